@@ -1,0 +1,130 @@
+package job
+
+import (
+	"fmt"
+	"time"
+)
+
+// ClaimPath takes a Claim and answers with an Offer.
+//
+// Every call of the protocol is a POST of JSON with the runner's bearer token.
+// An error is a Problem: 401 for a token that is unknown or revoked, 409 for an
+// attempt that is superseded or cancelled, 400 or 413 for a bad message. Those
+// are final. Anything else may be tried again, and every call is safe to repeat.
+const ClaimPath = "/runner/v1/claim"
+
+// The calls about one attempt, below Attempt.Path.
+const (
+	// RenewPath takes a Renew and answers with a Renewal.
+	RenewPath = "/renew"
+	// CredentialPath takes no body and answers with a Credential.
+	CredentialPath = "/credential"
+	// ResultPath takes a Result and answers 204.
+	ResultPath = "/result"
+	// GitPath is the git relay: a remote to push to over smart HTTP, with the
+	// same bearer token. It serves no fetches.
+	GitPath = "/git"
+)
+
+// Path is where the calls about a go.
+func (a Attempt) Path() string {
+	return fmt.Sprintf("/runner/v1/jobs/%d/attempts/%d", a.Job, a.Number)
+}
+
+// Seconds is a duration on the wire.
+type Seconds float64
+
+// InSeconds converts d for the wire.
+func InSeconds(d time.Duration) Seconds { return Seconds(d.Seconds()) }
+
+// Duration converts s back.
+func (s Seconds) Duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
+
+// RunnerID is random, and stays the same across restarts of one runner.
+type RunnerID string
+
+// Runner is how a runner describes itself.
+type Runner struct {
+	ID     RunnerID `json:"id"`
+	Name   string   `json:"name"`
+	Slots  int      `json:"slots"`
+	Kinds  []Kind   `json:"kinds"`
+	Coders []Coder  `json:"coders"`
+}
+
+// Coder describes a coding agent. Its command line stays on the runner.
+type Coder struct {
+	Name string `json:"name"`
+}
+
+// Claim asks for one job. A runner has at most one claim in flight.
+type Claim struct {
+	Runner Runner `json:"runner"`
+	// Holding lists every attempt that the runner has been given and not yet
+	// reported. The service frees the runner's other leases, so a restart or a
+	// lost answer does not wait for a lease to lapse.
+	Holding []Attempt `json:"holding,omitempty"`
+	// Wait is the longest that the service may hold the call open for a job.
+	Wait Seconds `json:"wait"`
+}
+
+// Offer answers a Claim.
+type Offer struct {
+	// Assignment is nil when there is no work.
+	Assignment *Assignment `json:"assignment,omitempty"`
+	// Pause is how long to wait before the next claim.
+	Pause Seconds `json:"pause,omitempty"`
+}
+
+// Assignment is a claimed job.
+type Assignment struct {
+	Attempt Attempt    `json:"attempt"`
+	Repo    Repository `json:"repo"`
+	Order   Order      `json:"order"`
+	// Heads are the commits that the job may find on its branch and build on:
+	// the one there when it was queued (the empty SHA if there was no branch),
+	// and those that its own attempts pushed. Any other is BranchMoved.
+	Heads []SHA `json:"heads"`
+	// Committer is the App's bot.
+	Committer Identity `json:"committer"`
+}
+
+// Repository says where to fetch from.
+type Repository struct {
+	// ID survives renames and transfers.
+	ID       int64  `json:"id"`
+	Name     string `json:"name"` // owner/name
+	CloneURL string `json:"clone_url"`
+}
+
+// Identity is the author of a commit.
+type Identity struct {
+	Name  string `json:"name"`
+	Email string `json:"email"`
+}
+
+// Renew extends a lease. The service holds the call open for a part of the
+// lease and answers 409 the moment that the job is stopped, so a runner renews
+// back to back for as long as it works.
+type Renew struct {
+	// Wait is the longest that the service may hold the call open.
+	Wait Seconds `json:"wait"`
+}
+
+// Renewal answers a Renew.
+type Renewal struct {
+	// Pause is how long to wait before the next renewal.
+	Pause Seconds `json:"pause,omitempty"`
+}
+
+// Credential reads one repository and can write nothing. It is the password of
+// the user x-access-token.
+type Credential struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Problem is the body of an error.
+type Problem struct {
+	Detail string `json:"detail"`
+}

@@ -1,0 +1,92 @@
+package job
+
+// Size limits on the text in a Result, in bytes. A runner cuts to them, and the
+// service cuts again.
+const (
+	MaxSummary = 8000
+	MaxOutput  = 4000
+)
+
+// Result is how an attempt ended.
+type Result struct {
+	// Failure is nil when the job did what it was asked.
+	Failure *Failure `json:"failure,omitempty"`
+	// Head is the commit that the job left on its branch.
+	Head SHA `json:"head,omitempty"`
+	// Base is the commit of the base branch that the job saw.
+	Base SHA `json:"base,omitempty"`
+	// Summary is the coder's own account of its work. It is shown, never believed.
+	Summary string `json:"summary,omitempty"`
+	Gate    Gate   `json:"gate,omitzero"`
+	Coder   string `json:"coder,omitempty"`
+	Usage   Usage  `json:"usage,omitzero"`
+}
+
+// Usage is what an attempt consumed. Cost and tokens are as the coder reported
+// them, and zero when it reported none.
+type Usage struct {
+	Seconds float64 `json:"seconds"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+	Tokens  int64   `json:"tokens,omitempty"`
+}
+
+// Plus returns the sum of both.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{u.Seconds + more.Seconds, u.CostUSD + more.CostUSD, u.Tokens + more.Tokens}
+}
+
+// Gate is the outcome of the repository's gate on Result.Head.
+type Gate struct {
+	Verdict Verdict `json:"verdict"`
+	// Command is the command that ran, with Auto resolved.
+	Command string `json:"command,omitempty"`
+	// Output is the end of what it printed.
+	Output string `json:"output,omitempty"`
+}
+
+// Verdict is what a gate said.
+type Verdict string
+
+// The verdicts of a gate.
+const (
+	Passed Verdict = "passed"
+	Failed Verdict = "failed"
+	// NoVerdict is a gate that was killed or timed out, which proves nothing.
+	NoVerdict Verdict = "no-verdict"
+	// GateOff is a policy that asks for no gate.
+	GateOff Verdict = "off"
+	// GateNotFound is an Auto gate in a repository where none could be found.
+	GateNotFound Verdict = "not-found"
+)
+
+// Failure says why an attempt did not deliver.
+type Failure struct {
+	Class FailureClass `json:"class"`
+	// Reason is one plain sentence for the card.
+	Reason string `json:"reason"`
+	// Output is the end of what the failing step printed.
+	Output string `json:"output,omitempty"`
+}
+
+func (f *Failure) Error() string { return string(f.Class) + ": " + f.Reason }
+
+// FailureClass is what the service branches on. It never reads a Reason.
+type FailureClass string
+
+// The ways in which an attempt fails.
+const (
+	// NoDiff is a coder that finished and changed nothing.
+	NoDiff FailureClass = "no-diff"
+	// Timeout is a coder that passed its total or its inactivity deadline.
+	Timeout FailureClass = "timeout"
+	// CoderFailed is a coder that would not start, died, refused or answered with an error.
+	CoderFailed FailureClass = "coder"
+	// SetupFailed is a setup command that did not exit 0.
+	SetupFailed FailureClass = "setup"
+	// BranchMoved is a branch on which someone else has pushed since the job was queued.
+	BranchMoved FailureClass = "branch-moved"
+	// Unpublishable is work that cannot be pushed, and that a retry would not mend.
+	Unpublishable FailureClass = "unpublishable"
+	// Infrastructure is a fault of the runner, git or the network, which a retry may mend.
+	Infrastructure FailureClass = "infrastructure"
+)
