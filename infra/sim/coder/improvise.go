@@ -1,0 +1,103 @@
+package coder
+
+import (
+	"context"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"strings"
+
+	acp "github.com/coder/acp-go-sdk"
+)
+
+func (t *turn) improvise(ctx context.Context) error {
+	// The mark keeps the changes for different issues apart.
+	mark := fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(t.prompt)))
+	notes := "notes-" + mark + ".md"
+	paths := listedFiles(t.prompt)
+	if len(paths) == 0 {
+		paths = []string{notes}
+	}
+	summary := "## Summary\n\nThis is the scripted coder, which stands in for a model. It does not implement the issue; it made a harmless change to:\n\n"
+	for _, path := range paths {
+		if info, err := os.Stat(t.locate(path)); strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
+			path = filepath.Join(path, notes)
+		} else if strings.Contains(path, "*") {
+			path = notes
+		}
+		content := annotated(t.locate(path), "Visited by the scripted coder ("+mark+").")
+		if err := t.write(ctx, File{Path: path, Content: content}); err != nil {
+			return err
+		}
+		summary += "- `" + path + "`\n"
+	}
+	return t.send(ctx, acp.UpdateAgentMessageText(summary))
+}
+
+// listedFiles reads the last such section: the issue's own text comes earlier.
+func listedFiles(prompt string) []string {
+	var paths []string
+	listing := false
+	for line := range strings.Lines(prompt) {
+		line = strings.TrimSpace(line)
+		if path, ok := strings.CutPrefix(line, "- "); ok && listing {
+			paths = append(paths, path)
+		} else if line == "## Files to modify" {
+			paths, listing = nil, true
+		} else if strings.HasPrefix(line, "#") {
+			listing = false
+		}
+	}
+	return paths
+}
+
+// annotated returns the file's content with a comment at its end.
+func annotated(path, note string) string {
+	old, _ := os.ReadFile(path) // a file that cannot be read is new, or will fail to be written
+	content := strings.TrimRight(string(old), "\n")
+	switch filepath.Ext(path) {
+	case ".json": // has no comments
+		if content == "" {
+			return "{}\n"
+		}
+		return string(old) + "\n"
+	case ".go":
+		if content == "" {
+			content = "package " + goPackage(filepath.Dir(path))
+		}
+		note = "// " + note
+	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".rs", ".c", ".h", ".cc", ".cpp", ".cs", ".java", ".kt", ".swift", ".proto", ".mod":
+		note = "// " + note
+	case ".md", ".html", ".xml", ".svg", ".vue":
+		note = "<!-- " + note + " -->"
+	case ".css", ".scss":
+		note = "/* " + note + " */"
+	case ".sql", ".lua":
+		note = "-- " + note
+	default:
+		note = "# " + note
+	}
+	if content == "" {
+		return note + "\n"
+	}
+	return content + "\n\n" + note + "\n"
+}
+
+func goPackage(dir string) string {
+	entries, _ := os.ReadDir(dir) // the folder may be new too
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".go" {
+			continue
+		}
+		if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, entry.Name()), nil, parser.PackageClauseOnly); err == nil {
+			return strings.TrimSuffix(file.Name.Name, "_test")
+		}
+	}
+	if name := filepath.Base(dir); token.IsIdentifier(name) && name != "main" {
+		return name
+	}
+	return "scripted"
+}

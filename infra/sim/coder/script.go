@@ -1,0 +1,79 @@
+// Package coder is a scripted coding agent for the demo and the tests. It
+// speaks real ACP; only its decisions come from a script instead of a model.
+package coder
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// Script says how to answer prompts. The first rule that matches wins, and a
+// prompt that matches none is improvised.
+type Script []Rule
+
+// Rule answers the prompts that contain Match.
+type Rule struct {
+	Match string `json:"match"`
+	Steps []Step `json:"steps"`
+}
+
+// Step is one thing that the coder does. If several fields are set, they act
+// in the order of their declaration. Relative paths start at the session's folder.
+type Step struct {
+	// Record appends the prompt to this file.
+	Record string `json:"record,omitempty"`
+	// Write asks for permission, and writes the file if it is given.
+	Write *File `json:"write,omitempty"`
+	// Run asks for permission, and runs this shell command if it is given. A
+	// command that fails ends the turn with an error.
+	Run string `json:"run,omitempty"`
+	// Improvise changes every file that the prompt lists, harmlessly, and sums up.
+	Improvise bool `json:"improvise,omitempty"`
+	// Say sends this text as part of the reply.
+	Say string `json:"say,omitempty"`
+	// Cost adds US dollars to the cost that the session reports.
+	Cost float64 `json:"cost,omitempty"`
+	// Tokens adds to the tokens that the turn reports.
+	Tokens int64 `json:"tokens,omitempty"`
+	// WaitFor waits, in silence, until this file exists.
+	WaitFor string `json:"wait_for,omitempty"`
+	// Hang waits, in silence, until the turn is cancelled.
+	Hang bool `json:"hang,omitempty"`
+	// Exit makes Serve return an error without answering the prompt.
+	Exit bool `json:"exit,omitempty"`
+	// Error answers the prompt with this error.
+	Error string `json:"error,omitempty"`
+}
+
+// File is the whole content of one file.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// Load reads a Script from a JSON file.
+func Load(path string) (Script, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the coder's script: %w", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	var script Script
+	if err := decoder.Decode(&script); err != nil {
+		return nil, fmt.Errorf("%s is not a list of rules: %w", path, err)
+	}
+	return script, nil
+}
+
+func (s Script) stepsFor(prompt string) []Step {
+	for _, rule := range s {
+		if strings.Contains(prompt, rule.Match) {
+			return rule.Steps
+		}
+	}
+	return []Step{{Improvise: true}}
+}
