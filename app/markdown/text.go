@@ -1,0 +1,126 @@
+// Package markdown writes people's and coders' words into GitHub comments and
+// pull requests so that they stay words: no markup, link, mention or reference
+// in them takes effect.
+//
+// The results are for paragraphs, headings and list items. They are not safe in
+// a table, where GitHub splits cells before it reads code spans.
+package markdown
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	word = regexp.MustCompile(`\S+`)
+	// live matches what GitHub acts on after it has read the Markdown, so that
+	// only a code span stops it: mentions, references, addresses and emoji.
+	live = regexp.MustCompile(`(?i)@[\w.-]|#\d|gh-\d|://|www\.|(?:mailto|xmpp):|(?:^|\W):[\w+-]+:`)
+	// markup matches, in this order: what looks like markup and is none, then
+	// what needs a backslash.
+	markup = regexp.MustCompile(`[\pL\pN](?:_+[\pL\pN]+)+| [*<] |&#?\w+;|[\\*_\[\]<~|` + "`]")
+	// blockStart matches up to the character that would begin a block.
+	blockStart = regexp.MustCompile(`^(?:[#>+=:-]|\d+[.)](?: |$))`)
+)
+
+// Text returns s as one line of literal text. Its code spans stay code spans.
+func Text(s string) string {
+	s = oneLine(s)
+	var out strings.Builder
+	for _, p := range joined(pieces(s)) {
+		if p.code {
+			out.WriteString(span(p.text))
+			continue
+		}
+		escaped := markup.ReplaceAllStringFunc(p.text, escape)
+		if strings.Count(s, "$") > 1 { // A pair of them encloses a formula.
+			escaped = strings.ReplaceAll(escaped, "$", `\$`)
+		}
+		out.WriteString(escaped)
+	}
+	line := out.String()
+	if start := strings.TrimSpace(blockStart.FindString(line)); start != "" {
+		return line[:len(start)-1] + `\` + line[len(start)-1:]
+	}
+	return line
+}
+
+func escape(match string) string {
+	if len(match) == 1 || match[0] == '&' {
+		return `\` + strings.ReplaceAll(match, "_", `\_`)
+	}
+	return match
+}
+
+// A piece is a stretch of prose, or the content of a code span.
+type piece struct {
+	text string
+	code bool
+}
+
+// pieces splits a line into prose and what must be written as code.
+func pieces(line string) []piece {
+	var all []piece
+	for _, p := range codeSpans(line) {
+		if p.code {
+			all = append(all, p)
+		} else {
+			all = append(all, liveWords(p.text)...)
+		}
+	}
+	return all
+}
+
+// codeSpans pairs each run of backticks with the next run of the same length.
+func codeSpans(line string) []piece {
+	var all []piece
+	runs, done := backticks.FindAllStringIndex(line, -1), 0
+	for i, opener := range runs {
+		if opener[0] < done {
+			continue
+		}
+		for _, closer := range runs[i+1:] {
+			if closer[1]-closer[0] != opener[1]-opener[0] {
+				continue
+			}
+			if code := strings.TrimSpace(line[opener[1]:closer[0]]); code != "" {
+				all = append(all, piece{text: line[done:opener[0]]}, piece{code, true})
+				done = closer[1]
+			}
+			break
+		}
+	}
+	return append(all, piece{text: line[done:]})
+}
+
+// liveWords makes code of each live word, less the punctuation around it.
+func liveWords(prose string) []piece {
+	var all []piece
+	done := 0
+	for _, at := range word.FindAllStringIndex(prose, -1) {
+		whole := prose[at[0]:at[1]]
+		if !live.MatchString(whole) {
+			continue
+		}
+		start := at[1] - len(strings.TrimLeft(whole, `("'`))
+		end := at[0] + len(strings.TrimRight(whole, `)"'.,;!?`))
+		all = append(all, piece{text: prose[done:start]}, piece{prose[start:end], true})
+		done = end
+	}
+	return append(all, piece{text: prose[done:]})
+}
+
+// joined merges code spans that touch, whose backticks would run together.
+func joined(all []piece) []piece {
+	var merged []piece
+	for _, p := range all {
+		switch last := len(merged) - 1; {
+		case p.text == "":
+		case p.code && last >= 0 && merged[last].code:
+			merged[last].text += p.text
+		default:
+			merged = append(merged, p)
+		}
+	}
+	return merged
+}

@@ -1,0 +1,187 @@
+package spec
+
+import (
+	"regexp"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+)
+
+// People's lists and headings are often none to Markdown, so an issue is read
+// line by line, with the parser saying which lines are code, quotes or tables.
+type line struct {
+	raw string
+	// text has no indentation or bullet, and single spaces.
+	text   string
+	kind   lineKind
+	indent int
+	bullet bool
+	// level ranks a heading or a label, 1 first. It is 0 for any other line.
+	level int
+	// taken says that the line belongs to a part other than the spec.
+	taken bool
+}
+
+type lineKind int
+
+const (
+	prose lineKind = iota
+	blank
+	// frame is a fence, a rule, an underline, a table's head or a line of tags.
+	frame
+	fencedCode
+	indentedCode
+	quoted
+	tableRow
+)
+
+var (
+	bullet = regexp.MustCompile(`^(?:(?:[-*+–—]|\(?(?:\d{1,3}|[a-z])[.)]|(?i:ac|r)-?\d{1,3}[.:)])(?: |$)|[•◦▪▫‣●○■·⁃☐☑✓✔✅] ?)(?:\[[ xX]?\](?: |$))?|^\[[ xX]?\](?: |$)`)
+	// tightBullet lacks its space, and so needs a word after it.
+	tightBullet = regexp.MustCompile("^(?:[-–—]|\\d{1,3}\\))([\\pL`].*)")
+	frameLine   = regexp.MustCompile("^(?:(?:```+|~~~+)[^`]*|[-=*_ ]{3,}|=+|(?:</?\\w+> ?)+)$")
+	// placeholder matches what stands in for an answer.
+	placeholder = regexp.MustCompile(`(?i)^[\pP\pS ]*(?:no response|none|n/?a|tb[cd]|to ?do)?[\pP\pS ]*$`)
+)
+
+func splitLines(text string) []*line {
+	var lines []*line
+	var starts []int
+	offset := 0
+	for raw := range strings.SplitSeq(text, "\n") {
+		lines, starts = append(lines, newLine(raw)), append(starts, offset)
+		offset += len(raw) + 1
+	}
+	parse(text).walk(func(node ast.Node) {
+		kind, special := kindOf(node)
+		if !special {
+			return
+		}
+		start, end := extent(node)
+		if start < 0 {
+			return
+		}
+		first, last := sort.SearchInts(starts, start+1)-1, sort.SearchInts(starts, max(end, start+1))-1
+		if heading, ok := node.(*ast.Heading); ok {
+			markHeading(lines, last, heading.Level)
+			return
+		}
+		if node.Kind() == gfm.KindTableHeader {
+			last++ // Its row of dashes.
+		}
+		for _, l := range lines[first:min(last+1, len(lines))] {
+			if l.kind != quoted && (l.kind != blank || kind == fencedCode) {
+				l.kind = kind
+			}
+		}
+	})
+	return lines
+}
+
+func kindOf(node ast.Node) (kind lineKind, special bool) {
+	switch node.Kind() {
+	case ast.KindFencedCodeBlock:
+		return fencedCode, true
+	case ast.KindCodeBlock:
+		return indentedCode, true
+	case gfm.KindTableHeader:
+		return frame, true
+	case gfm.KindTableRow:
+		return tableRow, true
+	}
+	return prose, node.Kind() == ast.KindHeading
+}
+
+// markHeading marks the heading whose text ends on line i. Dashes under a
+// sentence or a path make a heading by accident, and are taken as a rule.
+func markHeading(lines []*line, i, level int) {
+	l := lines[i]
+	underlined := !strings.HasPrefix(l.text, "#")
+	accident := underlined && (strings.ContainsAny(l.text, ".,`") || len(strings.Fields(l.text)) > maxTitleWords)
+	if l.kind != prose || l.bullet || accident {
+		return
+	}
+	l.level = level
+	if underlined && i+1 < len(lines) {
+		lines[i+1].kind = frame
+	}
+}
+
+func newLine(raw string) *line {
+	l := &line{raw: raw, text: squeeze(raw)}
+	for _, r := range strings.TrimSuffix(raw, strings.TrimLeftFunc(raw, unicode.IsSpace)) {
+		if l.indent++; r == '\t' {
+			l.indent += 3
+		}
+	}
+	switch marker, tight := bullet.FindString(l.text), tightBullet.FindStringSubmatch(l.text); {
+	case l.text == "":
+		l.kind = blank
+	case frameLine.MatchString(l.text):
+		l.kind = frame
+	case l.text[0] == '>':
+		l.kind = quoted
+	case marker != "":
+		l.bullet, l.text = true, l.text[len(marker):]
+	case tight != nil:
+		l.bullet, l.text = true, tight[1]
+	}
+	return l
+}
+
+func (l *line) isEmpty() bool {
+	return l.kind == blank || l.kind == frame || placeholder.MatchString(l.text)
+}
+
+func (l *line) cells() []string {
+	var cells []string
+	for cell := range strings.SplitSeq(strings.ReplaceAll(l.text, `\|`, "\x00"), "|") {
+		if cell = strings.TrimSpace(cell); strings.Trim(cell, "0123456789.") != "" {
+			cells = append(cells, strings.ReplaceAll(cell, "\x00", "|"))
+		}
+	}
+	return cells
+}
+
+// leftover returns the spec: the lines that no other part took, less the
+// headings that have nothing under them.
+func leftover(lines []*line) string {
+	const nothing = 0
+	// covered is the level below which a heading has text under it.
+	covered, said := nothing, false
+	for i := len(lines) - 1; i >= 0; i-- {
+		switch l := lines[i]; {
+		case l.taken:
+		case l.level > 0 && l.level < covered:
+			covered = l.level
+		case l.level > 0:
+			l.taken = true
+			if i+1 < len(lines) && lines[i+1].kind == frame {
+				lines[i+1].taken = true
+			}
+		case l.kind == prose && strings.EqualFold(l.text, "_No response_"):
+			l.taken = true
+		case !l.isEmpty():
+			covered, said = labelLevel+1, true
+		}
+	}
+	if !said {
+		return ""
+	}
+	var spec strings.Builder
+	gap := true
+	for _, l := range lines {
+		switch {
+		case l.taken || l.kind == blank && gap:
+		case l.kind == fencedCode:
+			spec.WriteString(l.raw + "\n")
+		default:
+			spec.WriteString(strings.TrimRightFunc(l.raw, unicode.IsSpace) + "\n")
+			gap = l.kind == blank
+		}
+	}
+	return strings.TrimRight(spec.String(), "\n")
+}

@@ -1,0 +1,155 @@
+// Package spec reads an issue's text as people write it, and says whether it is
+// enough to build from.
+package spec
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxChars is the length of the longest issue body that GitHub accepts.
+const MaxChars = 65536
+
+// Part is something that a policy can require of an issue.
+type Part string
+
+// The parts of an issue.
+const (
+	PartSpec     Part = "spec"
+	PartCriteria Part = "criteria"
+	PartFiles    Part = "files"
+)
+
+// Issue is what the visible text of an issue asks for.
+type Issue struct {
+	// Spec is the Markdown that is not one of the other parts, followed by any
+	// notes on the files.
+	Spec      string
+	Criteria  []string
+	Files     []File
+	DependsOn []Dependency
+
+	tooLong     bool
+	described   bool
+	badPaths    []Problem
+	unknownTags []string
+}
+
+// Problem is why an issue cannot be built. Both sentences are plain text, with
+// code spans.
+type Problem struct{ What, Remedy string }
+
+func (p Problem) String() string { return p.What + " " + p.Remedy }
+
+// Parse reads what is Visible of an issue's body.
+func Parse(body string) Issue {
+	if utf8.RuneCountInString(body)-strings.Count(body, "\r\n") > MaxChars {
+		return Issue{tooLong: true}
+	}
+	var issue Issue
+	shown := Visible(body)
+	if shown != body {
+		issue.unknownTags = unique(render(lineEnds.Replace(body)).unknownTags)
+	}
+	lines := splitLines(shown)
+	var notes []string
+	for _, section := range sections(lines) {
+		switch section.topic {
+		case criteriaTopic:
+			issue.readCriteria(section.lines)
+		case filesTopic:
+			notes = append(notes, issue.readFiles(section.lines)...)
+		case dependenciesTopic:
+			issue.readDependencies(section.lines)
+		case otherTopic:
+		}
+	}
+	issue.readDependencyPhrases(lines)
+	issue.Criteria, issue.DependsOn, issue.badPaths = unique(issue.Criteria), unique(issue.DependsOn), unique(issue.badPaths)
+	issue.Spec = leftover(lines)
+	issue.described = issue.Spec != ""
+	if notes != nil {
+		issue.Spec = strings.TrimSpace(issue.Spec + "\n\nNotes on the files:\n" + strings.Join(notes, "\n"))
+	}
+	return issue
+}
+
+// Problems lists all that keeps the issue from being built.
+func (i Issue) Problems(require []Part) []Problem {
+	if i.tooLong {
+		return []Problem{{
+			"The text is longer than GitHub's limit of 65,536 characters.",
+			"Shorten it, or split the work into several issues.",
+		}}
+	}
+	var problems []Problem
+	if slices.Contains(require, PartSpec) && !i.described {
+		problems = append(problems, Problem{
+			"The issue has no spec.",
+			"Say what should change and why, above the other sections.",
+		})
+	}
+	if slices.Contains(require, PartCriteria) && len(i.Criteria) == 0 {
+		problems = append(problems, Problem{
+			"The issue has no acceptance criteria.",
+			"List what must be true when it is done, under the heading `## Acceptance criteria`.",
+		})
+	}
+	if slices.Contains(require, PartFiles) && len(i.Files)+len(i.badPaths) == 0 {
+		problems = append(problems, Problem{
+			"The issue names no files to modify.",
+			"List their paths under the heading `## Files to modify`, with `(new)` after any that do not exist yet.",
+		})
+	}
+	return append(problems, i.badPaths...)
+}
+
+// ears matches the patterns of the Easy Approach to Requirements Syntax, all of
+// which come down to a subject that shall do something.
+var ears = regexp.MustCompile(`(?i)\S\s+[*_]*shall[*_]*\s+\S`)
+
+// Advice lists what would make the issue better. None of it stops the work.
+func (i Issue) Advice() []string {
+	var loose, advice []string
+	for n, criterion := range i.Criteria {
+		if !ears.MatchString(criterion) {
+			loose = append(loose, fmt.Sprintf("r%d", n+1))
+		}
+	}
+	const form = "not in EARS form. A criterion is easier to test as `When <trigger>, the <system> shall <response>`."
+	switch len(loose) {
+	case 0:
+	case 1:
+		advice = append(advice, "Criterion "+loose[0]+" is "+form)
+	default:
+		advice = append(advice, "Criteria "+some(loose)+" are "+form)
+	}
+	if len(i.unknownTags) > 0 {
+		advice = append(advice, "GitHub hides "+cite(some(i.unknownTags))+" as HTML, so the coder will not see it. If it is meant as text, put it in backticks.")
+	}
+	return advice
+}
+
+// some lists the first few of many.
+func some(items []string) string {
+	const few = 10
+	if len(items) > few {
+		return strings.Join(items[:few], ", ") + ", …"
+	}
+	return strings.Join(items, ", ")
+}
+
+// cite quotes the start of someone's text as a code span.
+func cite(text string) string { return fmt.Sprintf("`%.120s`", strings.ReplaceAll(text, "`", "")) }
+
+func unique[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}

@@ -1,0 +1,79 @@
+package spec
+
+import (
+	"html"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// maxRounds bounds the work on a text built to hide more with each removal.
+const maxRounds = 8
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", " ", "\u2028", " ", "\u2029", " ")
+	entity   = regexp.MustCompile(`&(?:#\d+;?|#[xX][[:xdigit:]]+;?|\w+;)`)
+	// defuse leaves a text no way to hide anything.
+	defuse = strings.NewReplacer("<", " ", "&", " ", "[", " ", "|", " ", "`", " ", "~", " ")
+)
+
+// Visible returns text without what GitHub's rendering would keep from the
+// person who approves it: comments, unknown tags, attributes, unused link and
+// footnote definitions, link titles, image descriptions and invisible
+// characters. Lines end in "\n", and Visible(Visible(text)) is Visible(text).
+func Visible(text string) string {
+	return settle(text, func(text string) string { return render(text).visible() })
+}
+
+// VisibleLine is Visible for a title. GitHub shows a title's tags and brackets,
+// so only comments and invisible characters go.
+func VisibleLine(title string) string {
+	return settle(title, func(title string) string {
+		const lead = "x " // Keeps the title from being read as any block but a paragraph.
+		page := parse(lead + squeeze(title))
+		page.walk(page.markCode)
+		page.hideStrayComments()
+		page.hideInvisibleEntities()
+		return squeeze(strings.TrimPrefix(page.visible(), lead))
+	})
+}
+
+// settle strips text until nothing changes, because a removal can join the
+// halves of something else. Markup goes first in each round: an invisible
+// character can decide what GitHub takes for code.
+func settle(text string, strip func(string) string) string {
+	text = lineEnds.Replace(strings.ToValidUTF8(text, "\uFFFD"))
+	for range maxRounds {
+		next := strings.Map(dropInvisible, strip(text))
+		if next == text {
+			return text
+		}
+		text = next
+	}
+	return strip(defuse.Replace(text))
+}
+
+func dropInvisible(r rune) rune {
+	if invisible(r) {
+		return -1
+	}
+	return r
+}
+
+func invisible(r rune) bool {
+	const brailleBlank = '\u2800'
+	if r <= unicode.MaxLatin1 {
+		return r == '\u00ad' || unicode.IsControl(r) && r != '\n' && r != '\t'
+	}
+	return r == brailleBlank || unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+func (p *page) hideInvisibleEntities() {
+	for _, at := range entity.FindAllStringIndex(p.text, -1) {
+		if !p.code[at[0]] && strings.ContainsFunc(html.UnescapeString(p.text[at[0]:at[1]]), invisible) {
+			p.hide(at[0], at[1])
+		}
+	}
+}
+
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
