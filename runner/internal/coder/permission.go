@@ -1,0 +1,95 @@
+package coder
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	acp "github.com/coder/acp-go-sdk"
+)
+
+// decide allows a tool call once, unless it names a path outside the worktree.
+// It never allows "always", which some agents save in the worktree.
+func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
+	call := request.ToolCall
+	paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput))
+	choices := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindRejectOnce}
+	for _, path := range append(paths, c.paths[call.ToolCallId]...) {
+		if !inside(c.dir, path) {
+			c.log.Warn("refused the coder a path outside its worktree", "path", path)
+			choices = choices[1:]
+			break
+		}
+	}
+	for _, kind := range choices {
+		for _, option := range request.Options {
+			if option.Kind == kind {
+				return acp.NewRequestPermissionOutcomeSelected(option.OptionId)
+			}
+		}
+	}
+	return acp.NewRequestPermissionOutcomeCancelled()
+}
+
+// pathArguments are what agents call a path in a tool's input.
+var pathArguments = []string{"path", "file_path", "filePath", "filepath", "notebook_path", "cwd", "workdir"}
+
+func namedPaths(locations []acp.ToolCallLocation, content []acp.ToolCallContent, rawInput json.RawMessage) []string {
+	var paths []string
+	for _, location := range locations {
+		paths = append(paths, location.Path)
+	}
+	for _, item := range content {
+		if item.Diff != nil {
+			paths = append(paths, item.Diff.Path)
+		}
+	}
+	var input map[string]json.RawMessage
+	_ = json.Unmarshal(rawInput, &input) // input that is no object names no path
+	for _, argument := range pathArguments {
+		var path string
+		if json.Unmarshal(input[argument], &path) == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// inside reports whether path stays below dir, both as the system reads it and
+// for an agent that first cleans it of "..".
+func inside(dir, path string) bool {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return false
+	}
+	for _, reading := range []string{path, filepath.Clean(path)} {
+		target, ok := resolve(dir, reading)
+		if !ok || target != dir && !strings.HasPrefix(target, dir+"/") {
+			return false
+		}
+	}
+	return true
+}
+
+// resolve follows symbolic links. Unlike filepath.EvalSymlinks it accepts what
+// does not exist yet, such as a new file or the target of a dangling link.
+func resolve(at, path string) (string, bool) {
+	const maxLinks = 40
+	for links := 0; path != ""; {
+		if filepath.IsAbs(path) {
+			at = "/"
+		}
+		name, rest, _ := strings.Cut(path, "/")
+		path = strings.TrimLeft(rest, "/")
+		target, err := os.Readlink(filepath.Join(at, name))
+		if err != nil {
+			at = filepath.Join(at, name)
+			continue
+		}
+		if links++; links > maxLinks {
+			return "", false
+		}
+		path = target + "/" + path
+	}
+	return at, true
+}

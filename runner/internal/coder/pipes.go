@@ -1,0 +1,34 @@
+package coder
+
+import (
+	"io"
+	"os"
+	"time"
+)
+
+// heldReader reads nothing until it is released.
+type heldReader struct {
+	io.Reader
+	released chan struct{}
+}
+
+func (r heldReader) Read(p []byte) (int, error) {
+	<-r.released
+	return r.Reader.Read(p)
+}
+
+func closeAll(pipes ...*os.File) {
+	for _, pipe := range pipes {
+		_ = pipe.Close() // a pipe has nothing to flush
+	}
+}
+
+// within reports whether done is closed before the time is up.
+func within(limit time.Duration, done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}

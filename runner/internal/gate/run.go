@@ -1,0 +1,118 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
+)
+
+// Shell is where and how a repository's commands run.
+type Shell struct {
+	Dir string
+	Env []string
+	// Timeout bounds each command.
+	Timeout time.Duration
+}
+
+// Setup prepares a fresh worktree. A failure is a *job.Failure.
+func (p Plan) Setup(ctx context.Context, sh Shell) error {
+	if p.setup == "" {
+		return nil
+	}
+	if ran := sh.run(ctx, p.setup); ran.verdict != job.Passed {
+		return &job.Failure{Class: job.SetupFailed, Reason: fmt.Sprintf("the setup command %q %s", p.setup, ran.ending), Output: ran.output}
+	}
+	return nil
+}
+
+// Format runs the formatter, if there is one.
+func (p Plan) Format(ctx context.Context, sh Shell) error {
+	if p.format == "" {
+		return nil
+	}
+	if ran := sh.run(ctx, p.format); ran.verdict != job.Passed {
+		return fmt.Errorf("the format command %q %s: %s", p.format, ran.ending, process.Last(ran.output, job.MaxOutput/8))
+	}
+	return nil
+}
+
+// Judge runs the gate on the worktree, whose commit has the files head. Work
+// that changes the definition of an automatic gate must pass both definitions:
+// its own, and the base's.
+func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error) {
+	switch {
+	case p.gate == "" && p.auto:
+		return job.Gate{Verdict: job.GateNotFound}, nil
+	case p.gate == "":
+		return job.Gate{Verdict: job.GateOff}, nil
+	}
+	ran := sh.run(ctx, p.gate)
+	note := ""
+	if changed := p.redefined(head); changed != nil {
+		note = "This work changes " + strings.Join(changed, " and ") + ", where the gate is defined."
+		if ran.verdict == job.Passed {
+			if err := p.withBaseDefinition(sh.Dir, changed, head, func() { ran = sh.run(ctx, p.gate) }); err != nil {
+				return job.Gate{}, fmt.Errorf("run the gate as the base defines it: %w", err)
+			}
+			note += " It passed as changed; the verdict is that of a second run, with the base's definition."
+		}
+	}
+	gate := job.Gate{Verdict: ran.verdict, Command: p.gate, Output: ran.output}
+	if ran.verdict == job.NoVerdict {
+		gate = WithNote(gate, "The gate "+ran.ending+".")
+	}
+	return WithNote(gate, note), context.Cause(ctx)
+}
+
+// WithNote adds a remark of the runner's to the end of a gate's output.
+func WithNote(gate job.Gate, note string) job.Gate {
+	if note != "" {
+		gate.Output = process.Last(gate.Output+"\n\ndrover: "+note, job.MaxOutput)
+	}
+	return gate
+}
+
+type outcome struct {
+	verdict job.Verdict
+	// ending completes the sentence "the command …".
+	ending string
+	output string
+}
+
+func (sh Shell) run(ctx context.Context, line string) outcome {
+	ctx, cancel := context.WithTimeout(ctx, sh.Timeout)
+	defer cancel()
+	output := process.NewTail(job.MaxOutput)
+	// With -e, a command of several lines fails when any of them does.
+	err := process.Run(ctx, process.Command{Args: []string{"/bin/sh", "-ec", line}, Dir: sh.Dir, Env: sh.Env, Stdout: output, Stderr: output})
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a daemon that kept the output open has been ended
+		return outcome{job.Passed, "passed", output.String()}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return outcome{job.NoVerdict, "did not finish within " + sh.Timeout.String(), output.String()}
+	case !exited:
+		return outcome{job.NoVerdict, fmt.Sprintf("could not run (%v)", err), output.String()}
+	case killed(exit):
+		return outcome{job.NoVerdict, fmt.Sprintf("was killed (%v)", err), output.String()}
+	}
+	return outcome{job.Failed, fmt.Sprintf("failed (%v)", err), output.String()}
+}
+
+// killed recognises a signal from outside, also as a wrapper's status of 128+N.
+// A crash, such as SIGSEGV, is the code's own failure.
+func killed(exit *exec.ExitError) bool {
+	signal := syscall.Signal(exit.ExitCode() - 128)
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		signal = status.Signal()
+	}
+	return slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM}, signal)
+}

@@ -1,0 +1,109 @@
+// Package process starts the runner's children, and sees to it that they and
+// their own children end.
+package process
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// grace is how long a child has to obey SIGTERM, and how long its pipes may
+// stay open after it has gone.
+const grace = 2 * time.Second
+
+// Command is a program to run. It inherits nothing: without Env it has no
+// variables, and without Stdin no input.
+type Command struct {
+	Args           []string
+	Dir            string
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Process is a running Command with a process group of its own.
+type Process struct {
+	done chan struct{}
+	err  error
+}
+
+// Run starts c and waits for it.
+func Run(ctx context.Context, c Command) error {
+	p, err := Start(ctx, c)
+	if err != nil {
+		return err
+	}
+	return p.Wait()
+}
+
+// Start runs c. Its whole group ends when c exits, ctx ends or the runner dies.
+func Start(ctx context.Context, c Command) (*Process, error) {
+	g, err := newGroup()
+	if err != nil {
+		return nil, fmt.Errorf("make a process group: %w", err)
+	}
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, c.Stderr
+	cmd.Env = append([]string{}, c.Env...) // a nil Env would inherit the runner's
+	cmd.SysProcAttr = memberOf(g.id())
+	cmd.Cancel = func() error { return g.signal(syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+
+	p := &Process{done: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// Linux sends the parent-death signal when the starting thread ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.done)
+		defer g.end()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			p.err = cmd.Wait()
+		}
+	}()
+	if err := <-started; err != nil {
+		<-p.done
+		return nil, err
+	}
+	return p, nil
+}
+
+// Done is closed once the process and its group have ended.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Wait waits for Done, and returns what exec.Cmd.Wait did.
+func (p *Process) Wait() error {
+	<-p.done
+	return p.err
+}
+
+// group is a process group led by a shell that kills it when its input closes.
+// Only the runner holds the other end, so even a runner ended by SIGKILL takes
+// the group with it. The leader also keeps the group's id from being reused.
+type group struct{ leader *exec.Cmd }
+
+func newGroup() (group, error) {
+	leader := exec.Command("/bin/sh", "-c", `trap '' HUP INT TERM; read -r line; kill -s KILL 0`)
+	leader.Env = []string{}
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if _, err := leader.StdinPipe(); err != nil { // Wait closes it
+		return group{}, err
+	}
+	return group{leader}, leader.Start()
+}
+
+func (g group) id() int { return g.leader.Process.Pid }
+
+func (g group) signal(s syscall.Signal) error { return syscall.Kill(-g.id(), s) }
+
+func (g group) end() {
+	_ = g.signal(syscall.SIGKILL) // fails only if the group has ended already
+	_ = g.leader.Wait()
+}
