@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
@@ -69,16 +68,15 @@ func (m *mirror) fetch(ctx context.Context, a job.Assignment, name string, crede
 		if err := m.git.do(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 			return err
 		}
-		listing, err := remote.run(ctx, "ls-remote", "--heads", "--", a.Repo.CloneURL, baseRef, headRef)
+		heads, err := listHeads(ctx, remote, a)
 		if err != nil {
 			return err
 		}
-		found := strings.Fields(listing)
-		if !slices.Contains(found, baseRef) {
+		if heads[baseRef] == "" {
 			return &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
 		}
 		refspecs := []string{"+" + baseRef + ":" + latestRef, "+" + baseRef + ":" + basePin}
-		resumed := slices.Contains(found, headRef)
+		resumed := heads[headRef] != ""
 		if resumed {
 			refspecs = append(refspecs, "+"+headRef+":"+headPin)
 		}
@@ -91,6 +89,17 @@ func (m *mirror) fetch(ctx context.Context, a job.Assignment, name string, crede
 		return err
 	})
 	return base, head, err
+}
+
+// listHeads returns where a job's base and branch are on GitHub, by ref.
+func listHeads(ctx context.Context, remote git, a job.Assignment) (map[string]job.SHA, error) {
+	listing, err := remote.run(ctx, "ls-remote", "--heads", "--", a.Repo.CloneURL, branchRef(a.Order.Base), branchRef(a.Order.Branch))
+	heads := map[string]job.SHA{}
+	for line := range strings.Lines(listing) {
+		sha, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		heads[ref] = job.SHA(sha)
+	}
+	return heads, err
 }
 
 func fetchRefs(ctx context.Context, remote git, url string, refspecs ...string) error {

@@ -40,34 +40,60 @@ func (t *Tree) Push(ctx context.Context, relay Relay, credentials Credentials) e
 	report, err := m.git.authorized("Bearer "+relay.Token).
 		run(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+remote, "--", relay.URL, head+":"+ref)
 	if err != nil {
-		return refusal(a.Order.Branch, report, err)
+		if err := t.diagnose(ctx, report, err, credentials); err != nil {
+			return err
+		}
 	}
 	t.state.Remote = t.state.Head
 	return t.store()
 }
 
+// diagnose explains a push that git says has failed. It looks at the branch
+// before it believes a refusal: when an answer is lost, git's HTTP library sends
+// the push again, and that copy is refused because the first one landed.
+func (t *Tree) diagnose(ctx context.Context, report string, pushErr error, credentials Credentials) error {
+	reason := refusal(report, pushErr.Error())
+	if reason == "" {
+		return pushErr
+	}
+	a := t.state.Assignment
+	var heads map[string]job.SHA
+	if err := t.mirror().withRemote(ctx, credentials, func(remote git) (err error) {
+		heads, err = listHeads(ctx, remote, a)
+		return err
+	}); err != nil {
+		return fmt.Errorf("the push to %s was refused (%s), and then: %w", a.Order.Branch, reason, err)
+	}
+	switch heads[branchRef(a.Order.Branch)] {
+	case t.state.Head:
+		return nil
+	case t.state.Remote:
+		return &job.Failure{
+			Class:  job.Unpublishable,
+			Reason: "the push to " + a.Order.Branch + " was refused: " + reason,
+			Output: process.Last(pushErr.Error(), job.MaxOutput),
+		}
+	}
+	return &job.Failure{Class: job.BranchMoved, Reason: "someone else changed " + a.Order.Branch + " during the build"}
+}
+
 var (
-	rejected     = regexp.MustCompile(`(?m)^!\t\S+\t\[(rejected|remote rejected)\] \((.*)\)$`)
+	rejected     = regexp.MustCompile(`(?m)^!\t\S+\t\[(?:remote )?rejected\] \((.+)\)$`)
 	refusedHTTP  = regexp.MustCompile(`returned error: (400|403|409|413|422)`)
-	remoteRemark = regexp.MustCompile(`(?m)^remote: (.+)$`)
+	remoteRemark = regexp.MustCompile(`(?m)^remote: (\S.*)$`)
 )
 
-// refusal tells a push that was refused from one that did not get through.
-func refusal(branch, report string, err error) error {
-	output := process.Last(err.Error(), job.MaxOutput)
-	var reason string
+// refusal returns why a push was refused, or nothing if it did not get through.
+func refusal(report, stderr string) string {
 	if match := rejected.FindStringSubmatch(report); match != nil {
-		if match[1] == "rejected" { // by git itself, because the lease is stale
-			return &job.Failure{Class: job.BranchMoved, Reason: "someone else changed " + branch + " during the build"}
-		}
-		reason = match[2]
-	} else if match := refusedHTTP.FindStringSubmatch(output); match != nil {
-		reason = "HTTP status " + match[1]
-		if remark := remoteRemark.FindStringSubmatch(output); remark != nil {
-			reason = strings.TrimSpace(remark[1])
-		}
-	} else {
-		return err
+		return match[1]
 	}
-	return &job.Failure{Class: job.Unpublishable, Reason: "the push to " + branch + " was refused: " + reason, Output: output}
+	status := refusedHTTP.FindStringSubmatch(stderr)
+	if status == nil {
+		return ""
+	}
+	if remark := remoteRemark.FindStringSubmatch(stderr); remark != nil {
+		return strings.TrimSpace(remark[1])
+	}
+	return "HTTP status " + status[1]
 }

@@ -1,0 +1,153 @@
+package runner_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+const (
+	runnerToken = "runner-secret"
+	readToken   = "read-secret"
+)
+
+// service speaks the runner protocol, and serves one real repository.
+type service struct {
+	*httptest.Server
+	origin  string
+	offers  chan job.Assignment
+	results chan job.Result
+	// stopped ends when every attempt is to be refused.
+	stopped context.Context
+	stop    context.CancelFunc
+	// intercept may answer a request in the service's place.
+	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
+
+	mu     sync.Mutex
+	claims []job.Claim
+}
+
+func newService(t *testing.T, origin string) *service {
+	s := &service{origin: origin, offers: make(chan job.Assignment, 8), results: make(chan job.Result, 8)}
+	s.stopped, s.stop = context.WithCancel(context.Background())
+	const attempt = "/runner/v1/jobs/{job}/attempts/{number}"
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST "+job.ClaimPath, s.claim)
+	mux.HandleFunc("POST "+attempt+job.RenewPath, s.renew)
+	mux.HandleFunc("POST "+attempt+job.CredentialPath, func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, job.Credential{Token: readToken})
+	})
+	mux.HandleFunc("POST "+attempt+job.ResultPath, func(w http.ResponseWriter, r *http.Request) {
+		s.results <- decode[job.Result](r)
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.HandleFunc(attempt+job.GitPath+"/", func(w http.ResponseWriter, r *http.Request) {
+		s.git(w, r, job.GitPath, "receive-pack")
+	})
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		intercept := s.intercept.Load()
+		user, password, _ := r.BasicAuth()
+		switch {
+		case intercept != nil && (*intercept)(w, r):
+		case user == "x-access-token" && password == readToken:
+			s.git(w, r, "/app.git", "upload-pack")
+		case r.Header.Get("Authorization") == "Bearer "+runnerToken:
+			mux.ServeHTTP(w, r)
+		default:
+			reply(w, http.StatusUnauthorized, job.Problem{Detail: "unknown token"})
+		}
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *service) claim(w http.ResponseWriter, r *http.Request) {
+	claim := decode[job.Claim](r)
+	s.mu.Lock()
+	s.claims = append(s.claims, claim)
+	s.mu.Unlock()
+	select {
+	case assignment := <-s.offers:
+		reply(w, http.StatusOK, job.Offer{Assignment: &assignment})
+	case <-time.After(claim.Wait.Duration()):
+		reply(w, http.StatusOK, job.Offer{})
+	case <-r.Context().Done():
+	}
+}
+
+func (s *service) claimsSoFar() []job.Claim {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.claims
+}
+
+func (s *service) renew(w http.ResponseWriter, r *http.Request) {
+	wait := decode[job.Renew](r).Wait.Duration()
+	select {
+	case <-s.stopped.Done():
+		reply(w, http.StatusConflict, job.Problem{Detail: "the job was cancelled"})
+	case <-time.After(wait):
+		reply(w, http.StatusOK, job.Renewal{})
+	case <-r.Context().Done():
+	}
+}
+
+// git serves the origin below prefix, for one of fetching and pushing.
+func (s *service) git(w http.ResponseWriter, r *http.Request, prefix, only string) {
+	program, _ := exec.LookPath("git")
+	before, _, _ := strings.Cut(r.URL.Path, prefix)
+	r.TransferEncoding = nil
+	(&cgi.Handler{
+		Path: program,
+		Root: before + prefix,
+		Args: []string{
+			"-c", "http.receivepack=" + strconv.FormatBool(only == "receive-pack"),
+			"-c", "http.uploadpack=" + strconv.FormatBool(only == "upload-pack"),
+			"http-backend",
+		},
+		Env: []string{"GIT_HTTP_EXPORT_ALL=1", "GIT_PROJECT_ROOT=" + filepath.Join(s.origin, ".git")},
+	}).ServeHTTP(w, r)
+}
+
+func (s *service) setIntercept(intercept func(http.ResponseWriter, *http.Request) bool) {
+	s.intercept.Store(&intercept)
+}
+
+// assignment is a build of an issue with no commands and no branch yet.
+func (s *service) assignment(issue int) job.Assignment {
+	return job.Assignment{
+		Attempt: job.Attempt{Job: job.ID(issue), Number: 1},
+		Repo:    job.Repository{ID: 42, Name: "acme/app", CloneURL: s.URL + "/app.git"},
+		Order: job.Order{Kind: job.Build, Base: "main", Branch: fmt.Sprint("drover/issue-", issue), Brief: job.Brief{
+			Issue: issue, Title: "Greet the world", Spec: "Say hello.", Files: []string{"hello.txt"},
+			Requirements: []job.Requirement{{ID: "r1", Text: "It greets."}},
+		}},
+		Heads:     []job.SHA{""},
+		Committer: job.Identity{Name: "drover[bot]", Email: "bot@example.com"},
+	}
+}
+
+func decode[T any](r *http.Request) (message T) {
+	if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	return message
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}

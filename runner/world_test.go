@@ -1,0 +1,208 @@
+package runner_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/runner"
+)
+
+// TestMain lets the test binary play a coder, and a runner that can be killed.
+func TestMain(m *testing.M) {
+	var err error
+	switch args := append(os.Args, ""); args[1] {
+	case "coder":
+		var script coder.Script
+		if script, err = coder.Load(args[2]); err == nil {
+			err = coder.Serve(context.Background(), script, os.Stdin, os.Stdout)
+		}
+	case "runner":
+		err = runner.Run(context.Background(), runner.Config{Server: args[2], Token: runnerToken, Dir: args[3], Coders: args[4:5]})
+	default:
+		m.Run()
+		return
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// world is a repository, a service for it, and the settings of a runner.
+type world struct {
+	*service
+	t       *testing.T
+	scratch string
+	config  runner.Config
+	running bool
+}
+
+func newWorld(t *testing.T) *world {
+	w := &world{service: newService(t, t.TempDir()), t: t, scratch: t.TempDir()}
+	w.git("init", "--quiet", "--initial-branch=main")
+	w.commit(map[string]string{"README.md": "# App\n", ".gitignore": "*.log\n"})
+	w.config = runner.Config{
+		Server: w.URL, Token: runnerToken, Dir: filepath.Join(t.TempDir(), "the runner"),
+		Coders: []string{fmt.Sprintf("%q coder %q", os.Args[0], w.file("script.json"))},
+		Log:    slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug})),
+	}
+	w.script(coder.Step{Improvise: true})
+	return w
+}
+
+// file names a file outside every repository.
+func (w *world) file(name string) string { return filepath.Join(w.scratch, name) }
+
+func (w *world) write(path, content string) {
+	w.t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		w.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *world) read(name string) string {
+	content, _ := os.ReadFile(w.file(name))
+	return string(content)
+}
+
+func (w *world) await(name string) {
+	w.t.Helper()
+	testenv.Eventually(w.t, name+" is written", func() bool { return w.read(name) != "" })
+}
+
+func (w *world) script(steps ...coder.Step) {
+	data, err := json.Marshal(coder.Script{{Steps: steps}})
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.write(w.file("script.json"), string(data))
+}
+
+// git runs in the origin.
+func (w *world) git(args ...string) string {
+	w.t.Helper()
+	cmd := exec.CommandContext(w.t.Context(), "git", append([]string{"-c", "user.name=Pat", "-c", "user.email=pat@example.com"}, args...)...)
+	cmd.Dir, cmd.Env = w.origin, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		w.t.Fatalf("git %s: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// commit moves the origin's main.
+func (w *world) commit(files map[string]string) job.SHA {
+	w.t.Helper()
+	for name, content := range files {
+		w.write(filepath.Join(w.origin, name), content)
+	}
+	w.git("add", ".")
+	w.git("commit", "--quiet", "--message=Change")
+	return job.SHA(w.git("rev-parse", "HEAD"))
+}
+
+// start returns a function that stops the runner and waits for it.
+func (w *world) start() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- runner.Run(ctx, w.config) }()
+	w.running = true
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-done; err != nil {
+			w.t.Errorf("the runner ended with: %v", err)
+		}
+		w.running = false
+	})
+	w.t.Cleanup(stop)
+	return stop
+}
+
+func (w *world) build(a job.Assignment) job.Result {
+	w.t.Helper()
+	if !w.running {
+		w.start()
+	}
+	w.offers <- a
+	return w.result()
+}
+
+func (w *world) result() job.Result {
+	w.t.Helper()
+	testenv.Eventually(w.t, "a result is reported", func() bool { return len(w.results) > 0 })
+	return <-w.results
+}
+
+// wantPushed compares the branch with main, in the form of git diff --name-status.
+func (w *world) wantPushed(result job.Result, changes ...string) {
+	w.t.Helper()
+	if result.Failure != nil {
+		w.t.Fatalf("the job failed: %+v", *result.Failure)
+	}
+	if head := w.git("rev-parse", "drover/issue-1"); head != string(result.Head) {
+		w.t.Errorf("the branch is at %s, and the result says %s", head, result.Head)
+	}
+	got := strings.ReplaceAll(w.git("diff", "--name-status", "--no-renames", "main...drover/issue-1"), "\t", " ")
+	if want := strings.Join(changes, "\n"); got != want {
+		w.t.Errorf("pushed\n%s\nwant\n%s", got, want)
+	}
+}
+
+func (w *world) wantFailure(result job.Result, class job.FailureClass, words string) {
+	w.t.Helper()
+	if f := result.Failure; f == nil || f.Class != class || !strings.Contains(f.Reason+"\n"+f.Output, words) || result.Head != "" {
+		w.t.Fatalf("got failure %#v and head %q, want %s with %q", f, result.Head, class, words)
+	}
+}
+
+func (w *world) worktrees() []string {
+	found, _ := filepath.Glob(filepath.Join(w.config.Dir, "jobs", "*"))
+	return found
+}
+
+// saved returns the files that saved work has changed.
+func (w *world) saved() string {
+	w.t.Helper()
+	return w.git("--git-dir="+filepath.Join(w.config.Dir, "mirrors", "42.git"), "log", "--format=", "--name-only", "--glob=refs/saved", "^refs/latest")
+}
+
+// lifeline returns a command that stays alive, and a check that it has ended.
+// The command holds a FIFO, because a process id says nothing of a zombie.
+func (w *world) lifeline() (command string, wantEnded func()) {
+	if err := exec.CommandContext(w.t.Context(), "mkfifo", w.file("fifo")).Run(); err != nil {
+		w.t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { _, err := os.ReadFile(w.file("fifo")); ended <- err }()
+	return fmt.Sprintf("(trap '' TERM; echo yes >%q; exec sleep 200) 3>%q", w.file("alive"), w.file("fifo")), func() {
+		w.t.Helper()
+		testenv.Eventually(w.t, "the coder's child has ended", func() bool { return len(ended) > 0 })
+	}
+}
+
+func writes(path, content string) coder.Step {
+	return coder.Step{Write: &coder.File{Path: path, Content: content}}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
