@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,7 +22,7 @@ import (
 // TestMain lets the test binary play a coder, and a runner that can be killed.
 func TestMain(m *testing.M) {
 	var err error
-	switch args := append(os.Args, ""); args[1] {
+	switch args := slices.Concat(os.Args, []string{""}); args[1] {
 	case "coder":
 		var script coder.Script
 		if script, err = coder.Load(args[2]); err == nil {

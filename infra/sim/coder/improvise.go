@@ -21,7 +21,7 @@ func (t *turn) improvise(ctx context.Context) error {
 	if len(paths) == 0 {
 		paths = []string{notes}
 	}
-	summary := "## Summary\n\nThis is the scripted coder, which stands in for a model. It does not implement the issue; it made a harmless change to:\n\n"
+	summary := []string{"## Summary\n\nThis is the scripted coder, which stands in for a model. It does not implement the issue; it made a harmless change to:\n"}
 	for _, path := range paths {
 		if info, err := os.Stat(t.locate(path)); strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
 			path = filepath.Join(path, notes)
@@ -32,9 +32,9 @@ func (t *turn) improvise(ctx context.Context) error {
 		if err := t.write(ctx, File{Path: path, Content: content}); err != nil {
 			return err
 		}
-		summary += "- `" + path + "`\n"
+		summary = append(summary, "- `"+path+"`")
 	}
-	return t.send(ctx, acp.UpdateAgentMessageText(summary))
+	return t.send(ctx, acp.UpdateAgentMessageText(strings.Join(summary, "\n")))
 }
 
 // listedFiles reads the last such section: the issue's own text comes earlier.

@@ -43,7 +43,7 @@ func Run(ctx context.Context, c Command) error {
 
 // Start runs c. Its whole group ends when c exits, ctx ends or the runner dies.
 func Start(ctx context.Context, c Command) (*Process, error) {
-	g, err := newGroup()
+	g, err := newGroup(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("make a process group: %w", err)
 	}
@@ -89,8 +89,8 @@ func (p *Process) Wait() error {
 // the group with it. The leader also keeps the group's id from being reused.
 type group struct{ leader *exec.Cmd }
 
-func newGroup() (group, error) {
-	leader := exec.Command("/bin/sh", "-c", `trap '' HUP INT TERM; read -r line; kill -s KILL 0`)
+func newGroup(ctx context.Context) (group, error) {
+	leader := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap '' HUP INT TERM; read -r line; kill -s KILL 0`)
 	leader.Env = []string{}
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := leader.StdinPipe(); err != nil { // Wait closes it

@@ -53,13 +53,13 @@ func New(server, token string, log *slog.Logger) (*Client, error) {
 	}}, nil
 }
 
-// Refusal is an answer that no retry will change.
-type Refusal struct {
+// refusalError is an answer that no retry will change.
+type refusalError struct {
 	Status int
 	Detail string
 }
 
-func (r *Refusal) Error() string {
+func (r *refusalError) Error() string {
 	if r.Status == http.StatusUnauthorized {
 		return fmt.Sprintf("the service refused the runner's token (%s): make a new one with `drover token create`", r.Detail)
 	}
@@ -157,7 +157,7 @@ func (c *Client) post(ctx context.Context, path string, message, answer any) (er
 	detail := cmp.Or(problem.Detail, response.Status)
 	switch response.StatusCode {
 	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusConflict, http.StatusRequestEntityTooLarge:
-		return &Refusal{Status: response.StatusCode, Detail: detail}
+		return &refusalError{Status: response.StatusCode, Detail: detail}
 	}
 	return fmt.Errorf("%s answered: %s", request.URL.Redacted(), detail)
 }

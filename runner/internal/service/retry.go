@@ -55,7 +55,7 @@ func (c *Client) Retry(ctx context.Context, a job.Attempt, step func() error) er
 }
 
 func isFinal(err error) bool {
-	return errors.As(err, new(*Refusal)) || errors.As(err, new(*job.Failure))
+	return errors.As(err, new(*refusalError)) || errors.As(err, new(*job.Failure))
 }
 
 // backoff has jitter, so that runners do not all return to a service at once.
