@@ -1,0 +1,59 @@
+package access
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+)
+
+// everything is the entry of a scope or a list of accounts that has no limit.
+const everything = "*"
+
+// Scope lists what a token reaches, in lower case: accounts, repositories as
+// "owner/name", or "*".
+type Scope []string
+
+// Everywhere is the scope that reaches every allowed account.
+func Everywhere() Scope { return Scope{everything} }
+
+var scopeEntry = regexp.MustCompile(`^(\*|[a-z0-9][a-z0-9_-]*(/[a-z0-9._-]+)?)$`)
+
+// ParseScope checks entries that a person typed.
+func ParseScope(entries []string) (Scope, error) {
+	var scope Scope
+	for _, typed := range entries {
+		entry := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), "@"), "/*")
+		if entry == "" {
+			continue
+		}
+		if !scopeEntry.MatchString(entry) {
+			return nil, fmt.Errorf("%q is neither an account nor owner/name", typed)
+		}
+		scope = append(scope, entry)
+	}
+	return scope, nil
+}
+
+// Covers reports whether the scope reaches a repository.
+func (s Scope) Covers(repo board.RepoName) bool {
+	return s.CoversAccount(repo.Owner()) || slices.Contains(s, strings.ToLower(string(repo)))
+}
+
+// CoversAccount reports whether the scope reaches all of an account.
+func (s Scope) CoversAccount(account board.Login) bool {
+	return slices.Contains(s, everything) || slices.Contains(s, strings.ToLower(string(account)))
+}
+
+// ParseAccounts checks the operator's list of accounts.
+func ParseAccounts(entries []string) (Scope, error) {
+	accounts, err := ParseScope(entries)
+	for _, account := range accounts {
+		if strings.Contains(account, "/") {
+			return nil, fmt.Errorf("%q is a repository; name its account, and choose repositories when installing the App", account)
+		}
+	}
+	return accounts, err
+}

@@ -1,0 +1,88 @@
+// Package access says who may use the service: the operator's accounts, and the
+// bearer tokens of runners and API clients.
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+)
+
+// secretPrefix lets people and secret scanners tell what they have found.
+const secretPrefix = "drv_"
+
+// Role says which door a token opens.
+type Role string
+
+// The roles of tokens.
+const (
+	RoleRunner Role = "runner"
+	RoleRead   Role = "read"
+)
+
+// ParseRole checks a role that a person typed.
+func ParseRole(text string) (Role, error) {
+	if role := Role(text); role == RoleRunner || role == RoleRead {
+		return role, nil
+	}
+	return "", fmt.Errorf("unknown role %q: use %s or %s", text, RoleRunner, RoleRead)
+}
+
+// Hash is all that is stored of a secret. Secrets are random, so they need no salt.
+type Hash string
+
+// HashOf hashes a token's secret.
+func HashOf(secret string) Hash {
+	sum := sha256.Sum256([]byte(secret))
+	return Hash(hex.EncodeToString(sum[:]))
+}
+
+// Token is a bearer token, without its secret.
+type Token struct {
+	Hash      Hash
+	Name      string
+	Role      Role
+	Scope     Scope
+	CreatedAt time.Time
+	RevokedAt time.Time
+}
+
+var tokenName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+
+// NewToken makes a token, and the secret that is shown once.
+func NewToken(name string, role Role, scope Scope, now time.Time) (token Token, secret string, err error) {
+	if !tokenName.MatchString(name) {
+		return Token{}, "", fmt.Errorf("token name %q: use up to 64 letters, digits, dots, dashes and underscores", name)
+	}
+	secret = secretPrefix + rand.Text()
+	return Token{Hash: HashOf(secret), Name: name, Role: role, Scope: scope, CreatedAt: now}, secret, nil
+}
+
+// Errors of Authenticate.
+var (
+	ErrUnknownToken = errors.New("the token is unknown or revoked; make one with `drover token create`")
+	ErrWrongRole    = errors.New("the token has the wrong role")
+)
+
+// Tokens looks tokens up.
+type Tokens interface {
+	// Token returns ErrUnknownToken for one that is unknown or revoked.
+	Token(ctx context.Context, hash Hash) (Token, error)
+}
+
+// Authenticate finds the token for a secret, and checks its role.
+func Authenticate(ctx context.Context, tokens Tokens, secret string, role Role) (Token, error) {
+	token, err := tokens.Token(ctx, HashOf(secret))
+	if err != nil {
+		return Token{}, err
+	}
+	if token.Role != role {
+		return Token{}, fmt.Errorf("%w: it is a %s token; make one with `drover token create --role %s`", ErrWrongRole, token.Role, role)
+	}
+	return token, nil
+}

@@ -1,0 +1,60 @@
+package board
+
+// finishMerged makes a merged card done, whatever else is true of it, and keeps
+// it so. It closes the issue itself, because GitHub's keywords work only on the
+// default branch and can be switched off.
+func finishMerged(s *situation) bool {
+	if s.card.Lane != Done && !s.Pull.is(PullMerged) {
+		return false
+	}
+	s.stopJob("the pull request was merged")
+	s.card.Stuck = nil
+	if s.Pull.is(PullMerged) {
+		// Each is done once, so that a person may reopen the issue or restore the branch.
+		s.ensureOnce(closeIssueKey, !s.Issue.Open, CloseIssue{})
+		// Commits pushed after the merge exist nowhere else.
+		s.ensureOnce(deleteBranchKey, s.Branch.Head != s.Pull.Head, DeleteBranch{Name: s.Branch.Name})
+	}
+	return s.wait(Done, "Nothing: the pull request is merged. Further work needs a new issue.")
+}
+
+// holdUnreachable stops work on an issue that Drover cannot read or write.
+func holdUnreachable(s *situation) bool {
+	if s.Issue != nil {
+		return false
+	}
+	if s.card.Lane == Cancelled {
+		s.card.Status = s.was.Status
+		return true
+	}
+	pause := func(reason, until string) bool {
+		s.stopJob("the repository is " + string(s.Repo.Standing))
+		lane := s.restingLane()
+		if s.card.Lane == Backlog {
+			lane = Backlog
+		}
+		return s.block(lane, Block{Class: BlockInstallation, Reason: reason}, "Waiting for an owner of %s to %s.", s.Repo.Name.Owner(), until)
+	}
+	switch s.Repo.Standing {
+	case Suspended:
+		return pause("The App's installation is suspended.", "unsuspend it")
+	case Archived:
+		return pause("The repository is archived.", "unarchive it")
+	case Removed:
+		s.withdraw("Drover lost access to the repository")
+		return s.wait(Cancelled, "Nothing: the repository is gone, or the App is no longer installed on it.")
+	default:
+		s.withdraw("the issue is gone")
+		return s.wait(Cancelled, "Nothing: the issue was deleted, or moved to another repository.")
+	}
+}
+
+// cancelClosed leaves the branch and the pull request alone: they hold work,
+// and reopening the issue picks them up again.
+func cancelClosed(s *situation) bool {
+	if s.Issue.Open {
+		return false
+	}
+	s.stopJob("the issue was closed")
+	return s.wait(Cancelled, "Nothing: the issue was closed. Reopen it to carry on.")
+}

@@ -1,0 +1,54 @@
+package board
+
+import (
+	"strings"
+	"time"
+)
+
+// Event is one entry of a card's history.
+type Event struct {
+	Type   EventType `json:"type"`
+	At     time.Time `json:"at"`
+	By     Login     `json:"by,omitempty"`
+	Detail string    `json:"detail,omitempty"`
+}
+
+// EventType says what happened.
+type EventType string
+
+// The types of event.
+const (
+	EventCreated   EventType = "created"
+	EventApproved  EventType = "approved"
+	EventWithdrawn EventType = "withdrawn"
+	EventQueued    EventType = "job-queued"
+	EventStopped   EventType = "job-stopped"
+	EventFailed    EventType = "job-failed"
+	EventBuilt     EventType = "built"
+	EventMoved     EventType = "moved"
+	EventBlocked   EventType = "blocked"
+	EventUnblocked EventType = "unblocked"
+)
+
+func (s *situation) record(event Event) {
+	event.At = s.now
+	s.decision.Events = append(s.decision.Events, event)
+}
+
+// recordChanges adds the events that follow from comparing the card with what it was.
+func (s *situation) recordChanges() {
+	if s.card.Lane != s.was.Lane {
+		s.record(Event{Type: EventMoved, Detail: string(s.card.Lane)})
+	}
+	switch was, is := s.was.Status.Block, s.card.Status.Block; {
+	case is != nil && (was == nil || was.Class != is.Class):
+		s.record(Event{Type: EventBlocked, Detail: string(is.Class) + ": " + is.Explanation()})
+	case is == nil && was != nil:
+		s.record(Event{Type: EventUnblocked})
+	}
+}
+
+// Explanation is the reason with its details, on one line.
+func (b Block) Explanation() string {
+	return strings.Join(append([]string{b.Reason}, b.Details...), " ")
+}

@@ -1,0 +1,30 @@
+package board
+
+import "time"
+
+// InstallationID is GitHub's id of one installation of the App.
+type InstallationID int64
+
+// Installation is the App on one account. It is stored as JSON.
+type Installation struct {
+	ID      InstallationID `json:"id"`
+	Account Login          `json:"account"`
+	// Organization is false for a personal account.
+	Organization bool     `json:"organization"`
+	Standing     Standing `json:"standing"`
+	// Permissions are those that the account has granted, by GitHub's names.
+	Permissions map[string]Access `json:"permissions"`
+	Events      []string          `json:"events"`
+	UpdatedAt   time.Time         `json:"updated_at"`
+	// ReadAt is when its repositories were last listed.
+	ReadAt time.Time `json:"read_at,omitzero"`
+}
+
+// Access is the level of a permission.
+type Access string
+
+// The levels of a permission.
+const (
+	ReadAccess  Access = "read"
+	WriteAccess Access = "write"
+)

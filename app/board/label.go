@@ -1,0 +1,32 @@
+package board
+
+import (
+	"strconv"
+
+	"github.com/drover/drover/app/policy"
+)
+
+// The labels that Drover sets. They only display state.
+const (
+	labelInProgress = "drover:in-progress"
+	labelInReview   = "drover:in-review"
+	labelBlocked    = "drover:blocked"
+)
+
+// LabelDefinition is a label as a repository offers it.
+type LabelDefinition struct{ Name, Color, Description string }
+
+// LabelDefinitions lists the labels that people and Drover use, most needed first.
+func LabelDefinitions(p policy.Policy) []LabelDefinition {
+	labels := []LabelDefinition{
+		{p.Labels.Ready, "0e8a16", "Drover may build this issue"},
+		{p.Labels.Backlog, "c5def5", "On Drover's board, and not to be built yet"},
+		{labelInProgress, "fbca04", "Set by Drover: a coder is working on it"},
+		{labelInReview, "5319e7", "Set by Drover: its pull request is open"},
+		{labelBlocked, "d73a4a", "Set by Drover: its status comment says why"},
+	}
+	for priority := 0; priority <= lowestPriority; priority++ {
+		labels = append(labels, LabelDefinition{p.Labels.PriorityPrefix + strconv.Itoa(priority), "d4c5f9", "Drover builds lower numbers first; 2 is the default"})
+	}
+	return labels
+}

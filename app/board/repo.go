@@ -1,0 +1,104 @@
+package board
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/policy"
+)
+
+// RepoID is GitHub's id of a repository.
+type RepoID int64
+
+// Login is a GitHub account's name. A bot's ends in "[bot]", and that of a
+// deleted account is empty.
+type Login string
+
+// Is compares logins as GitHub does.
+func (l Login) Is(other Login) bool { return strings.EqualFold(string(l), string(other)) }
+
+// IsBot reports whether l is an App's user.
+func (l Login) IsBot() bool { return strings.HasSuffix(string(l), "[bot]") }
+
+func (l Login) String() string {
+	if l == "" {
+		return "a deleted account"
+	}
+	return string(l)
+}
+
+// RepoName is "owner/name".
+type RepoName string
+
+// Owner is the account that holds the repository.
+func (n RepoName) Owner() Login {
+	owner, _, _ := strings.Cut(string(n), "/")
+	return Login(owner)
+}
+
+// Short is the name without its owner.
+func (n RepoName) Short() string {
+	_, name, _ := strings.Cut(string(n), "/")
+	return name
+}
+
+// Repo is a repository that the App is, or once was, installed on.
+type Repo struct {
+	ID           RepoID
+	Installation InstallationID
+	Name         RepoName
+	CloneURL     string
+	Standing     Standing
+	// Since is when Drover gained access. What was labelled earlier starts no work.
+	Since time.Time
+	// Policy is what the default branch held when it was last read, and
+	// ValidPolicy what it held when that last parsed.
+	Policy, ValidPolicy PolicyFiles
+}
+
+// DefaultsRepo is the repository whose policy an account's others inherit.
+const DefaultsRepo = ".github"
+
+// PolicyFiles are the texts that a policy is made of. A missing file is empty.
+type PolicyFiles struct {
+	Defaults string `json:"defaults,omitempty"`
+	Own      string `json:"own,omitempty"`
+}
+
+// Parse lays the repository's own policy over its account's defaults.
+func (f PolicyFiles) Parse() (policy.Policy, error) {
+	return policy.Parse(
+		policy.File{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults},
+		policy.File{Name: policy.Path, Text: f.Own},
+	)
+}
+
+// Rules returns the policy in force. While the files are invalid that is the
+// last valid one, whose labels still say what is a card, with the problems.
+func (r Repo) Rules() (rules policy.Policy, problems []string) {
+	rules, err := r.Policy.Parse()
+	if err == nil {
+		return rules, nil
+	}
+	errs, _ := errors.AsType[policy.Errors](err)
+	for _, problem := range errs {
+		problems = append(problems, policy.Errors{problem}.Error())
+	}
+	if rules, err = r.ValidPolicy.Parse(); err != nil {
+		rules = policy.Default()
+	}
+	return rules, problems
+}
+
+// Standing says whether Drover can work in a repository or an installation.
+type Standing string
+
+// The standings.
+const (
+	Active    Standing = "active"
+	Archived  Standing = "archived"
+	Suspended Standing = "suspended"
+	// Removed is a repository that was deleted, or that the App is no longer on.
+	Removed Standing = "removed"
+)

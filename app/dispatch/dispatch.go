@@ -1,0 +1,132 @@
+// Package dispatch hands jobs to runners: claims, fenced leases, results, and
+// the ref updates that an attempt may push. It stores facts and marks cards
+// due; only a reconcile pass changes a card.
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"log/slog"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// Errors that a runner must not retry.
+var (
+	ErrUnknownAttempt = errors.New("this token has no such attempt")
+	ErrSuperseded     = errors.New("the attempt was superseded: the job has been claimed again")
+	ErrStopped        = errors.New("the job was stopped")
+	ErrReported       = errors.New("the attempt has already reported its result")
+	ErrInvalid        = errors.New("invalid message")
+)
+
+// Attempt is one claim of a job, with the job as it stands now.
+type Attempt struct {
+	Number int
+	Token  access.Hash
+	Repo   board.Repo
+	Job    board.Job
+}
+
+// Fence returns nil while the attempt may still act for its job. A lapsed lease
+// passes: it is good until someone else claims the job.
+func (a Attempt) Fence() error {
+	switch {
+	case a.Number != a.Job.Attempts:
+		return ErrSuperseded
+	case a.Job.State == board.Stopped:
+		return ErrStopped
+	case a.Job.State == board.Reported || a.Job.State == board.Finished:
+		return ErrReported
+	}
+	return nil
+}
+
+// Candidate is a waiting job that Admit has not refused.
+type Candidate struct {
+	Job  board.Job
+	Repo board.Repo
+}
+
+// Bid is a runner's offer to take one job.
+type Bid struct {
+	Job    board.Job
+	Runner job.Runner
+	Token  access.Hash
+	Until  time.Time
+}
+
+// Store keeps jobs and runners. The methods that change an attempt check its
+// Fence in the same transaction.
+type Store interface {
+	// CheckIn records that a runner is online until a time, and frees the leases
+	// that it does not hold.
+	CheckIn(ctx context.Context, token access.Token, claim job.Claim, until time.Time) error
+	// Candidates yields jobs in the order in which they are to be served.
+	Candidates(ctx context.Context) iter.Seq2[Candidate, error]
+	// Claim asks admit under the repository's lock, and stores a refusal. It
+	// returns nil when the job was refused or is no longer waiting.
+	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) string) (*Attempt, error)
+	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
+	Renew(ctx context.Context, id job.Attempt, until time.Time) error
+	Report(ctx context.Context, id job.Attempt, result job.Result) error
+	// RecordHead adds a commit to those that the job knows on its branch.
+	RecordHead(ctx context.Context, id job.Attempt, head job.SHA) error
+	// JobsOffered is closed when a job next becomes claimable.
+	JobsOffered() <-chan struct{}
+	// JobsRevoked is closed when an attempt is next stopped or superseded.
+	JobsRevoked() <-chan struct{}
+}
+
+// Host is GitHub as dispatch needs it.
+type Host interface {
+	Committer(ctx context.Context, repo board.Repo) (job.Identity, error)
+	ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error)
+}
+
+// Dispatcher serves runners.
+type Dispatcher struct {
+	Store  Store
+	GitHub Host
+	// Lease is how long a runner may be silent before its job is offered again.
+	Lease time.Duration
+	// Stopping is closed at shutdown, and ends the calls that are held open.
+	Stopping <-chan struct{}
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+// attempt loads an attempt for the token that claimed it.
+func (d *Dispatcher) attempt(ctx context.Context, token access.Token, id job.Attempt) (Attempt, error) {
+	attempt, err := d.Store.Attempt(ctx, id)
+	if err == nil && (attempt.Token != token.Hash || !token.Scope.Covers(attempt.Repo.Name)) {
+		return Attempt{}, ErrUnknownAttempt
+	}
+	return attempt, err
+}
+
+// hold keeps a call open, for a part of the lease, until check reports true. It
+// checks at once, and again after each change.
+func (d *Dispatcher) hold(ctx context.Context, wait job.Seconds, changes func() <-chan struct{}, check func() (bool, error)) error {
+	timeout := time.NewTimer(min(wait.Duration(), d.Lease/3))
+	defer timeout.Stop()
+	for {
+		changed := changes()
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-timeout.C:
+			return nil
+		case <-d.Stopping:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

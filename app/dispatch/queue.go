@@ -1,0 +1,92 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
+)
+
+// Presence is a runner that has called in lately.
+type Presence struct {
+	Runner job.Runner
+	Scope  access.Scope
+	// Until is when it counts as offline if it does not call again.
+	Until time.Time
+}
+
+// QueueStore is the store as a pass over a queue needs it.
+type QueueStore interface {
+	// LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
+	LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error
+	// LoadQueue gives the waiting jobs in the order in which they are served.
+	LoadQueue(ctx context.Context, repo board.RepoID) (load board.Load, waiting []board.Job, err error)
+	OnlineRunners(ctx context.Context) ([]Presence, error)
+	// SaveRefusals stores each job's Refusal and marks its card due.
+	SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error
+}
+
+// Queues makes the passes over a repository's open jobs. They call no GitHub,
+// and disturb only the cards whose reason for waiting has changed.
+type Queues struct {
+	Store QueueStore
+	// Grace is how long a lapsed job is kept for its runner.
+	Grace time.Duration
+	Now   func() time.Time
+}
+
+// Pass notices lapsed leases, and asks Admit about every waiting job.
+func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	now := q.Now()
+	if err := q.Store.LapseLeases(ctx, lease.Repo(), now.Add(q.Grace)); err != nil {
+		return time.Time{}, err
+	}
+	load, waiting, err := q.Store.LoadQueue(ctx, lease.Repo())
+	if err != nil {
+		return time.Time{}, err
+	}
+	var again earliest
+	for _, running := range load.Running {
+		again.consider(running.LeaseUntil)
+	}
+	if len(waiting) == 0 {
+		return again.Time, nil
+	}
+
+	online, err := q.Store.OnlineRunners(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	for _, presence := range online {
+		if presence.Scope.Covers(load.Repo.Name) {
+			load.Runners = append(load.Runners, presence.Runner)
+			again.consider(presence.Until)
+		}
+	}
+	var changed []board.Job
+	for _, candidate := range waiting {
+		refusal := board.Admit(candidate, load, now)
+		if refusal == "" {
+			load.Running = append(load.Running, candidate)
+		}
+		if candidate.LeaseUntil.After(now) {
+			again.consider(candidate.LeaseUntil)
+		}
+		if refusal != candidate.Refusal {
+			candidate.Refusal = refusal
+			changed = append(changed, candidate)
+		}
+	}
+	return again.Time, q.Store.SaveRefusals(ctx, lease, changed)
+}
+
+type earliest struct{ time.Time }
+
+func (e *earliest) consider(at time.Time) {
+	if e.IsZero() || at.Before(e.Time) {
+		e.Time = at
+	}
+}

@@ -1,0 +1,96 @@
+// Package due is Drover's background work: subjects that need a look, the hints
+// that make them due, and the worker that gives each one pass at a time.
+package due
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/drover/drover/app/board"
+)
+
+// Kind says what a subject is.
+type Kind string
+
+// The kinds of subject.
+const (
+	// KindApp is the list of the App's installations.
+	KindApp          Kind = "app"
+	KindInstallation Kind = "installation"
+	KindRepository   Kind = "repository"
+	// KindLabels is the labels that a repository should offer.
+	KindLabels Kind = "labels"
+	// KindQueue is the open jobs of one repository.
+	KindQueue Kind = "queue"
+	KindCard  Kind = "card"
+)
+
+// Subject is a thing that passes are made over.
+type Subject struct {
+	Kind Kind
+	// ID is that of the installation or the repository.
+	ID int64
+	// Number is a card's issue number.
+	Number int
+}
+
+// App is the subject from which all the others are found.
+func App() Subject { return Subject{Kind: KindApp} }
+
+// Installation is the subject for an installation and its list of repositories.
+func Installation(id board.InstallationID) Subject {
+	return Subject{Kind: KindInstallation, ID: int64(id)}
+}
+
+// Repository is the subject for a repository's policy and recent changes.
+func Repository(id board.RepoID) Subject { return Subject{Kind: KindRepository, ID: int64(id)} }
+
+// Labels is the subject for a repository's labels.
+func Labels(id board.RepoID) Subject { return Subject{Kind: KindLabels, ID: int64(id)} }
+
+// Queue is the subject for a repository's open jobs.
+func Queue(id board.RepoID) Subject { return Subject{Kind: KindQueue, ID: int64(id)} }
+
+// Card is the subject for a card, or for an issue that may become one.
+func Card(key board.Key) Subject {
+	return Subject{Kind: KindCard, ID: int64(key.Repo), Number: key.Number}
+}
+
+// Repo is the repository of a subject that has one.
+func (s Subject) Repo() board.RepoID { return board.RepoID(s.ID) }
+
+// Key is the card of a KindCard subject.
+func (s Subject) Key() board.Key { return board.Key{Repo: s.Repo(), Number: s.Number} }
+
+func (s Subject) String() string {
+	if s.Kind == KindCard {
+		return fmt.Sprintf("card %d#%d", s.ID, s.Number)
+	}
+	return fmt.Sprintf("%s %d", s.Kind, s.ID)
+}
+
+// Lease is the sole right to make a pass over a subject.
+type Lease struct {
+	Subject
+	// Installation is the one whose calls to GitHub the pass will make, if any.
+	Installation board.InstallationID
+	Token        string
+	// Failures counts the passes in a row that have failed before this one.
+	Failures int
+}
+
+// ErrLeaseLost is the answer to a pass that another has taken over.
+var ErrLeaseLost = errors.New("the pass has lost its lease")
+
+// Postponed is an error that names the time to try again, as a rate limit does.
+type Postponed struct {
+	Until time.Time
+	Cause error
+}
+
+func (p *Postponed) Error() string {
+	return fmt.Sprintf("postponed until %s: %v", p.Until.UTC().Format(time.TimeOnly), p.Cause)
+}
+
+func (p *Postponed) Unwrap() error { return p.Cause }

@@ -1,0 +1,208 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/policy"
+)
+
+// CardStore is the store as a pass over a card needs it.
+type CardStore interface {
+	// LoadCard gives a card with only its key when none is stored.
+	LoadCard(ctx context.Context, key board.Key) (Stored, error)
+	// CommitCard stores all of a decision or, without the lease, none of it.
+	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
+	MarkDue(ctx context.Context, subjects ...due.Subject) error
+}
+
+// Stored is what the store knows about a card.
+type Stored struct {
+	Repo board.Repo
+	Card board.Card
+	Job  *board.Job
+}
+
+// CardHost is GitHub as a pass over a card needs it.
+type CardHost interface {
+	// ReadCard takes an empty base for the default branch.
+	ReadCard(ctx context.Context, repo board.Repo, key board.Key, base string) (Reading, error)
+	CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error)
+	Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error)
+}
+
+// Reading is one consistent look at a card on GitHub.
+type Reading struct {
+	Issue        *board.Issue
+	Pull         *board.Pull
+	Base, Branch board.Ref
+	// Policy is the text of the repository's own policy file.
+	Policy string
+}
+
+// Cards makes the passes over cards. Nothing else changes a card.
+type Cards struct {
+	Store  CardStore
+	GitHub CardHost
+	Now    func() time.Time
+	Log    *slog.Logger
+}
+
+// refusalRetries is how often a refused call is repeated unasked.
+const refusalRetries = 3
+
+// Pass brings one card up to date.
+func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	stored, err := c.Store.LoadCard(ctx, lease.Key())
+	if err != nil {
+		return time.Time{}, err
+	}
+	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card}
+	again, err := pass.run(ctx, stored.Job)
+	if errors.Is(err, ErrOutOfReach) {
+		err = errors.Join(err, c.Store.MarkDue(ctx, due.Installation(stored.Repo.Installation)))
+	}
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%s: %w", pass.name(), err)
+	}
+	return again, nil
+}
+
+type cardPass struct {
+	*Cards
+	lease due.Lease
+	repo  board.Repo
+	// card is the card as it was last committed.
+	card board.Card
+}
+
+func (p *cardPass) name() string { return fmt.Sprintf("%s#%d", p.repo.Name, p.card.Number) }
+
+func (p *cardPass) run(ctx context.Context, open *board.Job) (time.Time, error) {
+	facts, rules, err := p.read(ctx)
+	if refusal, refused := errors.AsType[*Refusal](err); refused && p.card.Lane != "" {
+		return p.settle(ctx, p.card, refusedTo("read the issue", refusal), time.Time{})
+	} else if err != nil {
+		return time.Time{}, p.giveUpOnRefusal(err)
+	}
+	facts.Job = open
+
+	decision := board.Decide(p.card, facts, rules, p.Now())
+	if decision.Card.Lane == "" {
+		return time.Time{}, nil
+	}
+	if err := p.commit(ctx, decision); err != nil {
+		return time.Time{}, err
+	}
+	return p.write(ctx, decision)
+}
+
+// read gathers the facts. The policy comes with them, so that no card is
+// decided under rules that the default branch has already replaced.
+func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error) {
+	facts := board.Facts{Repo: p.repo}
+	rules, _ := p.repo.Rules()
+	if p.repo.Standing != board.Active {
+		return facts, rules, nil
+	}
+	base := rules.Base
+	reading, err := p.GitHub.ReadCard(ctx, p.repo, p.card.Key, base)
+	if err != nil {
+		return facts, rules, err
+	}
+	facts.Repo.Policy.Own = reading.Policy
+	rules, facts.PolicyProblems = facts.Repo.Rules()
+	if reading.Policy != p.repo.Policy.Own {
+		if err := p.Store.MarkDue(ctx, due.Repository(p.repo.ID)); err != nil {
+			return facts, rules, err
+		}
+	}
+	if rules.Base != base {
+		if reading, err = p.GitHub.ReadCard(ctx, p.repo, p.card.Key, rules.Base); err != nil {
+			return facts, rules, err
+		}
+	}
+	facts.Issue, facts.Pull, facts.Base, facts.Branch = reading.Issue, reading.Pull, reading.Base, reading.Branch
+
+	facts.Writers = map[board.Login]bool{}
+	for _, who := range board.Unvetted(p.card, facts, rules) {
+		if facts.Writers[who], err = p.GitHub.CanWrite(ctx, p.repo, who); err != nil {
+			return facts, rules, err
+		}
+	}
+	return facts, rules, nil
+}
+
+func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
+	if decision.Retire == 0 && decision.Queue == nil && reflect.DeepEqual(decision.Card, p.card) {
+		return nil
+	}
+	if err := p.Store.CommitCard(ctx, p.lease, decision); err != nil {
+		return err
+	}
+	p.card = decision.Card
+	for _, event := range decision.Events {
+		p.Log.Info(string(event.Type), "card", p.name(), "detail", event.Detail)
+	}
+	return nil
+}
+
+// write sends a decision's writes. A refusal does not stop those after it, so
+// the status comment can still tell of it.
+func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
+	card, again, trouble := decision.Card, decision.Again, ""
+	for _, write := range decision.Writes {
+		receipt, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
+		if refusal, refused := errors.AsType[*Refusal](err); refused {
+			if trouble == "" {
+				trouble = refusedTo(write.Purpose(), refusal)
+			}
+			continue
+		} else if err != nil {
+			return again, errors.Join(fmt.Errorf("%s: %w", write.Purpose(), err), p.commit(ctx, board.Decision{Card: card}))
+		}
+		card = card.Confirm(write, receipt)
+		if board.MovesCard(write) {
+			again = p.Now()
+			break
+		}
+	}
+	return p.settle(ctx, card, trouble, again)
+}
+
+// settle stores what came of the calls to GitHub.
+func (p *cardPass) settle(ctx context.Context, card board.Card, trouble string, again time.Time) (time.Time, error) {
+	// Only trouble that comes or goes is worth a pass at once: its wording may vary for ever.
+	news := (trouble == "") != (card.Trouble == "")
+	card.Trouble = trouble
+	if err := p.commit(ctx, board.Decision{Card: card}); err != nil {
+		return again, err
+	}
+	switch {
+	case news:
+		return p.Now(), nil
+	case trouble != "":
+		return time.Time{}, p.giveUpOnRefusal(&Refusal{Message: trouble})
+	}
+	return again, nil
+}
+
+// giveUpOnRefusal leaves a card alone, until the next hint, once GitHub has
+// refused it often enough.
+func (p *cardPass) giveUpOnRefusal(err error) error {
+	if _, refused := errors.AsType[*Refusal](err); refused && p.lease.Failures >= refusalRetries {
+		p.Log.Warn("not trying again until something changes", "card", p.name(), "error", err)
+		return nil
+	}
+	return err
+}
+
+func refusedTo(purpose string, refusal *Refusal) string {
+	return fmt.Sprintf("GitHub refused to %s: %s", purpose, refusal.Message)
+}

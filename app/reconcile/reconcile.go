@@ -1,0 +1,15 @@
+// Package reconcile makes the passes that read GitHub: over a card, a
+// repository, an installation and the App. A pass reads facts, lets package
+// board decide, commits, and then writes to GitHub.
+package reconcile
+
+import "errors"
+
+// ErrOutOfReach means that GitHub no longer shows a repository under the name
+// or the installation that the store has for it.
+var ErrOutOfReach = errors.New("the repository is out of the installation's reach")
+
+// Refusal is an answer from GitHub that asking again will not change.
+type Refusal struct{ Message string }
+
+func (r *Refusal) Error() string { return r.Message }

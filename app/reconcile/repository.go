@@ -1,0 +1,134 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+// Cursor is how far a repository's changes have been read. The zero Cursor has
+// read nothing.
+type Cursor struct {
+	Since time.Time `json:"since,omitzero"`
+	// Seen holds the issues listed after Since that need no second hint, with
+	// the time of their last change.
+	Seen map[int]time.Time `json:"seen,omitempty"`
+}
+
+// RepositoryStore is the store as a pass over a repository needs it.
+type RepositoryStore interface {
+	due.Sink
+	LoadRepository(ctx context.Context, id board.RepoID) (Tracked, error)
+	// SavePolicy also forgets the cursor, since other labels may now make cards,
+	// and marks the repository's labels, queue and unfinished cards due.
+	SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, entry board.Labels) error
+	SaveCursor(ctx context.Context, lease due.Lease, cursor Cursor) error
+	// MarkActiveCards marks the unblocked cards that are being built or reviewed.
+	MarkActiveCards(ctx context.Context, id board.RepoID) error
+	MarkDue(ctx context.Context, subjects ...due.Subject) error
+}
+
+// Tracked is what the store knows about a repository.
+type Tracked struct {
+	board.Repo
+	// PolicyRead is false until the policy has been read with the present defaults.
+	PolicyRead bool
+	Cursor     Cursor
+}
+
+// PolicyHost reads policy files.
+type PolicyHost interface {
+	// ReadPolicy gives the file on the default branch, or nothing.
+	ReadPolicy(ctx context.Context, repo board.Repo) (string, error)
+}
+
+// RepositoryHost is GitHub as a pass over a repository needs it.
+type RepositoryHost interface {
+	PolicyHost
+	// Changes hints at what has changed since a cursor. From the zero Cursor it
+	// hints at every open issue with one of the entry labels.
+	Changes(ctx context.Context, repo board.Repo, entry board.Labels, from Cursor) ([]due.Hint, Cursor, error)
+	CreateMissingLabels(ctx context.Context, repo board.Repo, labels []board.LabelDefinition) error
+}
+
+// Repositories makes the passes that find what webhooks did not bring.
+type Repositories struct {
+	Store  RepositoryStore
+	GitHub RepositoryHost
+	// Interval is the time between passes over one repository.
+	Interval time.Duration
+	Now      func() time.Time
+}
+
+// Pass reads a repository's policy and its recent changes.
+func (r *Repositories) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	repo, err := r.Store.LoadRepository(ctx, lease.Repo())
+	if err != nil || repo.Standing != board.Active {
+		return time.Time{}, err
+	}
+	if err = r.readPolicy(ctx, lease, &repo); err == nil {
+		err = r.readChanges(ctx, lease, repo)
+	}
+	if errors.Is(err, ErrOutOfReach) {
+		err = errors.Join(err, r.Store.MarkDue(ctx, due.Installation(repo.Installation)))
+	}
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%s: %w", repo.Name, err)
+	}
+	return r.Now().Add(r.Interval), nil
+}
+
+func (r *Repositories) readPolicy(ctx context.Context, lease due.Lease, repo *Tracked) error {
+	text, err := r.GitHub.ReadPolicy(ctx, repo.Repo)
+	if err != nil || repo.PolicyRead && text == repo.Policy.Own {
+		return err
+	}
+	if repo.Name.Short() == board.DefaultsRepo && text != repo.Policy.Defaults {
+		if err := r.Store.MarkDue(ctx, due.Installation(repo.Installation)); err != nil {
+			return err
+		}
+	}
+	repo.Policy.Own, repo.Cursor = text, Cursor{}
+	rules, problems := repo.Rules()
+	if len(problems) == 0 {
+		repo.ValidPolicy = repo.Policy
+	}
+	return r.Store.SavePolicy(ctx, lease, repo.Repo, board.EntryLabels(rules))
+}
+
+func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tracked) error {
+	rules, _ := repo.Rules()
+	hints, cursor, err := r.GitHub.Changes(ctx, repo.Repo, board.EntryLabels(rules), repo.Cursor)
+	if err != nil {
+		return err
+	}
+	if err := r.Store.Accept(ctx, hints...); err != nil {
+		return err
+	}
+	if !cursor.Since.Equal(repo.Cursor.Since) || len(hints) > 0 {
+		if err := r.Store.SaveCursor(ctx, lease, cursor); err != nil {
+			return err
+		}
+	}
+	// Checks, deletions and transfers show in no list of changes.
+	return r.Store.MarkActiveCards(ctx, repo.ID)
+}
+
+// LabelsPass creates the labels that a repository lacks. It is apart from Pass
+// because it may have to wait its turn when many repositories arrive at once.
+func (r *Repositories) LabelsPass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	repo, err := r.Store.LoadRepository(ctx, lease.Repo())
+	if err != nil || repo.Standing != board.Active {
+		return time.Time{}, err
+	}
+	rules, _ := repo.Rules()
+	err = r.GitHub.CreateMissingLabels(ctx, repo.Repo, board.LabelDefinitions(rules))
+	if _, refused := errors.AsType[*Refusal](err); refused && lease.Failures >= refusalRetries {
+		return time.Time{}, nil
+	}
+	return time.Time{}, err
+}

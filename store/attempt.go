@@ -1,0 +1,94 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+)
+
+// Attempt gives one claim of a job, with the job as it stands now.
+func (s *Store) Attempt(ctx context.Context, id job.Attempt) (dispatch.Attempt, error) {
+	into := func(a *dispatch.Attempt) []any {
+		return slices.Concat([]any{&a.Number, &a.Token}, jobColumns(&a.Job), repoColumns(&a.Repo))
+	}
+	attempt, err := one(ctx, s.reader, into, `
+		SELECT a.number, a.token_hash, `+jobFields+`, `+repoFields+`
+		FROM `+jobTables+` JOIN attempts a ON a.job_id = j.id JOIN repos r ON r.id = j.repo_id
+		WHERE j.id = $1 AND a.number = $2`, id.Job, id.Number)
+	if errors.Is(err, ErrNotFound) {
+		return attempt, dispatch.ErrUnknownAttempt
+	}
+	return attempt, err
+}
+
+// Renew extends a lease, and brings a lapsed one back.
+func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time) error {
+	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
+		if err := t.exec(ctx, `UPDATE jobs SET state = 'running', refusal = '', lease_until = $2 WHERE id = $1`, id.Job, millis(until)); err != nil {
+			return err
+		}
+		// A runner with every slot taken makes no claims, and is online all the same.
+		err := t.exec(ctx, `
+			UPDATE runners SET online_until = $3
+			WHERE id = (SELECT runner_id FROM jobs WHERE id = $1)
+				AND token_hash = (SELECT token_hash FROM attempts WHERE job_id = $1 AND number = $2)`,
+			id.Job, id.Number, millis(until))
+		if err != nil || held.State == board.Running {
+			return err
+		}
+		return t.jobChanged(ctx, held.Card, prompt)
+	})
+}
+
+// Report stores an attempt's result for the next pass over its card.
+func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result) error {
+	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
+		err := t.exec(ctx, `UPDATE attempts SET result = $3, reported_at = $4 WHERE job_id = $1 AND number = $2`,
+			id.Job, id.Number, asJSON(&result), millis(t.now))
+		if err != nil {
+			return err
+		}
+		if err := t.exec(ctx, `UPDATE jobs SET state = 'reported' WHERE id = $1`, id.Job); err != nil {
+			return err
+		}
+		return t.jobChanged(ctx, held.Card, first)
+	})
+}
+
+// RecordHead adds a commit to those that the job knows on its branch.
+func (s *Store) RecordHead(ctx context.Context, id job.Attempt, head job.SHA) error {
+	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
+		if slices.Contains(held.Heads, head) {
+			return nil
+		}
+		held.Heads = append(held.Heads, head)
+		return t.exec(ctx, `UPDATE jobs SET heads = $2 WHERE id = $1`, id.Job, asJSON(&held.Heads))
+	})
+}
+
+// writeFenced is write for an attempt: it changes nothing once the attempt is over.
+func (s *Store) writeFenced(ctx context.Context, id job.Attempt, change func(*tx, board.Job) error) error {
+	return s.write(ctx, func(t *tx) error {
+		held, err := t.lockJob(ctx, id.Job)
+		if err != nil {
+			return err
+		}
+		if err := (dispatch.Attempt{Number: id.Number, Job: held}).Fence(); err != nil {
+			return err
+		}
+		return change(t, held)
+	})
+}
+
+func (t *tx) lockJob(ctx context.Context, id job.ID) (board.Job, error) {
+	// Apart from the read, since PostgreSQL cannot lock across an outer join.
+	if _, err := one(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE id = $1`+t.forUpdate, id); err != nil {
+		return board.Job{}, err
+	}
+	return one(ctx, t, jobColumns, selectJobs+` WHERE j.id = $1`, id)
+}

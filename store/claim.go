@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"iter"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/due"
+)
+
+// Candidates yields the waiting jobs that Admit has not refused: highest
+// priority first; then from the repository that has had least of the runners;
+// then oldest.
+func (s *Store) Candidates(ctx context.Context) iter.Seq2[dispatch.Candidate, error] {
+	into := func(c *dispatch.Candidate) []any { return append(jobColumns(&c.Job), repoColumns(&c.Repo)...) }
+	return each(ctx, s.reader, into, `
+		SELECT `+jobFields+`, `+repoFields+` FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id
+		WHERE j.`+isWaiting+` AND j.refusal = ''
+		ORDER BY j.priority,
+			(SELECT count(*) FROM jobs busy WHERE busy.state = 'running' AND busy.repo_id = j.repo_id),
+			r.served_at, j.opened_at, j.number`)
+}
+
+// Claim gives a job to a runner if admit, asked under the repository's lock,
+// has no refusal. It returns nil when the job was refused or is no longer waiting.
+func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) string) (claimed *dispatch.Attempt, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		claimed = nil
+		if _, err := liveToken(ctx, t, bid.Token); err != nil {
+			return err
+		}
+		load, err := loadOf(ctx, t, bid.Job.Card.Repo, t.forUpdate)
+		if err != nil {
+			return err
+		}
+		waiting, err := t.lockJob(ctx, bid.Job.ID)
+		if err != nil || !waiting.Waiting() || waiting.Refusal != "" {
+			return err
+		}
+		if waiting.Refusal = admit(waiting, load); waiting.Refusal != "" {
+			if err := t.saveRefusal(ctx, waiting); err != nil {
+				return err
+			}
+			return t.mark(ctx, due.Queue(load.Repo.ID), first)
+		}
+
+		t.wakes[jobsRevoked] = waiting.Attempts > 0
+		waiting.State, waiting.Runner, waiting.LeaseUntil = board.Running, bid.Runner.Name, bid.Until
+		waiting.Attempts++
+		claimed = &dispatch.Attempt{Number: waiting.Attempts, Token: bid.Token, Repo: load.Repo, Job: waiting}
+		return t.startAttempt(ctx, waiting, bid)
+	})
+	return claimed, err
+}
+
+func (t *tx) startAttempt(ctx context.Context, claimed board.Job, bid dispatch.Bid) error {
+	err := t.exec(ctx, `UPDATE jobs SET state = 'running', attempts = $2, runner_id = $3, lease_until = $4 WHERE id = $1`,
+		claimed.ID, claimed.Attempts, bid.Runner.ID, millis(bid.Until))
+	if err != nil {
+		return err
+	}
+	err = t.exec(ctx, `INSERT INTO attempts (job_id, number, token_hash, runner_name, claimed_at) VALUES ($1, $2, $3, $4, $5)`,
+		claimed.ID, claimed.Attempts, bid.Token, storable(bid.Runner.Name), millis(t.now))
+	if err != nil {
+		return err
+	}
+	if err := t.exec(ctx, `UPDATE repos SET served_at = $2 WHERE id = $1`, claimed.Card.Repo, millis(t.now)); err != nil {
+		return err
+	}
+	return t.jobChanged(ctx, claimed.Card, prompt)
+}

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+const (
+	jobFields = `j.id, j.repo_id, j.number, j.state, j.doc, j.heads, j.base_head, j.attempts, j.lease_until, j.refusal,
+		coalesce(latest.runner_name, ''), latest.result`
+	jobTables  = `jobs j LEFT JOIN attempts latest ON latest.job_id = j.id AND latest.number = j.attempts`
+	selectJobs = `SELECT ` + jobFields + ` FROM ` + jobTables
+
+	isOpen    = `state IN ('queued', 'running', 'lapsed', 'reported')`
+	isWaiting = `state IN ('queued', 'lapsed')`
+)
+
+func jobColumns(j *board.Job) []any {
+	return []any{
+		&j.ID, &j.Card.Repo, &j.Card.Number, &j.State, asJSON(&j.Order), asJSON(&j.Heads), &j.BaseHead,
+		&j.Attempts, timeColumn{&j.LeaseUntil}, &j.Refusal, &j.Runner, asJSON(&j.Result),
+	}
+}
+
+// commitJobs retires and queues as a decision says, and keeps the open job's
+// priority that of its card.
+func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
+	card := decision.Card
+	if decision.Retire != 0 {
+		t.wakes[jobsRevoked] = true
+		err := t.exec(ctx, `
+			UPDATE jobs SET state = CASE state WHEN 'reported' THEN 'finished' ELSE 'stopped' END
+			WHERE id = $1 AND `+isOpen, decision.Retire)
+		if err != nil {
+			return err
+		}
+	}
+	reordered, err := t.changed(ctx, `UPDATE jobs SET priority = $3 WHERE repo_id = $1 AND number = $2 AND priority <> $3 AND `+isOpen,
+		card.Repo, card.Number, card.Priority)
+	if err != nil {
+		return err
+	}
+	if reordered || decision.Retire != 0 || decision.Queue != nil {
+		if err := t.mark(ctx, due.Queue(card.Repo), first); err != nil {
+			return err
+		}
+	}
+	if decision.Queue == nil {
+		return nil
+	}
+	return t.queueJob(ctx, card, *decision.Queue)
+}
+
+func (t *tx) queueJob(ctx context.Context, card board.Card, queued board.Job) error {
+	id, err := t.next(ctx, "jobs", 1)
+	if err != nil {
+		return err
+	}
+	t.wakes[jobsOffered] = true
+	return t.exec(ctx, `
+		INSERT INTO jobs (id, repo_id, number, kind, state, priority, opened_at, queued_at, heads, base_head, doc)
+		VALUES ($1, $2, $3, $4, 'queued', $5, $6, $7, $8, $9, $10)`,
+		id, card.Repo, card.Number, queued.Order.Kind, card.Priority, millis(card.OpenedAt), millis(t.now),
+		asJSON(&queued.Heads), queued.BaseHead, asJSON(&queued.Order))
+}

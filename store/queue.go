@@ -1,0 +1,69 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+// silentRunner keeps a job that has just lapsed from being claimed before Admit
+// has been asked about it.
+const silentRunner = "Waiting for a runner that has fallen silent."
+
+// LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
+func (s *Store) LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error {
+	return s.write(ctx, func(t *tx) error {
+		return t.exec(ctx, `
+			UPDATE jobs SET state = 'lapsed', lease_until = $3, refusal = $4
+			WHERE repo_id = $1 AND state = 'running' AND lease_until <= $2`, repo, millis(t.now), millis(graceUntil), silentRunner)
+	})
+}
+
+// LoadQueue gives a repository's load, and its waiting jobs in the order in
+// which they are served.
+func (s *Store) LoadQueue(ctx context.Context, repo board.RepoID) (board.Load, []board.Job, error) {
+	load, err := loadOf(ctx, s.reader, repo, "")
+	if err != nil {
+		return load, nil, err
+	}
+	waiting, err := all(ctx, s.reader, jobColumns,
+		selectJobs+` WHERE j.repo_id = $1 AND j.`+isWaiting+` ORDER BY j.priority, j.opened_at, j.number`, repo)
+	return load, waiting, err
+}
+
+func loadOf(ctx context.Context, q querier, repo board.RepoID, lock string) (load board.Load, err error) {
+	if load.Repo, err = one(ctx, q, repoColumns, repoByID+lock, repo); err != nil {
+		return load, err
+	}
+	load.Running, err = all(ctx, q, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.state = 'running'`, repo)
+	return load, err
+}
+
+// SaveRefusals stores each job's Refusal and marks its card due.
+func (s *Store) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	return s.writeUnder(ctx, lease, func(t *tx) error {
+		for _, waiting := range jobs {
+			if err := t.saveRefusal(ctx, waiting); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (t *tx) saveRefusal(ctx context.Context, waiting board.Job) error {
+	saved, err := t.changed(ctx, `UPDATE jobs SET refusal = $2 WHERE id = $1 AND attempts = $3 AND `+isWaiting,
+		waiting.ID, storable(waiting.Refusal), waiting.Attempts)
+	if err != nil || !saved {
+		return err
+	}
+	t.wakes[jobsOffered] = t.wakes[jobsOffered] || waiting.Refusal == ""
+	// The card waits a moment: an admitted job is often claimed at once, and then
+	// one edit of the status comment tells of both.
+	return t.markCards(ctx, routine, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+// checkDelay lets a burst of check events cost one read.
+const checkDelay = time.Second
+
+// routing is what a hint's repository is looked up for.
+type routing struct {
+	installation board.InstallationID
+	standing     board.Standing
+	policyRead   bool
+	entry        board.Labels
+}
+
+// route turns hints into due subjects.
+func (t *tx) route(ctx context.Context, hints []due.Hint) error {
+	repos := map[board.RepoID]*routing{}
+	for _, hint := range hints {
+		repo, looked := repos[hint.Repo]
+		if !looked {
+			var err error
+			repo, err = optional(ctx, t,
+				func(r *routing) []any { return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.entry)} },
+				`SELECT installation_id, standing, policy_read, entry_labels FROM repos WHERE id = $1`, hint.Repo)
+			if err != nil {
+				return err
+			}
+			repos[hint.Repo] = repo
+		}
+		if err := t.routeOne(ctx, hint, repo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
+	// News from where the store expects none means that its picture is out of
+	// date. The passes that mend it go on to find the cards.
+	if hint.About == due.AboutInstallation || repo == nil || repo.installation != hint.Installation || repo.standing != board.Active {
+		return t.mark(ctx, due.Installation(hint.Installation), first)
+	}
+	if hint.About == due.AboutRepository || !repo.policyRead {
+		if err := t.mark(ctx, due.Repository(hint.Repo), first); err != nil {
+			return err
+		}
+	}
+
+	ofBranch, _ := board.IssueOfBranch(hint.Branch)
+	switch hint.About {
+	case due.AboutIssue:
+		if slices.ContainsFunc(repo.entry, hint.Labels.Has) {
+			return t.mark(ctx, due.Card(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt)
+		}
+		return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, hint.Number)
+	case due.AboutPull:
+		if ofBranch != 0 {
+			return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, ofBranch)
+		}
+		return t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number)
+	case due.AboutRef:
+		return t.markCards(ctx, prompt, t.now, `c.number = $2 AND c.lane <> 'done'`, hint.Repo, ofBranch)
+	case due.AboutCommit:
+		return t.markCards(ctx, prompt, t.now.Add(checkDelay), `c.head = $2 AND c.head <> '' AND c.lane <> 'done'`, hint.Repo, storable(string(hint.Commit)))
+	default:
+		return nil
+	}
+}

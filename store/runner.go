@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+)
+
+const selectPresence = `
+	SELECT r.doc, t.scope, r.online_until FROM runners r JOIN tokens t ON t.hash = r.token_hash
+	WHERE t.revoked_at = 0 AND r.online_until > $1`
+
+func presenceColumns(p *dispatch.Presence) []any {
+	return []any{asJSON(&p.Runner), asJSON(&p.Scope), timeColumn{&p.Until}}
+}
+
+// OnlineRunners lists the runners that have called in lately.
+func (s *Store) OnlineRunners(ctx context.Context) ([]dispatch.Presence, error) {
+	return all(ctx, s.reader, presenceColumns, selectPresence+` ORDER BY r.id`, millis(s.now()))
+}
+
+// CheckIn records that a runner is online, and frees the leases that it does not hold.
+func (s *Store) CheckIn(ctx context.Context, token access.Token, claim job.Claim, until time.Time) error {
+	return s.write(ctx, func(t *tx) error {
+		before, err := optional(ctx, t, presenceColumns, selectPresence+` AND r.token_hash = $2 AND r.id = $3`, millis(t.now), token.Hash, claim.Runner.ID)
+		if err != nil {
+			return err
+		}
+		err = t.exec(ctx, `
+			INSERT INTO runners (token_hash, id, online_until, doc) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (token_hash, id) DO UPDATE SET online_until = excluded.online_until, doc = excluded.doc`,
+			token.Hash, claim.Runner.ID, millis(until), asJSON(&claim.Runner))
+		if err != nil {
+			return err
+		}
+		if before == nil || !reflect.DeepEqual(before.Runner, claim.Runner) {
+			if err := t.markQueues(ctx, `id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`); err != nil {
+				return err
+			}
+		}
+		return t.freeDropped(ctx, token, claim)
+	})
+}
+
+// freeDropped offers again, without a grace period, the jobs that a runner was
+// given and does not have: it restarted, or never got the answer.
+func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Claim) error {
+	given, err := all(ctx, t, jobColumns, selectJobs+`
+		WHERE j.state IN ('running', 'lapsed') AND j.lease_until > $3 AND j.runner_id = $1 AND latest.token_hash = $2`,
+		claim.Runner.ID, token.Hash, millis(t.now))
+	if err != nil {
+		return err
+	}
+	for _, dropped := range slices.DeleteFunc(given, func(j board.Job) bool {
+		return slices.Contains(claim.Holding, job.Attempt{Job: j.ID, Number: j.Attempts})
+	}) {
+		t.wakes[jobsOffered] = true
+		err := t.exec(ctx, `
+			UPDATE jobs SET state = 'lapsed', lease_until = $3, refusal = ''
+			WHERE id = $1 AND attempts = $2 AND state IN ('running', 'lapsed')`, dropped.ID, dropped.Attempts, millis(t.now))
+		if err != nil {
+			return err
+		}
+		if err := t.jobChanged(ctx, dropped.Card, prompt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
