@@ -1,0 +1,104 @@
+package hub
+
+import (
+	"net/http"
+	"strings"
+)
+
+func (c *call) refJSON(ref string) object {
+	api, sha := c.repoAPI(c.repo), c.repo.git.Ref(ref)
+	return object{
+		"ref": ref, "node_id": "REF_" + c.repo.fullID() + ref, "url": api + "/git/" + ref,
+		"object": object{"type": "commit", "sha": sha, "url": api + "/git/commits/" + sha},
+	}
+}
+
+func (c *call) namedRef() string { return "refs/" + c.params["ref"] }
+
+func (c *call) getRef() (any, error) {
+	if c.repo.git.Ref(c.namedRef()) == "" {
+		return nil, errNotFound
+	}
+	return c.refJSON(c.namedRef()), nil
+}
+
+func (c *call) listRefs() (any, error) { return each(c.repo.git.Refs(c.namedRef()), c.refJSON), nil }
+
+type refRequest struct {
+	Ref   string `json:"ref"`
+	SHA   string `json:"sha"`
+	Force bool   `json:"force"`
+}
+
+var errNoRef = unprocessable("Reference does not exist")
+
+func (c *call) createRef(in refRequest) (any, error) {
+	switch {
+	case !strings.HasPrefix(in.Ref, "refs/") || strings.Count(in.Ref, "/") < 2:
+		return nil, unprocessable("Reference name must start with 'refs/' and have at least two slashes.")
+	case c.repo.git.Ref(in.Ref) != "":
+		return nil, unprocessable("Reference already exists")
+	}
+	return c.pointRef(refUpdate{ref: in.Ref, after: in.SHA}, false)
+}
+
+func (c *call) updateRef(in refRequest) (any, error) {
+	u := refUpdate{c.namedRef(), c.repo.git.Ref(c.namedRef()), in.SHA}
+	if u.before == "" {
+		return nil, errNoRef
+	}
+	return c.pointRef(u, in.Force)
+}
+
+func (c *call) pointRef(u refUpdate, force bool) (any, error) {
+	switch {
+	case u.after == "" || c.repo.git.Peel(u.after, "commit") != u.after:
+		return nil, unprocessable("Object does not exist")
+	case !force && u.forced(c.repo):
+		return nil, unprocessable("Update is not a fast forward")
+	}
+	if err := c.writeRef(u.ref, u.after, http.StatusUnprocessableEntity); err != nil {
+		return nil, unprocessable("%v", err)
+	}
+	return c.refJSON(u.ref), nil
+}
+
+func (c *call) deleteRef() (any, error) {
+	if c.repo.git.Ref(c.namedRef()) == "" {
+		return nil, errNoRef
+	}
+	return nil, c.writeRef(c.namedRef(), "", http.StatusUnprocessableEntity)
+}
+
+// writeRef moves a ref as a push by the caller would, or refuses with status.
+func (c *call) writeRef(ref, sha string, status int) error {
+	if reason := c.objection(c.who, c.repo, refUpdate{ref, c.repo.git.Ref(ref), sha}); reason != "" {
+		return refuse(status, "%s", reason)
+	}
+	return c.moveRef(c.repo, c.who.account, ref, sha)
+}
+
+func (h *Hub) branchJSON(r *repo, ref string) object {
+	name, sha := strings.TrimPrefix(ref, heads), r.git.Ref(ref)
+	return object{"name": name, "protected": false, "commit": object{"sha": sha, "url": h.repoAPI(r) + "/commits/" + sha}}
+}
+
+func (c *call) listBranches() (any, error) {
+	return each(page(c, c.repo.git.Refs(heads)), func(ref string) object { return c.branchJSON(c.repo, ref) }), nil
+}
+
+func (c *call) getBranch() (any, error) {
+	r, name := c.repo, c.params["branch"]
+	if r.tip(name) == "" {
+		return nil, refuse(http.StatusNotFound, "Branch not found")
+	}
+	self := c.repoAPI(r) + "/branches/" + name
+	return with(c.branchJSON(r, heads+name), object{
+		"commit": c.commitJSON(r, r.git.Commit(r.tip(name))),
+		"_links": object{"self": self, "html": c.repoPage(r) + "/tree/" + name},
+		// Classic protection, which rulesets do not show up in.
+		"protection_url": self + "/protection", "protection": object{"enabled": false, "required_status_checks": object{
+			"enforcement_level": "off", "contexts": []string{}, "checks": []object{},
+		}},
+	}), nil
+}
