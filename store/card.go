@@ -6,13 +6,24 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 )
 
-// Card gives a stored card, or ErrNotFound.
-func (s *Store) Card(ctx context.Context, key board.Key) (board.Card, error) {
+func (s *Store) card(ctx context.Context, key board.Key) (board.Card, error) {
 	return one(ctx, s.reader, func(c *board.Card) []any { return []any{asJSON(c)} },
 		`SELECT doc FROM cards WHERE repo_id = $1 AND number = $2`, key.Repo, key.Number)
+}
+
+// FindCard looks a card up as people name it.
+func (s *Store) FindCard(ctx context.Context, name board.RepoName, number int) (repo board.Repo, card board.Card, err error) {
+	if repo, err = s.FindRepo(ctx, name); err == nil {
+		card, err = s.card(ctx, board.Key{Repo: repo.ID, Number: number})
+	}
+	if errors.Is(err, ErrNotFound) {
+		err = query.ErrNoCard
+	}
+	return repo, card, err
 }
 
 // LoadCard gives what a pass over a card starts from.
@@ -20,7 +31,7 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 	if stored.Repo, err = one(ctx, s.reader, repoColumns, repoByID, key.Repo); err != nil {
 		return stored, err
 	}
-	if stored.Card, err = s.Card(ctx, key); errors.Is(err, ErrNotFound) {
+	if stored.Card, err = s.card(ctx, key); errors.Is(err, ErrNotFound) {
 		stored.Card.Key = key
 		return stored, nil
 	} else if err != nil {

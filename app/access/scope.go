@@ -37,6 +37,9 @@ func ParseScope(entries []string) (Scope, error) {
 	return scope, nil
 }
 
+// Unlimited reports whether the scope reaches every allowed account.
+func (s Scope) Unlimited() bool { return slices.Contains(s, everything) }
+
 // Covers reports whether the scope reaches a repository.
 func (s Scope) Covers(repo board.RepoName) bool {
 	return s.CoversAccount(repo.Owner()) || slices.Contains(s, strings.ToLower(string(repo)))
@@ -44,7 +47,7 @@ func (s Scope) Covers(repo board.RepoName) bool {
 
 // CoversAccount reports whether the scope reaches all of an account.
 func (s Scope) CoversAccount(account board.Login) bool {
-	return slices.Contains(s, everything) || slices.Contains(s, strings.ToLower(string(account)))
+	return s.Unlimited() || slices.Contains(s, strings.ToLower(string(account)))
 }
 
 // ParseAccounts checks the operator's list of accounts.

@@ -66,12 +66,18 @@ type PolicyFiles struct {
 	Own      string `json:"own,omitempty"`
 }
 
+// UnreadablePolicy stands for a file that GitHub gives no text for.
+const UnreadablePolicy = "\uFFFD"
+
 // Parse lays the repository's own policy over its account's defaults.
 func (f PolicyFiles) Parse() (policy.Policy, error) {
-	return policy.Parse(
-		policy.File{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults},
-		policy.File{Name: policy.Path, Text: f.Own},
-	)
+	files := []policy.File{{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults}, {Name: policy.Path, Text: f.Own}}
+	for _, file := range files {
+		if file.Text == UnreadablePolicy {
+			return policy.Policy{}, policy.Errors{{File: file.Name, Line: 1, Message: "this is not a small text file; save it as UTF-8"}}
+		}
+	}
+	return policy.Parse(files...)
 }
 
 // Rules returns the policy in force. While the files are invalid that is the

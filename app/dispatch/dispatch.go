@@ -24,6 +24,11 @@ var (
 	ErrInvalid        = errors.New("invalid message")
 )
 
+// Fenced reports whether err says that an attempt can no longer act for its job.
+func Fenced(err error) bool {
+	return errors.Is(err, ErrUnknownAttempt) || errors.Is(err, ErrSuperseded) || errors.Is(err, ErrStopped) || errors.Is(err, ErrReported)
+}
+
 // Attempt is one claim of a job, with the job as it stands now.
 type Attempt struct {
 	Number int

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -68,7 +67,7 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 			continue
 		}
 		err := d.Store.RecordHead(ctx, id, update.New)
-		if errors.Is(err, ErrSuperseded) || errors.Is(err, ErrStopped) || errors.Is(err, ErrReported) {
+		if Fenced(err) {
 			return board.Repo{}, refuse("%v", err)
 		} else if err != nil {
 			return board.Repo{}, err

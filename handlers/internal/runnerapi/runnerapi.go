@@ -1,0 +1,114 @@
+// Package runnerapi serves the runner protocol of package job.
+package runnerapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strconv"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/handlers/internal/bearer"
+)
+
+// AttemptPattern matches job.Attempt.Path.
+const AttemptPattern = "/runner/v1/jobs/{job}/attempts/{attempt}"
+
+const maxMessage = 1 << 20
+
+// API serves runners.
+type API struct {
+	Dispatcher *dispatch.Dispatcher
+	Tokens     access.Tokens
+	Log        *slog.Logger
+}
+
+// nothing is the message of a call that takes or gives none.
+type nothing struct{}
+
+// Register adds the routes.
+func (a *API) Register(mux *http.ServeMux) {
+	mux.Handle("POST "+job.ClaimPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, claim job.Claim) (job.Offer, error) {
+		return a.Dispatcher.Claim(ctx, token, claim)
+	}))
+	mux.Handle("POST "+AttemptPattern+job.RenewPath, call(a, a.Dispatcher.Renew))
+	mux.Handle("POST "+AttemptPattern+job.CredentialPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, _ nothing) (job.Credential, error) {
+		return a.Dispatcher.Credential(ctx, token, id)
+	}))
+	mux.Handle("POST "+AttemptPattern+job.ResultPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, result job.Result) (nothing, error) {
+		return nothing{}, a.Dispatcher.Report(ctx, token, id, result)
+	}))
+}
+
+// AttemptOf reads the attempt in a request's path. A malformed one is zero,
+// which names no attempt.
+func AttemptOf(r *http.Request) job.Attempt {
+	id, _ := strconv.ParseInt(r.PathValue("job"), 10, 64)
+	number, _ := strconv.ParseInt(r.PathValue("attempt"), 10, 32)
+	return job.Attempt{Job: job.ID(id), Number: int(number)}
+}
+
+func call[In, Out any](a *API, serve func(context.Context, access.Token, job.Attempt, In) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		token, err := bearer.Runner(r, a.Tokens)
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		var in In
+		// Read to its end: only then does the server notice a runner that hangs up.
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessage))
+		if _, takesNothing := any(in).(nothing); err == nil && !takesNothing {
+			err = json.Unmarshal(body, &in)
+		}
+		if err != nil {
+			a.fail(w, r, fmt.Errorf("%w: %w", dispatch.ErrInvalid, err))
+			return
+		}
+		out, err := serve(r.Context(), token, AttemptOf(r), in)
+		if err != nil {
+			a.fail(w, r, err)
+		} else if _, givesNothing := any(out).(nothing); givesNothing {
+			w.WriteHeader(http.StatusNoContent)
+		} else {
+			reply(w, http.StatusOK, out)
+		}
+	}
+}
+
+func (a *API) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status, detail := Explain(r, err, a.Log)
+	reply(w, status, job.Problem{Detail: detail})
+}
+
+// Explain gives the status and the words that a runner gets for an error. The
+// service's own failures are logged, and not told.
+func Explain(r *http.Request, err error, log *slog.Logger) (status int, detail string) {
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case tooLarge:
+		return http.StatusRequestEntityTooLarge, "the message is over 1 MB"
+	case errors.Is(err, dispatch.ErrInvalid):
+		return http.StatusBadRequest, err.Error()
+	case errors.Is(err, access.ErrUnknownToken), errors.Is(err, access.ErrWrongRole):
+		return http.StatusUnauthorized, err.Error()
+	case dispatch.Fenced(err):
+		return http.StatusConflict, err.Error()
+	}
+	if r.Context().Err() == nil {
+		log.Error("cannot serve a runner", "path", r.URL.Path, "error", err)
+	}
+	return http.StatusServiceUnavailable, "the service cannot answer now; its log says why"
+}
+
+func reply[T any](w http.ResponseWriter, status int, message T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(message) // A runner that has gone asks again.
+}

@@ -1,0 +1,76 @@
+// Package webhook turns GitHub's deliveries into hints. It calls no GitHub and
+// changes no card.
+package webhook
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/google/go-github/v62/github"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+// maxBody is the most that GitHub sends.
+const maxBody = 25 << 20
+
+// Handler serves POST /webhook.
+type Handler struct {
+	Secret   []byte
+	Accounts access.Scope
+	// Bot gives the App's own login, or nothing while that is not known.
+	Bot  func() board.Login
+	Sink due.Sink
+	Log  *slog.Logger
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := readBody(w, r)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, "the body is over 25 MB", http.StatusRequestEntityTooLarge)
+		return
+	} else if err != nil {
+		http.Error(w, "cannot read the body", http.StatusBadRequest)
+		return
+	}
+	if github.ValidateSignature(r.Header.Get(github.SHA256SignatureHeader), body, h.Secret) != nil {
+		http.Error(w, "the signature does not match; GitHub and Drover need the same webhook secret", http.StatusUnauthorized)
+		return
+	}
+
+	delivery, err := decode(github.WebHookType(r), unwrapForm(body))
+	if err != nil {
+		http.Error(w, "malformed JSON: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	if hint, ok := delivery.hint(h.Accounts, h.Bot()); ok {
+		if err := h.Sink.Accept(r.Context(), hint); err != nil {
+			h.Log.Error("cannot store a webhook", "delivery", github.DeliveryID(r), "error", err)
+			http.Error(w, "cannot store the delivery", http.StatusServiceUnavailable)
+			return
+		}
+	}
+	w.WriteHeader(http.StatusAccepted)
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > maxBody {
+		return nil, &http.MaxBytesError{Limit: maxBody}
+	}
+	return io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+}
+
+// unwrapForm takes the JSON out of a delivery whose content type is set to "form".
+func unwrapForm(body []byte) []byte {
+	if !bytes.HasPrefix(body, []byte("payload=")) {
+		return body
+	}
+	form, _ := url.ParseQuery(string(body))
+	return []byte(form.Get("payload"))
+}

@@ -1,0 +1,175 @@
+// Package github is Drover's client of GitHub, as a GitHub App. It turns
+// GitHub's answers into the facts and errors that the use cases know.
+package github
+
+import (
+	"context"
+	"crypto/rsa"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
+	rest "github.com/google/go-github/v62/github"
+	"github.com/shurcooL/githubv4"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+const requestTimeout = 30 * time.Second
+
+// Config identifies a GitHub App.
+type Config struct {
+	AppID int64
+	// PrivateKey is the PEM file that GitHub gave out.
+	PrivateKey []byte
+	URLs       URLs
+	Now        func() time.Time
+}
+
+// App calls GitHub. All that it keeps is a cache.
+type App struct {
+	urls    URLs
+	api     *url.URL
+	now     func() time.Time
+	network http.RoundTripper
+	// asApp signs requests as the App itself, not as one of its installations.
+	asApp http.RoundTripper
+
+	bot       atomic.Pointer[board.Login]
+	committer atomic.Pointer[job.Identity]
+
+	mu            sync.Mutex
+	installations map[board.InstallationID]*installation
+}
+
+// New checks the key, and makes no call.
+func New(config Config) (*App, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(config.PrivateKey)
+	if err != nil {
+		return nil, fmt.Errorf("the App's private key is not the PEM file that GitHub gives out: %w", err)
+	}
+	api, err := url.Parse(config.URLs.API + "/")
+	if err != nil {
+		return nil, err
+	}
+	network := http.DefaultTransport.(*http.Transport).Clone()
+	network.MaxIdleConnsPerHost = 16
+	signing, err := ghinstallation.NewAppsTransportWithOptions(network, config.AppID,
+		ghinstallation.WithSigner(signer{appID: config.AppID, key: key, now: config.Now}))
+	if err != nil {
+		return nil, err
+	}
+	return &App{
+		urls: config.URLs, api: api, now: config.Now, network: network,
+		asApp:         &judge{next: signing, limits: &limits{now: config.Now}},
+		installations: map[board.InstallationID]*installation{},
+	}, nil
+}
+
+// signer dates a JWT as GitHub advises, which allows for a minute of clock drift.
+type signer struct {
+	appID int64
+	key   *rsa.PrivateKey
+	now   func() time.Time
+}
+
+func (s signer) Sign(jwt.Claims) (string, error) {
+	now := s.now()
+	return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer:    strconv.FormatInt(s.appID, 10),
+		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(9 * time.Minute)),
+	}).SignedString(s.key)
+}
+
+// client is the one place where API clients are made.
+type client struct {
+	*rest.Client
+	graph *githubv4.Client
+}
+
+func (a *App) newClient(transport http.RoundTripper) client {
+	web := &http.Client{
+		Transport: transport, Timeout: requestTimeout,
+		// A redirect may lead off GitHub, where the token must not go.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	c := client{Client: rest.NewClient(web), graph: githubv4.NewEnterpriseClient(a.urls.GraphQL, web)}
+	c.BaseURL = a.api
+	return c
+}
+
+func (a *App) appClient() client { return a.newClient(a.asApp) }
+
+func (a *App) clientFor(id board.InstallationID) client {
+	return a.newClient(a.installation(id).transport)
+}
+
+// KnownBot is the login of the App's bot, or empty before it has been read. It
+// never calls GitHub.
+func (a *App) KnownBot() board.Login {
+	if bot := a.bot.Load(); bot != nil {
+		return *bot
+	}
+	return ""
+}
+
+func (a *App) readBot(ctx context.Context) (board.Login, error) {
+	if bot := a.KnownBot(); bot != "" {
+		return bot, nil
+	}
+	app, _, err := a.appClient().Apps.Get(ctx, "")
+	if err != nil {
+		return "", fmt.Errorf("read the App: %w", err)
+	}
+	bot := board.Login(app.GetSlug() + "[bot]")
+	a.bot.Store(&bot)
+	return bot, nil
+}
+
+// Committer is the identity under which GitHub credits a commit to the App.
+func (a *App) Committer(ctx context.Context, repo board.Repo) (job.Identity, error) {
+	if known := a.committer.Load(); known != nil {
+		return *known, nil
+	}
+	bot, err := a.readBot(ctx)
+	if err != nil {
+		return job.Identity{}, err
+	}
+	user, _, err := a.clientFor(repo.Installation).Users.Get(ctx, url.PathEscape(string(bot)))
+	if err != nil {
+		return job.Identity{}, fmt.Errorf("read the App's bot: %w", err)
+	}
+	web, err := url.Parse(a.urls.Web)
+	if err != nil {
+		return job.Identity{}, err
+	}
+	identity := job.Identity{Name: string(bot), Email: fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), bot, web.Hostname())}
+	a.committer.Store(&identity)
+	return identity, nil
+}
+
+// place is a repository as go-github's methods take it.
+func place(repo board.Repo) (owner, name string) { return string(repo.Name.Owner()), repo.Name.Short() }
+
+// pages calls list for one page after another.
+func pages[T any](list func(rest.ListOptions) ([]T, *rest.Response, error)) ([]T, error) {
+	var all []T
+	for options := (rest.ListOptions{PerPage: 100}); ; {
+		page, response, err := list(options)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, page...)
+		if options.Page = response.NextPage; options.Page == 0 {
+			return all, nil
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	rest "github.com/google/go-github/v62/github"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/reconcile"
+)
+
+// overlap is how far back each poll reaches, for changes that GitHub lists late.
+const overlap = time.Minute
+
+// Changes hints at the issues and pull requests that have changed since a
+// cursor. The cursor moves only when something has, so an idle poll repeats its
+// URL and is answered with a free 304.
+func (a *App) Changes(ctx context.Context, repo board.Repo, entry board.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
+	if from.Since.IsZero() {
+		return a.labelled(ctx, repo, entry)
+	}
+	// Newest first: an issue that changes while the pages are read then repeats
+	// one, where the other order would skip one.
+	issues, listedAt, err := a.listIssues(polling(ctx), repo, rest.IssueListByRepoOptions{State: "all", Since: from.Since, Sort: "updated", Direction: "desc"})
+	if err != nil || len(issues) == 0 {
+		return nil, from, err
+	}
+	var hints []due.Hint
+	next := reconcile.Cursor{Since: listedAt.Add(-overlap), Seen: map[int]time.Time{}}
+	for _, issue := range issues {
+		number, changed := issue.GetNumber(), issue.GetUpdatedAt().Time
+		if !from.Seen[number].Equal(changed) {
+			hints = append(hints, hintAt(repo, issue))
+		}
+		// Times are whole seconds, so one that is not over may hide another change.
+		if changed.Before(listedAt) && !changed.Before(next.Since) {
+			next.Seen[number] = changed
+		}
+	}
+	return hints, next, nil
+}
+
+// labelled finds the cards of a repository without reading its other issues.
+func (a *App) labelled(ctx context.Context, repo board.Repo, entry board.Labels) (hints []due.Hint, next reconcile.Cursor, err error) {
+	for _, label := range entry {
+		issues, listedAt, err := a.listIssues(deferrable(ctx), repo, rest.IssueListByRepoOptions{State: "open", Labels: []string{label}})
+		if err != nil {
+			return nil, reconcile.Cursor{}, err
+		}
+		if next.Since.IsZero() {
+			next.Since = listedAt.Add(-overlap)
+		}
+		for _, issue := range issues {
+			hints = append(hints, hintAt(repo, issue))
+		}
+	}
+	return hints, next, nil
+}
+
+// listIssues also gives the time of the listing by GitHub's clock, which is the
+// one that a cursor is compared with.
+func (a *App) listIssues(ctx context.Context, repo board.Repo, options rest.IssueListByRepoOptions) (issues []*rest.Issue, listedAt time.Time, err error) {
+	owner, name := place(repo)
+	issues, err = pages(func(page rest.ListOptions) ([]*rest.Issue, *rest.Response, error) {
+		options.ListOptions = page
+		issues, response, err := a.clientFor(repo.Installation).Issues.ListByRepo(ctx, owner, name, &options)
+		if err == nil && listedAt.IsZero() {
+			listedAt, err = http.ParseTime(response.Header.Get("Date"))
+		}
+		return issues, response, err
+	})
+	return issues, listedAt, unlessGone(err, reconcile.ErrOutOfReach)
+}
+
+func hintAt(repo board.Repo, issue *rest.Issue) due.Hint {
+	hint := due.Hint{About: due.AboutIssue, Installation: repo.Installation, Repo: repo.ID, Number: issue.GetNumber()}
+	if issue.IsPullRequest() {
+		hint.About = due.AboutPull
+	} else if issue.GetState() == "open" {
+		for _, label := range issue.Labels {
+			hint.Labels = append(hint.Labels, label.GetName())
+		}
+	}
+	return hint
+}

@@ -1,0 +1,134 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	rest "github.com/google/go-github/v62/github"
+	"golang.org/x/time/rate"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
+)
+
+// tokenMargin is the life that a token must have left, enough for a slow clone.
+const tokenMargin = 15 * time.Minute
+
+// installation is all that is kept per installation, so that one account's
+// limits and failures never touch another's.
+type installation struct {
+	app       *App
+	id        board.InstallationID
+	transport http.RoundTripper
+	// chores paces writes that nobody is waiting for.
+	chores *rate.Limiter
+
+	minting sync.Mutex
+	// tokens holds the read-only token of each repository, and under wholeGrant
+	// the service's own.
+	tokens map[board.RepoID]job.Credential
+	// changedAt is the installation's last change that the tokens reflect.
+	changedAt time.Time
+
+	policies sync.Map // board.RepoID → policyAt
+}
+
+const wholeGrant board.RepoID = 0
+
+func (a *App) installation(id board.InstallationID) *installation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.installations[id] == nil {
+		i := &installation{app: a, id: id, tokens: map[board.RepoID]job.Credential{}, chores: rate.NewLimiter(choresPerSecond, choreBurst)}
+		i.transport = &judge{next: &conditional{next: i}, limits: &limits{now: a.now}}
+		a.installations[id] = i
+	}
+	return a.installations[id]
+}
+
+// RoundTrip sends a request with the installation's token.
+func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) {
+	credential, err := i.token(request.Context(), wholeGrant)
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+credential.Token)
+	response, err := i.app.network.RoundTrip(request)
+	// A token keeps the permissions that it was minted with, so a new one may
+	// succeed where this one was refused.
+	if err == nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
+		i.forgetTokens()
+	}
+	return response, err
+}
+
+func (i *installation) token(ctx context.Context, repo board.RepoID) (job.Credential, error) {
+	i.minting.Lock()
+	defer i.minting.Unlock()
+	if cached := i.tokens[repo]; cached.ExpiresAt.After(i.app.now().Add(tokenMargin)) {
+		return cached, nil
+	}
+	options := &rest.InstallationTokenOptions{}
+	if repo != wholeGrant {
+		options.RepositoryIDs = []int64{int64(repo)}
+		options.Permissions = &rest.InstallationPermissions{Contents: new("read")}
+	}
+	minted, _, err := i.app.appClient().Apps.CreateInstallationToken(ctx, int64(i.id), options)
+	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) {
+		return job.Credential{}, fmt.Errorf("%w: the installation is suspended or deleted", reconcile.ErrOutOfReach)
+	} else if err != nil {
+		return job.Credential{}, fmt.Errorf("mint a token: %w", err)
+	}
+	if minted.GetToken() == "" {
+		return job.Credential{}, errors.New("mint a token: GitHub sent none")
+	}
+	i.tokens[repo] = job.Credential{Token: minted.GetToken(), ExpiresAt: minted.GetExpiresAt().Time}
+	return i.tokens[repo], nil
+}
+
+func (i *installation) forgetTokens() {
+	i.minting.Lock()
+	defer i.minting.Unlock()
+	clear(i.tokens)
+}
+
+// noteChange drops the tokens from before a change of permissions or repositories.
+func (i *installation) noteChange(at time.Time) {
+	i.minting.Lock()
+	defer i.minting.Unlock()
+	if !at.Equal(i.changedAt) {
+		i.changedAt = at
+		clear(i.tokens)
+	}
+}
+
+// ReadCredential gives a token that reads one repository and does nothing else.
+func (a *App) ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error) {
+	return a.installation(repo.Installation).token(ctx, repo.ID)
+}
+
+// SendGit sends a request of git's smart HTTP protocol to a repository, with
+// the service's own credential. The request's URL is relative to the remote's.
+func (a *App) SendGit(repo board.Repo, request *http.Request) (*http.Response, error) {
+	installation := a.installation(repo.Installation)
+	credential, err := installation.token(request.Context(), wholeGrant)
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	if request.URL, err = request.URL.Parse(repo.CloneURL + "/" + request.URL.String()); err != nil {
+		return nil, err
+	}
+	request.SetBasicAuth("x-access-token", credential.Token)
+	response, err := a.network.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		installation.forgetTokens()
+	}
+	return response, err
+}
