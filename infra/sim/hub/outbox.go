@@ -34,7 +34,7 @@ type DeliveryFaults struct {
 // SetDeliveryFaults applies to later events. The zero value ends all faults.
 func (h *Hub) SetDeliveryFaults(f DeliveryFaults) {
 	o := h.outbox
-	o.update(func() { o.faults, o.random = f, rand.New(rand.NewPCG(f.Seed, 0)) }) //nolint:gosec // must be repeatable
+	o.update(func() { o.faults, o.random = f, rand.New(rand.NewPCG(f.Seed, 0)) })
 }
 
 // HoldDeliveries keeps webhooks back until ReleaseDeliveries.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // runs only git, with an environment of our own
+	"net/http/cgi"
 	"net/http/httptest"
 	"regexp"
 	"strconv"

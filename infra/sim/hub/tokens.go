@@ -44,7 +44,7 @@ func (a *app) verify(token string) error {
 	now, issuer := time.Now(), fmt.Sprint(claims["iss"])
 	switch {
 	case err != nil, issuer != a.fullID() && issuer != a.clientID():
-		err = errors.New("A JSON web token could not be decoded") //nolint:staticcheck // GitHub's words
+		err = errors.New("A JSON web token could not be decoded")
 	case !claims.VerifyIssuedAt(now.Unix(), true):
 		err = errors.New("'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued")
 	case !claims.VerifyExpiresAt(now.Unix(), true):
