@@ -18,7 +18,7 @@ var (
 	live = regexp.MustCompile(`(?i)@[\w.-]|#\d|gh-\d|://|www\.|(?:mailto|xmpp):|(?:^|\W):[\w+-]+:`)
 	// markup matches, in this order: what looks like markup and is none, then
 	// what needs a backslash.
-	markup = regexp.MustCompile(`[\pL\pN](?:_+[\pL\pN]+)+| [*<] |&#?\w+;|[\\*_\[\]<~|` + "`]")
+	markup = regexp.MustCompile(`[\pL\pN](?:_+[\pL\pN]+)+| [*<] |&#?[[:alnum:]]+;|[\\*_\[\]<~|` + "`]")
 	// blockStart matches up to the character that would begin a block.
 	blockStart = regexp.MustCompile(`^(?:[#>+=:-]|\d+[.)](?: |$))`)
 )
@@ -47,7 +47,7 @@ func Text(s string) string {
 
 func escape(match string) string {
 	if len(match) == 1 || match[0] == '&' {
-		return `\` + strings.ReplaceAll(match, "_", `\_`)
+		return `\` + match
 	}
 	return match
 }

@@ -34,7 +34,7 @@ func items(lines []*line, wraps func(above *item, next *line) bool) []*item {
 	for i, l := range lines {
 		afterGap := i > 0 && lines[i-1].isEmpty()
 		switch {
-		case l.kind == quoted || l.level > 0 || l.kind == fencedCode && !codeIsList:
+		case l.kind == quoted || l.level > 0 || l.groups || l.kind == fencedCode && !codeIsList:
 			above = nil
 		case l.kind == frame && !codeIsList && strings.ContainsAny(l.text[:1], "`~"):
 		case l.isEmpty():

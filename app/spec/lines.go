@@ -21,6 +21,8 @@ type line struct {
 	bullet bool
 	// level ranks a heading or a label, 1 first. It is 0 for any other line.
 	level int
+	// groups says that the line is a label among a part's items, as in "**Errors**".
+	groups bool
 	// taken says that the line belongs to a part other than the spec.
 	taken bool
 }
@@ -44,7 +46,8 @@ var (
 	tightBullet = regexp.MustCompile("^(?:[-–—]|\\d{1,3}\\))([\\pL`].*)")
 	frameLine   = regexp.MustCompile("^(?:(?:```+|~~~+)[^`]*|[-=*_ ]{3,}|=+|(?:</?\\w+> ?)+)$")
 	// placeholder matches what stands in for an answer.
-	placeholder = regexp.MustCompile(`(?i)^[\pP\pS ]*(?:no response|none|n/?a|tb[cd]|to ?do)?[\pP\pS ]*$`)
+	placeholder  = regexp.MustCompile(`(?i)^[\pP\pS ]*(?:no response|none|n/?a|tb[cd]|to ?do)?[\pP\pS ]*$`)
+	wordlessPath = regexp.MustCompile("^`?(?:\\.\\.?`?$|[.*~]*[/\\\\])")
 )
 
 func splitLines(text string) []*line {
@@ -133,7 +136,7 @@ func newLine(raw string) *line {
 }
 
 func (l *line) isEmpty() bool {
-	return l.kind == blank || l.kind == frame || placeholder.MatchString(l.text)
+	return l.kind == blank || l.kind == frame || placeholder.MatchString(l.text) && !wordlessPath.MatchString(l.text)
 }
 
 func (l *line) cells() []string {

@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -47,8 +49,7 @@ var (
 )
 
 type section struct {
-	topic topic
-	level int
+	title
 	lines []*line
 }
 
@@ -64,82 +65,88 @@ type title struct {
 // sections groups lines under their titles, and takes the titles of the parts.
 func sections(lines []*line) []section {
 	all := []section{{}}
-	for _, l := range lines {
+	for i, l := range lines {
 		current := &all[len(all)-1]
-		t, found := titleOf(l)
+		t, found := titleOf(l, i > 0 && lines[i-1].kind == prose && !lines[i-1].bullet)
 		switch {
-		case !found:
-			current.lines = append(current.lines, l)
-		case t.topic != otherTopic:
-			next := section{topic: t.topic, level: t.level}
-			if l.level = 0; t.rest == "" {
-				l.taken, l.kind = true, blank
-			} else {
-				inline := newLine(t.rest)
-				l.text, l.bullet, next.lines = inline.text, inline.bullet, []*line{l}
-			}
-			all = append(all, next)
+		case found && t.topic != otherTopic:
+			all = append(all, open(t, l))
+		case found && current.endsAt(t), l.kind == blank && current.rest != "":
+			all = append(all, section{})
 		default:
-			if t.rest == "" && (t.known || t.level < boldLevel) {
+			current.lines = append(current.lines, l)
+		}
+		if found && t.topic == otherTopic && t.rest == "" {
+			if l.groups = true; t.known || t.level < boldLevel {
 				l.level = t.level
-			}
-			if current.endsAt(t) {
-				all = append(all, section{})
-			} else {
-				current.lines = append(current.lines, l)
 			}
 		}
 	}
 	return all
 }
 
-// endsAt tells the title of another section from one that groups this one's items.
-func (s *section) endsAt(t title) bool {
-	if t.known || t.level < boldLevel {
-		return t.known && t.rest == "" || t.level <= s.level
+// open starts the section of a part. What follows its title is its first line.
+func open(t title, l *line) section {
+	l.level = 0
+	if t.rest == "" {
+		l.taken, l.kind = true, blank
+		return section{title: t}
 	}
-	for _, l := range s.lines {
-		if l.kind != blank {
-			return t.level <= s.level
-		}
-	}
-	return false
+	l.text, l.bullet = newLine(t.rest).text, t.topic == criteriaTopic
+	return section{t, []*line{l}}
 }
 
-func titleOf(l *line) (t title, found bool) {
-	numbered := l.bullet && l.indent == 0 && (strings.HasSuffix(strings.TrimRight(l.text, "*_"), ":") || strings.HasSuffix(l.text, "**"))
-	if l.kind != prose || l.bullet && !numbered {
+// endsAt tells the title of another section from one that groups this one's items.
+func (s *section) endsAt(t title) bool {
+	if t.known && t.rest == "" {
+		return true
+	}
+	begun := slices.ContainsFunc(s.lines, func(l *line) bool { return l.kind != blank })
+	return t.level <= s.level && (begun || t.level < boldLevel)
+}
+
+// titleOf reads a line as a title. midParagraph says that it follows running text.
+func titleOf(l *line, midParagraph bool) (t title, found bool) {
+	if l.kind != prose {
 		return t, false
 	}
 	name := tag.ReplaceAllString(l.text, "")
-	t.level = l.level
+	t.level = labelLevel
+	if name != l.text || strings.Contains(name, "**") || strings.Contains(name, "__") {
+		t.level = boldLevel
+	}
 	if heading := atx.FindStringSubmatch(name); heading != nil {
 		name, t.level = heading[2], len(heading[1])
 	}
-	if t.topic, t.known = topicOf(name); !t.known || strings.ContainsAny(name, ":：") {
-		if parts := label.FindStringSubmatch(aside.ReplaceAllStringFunc(name, withoutColons)); parts != nil {
-			t.topic, t.known = topicOf(parts[1] + parts[3])
-			t.rest = strings.TrimSpace(parts[2] + parts[4])
-		}
-	}
+	t.level = cmp.Or(l.level, t.level)
+	t.topic, t.known, t.rest = splitTitle(name)
 	isLabel := t.rest == "" && label.MatchString(name)
+
 	switch {
-	case l.bullet && (t.topic == otherTopic || t.topic == criteriaTopic && l.raw[0] == '-'):
-		return t, false
-	case l.level > 0 && !t.known:
+	case l.bullet: // The sections themselves may be a numbered list.
+		return t, isLabel && l.indent == 0 && t.topic != otherTopic
+	case !t.known:
 		t.rest = ""
-	case t.level > 0 && (t.known || l.level > 0):
-	case strings.Contains(name, "**") || strings.Contains(name, "__") || strings.Contains(l.text, "<"):
-		t.level = boldLevel
-	default:
-		t.level = labelLevel
+		return t, l.level > 0 || isLabel && l.indent < 2
+	case t.level == labelLevel && t.rest == "" && !isLabel:
+		// A bare word may be a path, or the end of a wrapped sentence.
+		return t, !strings.ContainsAny(name, "./`") && (!midParagraph || name != strings.ToLower(name))
 	}
-	// A sentence's last word, or a path, on a line of its own.
-	bare := t.level == labelLevel && t.rest == "" && !isLabel
-	if bare && (strings.ContainsAny(name, "./`") || t.topic == otherTopic && name == strings.ToLower(name)) {
-		return t, false
+	return t, true
+}
+
+func splitTitle(name string) (about topic, known bool, rest string) {
+	about, known = topicOf(name)
+	parts := label.FindStringSubmatch(aside.ReplaceAllStringFunc(name, withoutColons))
+	if parts == nil || known && !strings.ContainsAny(name, ":：") {
+		return about, known, ""
 	}
-	return t, t.known || l.level > 0 || isLabel
+	about, known = topicOf(parts[1] + parts[3])
+	rest = strings.TrimSpace(parts[2] + parts[4])
+	if known && parts[1] != "" && rest != "" && !strings.ContainsAny(strings.TrimSuffix(name, rest), ":：") && !pathLike.MatchString(rest) {
+		return otherTopic, false, rest // A sentence that opens with a bold word.
+	}
+	return about, known, rest
 }
 
 // withoutColons keeps an emoji's :name: from being read as a label's end.

@@ -1,0 +1,107 @@
+package model
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// request has the fields of all three APIs that the script depends on.
+type request struct {
+	Model    string  `json:"model"`
+	Stream   bool    `json:"stream"`
+	Messages []entry `json:"messages"`
+	Input    entries `json:"input"`
+	Tools    []struct {
+		Name     string `json:"name"`
+		Function struct {
+			Name string `json:"name"`
+		} `json:"function"`
+	} `json:"tools"`
+}
+
+// An entry is a message, an item of input, or a block of content.
+type entry struct {
+	Role    string  `json:"role"`
+	Type    string  `json:"type"`
+	Text    string  `json:"text"`
+	Content entries `json:"content"`
+}
+
+// entries may be written as one string, which is short for the user's text.
+type entries []entry
+
+func (e *entries) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return json.Unmarshal(data, (*[]entry)(e))
+	}
+	*e = entries{{Role: "user"}}
+	return json.Unmarshal(data, &(*e)[0].Text)
+}
+
+func (r request) history() entries { return append(entries(r.Messages), r.Input...) }
+
+func (r request) toolResults() int { return r.history().toolResults() }
+
+func (e entries) toolResults() int {
+	count := 0
+	for _, entry := range e {
+		if entry.Role == "tool" || entry.Type == "tool_result" || strings.HasSuffix(entry.Type, "_call_output") {
+			count++
+		}
+		count += entry.Content.toolResults()
+	}
+	return count
+}
+
+func (r request) userText() string {
+	var texts []string
+	for _, message := range r.history() {
+		if message.Role != "user" {
+			continue
+		}
+		for _, block := range append(entries{message}, message.Content...) {
+			if block.Text != "" {
+				texts = append(texts, block.Text)
+			}
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (r request) firstOffered(calls []call) *call {
+	for _, call := range calls {
+		for _, tool := range r.Tools {
+			if tool.Name == call.tool || tool.Function.Name == call.tool {
+				return &call
+			}
+		}
+	}
+	return nil
+}
+
+// A call is one use of an agent's tool.
+type call struct {
+	tool string
+	// input is a JSON object, unless the tool is freeform.
+	input    string
+	freeform bool
+}
+
+// writeCalls are how OpenCode, Claude and Codex write a file.
+func writeCalls(file File) []call {
+	added := "+" + strings.ReplaceAll(strings.TrimSuffix(file.Content, "\n"), "\n", "\n+")
+	return []call{
+		{tool: "write", input: object{"filePath": file.Path, "content": file.Content}.String()},
+		{tool: "Write", input: object{"file_path": file.Path, "content": file.Content}.String()},
+		{tool: "apply_patch", input: "*** Begin Patch\n*** Add File: " + file.Path + "\n" + added + "\n*** End Patch\n", freeform: true},
+	}
+}
+
+// shellCalls are how they run a command.
+func shellCalls(command string) []call {
+	return []call{
+		{tool: "bash", input: object{"command": command, "description": "Run the scripted command"}.String()},
+		{tool: "Bash", input: object{"command": command}.String()},
+		{tool: "exec_command", input: object{"cmd": command, "yield_time_ms": 30000}.String()},
+	}
+}
