@@ -3,9 +3,8 @@ package dispatch
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -76,11 +75,9 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 	return attempt.Repo, nil
 }
 
-var strandedRef = regexp.MustCompile(`^refs/heads/stranded/issue-([0-9]+)-[0-9A-Za-z-]{1,64}$`)
-
 func (a Attempt) allow(update RefUpdate) error {
 	// Rescued work is always welcome, as long as it overwrites nothing.
-	if match := strandedRef.FindStringSubmatch(update.Ref); match != nil && match[1] == strconv.Itoa(a.Job.Card.Number) {
+	if branch, ok := strings.CutPrefix(update.Ref, branchRef("")); ok && job.IsStranded(branch, a.Job.Card.Number) {
 		if update.Old != "" || update.New == "" {
 			return refuse("a stranded branch can only be created")
 		}

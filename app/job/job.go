@@ -3,14 +3,46 @@
 // runner protocol, so fields are added and never renamed or removed.
 package job
 
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+)
+
 // ID names a job.
 type ID int64
 
 // Kind says what a job asks of a runner.
 type Kind string
 
-// Build turns a card's brief into a commit on the card's branch.
-const Build Kind = "build"
+// The kinds of job. Build, Fix and Resolve add at most one commit to the card's
+// branch; the others push nothing.
+const (
+	// Build turns a card's brief into a commit.
+	Build Kind = "build"
+	// Fix answers Order.Feedback, starting from the branch's head. Changing
+	// nothing is NoDiff, unless it has replied to comments.
+	Fix Kind = "fix"
+	// Resolve merges the base into the branch, and has a coder settle the conflicts.
+	Resolve Kind = "resolve"
+	// Review has a coder judge Order.Head against the brief. Its edits are discarded.
+	Review Kind = "review"
+	// Verify runs the gate, without a coder, on Order.Head merged with the base as it is now.
+	Verify Kind = "verify"
+	// Preflight runs setup and gate on the clean base. It belongs to a repository,
+	// not to a card, and is how a runner whose preflight failed tries again.
+	Preflight Kind = "preflight"
+)
+
+// Pushes reports whether jobs of this kind may add to the card's branch.
+func (k Kind) Pushes() bool { return k == Build || k == Fix || k == Resolve }
+
+// NeedsCoder reports whether jobs of this kind run a coder.
+func (k Kind) NeedsCoder() bool { return k.Pushes() || k == Review }
+
+// Tier ranks coders by capability, from 1.
+type Tier int
 
 // Attempt names one claim of a job. It is the fence: only a job's newest
 // attempt can renew, report or push.
@@ -34,6 +66,43 @@ type Order struct {
 	// Branch is the branch that the job may push.
 	Branch   string   `json:"branch"`
 	Commands Commands `json:"commands"`
+	// Preflight asks a Build to try setup and gate on the clean base first, unless
+	// this runner has already seen them pass on that commit.
+	Preflight bool `json:"preflight,omitempty"`
+
+	// Tier is the least tier of coder that may do the job.
+	Tier Tier `json:"tier,omitempty"`
+	// RunsOn are the labels that a runner must have.
+	RunsOn []string `json:"runs_on,omitempty"`
+	// Author is the coder whose work a Review judges. Another is preferred.
+	Author string `json:"author,omitempty"`
+
+	// Head is the commit that a Review or a Verify is about.
+	Head     SHA      `json:"head,omitempty"`
+	Feedback Feedback `json:"feedback,omitzero"`
+	// Staged sends the job's commit to StagingRef instead of its branch. The
+	// service then copies it through GitHub's API, which signs it.
+	Staged bool `json:"staged,omitempty"`
+}
+
+// CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.
+func CheckpointRef(issue int) string { return fmt.Sprintf("refs/drover/wip/%d", issue) }
+
+// StagingRef is where a Staged job pushes its commit. A job may overwrite it.
+func StagingRef(issue int) string { return fmt.Sprintf("refs/drover/staged/%d", issue) }
+
+// StrandedBranch names a new branch for rescued work.
+func StrandedBranch(issue int, at time.Time) string {
+	return fmt.Sprintf("stranded/issue-%d-%s", issue, at.UTC().Format("20060102T150405Z"))
+}
+
+var strandedBranch = regexp.MustCompile(`^stranded/issue-([0-9]+)-[0-9A-Za-z-]{1,64}$`)
+
+// IsStranded reports whether branch has the form of an issue's StrandedBranch,
+// which may have letters, digits and dashes added to make it unique.
+func IsStranded(branch string, issue int) bool {
+	match := strandedBranch.FindStringSubmatch(branch)
+	return match != nil && match[1] == strconv.Itoa(issue)
 }
 
 // Brief is the approved text of a card, with nothing hidden in it.
@@ -56,6 +125,10 @@ type Commands struct {
 	Setup  Command `json:"setup"`
 	Format Command `json:"format"`
 	Gate   Command `json:"gate"`
+	// The timeouts are zero for the runner's own.
+	SetupTimeout     Seconds `json:"setup_timeout,omitempty"`
+	GateTimeout      Seconds `json:"gate_timeout,omitempty"`
+	PreflightTimeout Seconds `json:"preflight_timeout,omitempty"`
 }
 
 // Command is a shell command line, Auto, or empty for none.

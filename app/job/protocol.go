@@ -13,6 +13,16 @@ import (
 // are final. Anything else may be tried again, and every call is safe to repeat.
 const ClaimPath = "/runner/v1/claim"
 
+// HelloPath takes no body and answers with a Welcome. It changes nothing.
+const HelloPath = "/runner/v1/hello"
+
+// Welcome tells a runner what its token is good for.
+type Welcome struct {
+	Token string `json:"token"` // its name
+	// Repositories counts those that the token reaches and the App is installed on.
+	Repositories int `json:"repositories"`
+}
+
 // The calls about one attempt, below Attempt.Path.
 const (
 	// RenewPath takes a Renew and answers with a Renewal.
@@ -21,8 +31,13 @@ const (
 	CredentialPath = "/credential"
 	// ResultPath takes a Result and answers 204.
 	ResultPath = "/result"
+	// TranscriptPath takes a Transcript and answers 204. Any attempt may call it.
+	TranscriptPath = "/transcript"
+	// RescuePath takes a Rescue and answers 204. Any attempt may call it.
+	RescuePath = "/rescue"
 	// GitPath is the git relay: a remote to push to over smart HTTP, with the
-	// same bearer token. It serves no fetches.
+	// same bearer token. It serves no fetches. An attempt that is over can still
+	// create a StrandedBranch through it, and nothing else.
 	GitPath = "/git"
 )
 
@@ -50,14 +65,52 @@ type Runner struct {
 	Slots  int      `json:"slots"`
 	Kinds  []Kind   `json:"kinds"`
 	Coders []Coder  `json:"coders"`
+	// Labels are what a policy can require.
+	Labels []string `json:"labels,omitempty"`
+	// Sandboxed is true when coders and gates run contained.
+	Sandboxed bool `json:"sandboxed,omitempty"`
+	// Paused says why the runner takes no jobs, such as "its disk is nearly full".
+	Paused string `json:"paused,omitempty"`
 }
 
 // Coder describes a coding agent. Its command line stays on the runner.
 type Coder struct {
-	Name string `json:"name"`
+	Name  string `json:"name"`
+	Model string `json:"model,omitempty"`
+	// Tier is zero for 1.
+	Tier Tier `json:"tier,omitempty"`
+	// Rest is set while the coder cannot work.
+	Rest *Rest `json:"rest,omitempty"`
 }
 
-// Claim asks for one job. A runner has at most one claim in flight.
+// Rest is a coder's time out.
+type Rest struct {
+	Cause RestCause `json:"cause"`
+	// Until is when the runner will try the coder again.
+	Until time.Time `json:"until"`
+}
+
+// RestCause is why a coder rests.
+type RestCause string
+
+// The causes of a rest.
+const (
+	RateLimited  RestCause = "rate-limit"
+	LoggedOut    RestCause = "auth"
+	ModelRefused RestCause = "model"
+)
+
+// Rescue tells the card what became of work that existed only in a worktree.
+// Exactly one field is set.
+type Rescue struct {
+	// Branch is the StrandedBranch that now holds the work.
+	Branch string `json:"branch,omitempty"`
+	// Problem is a sentence on why it could not be pushed, and where it is kept.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Claim asks for one job. A runner has at most one claim in flight, and sends a
+// new one soon after its description of itself has changed.
 type Claim struct {
 	Runner Runner `json:"runner"`
 	// Holding lists every attempt that the runner has been given and not yet
@@ -85,6 +138,11 @@ type Assignment struct {
 	// the one there when it was queued (the empty SHA if there was no branch),
 	// and those that its own attempts pushed. Any other is BranchMoved.
 	Heads []SHA `json:"heads"`
+	// Checkpoints are the commits on CheckpointRef that the job may continue
+	// from. Any other found there is left from other work.
+	Checkpoints []SHA `json:"checkpoints,omitempty"`
+	// PushLimit is the most bytes that the relay takes in one push, or zero.
+	PushLimit int64 `json:"push_limit,omitempty"`
 	// Committer is the App's bot.
 	Committer Identity `json:"committer"`
 }

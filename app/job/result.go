@@ -19,8 +19,38 @@ type Result struct {
 	Summary string `json:"summary,omitempty"`
 	Gate    Gate   `json:"gate,omitzero"`
 	Coder   string `json:"coder,omitempty"`
+	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
+
+	// Ledger is what the coder of a Build says of each requirement. It is empty
+	// when the coder gave none, even after it was asked.
+	Ledger []Disposition `json:"ledger,omitempty"`
+	// Replies answer the comments of a Fix.
+	Replies []Reply `json:"replies,omitempty"`
+	// Findings are those of a Review. With no Failure, none means a clean review.
+	Findings []Finding `json:"findings,omitempty"`
+	// Notes are sentences for the card about what the job had to do without,
+	// such as a submodule or an image that could not be read.
+	Notes []string `json:"notes,omitempty"`
 }
+
+// Disposition is the coder's word on one requirement.
+type Disposition struct {
+	ID    string           `json:"id"`
+	State RequirementState `json:"state"`
+	// Reason is why it was declined.
+	Reason string `json:"reason,omitempty"`
+}
+
+// RequirementState is where a requirement stands.
+type RequirementState string
+
+// The states of a requirement.
+const (
+	Open     RequirementState = "open"
+	Done     RequirementState = "done"
+	Declined RequirementState = "declined"
+)
 
 // Usage is what an attempt consumed. Cost and tokens are as the coder reported
 // them, and zero when it reported none.
@@ -42,6 +72,9 @@ type Gate struct {
 	Command string `json:"command,omitempty"`
 	// Output is the end of what it printed.
 	Output string `json:"output,omitempty"`
+	// Base is set when the files that the gate saw had all of that commit of the
+	// base merged in. The verdict then holds for the head merged with it.
+	Base SHA `json:"base,omitempty"`
 }
 
 // Verdict is what a gate said.
@@ -79,7 +112,8 @@ const (
 	NoDiff FailureClass = "no-diff"
 	// Timeout is a coder that passed its total or its inactivity deadline.
 	Timeout FailureClass = "timeout"
-	// CoderFailed is a coder that would not start, died, refused or answered with an error.
+	// CoderFailed is a coder that would not start, died, refused, answered with an
+	// error, or gave no review that could be read.
 	CoderFailed FailureClass = "coder"
 	// SetupFailed is a setup command that did not exit 0.
 	SetupFailed FailureClass = "setup"
@@ -87,6 +121,16 @@ const (
 	BranchMoved FailureClass = "branch-moved"
 	// Unpublishable is work that cannot be pushed, and that a retry would not mend.
 	Unpublishable FailureClass = "unpublishable"
-	// Infrastructure is a fault of the runner, git or the network, which a retry may mend.
+	// Infrastructure is a fault of the runner, git, the network or the model's
+	// provider, which a retry may mend.
 	Infrastructure FailureClass = "infrastructure"
+	// Unavailable is a runner on which no fitting coder can work for now: each is
+	// rate limited, logged out or refused its model. It spends no budget, and the
+	// runner's next claim says until when.
+	Unavailable FailureClass = "unavailable"
+	// PreflightFailed is a setup or gate that fails on the clean base, Result.Base.
+	PreflightFailed FailureClass = "preflight"
+	// Conflict is a head that does not merge with the base: found by a Verify, or
+	// left unsettled by a Resolve.
+	Conflict FailureClass = "conflict"
 )

@@ -1,0 +1,61 @@
+package job
+
+// Feedback is what a job is to answer. It comes first in the prompt.
+type Feedback struct {
+	// Previous is how the last try at the same job failed, on a lower tier.
+	Previous string `json:"previous,omitempty"`
+	// Checks have failed on the branch's head.
+	Checks []FailedCheck `json:"checks,omitempty"`
+	// Comments are all by trusted people, and none has been in a round before.
+	Comments []Comment `json:"comments,omitempty"`
+	// Findings are for a Fix to mend, or those of the last round for a Review to look at again.
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// FailedCheck is one red check, with what it has to say.
+type FailedCheck struct {
+	Name        string    `json:"name"`
+	Summary     string    `json:"summary,omitempty"`
+	Annotations []Finding `json:"annotations,omitempty"`
+	// Log is the end of its log.
+	Log string `json:"log,omitempty"`
+}
+
+// CommentID is GitHub's id of a comment or a review.
+type CommentID string
+
+// Comment is a reviewer's remark. Path and Line are set for one on the diff.
+type Comment struct {
+	ID     CommentID `json:"id"`
+	Author string    `json:"author"`
+	Body   string    `json:"body"`
+	Path   string    `json:"path,omitempty"`
+	Line   int       `json:"line,omitempty"`
+}
+
+// Reply is what the coder says it did about a comment.
+type Reply struct {
+	To   CommentID `json:"to"`
+	Text string    `json:"text"`
+}
+
+// Finding is a remark on the code by a reviewing coder or a check.
+type Finding struct {
+	Severity Severity `json:"severity,omitempty"`
+	Path     string   `json:"path,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	Message  string   `json:"message"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Blocker Severity = "blocker"
+	Major   Severity = "major"
+	Minor   Severity = "minor"
+)
+
+// Serious reports whether the finding sends the work back.
+func (f Finding) Serious() bool { return f.Severity == Blocker || f.Severity == Major }

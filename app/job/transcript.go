@@ -1,0 +1,42 @@
+package job
+
+import "time"
+
+// Size limits of a transcript, in bytes of text. The service drops what is over.
+const (
+	MaxEntry      = 16 << 10
+	MaxTranscript = 1 << 20
+	// MaxEntries is the most entries of one attempt.
+	MaxEntries = 5000
+)
+
+// Transcript is the next part of what an attempt has done, with secrets removed.
+type Transcript struct {
+	// From is the number of the first entry, counted from 0, so that a part sent
+	// twice is stored once.
+	From    int     `json:"from"`
+	Entries []Entry `json:"entries"`
+}
+
+// Entry is one thing that the coder or the runner said or did.
+type Entry struct {
+	At   time.Time `json:"at"`
+	Kind EntryKind `json:"kind"`
+	Text string    `json:"text"`
+}
+
+// EntryKind says how to show an entry.
+type EntryKind string
+
+// The kinds of entry. Consecutive messages, or thoughts, are pieces of one text.
+const (
+	// StepEntry is the runner starting or ending a step, such as the gate.
+	StepEntry    EntryKind = "step"
+	PromptEntry  EntryKind = "prompt"
+	MessageEntry EntryKind = "message"
+	ThoughtEntry EntryKind = "thought"
+	PlanEntry    EntryKind = "plan"
+	ToolEntry    EntryKind = "tool"
+	DiffEntry    EntryKind = "diff"
+	OutputEntry  EntryKind = "output"
+)
