@@ -102,10 +102,14 @@ func (d *decoder) syntaxError(text string, err error) {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	cause := parts[2]
-	tab := tabIndent.FindStringIndex(text)
+	tab, oddSpace := tabIndent.FindStringIndex(text), strings.IndexRune(text, '\u00a0')
 	switch {
 	case tab != nil && (strings.Contains(cause, "tab character") || strings.Contains(cause, "cannot start any token")):
 		d.fail(1+strings.Count(text[:tab[0]], "\n"), "this line is indented with a tab; YAML needs spaces")
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		d.fail(line, "the file starts with a Markdown code fence; remove the lines of backticks")
+	case oddSpace >= 0:
+		d.fail(1+strings.Count(text[:oddSpace], "\n"), "not valid YAML: this line has a non-breaking space; use an ordinary one")
 	case strings.Contains(cause, "mapping values are not allowed"):
 		d.fail(line, `not valid YAML: %s; check the indentation, and quote a value that contains ":"`, cause)
 	default:

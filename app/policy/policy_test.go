@@ -59,6 +59,8 @@ func TestValidPolicies(t *testing.T) {
 }
 
 var invalid = map[string]string{
+	"```yaml\ngate: a\n```":            `1: the file starts with a Markdown code fence`,
+	"base:\u00a0a\ngate: b":            `1: not valid YAML: this line has a non-breaking space`,
 	"\n\nmerge:\n  atuo: true":         `4: unknown key "atuo" under merge (did you mean "auto"?)`,
 	"GATE: make":                       `1: unknown key "GATE" (did you mean "gate"?)`,
 	"merge:\nauto: true":               `2: unknown key "auto" (indent "auto" under merge)`,

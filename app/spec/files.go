@@ -28,7 +28,7 @@ var (
 	noteStart = regexp.MustCompile(`^(?:$|[,;:.]| ?\(| (?:[-–—#]|//))`)
 	// spacedPath matches a path with spaces in its last name, as in docs/User Guide.md.
 	spacedPath = regexp.MustCompile(`^[^\s,;.]+/[^\s,;./]+(?: [\pL\d][^\s,;./]*){1,3}\.\w+`)
-	pathLike   = regexp.MustCompile(`[/\\*]|\.\w|^[A-Z]\w+file$|^[A-Z]{6,}$`)
+	pathLike   = regexp.MustCompile(`[/\\*]|\.\w|^\.\.$|^[A-Z]\w+file$|^[A-Z]{6,}$`)
 	position   = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$`)
 	blobURL    = regexp.MustCompile(`^https?://[^/]+/[^/]+/[^/]+/(?:blob|tree)/[^/]+/([^?#]+)`)
 	absolute   = regexp.MustCompile(`^(?:/|~/|~$|[A-Za-z]:|\$HOME\b)`)
@@ -38,11 +38,11 @@ var (
 // readFiles takes the paths in a section, and returns what is said about them.
 func (i *Issue) readFiles(lines []*line) (notes []string) {
 	all := items(lines, func(*item, *line) bool { return false })
-	folders := map[*item]string{}
+	hasList, folders := anyListed(all), map[*item]string{}
 	for _, it := range all {
 		files, note := pathsIn(it.text)
 		switch {
-		case !it.listed && (len(files) == 0 || anyListed(all) && note != ""):
+		case !it.listed && (len(files) == 0 || hasList && note != ""):
 			continue // Prose around the list.
 		case len(files) == 0 && it.parent == nil && !it.nests:
 			i.badPaths = append(i.badPaths, Problem{
@@ -76,7 +76,7 @@ func pathsIn(entry string) (files []File, note string) {
 	for rest, separator := entry, ""; ; {
 		name, after, certain := nextPath(rest[len(separator):])
 		// A plain word is a path only if it stands alone, like "docs".
-		alone := separator != " " && noteStart.MatchString(after) && (after != "" || !strings.ContainsAny(rest[len(rest)-min(len(rest), 1):], ".!?:"))
+		alone := separator != " " && noteStart.MatchString(after) && (after != "" || rest == strings.TrimRight(rest, ".!?"))
 		if name == "" || !certain && !alone {
 			return files, strings.Trim(rest, " .,;")
 		}

@@ -36,8 +36,8 @@ func items(lines []*line, wraps func(above *item, next *line) bool) []*item {
 		switch {
 		case l.kind == quoted || l.level > 0 || l.groups || l.kind == fencedCode && !codeIsList:
 			above = nil
-		case l.kind == frame && !codeIsList && strings.ContainsAny(l.text[:1], "`~"):
-		case l.isEmpty():
+		case l.kind == frame && !codeIsList && strings.IndexAny(l.text, "`~") == 0:
+		case l.isEmpty() || l.kind == tableRow && l.cells() == nil:
 			l.taken = l.kind != blank && l.kind != fencedCode || codeIsList && l.kind == fencedCode
 		case l.kind == tableRow:
 			all, above = append(all, &item{text: strings.Join(l.cells(), " - "), lines: []*line{l}, listed: true}), nil

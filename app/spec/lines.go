@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -108,7 +109,7 @@ func markHeading(lines []*line, i, level int) {
 		return
 	}
 	l.level = level
-	if underlined && i+1 < len(lines) {
+	if underlined && i+1 < len(lines) && lines[i+1].kind != blank {
 		lines[i+1].kind = frame
 	}
 }
@@ -152,11 +153,10 @@ func (l *line) cells() []string {
 // leftover returns the spec: the lines that no other part took, less the
 // headings that have nothing under them.
 func leftover(lines []*line) string {
-	const nothing = 0
 	// covered is the level below which a heading has text under it.
-	covered, said := nothing, false
-	for i := len(lines) - 1; i >= 0; i-- {
-		switch l := lines[i]; {
+	covered, said := 0, false
+	for i, l := range slices.Backward(lines) {
+		switch {
 		case l.taken:
 		case l.level > 0 && l.level < covered:
 			covered = l.level

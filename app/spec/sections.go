@@ -25,6 +25,8 @@ const (
 	maxTitleWords = 6
 )
 
+const changeVerb = `(?:modif|chang|edit|updat|touch|creat|add|delet|remov|fix)\w*`
+
 // titles match a title's words, in lower case.
 var titles = []struct {
 	topic   topic
@@ -33,7 +35,7 @@ var titles = []struct {
 	{criteriaTopic, regexp.MustCompile(`^(?:(?:(?:acceptance|success|completion|exit|done) )?criteri(?:a|on|as)(?: ears| checklist)?|` +
 		`acceptance(?: tests?| conditions| checklist)?|acs?|(?:functional )?requirements|definition of done|dod|(?:it s |this is )?done when|done means)$`)},
 	{filesTopic, regexp.MustCompile(`^(?:(?:affected|relevant|changed|modified|touched|target|key|new|impacted) )?(?:files?|paths)` +
-		`(?: (?:likely )?to (?:be )?\w+(?: (?:or |and )?\w+)?| affected| changed| modified| touched| involved| in scope| list)?$`)},
+		`(?: (?:likely )?to (?:be )?` + changeVerb + `(?: (?:or |and )?` + changeVerb + `)?| affected| changed| modified| touched| involved| in scope| list)?$`)},
 	{dependenciesTopic, regexp.MustCompile(`^(?:depends (?:up)?on|dependenc(?:y|ies)|blocked (?:by|on)|blockers?|prerequisites?)$`)},
 	{otherTopic, regexp.MustCompile(`^(?:\w+ )?(?:spec|specification|summary|description|problem|context|background|motivation|goals?|` +
 		`notes?|details|out of scope|references|links|related|see also|examples?|screenshots?|questions|plan|information)$`)},
@@ -44,6 +46,8 @@ var (
 	tag   = regexp.MustCompile(`</?\w+>`)
 	aside = regexp.MustCompile(`\([^)]*\)|^\W*:\w+:|:\w+:\W*$`)
 	words = regexp.MustCompile(`\pL+`)
+	// longTitle matches a heading that runs on, as in "Acceptance criteria for the CLI".
+	longTitle = regexp.MustCompile(`(?i)^\PL*(acceptance criteria|files to ` + changeVerb + `) `)
 	// label matches a title and what follows it, as in "**Files:** a, b" and "Files: a, b".
 	label = regexp.MustCompile(`^([^\pL*_]*(?:\*\*|__)[^*_]+(?:\*\*|__))(?: ?[:：])?(?: |$)(.*)|^([^:：]+)[:：][*_]*(.*)`)
 )
@@ -120,6 +124,10 @@ func titleOf(l *line, midParagraph bool) (t title, found bool) {
 	}
 	t.level = cmp.Or(l.level, t.level)
 	t.topic, t.known, t.rest = splitTitle(name)
+	if long := longTitle.FindStringSubmatch(name); long != nil && !t.known && l.level > 0 {
+		t.topic, t.known = topicOf(long[1])
+		t.rest = ""
+	}
 	isLabel := t.rest == "" && label.MatchString(name)
 
 	switch {

@@ -32,6 +32,7 @@ func dependencies(issue spec.Issue) []string {
 
 // layouts are the same issue as different people write it.
 var layouts = []string{
+	"Why.\n## Acceptance criteria for sorting\n\x1b[32m- It sorts.\x1b[0m\n- It saves.\n## Files to modify in this step\n- a.go\n- b/c.go",
 	"Why.\n\n## Acceptance criteria\n- It sorts.\n- It saves.\n\n## Files to modify\n- a.go\n- b/c.go\n",
 	"\ufeffWhy.\r\n\r\n### ACCEPTANCE  CRITERIA ###\r\n\r\n- [ ] It sorts.\r\n\r\n- [x] It saves.\r\n### Files\r\n```\r\na.go\r\nb/c.go\r\n```\r\n### Blocked by\r\n_No response_",
 	"Why.\n\nSuccess criteria\n================\n1) It sorts.\n2) It saves.\n\nAffected files\n---\n+ a.go\n+ b\\c.go",
@@ -106,6 +107,7 @@ func TestFiles(t *testing.T) {
 		"- pkg/__init__.py\n- a\\_test.go\n- .github/../.gitignore": "[{pkg/__init__.py false} {a_test.go false} {.gitignore false}]",
 		"- src/\n  - a.go\n    - rename it":                         "[{src/ false} {src/a.go false}]",
 		"Probably these:\n- a.go\n\nThanks!":                        "[{a.go false}]",
+		"- a.go\n## Files to avoid\n- b.go":                         "[{a.go false}]",
 		"N/A":                                                       "[]",
 	} {
 		issue := spec.Parse("## Files\n" + section)

@@ -13,6 +13,8 @@ const maxRounds = 8
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", " ", "\u2028", " ", "\u2029", " ")
 	entity   = regexp.MustCompile(`&(?:#\d+;?|#[xX][[:xdigit:]]+;?|\w+;)`)
+	// colour matches a terminal's colour codes, which come with pasted output.
+	colour = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	// defuse leaves a text no way to hide anything.
 	defuse = strings.NewReplacer("<", " ", "&", " ", "[", " ", "|", " ", "`", " ", "~", " ")
 )
@@ -44,7 +46,7 @@ func VisibleLine(title string) string {
 func settle(text string, strip func(string) string) string {
 	text = lineEnds.Replace(strings.ToValidUTF8(text, "\uFFFD"))
 	for range maxRounds {
-		next := strings.Map(dropInvisible, strip(text))
+		next := strings.Map(dropInvisible, colour.ReplaceAllString(strip(text), ""))
 		if next == text {
 			return text
 		}
