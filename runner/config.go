@@ -38,7 +38,11 @@ type Config struct {
 	CoderEnv []string
 	// Timeout bounds a coder's work on one job, and IdleTimeout its silence.
 	Timeout, IdleTimeout time.Duration
-	Log                  *slog.Logger
+	// Hidden are further paths that children must not read.
+	Hidden []string
+	// Shared are further paths that children may read and write.
+	Shared []string
+	Log    *slog.Logger
 }
 
 func (c Config) withDefaults() Config {

@@ -41,6 +41,7 @@ func newRunnerCommand() *cobra.Command {
 // runnerFlags are the settings that the runner and serve commands share.
 type runnerFlags struct {
 	coders, coderEnv     []string
+	shared               []string
 	slots                int
 	name                 string
 	timeout, idleTimeout time.Duration
@@ -49,6 +50,7 @@ type runnerFlags struct {
 func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.coders, "coder", nil, "`command` of an ACP coding agent, such as 'opencode acp'; repeat it for coders that take turns")
 	flags.StringSliceVar(&f.coderEnv, "coder-env", nil, "`name` of an environment variable to pass on to coders; repeatable")
+	flags.StringArrayVar(&f.shared, "share", nil, "`path` that coders and gates may read and write in the sandbox; repeatable")
 	flags.IntVar(&f.slots, "slots", 1, "jobs to run at once")
 	flags.StringVar(&f.name, "name", "", "how the service shows this runner (default: the host's name)")
 	flags.DurationVar(&f.timeout, "coder-timeout", runner.DefaultTimeout, "longest that a coder may work on one job")
@@ -64,6 +66,7 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		Slots:       f.slots,
 		Coders:      f.coders,
 		CoderEnv:    f.coderEnv,
+		Shared:      f.shared,
 		Timeout:     f.timeout,
 		IdleTimeout: f.idleTimeout,
 		Log:         slog.Default(),
