@@ -92,3 +92,9 @@ func (s *Store) writeUnder(ctx context.Context, lease due.Lease, change func(*tx
 		return change(t)
 	})
 }
+
+// Idle reports whether no subject is due now and no pass is under way.
+func (s *Store) Idle(ctx context.Context) (bool, error) {
+	busy, err := optional(ctx, s.reader, itself[int], `SELECT 1 FROM due WHERE due_at <= $1 OR lease_until > $1 LIMIT 1`, millis(s.now()))
+	return busy == nil, err
+}

@@ -4,6 +4,7 @@ import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newDemoCommand(),
 		newLintCommand(),
 		newRunnerCommand(),
 		newServeCommand(),

@@ -4,11 +4,9 @@ package github
 
 import (
 	"context"
-	"crypto/rsa"
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,32 +59,12 @@ func New(config Config) (*App, error) {
 	}
 	network := http.DefaultTransport.(*http.Transport).Clone()
 	network.MaxIdleConnsPerHost = 16
-	signing, err := ghinstallation.NewAppsTransportWithOptions(network, config.AppID,
-		ghinstallation.WithSigner(signer{appID: config.AppID, key: key, now: config.Now}))
-	if err != nil {
-		return nil, err
-	}
+	signing := ghinstallation.NewAppsTransportFromPrivateKey(network, config.AppID, key)
 	return &App{
 		urls: config.URLs, api: api, now: config.Now, network: network,
 		asApp:         &judge{next: signing, limits: &limits{now: config.Now}},
 		installations: map[board.InstallationID]*installation{},
 	}, nil
-}
-
-// signer dates a JWT as GitHub advises, which allows for a minute of clock drift.
-type signer struct {
-	appID int64
-	key   *rsa.PrivateKey
-	now   func() time.Time
-}
-
-func (s signer) Sign(jwt.Claims) (string, error) {
-	now := s.now()
-	return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer:    strconv.FormatInt(s.appID, 10),
-		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
-		ExpiresAt: jwt.NewNumericDate(now.Add(9 * time.Minute)),
-	}).SignedString(s.key)
 }
 
 // client is the one place where API clients are made.

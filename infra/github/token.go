@@ -71,7 +71,7 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 func (i *installation) token(ctx context.Context, repo board.RepoID) (job.Credential, error) {
 	i.minting.Lock()
 	defer i.minting.Unlock()
-	if cached := i.tokens[repo]; cached.ExpiresAt.After(i.app.now().Add(tokenMargin)) {
+	if cached := i.tokens[repo]; time.Until(cached.ExpiresAt) > tokenMargin {
 		return cached, nil
 	}
 	options := &rest.InstallationTokenOptions{}

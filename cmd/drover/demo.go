@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/cmd/drover/internal/demo"
+	"github.com/drover/drover/infra/sim/coder"
+)
+
+const demoSlots = 2
+
+func newDemoCommand() *cobra.Command {
+	var (
+		config demo.Config
+		runner runnerFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch Drover work against a simulated GitHub",
+		Long: "The demo runs the real service, store, runner and git against a simulated GitHub on loopback.\n" +
+			"It needs no account and no model, and changes none of your repositories.",
+		Example: "  drover demo\n  drover demo --repo . --issue issue.md --coder 'opencode acp'\n  drover demo --manual --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.Manual && config.Issue != "" {
+				return errors.New("--manual files no issues, so it does not go with --issue")
+			}
+			if config.Program, err = os.Executable(); err != nil {
+				return err
+			}
+			config.Runner, config.Out = runner.config("", "", ""), cmd.OutOrStdout()
+			if !cmd.Flags().Changed("slots") {
+				config.Runner.Slots = demoSlots
+			}
+			err = demo.Run(cmd.Context(), config)
+			if errors.Is(err, demo.ErrUnfinished) {
+				return errReported
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&config.Repos, "repo", nil, "use a copy of this local repository, as `[OWNER/NAME=]PATH`; repeatable")
+	flags.StringVar(&config.Issue, "issue", "", "file the text in this `file` in the first repository, and merge the result")
+	flags.StringVar(&config.Dir, "dir", "", "keep everything in this `folder`")
+	flags.BoolVar(&config.Keep, "keep", false, "stay up afterwards")
+	flags.BoolVar(&config.Manual, "manual", false, "play nobody and stay up; you act through the simulated GitHub's REST API and git")
+	flags.BoolVar(&config.JSON, "json", false, "first print the addresses and tokens as one line of JSON")
+	runner.register(flags)
+	cmd.AddCommand(newScriptedCoderCommand())
+	return cmd
+}
+
+func newScriptedCoderCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "coder [SCRIPT]",
+		Short:  "Be the scripted coder: an ACP agent on standard input and output",
+		Hidden: true,
+		Args:   cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var script coder.Script
+			if len(args) > 0 {
+				if script, err = coder.Load(args[0]); err != nil {
+					return err
+				}
+			}
+			return coder.Serve(cmd.Context(), script, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+}

@@ -1,0 +1,108 @@
+// Package demo runs the real service and runner against the simulated GitHub,
+// and plays the people around them.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drover/drover/runner"
+)
+
+// Config is what the demo's flags say.
+type Config struct {
+	// Repos are local repositories, each as [OWNER/NAME=]PATH.
+	Repos []string
+	// Issue is the path of an issue's text.
+	Issue              string
+	Dir                string
+	Keep, Manual, JSON bool
+	// Runner has no coders for the scripted one.
+	Runner runner.Config
+	// Program is this executable, which is also the scripted coder.
+	Program string
+	Out     io.Writer
+}
+
+// ErrUnfinished is a demo that has said why a card cannot get to done.
+var ErrUnfinished = errors.New("a card did not get to done")
+
+// Run plays the demo, and returns when its cards are done or, if it is to stay
+// up, when ctx ends.
+func Run(ctx context.Context, config Config) (err error) {
+	story, err := chooseStory(config)
+	if err != nil {
+		return err
+	}
+	// The result of a user's own issue is there to be looked at.
+	disposable := config.Dir == "" && config.Issue == ""
+	if config.Dir, err = makeDir(config.Dir); err != nil {
+		return err
+	}
+	if disposable {
+		defer func() { err = errors.Join(err, os.RemoveAll(config.Dir)) }()
+	}
+	w, err := newWorld(ctx, config, story)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	group, serving := errgroup.WithContext(serving)
+	group.Go(func() error { return w.serve(serving) })
+	group.Go(func() error {
+		defer stop()
+		err := w.perform(serving, story)
+		if ctx.Err() != nil && (config.Keep || config.Manual) {
+			return nil
+		}
+		return err
+	})
+	if err = group.Wait(); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return errors.New("the demo was interrupted")
+	}
+	return err
+}
+
+func (w *world) perform(ctx context.Context, s story) error {
+	if err := w.awaitInstallation(ctx); err != nil {
+		return err
+	}
+	if err := w.introduce(); err != nil {
+		return err
+	}
+	if !w.config.Manual {
+		err := w.play(ctx, s)
+		if !w.config.Keep || err != nil && !errors.Is(err, ErrUnfinished) {
+			return err
+		}
+	}
+	w.invite()
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+// makeDir refuses a folder that an earlier demo used: its store would remember
+// a GitHub that is gone.
+func makeDir(dir string) (string, error) {
+	if dir == "" {
+		return os.MkdirTemp("", "drover-demo-")
+	}
+	for _, part := range []string{githubDir, serviceDir, runnerDir, resultDir} {
+		if _, err := os.Lstat(filepath.Join(dir, part)); err == nil {
+			return "", fmt.Errorf("%s already has a folder %q, perhaps from an earlier demo; choose another --dir", dir, part)
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	return filepath.Abs(dir)
+}

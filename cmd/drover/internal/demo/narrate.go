@@ -1,0 +1,79 @@
+package demo
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/cmd/internal/service"
+)
+
+// handout is what --json prints.
+type handout struct {
+	Service       string            `json:"service"`
+	APIToken      string            `json:"api_token"`
+	WebhookSecret string            `json:"webhook_secret"`
+	GitHubAPI     string            `json:"github_api"`
+	Users         map[string]string `json:"users"`
+	Repos         []handoutRepo     `json:"repos"`
+}
+
+type handoutRepo struct {
+	Name     string `json:"name"`
+	CloneURL string `json:"clone_url"`
+}
+
+func (w *world) handout() handout {
+	h := handout{
+		Service: service.LocalURL(w.listener), APIToken: w.apiToken,
+		WebhookSecret: w.hub.App().WebhookSecret, GitHubAPI: w.hub.APIURL(), Users: map[string]string{},
+	}
+	for _, login := range []string{maintainer, triager, outsider} {
+		h.Users[login] = w.hub.As(login).Token
+	}
+	for _, name := range w.repos {
+		h.Repos = append(h.Repos, handoutRepo{Name: name, CloneURL: w.hub.As(maintainer).CloneURL(name)})
+	}
+	return h
+}
+
+func (w *world) introduce() error {
+	if w.config.JSON {
+		if err := json.NewEncoder(w.config.Out).Encode(w.handout()); err != nil {
+			return err
+		}
+	}
+	real, simulated := "the service, its store, the runner, git and the gate", "GitHub"
+	if !w.config.Manual {
+		simulated += " and the people on it"
+	}
+	if w.scripted {
+		simulated += "; the coder is a script that speaks ACP"
+	} else {
+		real += "; your coder"
+	}
+	w.print("Drover demo on %s\n  Real:      %s\n  Simulated: %s\n", strings.Join(w.repos, ", "), real, simulated)
+	return nil
+}
+
+// invite shows a user who stays how to take part.
+func (w *world) invite() {
+	h := w.handout()
+	w.print(`
+The demo stays up until you press Ctrl-C. To file an issue as the maintainer, and follow it:
+
+  curl %s/repos/%s/issues -H 'Authorization: Bearer %s' \
+    -d '{"title": "Add notes", "labels": ["ready"], "body": "We need notes.\n\nDone when:\n- The project shall have notes.\n\nFiles: NOTES.md (new)"}'
+  curl %s/api/v1/cards/%[2]s/NUMBER -H 'Authorization: Bearer %[5]s'
+
+Clone with: git clone %s
+The log is in %s`, h.GitHubAPI, w.repos[0], h.Users[maintainer], h.Service, h.APIToken, h.Repos[0].CloneURL, w.path(logFile))
+}
+
+func (w *world) print(format string, args ...any) { fmt.Fprintf(w.config.Out, format+"\n", args...) }
+
+// tell narrates one thing that happened to a card.
+func (w *world) tell(number int, who, format string, args ...any) {
+	w.print("%5.1fs  #%-2d %-12s %s", time.Since(w.started).Seconds(), number, who, fmt.Sprintf(format, args...))
+}

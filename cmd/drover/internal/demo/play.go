@@ -1,0 +1,140 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/infra/sim/hub"
+)
+
+// thread follows one issue of the story.
+type thread struct {
+	issue
+	number int
+	card   query.Card
+	// told is the last thing that was narrated of the card.
+	told           string
+	edited, merged bool
+}
+
+// play files the story's issues and acts on their cards until all are done.
+func (w *world) play(ctx context.Context, s story) error {
+	person, repo := w.hub.As(maintainer), w.repos[0]
+	ready, err := w.readyLabel(ctx, repo)
+	if err != nil {
+		return err
+	}
+	var threads []*thread
+	for _, issue := range s.issues {
+		number, err := person.OpenIssue(repo, issue.title, issue.body, ready)
+		if err != nil {
+			return fmt.Errorf("file %q: %w", issue.title, err)
+		}
+		w.tell(number, maintainer, "files %q and labels it %s", issue.title, ready)
+		threads = append(threads, &thread{issue: issue, number: number})
+	}
+
+	err = until(ctx, func() (bool, error) {
+		finished := true
+		for _, t := range threads {
+			if err := w.follow(ctx, person, t); err != nil {
+				return false, err
+			}
+			finished = finished && t.card.Lane == board.Done
+		}
+		if !finished {
+			return false, nil
+		}
+		return w.store.Idle(ctx) // until the issues are closed and the branches deleted
+	})
+	if err != nil {
+		return err
+	}
+	w.print("\nEvery card is merged and done.")
+	if w.config.Issue == "" {
+		return nil
+	}
+	return w.showResult(ctx, repo)
+}
+
+// readyLabel respects a policy that renames it.
+func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
+	repo, err := w.store.FindRepo(ctx, board.RepoName(name))
+	rules, _ := repo.Rules()
+	return rules.Labels.Ready, err
+}
+
+// follow narrates what has become of a card, and does what the maintainer would.
+func (w *world) follow(ctx context.Context, person *hub.Person, t *thread) (err error) {
+	repo := w.repos[0]
+	if t.card, err = w.cards.Card(ctx, access.Everywhere(), board.RepoName(repo), t.number); errors.Is(err, query.ErrNoCard) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	w.narrate(t)
+
+	switch blocked := t.card.Blocked; {
+	case blocked != nil && blocked.Class == board.BlockSpec && t.mended != "":
+		if !t.edited {
+			t.edited = true
+			w.tell(t.number, maintainer, "adds the criteria and the files")
+			return person.Edit(repo, t.number, t.mended)
+		}
+	case blocked != nil && blocked.Class != board.BlockTransient:
+		return w.giveUp(t, blocked.Output)
+	case t.card.Lane == board.InReview && !t.merged:
+		return w.merge(person, t)
+	}
+	return nil
+}
+
+func (w *world) narrate(t *thread) {
+	news := t.card.NextAction
+	if t.card.Blocked != nil {
+		news = "Blocked. " + t.card.Blocked.Reason
+	}
+	if news != t.told {
+		t.told = news
+		w.tell(t.number, t.card.Lane.Title(), "%s", news)
+	}
+}
+
+func (w *world) merge(person *hub.Person, t *thread) error {
+	pull, err := person.Pull(w.repos[0], *t.card.PR)
+	if err != nil || pull.GetMerged() {
+		return err
+	}
+	if pull.GetDraft() {
+		return w.giveUp(t, pull.GetBody())
+	}
+	t.merged = true
+	w.tell(t.number, maintainer, "reads pull request #%d and merges it", pull.GetNumber())
+	return person.Merge(w.repos[0], pull.GetNumber(), "squash")
+}
+
+func (w *world) giveUp(t *thread, details string) error {
+	if details != "" {
+		w.print("\n%s", details)
+	}
+	w.print("\n#%d cannot get to done without a person, so the story ends here.", t.number)
+	return ErrUnfinished
+}
+
+func (w *world) showResult(ctx context.Context, repo string) error {
+	bare, err := w.hub.GitDir(repo)
+	if err != nil {
+		return err
+	}
+	result := w.path(resultDir)
+	if output, err := exec.CommandContext(ctx, "git", "clone", "--quiet", "--", bare, result).CombinedOutput(); err != nil {
+		return fmt.Errorf("check the result out: %w: %s", err, output)
+	}
+	w.print("The change was merged in a copy, and your repository is untouched. See it with:\n\n  git -C %s show", quote(result))
+	return nil
+}

@@ -1,0 +1,97 @@
+package demo
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/sim/hub"
+)
+
+// story is what the demo plays. Its issues are filed in the first repository.
+type story struct {
+	repos  []hub.Repo
+	issues []issue
+	script coder.Script
+}
+
+type issue struct {
+	title, body string
+	// mended is the body that the maintainer writes when the Ready gate refuses this one.
+	mended string
+}
+
+func chooseStory(config Config) (story, error) {
+	s := sampleStory()
+	if len(config.Repos) > 0 {
+		s = story{issues: []issue{notesIssue}}
+		for _, typed := range config.Repos {
+			repo, err := parseRepo(typed)
+			if err != nil {
+				return s, fmt.Errorf("--repo %s: %w", typed, err)
+			}
+			s.repos = append(s.repos, repo)
+		}
+	}
+	if config.Issue != "" {
+		text, err := os.ReadFile(config.Issue)
+		if err != nil {
+			return s, fmt.Errorf("--issue: %w", err)
+		}
+		s.issues, s.script = []issue{parseIssue(string(text))}, nil
+	}
+	if config.Manual {
+		s.issues, s.script = nil, nil
+	}
+	return s, nil
+}
+
+var notesIssue = issue{
+	title: "Add a page of notes",
+	body:  "The project has nowhere to keep notes.\n\nDone when:\n- The project shall have a page of notes.\n\nFiles: DROVER-DEMO.md (new)\n",
+}
+
+var (
+	namedRepo   = regexp.MustCompile(`^([\w-]+/[\w.-]+)=(.+)$`)
+	notRepoName = regexp.MustCompile(`[^\w.-]+`)
+)
+
+func parseRepo(typed string) (hub.Repo, error) {
+	var repo hub.Repo
+	if match := namedRepo.FindStringSubmatch(typed); match != nil {
+		repo.Name, typed = match[1], match[2]
+	}
+	path, err := filepath.Abs(typed)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if repo.CopyOf = path; repo.Name == "" {
+		repo.Name = "acme/" + notRepoName.ReplaceAllString(strings.TrimSuffix(filepath.Base(path), ".git"), "-")
+	}
+	return repo, err
+}
+
+const maxTitle = 100
+
+// parseIssue takes a top-level heading on the first line as the title, and
+// otherwise the first line of prose.
+func parseIssue(text string) issue {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	first, rest, _ := strings.Cut(text, "\n")
+	if title, ok := strings.CutPrefix(first, "# "); ok && spec.Parse(rest).Spec != "" {
+		return issue{title: markdown.Cut(strings.TrimSpace(title), maxTitle), body: strings.TrimSpace(rest)}
+	}
+	title := "Your issue"
+	for line := range strings.Lines(spec.Parse(text).Spec) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			title = markdown.Cut(line, maxTitle)
+			break
+		}
+	}
+	return issue{title: title, body: text}
+}

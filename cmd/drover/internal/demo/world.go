@@ -1,0 +1,204 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/cmd/internal/service"
+	"github.com/drover/drover/infra/github"
+	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/store"
+)
+
+// The parts of the demo's folder.
+const (
+	githubDir  = "github"
+	serviceDir = "service"
+	runnerDir  = "runner"
+	resultDir  = "result"
+	logFile    = "drover.log"
+)
+
+// The people of the simulated GitHub.
+const (
+	maintainer = "maintainer"
+	triager    = "triager"
+	outsider   = "outsider"
+)
+
+// world is a simulated GitHub with Drover installed on it.
+type world struct {
+	config   Config
+	repos    []string
+	hub      *hub.Hub
+	store    *store.Store
+	cards    *query.Cards
+	service  *service.Service
+	listener net.Listener
+	apiToken string
+	scripted bool
+	started  time.Time
+	closers  []func() error
+}
+
+func newWorld(ctx context.Context, config Config, s story) (*world, error) {
+	w := &world{config: config, started: time.Now()}
+	err := w.startGitHub(s.repos)
+	if err == nil {
+		err = w.wireService(ctx)
+	}
+	if err == nil {
+		err = w.configureRunner(s)
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.close())
+	}
+	return w, nil
+}
+
+func (w *world) path(parts ...string) string {
+	return filepath.Join(append([]string{w.config.Dir}, parts...)...)
+}
+
+func (w *world) startGitHub(repos []hub.Repo) (err error) {
+	if w.hub, err = hub.Start(hub.Config{Dir: w.path(githubDir)}); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.hub.Close)
+	owners := map[board.Login]bool{}
+	for _, repo := range repos {
+		repo.Public = true
+		if _, err := w.hub.AddRepo(repo); err != nil {
+			return fmt.Errorf("copy %s: %w", repo.CopyOf, err)
+		}
+		if err := errors.Join(w.hub.Grant(repo.Name, maintainer, hub.Admin), w.hub.Grant(repo.Name, triager, hub.Triage)); err != nil {
+			return err
+		}
+		w.repos = append(w.repos, repo.Name)
+		owners[board.RepoName(strings.ToLower(repo.Name)).Owner()] = true
+	}
+	for owner := range owners {
+		if _, err := w.hub.Install(string(owner)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *world) wireService(ctx context.Context) error {
+	logs, err := os.Create(w.path(logFile))
+	if err != nil {
+		return err
+	}
+	w.closers = append(w.closers, logs.Close)
+	log := slog.New(slog.NewTextHandler(logs, nil))
+	w.config.Runner.Log = log
+
+	if w.store, err = store.Open(ctx, w.path(serviceDir, "drover.db"), time.Now); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.store.Close)
+	w.cards = &query.Cards{Store: w.store}
+	token, secret, err := access.NewToken("demo", access.RoleRead, access.Everywhere(), time.Now())
+	if err != nil {
+		return err
+	}
+	if err := w.store.AddToken(ctx, token); err != nil {
+		return err
+	}
+	w.apiToken = secret
+
+	urls, err := github.ResolveURLs(github.URLs{Web: w.hub.URL()})
+	if err != nil {
+		return err
+	}
+	app := w.hub.App()
+	client, err := github.New(github.Config{AppID: app.ID, PrivateKey: app.PrivateKey, URLs: urls, Now: time.Now})
+	if err != nil {
+		return err
+	}
+	w.service = service.New(service.Config{
+		Store: w.store, GitHub: client, WebhookSecret: app.WebhookSecret, Accounts: access.Everywhere(), Now: time.Now, Log: log,
+	})
+	if w.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
+		return err
+	}
+	w.hub.SetWebhookURL(service.LocalURL(w.listener) + "/webhook")
+	return nil
+}
+
+func (w *world) configureRunner(s story) error {
+	runner := &w.config.Runner
+	runner.Dir = w.path(runnerDir)
+	if runner.Name == "" {
+		runner.Name = "demo"
+	}
+	if w.scripted = len(runner.Coders) == 0; !w.scripted {
+		return nil
+	}
+	script, err := json.MarshalIndent(s.script, "", "  ")
+	if err != nil {
+		return err
+	}
+	path := w.path("script.json")
+	runner.Coders = []string{quote(w.config.Program) + " demo coder " + quote(path)}
+	return os.WriteFile(path, script, 0o600)
+}
+
+// quote makes one word of a shell command.
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+func (w *world) serve(ctx context.Context) error {
+	return w.service.ServeWithRunner(ctx, w.listener, w.config.Runner)
+}
+
+// awaitInstallation waits until Drover has set every repository up, so that
+// whoever counts calls or labels from now on sees only their own.
+func (w *world) awaitInstallation(ctx context.Context) error {
+	return until(ctx, func() (bool, error) {
+		for _, name := range w.repos {
+			if _, err := w.store.FindRepo(ctx, board.RepoName(name)); errors.Is(err, store.ErrNotFound) {
+				return false, nil
+			} else if err != nil {
+				return false, err
+			}
+		}
+		return w.store.Idle(ctx)
+	})
+}
+
+const glance = 25 * time.Millisecond
+
+func until(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if done, err := done(); done || err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(glance):
+		}
+	}
+}
+
+func (w *world) close() error {
+	var errs []error
+	for _, closer := range slices.Backward(w.closers) {
+		errs = append(errs, closer())
+	}
+	return errors.Join(errs...)
+}
