@@ -163,7 +163,7 @@ func (d *description) compile(s *schema, failure *error) *openapi3.SchemaRef {
 	return out.NewRef()
 }
 
-// correct mends the one place where the description asks for what GitHub never
+// correct mends a place where the description asks for what GitHub never
 // sends: an installation's account is a user or an enterprise, not both.
 func correct(ref string, s *schema) {
 	if account := s.Properties["account"]; account != nil && strings.HasSuffix(ref, "/installation") {

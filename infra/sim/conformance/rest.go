@@ -45,6 +45,10 @@ func checkRequest(x hub.Exchange) error {
 			return fmt.Errorf("request: parameter %q: %w", p.Name, err)
 		}
 	}
+	// The description allows a bare list of labels in its prose, but not in its schema.
+	if strings.HasSuffix(x.Route, "{issue_number}/labels") && strings.HasPrefix(x.Body, "[") {
+		x.Body = `{"labels":` + x.Body + `}`
+	}
 	return prefixed("request", checkBody(op.RequestBody, x.Body))
 }
 
