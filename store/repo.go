@@ -33,12 +33,12 @@ func (s *Store) LoadRepository(ctx context.Context, id board.RepoID) (reconcile.
 }
 
 // SavePolicy stores a repository's policy and marks due what it bears on.
-func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, entry board.Labels) error {
+func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, watch reconcile.Watch) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		// If the defaults have changed meanwhile, the next pass must read again.
 		err := t.exec(ctx, `
-			UPDATE repos SET policy_own = $2, valid_policy = $3, entry_labels = $4, policy_read = (policy_defaults = $5)
-			WHERE id = $1`, repo.ID, repo.Policy.Own, asJSON(&repo.ValidPolicy), asJSON(&entry), repo.Policy.Defaults)
+			UPDATE repos SET policy_own = $2, valid_policy = $3, watch = $4, policy_read = (policy_defaults = $5)
+			WHERE id = $1`, repo.ID, repo.Policy.Own, asJSON(&repo.ValidPolicy), asJSON(&watch), repo.Policy.Defaults)
 		if err != nil {
 			return err
 		}

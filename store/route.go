@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/reconcile"
 )
 
 // checkDelay lets a burst of check events cost one read.
@@ -17,7 +18,7 @@ type routing struct {
 	installation board.InstallationID
 	standing     board.Standing
 	policyRead   bool
-	entry        board.Labels
+	watch        reconcile.Watch
 }
 
 // route turns hints into due subjects.
@@ -28,8 +29,8 @@ func (t *tx) route(ctx context.Context, hints []due.Hint) error {
 		if !looked {
 			var err error
 			repo, err = optional(ctx, t,
-				func(r *routing) []any { return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.entry)} },
-				`SELECT installation_id, standing, policy_read, entry_labels FROM repos WHERE id = $1`, hint.Repo)
+				func(r *routing) []any { return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.watch)} },
+				`SELECT installation_id, standing, policy_read, watch FROM repos WHERE id = $1`, hint.Repo)
 			if err != nil {
 				return err
 			}
@@ -57,7 +58,7 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 	ofBranch, _ := board.IssueOfBranch(hint.Branch)
 	switch hint.About {
 	case due.AboutIssue:
-		if slices.ContainsFunc(repo.entry, hint.Labels.Has) {
+		if slices.ContainsFunc(repo.watch.Labels, hint.Labels.Has) {
 			return t.mark(ctx, due.Card(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, hint.Number)
@@ -67,6 +68,9 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		}
 		return t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number)
 	case due.AboutRef:
+		if hint.Branch == repo.watch.Base {
+			return t.markCards(ctx, routine, t.now, `(c.lane = 'in_review' OR c.blocked = 'policy')`, hint.Repo)
+		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2 AND c.lane <> 'done'`, hint.Repo, ofBranch)
 	case due.AboutCommit:
 		return t.markCards(ctx, prompt, t.now.Add(checkDelay), `c.head = $2 AND c.head <> '' AND c.lane <> 'done'`, hint.Repo, storable(string(hint.Commit)))

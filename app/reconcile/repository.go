@@ -19,13 +19,21 @@ type Cursor struct {
 	Seen map[int]time.Time `json:"seen,omitempty"`
 }
 
+// Watch is the part of a policy by which hints are sorted, without a call to GitHub.
+type Watch struct {
+	// Labels make an issue a card.
+	Labels board.Labels `json:"labels"`
+	// Base is empty for the default branch.
+	Base string `json:"base,omitempty"`
+}
+
 // RepositoryStore is the store as a pass over a repository needs it.
 type RepositoryStore interface {
 	due.Sink
 	LoadRepository(ctx context.Context, id board.RepoID) (Tracked, error)
 	// SavePolicy also forgets the cursor, since other labels may now make cards,
 	// and marks the repository's labels, queue and unfinished cards due.
-	SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, entry board.Labels) error
+	SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, watch Watch) error
 	SaveCursor(ctx context.Context, lease due.Lease, cursor Cursor) error
 	// MarkActiveCards marks the unblocked cards that are being built or reviewed.
 	MarkActiveCards(ctx context.Context, id board.RepoID) error
@@ -97,7 +105,7 @@ func (r *Repositories) readPolicy(ctx context.Context, lease due.Lease, repo *Tr
 	if len(problems) == 0 {
 		repo.ValidPolicy = repo.Policy
 	}
-	return r.Store.SavePolicy(ctx, lease, repo.Repo, board.EntryLabels(rules))
+	return r.Store.SavePolicy(ctx, lease, repo.Repo, Watch{Labels: board.EntryLabels(rules), Base: rules.Base})
 }
 
 func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tracked) error {

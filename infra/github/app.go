@@ -125,29 +125,7 @@ func (a *App) Committer(ctx context.Context, repo board.Repo) (job.Identity, err
 	if err != nil {
 		return job.Identity{}, fmt.Errorf("read the App's bot: %w", err)
 	}
-	web, err := url.Parse(a.urls.Web)
-	if err != nil {
-		return job.Identity{}, err
-	}
-	identity := job.Identity{Name: string(bot), Email: fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), bot, web.Hostname())}
+	identity := job.Identity{Name: string(bot), Email: fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), bot, a.urls.mailDomain())}
 	a.committer.Store(&identity)
 	return identity, nil
-}
-
-// place is a repository as go-github's methods take it.
-func place(repo board.Repo) (owner, name string) { return string(repo.Name.Owner()), repo.Name.Short() }
-
-// pages calls list for one page after another.
-func pages[T any](list func(rest.ListOptions) ([]T, *rest.Response, error)) ([]T, error) {
-	var all []T
-	for options := (rest.ListOptions{PerPage: 100}); ; {
-		page, response, err := list(options)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, page...)
-		if options.Page = response.NextPage; options.Page == 0 {
-			return all, nil
-		}
-	}
 }

@@ -38,7 +38,8 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 			err = nil
 		}
 	case board.AddLabels:
-		_, _, err = c.Issues.AddLabelsToIssue(later, owner, name, key.Number, w.Names)
+		// go-github sends a bare list, which GitHub's description no longer has.
+		err = send(later, c, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", repo.Name, key.Number), map[string]board.Labels{"labels": w.Names})
 	case board.RemoveLabel:
 		_, err = c.Issues.RemoveLabelForIssue(later, owner, name, key.Number, url.PathEscape(w.Name))
 		err = unlessGone(err, nil)

@@ -36,16 +36,6 @@ func (i installationJSON) fact() board.Installation {
 	return installation
 }
 
-// get reads what go-github has no fitting method for.
-func get[T any](ctx context.Context, c client, path string) (value T, response *rest.Response, err error) {
-	request, err := c.NewRequest(http.MethodGet, path, nil)
-	if err != nil {
-		return value, nil, err
-	}
-	response, err = c.Do(ctx, request, &value)
-	return value, response, err
-}
-
 // Installations lists everywhere that the App is installed.
 func (a *App) Installations(ctx context.Context) ([]board.Installation, error) {
 	// Read here, before there is any work, so that intake knows the App's own echo.

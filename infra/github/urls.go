@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 )
@@ -48,4 +49,12 @@ func tidy(address *string) error {
 	}
 	*address = parsed.Scheme + "://" + strings.ToLower(parsed.Host) + strings.TrimRight(parsed.Path, "/")
 	return nil
+}
+
+// mailDomain is where no-reply addresses live. An IP address cannot be one.
+func (u URLs) mailDomain() string {
+	if web, err := url.Parse(u.Web); err == nil && net.ParseIP(web.Hostname()) == nil {
+		return web.Hostname()
+	}
+	return "github.com"
 }

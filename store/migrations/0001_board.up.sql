@@ -24,7 +24,7 @@ CREATE TABLE repos (
     policy_own      TEXT NOT NULL DEFAULT '',
     policy_read     BOOLEAN NOT NULL DEFAULT FALSE,
     valid_policy    TEXT NOT NULL DEFAULT '{}',
-    entry_labels    TEXT NOT NULL DEFAULT '[]',
+    watch           TEXT NOT NULL DEFAULT '{}',
     changes_cursor  TEXT NOT NULL DEFAULT '{}',
     served_at       BIGINT NOT NULL DEFAULT 0
 );
