@@ -58,6 +58,9 @@ type app struct {
 	key         *rsa.PrivateKey
 	secret      string
 	webhookURL  string
+	setupURL    string
+	private     bool
+	code        string // from the manifest flow, until it is converted
 }
 
 // appKey is shared by a process's hubs, because making a key is slow.

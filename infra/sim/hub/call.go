@@ -28,6 +28,8 @@ type call struct {
 	repo   *repo  // that the path names
 	issue  *issue // or pull request, that the path names
 
+	project *project // that the path names
+
 	admitted bool // by the rate limits
 	status   int
 	header   http.Header

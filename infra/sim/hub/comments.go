@@ -83,13 +83,20 @@ func (c *call) namedComment() (*comment, error) {
 	return m, nil
 }
 
-// editableComment admits the author, and anyone with write access.
+// mayEdit admits the author, and anyone with write access.
+func (c *call) mayEdit(p *prose) error {
+	if p.author != c.who.account && !c.who.atLeast(c.repo, Write) {
+		return errRole
+	}
+	return nil
+}
+
 func (c *call) editableComment() (*comment, error) {
 	m, err := c.namedComment()
-	if err == nil && m.author != c.who.account && !c.who.atLeast(c.repo, Write) {
-		return nil, errRole
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	return m, c.mayEdit(&m.prose)
 }
 
 func (c *call) getComment() (any, error) {

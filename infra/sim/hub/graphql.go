@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -16,14 +17,22 @@ import (
 	"github.com/drover/drover/infra/sim/hub/internal/graph"
 )
 
+var (
+	//go:embed schema/objects.graphql
+	objectTypes string
+	//go:embed schema/projects.graphql
+	projectTypes string
+	//go:embed schema/values.graphql
+	valueDefinitions string
+)
+
 // Schema is the part of GitHub's GraphQL schema that a hub answers. To add a
-// field, declare it there and give it a value in its type's graph method.
-//
-//go:embed schema.graphql
-var Schema string
+// field, declare it in schema/ and give it a value in its type's graph method.
+// An argument is declared only if the hub honours it.
+var Schema = objectTypes + projectTypes + valueDefinitions
 
 var schema = sync.OnceValue(func() *ast.Schema {
-	return gqlparser.MustLoadSchema(&ast.Source{Name: "schema.graphql", Input: Schema})
+	return gqlparser.MustLoadSchema(&ast.Source{Input: Schema})
 })
 
 // node is a thing that GraphQL can fetch by id.
@@ -130,10 +139,18 @@ func (c *call) queries() object {
 }
 
 func (c *call) mutations() object {
-	root := object{}
-	for name, mutate := range map[string]graph.Resolver{
-		"addReaction": c.addReaction,
-	} {
+	root, all := object{}, map[string]graph.Resolver{
+		"addReaction":                     c.addReaction,
+		"addPullRequestReviewThreadReply": c.replyToThread,
+		"resolveReviewThread":             c.settleThread(c.who.account, "resolved"),
+		"unresolveReviewThread":           c.settleThread(nil, "unresolved"),
+		"markPullRequestReadyForReview":   c.setDraft(false, "ready_for_review"),
+		"convertPullRequestToDraft":       c.setDraft(true, "converted_to_draft"),
+		"enqueuePullRequest":              c.enqueuePull,
+		"dequeuePullRequest":              c.dequeuePull,
+	}
+	maps.Copy(all, c.projectMutations())
+	for name, mutate := range all {
 		root[name] = func(a graph.Args) (any, error) {
 			payload, err := mutate(a.Object("input"))
 			if fields, ok := payload.(object); ok {
@@ -161,5 +178,5 @@ func (c *call) actor(a *account) object {
 		return nil
 	}
 	login := strings.TrimSuffix(a.login, "[bot]")
-	return object{"__typename": a.kind, "id": a.nodeID, "databaseId": a.id, "login": login, "url": c.url + "/" + login}
+	return with(c.ownerGraph(a), object{"__typename": a.kind, "id": a.nodeID, "databaseId": a.id, "login": login, "url": c.url + "/" + login})
 }

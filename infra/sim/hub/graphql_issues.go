@@ -55,15 +55,20 @@ func (i *issue) graph(c *call) (object, error) {
 	if err := c.readable(i); err != nil {
 		return nil, err
 	}
-	out := with(c.proseGraph("Issue", i.repo, &i.prose), object{
+	out := with(c.proseGraph(i.typename(), i.repo, &i.prose), object{
 		"number": i.number, "url": c.issuePage(i), "title": i.title, "state": i.graphState(), "stateReason": enum(i.reason),
 		"closed": !i.isOpen(), "closedAt": orNull(i.closed),
 		"labels":        func() any { return each(i.labels, labelGraph) },
 		"comments":      func() any { return graphs(c, i.comments) },
 		"timelineItems": func(a graph.Args) (any, error) { return c.timelineGraph(i, a), nil },
+		"projectItems":  c.itemsField(i),
+		"blockedBy":     func() any { return graphs(c, i.blockedBy) },
+		"blocking":      func() any { return graphs(c, i.blocking) },
+
+		"issueDependenciesSummary": i.dependenciesGraph,
 	})
 	if i.pull != nil {
-		with(out, c.pullGraph(i))
+		with(with(out, c.pullGraph(i)), c.reviewsGraph(i))
 	}
 	return out, nil
 }
@@ -73,6 +78,8 @@ var eventTypes = map[string][2]string{
 	"labeled": {"LabeledEvent", "LABELED_EVENT"}, "unlabeled": {"UnlabeledEvent", "UNLABELED_EVENT"},
 	"closed": {"ClosedEvent", "CLOSED_EVENT"}, "reopened": {"ReopenedEvent", "REOPENED_EVENT"},
 	"renamed": {"RenamedTitleEvent", "RENAMED_TITLE_EVENT"}, "merged": {"MergedEvent", "MERGED_EVENT"},
+	"added_to_merge_queue":     {"AddedToMergeQueueEvent", "ADDED_TO_MERGE_QUEUE_EVENT"},
+	"removed_from_merge_queue": {"RemovedFromMergeQueueEvent", "REMOVED_FROM_MERGE_QUEUE_EVENT"},
 }
 
 func (c *call) timelineGraph(i *issue, a graph.Args) []object {
@@ -82,7 +89,7 @@ func (c *call) timelineGraph(i *issue, a graph.Args) []object {
 	return each(events, func(e *event) object {
 		return object{
 			"__typename": eventTypes[e.kind][0], "id": e.nodeID, "createdAt": e.created, "actor": c.actor(e.actor),
-			"label": labelGraph(e.label), "previousTitle": e.from, "currentTitle": e.to,
+			"label": labelGraph(e.label), "previousTitle": e.from, "currentTitle": e.to, "reason": orNull(e.reason),
 		}
 	})
 }
@@ -103,15 +110,18 @@ func (c *call) pullGraph(i *issue) object {
 	// One answer is consistent, however often it asks for mergeability.
 	state := func() mergeState {
 		c.asked = append(c.asked, i)
-		return c.mergeState(i)
+		return i.mergeState()
 	}
 	return object{
-		"__typename": "PullRequest", "databaseId": p.id, "fullDatabaseId": p.fullID(), "isDraft": p.draft, "isCrossRepository": false,
+		"databaseId": p.id, "fullDatabaseId": p.fullID(), "isDraft": p.draft, "isCrossRepository": false,
 		"headRefName": p.head, "headRefOid": p.headSHA, "headRef": c.branchField(r, p.head),
 		"baseRefName": p.base, "baseRefOid": p.baseSHA, "baseRef": c.branchField(r, p.base),
 		"merged": i.merged(), "mergedAt": orNull(i.mergedAt()), "mergedBy": c.actor(p.mergedBy),
-		"mergeCommit":      c.needing(r, "contents", func(graph.Args) any { return c.commitGraph(r, p.mergeSHA) }),
-		"mergeStateStatus": func() any { return state() },
+		"isMergeQueueEnabled": i.rules().MergeQueue, "isInMergeQueue": i.queueEntry() != nil,
+		"mergeQueueEntry":   func() any { return c.queueGraph(i.queueEntry()) },
+		"statusCheckRollup": c.rollupField(r, p.headSHA),
+		"mergeCommit":       c.needing(r, "contents", func(graph.Args) any { return c.commitGraph(r, p.mergeSHA) }),
+		"mergeStateStatus":  func() any { return state() },
 		"mergeable": func() any {
 			return cmp.Or(map[mergeState]string{stateUnknown: "UNKNOWN", stateDirty: "CONFLICTING"}[state()], "MERGEABLE")
 		},

@@ -28,6 +28,7 @@ func (r *repo) graph(c *call) (object, error) {
 		"__typename": "Repository", "id": r.nodeID, "databaseId": r.id, "name": r.name, "nameWithOwner": r.fullName(),
 		"isArchived": r.archived, "isPrivate": !r.public, "url": c.repoPage(r), "owner": c.lazy(r.owner),
 		"mergeCommitAllowed": true, "squashMergeAllowed": true, "rebaseMergeAllowed": true,
+		"projectsV2":       c.projectsField(r.owner, func(p *project) bool { return slices.Contains(p.repos, r) }),
 		"defaultBranchRef": c.branchField(r, r.defaultBranch),
 		"ref":              c.needing(r, "contents", func(a graph.Args) any { return c.refGraph(r, a.String("qualifiedName")) }),
 		"object":           c.needing(r, "contents", func(a graph.Args) any { return c.objectGraph(r, a.String("expression")+a.String("oid")) }),
@@ -157,7 +158,8 @@ func (c *call) commitGraph(r *repo, sha string) object {
 		return object{"name": s.Name, "email": s.Email, "user": c.actor(c.accountByEmail(s.Email))}
 	}
 	return object{
-		"__typename": "Commit", "id": r.commitID(sha), "oid": sha,
+		"__typename": "Commit", "id": r.commitID(sha), "oid": sha, "statusCheckRollup": c.rollupField(r, sha),
+		"checkSuites":     c.needing(r, "checks", func(graph.Args) any { return each(r.suitesOn(sha), c.suiteGraph) }),
 		"message":         read(func(m bare.Commit) any { return m.Message }),
 		"messageHeadline": read(func(m bare.Commit) any { return m.Subject() }),
 		"committedDate":   read(func(m bare.Commit) any { return m.Committer.Date }),

@@ -58,6 +58,10 @@ type Hub struct {
 	tokens        map[string]*principal
 	nodes         map[string]node
 	limits        RateLimits
+	actions       *app // stands for GitHub Actions
+	downloads     map[string]download
+	projects      []*project
+	visitor       *account // at the browser
 }
 
 // Start serves a new, empty hub on a free loopback port.
@@ -73,15 +77,16 @@ func Start(cfg Config) (*Hub, error) {
 		cfg.Now = time.Now
 	}
 	h := &Hub{
-		cfg:      cfg,
-		lastID:   1 << 31, // GitHub's ids no longer fit in 32 bits
-		accounts: map[string]*account{},
-		repos:    map[string]*repo{},
-		tokens:   map[string]*principal{},
-		nodes:    map[string]node{},
-		limits:   RateLimits{PerHour: 5000},
-		outbox:   newOutbox(cfg.OnDelivery),
-		traffic:  traffic{lastRead: map[string]Exchange{}},
+		cfg:       cfg,
+		lastID:    1 << 31, // GitHub's ids no longer fit in 32 bits
+		accounts:  map[string]*account{},
+		repos:     map[string]*repo{},
+		tokens:    map[string]*principal{},
+		nodes:     map[string]node{},
+		downloads: map[string]download{},
+		limits:    RateLimits{PerHour: 5000},
+		outbox:    newOutbox(cfg.OnDelivery),
+		traffic:   traffic{lastRead: map[string]Exchange{}},
 	}
 	if h.gitPath, err = exec.LookPath("git"); err != nil {
 		return nil, fmt.Errorf("the simulated GitHub needs git: %w", err)

@@ -48,8 +48,12 @@ type issue struct {
 	comments []*comment
 	events   []*event
 	pull     *pull
-	gone     bool   // deleted or transferred
-	movedTo  *issue // if transferred
+	items    []*item
+
+	blockedBy, blocking []*issue
+
+	gone    bool   // deleted or transferred
+	movedTo *issue // if transferred
 }
 
 // event is an entry in an issue's history.
@@ -59,6 +63,7 @@ type event struct {
 	actor    *account
 	label    *label
 	from, to string // titles
+	reason   string // for leaving a merge queue
 }
 
 func (i *issue) isOpen() bool { return i.closed.IsZero() && !i.gone }
@@ -163,6 +168,11 @@ func (h *Hub) setState(i *issue, by *account, open bool, reason string) {
 	}
 	h.record(i, by, event{kind: action})
 	h.emitIssue(i, by, action, nil)
+	if i.pull != nil && i.merged() {
+		h.automateAll(i, onMerged)
+	} else if !open {
+		h.automateAll(i, onClosed)
+	}
 }
 
 // emitIssue sends an issues or a pull_request event, whichever i calls for.
@@ -212,6 +222,8 @@ func (h *Hub) issueJSON(i *issue) object {
 	if p := i.pull; p != nil {
 		out["draft"] = p.draft
 		out["pull_request"] = withURLs(object{"url": h.pullAPI(i), "merged_at": orNull(i.mergedAt())}, h.issuePage(i), pullPages)
+	} else {
+		out["issue_dependencies_summary"] = i.dependenciesJSON()
 	}
 	return out
 }

@@ -156,6 +156,9 @@ func (h *Hub) changeIssue(repoName string, number int, do func(*issue) error) er
 func (h *Hub) DeleteIssue(repoName string, number int) error {
 	return h.changeIssue(repoName, number, func(i *issue) error {
 		i.gone = true
+		for _, it := range h.itemsOf(i) {
+			h.deleteItem(it, h.operator())
+		}
 		h.emitIssue(i, h.operator(), "deleted", nil)
 		return nil
 	})
@@ -177,6 +180,10 @@ func (h *Hub) TransferIssue(repoName string, number int, toRepo string) (newNumb
 		i.labels = without(each(old.labels, func(l *label) *label { return target.label(l.name) }), nil)
 		for _, m := range i.comments {
 			m.issue = i
+		}
+		i.items, old.items = old.items, nil
+		for _, it := range i.items {
+			it.content = i
 		}
 		old.gone, old.movedTo, newNumber = true, i, i.number
 		h.emitIssue(old, h.operator(), "transferred", object{"changes": object{"new_issue": h.issueJSON(i), "new_repository": h.repoJSON(target)}})

@@ -16,9 +16,12 @@ import (
 type mergeState string
 
 const (
-	stateUnknown mergeState = "UNKNOWN"
-	stateDirty   mergeState = "DIRTY"
-	stateClean   mergeState = "CLEAN"
+	stateUnknown  mergeState = "UNKNOWN"
+	stateDirty    mergeState = "DIRTY"
+	stateBehind   mergeState = "BEHIND"
+	stateBlocked  mergeState = "BLOCKED"
+	stateUnstable mergeState = "UNSTABLE"
+	stateClean    mergeState = "CLEAN"
 )
 
 // ends names the two commits that a merge would join.
@@ -33,12 +36,18 @@ func (i *issue) conflicts() bool {
 	return err != nil
 }
 
-func (h *Hub) mergeState(i *issue) mergeState {
+func (i *issue) mergeState() mergeState {
 	switch {
 	case !i.isOpen() || i.pull.assessed != i.ends():
 		return stateUnknown
 	case i.conflicts():
 		return stateDirty
+	case i.behind():
+		return stateBehind
+	case i.violation() != "":
+		return stateBlocked
+	case i.repo.overall(i.pull.headSHA) != passed:
+		return stateUnstable
 	}
 	return stateClean
 }
@@ -56,7 +65,7 @@ func (c *call) mergePull(in mergeRequest) (any, error) {
 	i, p := c.issue, c.issue.pull
 	in.Method = cmp.Or(in.Method, "merge")
 	switch {
-	case !slices.Contains([]string{"merge", "squash", "rebase"}, in.Method):
+	case !slices.Contains(mergeMethods, in.Method):
 		return nil, invalid("PullRequest", "merge_method", "invalid")
 	case !i.isOpen():
 		return nil, cannotMerge("Pull Request is not mergeable")
@@ -64,6 +73,9 @@ func (c *call) mergePull(in mergeRequest) (any, error) {
 		return nil, refuse(http.StatusConflict, "Head branch was modified. Review and try the merge again.")
 	case p.draft:
 		return nil, cannotMerge("Pull Request is still a draft")
+	}
+	if rule := i.mergeViolation(in.Method); rule != "" {
+		return nil, cannotMerge("Repository rule violations found\n\n" + rule + "\n\n")
 	}
 	base := c.repo.tip(p.base)
 	sha, err := c.mergeCommit(i, c.who.account, base, in)
@@ -123,6 +135,14 @@ var closingKeyword = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resol
 
 // closeReferenced acts on the closing keywords of a text that has reached the default branch.
 func (h *Hub) closeReferenced(r *repo, by *account, text string) {
+	for _, i := range h.referenced(r, by, text) {
+		h.setState(i, by, false, "completed")
+	}
+}
+
+// referenced lists the issues that a text says it closes.
+func (h *Hub) referenced(r *repo, by *account, text string) []*issue {
+	var issues []*issue
 	for _, m := range closingKeyword.FindAllStringSubmatch(text, -1) {
 		target := h.repoNamed(cmp.Or(m[1], r.fullName()))
 		if target == nil || target != r && target.roleOf(by) < Write {
@@ -130,9 +150,10 @@ func (h *Hub) closeReferenced(r *repo, by *account, text string) {
 		}
 		number, _ := strconv.Atoi(m[2]) // too large names nothing
 		if i := target.numbered(number); i != nil && i.pull == nil {
-			h.setState(i, by, false, "completed")
+			issues = append(issues, i)
 		}
 	}
+	return issues
 }
 
 func (c *call) checkMerged() (any, error) {

@@ -20,6 +20,10 @@ type pull struct {
 	mergeSHA   string
 	mergedBy   *account
 	assessed   string // the commits for which mergeability has been asked
+	reviews    []*review
+	threads    []*thread
+	reviewers  []*account // requested
+	teams      []*team    // requested
 }
 
 func (i *issue) merged() bool { return i.pull.mergeSHA != "" }
@@ -55,6 +59,11 @@ func (h *Hub) synchronize(i *issue, by *account) error {
 	}
 	i.updated = h.now()
 	h.emitIssue(i, by, "synchronize", object{"before": before, "after": i.pull.headSHA})
+	for _, v := range i.pull.reviews {
+		if v.state == approved && i.rules().DismissStale {
+			h.dismiss(v, by)
+		}
+	}
 	return nil
 }
 
@@ -101,6 +110,9 @@ func (c *call) createPull(in pullRequest) (any, error) {
 		return nil, err
 	}
 	c.emitIssue(i, c.who.account, "opened", nil)
+	for _, linked := range c.referenced(c.repo, c.who.account, i.body) {
+		c.automateAll(linked, onLinked)
+	}
 	return c.fullPullJSON(i), nil
 }
 
@@ -163,7 +175,7 @@ func (c *call) listPulls() (any, error) {
 	head, _ := c.repo.ownBranch(c.query("head"))
 	anyHead := !strings.Contains(c.query("head"), ":")
 	pulls = where(pulls, func(i *issue) bool {
-		return (anyHead || i.pull.head == head) && cmp.Or(c.query("base"), i.pull.base) == i.pull.base
+		return (anyHead || i.pull.head == head) && c.asks("base", i.pull.base)
 	})
 	byUpdate := c.query("sort") == "updated"
 	sortByTime(pulls, (*issue).text, byUpdate, c.query("direction") == "asc" || byUpdate && c.query("direction") == "")
@@ -205,7 +217,7 @@ func (h *Hub) pullJSON(i *issue) object {
 	out := withURLs(with(h.topicJSON(i), object{
 		"id": p.id, "url": self, "draft": p.draft, "head": end(p.head, p.headSHA), "base": end(p.base, p.baseSHA),
 		"merged_at": orNull(i.mergedAt()), "merge_commit_sha": orNull(p.mergeSHA), "auto_merge": nil,
-		"requested_reviewers": []object{}, "requested_teams": []object{},
+		"requested_reviewers": each(p.reviewers, h.accountJSON), "requested_teams": each(p.teams, h.teamJSON),
 		"issue_url": h.issueAPI(i), "commits_url": self + "/commits", "statuses_url": h.repoAPI(r) + "/statuses/" + p.headSHA,
 		"review_comments_url": self + "/comments", "review_comment_url": h.repoAPI(r) + "/pulls/comments{/number}",
 	}), h.issuePage(i), pullPages)
@@ -222,7 +234,7 @@ func (h *Hub) fullPullJSON(i *issue) object {
 	for _, change := range changes {
 		additions, deletions = additions+change.Additions, deletions+change.Deletions
 	}
-	state := h.mergeState(i)
+	state := i.mergeState()
 	var mergeable any
 	if state != stateUnknown {
 		mergeable = state != stateDirty
@@ -230,7 +242,7 @@ func (h *Hub) fullPullJSON(i *issue) object {
 	return with(h.pullJSON(i), object{
 		"merged": i.merged(), "merged_by": h.accountJSON(i.pull.mergedBy),
 		"mergeable": mergeable, "mergeable_state": strings.ToLower(string(state)), "maintainer_can_modify": false,
-		"comments": len(i.comments), "review_comments": 0, "commits": len(i.commits()),
+		"comments": len(i.comments), "review_comments": len(i.remarks()), "commits": len(i.commits()),
 		"additions": additions, "deletions": deletions, "changed_files": len(changes),
 	})
 }

@@ -32,7 +32,7 @@ func (u refUpdate) start(r *repo) string {
 func (r *repo) tip(branch string) string { return r.git.Ref(heads + branch) }
 
 // objection says why who may not make an update, by git or by API, or "".
-func (h *Hub) objection(who *principal, r *repo, u refUpdate) string {
+func objection(who *principal, r *repo, u refUpdate) string {
 	switch {
 	case strings.HasPrefix(u.ref, "refs/pull/"):
 		return "deny updating a hidden ref"
@@ -40,6 +40,9 @@ func (h *Hub) objection(who *principal, r *repo, u refUpdate) string {
 		return "refusing to delete the current branch: " + u.ref
 	case u.after != "" && r.git.Peel(u.after, "commit") == "":
 		return "missing necessary objects"
+	}
+	if rule := pushViolation(who.account, r, u); rule != "" {
+		return "push declined due to repository rule violations: " + rule
 	}
 	return workflowObjection(who, r, u)
 }
@@ -79,6 +82,7 @@ func (h *Hub) refMoved(r *repo, by *account, u refUpdate) error {
 	if !isBranch {
 		return nil
 	}
+	h.requestSuite(r, by, u.after)
 	var err error
 	for _, i := range r.openPulls() {
 		switch p := i.pull; {

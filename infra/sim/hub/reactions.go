@@ -1,6 +1,8 @@
 package hub
 
 import (
+	"strings"
+
 	"github.com/drover/drover/infra/sim/hub/internal/graph"
 )
 
@@ -51,6 +53,13 @@ func (h *Hub) reactionJSON(r *reaction) object {
 func (c *call) reactionSubject() (*prose, error) {
 	if c.issue != nil {
 		return &c.issue.prose, nil
+	}
+	if strings.Contains(c.route.path, "/pulls/") {
+		m, err := c.remark(c.number("comment_id"))
+		if err != nil {
+			return nil, err
+		}
+		return &m.prose, nil
 	}
 	m, err := c.namedComment()
 	if err != nil {

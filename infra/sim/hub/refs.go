@@ -52,7 +52,7 @@ func (c *call) updateRef(in refRequest) (any, error) {
 
 func (c *call) pointRef(u refUpdate, force bool) (any, error) {
 	switch {
-	case u.after == "" || c.repo.git.Peel(u.after, "commit") != u.after:
+	case !c.repo.has("commit", u.after):
 		return nil, unprocessable("Object does not exist")
 	case !force && u.forced(c.repo):
 		return nil, unprocessable("Update is not a fast forward")
@@ -72,7 +72,7 @@ func (c *call) deleteRef() (any, error) {
 
 // writeRef moves a ref as a push by the caller would, or refuses with status.
 func (c *call) writeRef(ref, sha string, status int) error {
-	if reason := c.objection(c.who, c.repo, refUpdate{ref, c.repo.git.Ref(ref), sha}); reason != "" {
+	if reason := objection(c.who, c.repo, refUpdate{ref, c.repo.git.Ref(ref), sha}); reason != "" {
 		return refuse(status, "%s", reason)
 	}
 	return c.moveRef(c.repo, c.who.account, ref, sha)
@@ -80,7 +80,7 @@ func (c *call) writeRef(ref, sha string, status int) error {
 
 func (h *Hub) branchJSON(r *repo, ref string) object {
 	name, sha := strings.TrimPrefix(ref, heads), r.git.Ref(ref)
-	return object{"name": name, "protected": false, "commit": object{"sha": sha, "url": h.repoAPI(r) + "/commits/" + sha}}
+	return object{"name": name, "protected": r.rulesOn(name).id != 0, "commit": object{"sha": sha, "url": h.repoAPI(r) + "/commits/" + sha}}
 }
 
 func (c *call) listBranches() (any, error) {

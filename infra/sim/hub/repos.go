@@ -27,6 +27,8 @@ type Repo struct {
 	Personal bool
 	// Public lets anyone read, open issues and comment. Otherwise that takes a Grant.
 	Public bool
+	// FreePlan makes a private repository refuse questions about rules.
+	FreePlan bool
 	// Files make the first commit, on DefaultBranch ("main" if empty).
 	Files         Files
 	DefaultBranch string
@@ -49,6 +51,12 @@ type repo struct {
 	signed        map[string]bool // the commits that GitHub has signed
 	issues        []*issue        // pull requests too; issue N is at N-1
 	labels        []*label
+	teams         []*team
+	suites        []*suite
+	statuses      []*status
+	rulesets      []*ruleset
+	queue         []*queueEntry
+	freePlan      bool
 }
 
 var repoName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
@@ -67,7 +75,7 @@ func (h *Hub) AddRepo(spec Repo) (int64, error) {
 	}
 	r := &repo{
 		entity: h.newEntity("R"), owner: h.ensureAccount(owner, kind), name: name,
-		public: spec.Public, pushed: h.now(), roles: map[*account]Role{}, signed: map[string]bool{},
+		public: spec.Public, freePlan: spec.FreePlan, pushed: h.now(), roles: map[*account]Role{}, signed: map[string]bool{},
 	}
 	if err := h.seed(r, spec); err != nil {
 		return 0, fmt.Errorf("create %s: %w", spec.Name, err)
@@ -141,7 +149,10 @@ func (h *Hub) change(repoName string, do func(*repo) error) error {
 	if r == nil {
 		return fmt.Errorf("there is no repository %q", repoName)
 	}
-	return do(r)
+	if err := do(r); err != nil {
+		return err
+	}
+	return h.advanceQueues()
 }
 
 // repoNamed also follows former names.

@@ -40,11 +40,14 @@ func on(operation string, status int, g guard, serve func(*call) (any, error)) *
 		}
 		return "(?P<" + name + ">" + value + ")"
 	})
+	pattern = strings.Replace(pattern, "/(?P<path>", "(?:/|$)(?P<path>", 1) // the root needs no slash
 	return &route{method, path, regexp.MustCompile("^" + pattern + "$"), status, g, serve}
 }
 
 // routes are tried in order.
-var routes = sync.OnceValue(func() []*route { return slices.Concat(appRoutes(), issueRoutes(), pullRoutes(), gitRoutes()) })
+var routes = sync.OnceValue(func() []*route {
+	return slices.Concat(appRoutes(), issueRoutes(), pullRoutes(), reviewRoutes(), checkRoutes(), actionsRoutes(), projectRoutes(), gitRoutes())
+})
 
 // Routes lists the REST operations that a hub serves, as "METHOD /path/{template}".
 func Routes() []string {
@@ -70,6 +73,7 @@ func findRoute(method, path string) (*route, map[string]string) {
 func appRoutes() []*route {
 	return []*route{
 		on("GET /app", ok, asApp, (*call).getApp),
+		on("POST /app-manifests/{code}/conversions", created, anyone, (*call).convertManifest),
 		on("GET /app/installations", ok, asApp, (*call).listInstallations),
 		on("GET /app/installations/{installation_id}", ok, asApp, (*call).getInstallation),
 		on("POST /app/installations/{installation_id}/access_tokens", created, asApp, withBody((*call).createToken)),
@@ -116,6 +120,10 @@ func issueRoutes() []*route {
 		on("POST R/issues/{issue_number}/reactions", created, write(Read), withBody((*call).createReaction)),
 		on("GET R/issues/comments/{comment_id}/reactions", ok, read, (*call).listReactions),
 		on("POST R/issues/comments/{comment_id}/reactions", created, write(Read), withBody((*call).createReaction)),
+		on("GET R/issues/{issue_number}/dependencies/blocked_by", ok, inRepo(reading("issues")), (*call).listBlockers),
+		on("GET R/issues/{issue_number}/dependencies/blocking", ok, inRepo(reading("issues")), (*call).listBlocked),
+		on("POST R/issues/{issue_number}/dependencies/blocked_by", created, inRepo(writing(Triage, "issues")), withBody((*call).addBlocker)),
+		on("DELETE R/issues/{issue_number}/dependencies/blocked_by/{issue_id}", ok, inRepo(writing(Triage, "issues")), (*call).removeBlocker),
 		on("GET R/labels", ok, read, (*call).listLabels),
 		on("POST R/labels", created, write(Write), withBody((*call).createLabel)),
 		on("GET R/labels/{name}", ok, read, (*call).getLabel),
@@ -149,6 +157,12 @@ func gitRoutes() []*route {
 		on("POST R/git/refs", created, write, withBody((*call).createRef)),
 		on("PATCH R/git/refs/{ref}", ok, write, withBody((*call).updateRef)),
 		on("DELETE R/git/refs/{ref}", noContent, write, (*call).deleteRef),
+		on("POST R/git/blobs", created, write, withBody((*call).createBlob)),
+		on("GET R/git/blobs/{file_sha}", ok, read, (*call).getBlob),
+		on("POST R/git/trees", created, write, withBody((*call).createTree)),
+		on("GET R/git/trees/{tree_sha}", ok, read, (*call).getTree),
+		on("POST R/git/commits", created, write, withBody((*call).createCommit)),
+		on("GET R/git/commits/{commit_sha}", ok, read, (*call).getGitCommit),
 		on("GET R/branches", ok, read, (*call).listBranches),
 		on("GET R/branches/{branch}", ok, read, (*call).getBranch),
 		on("GET R/commits", ok, read, (*call).listCommits),

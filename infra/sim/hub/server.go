@@ -35,6 +35,13 @@ func (h *Hub) handler() http.Handler {
 	})
 	mux.HandleFunc(restPrefix+"/", h.serveAPI)
 	mux.HandleFunc("POST "+graphQLPath, h.serveAPI)
+	mux.HandleFunc("GET "+logsPath+"{key}", h.serveLog)
+	mux.HandleFunc("POST /settings/apps/new", h.webPage(h.newAppPage))
+	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", h.webPage(h.newAppPage))
+	for _, apps := range []string{"/apps", "/github-apps"} { // the second is Enterprise Server's
+		mux.HandleFunc(apps+"/{slug}", h.webPage(h.installPage))
+		mux.HandleFunc(apps+"/{slug}/installations/new", h.webPage(h.installPage))
+	}
 	mux.HandleFunc("/", h.serveGit)
 	return h.traffic.track(mux)
 }
@@ -106,6 +113,9 @@ func (c *call) answer(x *Exchange) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	result, err := c.perform()
+	if err == nil && c.writes() {
+		err = c.advanceQueues()
+	}
 	if err == nil {
 		x.Response, err = c.encode(result)
 	}

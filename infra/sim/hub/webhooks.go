@@ -83,12 +83,7 @@ func (c *call) getHookConfig() (any, error) {
 }
 
 func (c *call) updateHookConfig(in hookConfig) (any, error) {
-	if in.URL != nil {
-		if !onLoopback(*in.URL) {
-			return nil, invalidBecause("Hook", "The simulated GitHub delivers only to loopback.")
-		}
-		c.app.webhookURL = *in.URL
-	}
+	assign(&c.app.webhookURL, in.URL)
 	assign(&c.app.secret, in.Secret)
 	return c.getHookConfig()
 }

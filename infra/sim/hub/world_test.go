@@ -34,35 +34,32 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	t.Parallel()
-	cfg := hub.Config{}
-	conformance.WatchIfInstalled(t, &cfg)
-	return startWorld(t, cfg)
-}
-
-func startHub(t *testing.T, cfg hub.Config) *world {
-	t.Helper()
-	w := &world{t: t}
-	cfg.Dir = t.TempDir()
-	cfg.Now = func() time.Time {
-		return time.Date(2026, 1, 1, 0, 0, 0, 5e8, time.UTC).Add(time.Duration(w.elapsed.Load()))
-	}
-	w.Hub = must(hub.Start(cfg))
-	t.Cleanup(func() { check(w.Close()) })
-	must(w.AddRepo(hub.Repo{Name: app, Files: hub.Files{"README.md": "one\ntwo\n", "src/main.go": "package main\n"}}))
-	return w
-}
-
-func startWorld(t *testing.T, cfg hub.Config) *world {
-	t.Helper()
-	w := startHub(t, cfg)
-	t.Cleanup(func() { w.ReleaseDeliveries(); check(w.AwaitDeliveries(context.WithoutCancel(t.Context()))) })
+	w := startHub(t, hub.Config{})
 	for login, role := range map[string]hub.Role{"maintainer": hub.Maintain, "triager": hub.Triage, "reader": hub.Read} {
 		check(w.Grant(app, login, role))
 	}
 	w.maintainer, w.triager, w.reader = w.As("maintainer"), w.As("triager"), w.As("reader")
 	w.installation = must(w.Install("acme"))
 	w.bot = w.mint("")
+	return w
+}
+
+func startHub(t *testing.T, cfg hub.Config) *world {
+	t.Helper()
+	t.Parallel()
+	conformance.WatchIfInstalled(t, &cfg)
+	w := &world{t: t}
+	cfg.Dir = t.TempDir()
+	walked.follow(&cfg)
+	cfg.Now = func() time.Time {
+		return time.Date(2026, 1, 1, 0, 0, 0, 5e8, time.UTC).Add(time.Duration(w.elapsed.Load()))
+	}
+	w.Hub = must(hub.Start(cfg))
+	t.Cleanup(func() {
+		check(w.AwaitDeliveries(context.WithoutCancel(t.Context())))
+		check(w.Close())
+	})
+	must(w.AddRepo(hub.Repo{Name: app, Files: hub.Files{"README.md": "one\ntwo\n", "src/main.go": "package main\n"}}))
 	return w
 }
 

@@ -78,3 +78,12 @@ func (a Args) Objects(name string) []Args {
 func (a Args) Admits(name, value string) bool {
 	return !a.Has(name) || slices.Contains(a.Strings(name), value)
 }
+
+// Assign sets each target whose argument was given.
+func Assign[T string | bool](a Args, targets map[string]*T) {
+	for name, target := range targets {
+		if value, given := a[name].(T); given {
+			*target = value
+		}
+	}
+}
