@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/infra/sim/hub"
-	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/infra/testenv" //nolint:depguard // this package is itself only for tests
 )
 
 const (

@@ -92,6 +92,8 @@ func TestManifestFlow(t *testing.T) {
 	w := startHub(t, hub.Config{NoApp: true})
 	must(w.AddRepo(hub.Repo{Name: "other/x"}))
 	browser := client{w: w}.with("Content-Type", "application/x-www-form-urlencoded")
+	w.SignIn("ada")
+	browser.do(200, "POST "+w.URL()+"/settings/apps/new", "%s", url.Values{"manifest": {`{"url":"http://x.test"}`}}.Encode()).says("App for ada")
 	create := "POST " + w.URL() + "/organizations/acme/settings/apps/new?state=s%261"
 	for manifest, want := range map[string]string{
 		`{"name":"x"}`: "url", `{"url":"http://x.test","hook_attributes":{"url":"http://localhost/webhook"}}`: "Hook url",

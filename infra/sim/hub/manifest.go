@@ -73,6 +73,7 @@ func (h *Hub) SignIn(login string) {
 // webPage serves one of the pages that people click through, under the hub's lock.
 func (h *Hub) webPage(serve func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		err := r.ParseForm()
 		h.mu.Lock()
 		defer h.mu.Unlock()

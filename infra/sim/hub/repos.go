@@ -17,7 +17,7 @@ import (
 // Files maps paths to contents. A file that starts with #! is executable.
 type Files map[string]string
 
-// Deleted, as a file's content, removes it.
+// Deleted is the content that removes a file.
 const Deleted = "\x00deleted"
 
 // Repo describes a new repository.

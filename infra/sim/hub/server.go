@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -57,9 +58,7 @@ func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request) {
 	if h.cfg.OnExchange != nil {
 		h.cfg.OnExchange(x)
 	}
-	for name, values := range x.ResponseHeader {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), x.ResponseHeader)
 	w.WriteHeader(x.Status)
 	_, _ = w.Write(x.Response)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/cgi"
-	"net/http/httptest"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,20 +40,12 @@ func (h *Hub) serveGit(w http.ResponseWriter, req *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	backend := func(w http.ResponseWriter) { h.runBackend(w, req, r, action, body) }
+	backend := func() { h.runBackend(w, req, r, action, body) }
 	if action != receivePack {
-		backend(w)
-		return
-	}
-	// The pusher hears of success only once pull requests and webhooks have caught up.
-	answer := httptest.NewRecorder()
-	if err := h.receive(answer, who, r, body, backend); err != nil {
+		backend()
+	} else if err := h.receive(w, who, r, body, backend); err != nil {
 		http.Error(w, err.Error(), asRefusal(err).status)
-		return
 	}
-	w.Header().Set("Content-Type", "application/x-git-receive-pack-result")
-	w.WriteHeader(answer.Code)
-	_, _ = answer.Body.WriteTo(w)
 }
 
 func (h *Hub) admitGit(req *http.Request, name string, pushing bool) (*principal, *repo, error) {
@@ -107,7 +98,8 @@ func (h *Hub) runBackend(w http.ResponseWriter, req *http.Request, r *repo, acti
 	backend.ServeHTTP(w, req)
 }
 
-func (h *Hub) receive(w http.ResponseWriter, who *principal, r *repo, body []byte, backend func(http.ResponseWriter)) error {
+// receive holds the lock until pull requests and webhooks have caught up with the push.
+func (h *Hub) receive(w http.ResponseWriter, who *principal, r *repo, body []byte, backend func()) error {
 	p, err := parsePush(body)
 	if err != nil {
 		return err
@@ -126,7 +118,7 @@ func (h *Hub) receive(w http.ResponseWriter, who *principal, r *repo, body []byt
 	for i, u := range p.updates {
 		p.updates[i].before = r.git.Ref(u.ref)
 	}
-	backend(w)
+	backend()
 	if err := r.git.Reload(); err != nil {
 		return err
 	}
@@ -165,7 +157,7 @@ func parsePush(body []byte) (push, error) {
 }
 
 // reject refuses the whole push, in the form whose reason git prints.
-func (p push) reject(w io.Writer, reason string) error {
+func (p push) reject(w http.ResponseWriter, reason string) error {
 	packet := func(text string) string { return fmt.Sprintf("%04x%s", len(text)+4, text) }
 	report := packet("unpack ok\n")
 	for _, u := range p.updates {
@@ -174,6 +166,7 @@ func (p push) reject(w io.Writer, reason string) error {
 	if report += "0000"; p.sideBand {
 		report = packet("\x01"+report) + "0000"
 	}
+	w.Header().Set("Content-Type", "application/x-git-receive-pack-result")
 	_, err := io.WriteString(w, report)
 	return err
 }

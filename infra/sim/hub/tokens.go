@@ -2,7 +2,6 @@ package hub
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -42,19 +41,20 @@ func (a *app) verify(token string) error {
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithJSONNumber(), jwt.WithoutClaimsValidation())
 	_, err := parser.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return &a.key.PublicKey, nil })
 	now, issuer := time.Now(), fmt.Sprint(claims["iss"])
+	var problem string
 	switch {
 	case err != nil, issuer != a.fullID() && issuer != a.clientID():
-		err = errors.New("A JSON web token could not be decoded")
+		problem = "A JSON web token could not be decoded"
 	case !claims.VerifyIssuedAt(now.Unix(), true):
-		err = errors.New("'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued")
+		problem = "'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued"
 	case !claims.VerifyExpiresAt(now.Unix(), true):
-		err = errors.New("'Expiration time' claim ('exp') must be a numeric value representing the future time at which the assertion expires")
+		problem = "'Expiration time' claim ('exp') must be a numeric value representing the future time at which the assertion expires"
 	case claims.VerifyExpiresAt(now.Add(10*time.Minute).Unix(), true):
-		err = errors.New("'Expiration time' claim ('exp') is too far in the future")
+		problem = "'Expiration time' claim ('exp') is too far in the future"
 	default:
 		return nil
 	}
-	return refuse(http.StatusUnauthorized, "%v", err)
+	return refuse(http.StatusUnauthorized, "%s", problem)
 }
 
 // ExpireTokens ends every installation token now, whatever its holder was told.
