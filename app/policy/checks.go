@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/drover/drover/app/job"
 )
 
@@ -23,6 +25,8 @@ var checks = map[string]func(text string) (string, error){
 	"label":            func(text string) (string, error) { return checkLabel(strings.TrimSpace(text)) },
 	"prefix":           checkLabel, // "priority: " needs its space.
 	"login":            checkLogin,
+	"reviewer":         checkReviewer,
+	"pattern":          checkPattern,
 }
 
 // badRef matches what git check-ref-format refuses in a branch.
@@ -124,4 +128,23 @@ func (d *decoder) failAtLatest(keys []string, message string) {
 			return
 		}
 	}
+}
+
+var reviewer = regexp.MustCompile(`(?i)^@?([a-z\d][\w-]*(?:/[\w.-]+)?)$`)
+
+func checkReviewer(text string) (string, error) {
+	match := reviewer.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
+		return "", fmt.Errorf("must be a GitHub login or org/team, not %s", quote(text))
+	}
+	return match[1], nil
+}
+
+// checkPattern drops what people put around a path that runs from the root.
+func checkPattern(text string) (string, error) {
+	pattern := strings.Trim(strings.TrimPrefix(strings.TrimSpace(text), "./"), "/")
+	if pattern == "" || !doublestar.ValidatePattern(pattern) {
+		return "", fmt.Errorf("must be a path or a pattern such as docs/**, not %s", quote(text))
+	}
+	return pattern, nil
 }

@@ -15,6 +15,7 @@ package policy
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
@@ -25,26 +26,79 @@ const Path = ".github/drover.yml"
 
 // Policy is how a repository wants its cards handled.
 type Policy struct {
-	Base    string      `key:"base" check:"branch" doc:"The branch that pull requests are opened against. Empty means the default branch."`
-	Gate    job.Command `key:"gate" default:"auto" check:"command" doc:"The command that must pass on the coder's work. auto finds the repository's usual one; empty means none."`
-	Setup   job.Command `key:"setup" default:"auto" check:"command" doc:"A command run once in a fresh worktree. auto is a frozen install chosen by lockfile; empty means none."`
-	Format  job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
-	Project Project     `key:"project" default:"true" doc:"true for Drover's own GitHub Project, false for none, or the number of an existing one."`
-	Ready   Ready       `key:"ready" doc:"What an issue needs before work starts."`
-	Merge   Merge       `key:"merge" doc:"How pull requests are merged."`
-	Labels  Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
-	Trust   Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
+	Base      string      `key:"base" check:"branch" doc:"The branch that pull requests are opened against. Empty means the default branch."`
+	Gate      job.Command `key:"gate" default:"auto" check:"command" doc:"The command that must pass on the coder's work. auto finds the repository's usual one; empty means none."`
+	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run once in a fresh worktree. auto is a frozen install chosen by lockfile; empty means none."`
+	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
+	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
+	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`
+	RunsOn    []string    `key:"runs_on" doc:"Labels that a runner must have to take this repository's jobs."`
+	Project   Project     `key:"project" default:"true" doc:"true for Drover's own GitHub Project, false for none, or the number of an existing one."`
+	Ready     Ready       `key:"ready" doc:"What an issue needs before work starts."`
+	CI        bool        `key:"ci" default:"true" doc:"Whether checks report on pull requests. A repository without CI sets false, or nothing is merged automatically."`
+	Review    Review      `key:"review" doc:"Who reviews pull requests."`
+	Limits    Limits      `key:"limits" doc:"How much work the repository takes on."`
+	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it."`
+	Merge     Merge       `key:"merge" doc:"How pull requests are merged."`
+	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
+	Trust     Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
 }
 
 // Ready is what an issue needs before work starts.
 type Ready struct {
-	Require []spec.Part `key:"require" default:"[spec, criteria, files]" enum:"spec,criteria,files" doc:"The parts that an issue must have."`
+	Require       []spec.Part `key:"require" default:"[spec, criteria, files]" enum:"spec,criteria,files" doc:"The parts that an issue must have."`
+	MaxFiles      int         `key:"max_files" default:"4" range:"0.." doc:"The most files that a small, medium or unsized issue may list. 0 means no limit."`
+	MaxFilesLarge int         `key:"max_files_large" default:"6" range:"0.." doc:"The most files that a large issue may list. 0 means no limit."`
+	After         Release     `key:"after" default:"merge" enum:"merge,review" doc:"When a dependent may start: once its blocker is merged, or already when that is in review."`
+}
+
+// Release is the point at which a blocker lets its dependents start.
+type Release string
+
+// The points of release.
+const (
+	AfterMerge  Release = "merge"
+	AfterReview Release = "review"
+)
+
+// Timeouts are how long steps may take.
+type Timeouts struct {
+	Setup     time.Duration `key:"setup" default:"10m" range:"1s..6h" doc:"The setup command."`
+	Gate      time.Duration `key:"gate" default:"10m" range:"1s..6h" doc:"The gate. One that takes longer gives no verdict."`
+	Preflight time.Duration `key:"preflight" default:"10m" range:"1s..6h" doc:"The preflight. One that takes longer lets work through."`
+	CI        time.Duration `key:"ci" default:"1h" range:"1s..72h" doc:"How long checks may be absent or unfinished before a person is told."`
+}
+
+// Review is who reviews pull requests.
+type Review struct {
+	Gate    bool     `key:"gate" doc:"Whether a second coder reviews each head against the criteria."`
+	Request []string `key:"request" check:"reviewer" doc:"People, and teams as org/team, who are asked to review a green pull request."`
+}
+
+// Limits are how much work a repository takes on.
+type Limits struct {
+	Builds    int     `key:"builds" default:"4" range:"1.." doc:"Builds at once."`
+	InReview  int     `key:"in_review" default:"5" range:"1.." doc:"Pull requests in review at which no new build starts."`
+	DailyRuns int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day (UTC). 0 means no limit."`
+	DailyCost Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day (UTC), in US dollars. 0 means no limit."`
+}
+
+// Budget is what one card may use before a person must renew it.
+type Budget struct {
+	Runs           int           `key:"runs" default:"12" range:"1.." doc:"Runs of a coder, of any kind and whether or not they succeed."`
+	Time           time.Duration `key:"time" default:"6h" range:"1s.." doc:"Time on runners."`
+	Cost           Dollars       `key:"cost" default:"50" range:"0.." doc:"Reported cost, in US dollars. 0 means no limit."`
+	CIRounds       int           `key:"ci_rounds" default:"2" range:"0.." doc:"Rounds that answer red checks."`
+	CommentRounds  int           `key:"comment_rounds" default:"5" range:"0.." doc:"Rounds that answer people's comments."`
+	ReviewRounds   int           `key:"review_rounds" default:"2" range:"0.." doc:"Rounds that answer the review gate."`
+	ConflictRounds int           `key:"conflict_rounds" default:"1" range:"0.." doc:"Rounds that settle a conflict."`
 }
 
 // Merge is how pull requests are merged.
 type Merge struct {
-	Auto   bool        `key:"auto" doc:"Whether Drover merges a pull request by itself."`
-	Method MergeMethod `key:"method" default:"squash" enum:"squash,merge,rebase" doc:"The merge method that Drover asks GitHub for."`
+	Auto      bool        `key:"auto" doc:"Whether Drover merges a pull request by itself."`
+	Method    MergeMethod `key:"method" default:"squash" enum:"squash,merge,rebase" doc:"The merge method that Drover asks GitHub for."`
+	Protected []string    `key:"protected" default:"['.github/**', '**/CODEOWNERS']" check:"pattern" doc:"Paths whose change is always merged by a person. ** matches any number of folders."`
 }
 
 // MergeMethod is one of GitHub's ways to merge, spelled as its API does.

@@ -1,0 +1,65 @@
+package spec
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Command is a line "/drover VERB text" in a comment.
+type Command struct {
+	// Verb is in lower case, and empty for a bare "/drover".
+	Verb string
+	// Text runs to the next command, or to the end of the comment.
+	Text string
+}
+
+var (
+	commandWord = regexp.MustCompile(`(?i)/drover\b`)
+	commandLine = regexp.MustCompile(`(?i)^/drover(?:[:,]?[\s\p{Zs}]+([^\s\p{Zs}]*?)[.:,!]*(?:[\s\p{Zs}]|$)|$)`)
+)
+
+// MayCommand is a quick test for comments that are not worth parsing.
+func MayCommand(comment string) bool { return commandWord.MatchString(comment) }
+
+// Commands finds the commands of a comment. One must start a line of ordinary
+// text: in a quote, a list or code it is being talked about, not given.
+func Commands(comment string) []Command {
+	source := []byte(Visible(comment))
+	var commands []Command
+	textStart := 0
+	endText := func(at int) {
+		if len(commands) > 0 {
+			commands[len(commands)-1].Text = strings.TrimSpace(string(source[textStart:at]))
+		}
+	}
+	for block := reader.Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+		if block.Kind() != ast.KindParagraph {
+			continue
+		}
+		for _, line := range block.Lines().Sliced(0, block.Lines().Len()) {
+			match := commandLine.FindSubmatch(line.Value(source))
+			if match == nil || inCodeSpan(block, line.Start) {
+				continue
+			}
+			endText(line.Start)
+			commands = append(commands, Command{Verb: strings.ToLower(string(match[1]))})
+			textStart = line.Start + len(match[0])
+		}
+	}
+	endText(len(source))
+	return commands
+}
+
+// inCodeSpan catches a span that runs over several lines.
+func inCodeSpan(paragraph ast.Node, offset int) (inside bool) {
+	_ = ast.Walk(paragraph, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		if piece, ok := node.(*ast.Text); ok && node.Parent().Kind() == ast.KindCodeSpan {
+			inside = inside || piece.Segment.Start <= offset && offset < piece.Segment.Stop
+		}
+		return ast.WalkContinue, nil
+	})
+	return inside
+}
