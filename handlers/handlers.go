@@ -2,6 +2,7 @@
 package handlers
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 
@@ -10,9 +11,12 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/handlers/internal/api"
 	"github.com/drover/drover/handlers/internal/gitrelay"
 	"github.com/drover/drover/handlers/internal/runnerapi"
+	setuppages "github.com/drover/drover/handlers/internal/setup"
+	"github.com/drover/drover/handlers/internal/status"
 	"github.com/drover/drover/handlers/internal/webhook"
 )
 
@@ -29,17 +33,48 @@ type Config struct {
 	Dispatcher *dispatch.Dispatcher
 	Git        gitrelay.Upstream
 	Cards      *query.Cards
-	Log        *slog.Logger
+
+	// Ping asks the store.
+	Ping    func(context.Context) error
+	Metrics Metrics
+	Log     *slog.Logger
+}
+
+// Metrics serves /metrics.
+type Metrics interface {
+	http.Handler
+	// Webhooks counts the deliveries that next answers.
+	Webhooks(next http.Handler) http.Handler
 }
 
 // New returns the service's one handler.
 func New(c Config) http.Handler {
 	mux := http.NewServeMux()
 	if c.WebhookSecret != "" {
-		mux.Handle("POST /webhook", &webhook.Handler{Secret: []byte(c.WebhookSecret), Accounts: c.Accounts, Bot: c.Bot, Sink: c.Hints, Log: c.Log})
+		mux.Handle("POST "+setup.WebhookPath, c.Metrics.Webhooks(&webhook.Handler{Secret: []byte(c.WebhookSecret), Accounts: c.Accounts, Bot: c.Bot, Sink: c.Hints, Log: c.Log}))
 	}
 	(&runnerapi.API{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Log: c.Log}).Register(mux)
 	(&gitrelay.Relay{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Upstream: c.Git, Log: c.Log}).Register(mux)
 	(&api.API{Cards: c.Cards, Tokens: c.Tokens, Log: c.Log}).Register(mux)
+	(&status.Status{Ping: c.Ping, HasApp: true, Log: c.Log}).Register(mux)
+	mux.Handle("GET /metrics", c.Metrics)
+	return mux
+}
+
+// WithoutApp stands in for New until the service has an App.
+func WithoutApp(ping func(context.Context) error, log *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+	(&status.Status{Ping: ping, Log: log}).Register(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "Drover is not set up yet; open the link that `drover serve` printed", http.StatusServiceUnavailable)
+	})
+	return mux
+}
+
+// WithSetup puts the setup pages in front of a handler.
+func WithSetup(flow *setup.Flow, next http.Handler, log *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+	(&setuppages.Pages{Flow: flow, Log: log}).Register(mux)
+	mux.Handle("/", next)
 	return mux
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"path/filepath"
@@ -11,7 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/cmd/internal/service"
+	"github.com/drover/drover/infra/github"
+	"github.com/drover/drover/infra/vault"
+	"github.com/drover/drover/runner"
 	"github.com/drover/drover/store"
 )
 
@@ -21,8 +27,16 @@ type serveFlags struct {
 	app         appFlags
 	store       storeFlags
 	runner      runnerFlags
-	listen      string
+	listener    listenFlags
+	runnerDir   string
+	setupSecret string
 	lease, poll time.Duration
+}
+
+// server is a service that has its App, or one that awaits it.
+type server interface {
+	Serve(ctx context.Context, listener net.Listener) error
+	ServeWithRunner(ctx context.Context, listener net.Listener, config runner.Config) error
 }
 
 func newServeCommand() *cobra.Command {
@@ -31,45 +45,127 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the service",
 		Long: "The service watches GitHub, hands jobs to runners and opens the pull requests.\n" +
+			"The first time, it prints a link to a page that creates its GitHub App.\n" +
 			"With --coder it starts a runner too, so that one command serves a single box.",
-		Example: "  drover serve --app-id 12345 --private-key app.pem --accounts acme --coder 'opencode acp'",
+		Example: "  drover serve --coder claude\n  drover serve --app-id 12345 --private-key app.pem --accounts acme",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd.Context()) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd.Context(), cmd.OutOrStdout()) },
 	}
 	flags.app.register(cmd.Flags())
 	flags.store.register(cmd.Flags())
 	flags.runner.register(cmd.Flags())
-	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8787", "`address` to listen on")
+	flags.listener.register(cmd.Flags())
+	cmd.Flags().StringVar(&flags.runnerDir, "runner-dir", "", "`folder` of the runner that --coder starts (default: --dir with -runner appended)")
+	cmd.Flags().StringVar(&flags.setupSecret, "setup-secret", "", "`secret` of the setup link, of 20 characters or more (default: a random one)")
 	cmd.Flags().DurationVar(&flags.lease, "lease", service.DefaultLease, "how long a runner may be silent before its job is offered to another")
 	cmd.Flags().DurationVar(&flags.poll, "poll", 0, fmt.Sprintf("time between looks at GitHub (default %s, or %s with webhooks)", service.DefaultPoll, service.DefaultSweep))
 	return cmd
 }
 
-func (f *serveFlags) serve(ctx context.Context) error {
+func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 	if f.lease < minLease || f.poll < 0 {
 		return errors.New("--lease must be at least 1s, and --poll cannot be negative")
 	}
-	app, accounts, err := f.app.connect()
+	file, err := f.store.vault()
+	if err != nil && !f.app.given() {
+		return err
+	}
+	config := service.Config{Lease: f.lease, Poll: f.poll, Now: time.Now, Log: slog.Default()}
+	credentials, err := f.app.credentials(ctx, file)
+	if errors.Is(err, setup.ErrNoApp) {
+		if credentials.GitHub, credentials.PublicURL, err = f.app.addresses(); err == nil {
+			err = file.Prepare()
+		}
+	} else if err == nil {
+		config, err = config.As(credentials)
+	}
 	if err != nil {
 		return err
 	}
+	listener, err := f.listener.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
 	return f.store.with(ctx, func(db *store.Store) error {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
-		if err != nil {
-			return fmt.Errorf("%w; choose another address with --listen", err)
+		config.Store = db
+		var drover server
+		if f.app.given() {
+			drover = service.New(config)
+		} else {
+			flow := f.setupFlow(db, file, credentials)
+			if err := f.invite(ctx, out, flow, cmp.Or(credentials.PublicURL, service.LocalURL(listener)), credentials.App); err != nil {
+				return err
+			}
+			drover = service.Await(config, flow, func(ctx context.Context) (setup.Credentials, error) { return f.app.credentials(ctx, file) })
 		}
-		drover := service.New(service.Config{
-			Store: db, GitHub: app, WebhookSecret: f.app.webhookSecret, Accounts: accounts,
-			Lease: f.lease, Poll: f.poll, Now: time.Now, Log: slog.Default(),
-		})
-		slog.Info("serving", "url", service.LocalURL(listener), "webhooks", f.app.webhookSecret != "", "accounts", accounts)
-		if len(f.runner.coders) == 0 {
-			return drover.Serve(ctx, listener)
+		slog.Info("serving", "url", service.LocalURL(listener), "webhooks", config.WebhookSecret != "", "accounts", config.Accounts)
+		if config.GitHub != nil && credentials.PublicURL != "" && config.WebhookSecret == "" {
+			slog.Warn("polling despite --public-url; webhooks need --webhook-secret too")
 		}
-		dir, err := f.store.folder()
-		if err != nil {
-			return err
-		}
-		return drover.ServeWithRunner(ctx, listener, f.runner.config("", "", filepath.Join(dir, "runner")))
+		return f.run(ctx, drover, listener)
 	})
+}
+
+func (f *serveFlags) setupFlow(db *store.Store, file vault.File, known setup.Credentials) *setup.Flow {
+	return &setup.Flow{
+		Vault: file, Store: db, GitHub: github.Registrar{URLs: github.URLs(known.GitHub)},
+		Site: known.GitHub, PublicURL: known.PublicURL, HasRunner: len(f.runner.coders) > 0, Now: time.Now,
+	}
+}
+
+// invite prints the link while setup is open. It stays out of the log, which is often shipped elsewhere.
+func (f *serveFlags) invite(ctx context.Context, out io.Writer, flow *setup.Flow, base string, app setup.App) error {
+	secret, err := flow.Open(ctx, f.setupSecret)
+	switch {
+	case errors.Is(err, setup.ErrClosed):
+		return nil
+	case err != nil:
+		return err
+	case app.ID == 0:
+		_, err = fmt.Fprintf(out, "\nDrover needs a GitHub App. Create it with this one-time link:\n\n    %s\n\n", setup.Link(base, secret))
+	default:
+		_, err = fmt.Fprintf(out, "\nSetup is not finished. Install the App at %s\nThis one-time link leads there, and through the rest:\n\n    %s\n\n",
+			app.InstallURL(), setup.Link(base, secret))
+	}
+	return err
+}
+
+func (f *serveFlags) run(ctx context.Context, drover server, listener net.Listener) error {
+	if len(f.runner.coders) == 0 {
+		return drover.Serve(ctx, listener)
+	}
+	config, err := f.localRunner()
+	if err != nil {
+		return err
+	}
+	return drover.ServeWithRunner(ctx, listener, config)
+}
+
+// localRunner is the runner on the service's own machine, whose coders must not
+// find the service's secrets.
+func (f *serveFlags) localRunner() (runner.Config, error) {
+	dir, err := f.store.folder()
+	if err != nil {
+		return runner.Config{}, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return runner.Config{}, err
+	}
+	config := f.runner.config("", "", cmp.Or(f.runnerDir, dir+"-runner"))
+	secrets := []string{dir, f.app.keyFile(), f.listener.key}
+	if db := f.store.file(); db != "" {
+		secrets = append(secrets, db, db+"-wal", db+"-shm")
+	}
+	for _, path := range secrets {
+		if path == "" {
+			continue
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return runner.Config{}, err
+		}
+		config.Hidden = append(config.Hidden, path)
+	}
+	return config, nil
 }

@@ -51,6 +51,9 @@ func newTokenCreateCommand(where *storeFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if missing := where.missing(); missing != "" {
+				fmt.Fprintf(cmd.ErrOrStderr(), "Starting a new store at %s.\n", missing)
+			}
 			return where.with(cmd.Context(), func(db *store.Store) error {
 				if err := db.AddToken(cmd.Context(), token); err != nil {
 					return err
@@ -72,7 +75,7 @@ func newTokenListCommand(where *storeFlags) *cobra.Command {
 		Short: "List the tokens",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return where.with(cmd.Context(), func(db *store.Store) error {
+			return where.withExisting(cmd.Context(), func(db *store.Store) error {
 				tokens, err := db.Tokens(cmd.Context())
 				if err != nil {
 					return err
@@ -98,7 +101,7 @@ func newTokenRevokeCommand(where *storeFlags) *cobra.Command {
 		Short: "Revoke a token; its runner's jobs pass to others",
 		Args:  named("the name of the token, from 'drover token list'"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return where.with(cmd.Context(), func(db *store.Store) error {
+			return where.withExisting(cmd.Context(), func(db *store.Store) error {
 				err := db.RevokeToken(cmd.Context(), args[0])
 				if errors.Is(err, store.ErrNotFound) {
 					return fmt.Errorf("no live token is named %q; see 'drover token list'", args[0])

@@ -12,33 +12,46 @@ import (
 	"github.com/drover/drover/runner"
 )
 
-// LocalURL is where programs on this machine reach a listener.
-func LocalURL(listener net.Listener) string {
-	address := *listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return "http://" + address.String()
-}
-
 // ServeWithRunner is Serve with a runner beside it, which speaks HTTP like any
 // other. The runner stops first, so that it can still hand its work in.
-func (s *Service) ServeWithRunner(ctx context.Context, listener net.Listener, config runner.Config) (err error) {
-	config.Server = LocalURL(listener)
-	if config.Token, err = s.localToken(ctx, config.Dir); err != nil {
-		return errors.Join(err, listener.Close())
+func (s *Service) ServeWithRunner(ctx context.Context, listener net.Listener, config runner.Config) error {
+	return s.resident().serveWithRunner(ctx, listener, config)
+}
+
+func (r resident) serveWithRunner(ctx context.Context, listener net.Listener, config runner.Config) error {
+	listeners := []net.Listener{listener}
+	if _, isTLS := listener.(tlsListener); isTLS {
+		// The certificate is for a public name, which may not lead back to this machine.
+		plain, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		listeners, listener = append(listeners, plain), plain
 	}
+	config.Server = LocalURL(listener)
+
 	serviceCtx, stopService := context.WithCancel(context.WithoutCancel(ctx))
 	runnerCtx, stopRunner := context.WithCancel(ctx)
 	served := make(chan error)
 	go func() {
-		err := s.Serve(serviceCtx, listener)
+		err := r.serve(serviceCtx, listeners...)
 		stopRunner()
 		served <- err
 	}()
-	err = runner.Run(runnerCtx, config)
+	err := r.runRunner(runnerCtx, config)
 	stopService()
 	return errors.Join(err, <-served)
+}
+
+func (r resident) runRunner(ctx context.Context, config runner.Config) error {
+	service, err := r.await(ctx)
+	if service == nil {
+		return err
+	}
+	if config.Token, err = service.localToken(ctx, config.Dir); err != nil {
+		return err
+	}
+	return runner.Run(ctx, config)
 }
 
 // localToken keeps the runner's token in its folder: an attempt belongs to the

@@ -4,20 +4,16 @@ package service
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/cmd/internal/metrics"
 	"github.com/drover/drover/handlers"
 	"github.com/drover/drover/infra/github"
 	"github.com/drover/drover/store"
@@ -30,8 +26,6 @@ const (
 	// DefaultSweep the time with them.
 	DefaultPoll, DefaultSweep = 30 * time.Second, 10 * time.Minute
 )
-
-const shutdownGrace = 10 * time.Second
 
 // Config is what a service is made from.
 type Config struct {
@@ -55,7 +49,12 @@ type Service struct {
 }
 
 // New wires a service, and starts nothing.
-func New(c Config) *Service {
+func New(c Config) *Service { return wire(c, make(chan struct{})) }
+
+// wire takes the channel that is closed at shutdown, to let held requests go.
+func wire(c Config, stopping chan struct{}) *Service {
+	measures := metrics.New(c.Store)
+	c.GitHub.Observe(measures.CountCall)
 	lease, interval := cmp.Or(c.Lease, DefaultLease), cmp.Or(c.Poll, DefaultPoll)
 	if c.WebhookSecret != "" {
 		interval = cmp.Or(c.Poll, DefaultSweep)
@@ -65,7 +64,7 @@ func New(c Config) *Service {
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
-	s := &Service{store: c.Store, stopping: make(chan struct{})}
+	s := &Service{store: c.Store, stopping: stopping}
 	s.Worker = &due.Worker{
 		Store: c.Store, Lease: lease / 4, Now: c.Now, Log: c.Log,
 		Passes: map[due.Kind]due.Pass{
@@ -77,44 +76,14 @@ func New(c Config) *Service {
 			due.KindCard:         cards.Pass,
 		},
 	}
+	s.Worker.Passes = measures.Passes(s.Worker.Passes)
 	s.Handler = handlers.New(handlers.Config{
 		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: c.Store,
 		Tokens:     c.Store,
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
 		Cards:      &query.Cards{Store: c.Store},
-		Log:        c.Log,
+		Ping:       c.Store.Ping, Metrics: measures, Log: c.Log,
 	})
 	return s
-}
-
-// Serve is the resident service. When ctx ends it takes no more requests, and
-// lets those under way and the running passes finish.
-func (s *Service) Serve(ctx context.Context, listener net.Listener) error {
-	if err := s.store.CatchUp(ctx); err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	server := &http.Server{Handler: s.Handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		s.Worker.Run(ctx)
-		return nil
-	})
-	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-	group.Go(func() error {
-		<-ctx.Done()
-		close(s.stopping)
-		graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-		defer cancel()
-		if server.Shutdown(graceCtx) != nil {
-			return server.Close()
-		}
-		return nil
-	})
-	return group.Wait()
 }

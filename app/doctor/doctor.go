@@ -1,0 +1,126 @@
+// Package doctor finds out why Drover would not work, and says how to fix it.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/setup"
+)
+
+// Store is the store as the doctor needs it.
+type Store interface {
+	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
+}
+
+// Host is GitHub as the doctor needs it.
+type Host interface {
+	// Describe returns ErrKeyRefused when GitHub does not accept the App's key.
+	Describe(ctx context.Context) (setup.App, error)
+	Webhook(ctx context.Context) (Webhook, error)
+	Installations(ctx context.Context) ([]board.Installation, error)
+	Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error)
+	ReadPolicy(ctx context.Context, repo board.Repo) (string, error)
+}
+
+// Doctor examines one service's settings. It changes nothing.
+type Doctor struct {
+	// Store is nil when it cannot be opened; the rest is still examined.
+	Store    Store
+	GitHub   Host
+	Site     setup.Site
+	Accounts access.Scope
+	// Webhooks is true when the service has a webhook secret.
+	Webhooks bool
+	// PublicURL is where GitHub should reach the service, if that is known.
+	PublicURL string
+}
+
+// visit is one examination, with what every check may rely on.
+type visit struct {
+	*Doctor
+	app     setup.App
+	runners []dispatch.Presence
+}
+
+// The checks of each installation that is served, and of each of its repositories.
+var (
+	installationChecks = []func(*visit, context.Context, board.Installation) Findings{
+		(*visit).checkPermissions,
+		(*visit).checkEvents,
+	}
+	repoChecks = []func(*visit, context.Context, board.Repo) Findings{
+		(*visit).checkPolicy,
+		(*visit).checkRunners,
+	}
+)
+
+// parallelRepos is gentle on GitHub, which asks for few requests at a time.
+const parallelRepos = 4
+
+// Examine runs every check. Given a repository, it passes over all others.
+func (d *Doctor) Examine(ctx context.Context, only board.RepoName) Findings {
+	v := &visit{Doctor: new(*d)}
+	findings := v.meetRunners(ctx)
+	key := v.meetApp(ctx)
+	if findings = append(findings, key...); !key.Healthy() {
+		return findings
+	}
+	findings = append(findings, v.checkDeliveries(ctx)...)
+
+	installations, err := d.GitHub.Installations(ctx)
+	if err != nil {
+		return append(findings, about(Installation, "").unread(err)...)
+	}
+	wanted := d.Accounts
+	if only != "" {
+		wanted = access.Scope{string(only.Owner())}
+		installations = slices.DeleteFunc(installations, func(i board.Installation) bool { return !i.Account.Is(only.Owner()) })
+	}
+	findings = append(findings, v.checkInstalled(wanted, installations)...)
+	for _, installation := range installations {
+		findings = append(findings, v.examineInstallation(ctx, installation, only)...)
+	}
+	return findings
+}
+
+func (v *visit) examineInstallation(ctx context.Context, installation board.Installation, only board.RepoName) Findings {
+	it := about(Installation, string(installation.Account))
+	switch {
+	case !v.Accounts.CoversAccount(installation.Account):
+		// Strangers can install a public App, which is no fault unless one is asked about.
+		say := it.warning
+		if only != "" {
+			say = it.problem
+		}
+		return say("the App is installed, but Drover ignores it: the account is not among the allowed accounts").
+			fix(fmt.Sprintf("To serve it, add %s to --accounts. Otherwise its owner can uninstall the App.", installation.Account), v.settingsOf(installation))
+	case installation.Standing == board.Suspended:
+		return it.problem("the installation is suspended").fix("Whoever suspended it can unsuspend it.", v.settingsOf(installation))
+	}
+	var findings Findings
+	for _, check := range installationChecks {
+		findings = append(findings, check(v, ctx, installation)...)
+	}
+	repos, found := v.listRepos(ctx, installation, only)
+
+	perRepo := make([]Findings, len(repos))
+	var group errgroup.Group
+	group.SetLimit(parallelRepos)
+	for n, repo := range repos {
+		group.Go(func() error {
+			for _, check := range repoChecks {
+				perRepo[n] = append(perRepo[n], check(v, ctx, repo)...)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // A check's failure is a finding.
+	return slices.Concat(findings, found, slices.Concat(perRepo...))
+}

@@ -1,0 +1,72 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/setup"
+)
+
+// settingsOf is where an account's owner configures the installation.
+func (v *visit) settingsOf(i board.Installation) string {
+	return fmt.Sprintf("%s/installations/%d", v.Site.Settings(i.Account, i.Organization), i.ID)
+}
+
+func (v *visit) checkInstalled(accounts access.Scope, installations []board.Installation) (findings Findings) {
+	if accounts.Unlimited() && len(installations) == 0 {
+		return about(Installation, "").problem("the App is not installed anywhere").fix("Install it.", v.app.InstallURL())
+	}
+	for _, account := range accounts {
+		if account == "*" || slices.ContainsFunc(installations, func(i board.Installation) bool { return i.Account.Is(board.Login(account)) }) {
+			continue
+		}
+		advice := "Install it."
+		if !v.app.Owner.Is(board.Login(account)) {
+			advice = "Check the spelling, and install it. An App must be public to be installed beyond its owner."
+		}
+		findings = append(findings, about(Installation, account).problem("the App is not installed on this account").fix(advice, v.app.InstallURL())...)
+	}
+	return findings
+}
+
+func (v *visit) checkPermissions(_ context.Context, installation board.Installation) (findings Findings) {
+	it := about(Permissions, string(installation.Account))
+	for _, needed := range setup.Permissions(installation.Organization) {
+		if needed.GrantedBy(installation.Permissions) {
+			continue
+		}
+		verdict := Problem
+		if needed.Optional {
+			verdict = Warning
+		}
+		advice := fmt.Sprintf("Give the App %s access to %s. An owner of %s then accepts that at %s",
+			needed.Access, needed.Title, installation.Account, v.settingsOf(installation))
+		findings = append(findings, it.say(verdict, "without %s: %s, Drover cannot %s", needed.Name, needed.Access, needed.Purpose).
+			fix(advice, v.Site.AppSettings(v.app)+"/permissions")...)
+	}
+	if len(findings) == 0 {
+		return it.ok("all that Drover needs is granted")
+	}
+	return findings
+}
+
+func (v *visit) checkEvents(_ context.Context, installation board.Installation) Findings {
+	if !v.Webhooks {
+		return nil
+	}
+	it := about(Events, string(installation.Account))
+	missing := slices.DeleteFunc(setup.Events(installation.Organization), func(event string) bool { return slices.Contains(installation.Events, event) })
+	if len(missing) == 0 {
+		return it.ok("all that Drover listens for is sent")
+	}
+	verdict := Problem
+	if slices.Equal(missing, []string{setup.DependencyEvent}) {
+		verdict = Warning
+	}
+	return it.say(verdict, "GitHub does not send %s, so Drover learns of those changes late", strings.Join(missing, ", ")).
+		fix("Tick each under \"Subscribe to events\", which offers an event once the App has its permission.", v.Site.AppSettings(v.app)+"/permissions")
+}

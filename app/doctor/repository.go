@@ -1,0 +1,103 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
+)
+
+// listRepos gives the repositories to examine, each with its account's defaults.
+func (v *visit) listRepos(ctx context.Context, installation board.Installation, only board.RepoName) ([]board.Repo, Findings) {
+	it := about(Installation, string(installation.Account))
+	repos, err := v.GitHub.Repositories(ctx, installation.ID)
+	if err != nil {
+		return nil, it.unread(err)
+	}
+	if at := slices.IndexFunc(repos, func(r board.Repo) bool { return r.Name.Short() == board.DefaultsRepo }); at >= 0 {
+		defaults, err := v.GitHub.ReadPolicy(ctx, repos[at])
+		if err != nil {
+			return nil, about(Policy, string(repos[at].Name)).unread(err)
+		}
+		for n := range repos {
+			repos[n].Policy.Defaults = defaults
+		}
+	}
+	if only != "" {
+		return v.pick(repos, installation, only)
+	}
+	if repos = slices.DeleteFunc(repos, func(r board.Repo) bool { return r.Standing != board.Active }); len(repos) == 0 {
+		return nil, it.problem("the App reaches no repository that it can work in").fix("Add one under \"Repository access\".", v.settingsOf(installation))
+	}
+	return repos, nil
+}
+
+func (v *visit) pick(repos []board.Repo, installation board.Installation, name board.RepoName) ([]board.Repo, Findings) {
+	it := about(Repository, string(name))
+	switch at := slices.IndexFunc(repos, func(r board.Repo) bool { return strings.EqualFold(string(r.Name), string(name)) }); {
+	case at < 0:
+		return nil, it.problem("the App is installed, but not on this repository").
+			fix("Check the name, and add it under \"Repository access\".", v.settingsOf(installation))
+	case repos[at].Standing == board.Archived:
+		return nil, it.problem("the repository is archived").fix("Unarchive it.", v.Site.Web+"/"+string(repos[at].Name)+"/settings")
+	default:
+		return repos[at : at+1], it.ok("the App is installed on it")
+	}
+}
+
+func (v *visit) checkPolicy(ctx context.Context, repo board.Repo) (findings Findings) {
+	it := about(Policy, string(repo.Name))
+	var err error
+	if repo.Policy.Own, err = v.GitHub.ReadPolicy(ctx, repo); err != nil {
+		return it.unread(err)
+	}
+	_, problems := repo.Rules()
+	for _, problem := range problems {
+		home := string(repo.Name)
+		if strings.HasPrefix(problem, board.DefaultsRepo+"/"+policy.Path) {
+			home = string(repo.Name.Owner()) + "/" + board.DefaultsRepo
+		}
+		findings = append(findings, it.problem("%s", problem).
+			fix("Correct it on the default branch; `drover lint` checks it offline.", v.Site.Web+"/"+home+"/blob/HEAD/"+policy.Path)...)
+	}
+	switch {
+	case len(findings) > 0:
+		return findings
+	case repo.Policy == board.PolicyFiles{}:
+		return it.ok("there is no %s, so the defaults apply", policy.Path)
+	}
+	return it.ok("the policy is valid")
+}
+
+func (v *visit) checkRunners(_ context.Context, repo board.Repo) Findings {
+	if v.Store == nil {
+		return nil
+	}
+	it, build := about(Runners, string(repo.Name)), board.Job{Order: job.Order{Kind: job.Build}}
+	var able, unable []string
+	for _, presence := range v.runners {
+		switch runner := presence.Runner; {
+		case !presence.Scope.Covers(repo.Name):
+		case runner.Paused != "":
+			unable = append(unable, fmt.Sprintf("%s is paused (%s)", runner.Name, runner.Paused))
+		case !build.Suits(runner):
+			unable = append(unable, runner.Name+" has no coder that builds")
+		default:
+			able = append(able, runner.Name)
+		}
+	}
+	switch {
+	case len(able) > 0:
+		return it.ok("%s can take its work", strings.Join(able, ", "))
+	case len(unable) > 0:
+		return it.problem("no runner can take its work: %s", strings.Join(unable, "; ")).fix("Run `drover runner --check` there.", "")
+	case len(v.runners) > 0:
+		return it.problem("no online runner has a token that reaches it").
+			fix(fmt.Sprintf("Start a runner with a token from `drover token create NAME --scope %s`.", repo.Name), "")
+	}
+	return it.problem("no runner is online").fix("Start `drover runner` with a token from `drover token create NAME`, or give `drover serve` a --coder.", "")
+}

@@ -1,0 +1,75 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+)
+
+// Credentials are all that a service needs to act as its App. They are stored as JSON.
+type Credentials struct {
+	App
+	PrivateKey string `json:"private_key"`
+	// WebhookSecret is empty for a service that polls.
+	WebhookSecret string `json:"webhook_secret,omitempty"`
+	ClientID      string `json:"client_id"`
+	ClientSecret  string `json:"client_secret"`
+
+	Accounts  access.Scope `json:"accounts"`
+	GitHub    Site         `json:"github"`
+	PublicURL string       `json:"public_url,omitempty"`
+}
+
+// App is what anyone may know of a GitHub App.
+type App struct {
+	ID   int64  `json:"app_id"`
+	Slug string `json:"slug"`
+	// Page is the App's public page.
+	Page  string      `json:"page"`
+	Owner board.Login `json:"owner"`
+	// Organization is false when the owner is a personal account.
+	Organization bool `json:"organization"`
+}
+
+// InstallURL is where an account's owner installs the App.
+func (a App) InstallURL() string { return a.Page + "/installations/new" }
+
+// Site says where one GitHub is.
+type Site struct {
+	Web     string `json:"web"`
+	API     string `json:"api"`
+	GraphQL string `json:"graphql"`
+}
+
+// AppSettings is where an App's owner changes it.
+func (s Site) AppSettings(app App) string {
+	return s.Settings(app.Owner, app.Organization) + "/apps/" + app.Slug
+}
+
+// Settings is the root of an account's settings pages.
+func (s Site) Settings(account board.Login, organization bool) string {
+	if organization {
+		return s.Web + "/organizations/" + url.PathEscape(string(account)) + "/settings"
+	}
+	return s.Web + "/settings"
+}
+
+func (s Site) isEnterpriseServer() bool { return strings.HasSuffix(s.API, "/api/v3") }
+
+// Errors of a Vault.
+var (
+	ErrNoApp     = errors.New("no GitHub App is set up yet")
+	ErrAppExists = errors.New("a GitHub App is set up already")
+)
+
+// Vault keeps the credentials. They may appear at any time, saved by another process.
+type Vault interface {
+	// Load returns ErrNoApp until they are saved.
+	Load(ctx context.Context) (Credentials, error)
+	// Save stores all or nothing, and once: after that it returns ErrAppExists.
+	Save(ctx context.Context, credentials Credentials) error
+}

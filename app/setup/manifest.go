@@ -1,0 +1,123 @@
+package setup
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+)
+
+// Where the service answers GitHub and the operator's browser.
+const (
+	Path        = "/setup"
+	CreatedPath = Path + "/created"
+	WebhookPath = "/webhook"
+)
+
+// maxName is GitHub's limit on the name of an App.
+const maxName = 34
+
+// Choices are the operator's answers, as typed.
+type Choices struct {
+	// Organization will own the App. Empty means the operator's personal account.
+	Organization string
+	// Others are further accounts to serve, parted by commas or spaces.
+	Others    string
+	Workflows bool
+}
+
+// ErrChoice is wrapped by the answer to choices that cannot be followed.
+var ErrChoice = errors.New("check your answers")
+
+// Proposal is an App that GitHub has yet to create.
+type Proposal struct {
+	// Action is where the browser posts Manifest.
+	Action, Manifest string
+	Owner            board.Login
+	Others           access.Scope
+	Permissions      []Permission
+	// WebhookURL is empty for a service that polls.
+	WebhookURL string
+}
+
+type manifest struct {
+	Name        string                  `json:"name"`
+	Description string                  `json:"description"`
+	URL         string                  `json:"url"`
+	RedirectURL string                  `json:"redirect_url"`
+	SetupURL    string                  `json:"setup_url"`
+	Public      bool                    `json:"public"`
+	Permissions map[string]board.Access `json:"default_permissions"`
+	Events      []string                `json:"default_events,omitempty"`
+	Hook        hook                    `json:"hook_attributes,omitzero"`
+}
+
+type hook struct {
+	URL    string `json:"url"`
+	Active bool   `json:"active"`
+}
+
+// Propose turns choices into a manifest. Base is the service's address as the
+// operator's browser knows it.
+func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices) (Proposal, error) {
+	if err := f.Admit(ctx, secret); err != nil {
+		return Proposal{}, err
+	}
+	owner, others, err := choices.accounts()
+	if err != nil {
+		return Proposal{}, fmt.Errorf("%w: %w", ErrChoice, err)
+	}
+	link := access.HashOf(secret)
+	name := "Drover " + string(owner)
+	if owner == "" {
+		name += string(link[:6]) // A name must be unique on all of GitHub.
+	}
+	m := manifest{
+		Name: name[:min(len(name), maxName)], Description: "Turns issues labelled ready into merged pull requests.",
+		URL: base, RedirectURL: base + CreatedPath, SetupURL: base + Path,
+		// A private App can be installed on its owner alone.
+		Public: len(others) > 0, Permissions: map[string]board.Access{},
+	}
+	forOrganizations := owner != "" || m.Public
+	asked := slices.DeleteFunc(Permissions(forOrganizations), func(p Permission) bool { return p.Optional && !choices.Workflows })
+	for _, permission := range asked {
+		m.Permissions[permission.Name] = permission.Access
+	}
+	if f.PublicURL != "" {
+		m.Hook = hook{URL: f.PublicURL + WebhookPath, Active: true}
+		m.Events = slices.DeleteFunc(Events(forOrganizations), func(event string) bool { return event == DependencyEvent && f.Site.isEnterpriseServer() })
+	}
+
+	sealed, err := state{Others: others, Webhooks: m.Hook.Active}.seal(link)
+	if err != nil {
+		return Proposal{}, err
+	}
+	text, err := json.Marshal(m)
+	return Proposal{
+		Action: f.Site.Settings(owner, owner != "") + "/apps/new?state=" + url.QueryEscape(sealed), Manifest: string(text),
+		Owner: owner, Others: others, Permissions: asked, WebhookURL: m.Hook.URL,
+	}, err
+}
+
+func (c Choices) accounts() (owner board.Login, others access.Scope, err error) {
+	owners, err := access.ParseAccounts([]string{c.Organization})
+	if err != nil || owners.Unlimited() {
+		return "", nil, fmt.Errorf("%q is not an organisation's login; give the name in its address, such as acme", c.Organization)
+	}
+	if len(owners) > 0 {
+		owner = board.Login(owners[0])
+	}
+	others, err = access.ParseAccounts(strings.FieldsFunc(c.Others, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }))
+	if others.Unlimited() {
+		return "", nil, errors.New("name each account, because * would let anyone on GitHub use your runners")
+	}
+	slices.Sort(others)
+	return owner, slices.DeleteFunc(slices.Compact(others), func(other string) bool { return owner.Is(board.Login(other)) }), err
+}

@@ -1,0 +1,70 @@
+// Package vault keeps the App's credentials in a file.
+package vault
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/drover/drover/app/setup"
+)
+
+// File is the path of the credentials, which only their owner can read.
+type File string
+
+// Load reads the credentials, or returns setup.ErrNoApp.
+func (f File) Load(context.Context) (credentials setup.Credentials, err error) {
+	text, err := os.ReadFile(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return credentials, setup.ErrNoApp
+	} else if err != nil {
+		return credentials, err
+	}
+	if err := json.Unmarshal(text, &credentials); err != nil {
+		return credentials, fmt.Errorf("%s is damaged; restore it, or give the App by flags: %w", f, err)
+	}
+	return credentials, nil
+}
+
+// Prepare makes the folder private. It is worth calling early, to fail before
+// there is a key to lose.
+func (f File) Prepare() error {
+	dir := filepath.Dir(string(f))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700)
+}
+
+// Save writes the credentials whole or not at all, and never over others.
+func (f File) Save(_ context.Context, credentials setup.Credentials) error {
+	if err := f.Prepare(); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(string(f)))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	draft, err := os.CreateTemp(dir.Name(), ".credentials-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	encoder := json.NewEncoder(draft)
+	encoder.SetIndent("", "  ")
+	if err := errors.Join(encoder.Encode(credentials), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	// A link, unlike a rename, fails when the name is taken.
+	if err := os.Link(draft.Name(), string(f)); errors.Is(err, fs.ErrExist) {
+		return setup.ErrAppExists
+	} else if err != nil {
+		return err
+	}
+	return dir.Sync()
+}

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/setup"
+)
+
+const insertToken = `INSERT INTO tokens (hash, name, role, scope, created_at) VALUES ($1, $2, $3, $4, $5)`
+
+func tokenArgs(t access.Token) []any {
+	return []any{t.Hash, t.Name, t.Role, asJSON(&t.Scope), millis(t.CreatedAt)}
+}
+
+// AddSetupLink stores a link, or renews it. One that was revoked stays so.
+func (s *Store) AddSetupLink(ctx context.Context, link access.Token) error {
+	return s.write(ctx, func(t *tx) error {
+		if err := t.exec(ctx, insertToken+` ON CONFLICT DO NOTHING`, tokenArgs(link)...); err != nil {
+			return err
+		}
+		return t.exec(ctx, `UPDATE tokens SET created_at = $2 WHERE hash = $1`, link.Hash, millis(link.CreatedAt))
+	})
+}
+
+// SetupLinks lists the links that are not revoked.
+func (s *Store) SetupLinks(ctx context.Context) ([]access.Token, error) {
+	return all(ctx, s.reader, tokenColumns, selectTokens+` WHERE role = $1 AND revoked_at = 0`, setup.LinkRole)
+}
+
+// CloseSetup removes every link and stores these tokens. All callers but the
+// first get setup.ErrClosed.
+func (s *Store) CloseSetup(ctx context.Context, tokens ...access.Token) error {
+	return s.write(ctx, func(t *tx) error {
+		if wasOpen, err := t.changed(ctx, `DELETE FROM tokens WHERE role = $1`, setup.LinkRole); !wasOpen {
+			return cmp.Or(err, setup.ErrClosed)
+		}
+		for _, token := range tokens {
+			if err := t.exec(ctx, insertToken, tokenArgs(token)...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
