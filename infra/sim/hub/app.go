@@ -42,7 +42,7 @@ func DefaultPermissions() Permissions {
 // event. Events about the installation itself are always sent.
 var eventPermission = map[string]string{
 	"issues": "issues", "issue_comment": "issues", "issue_dependencies": "issues",
-	"label": "metadata", "repository": "metadata", "push": "contents",
+	"label": "metadata", "repository": "metadata", "installation_target": "metadata", "push": "contents",
 	"pull_request": "pull_requests", "pull_request_review": "pull_requests",
 	"pull_request_review_comment": "pull_requests", "pull_request_review_thread": "pull_requests",
 	"check_run": "checks", "check_suite": "checks", "status": "statuses",
