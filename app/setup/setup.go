@@ -67,9 +67,10 @@ func (f *Flow) Created(ctx context.Context, code, sealed string) error {
 	if err != nil {
 		return err
 	}
-	credentials.Accounts = append(chosen.Others, strings.ToLower(string(credentials.Owner)))
-	slices.Sort(credentials.Accounts)
-	credentials.Accounts = slices.Compact(credentials.Accounts)
+	credentials.Accounts = chosen.Others
+	if !credentials.Accounts.CoversAccount(credentials.Owner) {
+		credentials.Accounts = append(credentials.Accounts, strings.ToLower(string(credentials.Owner)))
+	}
 	credentials.GitHub, credentials.PublicURL = f.Site, f.PublicURL
 	if !chosen.Webhooks {
 		credentials.WebhookSecret = ""

@@ -22,9 +22,10 @@ import (
 // Defaults of a Config.
 const (
 	DefaultLease = time.Minute
-	// DefaultPoll is the time between looks at GitHub without webhooks, and
-	// DefaultSweep the time with them.
-	DefaultPoll, DefaultSweep = 30 * time.Second, 10 * time.Minute
+	// DefaultPoll is the time between looks at GitHub without webhooks.
+	DefaultPoll = 30 * time.Second
+	// DefaultSweep is that time with them.
+	DefaultSweep = 10 * time.Minute
 )
 
 // Config is what a service is made from.

@@ -142,7 +142,8 @@ func (p *Pages) created(w http.ResponseWriter, r *http.Request) {
 
 func (p *Pages) refuse(w http.ResponseWriter, err error) {
 	const startAgain = "Open the setup link again. If GitHub has created an App already, delete it in GitHub's settings first."
-	status, why := http.StatusForbidden, refusal{}
+	var why refusal
+	status := http.StatusForbidden
 	switch {
 	case errors.Is(err, setup.ErrClosed):
 		status, why = http.StatusGone, refusal{"Setup is closed", "Drover has its GitHub App. If you have just installed it on an allowed account, there is nothing more to do. The operator makes runner tokens with “drover token create NAME”."}
