@@ -29,7 +29,7 @@ func (s *Store) Attempt(ctx context.Context, id job.Attempt) (dispatch.Attempt, 
 // Renew extends a lease, and brings a lapsed one back.
 func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time) error {
 	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
-		if err := t.exec(ctx, `UPDATE jobs SET state = 'running', refusal = '', lease_until = $2 WHERE id = $1`, id.Job, millis(until)); err != nil {
+		if err := t.exec(ctx, `UPDATE jobs SET state = 'running', refusal = `+admitted+`, lease_until = $2 WHERE id = $1`, id.Job, millis(until)); err != nil {
 			return err
 		}
 		// A runner with every slot taken makes no claims, and is online all the same.
@@ -46,28 +46,42 @@ func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time) erro
 }
 
 // Report stores an attempt's result for the next pass over its card.
-func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result) error {
+func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result, preflightAgain time.Time) error {
 	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
-		err := t.exec(ctx, `UPDATE attempts SET result = $3, reported_at = $4 WHERE job_id = $1 AND number = $2`,
-			id.Job, id.Number, asJSON(&result), millis(t.now))
+		err := t.exec(ctx, `
+			UPDATE attempts SET result = $3, reported_at = $4, cost_usd = $5, runs = CASE WHEN $6 THEN 0 ELSE runs END
+			WHERE job_id = $1 AND number = $2`,
+			id.Job, id.Number, asJSON(&result), millis(t.now), result.Usage.CostUSD, result.Unstarted())
 		if err != nil {
 			return err
 		}
-		if err := t.exec(ctx, `UPDATE jobs SET state = 'reported' WHERE id = $1`, id.Job); err != nil {
+		// A job without a card has no pass to take it in.
+		if err := t.exec(ctx, `UPDATE jobs SET state = CASE number WHEN 0 THEN 'finished' ELSE 'reported' END WHERE id = $1`, id.Job); err != nil {
+			return err
+		}
+		if err := t.notePreflight(ctx, held, result, preflightAgain); err != nil {
 			return err
 		}
 		return t.jobChanged(ctx, held.Card, first)
 	})
 }
 
-// RecordHead adds a commit to those that the job knows on its branch.
-func (s *Store) RecordHead(ctx context.Context, id job.Attempt, head job.SHA) error {
+// keptCheckpoints allows for pushes that were recorded and never landed.
+const keptCheckpoints = 8
+
+// RecordPush adds a commit to the job's heads, or to its checkpoints.
+func (s *Store) RecordPush(ctx context.Context, id job.Attempt, commit job.SHA, checkpoint bool) error {
 	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
-		if slices.Contains(held.Heads, head) {
+		known := &held.Heads
+		if checkpoint {
+			known = &held.Checkpoints
+		}
+		if slices.Contains(*known, commit) {
 			return nil
 		}
-		held.Heads = append(held.Heads, head)
-		return t.exec(ctx, `UPDATE jobs SET heads = $2 WHERE id = $1`, id.Job, asJSON(&held.Heads))
+		*known = append(*known, commit)
+		held.Checkpoints = held.Checkpoints[max(len(held.Checkpoints)-keptCheckpoints, 0):]
+		return t.exec(ctx, `UPDATE jobs SET heads = $2, checkpoints = $3 WHERE id = $1`, id.Job, asJSON(&held.Heads), asJSON(&held.Checkpoints))
 	})
 }
 

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
@@ -10,9 +12,12 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
+const selectCard = `SELECT doc FROM cards WHERE repo_id = $1 AND number = $2`
+
+func cardColumns(c *board.Card) []any { return []any{asJSON(c)} }
+
 func (s *Store) card(ctx context.Context, key board.Key) (board.Card, error) {
-	return one(ctx, s.reader, func(c *board.Card) []any { return []any{asJSON(c)} },
-		`SELECT doc FROM cards WHERE repo_id = $1 AND number = $2`, key.Repo, key.Number)
+	return one(ctx, s.reader, cardColumns, selectCard, key.Repo, key.Number)
 }
 
 // FindCard looks a card up as people name it.
@@ -33,62 +38,97 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 	}
 	if stored.Card, err = s.card(ctx, key); errors.Is(err, ErrNotFound) {
 		stored.Card.Key = key
-		return stored, nil
 	} else if err != nil {
 		return stored, err
 	}
 	stored.Job, err = optional(ctx, s.reader, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.number = $2 AND j.`+isOpen, key.Repo, key.Number)
+	if err != nil {
+		return stored, err
+	}
+	if stored.Requests, err = s.openRequests(ctx, key); err != nil {
+		return stored, err
+	}
+	holders, err := all(ctx, s.reader, func(c *board.Card) []any { return []any{&c.Slot, &c.Number} },
+		`SELECT slot, number FROM cards WHERE repo_id = $1 AND slot <> '' AND number <> $2`, key.Repo, key.Number)
+	stored.Slots = map[string]int{}
+	for _, holder := range holders {
+		stored.Slots[holder.Slot] = holder.Number
+	}
 	return stored, err
 }
 
-// CommitCard stores a decision: the card, its events and its jobs.
+// CommitCard stores a decision: the card, its events and its jobs. It marks due
+// what the change bears on.
 func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error {
 	card := decision.Card
-	var blocked board.BlockClass
-	if block := card.Shown().Block; block != nil {
-		blocked = block.Class
-	}
 	return s.writeUnder(ctx, lease, func(t *tx) error {
-		err := t.exec(ctx, `
-			INSERT INTO cards (repo_id, number, lane, blocked, pull, head, updated_at, doc)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-			ON CONFLICT (repo_id, number) DO UPDATE SET
-				lane = excluded.lane, blocked = excluded.blocked, pull = excluded.pull, head = excluded.head,
-				updated_at = excluded.updated_at, doc = excluded.doc`,
-			card.Repo, card.Number, card.Lane, blocked, card.Pull, card.Head, millis(t.now), asJSON(&card))
-		if err != nil {
+		was, err := one(ctx, t, cardColumns, selectCard, card.Repo, card.Number)
+		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		if err := t.commitJobs(ctx, decision); err != nil {
-			return err
+		for _, step := range []func() error{
+			func() error { return t.takeSlot(ctx, was, card) },
+			func() error { return t.saveCard(ctx, card) },
+			func() error { return t.saveWaits(ctx, was, card) },
+			func() error { return t.commitJobs(ctx, decision) },
+			func() error { return t.closeRequests(ctx, card.Key, decision.Handled) },
+			// Late, because it holds every other card's commit up.
+			func() error { return t.appendEvents(ctx, card.Key, decision.Events) },
+			func() error { return t.spreadChange(ctx, was, card) },
+		} {
+			if err := step(); err != nil {
+				return err
+			}
 		}
-		// Last, because it holds every other card's commit up.
-		return t.appendEvents(ctx, card.Key, decision.Events)
+		return nil
 	})
 }
 
-func (t *tx) appendEvents(ctx context.Context, key board.Key, events []board.Event) error {
-	if len(events) == 0 {
+func blockClass(card board.Card) board.BlockClass {
+	if block := card.Shown().Block; block != nil {
+		return block.Class
+	}
+	return ""
+}
+
+func (t *tx) saveCard(ctx context.Context, card board.Card) error {
+	return t.exec(ctx, `
+		INSERT INTO cards (repo_id, number, lane, blocked, pull, head, slot, updated_at, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (repo_id, number) DO UPDATE SET
+			lane = excluded.lane, blocked = excluded.blocked, pull = excluded.pull, head = excluded.head,
+			slot = excluded.slot, updated_at = excluded.updated_at, doc = excluded.doc`,
+		card.Repo, card.Number, card.Lane, blockClass(card), card.Pull, card.Evidence.Head, card.Slot, millis(t.now), asJSON(&card))
+}
+
+// takeSlot asks under the repository's lock, so that of two cards one gets a
+// plain answer and not a broken constraint.
+func (t *tx) takeSlot(ctx context.Context, was, card board.Card) error {
+	if card.Slot == "" || card.Slot == was.Slot {
 		return nil
 	}
-	seq, err := t.next(ctx, "events", len(events))
-	if err != nil {
+	if _, err := one(ctx, t, itself[int], `SELECT 1 FROM repos WHERE id = $1`+t.forUpdate, card.Repo); err != nil {
 		return err
 	}
-	for i, event := range events {
-		err := t.exec(ctx, `INSERT INTO events (seq, repo_id, number, at, type, actor, detail) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			seq+int64(i), key.Repo, key.Number, millis(event.At), event.Type, string(event.By), storable(event.Detail))
-		if err != nil {
+	holder, err := optional(ctx, t, itself[int], `SELECT number FROM cards WHERE repo_id = $1 AND slot = $2`, card.Repo, card.Slot)
+	if holder != nil {
+		return cmp.Or(err, reconcile.ErrSlotTaken)
+	}
+	return err
+}
+
+// spreadChange marks the subjects that depend on what has changed about a card.
+func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
+	if was.Slot != "" && was.Slot != card.Slot {
+		if err := t.markActive(ctx, card.Repo); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// History gives a card's latest events, oldest first.
-func (s *Store) History(ctx context.Context, key board.Key, limit int) ([]board.Event, error) {
-	return all(ctx, s.reader, func(e *board.Event) []any { return []any{timeColumn{&e.At}, &e.Type, &e.By, &e.Detail} }, `
-		SELECT at, type, actor, detail FROM (
-			SELECT * FROM events WHERE repo_id = $1 AND number = $2 ORDER BY seq DESC LIMIT $3
-		) AS latest ORDER BY seq`, key.Repo, key.Number, limit)
+	if was.Lane == card.Lane && blockClass(was) == blockClass(card) && was.Foundation == card.Foundation && slices.Equal(was.WaitsFor, card.WaitsFor) {
+		return nil
+	}
+	if err := t.markQueues(ctx, `id = $1 AND EXISTS (SELECT 1 FROM jobs WHERE repo_id = $1 AND `+isWaiting+`)`, card.Repo); err != nil {
+		return err
+	}
+	return t.markDependents(ctx, card.Key)
 }

@@ -16,7 +16,7 @@ func (s *Store) Candidates(ctx context.Context) iter.Seq2[dispatch.Candidate, er
 	into := func(c *dispatch.Candidate) []any { return append(jobColumns(&c.Job), repoColumns(&c.Repo)...) }
 	return each(ctx, s.reader, into, `
 		SELECT `+jobFields+`, `+repoFields+` FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id
-		WHERE j.`+isWaiting+` AND j.refusal = ''
+		WHERE j.`+isWaiting+` AND j.refusal = `+admitted+`
 		ORDER BY j.priority,
 			(SELECT count(*) FROM jobs busy WHERE busy.state = 'running' AND busy.repo_id = j.repo_id),
 			r.served_at, j.opened_at, j.number`)
@@ -24,21 +24,21 @@ func (s *Store) Candidates(ctx context.Context) iter.Seq2[dispatch.Candidate, er
 
 // Claim gives a job to a runner if admit, asked under the repository's lock,
 // has no refusal. It returns nil when the job was refused or is no longer waiting.
-func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) string) (claimed *dispatch.Attempt, err error) {
+func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) board.Refusal) (claimed *dispatch.Attempt, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		claimed = nil
 		if _, err := liveToken(ctx, t, bid.Token); err != nil {
 			return err
 		}
-		load, err := loadOf(ctx, t, bid.Job.Card.Repo, t.forUpdate)
+		load, err := loadOf(ctx, t, bid.Job.Card.Repo, t.now, t.forUpdate)
 		if err != nil {
 			return err
 		}
 		waiting, err := t.lockJob(ctx, bid.Job.ID)
-		if err != nil || !waiting.Waiting() || waiting.Refusal != "" {
+		if err != nil || !waiting.Waiting() || waiting.Refusal.Refuses() {
 			return err
 		}
-		if waiting.Refusal = admit(waiting, load); waiting.Refusal != "" {
+		if waiting.Refusal = admit(waiting, load); waiting.Refusal.Refuses() {
 			if err := t.saveRefusal(ctx, waiting); err != nil {
 				return err
 			}
@@ -46,27 +46,29 @@ func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Jo
 		}
 
 		t.wakes[jobsRevoked] = waiting.Attempts > 0
-		waiting.State, waiting.Runner, waiting.LeaseUntil = board.Running, bid.Runner.Name, bid.Until
-		waiting.Attempts++
-		claimed = &dispatch.Attempt{Number: waiting.Attempts, Token: bid.Token, Repo: load.Repo, Job: waiting}
-		return t.startAttempt(ctx, waiting, bid)
+		claimed, err = t.startAttempt(ctx, load.Repo, waiting, bid)
+		return err
 	})
 	return claimed, err
 }
 
-func (t *tx) startAttempt(ctx context.Context, claimed board.Job, bid dispatch.Bid) error {
+func (t *tx) startAttempt(ctx context.Context, repo board.Repo, claimed board.Job, bid dispatch.Bid) (*dispatch.Attempt, error) {
+	claimed.State, claimed.Runner, claimed.LeaseUntil = board.Running, bid.Runner.Name, bid.Until
+	claimed.Attempts++
 	err := t.exec(ctx, `UPDATE jobs SET state = 'running', attempts = $2, runner_id = $3, lease_until = $4 WHERE id = $1`,
 		claimed.ID, claimed.Attempts, bid.Runner.ID, millis(bid.Until))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = t.exec(ctx, `INSERT INTO attempts (job_id, number, token_hash, runner_name, claimed_at) VALUES ($1, $2, $3, $4, $5)`,
-		claimed.ID, claimed.Attempts, bid.Token, storable(bid.Runner.Name), millis(t.now))
+	err = t.exec(ctx, `
+		INSERT INTO attempts (job_id, number, repo_id, token_hash, runner_name, claimed_at, runs)
+		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN 1 ELSE 0 END)`,
+		claimed.ID, claimed.Attempts, repo.ID, bid.Token, storable(bid.Runner.Name), millis(t.now), claimed.Order.Kind.NeedsCoder())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := t.exec(ctx, `UPDATE repos SET served_at = $2 WHERE id = $1`, claimed.Card.Repo, millis(t.now)); err != nil {
-		return err
+	if err := t.exec(ctx, `UPDATE repos SET served_at = $2 WHERE id = $1`, repo.ID, millis(t.now)); err != nil {
+		return nil, err
 	}
-	return t.jobChanged(ctx, claimed.Card, prompt)
+	return &dispatch.Attempt{Number: claimed.Attempts, Token: bid.Token, Repo: repo, Job: claimed}, t.jobChanged(ctx, claimed.Card, prompt)
 }

@@ -5,22 +5,25 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
 )
 
 const (
-	jobFields = `j.id, j.repo_id, j.number, j.state, j.doc, j.heads, j.base_head, j.attempts, j.lease_until, j.refusal,
+	jobFields = `j.id, j.repo_id, j.number, j.state, j.doc, j.heads, j.checkpoints, j.base_head, j.attempts, j.lease_until, j.refusal,
 		coalesce(latest.runner_name, ''), latest.result`
 	jobTables  = `jobs j LEFT JOIN attempts latest ON latest.job_id = j.id AND latest.number = j.attempts`
 	selectJobs = `SELECT ` + jobFields + ` FROM ` + jobTables
 
 	isOpen    = `state IN ('queued', 'running', 'lapsed', 'reported')`
 	isWaiting = `state IN ('queued', 'lapsed')`
+	// admitted is the zero Refusal.
+	admitted = `'{}'`
 )
 
 func jobColumns(j *board.Job) []any {
 	return []any{
-		&j.ID, &j.Card.Repo, &j.Card.Number, &j.State, asJSON(&j.Order), asJSON(&j.Heads), &j.BaseHead,
-		&j.Attempts, timeColumn{&j.LeaseUntil}, &j.Refusal, &j.Runner, asJSON(&j.Result),
+		&j.ID, &j.Card.Repo, &j.Card.Number, &j.State, asJSON(&j.Order), asJSON(&j.Heads), asJSON(&j.Checkpoints), &j.BaseHead,
+		&j.Attempts, timeColumn{&j.LeaseUntil}, asJSON(&j.Refusal), &j.Runner, asJSON(&j.Result),
 	}
 }
 
@@ -50,18 +53,19 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 	if decision.Queue == nil {
 		return nil
 	}
-	return t.queueJob(ctx, card, *decision.Queue)
+	t.wakes[jobsOffered] = true
+	_, err = t.queueJob(ctx, card, *decision.Queue)
+	return err
 }
 
-func (t *tx) queueJob(ctx context.Context, card board.Card, queued board.Job) error {
+func (t *tx) queueJob(ctx context.Context, card board.Card, queued board.Job) (job.ID, error) {
 	id, err := t.next(ctx, "jobs", 1)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	t.wakes[jobsOffered] = true
-	return t.exec(ctx, `
-		INSERT INTO jobs (id, repo_id, number, kind, state, priority, opened_at, queued_at, heads, base_head, doc)
-		VALUES ($1, $2, $3, $4, 'queued', $5, $6, $7, $8, $9, $10)`,
+	return job.ID(id), t.exec(ctx, `
+		INSERT INTO jobs (id, repo_id, number, kind, state, priority, opened_at, queued_at, heads, checkpoints, base_head, doc)
+		VALUES ($1, $2, $3, $4, 'queued', $5, $6, $7, $8, $9, $10, $11)`,
 		id, card.Repo, card.Number, queued.Order.Kind, card.Priority, millis(card.OpenedAt), millis(t.now),
-		asJSON(&queued.Heads), queued.BaseHead, asJSON(&queued.Order))
+		asJSON(&queued.Heads), asJSON(&queued.Checkpoints), queued.BaseHead, asJSON(&queued.Order))
 }

@@ -77,7 +77,7 @@ func (t *tx) markUnfinished(ctx context.Context, repo board.RepoID) error {
 
 // jobChanged marks the two subjects that show a job's state.
 func (t *tx) jobChanged(ctx context.Context, card board.Key, urgency urgency) error {
-	if err := t.mark(ctx, due.Card(card), urgency); err != nil {
+	if err := t.markCards(ctx, urgency, t.now, `c.number = $2`, card.Repo, card.Number); err != nil {
 		return err
 	}
 	return t.mark(ctx, due.Queue(card.Repo), first)
@@ -98,11 +98,21 @@ func (s *Store) MarkDue(ctx context.Context, subjects ...due.Subject) error {
 	})
 }
 
-// MarkActiveCards marks the unblocked cards that are being built or reviewed.
+// MarkActiveCards marks the cards that are being built or reviewed, but for
+// those whose block nothing on GitHub can lift unseen.
 func (s *Store) MarkActiveCards(ctx context.Context, repo board.RepoID) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.markCards(ctx, routine, t.now, `c.lane IN ('in_progress', 'in_review') AND c.blocked = ''`, repo)
-	})
+	return s.write(ctx, func(t *tx) error { return t.markActive(ctx, repo) })
+}
+
+func (t *tx) markActive(ctx context.Context, repo board.RepoID) error {
+	return t.markCards(ctx, routine, t.now, `(c.lane IN ('in_progress', 'in_review') AND c.blocked IN ('', 'ci', 'merged-state'))`, repo)
+}
+
+// markDependents marks the cards that wait for an issue.
+func (t *tx) markDependents(ctx context.Context, blocker board.Key) error {
+	return t.markSelected(ctx, due.KindCard, prompt, t.now, `
+		w.repo_id, w.number, r.installation_id FROM waits w JOIN repos r ON r.id = w.repo_id
+		WHERE w.on_repo_id = $1 AND w.on_number = $2`, blocker.Repo, blocker.Number)
 }
 
 // CatchUp marks due all that polls GitHub, for a service that has been away.

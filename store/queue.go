@@ -10,21 +10,24 @@ import (
 
 // silentRunner keeps a job that has just lapsed from being claimed before Admit
 // has been asked about it.
-const silentRunner = "Waiting for a runner that has fallen silent."
+var silentRunner = board.Refusal{NextAction: "Waiting for a runner that has fallen silent."}
+
+// lapsed is the state of a job that has lost its runner. A preflight is no use to any other.
+const lapsed = `CASE number WHEN 0 THEN 'stopped' ELSE 'lapsed' END`
 
 // LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
 func (s *Store) LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.exec(ctx, `
-			UPDATE jobs SET state = 'lapsed', lease_until = $3, refusal = $4
-			WHERE repo_id = $1 AND state = 'running' AND lease_until <= $2`, repo, millis(t.now), millis(graceUntil), silentRunner)
+			UPDATE jobs SET state = `+lapsed+`, lease_until = $3, refusal = $4
+			WHERE repo_id = $1 AND state = 'running' AND lease_until <= $2`, repo, millis(t.now), millis(graceUntil), asJSON(&silentRunner))
 	})
 }
 
 // LoadQueue gives a repository's load, and its waiting jobs in the order in
 // which they are served.
 func (s *Store) LoadQueue(ctx context.Context, repo board.RepoID) (board.Load, []board.Job, error) {
-	load, err := loadOf(ctx, s.reader, repo, "")
+	load, err := loadOf(ctx, s.reader, repo, s.now(), "")
 	if err != nil {
 		return load, nil, err
 	}
@@ -33,12 +36,24 @@ func (s *Store) LoadQueue(ctx context.Context, repo board.RepoID) (board.Load, [
 	return load, waiting, err
 }
 
-func loadOf(ctx context.Context, q querier, repo board.RepoID, lock string) (load board.Load, err error) {
+func loadOf(ctx context.Context, q querier, repo board.RepoID, now time.Time, lock string) (load board.Load, err error) {
 	if load.Repo, err = one(ctx, q, repoColumns, repoByID+lock, repo); err != nil {
 		return load, err
 	}
-	load.Running, err = all(ctx, q, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.state = 'running'`, repo)
-	return load, err
+	rules, _ := load.Repo.Rules()
+	load.Limits = rules.Limits
+	if load.Running, err = all(ctx, q, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.state = 'running'`, repo); err != nil {
+		return load, err
+	}
+	// A build counts as in review from its report, through the passes that open its pull request.
+	return one(ctx, q, func(l *board.Load) []any { *l = load; return []any{&l.InReview, &l.RunsToday, &l.CostToday} }, `
+		SELECT
+			(SELECT count(*) FROM cards WHERE repo_id = $1 AND lane = 'in_review' AND blocked <> 'closed-unmerged')
+			+ (SELECT count(*) FROM jobs WHERE repo_id = $1 AND state = 'reported' AND kind = 'build')
+			+ (SELECT count(*) FROM cards c WHERE repo_id = $1 AND lane = 'in_progress' AND blocked = ''
+				AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.repo_id = $1 AND j.number = c.number AND j.`+isOpen+`)),
+			coalesce(sum(runs), 0), coalesce(sum(cost_usd), 0)
+		FROM attempts WHERE repo_id = $1 AND claimed_at >= $2`, repo, millis(board.Midnight(now)))
 }
 
 // SaveRefusals stores each job's Refusal and marks its card due.
@@ -58,11 +73,11 @@ func (s *Store) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.
 
 func (t *tx) saveRefusal(ctx context.Context, waiting board.Job) error {
 	saved, err := t.changed(ctx, `UPDATE jobs SET refusal = $2 WHERE id = $1 AND attempts = $3 AND `+isWaiting,
-		waiting.ID, storable(waiting.Refusal), waiting.Attempts)
+		waiting.ID, asJSON(&waiting.Refusal), waiting.Attempts)
 	if err != nil || !saved {
 		return err
 	}
-	t.wakes[jobsOffered] = t.wakes[jobsOffered] || waiting.Refusal == ""
+	t.wakes[jobsOffered] = t.wakes[jobsOffered] || !waiting.Refusal.Refuses()
 	// The card waits a moment: an admitted job is often claimed at once, and then
 	// one edit of the status comment tells of both.
 	return t.markCards(ctx, routine, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)

@@ -8,10 +8,11 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
-const repoFields = `r.id, r.installation_id, r.name, r.clone_url, r.standing, r.since, r.policy_defaults, r.policy_own, r.valid_policy`
+const repoFields = `r.id, r.installation_id, r.name, r.clone_url, r.standing, r.since, r.policy_defaults, r.policy_own, r.valid_policy,
+	EXISTS (SELECT 1 FROM pauses p WHERE p.repo_id IN (0, r.id))`
 
 func repoColumns(r *board.Repo) []any {
-	return []any{&r.ID, &r.Installation, &r.Name, &r.CloneURL, &r.Standing, timeColumn{&r.Since}, &r.Policy.Defaults, &r.Policy.Own, asJSON(&r.ValidPolicy)}
+	return []any{&r.ID, &r.Installation, &r.Name, &r.CloneURL, &r.Standing, timeColumn{&r.Since}, &r.Policy.Defaults, &r.Policy.Own, asJSON(&r.ValidPolicy), &r.Paused}
 }
 
 const repoByID = `SELECT ` + repoFields + ` FROM repos r WHERE id = $1`
@@ -33,7 +34,7 @@ func (s *Store) LoadRepository(ctx context.Context, id board.RepoID) (reconcile.
 }
 
 // SavePolicy stores a repository's policy and marks due what it bears on.
-func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, watch reconcile.Watch) error {
+func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo reconcile.Tracked, watch reconcile.Watch) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		// If the defaults have changed meanwhile, the next pass must read again.
 		err := t.exec(ctx, `
@@ -42,7 +43,7 @@ func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo
 		if err != nil {
 			return err
 		}
-		if err := t.saveCursor(ctx, repo.ID, reconcile.Cursor{}); err != nil {
+		if err := t.saveCursor(ctx, repo.ID, repo.Cursor); err != nil {
 			return err
 		}
 		if err := t.mark(ctx, due.Labels(repo.ID), routine); err != nil {
@@ -59,4 +60,9 @@ func (s *Store) SaveCursor(ctx context.Context, lease due.Lease, cursor reconcil
 
 func (t *tx) saveCursor(ctx context.Context, id board.RepoID, cursor reconcile.Cursor) error {
 	return t.exec(ctx, `UPDATE repos SET changes_cursor = $2 WHERE id = $1`, id, asJSON(&cursor))
+}
+
+// Repos lists every repository that the App is or was installed on, by name.
+func (s *Store) Repos(ctx context.Context) ([]board.Repo, error) {
+	return all(ctx, s.reader, repoColumns, `SELECT `+repoFields+` FROM repos r ORDER BY lower(name), id`)
 }

@@ -19,6 +19,8 @@ type routing struct {
 	standing     board.Standing
 	policyRead   bool
 	watch        reconcile.Watch
+	// blocks is true when a card waits for one of its issues.
+	blocks bool
 }
 
 // route turns hints into due subjects.
@@ -29,8 +31,10 @@ func (t *tx) route(ctx context.Context, hints []due.Hint) error {
 		if !looked {
 			var err error
 			repo, err = optional(ctx, t,
-				func(r *routing) []any { return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.watch)} },
-				`SELECT installation_id, standing, policy_read, watch FROM repos WHERE id = $1`, hint.Repo)
+				func(r *routing) []any {
+					return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.watch), &r.blocks}
+				},
+				`SELECT installation_id, standing, policy_read, watch, EXISTS (SELECT 1 FROM waits WHERE on_repo_id = $1) FROM repos WHERE id = $1`, hint.Repo)
 			if err != nil {
 				return err
 			}
@@ -55,10 +59,21 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		}
 	}
 
+	if hint.About == due.AboutRepository || hint.About == due.AboutRef && hint.Branch == repo.watch.Base {
+		if err := t.retryPreflights(ctx, hint.Repo); err != nil {
+			return err
+		}
+	}
+	if hint.Number != 0 && repo.blocks {
+		if err := t.markDependents(ctx, board.Key{Repo: hint.Repo, Number: hint.Number}); err != nil {
+			return err
+		}
+	}
+
 	ofBranch, _ := board.IssueOfBranch(hint.Branch)
 	switch hint.About {
 	case due.AboutIssue:
-		if slices.ContainsFunc(repo.watch.Labels, hint.Labels.Has) {
+		if hint.Commanded || slices.ContainsFunc(repo.watch.Labels, hint.Labels.Has) {
 			return t.mark(ctx, due.Card(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, hint.Number)

@@ -62,7 +62,7 @@ func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Clai
 	}) {
 		t.wakes[jobsOffered] = true
 		err := t.exec(ctx, `
-			UPDATE jobs SET state = 'lapsed', lease_until = $3, refusal = ''
+			UPDATE jobs SET state = `+lapsed+`, lease_until = $3, refusal = `+admitted+`
 			WHERE id = $1 AND attempts = $2 AND state IN ('running', 'lapsed')`, dropped.ID, dropped.Attempts, millis(t.now))
 		if err != nil {
 			return err
@@ -72,4 +72,15 @@ func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Clai
 		}
 	}
 	return nil
+}
+
+// RunnersFor lists the runners online whose token reaches a repository.
+func (s *Store) RunnersFor(ctx context.Context, repo board.RepoName) (runners []job.Runner, err error) {
+	online, err := s.OnlineRunners(ctx)
+	for _, presence := range online {
+		if presence.Scope.Covers(repo) {
+			runners = append(runners, presence.Runner)
+		}
+	}
+	return runners, err
 }

@@ -41,7 +41,7 @@ type dialect struct {
 
 var (
 	sqlite   = dialect{driver: "sqlite"}
-	postgres = dialect{driver: "pgx", forUpdate: " FOR UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED"}
+	postgres = dialect{driver: "pgx", forUpdate: " FOR NO KEY UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED"}
 )
 
 const maxConnections = 10

@@ -6,62 +6,141 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
 )
 
 // Load is what one repository has under way.
 type Load struct {
-	Repo Repo
+	Repo   Repo
+	Limits policy.Limits
 	// Running are the jobs that hold a lease, and those admitted ahead of the
 	// one in question.
 	Running []Job
+	// InReview counts the cards whose pull request is open or about to be.
+	InReview int
+	// RunsToday and CostToday are those of its coders since midnight, UTC.
+	RunsToday int
+	CostToday float64
 	// Runners are those online whose token reaches the repository.
-	Runners []job.Runner
+	Runners []Runner
 }
 
-// An admission returns why a job must wait, or nothing.
-type admission func(candidate Job, load Load, now time.Time) string
+// Refusal is why a job may not start now. The zero Refusal admits it. It is
+// stored as JSON.
+type Refusal struct {
+	NextAction string `json:"next_action,omitempty"`
+	// Class is set, with Reason, when only a person can end the wait.
+	Class  BlockClass `json:"class,omitempty"`
+	Reason string     `json:"reason,omitempty"`
+	Output string     `json:"output,omitempty"`
+	// Until is when the wait ends by itself, if that is known.
+	Until time.Time `json:"-"`
+}
 
+// Refuses reports whether the job must wait.
+func (r Refusal) Refuses() bool { return r.NextAction != "" }
+
+func waitFor(format string, args ...any) Refusal {
+	return Refusal{NextAction: fmt.Sprintf(format, args...)}
+}
+
+// An admission looks at one concern that spans cards.
+type admission func(candidate Job, load Load, now time.Time) Refusal
+
+// admissions are in order of precedence. Their words name no place in a queue,
+// since every change of them costs an edit of each waiting card's comment.
 var admissions = []admission{
 	requireAccess,
 	awaitSilentRunner,
 	requireRunner,
+	capDay,
+	pushBack,
+	avoidOverlap,
+	capBuilds,
 }
 
 // Admit says why a waiting job may not start now, in the words of its card's
-// next action. It returns the empty string when the job may start.
-func Admit(candidate Job, load Load, now time.Time) (refusal string) {
+// next action.
+func Admit(candidate Job, load Load, now time.Time) Refusal {
 	for _, admission := range admissions {
-		if refusal := admission(candidate, load, now); refusal != "" {
+		if refusal := admission(candidate, load, now); refusal.Refuses() {
 			return refusal
 		}
 	}
-	return ""
+	return Refusal{}
 }
 
-func requireAccess(_ Job, load Load, _ time.Time) string {
-	if load.Repo.Standing != Active {
-		return fmt.Sprintf("Waiting for access to the repository, which is %s.", load.Repo.Standing)
+const pausedAction = "Waiting for the operator, who has paused work, to run `drover resume`."
+
+func requireAccess(_ Job, load Load, _ time.Time) Refusal {
+	switch {
+	case load.Repo.Standing != Active:
+		return waitFor("Waiting for access to the repository, which is %s.", load.Repo.Standing)
+	case load.Repo.Paused:
+		return waitFor("%s", pausedAction)
 	}
-	return ""
+	return Refusal{}
 }
 
 // awaitSilentRunner gives a runner a moment to return before its work is done
 // again, since it may be the service that was away.
-func awaitSilentRunner(candidate Job, _ Load, now time.Time) string {
-	if candidate.State == Lapsed && (now.Before(candidate.LeaseUntil) || candidate.Attempts >= maxAttempts) {
-		return fmt.Sprintf("Waiting for runner `%s`, which has fallen silent. Another takes over if it stays away.", candidate.Runner)
+func awaitSilentRunner(candidate Job, _ Load, now time.Time) Refusal {
+	if candidate.State != Lapsed || !now.Before(candidate.LeaseUntil) && candidate.Attempts < maxAttempts {
+		return Refusal{}
 	}
-	return ""
+	refusal := waitFor("Waiting for runner `%s`, which has fallen silent. Another takes over if it stays away.", candidate.Runner)
+	refusal.Until = candidate.LeaseUntil
+	return refusal
 }
 
-func requireRunner(candidate Job, load Load, _ time.Time) string {
-	if slices.ContainsFunc(load.Runners, candidate.Suits) {
-		return ""
+// Midnight is the start of the day that daily caps count.
+func Midnight(now time.Time) time.Time { return now.UTC().Truncate(24 * time.Hour) }
+
+func capDay(candidate Job, load Load, now time.Time) Refusal {
+	var spent string
+	switch limits := load.Limits; {
+	case !candidate.Order.Kind.NeedsCoder():
+		return Refusal{}
+	case limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
+		spent = counted(limits.DailyRuns, "run")
+	case limits.DailyCost > 0 && load.CostToday >= float64(limits.DailyCost):
+		spent = fmt.Sprintf("$%.2f", limits.DailyCost)
+	default:
+		return Refusal{}
 	}
-	return fmt.Sprintf("Waiting for a runner: none is online for %s. The operator starts one with `drover runner`.", load.Repo.Name)
+	refusal := waitFor("Waiting for midnight, UTC: the repository has used its %s for today. A maintainer can raise that under `limits` in the policy.", spent)
+	refusal.Until = Midnight(now).Add(24 * time.Hour)
+	return refusal
 }
 
-// Suits reports whether a runner is able to do the job.
-func (j Job) Suits(runner job.Runner) bool {
-	return slices.Contains(runner.Kinds, j.Order.Kind) && len(runner.Coders) > 0
+// pushBack starts no more work than people can review.
+func pushBack(candidate Job, load Load, _ time.Time) Refusal {
+	if candidate.Order.Kind != job.Build || load.InReview < load.Limits.InReview {
+		return Refusal{}
+	}
+	return waitFor("Waiting for reviewers to merge or close a pull request: the repository has its limit of %d in review.", load.Limits.InReview)
+}
+
+func avoidOverlap(candidate Job, load Load, _ time.Time) Refusal {
+	for _, other := range load.builds(candidate) {
+		if path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files); found {
+			return waitFor("Waiting for other builds that change %s to finish.", quoted([]string{path}))
+		}
+	}
+	return Refusal{}
+}
+
+func capBuilds(candidate Job, load Load, _ time.Time) Refusal {
+	if len(load.builds(candidate)) < load.Limits.Builds {
+		return Refusal{}
+	}
+	return waitFor("Waiting for its turn: the repository runs %s at a time.", counted(load.Limits.Builds, "build"))
+}
+
+// builds are the running jobs that a candidate competes with. Rounds compete
+// with none, because they finish what has been started.
+func (l Load) builds(candidate Job) []Job {
+	return slices.DeleteFunc(slices.Clone(l.Running), func(other Job) bool {
+		return candidate.Order.Kind != job.Build || other.Order.Kind != job.Build
+	})
 }

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
 )
 
 // Approval is a trusted person's go-ahead for one text.
 type Approval struct {
-	By    Login     `json:"by"`
+	By Login `json:"by"`
+	// Event is the labelling. It is empty while Drover has yet to set the label for them.
 	Event EventID   `json:"event"`
 	At    time.Time `json:"at"`
 	Title string    `json:"title"`
@@ -27,42 +27,69 @@ type Approval struct {
 // alone is none: triagers can set it, and an issue form sets it for anyone.
 func requireApproval(s *situation) bool {
 	ready := s.policy.Labels.Ready
-	if !s.Issue.Labels.Has(ready) {
+	if s.labelFor() {
+		return s.wait(s.restingLane(), "Waiting for GitHub to add the `%s` label.", ready)
+	}
+	if !s.Issue.Labels.Has(ready) || s.revoked() {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
 		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
 	}
-	again := fmt.Sprintf("Waiting for someone with write access to read the issue, then remove the `%s` label and add it again.", ready)
+	const again = "Waiting for someone with write access to read the issue, then comment `/drover ready`, or remove the `%s` label and add it again."
 
-	labelling, fresh := freshLabelling(s.card, s.Issue, s.policy)
-	if fresh {
+	if labelling := s.readyLabelling(); s.isFresh(labelling) {
 		s.withdraw(fmt.Sprintf("`%s` was removed and added again", ready))
 		switch {
 		case labelling.At.Before(s.Repo.Since):
-			return s.wait(Backlog, "This issue was labelled before Drover was installed. To start it, remove the `%s` label and add it again.", ready)
+			return s.wait(Backlog, "This issue was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", ready)
 		case !s.trusts(labelling.By):
 			reason := fmt.Sprintf("`%s` was added by %s, who does not have write access.", ready, labelling.By)
-			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, "%s", again)
+			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 		}
 		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
 	}
 	if s.card.Approval == nil {
 		s.awaitHistory()
 		reason := fmt.Sprintf("GitHub's history does not show who added `%s`.", ready)
-		return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, "%s", again)
+		return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 	}
 
 	s.reviewEdits()
 	if void := s.card.Approval.Void; void != "" {
 		s.stopJob("the approval is void")
-		return s.block(Backlog, Block{Class: BlockApproval, Reason: void}, "%s", again)
+		return s.block(Backlog, Block{Class: BlockApproval, Reason: void}, again, ready)
 	}
 	s.text = spec.Parse(s.card.Approval.Body)
-	// A new approval of a new text asks for a new build, and so does an edit
-	// that came while the build was being reported.
-	if build := s.card.Build; build != nil && (fresh || s.card.Pull == 0) && !sameBrief(build.Brief, s.brief()) {
-		s.card.Build = nil
+	if s.card.Pull == 0 {
+		s.rebuildIfChanged() // The edit came while the build was being reported.
 	}
 	return false
+}
+
+// labelFor sets the label for an approval that came by a command or a drag, and
+// reports whether that is still to be done.
+func (s *situation) labelFor() bool {
+	if s.card.Approval == nil || s.card.Approval.Event != "" {
+		return false
+	}
+	approval, labelling := *s.card.Approval, s.readyLabelling()
+	// If it was set and has been taken off again, the person has changed their mind.
+	wasSet := labelling.Ours && !labelling.At.Before(approval.At) && labelling.Event != s.card.Revoked
+	if !s.Issue.Labels.Has(s.policy.Labels.Ready) && !wasSet {
+		s.write(Approve{Label: s.policy.Labels.Ready})
+		return true
+	}
+	if labelling.Event == "" {
+		s.lookAgain(s.now.Add(settleTime))
+		return true
+	}
+	approval.Event = labelling.Event
+	s.card.Approval, s.card.Revoked = &approval, ""
+	return false
+}
+
+// revoked reports whether the ready label is left from an approval that was taken back.
+func (s *situation) revoked() bool {
+	return s.card.Approval == nil && s.card.Revoked != "" && s.card.Revoked == s.readyLabelling().Event
 }
 
 // awaitHistory looks once more at a label without its entry, in case the
@@ -73,28 +100,37 @@ func (s *situation) awaitHistory() {
 	}
 }
 
-// freshLabelling finds the latest time that the ready label was put on, unless
-// the card's approval already stands on it.
-func freshLabelling(card Card, issue *Issue, p policy.Policy) (Labelling, bool) {
-	for _, labelling := range slices.Backward(issue.Labellings) {
-		if strings.EqualFold(labelling.Label, p.Labels.Ready) {
-			known := card.Approval
-			return labelling, known == nil || known.Event != labelling.Event && !labelling.At.Before(known.At)
+// readyLabelling is the latest time that the ready label was put on, if the history has one.
+func (s *situation) readyLabelling() Labelling {
+	for _, labelling := range slices.Backward(s.Issue.Labellings) {
+		if strings.EqualFold(labelling.Label, s.policy.Labels.Ready) {
+			return labelling
 		}
 	}
-	return Labelling{}, false
+	return Labelling{}
+}
+
+// isFresh is false for the labelling that the approval stands on, and for an
+// older one from a stale read.
+func (s *situation) isFresh(labelling Labelling) bool {
+	known := s.card.Approval
+	return labelling.Event != "" && (known == nil || known.Event != labelling.Event && !labelling.At.Before(known.At))
 }
 
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
 	s.card.Approval = &approval
-	s.card.Stuck, s.card.Retry, s.card.Spent = nil, nil, Spent{}
 	s.record(Event{Type: EventApproved, By: approval.By})
+	s.renew(approval.At)
+	s.text = spec.Parse(approval.Body)
+	s.rebuildIfChanged()
+}
 
-	if s.Pull.is(PullClosed) && !s.Pull.ClosedAt.After(approval.At) {
-		s.card.Abandoned = s.Pull.Number
-		s.Pull, s.card.Pull, s.card.Head, s.card.Build = nil, 0, "", nil
+// rebuildIfChanged asks for a new build, on top of the old one, of a new text.
+func (s *situation) rebuildIfChanged() {
+	if build := s.card.Build; build != nil && !build.Adopted && !sameBrief(build.Brief, s.brief()) {
+		s.card.Build = nil
 	}
 }
 
@@ -137,4 +173,21 @@ func (s *situation) reviewEdits() {
 
 func (i *Issue) editsSince(at time.Time) []Edit {
 	return slices.DeleteFunc(slices.Clone(i.Edits), func(edit Edit) bool { return edit.At.Before(at) })
+}
+
+// trusts reports whether someone may steer: a person with write access, or a
+// bot that the policy names.
+func (s *situation) trusts(login Login) bool {
+	switch {
+	case login == "":
+		return false
+	case login.IsBot():
+		return s.policy.Trust.Bot(string(login))
+	}
+	return s.canWrite(login)
+}
+
+// trustsText reports whether a text is all a trusted person's own.
+func (s *situation) trustsText(text Writing) bool {
+	return !text.Ours && s.trusts(text.By) && (text.EditedBy == nil || s.trusts(*text.EditedBy))
 }

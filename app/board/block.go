@@ -1,5 +1,10 @@
 package board
 
+import (
+	"slices"
+	"time"
+)
+
 // Block is the flag on a card that cannot go on by itself.
 type Block struct {
 	Class  BlockClass `json:"class"`
@@ -22,6 +27,13 @@ const (
 	BlockGitHub       BlockClass = "github"
 	BlockClosed       BlockClass = "closed-unmerged"
 	BlockTransient    BlockClass = "transient"
+	BlockPreflight    BlockClass = "preflight"
+	BlockAuth         BlockClass = "auth"
+	BlockDependency   BlockClass = "dependency"
+	BlockCycle        BlockClass = "cycle"
+	BlockCI           BlockClass = "ci"
+	BlockMergedState  BlockClass = "merged-state"
+	BlockMerge        BlockClass = "merge"
 )
 
 // Blocks that only a person lifts.
@@ -33,4 +45,58 @@ const (
 	BlockUnpublishable  BlockClass = "unpublishable"
 	BlockInfrastructure BlockClass = "infrastructure"
 	BlockBudget         BlockClass = "budget"
+	BlockConflict       BlockClass = "conflict"
+	BlockStranded       BlockClass = "stranded-work"
+	BlockManual         BlockClass = "manual"
 )
+
+// alerts reports whether the approver is to be told. They are not when the block
+// will pass, when it answers what someone has just done, or when it holds a whole
+// repository and would mention them on every card.
+func (c BlockClass) alerts() bool {
+	return !slices.Contains([]BlockClass{
+		BlockTransient,
+		BlockSpec, BlockManual,
+		BlockPolicy, BlockInstallation, BlockGitHub, BlockPreflight, BlockAuth,
+	}, c)
+}
+
+// Retry holds the next job back after a failure that time may mend.
+type Retry struct {
+	At    time.Time `json:"at"`
+	Cause Block     `json:"cause"`
+}
+
+func awaitRetry(s *situation) bool {
+	retry := s.card.Retry
+	if retry == nil || !s.now.Before(retry.At) {
+		s.card.Retry = nil
+		return false
+	}
+	s.lookAgain(retry.At)
+	return s.block(s.restingLane(), retry.Cause, "Waiting to try again at %s.", clockTime(retry.At))
+}
+
+// stick blocks the card until a person lifts the block. What a person said is
+// never replaced by what Drover found.
+func (s *situation) stick(block Block) {
+	if s.card.Stuck == nil || s.card.Stuck.Class != BlockManual || block.Class == BlockManual {
+		s.card.Stuck = &block
+	}
+}
+
+// giveUp is stick for a rule that comes after awaitPerson.
+func (s *situation) giveUp(block Block) bool {
+	s.stick(block)
+	return awaitPerson(s)
+}
+
+func awaitPerson(s *situation) bool {
+	if s.card.Stuck == nil {
+		return false
+	}
+	s.stopJob("the card is blocked")
+	return s.block(s.restingLane(), *s.card.Stuck, "Waiting for someone with write access to deal with the cause, then comment `/drover retry`.")
+}
+
+func clockTime(at time.Time) string { return at.UTC().Format("15:04:05 UTC on 2 January") }

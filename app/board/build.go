@@ -1,95 +1,167 @@
 package board
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 )
 
-const (
-	// maxRuns ends any loop that the other budgets miss.
-	maxRuns = 12
-	// maxAttempts stops a job that takes its runner down from taking them all.
-	maxAttempts = 5
-)
+// maxAttempts stops a job that takes its runner down from taking them all.
+const maxAttempts = 5
 
-// built reports whether the card's work is on GitHub.
-func (s *situation) built() bool {
-	return s.card.Build != nil
-}
-
-// followJob says how the open job is getting on, and replaces it when what it
-// was ordered to do is out of date.
+// followJob lets a job that has begun finish, unless what it works on is gone.
+// One that is only queued has to be asked for again by the rule that wants it.
 func followJob(s *situation) bool {
-	switch open := s.Job; {
-	case open == nil:
+	open := s.Job
+	if open == nil || open.State == Queued {
 		return false
-	case !sameBrief(open.Order.Brief, s.brief()):
+	}
+	switch {
+	case open.Order.Kind == job.Build && !sameBrief(open.Order.Brief, s.brief()):
 		s.stopJob("the issue was edited")
 		return false
-	case open.State == Queued && !reflect.DeepEqual(open.Order, s.buildOrder()):
-		s.stopJob("the policy changed")
+	case open.Order.Head != "" && open.Order.Head != s.card.Evidence.Head:
+		s.stopJob("the pull request has a new head")
 		return false
-	case open.State == Lapsed && open.Attempts >= maxAttempts:
-		s.stopJob("too many runners fell silent")
-		s.stick(Block{Class: BlockInfrastructure, Reason: fmt.Sprintf("%d runs of this job ended with their runner falling silent.", open.Attempts)})
-		return awaitPerson(s)
-	case open.State == Running:
-		return s.wait(InProgress, "Waiting for the coder on runner `%s` to finish.", open.Runner)
-	default:
-		return s.awaitRunner(*open)
+	case open.Order.Kind == job.Verify:
+		return false // It holds the merge slot, so it must be wanted afresh each time.
 	}
+	return s.showJob(*open)
 }
 
-func (s *situation) awaitRunner(waiting Job) bool {
-	lane := Ready
-	if waiting.State == Lapsed {
-		lane = InProgress
+func (s *situation) showJob(open Job) bool {
+	if open.State == Lapsed && open.Attempts >= maxAttempts {
+		s.card.Slot = ""
+		return s.giveUp(Block{Class: BlockInfrastructure, Reason: fmt.Sprintf("%d runs of this job ended with their runner falling silent.", open.Attempts)})
 	}
-	if waiting.Refusal != "" {
-		return s.wait(lane, "%s", waiting.Refusal)
+	s.keepJob = true
+	lane := s.restingLane()
+	if open.State != Queued {
+		lane = s.workingLane()
 	}
-	return s.wait(lane, "Waiting for a runner to take the job.")
+	switch refusal := open.Refusal; {
+	case open.State == Running:
+		return s.wait(lane, "Waiting for runner `%s` to %s.", open.Runner, purpose(open.Order))
+	case refusal.Class != "":
+		return s.block(lane, Block{Class: refusal.Class, Reason: refusal.Reason, Output: refusal.Output}, "%s", refusal.NextAction)
+	case refusal.NextAction != "":
+		return s.wait(lane, "%s", refusal.NextAction)
+	}
+	return s.wait(lane, "Waiting for a free runner to %s.", purpose(open.Order))
+}
+
+// workingLane is the lane of a card on which a runner is working. The rounds of
+// a pull request are part of its review.
+func (s *situation) workingLane() Lane {
+	if s.card.Build != nil && s.card.Pull != 0 {
+		return InReview
+	}
+	return InProgress
 }
 
 // startBuild queues the build of a card that has none.
 func startBuild(s *situation) bool {
-	if s.built() {
+	if s.card.Build != nil {
 		return false
 	}
-	if s.card.Spent.Runs >= maxRuns {
-		s.stick(Block{Class: BlockBudget, Reason: fmt.Sprintf("The card has had its %d runs.", maxRuns)})
-		return awaitPerson(s)
+	if s.startingOver() {
+		return s.wait(Ready, "Waiting for GitHub to set the old branch aside.")
 	}
-	queued := Job{Card: s.card.Key, State: Queued, Order: s.buildOrder(), Heads: []job.SHA{s.Branch.Head}, BaseHead: s.Base.Head}
-	s.decision.Queue = &queued
-	s.record(Event{Type: EventQueued, Detail: string(queued.Order.Kind)})
-	return s.awaitRunner(queued)
+	order := s.order(job.Build)
+	// A card of the first priority may be the one that mends a red base.
+	order.Preflight = s.policy.Preflight && s.card.Priority > 0
+	return s.run(order, nil)
 }
 
-func (s *situation) buildOrder() job.Order {
-	return job.Order{
-		Kind:     job.Build,
-		Brief:    s.brief(),
-		Base:     s.Base.Name,
-		Branch:   s.card.Branch(),
-		Commands: job.Commands{Setup: s.policy.Setup, Format: s.policy.Format, Gate: s.policy.Gate},
+// order is what every job of the card is told.
+func (s *situation) order(kind job.Kind) job.Order {
+	timeouts := s.policy.Timeouts
+	order := job.Order{
+		Kind: kind, Brief: s.brief(), Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
+		Commands: job.Commands{
+			Setup: s.policy.Setup, Format: s.policy.Format, Gate: s.policy.Gate,
+			SetupTimeout: job.InSeconds(timeouts.Setup), GateTimeout: job.InSeconds(timeouts.Gate), PreflightTimeout: job.InSeconds(timeouts.Preflight),
+		},
 	}
+	if len(order.RunsOn) == 0 {
+		order.RunsOn = nil // as it comes back from the store
+	}
+	if kind.NeedsCoder() {
+		order.Tier = s.tier()
+	}
+	if kind.Pushes() {
+		order.Staged, order.Feedback.Previous = s.branchRules().SignedCommits, s.card.Spent.Previous
+	} else {
+		order.Head = s.card.Evidence.Head
+	}
+	return order
+}
+
+// run settles the card on a job: the open one if that is the same, else a new
+// one if the budgets allow. The failed checks are looked into only then.
+func (s *situation) run(order job.Order, failed Checks) bool {
+	if open := s.Job; open != nil && sameOrder(open.Order, order) && slices.Contains(open.Heads, s.Branch.Head) {
+		return s.showJob(*open)
+	}
+	s.stopJob("other work comes first")
+	for _, check := range failed {
+		order.Feedback.Checks = append(order.Feedback.Checks, s.detailsOf(check))
+	}
+	if spent := s.card.Spent.exhausted(order, s.policy.Budget); spent != "" {
+		s.card.Slot = ""
+		return s.giveUp(Block{Class: BlockBudget, Reason: fmt.Sprintf("The card has used %s, so Drover will not %s.", spent, purpose(order))})
+	}
+	queued := Job{Card: s.card.Key, State: Queued, Order: order, Heads: []job.SHA{s.Branch.Head}, BaseHead: s.Base.Head}
+	if resume := s.card.Resume; resume != nil && resume.Work == workOf(queued) {
+		queued.Checkpoints = resume.Checkpoints
+	}
+	s.decision.Queue = &queued
+	s.record(Event{Type: EventQueued, Detail: string(order.Kind)})
+	return s.showJob(queued)
+}
+
+// sameOrder leaves out the checks' logs, which are not fetched again to compare.
+func sameOrder(a, b job.Order) bool {
+	a.Feedback.Checks, b.Feedback.Checks = nil, nil
+	return reflect.DeepEqual(a, b)
+}
+
+// Resume lets the next job go on from where an interrupted one had got to.
+type Resume struct {
+	// Work is a digest of what the job was to do.
+	Work        string    `json:"work"`
+	Checkpoints []job.SHA `json:"checkpoints"`
+}
+
+func workOf(j Job) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, j.Order.Kind, j.Order.Brief, j.Order.Feedback.Comments, j.Heads[0])))
 }
 
 // stopJob ends the open job, if there is one.
 func (s *situation) stopJob(why string) {
-	if s.Job != nil {
-		s.record(Event{Type: EventStopped, Detail: why})
-		s.retireJob()
+	if s.Job == nil {
+		return
 	}
-}
-
-// retireJob counts a run for every job that reached a runner, however it ended.
-func (s *situation) retireJob() {
-	if s.Job.Attempts > 0 {
+	if s.Job.Attempts > 0 && s.Job.Order.Kind.NeedsCoder() {
 		s.card.Spent.Runs++
 	}
+	s.record(Event{Type: EventStopped, Detail: why})
+	s.retireJob()
+}
+
+func (s *situation) retireJob() {
+	if len(s.Job.Checkpoints) > 0 {
+		s.card.Resume = &Resume{Work: workOf(*s.Job), Checkpoints: s.Job.Checkpoints}
+		s.leaveScratch(job.CheckpointRef(s.card.Number))
+	}
 	s.decision.Retire, s.Job = s.Job.ID, nil
+}
+
+func (s *situation) leaveScratch(ref string) {
+	if !slices.Contains(s.card.Scratch, ref) {
+		s.card.Scratch = append(s.card.Scratch, ref)
+	}
 }

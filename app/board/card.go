@@ -4,6 +4,7 @@
 package board
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,6 +61,8 @@ type Card struct {
 	Title    string    `json:"title"`
 	Priority int       `json:"priority"`
 	OpenedAt time.Time `json:"opened_at"`
+	// Foundation is true for a card whose dependents wait for its merge in any case.
+	Foundation bool `json:"foundation,omitempty"`
 
 	// Lane is empty for an issue that is not on the board.
 	Lane Lane `json:"lane"`
@@ -70,6 +73,8 @@ type Card struct {
 	Trouble string `json:"trouble,omitempty"`
 
 	Approval *Approval `json:"approval,omitempty"`
+	// Revoked is a labelling whose approval was taken back by a command or a drag.
+	Revoked EventID `json:"revoked,omitempty"`
 	// Stuck is a block that outlives its cause: only a person lifts it.
 	Stuck *Block `json:"stuck,omitempty"`
 	Retry *Retry `json:"retry,omitempty"`
@@ -77,18 +82,50 @@ type Card struct {
 	Spent Spent `json:"spent,omitzero"`
 	// Total is all that the card has ever consumed.
 	Total job.Usage `json:"total,omitzero"`
+	// WaitsFor are the card's blockers.
+	WaitsFor []Key `json:"waits_for,omitempty"`
+
+	// Coder is the one that worked on the card last.
+	Coder    string    `json:"coder,omitempty"`
+	Resume   *Resume   `json:"resume,omitempty"`
+	Unsigned *Delivery `json:"unsigned,omitempty"`
+	// Scratch are the refs besides its branch that the card's jobs have pushed.
+	Scratch []string `json:"scratch,omitempty"`
+	// Notes tell of rescued work, and of what jobs had to do without.
+	Notes []string `json:"notes,omitempty"`
 
 	// Build is the work that was delivered to the card's branch.
 	Build *Build `json:"build,omitempty"`
-	// Pull is the number of the card's pull request, and Head its newest commit.
-	Pull int     `json:"pull,omitempty"`
-	Head job.SHA `json:"head,omitempty"`
-	// Abandoned is the last pull request that was closed before a fresh approval.
-	Abandoned int `json:"abandoned,omitempty"`
+	// Pull is the number of the card's pull request.
+	Pull int `json:"pull,omitempty"`
+	// Abandoned is the last pull request that a person gave up for a new one.
+	Abandoned int      `json:"abandoned,omitempty"`
+	Evidence  Evidence `json:"evidence,omitzero"`
+	// Slot is the base branch whose merge slot the card holds.
+	Slot string `json:"slot,omitempty"`
 
-	// Alerts counts the times that a person was needed, so each is told once.
-	Alerts  int                  `json:"alerts,omitempty"`
-	Intents map[IntentKey]Intent `json:"intents,omitempty"`
+	// Heard are the comments that were read for commands, and Answered those that
+	// a round has dealt with. Asked are the texts of /drover fix that wait for one.
+	Heard    []CommentID     `json:"heard,omitempty"`
+	Answered []job.CommentID `json:"answered,omitempty"`
+	Asked    []job.Comment   `json:"asked,omitempty"`
+
+	// Errands are the one-off writes that GitHub has yet to confirm.
+	Errands []Errand `json:"errands,omitempty"`
+	// StatusSentAt is when the status comment was posted, until it has been seen.
+	StatusSentAt time.Time `json:"status_sent_at,omitzero"`
+	// Alerted is what the approver was last told of, and Alerts how often.
+	Alerted string `json:"alerted,omitempty"`
+	Alerts  int    `json:"alerts,omitempty"`
+}
+
+// clone copies what rules change in place. They replace, and never change,
+// whatever a card's pointers lead to.
+func (c Card) clone() Card {
+	c.Errands, c.Asked = slices.Clone(c.Errands), slices.Clone(c.Asked)
+	c.Heard, c.Answered = slices.Clone(c.Heard), slices.Clone(c.Answered)
+	c.Scratch, c.Notes = slices.Clone(c.Scratch), slices.Clone(c.Notes)
+	return c
 }
 
 // Status is what a card says about itself.
@@ -107,24 +144,33 @@ func (c Card) Shown() Status {
 		return c.Status
 	}
 	return Status{
-		NextAction: "Waiting for the operator to put right what GitHub refused. Drover tries again when the issue or the App's permissions change.",
+		NextAction: "Waiting for the operator to put right what GitHub refused; `drover doctor` may say how. Drover tries again when the issue or the App's permissions change.",
 		Block:      &Block{Class: BlockGitHub, Reason: c.Trouble},
 	}
 }
 
-// Build is a delivered build.
+// Build is the work on a card's branch.
 type Build struct {
-	Brief   job.Brief `json:"brief"`
-	Head    job.SHA   `json:"head"`
-	Summary string    `json:"summary,omitempty"`
-	Gate    job.Gate  `json:"gate"`
-	Coder   string    `json:"coder,omitempty"`
+	Brief   job.Brief         `json:"brief"`
+	Head    job.SHA           `json:"head"`
+	Summary string            `json:"summary,omitempty"`
+	Gate    job.Gate          `json:"gate"`
+	Ledger  []job.Disposition `json:"ledger,omitempty"`
+	Coder   string            `json:"coder,omitempty"`
+	// Adopted is true for work that came with a pull request, not from a job.
+	Adopted bool `json:"adopted,omitempty"`
 	// Described is set once the pull request's body tells of this build.
 	Described bool `json:"described,omitempty"`
+	// Requested is set once reviewers have been asked to look at it as it is.
+	Requested bool `json:"requested,omitempty"`
+	// Findings are those of the last review, for the next to look at again.
+	Findings []job.Finding `json:"findings,omitempty"`
 }
 
-// Spent is what a card has used of its budgets.
-type Spent struct {
-	Runs    int `json:"runs,omitempty"`
-	Retries int `json:"retries,omitempty"`
+func (c *Card) changeBuild(change func(*Build)) {
+	if c.Build != nil {
+		build := *c.Build
+		change(&build)
+		c.Build = &build
+	}
 }

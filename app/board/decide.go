@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -12,9 +11,14 @@ import (
 
 // Decision is all that follows from one look at a card.
 type Decision struct {
+	// Questions, if there are any, are all that counts: answer them in the facts,
+	// and decide again.
+	Questions Questions
 	// Card has no Lane when the issue is not a card, and then nothing else is set.
 	Card   Card
 	Events []Event
+	// Handled are the requests that have now been dealt with.
+	Handled []RequestKey
 	// Retire is the open job that is over: stopped, or taken in if it has reported.
 	Retire job.ID
 	// Queue is the job to queue once Retire is out of the way.
@@ -31,51 +35,75 @@ type rule func(*situation) bool
 
 // rules are in order of precedence.
 var rules = []rule{
+	// What has happened since the last look.
 	takeResult,
+	takeRequests,
+	hearCommands,
+	// Whether the card is alive, and may go on.
 	finishMerged,
 	holdUnreachable,
 	cancelClosed,
+	adoptPull,
 	requireApproval,
 	holdOnBadPolicy,
 	requireFeature,
 	awaitPerson,
 	blockClosedPull,
-	requireReady,
+	// The build.
+	signCommit,
 	followJob,
 	awaitRetry,
+	requireReady,
+	awaitBlockers,
 	startBuild,
 	openPull,
-	awaitMerge,
+	// The pull request, until nothing is wrong with it.
+	awaitHead,
+	resolveConflict,
+	answerComments,
+	judgeChecks,
+	reviewHead,
+	requestReviewers,
+	// The merge.
+	awaitRelease,
+	satisfyGitHub,
+	leaveToPerson,
+	takeSlot,
+	verifyMergedState,
+	merge,
 }
 
 // Decide works out what becomes of a card. For an issue that has no card yet,
 // pass a Card with only its Key.
 func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decision {
-	if card.Lane == "" && !entersBoard(facts.Issue, policy) {
-		return Decision{Card: card}
+	s := &situation{Facts: facts, policy: policy, now: now, was: card, card: card.clone()}
+	if card.Lane == "" && !s.entersBoard() {
+		return Decision{Card: card, Questions: s.decision.Questions}
 	}
-	s := &situation{Facts: facts, policy: policy, now: now, was: card, card: card}
-	s.card.Status = Status{}
-	s.card.Intents = maps.Clone(card.Intents)
-	if card.Lane == "" {
-		s.record(Event{Type: EventCreated})
-	}
+	s.card.Status, s.card.Slot = Status{}, ""
 	s.observe()
 	for _, rule := range rules {
-		if rule(s) {
+		settled := rule(s)
+		if s.decision.Questions.Any() {
+			return Decision{Card: card, Questions: s.decision.Questions}
+		}
+		if settled {
 			break
 		}
 	}
+	s.dropUnwanted()
+	s.card.Status.Advice = append(s.card.Status.Advice, s.card.Notes...)
 	s.recordChanges()
 	if s.Issue != nil {
+		s.alertApprover()
+		s.runErrands()
 		s.display()
 	}
 	s.decision.Card = s.card
 	return s.decision
 }
 
-// situation is a decision in the making. Rules never write through a pointer
-// that came with the card, so the caller's copy stays as it was.
+// situation is a decision in the making.
 type situation struct {
 	Facts
 	policy policy.Policy
@@ -83,8 +111,21 @@ type situation struct {
 
 	was, card Card
 	// text is the approved text, parsed. It is set by requireApproval.
-	text     spec.Issue
-	decision Decision
+	text spec.Issue
+	// keepJob and keepQueued are set by the rule that still wants the open job,
+	// or the pull request's place in the merge queue.
+	keepJob, keepQueued bool
+	decision            Decision
+}
+
+// dropUnwanted ends what an earlier decision started and no rule wants now.
+func (s *situation) dropUnwanted() {
+	if !s.keepJob {
+		s.stopJob("it is no longer needed")
+	}
+	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered && !s.card.Evidence.SentAt.IsZero() && !s.keepQueued {
+		s.write(Dequeue{Pull: s.Pull.ID})
+	}
 }
 
 // wait settles the card in a lane.
@@ -93,6 +134,9 @@ func (s *situation) wait(lane Lane, format string, args ...any) bool {
 	s.card.Status.NextAction = fmt.Sprintf(format, args...)
 	return true
 }
+
+// await settles a card in review.
+func (s *situation) await(format string, args ...any) bool { return s.wait(InReview, format, args...) }
 
 // block settles the card in a lane, flagged.
 func (s *situation) block(lane Lane, block Block, format string, args ...any) bool {

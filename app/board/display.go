@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/markdown"
 )
@@ -17,9 +18,11 @@ func (l Lane) Title() string { return laneTitles[l] }
 
 // display writes the difference between what the issue shows and the card.
 func (s *situation) display() {
+	if ready := s.policy.Labels.Ready; s.revoked() && s.Issue.Labels.Has(ready) {
+		s.write(RemoveLabel{Name: ready})
+	}
 	s.displayLabels()
 	s.displayStatus()
-	s.alertApprover()
 }
 
 func (s *situation) displayLabels() {
@@ -43,13 +46,13 @@ func (s *situation) displayLabels() {
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
 func (s *situation) displayStatus() {
-	body := statusKey.mark(statusComment(s.card))
-	comments := marked(s.Issue.Comments, statusKey)
+	body := statusMarker.mark(statusComment(s.card))
+	comments := statusMarker.find(s.Issue.Comments)
 	if len(comments) == 0 {
-		s.send(statusKey, PostComment{Key: statusKey, On: s.card.Number, Body: body})
+		s.send(&s.card.StatusSentAt, PostComment{On: s.card.Number, Body: body})
 		return
 	}
-	delete(s.card.Intents, statusKey)
+	s.card.StatusSentAt = time.Time{}
 	if strings.ReplaceAll(comments[0].Body, "\r\n", "\n") != body {
 		s.write(EditComment{ID: comments[0].ID, Body: body})
 	}
@@ -76,26 +79,29 @@ func statusComment(card Card) string {
 		body.paragraph("**Pull request:** #%d", card.Pull)
 	}
 	if len(status.Advice) > 0 {
-		body.paragraph("**Advice**, which holds nothing up:")
+		body.paragraph("**Worth knowing**, though it holds nothing up:")
 		body.list(status.Advice)
 	}
 	return body.String()
 }
 
-// alertApprover posts the one kind of new comment: an edit notifies nobody.
+// alertApprover mentions the approver once for each thing that needs a person.
+// It takes a new comment, because an edit notifies nobody.
 func (s *situation) alertApprover() {
-	key := IntentKey(fmt.Sprintf("alert-%d", s.card.Alerts))
 	block, approval := s.card.Status.Block, s.card.Approval
-	if s.card.Alerts == 0 || block == nil || approval == nil {
+	if block == nil || approval == nil || !block.Class.alerts() {
 		return
 	}
-	if s.card.Stuck == nil && block.Class != BlockClosed {
+	about := string(block.Class) + " " + string(s.card.Evidence.Head)
+	if s.card.Alerted == about || s.was.Status.Block != nil && s.was.Status.Block.Class == block.Class && s.card.Alerted != "" {
 		return
 	}
+	s.card.Alerted = about
+	s.card.Alerts++
 	var body page
 	body.paragraph("%s, this card needs you. %s", mention(approval.By), markdown.Text(block.Reason))
 	body.paragraph("%s", markdown.Text(s.card.Status.NextAction))
-	s.postOnce(s.Issue.Comments, PostComment{Key: key, On: s.card.Number, Body: key.mark(body.String())})
+	s.oweComment(marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
 }
 
 func mention(login Login) string {

@@ -8,13 +8,16 @@ func finishMerged(s *situation) bool {
 		return false
 	}
 	s.stopJob("the pull request was merged")
-	s.card.Stuck = nil
-	if s.Pull.is(PullMerged) {
+	s.card.Stuck, s.card.Retry, s.card.WaitsFor = nil, nil, nil
+	if s.was.Lane != Done {
 		// Each is done once, so that a person may reopen the issue or restore the branch.
-		s.ensureOnce(closeIssueKey, !s.Issue.Open, CloseIssue{})
-		// Commits pushed after the merge exist nowhere else.
-		s.ensureOnce(deleteBranchKey, s.Branch.Head != s.Pull.Head, DeleteBranch{Name: s.Branch.Name})
+		s.owe(Errand{CloseIssue: &CloseIssue{}})
+		s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
 	}
+	for _, ref := range s.card.Scratch {
+		s.owe(Errand{DeleteRef: &DeleteRef{Name: ref}})
+	}
+	s.card.Scratch = nil
 	return s.wait(Done, "Nothing: the pull request is merged. Further work needs a new issue.")
 }
 
@@ -24,8 +27,7 @@ func holdUnreachable(s *situation) bool {
 		return false
 	}
 	if s.card.Lane == Cancelled {
-		s.card.Status = s.was.Status
-		return true
+		return s.wait(Cancelled, "%s", s.was.Status.NextAction)
 	}
 	pause := func(reason, until string) bool {
 		s.stopJob("the repository is " + string(s.Repo.Standing))

@@ -18,12 +18,17 @@ type Facts struct {
 	Pull *Pull
 	// Base is the branch that work is merged into, and Branch the card's own.
 	Base, Branch Ref
-	// Writers says, for the people that Unvetted named, who has write access.
-	Writers map[Login]bool
 	// PolicyProblems are set when the policy in hand is the last valid one.
 	PolicyProblems []string
+
 	// Job is the card's open job.
 	Job *Job
+	// Requests have not been dealt with yet, and come oldest first.
+	Requests []Request
+	// Slots says which other card holds each base's merge slot.
+	Slots map[string]int
+
+	Answers
 }
 
 // Ref is a branch. Head is empty when it does not exist.
@@ -62,6 +67,8 @@ type Labelling struct {
 	Label string
 	By    Login
 	At    time.Time
+	// Ours is true when the App did.
+	Ours bool
 }
 
 // EventID is GitHub's id of an entry in an issue's history.
@@ -76,73 +83,21 @@ type Edit struct {
 // CommentID is GitHub's id of a comment.
 type CommentID int64
 
-// Comment is a comment on an issue or in a pull request's conversation.
-type Comment struct {
-	ID   CommentID
+// Writing is a text on GitHub, and who is behind it.
+type Writing struct {
 	Body string
+	By   Login
+	// EditedBy is whoever changed it last, if anyone did.
+	EditedBy *Login
+	At       time.Time
 	// Ours is true when the App wrote it.
 	Ours bool
 }
 
-// Pull is a pull request as GitHub has it now.
-type Pull struct {
-	Number   int
-	State    PullState
-	Draft    bool
-	Head     job.SHA
-	ClosedAt time.Time
-	// Ours is true when the App opened it.
-	Ours bool
+// Comment is a comment on an issue or in a pull request's conversation.
+type Comment struct {
+	ID CommentID
+	Writing
+	// Acknowledged is true when the App has reacted to it.
+	Acknowledged bool
 }
-
-// PullState is where a pull request stands.
-type PullState string
-
-// The states of a pull request.
-const (
-	PullOpen   PullState = "OPEN"
-	PullClosed PullState = "CLOSED"
-	PullMerged PullState = "MERGED"
-)
-
-func (p *Pull) is(state PullState) bool { return p != nil && p.State == state }
-
-// Job is a job as the store has it.
-type Job struct {
-	ID    job.ID
-	Card  Key
-	State JobState
-	Order job.Order
-	// Heads are the commits that the job knows its branch to have been at.
-	Heads []job.SHA
-	// BaseHead is where the base was when the job was queued.
-	BaseHead job.SHA
-	// Attempts is also the number of the newest attempt.
-	Attempts int
-	// Runner is the name of the runner that claimed it last.
-	Runner     string
-	LeaseUntil time.Time
-	// Refusal is why Admit keeps the job waiting.
-	Refusal string
-	// Result is set once the job is Reported.
-	Result *job.Result
-}
-
-// JobState is where a job stands.
-type JobState string
-
-// The states of a job. The first four are open, and a card has one open job at most.
-const (
-	Queued  JobState = "queued"
-	Running JobState = "running"
-	// Lapsed is a job whose runner fell silent. That runner can carry on until
-	// another claims the job.
-	Lapsed JobState = "lapsed"
-	// Reported is a job whose result no pass has taken in yet.
-	Reported JobState = "reported"
-	Finished JobState = "finished"
-	Stopped  JobState = "stopped"
-)
-
-// Waiting reports whether a runner could claim the job.
-func (j Job) Waiting() bool { return j.State == Queued || j.State == Lapsed }

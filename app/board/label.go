@@ -21,6 +21,7 @@ func LabelDefinitions(p policy.Policy) []LabelDefinition {
 	labels := []LabelDefinition{
 		{p.Labels.Ready, "0e8a16", "Drover may build this issue"},
 		{p.Labels.Backlog, "c5def5", "On Drover's board, and not to be built yet"},
+		{p.Labels.MergeHold, "b60205", "Drover does not merge this pull request"},
 		{labelInProgress, "fbca04", "Set by Drover: a coder is working on it"},
 		{labelInReview, "5319e7", "Set by Drover: its pull request is open"},
 		{labelBlocked, "d73a4a", "Set by Drover: its status comment says why"},
@@ -28,5 +29,8 @@ func LabelDefinitions(p policy.Policy) []LabelDefinition {
 	for priority := 0; priority <= lowestPriority; priority++ {
 		labels = append(labels, LabelDefinition{p.Labels.PriorityPrefix + strconv.Itoa(priority), "d4c5f9", "Drover builds lower numbers first; 2 is the default"})
 	}
-	return labels
+	for _, size := range sizes {
+		labels = append(labels, LabelDefinition{p.Labels.SizePrefix + string(size), "bfd4f2", "Picks the coder's tier, and how many files the issue may list"})
+	}
+	return append(labels, LabelDefinition{p.Labels.Foundation, "006b75", "Issues that depend on this one always wait for its merge"})
 }

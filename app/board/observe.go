@@ -16,12 +16,20 @@ const (
 // EntryLabels are the labels that make an issue a card.
 func EntryLabels(p policy.Policy) Labels { return Labels{p.Labels.Ready, p.Labels.Backlog} }
 
-func entersBoard(issue *Issue, p policy.Policy) bool {
-	return issue != nil && issue.Open && slices.ContainsFunc(EntryLabels(p), issue.Labels.Has)
+// entersBoard reports whether a label or a trusted command makes the issue a card.
+func (s *situation) entersBoard() bool {
+	if s.Issue == nil || !s.Issue.Open {
+		return false
+	}
+	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) ||
+		slices.ContainsFunc(s.Issue.Comments, func(comment Comment) bool { return len(s.commandsIn(comment)) > 0 })
 }
 
 // observe copies onto the card what is shown of GitHub's facts.
 func (s *situation) observe() {
+	if s.was.Lane == "" {
+		s.record(Event{Type: EventCreated})
+	}
 	if s.Issue == nil {
 		return
 	}
@@ -29,15 +37,20 @@ func (s *situation) observe() {
 	s.card.OpenedAt = s.Issue.OpenedAt
 	s.card.Kind = s.kind()
 	s.card.Priority = s.priority()
+	s.card.Foundation = s.Issue.Labels.Has(s.policy.Labels.Foundation)
 
-	if s.Pull.is(PullClosed) && s.Pull.Number <= s.card.Abandoned {
+	switch {
+	case s.Pull == nil:
+	case s.Pull.State != PullMerged && s.Pull.Number <= s.card.Abandoned && (s.Pull.State == PullClosed || s.startingOver()):
+		if s.card.Pull == s.Pull.Number {
+			s.abandon()
+		}
 		s.Pull = nil
-	}
-	if s.Pull.is(PullClosed) && s.Pull.Number < s.card.Pull {
+	case s.Pull.State == PullClosed && s.Pull.Number < s.card.Pull:
 		s.Pull = nil // A stale read: the App has opened a newer one.
-	}
-	if s.Pull != nil {
-		s.card.Pull, s.card.Head = s.Pull.Number, s.Pull.Head
+	default:
+		s.card.Pull = s.Pull.Number
+		s.card.Evidence.observe(s.Pull.Head, s.now)
 	}
 }
 
@@ -59,4 +72,26 @@ func (s *situation) priority() int {
 		}
 	}
 	return defaultPriority
+}
+
+// size is how much work a person has said that an issue is.
+type size string
+
+const (
+	small         size = "small"
+	medium        size = "medium"
+	large         size = "large"
+	architectural size = "architectural"
+)
+
+// sizes are in descending order, so the largest of several labels counts.
+var sizes = []size{architectural, large, medium, small}
+
+func (s *situation) size() size {
+	for _, size := range sizes {
+		if s.Issue.Labels.Has(s.policy.Labels.SizePrefix + string(size)) {
+			return size
+		}
+	}
+	return small
 }

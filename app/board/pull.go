@@ -1,10 +1,33 @@
 package board
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/drover/drover/app/job"
 )
+
+// adoptPull takes a pull request from the card's branch that no build of
+// Drover's led to as the card's own.
+func adoptPull(s *situation) bool {
+	if !s.Pull.is(PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull {
+		return false
+	}
+	s.stopJob("a pull request was opened from the card's branch")
+	s.card.Build = &Build{Head: s.Pull.Head, Adopted: true, Described: true}
+	s.record(Event{Type: EventAdopted, Detail: "#" + strconv.Itoa(s.Pull.Number)})
+	// Someone has done what the coder could not.
+	if stuck := s.card.Stuck; stuck != nil && stuck.Class != BlockManual && stuck.Class != BlockBudget {
+		s.card.Stuck = nil
+	}
+	s.card.Retry = nil
+	return false
+}
+
+// abandon gives the card's pull request up, so that a new build opens another.
+func (s *situation) abandon() {
+	s.card.Abandoned = max(s.card.Abandoned, s.card.Pull)
+	s.Pull, s.card.Pull, s.card.Build, s.card.Evidence = nil, 0, nil, Evidence{}
+}
 
 // blockClosedPull takes a closed pull request as a person's no.
 func blockClosedPull(s *situation) bool {
@@ -12,51 +35,55 @@ func blockClosedPull(s *situation) bool {
 		return false
 	}
 	s.stopJob("the pull request was closed")
-	if was := s.was.Status.Block; was == nil || was.Class != BlockClosed {
-		s.card.Alerts++
-	}
 	return s.block(InReview, Block{Class: BlockClosed, Reason: "The pull request was closed without being merged."},
-		"Waiting for someone with write access to reopen the pull request, or to remove the `%s` label and add it again for a new one.", s.policy.Labels.Ready)
+		"Waiting for someone with write access to reopen the pull request, or to comment `/drover retry` for a new one.")
 }
 
 // openPull proposes a delivered build.
 func openPull(s *situation) bool {
-	if s.Pull != nil {
-		s.describeBuild()
-		return false
-	}
-	if s.card.Pull != 0 {
-		// GitHub has confirmed the pull request, and its reads lag behind.
-		s.lookAgain(s.now.Add(lagTime))
-		return s.wait(InReview, "Waiting for GitHub to show the pull request.")
-	}
 	build := *s.card.Build
+	switch {
+	case s.Pull != nil:
+		// Once per build, so that a person's edits last.
+		if !build.Described && s.Pull.Ours {
+			s.write(DescribePull{Number: s.Pull.Number, Title: build.Brief.Title, Body: s.pullBody()})
+		}
+		if build.Gate.Verdict == job.GateNotFound {
+			s.card.Status.Advice = []string{noGateAdvice}
+		}
+		return false
+	case s.card.Pull != 0:
+		s.lookSoon()
+		return s.await("Waiting for GitHub to show the pull request.")
+	case s.Branch.Head == "" && s.now.After(s.card.Evidence.SeenAt.Add(headLag)):
+		s.abandon()
+		return s.giveUp(Block{Class: BlockUnpublishable, Reason: "The card's branch was deleted before its pull request was opened."})
+	}
 	s.write(OpenPull{
 		Title: build.Brief.Title, Body: s.pullBody(),
 		Branch: s.Branch.Name, Base: s.Base.Name,
-		Draft: build.Gate.Verdict == job.Failed,
+		Draft: build.Gate.Verdict == job.Failed || build.hasOpenRequirements(),
 	})
 	return s.wait(InProgress, "Waiting for GitHub to open the pull request.")
 }
 
-// describeBuild rewrites the body once per build, so a person's edits last.
-func (s *situation) describeBuild() {
-	if !s.card.Build.Described && s.Pull.Ours {
-		s.write(DescribePull{Number: s.Pull.Number, Title: s.card.Build.Brief.Title, Body: s.pullBody()})
+// resolveConflict comes before CI, which does not start on a pull request that conflicts.
+func resolveConflict(s *situation) bool {
+	if !s.Pull.Conflicts && s.card.Evidence.Conflict != s.Base.Head {
+		return false
 	}
+	if s.Pull.Base != s.Base.Name {
+		return s.await("Waiting for someone with write access to settle the conflict with `%s`, which is not the policy's base.", s.Pull.Base)
+	}
+	return s.run(s.order(job.Resolve), nil)
 }
 
-func awaitMerge(s *situation) bool {
-	build := s.card.Build
-	if build.Gate.Verdict == job.GateNotFound {
-		s.card.Status.Advice = []string{noGateAdvice}
+// updateBranch has GitHub merge the base in, which takes no coder.
+func (s *situation) updateBranch() bool {
+	if again := s.card.Evidence.UpdatedAt.Add(headLag); s.now.Before(again) {
+		s.lookAgain(again)
+	} else {
+		s.write(UpdateBranch{Number: s.Pull.Number, Head: s.Pull.Head})
 	}
-	what := "review and merge the pull request"
-	switch {
-	case s.Pull.Draft && build.Head == s.Pull.Head && build.Gate.Verdict == job.Failed:
-		what = fmt.Sprintf("mend the draft pull request, on which `%s` failed", build.Gate.Command)
-	case s.Pull.Draft:
-		what = "mark the draft pull request ready for review"
-	}
-	return s.wait(InReview, "Waiting for someone with write access to %s.", what)
+	return s.await("Waiting for GitHub to bring the branch up to date with `%s`.", s.Pull.Base)
 }

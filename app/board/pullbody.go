@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,16 +27,33 @@ func (s *situation) pullBody() string {
 	if len(build.Brief.Requirements) > 0 {
 		var rows []string
 		for _, requirement := range build.Brief.Requirements {
-			rows = append(rows, requirement.ID+": "+requirement.Text)
+			rows = append(rows, requirementRow(requirement, build.Ledger))
 		}
 		body.paragraph("## Requirements")
 		body.list(rows)
+		if len(build.Ledger) == 0 {
+			body.paragraph("The coder did not report on them.")
+		}
 	}
 	body.paragraph("## Gate")
 	body.paragraph("%s", gateSentence(build.Gate, build.Head))
 	body.output(build.Gate.Output)
 	body.paragraph("<sub>Written by %s in %s.</sub>", markdown.Code(build.Coder), describeUsage(s.card.Total))
 	return body.String()
+}
+
+func requirementRow(requirement job.Requirement, ledger []job.Disposition) string {
+	row := requirement.ID + ": " + requirement.Text
+	at := slices.IndexFunc(ledger, func(d job.Disposition) bool { return d.ID == requirement.ID })
+	switch {
+	case at < 0:
+		return row
+	case ledger[at].State == job.Done:
+		return "✅ " + row
+	case ledger[at].State == job.Declined:
+		return "🚫 " + row + " — declined: " + ledger[at].Reason
+	}
+	return "⬜ " + row + " — still open, so this pull request is a draft"
 }
 
 func gateSentence(gate job.Gate, head job.SHA) string {

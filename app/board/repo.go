@@ -52,6 +52,8 @@ type Repo struct {
 	Standing     Standing
 	// Since is when Drover gained access. What was labelled earlier starts no work.
 	Since time.Time
+	// Paused is true while the operator holds this repository, or all of them.
+	Paused bool
 	// Policy is what the default branch held when it was last read, and
 	// ValidPolicy what it held when that last parsed.
 	Policy, ValidPolicy PolicyFiles

@@ -1,87 +1,118 @@
 package board
 
 import (
-	"time"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 )
 
-// retryPauses are the waits before each automatic retry.
-var retryPauses = []time.Duration{15 * time.Second, 2 * time.Minute}
-
-var blockOfFailure = map[job.FailureClass]BlockClass{
-	job.NoDiff:        BlockNoDiff,
-	job.Timeout:       BlockTimeout,
-	job.CoderFailed:   BlockCoder,
-	job.SetupFailed:   BlockSetup,
-	job.Unpublishable: BlockUnpublishable,
+// Delivery is a commit that a job made, with what it was asked and what it said.
+type Delivery struct {
+	Order  job.Order  `json:"order"`
+	Result job.Result `json:"result"`
+	// From is the head that it builds on.
+	From job.SHA `json:"from"`
+	// Signed is the copy that GitHub has put on the branch, for a staged commit.
+	Signed job.SHA `json:"signed,omitempty"`
 }
 
 // takeResult moves a reported result onto the card. It settles nothing, and
 // comes first so that no later rule can lose the work or its cost.
 func takeResult(s *situation) bool {
+	if staged := s.card.Unsigned; staged != nil && staged.Signed != "" {
+		signed := *staged
+		signed.Result.Head, s.card.Unsigned = staged.Signed, nil
+		s.deliver(signed)
+	}
 	if s.Job == nil || s.Job.State != Reported {
 		return false
 	}
-	order, result := s.Job.Order, *s.Job.Result
+	done := Delivery{Order: s.Job.Order, Result: *s.Job.Result, From: s.Job.Heads[0]}
+	order, result := done.Order, done.Result
 	s.retireJob()
-	s.card.Total = s.card.Total.Plus(result.Usage)
-	if result.Failure != nil {
-		s.takeFailure(*result.Failure)
-		return false
+	s.card.Total, s.card.Spent.Usage = s.card.Total.Plus(result.Usage), s.card.Spent.Usage.Plus(result.Usage)
+	if order.Kind.NeedsCoder() && !result.Unstarted() {
+		s.card.Spent.Runs++
 	}
-	s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Coder: result.Coder}
-	s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
+	s.card.note(result.Notes...)
+
+	switch {
+	case result.Failure != nil:
+		s.takeFailure(order, result)
+	case order.Kind == job.Review:
+		s.takeReview(order, result)
+	case order.Kind == job.Verify:
+		s.takeVerification(order, result)
+	case order.Staged && result.Head != done.From:
+		s.card.Unsigned = &done
+		s.leaveScratch(job.StagingRef(s.card.Number))
+	default:
+		s.deliver(done)
+	}
 	return false
 }
 
-func (s *situation) takeFailure(failure job.Failure) {
-	s.record(Event{Type: EventFailed, Detail: failure.Error()})
-	block := Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output}
-	switch {
-	case failure.Class == job.BranchMoved:
-		// The next job starts from the new head.
-	case block.Class != "":
-		s.stick(block)
-	case s.card.Spent.Retries < len(retryPauses):
-		block.Class = BlockTransient
-		s.card.Retry = &Retry{At: s.now.Add(retryPauses[s.card.Spent.Retries]), Cause: block}
-		s.card.Spent.Retries++
-	default:
-		block.Class = BlockInfrastructure
-		s.stick(block)
-	}
-}
-
-// Retry holds the next job back after a failure that time may mend.
-type Retry struct {
-	At    time.Time `json:"at"`
-	Cause Block     `json:"cause"`
-}
-
-func awaitRetry(s *situation) bool {
-	retry := s.card.Retry
-	if retry == nil || !s.now.Before(retry.At) {
-		s.card.Retry = nil
+// signCommit has GitHub copy a staged commit onto the branch, which signs it.
+func signCommit(s *situation) bool {
+	staged := s.card.Unsigned
+	if staged == nil {
 		return false
 	}
-	s.lookAgain(retry.At)
-	return s.block(s.restingLane(), retry.Cause, "Waiting to try again at %s.", clockTime(retry.At))
+	s.write(SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From})
+	return s.wait(s.workingLane(), "Waiting for GitHub to sign the commit.")
 }
 
-// stick blocks the card until a person lifts the block.
-func (s *situation) stick(block Block) {
-	s.card.Stuck = &block
-	s.card.Alerts++
-}
-
-func awaitPerson(s *situation) bool {
-	if s.card.Stuck == nil {
-		return false
+// deliver records a commit that is on the card's branch.
+func (s *situation) deliver(done Delivery) {
+	order, result := done.Order, done.Result
+	s.card.Coder, s.card.Resume, s.card.Spent.Previous = result.Coder, nil, ""
+	if round := s.card.Spent.roundOf(order, s.policy.Budget); round != nil {
+		*round.used++
 	}
-	s.stopJob("the card is blocked")
-	return s.block(s.restingLane(), *s.card.Stuck,
-		"Waiting for someone with write access to deal with the cause, then remove the `%s` label and add it again.", s.policy.Labels.Ready)
+	// The pull request may already show this commit, or someone's later one.
+	evidence := &s.card.Evidence
+	if result.Head != evidence.Head && (evidence.Head == done.From || evidence.Head == "") {
+		*evidence = Evidence{Head: result.Head, SeenAt: s.now, Parent: done.From}
+	}
+	if result.Head == evidence.Head && result.Gate.Base != "" && clears(result.Gate) {
+		evidence.Merged = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}
+	}
+
+	if order.Kind == job.Build {
+		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
+		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder}
+		return
+	}
+	s.record(Event{Type: EventFixed, Detail: result.Head.Short()})
+	if done.From == evidence.Head && len(order.Feedback.Comments) == 0 {
+		evidence.Fixed = true
+	}
+	s.replyTo(done)
+	s.card.changeBuild(func(build *Build) {
+		build.Requested = false
+		if build.Gate.Verdict != job.Failed || !clears(result.Gate) {
+			return
+		}
+		// The red gate that made the pull request a draft has been mended.
+		build.Head, build.Gate, build.Described = result.Head, result.Gate, false
+		if !build.hasOpenRequirements() && s.Pull.is(PullOpen) && s.Pull.Ours {
+			s.owe(Errand{MarkReady: &MarkReady{Pull: s.Pull.ID}})
+		}
+	})
 }
 
-func clockTime(at time.Time) string { return at.UTC().Format("15:04:05 UTC on 2 January") }
+func (b Build) hasOpenRequirements() bool {
+	return slices.ContainsFunc(b.Ledger, func(d job.Disposition) bool { return d.State == job.Open })
+}
+
+const maxNotes = 8
+
+// note keeps the newest few.
+func (c *Card) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(c.Notes, note) {
+			c.Notes = append(c.Notes, note)
+		}
+	}
+	c.Notes = c.Notes[max(len(c.Notes)-maxNotes, 0):]
+}

@@ -1,37 +1,33 @@
 package board
 
-// Write is one change to make on GitHub, in the card's repository.
+import (
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
+)
+
+// Write is one change to make on GitHub, in the card's repository. Those that
+// can be errands are stored as JSON.
 type Write interface {
 	// Purpose completes the sentence "GitHub refused to …".
 	Purpose() string
 }
 
-// The writes.
+// Writes to the card's issue and to conversations.
 type (
-	// OpenPull opens the card's pull request.
-	OpenPull struct {
-		Title, Body  string
-		Branch, Base string
-		Draft        bool
-	}
-	// DescribePull replaces a pull request's title and body.
-	DescribePull struct {
-		Number      int
-		Title, Body string
-	}
-	// CloseIssue closes the card's issue as completed.
-	CloseIssue struct{}
-	// DeleteBranch deletes the card's branch.
-	DeleteBranch struct{ Name string }
-	// AddLabels adds to the labels of the card's issue.
+	// Approve sets the ready label for someone whose approval is stored.
+	Approve struct{ Label string }
+	// AddLabels adds to the issue's labels.
 	AddLabels struct{ Names Labels }
-	// RemoveLabel takes one label off the card's issue.
+	// RemoveLabel takes one label off the issue.
 	RemoveLabel struct{ Name string }
+	// CloseIssue closes the issue.
+	CloseIssue struct {
+		NotPlanned bool `json:"not_planned,omitempty"`
+	}
 	// PostComment comments on the issue or pull request numbered On.
 	PostComment struct {
-		Key  IntentKey
-		On   int
-		Body string
+		On   int    `json:"on"`
+		Body string `json:"body"`
 	}
 	// EditComment replaces the text of one of the App's comments.
 	EditComment struct {
@@ -40,21 +36,132 @@ type (
 	}
 	// DeleteComment deletes one of the App's comments.
 	DeleteComment struct{ ID CommentID }
+	// React acknowledges a comment.
+	React struct {
+		Comment  CommentID `json:"comment"`
+		Reaction Reaction  `json:"reaction"`
+	}
 )
 
-func (OpenPull) Purpose() string      { return "open the pull request" }
-func (DescribePull) Purpose() string  { return "edit the pull request" }
-func (CloseIssue) Purpose() string    { return "close the issue" }
-func (DeleteBranch) Purpose() string  { return "delete the branch" }
-func (AddLabels) Purpose() string     { return "add a label" }
-func (RemoveLabel) Purpose() string   { return "remove a label" }
-func (PostComment) Purpose() string   { return "post a comment" }
-func (EditComment) Purpose() string   { return "edit the status comment" }
-func (DeleteComment) Purpose() string { return "delete a doubled status comment" }
+// Reaction is GitHub's name of one.
+type Reaction string
 
-// MovesCard reports whether a write changes what Decide would say. The writes
-// after it are then out of date, and the card is due again.
-func MovesCard(write Write) bool {
-	_, opens := write.(OpenPull)
-	return opens
-}
+// The reactions to a command.
+const (
+	ThumbsUp Reaction = "+1"
+	Confused Reaction = "confused"
+)
+
+// Writes to the card's pull request.
+type (
+	// OpenPull opens it.
+	OpenPull struct {
+		Title, Body  string
+		Branch, Base string
+		Draft        bool
+	}
+	// DescribePull replaces its title and body.
+	DescribePull struct {
+		Number      int
+		Title, Body string
+	}
+	// MarkReady ends its being a draft.
+	MarkReady struct {
+		Pull NodeID `json:"pull"`
+	}
+	// ClosePull closes it unmerged.
+	ClosePull struct {
+		Number int `json:"number"`
+	}
+	// Reply adds to a thread on its diff.
+	Reply struct {
+		Thread NodeID `json:"thread"`
+		Body   string `json:"body"`
+	}
+	// RequestReview asks a person, or a team as org/team.
+	RequestReview struct {
+		Number   int    `json:"number"`
+		Reviewer string `json:"reviewer"`
+	}
+	// Rerun starts the failed jobs of an Actions workflow run again.
+	Rerun struct {
+		Run int64 `json:"run"`
+	}
+	// PostCheck reports a finished check run.
+	PostCheck struct {
+		Name        string        `json:"name"`
+		Commit      job.SHA       `json:"commit"`
+		Passed      bool          `json:"passed"`
+		Title       string        `json:"title"`
+		Summary     string        `json:"summary"`
+		Annotations []job.Finding `json:"annotations,omitempty"`
+	}
+	// UpdateBranch merges the base into it, if its head is still Head.
+	UpdateBranch struct {
+		Number int
+		Head   job.SHA
+	}
+	// Merge merges it, if its head is still Head and the base still at Base.Head.
+	Merge struct {
+		Number int
+		Head   job.SHA
+		Base   Ref
+		Method policy.MergeMethod
+		Title  string
+	}
+	// Enqueue puts it in the merge queue, if its head is still Head.
+	Enqueue struct {
+		Pull NodeID
+		Head job.SHA
+	}
+	// Dequeue takes it out again.
+	Dequeue struct{ Pull NodeID }
+)
+
+// Writes to refs.
+type (
+	// SignCommit puts a signed copy of Commit on Branch, if that is still at From.
+	SignCommit struct {
+		Commit, From job.SHA
+		Branch       string
+	}
+	// SetAside renames Branch, if there is one, which closes its pull request.
+	SetAside struct {
+		Branch string `json:"branch"`
+		As     string `json:"as"`
+	}
+	// DeleteBranch deletes the branch that was merged at Head.
+	DeleteBranch struct {
+		Name string  `json:"name"`
+		Head job.SHA `json:"head"`
+	}
+	// DeleteRef deletes a scratch ref, by its full name.
+	DeleteRef struct {
+		Name string `json:"name"`
+	}
+)
+
+func (Approve) Purpose() string         { return "add a label" }
+func (AddLabels) Purpose() string       { return "add a label" }
+func (RemoveLabel) Purpose() string     { return "remove a label" }
+func (CloseIssue) Purpose() string      { return "close the issue" }
+func (PostComment) Purpose() string     { return "post a comment" }
+func (EditComment) Purpose() string     { return "edit the status comment" }
+func (DeleteComment) Purpose() string   { return "delete a doubled status comment" }
+func (React) Purpose() string           { return "react to a command" }
+func (OpenPull) Purpose() string        { return "open the pull request" }
+func (DescribePull) Purpose() string    { return "edit the pull request" }
+func (MarkReady) Purpose() string       { return "mark the pull request ready for review" }
+func (ClosePull) Purpose() string       { return "close the pull request" }
+func (Reply) Purpose() string           { return "reply to a review comment" }
+func (r RequestReview) Purpose() string { return "request a review from `" + r.Reviewer + "`" }
+func (Rerun) Purpose() string           { return "rerun the failed jobs" }
+func (PostCheck) Purpose() string       { return "report a check" }
+func (UpdateBranch) Purpose() string    { return "bring the branch up to date" }
+func (Merge) Purpose() string           { return "merge the pull request" }
+func (Enqueue) Purpose() string         { return "put the pull request in the merge queue" }
+func (Dequeue) Purpose() string         { return "take the pull request out of the merge queue" }
+func (SignCommit) Purpose() string      { return "sign the commit" }
+func (SetAside) Purpose() string        { return "set the old branch aside" }
+func (DeleteBranch) Purpose() string    { return "delete the branch" }
+func (DeleteRef) Purpose() string       { return "delete a scratch ref" }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 )
@@ -49,27 +50,41 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 		return err
 	}
 	// A runner's word is no evidence either: the relay must have seen the commit.
-	if attempt.Fence() == nil && result.Failure == nil && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
+	if attempt.Fence() == nil && result.Failure == nil && attempt.Job.Order.Kind.Pushes() && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
 		return fmt.Errorf("%w: the job has not pushed commit %q", ErrInvalid, result.Head)
 	}
-	if err := d.Store.Report(ctx, id, bounded(result)); !errors.Is(err, ErrReported) {
+	if err := d.Store.Report(ctx, id, bounded(result), d.Now().Add(preflightPause)); !errors.Is(err, ErrReported) {
 		return err
 	}
 	return nil
 }
 
-const maxLine = 1000
-
-func bounded(result job.Result) job.Result {
-	result.Summary = markdown.Cut(result.Summary, job.MaxSummary)
-	result.Coder = markdown.Cut(result.Coder, maxName)
-	result.Gate.Command = markdown.Cut(result.Gate.Command, maxLine)
-	result.Gate.Output = markdown.Cut(result.Gate.Output, job.MaxOutput)
-	result.Usage = job.Usage{Seconds: max(result.Usage.Seconds, 0), CostUSD: max(result.Usage.CostUSD, 0), Tokens: max(result.Usage.Tokens, 0)}
-	if result.Failure != nil {
-		failure := *result.Failure
-		failure.Reason, failure.Output = markdown.Cut(failure.Reason, maxLine), markdown.Cut(failure.Output, job.MaxOutput)
-		result.Failure = &failure
+// Transcribe stores the next part of an attempt's transcript.
+func (d *Dispatcher) Transcribe(ctx context.Context, token access.Token, id job.Attempt, part job.Transcript) error {
+	if _, err := d.attempt(ctx, token, id); err != nil {
+		return err
 	}
-	return result
+	if part.From < 0 {
+		return fmt.Errorf("%w: entries are counted from 0", ErrInvalid)
+	}
+	part.Entries = first(part.Entries, max(job.MaxEntries-part.From, 0))
+	for i, entry := range part.Entries {
+		part.Entries[i].Text = markdown.Cut(entry.Text, job.MaxEntry)
+	}
+	return d.Store.AppendTranscript(ctx, id, part)
+}
+
+// Rescue tells a card what became of work that existed only in a worktree.
+func (d *Dispatcher) Rescue(ctx context.Context, token access.Token, id job.Attempt, rescue job.Rescue) error {
+	attempt, err := d.attempt(ctx, token, id)
+	if err != nil {
+		return err
+	}
+	card := attempt.Job.Card
+	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number) {
+		return fmt.Errorf("%w: a rescue names one of the card's stranded branches, or a problem", ErrInvalid)
+	}
+	rescue.Problem = markdown.Cut(rescue.Problem, maxLine)
+	key := board.RequestKey(fmt.Sprintf("rescue-%d-%d-%s", id.Job, id.Number, rescue.Branch))
+	return d.Store.AddRequest(ctx, card, board.Request{Key: key, Rescue: &rescue})
 }

@@ -30,58 +30,109 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 	return offer, err
 }
 
+// claimant is a runner that is asking for work.
+type claimant struct {
+	job.Claim
+	token      access.Token
+	preflights map[board.RepoID]FailedPreflight
+}
+
+func (c claimant) in(repo board.RepoID) board.Runner {
+	runner := board.Runner{Runner: c.Runner}
+	if failed, ok := c.preflights[repo]; ok {
+		runner.Preflight = &failed.Failure
+	}
+	return runner
+}
+
 func (d *Dispatcher) assign(ctx context.Context, token access.Token, claim job.Claim) (*job.Assignment, error) {
+	preflights, err := d.Store.FailedPreflights(ctx, claim.Runner.ID)
+	if err != nil {
+		return nil, err
+	}
+	c := claimant{Claim: claim, token: token, preflights: preflights}
+	attempt, err := d.claimPreflight(ctx, c)
+	if err == nil && attempt == nil {
+		attempt, err = d.claimJob(ctx, c)
+	}
+	if err != nil || attempt == nil {
+		return nil, err
+	}
+	d.Log.Info("job claimed", "card", attempt.card(), "kind", attempt.Job.Order.Kind, "runner", claim.Runner.Name, "attempt", attempt.Number)
+	committer, err := d.GitHub.Committer(ctx, attempt.Repo)
+	return attempt.assignment(committer), err
+}
+
+func (d *Dispatcher) bid(c claimant, waiting board.Job) Bid {
+	return Bid{Job: waiting, Runner: c.Runner, Token: c.token.Hash, Until: d.Now().Add(d.Lease)}
+}
+
+func (d *Dispatcher) claimPreflight(ctx context.Context, c claimant) (*Attempt, error) {
+	for repo, failed := range c.preflights {
+		if c.Runner.Paused != "" || d.Now().Before(failed.Again) || !c.token.Scope.Covers(failed.Repo) {
+			continue
+		}
+		if attempt, err := d.Store.ClaimPreflight(ctx, repo, d.bid(c, board.Job{}), d.Now().Add(preflightPause)); attempt != nil || err != nil {
+			return attempt, err
+		}
+	}
+	return nil, nil
+}
+
+func (d *Dispatcher) claimJob(ctx context.Context, c claimant) (*Attempt, error) {
 	var tried []job.ID
-	for _, held := range claim.Holding {
+	for _, held := range c.Holding {
 		tried = append(tried, held.Job)
 	}
 	for {
-		candidate, found, err := d.nextCandidate(ctx, token, claim.Runner, tried)
+		candidate, found, err := d.nextCandidate(ctx, c, tried)
 		if err != nil || !found {
 			return nil, err
 		}
 		tried = append(tried, candidate.Job.ID)
 
-		// Asked first, so that a failure of GitHub's spends no attempt.
-		committer, err := d.GitHub.Committer(ctx, candidate.Repo)
-		if err != nil {
+		// Asked before the claim, and cached, so that a failure of GitHub's spends no attempt.
+		if _, err := d.GitHub.Committer(ctx, candidate.Repo); err != nil {
 			d.Log.Warn("cannot look up the App's bot", "repo", candidate.Repo.Name, "error", err)
 			continue
 		}
-		bid := Bid{Job: candidate.Job, Runner: claim.Runner, Token: token.Hash, Until: d.Now().Add(d.Lease)}
-		attempt, err := d.Store.Claim(ctx, bid, func(waiting board.Job, load board.Load) string {
-			load.Runners = []job.Runner{claim.Runner}
+		attempt, err := d.Store.Claim(ctx, d.bid(c, candidate.Job), func(waiting board.Job, load board.Load) board.Refusal {
+			load.Runners = []board.Runner{c.in(load.Repo.ID)}
 			return board.Admit(waiting, load, d.Now())
 		})
-		if err != nil {
-			return nil, err
-		}
-		if attempt != nil {
-			d.Log.Info("job claimed", "card", attempt.card(), "runner", claim.Runner.Name, "attempt", attempt.Number)
-			return attempt.assignment(committer), nil
+		if attempt != nil || err != nil {
+			return attempt, err
 		}
 	}
 }
 
-func (d *Dispatcher) nextCandidate(ctx context.Context, token access.Token, runner job.Runner, tried []job.ID) (Candidate, bool, error) {
+func (d *Dispatcher) nextCandidate(ctx context.Context, c claimant, tried []job.ID) (Candidate, bool, error) {
 	for candidate, err := range d.Store.Candidates(ctx) {
 		if err != nil {
 			return Candidate{}, false, err
 		}
-		if token.Scope.Covers(candidate.Repo.Name) && candidate.Job.Suits(runner) && !slices.Contains(tried, candidate.Job.ID) {
+		if c.token.Scope.Covers(candidate.Repo.Name) && !slices.Contains(tried, candidate.Job.ID) && candidate.Job.Suits(c.in(candidate.Repo.ID), d.Now()) {
 			return candidate, true, nil
 		}
 	}
 	return Candidate{}, false, nil
 }
 
+// Hello tells a runner what its token is good for.
+func (d *Dispatcher) Hello(ctx context.Context, token access.Token) (job.Welcome, error) {
+	repos, err := d.Store.Repos(ctx)
+	reached := slices.DeleteFunc(repos, func(repo board.Repo) bool { return repo.Standing != board.Active || !token.Scope.Covers(repo.Name) })
+	return job.Welcome{Token: token.Name, Repositories: len(reached)}, err
+}
+
 func (a Attempt) assignment(committer job.Identity) *job.Assignment {
 	return &job.Assignment{
-		Attempt:   job.Attempt{Job: a.Job.ID, Number: a.Number},
-		Repo:      job.Repository{ID: int64(a.Repo.ID), Name: string(a.Repo.Name), CloneURL: a.Repo.CloneURL},
-		Order:     a.Job.Order,
-		Heads:     a.Job.Heads,
-		Committer: committer,
+		Attempt:     job.Attempt{Job: a.Job.ID, Number: a.Number},
+		Repo:        job.Repository{ID: int64(a.Repo.ID), Name: string(a.Repo.Name), CloneURL: a.Repo.CloneURL},
+		Order:       a.Job.Order,
+		Heads:       a.Job.Heads,
+		Checkpoints: a.Job.Checkpoints,
+		Committer:   committer,
 	}
 }
 

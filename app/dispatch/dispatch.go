@@ -57,6 +57,18 @@ type Candidate struct {
 	Repo board.Repo
 }
 
+// FailedPreflight keeps a repository's builds from one runner.
+type FailedPreflight struct {
+	Repo    board.RepoName
+	Failure job.Failure
+	// Again is when the runner is to try it again.
+	Again time.Time
+}
+
+// preflightPause is the time between a runner's tries at a failing preflight. A
+// push to the base cuts it short.
+const preflightPause = 5 * time.Minute
+
 // Bid is a runner's offer to take one job.
 type Bid struct {
 	Job    board.Job
@@ -75,12 +87,22 @@ type Store interface {
 	Candidates(ctx context.Context) iter.Seq2[Candidate, error]
 	// Claim asks admit under the repository's lock, and stores a refusal. It
 	// returns nil when the job was refused or is no longer waiting.
-	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) string) (*Attempt, error)
+	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) board.Refusal) (*Attempt, error)
+	// FailedPreflights gives a runner's, by repository.
+	FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]FailedPreflight, error)
+	// ClaimPreflight makes a job of a runner's failed preflight, and puts the next
+	// off until a time. It returns nil when no build is waiting on the outcome.
+	ClaimPreflight(ctx context.Context, repo board.RepoID, bid Bid, next time.Time) (*Attempt, error)
+	Repos(ctx context.Context) ([]board.Repo, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	Renew(ctx context.Context, id job.Attempt, until time.Time) error
-	Report(ctx context.Context, id job.Attempt, result job.Result) error
-	// RecordHead adds a commit to those that the job knows on its branch.
-	RecordHead(ctx context.Context, id job.Attempt, head job.SHA) error
+	// Report also keeps what the result says of a preflight, which if it failed
+	// is to be tried again at a time.
+	Report(ctx context.Context, id job.Attempt, result job.Result, preflightAgain time.Time) error
+	AppendTranscript(ctx context.Context, id job.Attempt, part job.Transcript) error
+	AddRequest(ctx context.Context, card board.Key, request board.Request) error
+	// RecordPush adds a commit to the job's heads, or to its checkpoints.
+	RecordPush(ctx context.Context, id job.Attempt, commit job.SHA, checkpoint bool) error
 	// JobsOffered is closed when a job next becomes claimable.
 	JobsOffered() <-chan struct{}
 	// JobsRevoked is closed when an attempt is next stopped or superseded.

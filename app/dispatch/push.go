@@ -44,7 +44,8 @@ func (d *Dispatcher) Remote(ctx context.Context, token access.Token, id job.Atte
 		return Remote{}, err
 	}
 	order := attempt.Job.Order
-	return Remote{Repo: attempt.Repo, Refs: []string{branchRef(order.Base), branchRef(order.Branch)}, Common: attempt.Job.BaseHead}, nil
+	refs := []string{branchRef(order.Base), branchRef(order.Branch), job.CheckpointRef(order.Brief.Issue), job.StagingRef(order.Brief.Issue)}
+	return Remote{Repo: attempt.Repo, Refs: refs, Common: attempt.Job.BaseHead}, nil
 }
 
 // AllowPush returns a *PushRefused unless the attempt may make every update.
@@ -62,10 +63,10 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 	// Recorded before the push is forwarded: if its answer is lost, the job must
 	// still know its own commit.
 	for _, update := range updates {
-		if update.Ref != branchRef(attempt.Job.Order.Branch) {
+		if update.New == "" || attempt.isStranded(update.Ref) {
 			continue
 		}
-		err := d.Store.RecordHead(ctx, id, update.New)
+		err := d.Store.RecordPush(ctx, id, update.New, update.Ref == job.CheckpointRef(attempt.Job.Card.Number))
 		if Fenced(err) {
 			return board.Repo{}, refuse("%v", err)
 		} else if err != nil {
@@ -77,7 +78,7 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 
 func (a Attempt) allow(update RefUpdate) error {
 	// Rescued work is always welcome, as long as it overwrites nothing.
-	if branch, ok := strings.CutPrefix(update.Ref, branchRef("")); ok && job.IsStranded(branch, a.Job.Card.Number) {
+	if a.isStranded(update.Ref) {
 		if update.Old != "" || update.New == "" {
 			return refuse("a stranded branch can only be created")
 		}
@@ -86,7 +87,14 @@ func (a Attempt) allow(update RefUpdate) error {
 	if err := a.Fence(); err != nil {
 		return refuse("%v", err)
 	}
-	switch own := a.Job.Order.Branch; {
+	order, issue := a.Job.Order, a.Job.Card.Number
+	switch own := order.Branch; {
+	case !order.Kind.Pushes():
+		return refuse("a %s job pushes nothing", order.Kind)
+	case update.Ref == job.CheckpointRef(issue), order.Staged && update.Ref == job.StagingRef(issue):
+		return nil
+	case order.Staged:
+		return refuse("commits here must be signed; this job may push only %s", job.StagingRef(issue))
 	case update.Ref == branchRef(a.Job.Order.Base):
 		return refuse("%s is the base branch; this job may push only %s", a.Job.Order.Base, own)
 	case update.Ref != branchRef(own):
@@ -97,6 +105,11 @@ func (a Attempt) allow(update RefUpdate) error {
 		return refuse("%s has moved since the job was queued", own)
 	}
 	return nil
+}
+
+func (a Attempt) isStranded(ref string) bool {
+	branch, isBranch := strings.CutPrefix(ref, branchRef(""))
+	return isBranch && a.Job.Order.Kind.Pushes() && job.IsStranded(branch, a.Job.Card.Number)
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

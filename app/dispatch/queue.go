@@ -25,6 +25,8 @@ type QueueStore interface {
 	// LoadQueue gives the waiting jobs in the order in which they are served.
 	LoadQueue(ctx context.Context, repo board.RepoID) (load board.Load, waiting []board.Job, err error)
 	OnlineRunners(ctx context.Context) ([]Presence, error)
+	// PreflightFailures gives a repository's, by runner.
+	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
 	// SaveRefusals stores each job's Refusal and marks its card due.
 	SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error
 }
@@ -60,22 +62,26 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
+	failures, err := q.Store.PreflightFailures(ctx, lease.Repo())
+	if err != nil {
+		return time.Time{}, err
+	}
 	for _, presence := range online {
 		if presence.Scope.Covers(load.Repo.Name) {
-			load.Runners = append(load.Runners, presence.Runner)
+			load.Runners = append(load.Runners, board.Runner{Runner: presence.Runner, Preflight: failures[presence.Runner.ID]})
 			again.consider(presence.Until)
 		}
 	}
 	var changed []board.Job
 	for _, candidate := range waiting {
 		refusal := board.Admit(candidate, load, now)
-		if refusal == "" {
+		if !refusal.Refuses() {
 			load.Running = append(load.Running, candidate)
 		}
-		if candidate.LeaseUntil.After(now) {
-			again.consider(candidate.LeaseUntil)
+		if refusal.Until.After(now) {
+			again.consider(refusal.Until)
 		}
-		if refusal != candidate.Refusal {
+		if refusal.Until = (time.Time{}); refusal != candidate.Refusal {
 			candidate.Refusal = refusal
 			changed = append(changed, candidate)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -84,7 +85,7 @@ func (v *visit) checkRunners(_ context.Context, repo board.Repo) Findings {
 		case !presence.Scope.Covers(repo.Name):
 		case runner.Paused != "":
 			unable = append(unable, fmt.Sprintf("%s is paused (%s)", runner.Name, runner.Paused))
-		case !build.Suits(runner):
+		case !build.Suits(board.Runner{Runner: runner}, time.Now()):
 			unable = append(unable, runner.Name+" has no coder that builds")
 		default:
 			able = append(able, runner.Name)

@@ -17,6 +17,8 @@ type Hint struct {
 	Number int `json:"number,omitempty"`
 	// Labels are an issue's, and spare a read of one that is no card.
 	Labels board.Labels `json:"labels,omitempty"`
+	// Commanded is true when a comment on the issue may be a command.
+	Commanded bool `json:"commanded,omitempty"`
 	// Branch is a ref's name, or the head of a pull request.
 	Branch string  `json:"branch,omitempty"`
 	Commit job.SHA `json:"commit,omitempty"`

@@ -34,6 +34,12 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
+// Unstarted reports whether the job was given back before it could really
+// begin, which spends no run.
+func (r Result) Unstarted() bool {
+	return r.Failure != nil && (r.Failure.Class == Unavailable || r.Failure.Class == PreflightFailed)
+}
+
 // Disposition is the coder's word on one requirement.
 type Disposition struct {
 	ID    string           `json:"id"`

@@ -17,24 +17,29 @@ import (
 type CardStore interface {
 	// LoadCard gives a card with only its key when none is stored.
 	LoadCard(ctx context.Context, key board.Key) (Stored, error)
-	// CommitCard stores all of a decision or, without the lease, none of it.
+	// CommitCard stores all of a decision or none of it: without the lease, or with
+	// ErrSlotTaken.
 	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
+	answerStore
 }
 
 // Stored is what the store knows about a card.
 type Stored struct {
-	Repo board.Repo
-	Card board.Card
-	Job  *board.Job
+	Repo     board.Repo
+	Card     board.Card
+	Job      *board.Job
+	Requests []board.Request
+	// Slots says which other card holds each base's merge slot.
+	Slots map[string]int
 }
 
 // CardHost is GitHub as a pass over a card needs it.
 type CardHost interface {
 	// ReadCard takes an empty base for the default branch.
-	ReadCard(ctx context.Context, repo board.Repo, key board.Key, base string) (Reading, error)
-	CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error)
+	ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (Reading, error)
 	Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error)
+	answerHost
 }
 
 // Reading is one consistent look at a card on GitHub.
@@ -50,8 +55,10 @@ type Reading struct {
 type Cards struct {
 	Store  CardStore
 	GitHub CardHost
-	Now    func() time.Time
-	Log    *slog.Logger
+	// Polling is true without webhooks, which alone tell of GitHub's own dependencies.
+	Polling bool
+	Now     func() time.Time
+	Log     *slog.Logger
 }
 
 // refusalRetries is how often a refused call is repeated unasked.
@@ -64,8 +71,10 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 		return time.Time{}, err
 	}
 	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card}
-	again, err := pass.run(ctx, stored.Job)
-	if errors.Is(err, ErrOutOfReach) {
+	again, err := pass.run(ctx, stored)
+	if errors.Is(err, ErrSlotTaken) {
+		return c.Now(), nil
+	} else if errors.Is(err, ErrOutOfReach) {
 		err = errors.Join(err, c.Store.MarkDue(ctx, due.Installation(stored.Repo.Installation)))
 	}
 	if err != nil {
@@ -84,23 +93,32 @@ type cardPass struct {
 
 func (p *cardPass) name() string { return fmt.Sprintf("%s#%d", p.repo.Name, p.card.Number) }
 
-func (p *cardPass) run(ctx context.Context, open *board.Job) (time.Time, error) {
-	facts, rules, err := p.read(ctx)
+func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
+	decision, err := p.decide(ctx, stored)
 	if refusal, refused := errors.AsType[*Refusal](err); refused && p.card.Lane != "" {
-		return p.settle(ctx, p.card, refusedTo("read the issue", refusal), time.Time{})
-	} else if err != nil {
+		return p.settle(ctx, p.card, board.Refused("read the issue", refusal.Message), time.Time{})
+	} else if err != nil || decision.Card.Lane == "" {
 		return time.Time{}, p.giveUpOnRefusal(err)
-	}
-	facts.Job = open
-
-	decision := board.Decide(p.card, facts, rules, p.Now())
-	if decision.Card.Lane == "" {
-		return time.Time{}, nil
 	}
 	if err := p.commit(ctx, decision); err != nil {
 		return time.Time{}, err
 	}
 	return p.write(ctx, decision)
+}
+
+// decide asks the board, and again for as long as it has questions. Each is
+// answered once, so that ends.
+func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, error) {
+	facts, rules, err := p.read(ctx)
+	facts.Job, facts.Requests, facts.Slots = stored.Job, stored.Requests, stored.Slots
+	for err == nil {
+		decision := board.Decide(p.card, facts, rules, p.Now())
+		if !decision.Questions.Any() {
+			return decision, nil
+		}
+		err = p.answer(ctx, decision.Questions, &facts)
+	}
+	return board.Decision{}, err
 }
 
 // read gathers the facts. The policy comes with them, so that no card is
@@ -112,7 +130,7 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 		return facts, rules, nil
 	}
 	base := rules.Base
-	reading, err := p.GitHub.ReadCard(ctx, p.repo, p.card.Key, base)
+	reading, err := p.GitHub.ReadCard(ctx, p.repo, p.card, base)
 	if err != nil {
 		return facts, rules, err
 	}
@@ -124,23 +142,16 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 		}
 	}
 	if rules.Base != base {
-		if reading, err = p.GitHub.ReadCard(ctx, p.repo, p.card.Key, rules.Base); err != nil {
+		if reading, err = p.GitHub.ReadCard(ctx, p.repo, p.card, rules.Base); err != nil {
 			return facts, rules, err
 		}
 	}
 	facts.Issue, facts.Pull, facts.Base, facts.Branch = reading.Issue, reading.Pull, reading.Base, reading.Branch
-
-	facts.Writers = map[board.Login]bool{}
-	for _, who := range board.Unvetted(p.card, facts, rules) {
-		if facts.Writers[who], err = p.GitHub.CanWrite(ctx, p.repo, who); err != nil {
-			return facts, rules, err
-		}
-	}
 	return facts, rules, nil
 }
 
 func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
-	if decision.Retire == 0 && decision.Queue == nil && reflect.DeepEqual(decision.Card, p.card) {
+	if decision.Retire == 0 && decision.Queue == nil && len(decision.Handled) == 0 && reflect.DeepEqual(decision.Card, p.card) {
 		return nil
 	}
 	if err := p.Store.CommitCard(ctx, p.lease, decision); err != nil {
@@ -156,22 +167,30 @@ func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
 // write sends a decision's writes. A refusal does not stop those after it, so
 // the status comment can still tell of it.
 func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
-	card, again, trouble := decision.Card, decision.Again, ""
+	card, again, trouble, moved := decision.Card, decision.Again, "", false
 	for _, write := range decision.Writes {
-		receipt, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
-			if trouble == "" {
-				trouble = refusedTo(write.Purpose(), refusal)
-			}
+		if moved && board.Displays(write) {
 			continue
-		} else if err != nil {
+		}
+		receipt, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
+		refusal, refused := errors.AsType[*Refusal](err)
+		switch {
+		case err == nil:
+			card, moved = card.Confirm(write, receipt, p.Now()), moved || board.MovesCard(write)
+		case refused:
+			p.Log.Warn("write refused", "card", p.name(), "to", write.Purpose(), "error", refusal)
+			var goesOn bool
+			if card, goesOn = card.Refuse(write, refusal.Message, p.Now()); goesOn {
+				moved = true
+			} else if trouble == "" {
+				trouble = board.Refused(write.Purpose(), refusal.Message)
+			}
+		default:
 			return again, errors.Join(fmt.Errorf("%s: %w", write.Purpose(), err), p.commit(ctx, board.Decision{Card: card}))
 		}
-		card = card.Confirm(write, receipt)
-		if board.MovesCard(write) {
-			again = p.Now()
-			break
-		}
+	}
+	if moved {
+		again = p.Now()
 	}
 	return p.settle(ctx, card, trouble, again)
 }
@@ -180,7 +199,9 @@ func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Tim
 func (p *cardPass) settle(ctx context.Context, card board.Card, trouble string, again time.Time) (time.Time, error) {
 	// Only trouble that comes or goes is worth a pass at once: its wording may vary for ever.
 	news := (trouble == "") != (card.Trouble == "")
-	card.Trouble = trouble
+	if card.Trouble = trouble; trouble != "" {
+		card.Slot = ""
+	}
 	if err := p.commit(ctx, board.Decision{Card: card}); err != nil {
 		return again, err
 	}
@@ -201,8 +222,4 @@ func (p *cardPass) giveUpOnRefusal(err error) error {
 		return nil
 	}
 	return err
-}
-
-func refusedTo(purpose string, refusal *Refusal) string {
-	return fmt.Sprintf("GitHub refused to %s: %s", purpose, refusal.Message)
 }

@@ -13,3 +13,6 @@ var ErrOutOfReach = errors.New("the repository is out of the installation's reac
 type Refusal struct{ Message string }
 
 func (r *Refusal) Error() string { return r.Message }
+
+// ErrSlotTaken means that another card took the merge slot since this one was read.
+var ErrSlotTaken = errors.New("another card holds the merge slot")

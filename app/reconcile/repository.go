@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -13,7 +14,9 @@ import (
 // Cursor is how far a repository's changes have been read. The zero Cursor has
 // read nothing.
 type Cursor struct {
-	Since time.Time `json:"since,omitzero"`
+	// Listed is true once the issues with the present entry labels have been found.
+	Listed bool      `json:"listed,omitempty"`
+	Since  time.Time `json:"since,omitzero"`
 	// Seen holds the issues listed after Since that need no second hint, with
 	// the time of their last change.
 	Seen map[int]time.Time `json:"seen,omitempty"`
@@ -31,9 +34,9 @@ type Watch struct {
 type RepositoryStore interface {
 	due.Sink
 	LoadRepository(ctx context.Context, id board.RepoID) (Tracked, error)
-	// SavePolicy also forgets the cursor, since other labels may now make cards,
-	// and marks the repository's labels, queue and unfinished cards due.
-	SavePolicy(ctx context.Context, lease due.Lease, repo board.Repo, watch Watch) error
+	// SavePolicy also saves the cursor, and marks the repository's labels, queue
+	// and unfinished cards due.
+	SavePolicy(ctx context.Context, lease due.Lease, repo Tracked, watch Watch) error
 	SaveCursor(ctx context.Context, lease due.Lease, cursor Cursor) error
 	// MarkActiveCards marks the unblocked cards that are being built or reviewed.
 	MarkActiveCards(ctx context.Context, id board.RepoID) error
@@ -57,8 +60,8 @@ type PolicyHost interface {
 // RepositoryHost is GitHub as a pass over a repository needs it.
 type RepositoryHost interface {
 	PolicyHost
-	// Changes hints at what has changed since a cursor. From the zero Cursor it
-	// hints at every open issue with one of the entry labels.
+	// Changes hints at what has changed since a cursor. Unless that is Listed, it
+	// also hints at every open issue with one of the entry labels.
 	Changes(ctx context.Context, repo board.Repo, entry board.Labels, from Cursor) ([]due.Hint, Cursor, error)
 	CreateMissingLabels(ctx context.Context, repo board.Repo, labels []board.LabelDefinition) error
 }
@@ -100,12 +103,12 @@ func (r *Repositories) readPolicy(ctx context.Context, lease due.Lease, repo *Tr
 			return err
 		}
 	}
-	repo.Policy.Own, repo.Cursor = text, Cursor{}
+	repo.Policy.Own, repo.Cursor.Listed = text, false // Other labels may now make cards.
 	rules, problems := repo.Rules()
 	if len(problems) == 0 {
 		repo.ValidPolicy = repo.Policy
 	}
-	return r.Store.SavePolicy(ctx, lease, repo.Repo, Watch{Labels: board.EntryLabels(rules), Base: rules.Base})
+	return r.Store.SavePolicy(ctx, lease, *repo, Watch{Labels: board.EntryLabels(rules), Base: rules.Base})
 }
 
 func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tracked) error {
@@ -117,7 +120,7 @@ func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tr
 	if err := r.Store.Accept(ctx, hints...); err != nil {
 		return err
 	}
-	if !cursor.Since.Equal(repo.Cursor.Since) || len(hints) > 0 {
+	if !reflect.DeepEqual(cursor, repo.Cursor) {
 		if err := r.Store.SaveCursor(ctx, lease, cursor); err != nil {
 			return err
 		}

@@ -33,6 +33,7 @@ type Config struct {
 
 // App calls GitHub. All that it keeps is a cache.
 type App struct {
+	id      int64
 	urls    URLs
 	api     *url.URL
 	now     func() time.Time
@@ -61,7 +62,7 @@ func New(config Config) (*App, error) {
 	network.MaxIdleConnsPerHost = 16
 	signing := ghinstallation.NewAppsTransportFromPrivateKey(network, config.AppID, key)
 	return &App{
-		urls: config.URLs, api: api, now: config.Now, network: network,
+		id: config.AppID, urls: config.URLs, api: api, now: config.Now, network: network,
 		asApp:         &judge{next: signing, limits: &limits{now: config.Now}},
 		installations: map[board.InstallationID]*installation{},
 	}, nil
@@ -71,6 +72,7 @@ func New(config Config) (*App, error) {
 type client struct {
 	*rest.Client
 	graph *githubv4.Client
+	appID int64
 }
 
 func (a *App) newClient(transport http.RoundTripper) client {
@@ -79,7 +81,7 @@ func (a *App) newClient(transport http.RoundTripper) client {
 		// A redirect may lead off GitHub, where the token must not go.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	c := client{Client: rest.NewClient(web), graph: githubv4.NewEnterpriseClient(a.urls.GraphQL, web)}
+	c := client{Client: rest.NewClient(web), graph: githubv4.NewEnterpriseClient(a.urls.GraphQL, web), appID: a.id}
 	c.BaseURL = a.api
 	return c
 }

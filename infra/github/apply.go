@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 
 	rest "github.com/google/go-github/v62/github"
 
@@ -19,42 +17,95 @@ import (
 // and the next one reads them again.
 var errOvertaken = errors.New("GitHub has moved on since the card was read")
 
+// writer makes the writes for one card.
+type writer struct {
+	client
+	repo        board.Repo
+	owner, name string
+	issue       int
+}
+
 // Apply makes one write for a card. Finding it already made is no error.
-func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error) {
-	c := a.clientFor(repo.Installation)
-	owner, name := place(repo)
-	later := deferrable(ctx)
-	var err error
-	switch w := write.(type) {
-	case board.OpenPull:
-		return c.openPull(ctx, repo, w)
-	case board.DescribePull:
-		_, _, err = c.PullRequests.Edit(later, owner, name, w.Number, &rest.PullRequest{Title: &w.Title, Body: &w.Body})
-	case board.CloseIssue:
-		_, _, err = c.Issues.Edit(ctx, owner, name, key.Number, &rest.IssueRequest{State: new("closed"), StateReason: new("completed")})
-	case board.DeleteBranch:
-		_, err = c.Git.DeleteRef(later, owner, name, "heads/"+w.Name)
-		if says(err, "Reference does not exist") {
-			err = nil
-		}
+func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (receipt board.Receipt, err error) {
+	w := writer{client: a.clientFor(repo.Installation), repo: repo, issue: key.Number}
+	w.owner, w.name = place(repo)
+	if !board.MovesCard(write) {
+		ctx = deferrable(ctx)
+	}
+	switch write := write.(type) {
+	case board.Approve:
+		err = w.addLabels(ctx, board.Labels{write.Label})
 	case board.AddLabels:
-		// go-github sends a bare list, which GitHub's description no longer has.
-		err = send(later, c, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", repo.Name, key.Number), map[string]board.Labels{"labels": w.Names})
+		err = w.addLabels(ctx, write.Names)
 	case board.RemoveLabel:
-		_, err = c.Issues.RemoveLabelForIssue(later, owner, name, key.Number, url.PathEscape(w.Name))
+		_, err = w.Issues.RemoveLabelForIssue(ctx, w.owner, w.name, w.issue, url.PathEscape(write.Name))
 		err = unlessGone(err, nil)
+	case board.CloseIssue:
+		err = w.closeIssue(ctx, write)
 	case board.PostComment:
-		_, _, err = c.Issues.CreateComment(later, owner, name, w.On, &rest.IssueComment{Body: &w.Body})
+		_, _, err = w.Issues.CreateComment(ctx, w.owner, w.name, write.On, &rest.IssueComment{Body: &write.Body})
 	case board.EditComment:
-		_, _, err = c.Issues.EditComment(later, owner, name, int64(w.ID), &rest.IssueComment{Body: &w.Body})
+		_, _, err = w.Issues.EditComment(ctx, w.owner, w.name, int64(write.ID), &rest.IssueComment{Body: &write.Body})
 		err = unlessGone(err, errOvertaken)
 	case board.DeleteComment:
-		_, err = c.Issues.DeleteComment(later, owner, name, int64(w.ID))
+		_, err = w.Issues.DeleteComment(ctx, w.owner, w.name, int64(write.ID))
 		err = unlessGone(err, nil)
+	case board.React:
+		_, _, err = w.Reactions.CreateIssueCommentReaction(ctx, w.owner, w.name, int64(write.Comment), string(write.Reaction))
+		err = unlessGone(err, nil)
+
+	case board.OpenPull:
+		receipt.Pull, err = w.openPull(ctx, write)
+	case board.DescribePull:
+		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{Title: &write.Title, Body: &write.Body})
+	case board.ClosePull:
+		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{State: new("closed")})
+	case board.MarkReady:
+		err = w.markReady(ctx, write)
+	case board.Reply:
+		err = w.reply(ctx, write)
+	case board.RequestReview:
+		err = w.requestReview(ctx, write)
+	case board.Rerun:
+		_, err = w.Actions.RerunFailedJobsByID(ctx, w.owner, w.name, write.Run)
+	case board.PostCheck:
+		err = w.postCheck(ctx, write)
+	case board.UpdateBranch:
+		err = w.updateBranch(ctx, write)
+	case board.Merge:
+		err = w.merge(ctx, write)
+	case board.Enqueue:
+		err = w.enqueue(ctx, write)
+	case board.Dequeue:
+		err = w.dequeue(ctx, write)
+
+	case board.SignCommit:
+		receipt.Commit, err = w.signCommit(ctx, write)
+	case board.SetAside:
+		receipt.Commit, err = w.setAside(ctx, write)
+	case board.DeleteBranch:
+		err = w.deleteRef(ctx, heads+write.Name)
+	case board.DeleteRef:
+		err = w.deleteRef(ctx, write.Name)
 	default:
 		err = fmt.Errorf("no call is known for %T", write)
 	}
-	return board.Receipt{}, err
+	return receipt, err
+}
+
+// addLabels sends an object, where go-github sends a bare list that GitHub's
+// description no longer has.
+func (w writer) addLabels(ctx context.Context, names board.Labels) error {
+	return send(ctx, w.client, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", w.repo.Name, w.issue), map[string]board.Labels{"labels": names})
+}
+
+func (w writer) closeIssue(ctx context.Context, write board.CloseIssue) error {
+	reason := "completed"
+	if write.NotPlanned {
+		reason = "not_planned"
+	}
+	_, _, err := w.Issues.Edit(ctx, w.owner, w.name, w.issue, &rest.IssueRequest{State: new("closed"), StateReason: &reason})
+	return err
 }
 
 // unlessGone replaces a 404.
@@ -68,44 +119,4 @@ func unlessGone(err, instead error) error {
 // says reports whether err is a 422, which GitHub tells apart by text alone.
 func says(err error, text string) bool {
 	return hasStatus(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), text)
-}
-
-func (c client) openPull(ctx context.Context, repo board.Repo, w board.OpenPull) (board.Receipt, error) {
-	owner, name := place(repo)
-	pull, _, err := c.PullRequests.Create(ctx, owner, name, &rest.NewPullRequest{Title: &w.Title, Body: &w.Body, Head: &w.Branch, Base: &w.Base, Draft: &w.Draft})
-	switch {
-	case says(err, "A pull request already exists"):
-		return board.Receipt{}, errOvertaken
-	case w.Draft && says(err, "Draft pull requests are not supported"):
-		w.Draft = false
-		return c.openPull(ctx, repo, w)
-	}
-	return board.Receipt{Pull: pull.GetNumber()}, err
-}
-
-// CreateMissingLabels leaves a label that exists, in any letter case, as it is.
-func (a *App) CreateMissingLabels(ctx context.Context, repo board.Repo, wanted []board.LabelDefinition) error {
-	ctx = deferrable(ctx)
-	c := a.clientFor(repo.Installation)
-	owner, name := place(repo)
-	existing, err := pages(func(page rest.ListOptions) ([]*rest.Label, *rest.Response, error) {
-		return c.Issues.ListLabels(ctx, owner, name, &page)
-	})
-	if err != nil {
-		return err
-	}
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(label board.LabelDefinition) bool {
-		return slices.ContainsFunc(existing, func(has *rest.Label) bool { return strings.EqualFold(has.GetName(), label.Name) })
-	})
-	if !a.installation(repo.Installation).chores.AllowN(a.now(), len(missing)) {
-		return postponed(a.now().Add(5*time.Minute), "labels are created a few repositories at a time")
-	}
-	for _, label := range missing {
-		_, _, err := c.Issues.CreateLabel(ctx, owner, name, &rest.Label{Name: &label.Name, Color: &label.Color, Description: &label.Description})
-		// A 422 is a label that was made meanwhile, as adding one to an issue does.
-		if err != nil && !hasStatus(err, http.StatusUnprocessableEntity) {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,44 +3,32 @@ package github
 import (
 	"cmp"
 	"context"
-	"net/http"
-	"net/url"
-	"slices"
-	"time"
 
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/reconcile"
 )
 
-type pullNode struct {
-	Number            int
-	State             board.PullState
-	IsDraft           bool
-	IsCrossRepository bool
-	ViewerDidAuthor   bool
-	HeadRefOid        job.SHA
-	ClosedAt          *time.Time
-}
-
 // ReadCard reads an issue with its history, its branch, its pull request and
 // the policy in one query, so that the text and who edited it cannot disagree.
-func (a *App) ReadCard(ctx context.Context, repo board.Repo, key board.Key, base string) (reconcile.Reading, error) {
+func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (reconcile.Reading, error) {
 	var query struct {
 		Repository *struct {
 			repoIdentity
 			Policy           *policyNode `graphql:"object(expression: $policy)"`
 			DefaultBranchRef *refNode
-			Base             *refNode             `graphql:"base: ref(qualifiedName: $baseRef)"`
-			Branch           *refNode             `graphql:"branch: ref(qualifiedName: $branchRef)"`
-			Issue            *issueNode           `graphql:"issue(number: $number)"`
-			Pulls            connection[pullNode] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
+			Base             *refNode                `graphql:"base: ref(qualifiedName: $baseRef)"`
+			Branch           *refNode                `graphql:"branch: ref(qualifiedName: $branchRef)"`
+			Issue            *issueNode              `graphql:"issue(number: $number)"`
+			Pulls            connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
+			Pull             *pullNode               `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
 	}
+	key := card.Key
 	variables := variablesOf(repo)
+	variables["pull"], variables["hasPull"] = githubv4.Int(card.Pull), githubv4.Boolean(card.Pull != 0)
 	variables["number"] = githubv4.Int(key.Number)
 	variables["policy"] = githubv4.String("HEAD:" + policy.Path)
 	variables["baseRef"] = githubv4.String("refs/heads/" + cmp.Or(base, "HEAD"))
@@ -62,50 +50,23 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, key board.Key, base
 	if found.Issue == nil {
 		return reading, nil
 	}
-	var err error
-	if reading.Issue, err = c.completeIssue(ctx, repo, key.Number, found.Issue); err != nil {
+	bot, err := a.readBot(ctx)
+	if err != nil {
 		return reading, err
 	}
-	reading.Pull, err = c.choosePull(ctx, repo, key, found.Pulls)
-	return reading, err
-}
+	if reading.Issue, err = c.completeIssue(ctx, found.Issue, bot); err != nil {
+		return reading, err
+	}
 
-var pullPrecedence = map[board.PullState]int{board.PullClosed: 0, board.PullOpen: 1, board.PullMerged: 2}
-
-// choosePull passes over forks, where anyone can give a branch the card's name.
-func (c client) choosePull(ctx context.Context, repo board.Repo, key board.Key, first connection[pullNode]) (*board.Pull, error) {
-	pulls, err := first.all(func(after *githubv4.String) (connection[pullNode], error) {
-		var query struct {
-			Repository struct {
-				Pulls connection[pullNode] `graphql:"pullRequests(headRefName: $branch, first: 100, after: $after)"`
-			} `graphql:"repository(owner: $owner, name: $name)"`
+	number, err := c.choosePull(ctx, repo, key, found.Pulls)
+	if err != nil || number == 0 {
+		return reading, err
+	}
+	if found.Pull == nil || found.Pull.Number != number {
+		if found.Pull, err = c.readPull(ctx, repo, number); err != nil {
+			return reading, err
 		}
-		variables := variablesOf(repo)
-		variables["branch"], variables["after"] = githubv4.String(key.Branch()), after
-		err := c.graph.Query(ctx, &query, variables)
-		return query.Repository.Pulls, err
-	})
-	pulls = slices.DeleteFunc(pulls, func(pull pullNode) bool { return pull.IsCrossRepository })
-	if err != nil || len(pulls) == 0 {
-		return nil, err
 	}
-	chosen := slices.MaxFunc(pulls, func(a, b pullNode) int {
-		return cmp.Or(pullPrecedence[a.State]-pullPrecedence[b.State], a.Number-b.Number)
-	})
-	pull := &board.Pull{Number: chosen.Number, State: chosen.State, Draft: chosen.IsDraft, Head: chosen.HeadRefOid, Ours: chosen.ViewerDidAuthor}
-	if chosen.ClosedAt != nil {
-		pull.ClosedAt = *chosen.ClosedAt
-	}
-	return pull, nil
-}
-
-// CanWrite reports whether a person has write access or more.
-func (a *App) CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error) {
-	owner, name := place(repo)
-	level, _, err := a.clientFor(repo.Installation).Repositories.GetPermissionLevel(ctx, owner, name, url.PathEscape(string(who)))
-	if hasStatus(err, http.StatusNotFound) {
-		return false, nil
-	}
-	// Here maintain shows as write, and triage as read.
-	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+	reading.Pull, err = c.completePull(ctx, found.Pull)
+	return reading, err
 }

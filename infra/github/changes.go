@@ -3,6 +3,9 @@ package github
 import (
 	"context"
 	"net/http"
+	"path"
+	"slices"
+	"strconv"
 	"time"
 
 	rest "github.com/google/go-github/v62/github"
@@ -10,6 +13,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/spec"
 )
 
 // overlap is how far back each poll reaches, for changes that GitHub lists late.
@@ -19,9 +23,19 @@ const overlap = time.Minute
 // cursor. The cursor moves only when something has, so an idle poll repeats its
 // URL and is answered with a free 304.
 func (a *App) Changes(ctx context.Context, repo board.Repo, entry board.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
-	if from.Since.IsZero() {
-		return a.labelled(ctx, repo, entry)
+	if from.Listed {
+		return a.changedSince(ctx, repo, entry, from)
 	}
+	hints, listedAt, err := a.labelled(ctx, repo, entry)
+	if from.Listed = true; err != nil || from.Since.IsZero() {
+		from.Since = listedAt.Add(-overlap)
+		return hints, from, err
+	}
+	changed, next, err := a.changedSince(ctx, repo, entry, from)
+	return append(hints, changed...), next, err
+}
+
+func (a *App) changedSince(ctx context.Context, repo board.Repo, entry board.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	// Newest first: an issue that changes while the pages are read then repeats
 	// one, where the other order would skip one.
 	issues, listedAt, err := a.listIssues(polling(ctx), repo, rest.IssueListByRepoOptions{State: "all", Since: from.Since, Sort: "updated", Direction: "desc"})
@@ -29,35 +43,60 @@ func (a *App) Changes(ctx context.Context, repo board.Repo, entry board.Labels, 
 		return nil, from, err
 	}
 	var hints []due.Hint
-	next := reconcile.Cursor{Since: listedAt.Add(-overlap), Seen: map[int]time.Time{}}
+	commented := false
+	next := reconcile.Cursor{Listed: true, Since: listedAt.Add(-overlap), Seen: map[int]time.Time{}}
 	for _, issue := range issues {
 		number, changed := issue.GetNumber(), issue.GetUpdatedAt().Time
 		if !from.Seen[number].Equal(changed) {
-			hints = append(hints, hintAt(repo, issue))
+			hint := hintAt(repo, issue)
+			hints = append(hints, hint)
+			commented = commented || hint.About == due.AboutIssue && issue.GetComments() > 0 && !slices.ContainsFunc(entry, hint.Labels.Has)
 		}
 		// Times are whole seconds, so one that is not over may hide another change.
 		if changed.Before(listedAt) && !changed.Before(next.Since) {
 			next.Seen[number] = changed
 		}
 	}
-	return hints, next, nil
+	if commented {
+		err = a.findCommands(ctx, repo, from.Since, hints)
+	}
+	return hints, next, err
+}
+
+// findCommands flags the hints at issues that a new comment may make cards.
+func (a *App) findCommands(ctx context.Context, repo board.Repo, since time.Time, hints []due.Hint) error {
+	owner, name := place(repo)
+	comments, err := pages(func(page rest.ListOptions) ([]*rest.IssueComment, *rest.Response, error) {
+		const everyIssue = 0
+		return a.clientFor(repo.Installation).Issues.ListComments(deferrable(ctx), owner, name, everyIssue, &rest.IssueListCommentsOptions{Since: &since, ListOptions: page})
+	})
+	commanded := map[string]bool{}
+	for _, comment := range comments {
+		if spec.MayCommand(comment.GetBody()) {
+			commanded[path.Base(comment.GetIssueURL())] = true
+		}
+	}
+	for i, hint := range hints {
+		hints[i].Commanded = commanded[strconv.Itoa(hint.Number)]
+	}
+	return err
 }
 
 // labelled finds the cards of a repository without reading its other issues.
-func (a *App) labelled(ctx context.Context, repo board.Repo, entry board.Labels) (hints []due.Hint, next reconcile.Cursor, err error) {
+func (a *App) labelled(ctx context.Context, repo board.Repo, entry board.Labels) (hints []due.Hint, firstListedAt time.Time, err error) {
 	for _, label := range entry {
 		issues, listedAt, err := a.listIssues(deferrable(ctx), repo, rest.IssueListByRepoOptions{State: "open", Labels: []string{label}})
 		if err != nil {
-			return nil, reconcile.Cursor{}, err
+			return nil, listedAt, err
 		}
-		if next.Since.IsZero() {
-			next.Since = listedAt.Add(-overlap)
+		if firstListedAt.IsZero() {
+			firstListedAt = listedAt
 		}
 		for _, issue := range issues {
 			hints = append(hints, hintAt(repo, issue))
 		}
 	}
-	return hints, next, nil
+	return hints, firstListedAt, nil
 }
 
 // listIssues also gives the time of the listing by GitHub's clock, which is the

@@ -8,13 +8,16 @@ import (
 	"sync"
 )
 
-type pollKey struct{}
+type repeatedKey struct{}
 
-// polling marks the calls that are repeated on a timer. They are made
-// conditionally, because a 304 costs no quota, and they can wait.
-func polling(ctx context.Context) context.Context {
-	return context.WithValue(deferrable(ctx), pollKey{}, true)
+// repeated marks the calls that are made again and again. They are made
+// conditionally, because a 304 costs no quota.
+func repeated(ctx context.Context) context.Context {
+	return context.WithValue(ctx, repeatedKey{}, true)
 }
+
+// polling marks the calls that are repeated on a timer, and can wait.
+func polling(ctx context.Context) context.Context { return repeated(deferrable(ctx)) }
 
 // conditional answers a poll from its last answer when GitHub says that nothing
 // has changed. It keeps one answer per page of a path, so a moving cursor does
@@ -32,7 +35,7 @@ type answer struct {
 }
 
 func (c *conditional) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodGet || request.Context().Value(pollKey{}) == nil {
+	if request.Method != http.MethodGet || request.Context().Value(repeatedKey{}) == nil {
 		return c.next.RoundTrip(request)
 	}
 	key := page{request.URL.Path, request.URL.Query().Get("page")}

@@ -1,6 +1,10 @@
 package github
 
 import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -8,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
 )
 
 // variables are those of a GraphQL operation; githubv4 reads their types.
@@ -72,10 +77,14 @@ type connection[Node any] struct {
 // maxPages bounds what one connection can cost, at 100 nodes a page.
 const maxPages = 30
 
-// all returns all the nodes, asking next for each page after the first.
+// all returns all the nodes, asking next for each page after the first. Too many
+// is a refusal: what was cut off could be a red check or a request for changes.
 func (c connection[Node]) all(next func(after *githubv4.String) (connection[Node], error)) ([]Node, error) {
 	nodes := c.Nodes
-	for page := 1; c.PageInfo.HasNextPage && page < maxPages; page++ {
+	for page := 1; c.PageInfo.HasNextPage; page++ {
+		if page == maxPages {
+			return nil, &reconcile.Refusal{Message: fmt.Sprintf("it has a list of over %d comments, reviews or checks", len(nodes))}
+		}
 		var err error
 		if c, err = next(c.PageInfo.EndCursor); err != nil {
 			return nil, err
@@ -83,6 +92,55 @@ func (c connection[Node]) all(next func(after *githubv4.String) (connection[Node
 		nodes = append(nodes, c.Nodes...)
 	}
 	return nodes, nil
+}
+
+// remaining completes the connection at a dotted path below a node.
+func remaining[Node any](ctx context.Context, c client, id board.NodeID, nodeType, path string, first connection[Node]) ([]Node, error) {
+	selection := append([]string{"node(id: $id)", "... on " + nodeType}, strings.Split(path+"(first: 100, after: $after)", ".")...)
+	return first.all(func(after *githubv4.String) (connection[Node], error) {
+		pages, err := queryEach[connection[Node]](ctx, c, variables{"id": string(id), "after": after}, selection)
+		if err != nil {
+			return connection[Node]{}, err
+		}
+		return pages[0], nil
+	})
+}
+
+// queryEach asks in one query for a Leaf at the end of each chain of fields.
+// githubv4 makes its query from a type, so the type is made here.
+func queryEach[Leaf any](ctx context.Context, c client, variables variables, selections ...[]string) ([]Leaf, error) {
+	if len(selections) == 0 {
+		return nil, nil
+	}
+	field := func(name, selects string, of reflect.Type) reflect.StructField {
+		return reflect.StructField{Name: name, Type: of, Tag: reflect.StructTag(fmt.Sprintf("graphql:%q", selects))}
+	}
+	var aliases []reflect.StructField
+	for i, selection := range selections {
+		nested := reflect.TypeFor[Leaf]()
+		for _, selects := range slices.Backward(selection[1:]) {
+			nested = reflect.StructOf([]reflect.StructField{field("Next", selects, nested)})
+		}
+		aliases = append(aliases, field(fmt.Sprint("Alias", i), fmt.Sprintf("alias%d: %s", i, selection[0]), nested))
+	}
+	query := reflect.New(reflect.StructOf(aliases))
+	if err := c.graph.Query(ctx, query.Interface(), variables); err != nil {
+		return nil, err
+	}
+	leaves := make([]Leaf, len(selections))
+	for i, selection := range selections {
+		leaves[i] = query.Elem().Field(i).FieldByIndex(make([]int, len(selection)-1)).Interface().(Leaf)
+	}
+	return leaves, nil
+}
+
+type labelNodes struct{ Nodes []struct{ Name string } }
+
+func (l labelNodes) names() (names board.Labels) {
+	for _, label := range l.Nodes {
+		names = append(names, label.Name)
+	}
+	return names
 }
 
 // bigInt is GraphQL's BigInt, which comes as a string.

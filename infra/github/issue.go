@@ -11,13 +11,14 @@ import (
 )
 
 type issueNode struct {
+	ID           board.NodeID
 	Title, Body  string
 	State        githubv4.IssueState
 	CreatedAt    time.Time
 	LastEditedAt *time.Time
 	Author       *actor
 	Editor       *actor
-	Labels       struct{ Nodes []struct{ Name string } } `graphql:"labels(first: 100)"`
+	Labels       labelNodes `graphql:"labels(first: 100)"`
 	Edits        struct {
 		TotalCount int
 		Nodes      []struct {
@@ -47,44 +48,16 @@ type issueNode struct {
 	Comments connection[commentNode] `graphql:"comments(first: 100)"`
 }
 
-type commentNode struct {
-	ID              bigInt `graphql:"fullDatabaseId"`
-	Body            string
-	ViewerDidAuthor bool
-}
-
-func (n commentNode) fact() board.Comment {
-	return board.Comment{ID: board.CommentID(n.ID), Body: n.Body, Ours: n.ViewerDidAuthor}
-}
-
-func (c client) completeIssue(ctx context.Context, repo board.Repo, number int, node *issueNode) (*board.Issue, error) {
-	issue := &board.Issue{Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt}
-	for _, label := range node.Labels.Nodes {
-		issue.Labels = append(issue.Labels, label.Name)
-	}
+func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
+	issue := &board.Issue{Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt, Labels: node.Labels.names()}
 	for _, item := range node.Labellings.Nodes {
-		event := item.Event
-		issue.Labellings = append(issue.Labellings, board.Labelling{Event: event.ID, Label: event.Label.Name, By: event.Actor.login(), At: event.CreatedAt})
+		event, by := item.Event, item.Event.Actor.login()
+		issue.Labellings = append(issue.Labellings, board.Labelling{Event: event.ID, Label: event.Label.Name, By: by, At: event.CreatedAt, Ours: by.Is(bot)})
 	}
 	node.addBodyEdits(issue)
 	node.addRenames(issue)
-
-	comments, err := node.Comments.all(func(after *githubv4.String) (connection[commentNode], error) {
-		var query struct {
-			Repository struct {
-				Issue struct {
-					Comments connection[commentNode] `graphql:"comments(first: 100, after: $after)"`
-				} `graphql:"issue(number: $number)"`
-			} `graphql:"repository(owner: $owner, name: $name)"`
-		}
-		variables := variablesOf(repo)
-		variables["number"], variables["after"] = githubv4.Int(number), after
-		err := c.graph.Query(ctx, &query, variables)
-		return query.Repository.Issue.Comments, err
-	})
-	for _, comment := range comments {
-		issue.Comments = append(issue.Comments, comment.fact())
-	}
+	comments, err := remaining(ctx, c, node.ID, "Issue", "comments", node.Comments)
+	issue.Comments = commentFacts(comments)
 	return issue, err
 }
 

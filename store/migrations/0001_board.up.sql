@@ -38,6 +38,7 @@ CREATE TABLE cards (
     blocked    TEXT NOT NULL, -- the block's class, or empty
     pull       BIGINT NOT NULL,
     head       TEXT NOT NULL,
+    slot       TEXT NOT NULL, -- the base whose merge slot it holds, or empty
     updated_at BIGINT NOT NULL,
     doc        TEXT NOT NULL,
     PRIMARY KEY (repo_id, number)
@@ -45,6 +46,30 @@ CREATE TABLE cards (
 CREATE INDEX cards_by_lane ON cards (repo_id, lane);
 CREATE INDEX cards_by_pull ON cards (repo_id, pull);
 CREATE INDEX cards_by_head ON cards (repo_id, head);
+CREATE UNIQUE INDEX cards_one_per_slot ON cards (repo_id, slot) WHERE slot <> '';
+
+CREATE TABLE waits (
+    repo_id    BIGINT NOT NULL,
+    number     BIGINT NOT NULL,
+    on_repo_id BIGINT NOT NULL,
+    on_number  BIGINT NOT NULL,
+    PRIMARY KEY (repo_id, number, on_repo_id, on_number)
+);
+CREATE INDEX waits_by_blocker ON waits (on_repo_id, on_number);
+
+CREATE TABLE requests (
+    repo_id    BIGINT NOT NULL,
+    number     BIGINT NOT NULL,
+    key        TEXT NOT NULL,
+    made_at    BIGINT NOT NULL,
+    handled_at BIGINT NOT NULL DEFAULT 0,
+    doc        TEXT NOT NULL,
+    PRIMARY KEY (repo_id, number, key)
+);
+
+CREATE TABLE pauses (
+    repo_id BIGINT PRIMARY KEY -- 0 for every repository
+);
 
 CREATE TABLE events (
     seq     BIGINT PRIMARY KEY, -- in commit order, without gaps
@@ -84,28 +109,52 @@ CREATE TABLE jobs (
     priority    INTEGER NOT NULL,
     opened_at   BIGINT NOT NULL, -- the issue's, for "oldest first"
     queued_at   BIGINT NOT NULL,
-    refusal     TEXT NOT NULL DEFAULT '',
+    refusal     TEXT NOT NULL DEFAULT '{}',
     attempts    INTEGER NOT NULL DEFAULT 0,
     runner_id   TEXT NOT NULL DEFAULT '',
     lease_until BIGINT NOT NULL DEFAULT 0,
     heads       TEXT NOT NULL,
+    checkpoints TEXT NOT NULL,
     base_head   TEXT NOT NULL,
     doc         TEXT NOT NULL
 );
 CREATE UNIQUE INDEX jobs_one_open_per_card ON jobs (repo_id, number)
-    WHERE state IN ('queued', 'running', 'lapsed', 'reported');
+    WHERE number > 0 AND state IN ('queued', 'running', 'lapsed', 'reported');
 CREATE INDEX jobs_by_card ON jobs (repo_id, number, id);
 CREATE INDEX jobs_by_state ON jobs (state, repo_id);
 
 CREATE TABLE attempts (
     job_id      BIGINT NOT NULL REFERENCES jobs (id),
     number      INTEGER NOT NULL,
+    repo_id     BIGINT NOT NULL,
     token_hash  TEXT NOT NULL,
     runner_name TEXT NOT NULL,
     claimed_at  BIGINT NOT NULL,
     reported_at BIGINT NOT NULL DEFAULT 0,
+    runs        INTEGER NOT NULL, -- 1 if it counts against the daily cap
+    cost_usd    DOUBLE PRECISION NOT NULL DEFAULT 0,
     result      TEXT NOT NULL DEFAULT 'null',
     PRIMARY KEY (job_id, number)
+);
+CREATE INDEX attempts_by_day ON attempts (repo_id, claimed_at);
+
+CREATE TABLE transcripts (
+    job_id  BIGINT NOT NULL,
+    attempt INTEGER NOT NULL,
+    number  INTEGER NOT NULL,
+    size    INTEGER NOT NULL, -- of the entry's text, in bytes
+    doc     TEXT NOT NULL,
+    PRIMARY KEY (job_id, attempt, number),
+    FOREIGN KEY (job_id, attempt) REFERENCES attempts (job_id, number)
+);
+
+-- Only those that fail.
+CREATE TABLE preflights (
+    runner_id TEXT NOT NULL,
+    repo_id   BIGINT NOT NULL REFERENCES repos (id),
+    again_at  BIGINT NOT NULL,
+    doc       TEXT NOT NULL,
+    PRIMARY KEY (runner_id, repo_id)
 );
 
 CREATE TABLE tokens (

@@ -20,7 +20,7 @@ import (
 // AttemptPattern matches job.Attempt.Path.
 const AttemptPattern = "/runner/v1/jobs/{job}/attempts/{attempt}"
 
-const maxMessage = 1 << 20
+const maxMessage = 4 << 20
 
 // API serves runners.
 type API struct {
@@ -41,9 +41,19 @@ func (a *API) Register(mux *http.ServeMux) {
 	mux.Handle("POST "+AttemptPattern+job.CredentialPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, _ nothing) (job.Credential, error) {
 		return a.Dispatcher.Credential(ctx, token, id)
 	}))
-	mux.Handle("POST "+AttemptPattern+job.ResultPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, result job.Result) (nothing, error) {
-		return nothing{}, a.Dispatcher.Report(ctx, token, id, result)
+	mux.Handle("POST "+AttemptPattern+job.ResultPath, tell(a, a.Dispatcher.Report))
+	mux.Handle("POST "+AttemptPattern+job.TranscriptPath, tell(a, a.Dispatcher.Transcribe))
+	mux.Handle("POST "+AttemptPattern+job.RescuePath, tell(a, a.Dispatcher.Rescue))
+	mux.Handle("POST "+job.HelloPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, _ nothing) (job.Welcome, error) {
+		return a.Dispatcher.Hello(ctx, token)
 	}))
+}
+
+// tell is a call that gets no message back.
+func tell[In any](a *API, take func(context.Context, access.Token, job.Attempt, In) error) http.HandlerFunc {
+	return call(a, func(ctx context.Context, token access.Token, id job.Attempt, in In) (nothing, error) {
+		return nothing{}, take(ctx, token, id, in)
+	})
 }
 
 // AttemptOf reads the attempt in a request's path. A malformed one is zero,
@@ -93,7 +103,7 @@ func Explain(r *http.Request, err error, log *slog.Logger) (status int, detail s
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge:
-		return http.StatusRequestEntityTooLarge, "the message is over 1 MB"
+		return http.StatusRequestEntityTooLarge, "the message is over 4 MB"
 	case errors.Is(err, dispatch.ErrInvalid):
 		return http.StatusBadRequest, err.Error()
 	case errors.Is(err, access.ErrUnknownToken), errors.Is(err, access.ErrWrongRole):

@@ -3,13 +3,16 @@ package webhook
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/spec"
 )
 
 // delivery holds the few fields of a payload that say where to look.
@@ -36,6 +39,11 @@ type delivery struct {
 		Number int
 		Head   struct{ Ref string }
 	} `json:"pull_request"`
+	Comment      struct{ Body string }
+	BlockedIssue struct{ Number int } `json:"blocked_issue"`
+	MergeGroup   struct {
+		HeadRef string `json:"head_ref"`
+	} `json:"merge_group"`
 	CheckRun   commitEvent `json:"check_run"`
 	CheckSuite commitEvent `json:"check_suite"`
 	SHA        job.SHA
@@ -58,13 +66,18 @@ type event struct {
 }
 
 var events = map[string]event{
-	"issues":        {"opened edited labeled unlabeled closed reopened transferred deleted", (*delivery).aboutIssue, true},
-	"issue_comment": {"created edited deleted", (*delivery).aboutIssue, true},
-	"pull_request":  {"opened edited synchronize closed reopened ready_for_review converted_to_draft", (*delivery).aboutPull, true},
-	"push":          {"", (*delivery).aboutRef, false},
-	"check_run":     {"created completed", (*delivery).aboutCommit, false},
-	"check_suite":   {"completed", (*delivery).aboutCommit, false},
-	"status":        {"", (*delivery).aboutCommit, false},
+	"issues":                      {"opened edited labeled unlabeled closed reopened transferred deleted", (*delivery).aboutIssue, true},
+	"issue_comment":               {"created edited deleted", (*delivery).aboutIssue, true},
+	"pull_request":                {"opened edited synchronize closed reopened ready_for_review converted_to_draft labeled unlabeled review_requested review_request_removed enqueued dequeued", (*delivery).aboutPull, false},
+	"pull_request_review":         {"submitted edited dismissed", (*delivery).aboutPull, true},
+	"pull_request_review_comment": {"created edited deleted", (*delivery).aboutPull, true},
+	"pull_request_review_thread":  {"resolved unresolved", (*delivery).aboutPull, true},
+	"issue_dependencies":          {"blocked_by_added blocked_by_removed", (*delivery).aboutBlockedIssue, false},
+	"merge_group":                 {"checks_requested", (*delivery).aboutMergeGroup, false},
+	"push":                        {"", (*delivery).aboutRef, false},
+	"check_run":                   {"created completed", (*delivery).aboutCommit, false},
+	"check_suite":                 {"completed", (*delivery).aboutCommit, false},
+	"status":                      {"", (*delivery).aboutCommit, false},
 
 	"installation":              {"created deleted suspend unsuspend new_permissions_accepted", (*delivery).aboutInstallation, false},
 	"installation_repositories": {"added removed", (*delivery).aboutInstallation, false},
@@ -88,7 +101,7 @@ func (d *delivery) hint(accounts access.Scope, bot board.Login) (due.Hint, bool)
 	case d.event.hint == nil, d.Installation.ID == 0:
 	case d.event.actions != "" && !slices.Contains(strings.Fields(d.event.actions), d.Action):
 	case owner != "" && !accounts.CoversAccount(owner):
-	case d.event.echoes && bot != "" && d.Sender.Login.Is(bot):
+	case bot != "" && d.Sender.Login.Is(bot) && d.isEcho():
 	default:
 		hint := d.event.hint(d)
 		hint.Installation, hint.Repo = d.Installation.ID, d.Repository.ID
@@ -97,13 +110,36 @@ func (d *delivery) hint(accounts access.Scope, bot board.Login) (due.Hint, bool)
 	return due.Hint{}, false
 }
 
+// isEcho reports whether an action of the App's own is one that the pass which
+// took it has allowed for. A merge, or a branch that GitHub updated, is news.
+func (d *delivery) isEcho() bool {
+	_, ownBranch := board.IssueOfBranch(strings.TrimPrefix(d.Ref, "refs/heads/"))
+	return d.event.echoes || ownBranch || d.PullRequest.Number != 0 && !slices.Contains([]string{"synchronize", "closed", "dequeued"}, d.Action)
+}
+
+func (d *delivery) aboutBlockedIssue() due.Hint {
+	return due.Hint{About: due.AboutIssue, Number: d.BlockedIssue.Number}
+}
+
+var queuedPull = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)
+
+// aboutMergeGroup finds the pull request in the name of the queue's branch, the only place that has it.
+func (d *delivery) aboutMergeGroup() due.Hint {
+	match := queuedPull.FindStringSubmatch(d.MergeGroup.HeadRef)
+	if match == nil {
+		return due.Hint{}
+	}
+	number, _ := strconv.Atoi(match[1])
+	return due.Hint{About: due.AboutPull, Number: number}
+}
+
 func (d *delivery) aboutInstallation() due.Hint { return due.Hint{About: due.AboutInstallation} }
 
 func (d *delivery) aboutIssue() due.Hint {
 	if d.Issue.PullRequest != nil {
 		return due.Hint{About: due.AboutPull, Number: d.Issue.Number}
 	}
-	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number}
+	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number, Commanded: spec.MayCommand(d.Comment.Body)}
 	for _, label := range d.Issue.Labels {
 		hint.Labels = append(hint.Labels, label.Name)
 	}

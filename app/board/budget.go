@@ -1,0 +1,117 @@
+package board
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
+)
+
+// maxVerifications bounds the merged-state runs that do not pass.
+const maxVerifications = 5
+
+// Spent is what a card has used of its budgets.
+type Spent struct {
+	Runs  int       `json:"runs,omitempty"`
+	Usage job.Usage `json:"usage,omitzero"`
+	// Retries counts the transient failures that were tried again unasked.
+	Retries int `json:"retries,omitempty"`
+
+	CIRounds       int `json:"ci_rounds,omitempty"`
+	CommentRounds  int `json:"comment_rounds,omitempty"`
+	ReviewRounds   int `json:"review_rounds,omitempty"`
+	ConflictRounds int `json:"conflict_rounds,omitempty"`
+	// Verifications counts the merged-state runs that were red or gave no verdict.
+	Verifications int `json:"verifications,omitempty"`
+
+	// Tier is the one that failures have made the card climb to, and Previous
+	// how the last coder failed.
+	Tier     job.Tier `json:"tier,omitempty"`
+	Previous string   `json:"previous,omitempty"`
+	// ParkedAt is when a runner last gave a job back unstarted.
+	ParkedAt time.Time `json:"parked_at,omitzero"`
+}
+
+// round is the budget of one kind of round.
+type round struct {
+	used  *int
+	limit int
+	name  string
+}
+
+// roundOf is nil for an order that is no round.
+func (s *Spent) roundOf(order job.Order, budget policy.Budget) *round {
+	switch {
+	case order.Kind == job.Resolve:
+		return &round{&s.ConflictRounds, budget.ConflictRounds, "conflict round"}
+	case order.Kind != job.Fix:
+		return nil
+	case len(order.Feedback.Comments) > 0:
+		return &round{&s.CommentRounds, budget.CommentRounds, "comment round"}
+	case len(order.Feedback.Findings) > 0:
+		return &round{&s.ReviewRounds, budget.ReviewRounds, "review round"}
+	default:
+		return &round{&s.CIRounds, budget.CIRounds, "CI round"}
+	}
+}
+
+// exhausted names the budget that leaves no room for an order, if one does.
+func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
+	round, coder := s.roundOf(order, budget), order.Kind.NeedsCoder()
+	switch {
+	case job.Seconds(s.Usage.Seconds).Duration() >= budget.Time:
+		return fmt.Sprintf("its %s on runners", budget.Time)
+	case coder && s.Runs >= budget.Runs:
+		return "its " + counted(budget.Runs, "run")
+	case coder && budget.Cost > 0 && s.Usage.CostUSD >= float64(budget.Cost):
+		return fmt.Sprintf("its $%.2f", budget.Cost)
+	case round != nil && *round.used >= round.limit:
+		return "its " + counted(round.limit, round.name)
+	case order.Kind == job.Verify && s.Verifications >= maxVerifications:
+		return fmt.Sprintf("its %d merged-state runs that did not pass", maxVerifications)
+	}
+	return ""
+}
+
+// renew is a person's new start, given at a time: every block is lifted and
+// every budget is whole.
+func (s *situation) renew(at time.Time) {
+	s.card.Stuck, s.card.Retry, s.card.Spent, s.card.Alerted = nil, nil, Spent{}, ""
+	queuedAt := s.card.Evidence.SentAt
+	s.card.Evidence.forgive(s.now)
+	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered {
+		s.card.Evidence.SentAt = queuedAt
+	}
+	if s.Pull.is(PullClosed) && !s.Pull.ClosedAt.After(at) {
+		s.abandon()
+	}
+}
+
+var startingTiers = map[size]job.Tier{small: 1, medium: 2, large: 2, architectural: 3}
+
+// tier is the one that the card's size and failures ask for, or the best that
+// is online.
+func (s *situation) tier() job.Tier {
+	wanted := max(startingTiers[s.size()], s.card.Spent.Tier)
+	if wanted == 1 {
+		return wanted
+	}
+	if top := s.topTier(); top > 0 {
+		return min(wanted, top)
+	}
+	return wanted
+}
+
+// topTier counts resting coders too, since they will be back. It is zero when
+// no runner is online.
+func (s *situation) topTier() (top job.Tier) {
+	for _, runner := range s.runners() {
+		if hasLabels(runner, s.policy.RunsOn) {
+			for _, coder := range runner.Coders {
+				top = max(top, coder.Tier, 1)
+			}
+		}
+	}
+	return top
+}

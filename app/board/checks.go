@@ -1,0 +1,112 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+const (
+	// rerunLag is how long a rerun gets to replace the failure that it repeats.
+	rerunLag = 2 * time.Minute
+	// baseWatch is the time between looks at the base's checks, of which no hint tells.
+	baseWatch = 2 * time.Minute
+	// maxRoundChecks is the most failed checks whose logs one prompt carries.
+	maxRoundChecks = 10
+)
+
+// judgeChecks holds a pull request until no check on its head is unfinished or
+// red. It waits for all of them, so that one round hears of every failure.
+func judgeChecks(s *situation) bool {
+	checks := s.Pull.Checks.theirs()
+	for _, name := range s.branchRules().RequiredChecks {
+		if name != reviewCheck && !checks.has(name) {
+			checks = append(checks, Check{Name: name, State: CheckPending})
+		}
+	}
+	failed, pending, unapproved := checks.in(CheckFailed), checks.in(CheckPending), checks.in(CheckUnapproved)
+	// A required check that has not reported may be waiting on one that failed.
+	running := pending.where(func(check Check) bool { return check.ID != "" })
+	switch {
+	case len(failed) > 0 && (len(running) == 0 || s.ciOverdue()):
+		return s.mendChecks(failed)
+	case len(unapproved) > 0:
+		return s.awaitCI(fmt.Sprintf("%s has not been approved", unapproved), "Waiting for someone with write access to approve the run of %s.", unapproved)
+	case len(pending) > 0:
+		return s.awaitCI(fmt.Sprintf("%s has not finished", pending), "Waiting for %s to finish.", pending)
+	}
+	return false
+}
+
+// awaitsCI reports whether CI has yet to show up. No checks is not a pass:
+// GitHub calls a pull request clean before CI starts.
+func (s *situation) awaitsCI() bool { return s.policy.CI && len(s.Pull.Checks.theirs()) == 0 }
+
+func (s *situation) ciDeadline() time.Time { return s.card.Evidence.SeenAt.Add(s.policy.Timeouts.CI) }
+
+func (s *situation) ciOverdue() bool { return !s.now.Before(s.ciDeadline()) }
+
+// awaitCI waits quietly until the deadline, and then asks for a person.
+func (s *situation) awaitCI(trouble, format string, args ...any) bool {
+	if s.ciOverdue() {
+		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("After %s, %s.", s.policy.Timeouts.CI, trouble)}, format, args...)
+	}
+	s.lookAgain(s.ciDeadline())
+	return s.await(format, args...)
+}
+
+// mendChecks spends a coder last: a rerun is cheaper, and no change to the pull
+// request mends a check that is red on the base.
+func (s *situation) mendChecks(failed Checks) bool {
+	if s.rerun(failed) {
+		return s.await("Waiting for the rerun of %s.", failed)
+	}
+	evidence, base := &s.card.Evidence, s.baseChecks().theirs()
+	own := failed.where(func(check Check) bool { return !base.in(CheckFailed).has(check.Name) })
+	undecided := own.where(func(check Check) bool { return base.in(CheckPending).has(check.Name) })
+	switch {
+	case len(own) == 0:
+		evidence.RedBase = s.Base.Head
+		s.lookAgain(s.now.Add(baseWatch))
+		return s.await("Waiting for a maintainer to mend `%s`, where %s fails too.", s.Base.Name, failed)
+	case len(undecided) == len(own) && !s.ciOverdue():
+		s.lookAgain(s.now.Add(baseWatch / 4))
+		return s.await("Waiting for %s to finish on `%s`, to learn whether the failure is this pull request's.", undecided, s.Base.Name)
+	case evidence.RedBase != "" && evidence.RedBase != s.Base.Head:
+		return s.updateBranch()
+	case evidence.Fixed:
+		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("%s still fails on a commit that has had its round.", own)},
+			"Waiting for someone with write access to push a fix, or to comment `/drover retry`.")
+	}
+	return s.run(s.order(job.Fix), own[:min(len(own), maxRoundChecks)])
+}
+
+// rerun starts failed Actions jobs again, once per head, and reports whether
+// their outcome is still to come.
+func (s *situation) rerun(failed Checks) bool {
+	evidence := &s.card.Evidence
+	if evidence.RerunAt.IsZero() {
+		var runs []int64
+		for _, check := range failed {
+			if check.WorkflowRun != 0 && check.CheckRun != 0 {
+				evidence.Rerun, evidence.RerunAt = append(slices.Clip(evidence.Rerun), check.ID), s.now
+				runs = append(runs, check.WorkflowRun)
+			}
+		}
+		for _, run := range slices.Compact(slices.Sorted(slices.Values(runs))) {
+			s.owe(Errand{Rerun: &Rerun{Run: run}})
+		}
+	}
+	giveUpAt := evidence.RerunAt.Add(rerunLag)
+	if !s.now.Before(giveUpAt) || !slices.ContainsFunc(failed, s.isBeingRerun) {
+		return false
+	}
+	s.lookAgain(giveUpAt)
+	return true
+}
+
+func (s *situation) isBeingRerun(check Check) bool {
+	return check.State == CheckFailed && slices.Contains(s.card.Evidence.Rerun, check.ID)
+}

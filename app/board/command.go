@@ -1,0 +1,185 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+// Verb is the word after /drover.
+type Verb string
+
+// The verbs.
+const (
+	VerbReady   Verb = "ready"
+	VerbBacklog Verb = "backlog"
+	VerbFix     Verb = "fix"
+	VerbBlock   Verb = "block"
+	VerbRetry   Verb = "retry"
+	VerbCancel  Verb = "cancel"
+	VerbHelp    Verb = "help"
+)
+
+const help = "Comment with one of these, on the issue or its pull request. Each takes write access.\n\n" +
+	"| Command | What it does |\n|---|---|\n" +
+	"| `/drover ready` | Approves the issue as it reads now, as the label does |\n" +
+	"| `/drover backlog` | Withdraws the approval and stops work |\n" +
+	"| `/drover fix TEXT` | Has a coder change the pull request as TEXT says |\n" +
+	"| `/drover block WHY` | Stops work until someone says `retry` |\n" +
+	"| `/drover retry` | Lifts any block and renews the budgets |\n" +
+	"| `/drover retry fresh` | The same, and starts over from the base; the old work is kept on a `stranded/` branch |\n" +
+	"| `/drover cancel` | Stops work, and closes the pull request and the issue; the branch is kept |\n" +
+	"| `/drover help` | Shows this |"
+
+// maxCommands is the most that one comment can give.
+const maxCommands = 5
+
+// hearCommands obeys each comment once, oldest first. It reads them from the
+// conversation and not from webhooks, so none is lost with a delivery.
+func hearCommands(s *situation) bool {
+	if s.Issue == nil {
+		return false
+	}
+	type posted struct {
+		Comment
+		on int
+	}
+	var comments []posted
+	for _, comment := range s.Issue.Comments {
+		comments = append(comments, posted{comment, s.card.Number})
+	}
+	if s.Pull != nil {
+		for _, comment := range s.Pull.Comments {
+			comments = append(comments, posted{comment, s.Pull.Number})
+		}
+	}
+	slices.SortFunc(comments, func(a, b posted) int { return cmp.Compare(a.ID, b.ID) })
+
+	for _, comment := range comments {
+		commands := s.commandsIn(comment.Comment)
+		if s.isUnheard(comment.Comment) {
+			s.card.Heard = append(s.card.Heard, comment.ID)
+		}
+		var answers []string
+		reaction := ThumbsUp
+		for i, command := range commands[:min(len(commands), maxCommands)] {
+			request := Request{Key: RequestKey(fmt.Sprintf("comment-%d-%d", comment.ID, i)), Verb: Verb(command.Verb), Text: command.Text, By: comment.By, At: comment.At}
+			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {
+				answers = append(answers, answer)
+				if answer != help {
+					reaction = Confused
+				}
+			}
+		}
+		if len(commands) > 0 {
+			s.owe(Errand{React: &React{Comment: comment.ID, Reaction: reaction}})
+		}
+		if len(answers) > 0 {
+			s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
+		}
+	}
+	return false
+}
+
+func (s *situation) isUnheard(comment Comment) bool {
+	return !comment.Ours && !comment.Acknowledged && !comment.At.Before(s.Repo.Since) &&
+		spec.MayCommand(comment.Body) && !slices.Contains(s.card.Heard, comment.ID)
+}
+
+// commandsIn gives the commands of a trusted comment that has not been heard.
+func (s *situation) commandsIn(comment Comment) []spec.Command {
+	if !s.isUnheard(comment) || !s.trustsText(comment.Writing) {
+		return nil
+	}
+	return spec.Commands(comment.Body)
+}
+
+// obey carries a trusted command out, or says in Markdown why it has not.
+func (s *situation) obey(command Request) (answer string) {
+	action, known := map[Verb]func(Request) string{
+		VerbReady: s.obeyReady, VerbBacklog: s.obeyBacklog, VerbFix: s.obeyFix,
+		VerbBlock: s.obeyBlock, VerbRetry: s.obeyRetry, VerbCancel: s.obeyCancel,
+	}[command.Verb]
+	switch {
+	case command.Verb == VerbHelp, command.Verb == "":
+		return help
+	case !known:
+		return fmt.Sprintf("Drover has no command %s. %s", markdown.Code(markdown.Cut(string(command.Verb), 40)), help)
+	case s.card.Lane == Done || s.Pull.is(PullMerged):
+		return "This card is done: its pull request is merged. Further work needs a new issue."
+	case !s.Issue.Open && command.Verb != VerbCancel:
+		return "The issue is closed. Reopen it first."
+	}
+	if answer = action(command); answer == "" {
+		s.record(Event{Type: EventCommand, By: command.By, Detail: string(command.Verb)})
+	}
+	return answer
+}
+
+// obeyReady stores the approval. The label follows from it.
+func (s *situation) obeyReady(command Request) string {
+	standing := s.card.Approval != nil && s.card.Approval.Void == "" && s.card.Lane != Backlog
+	if !standing || !s.Issue.Labels.Has(s.policy.Labels.Ready) {
+		s.withdraw("it was approved afresh")
+		s.approve(Approval{By: command.By, At: command.At})
+	}
+	return ""
+}
+
+func (s *situation) obeyBacklog(command Request) string {
+	s.withdraw(command.By.String() + " took the approval back")
+	s.card.Revoked = s.readyLabelling().Event
+	return ""
+}
+
+func (s *situation) obeyFix(command Request) string {
+	if command.Text == "" {
+		return "Say what is to be changed: `/drover fix TEXT`."
+	}
+	s.card.Asked = append(s.card.Asked, job.Comment{ID: job.CommentID(command.Key), Author: string(command.By), Body: markdown.Cut(command.Text, maxCommentBytes)})
+	return ""
+}
+
+func (s *situation) obeyBlock(command Request) string {
+	if command.Text == "" {
+		return "Say why, for whoever lifts the block: `/drover block WHY`."
+	}
+	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, markdown.Cut(command.Text, 1000))})
+	return ""
+}
+
+func (s *situation) obeyRetry(command Request) string {
+	if s.card.Approval == nil && !s.Issue.Labels.Has(s.policy.Labels.Ready) || s.card.Approval != nil && s.card.Approval.Void != "" {
+		return "The issue is not approved. Read it, then comment `/drover ready`."
+	}
+	s.renew(command.At)
+	words := strings.Fields(strings.ToLower(command.Text))
+	if len(words) == 0 || strings.Trim(words[0], "-.,:!") != "fresh" {
+		return ""
+	}
+	s.stopJob("the card starts over")
+	s.abandon()
+	s.card.Resume, s.card.Unsigned = nil, nil
+	if !s.startingOver() {
+		s.owe(Errand{SetAside: &SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
+	}
+	return ""
+}
+
+// startingOver reports whether the old branch has yet to be moved out of the way.
+func (s *situation) startingOver() bool {
+	return slices.ContainsFunc(s.card.Errands, func(errand Errand) bool { return errand.SetAside != nil })
+}
+
+func (s *situation) obeyCancel(command Request) string {
+	if s.Pull.is(PullOpen) {
+		s.owe(Errand{ClosePull: &ClosePull{Number: s.Pull.Number}})
+	}
+	s.owe(Errand{CloseIssue: &CloseIssue{NotPlanned: true}})
+	return s.obeyBacklog(command)
+}

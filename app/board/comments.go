@@ -1,0 +1,134 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+const (
+	maxCommentBytes = 8000
+	// maxRoundComments is the most that one prompt carries. The rest get the next round.
+	maxRoundComments = 100
+)
+
+// answerComments starts one round for all that trusted people have asked for
+// and no round has dealt with.
+func answerComments(s *situation) bool {
+	asks := slices.Clone(s.card.Asked)
+	for _, review := range s.Pull.Opinions {
+		if review.WantsChanges {
+			asks = s.carry(asks, job.Comment{ID: job.CommentID(review.ID)}, review.Writing)
+		}
+	}
+	for _, thread := range s.Pull.Threads {
+		for _, comment := range thread.Comments {
+			if !thread.Resolved {
+				asks = s.carry(asks, job.Comment{ID: inThread(thread.ID, comment.ID), Path: thread.Path, Line: thread.Line}, comment.Writing)
+			}
+		}
+	}
+	if len(asks) == 0 {
+		return false
+	}
+	// A review that only comments starts no round, and is part of one that starts.
+	for _, review := range s.Pull.Remarks {
+		asks = s.carry(asks, job.Comment{ID: job.CommentID(review.ID)}, review.Writing)
+	}
+	order := s.order(job.Fix)
+	order.Feedback.Comments = asks[:min(len(asks), maxRoundComments)]
+	return s.run(order, nil)
+}
+
+func (s *situation) carry(asks []job.Comment, ask job.Comment, text Writing) []job.Comment {
+	if slices.Contains(s.card.Answered, ask.ID) || strings.TrimSpace(text.Body) == "" || !s.trustsText(text) {
+		return asks
+	}
+	if ask.Author, ask.Body = string(text.By), markdown.Cut(strings.TrimSpace(spec.Visible(text.Body)), maxCommentBytes); ask.Body == "" {
+		return asks
+	}
+	return append(asks, ask)
+}
+
+// A comment on the diff is named with its thread, so that a result is enough to reply by.
+const threadSeparator = " "
+
+func inThread(thread, comment NodeID) job.CommentID {
+	return job.CommentID(string(thread) + threadSeparator + string(comment))
+}
+
+// replyTo marks a round's comments as answered, and says what was done: once on
+// each thread, and in one comment for all that has no thread.
+func (s *situation) replyTo(done Delivery) {
+	outcome := "I changed nothing."
+	if done.Result.Head != done.From {
+		outcome = "Pushed " + markdown.Text(done.Result.Head.Short()) + "."
+	}
+	var threads []NodeID // the conversation itself is the empty one
+	replies, last := map[NodeID][]string{}, map[NodeID]job.CommentID{}
+	for _, comment := range done.Order.Feedback.Comments {
+		s.card.Answered = append(s.card.Answered, comment.ID)
+		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return ask.ID == comment.ID })
+		var thread NodeID
+		if id, _, threaded := strings.Cut(string(comment.ID), threadSeparator); threaded {
+			thread = NodeID(id)
+		}
+		if last[thread] == "" {
+			threads = append(threads, thread)
+		}
+		last[thread] = comment.ID
+		for _, reply := range done.Result.Replies {
+			if text := markdown.Paragraphs(reply.Text); reply.To == comment.ID && !slices.Contains(replies[thread], text) {
+				replies[thread] = append(replies[thread], text)
+			}
+		}
+	}
+	for _, thread := range threads {
+		said := cmp.Or(strings.Join(replies[thread], "\n\n"), markdown.Paragraphs(done.Result.Summary))
+		if len(said) > maxList {
+			said = markdown.Paragraphs(done.Result.Summary)
+		}
+		key, body := marker(fmt.Sprintf("reply-%s", last[thread])), strings.TrimSpace(said+"\n\n"+outcome)
+		if thread == "" {
+			s.oweComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
+		} else {
+			s.owe(Errand{Marker: key, Reply: &Reply{Thread: thread, Body: key.mark(body)}})
+		}
+	}
+}
+
+// changeRequesters are the trusted people whose latest review asks for changes.
+func (s *situation) changeRequesters() (logins []string) {
+	for _, review := range s.Pull.Opinions {
+		if review.WantsChanges && s.trusts(review.By) {
+			logins = append(logins, string(review.By))
+		}
+	}
+	return logins
+}
+
+// requestReviewers asks people for their time only once the pull request is
+// green, and again after each round. It settles nothing.
+func requestReviewers(s *situation) bool {
+	if s.card.Build.Requested || s.Pull.Draft || s.awaitsCI() {
+		return false
+	}
+	s.card.changeBuild(func(build *Build) { build.Requested = true })
+	// Whoever asked for a change is asked again only once it has been answered.
+	reviewers := slices.Clone(s.policy.Review.Request)
+	if len(s.card.Answered) > 0 {
+		reviewers = append(reviewers, s.changeRequesters()...)
+	}
+	// One call each, since one name that GitHub refuses would sink them all.
+	for _, reviewer := range slices.Compact(slices.Sorted(slices.Values(reviewers))) {
+		if !Login(reviewer).IsBot() {
+			s.owe(Errand{RequestReview: &RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
+		}
+	}
+	return false
+}

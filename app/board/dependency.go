@@ -1,0 +1,155 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/policy"
+)
+
+// outsideWatch is the time between looks at what sends Drover no hints.
+const outsideWatch = 10 * time.Minute
+
+// maxBlockers is GitHub's own limit.
+const maxBlockers = 50
+
+// IssueRef names an issue, or a pull request, as people do.
+type IssueRef struct {
+	Repo   RepoName
+	Number int
+}
+
+// Blocker is an issue that a card depends on.
+type Blocker struct {
+	// Ref is zero for one that GitHub counts and does not show.
+	Ref IssueRef
+	// Secret is true for one in another repository that is private, and that the
+	// issue's text does not name. The status comment must not either.
+	Secret bool
+	// Key is zero, and State BlockerUnreadable, for one that Drover cannot read.
+	Key   Key
+	State BlockerState
+	// Native is true for one of GitHub's own dependencies.
+	Native bool
+	// Watched is true when hints tell of its changes.
+	Watched bool
+	// Card is nil for an issue that is none.
+	Card *Card
+	// Cycle, if this blocker waits for the card in turn, names the issues between them.
+	Cycle *[]IssueRef
+}
+
+// BlockerState is how a blocker stands on GitHub.
+type BlockerState string
+
+// The states of a blocker.
+const (
+	BlockerOpen BlockerState = "open"
+	BlockerDone BlockerState = "done"
+	// BlockerDropped was closed with nothing shipped.
+	BlockerDropped    BlockerState = "dropped"
+	BlockerUnreadable BlockerState = "unreadable"
+)
+
+func (b Blocker) done() bool { return b.State == BlockerDone || b.Card != nil && b.Card.Lane == Done }
+
+// blockers asks for the card's blockers, and remembers them so that their
+// changes make it due.
+func (s *situation) blockers() []Blocker {
+	if s.Blockers == nil {
+		named := []IssueRef{}
+		for _, dependency := range s.text.DependsOn[:min(len(s.text.DependsOn), maxBlockers)] {
+			named = append(named, IssueRef{Repo: cmp.Or(RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
+		}
+		s.decision.Questions.Blockers = &named
+		return nil
+	}
+	s.card.WaitsFor = nil
+	for _, blocker := range *s.Blockers {
+		if blocker.Key != (Key{}) {
+			s.card.WaitsFor = append(s.card.WaitsFor, blocker.Key)
+		}
+	}
+	return *s.Blockers
+}
+
+func (s *situation) blockersDone() bool {
+	return !slices.ContainsFunc(s.blockers(), func(blocker Blocker) bool { return !blocker.done() })
+}
+
+// awaitBlockers holds a build back until what it builds on is there.
+func awaitBlockers(s *situation) bool {
+	if s.card.Build != nil {
+		return false
+	}
+	early := s.policy.Ready.After == policy.AfterReview
+	return s.awaitAll(s.restingLane(), func(b Blocker) bool {
+		return b.done() || early && b.Card != nil && b.Card.Lane == InReview && b.Card.Shown().Block == nil && !b.Card.Foundation
+	})
+}
+
+// awaitMergeOfBlockers keeps a dependent that was released early from landing first.
+func (s *situation) awaitMergeOfBlockers() bool { return s.awaitAll(InReview, Blocker.done) }
+
+func (s *situation) awaitAll(lane Lane, cleared func(Blocker) bool) bool {
+	if len(s.text.DependsOn) > maxBlockers {
+		reason := fmt.Sprintf("The issue depends on more than %d others.", maxBlockers)
+		return s.block(lane, Block{Class: BlockDependency, Reason: reason}, "Waiting for someone with write access to name fewer.")
+	}
+	waiting := slices.DeleteFunc(slices.Clone(s.blockers()), cleared)
+	if slices.ContainsFunc(waiting, func(b Blocker) bool { return !b.Watched }) {
+		s.lookAgain(s.now.Add(outsideWatch))
+	}
+	if slices.ContainsFunc(waiting, func(b Blocker) bool { return b.Ref == IssueRef{} }) && s.was.Shown().Block == nil {
+		s.lookAgain(s.now.Add(settleTime)) // GitHub's count may only be lagging behind its list.
+	}
+	var names []string
+	for _, blocker := range waiting {
+		name := s.nameOf(blocker)
+		names = append(names, name)
+		switch {
+		case blocker.Cycle != nil:
+			return s.block(lane, Block{Class: BlockCycle, Reason: "The dependencies go round in a circle: " + s.cyclePath(blocker) + "."},
+				"Waiting for someone with write access to remove one of them.")
+		case blocker.State == BlockerUnreadable:
+			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which Drover cannot read.", name)},
+				"Waiting for someone with write access to correct or remove the dependency, or to install the App on its repository.")
+		case blocker.State == BlockerDropped:
+			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which was closed as not planned.", name)},
+				"Waiting for someone with write access to reopen it, or to remove the dependency.")
+		}
+	}
+	return len(names) > 0 && s.wait(lane, "Waiting for %s, on which it depends, to be done.", enumerate(names))
+}
+
+func (s *situation) nameOf(blocker Blocker) string {
+	if blocker.Secret || blocker.Ref == (IssueRef{}) {
+		return "an issue in a private repository"
+	}
+	return s.short(blocker.Ref)
+}
+
+func (s *situation) short(ref IssueRef) string {
+	if strings.EqualFold(string(ref.Repo), string(s.Repo.Name)) {
+		ref.Repo = ""
+	}
+	return fmt.Sprintf("%s#%d", ref.Repo, ref.Number)
+}
+
+// cyclePath names no issue beyond the blocker that is in another repository,
+// which may be one that the card's readers cannot see.
+func (s *situation) cyclePath(blocker Blocker) string {
+	self := s.short(IssueRef{Repo: s.Repo.Name, Number: s.card.Number})
+	if blocker.Key == s.card.Key {
+		return self + " → " + self
+	}
+	path := []string{self, s.nameOf(blocker)}
+	for _, ref := range *blocker.Cycle {
+		visible := ref.Repo == s.Repo.Name || !blocker.Secret && strings.EqualFold(string(ref.Repo), string(blocker.Ref.Repo))
+		path = append(path, s.nameOf(Blocker{Ref: ref, Secret: !visible}))
+	}
+	return strings.Join(append(path, self), " → ")
+}

@@ -1,0 +1,143 @@
+package board
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// settleTime is how long a write of unknown outcome gets to show up before it is
+// sent again. GitHub ends a request after ten seconds.
+const settleTime = 12 * time.Second
+
+// Errand is the intent to make a one-off write. It is committed before the write
+// is sent and stays until GitHub confirms or shows it, so a crash neither loses
+// the write nor doubles it. One of its writes is set.
+type Errand struct {
+	// Marker is how a comment or a reply is recognised.
+	Marker marker    `json:"marker,omitempty"`
+	SentAt time.Time `json:"sent_at,omitzero"`
+
+	Comment       *PostComment   `json:"comment,omitempty"`
+	Reply         *Reply         `json:"reply,omitempty"`
+	Check         *PostCheck     `json:"check,omitempty"`
+	Rerun         *Rerun         `json:"rerun,omitempty"`
+	React         *React         `json:"react,omitempty"`
+	RequestReview *RequestReview `json:"request_review,omitempty"`
+	MarkReady     *MarkReady     `json:"mark_ready,omitempty"`
+	ClosePull     *ClosePull     `json:"close_pull,omitempty"`
+	CloseIssue    *CloseIssue    `json:"close_issue,omitempty"`
+	SetAside      *SetAside      `json:"set_aside,omitempty"`
+	DeleteBranch  *DeleteBranch  `json:"delete_branch,omitempty"`
+	DeleteRef     *DeleteRef     `json:"delete_ref,omitempty"`
+}
+
+func (e Errand) write() Write {
+	return cmp.Or(
+		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
+		writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
+	)
+}
+
+func writeOf[W Write](write *W) Write {
+	if write == nil {
+		return nil
+	}
+	return *write
+}
+
+// repeatable reports whether sending the write twice does no more than once.
+func (e Errand) repeatable() bool {
+	return e.Comment == nil && e.Reply == nil && e.Check == nil && e.Rerun == nil
+}
+
+func (e Errand) is(write Write) bool { return reflect.DeepEqual(e.write(), write) }
+
+func (s *situation) owe(errand Errand) {
+	if !slices.ContainsFunc(s.card.Errands, func(owed Errand) bool { return owed.is(errand.write()) }) {
+		s.card.Errands = append(s.card.Errands, errand)
+	}
+}
+
+func (s *situation) oweComment(marker marker, on int, body string) {
+	s.owe(Errand{Marker: marker, Comment: &PostComment{On: on, Body: marker.mark(body)}})
+}
+
+func (s *situation) runErrands() {
+	s.card.dropErrands(s.isMoot)
+	for i := range s.card.Errands {
+		if errand := &s.card.Errands[i]; errand.repeatable() {
+			s.write(errand.write())
+		} else {
+			s.send(&errand.SentAt, errand.write())
+		}
+	}
+}
+
+func (c *Card) dropErrands(drop func(Errand) bool) {
+	if c.Errands = slices.DeleteFunc(c.Errands, drop); len(c.Errands) == 0 {
+		c.Errands = nil
+	}
+}
+
+// isMoot reports whether the facts show an errand done, or no longer called for.
+func (s *situation) isMoot(e Errand) bool {
+	pull := cmp.Or(s.Pull, &Pull{})
+	switch {
+	case e.Comment != nil && e.Comment.On == s.card.Number:
+		return len(e.Marker.find(s.Issue.Comments)) > 0
+	case e.Comment != nil:
+		// Off the card's pull request its marker cannot be seen, so it gets one try.
+		return len(e.Marker.find(pull.Comments)) > 0 || e.Comment.On != pull.Number && !e.SentAt.IsZero()
+	case e.Reply != nil:
+		at := slices.IndexFunc(pull.Threads, func(thread Thread) bool { return thread.ID == e.Reply.Thread })
+		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c ThreadComment) bool { return e.Marker.isOn(c.Writing) })
+	case e.Check != nil && e.Check.Commit == pull.Head:
+		return pull.Checks.hasOurs(e.Check.Name)
+	case e.Check != nil:
+		return e.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.hasOurs(e.Check.Name)
+	case e.Rerun != nil:
+		return !slices.ContainsFunc(pull.Checks, func(check Check) bool { return check.WorkflowRun == e.Rerun.Run && s.isBeingRerun(check) })
+	case e.RequestReview != nil:
+		return pull.State != PullOpen
+	case e.MarkReady != nil:
+		return pull.State != PullOpen || !pull.Draft
+	case e.ClosePull != nil:
+		return pull.State != PullOpen
+	case e.CloseIssue != nil:
+		return !s.Issue.Open
+	case e.DeleteBranch != nil:
+		// Commits pushed after the merge exist nowhere else.
+		return s.Branch.Head != e.DeleteBranch.Head
+	}
+	return false
+}
+
+// send writes something that must not be doubled, unless an earlier try may still land.
+func (s *situation) send(sentAt *time.Time, write Write) {
+	if settled := sentAt.Add(settleTime); s.now.Before(settled) {
+		s.lookAgain(settled)
+		return
+	}
+	*sentAt = s.now
+	s.write(write)
+}
+
+// marker is the hidden first line by which Drover knows a comment of its own.
+type marker string
+
+const statusMarker marker = "status"
+
+func (m marker) line() string { return "<!-- drover:" + string(m) + " -->" }
+
+// mark puts the marker first, where no quoted text can be.
+func (m marker) mark(body string) string { return m.line() + "\n" + body }
+
+// isOn asks who wrote the text, since anyone can type a marker.
+func (m marker) isOn(text Writing) bool { return text.Ours && strings.HasPrefix(text.Body, m.line()) }
+
+func (m marker) find(comments []Comment) []Comment {
+	return slices.DeleteFunc(slices.Clone(comments), func(c Comment) bool { return !m.isOn(c.Writing) })
+}

@@ -1,0 +1,91 @@
+package board
+
+import (
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Evidence is what has been found, and tried, on one head of the pull request.
+// A new head starts with none.
+type Evidence struct {
+	Head job.SHA `json:"head"`
+	// SeenAt starts the clock on CI.
+	SeenAt time.Time `json:"seen_at"`
+	// Parent is the head that a job of Drover's moved on from to this one.
+	Parent job.SHA `json:"parent,omitempty"`
+
+	// Rerun are the failed checks that were started again, at RerunAt.
+	Rerun   []CheckID `json:"rerun,omitempty"`
+	RerunAt time.Time `json:"rerun_at,omitzero"`
+	// Fixed is set once red checks have had their round.
+	Fixed bool `json:"fixed,omitempty"`
+	// RedBase is the base on which the failing checks failed too.
+	RedBase job.SHA `json:"red_base,omitempty"`
+	// UpdatedAt is when GitHub was asked to merge the base in.
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+
+	Review *ReviewVerdict `json:"review,omitempty"`
+	// Reported is the merge queue's commit that Review was last reported on.
+	Reported job.SHA `json:"reported,omitempty"`
+	// Merged is the gate's verdict on the head merged with Merged.Base.
+	Merged *job.Gate `json:"merged,omitempty"`
+	// Conflict is a base that git could not merge in, whatever GitHub says.
+	Conflict job.SHA `json:"conflict,omitempty"`
+
+	// SentAt is when GitHub accepted the merge, or took it into its queue.
+	SentAt time.Time `json:"sent_at,omitzero"`
+	// Refusals counts the times that it would not, and Refusal is its last reason.
+	Refusals  int       `json:"refusals,omitempty"`
+	Refusal   string    `json:"refusal,omitempty"`
+	RefusedAt time.Time `json:"refused_at,omitzero"`
+}
+
+// ReviewVerdict is what the review gate found.
+type ReviewVerdict struct {
+	Summary  string        `json:"summary,omitempty"`
+	Findings []job.Finding `json:"findings,omitempty"`
+}
+
+// headLag is how long GitHub may go on showing the head from before a push.
+const headLag = time.Minute
+
+func (e *Evidence) observe(head job.SHA, now time.Time) {
+	lagging := head == e.Parent && now.Before(e.SeenAt.Add(headLag))
+	if head != e.Head && !lagging {
+		*e = Evidence{Head: head, SeenAt: now}
+	}
+}
+
+// forgive forgets what was tried, and keeps what was proved.
+func (e *Evidence) forgive(now time.Time) {
+	if e.Head == "" {
+		return
+	}
+	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Review: e.Review}
+	if e.Merged != nil && clears(*e.Merged) {
+		kept.Merged = e.Merged
+	}
+	*e = kept
+}
+
+// clears reports whether a gate leaves nothing in a merge's way.
+func clears(gate job.Gate) bool {
+	return gate.Verdict == job.Passed || gate.Verdict == job.GateOff || gate.Verdict == job.GateNotFound
+}
+
+// awaitHead judges nothing while GitHub's pull request, its branch and the last
+// push disagree on the head.
+func awaitHead(s *situation) bool {
+	if s.Pull.Head == s.card.Evidence.Head && s.Pull.Head == s.Branch.Head {
+		return false
+	}
+	s.lookSoon()
+	return s.await("Waiting for GitHub to show the branch's newest commit.")
+}
+
+// lookSoon is for what GitHub works out by itself and tells no one of. It asks
+// less often as the head gets older.
+func (s *situation) lookSoon() {
+	s.lookAgain(s.now.Add(min(max(s.now.Sub(s.card.Evidence.SeenAt)/4, time.Second), 30*time.Second)))
+}

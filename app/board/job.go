@@ -1,0 +1,71 @@
+package board
+
+import (
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Job is a job as the store has it.
+type Job struct {
+	ID job.ID
+	// Card has no number for a job of the repository itself.
+	Card  Key
+	State JobState
+	Order job.Order
+	// Heads are the commits that the job knows its branch to have been at, the
+	// one that it was queued on first.
+	Heads []job.SHA
+	// Checkpoints are the last commits that it, or the job it follows, saved its work as.
+	Checkpoints []job.SHA
+	// BaseHead is where the base was when the job was queued.
+	BaseHead job.SHA
+	// Attempts is also the number of the newest attempt.
+	Attempts int
+	// Runner is the name of the runner that claimed it last.
+	Runner     string
+	LeaseUntil time.Time
+	// Refusal is why Admit keeps the job waiting.
+	Refusal Refusal
+	// Result is set once the job is Reported.
+	Result *job.Result
+}
+
+// JobState is where a job stands.
+type JobState string
+
+// The states of a job. The first four are open, and a card has one open job at most.
+const (
+	Queued  JobState = "queued"
+	Running JobState = "running"
+	// Lapsed is a job whose runner fell silent. That runner can carry on until
+	// another claims the job.
+	Lapsed JobState = "lapsed"
+	// Reported is a job whose result no pass has taken in yet.
+	Reported JobState = "reported"
+	Finished JobState = "finished"
+	Stopped  JobState = "stopped"
+)
+
+// Waiting reports whether a runner could claim the job.
+func (j Job) Waiting() bool { return j.State == Queued || j.State == Lapsed }
+
+// purpose says what an order is for, to follow "waiting for a runner to".
+func purpose(order job.Order) string {
+	switch feedback := order.Feedback; {
+	case order.Kind == job.Build:
+		return "build it"
+	case order.Kind == job.Resolve:
+		return "settle the conflict with the base"
+	case order.Kind == job.Review:
+		return "review the pull request"
+	case order.Kind == job.Verify:
+		return "run the gate on the pull request merged with the base"
+	case len(feedback.Comments) > 0:
+		return "answer " + counted(len(feedback.Comments), "comment")
+	case len(feedback.Findings) > 0:
+		return "mend what the review found"
+	default:
+		return "mend the failing checks"
+	}
+}

@@ -1,0 +1,102 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Receipt is what GitHub answered to a write.
+type Receipt struct {
+	// Pull is the number of a pull request that was opened.
+	Pull int
+	// Commit is the one that was signed, or set aside. It is empty when the branch
+	// had moved on, or was not there.
+	Commit job.SHA
+}
+
+// Confirm returns the card once GitHub has accepted a write.
+func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
+	c = c.clone()
+	c.dropErrands(func(errand Errand) bool { return errand.is(write) })
+	switch write := write.(type) {
+	case OpenPull:
+		c.Pull = receipt.Pull
+		c.changeBuild(func(build *Build) { build.Described = true })
+	case DescribePull:
+		c.changeBuild(func(build *Build) { build.Described = true })
+	case SignCommit:
+		signed := *c.Unsigned
+		signed.Signed = receipt.Commit
+		if c.Unsigned = &signed; receipt.Commit == "" {
+			c.Unsigned = nil // The job is done again, on top of what someone has pushed.
+		}
+	case SetAside:
+		if receipt.Commit != "" {
+			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on the branch `%s`.", write.As))
+		}
+	case UpdateBranch:
+		c.Evidence.UpdatedAt = now
+	case Merge, Enqueue:
+		c.Evidence.SentAt = now
+	case Dequeue:
+		c.Evidence.SentAt = time.Time{}
+	}
+	return c
+}
+
+// Refuse returns the card once GitHub has refused a write, and whether the card
+// can go on without it. If it cannot, the refusal is its Trouble.
+func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn bool) {
+	c = c.clone()
+	switch write.(type) {
+	case Merge, Enqueue:
+		c.Evidence.Refusals++
+		c.Evidence.Refusal, c.Evidence.RefusedAt = message, now
+		return c, true
+	case UpdateBranch:
+		if c.Evidence.RedBase == "" {
+			return c, false
+		}
+		c.Evidence.RedBase = "" // A round is the other way to mend the checks.
+		return c, true
+	case Rerun:
+		c.Evidence.Rerun = nil
+	case SetAside:
+		return c, false
+	}
+	if !slices.ContainsFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }) {
+		return c, false
+	}
+	c.dropErrands(func(errand Errand) bool { return errand.is(write) })
+	c.note(Refused(write.Purpose(), message))
+	return c, true
+}
+
+// Refused words a refusal of GitHub's.
+func Refused(purpose, message string) string {
+	return fmt.Sprintf("GitHub refused to %s: %s", purpose, message)
+}
+
+// MovesCard reports whether a write changes what Decide would say. The card's
+// labels and status are then out of date, and it is due again.
+func MovesCard(write Write) bool {
+	switch write := write.(type) {
+	case OpenPull, Approve, SignCommit, SetAside, Merge, Enqueue, Dequeue, MarkReady, ClosePull, RequestReview:
+		return true
+	case CloseIssue:
+		return write.NotPlanned
+	}
+	return false
+}
+
+// Displays reports whether a write only shows the card's state.
+func Displays(write Write) bool {
+	switch write.(type) {
+	case AddLabels, RemoveLabel, EditComment:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+package board
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Questions are the facts that cost a further call, and that a decision has
+// turned out to need. So the rules alone say what a pass reads.
+type Questions struct {
+	Writers []Login
+	// Paths are to be looked up on the base's head.
+	Paths []string
+	// Blockers asks for GitHub's own dependencies of the issue, and for these.
+	Blockers *[]IssueRef
+	// Details are the failed checks whose annotations and logs are wanted.
+	Details []Check
+
+	BranchRules, BaseChecks, ChangedFiles, Runners bool
+}
+
+// Any reports whether there is a question.
+func (q Questions) Any() bool { return !reflect.DeepEqual(q, Questions{}) }
+
+// Answers has a field for each of Questions, which is nil until it is answered.
+type Answers struct {
+	Writers      map[Login]bool
+	Paths        map[string]bool
+	Blockers     *[]Blocker
+	Details      map[CheckID]job.FailedCheck
+	BranchRules  *BranchRules
+	BaseChecks   *Checks
+	ChangedFiles *ChangedFiles
+	// Runners are those online whose token reaches the repository.
+	Runners *[]job.Runner
+}
+
+// BranchRules are what GitHub enforces on the base and on the card's branch.
+type BranchRules struct {
+	RequiredChecks []string
+	SignedCommits  bool
+}
+
+// ChangedFiles are the paths that a pull request touches, old names too.
+type ChangedFiles struct {
+	Paths []string
+	// Incomplete is true when there are more than GitHub lists.
+	Incomplete bool
+}
+
+// Each of these gives an answer, or asks for it and gives a stand-in that does
+// not matter: a decision that has asked is thrown away.
+
+func (s *situation) canWrite(login Login) bool {
+	return lookUp(s.Writers, login, &s.decision.Questions.Writers)
+}
+
+func (s *situation) existsOnBase(path string) bool {
+	return lookUp(s.Paths, path, &s.decision.Questions.Paths)
+}
+
+func (s *situation) branchRules() BranchRules {
+	return known(s.BranchRules, &s.decision.Questions.BranchRules)
+}
+
+func (s *situation) baseChecks() Checks { return known(s.BaseChecks, &s.decision.Questions.BaseChecks) }
+
+func (s *situation) changedFiles() ChangedFiles {
+	return known(s.ChangedFiles, &s.decision.Questions.ChangedFiles)
+}
+
+func (s *situation) runners() []job.Runner { return known(s.Runners, &s.decision.Questions.Runners) }
+
+func (s *situation) detailsOf(check Check) job.FailedCheck {
+	details, answered := s.Details[check.ID]
+	if !answered {
+		s.decision.Questions.Details = append(s.decision.Questions.Details, check)
+	}
+	return details
+}
+
+func lookUp[Key comparable](answers map[Key]bool, key Key, asked *[]Key) bool {
+	answer, answered := answers[key]
+	if !answered && !slices.Contains(*asked, key) {
+		*asked = append(*asked, key)
+	}
+	return answer
+}
+
+func known[T any](answer *T, asked *bool) (value T) {
+	if answer == nil {
+		*asked = true
+		return value
+	}
+	return *answer
+}

@@ -1,0 +1,93 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Runner is a runner as one repository sees it.
+type Runner struct {
+	job.Runner
+	// Preflight is how setup or the gate fails there on the clean base, if it does.
+	Preflight *job.Failure
+}
+
+// Suits reports whether a runner can do the job now.
+func (j Job) Suits(runner Runner, now time.Time) bool {
+	return !requireRunner(j, Load{Runners: []Runner{runner}}, now).Refuses()
+}
+
+// requireRunner sifts the runners that are online, and names the first need that none meets.
+func requireRunner(candidate Job, load Load, now time.Time) Refusal {
+	order := candidate.Order
+	var last []Runner
+	left := load.Runners
+	noneLeft := func(keep func(Runner) bool) bool {
+		last, left = left, slices.DeleteFunc(slices.Clone(left), func(r Runner) bool { return !keep(r) })
+		return len(left) == 0
+	}
+	switch {
+	case len(left) == 0:
+		return waitFor("Waiting for a runner: none is online for this repository. The operator starts one with `drover runner`.")
+	case noneLeft(func(r Runner) bool { return slices.Contains(r.Kinds, order.Kind) }):
+		return waitFor("Waiting for the operator to upgrade a runner: none that is online does %s jobs.", order.Kind)
+	case noneLeft(func(r Runner) bool { return hasLabels(r.Runner, order.RunsOn) }):
+		return waitFor("Waiting for the operator to start a runner labelled %s, as the policy requires.", quoted(order.RunsOn))
+	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || len(r.coders(order.Tier)) > 0 }):
+		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
+	case noneLeft(func(r Runner) bool { return r.Paused == "" }):
+		return waitFor("Waiting for the operator to see to runner `%s`, which takes no jobs: %s.", last[0].Name, last[0].Paused)
+	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):
+		return Refusal{
+			Class: BlockPreflight, Reason: fmt.Sprintf("The preflight fails on every runner. On `%s`: %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
+			NextAction: "Waiting for a maintainer to mend the base, or the operator the runner. Work then resumes by itself; a card of priority 0 starts regardless.",
+		}
+	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order.Tier, now) }):
+		return awaitRest(last, order.Tier)
+	}
+	return Refusal{}
+}
+
+func hasLabels(runner job.Runner, required []string) bool {
+	return !slices.ContainsFunc(required, func(label string) bool { return !Labels(runner.Labels).Has(label) })
+}
+
+func (r Runner) coders(tier job.Tier) []job.Coder {
+	return slices.DeleteFunc(slices.Clone(r.Coders), func(coder job.Coder) bool { return max(coder.Tier, 1) < tier })
+}
+
+func (r Runner) hasRested(tier job.Tier, now time.Time) bool {
+	return slices.ContainsFunc(r.coders(tier), func(coder job.Coder) bool { return coder.Rest == nil || !now.Before(coder.Rest.Until) })
+}
+
+// awaitRest tells of the coder that will be back first, leaving those that need a
+// person for last.
+func awaitRest(runners []Runner, tier job.Tier) Refusal {
+	type resting struct {
+		job.Coder
+		runner string
+	}
+	var all []resting
+	for _, runner := range runners {
+		for _, coder := range runner.coders(tier) {
+			all = append(all, resting{coder, runner.Name})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b resting) int { return a.Rest.Until.Compare(b.Rest.Until) })
+	coder := all[max(slices.IndexFunc(all, func(r resting) bool { return r.Rest.Cause == job.RateLimited }), 0)]
+
+	refusal := Refusal{Until: all[0].Rest.Until}
+	switch until := clockTime(coder.Rest.Until); coder.Rest.Cause {
+	case job.LoggedOut:
+		refusal.Class, refusal.Reason = BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
+		refusal.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."
+	case job.ModelRefused:
+		refusal.NextAction = fmt.Sprintf("Waiting until %s: the provider of coder `%s` refused its model. The operator can choose another.", until, coder.Name)
+	default:
+		refusal.NextAction = fmt.Sprintf("Waiting until %s, when the rate limit of coder `%s` resets.", until, coder.Name)
+	}
+	return refusal
+}

@@ -1,0 +1,56 @@
+package dispatch
+
+import (
+	"slices"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+const (
+	maxLine  = 1000
+	maxReply = 2000
+	maxItems = 100
+	maxNotes = 8
+)
+
+// bounded cuts a result down to what a card and a comment can hold.
+func bounded(result job.Result) job.Result {
+	cut := func(text *string, limit int) { *text = markdown.Cut(*text, limit) }
+	cut(&result.Summary, job.MaxSummary)
+	cut(&result.Coder, maxName)
+	cut(&result.Gate.Command, maxLine)
+	cut(&result.Gate.Output, job.MaxOutput)
+	result.Usage = job.Usage{Seconds: max(result.Usage.Seconds, 0), CostUSD: max(result.Usage.CostUSD, 0), Tokens: max(result.Usage.Tokens, 0)}
+	if result.Failure != nil {
+		cut(&result.Failure.Reason, maxLine)
+		cut(&result.Failure.Output, job.MaxOutput)
+	}
+
+	// Serious findings come first, so that no cut can make a review clean.
+	slices.SortStableFunc(result.Findings, func(a, b job.Finding) int { return rank(b.Serious()) - rank(a.Serious()) })
+	result.Findings, result.Replies, result.Notes = first(result.Findings, maxItems), first(result.Replies, maxItems), first(result.Notes, maxNotes)
+	for i := range result.Findings {
+		cut(&result.Findings[i].Path, maxLine)
+		cut(&result.Findings[i].Message, maxReply)
+	}
+	for i := range result.Replies {
+		cut(&result.Replies[i].Text, maxReply)
+	}
+	for i := range result.Notes {
+		cut(&result.Notes[i], maxLine)
+	}
+	for i := range result.Ledger {
+		cut(&result.Ledger[i].Reason, maxLine)
+	}
+	return result
+}
+
+func first[T any](items []T, count int) []T { return items[:min(len(items), count)] }
+
+func rank(serious bool) int {
+	if serious {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,130 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// answerHost is GitHub as the board's questions need it.
+type answerHost interface {
+	CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error)
+	PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, paths []string) (map[string]bool, error)
+	Blockers(ctx context.Context, repo board.Repo, number int, named []board.IssueRef) ([]board.Blocker, error)
+	BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error)
+	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error)
+	CheckDetails(ctx context.Context, repo board.Repo, check board.Check) (job.FailedCheck, error)
+	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (board.ChangedFiles, error)
+}
+
+// answerStore is the store as the board's questions need it.
+type answerStore interface {
+	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
+	// Peek gives an issue's card and repository, each nil if it is not stored.
+	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
+}
+
+// answer adds to the facts what a decision has asked for.
+func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *board.Facts) error {
+	var err error
+	if err = fill(&facts.Writers, asked.Writers, func(who board.Login) (board.Login, bool, error) {
+		can, err := p.GitHub.CanWrite(ctx, p.repo, who)
+		return who, can, err
+	}); err != nil {
+		return err
+	}
+	if err = fill(&facts.Details, asked.Details, func(check board.Check) (board.CheckID, job.FailedCheck, error) {
+		details, err := p.GitHub.CheckDetails(ctx, p.repo, check)
+		return check.ID, details, err
+	}); err != nil {
+		return err
+	}
+
+	switch {
+	case asked.Blockers != nil:
+		facts.Blockers, err = answered(p.blockers(ctx, *asked.Blockers))
+	case len(asked.Paths) > 0:
+		facts.Paths, err = p.GitHub.PathsExist(ctx, p.repo, facts.Base.Head, asked.Paths)
+	case asked.BranchRules:
+		facts.BranchRules, err = answered(p.GitHub.BranchRules(ctx, p.repo, facts.Base.Name))
+	case asked.BaseChecks:
+		facts.BaseChecks, err = answered(p.GitHub.ChecksOn(ctx, p.repo, facts.Base.Head))
+	case asked.ChangedFiles:
+		facts.ChangedFiles, err = answered(p.GitHub.ChangedFiles(ctx, p.repo, facts.Pull.Number))
+	case asked.Runners:
+		facts.Runners, err = answered(p.Store.RunnersFor(ctx, p.repo.Name))
+	}
+	return err
+}
+
+func answered[T any](answer T, err error) (*T, error) { return &answer, err }
+
+func fill[Question any, Key comparable, Answer any](answers *map[Key]Answer, asked []Question, ask func(Question) (Key, Answer, error)) error {
+	for _, question := range asked {
+		key, answer, err := ask(question)
+		if err != nil {
+			return err
+		}
+		if *answers == nil {
+			*answers = map[Key]Answer{}
+		}
+		(*answers)[key] = answer
+	}
+	return nil
+}
+
+// blockers joins what GitHub says of a card's blockers with their own cards.
+func (p *cardPass) blockers(ctx context.Context, named []board.IssueRef) ([]board.Blocker, error) {
+	blockers, err := p.GitHub.Blockers(ctx, p.repo, p.card.Number, named)
+	if err != nil {
+		return nil, err
+	}
+	for i := range blockers {
+		blocker := &blockers[i]
+		repo, card, err := p.Store.Peek(ctx, blocker.Key)
+		if err != nil {
+			return nil, err
+		}
+		blocker.Card = card
+		blocker.Watched = repo != nil && repo.Standing == board.Active && (!blocker.Native || !p.Polling)
+		if blocker.State != board.BlockerOpen {
+			continue
+		}
+		if blocker.Cycle, err = p.wayBack(ctx, blocker.Key, map[board.Key]bool{}); err != nil {
+			return nil, err
+		}
+	}
+	return blockers, nil
+}
+
+// wayBack follows what the cards wait for, from one to the card of this pass. It
+// returns the issues after the first, or nil if there is no way.
+func (p *cardPass) wayBack(ctx context.Context, from board.Key, seen map[board.Key]bool) (*[]board.IssueRef, error) {
+	if from == p.card.Key {
+		return &[]board.IssueRef{}, nil
+	}
+	if seen[from] {
+		return nil, nil
+	}
+	seen[from] = true
+	_, card, err := p.Store.Peek(ctx, from)
+	if err != nil || card == nil || card.Lane == board.Cancelled {
+		return nil, err
+	}
+	for _, next := range card.WaitsFor {
+		way, err := p.wayBack(ctx, next, seen)
+		if err != nil || way != nil && next == p.card.Key {
+			return way, err
+		}
+		if way != nil {
+			repo, _, err := p.Store.Peek(ctx, next)
+			if err != nil {
+				return nil, err
+			}
+			return new(slices.Insert(*way, 0, board.IssueRef{Repo: repo.Name, Number: next.Number})), nil
+		}
+	}
+	return nil, nil
+}

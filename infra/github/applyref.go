@@ -1,0 +1,86 @@
+package github
+
+import (
+	"context"
+	"net/http"
+
+	rest "github.com/google/go-github/v62/github"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+const heads = "refs/heads/"
+
+// headOf is empty for a branch that does not exist.
+func (w writer) headOf(ctx context.Context, branch string) (job.SHA, error) {
+	ref, _, err := w.Git.GetRef(ctx, w.owner, w.name, heads+branch)
+	return job.SHA(ref.GetObject().GetSHA()), unlessGone(err, nil)
+}
+
+// moveBranch never forces, so it fails where someone else has pushed.
+func (w writer) moveBranch(ctx context.Context, branch string, from, to job.SHA) (err error) {
+	ref := &rest.Reference{Ref: new(heads + branch), Object: &rest.GitObject{SHA: new(string(to))}}
+	if from == "" {
+		_, _, err = w.Git.CreateRef(ctx, w.owner, w.name, ref)
+	} else {
+		_, _, err = w.Git.UpdateRef(ctx, w.owner, w.name, ref, false)
+	}
+	if says(err, "already exists") || says(err, "not a fast forward") {
+		return errOvertaken
+	}
+	return err
+}
+
+func (w writer) deleteRef(ctx context.Context, ref string) error {
+	_, err := w.Git.DeleteRef(ctx, w.owner, w.name, ref)
+	if says(err, "Reference does not exist") || hasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
+}
+
+// signCommit makes a commit again with the same files, parents and message.
+// GitHub signs one that names no author. The result is empty if the branch has
+// moved to anything but that commit.
+func (w writer) signCommit(ctx context.Context, write board.SignCommit) (job.SHA, error) {
+	staged, _, err := w.Git.GetCommit(ctx, w.owner, w.name, string(write.Commit))
+	if err != nil {
+		return "", err
+	}
+	head, err := w.headOf(ctx, write.Branch)
+	if err != nil || head == "" && write.From != "" {
+		return "", err
+	}
+	if head != write.From {
+		// An earlier try may have got through without its answer.
+		there, _, err := w.Git.GetCommit(ctx, w.owner, w.name, string(head))
+		if err != nil || there.GetTree().GetSHA() != staged.GetTree().GetSHA() {
+			return "", err
+		}
+		return head, nil
+	}
+	signed, _, err := w.Git.CreateCommit(ctx, w.owner, w.name, &rest.Commit{Message: staged.Message, Tree: staged.Tree, Parents: staged.Parents}, nil)
+	if err != nil {
+		return "", err
+	}
+	return job.SHA(signed.GetSHA()), w.moveBranch(ctx, write.Branch, head, job.SHA(signed.GetSHA()))
+}
+
+// setAside deletes the branch only once its head is safe under the new name.
+func (w writer) setAside(ctx context.Context, write board.SetAside) (job.SHA, error) {
+	saved, err := w.headOf(ctx, write.As)
+	if err != nil {
+		return "", err
+	}
+	head, err := w.headOf(ctx, write.Branch)
+	if err != nil || head == "" {
+		return saved, err
+	}
+	if head != saved {
+		if err := w.moveBranch(ctx, write.As, saved, head); err != nil {
+			return "", err
+		}
+	}
+	return head, w.deleteRef(ctx, heads+write.Branch)
+}

@@ -1,0 +1,136 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/reconcile"
+)
+
+type blockerRepo struct {
+	repoIdentity
+	IsPrivate bool
+}
+
+type blockingIssue struct {
+	Number      int
+	State       githubv4.IssueState
+	StateReason githubv4.IssueStateReason
+	Repository  blockerRepo
+}
+
+func (i blockingIssue) fact() board.Blocker {
+	blocker := board.Blocker{
+		Ref: board.IssueRef{Repo: i.Repository.NameWithOwner, Number: i.Number},
+		Key: board.Key{Repo: i.Repository.DatabaseID, Number: i.Number},
+	}
+	switch {
+	case i.State == githubv4.IssueStateOpen:
+		blocker.State = board.BlockerOpen
+	case i.StateReason == githubv4.IssueStateReasonCompleted, i.StateReason == "":
+		blocker.State = board.BlockerDone
+	default:
+		blocker.State = board.BlockerDropped
+	}
+	return blocker
+}
+
+var pullAsBlocker = map[board.PullState]board.BlockerState{
+	board.PullOpen: board.BlockerOpen, board.PullMerged: board.BlockerDone, board.PullClosed: board.BlockerDropped,
+}
+
+// Blockers reads the issues that a card's text names, and those that GitHub
+// lists as blocking it. It uses the card's own installation, so that a card can
+// learn nothing of another account that its own could not.
+func (a *App) Blockers(ctx context.Context, repo board.Repo, number int, named []board.IssueRef) ([]board.Blocker, error) {
+	c := a.clientFor(repo.Installation)
+	blockers, err := c.namedBlockers(ctx, named)
+	if err != nil {
+		return nil, err
+	}
+	native, err := c.nativeBlockers(ctx, repo, number)
+	for _, blocker := range native {
+		if blocker.Key == (board.Key{}) || !slices.ContainsFunc(blockers, func(b board.Blocker) bool { return b.Key == blocker.Key }) {
+			blockers = append(blockers, blocker)
+		}
+	}
+	return blockers, err
+}
+
+func (c client) namedBlockers(ctx context.Context, named []board.IssueRef) ([]board.Blocker, error) {
+	type node struct {
+		Type  string        `graphql:"__typename"`
+		Issue blockingIssue `graphql:"... on Issue"`
+		Pull  struct {
+			PullState  board.PullState `graphql:"pullState: state"`
+			Repository blockerRepo
+		} `graphql:"... on PullRequest"`
+	}
+	variables := variables{}
+	var selections [][]string
+	for i, ref := range named {
+		variables[fmt.Sprint("owner", i)], variables[fmt.Sprint("name", i)] = githubv4.String(ref.Repo.Owner()), githubv4.String(ref.Repo.Short())
+		selections = append(selections, []string{
+			fmt.Sprintf("repository(owner: $owner%d, name: $name%[1]d)", i),
+			fmt.Sprintf("issueOrPullRequest(number: %d)", min(ref.Number, math.MaxInt32)),
+		})
+	}
+	nodes, err := queryEach[*node](ctx, c, variables, selections...)
+	var blockers []board.Blocker
+	for i, node := range nodes {
+		blocker := board.Blocker{State: board.BlockerUnreadable}
+		if node != nil && node.Type == "Issue" {
+			blocker = node.Issue.fact()
+		} else if node != nil {
+			blocker.Key, blocker.State = board.Key{Repo: node.Pull.Repository.DatabaseID, Number: named[i].Number}, pullAsBlocker[node.Pull.PullState]
+		}
+		blocker.Ref = named[i]
+		blockers = append(blockers, blocker)
+	}
+	return blockers, err
+}
+
+// nativeBlockers has a query of its own, because an older Enterprise Server
+// refuses any that names these fields.
+func (c client) nativeBlockers(ctx context.Context, repo board.Repo, number int) ([]board.Blocker, error) {
+	var query struct {
+		Repository struct {
+			Issue struct {
+				Summary   struct{ BlockedBy int }          `graphql:"issueDependenciesSummary"`
+				BlockedBy struct{ Nodes []*blockingIssue } `graphql:"blockedBy(first: 50)"`
+			} `graphql:"issue(number: $number)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
+	variables := variablesOf(repo)
+	variables["number"] = githubv4.Int(number)
+	err := c.graph.Query(ctx, &query, variables)
+	if refusal, ok := errors.AsType[*reconcile.Refusal](err); ok && strings.Contains(refusal.Message, "doesn't exist on type") {
+		return nil, nil
+	}
+
+	var blockers []board.Blocker
+	issue := query.Repository.Issue
+	unlisted := issue.Summary.BlockedBy
+	for _, node := range issue.BlockedBy.Nodes {
+		if node == nil {
+			continue
+		}
+		blocker := node.fact()
+		blocker.Native, blocker.Secret = true, node.Repository.IsPrivate && blocker.Key.Repo != repo.ID
+		if blockers = append(blockers, blocker); blocker.State == board.BlockerOpen {
+			unlisted--
+		}
+	}
+	// The summary counts the open blockers that the list may hide.
+	if unlisted > 0 {
+		blockers = append(blockers, board.Blocker{State: board.BlockerUnreadable, Native: true})
+	}
+	return blockers, err
+}

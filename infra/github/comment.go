@@ -1,0 +1,43 @@
+package github
+
+import (
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+)
+
+// writingNode is what issue comments, reviews and review comments share.
+type writingNode struct {
+	Body            string
+	Author, Editor  *actor
+	CreatedAt       time.Time
+	LastEditedAt    *time.Time
+	ViewerDidAuthor bool
+}
+
+func (n writingNode) writing() board.Writing {
+	text := board.Writing{Body: n.Body, By: n.Author.login(), At: n.CreatedAt, Ours: n.ViewerDidAuthor}
+	if n.LastEditedAt != nil {
+		text.EditedBy = new(n.Editor.login())
+	}
+	return text
+}
+
+type commentNode struct {
+	ID bigInt `graphql:"fullDatabaseId"`
+	writingNode
+	ReactionGroups []reactionGroup
+}
+
+type reactionGroup struct{ ViewerHasReacted bool }
+
+func commentFacts(nodes []commentNode) (comments []board.Comment) {
+	for _, node := range nodes {
+		comments = append(comments, board.Comment{
+			ID: board.CommentID(node.ID), Writing: node.writing(),
+			Acknowledged: slices.Contains(node.ReactionGroups, reactionGroup{ViewerHasReacted: true}),
+		})
+	}
+	return comments
+}

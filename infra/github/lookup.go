@@ -1,0 +1,86 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	rest "github.com/google/go-github/v62/github"
+	"github.com/shurcooL/githubv4"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// CanWrite reports whether a person has write access or more.
+func (a *App) CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error) {
+	owner, name := place(repo)
+	level, _, err := a.clientFor(repo.Installation).Repositories.GetPermissionLevel(ctx, owner, name, url.PathEscape(string(who)))
+	if hasStatus(err, http.StatusNotFound) {
+		return false, nil
+	}
+	// Here maintain shows as write, and triage as read.
+	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+}
+
+// PathsExist looks files and folders up in a commit, all in one query.
+func (a *App) PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, paths []string) (map[string]bool, error) {
+	variables := variablesOf(repo)
+	var selections [][]string
+	for i, path := range paths {
+		variables[fmt.Sprint("path", i)] = githubv4.String(string(commit) + ":" + path)
+		selections = append(selections, []string{"repository(owner: $owner, name: $name)", fmt.Sprintf("object(expression: $path%d)", i)})
+	}
+	objects, err := queryEach[*struct{ Oid job.SHA }](ctx, a.clientFor(repo.Installation), variables, selections...)
+	exist := map[string]bool{}
+	for i, object := range objects {
+		exist[paths[i]] = object != nil
+	}
+	return exist, err
+}
+
+// ChangedFiles lists the paths that a pull request touches. It asks REST, which
+// alone gives the old name of a renamed file.
+func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (board.ChangedFiles, error) {
+	const mostListed = 3000
+	owner, name := place(repo)
+	files, err := pages(func(page rest.ListOptions) ([]*rest.CommitFile, *rest.Response, error) {
+		return a.clientFor(repo.Installation).PullRequests.ListFiles(ctx, owner, name, number, &page)
+	})
+	changed := board.ChangedFiles{Incomplete: len(files) >= mostListed}
+	for _, file := range files {
+		if changed.Paths = append(changed.Paths, file.GetFilename()); file.PreviousFilename != nil {
+			changed.Paths = append(changed.Paths, file.GetPreviousFilename())
+		}
+	}
+	return changed, err
+}
+
+// BranchRules reads the rulesets on a base. Classic protection takes a permission
+// that Drover does not ask for, so it shows only as a merge that is blocked.
+func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error) {
+	// go-github fails on a type of rule that it does not know.
+	type rule struct {
+		Type       string
+		Parameters struct {
+			Checks []struct{ Context string } `json:"required_status_checks"`
+		}
+	}
+	listed, err := pages(func(page rest.ListOptions) ([]rule, *rest.Response, error) {
+		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=%d&page=%d", repo.Name, url.PathEscape(base), page.PerPage, max(page.Page, 1))
+		return get[[]rule](repeated(ctx), a.clientFor(repo.Installation), path)
+	})
+	// A plan or a server without rulesets has no rules.
+	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) {
+		return board.BranchRules{}, unlessRefused(err)
+	}
+	var rules board.BranchRules
+	for _, rule := range listed {
+		rules.SignedCommits = rules.SignedCommits || rule.Type == "required_signatures"
+		for _, check := range rule.Parameters.Checks {
+			rules.RequiredChecks = append(rules.RequiredChecks, check.Context)
+		}
+	}
+	return rules, err
+}

@@ -1,0 +1,190 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// pullOutline is enough to choose among the pull requests from one branch.
+type pullOutline struct {
+	ID                board.NodeID
+	Number            int
+	State             board.PullState
+	IsCrossRepository bool
+}
+
+var pullPrecedence = map[board.PullState]int{board.PullClosed: 0, board.PullOpen: 1, board.PullMerged: 2}
+
+// choosePull passes over forks, where anyone can give a branch the card's name.
+// It returns zero when there is none.
+func (c client) choosePull(ctx context.Context, repo board.Repo, key board.Key, first connection[pullOutline]) (int, error) {
+	pulls, err := first.all(func(after *githubv4.String) (connection[pullOutline], error) {
+		var query struct {
+			Repository struct {
+				Pulls connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 100, after: $after)"`
+			} `graphql:"repository(owner: $owner, name: $name)"`
+		}
+		variables := variablesOf(repo)
+		variables["branch"], variables["after"] = githubv4.String(key.Branch()), after
+		err := c.graph.Query(ctx, &query, variables)
+		return query.Repository.Pulls, err
+	})
+	pulls = slices.DeleteFunc(pulls, func(pull pullOutline) bool { return pull.IsCrossRepository })
+	if err != nil || len(pulls) == 0 {
+		return 0, err
+	}
+	return slices.MaxFunc(pulls, func(a, b pullOutline) int {
+		return cmp.Or(pullPrecedence[a.State]-pullPrecedence[b.State], a.Number-b.Number)
+	}).Number, nil
+}
+
+type pullNode struct {
+	pullOutline
+	IsDraft          bool
+	ViewerDidAuthor  bool
+	HeadRefOid       job.SHA
+	BaseRefName      string
+	ClosedAt         *time.Time
+	Mergeable        githubv4.MergeableState
+	MergeStateStatus board.MergeState
+	ReviewDecision   githubv4.PullRequestReviewDecision
+	Labels           labelNodes `graphql:"labels(first: 100)"`
+
+	IsMergeQueueEnabled bool
+	MergeQueueEntry     *struct{ HeadCommit *commitNode }
+	Commits             struct {
+		Nodes []struct{ Commit commitNode }
+	} `graphql:"commits(last: 1)"`
+
+	ReviewRequests struct {
+		Nodes []struct {
+			RequestedReviewer struct {
+				User struct{ Login string } `graphql:"... on User"`
+			}
+		}
+	} `graphql:"reviewRequests(first: 20)"`
+	Comments connection[commentNode] `graphql:"comments(first: 100)"`
+	Reviews  connection[reviewNode]  `graphql:"reviews(first: 100)"`
+	Threads  connection[threadNode]  `graphql:"reviewThreads(first: 100)"`
+}
+
+type reviewNode struct {
+	ID    board.NodeID
+	State githubv4.PullRequestReviewState
+	writingNode
+}
+
+type threadNode struct {
+	ID                 board.NodeID
+	IsResolved         bool
+	Path               string
+	Line, OriginalLine int
+	Comments           connection[threadCommentNode] `graphql:"comments(first: 100)"`
+}
+
+type threadCommentNode struct {
+	ID board.NodeID
+	writingNode
+}
+
+func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pullNode, error) {
+	var query struct {
+		Repository struct {
+			Pull *pullNode `graphql:"pullRequest(number: $number)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
+	variables := variablesOf(repo)
+	variables["number"] = githubv4.Int(number)
+	if err := c.graph.Query(ctx, &query, variables); err != nil {
+		return nil, err
+	}
+	if query.Repository.Pull == nil {
+		return nil, errOvertaken
+	}
+	return query.Repository.Pull, nil
+}
+
+func (c client) completePull(ctx context.Context, node *pullNode) (*board.Pull, error) {
+	pull := &board.Pull{
+		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
+		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(),
+		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
+		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,
+		Queue:         board.MergeQueue{Enabled: node.IsMergeQueueEnabled, Entered: node.MergeQueueEntry != nil},
+	}
+	if node.ClosedAt != nil {
+		pull.ClosedAt = *node.ClosedAt
+	}
+	for _, request := range node.ReviewRequests.Nodes {
+		if reviewer := request.RequestedReviewer; reviewer.User.Login != "" {
+			pull.Requested = append(pull.Requested, reviewer.User.Login)
+		}
+	}
+	comments, commentsErr := remaining(ctx, c, node.ID, "PullRequest", "comments", node.Comments)
+	reviews, reviewsErr := remaining(ctx, c, node.ID, "PullRequest", "reviews", node.Reviews)
+	pull.Comments = commentFacts(comments)
+	pull.Opinions, pull.Remarks = sortReviews(reviews)
+	return pull, errors.Join(commentsErr, reviewsErr, c.addThreads(ctx, pull, node), c.addChecks(ctx, pull, node))
+}
+
+// sortReviews finds each person's standing opinion. Their earlier requests for
+// changes still have something to say while they have not approved.
+func sortReviews(reviews []reviewNode) (opinions, remarks []board.Review) {
+	for _, node := range slices.Backward(reviews) {
+		review := board.Review{ID: node.ID, Writing: node.writing(), WantsChanges: node.State == githubv4.PullRequestReviewStateChangesRequested}
+		later := slices.IndexFunc(opinions, func(opinion board.Review) bool { return opinion.By == review.By })
+		switch {
+		case node.State == githubv4.PullRequestReviewStatePending:
+		case node.State == githubv4.PullRequestReviewStateCommented, later >= 0 && review.WantsChanges && opinions[later].WantsChanges:
+			remarks = append(remarks, review)
+		case later < 0:
+			opinions = append(opinions, review)
+		}
+	}
+	slices.Reverse(opinions)
+	slices.Reverse(remarks)
+	return opinions, remarks
+}
+
+func (c client) addThreads(ctx context.Context, pull *board.Pull, node *pullNode) error {
+	threads, err := remaining(ctx, c, node.ID, "PullRequest", "reviewThreads", node.Threads)
+	if err != nil {
+		return err
+	}
+	for _, node := range threads {
+		comments, err := remaining(ctx, c, node.ID, "PullRequestReviewThread", "comments", node.Comments)
+		if err != nil {
+			return err
+		}
+		// A thread on code that has since changed has only its original line.
+		thread := board.Thread{ID: node.ID, Resolved: node.IsResolved, Path: node.Path, Line: cmp.Or(node.Line, node.OriginalLine)}
+		for _, comment := range comments {
+			thread.Comments = append(thread.Comments, board.ThreadComment{ID: comment.ID, Writing: comment.writing()})
+		}
+		pull.Threads = append(pull.Threads, thread)
+	}
+	return nil
+}
+
+// addChecks takes the checks of the head alone. If the list of commits lags
+// behind it there are none, and no checks is not a pass.
+func (c client) addChecks(ctx context.Context, pull *board.Pull, node *pullNode) (err error) {
+	if last := node.Commits.Nodes; len(last) > 0 && last[0].Commit.Oid == pull.Head {
+		if pull.Checks, err = c.checksOf(ctx, last[0].Commit); err != nil {
+			return err
+		}
+	}
+	if entry := node.MergeQueueEntry; entry != nil && entry.HeadCommit != nil {
+		pull.Queue.Commit = entry.HeadCommit.Oid
+		pull.Queue.Checks, err = c.checksOf(ctx, *entry.HeadCommit)
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+// EveryRepo stands for the whole service in SetPaused.
+const EveryRepo board.RepoID = 0
+
+// SetPaused holds or releases a repository's new jobs and merges. Releasing
+// EveryRepo leaves those that were paused one by one as they are.
+func (s *Store) SetPaused(ctx context.Context, repo board.RepoID, paused bool) error {
+	statement := `DELETE FROM pauses WHERE repo_id = $1`
+	if paused {
+		statement = `INSERT INTO pauses (repo_id) VALUES ($1) ON CONFLICT DO NOTHING`
+	}
+	return s.write(ctx, func(t *tx) error {
+		if changed, err := t.changed(ctx, statement, repo); err != nil || !changed {
+			return err
+		}
+		if err := t.markQueues(ctx, `CAST($1 AS BIGINT) IN (0, id) AND id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`, repo); err != nil {
+			return err
+		}
+		return t.markSelected(ctx, due.KindCard, routine, t.now, `
+			c.repo_id, c.number, r.installation_id FROM cards c JOIN repos r ON r.id = c.repo_id
+			WHERE CAST($1 AS BIGINT) IN (0, r.id) AND c.lane = 'in_review'`, repo)
+	})
+}

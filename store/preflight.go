@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+)
+
+// FailedPreflights gives a runner's, by repository.
+func (s *Store) FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]dispatch.FailedPreflight, error) {
+	rows, err := s.preflights(ctx, `p.runner_id = $1`, runner)
+	failed := map[board.RepoID]dispatch.FailedPreflight{}
+	for _, row := range rows {
+		failed[row.repo] = row.FailedPreflight
+	}
+	return failed, err
+}
+
+// PreflightFailures gives a repository's, by runner.
+func (s *Store) PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error) {
+	rows, err := s.preflights(ctx, `p.repo_id = $1`, repo)
+	failures := map[job.RunnerID]*job.Failure{}
+	for _, row := range rows {
+		failures[row.runner] = &row.Failure
+	}
+	return failures, err
+}
+
+type preflightRow struct {
+	runner job.RunnerID
+	repo   board.RepoID
+	dispatch.FailedPreflight
+}
+
+func (s *Store) preflights(ctx context.Context, condition string, args ...any) ([]preflightRow, error) {
+	return all(ctx, s.reader, func(p *preflightRow) []any {
+		return []any{&p.runner, &p.repo, &p.Repo, timeColumn{&p.Again}, asJSON(&p.Failure)}
+	},
+		`SELECT p.runner_id, p.repo_id, r.name, p.again_at, p.doc FROM preflights p JOIN repos r ON r.id = p.repo_id WHERE `+condition, args...)
+}
+
+// ClaimPreflight makes a job of a runner's failed preflight, with the commands
+// of a build that is waiting. With none waiting it forgets the failure, and the
+// next build finds out afresh.
+func (s *Store) ClaimPreflight(ctx context.Context, id board.RepoID, bid dispatch.Bid, next time.Time) (claimed *dispatch.Attempt, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		claimed = nil
+		repo, err := one(ctx, t, repoColumns, repoByID, id)
+		if err != nil {
+			return err
+		}
+		build, err := optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.kind = 'build' AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, id)
+		if err != nil {
+			return err
+		}
+		if build == nil {
+			return t.exec(ctx, `DELETE FROM preflights WHERE runner_id = $1 AND repo_id = $2`, bid.Runner.ID, id)
+		}
+		if err := t.exec(ctx, `UPDATE preflights SET again_at = $3 WHERE runner_id = $1 AND repo_id = $2`, bid.Runner.ID, id, millis(next)); err != nil {
+			return err
+		}
+		running, err := optional(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE repo_id = $1 AND number = 0 AND state = 'running' AND runner_id = $2`, id, bid.Runner.ID)
+		if err != nil || running != nil || repo.Paused || repo.Standing != board.Active {
+			return err
+		}
+		preflight := board.Job{Card: board.Key{Repo: id}, Order: job.Order{Kind: job.Preflight, Base: build.Order.Base, Commands: build.Order.Commands}}
+		if preflight.ID, err = t.queueJob(ctx, board.Card{Key: preflight.Card}, preflight); err != nil {
+			return err
+		}
+		claimed, err = t.startAttempt(ctx, repo, preflight, bid)
+		return err
+	})
+	return claimed, err
+}
+
+// notePreflight keeps what a result says of its runner's preflight.
+func (t *tx) notePreflight(ctx context.Context, reported board.Job, result job.Result, again time.Time) error {
+	switch {
+	case result.Failure != nil && result.Failure.Class == job.PreflightFailed:
+		// A push that came during the run has asked for another, and that stands.
+		return t.exec(ctx, `
+			INSERT INTO preflights (runner_id, repo_id, again_at, doc)
+			SELECT runner_id, repo_id, CAST($2 AS BIGINT), CAST($3 AS TEXT) FROM jobs WHERE id = $1
+			ON CONFLICT (runner_id, repo_id) DO UPDATE SET doc = excluded.doc`, reported.ID, millis(again), asJSON(result.Failure))
+	case result.Failure == nil && reported.Order.Kind == job.Preflight:
+		return t.exec(ctx, `DELETE FROM preflights WHERE repo_id = $2 AND runner_id = (SELECT runner_id FROM jobs WHERE id = $1)`, reported.ID, reported.Card.Repo)
+	}
+	return nil
+}
+
+// retryPreflights is for a base that has moved.
+func (t *tx) retryPreflights(ctx context.Context, repo board.RepoID) error {
+	failing, err := t.changed(ctx, `UPDATE preflights SET again_at = $2 WHERE repo_id = $1`, repo, millis(t.now))
+	t.wakes[jobsOffered] = t.wakes[jobsOffered] || failing
+	return err
+}

@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+
+	"github.com/drover/drover/app/board"
+)
+
+// AddRequest stores a request for a card and marks that due. A second with the
+// same key does nothing.
+func (s *Store) AddRequest(ctx context.Context, card board.Key, request board.Request) error {
+	return s.write(ctx, func(t *tx) error {
+		added, err := t.changed(ctx, `INSERT INTO requests (repo_id, number, key, made_at, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+			card.Repo, card.Number, request.Key, millis(t.now), asJSON(&request))
+		if err != nil || !added {
+			return err
+		}
+		return t.markCards(ctx, prompt, t.now, `c.number = $2`, card.Repo, card.Number)
+	})
+}
+
+func (s *Store) openRequests(ctx context.Context, card board.Key) ([]board.Request, error) {
+	return all(ctx, s.reader, func(r *board.Request) []any { return []any{asJSON(r)} },
+		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, card.Repo, card.Number)
+}
+
+func (t *tx) closeRequests(ctx context.Context, card board.Key, handled []board.RequestKey) error {
+	for _, key := range handled {
+		err := t.exec(ctx, `UPDATE requests SET handled_at = $4 WHERE repo_id = $1 AND number = $2 AND key = $3`, card.Repo, card.Number, key, millis(t.now))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
+)
+
+// AppendTranscript stores entries, each once, until the attempt has its fill.
+func (s *Store) AppendTranscript(ctx context.Context, id job.Attempt, part job.Transcript) error {
+	return s.write(ctx, func(t *tx) error {
+		size, err := one(ctx, t, itself[int], `SELECT coalesce(sum(size), 0) FROM transcripts WHERE job_id = $1 AND attempt = $2 AND number < $3`, id.Job, id.Number, part.From)
+		if err != nil {
+			return err
+		}
+		for i, entry := range part.Entries {
+			if size += len(entry.Text); size > job.MaxTranscript {
+				break
+			}
+			err := t.exec(ctx, `INSERT INTO transcripts (job_id, attempt, number, size, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+				id.Job, id.Number, part.From+i, len(entry.Text), asJSON(&entry))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Transcript gives an attempt's entries from a number on.
+func (s *Store) Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error) {
+	return all(ctx, s.reader, func(e *job.Entry) []any { return []any{asJSON(e)} },
+		`SELECT doc FROM transcripts WHERE job_id = $1 AND attempt = $2 AND number >= $3 ORDER BY number`, id.Job, id.Number, from)
+}
+
+// Runs lists the attempts at a card's jobs, oldest first.
+func (s *Store) Runs(ctx context.Context, card board.Key) ([]query.Run, error) {
+	into := func(r *query.Run) []any {
+		return []any{&r.Attempt.Job, &r.Attempt.Number, &r.Kind, &r.Runner, timeColumn{&r.StartedAt}, &r.Live, asJSON(&r.Result)}
+	}
+	return all(ctx, s.reader, into, `
+		SELECT a.job_id, a.number, j.kind, a.runner_name, a.claimed_at, j.attempts = a.number AND j.state IN ('running', 'lapsed'), a.result
+		FROM jobs j JOIN attempts a ON a.job_id = j.id
+		WHERE j.repo_id = $1 AND j.number = $2 ORDER BY a.job_id, a.number`, card.Repo, card.Number)
+}
