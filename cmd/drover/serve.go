@@ -154,11 +154,9 @@ func (f *serveFlags) localRunner() (runner.Config, error) {
 		return runner.Config{}, err
 	}
 	config := f.runner.config("", "", cmp.Or(f.runnerDir, dir+"-runner"))
-	secrets := []string{dir, f.app.keyFile(), f.listener.key}
-	if db := f.store.file(); db != "" {
-		secrets = append(secrets, db, db+"-wal", db+"-shm")
-	}
-	for _, path := range secrets {
+	// The store's own files are never named: a runner reads hidden files to learn
+	// their secrets, and closing one in this process drops SQLite's locks on it.
+	for _, path := range []string{dir, f.app.keyFile(), f.listener.key} {
 		if path == "" {
 			continue
 		}

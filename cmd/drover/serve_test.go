@@ -19,7 +19,8 @@ func TestLocalRunnerHidesTheServicesSecrets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]string{dir, key, tlsKey, db, db + "-wal", db + "-shm"}, config.Hidden); diff != "" {
+	// Not the store's file, which the runner would open.
+	if diff := cmp.Diff([]string{dir, key, tlsKey}, config.Hidden); diff != "" {
 		t.Error(diff)
 	}
 	if config.Dir != dir+"-runner" {
