@@ -50,9 +50,10 @@ func (a *agent) handle(ctx context.Context, method string, params json.RawMessag
 	switch method {
 	case acp.AgentMethodInitialize:
 		return acp.InitializeResponse{
-			ProtocolVersion: acp.ProtocolVersionNumber,
-			AgentInfo:       &acp.Implementation{Name: "scripted", Version: "1"},
-			AuthMethods:     []acp.AuthMethod{},
+			ProtocolVersion:   acp.ProtocolVersionNumber,
+			AgentInfo:         &acp.Implementation{Name: "scripted", Version: "1"},
+			AgentCapabilities: acp.AgentCapabilities{PromptCapabilities: acp.PromptCapabilities{Image: true}},
+			AuthMethods:       []acp.AuthMethod{},
 		}, nil
 	case acp.AgentMethodSessionNew:
 		var request acp.NewSessionRequest
@@ -81,6 +82,9 @@ func (a *agent) answer(connected context.Context, request acp.PromptRequest) (ac
 	for _, block := range request.Prompt {
 		if block.Text != nil {
 			prompt.WriteString(block.Text.Text)
+		}
+		if block.Image != nil {
+			prompt.WriteString("\n[attached: " + block.Image.MimeType + "]\n")
 		}
 	}
 	ctx, cancel := context.WithCancel(connected)

@@ -38,9 +38,18 @@ func TestAnnotatedJSONChangesAndStaysValid(t *testing.T) {
 }
 
 func TestListedFilesAreThoseOfTheLastSection(t *testing.T) {
-	got := listedFiles("## Files to modify\n- quoted.go\n## Files to modify\r\n\r\n- a.go\r\n- b c.md\n\n## Rules\n- be brief\n")
+	got := listed("## Files to modify\n- quoted.go\n## Files to modify\r\n\r\n- a.go\r\n- b c.md\n\n## Rules\n- be brief\n", "## Files to modify")
 	if want := []string{"a.go", "b c.md"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRuleNeedsAllItsParts(t *testing.T) {
+	script := Script{{Match: "cart", All: []string{"## Feedback", "lint"}, Steps: []Step{{Say: "hi"}}}}
+	for prompt, want := range map[string]string{"## Feedback lint cart": "hi", "## Feedback cart": "", "## Feedback lint": ""} {
+		if got := script.stepsFor(prompt)[0].Say; got != want {
+			t.Errorf("%q gave %q", prompt, got)
+		}
 	}
 }
 

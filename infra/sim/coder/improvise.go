@@ -8,20 +8,43 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 )
 
+const disclaimer = "## Summary\n\nThis is the scripted coder, which stands in for a model. "
+
 func (t *turn) improvise(ctx context.Context) error {
+	var (
+		summary string
+		err     error
+	)
+	switch {
+	case asksForReview(t.prompt):
+		summary = disclaimer + "It finds nothing wrong.\n\n```json\n{\"findings\": []}\n```"
+	case isFollowUp(t.prompt): // it has no second idea
+	case listed(t.prompt, "## Conflicts") != nil:
+		summary, err = t.keepBothSides(ctx)
+	default:
+		summary, err = t.visitFiles(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return t.send(ctx, acp.UpdateAgentMessageText(ledger(t.prompt)+replies(t.prompt)+summary))
+}
+
+func (t *turn) visitFiles(ctx context.Context) (summary string, err error) {
 	// The mark keeps the changes for different issues apart.
 	mark := fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(t.prompt)))
 	notes := "notes-" + mark + ".md"
-	paths := listedFiles(t.prompt)
+	paths := listed(t.prompt, "## Files to modify")
 	if len(paths) == 0 {
 		paths = []string{notes}
 	}
-	summary := []string{"## Summary\n\nThis is the scripted coder, which stands in for a model. It does not implement the issue; it made a harmless change to:\n"}
+	summary = disclaimer + "It does not implement the issue; it made a harmless change to:\n"
 	for _, path := range paths {
 		if info, err := os.Stat(t.locate(path)); strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
 			path = filepath.Join(path, notes)
@@ -30,28 +53,26 @@ func (t *turn) improvise(ctx context.Context) error {
 		}
 		content := annotated(t.locate(path), "Visited by the scripted coder ("+mark+").")
 		if err := t.write(ctx, File{Path: path, Content: content}); err != nil {
-			return err
+			return "", err
 		}
-		summary = append(summary, "- `"+path+"`")
+		summary += "\n- `" + path + "`"
 	}
-	return t.send(ctx, acp.UpdateAgentMessageText(strings.Join(summary, "\n")))
+	return summary, nil
 }
 
-// listedFiles reads the last such section: the issue's own text comes earlier.
-func listedFiles(prompt string) []string {
-	var paths []string
-	listing := false
-	for line := range strings.Lines(prompt) {
-		line = strings.TrimSpace(line)
-		if path, ok := strings.CutPrefix(line, "- "); ok && listing {
-			paths = append(paths, path)
-		} else if line == "## Files to modify" {
-			paths, listing = nil, true
-		} else if strings.HasPrefix(line, "#") {
-			listing = false
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7} .*|={7}\r?|>{7} .*)\n`)
+
+func (t *turn) keepBothSides(ctx context.Context) (summary string, err error) {
+	for _, path := range listed(t.prompt, "## Conflicts") {
+		content, _ := os.ReadFile(t.locate(path)) // one side may have deleted it
+		if !conflictMarker.Match(content) {
+			continue
+		}
+		if err := t.write(ctx, File{Path: path, Content: conflictMarker.ReplaceAllString(string(content), "")}); err != nil {
+			return "", err
 		}
 	}
-	return paths
+	return disclaimer + "It kept both sides of each conflict.", nil
 }
 
 // annotated returns the file's content with a comment at its end.

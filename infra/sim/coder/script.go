@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -14,10 +15,11 @@ import (
 // prompt that matches none is improvised.
 type Script []Rule
 
-// Rule answers the prompts that contain Match.
+// Rule answers the prompts that contain Match and each of All.
 type Rule struct {
-	Match string `json:"match"`
-	Steps []Step `json:"steps"`
+	Match string   `json:"match"`
+	All   []string `json:"all,omitempty"`
+	Steps []Step   `json:"steps"`
 }
 
 // Step is one thing that the coder does. If several fields are set, they act
@@ -30,7 +32,9 @@ type Step struct {
 	// Run asks for permission, and runs this shell command if it is given. A
 	// command that fails ends the turn with an error.
 	Run string `json:"run,omitempty"`
-	// Improvise changes every file that the prompt lists, harmlessly, and sums up.
+	// Improvise gives the prompt a plausible answer: a harmless change to every
+	// file that it lists, both sides of a conflict, or a clean review. It reports
+	// each requirement done and replies to each comment.
 	Improvise bool `json:"improvise,omitempty"`
 	// Say sends this text as part of the reply.
 	Say string `json:"say,omitempty"`
@@ -70,8 +74,9 @@ func Load(path string) (Script, error) {
 }
 
 func (s Script) stepsFor(prompt string) []Step {
+	lacks := func(part string) bool { return !strings.Contains(prompt, part) }
 	for _, rule := range s {
-		if strings.Contains(prompt, rule.Match) {
+		if !lacks(rule.Match) && !slices.ContainsFunc(rule.All, lacks) {
 			return rule.Steps
 		}
 	}
