@@ -5,72 +5,185 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/transcript"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
-// kinds are the jobs that a runner can do. Each fills in the attempt's result
-// as it goes, so that a failure still reports what was spent.
-var kinds = map[job.Kind]func(*attempt, context.Context) error{
-	job.Build: (*attempt).build,
+// flow is the work of an attempt. It fills in the result as it goes, so that a
+// failure still reports what was spent.
+type flow func(*attempt, context.Context) error
+
+// kinds are the jobs that a runner can do. Each starts with its commits fetched.
+var kinds = map[job.Kind]flow{
+	job.Build:     (*attempt).build,
+	job.Fix:       (*attempt).fix,
+	job.Resolve:   (*attempt).resolve,
+	job.Review:    (*attempt).review,
+	job.Verify:    (*attempt).verify,
+	job.Preflight: (*attempt).preflight,
 }
 
-// lastCall is how long a runner that is shutting down tries to report a result.
-const lastCall = 2 * time.Second
+const (
+	// lastCall is how long a runner that is shutting down tries to hand its work in.
+	lastCall = 10 * time.Second
+	// transcriptPatience is how long a result waits for the transcript's end.
+	transcriptPatience = 3 * time.Second
+)
 
 // attempt is one claimed job on its way to a result.
 type attempt struct {
 	job.Assignment
-	runner *runner
-	log    *slog.Logger
+	runner     *runner
+	log        *slog.Logger
+	transcript *transcript.Recorder
+	began      time.Time
+	// tree is nil until the job has fetched.
+	tree   *workspace.Tree
 	result job.Result
 }
 
-// work does a job under its lease, and reports the result. A job that is cut
-// short reports nothing: either the service stopped it, or it is offered again.
-func (r *runner) work(ctx context.Context, assignment job.Assignment) {
-	a := &attempt{Assignment: assignment, runner: r, log: r.config.Log.With(
+func (r *runner) newAttempt(assignment job.Assignment) *attempt {
+	return &attempt{Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.config.Log.With(
 		"repo", assignment.Repo.Name, "issue", assignment.Order.Brief.Issue, "job", assignment.Attempt.Job, "attempt", assignment.Attempt.Number)}
+}
+
+// run does the work under the attempt's lease, saves what was not published, and
+// reports. A job that is cut short reports nothing: either the service stopped
+// it, or it is offered again.
+func (a *attempt) run(ctx context.Context, work flow) {
+	closing, cancel := outlasting(ctx, lastCall)
+	defer cancel()
 	leased, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(r.service.Hold(leased, a.Attempt)) }()
-
-	a.log.Info("job started", "kind", a.Order.Kind)
-	began := time.Now()
-	err := a.do(leased)
-	a.result.Usage.Seconds = time.Since(began).Seconds()
-	switch {
-	case err == nil:
-		a.log.Info("job finished", "head", a.result.Head.Short(), "gate", a.result.Gate.Verdict)
-	case leased.Err() != nil:
-		a.log.Info("job stopped", "why", context.Cause(leased))
-		return
-	default:
-		a.result.Failure = asFailure(err)
-		a.log.Warn("job failed", "class", a.result.Failure.Class, "reason", a.result.Failure.Reason)
+	go func() { stop(a.runner.service.Hold(leased, a.Attempt)) }()
+	endTranscript := func() {}
+	if a.tree == nil { // The transcript of a recovered attempt ended with the last run.
+		endTranscript = a.streamTranscript(closing)
 	}
-	a.report(ctx)
+
+	err := work(a, leased)
+	if err != nil && leased.Err() != nil {
+		a.step("job stopped", "why", context.Cause(leased))
+		shutdown := ctx.Err() != nil
+		dispose := a.secure(closing, shutdown)
+		endTranscript()
+		if shutdown && a.tree != nil && a.tree.Finished() != nil {
+			dispose = a.tree.Leave
+		}
+		dispose()
+		return
+	}
+	if a.result.Usage.Seconds == 0 {
+		a.result.Usage.Seconds = time.Since(a.began).Seconds()
+	}
+	if err != nil {
+		a.result.Head, a.result.Failure = "", asFailure(err)
+		a.step("job failed", "class", a.result.Failure.Class, "reason", a.result.Failure.Reason)
+	} else {
+		a.step("job finished", "head", a.result.Head.Short(), "gate", a.result.Gate.Verdict)
+	}
+	dispose := a.secure(closing, a.isFailure(job.Unavailable, job.Infrastructure))
+	endTranscript()
+	if !a.report(closing) && a.tree != nil && a.tree.Finished() != nil {
+		dispose = a.tree.Leave
+	}
+	dispose()
 }
 
 func (a *attempt) do(ctx context.Context) error {
-	do, known := kinds[a.Order.Kind]
+	a.step("job started", "kind", a.Order.Kind)
+	work, known := kinds[a.Order.Kind]
 	if !known {
 		return fmt.Errorf("it does not know jobs of kind %q, and needs an upgrade", a.Order.Kind)
 	}
-	return do(a, ctx)
+	if err := a.runner.service.Retry(ctx, a.Attempt, func() (err error) {
+		a.tree, err = a.runner.workspace.Fetch(ctx, a.Assignment, a.remote(), a.log)
+		return err
+	}); err != nil {
+		return err
+	}
+	a.result.Base = a.tree.Base()
+	return work(a, ctx)
 }
 
-func (a *attempt) report(ctx context.Context) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastCall, cancel) })()
-	if err := a.runner.service.Report(lingering, a.Attempt, a.result); err != nil {
+// publish first notes the result beside the worktree, where it outlasts an
+// outage of the service and a restart of the runner.
+func (a *attempt) publish(ctx context.Context) error {
+	a.result.Head = a.tree.Head()
+	a.result.Usage.Seconds = time.Since(a.began).Seconds()
+	if err := a.tree.Finish(a.result); err != nil {
+		return err
+	}
+	return a.push(ctx)
+}
+
+func (a *attempt) push(ctx context.Context) error {
+	return a.runner.service.Retry(ctx, a.Attempt, func() error { return a.tree.Publish(ctx, a.remote()) })
+}
+
+// report returns false if the runner stopped before the service had answered.
+func (a *attempt) report(ctx context.Context) (answered bool) {
+	if failure := a.result.Failure; failure != nil {
+		redact := a.runner.secrets.Redact
+		failure.Reason, failure.Output = redact(failure.Reason), process.Last(redact(failure.Output), job.MaxOutput)
+	}
+	err := a.runner.service.Report(ctx, a.Attempt, a.result)
+	if err != nil {
 		a.log.Warn("the result was not delivered", "error", err)
 	}
+	return err == nil || ctx.Err() == nil
+}
+
+func (a *attempt) streamTranscript(ctx context.Context) (end func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	finished, sent := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(sent)
+		if err := a.transcript.Stream(ctx, finished, func(ctx context.Context, part job.Transcript) error {
+			return a.runner.service.Transcribe(ctx, a.Attempt, part)
+		}); err != nil {
+			a.log.Debug("the transcript was not delivered", "error", err)
+		}
+	}()
+	return func() {
+		defer cancel()
+		close(finished)
+		defer time.AfterFunc(transcriptPatience, cancel).Stop()
+		<-sent
+	}
+}
+
+// step tells the log and the transcript what the runner is at.
+func (a *attempt) step(what string, details ...any) {
+	a.log.Info(what, details...)
+	for pair := range slices.Chunk(details, 2) {
+		if value := fmt.Sprint(pair[1]); value != "" {
+			what += fmt.Sprintf("; %s: %s", pair[0], value)
+		}
+	}
+	a.transcript.Add(job.StepEntry, what)
+}
+
+// note tells the card what the job had to do without.
+func (a *attempt) note(sentences ...string) {
+	const maxNotes = 20
+	for _, sentence := range sentences {
+		sentence = a.runner.secrets.Redact(sentence)
+		if len(a.result.Notes) < maxNotes && !slices.Contains(a.result.Notes, sentence) {
+			a.result.Notes = append(a.result.Notes, sentence)
+			a.step(sentence)
+		}
+	}
+}
+
+func (a *attempt) isFailure(classes ...job.FailureClass) bool {
+	return a.result.Failure != nil && slices.Contains(classes, a.result.Failure.Class)
 }
 
 // asFailure takes any error without a class for a fault of the infrastructure.
@@ -79,24 +192,12 @@ func asFailure(err error) *job.Failure {
 		return failure
 	}
 	reason, output, _ := strings.Cut(err.Error(), "\n")
-	return &job.Failure{Class: job.Infrastructure, Reason: "the runner failed: " + reason, Output: process.Last(output, job.MaxOutput)}
+	return &job.Failure{Class: job.Infrastructure, Reason: "the runner failed: " + reason, Output: output}
 }
 
-func (a *attempt) checkout(ctx context.Context) (tree *workspace.Tree, err error) {
-	err = a.runner.service.Retry(ctx, a.Attempt, func() error {
-		tree, err = a.runner.workspace.Checkout(ctx, a.Assignment, a.credential, a.log)
-		return err
-	})
-	return tree, err
-}
-
-func (a *attempt) push(ctx context.Context, tree *workspace.Tree) error {
-	url, token := a.runner.service.Relay(a.Attempt)
-	return a.runner.service.Retry(ctx, a.Attempt, func() error {
-		return tree.Push(ctx, workspace.Relay{URL: url, Token: token}, a.credential)
-	})
-}
-
-func (a *attempt) credential(ctx context.Context) (job.Credential, error) {
-	return a.runner.service.Credential(ctx, a.Attempt)
+func (a *attempt) remote() workspace.Remote {
+	relay, token := a.runner.service.Relay(a.Attempt)
+	return workspace.Remote{Relay: relay, Token: token, Credential: func(ctx context.Context) (job.Credential, error) {
+		return a.runner.service.Credential(ctx, a.Attempt)
+	}}
 }

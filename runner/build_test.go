@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/runner"
 )
 
 func TestBuild(t *testing.T) {
@@ -35,18 +37,20 @@ func TestBuild(t *testing.T) {
 
 	w.wantPushed(result, "A :odd name", "D becomes-folder", "A becomes-folder/a", "A becomes-link", "D becomes-link/a", "A hello.txt", "D old.txt")
 	want := job.Result{
-		Head: result.Head, Base: base, Summary: "It greets.", Coder: filepath.Base(os.Args[0]),
-		Gate:  job.Gate{Verdict: job.Passed, Command: string(a.Order.Commands.Gate), Output: "HELLO"},
-		Usage: job.Usage{Seconds: result.Usage.Seconds, CostUSD: 0.75, Tokens: 120},
+		Head: result.Head, Base: base, Summary: "It greets.", Coder: filepath.Base(os.Args[0]), Tier: 1,
+		Ledger: []job.Disposition{{ID: "r1", State: job.Done}},
+		Gate:   job.Gate{Verdict: job.Passed, Command: string(a.Order.Commands.Gate), Output: "HELLO", Base: base},
+		Usage:  job.Usage{Seconds: result.Usage.Seconds, CostUSD: 0.75, Tokens: 120},
 	}
-	if result != want || result.Usage.Seconds <= 0 {
+	if !reflect.DeepEqual(result, want) || result.Usage.Seconds <= 0 {
 		t.Errorf("got  %+v\nwant %+v", result, want)
 	}
 	wantIn(t, w.git("show", "--format=%an <%ae> %cn %P %s", string(result.Head)),
 		"drover[bot] <bot@example.com> drover[bot] "+string(base)+" Greet the world\n", "+HELLO")
 	wantIn(t, w.read("prompt"), "Say hello.", "## Files to modify\n\n- hello.txt\n", "- r1: It greets.")
-	if left, saved := w.worktrees(), w.saved(); left != nil || saved != "" {
-		t.Errorf("left worktrees %q and saved %q", left, saved)
+	wantIn(t, w.transcribed(), "<step>setup started", "<prompt>Implement issue", "<message>Let me look.", "<tool>Write hello.txt", "<output>HELLO", "<step>job finished")
+	if w.settle(); w.stranded() != "" || w.rescuesSoFar() != nil {
+		t.Errorf("stranded %q", w.stranded())
 	}
 }
 
@@ -68,12 +72,12 @@ func TestFailedBuilds(t *testing.T) {
 		"ignored files alone": {steps: []coder.Step{writes("a.log", "x")}, class: job.NoDiff},
 		"undone by format":    {steps: []coder.Step{draft}, commands: job.Commands{Format: "rm draft.txt"}, class: job.NoDiff},
 		"setup fails":         {commands: job.Commands{Setup: "touch made; echo no registry; false\ntrue"}, class: job.SetupFailed, words: "no registry"},
-		"coder errs":          {steps: []coder.Step{draft, {Error: "quota spent"}}, class: job.CoderFailed, words: "quota spent", saved: "draft.txt"},
+		"coder errs":          {steps: []coder.Step{draft, {Error: "out of ideas"}}, class: job.CoderFailed, words: "out of ideas", saved: "draft.txt"},
 		"coder dies":          {steps: []coder.Step{draft, {Exit: true}}, class: job.CoderFailed, words: "as its script says", saved: "draft.txt"},
 		"not an agent":        {coder: "sh -c 'echo usage >&2'", class: job.CoderFailed, words: "before it opened an ACP session (exit status 0)\nusage"},
-		"mute from the start": {coder: "sleep 200", idle: 50 * time.Millisecond, class: job.Timeout, words: "silent"},
-		"silent":              {steps: []coder.Step{{Hang: true}}, idle: time.Second, class: job.Timeout, words: "silent for 1s"},
-		"too slow":            {steps: []coder.Step{{Hang: true}}, total: time.Second, class: job.Timeout, words: "within 1s"},
+		"mute from the start": {coder: "sleep 200", idle: 50 * time.Millisecond, class: job.Infrastructure, words: "no sign that it reached its model"},
+		"silent":              {steps: []coder.Step{draft, {Hang: true}}, idle: 3 * time.Second, class: job.Timeout, words: "silent for 3s", saved: "draft.txt"},
+		"too slow":            {steps: []coder.Step{{Cost: 1, Hang: true}}, total: 3 * time.Second, class: job.Timeout, words: "within 3s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -86,8 +90,9 @@ func TestFailedBuilds(t *testing.T) {
 			a := w.assignment(1)
 			a.Order.Commands = c.commands
 			w.wantFailure(w.build(a), c.class, c.words)
-			if branch, saved, left := w.git("branch", "--list", "drover/*"), w.saved(), w.worktrees(); branch != "" || saved != c.saved || left != nil {
-				t.Errorf("pushed %q, saved %q, left %q", branch, saved, left)
+			w.settle()
+			if branch, saved := w.git("branch", "--list", "drover/*"), w.stranded(); branch != "" || saved != c.saved {
+				t.Errorf("pushed %q, saved %q", branch, saved)
 			}
 		})
 	}
@@ -146,7 +151,7 @@ func TestChildrenAndGitGetNothingOfTheRunners(t *testing.T) {
 	t.Setenv("HOME", w.scratch)
 	t.Setenv("DROVER_TOKEN", runnerToken)
 	t.Setenv("MODEL_KEY", "for-the-coder")
-	w.config.CoderEnv = []string{"MODEL_KEY"}
+	w.config.CoderEnv, w.config.Sandbox = []string{"MODEL_KEY"}, runner.SandboxOff
 	w.script(writes("hello.txt", "hello"), coder.Step{Run: "env >~/coder; cat .git/config ../state.json ../../../mirrors/*/config >>~/coder"})
 	a := w.assignment(1)
 	a.Order.Commands = job.Commands{Setup: "env >~/setup", Format: "env >~/format", Gate: "env >~/gate"}
@@ -176,9 +181,7 @@ func TestNestedRepositoryIsKeptAndNotPublished(t *testing.T) {
 	w := newWorld(t)
 	w.script(coder.Step{Run: "git init -q lib && echo work >lib/file"})
 	w.wantFailure(w.build(w.assignment(1)), job.Unpublishable, `"lib"`)
-	if kept, _ := filepath.Glob(filepath.Join(w.config.Dir, "kept", "*", "tree", "lib", "file")); len(kept) != 1 {
-		t.Errorf("kept %q", kept)
-	}
+	wantIn(t, w.kept("lib/file"), "work")
 }
 
 func TestLaterAttemptsBuildOnTheBranch(t *testing.T) {
@@ -207,10 +210,11 @@ func TestLaterAttemptsBuildOnTheBranch(t *testing.T) {
 func TestPushDuringTheBuildIsNotOverwritten(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.config.Shared = append(w.config.Shared, w.origin)
 	w.script(writes("hello.txt", "hello"), coder.Step{Run: fmt.Sprintf("git -C %q branch drover/issue-1", w.origin)})
 	w.wantFailure(w.build(w.assignment(1)), job.BranchMoved, "during the build")
-	if w.git("rev-parse", "drover/issue-1") != w.git("rev-parse", "main") || w.saved() != "hello.txt" {
-		t.Errorf("the branch was overwritten, or the work was not saved: %q", w.saved())
+	if w.git("rev-parse", "drover/issue-1") != w.git("rev-parse", "main") || w.stranded() != "hello.txt" {
+		t.Errorf("the branch was overwritten, or the work was not saved: %q", w.stranded())
 	}
 }
 

@@ -10,14 +10,25 @@ import (
 	"time"
 )
 
-// The deadlines of a coder, unless a Config sets others.
+// What a runner does unless a Config says otherwise.
 const (
-	DefaultTimeout     = 30 * time.Minute
-	DefaultIdleTimeout = 10 * time.Minute
+	DefaultTimeout         = 30 * time.Minute
+	DefaultIdleTimeout     = 10 * time.Minute
+	DefaultCheckpointEvery = 3 * time.Minute
+	DefaultMinFree         = 2_000_000_000
 )
 
-// commandTimeout bounds each of setup, format and the gate.
-const commandTimeout = 10 * time.Minute
+// SandboxMode says whether children are confined. The zero value is SandboxAuto.
+type SandboxMode string
+
+// The modes of the sandbox.
+const (
+	// SandboxAuto uses it where it works, and warns elsewhere.
+	SandboxAuto SandboxMode = "auto"
+	// SandboxRequire refuses to start without it.
+	SandboxRequire SandboxMode = "require"
+	SandboxOff     SandboxMode = "off"
+)
 
 // Config sets a runner up. Server, Token, Dir and a coder are required; the
 // zero value of any other field means its default.
@@ -31,13 +42,19 @@ type Config struct {
 	Name string
 	// Slots is how many jobs run at once. The default is one.
 	Slots int
-	// Coders are the command lines of ACP agents, which take turns. They are
-	// split into words as a shell would, but no shell runs them.
+	// Settings is the path of a file with coders, labels and grants.
+	Settings string
+	// Coders add to those of that file. Each is a preset's name, or the command
+	// line of an ACP agent, which is split as a shell would, but no shell runs it.
 	Coders []string
 	// CoderEnv names the variables that coders get beyond the allow-list.
 	CoderEnv []string
 	// Timeout bounds a coder's work on one job, and IdleTimeout its silence.
 	Timeout, IdleTimeout time.Duration
+	CheckpointEvery      time.Duration
+	// MinFree is the free space, in bytes, below which the runner takes no jobs.
+	MinFree uint64
+	Sandbox SandboxMode
 	// Hidden are further paths that children must not read.
 	Hidden []string
 	// Shared are further paths that children may read and write.
@@ -51,6 +68,9 @@ func (c Config) withDefaults() Config {
 	c.Slots = cmp.Or(c.Slots, 1)
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	c.IdleTimeout = cmp.Or(c.IdleTimeout, DefaultIdleTimeout)
+	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, DefaultCheckpointEvery)
+	c.MinFree = cmp.Or(c.MinFree, DefaultMinFree)
+	c.Sandbox = cmp.Or(SandboxMode(strings.ToLower(string(c.Sandbox))), SandboxAuto)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	return c
 }
@@ -61,18 +81,23 @@ func (c Config) check() error {
 		return errors.New("a runner needs a folder: set --dir")
 	case c.Slots < 0:
 		return fmt.Errorf("--slots must be 1 or more, not %d", c.Slots)
-	case c.Timeout < 0 || c.IdleTimeout < 0:
-		return errors.New("--coder-timeout and --coder-idle-timeout cannot be negative")
+	case c.Timeout < 0 || c.IdleTimeout < 0 || c.CheckpointEvery < 0:
+		return errors.New("--coder-timeout, --coder-idle-timeout and --checkpoint-every cannot be negative")
+	case c.Sandbox != SandboxAuto && c.Sandbox != SandboxRequire && c.Sandbox != SandboxOff:
+		return fmt.Errorf("--sandbox must be auto, require or off, not %q", c.Sandbox)
+	}
+	for _, path := range c.Shared {
+		if _, err := os.Stat(path); err != nil {
+			c.Log.Warn("a path named by --share is left out of the sandbox until it exists", "path", path)
+		}
 	}
 	for _, entry := range c.CoderEnv {
 		name, _, hasValue := strings.Cut(entry, "=")
-		switch value, set := os.LookupEnv(name); {
+		switch _, set := os.LookupEnv(name); {
 		case hasValue:
 			return fmt.Errorf("--coder-env takes a name: export %s for the runner, and pass --coder-env %[1]s", name)
 		case !set:
 			c.Log.Warn("a variable named by --coder-env is not set", "name", name)
-		case value != "" && value == c.Token:
-			return fmt.Errorf("--coder-env %s would give coders the runner's own token", name)
 		}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,65 +19,121 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/service"
+	"github.com/drover/drover/runner/internal/settings"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
 type runner struct {
-	config    Config
-	service   *service.Client
-	workspace *workspace.Workspace
-	coders    *coder.Pool
+	config     Config
+	id         job.RunnerID
+	service    *service.Client
+	workspace  *workspace.Workspace
+	sandbox    *sandbox.Sandbox
+	secrets    secret.Set
+	coders     coder.Pool
+	preflights preflights
 
-	mu   sync.Mutex
-	held []job.Attempt
+	mu       sync.Mutex
+	held     []job.Attempt
+	settings settings.Settings
+	// settingsProblem is the last one that was logged.
+	settingsProblem string
+}
+
+func newRunner(config Config) (*runner, error) {
+	r := &runner{config: config.withDefaults()}
+	r.secrets.Add(config.Token)
+	r.secrets.AddVariables(os.Environ())
+	r.secrets.AddFiles(config.Hidden)
+	r.config.Log = r.secrets.Logger(r.config.Log)
+	dir, err := filepath.Abs(config.Dir)
+	hidden := config.Hidden
+	if config.Settings != "" {
+		hidden = append(slices.Clone(hidden), config.Settings)
+	}
+	r.sandbox = sandbox.New(dir, hidden)
+	return r, errors.Join(err, r.config.check())
 }
 
 // Run works until ctx ends, and then returns nil once its jobs have stopped and
 // their work is saved. It waits for a service that is down. It returns an error
 // when it cannot start, or when the service refuses its token.
-func Run(ctx context.Context, config Config) (err error) {
-	r := &runner{config: config.withDefaults()}
-	if err := r.config.check(); err != nil {
+func Run(ctx context.Context, config Config) error {
+	r, err := newRunner(config)
+	if err != nil {
 		return err
 	}
-	if r.service, err = service.New(config.Server, config.Token, r.config.Log); err != nil {
+	if err := r.run(ctx); ctx.Err() == nil {
 		return err
 	}
-	if r.coders, err = coder.NewPool(config.Coders); err != nil {
+	return nil // being told to stop is no failure
+}
+
+func (r *runner) run(ctx context.Context) (err error) {
+	config := r.config
+	if r.service, err = service.New(config.Server, config.Token, config.Log); err != nil {
 		return err
 	}
-	if r.workspace, err = workspace.Open(ctx, config.Dir, r.config.Log); err != nil {
+	if err := r.loadSettings(); err != nil {
+		return err
+	}
+	if _, err := workspace.CheckGit(ctx); err != nil {
+		return err
+	}
+	if r.workspace, err = workspace.Open(config.Dir, r.sandbox, &r.secrets, config.Log); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.workspace.Close()) }()
-	id, err := identity(config.Dir)
-	if err != nil {
+	if r.id, err = identity(config.Dir); err != nil {
 		return fmt.Errorf("keep the runner's identity: %w", err)
 	}
-
-	r.config.Log.Info("runner started", "name", r.config.Name, "slots", r.config.Slots, "dir", config.Dir)
-	err = r.serve(ctx, job.Runner{
-		ID: id, Name: r.config.Name, Slots: r.config.Slots, Kinds: slices.Sorted(maps.Keys(kinds)), Coders: r.coders.Describe(),
-	})
-	if ctx.Err() != nil {
-		return nil // being told to stop is no failure
+	warning, err := r.confine(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	if warning != "" {
+		config.Log.Warn(warning)
+	}
+	config.Log.Info("runner started", "name", config.Name, "slots", config.Slots, "dir", config.Dir, "sandboxed", r.sandbox.Enabled())
+	r.sandbox.SweepLeftovers()
+	if err := r.recoverLeftovers(ctx); err != nil {
+		return err
+	}
+	return r.serve(ctx)
+}
+
+// confine turns the sandbox on if it may and can, and otherwise says what is unprotected.
+func (r *runner) confine(ctx context.Context) (warning string, err error) {
+	why := errors.New("--sandbox is off")
+	if r.config.Sandbox != SandboxOff {
+		why = r.sandbox.Enable(ctx)
+	}
+	switch {
+	case why == nil:
+		return "", nil
+	case r.config.Sandbox == SandboxRequire:
+		return "", fmt.Errorf("--sandbox require: %w", why)
+	}
+	return "there is no sandbox, so coders and gates can read and write all that this user can: git, gh, SSH and cloud credentials, " +
+		"the runner's token, and other repositories' work; " + why.Error(), nil
 }
 
 // serve claims a job whenever a slot is free.
-func (r *runner) serve(ctx context.Context, self job.Runner) error {
+func (r *runner) serve(ctx context.Context) error {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	slots := semaphore.NewWeighted(int64(self.Slots))
+	jobs.Go(func() { r.tidy(ctx) })
+	slots := semaphore.NewWeighted(int64(r.config.Slots))
 	for {
 		if err := slots.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		assignment, err := r.service.Claim(ctx, self, r.holding)
+		assignment, err := r.claim(ctx)
 		if err != nil {
 			return err
 		}
@@ -86,7 +141,7 @@ func (r *runner) serve(ctx context.Context, self job.Runner) error {
 		jobs.Go(func() {
 			defer slots.Release(1)
 			defer release()
-			r.work(ctx, assignment)
+			r.newAttempt(assignment).run(ctx, (*attempt).do)
 		})
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"path"
 	"strings"
 	"sync"
@@ -26,6 +24,7 @@ func TestRefusesToRun(t *testing.T) {
 		"--token":                    func(c *runner.Config) { c.Token = "" },
 		"--server":                   func(c *runner.Config) { c.Server = "localhost:8080" },
 		"--slots":                    func(c *runner.Config) { c.Slots = -1 },
+		"--sandbox":                  func(c *runner.Config) { c.Sandbox = "maybe" },
 		"takes a name":               func(c *runner.Config) { c.CoderEnv = []string{"KEY=value"} },
 		"needs a coder":              func(c *runner.Config) { c.Coders = nil },
 		"install it":                 func(c *runner.Config) { c.Coders = []string{"no-such-coder acp"} },
@@ -107,13 +106,7 @@ func TestInterruptedWorkIsSaved(t *testing.T) {
 	for name, begin := range map[string]func(*world) (interrupt func()){
 		"job cancelled": func(w *world) func() { w.start(); return w.stop },
 		"shutdown":      (*world).start,
-		"runner killed": func(w *world) func() {
-			cmd := exec.CommandContext(w.t.Context(), os.Args[0], "runner", w.URL, w.config.Dir, w.config.Coders[0])
-			if err := cmd.Start(); err != nil {
-				w.t.Fatal(err)
-			}
-			return func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }
-		},
+		"runner killed": (*world).spawn,
 	} {
 		for _, during := range []string{"coder", "gate"} {
 			t.Run(name+" during the "+during, func(t *testing.T) {
@@ -138,8 +131,14 @@ func TestInterruptedWorkIsSaved(t *testing.T) {
 				if claims := w.claimsSoFar(); claims[0].Runner.ID != claims[1].Runner.ID || claims[1].Holding != nil {
 					t.Errorf("claims: %+v", claims)
 				}
-				if saved, left := w.saved(), w.worktrees(); saved != "hello.txt" || left != nil || len(w.results) > 0 {
-					t.Errorf("saved %q, left %q, reported %d results", saved, left, len(w.results))
+				w.settle()
+				saved, other := w.checkpointed(), w.stranded()
+				if name == "job cancelled" { // nobody will go on from a checkpoint
+					saved, other = other, saved
+					wantIn(t, w.git("log", "-1", "--format=%s", w.rescuesSoFar()[0].Branch), "[skip ci]")
+				}
+				if saved != "hello.txt" || other != "" || len(w.results) > 0 {
+					t.Errorf("saved %q and %q, reported %d results", saved, other, len(w.results))
 				}
 			})
 		}

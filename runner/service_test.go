@@ -30,14 +30,16 @@ type service struct {
 	origin  string
 	offers  chan job.Assignment
 	results chan job.Result
-	// stopped ends when every attempt is to be refused.
+	// stopped ends when every first attempt is to be refused.
 	stopped context.Context
 	stop    context.CancelFunc
 	// intercept may answer a request in the service's place.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 
-	mu     sync.Mutex
-	claims []job.Claim
+	mu         sync.Mutex
+	claims     []job.Claim
+	rescues    []job.Rescue
+	transcript []job.Entry
 }
 
 func newService(t *testing.T, origin string) *service {
@@ -47,11 +49,30 @@ func newService(t *testing.T, origin string) *service {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+job.ClaimPath, s.claim)
 	mux.HandleFunc("POST "+attempt+job.RenewPath, s.renew)
-	mux.HandleFunc("POST "+attempt+job.CredentialPath, func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, job.Credential{Token: readToken})
+	mux.HandleFunc("POST "+attempt+job.CredentialPath, func(w http.ResponseWriter, r *http.Request) {
+		if !s.fenced(w, r) {
+			reply(w, http.StatusOK, job.Credential{Token: readToken})
+		}
 	})
 	mux.HandleFunc("POST "+attempt+job.ResultPath, func(w http.ResponseWriter, r *http.Request) {
 		s.results <- decode[job.Result](r)
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.HandleFunc("POST "+job.HelloPath, func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, job.Welcome{Token: "box", Repositories: 1})
+	})
+	mux.HandleFunc("POST "+attempt+job.RescuePath, func(w http.ResponseWriter, r *http.Request) {
+		rescue := decode[job.Rescue](r)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.rescues = append(s.rescues, rescue)
+		w.WriteHeader(http.StatusNoContent)
+	})
+	mux.HandleFunc("POST "+attempt+job.TranscriptPath, func(w http.ResponseWriter, r *http.Request) {
+		part := decode[job.Transcript](r)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.transcript = append(s.transcript[:part.From], part.Entries...) // the latest attempt's
 		w.WriteHeader(http.StatusNoContent)
 	})
 	mux.HandleFunc(attempt+job.GitPath+"/", func(w http.ResponseWriter, r *http.Request) {
@@ -94,15 +115,48 @@ func (s *service) claimsSoFar() []job.Claim {
 	return s.claims
 }
 
-func (s *service) renew(w http.ResponseWriter, r *http.Request) {
-	wait := decode[job.Renew](r).Wait.Duration()
-	select {
-	case <-s.stopped.Done():
-		reply(w, http.StatusConflict, job.Problem{Detail: "the job was cancelled"})
-	case <-time.After(wait):
-		reply(w, http.StatusOK, job.Renewal{})
-	case <-r.Context().Done():
+func (s *service) lastClaim() job.Runner {
+	if claims := s.claimsSoFar(); claims != nil {
+		return claims[len(claims)-1].Runner
 	}
+	return job.Runner{}
+}
+
+func (s *service) rescuesSoFar() []job.Rescue {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rescues
+}
+
+// transcribed returns the transcript, with each entry after its kind.
+func (s *service) transcribed() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var text strings.Builder
+	for _, entry := range s.transcript {
+		fmt.Fprintf(&text, "<%s>%s\n", entry.Kind, entry.Text)
+	}
+	return text.String()
+}
+
+func (s *service) renew(w http.ResponseWriter, r *http.Request) {
+	held, cancel := context.WithTimeout(r.Context(), decode[job.Renew](r).Wait.Duration())
+	defer cancel()
+	if r.PathValue("number") == "1" {
+		defer context.AfterFunc(s.stopped, cancel)()
+	}
+	<-held.Done()
+	if !s.fenced(w, r) {
+		reply(w, http.StatusOK, job.Renewal{})
+	}
+}
+
+func (s *service) fenced(w http.ResponseWriter, r *http.Request) bool {
+	if r.PathValue("number") != "1" || s.stopped.Err() == nil {
+		return false
+	}
+	reply(w, http.StatusConflict, job.Problem{Detail: "the job was cancelled"})
+	return true
 }
 
 // git serves the origin below prefix, for one of fetching and pushing.

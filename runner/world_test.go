@@ -3,6 +3,7 @@ package runner_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
@@ -29,15 +31,35 @@ func TestMain(m *testing.M) {
 			err = coder.Serve(context.Background(), script, os.Stdin, os.Stdout)
 		}
 	case "runner":
-		err = runner.Run(context.Background(), runner.Config{Server: args[2], Token: runnerToken, Dir: args[3], Coders: args[4:5]})
+		err = runner.Run(context.Background(), runner.Config{
+			Server: args[2], Token: runnerToken, Dir: args[3], Coders: args[4:5],
+			Shared: args[5:6], Sandbox: runner.SandboxMode(args[6]), CheckpointEvery: duration(args[7]), MinFree: 1,
+		})
 	default:
-		m.Run()
-		return
+		err = inScratchHome(m)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func duration(text string) time.Duration {
+	d, _ := time.ParseDuration(text)
+	return d
+}
+
+func inScratchHome(m *testing.M) error {
+	home, err := os.MkdirTemp("", "home-")
+	if err != nil {
+		return err
+	}
+	// A binary with the race detector otherwise sleeps a second before it exits.
+	if err := errors.Join(os.Setenv("HOME", home), os.Setenv("GORACE", "atexit_sleep_ms=0")); err != nil {
+		return err
+	}
+	m.Run()
+	return os.RemoveAll(home)
 }
 
 // world is a repository, a service for it, and the settings of a runner.
@@ -55,10 +77,10 @@ func newWorld(t *testing.T) *world {
 	w.commit(map[string]string{"README.md": "# App\n", ".gitignore": "*.log\n"})
 	w.config = runner.Config{
 		Server: w.URL, Token: runnerToken, Dir: filepath.Join(t.TempDir(), "the runner"),
-		Coders: []string{fmt.Sprintf("%q coder %q", os.Args[0], w.file("script.json"))},
-		Log:    slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Coders:   []string{w.coder("script")},
+		CoderEnv: []string{"GORACE"}, Shared: []string{w.scratch}, MinFree: 1,
+		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
-	w.script(coder.Step{Improvise: true})
 	return w
 }
 
@@ -85,12 +107,23 @@ func (w *world) await(name string) {
 	testenv.Eventually(w.t, name+" is written", func() bool { return w.read(name) != "" })
 }
 
-func (w *world) script(steps ...coder.Step) {
-	data, err := json.Marshal(coder.Script{{Steps: steps}})
+// script has the coder take these steps for a job's first prompt, and improvise the rest.
+func (w *world) script(steps ...coder.Step) { w.rules(first(steps...)) }
+
+func first(steps ...coder.Step) coder.Rule { return on("# Greet the world", steps...) }
+
+func on(match string, steps ...coder.Step) coder.Rule { return coder.Rule{Match: match, Steps: steps} }
+
+func (w *world) rules(rules ...coder.Rule) { w.coder("script", rules...) }
+
+// coder returns the command of one with these rules.
+func (w *world) coder(name string, rules ...coder.Rule) string {
+	data, err := json.Marshal(rules)
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	w.write(w.file("script.json"), string(data))
+	w.write(w.file(name+".json"), string(data))
+	return fmt.Sprintf("%q coder %q", os.Args[0], w.file(name+".json"))
 }
 
 // git runs in the origin.
@@ -133,6 +166,18 @@ func (w *world) start() (stop func()) {
 	return stop
 }
 
+// spawn starts the runner as a process, and returns a function that kills it.
+func (w *world) spawn() (kill func()) {
+	c := w.config
+	cmd := exec.CommandContext(w.t.Context(), os.Args[0], "runner", w.URL, c.Dir, c.Coders[0], w.scratch, string(c.Sandbox), c.CheckpointEvery.String())
+	if err := cmd.Start(); err != nil {
+		w.t.Fatal(err)
+	}
+	kill = sync.OnceFunc(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	w.t.Cleanup(kill)
+	return kill
+}
+
 func (w *world) build(a job.Assignment) job.Result {
 	w.t.Helper()
 	if !w.running {
@@ -146,6 +191,15 @@ func (w *world) result() job.Result {
 	w.t.Helper()
 	testenv.Eventually(w.t, "a result is reported", func() bool { return len(w.results) > 0 })
 	return <-w.results
+}
+
+// settle waits until the runner has disposed of every worktree.
+func (w *world) settle() {
+	w.t.Helper()
+	testenv.Eventually(w.t, "no worktree is left", func() bool {
+		left, _ := filepath.Glob(filepath.Join(w.config.Dir, "jobs", "*"))
+		return left == nil
+	})
 }
 
 // wantPushed compares the branch with main, in the form of git diff --name-status.
@@ -170,15 +224,54 @@ func (w *world) wantFailure(result job.Result, class job.FailureClass, words str
 	}
 }
 
-func (w *world) worktrees() []string {
-	found, _ := filepath.Glob(filepath.Join(w.config.Dir, "jobs", "*"))
-	return found
+// changedOn returns the files that the origin's refs below prefix change.
+func (w *world) changedOn(prefix string) string {
+	w.t.Helper()
+	return w.git("log", "--format=", "--name-only", "--glob="+prefix, "^main")
 }
 
-// saved returns the files that saved work has changed.
-func (w *world) saved() string {
+func (w *world) stranded() string { return w.changedOn("refs/heads/stranded") }
+
+func (w *world) checkpointed() string { return w.changedOn("refs/drover/wip") }
+
+// kept returns the content of a file in the worktree that the card was told of.
+func (w *world) kept(name string) string {
 	w.t.Helper()
-	return w.git("--git-dir="+filepath.Join(w.config.Dir, "mirrors", "42.git"), "log", "--format=", "--name-only", "--glob=refs/saved", "^refs/latest")
+	w.settle()
+	dirs, _ := filepath.Glob(filepath.Join(w.config.Dir, "kept", "*", "tree"))
+	if rescues := w.rescuesSoFar(); len(dirs) != 1 || len(rescues) != 1 || !strings.Contains(rescues[0].Problem, dirs[0]) {
+		w.t.Fatalf("kept %q, and told the card %+v", dirs, rescues)
+	}
+	content, _ := os.ReadFile(filepath.Join(dirs[0], name))
+	return string(content)
+}
+
+// onBranch commits to the card's branch as a person would.
+func (w *world) onBranch(files map[string]string) job.SHA {
+	w.t.Helper()
+	if w.git("branch", "--list", "drover/issue-1") == "" {
+		w.git("branch", "drover/issue-1")
+	}
+	w.git("switch", "--quiet", "drover/issue-1")
+	defer w.git("switch", "--quiet", "main")
+	return w.commit(files)
+}
+
+// round is a job of this kind on the card's branch as it is now.
+func (w *world) round(kind job.Kind) job.Assignment {
+	a, head := w.assignment(1), job.SHA(w.git("rev-parse", "drover/issue-1"))
+	a.Order.Kind, a.Order.Head, a.Heads = kind, head, []job.SHA{head}
+	return a
+}
+
+// needSandbox skips a test where there is none.
+func (w *world) needSandbox() {
+	w.t.Helper()
+	bwrap := testenv.Program(w.t, "bwrap", "apt-get install bubblewrap")
+	if exec.CommandContext(w.t.Context(), bwrap, "--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true").Run() != nil {
+		testenv.Missing(w.t, "a bubblewrap that starts", "allow user namespaces")
+	}
+	w.config.Sandbox = runner.SandboxRequire
 }
 
 // lifeline returns a command that stays alive, and a check that it has ended.

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -14,13 +15,14 @@ func newRunnerCommand() *cobra.Command {
 	var (
 		server, token, dir string
 		flags              runnerFlags
+		check              bool
 	)
 	cmd := &cobra.Command{
 		Use:   "runner",
 		Short: "Build cards on this machine, with your coding agent",
 		Long: "A runner claims jobs from the service, has a coding agent do each in a worktree of its own,\n" +
 			"runs the repository's gate and pushes through the service. It needs git, and only dials out.",
-		Example: "  DROVER_TOKEN=… drover runner --server https://drover.example.com --coder 'opencode acp'",
+		Example: "  DROVER_TOKEN=… drover runner --server https://drover.example.com --coder claude",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if dir == "" {
@@ -28,12 +30,16 @@ func newRunnerCommand() *cobra.Command {
 					return err
 				}
 			}
+			if check {
+				return runner.Check(cmd.Context(), flags.config(server, token, dir), cmd.OutOrStdout())
+			}
 			return runner.Run(cmd.Context(), flags.config(server, token, dir))
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "`URL` of the service")
 	cmd.Flags().StringVar(&token, "token", "", "runner token, from 'drover token create'")
 	cmd.Flags().StringVar(&dir, "dir", "", "`folder` for mirrors, worktrees and unpushed work (default: in Drover's data folder)")
+	cmd.Flags().BoolVar(&check, "check", false, "try git, the sandbox, the service, the token and each coder, and exit")
 	flags.register(cmd.Flags())
 	return cmd
 }
@@ -44,11 +50,19 @@ type runnerFlags struct {
 	shared               []string
 	slots                int
 	name                 string
+	settings, sandbox    string
 	timeout, idleTimeout time.Duration
+	checkpointEvery      time.Duration
+	minFree              byteSize
 }
 
 func (f *runnerFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.coders, "coder", nil, "`command` of an ACP coding agent, such as 'opencode acp'; repeat it for coders that take turns")
+	flags.StringArrayVar(&f.coders, "coder", nil, "claude, codex, gemini, opencode, qwen, proto, or the `command` of any ACP agent; repeat it for coders that take turns")
+	flags.StringVar(&f.settings, "settings", "", "YAML `file` of coders, labels and grants; edits apply without a restart")
+	flags.StringVar(&f.sandbox, "sandbox", string(runner.SandboxAuto), "`mode` of the sandbox: auto, require or off")
+	flags.DurationVar(&f.checkpointEvery, "checkpoint-every", runner.DefaultCheckpointEvery, "time between pushes of work in progress")
+	f.minFree = runner.DefaultMinFree
+	flags.Var(&f.minFree, "min-free", "free disk space below which the runner takes no jobs")
 	flags.StringSliceVar(&f.coderEnv, "coder-env", nil, "`name` of an environment variable to pass on to coders; repeatable")
 	flags.StringArrayVar(&f.shared, "share", nil, "`path` that coders and gates may read and write in the sandbox; repeatable")
 	flags.IntVar(&f.slots, "slots", 1, "jobs to run at once")
@@ -59,16 +73,33 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 
 func (f *runnerFlags) config(server, token, dir string) runner.Config {
 	return runner.Config{
-		Server:      server,
-		Token:       token,
-		Dir:         dir,
-		Name:        f.name,
-		Slots:       f.slots,
-		Coders:      f.coders,
-		CoderEnv:    f.coderEnv,
-		Shared:      f.shared,
-		Timeout:     f.timeout,
-		IdleTimeout: f.idleTimeout,
-		Log:         slog.Default(),
+		Server:          server,
+		Token:           token,
+		Dir:             dir,
+		Name:            f.name,
+		Slots:           f.slots,
+		Coders:          f.coders,
+		CoderEnv:        f.coderEnv,
+		Shared:          f.shared,
+		Timeout:         f.timeout,
+		IdleTimeout:     f.idleTimeout,
+		Settings:        f.settings,
+		Sandbox:         runner.SandboxMode(f.sandbox),
+		CheckpointEvery: f.checkpointEvery,
+		MinFree:         uint64(f.minFree),
+		Log:             slog.Default(),
 	}
+}
+
+// byteSize is a flag such as "2GB".
+type byteSize uint64
+
+func (b *byteSize) String() string { return humanize.Bytes(uint64(*b)) }
+
+func (*byteSize) Type() string { return "size" }
+
+func (b *byteSize) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	*b = byteSize(max(size, 1)) // zero would mean the default
+	return err
 }

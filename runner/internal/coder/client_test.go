@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	acp "github.com/coder/acp-go-sdk"
+
+	"github.com/drover/drover/app/job"
 )
 
 func TestInside(t *testing.T) {
@@ -35,7 +37,7 @@ func TestPermissions(t *testing.T) {
 		always = `{"optionId": "always", "name": "", "kind": "allow_always"}`
 		all    = always + `, {"optionId": "no", "name": "", "kind": "reject_once"}, {"optionId": "yes", "name": "", "kind": "allow_once"}`
 	)
-	c := newClient("/tree", slog.New(slog.DiscardHandler))
+	c := newClient("/tree", slog.New(slog.DiscardHandler), func(job.EntryKind, string) {})
 	c.note(acp.StartToolCall("earlier", "Edit", acp.WithStartLocations([]acp.ToolCallLocation{{Path: "/elsewhere"}})))
 	for _, row := range []struct{ call, options, want string }{
 		{`"toolCallId": "1", "rawInput": {"command": "ls", "path": "src"}`, all, "yes"},
@@ -61,7 +63,7 @@ func TestPermissions(t *testing.T) {
 }
 
 func TestUnknownMethodIsAnswered(t *testing.T) {
-	_, err := newClient("/tree", slog.Default()).handle(t.Context(), "fs/write_text_file", nil)
+	_, err := newClient("/tree", slog.Default(), nil).handle(t.Context(), "fs/write_text_file", nil)
 	if err == nil || err.Code != -32601 {
 		t.Errorf("got %v", err)
 	}

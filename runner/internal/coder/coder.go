@@ -2,48 +2,81 @@
 package coder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"sync/atomic"
+	"slices"
+	"strings"
 
 	"github.com/mattn/go-shellwords"
 
 	"github.com/drover/drover/app/job"
 )
 
-// Coder is an agent that the runner can start.
+// Spec is a coder as the runner's settings list it. It has a Preset, a Command,
+// or both.
+type Spec struct {
+	Name    string   `yaml:"name"`
+	Preset  string   `yaml:"preset"`
+	Command string   `yaml:"command"`
+	Model   string   `yaml:"model"`
+	Tier    job.Tier `yaml:"tier"`
+	// Env holds names of the runner's variables, and NAME=value pairs.
+	Env []string `yaml:"env"`
+	// State are paths that the coder may write, and Files paths that it may read.
+	State []string `yaml:"state"`
+	Files []string `yaml:"files"`
+}
+
+// FromFlag reads the value of --coder: a preset's name, or a command line.
+func FromFlag(value string) Spec {
+	if _, ok := presetNamed(value); ok {
+		return Spec{Preset: value}
+	}
+	return Spec{Command: value}
+}
+
+// Coder is an agent that the runner can start. Its Spec includes what its preset adds.
 type Coder struct {
-	Name string
-	args []string
+	Spec
+	preset preset
+	args   []string
 }
 
-// Pool is the coders of a runner.
-type Pool struct {
-	coders []Coder
-	turns  atomic.Uint64
-}
-
-// NewPool finds the program of each command line.
-func NewPool(lines []string) (*Pool, error) {
-	if len(lines) == 0 {
-		return nil, errors.New("a runner needs a coder: give the command of an ACP agent, such as --coder 'opencode acp'")
+// New finds a coder's program. A command that runs a preset's program gets that
+// preset's login too.
+func New(spec Spec) (Coder, error) {
+	p, known := presetNamed(spec.Preset)
+	switch {
+	case spec.Preset != "" && !known:
+		return Coder{}, fmt.Errorf("there is no preset %q: choose %s, or give a command", spec.Preset, strings.Join(presetNames(presets), ", "))
+	case spec.Tier < 0:
+		return Coder{}, fmt.Errorf("tier must be 1 or more, not %d", spec.Tier)
 	}
-	pool := &Pool{}
-	seen := map[string]int{}
-	for _, line := range lines {
-		args, err := split(line)
-		if err != nil {
-			return nil, fmt.Errorf("coder %q: %w", line, err)
-		}
-		name := filepath.Base(args[0])
-		if seen[name]++; seen[name] > 1 {
-			name = fmt.Sprintf("%s-%d", name, seen[name])
-		}
-		pool.coders = append(pool.coders, Coder{Name: name, args: args})
+	line := cmp.Or(spec.Command, p.command)
+	args, err := split(line)
+	if err != nil {
+		return Coder{}, fmt.Errorf("coder %q: %w", line, err)
 	}
-	return pool, nil
+	if !known {
+		p = presetRunning(args[0])
+	}
+	program, err := exec.LookPath(args[0])
+	if err != nil {
+		return Coder{}, fmt.Errorf("coder %q: %s: %w", line, p.installHint(), err)
+	}
+	if args[0], err = filepath.Abs(program); err != nil { // a coder starts in its worktree
+		return Coder{}, err
+	}
+	spec.Name, spec.Tier = cmp.Or(spec.Name, p.name, filepath.Base(program)), max(spec.Tier, 1)
+	spec.Env = slices.Concat(p.env, spec.Env)
+	if spec.Model != "" && p.modelVariable != "" {
+		spec.Env = append(spec.Env, p.modelVariable+"="+spec.Model)
+	}
+	spec.State, spec.Files = slices.Concat(p.logins, spec.State), slices.Concat(p.settings, spec.Files)
+	return Coder{Spec: spec, preset: p, args: args}, nil
 }
 
 func split(line string) ([]string, error) {
@@ -55,24 +88,15 @@ func split(line string) ([]string, error) {
 	case parser.Position >= 0:
 		return nil, errors.New("no shell runs it, so put pipes, redirections and further commands in a script")
 	case len(args) == 0:
-		return nil, errors.New("the command is empty")
+		return nil, errors.New("give a preset or a command")
 	}
-	program, err := exec.LookPath(args[0])
-	if err != nil {
-		return nil, fmt.Errorf("install it or give its full path: %w", err)
-	}
-	args[0], err = filepath.Abs(program) // a coder starts in its worktree
-	return args, err
+	return args, nil
 }
 
-// Next returns the coder whose turn it is.
-func (p *Pool) Next() Coder { return p.coders[(p.turns.Add(1)-1)%uint64(len(p.coders))] }
-
-// Describe returns what the service is told of the coders.
-func (p *Pool) Describe() []job.Coder {
-	described := make([]job.Coder, len(p.coders))
-	for i, c := range p.coders {
-		described[i] = job.Coder{Name: c.Name}
+// LoginHint says how to mend a coder that is logged out.
+func (c Coder) LoginHint() string {
+	if c.preset.login == "" {
+		return "pass its key with --coder-env, or list its login files under `state` in the settings file"
 	}
-	return described
+	return "as the runner's user, " + c.preset.login
 }

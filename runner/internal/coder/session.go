@@ -2,17 +2,18 @@ package coder
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"encoding/base64"
 	"log/slog"
 	"os"
-	"strings"
+	"slices"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/attachment"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/secret"
 )
 
 // manners is how long an agent has to end a cancelled turn, and then to exit by
@@ -23,24 +24,35 @@ const manners = time.Second
 type Options struct {
 	// Dir is the worktree, with no symbolic link in its path.
 	Dir string
-	Env []string
+	// Env is added to by the coder's own.
+	Env       []string
+	Start     process.Starter
+	Sandboxed bool
 	// Timeout bounds the time that the agent works, over all turns.
 	Timeout time.Duration
 	// IdleTimeout bounds the time that it may stay silent.
 	IdleTimeout time.Duration
-	Log         *slog.Logger
+	// Secrets are removed from all that the session returns.
+	Secrets *secret.Set
+	// Record takes the transcript.
+	Record func(job.EntryKind, string)
+	Log    *slog.Logger
 }
 
 // Session is one conversation with a running agent. Its errors are a
-// *job.Failure, or the cause with which the context ended.
+// *job.Failure, a *ProviderError, or the cause with which the context ended.
 type Session struct {
-	name    string
-	options Options
-	client  *client
-	conn    *acp.Connection
-	id      acp.SessionId
-	worked  time.Duration
-	tokens  int64
+	coder       Coder
+	options     Options
+	client      *client
+	conn        *acp.Connection
+	id          acp.SessionId
+	takesImages bool
+
+	worked time.Duration
+	tokens int64
+	// reachedModel says that an earlier turn has ended well.
+	reachedModel bool
 
 	agent         *process.Process
 	kill          context.CancelFunc
@@ -50,8 +62,10 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
-	s := &Session{name: c.Name, options: options, client: newClient(options.Dir, options.Log), stderr: process.NewTail(job.MaxOutput)}
-	if err := s.start(ctx, c.args); err != nil {
+	s := &Session{coder: c, options: options, client: newClient(options.Dir, options.Log, options.Record)}
+	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
+	s.stderr = process.NewTail(4 * job.MaxOutput)
+	if err := s.start(ctx); err != nil {
 		return nil, s.failure(job.CoderFailed, "would not start: %v", err)
 	}
 	if err := s.greet(ctx); err != nil {
@@ -61,7 +75,7 @@ func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) start(ctx context.Context, args []string) error {
+func (s *Session) start(ctx context.Context) error {
 	stdin, input, err := os.Pipe()
 	if err != nil {
 		return err
@@ -76,8 +90,8 @@ func (s *Session) start(ctx context.Context, args []string) error {
 
 	// The agent outlives ctx until Close, so that it can be asked to stop first.
 	alive, kill := context.WithCancel(context.WithoutCancel(ctx))
-	s.agent, err = process.Start(alive, process.Command{
-		Args: args, Dir: s.options.Dir, Env: s.options.Env, Stdin: stdin, Stdout: stdout, Stderr: s.stderr,
+	s.agent, err = s.options.Start(alive, process.Command{
+		Args: s.coder.args, Dir: s.options.Dir, Env: slices.Concat(s.options.Env, s.coder.Env), Stdin: stdin, Stdout: stdout, Stderr: s.stderr,
 	})
 	if err != nil {
 		kill()
@@ -93,44 +107,36 @@ func (s *Session) start(ctx context.Context, args []string) error {
 	return nil
 }
 
-func (s *Session) greet(ctx context.Context) error {
-	hello, err := call[acp.InitializeResponse](ctx, s, acp.AgentMethodInitialize, acp.InitializeRequest{
-		ProtocolVersion: acp.ProtocolVersionNumber,
-		ClientInfo:      &acp.Implementation{Name: "drover", Version: "1"},
-	})
-	if err != nil {
-		return err
-	}
-	if hello.ProtocolVersion != acp.ProtocolVersionNumber {
-		return s.failure(job.CoderFailed, "speaks version %d of ACP, and Drover speaks version %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
-	}
-	session, err := call[acp.NewSessionResponse](ctx, s, acp.AgentMethodSessionNew,
-		acp.NewSessionRequest{Cwd: s.options.Dir, McpServers: []acp.McpServer{}})
-	s.id = session.SessionId
-	return err
-}
+// TakesImages reports whether the agent can be shown images.
+func (s *Session) TakesImages() bool { return s.takesImages }
 
 // Prompt runs one turn, and returns the last messages of the agent's reply.
-func (s *Session) Prompt(ctx context.Context, text string) ([]string, error) {
-	response, err := call[acp.PromptResponse](ctx, s, acp.AgentMethodSessionPrompt,
-		acp.PromptRequest{SessionId: s.id, Prompt: []acp.ContentBlock{acp.TextBlock(text)}})
-	if response.Usage != nil {
+func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
+	s.options.Record(job.PromptEntry, text)
+	blocks := []acp.ContentBlock{acp.TextBlock(text)}
+	for _, image := range images {
+		blocks = append(blocks, acp.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.Type))
+	}
+	response, err := call[acp.PromptResponse](ctx, s, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: s.id, Prompt: blocks})
+	if response.Usage != nil && response.Usage.TotalTokens > 0 {
 		s.tokens += response.Usage.TotalTokens
+		s.client.noteTokens()
 	}
-	switch {
-	case err != nil:
-	case response.StopReason == acp.StopReasonRefusal:
-		err = s.failure(job.CoderFailed, "refused the task")
-	case response.StopReason != acp.StopReasonEndTurn:
-		err = s.failure(job.CoderFailed, "stopped before it had finished (%s)", response.StopReason)
+	if err == nil {
+		err = s.judgeTurn(response.StopReason)
 	}
-	return s.client.takeReply(), err
+	s.reachedModel = s.reachedModel || err == nil
+	reply := s.client.endTurn()
+	for i, message := range reply {
+		reply[i] = s.options.Secrets.Redact(message)
+	}
+	return reply, err
 }
 
 // Usage is the cost and the tokens that the agent has reported.
 func (s *Session) Usage() job.Usage { return job.Usage{CostUSD: s.client.cost(), Tokens: s.tokens} }
 
-// Close ends the agent and all in its process group.
+// Close ends the agent and all that it started.
 func (s *Session) Close() {
 	closeAll(s.input)
 	within(manners, s.agent.Done())
@@ -181,46 +187,11 @@ func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
 			}
 			return s.exited()
 		case <-time.After(s.options.IdleTimeout):
-			return s.failure(job.Timeout, "was silent for %s", s.options.IdleTimeout)
+			return s.timedOut("was silent for", s.options.IdleTimeout)
 		case <-total:
-			return s.failure(job.Timeout, "did not finish within %s", s.options.Timeout)
+			return s.timedOut("did not finish within", s.options.Timeout)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-	}
-}
-
-// explain tells an agent's own error from the one that the SDK makes up for a
-// broken pipe.
-func (s *Session) explain(err error) error {
-	answer, ok := errors.AsType[*acp.RequestError](err)
-	if !ok {
-		return s.failure(job.CoderFailed, "failed: %v", err)
-	}
-	if answer.Message == acp.NewInternalError(nil).Message && within(3*manners, s.agent.Done()) {
-		return s.exited()
-	}
-	message, _, _ := strings.Cut(answer.Message, "\n")
-	failure := s.failure(job.CoderFailed, "answered with an error: %.300s", message)
-	failure.Output = process.Last(failure.Output+"\n"+answer.Error(), job.MaxOutput)
-	return failure
-}
-
-func (s *Session) exited() error {
-	status := "exit status 0"
-	if err := s.agent.Wait(); err != nil {
-		status = err.Error()
-	}
-	if s.id == "" {
-		return s.failure(job.CoderFailed, "ended before it opened an ACP session (%s)", status)
-	}
-	return s.failure(job.CoderFailed, "ended in the middle of its turn (%s)", status)
-}
-
-func (s *Session) failure(class job.FailureClass, format string, args ...any) *job.Failure {
-	return &job.Failure{
-		Class:  class,
-		Reason: "the coder " + s.name + " " + fmt.Sprintf(format, args...),
-		Output: process.Last(s.client.lastMessage()+"\n"+s.stderr.String(), job.MaxOutput),
 	}
 }

@@ -39,7 +39,7 @@ func (p Plan) withBaseDefinition(dir string, names []string, head Files, run fun
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(path), moveIfThere(saved, path)) }()
 		if p.base.has(name) {
-			if err := os.WriteFile(path, p.baseDefinition(name, head), 0o644); err != nil {
+			if err := place(path, p.baseDefinition(name, head), aside); err != nil {
 				return err
 			}
 		}
@@ -57,6 +57,16 @@ func (p Plan) baseDefinition(name string, head Files) []byte {
 		}
 	}
 	return p.base[name]
+}
+
+// place writes beside the worktree and then renames, because a write would
+// follow a link that a running coder has put at path.
+func place(path string, content []byte, aside string) error {
+	draft := filepath.Join(aside, "draft")
+	if err := os.WriteFile(draft, content, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
 }
 
 func moveIfThere(from, to string) error {

@@ -58,6 +58,9 @@ func Resolve(commands job.Commands, base Files) Plan {
 	return plan
 }
 
+// SetupCommand is the setup's command line, or empty if there is none.
+func (p Plan) SetupCommand() string { return p.setup }
+
 // GateCommand is the gate's command line, or empty if there is none.
 func (p Plan) GateCommand() string { return p.gate }
 

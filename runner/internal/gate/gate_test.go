@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/secret"
 )
 
 var auto = job.Commands{Setup: job.Auto, Gate: job.Auto}
@@ -45,7 +46,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(string(line), func(t *testing.T) {
 			t.Parallel()
-			sh := Shell{Dir: t.TempDir(), Env: process.Environment(), Timeout: time.Minute}
+			sh := Shell{Dir: t.TempDir(), Env: process.Environment(), Start: process.Start, Secrets: new(secret.Set), Timeout: time.Minute}
 			if line == "sleep 200" {
 				sh.Timeout = 50 * time.Millisecond
 			}
@@ -70,7 +71,7 @@ func TestRewrittenScriptMustAlsoPassAsTheBaseHasIt(t *testing.T) {
 			t.Fatal(err)
 		}
 		env := append(process.Environment(), "HOME="+t.TempDir(), "npm_config_update_notifier=false", "npm_config_offline=true")
-		got, err := plan.Judge(t.Context(), Shell{Dir: dir, Env: env, Timeout: time.Minute}, Files{manifest: []byte(work)})
+		got, err := plan.Judge(t.Context(), Shell{Dir: dir, Env: env, Start: process.Start, Secrets: new(secret.Set), Timeout: time.Minute}, Files{manifest: []byte(work)})
 		if err != nil || got.Verdict != want || !strings.Contains(got.Output, "changes package.json") {
 			t.Errorf("%s gave %+v, %v", work, got, err)
 		}

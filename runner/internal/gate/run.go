@@ -12,14 +12,18 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/secret"
 )
 
 // Shell is where and how a repository's commands run.
 type Shell struct {
-	Dir string
-	Env []string
+	Dir   string
+	Env   []string
+	Start process.Starter
 	// Timeout bounds each command.
 	Timeout time.Duration
+	// Secrets are removed from what a command prints.
+	Secrets *secret.Set
 }
 
 // Setup prepares a fresh worktree. A failure is a *job.Failure.
@@ -31,6 +35,27 @@ func (p Plan) Setup(ctx context.Context, sh Shell) error {
 		return &job.Failure{Class: job.SetupFailed, Reason: fmt.Sprintf("the setup command %q %s", p.setup, ran.ending), Output: ran.output}
 	}
 	return nil
+}
+
+// Preflight runs setup and then the gate, each in its own shell. A setup that
+// fails is the gate's failure, and one that is cut short leaves no verdict.
+func (p Plan) Preflight(ctx context.Context, setup, gate Shell) job.Gate {
+	if p.setup != "" {
+		if ran := setup.run(ctx, p.setup); ran.verdict != job.Passed {
+			return ran.asGate("setup command", p.setup)
+		}
+	}
+	if p.gate == "" {
+		return p.withoutGate()
+	}
+	return gate.run(ctx, p.gate).asGate("gate", p.gate)
+}
+
+func (p Plan) withoutGate() job.Gate {
+	if p.auto {
+		return job.Gate{Verdict: job.GateNotFound}
+	}
+	return job.Gate{Verdict: job.GateOff}
 }
 
 // Format runs the formatter, if there is one.
@@ -48,11 +73,8 @@ func (p Plan) Format(ctx context.Context, sh Shell) error {
 // that changes the definition of an automatic gate must pass both definitions:
 // its own, and the base's.
 func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error) {
-	switch {
-	case p.gate == "" && p.auto:
-		return job.Gate{Verdict: job.GateNotFound}, nil
-	case p.gate == "":
-		return job.Gate{Verdict: job.GateOff}, nil
+	if p.gate == "" {
+		return p.withoutGate(), nil
 	}
 	ran := sh.run(ctx, p.gate)
 	note := ""
@@ -65,11 +87,7 @@ func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error)
 			note += " It passed as changed; the verdict is that of a second run, with the base's definition."
 		}
 	}
-	gate := job.Gate{Verdict: ran.verdict, Command: p.gate, Output: ran.output}
-	if ran.verdict == job.NoVerdict {
-		gate = WithNote(gate, "The gate "+ran.ending+".")
-	}
-	return WithNote(gate, note), context.Cause(ctx)
+	return WithNote(ran.asGate("gate", p.gate), note), context.Cause(ctx)
 }
 
 // WithNote adds a remark of the runner's to the end of a gate's output.
@@ -87,18 +105,29 @@ type outcome struct {
 	output string
 }
 
+func (o outcome) asGate(role, command string) job.Gate {
+	gate := job.Gate{Verdict: o.verdict, Command: command, Output: o.output}
+	if o.verdict == job.NoVerdict {
+		return WithNote(gate, "The "+role+" "+o.ending+".")
+	}
+	return gate
+}
+
 func (sh Shell) run(ctx context.Context, line string) outcome {
 	ctx, cancel := context.WithTimeout(ctx, sh.Timeout)
 	defer cancel()
+	began := time.Now()
 	output := process.NewTail(job.MaxOutput)
+	redacted := sh.Secrets.Writer(output)
 	// With -e, a command of several lines fails when any of them does.
-	err := process.Run(ctx, process.Command{Args: []string{"/bin/sh", "-ec", line}, Dir: sh.Dir, Env: sh.Env, Stdout: output, Stderr: output})
+	err := sh.Start.Run(ctx, process.Command{Args: []string{"/bin/sh", "-ec", line}, Dir: sh.Dir, Env: sh.Env, Stdout: redacted, Stderr: redacted})
+	redacted.Flush()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a daemon that kept the output open has been ended
 		return outcome{job.Passed, "passed", output.String()}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return outcome{job.NoVerdict, "did not finish within " + sh.Timeout.String(), output.String()}
+		return outcome{job.NoVerdict, "ran out of time after " + time.Since(began).Round(time.Second).String(), output.String()}
 	case !exited:
 		return outcome{job.NoVerdict, fmt.Sprintf("could not run (%v)", err), output.String()}
 	case killed(exit):

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
@@ -24,6 +25,10 @@ type Command struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Files become descriptors 3 and up.
+	Files []*os.File
+	// Afterwards is called once the process and its group have ended.
+	Afterwards func()
 }
 
 // Process is a running Command with a process group of its own.
@@ -32,9 +37,12 @@ type Process struct {
 	err  error
 }
 
+// Starter is Start, or a function that confines a command and then starts it.
+type Starter func(context.Context, Command) (*Process, error)
+
 // Run starts c and waits for it.
-func Run(ctx context.Context, c Command) error {
-	p, err := Start(ctx, c)
+func (start Starter) Run(ctx context.Context, c Command) error {
+	p, err := start(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -50,6 +58,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, c.Stderr
 	cmd.Env = append([]string{}, c.Env...) // a nil Env would inherit the runner's
+	cmd.ExtraFiles = c.Files
 	cmd.SysProcAttr = memberOf(g.id())
 	cmd.Cancel = func() error { return g.signal(syscall.SIGTERM) }
 	cmd.WaitDelay = grace
@@ -61,6 +70,9 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		defer close(p.done)
+		if c.Afterwards != nil {
+			defer c.Afterwards()
+		}
 		defer g.end()
 		err := cmd.Start()
 		started <- err

@@ -30,6 +30,11 @@ func (t *Tail) String() string {
 	return Last(string(t.kept), t.limit)
 }
 
+// First returns at most limit bytes from the start of s, as valid text.
+func First(s string, limit int) string {
+	return strings.ToValidUTF8(s[:min(len(s), limit)], "")
+}
+
 // Last returns at most limit bytes from the end of s, as valid text.
 func Last(s string, limit int) string {
 	return strings.TrimSpace(strings.ToValidUTF8(s[max(0, len(s)-limit):], ""))

@@ -8,61 +8,128 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// Build asks for a card's first implementation.
-type Build struct {
+// Task is what the first prompt of any job is made from.
+type Task struct {
 	Repo  string
-	Brief job.Brief
+	Order job.Order
 	// Gate is the command that will judge the work, if there is one.
 	Gate string
-	// Resumed says that the branch already has work for this card.
+	// Resumed says that the files already hold an earlier attempt's work.
 	Resumed bool
 }
 
-func (b Build) String() string {
-	var p strings.Builder
-	fmt.Fprintf(&p, "Implement issue #%d of %s. Edit the files in the current directory now. "+
-		"Nobody can answer questions, so do not ask any and do not stop at a plan.\n", b.Brief.Issue, b.Repo)
-	if b.Resumed {
-		p.WriteString("\nAn earlier attempt's work is already committed here. Read it with `git log`, keep what is right, and finish it.\n")
-	}
-	fmt.Fprintf(&p, "\n# %s\n\n%s\n", oneLine(b.Brief.Title), strings.TrimSpace(b.Brief.Spec))
+const (
+	unattended = "Nobody can answer questions, so do not ask any and do not stop at a plan."
+	ledgerRule = "Report on each requirement in a section headed `## Ledger`, one plain row each and not in a code block: " +
+		"`- r1: done`, or `- r2: declined — why`. Any other wording leaves it open."
+	repliesRule = "Reply to each comment in a section headed `## Replies`, one row each: `- c1: what you did, or why you did not`. " +
+		"Each is posted on its thread."
+)
 
-	var requirements []string
-	for _, r := range b.Brief.Requirements {
-		requirements = append(requirements, r.ID+": "+r.Text)
+// Build asks for a card's first implementation.
+func (t Task) Build() string {
+	var p page
+	p.feedback(t.Order.Feedback)
+	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, unattended)
+	t.describe(&p)
+	rules := t.rules("Meet every requirement, with tests where the repository has them. Change other files only where the work needs it.")
+	if len(t.Order.Brief.Requirements) > 0 {
+		rules = append(rules, ledgerRule)
 	}
-	list(&p, "Files to modify", b.Brief.Files)
-	list(&p, "Requirements", requirements)
-
-	rules := []string{
-		"Meet every requirement, with tests where the repository has them. Change other files only where the work needs it.",
-		"Follow the repository's conventions, and its AGENTS.md or CONTRIBUTING.md if it has one.",
-		"Stay inside the current directory, and leave no scratch files in it.",
-		"Do not push or open a pull request. What you leave in the files is committed for you.",
-	}
-	if b.Gate != "" {
-		rules = append(rules, "Make this command pass, without weakening what it checks: "+b.Gate)
-	}
-	rules = append(rules, "End your reply with a section headed `## Summary` that tells a reviewer what you changed and why. "+
-		"It becomes the description of the pull request.")
-	list(&p, "How to work", rules)
+	p.list("How to work", append(rules, "End your reply with a section headed `## Summary` that tells a reviewer what you changed and why. "+
+		"It becomes the description of the pull request."))
 	return p.String()
 }
 
-func list(p *strings.Builder, heading string, items []string) {
-	if len(items) == 0 {
-		return
+// Fix asks for an answer to the feedback on a pull request.
+func (t Task) Fix() string {
+	var p page
+	p.feedback(t.Order.Feedback)
+	p.heading("Task")
+	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above by editing the files now. %s",
+		t.Order.Brief.Issue, t.Repo, unattended)
+	t.describe(&p)
+	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.")
+	if len(t.Order.Feedback.Comments) > 0 {
+		rules = append(rules, repliesRule)
 	}
-	fmt.Fprintf(p, "\n## %s\n\n", heading)
-	for _, item := range items {
-		fmt.Fprintf(p, "- %s\n", strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  "))
+	p.list("How to work", append(rules, "End your reply with a section headed `## Summary` that says what you changed in this round."))
+	return p.String()
+}
+
+// Resolve asks for the conflicts in these files to be settled. Git's own
+// account of them tells of those that leave no markers.
+func (t Task) Resolve(files []string, account string) string {
+	var p page
+	p.feedback(t.Order.Feedback)
+	p.say("The branch %s is being merged into the pull request for issue #%d of %s. Settle the conflicts by editing the files now. %s",
+		t.Order.Base, t.Order.Brief.Issue, t.Repo, unattended)
+	t.describe(&p)
+	p.list("Conflicts", files)
+	p.quote(account)
+	p.list("How to work", append(t.rules(
+		"Keep the intent of both sides, remove every conflict marker, and change nothing else.",
+		"Do not rebase, reset or abort the merge.",
+	), "End your reply with a section headed `## Summary` that says how you settled each conflict."))
+	return p.String()
+}
+
+func (t Task) describe(p *page) {
+	if t.Resumed {
+		p.say("An earlier attempt's work is already here. Read it with `git status`, `git diff` and `git log`, keep what is right, and finish it.")
 	}
+	brief := t.Order.Brief
+	p.say("# %s", oneLine(brief.Title))
+	p.say("%s", strings.TrimSpace(brief.Spec))
+	p.list("Files to modify", brief.Files)
+	p.requirements(brief.Requirements)
+}
+
+func (t Task) rules(first ...string) []string {
+	first = append(first,
+		"Follow the repository's conventions, and its AGENTS.md or CONTRIBUTING.md if it has one.",
+		"Stay inside the current directory, and leave no scratch files in it.",
+		"Do not push or open a pull request. What you leave in the files is committed for you.")
+	if t.Gate != "" {
+		first = append(first, "Make this command pass, without weakening what it checks: "+t.Gate)
+	}
+	return first
+}
+
+// RedGate sends a failed gate back to the session that caused it.
+func RedGate(gate job.Gate) string {
+	var p page
+	p.heading("Red gate")
+	p.say("This command fails on your work. Mend the cause now, without weakening what it checks.")
+	p.quote("$ " + gate.Command + "\n" + gate.Output)
+	p.say("If your summary is no longer true, end with a new `## Summary` of the whole work.")
+	return p.String()
+}
+
+// Handover opens the prompt of a coder that takes over in the middle of a job.
+const Handover = "\nAnother coder began this task and had to stop. Read its work with `git status` and `git diff`, keep what is right, and finish it.\n\n"
+
+// Probe is the smallest prompt that proves that a coder reaches its model.
+const Probe = "Answer with the word OK. Use no tools."
+
+// MissingImages tells a coder not to guess at what it cannot see.
+func MissingImages(notes []string) string {
+	var p page
+	p.list("Missing images", notes)
+	p.say("Work from the text alone, and say in your summary where an image would have mattered.")
+	return "\n" + p.String()
 }
 
 // CommitMessage names the issue without a closing keyword: the service closes
 // an issue itself, once its pull request has merged.
-func CommitMessage(brief job.Brief) string {
-	return fmt.Sprintf("%s\n\nIssue: #%d\n", oneLine(brief.Title), brief.Issue)
+func CommitMessage(order job.Order) string {
+	subject := oneLine(order.Brief.Title)
+	switch order.Kind {
+	case job.Fix:
+		subject = "Address feedback: " + subject
+	case job.Resolve, job.Verify:
+		subject = "Merge " + order.Base + " into " + order.Branch
+	default:
+	}
+	return fmt.Sprintf("%s\n\nIssue: #%d\n", subject, order.Brief.Issue)
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

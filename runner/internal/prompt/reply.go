@@ -9,23 +9,42 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
 )
 
 // Summary returns the last Summary section of a coder's messages, or else the
 // last message.
 func Summary(messages []string) string {
-	summary := ""
 	for _, message := range slices.Backward(messages) {
 		if found := section(message, "Summary"); found != "" {
-			summary = found
-			break
-		}
-		if summary == "" {
-			summary = strings.TrimSpace(message)
+			return fit(found)
 		}
 	}
-	summary = strings.ReplaceAll(summary, "\r\n", "\n")
-	return strings.ToValidUTF8(summary[:min(len(summary), job.MaxSummary)], "")
+	for _, message := range slices.Backward(messages) {
+		if message = strings.TrimSpace(message); message != "" {
+			return fit(message)
+		}
+	}
+	return ""
+}
+
+// HasSummary reports whether any of the messages has a Summary section.
+func HasSummary(messages []string) bool {
+	return slices.ContainsFunc(messages, func(message string) bool { return section(message, "Summary") != "" })
+}
+
+func fit(summary string) string {
+	return process.First(strings.ReplaceAll(summary, "\r\n", "\n"), job.MaxSummary)
+}
+
+// walk visits the nodes of a Markdown text, and their children if visit says so.
+func walk(source []byte, visit func(ast.Node) (descend bool)) {
+	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering && !visit(node) {
+			return ast.WalkSkipChildren, nil
+		}
+		return ast.WalkContinue, nil
+	})
 }
 
 // section returns what stands under the last heading with this title.

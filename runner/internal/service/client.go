@@ -66,6 +66,12 @@ func (r *refusalError) Error() string {
 	return "the service refused: " + r.Detail
 }
 
+// Hello asks once what the runner's token is good for.
+func (c *Client) Hello(ctx context.Context) (welcome job.Welcome, err error) {
+	err = c.post(ctx, job.HelloPath, nil, &welcome)
+	return welcome, err
+}
+
 // Claim waits for a job. It calls holding before every request.
 func (c *Client) Claim(ctx context.Context, self job.Runner, holding func() []job.Attempt) (job.Assignment, error) {
 	for {
@@ -83,6 +89,15 @@ func (c *Client) Claim(ctx context.Context, self job.Runner, holding func() []jo
 			return job.Assignment{}, err
 		}
 	}
+}
+
+// Owns renews a lease once, and reports whether the attempt is still its job's newest.
+func (c *Client) Owns(ctx context.Context, a job.Attempt) (bool, error) {
+	_, err := c.renew(ctx, a, 0)
+	if refusal, ok := errors.AsType[*refusalError](err); ok && refusal.Status != http.StatusUnauthorized {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Hold renews a lease until the service refuses or ctx ends, and returns why.
@@ -109,6 +124,16 @@ func (c *Client) renew(ctx context.Context, a job.Attempt, wait time.Duration) (
 // Report delivers an attempt's result.
 func (c *Client) Report(ctx context.Context, a job.Attempt, result job.Result) error {
 	return c.insist(ctx, func() error { return c.post(ctx, a.Path()+job.ResultPath, result, nil) })
+}
+
+// Transcribe delivers a part of an attempt's transcript.
+func (c *Client) Transcribe(ctx context.Context, a job.Attempt, part job.Transcript) error {
+	return c.insist(ctx, func() error { return c.post(ctx, a.Path()+job.TranscriptPath, part, nil) })
+}
+
+// Rescue tells the card what became of an attempt's unpublished work.
+func (c *Client) Rescue(ctx context.Context, a job.Attempt, rescue job.Rescue) error {
+	return c.insist(ctx, func() error { return c.post(ctx, a.Path()+job.RescuePath, rescue, nil) })
 }
 
 // Credential asks once for a credential that reads the attempt's repository.
@@ -155,9 +180,18 @@ func (c *Client) post(ctx context.Context, path string, message, answer any) (er
 	var problem job.Problem
 	_ = decoder.Decode(&problem) // a proxy's error page is no Problem
 	detail := cmp.Or(problem.Detail, response.Status)
-	switch response.StatusCode {
-	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusConflict, http.StatusRequestEntityTooLarge:
+	if refuses(response.StatusCode, path) {
 		return &refusalError{Status: response.StatusCode, Detail: detail}
 	}
 	return fmt.Errorf("%s answered: %s", request.URL.Redacted(), detail)
+}
+
+func refuses(status int, path string) bool {
+	switch status {
+	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusConflict, http.StatusRequestEntityTooLarge:
+		return true
+	case http.StatusNotFound: // A job can do without these. For the others it is a proxy's way to say "down".
+		return strings.HasSuffix(path, job.TranscriptPath) || strings.HasSuffix(path, job.RescuePath)
+	}
+	return false
 }

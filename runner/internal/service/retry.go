@@ -39,6 +39,21 @@ func (c *Client) insist(ctx context.Context, call func() error) error {
 // succeeds, is refused, returns a *job.Failure or has had its tries. An outage
 // of the service is waited out, and costs one try however long it lasts.
 func (c *Client) Retry(ctx context.Context, a job.Attempt, step func() error) error {
+	return c.retry(ctx, a, step, func() error {
+		_, err := c.renew(ctx, a, 0)
+		return err
+	})
+}
+
+// Persist is Retry for a step that an attempt may take even after it is over.
+func (c *Client) Persist(ctx context.Context, a job.Attempt, step func() error) error {
+	return c.retry(ctx, a, step, func() error {
+		_, err := c.Owns(ctx, a)
+		return err
+	})
+}
+
+func (c *Client) retry(ctx context.Context, a job.Attempt, step, awaitService func() error) error {
 	for failures := 0; ; failures++ {
 		err := step()
 		if err == nil || isFinal(err) || failures+1 == maxTries {
@@ -48,14 +63,17 @@ func (c *Client) Retry(ctx context.Context, a job.Attempt, step func() error) er
 		if err := sleep(ctx, backoff(failures)); err != nil {
 			return err
 		}
-		if _, err := c.renew(ctx, a, 0); err != nil {
+		if err := awaitService(); err != nil {
 			return err
 		}
 	}
 }
 
+// IsRefusal reports whether the service has answered, and said no.
+func IsRefusal(err error) bool { return errors.As(err, new(*refusalError)) }
+
 func isFinal(err error) bool {
-	return errors.As(err, new(*refusalError)) || errors.As(err, new(*job.Failure))
+	return IsRefusal(err) || errors.As(err, new(*job.Failure))
 }
 
 // backoff has jitter, so that runners do not all return to a service at once.

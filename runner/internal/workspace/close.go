@@ -3,58 +3,41 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Close removes the worktree, even after ctx has ended. Work that is not on
-// GitHub is first saved under a ref in the mirror; if that fails, the worktree
-// is kept. The log says where to find either.
-func (t *Tree) Close(ctx context.Context) {
-	ctx = context.WithoutCancel(ctx)
-	if err := t.save(ctx); err != nil {
-		t.keep(err)
-		return
-	}
+// Remove deletes the worktree, even after ctx has ended.
+func (t *Tree) Remove(ctx context.Context) {
+	defer t.release()
 	// The state goes first: half a worktree must not look like deleted files.
-	if err := errors.Join(os.RemoveAll(t.path(stateFile)), t.mirror().unpin(ctx, t.name), removeAll(t.path())); err != nil {
+	err := os.RemoveAll(t.path(stateFile))
+	if err == nil {
+		err = errors.Join(t.mirror().deleteRefs(context.WithoutCancel(ctx), t.pin("")), removeAll(t.path()))
+	}
+	if err != nil {
 		t.log.Warn("could not remove a worktree", "dir", t.path(), "error", err)
 	}
 }
 
-func (t *Tree) save(ctx context.Context) error {
-	if t.state.Editing {
-		if err := os.RemoveAll(t.path("index.lock")); err != nil { // left by a killed git
-			return err
-		}
-		if _, err := t.Collect(ctx); err != nil {
-			return err
-		}
-		if err := t.Commit(ctx, fmt.Sprintf("Unfinished work on issue %d\n", t.state.Assignment.Order.Brief.Issue)); err != nil {
-			return err
-		}
+// KeptDir is where Keep puts the files.
+func (t *Tree) KeptDir() string { return filepath.Join(t.workspace.dir, keptDir, t.name, "tree") }
+
+// Keep moves the worktree out of the way of later clean-ups, for a person to
+// look at, and returns where its files are. Its pins stay until it is deleted.
+func (t *Tree) Keep() string {
+	defer t.release()
+	kept := filepath.Dir(t.KeptDir())
+	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(t.path(), kept)); err != nil {
+		t.log.Warn("could not move a worktree aside", "error", err)
+		return t.Dir()
 	}
-	if t.state.Head == t.state.Remote || t.state.Head == t.state.Base {
-		return nil
-	}
-	ref := savedRefs + t.name
-	if err := t.mirror().git.do(ctx, "update-ref", ref, string(t.state.Head)); err != nil {
-		return err
-	}
-	t.log.Warn("saved work that was not pushed", "mirror", t.mirror().dir, "ref", ref)
-	return nil
+	return t.KeptDir()
 }
 
-// keep moves the worktree out of the way of later clean-ups. Its pins stay.
-func (t *Tree) keep(why error) {
-	kept := filepath.Join(t.workspace.dir, keptDir, t.name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(t.path(), kept)); err != nil {
-		kept, why = t.path(), errors.Join(why, err)
-	}
-	t.log.Warn("kept a worktree whose work could not be saved as a commit", "dir", kept, "error", why)
-}
+// Leave lets the worktree be, for the runner's next start.
+func (t *Tree) Leave() { t.release() }
 
 // removeAll also removes read-only folders, such as those of Go's module cache.
 func removeAll(dir string) error {

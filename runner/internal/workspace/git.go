@@ -1,11 +1,14 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
+	"net/url"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +37,7 @@ type git struct {
 	config  []setting
 	input   string
 	timeout time.Duration
+	start   process.Starter
 }
 
 type setting struct{ key, value string }
@@ -50,8 +54,10 @@ func newGit(dir string) git {
 			// Worktrees borrow the mirror's objects, so none may vanish under them.
 			{"gc.auto", "0"},
 			{"maintenance.auto", "false"},
+			{"core.quotePath", "false"},
 		},
 		timeout: localTimeout,
+		start:   process.Start,
 	}
 }
 
@@ -65,17 +71,30 @@ func (g git) reading(input string) git {
 	return g
 }
 
-// authorized passes the header in the environment, where other users cannot
-// read it and nothing stores it.
-func (g git) authorized(authorization string) git {
-	g.timeout = remoteTimeout
-	g.config = slices.Concat(g.config, []setting{
-		{"http.extraHeader", "Authorization: " + authorization},
-		{"http.followRedirects", "false"}, // the header would follow too
-		{"http.lowSpeedLimit", "1"},
-		{"http.lowSpeedTime", "120"},
-	})
+func (g git) configured(settings ...setting) git {
+	g.config = slices.Concat(g.config, settings)
 	return g
+}
+
+// authorized sends the header to remote's host alone. It is passed in the
+// environment, where other users cannot read it and nothing stores it.
+func (g git) authorized(remote, authorization string) git {
+	g.timeout = remoteTimeout
+	return g.configured(
+		setting{"http." + site(remote) + ".extraHeader", "Authorization: " + authorization},
+		setting{"http." + site(remote) + ".followRedirects", "false"}, // the header would follow too
+		setting{"http.lowSpeedLimit", "1"},
+		setting{"http.lowSpeedTime", "120"},
+	)
+}
+
+// site cuts a URL down to "scheme://host/".
+func site(remote string) string {
+	u, err := url.Parse(remote)
+	if err != nil {
+		return remote
+	}
+	return u.Scheme + "://" + u.Host + "/"
 }
 
 func basic(credential job.Credential) string {
@@ -84,25 +103,46 @@ func basic(credential job.Credential) string {
 
 // run returns the standard output, also on failure.
 func (g git) run(ctx context.Context, args ...string) (string, error) {
+	var stdout strings.Builder
+	err := g.stream(ctx, &stdout, args...)
+	return stdout.String(), err
+}
+
+// test runs a command whose exit status 1 means no.
+func (g git) test(ctx context.Context, args ...string) (out string, yes bool, err error) {
+	out, err = g.run(ctx, args...)
+	if exitStatus(err) == 1 {
+		return out, false, nil
+	}
+	return out, err == nil, err
+}
+
+func exitStatus(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return 0
+}
+
+func (g git) stream(ctx context.Context, stdout io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, g.timeout)
 	defer cancel()
 	env := append(slices.Clone(g.env), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.config)))
 	for i, s := range g.config {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}
-	var stdout bytes.Buffer
 	stderr := process.NewTail(job.MaxOutput)
-	err := process.Run(ctx, process.Command{
+	err := g.start.Run(ctx, process.Command{
 		Args: append([]string{"git"}, args...), Dir: g.dir, Env: env,
-		Stdin: strings.NewReader(g.input), Stdout: &stdout, Stderr: stderr,
+		Stdin: strings.NewReader(g.input), Stdout: stdout, Stderr: stderr,
 	})
 	if err == nil {
-		return stdout.String(), nil
+		return nil
 	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return stdout.String(), fmt.Errorf("git %s: %w\n%s", args[0], err, stderr)
+	return fmt.Errorf("git %s: %w\n%s", args[0], err, stderr)
 }
 
 func (g git) do(ctx context.Context, args ...string) error {
@@ -113,6 +153,20 @@ func (g git) do(ctx context.Context, args ...string) error {
 func (g git) sha(ctx context.Context, args ...string) (job.SHA, error) {
 	out, err := g.run(ctx, args...)
 	return job.SHA(strings.TrimSpace(out)), err
+}
+
+// CheckGit returns git's version, or why it will not do.
+func CheckGit(ctx context.Context) (string, error) {
+	const need = "a runner needs git 2.38 or later; install it"
+	out, err := newGit("/").run(ctx, "version")
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", need, err)
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(out, "git version %d.%d", &major, &minor); err != nil || major == 2 && minor < 38 {
+		return "", fmt.Errorf("%s in place of %s", need, strings.TrimSpace(out))
+	}
+	return strings.TrimSpace(out), nil
 }
 
 // records splits the output of a command that was given -z.

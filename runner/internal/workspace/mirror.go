@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -18,16 +19,18 @@ const (
 	latestRef = "refs/latest"
 	// pinRefs hold the commits that each worktree stands on.
 	pinRefs = "refs/jobs/"
-	// savedRefs hold work that was never pushed.
+	// savedRefs hold work that could not be pushed.
 	savedRefs = "refs/saved/"
 )
 
 // mirror is a bare repository with the objects of one GitHub repository.
 type mirror struct {
-	dir string
-	git git
+	dir, caches string
+	git         git
 	// turn admits one writer of shared refs at a time.
 	turn *semaphore.Weighted
+	// users is read-locked by each worktree, and locked by pruning.
+	users sync.RWMutex
 }
 
 func (w *Workspace) mirror(repo int64) *mirror {
@@ -35,65 +38,61 @@ func (w *Workspace) mirror(repo int64) *mirror {
 	defer w.mu.Unlock()
 	if w.mirrors[repo] == nil {
 		dir := filepath.Join(w.dir, mirrorsDir, fmt.Sprint(repo, ".git"))
-		w.mirrors[repo] = &mirror{dir: dir, git: newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1)}
+		w.mirrors[repo] = &mirror{
+			dir: dir, caches: filepath.Join(w.dir, cachesDir, fmt.Sprint(repo)),
+			git: newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
+		}
 	}
 	return w.mirrors[repo]
 }
 
-// Credentials returns a fresh credential to read the job's repository.
-type Credentials func(context.Context) (job.Credential, error)
+// use keeps pruning away until release is called.
+func (m *mirror) use() (release func()) {
+	m.users.RLock()
+	return sync.OnceFunc(m.users.RUnlock)
+}
 
-// withRemote calls use on its turn, with a git that can read the repository.
-func (m *mirror) withRemote(ctx context.Context, credentials Credentials, use func(remote git) error) error {
+// Remote is how one attempt reaches its repository.
+type Remote struct {
+	// Credential returns a fresh credential to read with.
+	Credential func(context.Context) (job.Credential, error)
+	// Relay is the service's git remote, which takes pushes with Token.
+	Relay, Token string
+}
+
+// reader returns g with a credential that reads the job's repository.
+func (t *Tree) reader(ctx context.Context, g git, remote Remote) (git, error) {
+	credential, err := remote.Credential(ctx)
+	if err != nil {
+		return g, fmt.Errorf("get a credential to fetch with: %w", err)
+	}
+	t.workspace.secrets.AddUntil(credential.Token, credential.ExpiresAt)
+	return g.authorized(t.state.Assignment.Repo.CloneURL, basic(credential)), nil
+}
+
+// origin reads the job's repository on GitHub into the mirror.
+type origin struct {
+	git git
+	url string
+}
+
+// withOrigin calls use on the mirror's turn.
+func (t *Tree) withOrigin(ctx context.Context, remote Remote, use func(origin) error) error {
+	m := t.mirror()
 	if err := m.turn.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer m.turn.Release(1)
-	credential, err := credentials(ctx)
+	reader, err := t.reader(ctx, m.git, remote)
 	if err != nil {
-		return fmt.Errorf("get a credential to fetch with: %w", err)
-	}
-	return use(m.git.authorized(basic(credential)))
-}
-
-// fetch gets a job's base and branch, and pins them under name. The head is
-// empty if the branch does not exist.
-func (m *mirror) fetch(ctx context.Context, a job.Assignment, name string, credentials Credentials) (base, head job.SHA, err error) {
-	baseRef, headRef := branchRef(a.Order.Base), branchRef(a.Order.Branch)
-	basePin, headPin := pins(name)
-	err = m.withRemote(ctx, credentials, func(remote git) error {
-		if err := os.MkdirAll(m.dir, 0o700); err != nil {
-			return err
-		}
-		if err := m.git.do(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
-			return err
-		}
-		heads, err := listHeads(ctx, remote, a)
-		if err != nil {
-			return err
-		}
-		if heads[baseRef] == "" {
-			return &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
-		}
-		refspecs := []string{"+" + baseRef + ":" + latestRef, "+" + baseRef + ":" + basePin}
-		resumed := heads[headRef] != ""
-		if resumed {
-			refspecs = append(refspecs, "+"+headRef+":"+headPin)
-		}
-		if err := fetchRefs(ctx, remote, a.Repo.CloneURL, refspecs...); err != nil {
-			return err
-		}
-		if base, err = m.git.sha(ctx, "rev-parse", basePin); err == nil && resumed {
-			head, err = m.git.sha(ctx, "rev-parse", headPin)
-		}
 		return err
-	})
-	return base, head, err
+	}
+	return use(origin{reader, t.state.Assignment.Repo.CloneURL})
 }
 
-// listHeads returns where a job's base and branch are on GitHub, by ref.
-func listHeads(ctx context.Context, remote git, a job.Assignment) (map[string]job.SHA, error) {
-	listing, err := remote.run(ctx, "ls-remote", "--heads", "--", a.Repo.CloneURL, branchRef(a.Order.Base), branchRef(a.Order.Branch))
+// list returns where those of the refs that exist are.
+func (o origin) list(ctx context.Context, refs ...string) (map[string]job.SHA, error) {
+	listing, err := o.git.run(ctx, append([]string{"ls-remote", "--refs", "--", o.url}, refs...)...)
 	heads := map[string]job.SHA{}
 	for line := range strings.Lines(listing) {
 		sha, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -102,18 +101,49 @@ func listHeads(ctx context.Context, remote git, a job.Assignment) (map[string]jo
 	return heads, err
 }
 
-func fetchRefs(ctx context.Context, remote git, url string, refspecs ...string) error {
-	return remote.do(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", url}, refspecs...)...)
+func (o origin) fetch(ctx context.Context, refspecs ...string) error {
+	return o.git.do(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", o.url}, refspecs...)...)
 }
 
-func (m *mirror) unpin(ctx context.Context, name string) error {
-	if _, err := os.Stat(filepath.Join(m.dir, pinRefs, name)); err != nil {
-		return nil // the job ended before it pinned anything
+func (m *mirror) create(ctx context.Context) error {
+	if err := os.MkdirAll(m.dir, 0o700); err != nil {
+		return err
 	}
-	basePin, headPin := pins(name)
-	return m.git.reading("delete "+basePin+"\ndelete "+headPin+"\n").do(ctx, "update-ref", "--stdin")
+	if err := m.git.do(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+		return err
+	}
+	return m.stamp(usedStamp)
 }
 
-func pins(name string) (base, head string) { return pinRefs + name + "/base", pinRefs + name + "/head" }
+// refs returns the refs below the prefixes, with their commits.
+func (m *mirror) refs(ctx context.Context, prefixes ...string) (map[string]job.SHA, error) {
+	listing, err := m.git.run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, prefixes...)...)
+	refs := map[string]job.SHA{}
+	for line := range strings.Lines(listing) {
+		sha, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
+		refs[ref] = job.SHA(sha)
+	}
+	return refs, err
+}
+
+func (m *mirror) deleteRefs(ctx context.Context, prefix string) error {
+	if _, err := os.Stat(filepath.Join(m.dir, "refs")); err != nil {
+		return nil // the job ended before there was a mirror
+	}
+	commands, err := m.git.run(ctx, "for-each-ref", "--format=delete %(refname)", prefix)
+	if err != nil || commands == "" {
+		return err
+	}
+	return m.git.reading(commands).configured(setting{"core.packedRefsTimeout", "30000"}).do(ctx, "update-ref", "--stdin")
+}
+
+func (m *mirror) isAncestor(ctx context.Context, ancestor, of job.SHA) (bool, error) {
+	_, yes, err := m.git.test(ctx, "merge-base", "--is-ancestor", string(ancestor), string(of))
+	return yes, err
+}
+
+func (m *mirror) treeOf(ctx context.Context, commit job.SHA) (job.SHA, error) {
+	return m.git.sha(ctx, "rev-parse", string(commit)+"^{tree}")
+}
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

@@ -10,71 +10,85 @@ import (
 	"github.com/drover/drover/runner/internal/process"
 )
 
-// Relay is the service's git remote for one attempt.
-type Relay struct {
-	URL   string
-	Token string
+// Publish moves the job's branch forward to Head, if it is still where the job
+// last saw it. A Staged job's commit goes to its staging ref instead. As with
+// every push, a *job.Failure is final, and any other error safe to try again.
+func (t *Tree) Publish(ctx context.Context, remote Remote) error {
+	order, head := t.state.Assignment.Order, t.state.Head
+	var err error
+	switch {
+	case head == t.state.Remote:
+	case order.Staged:
+		err = t.push(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
+	default: // The commit's first parent is the lease, so the branch only moves forward.
+		err = t.push(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})
+	}
+	if err != nil {
+		return err
+	}
+	tree, err := t.mirror().treeOf(ctx, head)
+	if err != nil {
+		return err
+	}
+	if err := t.mirror().deleteRefs(ctx, t.savedPrefix()); err != nil {
+		return err
+	}
+	return t.update(func(s *state) { s.Published = tree })
 }
 
-// Push moves the job's branch forward to Head, if it is still where the job
-// last saw it. A *job.Failure is final; after any other error it is safe to try
-// again.
-func (t *Tree) Push(ctx context.Context, relay Relay, credentials Credentials) error {
-	a, m := t.state.Assignment, t.mirror()
-	head, remote, ref := string(t.state.Head), string(t.state.Remote), branchRef(a.Order.Branch)
-	if head == remote {
-		return nil
-	}
-	// A lease permits a forced update, and the relay cannot see one.
-	if remote != "" {
-		if err := m.git.do(ctx, "merge-base", "--is-ancestor", remote, head); err != nil {
-			return fmt.Errorf("check that the work builds on %s: %w", t.state.Remote.Short(), err)
-		}
+// update sets a ref that is at from, or with overwrite wherever it is.
+type update struct {
+	ref          string
+	commit, from job.SHA
+	overwrite    bool
+}
+
+func (t *Tree) push(ctx context.Context, remote Remote, u update) error {
+	if err := t.vet(ctx, u.commit); err != nil {
+		return err
 	}
 	// A git that knows none of the remote's commits sends the whole history.
-	if err := m.withRemote(ctx, credentials, func(remote git) error {
-		return fetchRefs(ctx, remote, a.Repo.CloneURL, "+"+branchRef(a.Order.Base)+":"+latestRef)
+	if err := t.withOrigin(ctx, remote, func(o origin) error {
+		return o.fetch(ctx, "+"+branchRef(t.state.Assignment.Order.Base)+":"+latestRef)
 	}); err != nil {
 		t.log.Debug("pushing without the latest base", "error", err)
 	}
-	report, err := m.git.authorized("Bearer "+relay.Token).
-		run(ctx, "push", "--porcelain", "--force-with-lease="+ref+":"+remote, "--", relay.URL, head+":"+ref)
-	if err != nil {
-		if err := t.diagnose(ctx, report, err, credentials); err != nil {
-			return err
-		}
+	force := "--force-with-lease=" + u.ref + ":" + string(u.from)
+	if u.overwrite {
+		force = "--force"
 	}
-	t.state.Remote = t.state.Head
-	return t.store()
+	report, err := t.mirror().git.authorized(remote.Relay, "Bearer "+remote.Token).
+		run(ctx, "push", "--porcelain", force, "--", remote.Relay, string(u.commit)+":"+u.ref)
+	if err != nil {
+		return t.diagnose(ctx, remote, u, report, err)
+	}
+	return nil
 }
 
-// diagnose explains a push that git says has failed. It looks at the branch
-// before it believes a refusal: when an answer is lost, git's HTTP library sends
-// the push again, and that copy is refused because the first one landed.
-func (t *Tree) diagnose(ctx context.Context, report string, pushErr error, credentials Credentials) error {
-	reason := refusal(report, pushErr.Error())
+// diagnose explains a push that git says has failed. It looks at the ref before
+// it believes a refusal: when an answer is lost, git's HTTP library sends the
+// push again, and that copy is refused because the first one landed.
+func (t *Tree) diagnose(ctx context.Context, remote Remote, u update, report string, pushErr error) error {
+	reason, name := refusal(report, pushErr.Error()), strings.TrimPrefix(u.ref, branchRef(""))
 	if reason == "" {
 		return pushErr
 	}
-	a := t.state.Assignment
 	var heads map[string]job.SHA
-	if err := t.mirror().withRemote(ctx, credentials, func(remote git) (err error) {
-		heads, err = listHeads(ctx, remote, a)
+	if err := t.withOrigin(ctx, remote, func(o origin) (err error) {
+		heads, err = o.list(ctx, u.ref)
 		return err
 	}); err != nil {
-		return fmt.Errorf("the push to %s was refused (%s), and then: %w", a.Order.Branch, reason, err)
+		return fmt.Errorf("the push to %s was refused (%s), and then: %w", name, reason, err)
 	}
-	switch heads[branchRef(a.Order.Branch)] {
-	case t.state.Head:
+	switch now := heads[u.ref]; {
+	case now == u.commit:
 		return nil
-	case t.state.Remote:
-		return &job.Failure{
-			Class:  job.Unpublishable,
-			Reason: "the push to " + a.Order.Branch + " was refused: " + reason,
-			Output: process.Last(pushErr.Error(), job.MaxOutput),
-		}
+	case now == u.from || u.overwrite:
+		failure := unpublishable("the push to " + name + " was refused: " + reason)
+		failure.Output = process.Last(pushErr.Error(), job.MaxOutput)
+		return failure
 	}
-	return &job.Failure{Class: job.BranchMoved, Reason: "someone else changed " + a.Order.Branch + " during the build"}
+	return &job.Failure{Class: job.BranchMoved, Reason: "someone else changed " + name + " during the build"}
 }
 
 var (

@@ -11,107 +11,82 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/sandbox"
 )
 
-// Tree is the worktree of one attempt.
+// Tree is the worktree of one attempt. It ends with Remove, Keep or Leave.
 type Tree struct {
 	workspace *Workspace
 	name      string
 	log       *slog.Logger
-	state     state
+	release   func()
+
+	// mu lets a checkpoint be taken while the job goes on.
+	mu    sync.Mutex
+	state state
 }
 
 // state is kept beside the worktree, so that a runner that starts after a crash
-// can tell work from litter.
+// can carry on, and tell work from litter.
 type state struct {
 	Assignment job.Assignment `json:"assignment"`
 	Base       job.SHA        `json:"base"`
 	// Remote is the branch's head on GitHub, empty while there is no branch.
 	Remote job.SHA `json:"remote"`
-	// Head is the commit that the files stand on.
+	// Parents are those of the job's one commit: where it starts, and for a merge the base.
+	Parents []job.SHA `json:"parents"`
+	// Head is the job's commit, or where it starts while it has none.
 	Head job.SHA `json:"head"`
+	// Earlier is the commit with an earlier attempt's work, and Resumed its files
+	// as they go on top of Parents.
+	Earlier    job.SHA  `json:"earlier,omitempty"`
+	Resumed    job.SHA  `json:"resumed,omitempty"`
+	Submodules []string `json:"submodules,omitempty"`
+
 	// Editing says that the files may hold work that Head does not.
 	Editing bool `json:"editing"`
 	// Litter is what differed from Head before the editing began.
 	Litter map[string]fingerprint `json:"litter"`
+
+	// Reproducible, Checkpointed and Published are git trees that are not unique
+	// to this worktree: made by git alone, or on GitHub.
+	Reproducible job.SHA `json:"reproducible,omitempty"`
+	Checkpointed job.SHA `json:"checkpointed,omitempty"`
+	Published    job.SHA `json:"published,omitempty"`
+	// Stranded is the branch that has taken the rest.
+	Stranded string `json:"stranded,omitempty"`
+	// Result is set once all is done but pushing and reporting.
+	Result *job.Result `json:"result,omitempty"`
 }
 
-// Checkout makes a worktree of the job's branch, or of the fresh base if there
-// is no branch yet. The caller must Close it.
-func (w *Workspace) Checkout(ctx context.Context, a job.Assignment, credentials Credentials, log *slog.Logger) (*Tree, error) {
+func (w *Workspace) newTree(a job.Assignment, log *slog.Logger) (*Tree, error) {
 	prefix := fmt.Sprintf("issue-%d-job-%d-%s-", a.Order.Brief.Issue, a.Attempt.Job, time.Now().UTC().Format("20060102T150405"))
 	dir, err := os.MkdirTemp(filepath.Join(w.dir, jobsDir), prefix)
 	if err != nil {
 		return nil, err
 	}
 	t := &Tree{workspace: w, name: filepath.Base(dir), log: log, state: state{Assignment: a}}
-	if err := t.fill(ctx, credentials); err != nil {
-		t.Close(ctx)
-		return nil, err
+	if err := errors.Join(os.Mkdir(t.path(indexDir), 0o700), t.store()); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	t.release = t.mirror().use()
 	return t, nil
 }
 
-func (t *Tree) fill(ctx context.Context, credentials Credentials) error {
-	if err := t.store(); err != nil {
-		return err
-	}
-	a := t.state.Assignment
-	base, remote, err := t.mirror().fetch(ctx, a, t.name, credentials)
-	if err != nil {
-		return err
-	}
-	t.state.Base, t.state.Remote, t.state.Head = base, remote, base
-	if remote != "" {
-		if !slices.Contains(a.Heads, remote) {
-			return &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("someone else has pushed %s to %s", remote.Short(), a.Order.Branch)}
-		}
-		t.state.Head = remote
-	}
-
-	if err := newGit(t.path()).do(ctx, "init", "--quiet", "--template=", "--initial-branch="+a.Order.Branch, t.Dir()); err != nil {
-		return err
-	}
-	alternates := filepath.Join(t.Dir(), ".git", "objects", "info", "alternates")
-	if err := os.WriteFile(alternates, []byte(filepath.Join(t.mirror().dir, "objects")+"\n"), 0o644); err != nil {
-		return err
-	}
-	for _, args := range [][]string{
-		{"config", "--", "user.name", a.Committer.Name},
-		{"config", "--", "user.email", a.Committer.Email},
-		{"update-ref", "refs/remotes/origin/" + a.Order.Base, string(base)},
-		{"reset", "--quiet", "--hard", string(t.state.Head)},
-	} {
-		if err := newGit(t.Dir()).do(ctx, args...); err != nil {
-			return err
-		}
-	}
-	return t.copyIndex()
-}
-
-// copyIndex keeps the index's time, by which git knows the entries that are too
-// young to be trusted without reading their files.
-func (t *Tree) copyIndex() error {
-	original := filepath.Join(t.Dir(), ".git", "index")
-	info, err := os.Stat(original)
-	if err != nil {
-		return err
-	}
-	index, err := os.ReadFile(original)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(t.path("index"), index, 0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(t.path("index"), time.Time{}, info.ModTime())
-}
+// Assignment is the attempt that the worktree belongs to.
+func (t *Tree) Assignment() job.Assignment { return t.state.Assignment }
 
 // Dir is where the files are.
 func (t *Tree) Dir() string { return t.path("tree") }
+
+// View is what the job's children need of the workspace.
+func (t *Tree) View() sandbox.View {
+	return sandbox.View{Read: []string{filepath.Join(t.mirror().dir, "objects")}, Write: []string{t.Dir()}, Caches: t.mirror().caches}
+}
 
 // Base is the commit of the base branch that was fetched.
 func (t *Tree) Base() job.SHA { return t.state.Base }
@@ -119,8 +94,32 @@ func (t *Tree) Base() job.SHA { return t.state.Base }
 // Head is the latest commit of the work.
 func (t *Tree) Head() job.SHA { return t.state.Head }
 
-// OnGitHub reports whether the job's branch exists there.
-func (t *Tree) OnGitHub() bool { return t.state.Remote != "" }
+// Branch is the head of the job's branch on GitHub, or empty if there is none.
+func (t *Tree) Branch() job.SHA { return t.state.Remote }
+
+// HasBase reports whether all of Base is merged into Head.
+func (t *Tree) HasBase(ctx context.Context) (bool, error) {
+	return t.mirror().isAncestor(ctx, t.state.Base, t.state.Head)
+}
+
+// Fork is the commit at which the job's start left the base.
+func (t *Tree) Fork(ctx context.Context) (job.SHA, error) {
+	return t.mirror().git.sha(ctx, "merge-base", string(t.state.Base), string(t.state.Parents[0]))
+}
+
+// Diff shows Head against an earlier commit.
+func (t *Tree) Diff(ctx context.Context, from job.SHA) (string, error) {
+	return t.mirror().git.run(ctx, "diff-tree", "--patch-with-stat", "--find-renames", string(from), string(t.state.Head))
+}
+
+// Finish notes the result of a job that has only to be pushed and reported, so
+// that a restart can do that.
+func (t *Tree) Finish(result job.Result) error {
+	return t.update(func(s *state) { s.Result = &result })
+}
+
+// Finished returns what Finish noted, or nil.
+func (t *Tree) Finished() *job.Result { return t.state.Result }
 
 // TopFiles returns the files at the top of a commit, with the content of the
 // named ones.
@@ -148,21 +147,31 @@ func (t *Tree) TopFiles(ctx context.Context, commit job.SHA, read []string) (map
 
 func (t *Tree) mirror() *mirror { return t.workspace.mirror(t.state.Assignment.Repo.ID) }
 
+func (t *Tree) pin(name string) string { return pinRefs + t.name + "/" + name }
+
 func (t *Tree) path(below ...string) string {
 	return filepath.Join(t.workspace.dir, jobsDir, t.name, filepath.Join(below...))
 }
 
 const stateFile = "state.json"
 
+func (t *Tree) update(change func(*state)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(&t.state)
+	return t.store()
+}
+
+// store syncs, because the state must be whole after a power cut too.
 func (t *Tree) store() error {
-	data, err := json.Marshal(t.state)
+	file, err := os.OpenFile(t.path(stateFile+".new"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(t.path(stateFile+".new"), data, 0o600); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(t.state), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(t.path(stateFile+".new"), t.path(stateFile))
+	return os.Rename(file.Name(), t.path(stateFile))
 }
 
 // load finds no state in a worktree that was hardly begun or partly removed.
@@ -173,5 +182,11 @@ func (t *Tree) load() error {
 	} else if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, &t.state)
+	if err := json.Unmarshal(data, &t.state); err != nil {
+		return err
+	}
+	if t.state.Head != "" && t.state.Parents == nil {
+		return errors.New("it does not say where the work starts")
+	}
+	return nil
 }

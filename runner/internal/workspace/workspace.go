@@ -7,55 +7,56 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/secret"
 )
 
 // The folders of a workspace.
 const (
 	mirrorsDir = "mirrors"
 	jobsDir    = "jobs"
+	cachesDir  = "caches"
 	// keptDir takes the worktrees whose work could not be made into a commit.
 	keptDir = "kept"
 )
 
 // Workspace is a runner's folder.
 type Workspace struct {
-	dir  string
-	lock *flock.Flock
-	log  *slog.Logger
+	dir     string
+	lock    *flock.Flock
+	sandbox *sandbox.Sandbox
+	secrets *secret.Set
+	log     *slog.Logger
 
 	mu      sync.Mutex
 	mirrors map[int64]*mirror
 }
 
-// Open takes dir for this runner alone, and clears what an earlier one left
-// there after saving its work.
-func Open(ctx context.Context, dir string, log *slog.Logger) (*Workspace, error) {
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, fmt.Errorf("a runner needs git: %w", err)
-	}
+// Open takes dir for this runner alone. No commit with one of the secrets is
+// ever pushed from it.
+func Open(dir string, box *sandbox.Sandbox, secrets *secret.Set, log *slog.Logger) (*Workspace, error) {
 	dir, err := makeFolders(dir)
 	if err != nil {
 		return nil, fmt.Errorf("make the runner's folder: %w", err)
 	}
-	w := &Workspace{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), log: log, mirrors: map[int64]*mirror{}}
+	w := &Workspace{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), sandbox: box, secrets: secrets, log: log, mirrors: map[int64]*mirror{}}
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	} else if !locked {
 		return nil, fmt.Errorf("another runner is using %s: stop it, or give this one its own --dir", dir)
 	}
-	if err := w.clearLeftovers(ctx); err != nil {
+	if err := w.removeGitLocks(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -70,7 +71,7 @@ func makeFolders(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, folder := range []string{mirrorsDir, jobsDir} {
+	for _, folder := range []string{mirrorsDir, jobsDir, cachesDir} {
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {
 			return "", err
 		}
@@ -78,21 +79,23 @@ func makeFolders(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
-func (w *Workspace) clearLeftovers(ctx context.Context) error {
-	if err := w.removeGitLocks(); err != nil {
-		return err
-	}
+// Leftovers returns the worktrees of the runner's last run, for the caller to
+// account for. One that cannot be understood is moved aside.
+func (w *Workspace) Leftovers() ([]*Tree, error) {
 	// Only what has a job's name is touched, in case the folder has other uses.
-	leftovers, err := fs.Glob(os.DirFS(filepath.Join(w.dir, jobsDir)), "issue-*-job-*")
-	for _, name := range leftovers {
-		tree := &Tree{workspace: w, name: name, log: w.log}
-		if err := tree.load(); err != nil {
-			tree.keep(err)
+	names, err := fs.Glob(os.DirFS(filepath.Join(w.dir, jobsDir)), "issue-*-job-*")
+	var trees []*Tree
+	for _, name := range names {
+		t := &Tree{workspace: w, name: name, log: w.log.With("worktree", name)}
+		problem := t.load()
+		t.release = t.mirror().use()
+		if problem != nil {
+			t.log.Warn("moved aside a worktree whose state cannot be read", "dir", t.Keep(), "error", problem)
 			continue
 		}
-		tree.Close(ctx)
+		trees = append(trees, t)
 	}
-	return err
+	return trees, err
 }
 
 // removeGitLocks frees what a killed git left locked in the mirrors.

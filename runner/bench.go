@@ -1,0 +1,118 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/gate"
+	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/settings"
+	"github.com/drover/drover/runner/internal/workspace"
+)
+
+// commandTimeout bounds each of setup, format and the gate, unless the order does.
+const commandTimeout = 10 * time.Minute
+
+// bench is a worktree that has its files, with the repository's commands.
+type bench struct {
+	*attempt
+	// tree is the attempt's own, or that of its preflight.
+	tree *workspace.Tree
+	plan gate.Plan
+	// view and env are what every child of the job gets.
+	view sandbox.View
+	env  []string
+	// setupOnly is what setup gets besides.
+	setupOnly settings.Access
+	// setupPending says that setup has to wait for the coder.
+	setupPending bool
+}
+
+func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, error) {
+	if err := a.runner.service.Retry(ctx, a.Attempt, func() error {
+		notes, err := tree.Checkout(ctx, a.remote())
+		a.note(notes...)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	base, err := tree.TopFiles(ctx, tree.Base(), gate.Sources())
+	granted, setupOnly := a.runner.currentSettings().Granted(a.Repo.Name)
+	return &bench{
+		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base), setupOnly: setupOnly,
+		view: tree.View().Plus(granted.Files, a.runner.config.Shared), env: append(process.Environment(), granted.Env...),
+	}, err
+}
+
+// prepare checks the attempt's worktree out and sets it up.
+func (a *attempt) prepare(ctx context.Context) (*bench, error) {
+	b, err := a.checkout(ctx, a.tree)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.setUp(ctx)
+}
+
+func (b *bench) setUp(ctx context.Context) error {
+	if b.plan.SetupCommand() != "" {
+		b.step("setup started", "command", b.plan.SetupCommand())
+	}
+	return b.plan.Setup(ctx, b.setupShell())
+}
+
+func (b *bench) setupShell() gate.Shell { return b.shell(b.Order.Commands.SetupTimeout, b.setupOnly) }
+
+func (b *bench) gateShell() gate.Shell {
+	return b.shell(b.Order.Commands.GateTimeout, settings.Access{})
+}
+
+func (b *bench) shell(timeout job.Seconds, extra settings.Access) gate.Shell {
+	return gate.Shell{
+		Dir: b.tree.Dir(), Env: slices.Concat(b.env, extra.Env), Start: b.runner.sandbox.Starter(b.view.Plus(extra.Files, nil)),
+		Timeout: cmp.Or(timeout.Duration(), commandTimeout), Secrets: &b.runner.secrets,
+	}
+}
+
+// judge runs the gate on Head.
+func (b *bench) judge(ctx context.Context) error {
+	if b.setupPending {
+		if err := b.setUp(ctx); err != nil {
+			return err
+		}
+		b.setupPending = false
+	}
+	head, err := b.tree.TopFiles(ctx, b.tree.Head(), gate.Sources())
+	if err != nil {
+		return err
+	}
+	if b.plan.GateCommand() != "" {
+		b.step("gate started", "command", b.plan.GateCommand())
+	}
+	if b.result.Gate, err = b.plan.Judge(ctx, b.gateShell(), head); err != nil {
+		return err
+	}
+	b.transcript.Add(job.OutputEntry, b.result.Gate.Output)
+	b.step("gate finished", "verdict", b.result.Gate.Verdict)
+	if b.result.Gate.Verdict == job.GateNotFound {
+		b.log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")
+	}
+	hasBase, err := b.tree.HasBase(ctx)
+	if hasBase {
+		b.result.Gate.Base = b.tree.Base()
+	}
+	return err
+}
+
+// task puts an earlier attempt's work back, and returns what a prompt is made from.
+func (b *bench) task(ctx context.Context) (prompt.Task, error) {
+	resumed, err := b.tree.Resume(ctx)
+	if resumed {
+		b.step("continuing from an earlier attempt's work")
+	}
+	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed}, err
+}

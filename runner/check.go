@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/service"
+	"github.com/drover/drover/runner/internal/workspace"
+)
+
+// probeTimeout is enough for an agent to use up its own retries.
+const probeTimeout = 2 * time.Minute
+
+// Check tries all that a runner needs, and writes a line on each. It takes no
+// job, and works beside a runner that is running.
+func Check(ctx context.Context, config Config, out io.Writer) error {
+	r, err := newRunner(config)
+	if err != nil {
+		return err
+	}
+	failures := 0
+	report := func(what string, check func() (string, error)) {
+		mark := "ok"
+		finding, err := check()
+		if err != nil {
+			mark, finding = "FAIL", err.Error()
+			failures++
+		} else if warning, ok := strings.CutPrefix(finding, warningMark); ok {
+			mark, finding = "warn", warning
+		}
+		fmt.Fprintf(out, "%-4s  %s: %s\n", mark, what, strings.ReplaceAll(r.secrets.Redact(strings.TrimSpace(finding)), "\n", "\n      "))
+	}
+	report("git", func() (string, error) { return workspace.CheckGit(ctx) })
+	report("sandbox", func() (string, error) { return r.checkSandbox(ctx) })
+	report("service", func() (string, error) { return r.checkService(ctx) })
+	report("settings", func() (string, error) { return "valid", r.loadSettings() })
+	for _, c := range r.currentSettings().Coders {
+		report("coder "+c.Name, func() (string, error) { return "answers a prompt", r.checkCoder(ctx, c) })
+	}
+	if failures > 0 {
+		return fmt.Errorf("%d of the checks failed", failures)
+	}
+	return nil
+}
+
+// warningMark starts a finding that is neither good nor a failure.
+const warningMark = "warning: "
+
+func (r *runner) checkSandbox(ctx context.Context) (string, error) {
+	warning, err := r.confine(ctx)
+	if warning != "" {
+		return warningMark + warning, nil
+	}
+	return "bubblewrap works", err
+}
+
+func (r *runner) checkService(ctx context.Context) (string, error) {
+	client, err := service.New(r.config.Server, r.config.Token, r.config.Log)
+	if err != nil {
+		return "", err
+	}
+	welcome, err := client.Hello(ctx)
+	switch {
+	case service.IsRefusal(err):
+		return "", err
+	case err != nil:
+		return "", fmt.Errorf("%w\ncheck --server, that `drover serve` is running, and that its --listen can be reached from here", err)
+	case welcome.Repositories == 0:
+		return "", fmt.Errorf("the token %q reaches no repository: install the App on one, or make a wider token with `drover token create`", welcome.Token)
+	}
+	return fmt.Sprintf("takes the token %q; repositories in its reach: %d", welcome.Token, welcome.Repositories), nil
+}
+
+func (r *runner) checkCoder(ctx context.Context, c coder.Coder) error {
+	err := r.probe(ctx, c)
+	if failure, ok := errors.AsType[*job.Failure](err); ok {
+		return fmt.Errorf("%s\nrun its command by hand; if it works there, list the variables and files that it needs under `env`, `state` or `files` "+
+			"in the settings file\n%s", failure.Reason, failure.Output)
+	}
+	refusal, ok := errors.AsType[*coder.ProviderError](err)
+	if !ok {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, map[job.RestCause]string{
+		job.LoggedOut:    c.LoginHint(),
+		job.ModelRefused: "set `model` in the settings file to one that its account can use",
+		job.RateLimited:  "wait for the limit to reset, or add a coder with another provider",
+	}[refusal.Cause])
+}
+
+// probe sends one prompt, because some agents notice a missing login only then.
+func (r *runner) probe(ctx context.Context, c coder.Coder) error {
+	scratch, err := os.MkdirTemp("", "drover-check-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	dir, err := filepath.EvalSymlinks(scratch)
+	if err != nil {
+		return err
+	}
+	options := r.sessionOptions(c, dir, sandbox.View{Write: r.config.Shared}.Plus(nil, []string{dir}), process.Environment())
+	options.Timeout = min(options.Timeout, probeTimeout)
+	session, err := c.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	_, err = session.Prompt(ctx, prompt.Probe)
+	return err
+}

@@ -1,0 +1,138 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/attachment"
+	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/sandbox"
+)
+
+// conversation is a job's talk with a coder. When the coder's provider turns it
+// away, a sibling takes over in the same worktree.
+type conversation struct {
+	*bench
+	task   string
+	images []attachment.Image
+
+	coder   coder.Coder
+	session *coder.Session
+	// turnedAway is what each provider said that did so.
+	turnedAway []string
+}
+
+func (b *bench) converse(ctx context.Context, task string) *conversation {
+	texts := []string{b.Order.Brief.Spec}
+	for _, requirement := range b.Order.Brief.Requirements {
+		texts = append(texts, requirement.Text)
+	}
+	for _, comment := range b.Order.Feedback.Comments {
+		texts = append(texts, comment.Body)
+	}
+	return &conversation{bench: b, task: task, images: attachment.Fetch(ctx, strings.Join(texts, "\n\n"), b.Repo.CloneURL)}
+}
+
+// ask runs one turn: the task at first, and from then on a follow-up.
+func (c *conversation) ask(ctx context.Context, followUp string) ([]string, error) {
+	for {
+		reply, err := c.askOne(ctx, followUp)
+		c.runner.learnSecrets()
+		refusal, refused := errors.AsType[*coder.ProviderError](err)
+		if !refused {
+			if err == nil {
+				c.runner.coders.Worked(c.coder)
+			}
+			return reply, err
+		}
+		c.close()
+		until := c.runner.coders.Rest(c.coder, refusal)
+		words := fmt.Sprintf("the coder %s %v", c.coder.Name, refusal)
+		if refusal.Cause == job.LoggedOut {
+			words += "; " + c.coder.LoginHint()
+		}
+		c.turnedAway = append(c.turnedAway, words)
+		c.step("a coder rests", "until", until.Format(time.RFC3339), "why", words)
+	}
+}
+
+func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, error) {
+	if c.session != nil {
+		return c.session.Prompt(ctx, followUp)
+	}
+	if err := c.open(ctx); err != nil {
+		return nil, err
+	}
+	text := c.task
+	if c.turnedAway != nil && c.Order.Kind.Pushes() {
+		text += prompt.Handover
+	}
+	shown, missing := c.sortImages()
+	if missing != nil {
+		c.note(missing...)
+		text += prompt.MissingImages(missing)
+	}
+	return c.session.Prompt(ctx, text+followUp, shown...)
+}
+
+func (c *conversation) open(ctx context.Context) (err error) {
+	var found bool
+	// The count ends a round of rests that are over before the last has begun.
+	if c.coder, found = c.runner.coders.Next(c.Order.Tier, c.Order.Author); !found || len(c.turnedAway) >= len(c.runner.coders.Describe()) {
+		return c.unavailable()
+	}
+	c.result.Coder, c.result.Tier = c.coder.Name, c.coder.Tier
+	c.step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
+	options := c.runner.sessionOptions(c.coder, c.tree.Dir(), c.view, c.env)
+	options.Record, options.Log = c.transcript.Add, c.log
+	c.session, err = c.coder.Open(ctx, options)
+	return err
+}
+
+func (r *runner) sessionOptions(c coder.Coder, dir string, view sandbox.View, env []string) coder.Options {
+	return coder.Options{
+		Dir: dir, Env: env, Start: r.sandbox.Starter(view.Plus(c.Files, c.State)), Sandboxed: r.sandbox.Enabled(),
+		Timeout: r.config.Timeout, IdleTimeout: r.config.IdleTimeout,
+		Secrets: &r.secrets, Record: func(job.EntryKind, string) {}, Log: r.config.Log,
+	}
+}
+
+func (c *conversation) unavailable() error {
+	var states []string
+	for _, described := range c.runner.coders.Describe() {
+		if described.Rest != nil && described.Tier >= c.Order.Tier {
+			states = append(states, described.Name+" "+coder.Ailment(described.Rest.Cause))
+		}
+	}
+	if states == nil {
+		states = []string{fmt.Sprintf("none of tier %d or above is ready", max(c.Order.Tier, 1))}
+	}
+	return &job.Failure{Class: job.Unavailable, Reason: "no coder can work for now: " + strings.Join(states, ", "), Output: strings.Join(c.turnedAway, "\n")}
+}
+
+func (c *conversation) sortImages() (shown []attachment.Image, missing []string) {
+	for _, image := range c.images {
+		switch {
+		case image.Problem != nil:
+			missing = append(missing, fmt.Sprintf("The image %.200q is missing: %v.", image.URL, image.Problem))
+		case !c.session.TakesImages():
+			missing = append(missing, fmt.Sprintf("The image %.200q is missing: the coder %s takes no images.", image.URL, c.coder.Name))
+		default:
+			shown = append(shown, image)
+		}
+	}
+	return shown, missing
+}
+
+// close ends the coder and all that it started.
+func (c *conversation) close() {
+	if c.session != nil {
+		c.session.Close()
+		c.result.Usage, c.session = c.result.Usage.Plus(c.session.Usage()), nil
+	}
+}

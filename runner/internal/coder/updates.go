@@ -1,0 +1,114 @@
+package coder
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"time"
+
+	acp "github.com/coder/acp-go-sdk"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
+)
+
+// signs are what a turn has shown of how it is going.
+type signs struct {
+	// modelReached is proved by a tool call, a plan, a thought or tokens. Text
+	// proves nothing, because adapters write their own.
+	modelReached bool
+	// complaint is the last thought that was an agent's note of a retry.
+	complaint string
+	// systemError is Codex's only word that a turn has failed.
+	systemError bool
+}
+
+func (c *client) note(update acp.SessionUpdate) {
+	switch {
+	case update.AgentMessageChunk != nil:
+		c.hear(update.AgentMessageChunk)
+	case update.AgentThoughtChunk != nil:
+		c.noteThought(textOf(update.AgentThoughtChunk.Content))
+	case update.Plan != nil:
+		c.signs.modelReached = true
+		var plan []string
+		for _, entry := range update.Plan.Entries {
+			plan = append(plan, "["+string(entry.Status)+"] "+entry.Content)
+		}
+		c.record(job.PlanEntry, strings.Join(plan, "\n"))
+	case update.ToolCall != nil:
+		call := update.ToolCall
+		c.signs.modelReached, c.speaking = true, false
+		c.paths[call.ToolCallId] = namedPaths(call.Locations, call.Content, call.RawInput)
+		c.record(job.ToolEntry, call.Title)
+		c.recordContent(call.Content)
+	case update.ToolCallUpdate != nil:
+		c.noteProgress(update.ToolCallUpdate)
+	case update.UsageUpdate != nil:
+		// The amount is the session's running total.
+		if cost := update.UsageUpdate.Cost; cost != nil && strings.EqualFold(cost.Currency, "USD") && cost.Amount > c.costUSD {
+			c.costUSD, c.signs.modelReached = cost.Amount, true
+		}
+	case update.SessionInfoUpdate != nil:
+		var meta struct {
+			Codex struct{ ThreadStatus struct{ Type string } }
+		}
+		raw, _ := json.Marshal(valueOf(update.SessionInfoUpdate.Meta))
+		if json.Unmarshal(raw, &meta) == nil && meta.Codex.ThreadStatus.Type == "systemError" {
+			c.signs.systemError, c.speaking = true, false
+		}
+	}
+}
+
+// hear joins chunks into messages. A tool call or a new id ends a message.
+func (c *client) hear(chunk *acp.SessionUpdateAgentMessageChunk) {
+	text := textOf(chunk.Content)
+	if text == "" {
+		return
+	}
+	if id := chunk.MessageId; id != nil && *id != c.messageID {
+		c.messageID, c.speaking = *id, false
+	}
+	if !c.speaking {
+		c.speaking = true
+		c.messages = append(c.messages[max(0, len(c.messages)+1-maxMessages):], process.NewTail(maxMessageBytes))
+	}
+	_, _ = io.WriteString(c.messages[len(c.messages)-1], text)
+	c.record(job.MessageEntry, text)
+}
+
+func (c *client) noteThought(text string) {
+	if !c.signs.modelReached && diagnose(text, time.Now()) != nil {
+		c.signs.complaint = text
+	} else {
+		c.signs.modelReached = true
+	}
+	c.record(job.ThoughtEntry, text)
+}
+
+func (c *client) noteProgress(call *acp.SessionToolCallUpdate) {
+	if status := valueOf(call.Status); status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
+		delete(c.paths, call.ToolCallId)
+		c.recordContent(valueOf(call.Content))
+	} else if paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput)); paths != nil {
+		c.paths[call.ToolCallId] = paths
+	}
+}
+
+func (c *client) recordContent(content []acp.ToolCallContent) {
+	for _, item := range content {
+		switch {
+		case item.Diff != nil:
+			c.record(job.DiffEntry, strings.TrimPrefix(item.Diff.Path, c.dir+"/")+"\n"+item.Diff.NewText)
+		case item.Content != nil:
+			c.record(job.OutputEntry, textOf(item.Content.Content))
+		}
+	}
+}
+
+func textOf(block acp.ContentBlock) string {
+	if block.Text == nil {
+		return ""
+	}
+	return block.Text.Text
+}

@@ -1,0 +1,106 @@
+package prompt
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
+)
+
+const (
+	maxDiff     = 100 << 10
+	maxFindings = 50
+
+	verdictRule = "End your reply with your verdict, as JSON in a code block: " +
+		`{"findings": [{"severity": "major", "path": "file", "line": 1, "message": "what is wrong, and why"}]}. ` +
+		"The severity is blocker, major or minor. An empty list means that the work is clean."
+)
+
+// Review asks for a verdict on the work that has this diff against fork.
+func (t Task) Review(fork job.SHA, diff string) string {
+	var p page
+	p.feedback(t.Order.Feedback)
+	p.heading("Review")
+	p.say("Review the work in the current directory, which is meant to implement issue #%d of %s. Change nothing: your edits are discarded. %s",
+		t.Order.Brief.Issue, t.Repo, unattended)
+	t.describe(&p)
+	p.heading("Diff")
+	p.quote(process.First(diff, maxDiff))
+	if len(diff) > maxDiff {
+		p.say("The diff is cut short here. Read the rest with `git diff %s HEAD`.", fork)
+	}
+	p.list("How to judge", []string{
+		"Check each requirement against the code, and look for bugs, security holes and missing tests in what was changed.",
+		"Report only what you have confirmed in the files. Report an earlier finding again only if it still holds.",
+		"A blocker or a major finding sends the work back. Matters of taste are minor.",
+		verdictRule,
+	})
+	return p.String()
+}
+
+// MalformedVerdict asks for a review's verdict once more.
+func MalformedVerdict(why error) string {
+	var p page
+	p.heading("Review")
+	p.say("Your verdict could not be read: %v. %s", why, verdictRule)
+	return p.String()
+}
+
+// ReadVerdict returns the findings of a review, the serious ones first. Only an
+// explicit, empty list is a clean one.
+func ReadVerdict(messages []string) ([]job.Finding, error) {
+	var verdict struct {
+		Findings []job.Finding `json:"findings"`
+	}
+	raw := lastVerdict(messages)
+	if raw == "" {
+		return nil, errors.New("there is no JSON block with findings")
+	}
+	if err := json.Unmarshal([]byte(raw), &verdict); err != nil {
+		return nil, err
+	}
+	if verdict.Findings == nil {
+		return nil, errors.New("findings must be a list")
+	}
+	var serious, minor []job.Finding
+	for _, f := range verdict.Findings {
+		f.Severity = job.Severity(strings.ToLower(strings.TrimSpace(string(f.Severity))))
+		f.Message, f.Line = process.First(strings.TrimSpace(f.Message), maxRemark), max(f.Line, 0)
+		f.Path = process.First(strings.TrimPrefix(f.Path, "./"), maxRemark)
+		switch {
+		case f.Message == "":
+			return nil, errors.New("a finding has no message")
+		case f.Serious():
+			serious = append(serious, f)
+		case f.Severity == job.Minor:
+			minor = append(minor, f)
+		default:
+			return nil, fmt.Errorf("%.40q is no severity", f.Severity)
+		}
+	}
+	all := slices.Concat(serious, minor)
+	return all[:min(len(all), maxFindings)], nil
+}
+
+// lastVerdict returns the last code block or paragraph that tries to be one.
+func lastVerdict(messages []string) (verdict string) {
+	for _, message := range messages {
+		source := []byte(message)
+		walk(source, func(node ast.Node) bool {
+			if node.Kind() != ast.KindFencedCodeBlock && node.Kind() != ast.KindParagraph {
+				return node.Kind() != ast.KindBlockquote
+			}
+			if block := strings.TrimSpace(string(node.Lines().Value(source))); strings.HasPrefix(block, "{") && strings.Contains(block, "findings") {
+				verdict = block
+			}
+			return false
+		})
+	}
+	return verdict
+}

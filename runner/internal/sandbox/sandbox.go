@@ -1,0 +1,127 @@
+// Package sandbox confines the runner's children. Under bubblewrap a child sees
+// the system's programs and what its View lets in, and nothing else.
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/drover/drover/runner/internal/process"
+)
+
+// View is what a child can reach beyond the system. A path that does not exist
+// is left out.
+type View struct {
+	Read, Write []string
+	// Caches is the folder that backs the build caches in the child's home.
+	Caches string
+}
+
+// Plus returns a view of both.
+func (v View) Plus(read, write []string) View {
+	return View{Read: slices.Concat(v.Read, read), Write: slices.Concat(v.Write, write), Caches: v.Caches}
+}
+
+// Sandbox starts children. Until Enable has succeeded it confines nothing, and
+// only sees to it that what a child started ends with it.
+type Sandbox struct {
+	bwrap  string
+	hidden []string
+	// scratch starts the name of every unconfined child's TMPDIR.
+	scratch string
+}
+
+// New returns the sandbox of the runner that owns dir. That folder and the
+// hidden paths stay out of sight even inside a folder that is let in.
+func New(dir string, hidden []string) *Sandbox {
+	owner := sha256.Sum256([]byte(dir))
+	return &Sandbox{hidden: append(slices.Clone(hidden), dir), scratch: fmt.Sprintf("drover-%x-", owner[:6])}
+}
+
+// Enable tries bubblewrap out, and uses it from then on if it works.
+func (s *Sandbox) Enable(ctx context.Context) error {
+	if err := supported(); err != nil {
+		return err
+	}
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return fmt.Errorf("bubblewrap is missing; install it, for example with `apt install bubblewrap`: %w", err)
+	}
+	s.bwrap = bwrap
+	output := process.NewTail(500)
+	probe := process.Command{Args: []string{"/bin/sh", "-c", ":"}, Dir: "/", Stderr: output}
+	if err := s.Starter(View{}).Run(ctx, probe); err != nil {
+		s.bwrap = ""
+		return fmt.Errorf("bubblewrap cannot start (%w: %s); allow unprivileged user namespaces for it", err, output)
+	}
+	return nil
+}
+
+// Enabled reports whether children are confined.
+func (s *Sandbox) Enabled() bool { return s.bwrap != "" }
+
+// Starter starts children that see view.
+func (s *Sandbox) Starter(view View) process.Starter {
+	if !s.Enabled() {
+		return s.startUnconfined
+	}
+	return func(ctx context.Context, c process.Command) (*process.Process, error) {
+		mounts, err := s.layout(view.Plus(programFiles(c.Args), nil))
+		if err != nil {
+			return nil, fmt.Errorf("lay out the sandbox: %w", err)
+		}
+		filter, err := syscallFilter()
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = filter.Close() }()
+		c.Args = slices.Concat([]string{
+			s.bwrap, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", "3",
+			"--setenv", "TMPDIR", "/tmp", "--chdir", c.Dir,
+		}, mounts.arguments(), []string{"--"}, c.Args)
+		c.Files = []*os.File{filter}
+		return process.Start(ctx, c)
+	}
+}
+
+// startUnconfined gives the child a TMPDIR of its own. Its descendants inherit
+// the variable, and are known by it even after they have left its process group.
+func (s *Sandbox) startUnconfined(ctx context.Context, c process.Command) (*process.Process, error) {
+	scratch, err := os.MkdirTemp("", s.scratch)
+	if err != nil {
+		return nil, err
+	}
+	c.Env = append(slices.Clone(c.Env), "TMPDIR="+scratch)
+	c.Afterwards = func() { sweep(scratch) }
+	return process.Start(ctx, c)
+}
+
+// SweepLeftovers ends what the unconfined children of a killed runner left running.
+func (s *Sandbox) SweepLeftovers() {
+	leftovers, _ := filepath.Glob(filepath.Join(os.TempDir(), s.scratch+"*")) // a TMPDIR that is no pattern has none
+	for _, scratch := range leftovers {
+		sweep(scratch)
+	}
+}
+
+func sweep(scratch string) {
+	const rounds = 10 // a process may fork while the list is read
+	for range rounds {
+		strays := processesWith("TMPDIR=" + scratch)
+		for _, pid := range strays {
+			if stray, err := os.FindProcess(pid); err == nil {
+				_ = stray.Kill() // it may have ended by itself
+				_ = stray.Release()
+			}
+		}
+		if len(strays) == 0 {
+			break
+		}
+	}
+	_ = os.RemoveAll(scratch) // the system clears what is left of its temporary files
+}

@@ -1,0 +1,80 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// versionManagers are the folders of a home that the shims on PATH lead to.
+var versionManagers = []string{
+	".rustup", ".pyenv", ".rbenv", ".nodenv", ".goenv", ".nvm", ".volta", ".asdf", ".tool-versions", ".sdkman/candidates",
+	".local/lib", ".local/share/mise", ".local/share/fnm", ".local/share/pnpm/global", ".local/share/uv/python", ".local/share/uv/tools",
+}
+
+// toolchains returns what the programs on PATH need in order to run.
+func toolchains() []string {
+	var paths []string
+	if home := homeDir(); home != "" {
+		for _, name := range versionManagers {
+			paths = append(paths, filepath.Join(home, name))
+		}
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		dir = filepath.Clean(dir)
+		if paths = append(paths, dir); isSystem(realPath(dir)) && dir != "/usr/local/bin" {
+			continue
+		}
+		paths = append(paths, installation(filepath.Join(realPath(dir), "program")))
+		entries, _ := os.ReadDir(dir) // PATH may name folders that are gone
+		for _, entry := range entries {
+			if program := filepath.Join(dir, entry.Name()); entry.Type() == fs.ModeSymlink && isProgram(program) {
+				paths = append(paths, installation(realPath(program)))
+			}
+		}
+	}
+	return paths
+}
+
+// programFiles returns a command's program, and the files that its arguments name.
+func programFiles(args []string) []string {
+	var paths []string
+	for _, arg := range args {
+		if _, value, isOption := strings.Cut(arg, "="); isOption && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if info, err := os.Stat(arg); filepath.IsAbs(arg) && err == nil && info.Mode().IsRegular() {
+			paths = append(paths, arg, installation(realPath(arg)))
+		}
+	}
+	return paths
+}
+
+// installation returns the folder that a program was installed into, or the
+// program itself if its surroundings may be anything else.
+func installation(program string) string {
+	if before, _, found := strings.Cut(program, "/node_modules/"); found {
+		return before + "/node_modules"
+	}
+	bin := filepath.Dir(program)
+	prefix := filepath.Dir(bin)
+	has := func(name string) bool { return isDir(filepath.Join(prefix, name)) }
+	if filepath.Base(bin) == "bin" && filepath.Base(prefix) != ".local" && !has(".git") && (has("lib") || has("libexec") || has("pkg/tool")) {
+		return prefix
+	}
+	return program
+}
+
+func isSystem(path string) bool {
+	return slices.ContainsFunc(systemPaths, func(system string) bool { return strings.HasPrefix(path+"/", system+"/") })
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}

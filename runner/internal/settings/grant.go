@@ -1,0 +1,83 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// Access is what a child gets beyond the allow-list.
+type Access struct {
+	// Env holds NAME=value pairs.
+	Env   []string `yaml:"env"`
+	Files []string `yaml:"files"`
+}
+
+// grant gives access to the jobs of an account or a repository.
+type grant struct {
+	For    string `yaml:"for"`
+	Only   string `yaml:"only"`
+	Access `yaml:",inline"`
+}
+
+var grantee = regexp.MustCompile(`^(\*|[\w.-]+(/[\w.-]+)?)$`)
+
+func (src Source) addGrant(s *Settings, g grant) (err error) {
+	g.For = strings.TrimSuffix(g.For, "/*")
+	switch {
+	case !grantee.MatchString(g.For):
+		return errors.New(`a grant needs "for": an account, an owner/repository, or "*" for all`)
+	case g.Only != "" && !strings.EqualFold(g.Only, "setup"):
+		return fmt.Errorf(`"only" can be setup or left out, not %q`, g.Only)
+	}
+	for _, entry := range g.Env {
+		if _, set := os.LookupEnv(entry); !set && variableName.MatchString(entry) {
+			return fmt.Errorf("%s is not set: export it for the runner, or write %[1]s=value", entry)
+		}
+	}
+	if g.Env, err = src.variables(g.Env); err != nil {
+		return err
+	}
+	g.Files = src.absolute(g.Files)
+	for _, path := range g.Files {
+		if _, err := os.Stat(path); err != nil {
+			return err
+		}
+	}
+	s.grants = append(s.grants, g)
+	return nil
+}
+
+// Granted returns what all children of a repository's jobs get, and what only
+// its setup gets besides.
+func (s Settings) Granted(repo string) (all, setupOnly Access) {
+	account, _, _ := strings.Cut(repo, "/")
+	for _, g := range s.grants {
+		switch {
+		case g.For != "*" && !strings.EqualFold(g.For, account) && !strings.EqualFold(g.For, repo):
+		case g.Only == "":
+			all.add(g.Access)
+		default:
+			setupOnly.add(g.Access)
+		}
+	}
+	return all, setupOnly
+}
+
+// Everything returns all that the settings give to any child, to learn secrets from.
+func (s Settings) Everything() (all Access) {
+	for _, g := range s.grants {
+		all.add(g.Access)
+	}
+	for _, c := range s.Coders {
+		all.add(Access{Env: c.Env, Files: c.Files})
+		all.add(Access{Files: c.State})
+	}
+	return all
+}
+
+func (a *Access) add(more Access) {
+	a.Env, a.Files = append(a.Env, more.Env...), append(a.Files, more.Files...)
+}

@@ -1,0 +1,187 @@
+// Package settings reads a runner's settings file.
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/drover/drover/runner/internal/coder"
+)
+
+// Settings are what a runner can change without a restart. Their paths are absolute.
+type Settings struct {
+	Coders []coder.Coder
+	Labels []string
+	grants []grant
+}
+
+// Source is where settings come from.
+type Source struct {
+	// File is empty for none.
+	File string
+	// Coders and CoderEnv are the flags, which add to the file.
+	Coders, CoderEnv []string
+	// Token is the runner's, which no setting may hand to a child.
+	Token string
+}
+
+// document is the file as it is written.
+type document struct {
+	Coders []coder.Spec `yaml:"coders"`
+	Labels []string     `yaml:"labels"`
+	Grants []grant      `yaml:"grants"`
+}
+
+// itemLines are where the items of a document's lists start.
+type itemLines struct {
+	Coders []yaml.Node `yaml:"coders"`
+	Grants []yaml.Node `yaml:"grants"`
+}
+
+// Load reads the settings, and reports all of their problems together.
+func (src Source) Load() (Settings, error) {
+	doc, lines, err := src.read()
+	if err != nil {
+		return Settings{}, err
+	}
+	var (
+		s        Settings
+		problems []error
+	)
+	note := func(item yaml.Node, err error) {
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s:%d: %w", src.File, item.Line, err))
+		}
+	}
+	for i, spec := range doc.Coders {
+		note(lines.Coders[i], src.addCoder(&s, spec))
+	}
+	for _, value := range src.Coders {
+		problems = append(problems, src.addCoder(&s, coder.FromFlag(value)))
+	}
+	for i, g := range doc.Grants {
+		note(lines.Grants[i], src.addGrant(&s, g))
+	}
+	for _, label := range doc.Labels {
+		s.Labels = append(s.Labels, strings.TrimSpace(label))
+	}
+	if len(doc.Coders)+len(src.Coders) == 0 {
+		problems = append(problems, coder.NoneGiven())
+	}
+	return s, errors.Join(problems...)
+}
+
+func (src Source) read() (doc document, lines itemLines, err error) {
+	if src.File == "" {
+		return doc, lines, nil
+	}
+	text, err := os.ReadFile(src.File)
+	if err != nil {
+		return doc, lines, fmt.Errorf("read the settings: %w", err)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&doc); err != nil && !errors.Is(err, io.EOF) {
+		return doc, lines, src.reword(err)
+	}
+	if err := yaml.Unmarshal(text, &lines); err != nil {
+		return doc, lines, src.reword(err)
+	}
+	isEmpty := func(item yaml.Node) bool { return item.ShortTag() == "!!null" } // the decoder skips these
+	lines.Coders, lines.Grants = slices.DeleteFunc(lines.Coders, isEmpty), slices.DeleteFunc(lines.Grants, isEmpty)
+	return doc, lines, nil
+}
+
+// rewordings turn the decoder's words about Go types into words about the file.
+var rewordings = []struct {
+	from *regexp.Regexp
+	to   string
+}{
+	{regexp.MustCompile(`^(yaml: )?line (\d+)`), "$2"},
+	{regexp.MustCompile(`field (.+) not found in type .*`), `unknown key "$1"`},
+	{regexp.MustCompile(`cannot unmarshal .* into \[\].*`), "expected a list, such as [a, b]"},
+	{regexp.MustCompile(`cannot unmarshal .* into job.Tier`), "tier must be a number"},
+	{regexp.MustCompile(`cannot unmarshal .* into string`), "expected one piece of text"},
+	{regexp.MustCompile(`cannot unmarshal .*`), `expected "key: value" lines`},
+}
+
+func (src Source) reword(err error) error {
+	messages := []string{err.Error()}
+	if typed, ok := errors.AsType[*yaml.TypeError](err); ok {
+		messages = typed.Errors
+	}
+	var problems []error
+	for _, message := range messages {
+		for _, r := range rewordings {
+			message = r.from.ReplaceAllString(message, r.to)
+		}
+		problems = append(problems, errors.New(src.File+":"+message))
+	}
+	return errors.Join(problems...)
+}
+
+func (src Source) addCoder(s *Settings, spec coder.Spec) error {
+	spec.Env = slices.Concat(src.CoderEnv, spec.Env)
+	c, err := coder.New(spec)
+	if err != nil {
+		return err
+	}
+	taken := func(other coder.Coder) bool { return other.Name == c.Name }
+	for stem, n := c.Name, 2; slices.ContainsFunc(s.Coders, taken); n++ {
+		if spec.Name != "" {
+			return fmt.Errorf("another coder is named %q", spec.Name)
+		}
+		c.Name = fmt.Sprint(stem, "-", n)
+	}
+	c.State, c.Files = src.absolute(c.State), src.absolute(c.Files)
+	if c.Env, err = src.variables(c.Env); err != nil {
+		return err
+	}
+	s.Coders = append(s.Coders, c)
+	return nil
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// variables gives each bare name the runner's value, if it has one.
+func (src Source) variables(entries []string) ([]string, error) {
+	var pairs []string
+	for _, entry := range entries {
+		name, value, set := strings.Cut(entry, "=")
+		if !set {
+			value, set = os.LookupEnv(name)
+		}
+		switch token := strings.TrimSpace(src.Token); {
+		case !variableName.MatchString(name):
+			return nil, errors.New("each entry of env must be NAME or NAME=value")
+		case token != "" && strings.Contains(value, token):
+			return nil, fmt.Errorf("%s would give away the runner's own token", name)
+		case set:
+			pairs = append(pairs, name+"="+value)
+		}
+	}
+	return pairs, nil
+}
+
+// absolute starts "~/" at the home, and other relative paths at the file's folder.
+func (src Source) absolute(paths []string) []string {
+	var result []string
+	for _, path := range paths {
+		if below, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join("/", os.Getenv("HOME"), below)
+		} else if !filepath.IsAbs(path) {
+			path, _ = filepath.Abs(filepath.Join(filepath.Dir(src.File), path))
+		}
+		result = append(result, path)
+	}
+	return result
+}

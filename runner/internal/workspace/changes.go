@@ -1,0 +1,130 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/drover/drover/runner/internal/sandbox"
+)
+
+// change is a path where the files may differ from the private index.
+type change struct {
+	path string
+	kind changeKind
+	// inside lists what has changed in a submodule.
+	inside string
+}
+
+type changeKind int
+
+const (
+	edited changeKind = iota
+	added
+	deleted
+	// nested is a repository inside the worktree, or a submodule that has changed.
+	nested
+)
+
+// collector is for plumbing only: git add, status and diff would run the filters
+// of a nested repository. It is confined too, or a running coder could swap a
+// folder for a link at the right moment, and have it read the runner's files.
+func (t *Tree) collector(index string) git {
+	g := newGit(t.Dir()).with("GIT_DIR="+t.mirror().dir, "GIT_WORK_TREE="+t.Dir(), "GIT_INDEX_FILE="+index)
+	if box := t.workspace.sandbox; box.Enabled() {
+		g.start = box.Starter(sandbox.View{Write: []string{t.Dir(), t.mirror().dir, t.path(indexDir)}})
+	}
+	return g
+}
+
+func (t *Tree) changes(ctx context.Context, collector git) ([]change, error) {
+	tracked, err := collector.run(ctx, "diff-files", "--raw", "-z", "--ignore-submodules=dirty")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	var changes []change
+	for entry := range slices.Chunk(records(tracked), 2) { // ":MODE MODE SHA SHA STATUS", then the path
+		c := change{path: entry[1], kind: edited}
+		switch newMode := strings.Fields(entry[0])[1]; newMode {
+		case "000000":
+			c.kind = deleted
+		case "160000":
+			c.kind = nested
+		}
+		changes = append(changes, c)
+	}
+	for _, path := range records(untracked) {
+		if dir, ok := strings.CutSuffix(path, "/"); ok && !t.isScratch(path) {
+			changes = append(changes, change{path: dir, kind: nested})
+		} else if !t.isScratch(path) {
+			changes = append(changes, change{path: path, kind: added})
+		}
+	}
+	return t.withSubmoduleChanges(ctx, collector, changes)
+}
+
+// scratch is what agents, their tools and editors leave lying about.
+var scratch = regexp.MustCompile(`(^|/)(\.(qwen|proto|gemini|opencode|codex|beads)/|\.claude/(settings\.local\.json|worktrees/)|\.aider\.(chat|input|tags)|` +
+	`(node_modules|__pycache__|\.pytest_cache)/|(\.DS_Store|nohup\.out)$)|\.(orig|rej|swp)$`)
+
+// isScratch spares what the issue asks for by name.
+func (t *Tree) isScratch(path string) bool {
+	return scratch.MatchString(path) && !slices.ContainsFunc(t.state.Assignment.Order.Brief.Files, func(asked string) bool {
+		asked, _, _ = strings.Cut(asked, "*")
+		return scratch.MatchString(asked) && strings.HasPrefix(path, asked)
+	})
+}
+
+// fingerprint tells whether a path has changed, without storing its content.
+type fingerprint string
+
+func (t *Tree) fingerprint(c change) fingerprint {
+	if c.kind == deleted || c.kind == nested {
+		return fingerprint(fmt.Sprintf("kind %d %x", c.kind, sha256.Sum256([]byte(c.inside))))
+	}
+	if target, err := os.Readlink(filepath.Join(t.Dir(), c.path)); err == nil {
+		return fingerprint("link " + target)
+	}
+	hash := sha256.New()
+	info, err := t.copyFile(hash, c.path)
+	if err != nil {
+		return "unreadable"
+	}
+	return fingerprint(fmt.Sprintf("%s %x", info.Mode(), hash.Sum(nil)))
+}
+
+// copyFile reads a regular file, and nothing that a link or a FIFO would make of it.
+func (t *Tree) copyFile(to io.Writer, path string) (os.FileInfo, error) {
+	root, err := os.OpenRoot(t.Dir())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return info, err
+	}
+	_, err = io.CopyN(to, file, info.Size())
+	return info, err
+}
+
+func (t *Tree) isLitter(c change) bool {
+	was, ok := t.state.Litter[c.path]
+	return ok && t.fingerprint(c) == was
+}

@@ -1,0 +1,108 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"slices"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Fetch gets the commits of a job, and returns a worktree that stands where the
+// job starts. It has no files until Checkout.
+func (w *Workspace) Fetch(ctx context.Context, a job.Assignment, remote Remote, log *slog.Logger) (*Tree, error) {
+	t, err := w.newTree(a, log)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.withOrigin(ctx, remote, func(o origin) error { return t.fetch(ctx, o) }); err != nil {
+		t.Remove(ctx)
+		return nil, err
+	}
+	return t, nil
+}
+
+// CleanBase returns a second worktree, which stands on this one's Base. It must
+// be removed first.
+func (t *Tree) CleanBase() (*Tree, error) {
+	clean, err := t.workspace.newTree(t.state.Assignment, t.log)
+	if err != nil {
+		return nil, err
+	}
+	clean.state.Base = t.state.Base
+	clean.startAt(t.state.Base)
+	return clean, nil
+}
+
+func (t *Tree) startAt(commit job.SHA) { t.state.Head, t.state.Parents = commit, []job.SHA{commit} }
+
+func (t *Tree) fetch(ctx context.Context, o origin) error {
+	a, m := t.state.Assignment, t.mirror()
+	if err := m.create(ctx); err != nil {
+		return err
+	}
+	base, branch, checkpoint := branchRef(a.Order.Base), branchRef(a.Order.Branch), job.CheckpointRef(a.Order.Brief.Issue)
+	heads, err := o.list(ctx, base, branch, checkpoint)
+	if err != nil {
+		return err
+	}
+	if heads[base] == "" {
+		return &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
+	}
+	refspecs := []string{"+" + base + ":" + latestRef, "+" + base + ":" + t.pin("base")}
+	if heads[branch] != "" {
+		refspecs = append(refspecs, "+"+branch+":"+t.pin("branch"))
+	}
+	if heads[checkpoint] != "" && len(a.Checkpoints) > 0 {
+		refspecs = append(refspecs, "+"+checkpoint+":"+t.pin("checkpoint"))
+	}
+	if err := o.fetch(ctx, refspecs...); err != nil {
+		return err
+	}
+	local, err := m.refs(ctx, t.pin(""), t.savedPrefix())
+	if err != nil {
+		return err
+	}
+	t.state.Base, t.state.Remote = local[t.pin("base")], local[t.pin("branch")]
+	if a.Order.Kind.Pushes() {
+		t.state.Earlier = t.earlierWork(local)
+	}
+	start, err := t.findStart(ctx, o)
+	t.startAt(start)
+	return err
+}
+
+func (t *Tree) findStart(ctx context.Context, o origin) (job.SHA, error) {
+	a, branch := t.state.Assignment, t.state.Remote
+	switch kind := a.Order.Kind; {
+	case kind == job.Review || kind == job.Verify:
+		return a.Order.Head, t.obtain(ctx, o, a.Order.Head)
+	case kind == job.Preflight, kind == job.Build && branch == "":
+		return t.state.Base, nil
+	case branch == "":
+		return "", &job.Failure{Class: job.BranchMoved, Reason: "someone has deleted " + a.Order.Branch}
+	case !slices.Contains(a.Heads, branch):
+		return "", &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("someone else has pushed %s to %s", branch.Short(), a.Order.Branch)}
+	}
+	return branch, nil
+}
+
+var (
+	objectName = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+	noSuchRef  = regexp.MustCompile(`not our ref|unadvertised object|couldn't find remote ref`)
+)
+
+// obtain pins a commit, which it asks for by name if the branch did not bring it.
+func (t *Tree) obtain(ctx context.Context, o origin, commit job.SHA) error {
+	gone := &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("%s is no longer on %s", commit.Short(), t.state.Assignment.Order.Branch)}
+	if !objectName.MatchString(string(commit)) {
+		return gone
+	}
+	err := o.fetch(ctx, "+"+string(commit)+":"+t.pin("start"))
+	if err != nil && noSuchRef.MatchString(err.Error()) {
+		return gone
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Work is the files at one moment, as a commit that skips CI.
+type Work struct {
+	// commit is empty when there is nothing that GitHub lacks.
+	commit job.SHA
+	staged
+}
+
+// Unique reports whether there is anything to lose.
+func (w Work) Unique() bool { return w.commit != "" || w.leftOut != "" }
+
+// Incomplete says why some of the work cannot be put into a commit, or is nil.
+func (w Work) Incomplete() error {
+	if w.leftOut == "" {
+		return nil
+	}
+	return unpublishable(w.leftOut)
+}
+
+// Snapshot takes the work as it is, and may be called while a coder runs.
+func (t *Tree) Snapshot(ctx context.Context) (w Work, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.state.Assignment.Order.Kind.Pushes() || t.state.Head == "" {
+		return w, nil
+	}
+	if t.state.Editing {
+		w.staged, err = t.stageAside(ctx)
+	} else {
+		w.tree, err = t.mirror().treeOf(ctx, t.state.Head)
+	}
+	if err != nil {
+		return w, err
+	}
+	start, err := t.mirror().treeOf(ctx, t.state.Parents[0])
+	if err != nil || slices.Contains([]job.SHA{start, t.state.Reproducible, t.state.Published}, w.tree) {
+		return w, err
+	}
+	w.commit, err = t.commit(ctx, w.tree, fmt.Sprintf("Unfinished work on issue %d [skip ci]\n", t.state.Assignment.Order.Brief.Issue))
+	return w, err
+}
+
+// stageAside uses a copy of the index, so that a file that is here only for the
+// moment does not stay in the job's commit.
+func (t *Tree) stageAside(ctx context.Context) (staged, error) {
+	index := t.path(indexDir, "snapshot")
+	if err := errors.Join(copyIndex(t.index(), index), os.RemoveAll(index+".lock")); err != nil { // a killed git leaves its lock
+		return staged{}, err
+	}
+	return t.stage(ctx, t.collector(index), added, edited, deleted, nested)
+}
+
+// IsCheckpointed reports whether all of w has been pushed as a checkpoint.
+func (t *Tree) IsCheckpointed(w Work) bool { return w.leftOut == "" && w.tree == t.state.Checkpointed }
+
+// Checkpoint pushes w to the card's checkpoint ref, unless it is there.
+func (t *Tree) Checkpoint(ctx context.Context, remote Remote, w Work) error {
+	if w.commit == "" || w.tree == t.state.Checkpointed {
+		return nil
+	}
+	ref := job.CheckpointRef(t.state.Assignment.Order.Brief.Issue)
+	if err := t.push(ctx, remote, update{ref: ref, commit: w.commit, overwrite: true}); err != nil {
+		return err
+	}
+	return t.update(func(s *state) { s.Checkpointed = w.tree })
+}
+
+// Strand pushes w to a new stranded branch, and returns its name. Each try takes
+// a name of its own, because an attempt that is over may be unable to see
+// whether the last one landed.
+func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error) {
+	if t.state.Stranded != "" {
+		return t.state.Stranded, nil
+	}
+	a := t.state.Assignment
+	branch := fmt.Sprintf("%s-%s", job.StrandedBranch(a.Order.Brief.Issue, time.Now()), strings.ToLower(rand.Text()[:4]))
+	if err := t.push(ctx, remote, update{ref: branchRef(branch), commit: w.commit}); err != nil {
+		return "", err
+	}
+	return branch, t.update(func(s *state) { s.Stranded = branch })
+}
+
+// SaveLocally keeps w in the mirror, where the job's next attempt on this runner
+// finds it, and says where that is.
+func (t *Tree) SaveLocally(ctx context.Context, w Work) (where string, err error) {
+	ref := t.savedRef(t.state.Assignment.Attempt.Number)
+	return ref + " of " + t.mirror().dir, t.mirror().git.do(ctx, "update-ref", ref, string(cmp.Or(w.commit, t.state.Head)))
+}

@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/workspace"
+)
+
+// keepCheckpointing pushes the work in progress every so often, until stop.
+func (a *attempt) keepCheckpointing(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var loop sync.WaitGroup
+	loop.Go(func() {
+		for wait(ctx, a.runner.config.CheckpointEvery) {
+			work, err := a.snapshot(ctx)
+			if err == nil {
+				err = a.tree.Checkpoint(ctx, a.remote(), work)
+			}
+			if err != nil && ctx.Err() == nil {
+				a.log.Warn("could not push a checkpoint", "error", err)
+			}
+		}
+	})
+	return func() { cancel(); loop.Wait() }
+}
+
+func (a *attempt) snapshot(ctx context.Context) (workspace.Work, error) {
+	a.runner.learnSecrets()
+	return a.tree.Snapshot(ctx)
+}
+
+// secure saves the work that exists only in the worktree, and returns what is
+// then to be done with the worktree. A job that goes on gets a checkpoint, and
+// any other a stranded branch.
+func (a *attempt) secure(ctx context.Context, goesOn bool) (dispose func()) {
+	if a.tree == nil {
+		return func() {}
+	}
+	remove := func() { a.tree.Remove(ctx) }
+	work, err := a.snapshot(ctx)
+	switch {
+	case err != nil:
+		return a.keep(ctx, err)
+	case !work.Unique():
+		return remove
+	case work.Incomplete() != nil:
+		return a.keep(ctx, work.Incomplete())
+	case a.isFailure(job.Conflict): // Markers are never pushed, and the two sides are on GitHub.
+		a.saveLocally(ctx, work)
+		return remove
+	case goesOn && a.persist(ctx, func() error { return a.tree.Checkpoint(ctx, a.remote(), work) }) == nil:
+		a.step("saved the work as a checkpoint")
+		return remove
+	}
+	var branch string
+	if err := a.persist(ctx, func() (err error) {
+		branch, err = a.tree.Strand(ctx, a.remote(), work)
+		return err
+	}); err != nil {
+		if ctx.Err() == nil {
+			a.saveLocally(ctx, work)
+		}
+		return a.keep(ctx, err)
+	}
+	a.step("saved unpublished work", "branch", branch)
+	return a.tell(ctx, job.Rescue{Branch: branch}, remove)
+}
+
+func (a *attempt) persist(ctx context.Context, push func() error) error {
+	return a.runner.service.Persist(ctx, a.Attempt, push)
+}
+
+func (a *attempt) saveLocally(ctx context.Context, work workspace.Work) {
+	if where, err := a.tree.SaveLocally(ctx, work); err == nil {
+		a.log.Info("saved work in the mirror", "where", where)
+	}
+}
+
+// keep tells the card of work that could not be saved on GitHub.
+func (a *attempt) keep(ctx context.Context, why error) (dispose func()) {
+	if ctx.Err() != nil {
+		a.log.Warn("left unsaved work for the runner's next start", "dir", a.tree.Dir())
+		return a.tree.Leave
+	}
+	problem := a.runner.secrets.Redact(fmt.Sprintf("The work could not be saved on GitHub: %s. It is kept on the runner %s, in %s.",
+		asFailure(why).Reason, a.runner.config.Name, a.tree.KeptDir()))
+	a.log.Warn("kept a worktree whose work could not be pushed", "dir", a.tree.KeptDir(), "error", why)
+	return a.tell(ctx, job.Rescue{Problem: problem}, func() { a.tree.Keep() })
+}
+
+// tell leaves the worktree for the next start if the runner stops before the
+// card has heard.
+func (a *attempt) tell(ctx context.Context, rescue job.Rescue, dispose func()) func() {
+	if err := a.runner.service.Rescue(ctx, a.Attempt, rescue); err != nil {
+		a.log.Warn("the card was not told of the rescue", "error", err)
+		if ctx.Err() != nil {
+			return a.tree.Leave
+		}
+	}
+	return dispose
+}
+
+// recoverLeftovers accounts for every worktree of the last run. It comes before
+// the first claim, which gives up the leases of that run.
+func (r *runner) recoverLeftovers(ctx context.Context) error {
+	trees, err := r.workspace.Leftovers()
+	if err != nil {
+		return err
+	}
+	for _, tree := range trees {
+		a := r.newAttempt(tree.Assignment())
+		a.tree = tree
+		if err := a.recover(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attempt) recover(ctx context.Context) error {
+	work, unreadable := a.snapshot(ctx)
+	finished := a.tree.Finished()
+	if unreadable == nil && finished == nil && (!work.Unique() || a.tree.IsCheckpointed(work)) {
+		a.tree.Remove(ctx)
+		return nil
+	}
+	a.log.Info("found work from before the restart", "finished", finished != nil)
+	owned, err := a.runner.service.Owns(ctx, a.Attempt)
+	switch {
+	case err != nil:
+		return err
+	case owned && finished != nil:
+		a.result = *finished
+		a.run(ctx, (*attempt).push)
+		return nil
+	case !owned && unreadable == nil && work.Unique():
+		a.saveLocally(ctx, work) // it can push no checkpoint, but may be given the job again
+	}
+	a.secure(ctx, owned)()
+	return nil
+}
