@@ -16,12 +16,6 @@ const outsideWatch = 10 * time.Minute
 // maxBlockers is GitHub's own limit.
 const maxBlockers = 50
 
-// IssueRef names an issue, or a pull request, as people do.
-type IssueRef struct {
-	Repo   RepoName
-	Number int
-}
-
 // Blocker is an issue that a card depends on.
 type Blocker struct {
 	// Ref is zero for one that GitHub counts and does not show.
@@ -136,7 +130,7 @@ func (s *situation) short(ref IssueRef) string {
 	if strings.EqualFold(string(ref.Repo), string(s.Repo.Name)) {
 		ref.Repo = ""
 	}
-	return fmt.Sprintf("%s#%d", ref.Repo, ref.Number)
+	return ref.String()
 }
 
 // cyclePath names no issue beyond the blocker that is in another repository,

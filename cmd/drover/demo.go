@@ -49,6 +49,7 @@ func newDemoCommand() *cobra.Command {
 	flags.BoolVar(&config.Keep, "keep", false, "stay up afterwards")
 	flags.BoolVar(&config.Manual, "manual", false, "play nobody and stay up; you act through the simulated GitHub's REST API and git")
 	flags.BoolVar(&config.JSON, "json", false, "first print the addresses and tokens as one line of JSON")
+	flags.BoolVar(&config.DropWebhooks, "drop-webhooks", false, "lose every webhook, so that Drover has to poll")
 	runner.register(flags)
 	cmd.AddCommand(newScriptedCoderCommand())
 	return cmd

@@ -62,7 +62,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	}
 	installations := &reconcile.Installations{Store: c.Store, GitHub: c.GitHub, Accounts: c.Accounts, Interval: interval, Now: c.Now, Log: c.Log}
 	repositories := &reconcile.Repositories{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
-	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
+	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Now: c.Now, Log: c.Log}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
 	s := &Service{store: c.Store, stopping: stopping}

@@ -23,6 +23,7 @@ type Config struct {
 	Issue              string
 	Dir                string
 	Keep, Manual, JSON bool
+	DropWebhooks       bool
 	// Runner has no coders for the scripted one.
 	Runner runner.Config
 	// Program is this executable, which is also the scripted coder.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"strings"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -18,8 +19,8 @@ type thread struct {
 	number int
 	card   query.Card
 	// told is the last thing that was narrated of the card.
-	told           string
-	edited, merged bool
+	told                                           string
+	edited, objected, interfered, approved, merged bool
 }
 
 // play files the story's issues and acts on their cards until all are done.
@@ -42,7 +43,7 @@ func (w *world) play(ctx context.Context, s story) error {
 	err = until(ctx, func() (bool, error) {
 		finished := true
 		for _, t := range threads {
-			if err := w.follow(ctx, person, t); err != nil {
+			if err := w.follow(ctx, s.cast, person, t); err != nil {
 				return false, err
 			}
 			finished = finished && t.card.Lane == board.Done
@@ -54,6 +55,9 @@ func (w *world) play(ctx context.Context, s story) error {
 	})
 	if err != nil {
 		return err
+	}
+	if s.cast != nil {
+		w.print("\nNobody pressed Merge: Drover did, once each was green, approved, and had passed the gate with the base as it then was.")
 	}
 	w.print("\nEvery card is merged and done.")
 	if w.config.Issue == "" {
@@ -70,7 +74,7 @@ func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
 }
 
 // follow narrates what has become of a card, and does what the maintainer would.
-func (w *world) follow(ctx context.Context, person *hub.Person, t *thread) (err error) {
+func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *thread) (err error) {
 	repo := w.repos[0]
 	if t.card, err = w.cards.Card(ctx, access.Everywhere(), board.RepoName(repo), t.number); errors.Is(err, query.ErrNoCard) {
 		return nil
@@ -88,6 +92,8 @@ func (w *world) follow(ctx context.Context, person *hub.Person, t *thread) (err 
 		}
 	case blocked != nil && blocked.Class != board.BlockTransient:
 		return w.giveUp(t, blocked.Output)
+	case t.card.Lane == board.InReview && cast != nil:
+		return cast.attend(w, t)
 	case t.card.Lane == board.InReview && !t.merged:
 		return w.merge(person, t)
 	}
@@ -96,8 +102,13 @@ func (w *world) follow(ctx context.Context, person *hub.Person, t *thread) (err 
 
 func (w *world) narrate(t *thread) {
 	news := t.card.NextAction
-	if t.card.Blocked != nil {
+	switch {
+	case t.card.Lane == board.Done:
+		news = fmt.Sprintf("Pull request #%d is merged.", *t.card.PR)
+	case t.card.Blocked != nil:
 		news = "Blocked. " + t.card.Blocked.Reason
+	case strings.HasPrefix(news, "Waiting for GitHub"), strings.HasPrefix(news, "Waiting for a free runner"):
+		return // over before it can be read
 	}
 	if news != t.told {
 		t.told = news

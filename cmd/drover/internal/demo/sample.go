@@ -5,46 +5,85 @@ import (
 	"github.com/drover/drover/infra/sim/hub"
 )
 
-// The sample is a shell project, so that its gate needs nothing installed.
-var sampleFiles = hub.Files{
-	".github/drover.yml": "gate: sh test.sh\n",
-	"README.md":          "# Greeter\n\nSays hello.\n",
-	"greet.sh":           "echo \"Hello, $1\"\n",
-	"test.sh":            "for test in tests/*.sh; do sh -e \"$test\" || { echo \"FAIL $test\"; exit 1; }; echo \"ok   $test\"; done\n",
-	"tests/greet.sh":     "test \"$(sh greet.sh Ada)\" = 'Hello, Ada'\n",
+const (
+	plainPolicy = "gate: sh test.sh\n"
+	storyPolicy = plainPolicy + "merge:\n  auto: true\nreview:\n  request: [" + maintainer + "]\n"
+	readme      = "# Greeter\n\n"
+)
+
+var sampleRules = hub.Rules{RequiredChecks: []string{lintCheck}, Approvals: 1, Bypass: []string{maintainer}}
+
+// sampleRepo is a shell project, so that its gate needs nothing installed.
+func sampleRepo(policy string) hub.Repo {
+	return hub.Repo{Name: "acme/app", Files: hub.Files{
+		".github/drover.yml": policy,
+		"README.md":          readme + "Says hello.\n",
+		"greet.sh":           "echo \"Hello, $1\"\n",
+		"test.sh":            "for test in tests/*.sh; do sh -e \"$test\" || { echo \"FAIL $test\"; exit 1; }; echo \"ok   $test\"; done\n",
+		"tests/greet.sh":     "test \"$(sh greet.sh Ada)\" = 'Hello, Ada'\n",
+	}}
 }
 
 func sampleStory() story {
 	const farewell = "The greeter can only say hello.\n"
 	return story{
-		repos: []hub.Repo{{Name: "acme/app", Files: sampleFiles}},
+		repos: []hub.Repo{sampleRepo(storyPolicy)},
+		cast:  &cast{linted: map[string]bool{}},
 		issues: []issue{
 			{
 				title: "Greet the world when no name is given",
-				body: "The greeter leaves a comma hanging when it has no name.\n\n" +
-					"## Acceptance criteria\n- When the name is empty, the greeter shall print Hello, world.\n\n" +
-					"## Files to modify\n- greet.sh\n- tests/nameless.sh (new)\n",
+				body:  body("The greeter leaves a comma hanging when it has no name.\n", "When the name is empty, the greeter shall print Hello, world.", "greet.sh\n- tests/nameless.sh (new)"),
 			},
 			{
-				title: "Say goodbye",
-				body:  farewell,
-				mended: farewell + "\n## Acceptance criteria\n- When given a name, bye.sh shall print Goodbye and the name.\n\n" +
-					"## Files to modify\n- bye.sh (new)\n- tests/bye.sh (new)\n",
+				title:     "Say goodbye",
+				body:      farewell,
+				mended:    body(farewell, "When given a name, bye.sh shall print Goodbye and the name.", "bye.sh (new)"),
+				objection: &hub.LineComment{Path: "bye.sh", Line: 1, Body: "Please add a test for this."},
+			},
+			{
+				title:     "Show how to run it",
+				body:      body("Nobody can tell how the greeter is run.\n", "The README shall show the command.", "README.md"),
+				meanwhile: hub.Files{"README.md": readme + "Says hello, politely.\n"},
+			},
+			{
+				title: "Shout the greeting",
+				body:  body("Some days call for capitals.\n\nDepends on #1\n", "When no name is given, shout.sh shall print HELLO, WORLD.", "shout.sh (new)\n- tests/shout.sh (new)"),
 			},
 		},
-		script: coder.Script{
-			{Match: "comma hanging", Steps: []coder.Step{
-				write("greet.sh", "echo \"Hello, ${1:-world}\"\n"),
-				write("tests/nameless.sh", "test \"$(sh greet.sh)\" = 'Hello, world'\n"),
-				finish("The name now defaults to world, with a test."),
-			}},
-			{Match: "only say hello", Steps: []coder.Step{
-				write("bye.sh", "echo \"Goodbye, $1\"\n"),
-				write("tests/bye.sh", "test \"$(sh bye.sh Ada)\" = 'Goodbye, Ada'\n"),
-				finish("Added bye.sh, with a test."),
-			}},
-		},
+		script: sampleScript,
 	}
+}
+
+func body(spec, criterion, files string) string {
+	return spec + "\n## Acceptance criteria\n- " + criterion + "\n\n## Files to modify\n- " + files + "\n"
+}
+
+// sampleScript has the rounds first, since their prompts hold the issue's text too.
+var sampleScript = coder.Script{
+	{Match: "trailing space", Steps: []coder.Step{
+		write("greet.sh", "echo \"Hello, ${1:-world}\"\n"),
+		{Say: "## Summary\nRemoved the space."},
+	}},
+	{Match: "Please add a test", Steps: []coder.Step{
+		write("tests/bye.sh", "test \"$(sh bye.sh Ada)\" = 'Goodbye, Ada'\n"),
+		{Say: "## Summary\nAdded tests/bye.sh."},
+	}},
+	{Match: "## Conflicts", Steps: []coder.Step{
+		write("README.md", readme+"Says hello, politely: `sh greet.sh NAME`.\n"),
+		{Say: "## Summary\nKept both changes to the sentence."},
+	}},
+	{Match: "comma hanging", Steps: []coder.Step{
+		write("greet.sh", "echo \"Hello, ${1:-world}\" \n"),
+		write("tests/nameless.sh", "test \"$(sh greet.sh)\" = 'Hello, world'\n"),
+		finish("The name now defaults to world, with a test."),
+	}},
+	{Match: "only say hello", Steps: []coder.Step{write("bye.sh", "echo \"Goodbye, $1\"\n"), finish("Added bye.sh.")}},
+	{Match: "Nobody can tell", Steps: []coder.Step{write("README.md", readme+"Says hello: `sh greet.sh NAME`.\n"), finish("The README now has the command.")}},
+	{Match: "call for capitals", Steps: []coder.Step{
+		write("shout.sh", "sh greet.sh \"$@\" | tr a-z A-Z\n"),
+		write("tests/shout.sh", "test \"$(sh shout.sh)\" = 'HELLO, WORLD'\n"),
+		finish("Added shout.sh, on top of the greeter's default name."),
+	}},
 }
 
 func write(path, content string) coder.Step {
@@ -52,5 +91,5 @@ func write(path, content string) coder.Step {
 }
 
 func finish(summary string) coder.Step {
-	return coder.Step{Say: "## Summary\n" + summary + "\n\n## Requirements\n- r1: done\n"}
+	return coder.Step{Say: "## Requirements\n- r1: done\n\n## Summary\n" + summary + "\n"}
 }

@@ -18,18 +18,27 @@ type story struct {
 	repos  []hub.Repo
 	issues []issue
 	script coder.Script
+	// cast plays CI and the reviewer. Without one, the maintainer just merges.
+	cast *cast
 }
 
 type issue struct {
 	title, body string
 	// mended is the body that the maintainer writes when the Ready gate refuses this one.
 	mended string
+	// objection is what the reviewer asks to have changed before approving.
+	objection *hub.LineComment
+	// meanwhile is what the maintainer pushes to the base before approving.
+	meanwhile hub.Files
 }
 
 func chooseStory(config Config) (story, error) {
-	s := sampleStory()
+	if len(config.Repos) == 0 && config.Issue == "" && !config.Manual {
+		return sampleStory(), nil
+	}
+	s := story{repos: []hub.Repo{sampleRepo(plainPolicy)}, issues: []issue{notesIssue}}
 	if len(config.Repos) > 0 {
-		s = story{issues: []issue{notesIssue}}
+		s.repos = nil
 		for _, typed := range config.Repos {
 			repo, err := parseRepo(typed)
 			if err != nil {
@@ -43,10 +52,10 @@ func chooseStory(config Config) (story, error) {
 		if err != nil {
 			return s, fmt.Errorf("--issue: %w", err)
 		}
-		s.issues, s.script = []issue{parseIssue(string(text))}, nil
+		s.issues = []issue{parseIssue(string(text))}
 	}
 	if config.Manual {
-		s.issues, s.script = nil, nil
+		s.issues = nil
 	}
 	return s, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -56,7 +57,7 @@ type world struct {
 
 func newWorld(ctx context.Context, config Config, s story) (*world, error) {
 	w := &world{config: config, started: time.Now()}
-	err := w.startGitHub(s.repos)
+	err := w.startGitHub(s)
 	if err == nil {
 		err = w.wireService(ctx)
 	}
@@ -73,13 +74,13 @@ func (w *world) path(parts ...string) string {
 	return filepath.Join(append([]string{w.config.Dir}, parts...)...)
 }
 
-func (w *world) startGitHub(repos []hub.Repo) (err error) {
+func (w *world) startGitHub(s story) (err error) {
 	if w.hub, err = hub.Start(hub.Config{Dir: w.path(githubDir)}); err != nil {
 		return err
 	}
 	w.closers = append(w.closers, w.hub.Close)
 	owners := map[board.Login]bool{}
-	for _, repo := range repos {
+	for _, repo := range s.repos {
 		repo.Public = true
 		if _, err := w.hub.AddRepo(repo); err != nil {
 			return fmt.Errorf("copy %s: %w", repo.CopyOf, err)
@@ -89,6 +90,11 @@ func (w *world) startGitHub(repos []hub.Repo) (err error) {
 		}
 		w.repos = append(w.repos, repo.Name)
 		owners[board.RepoName(strings.ToLower(repo.Name)).Owner()] = true
+	}
+	if s.cast != nil {
+		if err := w.hub.SetRules(w.repos[0], "main", sampleRules); err != nil {
+			return err
+		}
 	}
 	for owner := range owners {
 		if _, err := w.hub.Install(string(owner)); err != nil {
@@ -130,7 +136,14 @@ func (w *world) wireService(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var poll time.Duration
+	if w.config.DropWebhooks {
+		poll = impatientPoll
+		w.hub.SetDeliveryFaults(hub.DeliveryFaults{Drop: func(hub.Delivery) bool { return true }})
+		w.hub.SetRateLimits(hub.RateLimits{PerHour: math.MaxInt32}) // to match
+	}
 	w.service = service.New(service.Config{
+		Poll:  poll,
 		Store: w.store, GitHub: client, WebhookSecret: app.WebhookSecret, Accounts: access.Everywhere(), Now: time.Now, Log: log,
 	})
 	if w.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
@@ -180,7 +193,11 @@ func (w *world) awaitInstallation(ctx context.Context) error {
 	})
 }
 
-const glance = 25 * time.Millisecond
+const (
+	glance = 50 * time.Millisecond
+	// impatientPoll stands for the service's 30 seconds, which nobody would sit through.
+	impatientPoll = time.Second
+)
 
 func until(ctx context.Context, done func() (bool, error)) error {
 	for {

@@ -146,7 +146,9 @@ func (w *world) botComments(number int, text string) (bodies []string) {
 	return bodies
 }
 
-func (w *world) statusComments(number int) []string { return w.botComments(number, "<!-- drover:status -->") }
+func (w *world) statusComments(number int) []string {
+	return w.botComments(number, "<!-- drover:status -->")
+}
 
 // awaitStatus waits until the status comment has all the texts.
 func (w *world) awaitStatus(number int, texts ...string) {

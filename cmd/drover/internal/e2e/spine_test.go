@@ -123,8 +123,11 @@ func TestOtherIssuesCostNothing(t *testing.T) {
 
 func TestStoppingARunningJob(t *testing.T) {
 	for name, stop := range map[string]func(w *world, number int) board.Lane{
-		"unlabelled": func(w *world, number int) board.Lane { check(w.maintainer.Unlabel(repo, number, "ready")); return board.Backlog },
-		"closed":     func(w *world, number int) board.Lane { check(w.maintainer.Close(repo, number)); return board.Cancelled },
+		"unlabelled": func(w *world, number int) board.Lane {
+			check(w.maintainer.Unlabel(repo, number, "ready"))
+			return board.Backlog
+		},
+		"closed": func(w *world, number int) board.Lane { check(w.maintainer.Close(repo, number)); return board.Cancelled },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
