@@ -128,6 +128,10 @@ func titleOf(l *line, midParagraph bool) (t title, found bool) {
 		t.topic, t.known = topicOf(long[1])
 		t.rest = ""
 	}
+	// A title is known by its letters, so "Depends on #12" looks like a bare one.
+	if at := reference.FindStringIndex(name); at != nil && t.topic == dependenciesTopic && t.rest == "" {
+		t.rest = name[at[0]:]
+	}
 	isLabel := t.rest == "" && label.MatchString(name)
 
 	switch {

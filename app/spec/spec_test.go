@@ -239,3 +239,22 @@ func BenchmarkParseLongest(b *testing.B) {
 		})
 	}
 }
+
+func TestDependenciesOnALineOfTheirOwn(t *testing.T) {
+	for line, want := range map[string]string{
+		"Depends on #1":         "[#1]",
+		"blocked by #1, #23.":   "[#1 #23]",
+		"**Depends on** #1":     "[#1]",
+		"## Depends on #1":      "[#1]",
+		"- Depends on #1":       "[#1]",
+		"Dependencies: #1 & #2": "[#1 #2]",
+	} {
+		const spec, rest = "Shout it.\n\n", "## Done when\n- It shall shout.\n\n## Files\n- a.go\n\n"
+		for _, body := range []string{spec + line + "\n\n" + rest, line + "\n\n" + spec + rest, spec + rest + line} {
+			issue := Parse(body)
+			if got := fmt.Sprint(issue.DependsOn); got != want || issue.Spec != "Shout it." || len(issue.Criteria) != 1 || len(issue.Files) != 1 {
+				t.Errorf("Parse(%q) = %+v, want dependencies %s and the rest untouched", body, issue, want)
+			}
+		}
+	}
+}

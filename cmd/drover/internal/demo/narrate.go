@@ -44,16 +44,16 @@ func (w *world) introduce() error {
 			return err
 		}
 	}
-	real, simulated := "the service, its store, the runner, git and the gate", "GitHub"
+	genuine, simulated := "the service, its store, the runner, git and the gate", "GitHub"
 	if !w.config.Manual {
 		simulated += " and the people on it"
 	}
 	if w.scripted {
 		simulated += "; the coder is a script that speaks ACP"
 	} else {
-		real += "; your coder"
+		genuine += "; your coder"
 	}
-	w.print("Drover demo on %s\n  Real:      %s\n  Simulated: %s\n", strings.Join(w.repos, ", "), real, simulated)
+	w.print("Drover demo on %s\n  Real:      %s\n  Simulated: %s\n", strings.Join(w.repos, ", "), genuine, simulated)
 	return nil
 }
 
@@ -72,6 +72,9 @@ The log is in %s`, h.GitHubAPI, w.repos[0], h.Users[maintainer], h.Service, h.AP
 }
 
 func (w *world) print(format string, args ...any) { fmt.Fprintf(w.config.Out, format+"\n", args...) }
+
+// indent is where the text of a line of narration starts.
+const indent = 25
 
 // tell narrates one thing that happened to a card.
 func (w *world) tell(number int, who, format string, args ...any) {

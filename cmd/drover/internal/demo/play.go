@@ -106,7 +106,7 @@ func (w *world) narrate(t *thread) {
 	case t.card.Lane == board.Done:
 		news = fmt.Sprintf("Pull request #%d is merged.", *t.card.PR)
 	case t.card.Blocked != nil:
-		news = "Blocked. " + t.card.Blocked.Reason
+		news = "Blocked. " + strings.ReplaceAll(t.card.Blocked.Reason, " The issue ", "\n"+strings.Repeat(" ", indent)+"- The issue ")
 	case strings.HasPrefix(news, "Waiting for GitHub"), strings.HasPrefix(news, "Waiting for a free runner"):
 		return // over before it can be read
 	}
