@@ -249,9 +249,9 @@ func TestDependenciesOnALineOfTheirOwn(t *testing.T) {
 		"- Depends on #1":       "[#1]",
 		"Dependencies: #1 & #2": "[#1 #2]",
 	} {
-		const spec, rest = "Shout it.\n\n", "## Done when\n- It shall shout.\n\n## Files\n- a.go\n\n"
-		for _, body := range []string{spec + line + "\n\n" + rest, line + "\n\n" + spec + rest, spec + rest + line} {
-			issue := Parse(body)
+		const text, rest = "Shout it.\n\n", "## Done when\n- It shall shout.\n\n## Files\n- a.go\n\n"
+		for _, body := range []string{text + line + "\n\n" + rest, line + "\n\n" + text + rest, text + rest + line} {
+			issue := spec.Parse(body)
 			if got := fmt.Sprint(issue.DependsOn); got != want || issue.Spec != "Shout it." || len(issue.Criteria) != 1 || len(issue.Files) != 1 {
 				t.Errorf("Parse(%q) = %+v, want dependencies %s and the rest untouched", body, issue, want)
 			}
