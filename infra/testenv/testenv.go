@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 )
@@ -37,16 +36,24 @@ func NPM(t testing.TB, file string) string {
 	t.Helper()
 	path := filepath.Join(Root(), "testdata", "npm", "node_modules", filepath.FromSlash(file))
 	if _, err := os.Stat(path); err != nil {
-		Missing(t, file, "run `npm ci --ignore-scripts` in testdata/npm")
+		Missing(t, file, "run `npm install --no-save --ignore-scripts` in testdata/npm")
 	}
 	return path
 }
 
+// root is found at the start, while a test still stands in its package's folder.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // Root returns the top folder of the source tree.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
 
 // patience is generous, because it is spent only by a test that fails.
 const patience = 90 * time.Second
