@@ -22,7 +22,7 @@ func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attem
 	if err != nil {
 		return job.Renewal{}, err
 	}
-	return job.Renewal{}, d.hold(ctx, renew.Wait, d.Store.JobsRevoked, func() (bool, error) {
+	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.hold(ctx, renew.Wait, d.Store.JobsRevoked, func() (bool, error) {
 		attempt, err := d.Store.Attempt(ctx, id)
 		if err != nil {
 			return false, err

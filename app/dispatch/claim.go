@@ -19,7 +19,7 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 	if runner.ID == "" || runner.Name == "" || len(runner.ID) > maxName || len(runner.Name) > maxName {
 		return job.Offer{}, fmt.Errorf("%w: a runner needs an id and a name, each of at most %d bytes", ErrInvalid, maxName)
 	}
-	if err := d.Store.CheckIn(ctx, token, claim, d.Now().Add(d.Lease)); err != nil {
+	if err := d.Store.CheckIn(ctx, token, claim, d.Now().Add(d.Pace+d.Lease)); err != nil {
 		return job.Offer{}, err
 	}
 	var offer job.Offer
@@ -27,6 +27,11 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 		offer.Assignment, err = d.assign(ctx, token, claim)
 		return offer.Assignment != nil, err
 	})
+	if offer.Assignment == nil {
+		offer.Pause = job.InSeconds(d.Pace)
+	} else {
+		offer.Assignment.PushLimit = d.PushLimit
+	}
 	return offer, err
 }
 

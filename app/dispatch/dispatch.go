@@ -121,6 +121,11 @@ type Dispatcher struct {
 	GitHub Host
 	// Lease is how long a runner may be silent before its job is offered again.
 	Lease time.Duration
+	// Pace is set where calls cannot be held open: it is the time between an idle
+	// runner's claims.
+	Pace time.Duration
+	// PushLimit is the most bytes that can arrive in one push, or zero for any.
+	PushLimit int64
 	// Stopping is closed at shutdown, and ends the calls that are held open.
 	Stopping <-chan struct{}
 	Now      func() time.Time
@@ -139,6 +144,10 @@ func (d *Dispatcher) attempt(ctx context.Context, token access.Token, id job.Att
 // hold keeps a call open, for a part of the lease, until check reports true. It
 // checks at once, and again after each change.
 func (d *Dispatcher) hold(ctx context.Context, wait job.Seconds, changes func() <-chan struct{}, check func() (bool, error)) error {
+	if d.Pace > 0 {
+		_, err := check()
+		return err
+	}
 	timeout := time.NewTimer(min(wait.Duration(), d.Lease/3))
 	defer timeout.Stop()
 	for {

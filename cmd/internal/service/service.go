@@ -36,8 +36,13 @@ type Config struct {
 	Accounts      access.Scope
 	// Lease and Poll are zero for their defaults.
 	Lease, Poll time.Duration
-	Now         func() time.Time
-	Log         *slog.Logger
+	// Pace is set where requests cannot be held open or streamed, as on Lambda.
+	// Each is then answered at once, and its caller asks again after this long.
+	Pace time.Duration
+	// PushLimit is the most bytes that can arrive in one push, or zero for any.
+	PushLimit int64
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 // Service is a handler, and the background work that goes with it.
@@ -81,7 +86,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	s.Handler = handlers.New(handlers.Config{
 		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: c.Store,
 		Tokens:     c.Store,
-		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Stopping: s.stopping, Now: c.Now, Log: c.Log},
+		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
 		Cards:      &query.Cards{Store: c.Store},
 		Ping:       c.Store.Ping, Metrics: measures, Log: c.Log,

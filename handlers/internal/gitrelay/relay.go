@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
@@ -102,7 +104,7 @@ func (g *Relay) receive(w http.ResponseWriter, r *http.Request, token access.Tok
 		return nil
 	}
 
-	repo, err := g.Dispatcher.AllowPush(r.Context(), token, runnerapi.AttemptOf(r), push.updates)
+	repo, err := g.allow(r, token, push)
 	if refused, ok := errors.AsType[*dispatch.PushRefused](err); ok {
 		// Git reads no answer until it has sent the whole pack.
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -131,6 +133,15 @@ func (g *Relay) receive(w http.ResponseWriter, r *http.Request, token access.Tok
 	}
 	answer(w, resultType, bytes.NewReader(report))
 	return nil
+}
+
+// allow needs the length only where there is a limit, and there a request arrives whole.
+func (g *Relay) allow(r *http.Request, token access.Token, push push) (board.Repo, error) {
+	if limit := g.Dispatcher.PushLimit; limit > 0 && r.ContentLength > limit {
+		return board.Repo{}, &dispatch.PushRefused{Reason: fmt.Sprintf("the push is %s, and the service's push limit is %s",
+			humanize.Bytes(uint64(r.ContentLength)), humanize.Bytes(uint64(limit)))}
+	}
+	return g.Dispatcher.AllowPush(r.Context(), token, runnerapi.AttemptOf(r), push.updates)
 }
 
 func (g *Relay) send(repo board.Repo, request *http.Request) (io.ReadCloser, error) {
