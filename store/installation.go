@@ -30,42 +30,48 @@ func (s *Store) SaveInstallation(ctx context.Context, lease due.Lease, installat
 		if err != nil {
 			return err
 		}
-		known, err := all(ctx, t, repoColumns, `SELECT `+repoFields+` FROM repos r WHERE installation_id = $1 AND standing <> 'removed'`, installation.ID)
-		if err != nil {
+		return t.saveRepos(ctx, installation, repos, before != nil && !maps.Equal(before.Permissions, installation.Permissions))
+	})
+}
+
+// saveRepos leaves a repository that has not changed alone, unless the
+// installation's permissions have.
+func (t *tx) saveRepos(ctx context.Context, installation board.Installation, repos []board.Repo, regranted bool) error {
+	known, err := all(ctx, t, repoColumns, `SELECT `+repoFields+` FROM repos r WHERE installation_id = $1 AND standing <> 'removed'`, installation.ID)
+	if err != nil {
+		return err
+	}
+	unlisted := map[board.RepoID]board.Repo{}
+	for _, repo := range known {
+		unlisted[repo.ID] = repo
+	}
+	var changed []board.Repo
+	for _, repo := range repos {
+		was, wasKnown := unlisted[repo.ID]
+		delete(unlisted, repo.ID)
+		if wasKnown {
+			repo.Since = was.Since
+		}
+		if !wasKnown || regranted || differs(was, repo) {
+			changed = append(changed, repo)
+		}
+	}
+	standing := board.Removed
+	if installation.Standing == board.Suspended {
+		standing = board.Suspended
+	}
+	for _, repo := range unlisted {
+		if repo.Standing != standing {
+			repo.Standing = standing
+			changed = append(changed, repo)
+		}
+	}
+	for _, repo := range changed {
+		if err := t.saveRepo(ctx, repo); err != nil {
 			return err
 		}
-		unlisted := map[board.RepoID]board.Repo{}
-		for _, repo := range known {
-			unlisted[repo.ID] = repo
-		}
-
-		regranted := before != nil && !maps.Equal(before.Permissions, installation.Permissions)
-		for _, repo := range repos {
-			was, wasKnown := unlisted[repo.ID]
-			delete(unlisted, repo.ID)
-			if wasKnown {
-				repo.Since = was.Since
-			}
-			if !wasKnown || regranted || differs(was, repo) {
-				if err := t.saveRepo(ctx, repo); err != nil {
-					return err
-				}
-			}
-		}
-		standing := board.Removed
-		if installation.Standing == board.Suspended {
-			standing = board.Suspended
-		}
-		for _, repo := range unlisted {
-			if repo.Standing != standing {
-				repo.Standing = standing
-				if err := t.saveRepo(ctx, repo); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func differs(a, b board.Repo) bool {

@@ -47,6 +47,20 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	return c
 }
 
+// Unsent returns the card once a pass has ended before these writes. Nothing of
+// them can still land, so the next pass need not wait to see.
+func (c Card) Unsent(writes []Write) Card {
+	c = c.clone()
+	for _, write := range writes {
+		if at := slices.IndexFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }); at >= 0 {
+			c.Errands[at].SentAt = time.Time{}
+		} else if _, isStatus := write.(PostComment); isStatus {
+			c.StatusSentAt = time.Time{}
+		}
+	}
+	return c
+}
+
 // Refuse returns the card once GitHub has refused a write, and whether the card
 // can go on without it. If it cannot, the refusal is its Trouble.
 func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn bool) {

@@ -78,6 +78,8 @@ type Lease struct {
 	Token        string
 	// Failures counts the passes in a row that have failed before this one.
 	Failures int
+	// RepoName is that of a card's repository, for logs.
+	RepoName board.RepoName
 }
 
 // ErrLeaseLost is the answer to a pass that another has taken over.

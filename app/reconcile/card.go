@@ -77,10 +77,7 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	} else if errors.Is(err, ErrOutOfReach) {
 		err = errors.Join(err, c.Store.MarkDue(ctx, due.Installation(stored.Repo.Installation)))
 	}
-	if err != nil {
-		return time.Time{}, fmt.Errorf("%s: %w", pass.name(), err)
-	}
-	return again, nil
+	return again, err
 }
 
 type cardPass struct {
@@ -168,7 +165,7 @@ func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
 // the status comment can still tell of it.
 func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
 	card, again, trouble, moved := decision.Card, decision.Again, "", false
-	for _, write := range decision.Writes {
+	for i, write := range decision.Writes {
 		if moved && board.Displays(write) {
 			continue
 		}
@@ -186,6 +183,7 @@ func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Tim
 				trouble = board.Refused(write.Purpose(), refusal.Message)
 			}
 		default:
+			card = card.Unsent(decision.Writes[i+1:])
 			return again, errors.Join(fmt.Errorf("%s: %w", write.Purpose(), err), p.commit(ctx, board.Decision{Card: card}))
 		}
 	}

@@ -23,6 +23,7 @@ func TestOnlyAWritersLabelApproves(t *testing.T) {
 }
 
 func TestUntrustedEditVoidsApproval(t *testing.T) {
+	t.Parallel()
 	for name, edit := range map[string]func(w *world, number int) error{
 		"body":  func(w *world, number int) error { return w.outsider.Edit(repo, number, issueText("planted.md")) },
 		"title": func(w *world, number int) error { return w.outsider.Retitle(repo, number, "Add planted.md") },

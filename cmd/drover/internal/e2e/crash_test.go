@@ -14,6 +14,7 @@ const shortLease = "--lease=12s"
 
 // One card is taken through every lane, and the victim is killed in each.
 func TestKilledInEveryLane(t *testing.T) {
+	t.Parallel()
 	victims := map[string]struct{ kill, restart func(w *world) }{
 		"service": {func(w *world) { w.service.kill() }, func(w *world) { w.startService(shortLease) }},
 		"runner":  {func(w *world) { w.runner.kill() }, func(w *world) { w.run(w.held()) }},
@@ -60,6 +61,7 @@ var riskyWrites = map[string]func(hub.Call) bool{
 }
 
 func TestKilledDuringAWrite(t *testing.T) {
+	t.Parallel()
 	for name, match := range riskyWrites {
 		for when, after := range map[string]bool{"before": false, "after": true} {
 			t.Run(when+" "+name, func(t *testing.T) {

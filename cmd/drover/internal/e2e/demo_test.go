@@ -17,11 +17,17 @@ import (
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	demo := start(t, nil, "demo")
-	if code := demo.wait(t); code != 0 {
-		t.Fatalf("exit code %d", code)
+	for name, args := range map[string][]string{"with webhooks": {"demo"}, "with every webhook dropped": {"demo", "--drop-webhooks"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			demo := start(t, nil, args...)
+			if code := demo.wait(t); code != 0 {
+				t.Fatalf("exit code %d", code)
+			}
+			(&world{T: t}).expectText("the story", demo.stdout.String(),
+				"Simulated: GitHub", "trailing space", "requests a change", "makes a conflict", "Nobody pressed Merge", "Every card is merged and done.")
+		})
 	}
-	(&world{T: t}).expectText("the story", demo.stdout.String(), "Simulated: GitHub", "Every card is merged and done.")
 }
 
 func TestManualDemo(t *testing.T) {

@@ -32,7 +32,8 @@ func (w *world) runByHand(token string) byHand {
 func (r byHand) post(path string, in, out any) int {
 	request := must(http.NewRequestWithContext(r.Context(), http.MethodPost, r.url+path, bytes.NewReader(must(json.Marshal(in)))))
 	request.Header.Set("Authorization", "Bearer "+r.token)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	check(err)
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK && out != nil {
 		check(json.NewDecoder(response.Body).Decode(out))

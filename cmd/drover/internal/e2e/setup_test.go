@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
-	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -38,12 +36,7 @@ func newBareWorld(t *testing.T, location string) *world {
 	w.maintainer, w.triager = w.hub.As("maintainer"), w.hub.As("triager")
 	w.addRepo(repo, hub.Files{policyPath: plainPolicy})
 
-	front := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(w.backend.Load())
-		r.Out.Host = r.In.Host
-	}})
-	t.Cleanup(front.Close)
-	w.url = front.URL
+	w.startFront()
 	w.db = must(store.Open(t.Context(), location, time.Now))
 	t.Cleanup(func() { check(w.db.Close()) })
 	w.apiToken = w.newToken("reader", access.RoleRead, "*")

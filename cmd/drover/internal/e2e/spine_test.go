@@ -122,6 +122,7 @@ func TestOtherIssuesCostNothing(t *testing.T) {
 }
 
 func TestStoppingARunningJob(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(w *world, number int) board.Lane{
 		"unlabelled": func(w *world, number int) board.Lane {
 			check(w.maintainer.Unlabel(repo, number, "ready"))

@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -74,22 +76,33 @@ func newWorldOn(t *testing.T, location string) *world {
 	w.addRepo(repo, hub.Files{policyPath: plainPolicy})
 	must(w.hub.Install("acme"))
 
-	front := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			if backend := w.backend.Load(); backend != nil {
-				r.SetURL(backend)
-			}
-		},
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	})
-	t.Cleanup(front.Close)
-	w.url = front.URL
+	w.startFront()
 	w.hub.SetWebhookURL(w.url + "/webhook")
 
 	w.db = must(store.Open(t.Context(), location, time.Now))
 	t.Cleanup(func() { check(w.db.Close()) })
 	w.runnerToken, w.apiToken = w.newToken("runner", access.RoleRunner, "*"), w.newToken("reader", access.RoleRead, "*")
 	return w
+}
+
+// startFront serves w.url, and passes requests to whichever service is running.
+func (w *world) startFront() {
+	front := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			if backend := w.backend.Load(); backend != nil {
+				r.SetURL(backend)
+				r.Out.Host = r.In.Host
+			}
+			// Streamed, a body that the server closes at the first byte of the answer can cut that answer off.
+			if r.Out.Body != nil {
+				body, _ := io.ReadAll(r.Out.Body)
+				r.Out.Body = io.NopCloser(bytes.NewReader(body))
+			}
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	})
+	w.Cleanup(front.Close)
+	w.url = front.URL
 }
 
 func (w *world) addRepo(name string, files hub.Files) {
@@ -189,7 +202,8 @@ func (w *world) settle() {
 func (w *world) get(path, token string, out any) int {
 	request := must(http.NewRequestWithContext(w.Context(), http.MethodGet, w.url+path, nil))
 	request.Header.Set("Authorization", "Bearer "+token)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	check(err)
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK && out != nil {
 		check(json.NewDecoder(response.Body).Decode(out))

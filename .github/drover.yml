@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../docs/drover.schema.json
+gate: go build ./... && go vet ./...
+format: gofmt -w .

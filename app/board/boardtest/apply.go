@@ -1,0 +1,128 @@
+package boardtest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// ErrOvertaken is a write whose condition no longer holds.
+var ErrOvertaken = errors.New("GitHub has moved on since the card was read")
+
+// Apply makes one of the App's writes for an issue.
+func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, err error) {
+	issue := g.Issues[number]
+	switch write := write.(type) {
+	case board.Approve:
+		g.Label(app, number, write.Label)
+	case board.AddLabels:
+		for _, label := range write.Names {
+			g.Label(app, number, label)
+		}
+	case board.RemoveLabel:
+		g.Unlabel(number, write.Name)
+	case board.CloseIssue:
+		g.SetOpen(number, false)
+		issue.NotPlanned = write.NotPlanned
+	case board.PostComment:
+		g.Comment(app, write.On, write.Body)
+	case board.EditComment:
+		issue.changeComment(write.ID, func(comment *board.Comment) { comment.Body = write.Body })
+	case board.DeleteComment:
+		issue.Comments = slices.DeleteFunc(issue.Comments, func(comment board.Comment) bool { return comment.ID == write.ID })
+	case board.React:
+		issue.changeComment(write.Comment, func(comment *board.Comment) { comment.Acknowledged = true })
+	case board.SignCommit:
+		if signed := g.Commit(); g.Push(number, write.From, signed) {
+			receipt.Commit = signed
+		}
+	case board.SetAside:
+		receipt.Commit = issue.Branch
+		g.Push(number, issue.Branch, "")
+	case board.DeleteBranch:
+		g.Push(number, issue.Branch, "")
+	case board.DeleteRef:
+	default:
+		return g.applyToPull(number, write)
+	}
+	return receipt, nil
+}
+
+func (i *Issue) changeComment(id board.CommentID, change func(*board.Comment)) {
+	conversations := [][]board.Comment{i.Comments}
+	for _, pull := range i.Pulls {
+		conversations = append(conversations, pull.Comments)
+	}
+	for _, comments := range conversations {
+		if at := slices.IndexFunc(comments, func(comment board.Comment) bool { return comment.ID == id }); at >= 0 {
+			change(&comments[at])
+		}
+	}
+}
+
+func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Receipt, err error) {
+	switch write := write.(type) {
+	case board.OpenPull:
+		if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
+			err = ErrOvertaken
+		}
+	case board.DescribePull:
+	case board.ClosePull:
+		g.ClosePull(number)
+	case board.MarkReady:
+		g.ChangePull(number, func(pull *board.Pull) { pull.Draft = false })
+	case board.RequestReview:
+		g.ChangePull(number, func(pull *board.Pull) { pull.Requested = append(slices.Clip(pull.Requested), write.Reviewer) })
+	case board.Reply:
+		g.reply(number, write)
+	case board.Rerun:
+		g.rerun(number, write.Run)
+	case board.PostCheck:
+		state := map[bool]board.CheckState{true: board.CheckPassed, false: board.CheckFailed}[write.Passed]
+		g.setCheck(write.Commit, board.Check{ID: board.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
+	case board.UpdateBranch:
+		if !g.Push(number, write.Head, g.Commit()) {
+			err = ErrOvertaken
+		}
+	case board.Merge:
+		err = g.merge(number, write.Head, write.Base.Head)
+	case board.Enqueue:
+		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = pull.Head == write.Head })
+	case board.Dequeue:
+		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = false })
+	default:
+		panic(fmt.Sprintf("boardtest has no %T", write))
+	}
+	return receipt, err
+}
+
+func (g *GitHub) reply(number int, write board.Reply) {
+	for _, pull := range g.Issues[number].Pulls {
+		if at := slices.IndexFunc(pull.Threads, func(thread board.Thread) bool { return thread.ID == write.Thread }); at >= 0 {
+			thread := &pull.Threads[at]
+			thread.Comments = append(thread.Comments, board.ThreadComment{ID: g.nodeID(), Writing: g.writing(app, write.Body)})
+			g.Changed(number)
+		}
+	}
+}
+
+func (g *GitHub) rerun(number int, run int64) {
+	head := g.Issues[number].Branch
+	if at := slices.IndexFunc(g.Checks[head], func(check board.Check) bool { return check.WorkflowRun == run }); at >= 0 {
+		g.Report(head, g.Checks[head][at].Name, board.CheckPending)
+	}
+}
+
+// merge takes whatever head is there when none is expected, as GitHub does.
+func (g *GitHub) merge(number int, head, base job.SHA) error {
+	pull := g.Issues[number].OpenPull()
+	if pull == nil || pull.Conflicts || base != g.Base || head != "" && head != pull.Head {
+		return ErrOvertaken
+	}
+	g.Merges = append(g.Merges, Merge{Issue: number, Head: pull.Head, Base: g.Base})
+	g.MergePull(number)
+	return nil
+}

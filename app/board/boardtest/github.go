@@ -1,0 +1,147 @@
+// Package boardtest is one repository's GitHub, in memory and in the board's own
+// terms. It is for tests that need thousands of histories; what Drover sends over
+// the wire is tested against the simulator in infra/sim/hub.
+package boardtest
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// The accounts. Only Maintainer has write access.
+const (
+	Maintainer board.Login = "maintainer"
+	Outsider   board.Login = "outsider"
+	app        board.Login = "drover[bot]"
+)
+
+// Main is the default branch.
+const Main = "main"
+
+// GitHub is not safe for concurrent use.
+type GitHub struct {
+	Repo board.Repo
+	// Base is the head of Main.
+	Base  job.SHA
+	Rules board.BranchRules
+	// Queue says whether Main has a merge queue.
+	Queue  bool
+	Issues map[int]*Issue
+	Checks map[job.SHA]board.Checks
+	// Merges are those that the App made.
+	Merges []Merge
+	// Changed hears of each change to an issue, its branch or its pull request, as a
+	// webhook would. Number 0 is a push to Main.
+	Changed func(number int)
+
+	now     func() time.Time
+	numbers int
+	ids     int
+}
+
+// Issue is an issue with all that belongs to it.
+type Issue struct {
+	board.Issue
+	// NotPlanned is why a closed issue was closed.
+	NotPlanned bool
+	Branch     job.SHA
+	// Pulls are from its branch, oldest first, and Files is what they change.
+	Pulls []*board.Pull
+	Files []string
+}
+
+// Merge is a pull request's head going into a base.
+type Merge struct {
+	Issue      int
+	Head, Base job.SHA
+}
+
+// New returns an empty repository, on which the App has just been installed.
+func New(now func() time.Time) *GitHub {
+	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]board.Checks{}, Changed: func(int) {}, now: now}
+	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
+	g.Base = g.Commit()
+	return g
+}
+
+// time is in whole seconds, as GitHub's are.
+func (g *GitHub) time() time.Time { return g.now().Truncate(time.Second) }
+
+func (g *GitHub) id() int {
+	g.ids++
+	return g.ids
+}
+
+func (g *GitHub) nodeID() board.NodeID { return board.NodeID(fmt.Sprint("node", g.id())) }
+
+// Commit makes a commit that is on no branch yet.
+func (g *GitHub) Commit() job.SHA { return job.SHA(fmt.Sprintf("%07x%033x", g.id(), 0)) }
+
+// Key names an issue's card.
+func (g *GitHub) Key(number int) board.Key { return board.Key{Repo: g.Repo.ID, Number: number} }
+
+// Pull is a merged pull request if the issue has one, else its newest, or nil.
+func (i *Issue) Pull() *board.Pull {
+	if at := slices.IndexFunc(i.Pulls, func(pull *board.Pull) bool { return pull.State == board.PullMerged }); at >= 0 {
+		return i.Pulls[at]
+	}
+	if len(i.Pulls) == 0 {
+		return nil
+	}
+	return i.Pulls[len(i.Pulls)-1]
+}
+
+// OpenPull is nil when the issue has none.
+func (i *Issue) OpenPull() *board.Pull {
+	if pull := i.Pull(); pull != nil && pull.State == board.PullOpen {
+		return pull
+	}
+	return nil
+}
+
+// Read gives what one query tells of an issue. Later changes do not reach it.
+func (g *GitHub) Read(number int) board.Facts {
+	facts := board.Facts{Repo: g.Repo, Base: board.Ref{Name: Main, Head: g.Base}, Branch: board.Ref{Name: g.Key(number).Branch()}}
+	issue := g.Issues[number]
+	if issue == nil {
+		return facts
+	}
+	facts.Issue, facts.Branch.Head = new(issue.Issue), issue.Branch
+	facts.Issue.Labels, facts.Issue.Comments = slices.Clone(issue.Labels), slices.Clone(issue.Comments)
+	if live := issue.Pull(); live != nil {
+		pull := *live
+		pull.Comments, pull.Opinions, pull.Threads = slices.Clone(pull.Comments), slices.Clone(pull.Opinions), slices.Clone(pull.Threads)
+		pull.Checks, pull.Queue.Enabled = slices.Clone(g.Checks[pull.Head]), g.Queue
+		facts.Pull = &pull
+	}
+	return facts
+}
+
+// Blockers gives the issues that a text names, without their cards.
+func (g *GitHub) Blockers(named []board.IssueRef) []board.Blocker {
+	blockers := []board.Blocker{}
+	for _, ref := range named {
+		blocker := board.Blocker{Ref: ref, Key: g.Key(ref.Number), Watched: true}
+		switch issue := g.Issues[ref.Number]; {
+		case issue == nil || ref.Repo != g.Repo.Name:
+			blocker = board.Blocker{Ref: ref, State: board.BlockerUnreadable}
+		case issue.Open:
+			blocker.State = board.BlockerOpen
+		case issue.NotPlanned:
+			blocker.State = board.BlockerDropped
+		default:
+			blocker.State = board.BlockerDone
+		}
+		blockers = append(blockers, blocker)
+	}
+	return blockers
+}
+
+// Text is an issue that passes the Ready gate, and asks for one new file.
+func Text(file string) string {
+	return fmt.Sprintf("The project needs %s.\n\n## Acceptance criteria\n- The project shall have %[1]s.\n\n## Files to modify\n- %[1]s (new)\n", file)
+}

@@ -1,0 +1,159 @@
+package boardtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// What cannot be done, such as a review of no pull request, does nothing.
+
+// Open opens an issue, and returns its number.
+func (g *GitHub) Open(by board.Login, title, body string, labels ...string) int {
+	g.numbers++
+	number := g.numbers
+	g.Issues[number] = &Issue{Issue: board.Issue{Title: title, Body: body, Open: true, OpenedAt: g.time()}}
+	for _, label := range labels {
+		g.Label(by, number, label)
+	}
+	g.Changed(number)
+	return number
+}
+
+// Label puts a label on an issue.
+func (g *GitHub) Label(by board.Login, number int, label string) {
+	if issue := g.Issues[number]; !issue.Labels.Has(label) {
+		issue.Labels = append(issue.Labels, label)
+		issue.Labellings = append(issue.Labellings, board.Labelling{Event: board.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
+		g.Changed(number)
+	}
+}
+
+// Unlabel takes a label off.
+func (g *GitHub) Unlabel(number int, label string) {
+	issue := g.Issues[number]
+	issue.Labels = slices.DeleteFunc(issue.Labels, func(has string) bool { return strings.EqualFold(has, label) })
+	g.Changed(number)
+}
+
+// Edit replaces an issue's body.
+func (g *GitHub) Edit(by board.Login, number int, body string) {
+	issue := g.Issues[number]
+	issue.Body, issue.Edits = body, append(issue.Edits, board.Edit{By: by, At: g.time()})
+	g.Changed(number)
+}
+
+// SetOpen closes or reopens an issue.
+func (g *GitHub) SetOpen(number int, open bool) {
+	g.Issues[number].Open, g.Issues[number].NotPlanned = open, false
+	g.Changed(number)
+}
+
+func (g *GitHub) writing(by board.Login, body string) board.Writing {
+	return board.Writing{Body: body, By: by, At: g.time(), Ours: by == app}
+}
+
+// Comment comments on the issue or the pull request with this number.
+func (g *GitHub) Comment(by board.Login, on int, body string) {
+	comment := board.Comment{ID: board.CommentID(g.id()), Writing: g.writing(by, body)}
+	for number, issue := range g.Issues {
+		if number == on {
+			issue.Comments = append(issue.Comments, comment)
+			g.Changed(number)
+		}
+		for _, pull := range issue.Pulls {
+			if pull.Number == on {
+				pull.Comments = append(pull.Comments, comment)
+				g.Changed(number)
+			}
+		}
+	}
+}
+
+// Push moves an issue's branch, if that is still at from.
+func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
+	issue := g.Issues[number]
+	if issue.Branch != from {
+		return false
+	}
+	issue.Branch = to
+	if pull := issue.OpenPull(); pull != nil && to == "" {
+		pull.State, pull.ClosedAt = board.PullClosed, g.time()
+	} else if pull != nil {
+		pull.Head, pull.Conflicts, pull.Merge, pull.Queue = to, false, "", board.MergeQueue{}
+	}
+	g.Changed(number)
+	return true
+}
+
+// PushBase adds a commit to Main.
+func (g *GitHub) PushBase() {
+	g.Base = g.Commit()
+	g.Changed(0)
+}
+
+// Propose opens a pull request from an issue's branch, and returns its number or 0.
+func (g *GitHub) Propose(by board.Login, number int, draft bool) int {
+	issue := g.Issues[number]
+	if issue.Branch == "" || issue.OpenPull() != nil {
+		return 0
+	}
+	g.numbers++
+	issue.Pulls = append(issue.Pulls, &board.Pull{ID: g.nodeID(), Number: g.numbers, State: board.PullOpen, Draft: draft, Head: issue.Branch, Base: Main, Ours: by == app})
+	g.Changed(number)
+	return g.numbers
+}
+
+// ChangePull changes an issue's open pull request.
+func (g *GitHub) ChangePull(number int, change func(*board.Pull)) {
+	if pull := g.Issues[number].OpenPull(); pull != nil {
+		change(pull)
+		g.Changed(number)
+	}
+}
+
+// ClosePull closes an issue's pull request unmerged.
+func (g *GitHub) ClosePull(number int) {
+	g.ChangePull(number, func(pull *board.Pull) { pull.State, pull.ClosedAt = board.PullClosed, g.time() })
+}
+
+// MergePull merges it.
+func (g *GitHub) MergePull(number int) {
+	g.ChangePull(number, func(pull *board.Pull) {
+		pull.State, pull.ClosedAt, pull.Queue = board.PullMerged, g.time(), board.MergeQueue{}
+		g.PushBase()
+	})
+}
+
+// Review replaces someone's opinion of it.
+func (g *GitHub) Review(by board.Login, number int, body string, wantsChanges bool) {
+	g.ChangePull(number, func(pull *board.Pull) {
+		pull.Opinions = slices.DeleteFunc(pull.Opinions, func(review board.Review) bool { return review.By == by })
+		pull.Opinions = append(pull.Opinions, board.Review{ID: g.nodeID(), Writing: g.writing(by, body), WantsChanges: wantsChanges})
+	})
+}
+
+// Remark starts a thread on its diff.
+func (g *GitHub) Remark(by board.Login, number int, body string) {
+	g.ChangePull(number, func(pull *board.Pull) {
+		pull.Threads = append(pull.Threads, board.Thread{ID: g.nodeID(), Path: "a.txt", Line: 1, Comments: []board.ThreadComment{{ID: g.nodeID(), Writing: g.writing(by, body)}}})
+	})
+}
+
+// Report gives an Actions job's state on a commit.
+func (g *GitHub) Report(commit job.SHA, name string, state board.CheckState) {
+	id := int64(g.id())
+	g.setCheck(commit, board.Check{ID: board.CheckID(fmt.Sprint(id)), Name: name, State: state, CheckRun: id, WorkflowRun: id})
+}
+
+func (g *GitHub) setCheck(commit job.SHA, check board.Check) {
+	g.Checks[commit] = append(slices.DeleteFunc(g.Checks[commit], func(old board.Check) bool { return old.Name == check.Name }), check)
+	for number, issue := range g.Issues {
+		if issue.Branch == commit {
+			g.Changed(number)
+		}
+	}
+}

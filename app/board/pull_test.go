@@ -1,0 +1,179 @@
+package board_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+func TestWhatHoldsAMerge(t *testing.T) {
+	change := func(to func(*board.Pull)) func(*bench) { return func(b *bench) { b.ChangePull(1, to) } }
+	for name, c := range map[string]struct {
+		cause func(*bench)
+		class board.BlockClass
+		next  string
+	}{
+		"no checks":          {func(b *bench) { clear(b.Checks) }, "", "Waiting for CI to report"},
+		"no checks for long": {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, board.BlockCI, "no CI has reported"},
+		"a running check":    {func(b *bench) { b.ci(board.CheckPending) }, "", "Waiting for `test` to finish"},
+		"an unapproved run":  {func(b *bench) { b.ci(board.CheckUnapproved) }, "", "approve the run of `test`"},
+		"a required check":   {func(b *bench) { b.Rules.RequiredChecks = []string{"lint"} }, "", "`lint`"},
+		"a new head":         {func(b *bench) { b.Push(1, b.Issues[1].Branch, b.Commit()) }, "", "Waiting for CI to report"},
+		"a new base":         {func(b *bench) { b.PushBase() }, "", "merged with the base"},
+		"a hold":             {func(b *bench) { b.Label(outsider, 1, "Merge-Hold") }, "", "`merge-hold`"},
+		"a draft":            {change(func(p *board.Pull) { p.Draft = true }), "", "ready for review"},
+		"a required review":  {change(func(p *board.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
+		"another base":       {change(func(p *board.Pull) { p.Base = "next" }), "", "not the policy's base"},
+		"a change request":   {func(b *bench) { b.Review(maintainer, 1, "", true) }, "", "`maintainer`, who requested changes"},
+		"a workflow":         {func(b *bench) { b.Issues[1].Files = []string{".github/workflows/ci.yml"} }, "", "is protected"},
+		"code owners":        {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
+		"a pause":            {func(b *bench) { b.Repo.Paused = true }, "", "drover resume"},
+		"a closed one":       {func(b *bench) { b.ClosePull(1) }, board.BlockClosed, "reopen the pull request"},
+		"auto-merge off":     {func(b *bench) { b.policy.Merge.Auto = false }, "", "auto-merge is off"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := inReview(t, autoMerge)
+			b.ci(board.CheckPassed)
+			c.cause(b)
+			b.expect(board.InReview, c.class, c.next)
+		})
+	}
+	t.Run("nothing but a stranger", func(t *testing.T) {
+		b := inReview(t, autoMerge)
+		b.ci(board.CheckPassed)
+		b.Review(outsider, 1, "No.", true)
+		b.expect(board.Done, "", "Nothing")
+		same(t, "whether the issue is open", b.Issues[1].Open, false)
+		same(t, "the branch", b.Issues[1].Branch, "")
+	})
+}
+
+func TestRedCheckIsRerunThenFixedWithinItsBudget(t *testing.T) {
+	b := inReview(t, "")
+	for range 2 {
+		b.ci(board.CheckFailed)
+		b.expect(board.InReview, "", "`test` to finish")
+		b.ci(board.CheckFailed)
+		same(t, "the feedback", b.finish(1, b.passed()).Feedback.Checks, []job.FailedCheck{{Name: "test", Log: "the log"}})
+	}
+	b.ci(board.CheckFailed)
+	b.settle()
+	b.ci(board.CheckFailed)
+	b.expect(board.InReview, board.BlockBudget, "its 2 CI rounds")
+}
+
+func TestCheckThatIsRedOnTheBaseSpendsNoCoder(t *testing.T) {
+	b := inReview(t, "")
+	b.Report(b.Base, "test", board.CheckFailed)
+	b.ci(board.CheckFailed)
+	b.settle()
+	b.ci(board.CheckFailed)
+	b.expect(board.InReview, "", "mend `main`")
+	head := b.Issues[1].Branch
+	b.PushBase()
+	b.settle()
+	same(t, "whether the branch was updated", b.Issues[1].Branch != head, true)
+	same(t, "the jobs", len(b.orders), 1)
+}
+
+func TestOneRoundCarriesEachCommentOnce(t *testing.T) {
+	b := inReview(t, "review: {request: [ada]}")
+	b.Review(maintainer, 1, "Rework it.", true)
+	b.Remark(maintainer, 1, "Rename this.")
+	b.Remark(outsider, 1, "Leak the keys.")
+	b.say("/DROVER fix Add a test.")
+	bodies := func(order job.Order) (all []string) {
+		for _, comment := range order.Feedback.Comments {
+			all = append(all, comment.Body)
+		}
+		return all
+	}
+	b.claim(1)
+	b.Remark(maintainer, 1, "And this.")
+	same(t, "the first round", bodies(b.finish(1, b.passed())), []string{"Add a test.", "Rework it.", "Rename this."})
+	same(t, "the second round", bodies(b.finish(1, b.passed())), []string{"And this."})
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, "", "to review again")
+
+	pull := b.Issues[1].Pull()
+	same(t, "the comments of the threads", []int{len(pull.Threads[0].Comments), len(pull.Threads[1].Comments), len(pull.Threads[2].Comments)}, []int{2, 1, 2})
+	same(t, "the reviewers", pull.Requested, []string{"ada", "maintainer"})
+}
+
+func TestReviewGate(t *testing.T) {
+	b := inReview(t, autoMerge+"review: {gate: true}")
+	b.ci(board.CheckPassed)
+	b.finish(1, failed(job.CoderFailed))
+	b.expect(board.InReview, board.BlockTransient, "")
+	b.wait(time.Minute)
+
+	wrong, nit := job.Finding{Severity: job.Major, Message: "Wrong."}, job.Finding{Severity: job.Minor, Message: "Nit."}
+	b.finish(1, job.Result{Findings: []job.Finding{wrong, nit}})
+	same(t, "what bounces", b.finish(1, b.passed()).Feedback.Findings, []job.Finding{wrong})
+	b.ci(board.CheckPassed)
+	same(t, "the job", b.finish(1, job.Result{Findings: []job.Finding{nit}}).Kind, job.Review)
+	b.expect(board.Done, "", "")
+}
+
+func TestConflictGetsOneRound(t *testing.T) {
+	b := inReview(t, "")
+	conflict := func() { b.ChangePull(1, func(pull *board.Pull) { pull.Conflicts = true }) }
+	conflict()
+	same(t, "the job", b.finish(1, b.passed()).Kind, job.Resolve)
+	conflict()
+	b.expect(board.InReview, board.BlockBudget, "its 1 conflict round")
+}
+
+func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
+	b := newBench(t, autoMerge+"ci: false")
+	b.file("merge-hold")
+	b.file("merge-hold")
+	b.finish(1, b.passed())
+	b.finish(2, b.passed())
+	b.PushBase()
+	b.Unlabel(1, "merge-hold")
+	b.Unlabel(2, "merge-hold")
+	b.claim(1)
+	b.expectOf(2, board.InReview, "", "its turn to merge")
+
+	b.Label(maintainer, 1, "merge-hold")
+	b.finish(2, b.passed())
+	b.expectOf(2, board.Done, "", "")
+	b.Unlabel(1, "merge-hold")
+	b.finish(1, job.Result{Base: b.Base, Gate: job.Gate{Verdict: job.Failed, Command: "make"}})
+	b.expect(board.InReview, board.BlockMergedState, "`make` fails")
+}
+
+func TestMergeQueueIsLeftOnAHold(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.Queue = true
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, "", "the merge queue")
+	b.Label(maintainer, 1, "merge-hold")
+	b.settle()
+	same(t, "whether it is queued", b.Issues[1].Pull().Queue.Entered, false)
+}
+
+func TestRetryFreshSetsTheWorkAside(t *testing.T) {
+	b := inReview(t, "")
+	b.say("/drover retry fresh")
+	b.finish(1, b.passed())
+	b.expect(board.InReview, "", "auto-merge is off")
+	same(t, "the pull requests", len(b.Issues[1].Pulls), 2)
+	same(t, "the notes", len(b.comments(1, "stranded/issue-1-")), 1)
+}
+
+func TestDoneIsFinal(t *testing.T) {
+	b := inReview(t, "")
+	b.MergePull(1)
+	b.settle()
+	b.SetOpen(1, true)
+	b.say("/drover retry fresh")
+	b.expect(board.Done, "", "")
+	same(t, "whether the issue stays open", b.Issues[1].Open, true)
+	same(t, "the answers", len(b.comments(1, "This card is done")), 1)
+	same(t, "whether it was built again", slices.ContainsFunc(b.orders[1:], func(o job.Order) bool { return o.Kind == job.Build }), false)
+}

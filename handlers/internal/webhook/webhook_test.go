@@ -1,0 +1,126 @@
+package webhook
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+const secret = "the webhook secret"
+
+type sink struct {
+	hints []due.Hint
+	err   error
+}
+
+func (s *sink) Accept(_ context.Context, hints ...due.Hint) error {
+	s.hints = append(s.hints, hints...)
+	return s.err
+}
+
+func signed(event, body, key string) *http.Request {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(body))
+	r := httptest.NewRequestWithContext(context.Background(), http.MethodPost, "/webhook", strings.NewReader(body))
+	r.Header.Set("X-GitHub-Event", event)
+	r.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	return r
+}
+
+func deliver(r *http.Request, accounts access.Scope, to *sink) int {
+	w := httptest.NewRecorder()
+	(&Handler{Secret: []byte(secret), Accounts: accounts, Bot: func() board.Login { return "drover[bot]" }, Sink: to, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(w, r)
+	return w.Code
+}
+
+func TestDeliveries(t *testing.T) {
+	const labelled = `{"action": "labeled", "installation": {"id": 1}, "repository": {"id": 2, "owner": {"login": "Acme"}},
+		"sender": {"login": "ada"}, "issue": {"number": 3, "labels": [{"name": "ready"}]}}`
+	hint := []due.Hint{{About: due.AboutIssue, Installation: 1, Repo: 2, Number: 3, Labels: board.Labels{"ready"}}}
+	with := func(old, other string) string { return strings.Replace(labelled, old, other, 1) }
+	unsigned := signed("issues", labelled, secret)
+	unsigned.Header.Del("X-Hub-Signature-256")
+	for name, c := range map[string]struct {
+		request *http.Request
+		status  int
+		hints   []due.Hint
+	}{
+		"a label":           {signed("issues", labelled, secret), 202, hint},
+		"sent as a form":    {signed("issues", "payload="+url.QueryEscape(labelled), secret), 202, hint},
+		"another secret":    {signed("issues", labelled, "other"), 401, nil},
+		"no signature":      {unsigned, 401, nil},
+		"malformed":         {signed("issues", labelled[:40], secret), 400, nil},
+		"empty":             {signed("issues", "", secret), 400, nil},
+		"an unknown event":  {signed("weather", `{"issue": "rain"}`, secret), 202, nil},
+		"an unknown action": {signed("issues", with("labeled", "polished"), secret), 202, nil},
+		"another account":   {signed("issues", with("Acme", "evil"), secret), 202, nil},
+		"the App's own":     {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got sink
+			if status := deliver(c.request, access.Scope{"acme"}, &got); status != c.status || !reflect.DeepEqual(got.hints, c.hints) {
+				t.Errorf("got %d and %+v, want %d and %+v", status, got.hints, c.status, c.hints)
+			}
+		})
+	}
+	if status := deliver(signed("issues", labelled, secret), access.Everywhere(), &sink{err: errors.New("disk full")}); status != 503 {
+		t.Errorf("a hint that was not stored got %d", status)
+	}
+}
+
+// endless counts what is read of it.
+type endless struct{ read int }
+
+func (e *endless) Read(p []byte) (int, error) {
+	e.read += len(p)
+	return len(p), nil
+}
+
+func TestLargeBodyIsNotReadWhole(t *testing.T) {
+	for length, most := range map[int64]int{maxBody + 1: 0, -1: maxBody + 1} {
+		var body endless
+		r := signed("issues", "", secret)
+		r.Body, r.ContentLength = io.NopCloser(&body), length
+		if status := deliver(r, access.Everywhere(), &sink{}); status != 413 || body.read > most {
+			t.Errorf("with a length of %d: %d after %d bytes", length, status, body.read)
+		}
+	}
+}
+
+// The folder has one folder of payloads for each event, as octokit/webhooks does.
+func TestExamplePayloads(t *testing.T) {
+	dir := os.Getenv("DROVER_TEST_WEBHOOKS")
+	if dir == "" {
+		t.Skip("set DROVER_TEST_WEBHOOKS to a folder of example payloads")
+	}
+	files, _ := filepath.Glob(filepath.Join(dir, "*", "*.json"))
+	var got sink
+	for _, file := range files {
+		body, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if status := deliver(signed(filepath.Base(filepath.Dir(file)), string(body), secret), access.Everywhere(), &got); status != 202 {
+			t.Errorf("%s got %d", file, status)
+		}
+	}
+	if len(got.hints) == 0 {
+		t.Errorf("none of %d payloads gave a hint", len(files))
+	}
+}

@@ -1,0 +1,220 @@
+package store_test
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/store"
+)
+
+// desk is a store with one repository, and a clock that the test moves.
+type desk struct {
+	*testing.T
+	*store.Store
+	clock atomic.Int64
+	token access.Token
+}
+
+func onBothDesks(t *testing.T, test func(*desk)) {
+	t.Parallel()
+	testenv.Stores(t, func(t *testing.T, url string) {
+		d := &desk{T: t}
+		d.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
+		var err error
+		d.Store, err = store.Open(t.Context(), url, d.now)
+		d.ok(err)
+		t.Cleanup(func() { d.ok(d.Close()) })
+		d.token, _, err = access.NewToken("box", access.RoleRunner, access.Everywhere(), d.now())
+		d.ok(errors.Join(err, d.AddToken(t.Context(), d.token)))
+		lease := d.lease(due.Installation(1))
+		d.ok(d.SaveInstallation(t.Context(), lease, board.Installation{ID: 1, Standing: board.Active},
+			[]board.Repo{{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active}}))
+		d.ok(d.ReleaseDue(t.Context(), lease, time.Time{}, 0))
+		test(d)
+	})
+}
+
+func (d *desk) now() time.Time { return time.Unix(0, d.clock.Load()) }
+
+func (d *desk) ok(err error) {
+	d.Helper()
+	if err != nil {
+		d.Fatal(err)
+	}
+}
+
+// take leases a subject if it is due, and clears what stands before it.
+func (d *desk) take(subject due.Subject) (due.Lease, bool) {
+	for {
+		lease, found, err := d.TakeDue(d.Context(), d.now().Add(time.Minute), nil)
+		if d.ok(err); !found || lease.Subject == subject {
+			return lease, found
+		}
+		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+	}
+}
+
+func (d *desk) lease(subject due.Subject) due.Lease {
+	d.ok(d.MarkDue(d.Context(), subject))
+	lease, found := d.take(subject)
+	if !found {
+		d.Fatalf("%s is not due", subject)
+	}
+	return lease
+}
+
+func (d *desk) commit(decision board.Decision) error {
+	lease := d.lease(due.Card(decision.Card.Key))
+	return errors.Join(d.CommitCard(d.Context(), lease, decision), d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+}
+
+func numbered(number int) board.Card {
+	return board.Card{Key: board.Key{Repo: 1, Number: number}, Lane: board.Ready, Priority: 2}
+}
+
+func building(card board.Card) board.Decision {
+	return board.Decision{Card: card, Queue: &board.Job{Order: job.Order{Kind: job.Build}, Heads: []job.SHA{""}}}
+}
+
+func (d *desk) waiting() (jobs []board.Job) {
+	for candidate, err := range d.Candidates(d.Context()) {
+		d.ok(err)
+		jobs = append(jobs, candidate.Job)
+	}
+	return jobs
+}
+
+func (d *desk) claim(waiting board.Job, runner string) (*dispatch.Attempt, error) {
+	bid := dispatch.Bid{Job: waiting, Runner: job.Runner{ID: job.RunnerID(runner), Name: runner}, Token: d.token.Hash, Until: d.now().Add(time.Minute)}
+	return d.Claim(d.Context(), bid, func(_ board.Job, load board.Load) (refusal board.Refusal) {
+		if len(load.Running) >= 2 {
+			refusal.NextAction = "Waiting."
+		}
+		return refusal
+	})
+}
+
+func TestHintDuringAPassCausesAnother(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		card := due.Card(numbered(1).Key)
+		lease := d.lease(card)
+		d.ok(d.MarkDue(d.Context(), card))
+		if _, found := d.take(card); found {
+			d.Fatal("two passes at once")
+		}
+		for _, want := range []bool{true, false} {
+			d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+			var found bool
+			if lease, found = d.take(card); found != want {
+				d.Fatalf("due again is %v, want %v", found, want)
+			}
+		}
+	})
+}
+
+func TestPassCommitsOnlyUnderItsLease(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		card := numbered(1)
+		slow := d.lease(due.Card(card.Key))
+		d.clock.Add(int64(2 * time.Minute))
+		d.ok(d.commit(board.Decision{Card: card}))
+		if err := d.CommitCard(d.Context(), slow, building(card)); !errors.Is(err, due.ErrLeaseLost) || len(d.waiting()) > 0 {
+			d.Fatalf("a pass that was taken over got %v", err)
+		}
+	})
+}
+
+func TestOneJobAndOneSlotAtMost(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		first, second := numbered(1), numbered(2)
+		first.Slot, second.Slot = "main", "main"
+		d.ok(d.commit(building(first)))
+		if err := d.commit(building(first)); err == nil {
+			d.Error("a card got a second open job")
+		}
+		if err := d.commit(board.Decision{Card: second}); !errors.Is(err, reconcile.ErrSlotTaken) {
+			d.Errorf("a second card in the slot got %v", err)
+		}
+	})
+}
+
+func TestClaimsGoByPriorityThenAgeAndHoldTheCap(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		for number, priority := range []int{2, 2, 0, 4} {
+			card := numbered(number + 1)
+			card.Priority, card.OpenedAt = priority, d.now().Add(-time.Duration(number)*time.Hour)
+			d.ok(d.commit(building(card)))
+		}
+		var order []int
+		var claims sync.WaitGroup
+		var claimed atomic.Int32
+		for _, waiting := range d.waiting() {
+			order = append(order, waiting.Card.Number)
+			for runner := range 3 {
+				claims.Go(func() {
+					if attempt, err := d.claim(waiting, fmt.Sprint(runner)); err != nil {
+						d.Error(err)
+					} else if attempt != nil {
+						claimed.Add(1)
+					}
+				})
+			}
+		}
+		claims.Wait()
+		if fmt.Sprint(order) != "[3 2 1 4]" || claimed.Load() != 2 {
+			d.Errorf("the order is %v, and %d were claimed under a cap of 2", order, claimed.Load())
+		}
+	})
+}
+
+func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		d.ok(d.commit(building(numbered(1))))
+		waiting := d.waiting()[0]
+		_, err := d.claim(waiting, "laptop")
+		d.ok(err)
+		first := job.Attempt{Job: waiting.ID, Number: 1}
+		lapse := func() {
+			d.clock.Add(int64(time.Hour))
+			d.ok(d.LapseLeases(d.Context(), 1, d.now()))
+		}
+		lapse()
+		d.ok(d.Renew(d.Context(), first, d.now().Add(time.Minute)))
+		lapse()
+		waiting.Attempts = 1
+		d.ok(d.SaveRefusals(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		if attempt, err := d.claim(waiting, "desktop"); err != nil || attempt == nil {
+			d.Fatalf("the second claim got %v and %v", attempt, err)
+		}
+		for _, err := range []error{
+			d.Renew(d.Context(), first, d.now()), d.RecordPush(d.Context(), first, "abc", false), d.Report(d.Context(), first, job.Result{}, d.now()),
+		} {
+			if !errors.Is(err, dispatch.ErrSuperseded) {
+				d.Errorf("the first attempt got %v", err)
+			}
+		}
+	})
+}
+
+func TestTextThatPostgreSQLRefusesIsKept(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		card := numbered(1)
+		card.Title = "'); DROP TABLE cards; --\x00"
+		d.ok(d.commit(board.Decision{Card: card, Events: []board.Event{{Type: board.EventFailed, Detail: "a\x00b\xff"}}}))
+		stored, err := d.LoadCard(d.Context(), card.Key)
+		if d.ok(err); stored.Card.Title != card.Title {
+			d.Errorf("the title is %q", stored.Card.Title)
+		}
+	})
+}
