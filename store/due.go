@@ -1,13 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 )
 
@@ -18,27 +18,43 @@ func leaseArgs(lease due.Lease, more ...any) []any {
 	return append([]any{lease.Kind, lease.ID, lease.Number, lease.Token}, more...)
 }
 
-// TakeDue leases the most urgent due subject outside the busy installations.
-func (s *Store) TakeDue(ctx context.Context, until time.Time, busy []board.InstallationID) (lease due.Lease, found bool, err error) {
-	var query strings.Builder
-	query.WriteString(`SELECT kind, id, number, installation_id, failures FROM due WHERE due_at <= $1 AND lease_until <= $1`)
-	for _, installation := range busy {
-		fmt.Fprintf(&query, ` AND installation_id <> %d`, installation)
-	}
-	query.WriteString(` ORDER BY priority, due_at, number LIMIT 1`)
-	into := func(l *due.Lease) []any { return []any{&l.Kind, &l.ID, &l.Number, &l.Installation, &l.Failures} }
+// fullInstallations are those that have $2 passes under way at $1.
+const fullInstallations = `
+	SELECT installation_id FROM due WHERE lease_until > $1 AND installation_id <> 0
+	GROUP BY installation_id HAVING count(*) >= $2`
 
+var errLastPlaceTaken = errors.New("another worker has taken the installation's last place")
+
+// TakeDue leases the most urgent due subject whose installation has fewer passes
+// under way than its share, counting those of every process.
+func (s *Store) TakeDue(ctx context.Context, until time.Time, share int) (lease due.Lease, found bool, err error) {
+	into := func(l *due.Lease) []any { return []any{&l.Kind, &l.ID, &l.Number, &l.Installation, &l.Failures} }
 	err = s.write(ctx, func(t *tx) error {
-		row, err := optional(ctx, t, into, query.String()+t.skipLocked, millis(t.now))
+		row, err := optional(ctx, t, into, `
+			SELECT kind, id, number, installation_id, failures FROM due
+			WHERE due_at <= $1 AND lease_until <= $1 AND installation_id NOT IN (`+fullInstallations+`)
+			ORDER BY priority, due_at, number LIMIT 1`+t.skipLocked, millis(t.now), share)
 		if found = row != nil; err != nil || !found {
 			return err
 		}
 		lease = *row
 		lease.Token = rand.Text()
-		return t.exec(ctx, `
-			UPDATE due SET lease_token = $4, lease_until = $5, read_generation = generation
-			WHERE kind = $1 AND id = $2 AND number = $3`, leaseArgs(lease, millis(until))...)
+		// Workers count again one at a time, since several may have seen the same free place.
+		if err := t.exec(ctx, t.lockNumber, lease.Installation); err != nil {
+			return err
+		}
+		taken, err := t.changed(ctx, `
+			UPDATE due SET lease_token = $6, lease_until = $7, read_generation = generation
+			WHERE kind = $3 AND id = $4 AND number = $5 AND installation_id NOT IN (`+fullInstallations+`)`,
+			append([]any{millis(t.now), share}, leaseArgs(lease, millis(until))...)...)
+		if !taken {
+			return cmp.Or(err, errLastPlaceTaken)
+		}
+		return err
 	})
+	if errors.Is(err, errLastPlaceTaken) {
+		return s.TakeDue(ctx, until, share)
+	}
 	return lease, found, err
 }
 

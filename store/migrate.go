@@ -2,34 +2,43 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"time"
 
 	"github.com/golang-migrate/migrate/v4"
 	"github.com/golang-migrate/migrate/v4/database"
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	migratesqlite "github.com/golang-migrate/migrate/v4/database/sqlite"
+	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// migrateUp has a handle of its own, because the migrator closes the one it is given.
-func migrateUp(ctx context.Context, d dialect, source string) (err error) {
-	db, err := sql.Open(d.driver, source)
-	if err != nil {
-		return err
-	}
+const (
+	// versionTable is the migrator's own.
+	versionTable = "schema_migrations"
+	// migrationWait is how long a process waits for another's migration.
+	migrationWait = 10 * time.Minute
+)
+
+// Migrate brings the schema up to date, and refuses one that is newer than this
+// program. On PostgreSQL any number of processes may call it at once.
+func (s *Store) Migrate(ctx context.Context) (err error) {
+	db := s.pool() // The migrator closes the one that it is given.
 	defer func() { err = errors.Join(err, db.Close()) }()
 	if err := db.PingContext(ctx); err != nil {
 		return err
 	}
 
 	var driver database.Driver
-	if d == sqlite {
+	if s.dialect == sqlite {
 		driver, err = migratesqlite.WithInstance(db, &migratesqlite.Config{})
 	} else {
 		driver, err = migratepgx.WithInstance(db, &migratepgx.Config{})
@@ -39,16 +48,54 @@ func migrateUp(ctx context.Context, d dialect, source string) (err error) {
 	}
 	defer func() { err = errors.Join(err, driver.Close()) }()
 
+	version, _, err := driver.Version()
+	if err != nil {
+		return err
+	}
+	if err := refuseNewer(version); err != nil {
+		return err
+	}
 	files, err := iofs.New(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	migrator, err := migrate.NewWithInstance("embedded", files, d.driver, driver)
+	migrator, err := migrate.NewWithInstance("embedded", files, "store", &atomicSteps{Driver: driver})
 	if err != nil {
 		return err
 	}
+	migrator.LockTimeout = migrationWait
 	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 		return fmt.Errorf("migrate: %w", err)
 	}
 	return nil
+}
+
+func refuseNewer(version int) error {
+	files, err := fs.ReadDir(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	latest, err := source.Parse(files[len(files)-1].Name())
+	if err == nil && version > int(latest.Version) {
+		return fmt.Errorf("a newer Drover has written it: its schema is version %d, and this program knows %d; upgrade this program", version, latest.Version)
+	}
+	return err
+}
+
+// atomicSteps records each version in the transaction of its migration. The
+// migrator's own way is to flag the store as dirty around it, and a process that
+// dies between the two leaves a store that only a person can mend.
+type atomicSteps struct {
+	database.Driver
+	version int
+}
+
+func (a *atomicSteps) SetVersion(version int, _ bool) error {
+	a.version = version
+	return nil
+}
+
+func (a *atomicSteps) Run(migration io.Reader) error {
+	record := fmt.Sprintf("INSERT INTO %s (version, dirty) VALUES (%d, FALSE); DELETE FROM %[1]s WHERE version < %[2]d;\n", versionTable, a.version)
+	return a.Driver.Run(io.MultiReader(strings.NewReader(record), migration))
 }

@@ -2,7 +2,8 @@ package store
 
 import "sync"
 
-// topic is something that callers wait for.
+// topic is something that callers wait for. Replicas tell each other of one by
+// its number, so a new one goes last.
 type topic int
 
 const (

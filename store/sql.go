@@ -49,6 +49,9 @@ func (s *Store) writeOnce(ctx context.Context, change func(*tx) error) error {
 	if err := change(t); err != nil {
 		return err
 	}
+	if err := s.announce(ctx, t); err != nil {
+		return err
+	}
 	if err := sqlTx.Commit(); err != nil {
 		return err
 	}

@@ -3,7 +3,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -13,8 +15,9 @@ import (
 	"strings"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // registers the driver "pgx"
-	_ "modernc.org/sqlite"             // registers the driver "sqlite"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // registers the driver "sqlite"
 )
 
 // ErrNotFound is the answer to a look-up of something that is not stored.
@@ -26,51 +29,89 @@ type Store struct {
 	// time, and queueing for it here is fairer than its own busy-waiting.
 	reader, writer *sql.DB
 	dialect        dialect
-	now            func() time.Time
-	signals        signals
-	intake         intake
+	// Either server is set, for PostgreSQL, or file.
+	server *pgx.ConnConfig
+	file   string
+	// id tells this process's notices from those of others.
+	id      string
+	now     func() time.Time
+	signals signals
+	intake  intake
 }
 
-// dialect is all that differs between the databases.
+// dialect is all that differs between the databases' SQL. SQLite needs none of
+// it, because a write transaction locks the whole file.
 type dialect struct {
-	driver string
 	// forUpdate locks the rows of a SELECT, and skipLocked passes over locked ones.
-	// SQLite needs neither, because a write transaction locks the whole file.
 	forUpdate, skipLocked string
+	// lockNumber is a statement that locks a number until the transaction ends.
+	lockNumber string
 }
 
 var (
-	sqlite   = dialect{driver: "sqlite"}
-	postgres = dialect{driver: "pgx", forUpdate: " FOR NO KEY UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED"}
+	sqlite   = dialect{lockNumber: "SELECT $1"}
+	postgres = dialect{forUpdate: " FOR NO KEY UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED", lockNumber: "SELECT pg_advisory_xact_lock($1)"}
 )
 
-const maxConnections = 10
+const (
+	maxConnections = 10
+	// connectTimeout allows for a serverless database that has to wake.
+	connectTimeout = 45 * time.Second
+)
 
 // Open opens the store at a PostgreSQL URL or a SQLite file's path, creating or
 // migrating it as needed.
 func Open(ctx context.Context, location string, now func() time.Time) (*Store, error) {
-	s := &Store{dialect: postgres, now: now}
-	source := location
-	if scheme, _, isURL := strings.Cut(location, "://"); !isURL {
-		s.dialect = sqlite
-		var err error
-		if source, err = prepareFile(location); err != nil {
-			return nil, fmt.Errorf("open the store: %w", err)
+	s, err := New(location, now)
+	if err == nil {
+		if err = s.Migrate(ctx); err == nil {
+			return s, nil
 		}
-	} else if scheme != "postgres" && scheme != "postgresql" {
-		return nil, fmt.Errorf("open the store: %s:// is not supported; give a postgres:// URL or the path of a SQLite file", scheme)
+		err = errors.Join(err, s.Close())
 	}
-	if err := migrateUp(ctx, s.dialect, source); err != nil {
-		return nil, fmt.Errorf("open the store: %w", err)
+	return nil, fmt.Errorf("open the store: %w", err)
+}
+
+// New is Open for a caller that may not need the database, and so makes no
+// connection. Migrate must come before the first use.
+func New(location string, now func() time.Time) (s *Store, err error) {
+	s = &Store{id: rand.Text(), now: now}
+	switch scheme, _, isURL := strings.Cut(location, "://"); {
+	case !isURL:
+		s.dialect = sqlite
+		s.file, err = prepareFile(location)
+	case scheme == "postgres" || scheme == "postgresql":
+		s.dialect = postgres
+		s.server, err = parseServer(location)
+	default:
+		err = fmt.Errorf("%s:// is not supported; give a postgres:// URL or the path of a SQLite file", scheme)
 	}
-	if err := s.connect(source); err != nil {
-		return nil, fmt.Errorf("open the store: %w", err)
+	if err != nil {
+		return nil, err
+	}
+	s.reader = s.pool()
+	s.writer = s.reader
+	if s.dialect == sqlite {
+		s.writer = s.pool()
+		s.writer.SetMaxOpenConns(1)
 	}
 	return s, nil
 }
 
+func parseServer(location string) (*pgx.ConnConfig, error) {
+	server, err := pgx.ParseConfig(location)
+	if err != nil {
+		return nil, err
+	}
+	server.ConnectTimeout = cmp.Or(server.ConnectTimeout, connectTimeout)
+	// A replica that is cut off in a transaction must not keep its locks from the others.
+	const patience = "idle_in_transaction_session_timeout"
+	server.RuntimeParams[patience] = cmp.Or(server.RuntimeParams[patience], "30s")
+	return server, nil
+}
+
 // prepareFile creates the file itself, so that only its owner can read it.
-func prepareFile(path string) (source string, err error) {
+func prepareFile(path string) (absolute string, err error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
@@ -78,35 +119,31 @@ func prepareFile(path string) (source string, err error) {
 		return "", err
 	}
 	// Never opened if it exists: closing any descriptor drops SQLite's locks on the file.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		err = file.Close()
-		if err != nil {
-			return "", err
-		}
-	} else if !errors.Is(err, os.ErrExist) {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return path, nil
+	} else if err != nil {
 		return "", err
 	}
-	options := url.Values{
-		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
-		"_txlock": {"immediate"},
-	}
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String(), nil
+	return path, file.Close()
 }
 
-func (s *Store) connect(source string) (err error) {
-	if s.reader, err = sql.Open(s.dialect.driver, source); err != nil {
-		return err
+func (s *Store) pool() (db *sql.DB) {
+	if s.server != nil {
+		db = stdlib.OpenDB(*s.server)
+	} else {
+		db = openFile(s.file, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)")
 	}
-	s.reader.SetMaxOpenConns(maxConnections)
-	s.reader.SetMaxIdleConns(maxConnections)
-	s.writer = s.reader
-	if s.dialect == sqlite {
-		if s.writer, err = sql.Open(s.dialect.driver, source); err != nil {
-			return err
-		}
-		s.writer.SetMaxOpenConns(1)
-	}
-	return nil
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	return db
+}
+
+// openFile takes the absolute path of a file that exists.
+func openFile(path string, pragmas ...string) *sql.DB {
+	options := url.Values{"mode": {"rw"}, "_pragma": pragmas, "_txlock": {"immediate"}}
+	db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()) // It fails only for an unknown driver.
+	return db
 }
 
 // Ping reports whether the database answers.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
-
-	"github.com/drover/drover/app/board"
 )
 
 // Pass looks at one subject, and says when to look again: zero for never. After
@@ -16,8 +14,9 @@ type Pass func(ctx context.Context, lease Lease) (again time.Time, err error)
 
 // Store keeps the due subjects.
 type Store interface {
-	// TakeDue leases the most urgent due subject outside the busy installations.
-	TakeDue(ctx context.Context, until time.Time, busy []board.InstallationID) (lease Lease, found bool, err error)
+	// TakeDue leases the most urgent due subject whose installation has fewer
+	// passes under way than its share, counting those of every worker.
+	TakeDue(ctx context.Context, until time.Time, share int) (lease Lease, found bool, err error)
 	ExtendDue(ctx context.Context, lease Lease, until time.Time) error
 	// ReleaseDue ends a pass. A subject that was marked during it stays due.
 	ReleaseDue(ctx context.Context, lease Lease, again time.Time, failures int) error
@@ -70,11 +69,13 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) work(ctx context.Context, resident bool) error {
 	passCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
-	passes := newCrew()
+	passes, ended := 0, make(chan struct{})
 	defer func() {
 		timer := time.AfterFunc(stopGrace, abort)
 		defer timer.Stop()
-		passes.wait()
+		for range passes {
+			<-ended
+		}
 	}()
 
 	for {
@@ -84,17 +85,21 @@ func (w *Worker) work(ctx context.Context, resident bool) error {
 		if err != nil {
 			return err
 		}
-		for passes.size < maxPasses {
-			lease, found, err := w.Store.TakeDue(ctx, w.Now().Add(w.Lease), passes.busy())
+		for passes < maxPasses {
+			lease, found, err := w.Store.TakeDue(ctx, w.Now().Add(w.Lease), maxPassesEach)
 			if err != nil {
 				return err
 			}
 			if !found {
 				break
 			}
-			passes.start(lease.Installation, func() { w.pass(passCtx, lease) })
+			passes++
+			go func() {
+				w.pass(passCtx, lease)
+				ended <- struct{}{}
+			}()
 		}
-		if !resident && passes.size == 0 {
+		if !resident && passes == 0 {
 			return nil
 		}
 		idle := maxIdle
@@ -104,8 +109,8 @@ func (w *Worker) work(ctx context.Context, resident bool) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case installation := <-passes.ended:
-			passes.leave(installation)
+		case <-ended:
+			passes--
 		case <-changed:
 		case <-time.After(idle):
 		}

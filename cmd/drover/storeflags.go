@@ -64,10 +64,17 @@ func (f *storeFlags) missing() string {
 
 // openExisting is for commands to which an empty store would give a false answer.
 func (f *storeFlags) openExisting(ctx context.Context) (*store.Store, error) {
-	if path := f.missing(); path != "" {
-		return nil, fmt.Errorf("there is no store at %s; give the --dir or --store that 'drover serve' has", path)
+	if err := f.mustExist(); err != nil {
+		return nil, err
 	}
 	return f.open(ctx)
+}
+
+func (f *storeFlags) mustExist() error {
+	if path := f.missing(); path != "" {
+		return fmt.Errorf("there is no store at %s; give the --dir or --store that 'drover serve' has", path)
+	}
+	return nil
 }
 
 func (f *storeFlags) open(ctx context.Context) (*store.Store, error) {

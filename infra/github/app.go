@@ -17,6 +17,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/job"
 )
 
@@ -38,9 +39,11 @@ type App struct {
 	api     *url.URL
 	now     func() time.Time
 	network http.RoundTripper
+	ledger  due.Ledger
 	// asApp signs requests as the App itself, not as one of its installations.
 	asApp http.RoundTripper
 
+	storedBot board.Login
 	bot       atomic.Pointer[board.Login]
 	committer atomic.Pointer[job.Identity]
 
@@ -61,11 +64,12 @@ func New(config Config) (*App, error) {
 	network := http.DefaultTransport.(*http.Transport).Clone()
 	network.MaxIdleConnsPerHost = 16
 	signing := ghinstallation.NewAppsTransportFromPrivateKey(network, config.AppID, key)
-	return &App{
-		id: config.AppID, urls: config.URLs, api: api, now: config.Now, network: network,
-		asApp:         &judge{next: signing, limits: &limits{now: config.Now}},
+	app := &App{
+		id: config.AppID, urls: config.URLs, api: api, now: config.Now, network: network, ledger: newOwnLedger(),
 		installations: map[board.InstallationID]*installation{},
-	}, nil
+	}
+	app.asApp = &judge{next: signing, limits: limits{app: app}}
+	return app, nil
 }
 
 // client is the one place where API clients are made.
@@ -92,18 +96,18 @@ func (a *App) clientFor(id board.InstallationID) client {
 	return a.newClient(a.installation(id).transport)
 }
 
-// KnownBot is the login of the App's bot, or empty before it has been read. It
-// never calls GitHub.
+// KnownBot is the login of the App's bot. It never calls GitHub, so until that
+// has been read it is the one that setup stored, or empty.
 func (a *App) KnownBot() board.Login {
 	if bot := a.bot.Load(); bot != nil {
 		return *bot
 	}
-	return ""
+	return a.storedBot
 }
 
 func (a *App) readBot(ctx context.Context) (board.Login, error) {
-	if bot := a.KnownBot(); bot != "" {
-		return bot, nil
+	if bot := a.bot.Load(); bot != nil {
+		return *bot, nil
 	}
 	app, _, err := a.appClient().Apps.Get(ctx, "")
 	if err != nil {

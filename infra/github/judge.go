@@ -18,18 +18,19 @@ import (
 // for what asking again will not change, and any other for what it may.
 type judge struct {
 	next   http.RoundTripper
-	limits *limits
+	limits limits
 }
 
 func (j *judge) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := j.limits.admit(request); err != nil {
+	known, err := j.limits.admit(request)
+	if err != nil {
 		return nil, err
 	}
 	response, err := j.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
-	j.limits.observe(request, response)
+	j.limits.observe(request, response, known)
 	switch status := response.StatusCode; {
 	case status == http.StatusOK && isGraphQL(request):
 		err = j.judgeGraphQL(request, response)

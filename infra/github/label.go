@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -26,8 +27,8 @@ func (a *App) CreateMissingLabels(ctx context.Context, repo board.Repo, wanted [
 	missing := slices.DeleteFunc(slices.Clone(wanted), func(label board.LabelDefinition) bool {
 		return slices.ContainsFunc(existing, func(has *rest.Label) bool { return strings.EqualFold(has.GetName(), label.Name) })
 	})
-	if !a.installation(repo.Installation).chores.AllowN(a.now(), len(missing)) {
-		return postponed(a.now().Add(5*time.Minute), "labels are created a few repositories at a time")
+	if allowed, err := a.allowChores(ctx, repo.Installation, len(missing)); !allowed {
+		return cmp.Or(err, postponed(a.now().Add(5*time.Minute), "labels are created a few repositories at a time"))
 	}
 	for _, label := range missing {
 		_, _, err := c.Issues.CreateLabel(ctx, owner, name, &rest.Label{Name: &label.Name, Color: &label.Color, Description: &label.Description})

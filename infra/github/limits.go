@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 )
 
@@ -21,7 +23,7 @@ const (
 	secondaryWait, maxSecondaryWait = time.Minute, 16 * time.Minute
 
 	// Chores take half of GitHub's 500 new things an hour, and of its 80 a minute.
-	choresPerSecond, choreBurst = 250.0 / 3600, 40
+	choreInterval, choreBurst = time.Hour / 250, 40
 )
 
 type deferrableKey struct{}
@@ -32,83 +34,128 @@ func deferrable(ctx context.Context) context.Context {
 	return context.WithValue(ctx, deferrableKey{}, true)
 }
 
-// limits remembers what GitHub has said about one identity's rate limits, so
-// that no call is made which would be refused.
-type limits struct {
-	now func() time.Time
+// ShareLimits keeps rate limits in a ledger, so that every process heeds what
+// one has been told. Call it before the App is used.
+func (a *App) ShareLimits(ledger due.Ledger) { a.ledger = ledger }
 
-	mu            sync.Mutex
-	rest, graphQL quota
-	// A secondary limit on writes leaves reads free, and they can stop a job.
-	readsAfter, writesAfter time.Time
-	strikes                 int
+// ownLedger is that of a process with no store.
+type ownLedger struct {
+	mu     sync.Mutex
+	limits map[board.InstallationID]due.RateLimits
 }
 
-type quota struct {
-	limit, remaining int
-	reset            time.Time
+func newOwnLedger() *ownLedger { return &ownLedger{limits: map[board.InstallationID]due.RateLimits{}} }
+
+func (o *ownLedger) RateLimits(_ context.Context, id board.InstallationID) (due.RateLimits, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.limits[id], nil
 }
 
-func (l *limits) quotaOf(request *http.Request) *quota {
-	if isGraphQL(request) {
-		return &l.graphQL
-	}
-	return &l.rest
-}
-
-func (l *limits) admit(request *http.Request) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now, quota := l.now(), l.quotaOf(request)
-	switch {
-	case now.Before(l.readsAfter):
-		return postponed(l.readsAfter, "GitHub's secondary rate limit")
-	case now.Before(l.writesAfter) && isWrite(request):
-		return postponed(l.writesAfter, "GitHub's limit on writes")
-	case !now.Before(quota.reset):
-		return nil
-	case quota.remaining == 0:
-		return postponed(quota.reset, "GitHub's rate limit is spent")
-	case quota.remaining < quota.limit/reserveShare && request.Context().Value(deferrableKey{}) != nil:
-		return postponed(quota.reset, "the rest of GitHub's rate limit is kept for pull requests and merges")
-	}
+func (o *ownLedger) ChangeRateLimits(_ context.Context, id board.InstallationID, change func(*due.RateLimits)) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	limits := o.limits[id]
+	change(&limits)
+	o.limits[id] = limits
 	return nil
 }
 
-func (l *limits) observe(request *http.Request, response *http.Response) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if response.StatusCode < http.StatusBadRequest && isWrite(request) {
-		l.strikes = 0
+// limits heeds what GitHub has said about one identity's rate limits, so that
+// no call is made which would be refused.
+type limits struct {
+	app *App
+	// id is 0 for the App itself.
+	id board.InstallationID
+}
+
+func quotaOf(known *due.RateLimits, request *http.Request) *due.Quota {
+	if isGraphQL(request) {
+		return &known.GraphQL
 	}
-	// Enterprise Server has no limits by default, and then sends no headers.
-	if remaining, sent := number(response, "X-Ratelimit-Remaining"); sent {
-		limit, _ := number(response, "X-Ratelimit-Limit")
-		reset, _ := number(response, "X-Ratelimit-Reset")
-		*l.quotaOf(request) = quota{limit: limit, remaining: remaining, reset: time.Unix(int64(reset), 0)}
+	return &known.REST
+}
+
+func (l limits) admit(request *http.Request) (known due.RateLimits, err error) {
+	if known, err = l.app.ledger.RateLimits(request.Context(), l.id); err != nil {
+		return known, fmt.Errorf("read the rate limits: %w", err)
+	}
+	switch now, quota := l.app.now(), quotaOf(&known, request); {
+	case now.Before(known.ReadsAfter):
+		err = postponed(known.ReadsAfter, "GitHub's secondary rate limit")
+	case now.Before(known.WritesAfter) && isWrite(request):
+		err = postponed(known.WritesAfter, "GitHub's limit on writes")
+	case !now.Before(quota.ShortUntil):
+	case quota.Spent:
+		err = postponed(quota.ShortUntil, "GitHub's rate limit is spent")
+	case request.Context().Value(deferrableKey{}) != nil:
+		err = postponed(quota.ShortUntil, "the rest of GitHub's rate limit is kept for pull requests and merges")
+	}
+	return known, err
+}
+
+// observe writes to the ledger only when an answer differs from what was known.
+func (l limits) observe(request *http.Request, response *http.Response, known due.RateLimits) {
+	learn := func(known *due.RateLimits) {
+		if response.StatusCode < http.StatusBadRequest && isWrite(request) {
+			known.Strikes = 0
+		}
+		*quotaOf(known, request) = quotaIn(response)
+	}
+	learnt := known
+	if learn(&learnt); learnt != known {
+		// The call has been made and must not fail now. The next answer says the same.
+		_ = l.app.ledger.ChangeRateLimits(request.Context(), l.id, learn)
 	}
 }
 
+func quotaIn(response *http.Response) due.Quota {
+	remaining, sent := number(response, "X-Ratelimit-Remaining")
+	limit, _ := number(response, "X-Ratelimit-Limit")
+	reset, _ := number(response, "X-Ratelimit-Reset")
+	// Enterprise Server has no limits by default, and then sends no headers.
+	if !sent || remaining >= max(limit/reserveShare, 1) {
+		return due.Quota{}
+	}
+	return due.Quota{ShortUntil: time.Unix(int64(reset), 0).UTC(), Spent: remaining == 0}
+}
+
 // hit records a limit that GitHub has just enforced.
-func (l *limits) hit(request *http.Request, response *http.Response, message string) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+func (l limits) hit(request *http.Request, response *http.Response, message string) error {
+	now := l.app.now()
 	seconds, told := number(response, "Retry-After")
-	if quota := l.quotaOf(request); !told && quota.remaining == 0 && quota.reset.After(l.now()) {
-		return postponed(quota.reset, message)
+	if quota := quotaIn(response); !told && quota.Spent && quota.ShortUntil.After(now) {
+		return postponed(quota.ShortUntil, message)
 	}
-	wait := time.Duration(max(seconds, 1)) * time.Second
-	if !told {
-		wait = min(secondaryWait<<l.strikes, maxSecondaryWait)
-		l.strikes = min(l.strikes+1, 4)
+	until := now.Add(time.Duration(max(seconds, 1)) * time.Second)
+	err := l.app.ledger.ChangeRateLimits(request.Context(), l.id, func(known *due.RateLimits) {
+		if !told {
+			until = now.Add(min(secondaryWait<<known.Strikes, maxSecondaryWait))
+			known.Strikes = min(known.Strikes+1, 4)
+		}
+		if isWrite(request) {
+			known.WritesAfter = until
+		} else {
+			known.ReadsAfter = until
+		}
+	})
+	return errors.Join(postponed(until, message), err)
+}
+
+// allowChores reports whether this many writes that nobody is waiting for may be
+// made now, and if so counts them.
+func (a *App) allowChores(ctx context.Context, id board.InstallationID, count int) (allowed bool, err error) {
+	if count == 0 {
+		return true, nil
 	}
-	until := l.now().Add(wait)
-	if isWrite(request) {
-		l.writesAfter = until
-	} else {
-		l.readsAfter = until
-	}
-	return postponed(until, message)
+	now := a.now()
+	err = a.ledger.ChangeRateLimits(ctx, id, func(known *due.RateLimits) {
+		debt := max(known.ChoresUntil.Sub(now), 0) + time.Duration(count)*choreInterval
+		if allowed = debt <= choreBurst*choreInterval; allowed {
+			known.ChoresUntil = now.Add(debt)
+		}
+	})
+	return allowed && err == nil, err
 }
 
 func postponed(until time.Time, why string) error {

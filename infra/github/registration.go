@@ -17,7 +17,11 @@ import (
 
 // Connect is New for credentials that setup stored, or that flags gave.
 func Connect(credentials setup.Credentials, now func() time.Time) (*App, error) {
-	return New(Config{AppID: credentials.ID, PrivateKey: []byte(credentials.PrivateKey), URLs: URLs(credentials.GitHub), Now: now})
+	app, err := New(Config{AppID: credentials.ID, PrivateKey: []byte(credentials.PrivateKey), URLs: URLs(credentials.GitHub), Now: now})
+	if err == nil && credentials.Slug != "" {
+		app.storedBot = board.Login(credentials.Slug + "[bot]")
+	}
+	return app, err
 }
 
 // Registrar calls GitHub for a service that has no App yet.
@@ -29,7 +33,8 @@ func (r Registrar) Convert(ctx context.Context, code string) (setup.Credentials,
 	if err != nil {
 		return setup.Credentials{}, err
 	}
-	anonymous := (&App{urls: r.URLs, api: api}).newClient(&judge{next: http.DefaultTransport, limits: &limits{now: time.Now}})
+	nobody := &App{urls: r.URLs, api: api, now: time.Now, ledger: newOwnLedger()}
+	anonymous := nobody.newClient(&judge{next: http.DefaultTransport, limits: limits{app: nobody}})
 	made, _, err := anonymous.Apps.CompleteAppManifest(ctx, url.PathEscape(code))
 	if hasStatus(err, http.StatusNotFound) {
 		return setup.Credentials{}, setup.ErrSpentCode

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	rest "github.com/google/go-github/v62/github"
-	"golang.org/x/time/rate"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -25,8 +24,6 @@ type installation struct {
 	app       *App
 	id        board.InstallationID
 	transport http.RoundTripper
-	// chores paces writes that nobody is waiting for.
-	chores *rate.Limiter
 
 	minting sync.Mutex
 	// tokens holds the read-only token of each repository, and under wholeGrant
@@ -44,8 +41,8 @@ func (a *App) installation(id board.InstallationID) *installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
-		i := &installation{app: a, id: id, tokens: map[board.RepoID]job.Credential{}, chores: rate.NewLimiter(choresPerSecond, choreBurst)}
-		i.transport = &judge{next: &conditional{next: i}, limits: &limits{now: a.now}}
+		i := &installation{app: a, id: id, tokens: map[board.RepoID]job.Credential{}}
+		i.transport = &judge{next: &conditional{next: i}, limits: limits{app: a, id: id}}
 		a.installations[id] = i
 	}
 	return a.installations[id]

@@ -67,6 +67,10 @@ func (r resident) serve(ctx context.Context, listeners ...net.Listener) error {
 	group.Go(func() error {
 		service, err := r.await(ctx)
 		if service != nil {
+			group.Go(func() error {
+				service.store.Listen(ctx, service.log)
+				return nil
+			})
 			service.Worker.Run(ctx)
 		}
 		return err

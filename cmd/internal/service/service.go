@@ -39,6 +39,8 @@ type Config struct {
 	// Pace is set where requests cannot be held open or streamed, as on Lambda.
 	// Each is then answered at once, and its caller asks again after this long.
 	Pace time.Duration
+	// Hints takes the webhooks' hints, if the store is not to.
+	Hints due.Sink
 	// PushLimit is the most bytes that can arrive in one push, or zero for any.
 	PushLimit int64
 	Now       func() time.Time
@@ -51,6 +53,7 @@ type Service struct {
 	Worker  *due.Worker
 
 	store    *store.Store
+	log      *slog.Logger
 	stopping chan struct{}
 }
 
@@ -61,6 +64,7 @@ func New(c Config) *Service { return wire(c, make(chan struct{})) }
 func wire(c Config, stopping chan struct{}) *Service {
 	measures := metrics.New(c.Store)
 	c.GitHub.Observe(measures.CountCall)
+	c.GitHub.ShareLimits(c.Store)
 	lease, interval := cmp.Or(c.Lease, DefaultLease), cmp.Or(c.Poll, DefaultPoll)
 	if c.WebhookSecret != "" {
 		interval = cmp.Or(c.Poll, DefaultSweep)
@@ -70,7 +74,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Now: c.Now, Log: c.Log}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
-	s := &Service{store: c.Store, stopping: stopping}
+	s := &Service{store: c.Store, log: c.Log, stopping: stopping}
 	s.Worker = &due.Worker{
 		Store: c.Store, Lease: lease / 4, Now: c.Now, Log: c.Log,
 		Passes: map[due.Kind]due.Pass{
@@ -84,7 +88,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	}
 	s.Worker.Passes = measures.Passes(s.Worker.Passes)
 	s.Handler = handlers.New(handlers.Config{
-		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: c.Store,
+		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: cmp.Or[due.Sink](c.Hints, c.Store),
 		Tokens:     c.Store,
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
