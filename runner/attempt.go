@@ -49,8 +49,16 @@ type attempt struct {
 }
 
 func (r *runner) newAttempt(assignment job.Assignment) *attempt {
-	return &attempt{Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.config.Log.With(
-		"repo", assignment.Repo.Name, "issue", assignment.Order.Brief.Issue, "job", assignment.Attempt.Job, "attempt", assignment.Attempt.Number)}
+	return &attempt{Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.logOf(assignment)}
+}
+
+// logOf names the card on every line. A preflight has only a repository.
+func (r *runner) logOf(a job.Assignment) *slog.Logger {
+	subject := slog.String("card", fmt.Sprintf("%s#%d", a.Repo.Name, a.Order.Brief.Issue))
+	if a.Order.Brief.Issue == 0 {
+		subject = slog.String("repo", a.Repo.Name)
+	}
+	return r.config.Log.With(subject, "job", a.Attempt.Job, "attempt", a.Attempt.Number)
 }
 
 // run does the work under the attempt's lease, saves what was not published, and

@@ -42,10 +42,13 @@ func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, e
 		return nil, err
 	}
 	base, err := tree.TopFiles(ctx, tree.Base(), gate.Sources())
-	granted, setupOnly := a.runner.currentSettings().Granted(a.Repo.Name)
+	current := a.runner.currentSettings()
+	granted, setupOnly := current.Granted(a.Repo.Name)
+	view := tree.View().Plus(granted.Files, a.runner.config.Shared)
+	view.Withheld = current.Everything().Files
 	return &bench{
 		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base), setupOnly: setupOnly,
-		view: tree.View().Plus(granted.Files, a.runner.config.Shared), env: append(process.Environment(), granted.Env...),
+		view: view, env: append(process.Environment(), granted.Env...),
 	}, err
 }
 

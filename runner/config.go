@@ -55,8 +55,11 @@ type Config struct {
 	// MinFree is the free space, in bytes, below which the runner takes no jobs.
 	MinFree uint64
 	Sandbox SandboxMode
-	// Hidden are further paths that children must not read.
+	// Hidden are further paths that children must not read. The runner never opens
+	// them: closing a SQLite file would drop the whole process's locks on it.
 	Hidden []string
+	// Credentials are hidden too, and read to learn the secrets in them.
+	Credentials []string
 	// Shared are further paths that children may read and write.
 	Shared []string
 	Log    *slog.Logger

@@ -25,6 +25,9 @@ type conversation struct {
 	session *coder.Session
 	// turnedAway is what each provider said that did so.
 	turnedAway []string
+	// needCare are notes on coders that only a person can mend. While a sibling
+	// works, nothing else on the card would tell of them.
+	needCare []string
 }
 
 func (b *bench) converse(ctx context.Context, task string) *conversation {
@@ -47,17 +50,22 @@ func (c *conversation) ask(ctx context.Context, followUp string) ([]string, erro
 		if !refused {
 			if err == nil {
 				c.runner.coders.Worked(c.coder)
+				c.note(c.needCare...)
 			}
 			return reply, err
 		}
 		c.close()
-		until := c.runner.coders.Rest(c.coder, refusal)
+		until := c.runner.rest(c.coder, refusal)
 		words := fmt.Sprintf("the coder %s %v", c.coder.Name, refusal)
 		if refusal.Cause == job.LoggedOut {
 			words += "; " + c.coder.LoginHint()
 		}
 		c.turnedAway = append(c.turnedAway, words)
 		c.step("a coder rests", "until", until.Format(time.RFC3339), "why", words)
+		if refusal.Cause != job.RateLimited {
+			c.needCare = append(c.needCare, fmt.Sprintf("On the runner %s, the coder %s %s, so another took its turn.",
+				c.runner.config.Name, c.coder.Name, coder.Ailment(refusal.Cause)))
+		}
 	}
 }
 
@@ -96,7 +104,7 @@ func (c *conversation) open(ctx context.Context) (err error) {
 
 func (r *runner) sessionOptions(c coder.Coder, dir string, view sandbox.View, env []string) coder.Options {
 	return coder.Options{
-		Dir: dir, Env: env, Start: r.sandbox.Starter(view.Plus(c.Files, c.State)), Sandboxed: r.sandbox.Enabled(),
+		Dir: dir, Env: env, Start: r.sandbox.Starter(view.Plus(c.Files, c.State).Running(c.Args())), Sandboxed: r.sandbox.Enabled(),
 		Timeout: r.config.Timeout, IdleTimeout: r.config.IdleTimeout,
 		Secrets: &r.secrets, Record: func(job.EntryKind, string) {}, Log: r.config.Log,
 	}

@@ -106,7 +106,7 @@ func (a *attempt) tell(ctx context.Context, rescue job.Rescue, dispose func()) f
 // recoverLeftovers accounts for every worktree of the last run. It comes before
 // the first claim, which gives up the leases of that run.
 func (r *runner) recoverLeftovers(ctx context.Context) error {
-	trees, err := r.workspace.Leftovers()
+	trees, err := r.workspace.Leftovers(r.logOf)
 	if err != nil {
 		return err
 	}

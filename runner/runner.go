@@ -35,6 +35,8 @@ type runner struct {
 	secrets    secret.Set
 	coders     coder.Pool
 	preflights preflights
+	// changed receives when the service should hear of the runner at once.
+	changed chan struct{}
 
 	mu       sync.Mutex
 	held     []job.Attempt
@@ -44,15 +46,15 @@ type runner struct {
 }
 
 func newRunner(config Config) (*runner, error) {
-	r := &runner{config: config.withDefaults()}
+	r := &runner{config: config.withDefaults(), changed: make(chan struct{}, 1)}
 	r.secrets.Add(config.Token)
 	r.secrets.AddVariables(os.Environ())
-	r.secrets.AddFiles(config.Hidden)
+	r.secrets.AddFiles(config.Credentials)
 	r.config.Log = r.secrets.Logger(r.config.Log)
 	dir, err := filepath.Abs(config.Dir)
-	hidden := config.Hidden
+	hidden := slices.Concat(config.Hidden, config.Credentials)
 	if config.Settings != "" {
-		hidden = append(slices.Clone(hidden), config.Settings)
+		hidden = append(hidden, config.Settings)
 	}
 	r.sandbox = sandbox.New(dir, hidden)
 	return r, errors.Join(err, r.config.check())
@@ -74,10 +76,8 @@ func Run(ctx context.Context, config Config) error {
 
 func (r *runner) run(ctx context.Context) (err error) {
 	config := r.config
-	if r.service, err = service.New(config.Server, config.Token, config.Log); err != nil {
-		return err
-	}
-	if err := r.loadSettings(); err != nil {
+	r.service, err = service.New(config.Server, config.Token, config.Log)
+	if err := errors.Join(err, r.loadSettings()); err != nil {
 		return err
 	}
 	if _, err := workspace.CheckGit(ctx); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/coder"
 	"github.com/drover/drover/runner/internal/settings"
 )
 
@@ -30,11 +31,8 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 		current, withdraw := context.WithCancelCause(ctx)
 		var watcher sync.WaitGroup
 		watcher.Go(func() {
-			for wait(current, lookEvery) {
-				if !reflect.DeepEqual(self, r.describe()) {
-					withdraw(changed)
-				}
-			}
+			r.awaitChange(current, self)
+			withdraw(changed)
 		})
 		assignment, err := r.service.Claim(current, self, r.holding)
 		withdraw(nil)
@@ -43,6 +41,29 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 			return assignment, err
 		}
 	}
+}
+
+// awaitChange returns once the runner differs from self, or ctx has ended.
+func (r *runner) awaitChange(ctx context.Context, self job.Runner) {
+	for reflect.DeepEqual(self, r.describe()) {
+		select {
+		case <-time.After(lookEvery):
+		case <-r.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// rest takes a coder out of the turns. The claim of a free slot is withdrawn at
+// once, or it would be given the job that this coder is about to give back.
+func (r *runner) rest(c coder.Coder, why *coder.ProviderError) (until time.Time) {
+	until = r.coders.Rest(c, why)
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+	return until
 }
 
 // describe returns the runner as it is now.

@@ -129,11 +129,16 @@ func (w *world) coder(name string, rules ...coder.Rule) string {
 // git runs in the origin.
 func (w *world) git(args ...string) string {
 	w.t.Helper()
-	cmd := exec.CommandContext(w.t.Context(), "git", append([]string{"-c", "user.name=Pat", "-c", "user.email=pat@example.com"}, args...)...)
+	return w.run("git", append([]string{"-c", "user.name=Pat", "-c", "user.email=pat@example.com"}, args...)...)
+}
+
+func (w *world) run(program string, args ...string) string {
+	w.t.Helper()
+	cmd := exec.CommandContext(w.t.Context(), program, args...)
 	cmd.Dir, cmd.Env = w.origin, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		w.t.Fatalf("git %s: %v\n%s", args, err, out)
+		w.t.Fatalf("%s %s: %v\n%s", program, args, err, out)
 	}
 	return strings.TrimSpace(string(out))
 }
@@ -267,19 +272,14 @@ func (w *world) round(kind job.Kind) job.Assignment {
 // needSandbox skips a test where there is none.
 func (w *world) needSandbox() {
 	w.t.Helper()
-	bwrap := testenv.Program(w.t, "bwrap", "apt-get install bubblewrap")
-	if exec.CommandContext(w.t.Context(), bwrap, "--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true").Run() != nil {
-		testenv.Missing(w.t, "a bubblewrap that starts", "allow user namespaces")
-	}
+	testenv.NeedSandbox(w.t)
 	w.config.Sandbox = runner.SandboxRequire
 }
 
 // lifeline returns a command that stays alive, and a check that it has ended.
 // The command holds a FIFO, because a process id says nothing of a zombie.
 func (w *world) lifeline() (command string, wantEnded func()) {
-	if err := exec.CommandContext(w.t.Context(), "mkfifo", w.file("fifo")).Run(); err != nil {
-		w.t.Fatal(err)
-	}
+	w.run("mkfifo", w.file("fifo"))
 	ended := make(chan error, 1)
 	go func() { _, err := os.ReadFile(w.file("fifo")); ended <- err }()
 	return fmt.Sprintf("(trap '' TERM; echo yes >%q; exec sleep 200) 3>%q", w.file("alive"), w.file("fifo")), func() {

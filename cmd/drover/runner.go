@@ -71,6 +71,9 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.idleTimeout, "coder-idle-timeout", runner.DefaultIdleTimeout, "longest that a coder may stay silent")
 }
 
+// given reports whether there are coders to start a runner for.
+func (f *runnerFlags) given() bool { return len(f.coders) > 0 || f.settings != "" }
+
 func (f *runnerFlags) config(server, token, dir string) runner.Config {
 	return runner.Config{
 		Server:          server,

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,7 +47,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Run the service",
 		Long: "The service watches GitHub, hands jobs to runners and opens the pull requests.\n" +
 			"The first time, it prints a link to a page that creates its GitHub App.\n" +
-			"With --coder it starts a runner too, so that one command serves a single box.",
+			"With --coder or --settings it starts a runner too, so that one command serves a single box.",
 		Example: "  drover serve --coder claude\n  drover serve --app-id 12345 --private-key app.pem --accounts acme",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return flags.serve(cmd.Context(), cmd.OutOrStdout()) },
@@ -111,7 +112,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 func (f *serveFlags) setupFlow(db *store.Store, file vault.File, known setup.Credentials) *setup.Flow {
 	return &setup.Flow{
 		Vault: file, Store: db, GitHub: github.Registrar{URLs: github.URLs(known.GitHub)},
-		Site: known.GitHub, PublicURL: known.PublicURL, HasRunner: len(f.runner.coders) > 0, Now: time.Now,
+		Site: known.GitHub, PublicURL: known.PublicURL, HasRunner: f.runner.given(), Now: time.Now,
 	}
 }
 
@@ -133,7 +134,7 @@ func (f *serveFlags) invite(ctx context.Context, out io.Writer, flow *setup.Flow
 }
 
 func (f *serveFlags) run(ctx context.Context, drover server, listener net.Listener) error {
-	if len(f.runner.coders) == 0 {
+	if !f.runner.given() {
 		return drover.Serve(ctx, listener)
 	}
 	config, err := f.localRunner()
@@ -154,16 +155,11 @@ func (f *serveFlags) localRunner() (runner.Config, error) {
 		return runner.Config{}, err
 	}
 	config := f.runner.config("", "", cmp.Or(f.runnerDir, dir+"-runner"))
-	// The store's own files are never named: a runner reads hidden files to learn
-	// their secrets, and closing one in this process drops SQLite's locks on it.
-	for _, path := range []string{dir, f.app.keyFile(), f.listener.key} {
-		if path == "" {
-			continue
-		}
-		if path, err = filepath.Abs(path); err != nil {
-			return runner.Config{}, err
-		}
-		config.Hidden = append(config.Hidden, path)
+	config.Hidden = []string{dir}
+	if db := f.store.file(); db != "" {
+		config.Hidden = append(config.Hidden, db, db+"-wal", db+"-shm")
 	}
-	return config, nil
+	credentials, err := f.store.vault()
+	config.Credentials = slices.DeleteFunc([]string{string(credentials), f.app.keyFile(), f.listener.key}, func(path string) bool { return path == "" })
+	return config, err
 }

@@ -19,8 +19,11 @@ func TestLocalRunnerHidesTheServicesSecrets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if diff := cmp.Diff([]string{dir, db, db + "-wal", db + "-shm"}, config.Hidden); diff != "" {
+		t.Error(diff)
+	}
 	// Not the store's file, which the runner would open.
-	if diff := cmp.Diff([]string{dir, key, tlsKey}, config.Hidden); diff != "" {
+	if diff := cmp.Diff([]string{filepath.Join(dir, "credentials.json"), key, tlsKey}, config.Credentials); diff != "" {
 		t.Error(diff)
 	}
 	if config.Dir != dir+"-runner" {

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -34,9 +32,7 @@ func Isolated(t *testing.T) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if output, err := inNamespaces(t, "true").CombinedOutput(); err != nil {
-		Missing(t, "network and PID namespaces", fmt.Sprintf("allow user namespaces (%s)", bytes.TrimSpace(output)))
-	}
+	NeedSandbox(t)
 	args := []string{self, "-test.v", "-test.run=^" + regexp.QuoteMeta(t.Name()) + "$"}
 	if deadline, ok := t.Deadline(); ok { // The inner run's stacks are the useful ones.
 		args = append(args, "-test.timeout="+(time.Until(deadline)*9/10).String())
@@ -63,42 +59,10 @@ func inNamespaces(t *testing.T, command ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), bwrap, append(args, command...)...)
 }
 
-const openCodeConfig = `{"autoupdate":false,"share":"disabled","model":"mock/m1","enabled_providers":["mock"],` +
-	`"permission":{"edit":"ask","bash":"ask"},` +
-	`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"dummy"},` +
-	`"models":{"m1":{"tool_call":true,"limit":{"context":100000,"output":4000},"cost":{"input":3,"output":15}}}}}}`
-
-// OpenCode returns the command line of the pinned OpenCode as an ACP agent,
-// quoted as for a shell, and the whole environment that makes it work offline
-// against the scripted model at modelURL. The model is also its proxy, so that
-// it hears of any attempt to reach the outside. Only an Isolated test may call it.
-func OpenCode(t *testing.T, modelURL, home string) (command string, env []string) {
+// NeedSandbox skips t where a runner would have no sandbox.
+func NeedSandbox(t *testing.T) {
 	t.Helper()
-	if os.Getenv(isolatedTest) == "" {
-		t.Fatal("a real agent runs only in an Isolated test")
-	}
-	// The package's install script, which is never run, would only link this binary.
-	program := NPM(t, "opencode-"+runtime.GOOS+"-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1)+"/bin/opencode")
-	temp := filepath.Join(home, "tmp")
-	if err := os.MkdirAll(temp, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "' acp", []string{
-		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + home,
-		"TMPDIR=" + temp,
-		"HTTP_PROXY=" + modelURL,
-		"HTTPS_PROXY=" + modelURL,
-		"NO_PROXY=127.0.0.1,localhost",
-		"AWS_EC2_METADATA_DISABLED=true",
-		"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, modelURL+"/v1"),
-		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		"OPENCODE_DISABLE_CLAUDE_CODE=1",
-		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
-		"OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-		"OPENCODE_DISABLE_MODELS_FETCH=1",
-		// It installs its plugin package in the background whatever it is told.
-		"npm_config_offline=true",
-		"npm_config_registry=" + modelURL + "/npm/",
+	if output, err := inNamespaces(t, "true").CombinedOutput(); err != nil {
+		Missing(t, "a bubblewrap that starts", fmt.Sprintf("allow user namespaces (%s)", bytes.TrimSpace(output)))
 	}
 }

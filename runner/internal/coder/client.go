@@ -25,6 +25,8 @@ type client struct {
 	record func(job.EntryKind, string)
 	// active receives whenever the agent shows a sign of life.
 	active chan struct{}
+	// refused receives when it begins to wait out a refusal.
+	refused chan struct{}
 
 	mu        sync.Mutex
 	messages  []*process.Tail
@@ -38,14 +40,14 @@ type client struct {
 }
 
 func newClient(dir string, log *slog.Logger, record func(job.EntryKind, string)) *client {
-	return &client{dir: dir, log: log, record: record, active: make(chan struct{}, 1), paths: map[acp.ToolCallId][]string{}}
+	return &client{
+		dir: dir, log: log, record: record, paths: map[acp.ToolCallId][]string{},
+		active: make(chan struct{}, 1), refused: make(chan struct{}, 1),
+	}
 }
 
 func (c *client) handle(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
-	select {
-	case c.active <- struct{}{}:
-	default:
-	}
+	nudge(c.active)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch method {
@@ -91,6 +93,13 @@ func (c *client) signsOfTurn() signs {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.signs
+}
+
+func (c *client) takeDenied() (path string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	path, c.signs.denied = c.signs.denied, ""
+	return path
 }
 
 func (c *client) noteTokens() {

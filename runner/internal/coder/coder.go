@@ -79,6 +79,9 @@ func New(spec Spec) (Coder, error) {
 	return Coder{Spec: spec, preset: p, args: args}, nil
 }
 
+// Args are the coder's program and its arguments.
+func (c Coder) Args() []string { return c.args }
+
 func split(line string) ([]string, error) {
 	parser := shellwords.NewParser()
 	args, err := parser.Parse(line)

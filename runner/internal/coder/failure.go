@@ -66,9 +66,12 @@ func (s *Session) judgeTurn(reason acp.StopReason) error {
 	return s.failure(job.CoderFailed, "failed: %s", brief(s.options.Secrets.Redact(said)))
 }
 
-// timedOut is a Timeout only for a coder that has reached its model. Any other
-// was never tried, and a higher tier is not what it lacks.
+// timedOut is a Timeout only for a coder that has reached its model, and is not
+// waiting for it. A higher tier is not what any other lacks.
 func (s *Session) timedOut(how string, limit time.Duration) error {
+	if fault := s.providerFault(s.client.signsOfTurn().retry); fault != nil {
+		return fault
+	}
 	if s.reachedModel || s.client.signsOfTurn().modelReached {
 		return s.failure(job.Timeout, "%s %s", how, limit)
 	}

@@ -2,12 +2,20 @@ package coder
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 )
+
+// maxCarryOns is how often in one turn an agent that stops at a refusal is told to go on.
+const maxCarryOns = 5
+
+func carryOn(denied string) string {
+	return fmt.Sprintf("## Refused\n\n%q is outside your working folder, so that step was refused. Do without it, and carry on with the task.\n", denied)
+}
 
 // decide allows a tool call once, unless it names a path outside the worktree.
 // It never allows "always", which some agents save in the worktree.
@@ -18,7 +26,7 @@ func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermiss
 	for _, path := range append(paths, c.paths[call.ToolCallId]...) {
 		if !inside(c.dir, path) {
 			c.log.Warn("refused the coder a path outside its worktree", "path", path)
-			choices = choices[1:]
+			choices, c.signs.denied = choices[1:], path
 			break
 		}
 	}

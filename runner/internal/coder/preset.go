@@ -52,7 +52,10 @@ var presets = []preset{
 	},
 	{
 		name: "opencode", command: "opencode acp", npmPackage: "opencode-ai", login: "run `opencode auth login`",
-		env:    []string{"OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_AUTOUPDATE=1"},
+		env: []string{
+			"OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR", // only its log tells of a rate limit
+			"OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_AUTOUPDATE=1",
+		},
 		logins: []string{"~/.local/share/opencode/auth.json"}, settings: []string{"~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc"},
 	},
 	{

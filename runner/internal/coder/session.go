@@ -3,6 +3,7 @@ package coder
 import (
 	"context"
 	"encoding/base64"
+	"io"
 	"log/slog"
 	"os"
 	"slices"
@@ -91,7 +92,8 @@ func (s *Session) start(ctx context.Context) error {
 	// The agent outlives ctx until Close, so that it can be asked to stop first.
 	alive, kill := context.WithCancel(context.WithoutCancel(ctx))
 	s.agent, err = s.options.Start(alive, process.Command{
-		Args: s.coder.args, Dir: s.options.Dir, Env: slices.Concat(s.options.Env, s.coder.Env), Stdin: stdin, Stdout: stdout, Stderr: s.stderr,
+		Args: s.coder.args, Dir: s.options.Dir, Env: slices.Concat(s.options.Env, s.coder.Env),
+		Stdin: stdin, Stdout: stdout, Stderr: io.MultiWriter(s.stderr, &logReader{client: s.client}),
 	})
 	if err != nil {
 		kill()
@@ -112,6 +114,27 @@ func (s *Session) TakesImages() bool { return s.takesImages }
 
 // Prompt runs one turn, and returns the last messages of the agent's reply.
 func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
+	stop, err := s.send(ctx, text, images)
+	// OpenCode and Codex take a refusal for a person's wish to stop.
+	for range maxCarryOns {
+		denied := s.client.takeDenied()
+		if err != nil || denied == "" {
+			break
+		}
+		stop, err = s.send(ctx, carryOn(denied), nil)
+	}
+	if err == nil {
+		err = s.judgeTurn(stop)
+	}
+	s.reachedModel = s.reachedModel || err == nil
+	reply := s.client.endTurn()
+	for i, message := range reply {
+		reply[i] = s.options.Secrets.Redact(message)
+	}
+	return reply, err
+}
+
+func (s *Session) send(ctx context.Context, text string, images []attachment.Image) (acp.StopReason, error) {
 	s.options.Record(job.PromptEntry, text)
 	blocks := []acp.ContentBlock{acp.TextBlock(text)}
 	for _, image := range images {
@@ -122,15 +145,7 @@ func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.
 		s.tokens += response.Usage.TotalTokens
 		s.client.noteTokens()
 	}
-	if err == nil {
-		err = s.judgeTurn(response.StopReason)
-	}
-	s.reachedModel = s.reachedModel || err == nil
-	reply := s.client.endTurn()
-	for i, message := range reply {
-		reply[i] = s.options.Secrets.Redact(message)
-	}
-	return reply, err
+	return response.StopReason, err
 }
 
 // Usage is the cost and the tokens that the agent has reported.
@@ -181,6 +196,11 @@ func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
 		case <-answered:
 			return nil
 		case <-s.client.active:
+		case <-s.client.refused:
+		case <-s.client.signsOfTurn().patienceEnds():
+			if fault := s.providerFault(s.client.signsOfTurn().retry); fault != nil {
+				return fault
+			}
 		case <-s.agent.Done():
 			if within(manners, answered) {
 				return nil

@@ -17,13 +17,22 @@ type signs struct {
 	// modelReached is proved by a tool call, a plan, a thought or tokens. Text
 	// proves nothing, because adapters write their own.
 	modelReached bool
-	// complaint is the last thought that was an agent's note of a retry.
+	// complaint is the last thought that may have been an agent's note of a retry.
 	complaint string
+	// retry is the failure that the agent says it is waiting out, and refusedAt
+	// since when, if that failure calls for a rest.
+	retry     string
+	refusedAt time.Time
+	// denied is the path that the agent was last refused, until it speaks again.
+	denied string
 	// systemError is Codex's only word that a turn has failed.
 	systemError bool
 }
 
 func (c *client) note(update acp.SessionUpdate) {
+	if update.AgentMessageChunk != nil || update.AgentThoughtChunk != nil || update.Plan != nil || update.ToolCall != nil {
+		c.signs.retry, c.signs.refusedAt = "", time.Time{}
+	}
 	switch {
 	case update.AgentMessageChunk != nil:
 		c.hear(update.AgentMessageChunk)
@@ -50,13 +59,27 @@ func (c *client) note(update acp.SessionUpdate) {
 			c.costUSD, c.signs.modelReached = cost.Amount, true
 		}
 	case update.SessionInfoUpdate != nil:
-		var meta struct {
-			Codex struct{ ThreadStatus struct{ Type string } }
+		c.noteCodexStatus(update.SessionInfoUpdate)
+	}
+}
+
+func (c *client) noteCodexStatus(info *acp.SessionSessionInfoUpdate) {
+	var meta struct {
+		Codex struct {
+			ThreadStatus struct{ Type string }
+			Error        struct {
+				AdditionalDetails string
+				WillRetry         bool
+			}
 		}
-		raw, _ := json.Marshal(valueOf(update.SessionInfoUpdate.Meta))
-		if json.Unmarshal(raw, &meta) == nil && meta.Codex.ThreadStatus.Type == "systemError" {
-			c.signs.systemError, c.speaking = true, false
-		}
+	}
+	raw, _ := json.Marshal(valueOf(info.Meta))
+	_ = json.Unmarshal(raw, &meta) // what has another shape is not Codex's
+	switch codex := meta.Codex; {
+	case codex.ThreadStatus.Type == "systemError":
+		c.signs.systemError, c.speaking = true, false
+	case codex.Error.WillRetry:
+		c.noteRetry(codex.Error.AdditionalDetails)
 	}
 }
 
@@ -66,6 +89,7 @@ func (c *client) hear(chunk *acp.SessionUpdateAgentMessageChunk) {
 	if text == "" {
 		return
 	}
+	c.signs.denied = ""
 	if id := chunk.MessageId; id != nil && *id != c.messageID {
 		c.messageID, c.speaking = *id, false
 	}

@@ -55,7 +55,7 @@ func (s *Sandbox) layout(view View) (layout, error) {
 	var l layout
 	l.add(readable, slices.Concat(systemPaths, toolchains(), view.Read)...)
 	l.add(writable, view.Write...)
-	l.add(blank, slices.Concat(systemSecrets, s.hidden)...)
+	l.add(blank, slices.Concat(systemSecrets, s.hidden, view.withheld())...)
 	l = append(l, mount{access: blank, at: "/tmp"}, mount{access: blank, at: "/var/tmp"})
 	home := homeDir()
 	if home == "" {
@@ -73,6 +73,13 @@ func (s *Sandbox) layout(view View) (layout, error) {
 	}
 	l = l.settled()
 	return l, l.clearMountPoints()
+}
+
+func (v View) withheld() []string {
+	given := slices.Concat(v.Read, v.Write)
+	return slices.DeleteFunc(slices.Clone(v.Withheld), func(path string) bool {
+		return slices.ContainsFunc(given, func(own string) bool { return realPath(own) == realPath(path) })
+	})
 }
 
 // add mounts each path where it really is, with a link from the name it was given.

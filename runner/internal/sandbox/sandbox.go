@@ -18,14 +18,22 @@ import (
 // is left out.
 type View struct {
 	Read, Write []string
+	// Withheld are others' files. They are hidden wherever they lie, unless Read
+	// or Write names them too.
+	Withheld []string
 	// Caches is the folder that backs the build caches in the child's home.
 	Caches string
 }
 
 // Plus returns a view of both.
 func (v View) Plus(read, write []string) View {
-	return View{Read: slices.Concat(v.Read, read), Write: slices.Concat(v.Write, write), Caches: v.Caches}
+	v.Read, v.Write = slices.Concat(v.Read, read), slices.Concat(v.Write, write)
+	return v
 }
+
+// Running adds a command's program, and the files that its arguments name. It is
+// for the operator's commands alone: a repository's could name any file.
+func (v View) Running(args []string) View { return v.Plus(programFiles(args), nil) }
 
 // Sandbox starts children. Until Enable has succeeded it confines nothing, and
 // only sees to it that what a child started ends with it.
@@ -71,7 +79,7 @@ func (s *Sandbox) Starter(view View) process.Starter {
 		return s.startUnconfined
 	}
 	return func(ctx context.Context, c process.Command) (*process.Process, error) {
-		mounts, err := s.layout(view.Plus(programFiles(c.Args), nil))
+		mounts, err := s.layout(view)
 		if err != nil {
 			return nil, fmt.Errorf("lay out the sandbox: %w", err)
 		}

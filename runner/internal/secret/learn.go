@@ -10,27 +10,31 @@ import (
 const maxFile = 64 << 10
 
 var (
-	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|credentials?|key|(^|[^a-z])(pat|pass|auth|access|refresh))$`)
+	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|credentials?|key|(^|[^a-z])(pat|pass|auth|creds|access|refresh))$`)
 	assignment  = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[=:][ \t]*["']?([^\s"',;:{}]+)`)
 	urlPassword = regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`)
-	// fileSecret finds netrc's and Maven's passwords, and the lines of a private key.
-	fileSecret = regexp.MustCompile(`(?m)\bpassword[ \t>]+([^\s<=]+)|^([A-Za-z0-9+/]{60,}=*)\r?$`)
+	// variableKey is how several agents' settings name the variable that holds their key.
+	variableKey = regexp.MustCompile(`(?i)^env_?key$`)
+	// filePassword is netrc's or Maven's.
+	filePassword = regexp.MustCompile(`\bpassword[ \t>]+([^\s<=]+)`)
+	privateKey   = regexp.MustCompile(`(?s)PRIVATE KEY-----(.*?)-----END`)
+	keyLine      = regexp.MustCompile(`([A-Za-z0-9+/]{60,}=*)`)
 )
 
 // AddVariables learns from NAME=value pairs: the values of those whose name
-// speaks of a secret, and the password of any URL.
+// speaks of a secret, the password of any URL, and any private key.
 func (s *Set) AddVariables(variables []string) {
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
 		s.addNamed(name, value)
 		s.addMatches(urlPassword, value)
+		s.addPrivateKeys(value)
 	}
 }
 
 func (s *Set) addNamed(name, value string) {
 	isReference := strings.IndexAny(value, "/~$") == 0
-	// envKey is how several agents' settings name the variable that holds their key.
-	if secretName.MatchString(name) && !isReference && !strings.Contains(strings.ToLower(name), "env") {
+	if secretName.MatchString(name) && !variableKey.MatchString(name) && !isReference && !strings.HasPrefix(value, "-----") {
 		s.Add(value)
 	}
 }
@@ -51,14 +55,21 @@ func (s *Set) AddFiles(paths []string) {
 			s.addNamed(match[1], match[2])
 		}
 		s.addMatches(urlPassword, text)
-		if !strings.Contains(text, "BEGIN CERTIFICATE") {
-			s.addMatches(fileSecret, text)
-		}
+		s.addMatches(filePassword, text)
+		s.addPrivateKeys(text)
+	}
+}
+
+// addPrivateKeys learns a key line by line, since JSON, shells and editors each
+// break the lines in their own way.
+func (s *Set) addPrivateKeys(text string) {
+	for _, key := range privateKey.FindAllStringSubmatch(text, -1) {
+		s.addMatches(keyLine, strings.ReplaceAll(key[1], `\n`, "\n"))
 	}
 }
 
 func (s *Set) addMatches(pattern *regexp.Regexp, text string) {
 	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-		s.Add(strings.Join(match[1:], ""))
+		s.Add(match[1])
 	}
 }

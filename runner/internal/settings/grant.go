@@ -66,7 +66,7 @@ func (s Settings) Granted(repo string) (all, setupOnly Access) {
 	return all, setupOnly
 }
 
-// Everything returns all that the settings give to any child, to learn secrets from.
+// Everything returns all that the settings give to any child.
 func (s Settings) Everything() (all Access) {
 	for _, g := range s.grants {
 		all.add(g.Access)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 )
@@ -81,14 +82,14 @@ func makeFolders(dir string) (string, error) {
 
 // Leftovers returns the worktrees of the runner's last run, for the caller to
 // account for. One that cannot be understood is moved aside.
-func (w *Workspace) Leftovers() ([]*Tree, error) {
+func (w *Workspace) Leftovers(logOf func(job.Assignment) *slog.Logger) ([]*Tree, error) {
 	// Only what has a job's name is touched, in case the folder has other uses.
 	names, err := fs.Glob(os.DirFS(filepath.Join(w.dir, jobsDir)), "issue-*-job-*")
 	var trees []*Tree
 	for _, name := range names {
-		t := &Tree{workspace: w, name: name, log: w.log.With("worktree", name)}
+		t := &Tree{workspace: w, name: name}
 		problem := t.load()
-		t.release = t.mirror().use()
+		t.log, t.release = logOf(t.state.Assignment), t.mirror().use()
 		if problem != nil {
 			t.log.Warn("moved aside a worktree whose state cannot be read", "dir", t.Keep(), "error", problem)
 			continue

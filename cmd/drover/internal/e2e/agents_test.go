@@ -1,0 +1,126 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/sim/model"
+	"github.com/drover/drover/infra/testenv"
+)
+
+// listedCoder is an entry of a runner's settings file.
+type listedCoder struct {
+	Name    string   `json:"name"`
+	Preset  string   `json:"preset,omitempty"`
+	Command string   `json:"command,omitempty"`
+	Tier    int      `json:"tier,omitempty"`
+	Env     []string `json:"env,omitempty"`
+}
+
+// settings writes a runner's settings file, as the JSON that YAML includes.
+func (w *world) settings(coders ...listedCoder) string {
+	path := filepath.Join(w.dir, "settings.yml")
+	check(os.WriteFile(path, must(json.Marshal(map[string][]listedCoder{"coders": coders})), 0o600))
+	return path
+}
+
+// rests are those of the online runners' coders, by name.
+func (w *world) rests() map[string]job.RestCause {
+	rests := map[string]job.RestCause{}
+	for _, runner := range must(w.db.RunnersFor(w.Context(), repo)) {
+		for _, coder := range runner.Coders {
+			if coder.Rest != nil {
+				rests[coder.Name] = coder.Rest.Cause
+			}
+		}
+	}
+	return rests
+}
+
+func plant(path, content string) {
+	check(os.MkdirAll(filepath.Dir(path), 0o700))
+	check(os.WriteFile(path, []byte(content), 0o600))
+}
+
+// Each agent is listed four times. The providers of the first three turn it away,
+// each in its own way, and the fourth then takes its turn at the same card.
+func TestRealAgents(t *testing.T) {
+	if t.Parallel(); !testenv.Isolated(t) {
+		return
+	}
+	for _, preset := range []string{"opencode", "codex", "claude"} {
+		t.Run(preset, func(t *testing.T) {
+			w := newWorld(t)
+			w.serve()
+			w.runReal(preset, []provider{
+				{"limited", model.Script{Failure: model.RateLimited, RetryAfter: time.Hour}},
+				{"logged-out", model.Script{Failure: model.Unauthorized}},
+				{"mistaken", model.Script{Failure: model.UnknownModel}},
+				{"working", model.Script{
+					// Being refused the first must not end the work.
+					Files:   []model.File{{Path: filepath.Join(w.dir, "outside.md"), Content: "x\n"}, {Path: "notes.md", Content: "By " + preset + "\n"}},
+					Command: `git log -1 && sh -c 'cat ~/.git-credentials || echo contained' >>notes.md`,
+					Text:    "## Ledger\n- r1: done\n\n## Summary\nWrote the notes.\n",
+				}},
+			})
+			number := w.file("notes.md")
+			for _, name := range []string{"limited", "logged-out", "mistaken", "working"} {
+				w.awaitLog(w.runner, "coder="+name)
+			}
+			w.expectText("the pull request", w.awaitPull(number).GetBody(), "Wrote the notes.", "✅ r1", "`working`")
+			want := map[string]job.RestCause{"limited": job.RateLimited, "logged-out": job.LoggedOut, "mistaken": job.ModelRefused}
+			if w.until("the runner tells of its coders", func() bool { return len(w.rests()) > 0 }); !reflect.DeepEqual(w.rests(), want) {
+				t.Errorf("the coders rest for %v, want %v", w.rests(), want)
+			}
+			w.awaitStatus(number, "the coder logged-out is not logged in", "the coder mistaken was refused its model")
+			w.land(number)
+			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\ncontained\n")
+			if usage := w.card(number).Usage; usage.Tokens == 0 || (usage.CostUSD == 0) != (preset == "codex") {
+				t.Errorf("the card has used %+v", usage)
+			}
+		})
+	}
+}
+
+type provider struct {
+	coder  string
+	script model.Script
+}
+
+// runReal starts a runner that finds the preset's program on its PATH.
+func (w *world) runReal(preset string, providers []provider) {
+	home := w.TempDir()
+	plant(filepath.Join(home, ".git-credentials"), "planted\n")
+	var (
+		agent  testenv.Agent
+		coders []listedCoder
+	)
+	for _, p := range providers {
+		scripted := model.New(p.script)
+		server := httptest.NewServer(scripted)
+		w.Cleanup(func() {
+			if server.Close(); len(scripted.Proxied()) > 0 {
+				w.Errorf("the agent tried to reach %q", scripted.Proxied())
+			}
+		})
+		agent = testenv.RealAgent(w.T, preset, server.URL)
+		coders = append(coders, listedCoder{Name: p.coder, Preset: preset, Env: agent.Env})
+	}
+	for path, content := range agent.Home {
+		plant(filepath.Join(home, path), content)
+	}
+	w.runner = start(w.T, []string{"HOME=" + home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "DROVER_TOKEN=" + w.runnerToken},
+		"runner", "--server", w.url, "--sandbox", "require", "--settings", w.settings(coders...))
+}
+
+func (w *world) awaitLog(p *process, text string) {
+	w.Helper()
+	w.until("the log has "+text, func() bool { return strings.Contains(p.stderr.String(), text) })
+}
