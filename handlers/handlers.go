@@ -8,11 +8,10 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
-	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/setup"
-	"github.com/drover/drover/handlers/internal/api"
 	"github.com/drover/drover/handlers/internal/gitrelay"
 	"github.com/drover/drover/handlers/internal/runnerapi"
 	setuppages "github.com/drover/drover/handlers/internal/setup"
@@ -32,7 +31,7 @@ type Config struct {
 	Tokens     access.Tokens
 	Dispatcher *dispatch.Dispatcher
 	Git        gitrelay.Upstream
-	Cards      *query.Cards
+	UseCases   catalog.UseCases
 
 	// Ping asks the store.
 	Ping    func(context.Context) error
@@ -55,7 +54,7 @@ func New(c Config) http.Handler {
 	}
 	(&runnerapi.API{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Log: c.Log}).Register(mux)
 	(&gitrelay.Relay{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Upstream: c.Git, Log: c.Log}).Register(mux)
-	(&api.API{Cards: c.Cards, Tokens: c.Tokens, Log: c.Log}).Register(mux)
+	openDoors(mux, c)
 	(&status.Status{Ping: c.Ping, HasApp: true, Log: c.Log}).Register(mux)
 	mux.Handle("GET /metrics", c.Metrics)
 	return mux

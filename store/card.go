@@ -70,6 +70,7 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 			func() error { return t.takeSlot(ctx, was, card) },
 			func() error { return t.saveCard(ctx, card) },
 			func() error { return t.saveWaits(ctx, was, card) },
+			func() error { return t.summarise(ctx, was, card) },
 			func() error { return t.commitJobs(ctx, decision) },
 			func() error { return t.closeRequests(ctx, card.Key, decision.Handled) },
 			// Late, because it holds every other card's commit up.

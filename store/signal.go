@@ -10,6 +10,7 @@ const (
 	dueChanged topic = iota
 	jobsOffered
 	jobsRevoked
+	eventsAdded
 	topics
 )
 

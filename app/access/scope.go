@@ -13,13 +13,13 @@ import (
 const everything = "*"
 
 // Scope lists what a token reaches, in lower case: accounts, repositories as
-// "owner/name", or "*".
+// "owner/name", or "*". Those of a remote have its name and a colon in front.
 type Scope []string
 
 // Everywhere is the scope that reaches every allowed account.
 func Everywhere() Scope { return Scope{everything} }
 
-var scopeEntry = regexp.MustCompile(`^(\*|[a-z0-9][a-z0-9_-]*(/[a-z0-9._-]+)?)$`)
+var scopeEntry = regexp.MustCompile(`^(\*|([a-z0-9-]+:)?[a-z0-9][a-z0-9_-]*(/[a-z0-9._-]+)?)$`)
 
 // ParseScope checks entries that a person typed.
 func ParseScope(entries []string) (Scope, error) {
@@ -54,6 +54,9 @@ func (s Scope) CoversAccount(account board.Login) bool {
 func ParseAccounts(entries []string) (Scope, error) {
 	accounts, err := ParseScope(entries)
 	for _, account := range accounts {
+		if strings.Contains(account, ":") {
+			return nil, fmt.Errorf("%q is not an account", account)
+		}
 		if strings.Contains(account, "/") {
 			return nil, fmt.Errorf("%q is a repository; name its account, and choose repositories when installing the App", account)
 		}

@@ -19,18 +19,27 @@ const secretPrefix = "drv_"
 // Role says which door a token opens.
 type Role string
 
-// The roles of tokens.
+// The roles of tokens. From read on, each includes those before it.
 const (
-	RoleRunner Role = "runner"
-	RoleRead   Role = "read"
+	RoleRunner   Role = "runner"
+	RoleRead     Role = "read"
+	RoleDispatch Role = "dispatch"
+	RoleAdmin    Role = "admin"
 )
+
+var ranks = map[Role]int{RoleRead: 1, RoleDispatch: 2, RoleAdmin: 3}
+
+// Includes reports whether r may do all that other may.
+func (r Role) Includes(other Role) bool {
+	return r == other || ranks[other] > 0 && ranks[r] > ranks[other]
+}
 
 // ParseRole checks a role that a person typed.
 func ParseRole(text string) (Role, error) {
-	if role := Role(text); role == RoleRunner || role == RoleRead {
+	if role := Role(text); role == RoleRunner || ranks[role] > 0 {
 		return role, nil
 	}
-	return "", fmt.Errorf("unknown role %q: use %s or %s", text, RoleRunner, RoleRead)
+	return "", fmt.Errorf("unknown role %q: use %s, %s, %s or %s", text, RoleRunner, RoleRead, RoleDispatch, RoleAdmin)
 }
 
 // Hash is all that is stored of a secret. Secrets are random, so they need no salt.
@@ -81,8 +90,8 @@ func Authenticate(ctx context.Context, tokens Tokens, secret string, role Role) 
 	if err != nil {
 		return Token{}, err
 	}
-	if token.Role != role {
-		return Token{}, fmt.Errorf("%w: it is a %s token; make one with `drover token create --role %s`", ErrWrongRole, token.Role, role)
+	if err := token.Caller().Require(role); err != nil {
+		return Token{}, err
 	}
 	return token, nil
 }

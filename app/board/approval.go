@@ -32,6 +32,7 @@ func requireApproval(s *situation) bool {
 	}
 	if !s.Issue.Labels.Has(ready) || s.revoked() {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
+		s.surveyBacklog()
 		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
 	}
 	const again = "Waiting for someone with write access to read the issue, then comment `/drover ready`, or remove the `%s` label and add it again."
@@ -120,7 +121,7 @@ func (s *situation) isFresh(labelling Labelling) bool {
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
-	s.card.Approval = &approval
+	s.card.Approval, s.card.Draft = &approval, ""
 	s.record(Event{Type: EventApproved, By: approval.By})
 	s.renew(approval.At)
 	s.text = spec.Parse(approval.Body)

@@ -84,6 +84,10 @@ type Card struct {
 	Total job.Usage `json:"total,omitzero"`
 	// WaitsFor are the card's blockers.
 	WaitsFor []Key `json:"waits_for,omitempty"`
+	// Sightings are how those that GitHub or the text names stood at the last look.
+	Sightings []Sighting `json:"sightings,omitempty"`
+	// Draft is the issue's body while it has no approval.
+	Draft string `json:"draft,omitempty"`
 
 	// Coder is the one that worked on the card last.
 	Coder    string    `json:"coder,omitempty"`
@@ -134,6 +138,10 @@ type Status struct {
 	// every text in a Status it is plain, apart from `code spans`.
 	NextAction string `json:"next_action"`
 	Block      *Block `json:"block,omitempty"`
+	// Person is true when the next move is a person's, though nothing is wrong.
+	Person bool `json:"person,omitempty"`
+	// Waiting is true when the card waits for other cards.
+	Waiting bool `json:"waiting,omitempty"`
 	// Advice is worth reading and holds nothing up.
 	Advice []string `json:"advice,omitempty"`
 }

@@ -70,7 +70,7 @@ func (s *situation) mendChecks(failed Checks) bool {
 	case len(own) == 0:
 		evidence.RedBase = s.Base.Head
 		s.lookAgain(s.now.Add(baseWatch))
-		return s.await("Waiting for a maintainer to mend `%s`, where %s fails too.", s.Base.Name, failed)
+		return s.awaitSomeone("Waiting for a maintainer to mend `%s`, where %s fails too.", s.Base.Name, failed)
 	case len(undecided) == len(own) && !s.ciOverdue():
 		s.lookAgain(s.now.Add(baseWatch / 4))
 		return s.await("Waiting for %s to finish on `%s`, to learn whether the failure is this pull request's.", undecided, s.Base.Name)

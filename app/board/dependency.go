@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/spec"
 )
 
 // outsideWatch is the time between looks at what sends Drover no hints.
@@ -28,6 +29,10 @@ type Blocker struct {
 	State BlockerState
 	// Native is true for one of GitHub's own dependencies.
 	Native bool
+	// Linked is true for one that only the store knows of, and that a pass of its own watches.
+	Linked bool
+	// Alias is what to call one that is Secret for another reason than a private repository.
+	Alias string
 	// Watched is true when hints tell of its changes.
 	Watched bool
 	// Card is nil for an issue that is none.
@@ -46,25 +51,32 @@ const (
 	// BlockerDropped was closed with nothing shipped.
 	BlockerDropped    BlockerState = "dropped"
 	BlockerUnreadable BlockerState = "unreadable"
+	// BlockerMissing is an issue that is not there, in a repository that Drover can read.
+	BlockerMissing BlockerState = "missing"
 )
 
 func (b Blocker) done() bool { return b.State == BlockerDone || b.Card != nil && b.Card.Lane == Done }
 
 // blockers asks for the card's blockers, and remembers them so that their
 // changes make it due.
-func (s *situation) blockers() []Blocker {
+func (s *situation) blockers() []Blocker { return s.blockersNamedIn(s.text) }
+
+func (s *situation) blockersNamedIn(text spec.Issue) []Blocker {
 	if s.Blockers == nil {
 		named := []IssueRef{}
-		for _, dependency := range s.text.DependsOn[:min(len(s.text.DependsOn), maxBlockers)] {
+		for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
 			named = append(named, IssueRef{Repo: cmp.Or(RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
 		}
 		s.decision.Questions.Blockers = &named
 		return nil
 	}
-	s.card.WaitsFor = nil
+	s.card.WaitsFor, s.card.Sightings = nil, nil
 	for _, blocker := range *s.Blockers {
 		if blocker.Key != (Key{}) {
 			s.card.WaitsFor = append(s.card.WaitsFor, blocker.Key)
+		}
+		if !blocker.Linked {
+			s.card.Sightings = append(s.card.Sightings, blocker.sighting())
 		}
 	}
 	return *s.Blockers
@@ -111,17 +123,21 @@ func (s *situation) awaitAll(lane Lane, cleared func(Blocker) bool) bool {
 		case blocker.State == BlockerUnreadable:
 			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which Drover cannot read.", name)},
 				"Waiting for someone with write access to correct or remove the dependency, or to install the App on its repository.")
+		case blocker.State == BlockerMissing:
+			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which does not exist.", name)},
+				"Waiting for someone with write access to remove the dependency.")
 		case blocker.State == BlockerDropped:
 			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which was closed as not planned.", name)},
 				"Waiting for someone with write access to reopen it, or to remove the dependency.")
 		}
 	}
+	s.card.Status.Waiting = len(names) > 0
 	return len(names) > 0 && s.wait(lane, "Waiting for %s, on which it depends, to be done.", enumerate(names))
 }
 
 func (s *situation) nameOf(blocker Blocker) string {
 	if blocker.Secret || blocker.Ref == (IssueRef{}) {
-		return "an issue in a private repository"
+		return cmp.Or(blocker.Alias, "an issue in a private repository")
 	}
 	return s.short(blocker.Ref)
 }

@@ -34,6 +34,9 @@ const (
 	EventMoved     EventType = "moved"
 	EventBlocked   EventType = "blocked"
 	EventUnblocked EventType = "unblocked"
+	// EventHeld and EventReleased are the start and the end of a wait for other cards.
+	EventHeld     EventType = "held"
+	EventReleased EventType = "released"
 )
 
 func (s *situation) record(event Event) {
@@ -51,6 +54,12 @@ func (s *situation) recordChanges() {
 		s.record(Event{Type: EventBlocked, Detail: string(is.Class) + ": " + is.Explanation()})
 	case is == nil && was != nil:
 		s.record(Event{Type: EventUnblocked})
+	}
+	switch was, is := s.was.Status, s.card.Status; {
+	case is.Waiting && !was.Waiting:
+		s.record(Event{Type: EventHeld, Detail: is.NextAction})
+	case was.Waiting && !is.Waiting && is.Block == nil && s.card.Lane != Backlog && !s.card.Lane.Finished():
+		s.record(Event{Type: EventReleased})
 	}
 }
 

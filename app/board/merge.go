@@ -19,13 +19,13 @@ func awaitRelease(s *situation) bool {
 	build, hold := s.card.Build, s.policy.Labels.MergeHold
 	switch requesters := s.changeRequesters(); {
 	case s.Pull.Draft && build.Head == s.Pull.Head && build.Gate.Verdict == job.Failed:
-		return s.await("Waiting for someone with write access to mend the draft pull request, on which `%s` failed, or to comment `/drover fix` with a hint.", build.Gate.Command)
+		return s.awaitSomeone("Waiting for someone with write access to mend the draft pull request, on which `%s` failed, or to comment `/drover fix` with a hint.", build.Gate.Command)
 	case s.Pull.Draft:
-		return s.await("Waiting for someone with write access to mark the draft pull request ready for review.")
+		return s.awaitSomeone("Waiting for someone with write access to mark the draft pull request ready for review.")
 	case s.Issue.Labels.Has(hold) || s.Pull.Labels.Has(hold):
-		return s.await("Waiting for a person to remove the `%s` label.", hold)
+		return s.awaitSomeone("Waiting for a person to remove the `%s` label.", hold)
 	case len(requesters) > 0:
-		return s.await("Waiting for %s, who requested changes, to review again.", quoted(requesters))
+		return s.awaitSomeone("Waiting for %s, who requested changes, to review again.", quoted(requesters))
 	}
 	return false
 }
@@ -37,16 +37,16 @@ func satisfyGitHub(s *situation) bool {
 	case s.Pull.Queue.Entered:
 		return false
 	case s.Pull.NeedsApproval && len(s.Pull.Requested) > 0:
-		return s.await("Waiting for the review of %s, which GitHub requires.", quoted(s.Pull.Requested))
+		return s.awaitSomeone("Waiting for the review of %s, which GitHub requires.", quoted(s.Pull.Requested))
 	case s.Pull.NeedsApproval:
-		return s.await("Waiting for someone with write access to approve the pull request, which GitHub requires.")
+		return s.awaitSomeone("Waiting for someone with write access to approve the pull request, which GitHub requires.")
 	case state == MergeUnknown:
 		// No event follows, and only this answer tells of a conflict.
 		s.lookSoon()
 	case state == MergeBehind && !s.Pull.Queue.Enabled:
 		return s.updateBranch()
 	case state == MergeBlocked && unresolved:
-		return s.await("Waiting for a reviewer to resolve the open conversations.")
+		return s.awaitSomeone("Waiting for a reviewer to resolve the open conversations.")
 	case state == MergeBlocked && !s.Pull.Queue.Enabled:
 		s.lookAgain(s.now.Add(min(max(s.now.Sub(s.card.Evidence.SeenAt), 2*time.Second), outsideWatch)))
 		return s.await("Waiting for a rule of `%s` to be met. GitHub's merge box on the pull request says which.", s.Pull.Base)
@@ -61,25 +61,25 @@ func leaveToPerson(s *situation) bool {
 	case s.Pull.Queue.Entered && s.card.Evidence.SentAt.IsZero():
 		return s.await("Waiting for the merge queue, in which a person has put the pull request.")
 	case !s.policy.Merge.Auto && len(s.Pull.Requested) > 0:
-		return s.await("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", quoted(s.Pull.Requested))
+		return s.awaitSomeone("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", quoted(s.Pull.Requested))
 	case !s.policy.Merge.Auto && s.awaitsCI():
-		return s.await(byHand + ": auto-merge is off. No CI has reported on it.")
+		return s.awaitSomeone(byHand + ": auto-merge is off. No CI has reported on it.")
 	case !s.policy.Merge.Auto:
-		return s.await(byHand + ": auto-merge is off.")
+		return s.awaitSomeone(byHand + ": auto-merge is off.")
 	case s.awaitsCI():
 		return s.awaitCI("no CI has reported", "Waiting for CI to report. If the repository has none, a maintainer must say `ci: false` in `%s`.", policy.Path)
 	case s.Pull.Base != s.Base.Name:
-		return s.await(byHand+": it is into `%s`, which is not the policy's base.", s.Pull.Base)
+		return s.awaitSomeone(byHand+": it is into `%s`, which is not the policy's base.", s.Pull.Base)
 	case s.Repo.Paused:
 		return s.await("%s", pausedAction)
 	}
 	files := s.changedFiles()
 	if files.Incomplete {
-		return s.await(byHand + ": it changes more files than GitHub lists.")
+		return s.awaitSomeone(byHand + ": it changes more files than GitHub lists.")
 	}
 	for _, path := range files.Paths {
 		if slices.ContainsFunc(s.policy.Merge.Protected, func(pattern string) bool { return covers(pattern, path) }) {
-			return s.await(byHand+": it changes %s, which is protected.", quoted([]string{path}))
+			return s.awaitSomeone(byHand+": it changes %s, which is protected.", quoted([]string{path}))
 		}
 	}
 	return s.awaitMergeOfBlockers()

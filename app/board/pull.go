@@ -73,7 +73,7 @@ func resolveConflict(s *situation) bool {
 		return false
 	}
 	if s.Pull.Base != s.Base.Name {
-		return s.await("Waiting for someone with write access to settle the conflict with `%s`, which is not the policy's base.", s.Pull.Base)
+		return s.awaitSomeone("Waiting for someone with write access to settle the conflict with `%s`, which is not the policy's base.", s.Pull.Base)
 	}
 	return s.run(s.order(job.Resolve), nil)
 }

@@ -1,78 +1,191 @@
-// Package query answers questions from the store alone, never from GitHub.
 package query
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/spec"
 )
 
-// ErrNoCard is the one answer for a card that does not exist and for one
-// outside a token's scope, so that neither gives the other away.
-var ErrNoCard = errors.New("no such card; an issue becomes one when it is labelled ready or backlog")
-
-// Store is the store as queries need it.
-type Store interface {
-	// FindCard returns ErrNoCard when there is none.
-	FindCard(ctx context.Context, repo board.RepoName, number int) (board.Repo, board.Card, error)
-	History(ctx context.Context, key board.Key, limit int) ([]board.Event, error)
+// CardQuery names one card.
+type CardQuery struct {
+	Card portfolio.Name `json:"card" query:"card" required:"true" doc:"The card, as owner/repo#12 or by its URL."`
 }
 
 // Card is all that is told of one card.
 type Card struct {
-	Repo       board.RepoName `json:"repo"`
-	Number     int            `json:"number"`
-	Title      string         `json:"title"`
-	Kind       board.Kind     `json:"kind"`
-	Priority   int            `json:"priority"`
-	Lane       board.Lane     `json:"lane"`
-	Blocked    *Blocked       `json:"blocked"`
-	NextAction string         `json:"next_action"`
-	PR         *int           `json:"pr"`
-	ApprovedBy board.Login    `json:"approved_by,omitempty"`
-	Advice     []string       `json:"advice,omitempty"`
-	Usage      job.Usage      `json:"usage"`
-	History    []board.Event  `json:"history"`
+	Row
+	URL        string      `json:"url" doc:"Its issue on GitHub."`
+	ApprovedBy board.Login `json:"approved_by,omitempty"`
+	Advice     []string    `json:"advice,omitempty"`
+
+	Spec    string        `json:"spec"`
+	Ledger  []Requirement `json:"ledger"`
+	Files   []string      `json:"files"`
+	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
+
+	WaitsFor []Neighbour `json:"waits_for"`
+	Blocks   []Neighbour `json:"blocks"`
+
+	Usage    job.Usage     `json:"usage" doc:"All the time and money that it has taken."`
+	Attempts []Run         `json:"attempts" doc:"The latest 50, oldest first."`
+	History  []board.Event `json:"history" doc:"The latest 100 events, oldest first."`
 }
 
-// Blocked is the flag on a card that cannot go on by itself.
-type Blocked struct {
-	Class  board.BlockClass `json:"class"`
-	Reason string           `json:"reason"`
-	Output string           `json:"output,omitempty"`
+// Requirement is an acceptance criterion, with the coder's word on it.
+type Requirement struct {
+	job.Disposition
+	Text string `json:"text"`
 }
 
-const maxHistory = 100
+// Neighbour is the card at the other end of an edge.
+type Neighbour struct {
+	portfolio.Node
+	State  portfolio.State `json:"state"`
+	Origin board.Origin    `json:"origin"`
+}
 
-// Cards reads cards.
-type Cards struct{ Store Store }
+const (
+	maxHistory  = 100
+	maxAttempts = 50
+)
 
-// Card reads one card within a scope.
-func (c *Cards) Card(ctx context.Context, scope access.Scope, name board.RepoName, number int) (Card, error) {
-	if !scope.Covers(name) {
-		return Card{}, ErrNoCard
-	}
-	repo, card, err := c.Store.FindCard(ctx, name, number)
+// Card reads one card.
+func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) (Card, error) {
+	repo, card, err := q.find(ctx, caller, in.Card)
 	if err != nil {
 		return Card{}, err
 	}
-	status := card.Shown()
-	view := Card{
-		Repo: repo.Name, Number: card.Number, Title: card.Title, Kind: card.Kind, Priority: card.Priority,
-		Lane: card.Lane, NextAction: status.NextAction, Advice: status.Advice, Usage: card.Total,
+	v, err := q.wideView(ctx, caller, Where{}, false)
+	if err != nil {
+		return Card{}, err
 	}
-	if block := status.Block; block != nil {
-		view.Blocked = &Blocked{Class: block.Class, Reason: block.Explanation(), Output: block.Output}
+	rows, err := q.Store.RowsOf(ctx, []board.Key{card.Key})
+	if err != nil {
+		return Card{}, err
+	}
+	out := describe(v, repo, card)
+	if len(rows) > 0 {
+		out.UpdatedAt = rows[0].UpdatedAt
+	}
+	if err := q.addNeighbours(ctx, v, card.Key, &out); err != nil {
+		return Card{}, err
+	}
+	runs, err := q.Store.Runs(ctx, card.Key)
+	if err != nil {
+		return Card{}, err
+	}
+	out.Attempts = append([]Run{}, runs[max(len(runs)-maxAttempts, 0):]...)
+	out.History, err = q.Store.History(ctx, card.Key, maxHistory)
+	for i := range out.History {
+		out.History[i].Detail = v.conceal(out.History[i].Detail)
+	}
+	return out, err
+}
+
+func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio.Name) (repo board.Repo, card board.Card, err error) {
+	if err := caller.Require(access.RoleRead); err != nil {
+		return repo, card, err
+	}
+	ref, err := name.Parse()
+	switch remote, _ := ref.Remote(); {
+	case err != nil:
+		return repo, card, Invalid.Errorf("%v", err)
+	case remote != "":
+		return repo, card, Invalid.Errorf("a remote's cards are read from the remote itself")
+	case !caller.Scope.Covers(ref.Repo):
+		return repo, card, ErrNoCard
+	}
+	return q.Store.FindCard(ctx, ref.Repo, ref.Number)
+}
+
+// RowOf is what lists show of a card, but for its names and its time.
+func RowOf(card board.Card) Row {
+	status := card.Shown()
+	row := Row{
+		RepoID: card.Repo, Number: card.Number, Title: card.Title, Kind: card.Kind, Priority: card.Priority, Lane: card.Lane,
+		NeedsPerson: status.NeedsPerson(), Waiting: status.Waiting, NextAction: status.NextAction,
+	}
+	if status.Block != nil {
+		row.Blocked = &Blocked{Class: status.Block.Class, Reason: status.Block.Explanation()}
 	}
 	if card.Pull != 0 {
-		view.PR = &card.Pull
+		row.PR = &card.Pull
+	}
+	return row
+}
+
+func describe(v *view, repo board.Repo, card board.Card) Card {
+	row, status, text := RowOf(card), card.Shown(), spec.Parse(card.Text())
+	row.Repo = repo.Name
+	out := Card{
+		Row: v.showNamed(row), URL: fmt.Sprintf("%s/issues/%d", strings.TrimSuffix(repo.CloneURL, ".git"), card.Number),
+		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card.Build), Files: []string{},
+	}
+	if status.Block != nil {
+		out.Blocked.Output = status.Block.Output
 	}
 	if card.Approval != nil {
-		view.ApprovedBy = card.Approval.By
+		out.ApprovedBy = card.Approval.By
 	}
-	view.History, err = c.Store.History(ctx, card.Key, maxHistory)
-	return view, err
+	if card.Build != nil {
+		out.Summary = card.Build.Summary
+	}
+	for _, file := range text.Files {
+		out.Files = append(out.Files, file.Path)
+	}
+	return out
+}
+
+// ledgerOf goes by the criteria's words, since an edit after the build may have renumbered them.
+func ledgerOf(text spec.Issue, build *board.Build) []Requirement {
+	said := map[string]job.Disposition{}
+	if build != nil {
+		for _, requirement := range build.Brief.Requirements {
+			for _, disposition := range build.Ledger {
+				if disposition.ID == requirement.ID {
+					said[requirement.Text] = disposition
+				}
+			}
+		}
+	}
+	ledger := []Requirement{}
+	for i, criterion := range text.Criteria {
+		disposition, isSaid := said[criterion]
+		if disposition.ID = fmt.Sprint("r", i+1); !isSaid {
+			disposition.State = job.Open
+		}
+		ledger = append(ledger, Requirement{Disposition: disposition, Text: criterion})
+	}
+	return ledger
+}
+
+func (q *Queries) addNeighbours(ctx context.Context, v *view, key board.Key, card *Card) error {
+	waits, err := q.Store.WaitsAround(ctx, key)
+	if err != nil {
+		return err
+	}
+	graph, err := q.graphOf(ctx, v, waits)
+	if err != nil {
+		return err
+	}
+	plan, nodes := graph.Plan(), map[portfolio.Name]portfolio.Node{}
+	for _, node := range plan.Cards {
+		node.Stalled = false // Only the whole graph can tell.
+		nodes[node.Card] = node
+	}
+	card.WaitsFor, card.Blocks = []Neighbour{}, []Neighbour{}
+	for _, edge := range plan.Edges {
+		if edge.From == card.Card {
+			card.WaitsFor = append(card.WaitsFor, Neighbour{Node: nodes[edge.To], State: edge.State, Origin: edge.Origin})
+		} else {
+			card.Blocks = append(card.Blocks, Neighbour{Node: nodes[edge.From], State: edge.State, Origin: edge.Origin})
+		}
+	}
+	return nil
 }

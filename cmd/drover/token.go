@@ -64,7 +64,7 @@ func newTokenCreateCommand(where *storeFlags) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&role, "role", string(access.RoleRunner), "what the token is for: runner, or read for the API")
+	cmd.Flags().StringVar(&role, "role", string(access.RoleRunner), "what the token is for: runner; or, for the API, read, dispatch or admin")
 	cmd.Flags().StringSliceVar(&entries, "scope", access.Everywhere(), "`account` or owner/name that the token reaches; repeatable")
 	return cmd
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
-	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/cmd/internal/metrics"
 	"github.com/drover/drover/handlers"
@@ -92,7 +91,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 		Tokens:     c.Store,
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
-		Cards:      &query.Cards{Store: c.Store},
+		UseCases:   useCases(c, stopping),
 		Ping:       c.Store.Ping, Metrics: measures, Log: c.Log,
 	})
 	return s

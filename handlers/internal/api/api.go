@@ -4,6 +4,7 @@ package api
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 
@@ -11,55 +12,96 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/handlers/internal/bearer"
 )
 
-const prefix = "/api/v1"
-
 // API serves people and programs that hold a token.
 type API struct {
-	Cards  *query.Cards
-	Tokens access.Tokens
-	Log    *slog.Logger
+	routes huma.API
+	cases  catalog.UseCases
+	tokens access.Tokens
+	log    *slog.Logger
 }
 
-type tokenKey struct{}
-
-// Register adds the routes.
-func (a *API) Register(mux *http.ServeMux) {
+// New adds the OpenAPI document and the watch to mux. Offer adds the rest.
+func New(mux *http.ServeMux, cases catalog.UseCases, tokens access.Tokens, log *slog.Logger) *API {
 	config := huma.DefaultConfig("Drover", "1")
-	config.OpenAPIPath = prefix + "/openapi"
+	config.OpenAPIPath = catalog.Prefix + "/openapi"
 	// Huma's own page of docs loads its script from another host.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
+	config.RejectUnknownQueryParameters = true
+	config.Formats = map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat, "text/plain": {Marshal: writeText, Unmarshal: huma.DefaultJSONFormat.Unmarshal}}
 
-	routes := humago.New(mux, config)
-	routes.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
-		token, err := access.Authenticate(ctx.Context(), a.Tokens, bearer.Secret(ctx.Header("Authorization")), access.RoleRead)
-		if err != nil {
-			problem := a.problem(err)
-			ctx.SetHeader("WWW-Authenticate", "Bearer")
-			_ = huma.WriteErr(routes, ctx, problem.GetStatus(), problem.Error())
-			return
+	a := &API{routes: humago.New(mux, config), cases: cases, tokens: tokens, log: log}
+	a.routes.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
+		if caller, ok := a.authenticate(ctx); ok {
+			next(huma.WithContext(ctx, bearer.With(ctx.Context(), caller)))
 		}
-		next(huma.WithValue(ctx, tokenKey{}, token))
 	})
-	a.registerCards(routes)
+	a.offerWatch()
+	return a
 }
 
-func tokenOf(ctx context.Context) access.Token { return ctx.Value(tokenKey{}).(access.Token) }
-
-func (a *API) problem(err error) huma.StatusError {
-	switch {
-	case errors.Is(err, access.ErrUnknownToken):
-		return huma.Error401Unauthorized(err.Error())
-	case errors.Is(err, access.ErrWrongRole):
-		return huma.Error403Forbidden(err.Error())
-	case errors.Is(err, query.ErrNoCard):
-		return huma.Error404NotFound(err.Error())
+func writeText(w io.Writer, body any) error {
+	if text := catalog.TextOf(body); text != "" {
+		_, err := io.WriteString(w, text)
+		return err
 	}
-	a.Log.Error("cannot serve the API", "error", err)
-	return huma.Error503ServiceUnavailable("the service cannot answer now; its log says why")
+	return huma.DefaultJSONFormat.Marshal(w, body)
+}
+
+// authenticate answers the request itself unless it finds a caller.
+func (a *API) authenticate(ctx huma.Context) (access.Caller, bool) {
+	caller, err := bearer.Client(ctx.Context(), a.tokens, ctx.Header("Authorization"))
+	if err != nil {
+		ctx.SetHeader("WWW-Authenticate", "Bearer")
+		a.refuse(ctx, err)
+	}
+	return caller, err == nil
+}
+
+// Guard lets through to another door only those who would be let into this one.
+func (a *API) Guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if caller, ok := a.authenticate(humago.NewContext(&huma.Operation{}, r, w)); ok {
+			next.ServeHTTP(w, r.WithContext(bearer.With(r.Context(), caller)))
+		}
+	})
+}
+
+func (a *API) refuse(ctx huma.Context, err error) {
+	problem := a.problem(ctx.Context(), err)
+	_ = huma.WriteErr(a.routes, ctx, problem.Status, problem.Detail)
+}
+
+// problem is an error as RFC 9457 has it.
+type problem struct {
+	huma.ErrorModel
+	Path []portfolio.Name `json:"path,omitempty"`
+}
+
+var statuses = map[query.Fault]int{query.Invalid: http.StatusUnprocessableEntity, query.NotFound: http.StatusNotFound, query.Conflict: http.StatusConflict}
+
+func (a *API) problem(ctx context.Context, err error) *problem {
+	p := &problem{ErrorModel: huma.ErrorModel{Detail: err.Error()}}
+	switch refusal, refused := errors.AsType[*query.Error](err); {
+	case refused:
+		p.Status, p.Path = statuses[refusal.Fault], refusal.Path
+	case errors.Is(err, access.ErrUnknownToken):
+		p.Status = http.StatusUnauthorized
+	case errors.Is(err, access.ErrWrongRole):
+		p.Status = http.StatusForbidden
+	default:
+		if ctx.Err() == nil {
+			a.log.Error("cannot serve the API", "error", err)
+		}
+		p.Status, p.Detail = http.StatusServiceUnavailable, catalog.Unavailable
+	}
+	p.Title = http.StatusText(p.Status)
+	return p
 }

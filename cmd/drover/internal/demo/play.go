@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -76,7 +77,7 @@ func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
 // follow narrates what has become of a card, and does what the maintainer would.
 func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *thread) (err error) {
 	repo := w.repos[0]
-	if t.card, err = w.cards.Card(ctx, access.Everywhere(), board.RepoName(repo), t.number); errors.Is(err, query.ErrNoCard) {
+	if t.card, err = w.cards.Card(ctx, access.Operator(), query.CardQuery{Card: portfolio.Ref{Repo: board.RepoName(repo), Number: t.number}.Name()}); errors.Is(err, query.ErrNoCard) {
 		return nil
 	} else if err != nil {
 		return err

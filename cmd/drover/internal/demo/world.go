@@ -46,7 +46,7 @@ type world struct {
 	repos    []string
 	hub      *hub.Hub
 	store    *store.Store
-	cards    *query.Cards
+	cards    *query.Queries
 	service  *service.Service
 	listener net.Listener
 	apiToken string
@@ -117,8 +117,8 @@ func (w *world) wireService(ctx context.Context) error {
 		return err
 	}
 	w.closers = append(w.closers, w.store.Close)
-	w.cards = &query.Cards{Store: w.store}
-	token, secret, err := access.NewToken("demo", access.RoleRead, access.Everywhere(), time.Now())
+	w.cards = &query.Queries{Store: w.store, Now: time.Now}
+	token, secret, err := access.NewToken("demo", access.RoleAdmin, access.Everywhere(), time.Now())
 	if err != nil {
 		return err
 	}

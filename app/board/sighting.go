@@ -1,0 +1,47 @@
+package board
+
+import "github.com/drover/drover/app/spec"
+
+// Origin says where a dependency is written down.
+type Origin string
+
+// The origins of dependencies.
+const (
+	FromText   Origin = "text"
+	FromGitHub Origin = "github"
+	// FromLink is one that was made through the API, and that the store holds.
+	FromLink Origin = "link"
+)
+
+// Sighting is how one of a card's blockers stood on GitHub at the last look.
+type Sighting struct {
+	// Repo is zero for one that Drover cannot read, and Name empty for one that
+	// GitHub does not even name.
+	Key
+	Name   RepoName     `json:"name,omitempty"`
+	Origin Origin       `json:"origin"`
+	State  BlockerState `json:"state"`
+}
+
+func (b Blocker) sighting() Sighting {
+	sighting := Sighting{Key: Key{Repo: b.Key.Repo, Number: b.Ref.Number}, Name: b.Ref.Repo, Origin: FromText, State: b.State}
+	if b.Native {
+		sighting.Origin = FromGitHub
+	}
+	return sighting
+}
+
+// surveyBacklog notes the text and the blockers of a card that nobody has
+// approved, so that a plan can be made before anything starts.
+func (s *situation) surveyBacklog() {
+	s.card.Draft = s.Issue.Body
+	s.blockersNamedIn(spec.Parse(s.Issue.Body))
+}
+
+// Text is the issue's body: as it was approved, if it has been.
+func (c Card) Text() string {
+	if c.Approval != nil {
+		return c.Approval.Body
+	}
+	return c.Draft
+}

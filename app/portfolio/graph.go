@@ -1,0 +1,142 @@
+// Package portfolio works out what follows from cards waiting for each other:
+// what can start, in which order, and where the longest chain runs. It does no I/O.
+package portfolio
+
+import (
+	"slices"
+
+	"github.com/drover/drover/app/board"
+)
+
+// State says whether an edge holds its dependent back.
+type State string
+
+// The states of an edge. All but Satisfied hold it back.
+const (
+	Satisfied State = "satisfied"
+	Blocking  State = "blocking"
+	// Unknown is a blocker that cannot be reached.
+	Unknown State = "unknown"
+	// Dangling is a blocker that will never be done: it is gone, or was dropped.
+	Dangling State = "dangling"
+)
+
+// Planned stands in the place of a lane for a card whose issue has yet to be created.
+const Planned board.Lane = "planned"
+
+// Judge gives an edge's state from what is known of its blocker: its lane if it
+// is a card, how it stood at the last look, and whether it can be looked at now.
+func Judge(lane board.Lane, seen board.BlockerState, reachable bool) State {
+	isOpenCard := lane != "" && !lane.Finished()
+	switch {
+	case lane == board.Done, seen == board.BlockerDone && !isOpenCard:
+		return Satisfied
+	case !reachable:
+		return Unknown
+	case isOpenCard:
+		return Blocking
+	case seen == board.BlockerDropped, seen == board.BlockerMissing, lane == board.Cancelled:
+		return Dangling
+	case seen == board.BlockerOpen:
+		return Blocking
+	}
+	return Unknown
+}
+
+// Edge says that one card waits for another.
+type Edge struct {
+	From   Name         `json:"from" doc:"The card that waits."`
+	To     Name         `json:"to" doc:"The card that it waits for."`
+	State  State        `json:"state" enum:"satisfied,blocking,unknown,dangling"`
+	Origin board.Origin `json:"origin" enum:"link,github,text"`
+}
+
+// Node is a card that waits, or is waited for.
+type Node struct {
+	Card  Name       `json:"card"`
+	Title string     `json:"title,omitempty"`
+	Lane  board.Lane `json:"lane,omitempty" doc:"Absent for an issue that is no card, and planned for one that has yet to be created."`
+	// Stalled cards are in no wave.
+	Stalled bool `json:"stalled,omitempty" doc:"It waits, at some remove, for what is unknown, dangling, circular or out of your sight."`
+}
+
+// Graph collects nodes and edges. The zero Graph is empty.
+type Graph struct {
+	index    map[Name]int
+	vertices []vertex
+	edges    []Edge
+}
+
+type vertex struct {
+	Node
+	// edges are those from it, and blockers the vertices at their far ends.
+	edges, blockers []int
+	// open is true for one that is known to have work left.
+	open bool
+	// held is true for one that cannot start.
+	held bool
+}
+
+func (g *Graph) add(node Node) int {
+	at, known := g.index[node.Card]
+	if !known {
+		if g.index == nil {
+			g.index = map[Name]int{}
+		}
+		at = len(g.vertices)
+		g.index[node.Card] = at
+		g.vertices = append(g.vertices, vertex{Node: Node{Card: node.Card}})
+	}
+	if v := &g.vertices[at]; v.Lane == "" {
+		v.Title, v.Lane = node.Title, node.Lane
+	}
+	return at
+}
+
+// Wait adds an edge, unless there is one between the two.
+func (g *Graph) Wait(from, to Node, state State, origin board.Origin) {
+	near, far := g.add(from), g.add(to)
+	dependent, blocker := &g.vertices[near], &g.vertices[far]
+	if slices.Contains(dependent.blockers, far) {
+		return
+	}
+	dependent.edges, dependent.blockers = append(dependent.edges, len(g.edges)), append(dependent.blockers, far)
+	g.edges = append(g.edges, Edge{From: from.Card, To: to.Card, State: state, Origin: origin})
+	if from.Lane.Finished() {
+		return
+	}
+	dependent.open, blocker.open = true, blocker.open || state == Blocking
+	dependent.held = dependent.held || state != Satisfied
+	dependent.Stalled = dependent.Stalled || state == Unknown || state == Dangling
+}
+
+// Stall records that a card waits for something which the graph must not show.
+func (g *Graph) Stall(node Node) {
+	if !node.Lane.Finished() {
+		at := g.add(node)
+		v := &g.vertices[at]
+		v.open, v.held, v.Stalled = true, true, true
+	}
+}
+
+// Path is a shortest way along the edges from one key to another, with both its
+// ends, or nil if there is none.
+func Path[Key comparable](waitsFor map[Key][]Key, from, to Key) []Key {
+	cameFrom := map[Key]Key{from: from}
+	for queue := []Key{from}; len(queue) > 0; queue = queue[1:] {
+		if at := queue[0]; at == to {
+			path := []Key{at}
+			for ; at != from; at = cameFrom[at] {
+				path = append(path, cameFrom[at])
+			}
+			slices.Reverse(path)
+			return path
+		}
+		for _, next := range waitsFor[queue[0]] {
+			if _, seen := cameFrom[next]; !seen {
+				cameFrom[next], queue = queue[0], append(queue, next)
+			}
+		}
+	}
+	return nil
+}

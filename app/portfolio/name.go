@@ -1,0 +1,80 @@
+package portfolio
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+)
+
+// Name is a card as people write it: acme/app#12, or acme/app@KEY while it is
+// only planned. A remote's cards have its name in front: ghes:acme/app#12.
+type Name string
+
+// Ref is a Name taken apart. It has a Number or a Key.
+type Ref struct {
+	Repo   board.RepoName
+	Number int
+	Key    string
+}
+
+// Name is the inverse of Name.Parse.
+func (r Ref) Name() Name {
+	if r.Key != "" {
+		return Name(string(r.Repo) + "@" + r.Key)
+	}
+	return Name(string(r.Repo) + "#" + strconv.Itoa(r.Number))
+}
+
+// Remote splits off the name of the remote, which is empty for a card of this service.
+func (r Ref) Remote() (remote string, there Ref) {
+	remote, repo, isRemote := strings.Cut(string(r.Repo), ":")
+	if !isRemote {
+		return "", r
+	}
+	r.Repo = board.RepoName(repo)
+	return strings.ToLower(remote), r
+}
+
+// KeyPattern is what the key of a planned card looks like.
+const KeyPattern = `[\w.:-]{1,100}`
+
+var name = regexp.MustCompile(`^((?:[A-Za-z0-9-]+:)?[\w-]+/[\w.-]+)(?:#([1-9]\d{0,8})|@(` + KeyPattern + `))$`)
+
+// Parse also takes an issue's URL.
+func (n Name) Parse() (Ref, error) {
+	if match := name.FindStringSubmatch(strings.TrimSpace(string(n))); match != nil {
+		number, _ := strconv.Atoi(match[2])
+		return Ref{Repo: board.RepoName(match[1]), Number: number, Key: match[3]}, nil
+	}
+	issue, err := board.ParseIssueRef(string(n))
+	if err != nil || issue.Number == 0 {
+		return Ref{}, fmt.Errorf("%.200q names no card; write owner/repo#12, or give its URL", n)
+	}
+	return Ref{Repo: issue.Repo, Number: issue.Number}, nil
+}
+
+// Repo is the repository of a name that Ref.Name has made.
+func (n Name) Repo() board.RepoName {
+	if end := strings.IndexAny(string(n), "#@"); end >= 0 {
+		return board.RepoName(n[:end])
+	}
+	return board.RepoName(n)
+}
+
+var mention = regexp.MustCompile(`(?:[a-z0-9-]+:)?[\w-]+/[\w.-]+(?:#\d+|@` + KeyPattern + `)`)
+
+// Conceal takes out of a text the names of the cards that its reader may not see.
+func Conceal(text string, visible func(board.RepoName) bool) string {
+	if !strings.ContainsAny(text, "#@") {
+		return text
+	}
+	return mention.ReplaceAllStringFunc(text, func(found string) string {
+		if visible(Name(found).Repo()) {
+			return found
+		}
+		return "another card"
+	})
+}

@@ -1,0 +1,67 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+)
+
+// Board is a repository, with the counts of its cards.
+type Board struct {
+	// ID is zero for a remote's.
+	ID     board.RepoID   `json:"-"`
+	Repo   board.RepoName `json:"repo"`
+	State  board.Standing `json:"state" enum:"active,archived,suspended,unknown" doc:"A board is unknown while its remote is down; its counts are then the last that were seen."`
+	Paused bool           `json:"paused,omitempty"`
+	portfolio.Counts
+}
+
+// unknown is the state of a board whose remote does not answer.
+const unknown board.Standing = "unknown"
+
+// BoardsQuery asks for a page of boards.
+type BoardsQuery struct {
+	Where
+	Local bool   `json:"local,omitempty" query:"local" doc:"Leave the remotes out."`
+	Limit int    `json:"limit,omitempty" query:"limit" doc:"The most boards to give: 50 unless said, up to 1000."`
+	After string `json:"after,omitempty" query:"after" doc:"The next of the page before."`
+}
+
+// BoardPage is some boards, by name.
+type BoardPage struct {
+	Boards []Board `json:"boards"`
+	Next   string  `json:"next,omitempty" doc:"Give this as after for the next page. The last page has none."`
+}
+
+// Limits of a page.
+const (
+	usualPage = 50
+	MaxPage   = 1000
+)
+
+// Boards lists boards.
+func (q *Queries) Boards(ctx context.Context, caller access.Caller, in BoardsQuery) (BoardPage, error) {
+	v, err := q.wideView(ctx, caller, in.Where, in.Local)
+	if err != nil {
+		return BoardPage{}, err
+	}
+	return in.page(v.boards)
+}
+
+func (in BoardsQuery) page(boards []Board) (BoardPage, error) {
+	limit, err := bounded("limit", in.Limit, usualPage, MaxPage)
+	if err != nil {
+		return BoardPage{}, err
+	}
+	order := func(b Board) string { return strings.ToLower(string(b.Repo)) }
+	page := BoardPage{Boards: slices.DeleteFunc(slices.Clone(boards), func(b Board) bool { return order(b) <= in.After })}
+	slices.SortFunc(page.Boards, func(a, b Board) int { return strings.Compare(order(a), order(b)) })
+	if len(page.Boards) > limit {
+		page.Boards, page.Next = page.Boards[:limit], order(page.Boards[limit-1])
+	}
+	return page, nil
+}

@@ -1,0 +1,49 @@
+// Package query answers questions from the store alone, never from GitHub or a
+// remote. Each use case takes a caller, and shows nothing outside their scope.
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/portfolio"
+)
+
+// Store is the store as queries need it.
+type Store interface {
+	// Boards lists the repositories that the App is on.
+	Boards(ctx context.Context) ([]Board, error)
+	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
+	// HeldUp lists the cards that are blocked, wait for others or need a person.
+	HeldUp(ctx context.Context, repos []board.RepoID) ([]Row, error)
+	RowsOf(ctx context.Context, keys []board.Key) ([]Row, error)
+	// Days sums the repositories' flow for each day that had any.
+	Days(ctx context.Context, repos []board.RepoID, since time.Time) ([]portfolio.Day, error)
+
+	// FindCard returns ErrNoCard when there is none.
+	FindCard(ctx context.Context, repo board.RepoName, number int) (board.Repo, board.Card, error)
+	History(ctx context.Context, key board.Key, limit int) ([]board.Event, error)
+	Runs(ctx context.Context, card board.Key) ([]Run, error)
+	Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error)
+
+	// Waits lists the edges of the cards that are unfinished, or were until endedSince.
+	Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]Wait, error)
+	// WaitsAround lists the edges from a card and to it.
+	WaitsAround(ctx context.Context, card board.Key) ([]Wait, error)
+	Unfiled(ctx context.Context) ([]Unfiled, error)
+	Remotes(ctx context.Context) ([]Remote, error)
+
+	changeStore
+}
+
+// Queries is every use case that changes nothing.
+type Queries struct {
+	Store Store
+	// Pace is set where a request cannot be held open: it is how soon to ask again.
+	Pace time.Duration
+	// Stopping is closed at shutdown, to let held requests go.
+	Stopping <-chan struct{}
+	Now      func() time.Time
+}

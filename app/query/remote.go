@@ -1,0 +1,124 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+)
+
+// Remote is another Drover, as it was last seen.
+type Remote struct {
+	RemoteState
+	Snapshot Snapshot
+}
+
+// RemoteState says whether a remote answers.
+type RemoteState struct {
+	Name    string    `json:"name"`
+	URL     string    `json:"url,omitempty"`
+	Up      bool      `json:"up"`
+	SeenAt  time.Time `json:"seen_at,omitzero" doc:"When it last answered."`
+	Problem string    `json:"problem,omitempty"`
+}
+
+// Snapshot is what a remote said of its own boards, under its own names.
+type Snapshot struct {
+	Rollup Rollup         `json:"rollup"`
+	Plan   portfolio.Plan `json:"plan"`
+}
+
+// RemoteList is every remote.
+type RemoteList struct {
+	Remotes []RemoteState `json:"remotes"`
+}
+
+// Remotes lists the remotes, with their addresses and problems.
+func (q *Queries) Remotes(ctx context.Context, caller access.Caller, _ struct{}) (RemoteList, error) {
+	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
+		return RemoteList{}, err
+	}
+	remotes, err := q.Store.Remotes(ctx)
+	list := RemoteList{Remotes: []RemoteState{}}
+	for _, remote := range remotes {
+		list.Remotes = append(list.Remotes, remote.RemoteState)
+	}
+	return list, err
+}
+
+func (v *view) remoteStates() (states []RemoteState) {
+	for _, r := range v.remotes {
+		if v.scope.Unlimited() || slices.ContainsFunc(v.scope, func(entry string) bool { return strings.HasPrefix(entry, r.Name+":") }) {
+			states = append(states, RemoteState{Name: r.Name, Up: r.Up, SeenAt: r.SeenAt})
+		}
+	}
+	return states
+}
+
+// here gives one of the remote's repositories the name that it has in this service.
+func (r Remote) here(repo board.RepoName) board.RepoName { return board.RepoName(r.Name) + ":" + repo }
+
+func (r Remote) boards() (boards []Board) {
+	for _, b := range r.Snapshot.Rollup.Boards {
+		if b.Repo = r.here(b.Repo); !r.Up {
+			b.State = unknown
+		}
+		boards = append(boards, b.Board)
+	}
+	return boards
+}
+
+// rows gives none while the remote is down, since nobody should act on old news.
+func (r Remote) rows(v *view) (rows []Row) {
+	visible := func(repo board.RepoName) bool { return v.scope.Covers(r.here(repo)) }
+	for _, b := range r.Snapshot.Rollup.Boards {
+		if !r.Up || !v.takes(r.here(b.Repo)) {
+			continue
+		}
+		for _, row := range b.Cards {
+			row.Repo, row.NextAction = r.here(b.Repo), portfolio.Conceal(row.NextAction, visible)
+			if row.Card = (portfolio.Ref{Repo: row.Repo, Number: row.Number}).Name(); row.Blocked != nil {
+				row.Blocked = &Blocked{Class: row.Blocked.Class, Reason: portfolio.Conceal(row.Blocked.Reason, visible)}
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// days are sums over all the remote's boards, so they count only in a view of them all.
+func (r Remote) days(v *view) []portfolio.Day {
+	if slices.ContainsFunc(r.Snapshot.Rollup.Boards, func(b BoardRollup) bool { return !v.takes(r.here(b.Repo)) }) {
+		return nil
+	}
+	return r.Snapshot.Rollup.Days
+}
+
+func (r Remote) addEdges(v *view, graph *portfolio.Graph) {
+	nodes := map[portfolio.Name]portfolio.Node{}
+	for _, node := range r.Snapshot.Plan.Cards {
+		there := node.Card
+		node.Card = portfolio.Name(r.Name) + ":" + there
+		if nodes[there] = node; node.Stalled && v.takes(node.Card.Repo()) {
+			graph.Stall(node)
+		}
+	}
+	for _, edge := range r.Snapshot.Plan.Edges {
+		from, to := nodes[edge.From], nodes[edge.To]
+		if !r.Up && edge.State != portfolio.Satisfied {
+			edge.State = portfolio.Unknown
+		}
+		// What the remote's own remotes hold has no name here.
+		switch isOwn := !strings.Contains(string(edge.To.Repo()), ":"); {
+		case !v.takes(from.Card.Repo()):
+		case isOwn && v.scope.Covers(to.Card.Repo()):
+			graph.Wait(from, to, edge.State, edge.Origin)
+		case edge.State != portfolio.Satisfied:
+			graph.Stall(from)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+)
+
+// Row is what a list shows of a card.
+type Row struct {
+	Card        portfolio.Name `json:"card"`
+	RepoID      board.RepoID   `json:"-"`
+	Repo        board.RepoName `json:"repo"`
+	Number      int            `json:"number"`
+	Title       string         `json:"title"`
+	Kind        board.Kind     `json:"kind"`
+	Priority    int            `json:"priority"`
+	Lane        board.Lane     `json:"lane"`
+	Blocked     *Blocked       `json:"blocked"`
+	NeedsPerson bool           `json:"needs_person,omitempty"`
+	Waiting     bool           `json:"waiting,omitempty" doc:"It waits for other cards."`
+	Critical    bool           `json:"critical,omitempty" doc:"It lies on the critical path. Only a rollup says so."`
+	NextAction  string         `json:"next_action"`
+	PR          *int           `json:"pr"`
+	UpdatedAt   time.Time      `json:"updated_at"`
+}
+
+// Blocked is the flag on a card that cannot go on by itself.
+type Blocked struct {
+	Class  board.BlockClass `json:"class"`
+	Reason string           `json:"reason"`
+	Output string           `json:"output,omitempty" doc:"The end of what a failing command printed. Lists leave it out."`
+}
+
+// CardsQuery asks for a page of rows.
+type CardsQuery struct {
+	Where
+	Lane        string `json:"lane,omitempty" query:"lane" doc:"Only these lanes, with commas between them: backlog, ready, in_progress, in_review, done, cancelled; or open for the first four."`
+	Text        string `json:"text,omitempty" query:"text" doc:"Only cards whose title has all these words, in any letter case."`
+	Blocked     bool   `json:"blocked,omitempty" query:"blocked" doc:"Only blocked cards."`
+	NeedsPerson bool   `json:"needs_person,omitempty" query:"needs_person" doc:"Only cards that need a person."`
+	Recent      bool   `json:"recent,omitempty" query:"recent" doc:"Latest change first, instead of by board and number."`
+	Limit       int    `json:"limit,omitempty" query:"limit" doc:"The most cards to give: 50 unless said, up to 1000."`
+	After       string `json:"after,omitempty" query:"after" doc:"The next of the page before."`
+}
+
+// CardPage is some rows.
+type CardPage struct {
+	Cards []Row  `json:"cards"`
+	Next  string `json:"next,omitempty" doc:"Give this as after for the next page. The last page has none."`
+}
+
+// RowFilter is a CardsQuery as the store takes it.
+type RowFilter struct {
+	Repos []board.RepoID
+	// Lanes is empty for all.
+	Lanes []board.Lane
+	// Words are in lower case.
+	Words                        []string
+	Blocked, NeedsPerson, Recent bool
+	// After is nil for the first page.
+	After *Position
+	Limit int
+}
+
+// Position is a row's place in either order.
+type Position struct {
+	board.Key
+	UpdatedMillis int64
+}
+
+const (
+	positionFormat = "%d.%d.%d"
+	maxWords       = 10
+)
+
+// Cards reads boards.
+func (q *Queries) Cards(ctx context.Context, caller access.Caller, in CardsQuery) (CardPage, error) {
+	v, err := q.localView(ctx, caller, in.Where)
+	if err != nil {
+		return CardPage{}, err
+	}
+	filter, err := in.filter()
+	if err != nil {
+		return CardPage{}, err
+	}
+	limit := filter.Limit
+	filter.Repos, filter.Limit = v.repos, limit+1
+	rows, err := q.Store.Rows(ctx, filter)
+	page := CardPage{Cards: []Row{}}
+	for _, row := range rows[:min(len(rows), limit)] {
+		page.Cards = append(page.Cards, v.show(row))
+	}
+	if len(rows) > limit {
+		last := rows[limit-1]
+		page.Next = fmt.Sprintf(positionFormat, last.RepoID, last.Number, last.UpdatedAt.UnixMilli())
+	}
+	return page, err
+}
+
+func (in CardsQuery) filter() (filter RowFilter, err error) {
+	filter = RowFilter{Words: strings.Fields(strings.ToLower(in.Text)), Blocked: in.Blocked, NeedsPerson: in.NeedsPerson, Recent: in.Recent}
+	if len(filter.Words) > maxWords {
+		return filter, Invalid.Errorf("text takes up to %d words", maxWords)
+	}
+	if filter.Lanes, err = parseLanes(in.Lane); err != nil {
+		return filter, err
+	}
+	if in.After != "" {
+		at := &Position{}
+		if _, err := fmt.Sscanf(in.After, positionFormat, &at.Repo, &at.Number, &at.UpdatedMillis); err != nil {
+			return filter, Invalid.Errorf("after must be the next of an earlier page")
+		}
+		filter.After = at
+	}
+	filter.Limit, err = bounded("limit", in.Limit, usualPage, MaxPage)
+	return filter, err
+}
+
+func parseLanes(typed string) (lanes []board.Lane, err error) {
+	for name := range strings.SplitSeq(strings.ToLower(typed), ",") {
+		switch lane := board.Lane(strings.Join(strings.Fields(strings.ReplaceAll(name, "-", " ")), "_")); {
+		case lane == "":
+		case lane == "open":
+			lanes = append(lanes, board.Backlog, board.Ready, board.InProgress, board.InReview)
+		case lane.Title() == "":
+			return nil, Invalid.Errorf("unknown lane %.40q: use backlog, ready, in_progress, in_review, done, cancelled or open", name)
+		default:
+			lanes = append(lanes, lane)
+		}
+	}
+	slices.Sort(lanes)
+	return slices.Compact(lanes), nil
+}

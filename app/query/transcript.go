@@ -1,0 +1,79 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/job"
+)
+
+// TranscriptQuery asks for the next part of what was done for a card.
+type TranscriptQuery struct {
+	CardQuery
+	After string `json:"after,omitempty" query:"after" doc:"The cursor of an earlier answer. Without one, the transcript starts at the first attempt."`
+}
+
+// Transcript is a part of one attempt's entries, in order.
+type Transcript struct {
+	Run     *Run        `json:"run" doc:"The attempt that the entries belong to; null while there has been none."`
+	Entries []job.Entry `json:"entries"`
+	Cursor  string      `json:"cursor"`
+	More    bool        `json:"more" doc:"There are further entries or attempts already."`
+}
+
+const (
+	transcriptCursor = "%d.%d.%d"
+	// transcriptPage is in bytes of text, with entryOverhead for each entry.
+	transcriptPage = 48 << 10
+	entryOverhead  = 64
+)
+
+// TranscriptFrom is the cursor for the start of an attempt.
+func TranscriptFrom(attempt job.Attempt) string {
+	return fmt.Sprintf(transcriptCursor, attempt.Job, attempt.Number, 0)
+}
+
+// Transcript reads on from a cursor. An answer keeps to one attempt, and every
+// attempt is in at least one.
+func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in TranscriptQuery) (Transcript, error) {
+	_, card, err := q.find(ctx, caller, in.Card)
+	if err != nil {
+		return Transcript{}, err
+	}
+	runs, err := q.Store.Runs(ctx, card.Key)
+	if err != nil || len(runs) == 0 {
+		return Transcript{Entries: []job.Entry{}}, err
+	}
+	runs, from, err := resume(runs, in.After)
+	if err != nil {
+		return Transcript{}, err
+	}
+	run := runs[0]
+	entries, err := q.Store.Transcript(ctx, run.Attempt, from)
+	fitting := 0
+	for size := 0; fitting < len(entries) && size < transcriptPage; fitting++ {
+		size += len(entries[fitting].Text) + entryOverhead
+	}
+	out := Transcript{Run: &run, Entries: append([]job.Entry{}, entries[:fitting]...), More: fitting < len(entries) || len(runs) > 1}
+	if out.Cursor = fmt.Sprintf(transcriptCursor, run.Attempt.Job, run.Attempt.Number, from+fitting); fitting == len(entries) && len(runs) > 1 {
+		out.Cursor = TranscriptFrom(runs[1].Attempt)
+	}
+	return out, err
+}
+
+// resume drops the runs before a cursor, which can so name none of another card's.
+func resume(runs []Run, cursor string) (_ []Run, from int, err error) {
+	if cursor == "" {
+		return runs, 0, nil
+	}
+	var at job.Attempt
+	if _, err := fmt.Sscanf(cursor, transcriptCursor, &at.Job, &at.Number, &from); err == nil && from >= 0 && from <= job.MaxEntries {
+		for i, run := range runs {
+			if run.Attempt == at {
+				return runs[i:], from, nil
+			}
+		}
+	}
+	return nil, 0, Invalid.Errorf("after must be the cursor of an earlier answer about this card")
+}

@@ -1,0 +1,30 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/handlers/internal/api"
+)
+
+// doors are the ways in for those who hold a token.
+type doors struct {
+	api *api.API
+}
+
+func openDoors(mux *http.ServeMux, c Config) {
+	d := doors{api: api.New(mux, c.UseCases, c.Tokens, c.Log)}
+	offer(d, catalog.Rollup)
+	offer(d, catalog.Boards)
+	offer(d, catalog.Cards)
+	offer(d, catalog.Card)
+	offer(d, catalog.Transcript)
+	offer(d, catalog.Plan)
+	offer(d, catalog.Diff)
+	offer(d, catalog.Remotes)
+}
+
+// offer puts an operation behind every door.
+func offer[In, Out any](d doors, op catalog.Operation[In, Out]) {
+	api.Offer(d.api, op)
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+)
+
+// saveEdges copies a card's sightings to where plans read them.
+func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
+	resighted := !slices.Equal(was.Sightings, card.Sightings)
+	if resighted {
+		if err := t.exec(ctx, `DELETE FROM edges WHERE repo_id = $1 AND number = $2 AND origin <> 'link'`, card.Repo, card.Number); err != nil {
+			return err
+		}
+		for _, on := range card.Sightings {
+			err := t.exec(ctx, `
+				INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen)
+				VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+				card.Repo, card.Number, on.Origin, on.Repo, on.Number, storable(string(on.Name)), on.State)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	if !resighted && was.Lane.Finished() == card.Lane.Finished() {
+		return nil
+	}
+	var ended time.Time
+	if card.Lane.Finished() {
+		ended = t.now
+	}
+	return t.exec(ctx, `UPDATE edges SET ended_at = $3 WHERE repo_id = $1 AND number = $2`, card.Repo, card.Number, millis(ended))
+}
+
+// selectWaits is followed by a condition on e, and orderWaits. Of two edges
+// between the same cards, a link then comes before its copy on GitHub.
+const (
+	selectWaits = `
+		SELECT e.repo_id, e.number, coalesce(a.lane, ''), coalesce(a.title, ''),
+			e.on_repo_id, e.on_number, coalesce(b.lane, ''), coalesce(b.title, ''), e.on_name, e.origin, e.seen
+		FROM edges e
+		LEFT JOIN summaries a ON a.repo_id = e.repo_id AND a.number = e.number
+		LEFT JOIN summaries b ON b.repo_id = e.on_repo_id AND b.number = e.on_number
+		WHERE NOT e.removed AND `
+	orderWaits = ` ORDER BY e.repo_id, e.number, e.origin DESC, e.on_repo_id, e.on_number`
+)
+
+func waitColumns(w *query.Wait) []any {
+	return []any{&w.From.Repo, &w.From.Number, &w.From.Lane, &w.From.Title, &w.On.Repo, &w.On.Number, &w.On.Lane, &w.On.Title, &w.OnName, &w.Origin, &w.Seen}
+}
+
+// Waits lists the edges of the cards that are unfinished, or were until endedSince.
+func (s *Store) Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]query.Wait, error) {
+	return all(ctx, s.reader, waitColumns, selectWaits+`(e.ended_at = 0 OR e.ended_at > $1) AND e.repo_id IN `+among(repos)+orderWaits, millis(endedSince))
+}
+
+// WaitsAround lists the edges from a card and to it.
+func (s *Store) WaitsAround(ctx context.Context, card board.Key) ([]query.Wait, error) {
+	return all(ctx, s.reader, waitColumns, selectWaits+`(e.repo_id = $1 AND e.number = $2 OR e.on_repo_id = $1 AND e.on_number = $2)`+orderWaits, card.Repo, card.Number)
+}
+
+// Unfiled lists the cards whose issues have yet to be created, or never will be.
+func (s *Store) Unfiled(ctx context.Context) ([]query.Unfiled, error) {
+	return all(ctx, s.reader, func(u *query.Unfiled) []any { return []any{&u.Repo, &u.Number, &u.Lane, &u.Title, &u.Name} }, `
+		SELECT repo_id, -id, CASE WHEN state IN ('planned', 'pending') THEN 'planned' ELSE 'cancelled' END, title, key
+		FROM filings WHERE number = 0`)
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+)
+
+// among writes ids as a list for IN. They are numbers, so they need no
+// placeholders, of which there could be too many.
+func among(repos []board.RepoID) string {
+	list := []byte("(-1")
+	for _, id := range repos {
+		list = strconv.AppendInt(append(list, ','), int64(id), 10)
+	}
+	return string(append(list, ')'))
+}
+
+// Boards lists the repositories that the App is on, with their counts.
+func (s *Store) Boards(ctx context.Context) ([]query.Board, error) {
+	into := func(b *query.Board) []any {
+		lanes := &b.Lanes
+		return []any{
+			&b.ID, &b.Repo, &b.State, &b.Paused,
+			&lanes.Backlog, &lanes.Ready, &lanes.InProgress, &lanes.InReview, &lanes.Done, &lanes.Cancelled, &b.Blocked, &b.NeedsPerson, &b.Waiting,
+		}
+	}
+	return all(ctx, s.reader, into, `
+		SELECT r.id, r.name, r.standing, EXISTS (SELECT 1 FROM pauses p WHERE p.repo_id IN (0, r.id)),
+			coalesce(backlog, 0), coalesce(ready, 0), coalesce(in_progress, 0), coalesce(in_review, 0), coalesce(done, 0),
+			coalesce(cancelled, 0), coalesce(blocked, 0), coalesce(needs_person, 0), coalesce(waiting, 0)
+		FROM repos r LEFT JOIN tallies t ON t.repo_id = r.id WHERE r.standing <> 'removed'`)
+}
+
+const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at FROM `
+
+func (s *Store) rows(ctx context.Context, statement string, args ...any) ([]query.Row, error) {
+	rows, err := all(ctx, s.reader, func(r *query.Row) []any {
+		r.Blocked = &query.Blocked{}
+		return []any{
+			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.Blocked.Class, &r.Blocked.Reason,
+			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt},
+		}
+	}, statement, args...)
+	for i := range rows {
+		if rows[i].Blocked.Class == "" {
+			rows[i].Blocked = nil
+		}
+	}
+	return rows, err
+}
+
+var likeLiteral = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
+
+// Rows gives a page of the cards that pass a filter.
+func (s *Store) Rows(ctx context.Context, filter query.RowFilter) ([]query.Row, error) {
+	var args []any
+	bind := func(text string) string {
+		args = append(args, storable(text))
+		return "$" + strconv.Itoa(len(args))
+	}
+	conditions := []string{`repo_id IN ` + among(filter.Repos)}
+	if len(filter.Lanes) > 0 {
+		var lanes []string
+		for _, lane := range filter.Lanes {
+			lanes = append(lanes, bind(string(lane)))
+		}
+		conditions = append(conditions, `lane IN (`+strings.Join(lanes, ",")+`)`)
+	}
+	for _, word := range filter.Words {
+		conditions = append(conditions, `folded_title LIKE `+bind("%"+likeLiteral.Replace(word)+"%")+` ESCAPE '!'`)
+	}
+	if filter.Blocked {
+		conditions = append(conditions, isHeldUp, `blocked <> ''`)
+	}
+	if filter.NeedsPerson {
+		conditions = append(conditions, isHeldUp, `needs_person`)
+	}
+	order := `repo_id, number`
+	if filter.Recent {
+		order = `updated_at DESC, repo_id DESC, number DESC`
+	}
+	if at := filter.After; at != nil && filter.Recent {
+		conditions = append(conditions, fmt.Sprintf(`(updated_at, repo_id, number) < (%d, %d, %d)`, at.UpdatedMillis, at.Repo, at.Number))
+	} else if at != nil {
+		conditions = append(conditions, fmt.Sprintf(`(repo_id, number) > (%d, %d)`, at.Repo, at.Number))
+	}
+	return s.rows(ctx, fmt.Sprintf(selectRows+`summaries s WHERE %s ORDER BY %s LIMIT %d`, strings.Join(conditions, ` AND `), order, filter.Limit), args...)
+}
+
+// isHeldUp is the condition of an index, word for word.
+const isHeldUp = `(blocked <> '' OR needs_person OR waiting)`
+
+// HeldUp lists the cards that are blocked, wait for others or need a person.
+func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Row, error) {
+	return s.rows(ctx, selectRows+`summaries s WHERE `+isHeldUp+` AND repo_id IN `+among(repos))
+}
+
+// RowsOf passes over the keys that are no cards.
+func (s *Store) RowsOf(ctx context.Context, keys []board.Key) ([]query.Row, error) {
+	values := []string{"(0, 0)"}
+	for _, key := range keys {
+		values = append(values, fmt.Sprintf("(%d, %d)", key.Repo, key.Number))
+	}
+	return s.rows(ctx, `WITH wanted (repo_id, number) AS (VALUES `+strings.Join(values, ",")+`) `+
+		selectRows+`wanted w JOIN summaries s ON s.repo_id = w.repo_id AND s.number = w.number`)
+}
+
+// Days sums the repositories' flow for each day that had any.
+func (s *Store) Days(ctx context.Context, repos []board.RepoID, since time.Time) ([]portfolio.Day, error) {
+	type sum struct {
+		day time.Time
+		portfolio.Flow
+		cycleMillis sql.NullFloat64
+	}
+	// The plus has SQLite read the days in order, instead of looking each repository up.
+	sums, err := all(ctx, s.reader, func(d *sum) []any { return []any{timeColumn{&d.day}, &d.Done, &d.cycleMillis, &d.CostUSD} }, `
+		SELECT day, sum(done), sum(cycle_ms) / nullif(sum(done), 0), sum(cost_usd) FROM days
+		WHERE day >= $1 AND +repo_id IN `+among(repos)+` GROUP BY day`, millis(since))
+	var days []portfolio.Day
+	for _, sum := range sums {
+		sum.CycleSeconds = sum.cycleMillis.Float64 / 1000
+		days = append(days, portfolio.Day{Date: sum.day.Format(time.DateOnly), Flow: sum.Flow})
+	}
+	return days, err
+}

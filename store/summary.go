@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+)
+
+// summarise keeps all that queries read in step with a card.
+func (t *tx) summarise(ctx context.Context, was, card board.Card) error {
+	started, err := t.saveSummary(ctx, card)
+	if err != nil {
+		return err
+	}
+	if err := t.saveEdges(ctx, was, card); err != nil {
+		return err
+	}
+	if err := t.recount(ctx, was, card); err != nil {
+		return err
+	}
+	var done, cycle int64
+	if card.Lane == board.Done && was.Lane != board.Done {
+		done, cycle = 1, t.now.Sub(started).Milliseconds()
+	}
+	cost := card.Total.CostUSD - was.Total.CostUSD
+	if done == 0 && cost == 0 {
+		return nil
+	}
+	return t.exec(ctx, `
+		INSERT INTO days (day, repo_id, done, cycle_ms, cost_usd) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (day, repo_id) DO UPDATE SET
+			done = days.done + excluded.done, cycle_ms = days.cycle_ms + excluded.cycle_ms, cost_usd = days.cost_usd + excluded.cost_usd`,
+		millis(portfolio.DayOf(t.now)), card.Repo, done, cycle, cost)
+}
+
+// saveSummary returns when work on the card first started.
+func (t *tx) saveSummary(ctx context.Context, card board.Card) (started time.Time, err error) {
+	row, block := query.RowOf(card), query.Blocked{}
+	if row.Blocked != nil {
+		block = *row.Blocked
+	}
+	if card.Lane == board.InProgress || card.Lane == board.InReview || card.Lane == board.Done {
+		started = t.now
+	}
+	title := storable(row.Title)
+	return one(ctx, t, func(at *time.Time) []any { return []any{timeColumn{at}} }, `
+		INSERT INTO summaries (repo_id, number, lane, kind, priority, blocked, needs_person, waiting, pull,
+			started_at, updated_at, title, folded_title, reason, next_action)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		ON CONFLICT (repo_id, number) DO UPDATE SET
+			lane = excluded.lane, kind = excluded.kind, priority = excluded.priority, blocked = excluded.blocked,
+			needs_person = excluded.needs_person, waiting = excluded.waiting, pull = excluded.pull,
+			started_at = CASE summaries.started_at WHEN 0 THEN excluded.started_at ELSE summaries.started_at END,
+			updated_at = excluded.updated_at, title = excluded.title, folded_title = excluded.folded_title,
+			reason = excluded.reason, next_action = excluded.next_action
+		RETURNING started_at`,
+		card.Repo, card.Number, row.Lane, row.Kind, row.Priority, block.Class, row.NeedsPerson, row.Waiting, card.Pull,
+		millis(started), millis(t.now), title, strings.ToLower(title), storable(block.Reason), storable(row.NextAction))
+}
+
+func (t *tx) recount(ctx context.Context, was, card board.Card) error {
+	change := countsOf(card)
+	if change.Add(countsOf(was), -1); change == (portfolio.Counts{}) {
+		return nil
+	}
+	lanes := change.Lanes
+	return t.exec(ctx, `
+		INSERT INTO tallies (repo_id, backlog, ready, in_progress, in_review, done, cancelled, blocked, needs_person, waiting)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		ON CONFLICT (repo_id) DO UPDATE SET
+			backlog = tallies.backlog + $2, ready = tallies.ready + $3, in_progress = tallies.in_progress + $4,
+			in_review = tallies.in_review + $5, done = tallies.done + $6, cancelled = tallies.cancelled + $7,
+			blocked = tallies.blocked + $8, needs_person = tallies.needs_person + $9, waiting = tallies.waiting + $10`,
+		card.Repo, lanes.Backlog, lanes.Ready, lanes.InProgress, lanes.InReview, lanes.Done, lanes.Cancelled, change.Blocked, change.NeedsPerson, change.Waiting)
+}
+
+// countsOf is what one card adds to its board's counts.
+func countsOf(card board.Card) portfolio.Counts {
+	status, is := card.Shown(), map[bool]int{true: 1}
+	return portfolio.Counts{
+		Lanes: portfolio.Lanes{
+			Backlog: is[card.Lane == board.Backlog], Ready: is[card.Lane == board.Ready], InProgress: is[card.Lane == board.InProgress],
+			InReview: is[card.Lane == board.InReview], Done: is[card.Lane == board.Done], Cancelled: is[card.Lane == board.Cancelled],
+		},
+		Blocked: is[status.Block != nil], NeedsPerson: is[status.NeedsPerson()], Waiting: is[status.Waiting],
+	}
+}
