@@ -15,7 +15,7 @@ const maxRemark = 2000
 var (
 	stateWord = regexp.MustCompile("(?is)^[*_`]*(done|declined)[*_`]*[ \\t✓✔✅]*(?:$|[-–—:;,.!(|\\n]|\\bbecause\\b)(.*)$")
 	hedge     = regexp.MustCompile(`(?i)\?|\b(but|except|however|although|partly|partial|partially|in part|mostly|almost|nearly|probably|maybe|` +
-		`hopefully|i think|i believe|should work|not yet|for now|pending|untested|unverified|not (tested|verified|run|sure|really|quite)|to-?do)\b|^ish\b`)
+		`hopefully|i think|i believe|should work|not yet|for now|pending|untested|unverified|not (tested|verified|run|sure|really|quite)|to-?do)\b|^(ish|if|unless|once|assuming|provided)\b`)
 )
 
 // ReadLedger applies the rows of a reply to what the coder has said before. The
