@@ -76,6 +76,8 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 			// Late, because it holds every other card's commit up.
 			func() error { return t.appendEvents(ctx, card.Key, decision.Events) },
 			func() error { return t.spreadChange(ctx, was, card) },
+			func() error { return t.markOwnPull(ctx, was, card) },
+			func() error { return t.markItem(ctx, was, decision) },
 		} {
 			if err := step(); err != nil {
 				return err

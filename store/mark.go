@@ -124,6 +124,9 @@ func (s *Store) CatchUp(ctx context.Context) error {
 		if err := t.markSelected(ctx, due.KindInstallation, first, t.now, `id, 0, id FROM installations WHERE standing <> 'removed'`); err != nil {
 			return err
 		}
+		if err := t.markProjects(ctx, `TRUE`); err != nil {
+			return err
+		}
 		return t.markSelected(ctx, due.KindRepository, prompt, t.now, `id, 0, installation_id FROM repos WHERE standing = 'active'`)
 	})
 }

@@ -49,7 +49,10 @@ func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo reconcile.
 		if err := t.mark(ctx, due.Labels(repo.ID), routine); err != nil {
 			return err
 		}
-		return t.markUnfinished(ctx, repo.ID)
+		if err := t.markUnfinished(ctx, repo.ID); err != nil {
+			return err
+		}
+		return t.chooseProject(ctx, repo.Repo)
 	})
 }
 

@@ -9,14 +9,16 @@ import (
 // AddRequest stores a request for a card and marks that due. A second with the
 // same key does nothing.
 func (s *Store) AddRequest(ctx context.Context, card board.Key, request board.Request) error {
-	return s.write(ctx, func(t *tx) error {
-		added, err := t.changed(ctx, `INSERT INTO requests (repo_id, number, key, made_at, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-			card.Repo, card.Number, request.Key, millis(t.now), asJSON(&request))
-		if err != nil || !added {
-			return err
-		}
-		return t.markCards(ctx, prompt, t.now, `c.number = $2`, card.Repo, card.Number)
-	})
+	return s.write(ctx, func(t *tx) error { return t.addRequest(ctx, card, request) })
+}
+
+func (t *tx) addRequest(ctx context.Context, card board.Key, request board.Request) error {
+	added, err := t.changed(ctx, `INSERT INTO requests (repo_id, number, key, made_at, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		card.Repo, card.Number, request.Key, millis(t.now), asJSON(&request))
+	if err != nil || !added {
+		return err
+	}
+	return t.markCards(ctx, prompt, t.now, `c.number = $2`, card.Repo, card.Number)
 }
 
 func (s *Store) openRequests(ctx context.Context, card board.Key) ([]board.Request, error) {

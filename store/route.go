@@ -48,6 +48,9 @@ func (t *tx) route(ctx context.Context, hints []due.Hint) error {
 }
 
 func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
+	if hint.About == due.AboutItem {
+		return t.routeItem(ctx, hint.Installation, hint.Edit)
+	}
 	// News from where the store expects none means that its picture is out of
 	// date. The passes that mend it go on to find the cards.
 	if hint.About == due.AboutInstallation || repo == nil || repo.installation != hint.Installation || repo.standing != board.Active {
@@ -78,6 +81,9 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, hint.Number)
 	case due.AboutPull:
+		if err := t.routePull(ctx, hint); err != nil {
+			return err
+		}
 		if ofBranch != 0 {
 			return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, ofBranch)
 		}

@@ -57,7 +57,7 @@ func (d *desk) ok(err error) {
 // take leases a subject if it is due, and clears what stands before it.
 func (d *desk) take(subject due.Subject) (due.Lease, bool) {
 	for {
-		lease, found, err := d.TakeDue(d.Context(), d.now().Add(time.Minute), nil)
+		lease, found, err := d.TakeDue(d.Context(), d.now().Add(time.Minute), 4)
 		if d.ok(err); !found || lease.Subject == subject {
 			return lease, found
 		}

@@ -11,7 +11,7 @@ import (
 type RequestKey string
 
 // Request is something for a card that exists only as an event, so it cannot be
-// read from GitHub again. It is stored as JSON, and has either Verb or Rescue.
+// read from GitHub again. It is stored as JSON, and has one of Verb, Rescue and Note.
 type Request struct {
 	Key RequestKey `json:"key"`
 	// Verb is a command of By's, given at At. It is ignored unless they are trusted.
@@ -21,6 +21,8 @@ type Request struct {
 	At   time.Time `json:"at,omitzero"`
 
 	Rescue *job.Rescue `json:"rescue,omitempty"`
+	// Note is for the status comment, and holds nothing up.
+	Note string `json:"note,omitempty"`
 }
 
 // takeRequests settles nothing. A command waits while the issue cannot be read.
@@ -29,6 +31,8 @@ func takeRequests(s *situation) bool {
 		switch {
 		case request.Rescue != nil:
 			s.takeRescue(*request.Rescue)
+		case request.Note != "":
+			s.card.note(request.Note)
 		case s.Issue == nil:
 			continue
 		case s.trusts(request.By):

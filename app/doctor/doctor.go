@@ -11,16 +11,20 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/setup"
 )
 
 // Store is the store as the doctor needs it.
 type Store interface {
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
+	Projects(ctx context.Context, id board.InstallationID) ([]project.State, error)
+	RefusedItems(ctx context.Context, id board.InstallationID, choice project.Choice) ([]project.Item, error)
 }
 
 // Host is GitHub as the doctor needs it.
 type Host interface {
+	project.Finder
 	// Describe returns ErrKeyRefused when GitHub does not accept the App's key.
 	Describe(ctx context.Context) (setup.App, error)
 	Webhook(ctx context.Context) (Webhook, error)
@@ -113,14 +117,19 @@ func (v *visit) examineInstallation(ctx context.Context, installation board.Inst
 	perRepo := make([]Findings, len(repos))
 	var group errgroup.Group
 	group.SetLimit(parallelRepos)
-	for n, repo := range repos {
+	for n := range repos {
 		group.Go(func() error {
+			var err error
+			if repos[n].Policy.Own, err = v.GitHub.ReadPolicy(ctx, repos[n]); err != nil {
+				repos[n].Policy.Own, perRepo[n] = board.UnreadablePolicy, about(Policy, string(repos[n].Name)).unread(err)
+				return nil
+			}
 			for _, check := range repoChecks {
-				perRepo[n] = append(perRepo[n], check(v, ctx, repo)...)
+				perRepo[n] = append(perRepo[n], check(v, ctx, repos[n])...)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // A check's failure is a finding.
-	return slices.Concat(findings, found, slices.Concat(perRepo...))
+	return slices.Concat(findings, found, v.checkProjects(ctx, installation, repos), slices.Concat(perRepo...))
 }

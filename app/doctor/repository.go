@@ -50,12 +50,8 @@ func (v *visit) pick(repos []board.Repo, installation board.Installation, name b
 	}
 }
 
-func (v *visit) checkPolicy(ctx context.Context, repo board.Repo) (findings Findings) {
+func (v *visit) checkPolicy(_ context.Context, repo board.Repo) (findings Findings) {
 	it := about(Policy, string(repo.Name))
-	var err error
-	if repo.Policy.Own, err = v.GitHub.ReadPolicy(ctx, repo); err != nil {
-		return it.unread(err)
-	}
 	_, problems := repo.Rules()
 	for _, problem := range problems {
 		home := string(repo.Name)

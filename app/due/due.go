@@ -24,6 +24,10 @@ const (
 	// KindQueue is the open jobs of one repository.
 	KindQueue Kind = "queue"
 	KindCard  Kind = "card"
+	// KindProjects is the GitHub Projects that show an installation's cards.
+	KindProjects Kind = "projects"
+	// KindPolicyCheck is a pull request that may change the policy.
+	KindPolicyCheck Kind = "policy-check"
 )
 
 // Subject is a thing that passes are made over.
@@ -31,7 +35,7 @@ type Subject struct {
 	Kind Kind
 	// ID is that of the installation or the repository.
 	ID int64
-	// Number is a card's issue number.
+	// Number is that of a card's issue, or of a pull request.
 	Number int
 }
 
@@ -57,6 +61,11 @@ func Card(key board.Key) Subject {
 	return Subject{Kind: KindCard, ID: int64(key.Repo), Number: key.Number}
 }
 
+// PolicyCheck is the subject for the check of the policy that a pull request proposes.
+func PolicyCheck(repo board.RepoID, pull int) Subject {
+	return Subject{Kind: KindPolicyCheck, ID: int64(repo), Number: pull}
+}
+
 // Repo is the repository of a subject that has one.
 func (s Subject) Repo() board.RepoID { return board.RepoID(s.ID) }
 
@@ -64,8 +73,8 @@ func (s Subject) Repo() board.RepoID { return board.RepoID(s.ID) }
 func (s Subject) Key() board.Key { return board.Key{Repo: s.Repo(), Number: s.Number} }
 
 func (s Subject) String() string {
-	if s.Kind == KindCard {
-		return fmt.Sprintf("card %d#%d", s.ID, s.Number)
+	if s.Number != 0 {
+		return fmt.Sprintf("%s %d#%d", s.Kind, s.ID, s.Number)
 	}
 	return fmt.Sprintf("%s %d", s.Kind, s.ID)
 }

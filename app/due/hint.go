@@ -2,6 +2,7 @@ package due
 
 import (
 	"context"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -22,6 +23,23 @@ type Hint struct {
 	// Branch is a ref's name, or the head of a pull request.
 	Branch string  `json:"branch,omitempty"`
 	Commit job.SHA `json:"commit,omitempty"`
+	// Closed is true for a pull request that is, and Polled when a list showed that
+	// it has changed, but not how.
+	Closed bool     `json:"closed,omitempty"`
+	Polled bool     `json:"polled,omitempty"`
+	Edit   ItemEdit `json:"edit,omitzero"`
+}
+
+// ItemEdit is what someone did to an item of a Project. Who that was cannot be
+// read from GitHub again, so this part of a hint is believed.
+type ItemEdit struct {
+	Item board.NodeID `json:"item"`
+	// Field is empty when the whole item was archived, restored or deleted.
+	Field board.NodeID `json:"field,omitempty"`
+	// Option is the id of a single select's new value.
+	Option string      `json:"option,omitempty"`
+	By     board.Login `json:"by,omitempty"`
+	At     time.Time   `json:"at,omitzero"`
 }
 
 // Topic says what a hint is about.
@@ -36,6 +54,7 @@ const (
 	AboutPull       Topic = "pull"
 	AboutRef        Topic = "ref"
 	AboutCommit     Topic = "commit"
+	AboutItem       Topic = "item"
 )
 
 // Sink keeps hints. They are durable when Accept returns nil.

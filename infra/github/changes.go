@@ -117,7 +117,7 @@ func (a *App) listIssues(ctx context.Context, repo board.Repo, options rest.Issu
 func hintAt(repo board.Repo, issue *rest.Issue) due.Hint {
 	hint := due.Hint{About: due.AboutIssue, Installation: repo.Installation, Repo: repo.ID, Number: issue.GetNumber()}
 	if issue.IsPullRequest() {
-		hint.About = due.AboutPull
+		hint.About, hint.Polled, hint.Closed = due.AboutPull, true, issue.GetState() == "closed"
 	} else if issue.GetState() == "open" {
 		for _, label := range issue.Labels {
 			hint.Labels = append(hint.Labels, label.GetName())

@@ -11,6 +11,8 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/policycheck"
+	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/cmd/internal/metrics"
 	"github.com/drover/drover/handlers"
@@ -71,6 +73,8 @@ func wire(c Config, stopping chan struct{}) *Service {
 	installations := &reconcile.Installations{Store: c.Store, GitHub: c.GitHub, Accounts: c.Accounts, Interval: interval, Now: c.Now, Log: c.Log}
 	repositories := &reconcile.Repositories{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Now: c.Now, Log: c.Log}
+	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
+	policies := &policycheck.Checker{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
 	s := &Service{store: c.Store, log: c.Log, stopping: stopping}
@@ -83,6 +87,8 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindLabels:       repositories.LabelsPass,
 			due.KindQueue:        queues.Pass,
 			due.KindCard:         cards.Pass,
+			due.KindProjects:     projects.Pass,
+			due.KindPolicyCheck:  policies.Pass,
 		},
 	}
 	s.Worker.Passes = measures.Passes(s.Worker.Passes)

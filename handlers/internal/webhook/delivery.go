@@ -18,6 +18,7 @@ import (
 // delivery holds the few fields of a payload that say where to look.
 type delivery struct {
 	event event
+	itemEvent
 
 	Action       string
 	Installation struct {
@@ -37,7 +38,11 @@ type delivery struct {
 	}
 	PullRequest struct {
 		Number int
-		Head   struct{ Ref string }
+		State  string
+		Head   struct {
+			Ref string
+			SHA job.SHA
+		}
 	} `json:"pull_request"`
 	Comment      struct{ Body string }
 	BlockedIssue struct{ Number int } `json:"blocked_issue"`
@@ -74,6 +79,7 @@ var events = map[string]event{
 	"pull_request_review_thread":  {"resolved unresolved", (*delivery).aboutPull, true},
 	"issue_dependencies":          {"blocked_by_added blocked_by_removed", (*delivery).aboutBlockedIssue, false},
 	"merge_group":                 {"checks_requested", (*delivery).aboutMergeGroup, false},
+	"projects_v2_item":            {"edited archived restored deleted", (*delivery).aboutItem, true},
 	"push":                        {"", (*delivery).aboutRef, false},
 	"check_run":                   {"created completed", (*delivery).aboutCommit, false},
 	"check_suite":                 {"completed", (*delivery).aboutCommit, false},
@@ -147,7 +153,8 @@ func (d *delivery) aboutIssue() due.Hint {
 }
 
 func (d *delivery) aboutPull() due.Hint {
-	return due.Hint{About: due.AboutPull, Number: d.PullRequest.Number, Branch: d.PullRequest.Head.Ref}
+	pull := d.PullRequest
+	return due.Hint{About: due.AboutPull, Number: pull.Number, Branch: pull.Head.Ref, Commit: pull.Head.SHA, Closed: pull.State == "closed"}
 }
 
 func (d *delivery) aboutRef() due.Hint {

@@ -61,6 +61,9 @@ func (w *world) play(ctx context.Context, s story) error {
 		w.print("\nNobody pressed Merge: Drover did, once each was green, approved, and had passed the gate with the base as it then was.")
 	}
 	w.print("\nEvery card is merged and done.")
+	if err := w.showProject(threads); err != nil {
+		return err
+	}
 	if w.config.Issue == "" {
 		return nil
 	}

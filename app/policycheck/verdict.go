@@ -1,0 +1,52 @@
+package policycheck
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/policy"
+)
+
+const (
+	checkName = "Drover policy"
+	// A summary holds 64 KB, however many problems there are and whatever they quote.
+	maxListed, maxMessage = 50, 500
+)
+
+func hasVerdict(checks board.Checks) bool {
+	return slices.ContainsFunc(checks, func(check board.Check) bool { return check.Ours && check.Name == checkName })
+}
+
+// verdict judges a proposed policy as it would be read once merged. Problems in
+// the account's defaults are not this pull request's.
+func verdict(repo board.Repo, head job.SHA, text string) board.PostCheck {
+	files := board.PolicyFiles{Own: text}
+	if _, err := (board.PolicyFiles{Defaults: repo.Policy.Defaults}).Parse(); err == nil && repo.Name.Short() != board.DefaultsRepo {
+		files.Defaults = repo.Policy.Defaults
+	}
+	_, err := files.Parse()
+	problems, _ := errors.AsType[policy.Errors](err)
+	if len(problems) == 0 {
+		return board.PostCheck{
+			Name: checkName, Commit: head, Passed: true, Title: "The policy is valid",
+			Summary: "It applies as soon as it is on the default branch.",
+		}
+	}
+	check := board.PostCheck{
+		Name: checkName, Commit: head, Title: "The policy is invalid",
+		Summary: "On the default branch it would hold every card. `drover lint " + policy.Path + "` checks it offline.\n",
+	}
+	for _, problem := range problems[:min(len(problems), maxListed)] {
+		message := markdown.Cut(problem.Message, maxMessage)
+		check.Summary += fmt.Sprintf("\n- Line %d: %s", problem.Line, markdown.Text(message))
+		check.Annotations = append(check.Annotations, job.Finding{Severity: job.Blocker, Path: policy.Path, Line: problem.Line, Message: message})
+	}
+	if more := len(problems) - maxListed; more > 0 {
+		check.Summary += fmt.Sprintf("\n- And %d more.", more)
+	}
+	return check
+}

@@ -1,0 +1,134 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/reconcile"
+)
+
+const (
+	// readAtOnce items cost one point of GitHub's quota.
+	readAtOnce = 50
+	// writeAtOnce keeps a mutation well within GitHub's ten seconds.
+	writeAtOnce = 10
+)
+
+// errOutdated asks for the Project to be read again before anything is blamed on an item.
+var errOutdated = errors.New("the Project may have changed")
+
+// sighting is an item with what GitHub has of it.
+type sighting struct {
+	item  *Item
+	entry Entry
+}
+
+// compare reads items, writes the difference and saves them.
+func (p *pass) compare(ctx context.Context, items []Item) error {
+	if len(items) == 0 {
+		return nil
+	}
+	now := p.Now()
+	var all, differing []*sighting
+	for n := range items {
+		all = append(all, &sighting{item: &items[n]})
+	}
+	err := p.orBlame(all, func(batch []*sighting) error {
+		found, err := p.read(ctx, batch, now)
+		differing = append(differing, found...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(differing, writeAtOnce) {
+		if err := p.orBlame(batch, func(batch []*sighting) error { return p.write(ctx, batch, now) }); err != nil {
+			return err
+		}
+	}
+	return p.Store.SaveItems(ctx, p.lease, items)
+}
+
+// orBlame splits a batch that GitHub refuses, so that one item cannot hold up the others.
+func (p *pass) orBlame(batch []*sighting, try func([]*sighting) error) error {
+	err := try(batch)
+	refusal, refused := errors.AsType[*reconcile.Refusal](err)
+	switch {
+	case !refused:
+		return err
+	case !p.fresh:
+		return errOutdated
+	case len(batch) == 1:
+		item := batch[0].item
+		item.Trouble, item.Refusals = refusal.Message, item.Refusals+1
+		p.Log.Warn("Project item refused", "card", fmt.Sprintf("%s#%d", item.Repo, item.Card.Number), "error", refusal)
+		return nil
+	}
+	for single := range slices.Chunk(batch, 1) {
+		if err := p.orBlame(single, try); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read gives those of a batch that need a write, and settles the others.
+func (p *pass) read(ctx context.Context, batch []*sighting, now time.Time) (differing []*sighting, err error) {
+	var items []Item
+	for _, s := range batch {
+		items = append(items, *s.item)
+	}
+	entries, err := p.GitHub.ReadEntries(ctx, p.in, p.state, items)
+	if err != nil {
+		return nil, err
+	}
+	for n, s := range batch {
+		if s.entry = entries[n]; s.item.Diff(s.entry, p.state.Layout, now).Any() {
+			differing = append(differing, s)
+		} else {
+			s.settle(now)
+		}
+	}
+	return differing, nil
+}
+
+func (p *pass) write(ctx context.Context, batch []*sighting, now time.Time) error {
+	var (
+		absent  []*sighting
+		issues  []board.NodeID
+		changes []Change
+	)
+	for _, s := range batch {
+		if s.item.Diff(s.entry, p.state.Layout, now).Add {
+			absent, issues = append(absent, s), append(issues, s.entry.Issue)
+		}
+	}
+	added, err := p.GitHub.AddItems(ctx, p.in, p.state, issues)
+	if err != nil {
+		return err
+	}
+	for n, id := range added {
+		absent[n].entry.Item = id
+	}
+	for _, s := range batch {
+		changes = append(changes, s.item.Diff(s.entry, p.state.Layout, now))
+	}
+	if err := p.GitHub.ChangeItems(ctx, p.in, p.state, changes); err != nil {
+		return err
+	}
+	for _, s := range batch {
+		s.settle(now)
+	}
+	return nil
+}
+
+// settle notes that the Project shows the item as it should.
+func (s *sighting) settle(now time.Time) {
+	s.item.ID, s.item.Retired = cmp.Or(s.entry.Item, s.item.ID), s.item.expired(now)
+	s.item.Trouble, s.item.Refusals = "", 0
+}
