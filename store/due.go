@@ -28,10 +28,14 @@ var errLastPlaceTaken = errors.New("another worker has taken the installation's 
 // TakeDue leases the most urgent due subject whose installation has fewer passes
 // under way than its share, counting those of every process.
 func (s *Store) TakeDue(ctx context.Context, until time.Time, share int) (lease due.Lease, found bool, err error) {
-	into := func(l *due.Lease) []any { return []any{&l.Kind, &l.ID, &l.Number, &l.Installation, &l.Failures} }
+	into := func(l *due.Lease) []any {
+		return []any{&l.Kind, &l.ID, &l.Number, &l.Installation, &l.Failures, &l.RepoName}
+	}
 	err = s.write(ctx, func(t *tx) error {
 		row, err := optional(ctx, t, into, `
-			SELECT kind, id, number, installation_id, failures FROM due
+			SELECT kind, id, number, installation_id, failures,
+				coalesce((SELECT name FROM repos WHERE due.kind = 'card' AND repos.id = due.id), '')
+			FROM due
 			WHERE due_at <= $1 AND lease_until <= $1 AND installation_id NOT IN (`+fullInstallations+`)
 			ORDER BY priority, due_at, number LIMIT 1`+t.skipLocked, millis(t.now), share)
 		if found = row != nil; err != nil || !found {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"time"
+
+	"github.com/drover/drover/app/board"
 )
 
 // Pass looks at one subject, and says when to look again: zero for never. After
@@ -121,6 +123,9 @@ func (w *Worker) pass(ctx context.Context, lease Lease) {
 	again, err := w.underLease(ctx, lease)
 	failures := 0
 	log := w.Log.With("subject", lease.String())
+	if lease.Kind == KindCard {
+		log = w.Log.With("card", board.IssueRef{Repo: lease.RepoName, Number: lease.Number}.String())
+	}
 	postponed, isPostponed := errors.AsType[*Postponed](err)
 	switch {
 	case err == nil:

@@ -71,12 +71,13 @@ func (j *judge) judgeStatus(request *http.Request, response *http.Response) erro
 	}
 	// What a proxy sends is no JSON; the status then speaks for itself.
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxErrorBody)).Decode(&body)
-	message := strings.TrimSpace(fmt.Sprintf("%d %s", response.StatusCode, body.Message))
+	parts := []string{strings.TrimSpace(fmt.Sprintf("%d %s", response.StatusCode, body.Message))}
 	for _, detail := range body.Errors {
 		if detail.Message != "" {
-			message += ": " + detail.Message
+			parts = append(parts, detail.Message)
 		}
 	}
+	message := strings.Join(parts, ": ")
 
 	var cause error
 	switch status := response.StatusCode; {

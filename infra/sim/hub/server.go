@@ -53,6 +53,7 @@ func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
+	w.Header().Set("Date", h.now().UTC().Format(http.TimeFormat))
 	c := h.newCall(r, body)
 	x := h.traffic.exchange(r.Context(), Exchange{Call: c.describe(), Params: c.params}, c.answer)
 	if h.cfg.OnExchange != nil {

@@ -53,7 +53,7 @@ func TestRedCIIsRerunThenFixedThenMerged(t *testing.T) {
 		number, pull := w.proposed(autoMerge)
 		w.awaitNext(number, "Waiting for CI to report")
 		red := hub.Check{
-			Name: "test", Conclusion: "failure", Log: "2026-01-01T00:00:00.0Z \x1b[31mwant 4, got 5\x1b[0m\n##[error]exit 1\nPost job cleanup.\n",
+			Name: "test", Conclusion: "failure", Log: "\x1b[31mwant 4, got 5\x1b[0m\n##[error]exit 1\nPost job cleanup.\n",
 			Annotations: []hub.Annotation{{Path: "notes.md", Line: 1, Message: "off by one"}},
 		}
 		check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
@@ -62,7 +62,7 @@ func TestRedCIIsRerunThenFixedThenMerged(t *testing.T) {
 
 		check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
 		fixed := w.awaitNewHead(pull)
-		w.expectText("the prompt", w.prompts(), "off by one", "\nwant 4, got 5\n")
+		w.expectText("the prompt", w.prompts(), "off by one", "> want 4, got 5\n")
 		if strings.Contains(w.prompts(), "cleanup") {
 			w.Error("the prompt has the log's clean-up")
 		}
