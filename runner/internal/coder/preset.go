@@ -40,7 +40,10 @@ var presets = []preset{
 	},
 	{
 		name: "codex", command: "codex-acp", cli: "codex", npmPackage: "@agentclientprotocol/codex-acp", login: "run `codex login`",
-		env:    []string{"OPENAI_API_KEY", "CODEX_API_KEY", "NO_BROWSER=1"},
+		env: []string{
+			`DEFAULT_AUTH_REQUEST={"methodId":"api-key"}`, // without a login, it would not look at these keys by itself
+			"OPENAI_API_KEY", "CODEX_API_KEY", "NO_BROWSER=1",
+		},
 		logins: []string{"~/.codex/auth.json"}, settings: []string{"~/.codex/config.toml"},
 		sandboxedMode: "agent-full-access", // its own sandbox cannot always start inside another
 	},

@@ -48,7 +48,7 @@ var (
 		{job.ModelRefused, regexp.MustCompile(`(?i)model[ _]?not[ _]?found|(unknown|invalid|unsupported) model|issue with the selected model|` +
 			`\bmodels?\b.{0,100}(does not exist|not found|not supported|not available)|access to (the )?model|requested entity was not found`)},
 		{job.LoggedOut, regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|authentication[ _](required|error|failed)|failed to authenticate|` +
-			`(invalid|incorrect|missing)[ _](x-)?api[ _-]?key|api key (is )?(not valid|missing)|missing environment variable|not logged in|please run /login|` +
+			`(invalid|incorrect|missing)[ _](x-)?api[ _-]?key|api[ _]key (is )?(not valid|not set|missing)|missing environment variable|not logged in|please run /login|` +
 			`token (has )?(expired|been revoked)|` + status("401"))},
 	}
 	outage = regexp.MustCompile(`(?i)overloaded|internal server error|bad gateway|service unavailable|gateway time-?out|high demand|connection (error|refused|reset)|` +

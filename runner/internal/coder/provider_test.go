@@ -29,6 +29,7 @@ func TestDiagnose(t *testing.T) {
 		{"RESOURCE_EXHAUSTED: retry in 400 days", job.RateLimited, 0},
 		{"API Error: 401 OAuth token has expired", job.LoggedOut, 0},
 		{"Missing environment variable: `OPENAI_API_KEY`.", job.LoggedOut, 0},
+		{"Internal error: CODEX_API_KEY or OPENAI_API_KEY is not set", job.LoggedOut, 0},
 		{"unexpected status 404 Not Found: The model m1 does not exist.", job.ModelRefused, 0},
 		{"TypeError at cli.js:429:401", "", 0},
 		{"API Error: 500 Internal server error", "", 0},
