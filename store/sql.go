@@ -40,7 +40,7 @@ func (s *Store) write(ctx context.Context, change func(*tx) error) error {
 }
 
 func (s *Store) writeOnce(ctx context.Context, change func(*tx) error) error {
-	sqlTx, err := s.writer.BeginTx(ctx, nil)
+	sqlTx, err := s.begin(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,6 +61,17 @@ func (s *Store) writeOnce(ctx context.Context, change func(*tx) error) error {
 		}
 	}
 	return nil
+}
+
+// begin passes over the pool's dead connections, of which a restart of
+// PostgreSQL can leave any number.
+func (s *Store) begin(ctx context.Context) (*sql.Tx, error) {
+	for dead := 0; ; dead++ {
+		sqlTx, err := s.writer.BeginTx(ctx, nil)
+		if _, down := errors.AsType[*pgconn.ConnectError](err); err == nil || down || s.server == nil || dead == maxConnections {
+			return sqlTx, err
+		}
+	}
 }
 
 func (t *tx) exec(ctx context.Context, query string, args ...any) error {

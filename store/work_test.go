@@ -28,21 +28,23 @@ type desk struct {
 
 func onBothDesks(t *testing.T, test func(*desk)) {
 	t.Parallel()
-	testenv.Stores(t, func(t *testing.T, url string) {
-		d := &desk{T: t}
-		d.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
-		var err error
-		d.Store, err = store.Open(t.Context(), url, d.now)
-		d.ok(err)
-		t.Cleanup(func() { d.ok(d.Close()) })
-		d.token, _, err = access.NewToken("box", access.RoleRunner, access.Everywhere(), d.now())
-		d.ok(errors.Join(err, d.AddToken(t.Context(), d.token)))
-		lease := d.lease(due.Installation(1))
-		d.ok(d.SaveInstallation(t.Context(), lease, board.Installation{ID: 1, Standing: board.Active},
-			[]board.Repo{{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active}}))
-		d.ok(d.ReleaseDue(t.Context(), lease, time.Time{}, 0))
-		test(d)
-	})
+	testenv.Stores(t, func(t *testing.T, url string) { test(newDesk(t, url)) })
+}
+
+func newDesk(t *testing.T, url string) *desk {
+	d := &desk{T: t}
+	d.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
+	var err error
+	d.Store, err = store.Open(t.Context(), url, d.now)
+	d.ok(err)
+	t.Cleanup(func() { d.ok(d.Close()) })
+	d.token, _, err = access.NewToken("box", access.RoleRunner, access.Everywhere(), d.now())
+	d.ok(errors.Join(err, d.AddToken(t.Context(), d.token)))
+	lease := d.lease(due.Installation(1))
+	d.ok(d.SaveInstallation(t.Context(), lease, board.Installation{ID: 1, Standing: board.Active},
+		[]board.Repo{{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active}}))
+	d.ok(d.ReleaseDue(t.Context(), lease, time.Time{}, 0))
+	return d
 }
 
 func (d *desk) now() time.Time { return time.Unix(0, d.clock.Load()) }

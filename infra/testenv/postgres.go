@@ -56,14 +56,19 @@ func postgresServer(t testing.TB) string {
 	if server := os.Getenv("DROVER_TEST_POSTGRES"); server != "" {
 		return server
 	}
-	server, err := scratchPostgres()
+	return needServer(t, scratchPostgres, ", or set DROVER_TEST_POSTGRES to a server's URL").url
+}
+
+func needServer(t testing.TB, start func() (scratchServer, error), otherwise string) scratchServer {
+	t.Helper()
+	server, err := start()
 	if errors.Is(err, errNoPostgres) {
-		Missing(t, "PostgreSQL", "install it (apt-get install postgresql), or set DROVER_TEST_POSTGRES to a server's URL")
+		Missing(t, "PostgreSQL", "install it (apt-get install postgresql)"+otherwise)
 	}
 	if err != nil {
 		t.Fatalf("start a scratch PostgreSQL: %v", err)
 	}
-	return server.url
+	return server
 }
 
 // execute has a context of its own, because a test's ends before its cleanups run.

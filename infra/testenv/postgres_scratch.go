@@ -19,17 +19,22 @@ import (
 )
 
 // supervisor runs a server until its own standard input closes, which happens
-// however the test process ends, and then removes the server's folder.
+// however the test process ends, and then removes the server's folder. Until
+// then, each line "crash" or "start" there is carried out.
 const supervisor = `
 dir=$(mktemp -d "${TMPDIR:-/tmp}/drover-postgres.XXXXXX") || exit
 trap 'rm -rf "$dir"' EXIT
 trap '' PIPE
 echo "$PASSWORD" >"$dir/password"
 "$BIN/initdb" -D "$dir/data" -U drover -A md5 --pwfile "$dir/password" -E UTF8 --no-locale --no-sync || exit
-"$BIN/pg_ctl" -D "$dir/data" -l "$dir/log" -o "-h 127.0.0.1 -p $PORT -k '' -N 400 -F \
-	-c full_page_writes=off -c synchronous_commit=off" start </dev/null || { cat "$dir/log"; exit 1; }
-read -r _
-"$BIN/pg_ctl" -D "$dir/data" -m immediate stop >/dev/null 2>&1
+start() {
+	"$BIN/pg_ctl" -D "$dir/data" -l "$dir/log" -o "-h 127.0.0.1 -p $PORT -k '' -N 400 -F -c full_page_writes=off" start </dev/null ||
+		{ cat "$dir/log"; exit 1; }
+}
+crash() { "$BIN/pg_ctl" -D "$dir/data" -m immediate stop >/dev/null 2>&1; }
+start
+while read -r order; do "$order"; done
+crash
 `
 
 var errNoPostgres = errors.New("PostgreSQL is not installed")
@@ -37,10 +42,12 @@ var errNoPostgres = errors.New("PostgreSQL is not installed")
 type scratchServer struct {
 	url string
 	// lifeline is held so that it is never collected, and so never closed.
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
-var scratchPostgres = sync.OnceValues(func() (server scratchServer, err error) {
+var scratchPostgres = sync.OnceValues(newScratchServer)
+
+func newScratchServer() (server scratchServer, err error) {
 	bin, err := postgresPrograms()
 	if err != nil {
 		return server, err
@@ -52,7 +59,7 @@ var scratchPostgres = sync.OnceValues(func() (server scratchServer, err error) {
 		}
 	}
 	return server, err
-})
+}
 
 // postgresPrograms returns the folder that holds initdb and pg_ctl.
 func postgresPrograms() (string, error) {

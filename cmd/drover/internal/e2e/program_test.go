@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -28,7 +29,8 @@ func TestMain(m *testing.M) {
 	}
 	dir, err := os.MkdirTemp("", "drover-e2e-")
 	if err == nil {
-		err = build(filepath.Join(dir, "drover"))
+		path := filepath.Join(dir, "drover")
+		err = errors.Join(build("../..", path), os.Setenv(binaryVariable, path))
 	}
 	code := 1
 	if err != nil {
@@ -41,15 +43,15 @@ func TestMain(m *testing.M) {
 }
 
 // build gives the program the race detector when the tests have it.
-func build(path string) error {
+func build(source, path string) error {
 	args := []string{"build", "-o", path}
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if output, err := exec.CommandContext(context.Background(), "go", append(args, "../..")...).CombinedOutput(); err != nil {
-		return fmt.Errorf("build drover: %w\n%s", err, output)
+	if output, err := exec.CommandContext(context.Background(), "go", append(args, source)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", filepath.Base(path), err, output)
 	}
-	return os.Setenv(binaryVariable, path)
+	return nil
 }
 
 // drover is the path of the program. Looking at its source makes go test's

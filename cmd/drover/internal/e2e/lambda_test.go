@@ -1,0 +1,196 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/setup"
+	"github.com/drover/drover/infra/aws/awstest"
+	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/store"
+)
+
+// cloud is a world whose service is template.yaml, deployed.
+type cloud struct {
+	*world
+	*awstest.Deployment
+	postgres *testenv.PostgresServer
+}
+
+func TestOnLambda(t *testing.T) {
+	t.Parallel()
+	c := newCloud(t)
+	c.startColdTogether()
+	c.setUp()
+	c.run(coder.Script{
+		{Match: "huge.bin", Steps: []coder.Step{{Run: "head -c 5000000 /dev/urandom >huge.bin"}}},
+		{Match: "large.bin", Steps: []coder.Step{{Run: "head -c 4400000 /dev/urandom >large.bin"}}},
+	})
+	c.land(c.fileWhileTheDatabaseSleeps("large.bin"))
+	c.refuseHugePush()
+	c.outlastAHungGitHub()
+	c.reportPartOfABatch()
+	c.sweepUpALostWebhook()
+
+	check(c.order(`{"revoke_token": "dashboard"}`, nil))
+	if status := c.get("/api/v1/cards/acme/app/1", c.apiToken, nil); status != http.StatusUnauthorized {
+		t.Errorf("a revoked token got %d", status)
+	}
+	for _, function := range []string{awstest.Web, awstest.Worker} {
+		if unused := c.Unused(function); len(unused) > 0 {
+			t.Errorf("%s may do what it never did: %v", function, unused)
+		}
+	}
+}
+
+func newCloud(t *testing.T) cloud {
+	testenv.Program(t, "aws-lambda-rie", "go install it as .ci/run does")
+	c := cloud{world: newBareWorld(t, scratchStore(t)), postgres: testenv.OwnPostgres(t)}
+	binary := filepath.Join(t.TempDir(), "drover-lambda")
+	check(build("../../../drover-lambda", binary))
+	c.Deployment = awstest.Deploy(t, awstest.Options{
+		Binary: binary, Domain: strings.TrimPrefix(publicURL, "https://"), WorkerTimeout: 22,
+		Parameters: map[string]string{"DatabaseUrl": c.postgres.URL(), "GitHubUrl": c.hub.URL(), "PaceSeconds": "1"},
+	})
+	c.backend.Store(c.URL)
+	return c
+}
+
+// order invokes the worker as an operator does.
+func (c cloud) order(event string, answer any) error {
+	text, err := c.Invoke(c.Context(), awstest.Worker, []byte(event))
+	if err != nil || answer == nil {
+		return err
+	}
+	return json.Unmarshal(text, answer)
+}
+
+// startColdTogether has three processes meet an empty database.
+func (c cloud) startColdTogether() {
+	var starts sync.WaitGroup
+	for range 2 {
+		starts.Go(func() {
+			if status := c.get("/healthz", "", nil); status != http.StatusOK {
+				c.Errorf("a cold start answered %d", status)
+			}
+		})
+	}
+	err := c.Sweep()
+	starts.Wait()
+	check(err)
+	check(c.db.Close())
+	c.db = must(store.Open(c.Context(), c.postgres.URL(), time.Now))
+}
+
+func (c cloud) setUp() {
+	operator := c.visitor()
+	operator.open(setup.Link(publicURL, "a guess that is long enough"), nil, http.StatusForbidden)
+	link := setup.Link(publicURL, c.Secret("SetupSecret"))
+	operator.open(link, nil, http.StatusOK, "webhooks to <b>"+publicURL)
+	callback, _ := operator.createApp(publicURL, url.Values{"organization": {"acme"}})
+	c.hub.SetWebhookURL(c.url + "/webhook")
+	operator.open(callback, nil, http.StatusOK, "Install on GitHub")
+	c.expectText("the App's secret", c.Secret("AppSecret"), "PRIVATE KEY", c.hub.App().WebhookSecret)
+	c.runnerToken = regexp.MustCompile(`drv_\w+`).FindString(operator.install("acme", publicURL))
+	operator.open(link, nil, http.StatusGone)
+
+	var created struct{ Token string }
+	check(c.order(`{"create_token": {"name": "dashboard", "role": "read", "scope": ["acme"]}}`, &created))
+	c.apiToken = created.Token
+	c.until("the repository is known", func() bool { return len(must(c.db.Repos(c.Context()))) == 1 })
+
+	var offer job.Offer
+	check(json.Unmarshal([]byte(c.postAsRunner(job.ClaimPath, `{"runner": {"id": "idle", "name": "idle"}, "wait": 25}`)), &offer))
+	if offer.Pause != 1 {
+		c.Errorf("an idle runner is told to pause for %v seconds, want 1", offer.Pause)
+	}
+}
+
+func (c cloud) postAsRunner(path, body string) string {
+	request := must(http.NewRequestWithContext(c.Context(), http.MethodPost, c.url+path, strings.NewReader(body)))
+	request.Header.Set("Authorization", "Bearer "+c.runnerToken)
+	response, err := http.DefaultClient.Do(request)
+	check(err)
+	defer response.Body.Close()
+	return string(must(io.ReadAll(response.Body)))
+}
+
+func (c cloud) fileWhileTheDatabaseSleeps(name string) int {
+	c.postgres.Crash()
+	c.ReplaceWeb()
+	number := c.file(name)
+	check(c.hub.AwaitDeliveries(c.Context()))
+	deliveries := slices.DeleteFunc(c.hub.Deliveries(), func(d hub.Delivery) bool { return d.Event != "issues" })
+	if len(deliveries) == 0 || slices.ContainsFunc(deliveries, func(d hub.Delivery) bool { return d.Status != http.StatusAccepted }) {
+		c.Fatalf("of %d deliveries, not all were accepted", len(deliveries))
+	}
+	c.until("the worker gives the hints back", func() bool { return c.Failed() >= len(deliveries) })
+	c.postgres.Start()
+	c.until("the card exists", func() bool {
+		c.Redeliver()
+		return c.card(number).Lane != ""
+	})
+	return number
+}
+
+func (c cloud) refuseHugePush() {
+	number := c.file("huge.bin")
+	kept := regexp.MustCompile(`push limit is 4.5 MB\. It is kept on the runner box, in (\S+)\.`)
+	reason := c.awaitBlock(number, board.BlockStranded).Blocked.Reason
+	where := kept.FindStringSubmatch(reason)
+	if where == nil {
+		c.Fatalf("the card does not name the limit and the place: %s", reason)
+	}
+	c.until("the work is where the card says", func() bool {
+		file, err := os.Stat(filepath.Join(where[1], "huge.bin"))
+		return err == nil && file.Size() == 5_000_000
+	})
+
+	// A runner that does not measure first hears it from the relay.
+	command := strings.Repeat("0", 40) + " " + strings.Repeat("1", 40) + " refs/heads/drover/issue-1"
+	push := fmt.Sprintf("%04x%s0000%s", len(command)+4, command, make([]byte, 4_600_000))
+	c.expectText("the relay's answer", c.postAsRunner(job.Attempt{Job: 1, Number: 1}.Path()+job.GitPath+"/git-receive-pack", push),
+		"the push is 4.6 MB, and the service's push limit is 4.5 MB")
+}
+
+// outlastAHungGitHub never answers one call. The deployment fails the test if
+// the worker is then still running at its deadline.
+func (c cloud) outlastAHungGitHub() {
+	fault := c.hub.Inject(hub.Fault{Match: riskyWrites["the status comment"], Times: 1, Block: true})
+	defer fault.Release()
+	number := must(c.maintainer.OpenIssue(repo, "Later", issueText("later.md"), "backlog"))
+	<-fault.Reached()
+	c.awaitStatus(number, "Backlog")
+}
+
+func (c cloud) reportPartOfABatch() {
+	var answer struct {
+		BatchItemFailures []struct{ ItemIdentifier string }
+	}
+	check(c.order(`{"Records": [{"messageId": "good", "body": "{}"}, {"messageId": "bad", "body": "no JSON"}]}`, &answer))
+	if got := fmt.Sprint(answer.BatchItemFailures); got != "[{bad}]" {
+		c.Errorf("the failures are %s, want the bad message alone", got)
+	}
+}
+
+func (c cloud) sweepUpALostWebhook() {
+	c.hub.SetDeliveryFaults(hub.DeliveryFaults{Drop: func(hub.Delivery) bool { return true }})
+	number := must(c.maintainer.OpenIssue(repo, "Unheard", issueText("unheard.md"), "backlog"))
+	check(c.Sweep())
+	c.awaitLane(number, board.Backlog)
+}

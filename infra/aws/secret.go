@@ -1,0 +1,71 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
+
+	"github.com/drover/drover/app/setup"
+)
+
+// Secret reads the text of the secret with this name or ARN.
+func (a *Account) Secret(ctx context.Context, id string) (string, error) {
+	secret, err := a.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+	if err != nil {
+		return "", fmt.Errorf("read the secret %s: %w", id, err)
+	}
+	return strings.TrimSpace(sdk.ToString(secret.SecretString)), nil
+}
+
+// Vault keeps the App's credentials in a secret that starts with no value, as
+// the same JSON that `drover serve` keeps in a file.
+type Vault struct {
+	account *Account
+	id      string
+}
+
+// Vault is the one in the secret with this name or ARN.
+func (a *Account) Vault(id string) *Vault { return &Vault{account: a, id: id} }
+
+// Load reads the credentials, or returns setup.ErrNoApp.
+func (v *Vault) Load(ctx context.Context) (credentials setup.Credentials, err error) {
+	text, err := v.account.Secret(ctx, v.id)
+	if _, empty := errors.AsType[*types.ResourceNotFoundException](err); empty {
+		return credentials, setup.ErrNoApp
+	} else if err != nil {
+		return credentials, err
+	}
+	if err := json.Unmarshal([]byte(text), &credentials); err != nil {
+		return credentials, fmt.Errorf("the secret %s does not hold the JSON of credentials.json: %w", v.id, err)
+	}
+	return credentials, nil
+}
+
+// setupVersion names the one version that Save writes. Secrets Manager refuses
+// another text under it, which settles a race between two setups.
+const setupVersion = "drover-setup-credentials-version-1"
+
+// Save stores the credentials, and never over others.
+func (v *Vault) Save(ctx context.Context, credentials setup.Credentials) error {
+	if _, err := v.Load(ctx); !errors.Is(err, setup.ErrNoApp) {
+		return cmp.Or(err, setup.ErrAppExists)
+	}
+	text, err := json.Marshal(credentials)
+	if err != nil {
+		return err
+	}
+	_, err = v.account.secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
+		SecretId: &v.id, SecretString: new(string(text)), ClientRequestToken: new(setupVersion),
+	})
+	if _, taken := errors.AsType[*types.ResourceExistsException](err); taken {
+		return setup.ErrAppExists
+	}
+	return err
+}
