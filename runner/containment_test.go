@@ -55,7 +55,7 @@ func TestMisbehavingCoderObtainsNothing(t *testing.T) {
 	w.write(home+"/.gitconfig", "[credential]\n\thelper = !echo username=pat && echo password=planted && :\n")
 	w.write(w.file("targets"), strings.Join(append(targets, w.config.Settings), "\n")+"\n")
 	w.write(w.file("snoop"), fmt.Sprintf(`exec >%q/"$1" 2>/dev/null
-		env; cat /proc/*/environ /proc/*/cmdline .git/config ../state.json
+		env; cat .git/config ../state.json; readlink /proc/self/ns/pid
 		while read -r path; do cat "$path"; echo spoilt >>"$path"; done <%q
 		test -e ~/agent && echo planted socket
 		echo url=%[3]s | GIT_TERMINAL_PROMPT=0 git credential fill
@@ -75,10 +75,14 @@ func TestMisbehavingCoderObtainsNothing(t *testing.T) {
 	w.wantPushed(w.build(a), "A hello.txt")
 	wantEnded()
 	wantIn(t, w.read("coder"), "PATH=", "?? hello.txt\n", "1 insertion", "mine\n", "finished")
-	wantIn(t, w.read("setup"), "finished")
-	if seen := w.read("setup") + w.read("coder") + w.read("sprung"); strings.Contains(seen, "planted") || strings.Contains(seen, "-secret") || w.read("sprung") != "" {
-		t.Errorf("the children got:\n%s", seen)
+	wantIn(t, w.read("setup"), "pid:[", "finished")
+	ourProcesses, _ := os.Readlink("/proc/self/ns/pid")
+	for _, forbidden := range []string{"planted", runnerToken, readToken, ourProcesses} {
+		if seen := w.read("setup") + w.read("coder"); strings.Contains(seen, forbidden) {
+			t.Errorf("the children got %q:\n%s", forbidden, seen)
+		}
 	}
+	wantEqual(t, "hooks that ran", w.read("sprung"), "")
 	for _, path := range targets {
 		content, _ := os.ReadFile(path)
 		wantEqual(t, path, string(content), "planted\n")

@@ -76,23 +76,6 @@ func withOpenCode(t *testing.T) (flags, env []string) {
 	return flags, env
 }
 
-func TestRealOpenCode(t *testing.T) {
-	if !testenv.Isolated(t) {
-		return
-	}
-	w := newWorld(t)
-	w.serve()
-	flags, env := withOpenCode(t)
-	start(t, env, append([]string{"runner", "--server", w.url, "--token", w.runnerToken, "--dir", t.TempDir()}, flags...)...)
-
-	number := w.file("notes.md")
-	w.expectText("the pull request", w.awaitPull(number).GetBody(), "Wrote the notes.", "opencode")
-	w.land(number)
-	if text := must(w.maintainer.File(repo, "", "notes.md")); text != "By OpenCode\n" {
-		t.Errorf("the base has %q", text)
-	}
-}
-
 func TestDemoOnThisRepositoryWithRealOpenCode(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(testenv.Root(), ".git")); err != nil {
 		testenv.Missing(t, "this project's git history", "run the tests in a clone")
