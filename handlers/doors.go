@@ -21,7 +21,16 @@ func openDoors(mux *http.ServeMux, c Config) {
 	offer(d, catalog.Transcript)
 	offer(d, catalog.Plan)
 	offer(d, catalog.Diff)
+	offer(d, catalog.SaveCursor)
+	offer(d, catalog.Dispatch)
+	offer(d, catalog.Command)
+	offer(d, catalog.Link)
+	offer(d, catalog.Unlink)
+	offer(d, catalog.Pause)
+	offer(d, catalog.Resume)
 	offer(d, catalog.Remotes)
+	offer(d, catalog.AddRemote)
+	offer(d, catalog.RemoveRemote)
 }
 
 // offer puts an operation behind every door.

@@ -72,7 +72,7 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 			func() error { return t.saveWaits(ctx, was, card) },
 			func() error { return t.summarise(ctx, was, card) },
 			func() error { return t.commitJobs(ctx, decision) },
-			func() error { return t.closeRequests(ctx, card.Key, decision.Handled) },
+			func() error { return t.closeRequests(ctx, card.Key, decision.Handled, decision.Answers) },
 			// Late, because it holds every other card's commit up.
 			func() error { return t.appendEvents(ctx, card.Key, decision.Events) },
 			func() error { return t.spreadChange(ctx, was, card) },
@@ -132,6 +132,11 @@ func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
 	}
 	if err := t.markQueues(ctx, `id = $1 AND EXISTS (SELECT 1 FROM jobs WHERE repo_id = $1 AND `+isWaiting+`)`, card.Repo); err != nil {
 		return err
+	}
+	if was.Lane != card.Lane && (was.Lane.Finished() || card.Lane.Finished()) {
+		if err := t.markLinked(ctx, card.Key); err != nil {
+			return err
+		}
 	}
 	return t.markDependents(ctx, card.Key)
 }

@@ -84,12 +84,8 @@ func (s *Store) SaveEventCursor(ctx context.Context, owner board.Login, consumer
 	})
 }
 
-// Record stores an action that has no pass to record it. A key without a number
-// stands for a board, and the zero key for the service.
-func (s *Store) Record(ctx context.Context, key board.Key, event board.Event) error {
-	return s.write(ctx, func(t *tx) error { return t.record(ctx, key, event) })
-}
-
+// record stores an action that no pass records. A key without a number stands
+// for a board, and the zero key for the service.
 func (t *tx) record(ctx context.Context, key board.Key, event board.Event) error {
 	event.At = t.now
 	return t.appendEvents(ctx, key, []board.Event{event})

@@ -7,18 +7,18 @@ import (
 	"github.com/drover/drover/app/due"
 )
 
-// EveryRepo stands for the whole service in SetPaused.
-const EveryRepo board.RepoID = 0
-
-// SetPaused holds or releases a repository's new jobs and merges. Releasing
-// EveryRepo leaves those that were paused one by one as they are.
-func (s *Store) SetPaused(ctx context.Context, repo board.RepoID, paused bool) error {
-	statement := `DELETE FROM pauses WHERE repo_id = $1`
+// SetPaused holds or releases a repository's new jobs and merges. Zero stands for
+// the whole service, and releasing that leaves those that were paused one by one as they are.
+func (s *Store) SetPaused(ctx context.Context, repo board.RepoID, paused bool, by board.Login) error {
+	statement, event := `DELETE FROM pauses WHERE repo_id = $1`, board.EventResumed
 	if paused {
-		statement = `INSERT INTO pauses (repo_id) VALUES ($1) ON CONFLICT DO NOTHING`
+		statement, event = `INSERT INTO pauses (repo_id) VALUES ($1) ON CONFLICT DO NOTHING`, board.EventPaused
 	}
 	return s.write(ctx, func(t *tx) error {
 		if changed, err := t.changed(ctx, statement, repo); err != nil || !changed {
+			return err
+		}
+		if err := t.record(ctx, board.Key{Repo: repo}, board.Event{Type: event, By: by}); err != nil {
 			return err
 		}
 		if err := t.markQueues(ctx, `CAST($1 AS BIGINT) IN (0, id) AND id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`, repo); err != nil {

@@ -2,8 +2,12 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/steer"
 )
 
 // AddRequest stores a request for a card and marks that due. A second with the
@@ -18,6 +22,9 @@ func (t *tx) addRequest(ctx context.Context, card board.Key, request board.Reque
 	if err != nil || !added {
 		return err
 	}
+	if request.MakesCard() {
+		return t.mark(ctx, due.Card(card), prompt)
+	}
 	return t.markCards(ctx, prompt, t.now, `c.number = $2`, card.Repo, card.Number)
 }
 
@@ -26,12 +33,26 @@ func (s *Store) openRequests(ctx context.Context, card board.Key) ([]board.Reque
 		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, card.Repo, card.Number)
 }
 
-func (t *tx) closeRequests(ctx context.Context, card board.Key, handled []board.RequestKey) error {
+func (t *tx) closeRequests(ctx context.Context, card board.Key, handled []board.RequestKey, answers map[board.RequestKey]string) error {
 	for _, key := range handled {
-		err := t.exec(ctx, `UPDATE requests SET handled_at = $4 WHERE repo_id = $1 AND number = $2 AND key = $3`, card.Repo, card.Number, key, millis(t.now))
+		err := t.exec(ctx, `UPDATE requests SET handled_at = $4, answer = $5 WHERE repo_id = $1 AND number = $2 AND key = $3`,
+			card.Repo, card.Number, key, millis(t.now), storable(answers[key]))
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// DeclineRequests closes requests for an issue that is no card.
+func (s *Store) DeclineRequests(ctx context.Context, lease due.Lease, answers map[board.RequestKey]string) error {
+	return s.writeUnder(ctx, lease, func(t *tx) error {
+		return t.closeRequests(ctx, lease.Key(), slices.Collect(maps.Keys(answers)), answers)
+	})
+}
+
+// Receipt gives a request, and what a pass has made of it.
+func (s *Store) Receipt(ctx context.Context, card board.Key, key board.RequestKey) (steer.Receipt, error) {
+	return one(ctx, s.reader, func(r *steer.Receipt) []any { return []any{asJSON(&r.Request), &r.Handled, &r.Answer} },
+		`SELECT doc, handled_at <> 0, answer FROM requests WHERE repo_id = $1 AND number = $2 AND key = $3`, card.Repo, card.Number, key)
 }

@@ -21,6 +21,8 @@ type routing struct {
 	watch        reconcile.Watch
 	// blocks is true when a card waits for one of its issues.
 	blocks bool
+	// linked is true when one of its issues is at either end of a link.
+	linked bool
 }
 
 // route turns hints into due subjects.
@@ -32,9 +34,11 @@ func (t *tx) route(ctx context.Context, hints []due.Hint) error {
 			var err error
 			repo, err = optional(ctx, t,
 				func(r *routing) []any {
-					return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.watch), &r.blocks}
+					return []any{&r.installation, &r.standing, &r.policyRead, asJSON(&r.watch), &r.blocks, &r.linked}
 				},
-				`SELECT installation_id, standing, policy_read, watch, EXISTS (SELECT 1 FROM waits WHERE on_repo_id = $1) FROM repos WHERE id = $1`, hint.Repo)
+				`SELECT installation_id, standing, policy_read, watch, EXISTS (SELECT 1 FROM waits WHERE on_repo_id = $1),
+					EXISTS (SELECT 1 FROM edges WHERE origin = 'link' AND (repo_id = $1 OR on_repo_id = $1))
+				FROM repos WHERE id = $1`, hint.Repo)
 			if err != nil {
 				return err
 			}
@@ -69,6 +73,12 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 	}
 	if hint.Number != 0 && repo.blocks {
 		if err := t.markDependents(ctx, board.Key{Repo: hint.Repo, Number: hint.Number}); err != nil {
+			return err
+		}
+	}
+
+	if hint.Number != 0 && repo.linked {
+		if err := t.markLinked(ctx, board.Key{Repo: hint.Repo, Number: hint.Number}); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -99,12 +100,21 @@ func (s *situation) commandsIn(comment Comment) []spec.Command {
 	return spec.Commands(comment.Body)
 }
 
-// obey carries a trusted command out, or says in Markdown why it has not.
-func (s *situation) obey(command Request) (answer string) {
-	action, known := map[Verb]func(Request) string{
+func (s *situation) actions() map[Verb]func(Request) string {
+	return map[Verb]func(Request) string{
 		VerbReady: s.obeyReady, VerbBacklog: s.obeyBacklog, VerbFix: s.obeyFix,
 		VerbBlock: s.obeyBlock, VerbRetry: s.obeyRetry, VerbCancel: s.obeyCancel,
-	}[command.Verb]
+	}
+}
+
+// Verbs lists every verb, in order.
+func Verbs() []Verb {
+	return slices.Sorted(slices.Values(slices.AppendSeq([]Verb{VerbHelp}, maps.Keys(new(situation).actions()))))
+}
+
+// obey carries a trusted command out, or says in Markdown why it has not.
+func (s *situation) obey(command Request) (answer string) {
+	action, known := s.actions()[command.Verb]
 	switch {
 	case command.Verb == VerbHelp, command.Verb == "":
 		return help

@@ -19,6 +19,8 @@ type Decision struct {
 	Events []Event
 	// Handled are the requests that have now been dealt with.
 	Handled []RequestKey
+	// Answers are for those of them that were commands, and were not simply obeyed.
+	Answers map[RequestKey]string
 	// Retire is the open job that is over: stopped, or taken in if it has reported.
 	Retire job.ID
 	// Queue is the job to queue once Retire is out of the way.

@@ -105,7 +105,7 @@ func (s *situation) alertApprover() {
 }
 
 func mention(login Login) string {
-	if login.IsBot() {
+	if login.IsBot() || login.IsToken() {
 		return markdown.Code(string(login))
 	}
 	return "@" + string(login)

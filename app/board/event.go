@@ -39,6 +39,17 @@ const (
 	EventReleased EventType = "released"
 )
 
+// The types of event that record what a caller of the API did.
+const (
+	EventDispatched    EventType = "dispatched"
+	EventLinked        EventType = "linked"
+	EventUnlinked      EventType = "unlinked"
+	EventPaused        EventType = "paused"
+	EventResumed       EventType = "resumed"
+	EventRemoteAdded   EventType = "remote-added"
+	EventRemoteRemoved EventType = "remote-removed"
+)
+
 func (s *situation) record(event Event) {
 	event.At = s.now
 	s.decision.Events = append(s.decision.Events, event)

@@ -16,12 +16,12 @@ const (
 // EntryLabels are the labels that make an issue a card.
 func EntryLabels(p policy.Policy) Labels { return Labels{p.Labels.Ready, p.Labels.Backlog} }
 
-// entersBoard reports whether a label or a trusted command makes the issue a card.
+// entersBoard reports whether a label, a request or a trusted command makes the issue a card.
 func (s *situation) entersBoard() bool {
 	if s.Issue == nil || !s.Issue.Open {
 		return false
 	}
-	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) ||
+	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) || slices.ContainsFunc(s.Requests, Request.MakesCard) ||
 		slices.ContainsFunc(s.Issue.Comments, func(comment Comment) bool { return len(s.commandsIn(comment)) > 0 })
 }
 

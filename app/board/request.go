@@ -11,15 +11,17 @@ import (
 type RequestKey string
 
 // Request is something for a card that exists only as an event, so it cannot be
-// read from GitHub again. It is stored as JSON, and has one of Verb, Rescue and Note.
+// read from GitHub again. It is stored as JSON, and has one of Verb, Filed, Rescue and Note.
 type Request struct {
 	Key RequestKey `json:"key"`
-	// Verb is a command of By's, given at At. It is ignored unless they are trusted.
+	// Verb is a command of By's, given at At. It is refused unless they are
+	// trusted, as one of Drover's tokens is once the API has let it through.
 	Verb Verb      `json:"verb,omitempty"`
 	Text string    `json:"text,omitempty"`
 	By   Login     `json:"by,omitempty"`
 	At   time.Time `json:"at,omitzero"`
 
+	Filed  *FiledIssue `json:"filed,omitempty"`
 	Rescue *job.Rescue `json:"rescue,omitempty"`
 	// Note is for the status comment, and holds nothing up.
 	Note string `json:"note,omitempty"`
@@ -35,13 +37,30 @@ func takeRequests(s *situation) bool {
 			s.card.note(request.Note)
 		case s.Issue == nil:
 			continue
-		case s.trusts(request.By):
-			s.obey(request)
+		case request.Filed != nil:
+			s.takeFiled(request)
+		case request.By.IsToken() || s.trusts(request.By):
+			s.answer(request, s.obey(request))
+		default:
+			s.answer(request, "Commands take write access.")
 		}
 		s.decision.Handled = append(s.decision.Handled, request.Key)
 	}
 	return false
 }
+
+func (s *situation) answer(request Request, answer string) {
+	if answer == "" {
+		return
+	}
+	if s.decision.Answers == nil {
+		s.decision.Answers = map[RequestKey]string{}
+	}
+	s.decision.Answers[request.Key] = answer
+}
+
+// MakesCard reports whether the request puts its issue on the board, if it is not there.
+func (r Request) MakesCard() bool { return r.Filed != nil || r.Verb != "" && r.By.IsToken() }
 
 func (s *situation) takeRescue(rescue job.Rescue) {
 	if rescue.Problem != "" {

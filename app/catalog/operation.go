@@ -4,18 +4,22 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/steer"
 )
 
 // UseCases is all that a caller can ask for. Each checks the caller's role and scope itself.
 type UseCases struct {
 	*query.Queries
+	*steer.Steering
 }
 
 // Operation is one use case, with its names at every door.
@@ -32,7 +36,9 @@ type About struct {
 	// the fields' query tags. Path is below Prefix.
 	Method, Path string
 	// Status is zero for 200.
-	Status         int
+	Status int
+	// Role is the one that the use case asks for, if that is more than read.
+	Role           access.Role
 	Title, Summary string
 	// Destructive is true for one that can stop or undo work.
 	Destructive bool
@@ -43,6 +49,12 @@ const Prefix = "/api/v1"
 
 // ReadOnly reports whether the operation changes nothing.
 func (a About) ReadOnly() bool { return a.Method == http.MethodGet }
+
+// Needs is the least role that the operation takes.
+func (a About) Needs() access.Role { return cmp.Or(a.Role, access.RoleRead) }
+
+// Description is the summary, with the role.
+func (a About) Description() string { return fmt.Sprintf("%s Role: %s.", a.Summary, a.Needs()) }
 
 // Call runs the operation on an input in JSON. A field that it does not know is
 // an error, since a mistyped idempotency key would otherwise double the work.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"net/http"
 
+	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/query"
 )
 
@@ -40,7 +41,7 @@ var (
 		Summary: "Lists what has changed since a cursor. Save the new cursor once you have dealt with the events.",
 	}}
 	Remotes = Operation[struct{}, query.RemoteList]{Run: UseCases.Remotes, About: About{
-		Name: "list_remotes", Method: http.MethodGet, Path: "/remotes", Title: "List remotes",
-		Summary: "Lists the other Drovers whose boards join this one's, and whether they answer. Takes the role admin and the scope *.",
+		Name: "list_remotes", Method: http.MethodGet, Path: "/remotes", Role: access.RoleAdmin, Title: "List remotes",
+		Summary: "Lists the other Drovers whose boards join this one's, and whether they answer. Takes the scope *.",
 	}}
 )

@@ -24,6 +24,11 @@ const (
 	// KindQueue is the open jobs of one repository.
 	KindQueue Kind = "queue"
 	KindCard  Kind = "card"
+	// KindLinks is the links from one card, and KindFiling an issue that is to be created.
+	KindLinks  Kind = "links"
+	KindFiling Kind = "filing"
+	// KindRemote is another Drover.
+	KindRemote Kind = "remote"
 	// KindProjects is the GitHub Projects that show an installation's cards.
 	KindProjects Kind = "projects"
 	// KindPolicyCheck is a pull request that may change the policy.
@@ -66,10 +71,20 @@ func PolicyCheck(repo board.RepoID, pull int) Subject {
 	return Subject{Kind: KindPolicyCheck, ID: int64(repo), Number: pull}
 }
 
+// Links is the subject for the links from a card, which may be a planned one.
+func Links(from board.Key) Subject {
+	return Subject{Kind: KindLinks, ID: int64(from.Repo), Number: from.Number}
+}
+
+// Filing is the subject for the filing that has this place.
+func Filing(place board.Key) Subject {
+	return Subject{Kind: KindFiling, ID: int64(place.Repo), Number: place.Number}
+}
+
 // Repo is the repository of a subject that has one.
 func (s Subject) Repo() board.RepoID { return board.RepoID(s.ID) }
 
-// Key is the card of a KindCard subject.
+// Key is the card of a subject that has one.
 func (s Subject) Key() board.Key { return board.Key{Repo: s.Repo(), Number: s.Number} }
 
 func (s Subject) String() string {

@@ -61,7 +61,7 @@ func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) 
 	if err != nil {
 		return Card{}, err
 	}
-	v, err := q.wideView(ctx, caller, Where{}, false)
+	v, err := q.view(ctx, caller, Where{})
 	if err != nil {
 		return Card{}, err
 	}
@@ -98,6 +98,8 @@ func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio
 		return repo, card, Invalid.Errorf("%v", err)
 	case remote != "":
 		return repo, card, Invalid.Errorf("a remote's cards are read from the remote itself")
+	case ref.Key != "":
+		return repo, card, ErrPlanned
 	case !caller.Scope.Covers(ref.Repo):
 		return repo, card, ErrNoCard
 	}
@@ -120,11 +122,16 @@ func RowOf(card board.Card) Row {
 	return row
 }
 
+// IssueURL is where people read an issue.
+func IssueURL(repo board.Repo, number int) string {
+	return fmt.Sprintf("%s/issues/%d", strings.TrimSuffix(repo.CloneURL, ".git"), number)
+}
+
 func describe(v *view, repo board.Repo, card board.Card) Card {
 	row, status, text := RowOf(card), card.Shown(), spec.Parse(card.Text())
 	row.Repo = repo.Name
 	out := Card{
-		Row: v.showNamed(row), URL: fmt.Sprintf("%s/issues/%d", strings.TrimSuffix(repo.CloneURL, ".git"), card.Number),
+		Row: v.showNamed(row), URL: IssueURL(repo, card.Number),
 		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card.Build), Files: []string{},
 	}
 	if status.Block != nil {

@@ -39,6 +39,9 @@ var (
 	ErrNoBoard = NotFound.Errorf("no such board; name a repository that the App is installed on, as owner/name")
 )
 
+// ErrPlanned is the answer to what takes an issue, for a card that has none yet.
+var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; the plan shows what it waits for")
+
 // bounded gives a number that the caller may have left out.
 func bounded(field string, asked, usual, most int) (int, error) {
 	switch {

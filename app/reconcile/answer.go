@@ -22,8 +22,7 @@ type answerHost interface {
 // answerStore is the store as the board's questions need it.
 type answerStore interface {
 	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
-	// Peek gives an issue's card and repository, each nil if it is not stored.
-	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
+	linkReader
 }
 
 // answer adds to the facts what a decision has asked for.
@@ -75,12 +74,18 @@ func fill[Question any, Key comparable, Answer any](answers *map[Key]Answer, ask
 	return nil
 }
 
-// blockers joins what GitHub says of a card's blockers with their own cards.
+// blockers joins what GitHub says of a card's blockers with its links, and with
+// their own cards.
 func (p *cardPass) blockers(ctx context.Context, named []board.IssueRef) ([]board.Blocker, error) {
 	blockers, err := p.GitHub.Blockers(ctx, p.repo, p.card.Number, named)
 	if err != nil {
 		return nil, err
 	}
+	linked, err := p.linked(ctx, blockers)
+	if err != nil {
+		return nil, err
+	}
+	blockers = append(blockers, linked...)
 	for i := range blockers {
 		blocker := &blockers[i]
 		repo, card, err := p.Store.Peek(ctx, blocker.Key)
@@ -88,7 +93,7 @@ func (p *cardPass) blockers(ctx context.Context, named []board.IssueRef) ([]boar
 			return nil, err
 		}
 		blocker.Card = card
-		blocker.Watched = repo != nil && repo.Standing == board.Active && (!blocker.Native || !p.Polling)
+		blocker.Watched = blocker.Linked || repo != nil && repo.Standing == board.Active && (!blocker.Native || !p.Polling)
 		if blocker.State != board.BlockerOpen {
 			continue
 		}

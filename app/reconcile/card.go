@@ -21,6 +21,8 @@ type CardStore interface {
 	// ErrSlotTaken.
 	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
+	// DeclineRequests closes requests for an issue that is no card.
+	DeclineRequests(ctx context.Context, lease due.Lease, answers map[board.RequestKey]string) error
 	answerStore
 }
 
@@ -94,8 +96,10 @@ func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
 	decision, err := p.decide(ctx, stored)
 	if refusal, refused := errors.AsType[*Refusal](err); refused && p.card.Lane != "" {
 		return p.settle(ctx, p.card, board.Refused("read the issue", refusal.Message), time.Time{})
-	} else if err != nil || decision.Card.Lane == "" {
+	} else if err != nil {
 		return time.Time{}, p.giveUpOnRefusal(err)
+	} else if decision.Card.Lane == "" {
+		return p.decline(ctx, stored.Requests)
 	}
 	if err := p.commit(ctx, decision); err != nil {
 		return time.Time{}, err

@@ -1,60 +1,43 @@
 package main
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/board"
-	"github.com/drover/drover/store"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/steer"
 )
 
 func newPauseCommand() *cobra.Command {
-	return newSwitchCommand(true, "pause", "Start no more jobs and merge nothing, in one repository or in all",
-		"Paused %s. Running jobs will finish; 'drover resume' lets the rest go on.\n")
+	return newSwitchCommand(catalog.Pause, "Start no more jobs and merge nothing, in one repository or in all",
+		"Paused %s. Running jobs will finish; 'drover resume' lets the rest go on.")
 }
 
 func newResumeCommand() *cobra.Command {
-	return newSwitchCommand(false, "resume", "Undo 'drover pause'", "Resumed %s.\n")
+	return newSwitchCommand(catalog.Resume, "Undo 'drover pause'", "Resumed %s.")
 }
 
-func newSwitchCommand(paused bool, verb, short, confirmation string) *cobra.Command {
-	var where storeFlags
-	cmd := &cobra.Command{
-		Use:   verb + " [OWNER/REPO]",
-		Short: short,
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, out := cmd.Context(), cmd.OutOrStdout()
-			return where.withExisting(ctx, func(db *store.Store) (err error) {
-				target := board.Repo{ID: store.EveryRepo, Name: "the service"}
-				if len(args) > 0 {
-					if target, err = db.FindRepo(ctx, board.RepoName(args[0])); errors.Is(err, store.ErrNotFound) {
-						return fmt.Errorf("the App is not installed on %q; name a repository as owner/name", args[0])
-					} else if err != nil {
-						return err
-					}
+func newSwitchCommand(op catalog.Operation[steer.Switch, steer.Switched], short, confirmation string) *cobra.Command {
+	cmd := &cobra.Command{Use: op.Name + " [OWNER/REPO]", Short: short, Args: cobra.MaximumNArgs(1)}
+	c := newClient(cmd)
+	cmd.ValidArgsFunction = complete(c.boardNames)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var in steer.Switch
+		if len(args) > 0 {
+			in.Repo = board.RepoName(args[0])
+		}
+		return present(cmd, c, op, in, func(s *screen, out steer.Switched) {
+			s.line(confirmation, cmp.Or(out.Repo, "the service"))
+			for _, repo := range out.StillPaused {
+				if repo == out.Repo {
+					s.line("The whole service is paused too: run 'drover resume'.")
+				} else {
+					s.line("%s was paused by name, and still is.", repo)
 				}
-				if err := db.SetPaused(ctx, target.ID, paused); err != nil {
-					return err
-				}
-				fmt.Fprintf(out, confirmation, target.Name)
-
-				repos, err := db.Repos(ctx)
-				for _, repo := range repos {
-					switch {
-					case paused || !repo.Paused:
-					case target.ID == repo.ID:
-						fmt.Fprintln(out, "The whole service is paused too: run 'drover resume'.")
-					case target.ID == store.EveryRepo:
-						fmt.Fprintf(out, "%s was paused by name, and still is.\n", repo.Name)
-					}
-				}
-				return err
-			})
-		},
+			}
+		})
 	}
-	where.register(cmd.Flags())
 	return cmd
 }

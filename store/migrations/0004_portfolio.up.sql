@@ -56,6 +56,7 @@ CREATE TABLE edges (
     seen       TEXT NOT NULL,   -- the blocker's state at the last look, or empty
     ended_at   BIGINT NOT NULL DEFAULT 0, -- when the dependent was done or cancelled
     -- For links alone.
+    public     BOOLEAN NOT NULL DEFAULT FALSE, -- the blocker's repository is
     native     BOOLEAN NOT NULL DEFAULT FALSE, -- GitHub has it too
     removed    BOOLEAN NOT NULL DEFAULT FALSE, -- GitHub has yet to be told
     PRIMARY KEY (repo_id, number, origin, on_repo_id, on_number, on_name)

@@ -1,10 +1,33 @@
 package service
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/steer"
+	"github.com/drover/drover/infra/drover"
 )
 
+// Patience is how long a caller waits to hear what has come of their request.
+const Patience = 8 * time.Second
+
 func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {
-	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Pace: c.Pace, Stopping: stopping, Now: c.Now}}
+	steering := &steer.Steering{Store: c.Store, Now: c.Now}
+	if c.Pace == 0 {
+		steering.Patience = Patience
+	}
+	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Steering: steering}
+}
+
+func portfolioPasses(c Config) map[due.Kind]due.Pass {
+	dial := func(url, token string) reconcile.RemoteHost { return drover.Client{URL: url, Token: token} }
+	return map[due.Kind]due.Pass{
+		due.KindLinks:  (&reconcile.Links{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}).Pass,
+		due.KindFiling: (&reconcile.Filings{Store: c.Store, GitHub: c.GitHub, Now: c.Now}).Pass,
+		due.KindRemote: (&reconcile.Remotes{Store: c.Store, Dial: dial, Interval: cmp.Or(c.Poll, DefaultPoll), Now: c.Now}).Pass,
+	}
 }

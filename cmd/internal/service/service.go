@@ -5,6 +5,7 @@ package service
 import (
 	"cmp"
 	"log/slog"
+	"maps"
 	"net/http"
 	"time"
 
@@ -91,6 +92,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindPolicyCheck:  policies.Pass,
 		},
 	}
+	maps.Copy(s.Worker.Passes, portfolioPasses(c))
 	s.Worker.Passes = measures.Passes(s.Worker.Passes)
 	s.Handler = handlers.New(handlers.Config{
 		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: cmp.Or[due.Sink](c.Hints, c.Store),

@@ -56,7 +56,7 @@ func Offer[In, Out any](a *API, op catalog.Operation[In, Out]) {
 
 func route[Request, In, Out any](a *API, op catalog.Operation[In, Out], inputOf func(*Request) In) {
 	huma.Register(a.routes, huma.Operation{
-		OperationID: op.Name, Method: op.Method, Path: catalog.Prefix + op.Path, DefaultStatus: op.Status, Summary: op.Title, Description: op.Summary,
+		OperationID: op.Name, Method: op.Method, Path: catalog.Prefix + op.Path, DefaultStatus: op.Status, Summary: op.Title, Description: op.Description(),
 	}, func(ctx context.Context, request *Request) (*response[Out], error) {
 		out, err := op.Run(a.cases, ctx, bearer.Caller(ctx), inputOf(request))
 		switch {

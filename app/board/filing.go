@@ -1,0 +1,83 @@
+package board
+
+import (
+	"strings"
+	"time"
+)
+
+// NewIssue is an issue that Drover is asked to create. It is stored as JSON.
+type NewIssue struct {
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Labels Labels `json:"labels,omitempty"`
+	// By asked for it, and was trusted to.
+	By Login `json:"by"`
+	// Approved has By's approval stored on the card, which then sets the ready label.
+	Approved bool `json:"approved,omitempty"`
+}
+
+// Filing is the intent to create one issue, which then becomes a card.
+type Filing struct {
+	// Place is what links call it until the issue exists. Its number is negative.
+	Place Key
+	// Name makes it happen once in its repository, however often it is asked for.
+	Name  string
+	Issue NewIssue
+	State FilingState
+	// Number is the issue's, once it is Filed.
+	Number int
+	// Problem is why it has Failed.
+	Problem string
+	// Nonce goes into the issue's marker, and SentAt is the last try to create it.
+	Nonce  string
+	SentAt time.Time
+}
+
+// FilingState says how far a filing has come.
+type FilingState string
+
+// The states of a filing.
+const (
+	// FilingPlanned waits for the cards that it is linked to.
+	FilingPlanned FilingState = "planned"
+	FilingPending FilingState = "pending"
+	Filed         FilingState = "created"
+	FilingFailed  FilingState = "failed"
+	// FilingWithdrawn lost its last link before that was satisfied.
+	FilingWithdrawn FilingState = "withdrawn"
+)
+
+// IsPlanned reports whether the key is the Place of a filing.
+func (k Key) IsPlanned() bool { return k.Number < 0 }
+
+// MarkerRoom is the most that Body adds to an issue's own text.
+const MarkerRoom = 64
+
+func (f Filing) marker() marker { return marker("filed-" + f.Nonce) }
+
+// Body is the issue's text, with the marker by which Drover knows it.
+func (f Filing) Body() string { return f.marker().mark(f.Issue.Body) }
+
+// Made reports whether an issue of the App's, with this body, is the filing's.
+func (f Filing) Made(body string) bool { return strings.HasPrefix(body, f.marker().line()) }
+
+// SettlesAt is when the last try can no longer land.
+func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(settleTime) }
+
+// Request puts the new issue on the board.
+func (f Filing) Request(now time.Time) Request {
+	return Request{Key: "filed", By: f.Issue.By, At: now, Filed: &FiledIssue{Approved: f.Issue.Approved}}
+}
+
+// FiledIssue says that Drover has created the card's issue for someone.
+type FiledIssue struct {
+	Approved bool `json:"approved,omitempty"`
+}
+
+// takeFiled dates the approval from the issue's creation, so that every edit is judged.
+func (s *situation) takeFiled(request Request) {
+	s.record(Event{Type: EventDispatched, By: request.By})
+	if request.Filed.Approved {
+		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt})
+	}
+}

@@ -1,0 +1,45 @@
+package board
+
+// MaxLinks is the most that one card can have.
+const MaxLinks = maxBlockers
+
+// Link is a dependency that the store holds, so it can cross accounts and services.
+type Link struct {
+	// From waits for On. Either may be the Place of a filing.
+	From, On Key
+	// Remote is the blocker's repository as remote:owner/name, if it is on
+	// another Drover. On has only a number then.
+	Remote RepoName
+	// Seen is empty until the blocker has been looked at.
+	Seen BlockerState
+	// Public is true once the blocker's repository has been seen to be.
+	Public bool
+	// Native is true once GitHub has it as a dependency of its own.
+	Native bool
+	// Removed is true for one that only GitHub may still have.
+	Removed bool
+}
+
+// Blocker is the link as a decision takes it, given the blocker's repository if that is stored.
+func (l Link) Blocker(repo *Repo) Blocker {
+	b := Blocker{Ref: IssueRef{Repo: l.Remote, Number: l.On.Number}, State: l.Seen, Linked: true, Watched: true, Secret: true}
+	switch {
+	case repo == nil:
+		b.Alias = "an issue on another Drover"
+		if l.Seen == BlockerUnreadable {
+			// It will be back, and nobody need be called.
+			b.State, b.Alias = BlockerOpen, "an issue on another Drover that does not answer"
+		}
+	case l.On.IsPlanned():
+		b.Alias = "planned work"
+	default:
+		b.Key, b.Ref.Repo, b.Secret = l.On, repo.Name, !l.Public && l.On.Repo != l.From.Repo
+		if l.Seen == "" {
+			b.Alias = "another issue"
+		}
+	}
+	if b.State == "" {
+		b.State = BlockerOpen
+	}
+	return b
+}

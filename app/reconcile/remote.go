@@ -1,0 +1,92 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+)
+
+// Peer is a remote, as a pass needs it.
+type Peer struct {
+	Name, URL, Token string
+	// Awaited are its cards that links wait for, under this service's names.
+	Awaited []board.IssueRef
+}
+
+// Visit is what one pass has learnt of a remote.
+type Visit struct {
+	// Problem is set, and the rest is not, when it did not answer.
+	Problem  string
+	Snapshot query.Snapshot
+	States   map[board.IssueRef]board.BlockerState
+}
+
+// RemoteStore is the store as a pass over a remote needs it.
+type RemoteStore interface {
+	// LoadRemote gives nil for one that has been removed.
+	LoadRemote(ctx context.Context, id int64) (*Peer, error)
+	// SaveVisit marks due what waits for a card whose state has changed.
+	SaveVisit(ctx context.Context, lease due.Lease, peer Peer, visit Visit) error
+}
+
+// RemoteHost is another Drover.
+type RemoteHost interface {
+	Snapshot(ctx context.Context) (query.Snapshot, error)
+	Card(ctx context.Context, card portfolio.Name) (query.Card, error)
+}
+
+// Remotes makes the passes over remotes. Nothing else calls one, so one that is
+// down holds nothing up.
+type Remotes struct {
+	Store    RemoteStore
+	Dial     func(url, token string) RemoteHost
+	Interval time.Duration
+	Now      func() time.Time
+}
+
+const visitTimeout = 20 * time.Second
+
+// Pass reads one remote.
+func (r *Remotes) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	peer, err := r.Store.LoadRemote(ctx, lease.ID)
+	if err != nil || peer == nil {
+		return time.Time{}, err
+	}
+	visit, err := r.visit(ctx, *peer)
+	if err != nil {
+		visit = Visit{Problem: err.Error()}
+	}
+	return r.Now().Add(r.Interval), r.Store.SaveVisit(ctx, lease, *peer, visit)
+}
+
+func (r *Remotes) visit(ctx context.Context, peer Peer) (visit Visit, err error) {
+	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
+	defer cancel()
+	host := r.Dial(peer.URL, peer.Token)
+	if visit.Snapshot, err = host.Snapshot(ctx); err != nil {
+		return visit, err
+	}
+	visit.States = map[board.IssueRef]board.BlockerState{}
+	for _, awaited := range peer.Awaited {
+		_, there := portfolio.Ref{Repo: awaited.Repo, Number: awaited.Number}.Remote()
+		card, err := host.Card(ctx, there.Name())
+		switch refusal, refused := errors.AsType[*query.Error](err); {
+		case refused && refusal.Fault == query.NotFound:
+			visit.States[awaited] = board.BlockerMissing
+		case err != nil:
+			return visit, err
+		case card.Lane == board.Done:
+			visit.States[awaited] = board.BlockerDone
+		case card.Lane == board.Cancelled:
+			visit.States[awaited] = board.BlockerDropped
+		default:
+			visit.States[awaited] = board.BlockerOpen
+		}
+	}
+	return visit, nil
+}

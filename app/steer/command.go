@@ -1,0 +1,112 @@
+package steer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/spec"
+)
+
+type commandStore interface {
+	// AddRequest does nothing for a second request with the same key.
+	AddRequest(ctx context.Context, card board.Key, request board.Request) error
+	Receipt(ctx context.Context, card board.Key, key board.RequestKey) (Receipt, error)
+}
+
+// Receipt is a stored request, and what a pass has made of it.
+type Receipt struct {
+	Request board.Request
+	Handled bool
+	// Answer is empty for a command that was obeyed.
+	Answer string
+}
+
+// Command is what a comment would say as /drover VERB TEXT.
+type Command struct {
+	Card portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
+	Verb board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, block, retry or cancel. The verb help lists them all."`
+	Text string         `json:"text,omitempty" doc:"What would follow the verb."`
+	Keyed
+}
+
+// Commanded is what came of a command. One that the card refuses is an error.
+type Commanded struct {
+	Card    portfolio.Name `json:"card"`
+	Pending bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
+	// Answer is what the verb help gives.
+	Answer     string     `json:"answer,omitempty"`
+	Lane       board.Lane `json:"lane,omitempty"`
+	NextAction string     `json:"next_action,omitempty"`
+}
+
+// Command has a card obey a command. A token vouches for it; a person's write
+// access is asked of GitHub, as for a comment.
+func (s *Steering) Command(ctx context.Context, caller access.Caller, in Command) (Commanded, error) {
+	if err := caller.Require(access.RoleDispatch); err != nil {
+		return Commanded{}, err
+	}
+	request, err := in.request(caller, s.Now())
+	if err != nil {
+		return Commanded{}, err
+	}
+	card, err := s.end(ctx, caller, "card", in.Card)
+	if err != nil {
+		return Commanded{}, err
+	} else if card.Key.IsPlanned() {
+		return Commanded{}, query.ErrPlanned
+	} else if err := requireActive(card.repo); err != nil {
+		return Commanded{}, err
+	}
+	if _, known, err := s.Store.Peek(ctx, card.Key); err != nil || known == nil && !request.MakesCard() {
+		return Commanded{}, cmp.Or(err, query.ErrNoCard)
+	}
+	if err := s.Store.AddRequest(ctx, card.Key, request); err != nil {
+		return Commanded{}, err
+	}
+
+	var receipt Receipt
+	err = s.await(ctx, func() (settled bool, err error) {
+		receipt, err = s.Store.Receipt(ctx, card.Key, request.Key)
+		return receipt.Handled, err
+	})
+	switch {
+	case err != nil:
+		return Commanded{}, err
+	case receipt.Request.Verb != request.Verb || receipt.Request.Text != request.Text:
+		return Commanded{}, query.Conflict.Errorf("this idempotency key was used for another command")
+	case !receipt.Handled:
+		return Commanded{Card: card.Name, Pending: true}, nil
+	case receipt.Answer != "" && request.Verb != board.VerbHelp:
+		return Commanded{}, query.Conflict.Errorf("%s", portfolio.Conceal(receipt.Answer, caller.Scope.Covers))
+	}
+	out := Commanded{Card: card.Name, Answer: receipt.Answer}
+	_, now, err := s.Store.Peek(ctx, card.Key)
+	if now != nil {
+		out.Lane, out.NextAction = now.Lane, portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)
+	}
+	return out, err
+}
+
+func (in Command) request(caller access.Caller, now time.Time) (board.Request, error) {
+	verb, text := board.Verb(strings.ToLower(strings.TrimSpace(string(in.Verb)))), clean(in.Text)
+	if !slices.Contains(board.Verbs(), verb) {
+		return board.Request{}, query.Invalid.Errorf("unknown verb %.40q: use one of %v", in.Verb, board.Verbs())
+	}
+	if len(text) > spec.MaxChars {
+		return board.Request{}, query.Invalid.Errorf("text takes up to %d bytes", spec.MaxChars)
+	}
+	key, err := in.key()
+	return board.Request{
+		Key: board.RequestKey(fmt.Sprintf("api/%s/%s", caller.Who, key)),
+		// GitHub dates edits in whole seconds, and one in the same second must count as later.
+		Verb: verb, Text: text, By: caller.Who, At: now.Truncate(time.Second),
+	}, err
+}

@@ -1,0 +1,177 @@
+package steer
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+)
+
+type linkStore interface {
+	// AddLink does nothing for one that exists. It can return a CycleError or ErrTooManyLinks.
+	AddLink(ctx context.Context, from board.Key, on Blocker, by board.Login) error
+	// RemoveLink also removes GitHub's own dependency, and withdraws a planned card
+	// whose last link it is. It gives the origins that the dependency had.
+	RemoveLink(ctx context.Context, from board.Key, on Blocker, by board.Login) ([]board.Origin, error)
+	Remotes(ctx context.Context) ([]query.Remote, error)
+}
+
+// Blocker is the far end of a link.
+type Blocker struct {
+	Name portfolio.Name
+	// Key has only a number when Remote, the repository on another Drover, is set.
+	Key    board.Key
+	Remote board.RepoName
+}
+
+// CycleError is a link that would have cards wait for each other.
+type CycleError struct{ Path []portfolio.Name }
+
+func (e *CycleError) Error() string { return "cycle: " + portfolio.Join(e.Path, " → ") }
+
+// ErrTooManyLinks is the answer to one more than board.MaxLinks.
+var ErrTooManyLinks = query.Invalid.Errorf("a card can wait for up to %d others", board.MaxLinks)
+
+// Pair is the two ends of a link.
+type Pair struct {
+	From portfolio.Name `json:"from" query:"from" required:"true" doc:"The card that waits, as owner/repo#12. With dispatch, only its board, as owner/repo."`
+	To   portfolio.Name `json:"to" query:"to" required:"true" doc:"The card that it waits for, in any account; on a remote, as remote:owner/repo#12."`
+}
+
+// Link asks for one card to wait for another.
+type Link struct {
+	Pair
+	Dispatch *Work `json:"dispatch,omitempty" doc:"The dependent's spec, if it has no issue yet. That is created and made ready when its last blocker is done. Links with the same spec or key plan one card."`
+}
+
+// Link has one card wait for another.
+func (s *Steering) Link(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
+	if in.Dispatch != nil {
+		return s.plan(ctx, caller, in)
+	}
+	from, to, err := s.ends(ctx, caller, in.Pair)
+	if err != nil {
+		return Pair{}, err
+	}
+	if err := s.Store.AddLink(ctx, from.Key, to, caller.Who); err != nil {
+		return Pair{}, explainCycle(caller, err)
+	}
+	return Pair{From: from.Name, To: to.Name}, nil
+}
+
+func (s *Steering) plan(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
+	to, err := s.blocker(ctx, caller, "to", in.To)
+	if err != nil {
+		return Pair{}, err
+	}
+	repo, key, _ := strings.Cut(string(in.From), "@")
+	if strings.Contains(repo, "#") || strings.Count(repo, "/") != 1 {
+		return Pair{}, query.Invalid.Errorf("with dispatch, from is the board that the issue will be created on, as owner/repo")
+	}
+	work := *in.Dispatch
+	text, err := json.Marshal(work)
+	if err != nil {
+		return Pair{}, err
+	}
+	digest := sha256.Sum256(text)
+	work.DefaultKey(key)
+	work.DefaultKey(fmt.Sprintf("%x", digest[:6]))
+	planned, err := s.Dispatch(ctx, caller, Dispatch{Repo: board.RepoName(repo), Work: work, Ready: true, After: []portfolio.Name{to.Name}})
+	return Pair{From: planned.Card, To: to.Name}, err
+}
+
+// Unlink lets a card stop waiting for another.
+func (s *Steering) Unlink(ctx context.Context, caller access.Caller, in Pair) (Pair, error) {
+	from, to, err := s.ends(ctx, caller, in)
+	if err != nil {
+		return Pair{}, err
+	}
+	origins, err := s.Store.RemoveLink(ctx, from.Key, to, caller.Who)
+	switch {
+	case err != nil:
+		return Pair{}, err
+	case len(origins) == 0:
+		return Pair{}, query.NotFound.Errorf("%s does not wait for %s", from.Name, to.Name)
+	case slices.Contains(origins, board.FromText):
+		return Pair{}, query.Conflict.Errorf("the text of %s still names %s as a dependency; edit the issue to remove it", from.Name, to.Name)
+	}
+	return Pair{From: from.Name, To: to.Name}, nil
+}
+
+// end is an issue or a planned card of this service.
+type end struct {
+	Blocker
+	repo board.Repo
+}
+
+func (s *Steering) ends(ctx context.Context, caller access.Caller, pair Pair) (from end, to Blocker, err error) {
+	if from, err = s.end(ctx, caller, "from", pair.From); err == nil {
+		to, err = s.blocker(ctx, caller, "to", pair.To)
+	}
+	return from, to, err
+}
+
+func (s *Steering) end(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (end, error) {
+	ref, err := parse(field, name)
+	if err != nil {
+		return end{}, err
+	}
+	repo, err := s.board(ctx, caller, access.RoleDispatch, ref.Repo)
+	if err != nil {
+		return end{}, err
+	}
+	key := board.Key{Repo: repo.ID, Number: ref.Number}
+	if ref.Key != "" {
+		switch filing, err := s.Store.FindFiling(ctx, repo.ID, ref.Key); {
+		case err != nil:
+			return end{}, err
+		case filing == nil:
+			return end{}, query.NotFound.Errorf("%s: nothing was planned under that key", field)
+		case filing.State == board.Filed:
+			key.Number, ref = filing.Number, portfolio.Ref{Number: filing.Number}
+		default:
+			key = filing.Place
+		}
+	}
+	ref.Repo = repo.Name
+	return end{Blocker: Blocker{Name: ref.Name(), Key: key}, repo: repo}, nil
+}
+
+func (s *Steering) blocker(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (Blocker, error) {
+	ref, err := parse(field, name)
+	remote, there := ref.Remote()
+	if err != nil || remote == "" {
+		local, err := s.end(ctx, caller, field, name)
+		return local.Blocker, err
+	}
+	if err := caller.Require(access.RoleDispatch); err != nil {
+		return Blocker{}, err
+	} else if ref.Key != "" {
+		return Blocker{}, query.Invalid.Errorf("%s: a remote's card can be waited for once its issue exists", field)
+	} else if !caller.Scope.Covers(ref.Repo) {
+		return Blocker{}, query.ErrNoBoard
+	}
+	remotes, err := s.Store.Remotes(ctx)
+	if err != nil {
+		return Blocker{}, err
+	}
+	at := slices.IndexFunc(remotes, func(r query.Remote) bool { return r.Name == remote })
+	if at < 0 {
+		return Blocker{}, query.ErrNoBoard
+	}
+	// Spelt as the remote spells it, so that it is the same card in a plan.
+	for _, b := range remotes[at].Snapshot.Rollup.Boards {
+		if strings.EqualFold(string(b.Repo), string(there.Repo)) {
+			ref.Repo = board.RepoName(remote) + ":" + b.Repo
+			return Blocker{Name: ref.Name(), Key: board.Key{Number: ref.Number}, Remote: ref.Repo}, nil
+		}
+	}
+	return Blocker{}, query.ErrNoBoard
+}

@@ -1,0 +1,130 @@
+package steer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/spec"
+)
+
+// Work is what a new card asks for.
+type Work struct {
+	Title    string     `json:"title"`
+	Spec     string     `json:"spec,omitempty" doc:"What should change and why, in Markdown. It may be a whole issue, with its own criteria and files."`
+	Criteria []string   `json:"criteria,omitempty" doc:"What must be true when it is done, one statement each."`
+	Files    []string   `json:"files,omitempty" doc:"The paths to modify, with (new) after any that does not exist yet."`
+	Kind     board.Kind `json:"kind,omitempty" doc:"feature, unless task or epic is asked for."`
+	Priority *int       `json:"priority,omitempty" doc:"From 0, which goes first, to 4. The default is 2."`
+	Labels   []string   `json:"labels,omitempty" doc:"Further labels, such as size:large."`
+	Keyed
+}
+
+// GitHub's limits.
+const (
+	maxTitle  = 256
+	maxLabel  = 50
+	maxLabels = 20
+)
+
+const lowestPriority = 4
+
+// issue refuses work that GitHub would refuse, or that is approved and would
+// only be blocked as not ready.
+func (w Work) issue(rules policy.Policy, by board.Login, approved bool) (board.NewIssue, error) {
+	issue := board.NewIssue{Title: oneLine(w.Title), Body: w.body(), By: by, Approved: approved}
+	kind := board.Kind(strings.ToLower(cmp.Or(strings.TrimSpace(string(w.Kind)), string(board.Feature))))
+	var err error
+	switch {
+	case issue.Title == "" || utf8.RuneCountInString(issue.Title) > maxTitle:
+		return issue, query.Invalid.Errorf("title takes from 1 to %d characters", maxTitle)
+	case utf8.RuneCountInString(issue.Body) > spec.MaxChars-board.MarkerRoom:
+		return issue, query.Invalid.Errorf("spec, criteria and files take up to %d characters together", spec.MaxChars-board.MarkerRoom)
+	}
+	if issue.Labels, err = w.labels(rules.Labels, kind, approved); err != nil || !approved || kind != board.Feature {
+		return issue, err
+	}
+	var problems []string
+	for _, problem := range spec.Parse(issue.Body).Problems(rules.Ready.Require) {
+		problems = append(problems, problem.What)
+	}
+	if problems != nil {
+		return issue, query.Invalid.Errorf("this is not ready to build: %s Give a spec, criteria and files, or dispatch it to the backlog.", strings.Join(problems, " "))
+	}
+	return issue, nil
+}
+
+func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels board.Labels, err error) {
+	kindLabel, known := map[board.Kind]string{board.Feature: "", board.Task: names.Task, board.Plan: names.Plan, "epic": names.Plan}[kind]
+	if !known {
+		return nil, query.Invalid.Errorf("unknown kind %.40q: use feature, task or epic", w.Kind)
+	}
+	if len(w.Labels) > maxLabels {
+		return nil, query.Invalid.Errorf("labels takes up to %d", maxLabels)
+	}
+	wanted := append(slices.Clone(w.Labels), kindLabel)
+	if w.Priority != nil {
+		if *w.Priority < 0 || *w.Priority > lowestPriority {
+			return nil, query.Invalid.Errorf("priority must be between 0 and %d", lowestPriority)
+		}
+		wanted = append(wanted, names.PriorityPrefix+strconv.Itoa(*w.Priority))
+	}
+	if !approved {
+		wanted = append(wanted, names.Backlog)
+	}
+	for _, label := range wanted {
+		switch label = oneLine(label); {
+		case strings.EqualFold(label, names.Ready):
+			return nil, query.Invalid.Errorf("%s is not given as a label; set ready instead", names.Ready)
+		case utf8.RuneCountInString(label) > maxLabel:
+			return nil, query.Invalid.Errorf("a label takes up to %d characters", maxLabel)
+		case label != "" && !labels.Has(label):
+			labels = append(labels, label)
+		}
+	}
+	return labels, nil
+}
+
+// body writes the work as a person would.
+func (w Work) body() string {
+	return strings.TrimSpace(clean(w.Spec) + section("Acceptance criteria", w.Criteria, oneLine) + section("Files to modify", w.Files, path))
+}
+
+func section(heading string, items []string, write func(string) string) string {
+	var list strings.Builder
+	for _, item := range items {
+		if item = write(item); item != "" {
+			list.WriteString("\n- " + item)
+		}
+	}
+	if list.Len() == 0 {
+		return ""
+	}
+	return "\n\n## " + heading + list.String()
+}
+
+// path puts a path in a code span, where __init__.py is not bold.
+func path(typed string) string {
+	name, note := oneLine(typed), ""
+	if name == "" || strings.Contains(name, "`") {
+		return name
+	}
+	if at := len(name) - len("(new)"); at > 0 && strings.EqualFold(name[at:], "(new)") {
+		name, note = strings.TrimSpace(name[:at]), " (new)"
+	}
+	return fmt.Sprintf("`%s`%s", name, note)
+}
+
+var stray = strings.NewReplacer("\r\n", "\n", "\x00", "", "\uFEFF", "")
+
+func clean(text string) string {
+	return strings.TrimSpace(stray.Replace(strings.ToValidUTF8(text, "\uFFFD")))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(clean(text)), " ") }
