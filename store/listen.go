@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -21,16 +20,16 @@ const (
 
 // announce tells the other processes of a transaction's wakes, once it commits.
 func (s *Store) announce(ctx context.Context, t *tx) error {
-	notice := s.id
+	notice := []string{s.id}
 	for topic, wake := range t.wakes {
 		if wake {
-			notice += fmt.Sprint(" ", topic)
+			notice = append(notice, strconv.Itoa(topic))
 		}
 	}
-	if s.server == nil || notice == s.id {
+	if s.server == nil || len(notice) == 1 {
 		return nil
 	}
-	return t.exec(ctx, `SELECT pg_notify($1, $2)`, channel, notice)
+	return t.exec(ctx, `SELECT pg_notify($1, $2)`, channel, strings.Join(notice, " "))
 }
 
 // Listen lets the changes of other processes wake this one's waiters, until ctx
