@@ -4,16 +4,26 @@ import (
 	"net/http"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/handlers/internal/a2a"
 	"github.com/drover/drover/handlers/internal/api"
+	"github.com/drover/drover/handlers/internal/mcp"
 )
 
 // doors are the ways in for those who hold a token.
 type doors struct {
 	api *api.API
+	mcp *mcp.Server
+	a2a *a2a.Agent
 }
 
 func openDoors(mux *http.ServeMux, c Config) {
-	d := doors{api: api.New(mux, c.UseCases, c.Tokens, c.Log)}
+	d := doors{api: api.New(mux, c.UseCases, c.Tokens, c.Log), mcp: mcp.New(c.UseCases, c.Log)}
+	d.a2a = a2a.New(mux, d.api.Guard, c.UseCases, c.Log)
+	tools := d.api.Guard(d.mcp.Handler())
+	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
+		mux.Handle(method+" "+catalog.MCPPath, tools)
+	}
+
 	offer(d, catalog.Rollup)
 	offer(d, catalog.Boards)
 	offer(d, catalog.Cards)
@@ -36,4 +46,6 @@ func openDoors(mux *http.ServeMux, c Config) {
 // offer puts an operation behind every door.
 func offer[In, Out any](d doors, op catalog.Operation[In, Out]) {
 	api.Offer(d.api, op)
+	mcp.Offer(d.mcp, op)
+	a2a.Offer(d.a2a, op)
 }

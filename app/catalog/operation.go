@@ -47,6 +47,9 @@ type About struct {
 // Prefix starts the path of every route.
 const Prefix = "/api/v1"
 
+// MCPPath is where the operations are tools.
+const MCPPath = "/mcp"
+
 // ReadOnly reports whether the operation changes nothing.
 func (a About) ReadOnly() bool { return a.Method == http.MethodGet }
 

@@ -35,6 +35,8 @@ type Card struct {
 	Usage    job.Usage     `json:"usage" doc:"All the time and money that it has taken."`
 	Attempts []Run         `json:"attempts" doc:"The latest 50, oldest first."`
 	History  []board.Event `json:"history" doc:"The latest 100 events, oldest first."`
+
+	Abridged bool `json:"abridged,omitempty" doc:"Long texts and lists were cut to fit a tool's answer."`
 }
 
 // Requirement is an acceptance criterion, with the coder's word on it.

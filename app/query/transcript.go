@@ -25,7 +25,7 @@ type Transcript struct {
 const (
 	transcriptCursor = "%d.%d.%d"
 	// transcriptPage is in bytes of text, with entryOverhead for each entry.
-	transcriptPage = 48 << 10
+	transcriptPage = 16 << 10
 	entryOverhead  = 64
 )
 

@@ -5,12 +5,18 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newBackupCommand(),
+		newBoardCommand(),
+		newBoardsCommand(),
+		newCardCommand(),
 		newDemoCommand(),
+		newDispatchCommand(),
 		newDoctorCommand(),
 		newLintCommand(),
 		newLogsCommand(),
+		newMCPCommand(),
 		newMigrateCommand(),
 		newPauseCommand(),
+		newPortfolioCommand(),
 		newResumeCommand(),
 		newRunnerCommand(),
 		newServeCommand(),

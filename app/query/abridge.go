@@ -1,0 +1,46 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+// What Abridge keeps.
+const (
+	briefText  = 8000
+	briefLine  = 300
+	briefItems = 20
+)
+
+// Abridge keeps the start of long texts and lists, and the end of the card's past.
+func (c Card) Abridge() Card {
+	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
+	c.Ledger, c.Files, c.Blocks = slices.Clone(first(c.Ledger)), first(c.Files), first(c.Blocks)
+	for i := range c.Ledger {
+		c.Ledger[i].Text, c.Ledger[i].Reason = markdown.Cut(c.Ledger[i].Text, briefLine), markdown.Cut(c.Ledger[i].Reason, briefLine)
+	}
+	c.Attempts, c.History = slices.Clone(last(c.Attempts)), slices.Clone(last(c.History))
+	for i := range c.History {
+		c.History[i].Detail = markdown.Cut(c.History[i].Detail, briefLine)
+	}
+	for i, run := range c.Attempts {
+		c.Attempts[i] = run.outline()
+	}
+	return c
+}
+
+func first[T any](items []T) []T { return items[:min(len(items), briefItems)] }
+func last[T any](items []T) []T  { return items[max(len(items)-briefItems, 0):] }
+
+// outline keeps how a run ended, and drops what was said and printed.
+func (r Run) outline() Run {
+	if full := r.Result; full != nil {
+		r.Result = &job.Result{Head: full.Head, Gate: job.Gate{Verdict: full.Gate.Verdict}, Coder: full.Coder, Usage: full.Usage}
+		if full.Failure != nil {
+			r.Result.Failure = &job.Failure{Class: full.Failure.Class, Reason: markdown.Cut(full.Failure.Reason, briefLine)}
+		}
+	}
+	return r
+}

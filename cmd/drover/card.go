@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/steer"
+)
+
+func newCardCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "card CARD [VERB [TEXT...]]",
+		Short:   "Show one card, or give it a command",
+		Long:    "With a verb, this does what the comment '/drover VERB TEXT' would. 'drover card CARD help' lists the verbs.",
+		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
+	}
+	c := newClient(cmd)
+	var command steer.Command
+	keyFlag(cmd, &command.Keyed)
+	cmd.ValidArgsFunction = complete(c.cardNames, verbNames)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("drover card takes " + aCard)
+		}
+		if command.Card = portfolio.Name(args[0]); len(args) == 1 {
+			return present(cmd, c, catalog.Card, query.CardQuery{Card: command.Card}, showCard)
+		}
+		command.Verb, command.Text = board.Verb(args[1]), strings.Join(args[2:], " ")
+		return present(cmd, c, catalog.Command, command, func(s *screen, out steer.Commanded) {
+			if out.Pending {
+				s.line("The command for %s is stored, and the service will carry it out.", out.Card)
+			} else {
+				s.line("%s", cmp.Or(out.Answer, fmt.Sprintf("%s: %s. %s", out.Card, out.Lane.Title(), out.NextAction)))
+			}
+		})
+	}
+	return cmd
+}
+
+func keyFlag(cmd *cobra.Command, keyed *steer.Keyed) {
+	cmd.Flags().StringVar(&keyed.Key, "idempotency-key", "", "any `name`; running this again with the same one does nothing more")
+}
+
+func showCard(s *screen, card query.Card) {
+	s.line("%s  %s\n%s\n", card.Card, card.Title, card.URL)
+	s.row("Lane:", fmt.Sprintf("%s (%s, priority %d)", card.Lane.Title(), card.Kind, card.Priority))
+	if card.Blocked != nil {
+		s.row("Blocked:", fmt.Sprintf("%s: %s", card.Blocked.Class, card.Blocked.Reason))
+	}
+	s.row("Next:", card.NextAction)
+	if card.PR != nil {
+		s.row("Pull request:", fmt.Sprintf("#%d", *card.PR))
+	}
+	if card.ApprovedBy != "" {
+		s.row("Approved by:", card.ApprovedBy)
+	}
+	s.row("Spent:", fmt.Sprintf("%s on runners, $%.2f reported", span(card.Usage.Seconds), card.Usage.CostUSD))
+	if card.Blocked != nil && card.Blocked.Output != "" {
+		s.line("\n%s", card.Blocked.Output)
+	}
+	if card.Spec != "" {
+		s.line("\n%s", card.Spec)
+	}
+	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
+	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
+	section(s, "Files", card.Files, func(path string) { s.row(path) })
+	section(s, "Waits for", card.WaitsFor, neighbour)
+	section(s, "Blocks", card.Blocks, neighbour)
+	section(s, "Worth knowing", card.Advice, func(advice string) { s.row(advice) })
+	section(s, "Attempts", card.Attempts, func(run query.Run) { s.row(moment(run.StartedAt), run.Kind, run.Runner, outcomeOf(run)) })
+	section(s, "History", card.History, func(e board.Event) { s.row(moment(e.At), e.Type, string(e.By), e.Detail) })
+}
+
+func section[T any](s *screen, heading string, items []T, show func(T)) {
+	if len(items) > 0 {
+		s.line("\n%s:", heading)
+	}
+	for _, item := range items {
+		show(item)
+	}
+}
+
+func moment(at time.Time) string { return at.Local().Format(time.DateTime) }
+
+func span(seconds float64) time.Duration {
+	return time.Duration(seconds * float64(time.Second)).Round(time.Second)
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/spec"
+	"github.com/drover/drover/app/steer"
+)
+
+func newDispatchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "dispatch OWNER/REPO TITLE",
+		Short: "Create a card, now or once other cards are done",
+		Example: "  drover dispatch acme/app 'Add notes' --ready --spec 'We need notes.' \\\n" +
+			"    --criterion 'The project shall have notes.' --file 'NOTES.md (new)'\n" +
+			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2",
+	}
+	c, flags := newClient(cmd), cmd.Flags()
+	var in steer.Dispatch
+	flags.StringVar(&in.Spec, "spec", "", "what should change and why, as `text`")
+	specFile := flags.String("spec-file", "", "read the spec, or a whole issue, from this `file`; - is standard input")
+	flags.StringArrayVar(&in.Criteria, "criterion", nil, "a `statement` that must be true when it is done; repeatable")
+	flags.StringArrayVar(&in.Files, "file", nil, "a `path` to modify, with (new) after one that does not exist yet; repeatable")
+	flags.StringArrayVar(&in.Labels, "label", nil, "a further `label`; repeatable")
+	flags.StringVar((*string)(&in.Kind), "kind", "feature", "feature, task or epic")
+	priority := flags.Int("priority", 2, "from 0, which goes first, to 4")
+	flags.BoolVar(&in.Ready, "ready", false, "approve it, so that work starts; otherwise it goes to the backlog")
+	after := flags.StringSlice("after", nil, "create it only when this `card` is done; repeatable")
+	keyFlag(cmd, &in.Keyed)
+	cmd.MarkFlagsMutuallyExclusive("spec", "spec-file")
+	offerValues(cmd, "kind", "feature", "task", "epic")
+	cmd.ValidArgsFunction = complete(c.boardNames)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if len(args) < 2 {
+			return errors.New("drover dispatch takes a board, as owner/repo, and a title")
+		}
+		if in.Repo, in.Title = board.RepoName(args[0]), strings.Join(args[1:], " "); flags.Changed("priority") {
+			in.Priority = priority
+		}
+		for _, card := range *after {
+			in.After = append(in.After, portfolio.Name(card))
+		}
+		if *specFile != "" {
+			if in.Spec, err = readSpec(cmd.InOrStdin(), *specFile); err != nil {
+				return err
+			}
+		}
+		return present(cmd, c, catalog.Dispatch, in, showDispatched)
+	}
+	return cmd
+}
+
+// readSpec stops well past the longest issue, which the service then refuses.
+func readSpec(source io.Reader, path string) (string, error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		source = file
+	}
+	text, err := io.ReadAll(io.LimitReader(source, 5*spec.MaxChars))
+	return string(text), err
+}
+
+func showDispatched(s *screen, out steer.Dispatched) {
+	switch out.State {
+	case board.Filed:
+		s.line("Dispatched %s\n%s", out.Card, out.URL)
+	case board.FilingPlanned:
+		s.line("Planned %s. Its issue is created when what it waits for is done.", out.Card)
+	default:
+		s.line("%s is %s. To learn its number, run this again with --idempotency-key %s", out.Card, out.State, out.Key)
+	}
+}

@@ -1,0 +1,131 @@
+// Package a2a offers the operations as the skills of an agent, over the
+// Agent2Agent protocol. Each message gets its answer at once, so there are no tasks.
+package a2a
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2asrv"
+
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/handlers/internal/bearer"
+)
+
+const (
+	path       = "/a2a"
+	maxRequest = 1 << 20
+	usage      = `Send one part, as data or as JSON text: {"skill": ID, "input": {…}}. The input is that of the operation with this ID in ` + catalog.Prefix + `/openapi.json.`
+)
+
+// Agent is Drover as other agents see it.
+type Agent struct {
+	skills []sdk.AgentSkill
+	run    map[string]func(context.Context, json.RawMessage) (*sdk.Part, error)
+	cases  catalog.UseCases
+	log    *slog.Logger
+}
+
+// New adds the agent's card, which is public, and its endpoint behind guard.
+func New(mux *http.ServeMux, guard func(http.Handler) http.Handler, cases catalog.UseCases, log *slog.Logger) *Agent {
+	a := &Agent{run: map[string]func(context.Context, json.RawMessage) (*sdk.Part, error){}, cases: cases, log: log}
+	// The library would log each refusal of a caller's input as an error of the service's.
+	handler := a2asrv.NewHandler(a2asrv.AgentExecutorFunc(a.execute), a2asrv.WithLogger(slog.New(slog.DiscardHandler)))
+	mux.Handle("POST "+path, guard(http.MaxBytesHandler(a2asrv.NewJSONRPCHandler(handler), maxRequest)))
+	mux.HandleFunc("GET "+a2asrv.WellKnownAgentCardPath, func(w http.ResponseWriter, r *http.Request) {
+		a2asrv.NewStaticAgentCardHandler(a.card(r)).ServeHTTP(w, r)
+	})
+	return a
+}
+
+// Offer adds an operation's skill.
+func Offer[In, Out any](a *Agent, op catalog.Operation[In, Out]) {
+	a.skills = append(a.skills, sdk.AgentSkill{ID: op.Name, Name: op.Title, Description: op.Description(), Tags: []string{string(op.Needs())}})
+	a.run[op.Name] = func(ctx context.Context, input json.RawMessage) (*sdk.Part, error) {
+		out, err := op.Call(ctx, a.cases, bearer.Caller(ctx), input)
+		if text := catalog.TextOf(out); text != "" {
+			return sdk.NewTextPart(text), err
+		}
+		return sdk.NewDataPart(out), err
+	}
+}
+
+// card gives the address under which it was asked for.
+func (a *Agent) card(r *http.Request) *sdk.AgentCard {
+	scheme := "http"
+	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+		scheme = "https"
+	}
+	modes := []string{"application/json", "text/plain"}
+	return &sdk.AgentCard{
+		Name: "Drover", Version: "1", Description: "Turns GitHub issues into merged pull requests, across many repositories. " + usage,
+		SupportedInterfaces: []*sdk.AgentInterface{sdk.NewAgentInterface(scheme+"://"+r.Host+path, sdk.TransportProtocolJSONRPC)},
+		DefaultInputModes:   modes, DefaultOutputModes: modes, Skills: a.skills,
+		SecuritySchemes:      sdk.NamedSecuritySchemes{"token": sdk.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: "From `drover token create`."}},
+		SecurityRequirements: sdk.SecurityRequirementsOptions{{"token": {}}},
+	}
+}
+
+func (a *Agent) execute(ctx context.Context, call *a2asrv.ExecutorContext) iter.Seq2[sdk.Event, error] {
+	return func(yield func(sdk.Event, error) bool) {
+		part, err := a.answer(ctx, call.Message)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		reply := sdk.NewMessage(sdk.MessageRoleAgent, part)
+		reply.ContextID = call.ContextID
+		yield(reply, nil)
+	}
+}
+
+func (a *Agent) answer(ctx context.Context, message *sdk.Message) (*sdk.Part, error) {
+	asked, err := requestOf(message)
+	run, known := a.run[asked.Skill]
+	if err != nil || !known {
+		return nil, sdk.NewError(sdk.ErrInvalidParams, "The message names no skill of the agent's card. "+usage)
+	}
+	part, err := run(ctx, asked.Input)
+	switch {
+	case err == nil:
+		return part, nil
+	case catalog.Tellable(err):
+		return nil, sdk.NewError(sdk.ErrInvalidParams, err.Error())
+	}
+	a.log.Error("cannot serve a skill", "skill", asked.Skill, "error", err)
+	return nil, sdk.NewError(sdk.ErrInternalError, catalog.Unavailable)
+}
+
+type request struct {
+	Skill string          `json:"skill"`
+	Input json.RawMessage `json:"input"`
+}
+
+// requestOf prefers data to text, and takes a text that is only a skill's ID.
+func requestOf(message *sdk.Message) (asked request, err error) {
+	var text string
+	for _, part := range message.Parts {
+		if data := part.Data(); data != nil {
+			encoded, err := json.Marshal(data)
+			if err != nil {
+				return asked, fmt.Errorf("read the data: %w", err)
+			}
+			text = string(encoded)
+			break
+		}
+		text += part.Text()
+	}
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
+		return request{Skill: strings.ToLower(text)}, nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&asked)
+	return asked, err
+}
