@@ -15,10 +15,6 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
-// settleTime is how long a check run of unknown outcome gets to show up. GitHub
-// ends a request after ten seconds.
-const settleTime = 12 * time.Second
-
 // Progress is how far the look at one pull request has come. It is stored as JSON.
 type Progress struct {
 	// Harmless is the ETag of a list of files that did not have the policy.
@@ -82,7 +78,7 @@ func (c *Checker) check(ctx context.Context, lease due.Lease, repo board.Repo, p
 	if err != nil || head == "" || head == progress.Head && progress.Posted {
 		return again, err
 	}
-	if settled := progress.SentAt.Add(settleTime); head == progress.Head && c.Now().Before(settled) {
+	if settled := progress.SentAt.Add(due.SettleTime); head == progress.Head && c.Now().Before(settled) {
 		return settled, nil
 	}
 	checks, err := c.GitHub.ChecksOn(ctx, repo, head)

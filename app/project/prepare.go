@@ -10,13 +10,8 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
-const (
-	// layoutLife is how long a Project's fields are taken to stay as they were read.
-	layoutLife = 10 * time.Minute
-	// settleTime is how long a write of unknown outcome gets to show up. GitHub
-	// ends a request after ten seconds.
-	settleTime = 12 * time.Second
-)
+// layoutLife is how long a Project's fields are taken to stay as they were read.
+const layoutLife = 10 * time.Minute
 
 // refresh makes the Project ready for items, or notes why it cannot be.
 func (p *pass) refresh(ctx context.Context) error {
@@ -123,7 +118,7 @@ func (p *pass) addBoard(ctx context.Context, found Project, layout Layout, looke
 // intend commits that something is about to be created, unless an earlier try
 // could still have landed after the look that missed it.
 func (p *pass) intend(ctx context.Context, sentAt *time.Time, lookedAt time.Time) error {
-	if settled := sentAt.Add(settleTime); lookedAt.Before(settled) {
+	if settled := sentAt.Add(due.SettleTime); lookedAt.Before(settled) {
 		return &due.Postponed{Until: settled, Cause: errors.New("an earlier try may still show up")}
 	}
 	*sentAt = p.Now()

@@ -34,7 +34,7 @@ func idleHour(t *testing.T, cards int) hub.Counts {
 	h := must(hub.Start(hub.Config{Dir: t.TempDir(), Now: now}))
 	defer h.Close()
 	h.SetRateLimits(hub.RateLimits{PerHour: 100 * cards})
-	must(h.AddRepo(hub.Repo{Name: repo, Files: hub.Files{policyPath: "project: false\n"}}))
+	must(h.AddRepo(hub.Repo{Name: repo, Files: hub.Files{policyPath: plainPolicy}}))
 	check(h.Grant(repo, "maintainer", hub.Write))
 	must(h.Install("acme"))
 	person := h.As("maintainer")
