@@ -58,7 +58,7 @@ func (r *runner) logOf(a job.Assignment) *slog.Logger {
 	if a.Order.Brief.Issue == 0 {
 		subject = slog.String("repo", a.Repo.Name)
 	}
-	return r.config.Log.With(subject, "job", a.Attempt.Job, "attempt", a.Attempt.Number)
+	return r.config.Log.With(subject).With("job", a.Attempt.Job, "attempt", a.Attempt.Number)
 }
 
 // run does the work under the attempt's lease, saves what was not published, and

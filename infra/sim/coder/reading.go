@@ -38,12 +38,12 @@ func ledger(prompt string) string {
 	if !strings.Contains(prompt, "`## Ledger`") {
 		return ""
 	}
-	rows := "## Ledger\n\n"
+	var rows strings.Builder
 	for _, requirement := range listed(prompt, "## Requirements") {
 		id, _, _ := strings.Cut(requirement, ":")
-		rows += "- " + id + ": done\n"
+		rows.WriteString("- " + id + ": done\n")
 	}
-	return rows + "\n"
+	return "## Ledger\n\n" + rows.String() + "\n"
 }
 
 func replies(prompt string) string {

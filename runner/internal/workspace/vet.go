@@ -13,10 +13,11 @@ import (
 
 // vet refuses a commit that holds a known secret, or is too large for the relay.
 func (t *Tree) vet(ctx context.Context, commit job.SHA) error {
-	news := string(commit) + "\n^" + string(t.state.Base) + "\n"
+	revisions := []string{string(commit), "^" + string(t.state.Base)}
 	for _, parent := range t.state.Parents {
-		news += "^" + string(parent) + "\n"
+		revisions = append(revisions, "^"+string(parent))
 	}
+	news := strings.Join(revisions, "\n") + "\n"
 	if err := t.refuseSecrets(ctx, commit, news); err != nil {
 		return err
 	}
