@@ -39,14 +39,15 @@ func (s *Store) Boards(ctx context.Context) ([]query.Board, error) {
 		FROM repos r LEFT JOIN tallies t ON t.repo_id = r.id WHERE r.standing <> 'removed'`)
 }
 
-const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at FROM `
+const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at,
+	opened_at, coder, checks FROM `
 
 func (s *Store) rows(ctx context.Context, statement string, args ...any) ([]query.Row, error) {
 	rows, err := all(ctx, s.reader, func(r *query.Row) []any {
 		r.Blocked = &query.Blocked{}
 		return []any{
 			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.Blocked.Class, &r.Blocked.Reason,
-			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt},
+			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt}, timeColumn{&r.OpenedAt}, &r.Coder, &r.Checks,
 		}
 	}, statement, args...)
 	for i := range rows {
@@ -61,7 +62,15 @@ var likeLiteral = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
 
 // Rows gives a page of the cards that pass a filter.
 func (s *Store) Rows(ctx context.Context, filter query.RowFilter) ([]query.Row, error) {
-	var args []any
+	order := `repo_id, number`
+	if filter.Recent {
+		order = `updated_at DESC, repo_id DESC, number DESC`
+	}
+	conditions, args := rowConditions(filter)
+	return s.rows(ctx, fmt.Sprintf(selectRows+`summaries s WHERE %s ORDER BY %s LIMIT %d`, conditions, order, filter.Limit), args...)
+}
+
+func rowConditions(filter query.RowFilter) (_ string, args []any) {
 	bind := func(text string) string {
 		args = append(args, storable(text))
 		return "$" + strconv.Itoa(len(args))
@@ -83,16 +92,12 @@ func (s *Store) Rows(ctx context.Context, filter query.RowFilter) ([]query.Row, 
 	if filter.NeedsPerson {
 		conditions = append(conditions, isHeldUp, `needs_person`)
 	}
-	order := `repo_id, number`
-	if filter.Recent {
-		order = `updated_at DESC, repo_id DESC, number DESC`
-	}
 	if at := filter.After; at != nil && filter.Recent {
 		conditions = append(conditions, fmt.Sprintf(`(updated_at, repo_id, number) < (%d, %d, %d)`, at.UpdatedMillis, at.Repo, at.Number))
 	} else if at != nil {
 		conditions = append(conditions, fmt.Sprintf(`(repo_id, number) > (%d, %d)`, at.Repo, at.Number))
 	}
-	return s.rows(ctx, fmt.Sprintf(selectRows+`summaries s WHERE %s ORDER BY %s LIMIT %d`, strings.Join(conditions, ` AND `), order, filter.Limit), args...)
+	return strings.Join(conditions, ` AND `), args
 }
 
 // isHeldUp is the condition of an index, word for word.

@@ -142,6 +142,8 @@ type Status struct {
 	Person bool `json:"person,omitempty"`
 	// Waiting is true when the card waits for other cards.
 	Waiting bool `json:"waiting,omitempty"`
+	// Checks is how CI stands on an open pull request's head, if it has reported.
+	Checks CheckState `json:"checks,omitempty"`
 	// Advice is worth reading and holds nothing up.
 	Advice []string `json:"advice,omitempty"`
 }

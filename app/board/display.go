@@ -13,6 +13,9 @@ var laneTitles = map[Lane]string{
 	InReview: "In review", Done: "Done", Cancelled: "Cancelled",
 }
 
+// Lanes lists the lanes in order.
+func Lanes() []Lane { return []Lane{Backlog, Ready, InProgress, InReview, Done, Cancelled} }
+
 // Title is the lane's name for people.
 func (l Lane) Title() string { return laneTitles[l] }
 

@@ -51,6 +51,9 @@ func (s *situation) observe() {
 	default:
 		s.card.Pull = s.Pull.Number
 		s.card.Evidence.observe(s.Pull.Head, s.now)
+		if s.Pull.State == PullOpen {
+			s.card.Status.Checks = s.Pull.Checks.theirs().worst()
+		}
 	}
 }
 

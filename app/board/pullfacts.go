@@ -129,6 +129,16 @@ func (c Checks) in(state CheckState) Checks {
 	return c.where(func(check Check) bool { return check.State == state })
 }
 
+// worst is empty for no checks.
+func (c Checks) worst() CheckState {
+	for _, state := range []CheckState{CheckFailed, CheckUnapproved, CheckPending, CheckPassed} {
+		if len(c.in(state)) > 0 {
+			return state
+		}
+	}
+	return ""
+}
+
 func (c Checks) where(keep func(Check) bool) Checks {
 	return slices.DeleteFunc(slices.Clone(c), func(check Check) bool { return !keep(check) })
 }

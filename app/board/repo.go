@@ -71,9 +71,14 @@ type PolicyFiles struct {
 // UnreadablePolicy stands for a file that GitHub gives no text for.
 const UnreadablePolicy = "\uFFFD"
 
+// Files names the texts, in the order in which they apply.
+func (f PolicyFiles) Files() []policy.File {
+	return []policy.File{{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults}, {Name: policy.Path, Text: f.Own}}
+}
+
 // Parse lays the repository's own policy over its account's defaults.
 func (f PolicyFiles) Parse() (policy.Policy, error) {
-	files := []policy.File{{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults}, {Name: policy.Path, Text: f.Own}}
+	files := f.Files()
 	for _, file := range files {
 		if file.Text == UnreadablePolicy {
 			return policy.Policy{}, policy.Errors{{File: file.Name, Line: 1, Message: "this is not a small text file; save it as UTF-8"}}

@@ -50,14 +50,7 @@ func Default() Policy {
 // Parse applies files to the defaults in turn, key by key; a list is replaced
 // whole. If any has a problem, it returns the defaults and Errors.
 func Parse(files ...File) (Policy, error) {
-	policy := Default()
-	var d decoder
-	for _, file := range files {
-		d.file = file.Name
-		if root := d.document(file.Text); root != nil {
-			d.section(root, reflect.ValueOf(&policy).Elem(), "")
-		}
-	}
+	policy, d := decode(files)
 	d.distinctLabels(policy.Labels)
 	if len(d.errors) == 0 {
 		return policy, nil
@@ -65,6 +58,17 @@ func Parse(files ...File) (Policy, error) {
 	order := func(e Error) int { return slices.IndexFunc(files, func(f File) bool { return f.Name == e.File }) }
 	slices.SortStableFunc(d.errors, func(a, b Error) int { return cmp.Or(order(a)-order(b), a.Line-b.Line) })
 	return Default(), d.errors
+}
+
+func decode(files []File) (Policy, *decoder) {
+	policy, d := Default(), &decoder{}
+	for _, file := range files {
+		d.file = file.Name
+		if root := d.document(file.Text); root != nil {
+			d.section(root, reflect.ValueOf(&policy).Elem(), "")
+		}
+	}
+	return policy, d
 }
 
 // document returns the one YAML document in text, or nil if there is none.

@@ -114,6 +114,7 @@ func RowOf(card board.Card) Row {
 	row := Row{
 		RepoID: card.Repo, Number: card.Number, Title: card.Title, Kind: card.Kind, Priority: card.Priority, Lane: card.Lane,
 		NeedsPerson: status.NeedsPerson(), Waiting: status.Waiting, NextAction: status.NextAction,
+		OpenedAt: card.OpenedAt, Coder: card.Coder, Checks: status.Checks,
 	}
 	if status.Block != nil {
 		row.Blocked = &Blocked{Class: status.Block.Class, Reason: status.Block.Explanation()}

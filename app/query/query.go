@@ -16,6 +16,7 @@ type Store interface {
 	// Boards lists the repositories that the App is on.
 	Boards(ctx context.Context) ([]Board, error)
 	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
+	CountRows(ctx context.Context, filter RowFilter) (map[board.Lane]int, error)
 	// HeldUp lists the cards that are blocked, wait for others or need a person.
 	HeldUp(ctx context.Context, repos []board.RepoID) ([]Row, error)
 	RowsOf(ctx context.Context, keys []board.Key) ([]Row, error)
@@ -27,6 +28,8 @@ type Store interface {
 	History(ctx context.Context, key board.Key, limit int) ([]board.Event, error)
 	Runs(ctx context.Context, card board.Key) ([]Run, error)
 	Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error)
+	// TranscriptTail gives the number from which the entries keep within both limits.
+	TranscriptTail(ctx context.Context, id job.Attempt, entries, bytes int) (from int, err error)
 
 	// Waits lists the edges of the cards that are unfinished, or were until endedSince.
 	Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]Wait, error)

@@ -29,6 +29,11 @@ type Row struct {
 	NextAction  string         `json:"next_action"`
 	PR          *int           `json:"pr"`
 	UpdatedAt   time.Time      `json:"updated_at"`
+
+	// Only the console shows these.
+	OpenedAt time.Time        `json:"-"`
+	Coder    string           `json:"-"`
+	Checks   board.CheckState `json:"-"`
 }
 
 // Blocked is the flag on a card that cannot go on by itself.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/session"
 )
 
 // Where the service answers GitHub and the operator's browser.
@@ -53,6 +54,7 @@ type manifest struct {
 	URL         string                  `json:"url"`
 	RedirectURL string                  `json:"redirect_url"`
 	SetupURL    string                  `json:"setup_url"`
+	Callbacks   []string                `json:"callback_urls"`
 	Public      bool                    `json:"public"`
 	Permissions map[string]board.Access `json:"default_permissions"`
 	Events      []string                `json:"default_events,omitempty"`
@@ -81,7 +83,7 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	}
 	m := manifest{
 		Name: name[:min(len(name), maxName)], Description: "Turns issues labelled ready into merged pull requests.",
-		URL: base, RedirectURL: base + CreatedPath, SetupURL: base + Path,
+		URL: base, RedirectURL: base + CreatedPath, SetupURL: base + Path, Callbacks: []string{base + session.CallbackPath},
 		// A private App can be installed on its owner alone.
 		Public: len(others) > 0, Permissions: map[string]board.Access{},
 	}

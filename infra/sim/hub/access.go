@@ -32,6 +32,10 @@ func (r Role) permission() string {
 	return r.String()
 }
 
+func (r Role) json() object {
+	return object{"pull": r >= Read, "triage": r >= Triage, "push": r >= Write, "maintain": r >= Maintain, "admin": r >= Admin}
+}
+
 // Grant gives a person a role in a repository, creating them if need be.
 func (h *Hub) Grant(repoName, login string, role Role) error {
 	return h.change(repoName, func(r *repo) error {
@@ -68,6 +72,8 @@ func (r *repo) association(a *account) string {
 type principal struct {
 	account *account
 	jwt     bool
+	// throughApp marks a token that the App got in a person's name.
+	throughApp bool
 
 	installation *installation
 	permissions  Permissions
@@ -136,8 +142,6 @@ func (c *call) getPermission() (any, error) {
 		return nil, refuse(http.StatusNotFound, "%s is not a user", c.params["username"])
 	}
 	role := c.repo.roleOf(a)
-	user := with(c.accountJSON(a), object{"role_name": role.String(), "permissions": object{
-		"pull": role >= Read, "triage": role >= Triage, "push": role >= Write, "maintain": role >= Maintain, "admin": role >= Admin,
-	}})
+	user := with(c.accountJSON(a), object{"role_name": role.String(), "permissions": role.json()})
 	return object{"permission": role.permission(), "role_name": role.String(), "user": user}, nil
 }

@@ -16,6 +16,7 @@ type App struct {
 	ID            int64
 	Slug          string
 	ClientID      string
+	ClientSecret  string
 	PrivateKey    []byte // PKCS#1 PEM
 	WebhookSecret string
 	BotLogin      string // as REST spells it, with [bot]
@@ -51,6 +52,7 @@ var eventPermission = map[string]string{
 
 type app struct {
 	entity
+	oauth
 	name, slug  string
 	owner, bot  *account
 	permissions Permissions
@@ -70,6 +72,7 @@ func (h *Hub) newApp(name, slug string, owner *account) *app {
 	return &app{
 		entity: h.newEntity("A"), name: name, slug: slug, owner: owner,
 		bot: h.ensureAccount(slug+"[bot]", kindBot), permissions: Permissions{"metadata": "read"}, events: []string{},
+		oauth: oauth{clientSecret: rand.Text(), codes: map[string]consent{}},
 	}
 }
 
@@ -104,7 +107,7 @@ func (h *Hub) App() App {
 	if a == nil {
 		return App{}
 	}
-	return App{a.id, a.slug, a.clientID(), a.pem(), a.secret, a.bot.login, a.bot.id}
+	return App{a.id, a.slug, a.clientID(), a.clientSecret, a.pem(), a.secret, a.bot.login, a.bot.id}
 }
 
 // SetWebhookURL says where later events go. With none they are not sent.

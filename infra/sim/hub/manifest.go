@@ -24,6 +24,7 @@ type manifest struct {
 	Name        string      `json:"name"`
 	URL         string      `json:"url"`
 	RedirectURL string      `json:"redirect_url"`
+	Callbacks   []string    `json:"callback_urls"`
 	SetupURL    string      `json:"setup_url"`
 	Public      bool        `json:"public"`
 	Events      []string    `json:"default_events"`
@@ -113,7 +114,7 @@ func (h *Hub) newAppPage(w http.ResponseWriter, r *http.Request) error {
 		return unprocessable("The simulated GitHub serves one App, and that is already installed.")
 	}
 	a := h.newApp(name, slug, owner)
-	a.private, a.setupURL, a.code = !m.Public, m.SetupURL, rand.Text()
+	a.private, a.setupURL, a.callbacks, a.code = !m.Public, m.SetupURL, m.Callbacks, rand.Text()
 	if err := h.register(a, m.Permissions, m.Events); err != nil {
 		return err
 	}
@@ -149,7 +150,7 @@ func (c *call) convertManifest() (any, error) {
 		return nil, errNotFound
 	}
 	a.code = ""
-	return with(c.appJSON(a), object{"pem": string(a.pem()), "webhook_secret": orNull(a.secret), "client_secret": rand.Text()}), nil
+	return with(c.appJSON(a), object{"pem": string(a.pem()), "webhook_secret": orNull(a.secret), "client_secret": a.clientSecret}), nil
 }
 
 // installPage offers each account that has repositories; a private App, only its owner.

@@ -91,6 +91,8 @@ func appRoutes() []*route {
 		on("GET /users/{username}", ok, anyone, (*call).getUser),
 		on("GET /user", ok, asPerson, (*call).getSelf),
 		on("GET /user/repos", ok, asPerson, (*call).listOwnRepos),
+		on("GET /user/installations", ok, asUserOfApp, (*call).listUserInstallations),
+		on("GET /user/installations/{installation_id}/repositories", ok, asUserOfApp, (*call).listUserInstallationRepos),
 		on("GET R", ok, inRepo(reading("metadata")), (*call).getRepo),
 		on("GET R/collaborators/{username}/permission", ok, inRepo(need{[]string{"metadata"}, "read", Write}), (*call).getPermission),
 	}

@@ -39,6 +39,8 @@ func (h *Hub) handler() http.Handler {
 	mux.HandleFunc("GET "+logsPath+"{key}", h.serveLog)
 	mux.HandleFunc("POST /settings/apps/new", h.webPage(h.newAppPage))
 	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", h.webPage(h.newAppPage))
+	mux.HandleFunc("/login/oauth/authorize", h.webPage(h.authorizePage))
+	mux.HandleFunc("POST /login/oauth/access_token", h.webPage(h.accessToken))
 	for _, apps := range []string{"/apps", "/github-apps"} { // the second is Enterprise Server's
 		mux.HandleFunc(apps+"/{slug}", h.webPage(h.installPage))
 		mux.HandleFunc(apps+"/{slug}/installations/new", h.webPage(h.installPage))

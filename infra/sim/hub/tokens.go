@@ -24,7 +24,7 @@ func (h *Hub) authenticate(r *http.Request) (*principal, error) {
 		return &principal{}, nil
 	case who == nil && strings.EqualFold(scheme, "bearer") && strings.HasPrefix(secret, "eyJ") && h.app != nil:
 		return &principal{account: h.app.bot, jwt: true}, h.app.verify(secret)
-	case who == nil:
+	case who == nil, who.throughApp && time.Now().After(who.expires):
 		return &principal{}, errBadCredentials
 	case who.installation == nil:
 		return who, nil
@@ -57,7 +57,7 @@ func (a *app) verify(token string) error {
 	return refuse(http.StatusUnauthorized, "%s", problem)
 }
 
-// ExpireTokens ends every installation token now, whatever its holder was told.
+// ExpireTokens ends every token that the App was given now, whatever its holder was told.
 func (h *Hub) ExpireTokens() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -1,0 +1,46 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/access"
+)
+
+// Where the operator's link leads, and the part of its query that holds the secret.
+const (
+	LinkPath      = "/signin/link"
+	LinkParameter = "key"
+)
+
+const (
+	// linkLife limits the worth of a link that is found in an old terminal or log.
+	linkLife     = time.Hour
+	operatorLife = 7 * 24 * time.Hour
+)
+
+// NewLink makes a link that signs the operator in to the service at base.
+func (s *Sessions) NewLink(ctx context.Context, base string) (string, error) {
+	ticket, err := s.open(ctx, newTicket(s.Now().Add(linkLife)), Session{Kind: Link})
+	return base + LinkPath + "?" + LinkParameter + "=" + ticket.Secret, err
+}
+
+// CheckLink does not use the link up, since chat programs open links to preview them.
+func (s *Sessions) CheckLink(ctx context.Context, secret string) error {
+	link, err := s.Store.Session(ctx, access.HashOf(secret))
+	if err == nil && link.Kind != Link {
+		return ErrSignedOut
+	}
+	return err
+}
+
+// UseLink works once.
+func (s *Sessions) UseLink(ctx context.Context, secret string) (Ticket, error) {
+	if err := s.CheckLink(ctx, secret); err != nil {
+		return Ticket{}, err
+	}
+	if err := s.Store.EndSession(ctx, access.HashOf(secret)); err != nil {
+		return Ticket{}, err
+	}
+	return s.open(ctx, newTicket(s.Now().Add(operatorLife)), Session{Kind: Operator})
+}

@@ -1,0 +1,108 @@
+package upkeep
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
+)
+
+// Runner is a runner that is online.
+type Runner struct {
+	job.Runner
+	// Busy counts all its jobs. Work lists those that the caller may see.
+	Busy int
+	Work []Work
+}
+
+// Work is a job that a runner holds.
+type Work struct {
+	Runner job.RunnerID
+	Repo   board.RepoName
+	// Number is zero for a job of the repository itself.
+	Number int
+	Title  string
+	Kind   job.Kind
+	Since  time.Time
+}
+
+// Runners lists those that serve any of the caller's repositories, by name.
+func (u *Upkeep) Runners(ctx context.Context, caller access.Caller) ([]Runner, error) {
+	repos, err := u.repos(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	online, err := u.online(ctx, caller, repos)
+	if err != nil {
+		return nil, err
+	}
+	running, err := u.Store.RunningJobs(ctx)
+	runners := make([]Runner, len(online))
+	for i, presence := range online {
+		work := slices.DeleteFunc(slices.Clone(running), func(w Work) bool { return w.Runner != presence.Runner.ID })
+		runners[i] = Runner{Runner: presence.Runner, Busy: len(work)}
+		runners[i].Work = slices.DeleteFunc(work, func(w Work) bool { return !caller.Scope.Covers(w.Repo) })
+	}
+	return runners, err
+}
+
+func (u *Upkeep) online(ctx context.Context, caller access.Caller, repos []board.Repo) ([]dispatch.Presence, error) {
+	online, err := u.Store.OnlineRunners(ctx)
+	slices.SortStableFunc(online, func(a, b dispatch.Presence) int { return strings.Compare(a.Runner.Name, b.Runner.Name) })
+	return slices.DeleteFunc(online, func(p dispatch.Presence) bool {
+		return !caller.Scope.Unlimited() && !slices.ContainsFunc(repos, func(r board.Repo) bool { return p.Scope.Covers(r.Name) })
+	}), err
+}
+
+// RunnerTokens lists those that are live, oldest first.
+func (u *Upkeep) RunnerTokens(ctx context.Context, caller access.Caller) ([]access.Token, error) {
+	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
+		return nil, err
+	}
+	tokens, err := u.Store.Tokens(ctx)
+	return slices.DeleteFunc(tokens, func(t access.Token) bool { return t.Role != access.RoleRunner || !t.RevokedAt.IsZero() }), err
+}
+
+// CreateRunnerToken returns the secret, which is never shown again. No entries mean every account.
+func (u *Upkeep) CreateRunnerToken(ctx context.Context, caller access.Caller, name string, entries []string) (string, error) {
+	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
+		return "", err
+	}
+	if len(entries) == 0 {
+		entries = access.Everywhere()
+	}
+	scope, err := access.ParseScope(entries)
+	if err != nil {
+		return "", query.Invalid.Errorf("%v", err)
+	}
+	token, secret, err := access.NewToken(strings.TrimSpace(name), access.RoleRunner, scope, u.Now())
+	if err != nil {
+		return "", query.Invalid.Errorf("%v", err)
+	}
+	known, err := u.Store.Tokens(ctx)
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(known, func(t access.Token) bool { return t.Name == token.Name && t.RevokedAt.IsZero() }) {
+		return "", query.Conflict.Errorf("a token named %q exists; revoke it, or choose another name", token.Name)
+	}
+	return secret, u.Store.AddToken(ctx, token)
+}
+
+// RevokeRunnerToken revokes one. Its runner's jobs pass to others.
+func (u *Upkeep) RevokeRunnerToken(ctx context.Context, caller access.Caller, name string) error {
+	tokens, err := u.RunnerTokens(ctx, caller)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(tokens, func(t access.Token) bool { return t.Name == name }) {
+		return query.NotFound.Errorf("no runner token is named %.64q", name)
+	}
+	return u.Store.RevokeToken(ctx, name)
+}

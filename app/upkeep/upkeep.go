@@ -1,0 +1,92 @@
+// Package upkeep tells those who run Drover how its runners and repositories
+// stand. Each use case takes a caller, and shows nothing outside their scope.
+package upkeep
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/setup"
+)
+
+// Store is the store as upkeep needs it.
+type Store interface {
+	// Repos includes those that the App is no longer on.
+	Repos(ctx context.Context) ([]board.Repo, error)
+	Installations(ctx context.Context) ([]board.Installation, error)
+	// Pauses has zero for the whole service.
+	Pauses(ctx context.Context) ([]board.RepoID, error)
+	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
+	RunningJobs(ctx context.Context) ([]Work, error)
+	FailingPreflights(ctx context.Context) ([]Preflight, error)
+
+	Tokens(ctx context.Context) ([]access.Token, error)
+	AddToken(ctx context.Context, token access.Token) error
+	RevokeToken(ctx context.Context, name string) error
+}
+
+// Host is GitHub as upkeep needs it.
+type Host interface {
+	Site() setup.Site
+	DefaultBranch(ctx context.Context, repo board.Repo) (string, error)
+}
+
+// Upkeep is the use cases.
+type Upkeep struct {
+	Store  Store
+	GitHub Host
+	Doctor *doctor.Doctor
+	Now    func() time.Time
+
+	visits visits
+}
+
+// repos lists the caller's, by name.
+func (u *Upkeep) repos(ctx context.Context, caller access.Caller) ([]board.Repo, error) {
+	if err := caller.Require(access.RoleRead); err != nil {
+		return nil, err
+	}
+	repos, err := u.Store.Repos(ctx)
+	return slices.DeleteFunc(repos, func(r board.Repo) bool { return r.Standing == board.Removed || !caller.Scope.Covers(r.Name) }), err
+}
+
+func (u *Upkeep) repo(ctx context.Context, caller access.Caller, name board.RepoName) (board.Repo, error) {
+	repos, err := u.repos(ctx, caller)
+	if err != nil {
+		return board.Repo{}, err
+	}
+	return named(repos, name)
+}
+
+func named(repos []board.Repo, name board.RepoName) (board.Repo, error) {
+	at := slices.IndexFunc(repos, func(r board.Repo) bool { return strings.EqualFold(string(r.Name), string(name)) })
+	if at < 0 {
+		return board.Repo{}, query.ErrNoBoard
+	}
+	return repos[at], nil
+}
+
+// Pauses says what is held.
+type Pauses struct {
+	Service bool
+	byName  []board.RepoID
+}
+
+// ByName reports whether a repository would stay paused if the service were resumed.
+func (p Pauses) ByName(repo board.RepoID) bool { return slices.Contains(p.byName, repo) }
+
+// Pauses tells the two causes of a paused board apart.
+func (u *Upkeep) Pauses(ctx context.Context, caller access.Caller) (Pauses, error) {
+	if err := caller.Require(access.RoleRead); err != nil {
+		return Pauses{}, err
+	}
+	paused, err := u.Store.Pauses(ctx)
+	return Pauses{Service: slices.Contains(paused, 0), byName: paused}, err
+}
