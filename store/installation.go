@@ -92,6 +92,9 @@ func (t *tx) saveRepo(ctx context.Context, repo board.Repo) error {
 	if err != nil {
 		return err
 	}
+	if err := t.markLinksInto(ctx, repo.ID); err != nil {
+		return err
+	}
 	if repo.Standing == board.Active {
 		return t.mark(ctx, due.Repository(repo.ID), first)
 	}

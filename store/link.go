@@ -33,6 +33,19 @@ func linksFrom(ctx context.Context, q querier, from board.Key) ([]board.Link, er
 		WHERE repo_id = $1 AND number = $2 AND origin = 'link' ORDER BY on_repo_id, on_number, on_name`, from.Repo, from.Number)
 }
 
+// FindBlocker gives nil unless a card has a link to an issue, or to a planned card, of that name.
+func (s *Store) FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*steer.Blocker, error) {
+	into := func(b *steer.Blocker) []any {
+		b.Name = on.Name()
+		return []any{&b.Key.Repo, &b.Key.Number, &b.Remote}
+	}
+	return optional(ctx, s.reader, into, `
+		SELECT e.on_repo_id, e.on_number, e.on_name FROM edges e
+		LEFT JOIN repos r ON r.id = e.on_repo_id LEFT JOIN filings f ON f.id = -e.on_number
+		WHERE e.repo_id = $1 AND e.number = $2 AND e.origin = 'link' AND NOT e.removed
+			AND lower(coalesce(r.name, e.on_name)) = lower($3) AND (e.on_number = $4 OR f.key = $5)`, from.Repo, from.Number, on.Repo, on.Number, on.Key)
+}
+
 // lockLinks has links change one transaction at a time, so that two which each
 // close half a cycle cannot both be made.
 func (t *tx) lockLinks(ctx context.Context) error {

@@ -20,11 +20,11 @@ import (
 
 // database is a store's tables, seen past the store.
 type database struct {
-	*testing.T
+	testing.TB
 	*sql.DB
 }
 
-func connect(t *testing.T, location string) database {
+func connect(t testing.TB, location string) database {
 	driver := "sqlite"
 	if strings.Contains(location, "://") {
 		driver = "pgx"

@@ -39,6 +39,16 @@ func (s *Store) Boards(ctx context.Context) ([]query.Board, error) {
 		FROM repos r LEFT JOIN tallies t ON t.repo_id = r.id WHERE r.standing <> 'removed'`)
 }
 
+// FormerBoards names the repositories that the App has been taken off.
+func (s *Store) FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoName, error) {
+	repos, err := all(ctx, s.reader, func(r *board.Repo) []any { return []any{&r.ID, &r.Name} }, `SELECT id, name FROM repos WHERE standing = 'removed'`)
+	names := map[board.RepoID]board.RepoName{}
+	for _, repo := range repos {
+		names[repo.ID] = repo.Name
+	}
+	return names, err
+}
+
 const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at,
 	opened_at, coder, checks FROM `
 

@@ -119,6 +119,37 @@ func (g *Graph) Stall(node Node) {
 	}
 }
 
+// Describe gives a title and a lane to a card that an edge has only named.
+func (g *Graph) Describe(node Node) {
+	if _, known := g.index[node.Card]; known {
+		g.add(node)
+	}
+}
+
+// For keeps the cards of some boards, and all that they still wait for at any remove.
+func (g *Graph) For(wanted func(board.RepoName) bool) *Graph {
+	part, kept := &Graph{}, make([]bool, len(g.vertices))
+	var queue []int
+	for i, v := range g.vertices {
+		if kept[i] = wanted(v.Card.Repo()); kept[i] {
+			queue = append(queue, i)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		v := g.vertices[queue[0]]
+		for n, blocker := range v.blockers {
+			edge, far := g.edges[v.edges[n]], g.vertices[blocker].Node
+			if part.Wait(v.Node, far, edge.State, edge.Origin); v.open && edge.State == Blocking && !kept[blocker] {
+				kept[blocker], queue = true, append(queue, blocker)
+			}
+		}
+		if v.Stalled {
+			part.Stall(v.Node)
+		}
+	}
+	return part
+}
+
 // Path is a shortest way along the edges from one key to another, with both its
 // ends, or nil if there is none.
 func Path[Key comparable](waitsFor map[Key][]Key, from, to Key) []Key {

@@ -38,6 +38,9 @@ func (p Plan) Mermaid() string {
 		}
 		fmt.Fprintf(&chart, "  n%d %s n%d\n", ids[edge.To], arrow, ids[edge.From])
 	}
+	if p.Omitted > 0 {
+		fmt.Fprintf(&chart, "  omitted[\"and %d more\"]\n", p.Omitted)
+	}
 	return chart.String()
 }
 

@@ -64,6 +64,13 @@ func (n Name) Repo() board.RepoName {
 	return board.RepoName(n)
 }
 
+var repoURL = regexp.MustCompile(`^https?://[^/]+/([\w-]+/[\w.-]+?)(?:\.git)?/?$`)
+
+// RepoNamed reads a board as people type it: owner/name, or its URL.
+func RepoNamed(typed string) board.RepoName {
+	return board.RepoName(repoURL.ReplaceAllString(strings.TrimSpace(typed), "$1"))
+}
+
 var mention = regexp.MustCompile(`(?:[a-z0-9-]+:)?[\w-]+/[\w.-]+(?:#\d+|@` + KeyPattern + `)`)
 
 // Conceal takes out of a text the names of the cards that its reader may not see.

@@ -14,6 +14,7 @@ type Plan struct {
 	CriticalPath []Name   `json:"critical_path" doc:"The longest chain of unfinished cards, in the order of work."`
 	Cards        []Node   `json:"cards"`
 	Edges        []Edge   `json:"edges"`
+	Omitted      int      `json:"omitted,omitempty" doc:"How many of the last cards were left out to fit a tool's answer."`
 }
 
 // Plan takes time in proportion to the graph. It keeps the order in which edges were added.
@@ -39,6 +40,39 @@ func (g *Graph) Plan() Plan {
 	}
 	plan.CriticalPath = g.longest(steps)
 	return plan
+}
+
+// Head keeps the cards that come first: the waves, then what is stalled, then the rest.
+func (p Plan) Head(count int) Plan {
+	kept := map[Name]bool{}
+	for _, name := range slices.Concat(slices.Concat(p.Waves...), p.Blocked, namesOf(p.Cards)) {
+		if len(kept) < count {
+			kept[name] = true
+		}
+	}
+	keep := func(names []Name) []Name {
+		return slices.DeleteFunc(slices.Clone(names), func(name Name) bool { return !kept[name] })
+	}
+	head := Plan{
+		Ready: keep(p.Ready), Blocked: keep(p.Blocked), Waves: [][]Name{}, CriticalPath: keep(p.CriticalPath),
+		Cards:   slices.DeleteFunc(slices.Clone(p.Cards), func(node Node) bool { return !kept[node.Card] }),
+		Edges:   slices.DeleteFunc(slices.Clone(p.Edges), func(edge Edge) bool { return !kept[edge.From] || !kept[edge.To] }),
+		Omitted: p.Omitted + len(p.Cards) - len(kept),
+	}
+	for _, wave := range p.Waves {
+		if wave = keep(wave); len(wave) > 0 {
+			head.Waves = append(head.Waves, wave)
+		}
+	}
+	return head
+}
+
+func namesOf(nodes []Node) []Name {
+	names := make([]Name, len(nodes))
+	for i, node := range nodes {
+		names[i] = node.Card
+	}
+	return names
 }
 
 // CriticalPath is that of Plan.

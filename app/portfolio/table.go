@@ -44,6 +44,9 @@ func (p Plan) Table() string {
 	}
 	list("stalled", stalled)
 	_ = table.Flush() // A Builder takes every write.
+	if p.Omitted > 0 {
+		fmt.Fprintf(&text, "…and %d more; ask for one account or board.\n", p.Omitted)
+	}
 	fmt.Fprintf(&text, "\nCan start now: %s\nCritical path: %s\n", cmp.Or(Join(p.Ready, ", "), "nothing"), cmp.Or(Join(p.CriticalPath, " → "), "none"))
 	return text.String()
 }

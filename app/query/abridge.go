@@ -31,6 +31,44 @@ func (c Card) Abridge() Card {
 	return c
 }
 
+// Abridge ends the page halfway.
+func (p BoardPage) Abridge() BoardPage {
+	if half := len(p.Boards) / 2; half > 0 {
+		p.Boards, p.Next = p.Boards[:half], p.Boards[half-1].position()
+	}
+	return p
+}
+
+// Abridge ends the page halfway.
+func (p CardPage) Abridge() CardPage {
+	if half := len(p.Cards) / 2; half > 0 {
+		p.Cards, p.Next = p.Cards[:half], p.Cards[half-1].position()
+	}
+	return p
+}
+
+// Abridge ends the page of boards halfway.
+func (r Rollup) Abridge() Rollup {
+	if half := len(r.Boards) / 2; half > 0 {
+		r.Boards, r.Next = r.Boards[:half], r.Boards[half-1].position()
+	}
+	return r
+}
+
+// Abridge leaves the later half of the events for the next diff.
+func (d Diff) Abridge() Diff {
+	if half := len(d.Events) / 2; half > 0 {
+		d.Events, d.Cursor, d.More = d.Events[:half], d.Events[half-1].Cursor, true
+	}
+	return d
+}
+
+// Abridge keeps the half of the cards that comes first.
+func (p Plan) Abridge() Plan {
+	head, _ := Render(p.Head(len(p.Cards)/2), p.format) // The format has been checked.
+	return head
+}
+
 func first[T any](items []T) []T { return items[:min(len(items), briefItems)] }
 func last[T any](items []T) []T  { return items[max(len(items)-briefItems, 0):] }
 

@@ -57,11 +57,12 @@ func (in BoardsQuery) page(boards []Board) (BoardPage, error) {
 	if err != nil {
 		return BoardPage{}, err
 	}
-	order := func(b Board) string { return strings.ToLower(string(b.Repo)) }
-	page := BoardPage{Boards: slices.DeleteFunc(slices.Clone(boards), func(b Board) bool { return order(b) <= in.After })}
-	slices.SortFunc(page.Boards, func(a, b Board) int { return strings.Compare(order(a), order(b)) })
+	page := BoardPage{Boards: slices.DeleteFunc(slices.Clone(boards), func(b Board) bool { return b.position() <= in.After })}
+	slices.SortFunc(page.Boards, func(a, b Board) int { return strings.Compare(a.position(), b.position()) })
 	if len(page.Boards) > limit {
-		page.Boards, page.Next = page.Boards[:limit], order(page.Boards[limit-1])
+		page.Boards, page.Next = page.Boards[:limit], page.Boards[limit-1].position()
 	}
 	return page, nil
 }
+
+func (b Board) position() string { return strings.ToLower(string(b.Repo)) }

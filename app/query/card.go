@@ -99,7 +99,7 @@ func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio
 	case err != nil:
 		return repo, card, Invalid.Errorf("%v", err)
 	case remote != "":
-		return repo, card, Invalid.Errorf("a remote's cards are read from the remote itself")
+		return repo, card, errRemote
 	case ref.Key != "":
 		return repo, card, ErrPlanned
 	case !caller.Scope.Covers(ref.Repo):

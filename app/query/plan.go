@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +44,7 @@ type PlanQuery struct {
 // Plan is a plan, in the format that was asked for.
 type Plan struct {
 	portfolio.Plan
-	text string
+	format, text string
 }
 
 // Text is empty for JSON.
@@ -54,9 +56,9 @@ func Render(plan portfolio.Plan, format string) (Plan, error) {
 	case "", "json":
 		return Plan{Plan: plan}, nil
 	case "table":
-		return Plan{Plan: plan, text: plan.Table()}, nil
+		return Plan{Plan: plan, format: format, text: plan.Table()}, nil
 	case "mermaid":
-		return Plan{Plan: plan, text: plan.Mermaid()}, nil
+		return Plan{Plan: plan, format: format, text: plan.Mermaid()}, nil
 	}
 	return Plan{}, Invalid.Errorf("unknown format %.40q: use json, table or mermaid", format)
 }
@@ -77,8 +79,9 @@ func (q *Queries) Plan(ctx context.Context, caller access.Caller, in PlanQuery) 
 	return Render(graph.Plan(), in.Format)
 }
 
+// graph reads every visible board, since those asked about may wait for any.
 func (q *Queries) graph(ctx context.Context, v *view, endedSince time.Time) (*portfolio.Graph, error) {
-	waits, err := q.Store.Waits(ctx, v.repos, endedSince)
+	waits, err := q.Store.Waits(ctx, slices.Sorted(maps.Keys(v.visible)), endedSince)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,10 @@ func (q *Queries) graph(ctx context.Context, v *view, endedSince time.Time) (*po
 		return nil, err
 	}
 	for _, remote := range v.remotes {
-		remote.addEdges(v, graph)
+		remote.addEdges(v.scope, graph)
+	}
+	if v.where != (Where{}) {
+		graph = graph.For(v.where.takes)
 	}
 	return graph, nil
 }
@@ -96,6 +102,10 @@ func (q *Queries) graph(ctx context.Context, v *view, endedSince time.Time) (*po
 // holds a card of theirs back, the card still shows as blocked.
 func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfolio.Graph, error) {
 	filings, err := q.Store.Unfiled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	former, err := q.Store.FormerBoards(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +127,7 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 		if home == nil {
 			continue
 		}
-		repo, reachable, visible := v.placeOf(wait)
+		repo, reachable, visible := v.placeOf(wait, former)
 		from, on := node(home.Repo, wait.From), node(repo, wait.On)
 		if state := portfolio.Judge(on.Lane, wait.Seen, reachable); visible {
 			graph.Wait(from, on, state, wait.Origin)
@@ -129,11 +139,13 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 }
 
 // placeOf gives a blocker's repository.
-func (v *view) placeOf(wait Wait) (repo board.RepoName, reachable, visible bool) {
+func (v *view) placeOf(wait Wait, former map[board.RepoID]board.RepoName) (repo board.RepoName, reachable, visible bool) {
 	if b := v.visible[wait.On.Repo]; b != nil {
 		return b.Repo, b.State == board.Active, true
 	}
-	// A card that is on no visible board has left the App, or is outside the scope.
-	isCard := wait.On.Lane != ""
-	return wait.OnName, !isCard, wait.OnName != "" && (v.scope.Unlimited() || !isCard && v.scope.Covers(wait.OnName))
+	if name, isFormer := former[wait.On.Repo]; isFormer {
+		return name, false, v.scope.Covers(name)
+	}
+	// Any other card is outside the scope, whatever name it was once known by.
+	return wait.OnName, true, wait.On.Lane == "" && wait.OnName != "" && v.scope.Covers(wait.OnName)
 }

@@ -15,6 +15,8 @@ import (
 type Store interface {
 	// Boards lists the repositories that the App is on.
 	Boards(ctx context.Context) ([]Board, error)
+	// FormerBoards names those that it has been taken off.
+	FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoName, error)
 	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
 	CountRows(ctx context.Context, filter RowFilter) (map[board.Lane]int, error)
 	// HeldUp lists the cards that are blocked, wait for others or need a person.

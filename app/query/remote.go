@@ -98,12 +98,13 @@ func (r Remote) days(v *view) []portfolio.Day {
 	return r.Snapshot.Rollup.Days
 }
 
-func (r Remote) addEdges(v *view, graph *portfolio.Graph) {
+func (r Remote) addEdges(scope access.Scope, graph *portfolio.Graph) {
 	nodes := map[portfolio.Name]portfolio.Node{}
 	for _, node := range r.Snapshot.Plan.Cards {
 		there := node.Card
 		node.Card = portfolio.Name(r.Name) + ":" + there
-		if nodes[there] = node; node.Stalled && v.takes(node.Card.Repo()) {
+		nodes[there] = node
+		if graph.Describe(node); node.Stalled && isOwn(there) && scope.Covers(node.Card.Repo()) {
 			graph.Stall(node)
 		}
 	}
@@ -112,13 +113,15 @@ func (r Remote) addEdges(v *view, graph *portfolio.Graph) {
 		if !r.Up && edge.State != portfolio.Satisfied {
 			edge.State = portfolio.Unknown
 		}
-		// What the remote's own remotes hold has no name here.
-		switch isOwn := !strings.Contains(string(edge.To.Repo()), ":"); {
-		case !v.takes(from.Card.Repo()):
-		case isOwn && v.scope.Covers(to.Card.Repo()):
+		switch {
+		case !scope.Covers(from.Card.Repo()):
+		case isOwn(edge.To) && scope.Covers(to.Card.Repo()):
 			graph.Wait(from, to, edge.State, edge.Origin)
 		case edge.State != portfolio.Satisfied:
 			graph.Stall(from)
 		}
 	}
 }
+
+// isOwn is false for a card of a remote's remote, which has no name here.
+func isOwn(there portfolio.Name) bool { return !strings.Contains(string(there.Repo()), ":") }

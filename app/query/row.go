@@ -103,10 +103,13 @@ func (q *Queries) Cards(ctx context.Context, caller access.Caller, in CardsQuery
 		page.Cards = append(page.Cards, v.show(row))
 	}
 	if len(rows) > limit {
-		last := rows[limit-1]
-		page.Next = fmt.Sprintf(positionFormat, last.RepoID, last.Number, last.UpdatedAt.UnixMilli())
+		page.Next = rows[limit-1].position()
 	}
 	return page, err
+}
+
+func (r Row) position() string {
+	return fmt.Sprintf(positionFormat, r.RepoID, r.Number, r.UpdatedAt.UnixMilli())
 }
 
 func (in CardsQuery) filter() (filter RowFilter, err error) {

@@ -16,9 +16,12 @@ type Where struct {
 	Repo    string `json:"repo,omitempty" query:"repo" doc:"Only this board, as owner/name."`
 }
 
+func (w Where) tidy() Where {
+	return Where{Account: strings.TrimPrefix(strings.TrimSpace(w.Account), "@"), Repo: string(portfolio.RepoNamed(w.Repo))}
+}
+
 func (w Where) takes(repo board.RepoName) bool {
-	account, name := strings.TrimPrefix(strings.TrimSpace(w.Account), "@"), strings.TrimSpace(w.Repo)
-	return (account == "" || repo.Owner().Is(board.Login(account))) && (name == "" || strings.EqualFold(name, string(repo)))
+	return (w.Account == "" || repo.Owner().Is(board.Login(w.Account))) && (w.Repo == "" || strings.EqualFold(w.Repo, string(repo)))
 }
 
 // view is what one caller can see. Every query starts from one, and asks the
@@ -42,12 +45,12 @@ func (q *Queries) view(ctx context.Context, caller access.Caller, where Where) (
 	if err != nil {
 		return nil, err
 	}
-	v := &view{scope: caller.Scope, where: where, visible: map[board.RepoID]*Board{}, boards: []Board{}}
+	v := &view{scope: caller.Scope, where: where.tidy(), visible: map[board.RepoID]*Board{}, boards: []Board{}}
 	for i, b := range boards {
 		if !caller.Scope.Covers(b.Repo) {
 			continue
 		}
-		if v.visible[b.ID] = &boards[i]; where.takes(b.Repo) {
+		if v.visible[b.ID] = &boards[i]; v.where.takes(b.Repo) {
 			v.boards, v.repos = append(v.boards, b), append(v.repos, b.ID)
 		}
 	}
@@ -59,6 +62,8 @@ func (q *Queries) localView(ctx context.Context, caller access.Caller, where Whe
 	v, err := q.view(ctx, caller, where)
 	if err != nil {
 		return nil, err
+	} else if strings.Contains(v.where.Account+v.where.Repo, ":") {
+		return nil, errRemote
 	}
 	return v, v.check()
 }
@@ -69,11 +74,10 @@ func (q *Queries) wideView(ctx context.Context, caller access.Caller, where Wher
 	if err != nil {
 		return nil, err
 	}
-	if v.remotes, err = q.Store.Remotes(ctx); err != nil {
-		return nil, err
-	}
-	if local {
-		v.remotes = nil
+	if !local {
+		if v.remotes, err = q.Store.Remotes(ctx); err != nil {
+			return nil, err
+		}
 	}
 	for _, remote := range v.remotes {
 		v.boards = append(v.boards, slices.DeleteFunc(remote.boards(), func(b Board) bool { return !v.takes(b.Repo) })...)
@@ -83,7 +87,7 @@ func (q *Queries) wideView(ctx context.Context, caller access.Caller, where Wher
 
 // check keeps a mistyped name from passing for an empty board.
 func (v *view) check() error {
-	if v.where.Repo != "" && len(v.boards) == 0 {
+	if v.where != (Where{}) && len(v.boards) == 0 {
 		return ErrNoBoard
 	}
 	return nil

@@ -103,7 +103,10 @@ func (l *Links) follow(ctx context.Context, lease due.Lease, home board.Repo, wa
 		return "", err
 	}
 	link, gone := was, was.Removed
-	link.Seen, link.Public = blocker.State, blocker.Public
+	// What was done stays done when its repository goes out of reach.
+	if link.Public = blocker.Public; blocker.State != board.BlockerUnreadable || was.Seen != board.BlockerDone {
+		link.Seen = blocker.State
+	}
 	if blocker.ID != 0 && repo.Installation == home.Installation && home.Standing == board.Active && !link.From.IsPlanned() {
 		if gone, err = l.mirror(ctx, home, &link, blocker.ID); err != nil {
 			return "", err

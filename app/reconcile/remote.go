@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -75,6 +76,9 @@ func (r *Remotes) visit(ctx context.Context, peer Peer) (visit Visit, err error)
 	for _, awaited := range peer.Awaited {
 		_, there := portfolio.Ref{Repo: awaited.Repo, Number: awaited.Number}.Remote()
 		card, err := host.Card(ctx, there.Name())
+		if plan := &visit.Snapshot.Plan; err == nil && !slices.ContainsFunc(plan.Cards, func(n portfolio.Node) bool { return n.Card == card.Card }) {
+			plan.Cards = append(plan.Cards, portfolio.Node{Card: card.Card, Title: card.Title, Lane: card.Lane})
+		}
 		switch refusal, refused := errors.AsType[*query.Error](err); {
 		case refused && refusal.Fault == query.NotFound:
 			visit.States[awaited] = board.BlockerMissing

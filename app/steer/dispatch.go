@@ -61,8 +61,12 @@ func (s *Steering) Dispatch(ctx context.Context, caller access.Caller, in Dispat
 
 	var filing *board.Filing
 	err = s.await(ctx, func() (settled bool, err error) {
-		filing, err = s.Store.FindFiling(ctx, repo.ID, key)
-		return err != nil || filing.State != board.FilingPending, err
+		if filing, err = s.Store.FindFiling(ctx, repo.ID, key); err != nil || filing.State != board.Filed {
+			return err != nil || filing.State != board.FilingPending, err
+		}
+		// So that the caller can read the card, or command it, at once.
+		_, card, err := s.Store.Peek(ctx, board.Key{Repo: repo.ID, Number: filing.Number})
+		return card != nil, err
 	})
 	if err != nil {
 		return Dispatched{}, err

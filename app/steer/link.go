@@ -1,9 +1,11 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +22,8 @@ type linkStore interface {
 	// RemoveLink also removes GitHub's own dependency, and withdraws a planned card
 	// whose last link it is. It gives the origins that the dependency had.
 	RemoveLink(ctx context.Context, from board.Key, on Blocker, by board.Login) ([]board.Origin, error)
+	// FindBlocker gives nil unless the card waits for an issue of that name.
+	FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*Blocker, error)
 	Remotes(ctx context.Context) ([]query.Remote, error)
 }
 
@@ -56,7 +60,11 @@ func (s *Steering) Link(ctx context.Context, caller access.Caller, in Link) (Pai
 	if in.Dispatch != nil {
 		return s.plan(ctx, caller, in)
 	}
-	from, to, err := s.ends(ctx, caller, in.Pair)
+	from, err := s.end(ctx, caller, "from", in.From)
+	if err != nil {
+		return Pair{}, err
+	}
+	to, err := s.blocker(ctx, caller, "to", in.To)
 	if err != nil {
 		return Pair{}, err
 	}
@@ -71,7 +79,7 @@ func (s *Steering) plan(ctx context.Context, caller access.Caller, in Link) (Pai
 	if err != nil {
 		return Pair{}, err
 	}
-	repo, key, _ := strings.Cut(string(in.From), "@")
+	repo, key, _ := strings.Cut(string(portfolio.RepoNamed(string(in.From))), "@")
 	if strings.Contains(repo, "#") || strings.Count(repo, "/") != 1 {
 		return Pair{}, query.Invalid.Errorf("with dispatch, from is the board that the issue will be created on, as owner/repo")
 	}
@@ -89,7 +97,14 @@ func (s *Steering) plan(ctx context.Context, caller access.Caller, in Link) (Pai
 
 // Unlink lets a card stop waiting for another.
 func (s *Steering) Unlink(ctx context.Context, caller access.Caller, in Pair) (Pair, error) {
-	from, to, err := s.ends(ctx, caller, in)
+	from, err := s.end(ctx, caller, "from", in.From)
+	if err != nil {
+		return Pair{}, err
+	}
+	to, err := s.blocker(ctx, caller, "to", in.To)
+	if errors.Is(err, query.ErrNoBoard) {
+		to, err = s.lostBlocker(ctx, caller, from.Key, in.To)
+	}
 	if err != nil {
 		return Pair{}, err
 	}
@@ -105,17 +120,23 @@ func (s *Steering) Unlink(ctx context.Context, caller access.Caller, in Pair) (P
 	return Pair{From: from.Name, To: to.Name}, nil
 }
 
+// lostBlocker finds one whose board has gone, since its link is the one that most needs removing.
+func (s *Steering) lostBlocker(ctx context.Context, caller access.Caller, from board.Key, name portfolio.Name) (Blocker, error) {
+	ref, err := name.Parse()
+	if err != nil || !caller.Scope.Covers(ref.Repo) {
+		return Blocker{}, query.ErrNoBoard
+	}
+	blocker, err := s.Store.FindBlocker(ctx, from, ref)
+	if blocker == nil || err != nil {
+		return Blocker{}, cmp.Or(err, query.ErrNoBoard)
+	}
+	return *blocker, nil
+}
+
 // end is an issue or a planned card of this service.
 type end struct {
 	Blocker
 	repo board.Repo
-}
-
-func (s *Steering) ends(ctx context.Context, caller access.Caller, pair Pair) (from end, to Blocker, err error) {
-	if from, err = s.end(ctx, caller, "from", pair.From); err == nil {
-		to, err = s.blocker(ctx, caller, "to", pair.To)
-	}
-	return from, to, err
 }
 
 func (s *Steering) end(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (end, error) {

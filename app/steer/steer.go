@@ -56,7 +56,7 @@ func (s *Steering) board(ctx context.Context, caller access.Caller, role access.
 	if err := caller.Require(role); err != nil {
 		return board.Repo{}, err
 	}
-	name = board.RepoName(strings.TrimSpace(string(name)))
+	name = portfolio.RepoNamed(string(name))
 	if remote, _ := (portfolio.Ref{Repo: name}).Remote(); remote != "" {
 		return board.Repo{}, query.Invalid.Errorf("a remote's boards are only read from here; send this to the remote itself")
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,8 +38,8 @@ func newMCPCommand() *cobra.Command {
 
 // bridge offers whatever tools the service has for the token.
 func (c *client) bridge(ctx context.Context) (*mcp.Server, error) {
-	if err := c.checkServer(); err != nil {
-		return nil, err
+	if c.remote.URL == "" {
+		return nil, errors.New("drover mcp takes the service's address and a token: set DROVER_SERVER and DROVER_TOKEN")
 	}
 	// The API says what is wrong with a token, where MCP gives only a status.
 	if _, err := call(ctx, c, catalog.Boards, query.BoardsQuery{Limit: 1}); err != nil {

@@ -12,13 +12,18 @@ import (
 )
 
 func newPortfolioCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "portfolio", Short: "See and plan across every board"}
+	cmd := newGroup("portfolio", "See and plan across every board")
 	cmd.AddCommand(
 		newRollupCommand(), newPlanCommand(), newDiffCommand(), newWatchCommand(), newRemoteCommand(),
 		newPairCommand(catalog.Link, "Have one card wait for another", "%s waits for %s.", func(pair steer.Pair) steer.Link { return steer.Link{Pair: pair} }),
 		newPairCommand(catalog.Unlink, "Let a card stop waiting for another", "%s no longer waits for %s.", func(pair steer.Pair) steer.Pair { return pair }),
 	)
 	return cmd
+}
+
+// newGroup refuses a mistyped command, for which cobra would print help and succeed.
+func newGroup(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 }
 
 // newOverviewCommand is for a command that can be narrowed to an account or a board.
@@ -58,8 +63,11 @@ func showRollup(s *screen, rollup query.Rollup) {
 	if more > 0 {
 		s.line("…and %d more; raise --cards to see them.", more)
 	}
-	flow := rollup.Flow
-	s.line("\nIn the last %d days: %d done, in a mean of %s each; $%.2f reported.", len(rollup.Days), flow.Done, span(flow.CycleSeconds), flow.CostUSD)
+	flow, done := rollup.Flow, "nothing done"
+	if flow.Done > 0 {
+		done = fmt.Sprintf("%d done, in a mean of %s each", flow.Done, span(flow.CycleSeconds))
+	}
+	s.line("\nSince %s: %s; $%.2f reported.", rollup.Days[0].Date, done, flow.CostUSD)
 	if len(rollup.CriticalPath) > 0 {
 		s.line("Critical path: %s", portfolio.Join(rollup.CriticalPath, " → "))
 	}

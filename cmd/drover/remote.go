@@ -12,7 +12,7 @@ import (
 )
 
 func newRemoteCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "remote", Short: "Have other Drovers' boards join this one's"}
+	cmd := newGroup("remote", "Have other Drovers' boards join this one's")
 	cmd.AddCommand(newRemoteAddCommand(), newRemoteListCommand(), newRemoteRemoveCommand())
 	return cmd
 }

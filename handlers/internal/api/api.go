@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -37,14 +38,50 @@ func New(mux *http.ServeMux, cases catalog.UseCases, tokens access.Tokens, log *
 	config.RejectUnknownQueryParameters = true
 	config.Formats = map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat, "text/plain": {Marshal: writeText, Unmarshal: huma.DefaultJSONFormat.Unmarshal}}
 
-	a := &API{routes: humago.New(mux, config), cases: cases, tokens: tokens, log: log}
+	own := http.NewServeMux()
+	a := &API{routes: humago.New(own, config), cases: cases, tokens: tokens, log: log}
 	a.routes.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
 		if caller, ok := a.authenticate(ctx); ok {
 			next(huma.WithContext(ctx, bearer.With(ctx.Context(), caller)))
 		}
 	})
 	a.offerWatch()
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		mux.Handle(method+" "+catalog.Prefix+"/", a.front(own))
+	}
 	return a
+}
+
+// front takes requests as people send them, and answers with a problem where there is no route.
+func (a *API) front(routes *http.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := routes.Handler(r); pattern == "" {
+			a.refuse(humago.NewContext(&huma.Operation{}, r, w), errNoRoute)
+			return
+		}
+		r = r.Clone(r.Context())
+		// Every body is JSON, also when curl -d calls it a form.
+		r.Header.Set("Content-Type", "application/json")
+		if r.Method == http.MethodDelete {
+			moveBodyToQuery(r)
+		}
+		routes.ServeHTTP(w, r)
+	})
+}
+
+var errNoRoute = query.NotFound.Errorf("no route has this method and path; %s/openapi.json lists them", catalog.Prefix)
+
+const maxDeleteBody = 4 << 10
+
+// moveBodyToQuery lets a link be removed with the body that made it.
+func moveBodyToQuery(r *http.Request) {
+	var fields map[string]string
+	_ = json.NewDecoder(io.LimitReader(r.Body, maxDeleteBody)).Decode(&fields) // Without one, the route says what the query lacks.
+	values := r.URL.Query()
+	for name, value := range fields {
+		values.Add(name, value)
+	}
+	r.URL.RawQuery = values.Encode()
 }
 
 func writeText(w io.Writer, body any) error {
@@ -82,7 +119,7 @@ func (a *API) refuse(ctx huma.Context, err error) {
 // problem is an error as RFC 9457 has it.
 type problem struct {
 	huma.ErrorModel
-	Path []portfolio.Name `json:"path,omitempty"`
+	Path []portfolio.Name `json:"path,omitempty" doc:"The cycle that a link would close."`
 }
 
 var statuses = map[query.Fault]int{query.Invalid: http.StatusUnprocessableEntity, query.NotFound: http.StatusNotFound, query.Conflict: http.StatusConflict}

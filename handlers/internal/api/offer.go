@@ -55,8 +55,10 @@ func Offer[In, Out any](a *API, op catalog.Operation[In, Out]) {
 }
 
 func route[Request, In, Out any](a *API, op catalog.Operation[In, Out], inputOf func(*Request) In) {
+	responses := map[string]*huma.Response{}
 	huma.Register(a.routes, huma.Operation{
 		OperationID: op.Name, Method: op.Method, Path: catalog.Prefix + op.Path, DefaultStatus: op.Status, Summary: op.Title, Description: op.Description(),
+		Responses: responses,
 	}, func(ctx context.Context, request *Request) (*response[Out], error) {
 		out, err := op.Run(a.cases, ctx, bearer.Caller(ctx), inputOf(request))
 		switch {
@@ -67,4 +69,5 @@ func route[Request, In, Out any](a *API, op catalog.Operation[In, Out], inputOf 
 		}
 		return &response[Out]{ContentType: "application/json", Body: out}, nil
 	})
+	describe[Out](a.routes.OpenAPI().Components.Schemas, responses)
 }

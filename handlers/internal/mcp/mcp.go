@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"reflect"
 
@@ -91,23 +92,30 @@ func schemaOf[In any]() *huma.Schema {
 	return schema
 }
 
-// abridger is an answer that no input can make shorter.
+// abridger is an answer that can give a shorter one, which says how to get the rest.
 type abridger[Out any] interface{ Abridge() Out }
 
+// resultOf abridges an answer until it fits, or gets no shorter.
 func resultOf[Out any](out Out) (*sdk.CallToolResult, error) {
-	data, err := json.Marshal(out)
-	if long, can := any(out).(abridger[Out]); can && len(data) > maxResult {
-		data, err = json.Marshal(long.Abridge())
+	for before := math.MaxInt; ; {
+		result, text := &sdk.CallToolResult{}, catalog.TextOf(out)
+		if text == "" {
+			data, err := json.Marshal(out)
+			if err != nil {
+				return nil, err
+			}
+			text, result.StructuredContent = string(data), json.RawMessage(data)
+		}
+		if len(text) <= maxResult {
+			result.Content = []sdk.Content{&sdk.TextContent{Text: text}}
+			return result, nil
+		}
+		long, can := any(out).(abridger[Out])
+		if !can || len(text) >= before {
+			return failure(fmt.Sprintf("the answer has %d bytes, and a tool gives up to %d; ask for less", len(text), maxResult)), nil
+		}
+		out, before = long.Abridge(), len(text)
 	}
-	result := &sdk.CallToolResult{StructuredContent: json.RawMessage(data)}
-	if text := catalog.TextOf(out); text != "" {
-		data, result.StructuredContent = []byte(text), nil
-	}
-	if len(data) > maxResult {
-		return failure(fmt.Sprintf("the answer has %d bytes, and a tool gives up to %d; ask for less, with limit, account or repo", len(data), maxResult)), nil
-	}
-	result.Content = []sdk.Content{&sdk.TextContent{Text: string(data)}}
-	return result, err
 }
 
 func failure(message string) *sdk.CallToolResult {
