@@ -27,6 +27,9 @@ var kinds = map[job.Kind]flow{
 	job.Review:    (*attempt).review,
 	job.Verify:    (*attempt).verify,
 	job.Preflight: (*attempt).preflight,
+	job.Task:      (*attempt).task,
+	job.Plan:      (*attempt).plan,
+	job.Refine:    (*attempt).refine,
 }
 
 const (

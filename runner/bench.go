@@ -31,6 +31,8 @@ type bench struct {
 	setupOnly settings.Access
 	// setupPending says that setup has to wait for the coder.
 	setupPending bool
+	// readOnly has coders refused every edit.
+	readOnly bool
 }
 
 func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, error) {
@@ -111,8 +113,8 @@ func (b *bench) judge(ctx context.Context) error {
 	return err
 }
 
-// task puts an earlier attempt's work back, and returns what a prompt is made from.
-func (b *bench) task(ctx context.Context) (prompt.Task, error) {
+// resume puts an earlier attempt's work back, and returns what a prompt is made from.
+func (b *bench) resume(ctx context.Context) (prompt.Task, error) {
 	resumed, err := b.tree.Resume(ctx)
 	if resumed {
 		b.step("continuing from an earlier attempt's work")

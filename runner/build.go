@@ -37,7 +37,7 @@ func (a *attempt) prepareToEdit(ctx context.Context) (*bench, prompt.Task, error
 	if err != nil {
 		return nil, prompt.Task{}, err
 	}
-	task, err := b.task(ctx)
+	task, err := b.resume(ctx)
 	return b, task, err
 }
 

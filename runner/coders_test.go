@@ -59,7 +59,7 @@ func TestCoderThatStopsAtARefusalIsToldToGoOn(t *testing.T) {
 	w := newWorld(t)
 	w.rules(first(writes(w.file("outside"), "x")), on("## Refused", writes("hello.txt", "hello"), coder.Step{Record: w.file("prompts")}, writes("../again", "x")))
 	w.wantPushed(w.build(w.assignment(1)), "A hello.txt")
-	wantEqual(t, "times told", strings.Count(w.read("prompts"), "is outside your working folder"), 5)
+	wantEqual(t, "times told", strings.Count(w.read("prompts"), "is outside what you may touch"), 5)
 }
 
 func TestSettingsApplyWithoutARestart(t *testing.T) {

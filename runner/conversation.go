@@ -20,6 +20,8 @@ type conversation struct {
 	*bench
 	task   string
 	images []attachment.Image
+	// other is a coder that this one had better not be.
+	other string
 
 	coder   coder.Coder
 	session *coder.Session
@@ -38,7 +40,7 @@ func (b *bench) converse(ctx context.Context, task string) *conversation {
 	for _, comment := range b.Order.Feedback.Comments {
 		texts = append(texts, comment.Body)
 	}
-	return &conversation{bench: b, task: task, images: attachment.Fetch(ctx, strings.Join(texts, "\n\n"), b.Repo.CloneURL)}
+	return &conversation{bench: b, task: task, other: b.Order.Author, images: attachment.Fetch(ctx, strings.Join(texts, "\n\n"), b.Repo.CloneURL)}
 }
 
 // ask runs one turn: the task at first, and from then on a follow-up.
@@ -77,7 +79,7 @@ func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, e
 		return nil, err
 	}
 	text := c.task
-	if c.turnedAway != nil && c.Order.Kind.Pushes() {
+	if c.turnedAway != nil && c.Order.Kind.Pushes() && !c.readOnly {
 		text += prompt.Handover
 	}
 	shown, missing := c.sortImages()
@@ -91,13 +93,13 @@ func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, e
 func (c *conversation) open(ctx context.Context) (err error) {
 	var found bool
 	// The count ends a round of rests that are over before the last has begun.
-	if c.coder, found = c.runner.coders.Next(c.Order.Tier, c.Order.Author); !found || len(c.turnedAway) >= len(c.runner.coders.Describe()) {
+	if c.coder, found = c.runner.coders.Next(c.Order.Tier, c.other); !found || len(c.turnedAway) >= len(c.runner.coders.Describe()) {
 		return c.unavailable()
 	}
 	c.result.Coder, c.result.Tier = c.coder.Name, c.coder.Tier
 	c.step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
 	options := c.runner.sessionOptions(c.coder, c.tree.Dir(), c.view, c.env)
-	options.Record, options.Log = c.transcript.Add, c.log
+	options.Record, options.Log, options.ReadOnly = c.transcript.Add, c.log, c.readOnly
 	c.session, err = c.coder.Open(ctx, options)
 	return err
 }

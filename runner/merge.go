@@ -56,7 +56,7 @@ func (a *attempt) settle(ctx context.Context, merge workspace.Merge) error {
 	}
 	// Markers in a manifest or a lockfile fail setup until they are gone.
 	b.setupPending = b.setUp(ctx) != nil
-	task, err := b.task(ctx)
+	task, err := b.resume(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/drover/drover/app/job"
@@ -27,23 +28,11 @@ func (a *attempt) review(ctx context.Context) error {
 	talk := b.converse(ctx, prompt.Task{Repo: a.Repo.Name, Order: a.Order}.Review(fork, diff))
 	defer talk.close()
 
-	reply, err := talk.ask(ctx, "")
-	if err != nil {
-		return err
-	}
-	a.result.Summary = prompt.Summary(reply)
-	findings, malformed := prompt.ReadVerdict(reply)
-	if malformed != nil {
-		if reply, err = talk.ask(ctx, prompt.MalformedVerdict(malformed)); err != nil {
-			return err
-		}
-		findings, malformed = prompt.ReadVerdict(reply)
-	}
-	if malformed != nil {
-		return &job.Failure{
-			Class: job.CoderFailed, Reason: "the coder " + a.result.Coder + " gave no review that could be read: " + malformed.Error(), Output: prompt.Summary(reply),
-		}
-	}
-	a.result.Head, a.result.Findings = a.Order.Head, findings
-	return nil
+	verdict := form[[]job.Finding]{name: "review", again: prompt.MalformedVerdict, read: func(reply []string) ([]job.Finding, error) {
+		a.result.Summary = cmp.Or(a.result.Summary, prompt.Summary(reply))
+		return prompt.ReadVerdict(reply)
+	}}
+	a.result.Head = a.Order.Head
+	a.result.Findings, err = verdict.ask(ctx, talk, "")
+	return err
 }

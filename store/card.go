@@ -73,6 +73,7 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 			func() error { return t.summarise(ctx, was, card) },
 			func() error { return t.commitJobs(ctx, decision) },
 			func() error { return t.closeRequests(ctx, card.Key, decision.Handled, decision.Answers) },
+			func() error { return t.nudge(ctx, decision.Nudges) },
 			// Late, because it holds every other card's commit up.
 			func() error { return t.appendEvents(ctx, card.Key, decision.Events) },
 			func() error { return t.spreadChange(ctx, was, card) },
@@ -96,12 +97,12 @@ func blockClass(card board.Card) board.BlockClass {
 
 func (t *tx) saveCard(ctx context.Context, card board.Card) error {
 	return t.exec(ctx, `
-		INSERT INTO cards (repo_id, number, lane, blocked, pull, head, slot, updated_at, doc)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		INSERT INTO cards (repo_id, number, kind, lane, blocked, pull, head, slot, updated_at, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 		ON CONFLICT (repo_id, number) DO UPDATE SET
-			lane = excluded.lane, blocked = excluded.blocked, pull = excluded.pull, head = excluded.head,
+			kind = excluded.kind, lane = excluded.lane, blocked = excluded.blocked, pull = excluded.pull, head = excluded.head,
 			slot = excluded.slot, updated_at = excluded.updated_at, doc = excluded.doc`,
-		card.Repo, card.Number, card.Lane, blockClass(card), card.Pull, card.Evidence.Head, card.Slot, millis(t.now), asJSON(&card))
+		card.Repo, card.Number, card.Kind, card.Lane, blockClass(card), card.Pull, card.Evidence.Head, card.Slot, millis(t.now), asJSON(&card))
 }
 
 // takeSlot asks under the repository's lock, so that of two cards one gets a
@@ -127,7 +128,8 @@ func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
 			return err
 		}
 	}
-	if was.Lane == card.Lane && blockClass(was) == blockClass(card) && was.Foundation == card.Foundation && slices.Equal(was.WaitsFor, card.WaitsFor) {
+	if was.Lane == card.Lane && blockClass(was) == blockClass(card) && was.Foundation == card.Foundation &&
+		was.Progress == card.Progress && slices.Equal(was.WaitsFor, card.WaitsFor) {
 		return nil
 	}
 	if err := t.markQueues(ctx, `id = $1 AND EXISTS (SELECT 1 FROM jobs WHERE repo_id = $1 AND `+isWaiting+`)`, card.Repo); err != nil {

@@ -28,6 +28,21 @@ func (t *tx) addRequest(ctx context.Context, card board.Key, request board.Reque
 	return t.markCards(ctx, prompt, t.now, `c.number = $2`, card.Repo, card.Number)
 }
 
+// nudge makes other issues due, whether or not they are cards yet.
+func (t *tx) nudge(ctx context.Context, nudges []board.Nudge) error {
+	for _, nudge := range nudges {
+		if nudge.Request.Key != "" {
+			if err := t.addRequest(ctx, nudge.Card, nudge.Request); err != nil {
+				return err
+			}
+		}
+		if err := t.mark(ctx, due.Card(nudge.Card), prompt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Store) openRequests(ctx context.Context, card board.Key) ([]board.Request, error) {
 	return all(ctx, s.reader, func(r *board.Request) []any { return []any{asJSON(r)} },
 		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, card.Repo, card.Number)

@@ -113,9 +113,11 @@ func capDay(candidate Job, load Load, now time.Time) Refusal {
 	return refusal
 }
 
-// pushBack starts no more work than people can review.
+// pushBack starts no more work than people can review. A card that has a branch
+// has started.
 func pushBack(candidate Job, load Load, _ time.Time) Refusal {
-	if candidate.Order.Kind != job.Build || load.InReview < load.Limits.InReview {
+	started := len(candidate.Heads) > 0 && candidate.Heads[0] != ""
+	if candidate.Order.Kind != job.Build || started || load.InReview < load.Limits.InReview {
 		return Refusal{}
 	}
 	return waitFor("Waiting for reviewers to merge or close a pull request: the repository has its limit of %d in review.", load.Limits.InReview)

@@ -3,7 +3,6 @@ package board
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/drover/drover/app/spec"
@@ -26,13 +25,15 @@ type Approval struct {
 // requireApproval lets a card on only under a standing approval. The label
 // alone is none: triagers can set it, and an issue form sets it for anyone.
 func requireApproval(s *situation) bool {
-	ready := s.policy.Labels.Ready
+	ready := s.approvingLabel()
 	if s.labelFor() {
 		return s.wait(s.restingLane(), "Waiting for GitHub to add the `%s` label.", ready)
 	}
 	if !s.Issue.Labels.Has(ready) || s.revoked() {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
-		s.surveyBacklog()
+		if s.surveyBacklog(); s.card.Kind == Epic {
+			return s.wait(Backlog, "Waiting for someone with write access to comment `/drover approve`, which readies all below it: %s.", s.card.Progress)
+		}
 		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
 	}
 	const again = "Waiting for someone with write access to read the issue, then comment `/drover ready`, or remove the `%s` label and add it again."
@@ -42,11 +43,17 @@ func requireApproval(s *situation) bool {
 		switch {
 		case labelling.At.Before(s.Repo.Since):
 			return s.wait(Backlog, "This issue was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", ready)
+		case labelling.Ours:
+			return s.wait(Backlog, again, ready) // It is left from an approval that has since been taken back.
 		case !s.trusts(labelling.By):
 			reason := fmt.Sprintf("`%s` was added by %s, who does not have write access.", ready, labelling.By)
 			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 		}
+		held := s.card.Stuck
 		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
+		if held != nil && !held.At.Before(labelling.At) {
+			s.card.Stuck = held // It is the later word, though it was heard first.
+		}
 	}
 	if s.card.Approval == nil {
 		s.awaitHistory()
@@ -60,10 +67,17 @@ func requireApproval(s *situation) bool {
 		return s.block(Backlog, Block{Class: BlockApproval, Reason: void}, again, ready)
 	}
 	s.text = spec.Parse(s.card.Approval.Body)
-	if s.card.Pull == 0 {
-		s.rebuildIfChanged() // The edit came while the build was being reported.
+	if s.card.Pull == 0 || s.criteriaChanged() {
+		s.rebuildIfChanged()
 	}
 	return false
+}
+
+// criteriaChanged reports whether the pull request was built to other criteria
+// than the issue has now. Lesser edits are worth no run.
+func (s *situation) criteriaChanged() bool {
+	wanted := s.brief().Requirements
+	return s.card.Build != nil && wanted != nil && !slices.Equal(s.card.Build.Brief.Requirements, wanted)
 }
 
 // labelFor sets the label for an approval that came by a command or a drag, and
@@ -75,8 +89,8 @@ func (s *situation) labelFor() bool {
 	approval, labelling := *s.card.Approval, s.readyLabelling()
 	// If it was set and has been taken off again, the person has changed their mind.
 	wasSet := labelling.Ours && !labelling.At.Before(approval.At) && labelling.Event != s.card.Revoked
-	if !s.Issue.Labels.Has(s.policy.Labels.Ready) && !wasSet {
-		s.write(Approve{Label: s.policy.Labels.Ready})
+	if !s.Issue.Labels.Has(s.approvingLabel()) && !wasSet {
+		s.write(Approve{Label: s.approvingLabel()})
 		return true
 	}
 	if labelling.Event == "" {
@@ -101,15 +115,7 @@ func (s *situation) awaitHistory() {
 	}
 }
 
-// readyLabelling is the latest time that the ready label was put on, if the history has one.
-func (s *situation) readyLabelling() Labelling {
-	for _, labelling := range slices.Backward(s.Issue.Labellings) {
-		if strings.EqualFold(labelling.Label, s.policy.Labels.Ready) {
-			return labelling
-		}
-	}
-	return Labelling{}
-}
+func (s *situation) readyLabelling() Labelling { return s.lastLabelling(s.approvingLabel()) }
 
 // isFresh is false for the labelling that the approval stands on, and for an
 // older one from a stale read.
@@ -130,7 +136,7 @@ func (s *situation) approve(approval Approval) {
 
 // rebuildIfChanged asks for a new build, on top of the old one, of a new text.
 func (s *situation) rebuildIfChanged() {
-	if build := s.card.Build; build != nil && !build.Adopted && !sameBrief(build.Brief, s.brief()) {
+	if build := s.card.Build; build != nil && !build.Adopted && !s.card.planIsFinal() && !sameBrief(build.Brief, s.brief()) {
 		s.card.Build = nil
 	}
 }
@@ -159,7 +165,7 @@ func (s *situation) reviewEdits() {
 	edits := s.Issue.editsSince(approval.At)
 	for _, edit := range edits {
 		switch {
-		case slices.Contains(approval.Editors, edit.By):
+		case edit.Ours, slices.Contains(approval.Editors, edit.By):
 		case s.trusts(edit.By):
 			approval.Editors = append(slices.Clip(approval.Editors), edit.By)
 		default:
@@ -172,8 +178,8 @@ func (s *situation) reviewEdits() {
 	}
 }
 
-func (i *Issue) editsSince(at time.Time) []Edit {
-	return slices.DeleteFunc(slices.Clone(i.Edits), func(edit Edit) bool { return edit.At.Before(at) })
+func (i *Issue) editsSince(at time.Time) []Act {
+	return slices.DeleteFunc(slices.Clone(i.Edits), func(edit Act) bool { return edit.At.Before(at) })
 }
 
 // trusts reports whether someone may steer: a person with write access, or a

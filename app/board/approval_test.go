@@ -151,3 +151,25 @@ func TestFailures(t *testing.T) {
 		b.expect(board.InReview, board.BlockBudget, "$1.00")
 	})
 }
+
+func TestTheLaterWordCountsWhenBothAreHeardAtOnce(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.say("/drover block wait for the lawyers")
+	b.expect(board.Ready, board.BlockManual, "lawyers")
+
+	b.say("/drover backlog")
+	b.wait(time.Minute)
+	b.Unlabel(maintainer, 1, "ready")
+	b.Label(maintainer, 1, "ready")
+	b.expect(board.Ready, "", "free runner")
+}
+
+func TestHintReachesTheNextBuild(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.finish(1, failed(job.NoDiff))
+	b.say("/drover fix It goes in docs.\n/drover retry")
+	same(t, "the hint", b.finish(1, b.passed()).Feedback.Comments[0].Body, "It goes in docs.")
+	same(t, "jobs left", len(b.jobs), 0)
+}

@@ -33,19 +33,22 @@ type bench struct {
 	now    time.Time
 	policy policy.Policy
 
-	cards   map[int]board.Card
-	jobs    map[int]*board.Job
-	runners []job.Runner
+	cards    map[int]board.Card
+	jobs     map[int]*board.Job
+	requests map[int][]board.Request
+	runners  []job.Runner
 	// orders, events and writes are all that there have been.
 	orders []job.Order
 	events []board.Event
 	writes []board.Write
 	// watch sees each decision before it is carried out.
 	watch func(was board.Card, facts board.Facts, decision board.Decision)
+	// losesAnswer ends a pass after a write that took effect, as a crash would.
+	losesAnswer func(board.Write) bool
 }
 
 func newBench(t tester, policyText string) *bench {
-	b := &bench{tester: t, now: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), cards: map[int]board.Card{}, jobs: map[int]*board.Job{}}
+	b := &bench{tester: t, now: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), cards: map[int]board.Card{}, jobs: map[int]*board.Job{}, requests: map[int][]board.Request{}}
 	b.GitHub = boardtest.New(func() time.Time { return b.now })
 	b.runners = []job.Runner{{Name: "box", Coders: []job.Coder{{Name: "coder"}}}}
 	b.watch = func(board.Card, board.Facts, board.Decision) {}
@@ -82,7 +85,7 @@ func (b *bench) ci(state board.CheckState) { b.Report(b.Issues[1].Branch, "test"
 
 func (b *bench) decide(number int) (board.Facts, board.Decision) {
 	facts := b.Read(number)
-	facts.Job, facts.Slots = stored(b.jobs[number]), map[string]int{}
+	facts.Job, facts.Requests, facts.Slots = stored(b.jobs[number]), b.requests[number], map[string]int{}
 	for other, card := range b.cards {
 		if other != number && card.Slot != "" {
 			facts.Slots[card.Slot] = other
@@ -127,6 +130,18 @@ func (b *bench) answer(number int, asked board.Questions, answers *board.Answers
 		}
 		answers.Blockers = &blockers
 	}
+	if asked.Children {
+		children := b.Children(number)
+		for i, child := range children {
+			if card, known := b.cards[child.Key.Number]; known {
+				children[i].Card = &card
+			}
+		}
+		answers.Children = &children
+	}
+	if asked.OwnIssues {
+		answers.OwnIssues = new(b.OwnIssues())
+	}
 	answers.BranchRules, answers.BaseChecks, answers.Runners = &b.Rules, new(b.Checks[b.Base]), &b.runners
 	answers.ChangedFiles = &board.ChangedFiles{Paths: b.Issues[number].Files}
 }
@@ -140,6 +155,12 @@ func (b *bench) pass(number int) bool {
 	}
 	b.watch(was, facts, decision)
 	b.events = append(b.events, decision.Events...)
+	b.requests[number] = slices.DeleteFunc(b.requests[number], func(r board.Request) bool { return slices.Contains(decision.Handled, r.Key) })
+	for _, nudge := range decision.Nudges {
+		if nudge.Request.Key != "" {
+			b.requests[nudge.Card.Number] = append(b.requests[nudge.Card.Number], nudge.Request)
+		}
+	}
 	if decision.Retire != 0 {
 		delete(b.jobs, number)
 	}
@@ -150,7 +171,7 @@ func (b *bench) pass(number int) bool {
 	card := decision.Card
 	for _, write := range decision.Writes {
 		receipt, err := b.Apply(number, write)
-		if err != nil {
+		if err != nil || b.losesAnswer != nil && b.losesAnswer(write) {
 			break
 		}
 		card, b.writes = card.Confirm(write, receipt, b.now), append(b.writes, write)

@@ -13,6 +13,8 @@ type Block struct {
 	Details []string `json:"details,omitempty"`
 	// Output is the end of what a failing command printed.
 	Output string `json:"output,omitempty"`
+	// At is when a person asked for it.
+	At time.Time `json:"at,omitzero"`
 }
 
 // BlockClass groups blocks by what lifts them.
@@ -40,6 +42,7 @@ const (
 const (
 	BlockNoDiff         BlockClass = "no-diff"
 	BlockTimeout        BlockClass = "timeout"
+	BlockTooWide        BlockClass = "too-wide"
 	BlockCoder          BlockClass = "coder"
 	BlockSetup          BlockClass = "setup"
 	BlockUnpublishable  BlockClass = "unpublishable"
@@ -85,6 +88,14 @@ func (s *situation) stick(block Block) {
 	}
 }
 
+// liftFailure is for when someone has done what a coder could not.
+func (s *situation) liftFailure() {
+	if stuck := s.card.Stuck; stuck != nil && stuck.Class != BlockManual && stuck.Class != BlockBudget {
+		s.card.Stuck = nil
+	}
+	s.card.Retry = nil
+}
+
 // giveUp is stick for a rule that comes after awaitPerson.
 func (s *situation) giveUp(block Block) bool {
 	s.stick(block)
@@ -96,6 +107,10 @@ func awaitPerson(s *situation) bool {
 		return false
 	}
 	s.stopJob("the card is blocked")
+	if s.card.Stuck.Class == BlockTooWide {
+		return s.block(s.restingLane(), *s.card.Stuck,
+			"Waiting for someone with write access to add the `%s` label, which has Drover split the issue, or to narrow it and comment `/drover retry`.", s.policy.Labels.Plan)
+	}
 	return s.block(s.restingLane(), *s.card.Stuck, "Waiting for someone with write access to deal with the cause, then comment `/drover retry`.")
 }
 

@@ -20,7 +20,10 @@ func followJob(s *situation) bool {
 		return false
 	}
 	switch {
-	case open.Order.Kind == job.Build && !sameBrief(open.Order.Brief, s.brief()):
+	case !s.card.Kind.does(open.Order.Kind):
+		s.stopJob("the card is now a " + string(s.card.Kind))
+		return false
+	case open.Order.Kind.Begins() && !sameBrief(open.Order.Brief, s.brief()):
 		s.stopJob("the issue was edited")
 		return false
 	case open.Order.Head != "" && open.Order.Head != s.card.Evidence.Head:
@@ -56,8 +59,8 @@ func (s *situation) showJob(open Job) bool {
 // workingLane is the lane of a card on which a runner is working. The rounds of
 // a pull request are part of its review.
 func (s *situation) workingLane() Lane {
-	if s.card.Build != nil && s.card.Pull != 0 {
-		return InReview
+	if s.card.Refinement != nil || s.card.Build != nil && s.card.Pull != 0 {
+		return s.restingLane()
 	}
 	return InProgress
 }
@@ -71,16 +74,19 @@ func startBuild(s *situation) bool {
 		return s.wait(Ready, "Waiting for GitHub to set the old branch aside.")
 	}
 	order := s.order(job.Build)
+	order.Feedback.Comments = append(order.Feedback.Comments, s.card.Asked[:min(len(s.card.Asked), maxRoundComments)]...)
 	// A card of the first priority may be the one that mends a red base.
 	order.Preflight = s.policy.Preflight && s.card.Priority > 0
 	return s.run(order, nil)
 }
 
-// order is what every job of the card is told.
-func (s *situation) order(kind job.Kind) job.Order {
+func (s *situation) order(kind job.Kind) job.Order { return s.orderFor(kind, s.brief()) }
+
+// orderFor is what every job of the card is told.
+func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	timeouts := s.policy.Timeouts
 	order := job.Order{
-		Kind: kind, Brief: s.brief(), Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
+		Kind: kind, Brief: brief, Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
 		Commands: job.Commands{
 			Setup: s.policy.Setup, Format: s.policy.Format, Gate: s.policy.Gate,
 			SetupTimeout: job.InSeconds(timeouts.Setup), GateTimeout: job.InSeconds(timeouts.Gate), PreflightTimeout: job.InSeconds(timeouts.Preflight),
@@ -92,10 +98,10 @@ func (s *situation) order(kind job.Kind) job.Order {
 	if kind.NeedsCoder() {
 		order.Tier = s.tier()
 	}
-	if kind.Pushes() {
-		order.Staged, order.Feedback.Previous = s.branchRules().SignedCommits, s.card.Spent.Previous
-	} else {
+	if kind.Judges() {
 		order.Head = s.card.Evidence.Head
+	} else {
+		order.Staged, order.Feedback.Previous = kind.Pushes() && s.branchRules().SignedCommits, s.card.Spent.Previous
 	}
 	return order
 }

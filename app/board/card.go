@@ -43,16 +43,6 @@ const (
 	Cancelled  Lane = "cancelled"
 )
 
-// Kind says how a card is finished. Only a feature finishes by merging.
-type Kind string
-
-// The kinds of card.
-const (
-	Feature Kind = "feature"
-	Task    Kind = "task"
-	Plan    Kind = "plan"
-)
-
 // Card is what Drover remembers about an issue, and what it shows of it. It is
 // stored as JSON, so fields are added and never renamed.
 type Card struct {
@@ -82,7 +72,7 @@ type Card struct {
 	Spent Spent `json:"spent,omitzero"`
 	// Total is all that the card has ever consumed.
 	Total job.Usage `json:"total,omitzero"`
-	// WaitsFor are the card's blockers.
+	// WaitsFor are the card's blockers, or its sub-issues.
 	WaitsFor []Key `json:"waits_for,omitempty"`
 	// Sightings are how those that GitHub or the text names stood at the last look.
 	Sightings []Sighting `json:"sightings,omitempty"`
@@ -107,6 +97,20 @@ type Card struct {
 	Evidence  Evidence `json:"evidence,omitzero"`
 	// Slot is the base branch whose merge slot the card holds.
 	Slot string `json:"slot,omitempty"`
+
+	// Timeouts counts the builds that ran out of time, whoever renewed the budget since.
+	Timeouts int `json:"timeouts,omitempty"`
+
+	// Deliverable is a task's, and Planning a plan's. Offers counts those that were posted.
+	Deliverable *Deliverable `json:"deliverable,omitempty"`
+	Planning    *Planning    `json:"planning,omitempty"`
+	Offers      int          `json:"offers,omitempty"`
+	Rejection   *Rejection   `json:"rejection,omitempty"`
+	Refinement  *Refinement  `json:"refinement,omitempty"`
+	// Announced is set once all of a plan's issues are filed, and made due.
+	Announced bool     `json:"announced,omitempty"`
+	Readied   *Readied `json:"readied,omitempty"`
+	Progress  Progress `json:"progress,omitzero"`
 
 	// Heard are the comments that were read for commands, and Answered those that
 	// a round has dealt with. Asked are the texts of /drover fix that wait for one.
@@ -169,6 +173,8 @@ type Build struct {
 	Coder   string            `json:"coder,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
+	// Undrafted is true when its pull request was to be a draft, and could not be one.
+	Undrafted bool `json:"undrafted,omitempty"`
 	// Described is set once the pull request's body tells of this build.
 	Described bool `json:"described,omitempty"`
 	// Requested is set once reviewers have been asked to look at it as it is.

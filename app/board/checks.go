@@ -29,6 +29,7 @@ func judgeChecks(s *situation) bool {
 	failed, pending, unapproved := checks.in(CheckFailed), checks.in(CheckPending), checks.in(CheckUnapproved)
 	// A required check that has not reported may be waiting on one that failed.
 	running := pending.where(func(check Check) bool { return check.ID != "" })
+	s.card.Evidence.observeChecks(len(checks) > 0 && len(pending)+len(unapproved) == 0, s.now)
 	switch {
 	case len(failed) > 0 && (len(running) == 0 || s.ciOverdue()):
 		return s.mendChecks(failed)

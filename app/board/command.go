@@ -23,6 +23,10 @@ const (
 	VerbBlock   Verb = "block"
 	VerbRetry   Verb = "retry"
 	VerbCancel  Verb = "cancel"
+	VerbRefine  Verb = "refine"
+	VerbDeliver Verb = "deliver"
+	VerbApprove Verb = "approve"
+	VerbReject  Verb = "reject"
 	VerbHelp    Verb = "help"
 )
 
@@ -35,6 +39,10 @@ const help = "Comment with one of these, on the issue or its pull request. Each 
 	"| `/drover retry` | Lifts any block and renews the budgets |\n" +
 	"| `/drover retry fresh` | The same, and starts over from the base; the old work is kept on a `stranded/` branch |\n" +
 	"| `/drover cancel` | Stops work, and closes the pull request and the issue; the branch is kept |\n" +
+	"| `/drover refine` | Has a coder draft the criteria and files that the issue lacks |\n" +
+	"| `/drover deliver TEXT` | Hands in a task's deliverable |\n" +
+	"| `/drover approve` | Accepts a deliverable, a draft or an outline, or starts an epic |\n" +
+	"| `/drover reject WHY` | Sends a deliverable or an outline back, or drops a draft |\n" +
 	"| `/drover help` | Shows this |"
 
 // maxCommands is the most that one comment can give.
@@ -104,6 +112,7 @@ func (s *situation) actions() map[Verb]func(Request) string {
 	return map[Verb]func(Request) string{
 		VerbReady: s.obeyReady, VerbBacklog: s.obeyBacklog, VerbFix: s.obeyFix,
 		VerbBlock: s.obeyBlock, VerbRetry: s.obeyRetry, VerbCancel: s.obeyCancel,
+		VerbRefine: s.obeyRefine, VerbDeliver: s.obeyDeliver, VerbApprove: s.obeyApprove, VerbReject: s.obeyReject,
 	}
 }
 
@@ -120,8 +129,8 @@ func (s *situation) obey(command Request) (answer string) {
 		return help
 	case !known:
 		return fmt.Sprintf("Drover has no command %s. %s", markdown.Code(markdown.Cut(string(command.Verb), 40)), help)
-	case s.card.Lane == Done || s.Pull.is(PullMerged):
-		return "This card is done: its pull request is merged. Further work needs a new issue."
+	case s.card.Lane == Done || s.card.Kind != Epic && s.isFinished():
+		return "This card is done. Further work needs a new issue."
 	case !s.Issue.Open && command.Verb != VerbCancel:
 		return "The issue is closed. Reopen it first."
 	}
@@ -134,7 +143,7 @@ func (s *situation) obey(command Request) (answer string) {
 // obeyReady stores the approval. The label follows from it.
 func (s *situation) obeyReady(command Request) string {
 	standing := s.card.Approval != nil && s.card.Approval.Void == "" && s.card.Lane != Backlog
-	if !standing || !s.Issue.Labels.Has(s.policy.Labels.Ready) {
+	if !standing || !s.Issue.Labels.Has(s.approvingLabel()) {
 		s.withdraw("it was approved afresh")
 		s.approve(Approval{By: command.By, At: command.At})
 	}
@@ -143,15 +152,21 @@ func (s *situation) obeyReady(command Request) string {
 
 func (s *situation) obeyBacklog(command Request) string {
 	s.withdraw(command.By.String() + " took the approval back")
-	s.card.Revoked = s.readyLabelling().Event
+	// A label that was put on after the command is the later word.
+	if labelling := s.readyLabelling(); labelling.Ours || !labelling.At.After(command.At) {
+		s.card.Revoked = labelling.Event
+	}
 	return ""
 }
 
 func (s *situation) obeyFix(command Request) string {
-	if command.Text == "" {
+	switch {
+	case s.card.Kind != Feature:
+		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
+	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."
 	}
-	s.card.Asked = append(s.card.Asked, job.Comment{ID: job.CommentID(command.Key), Author: string(command.By), Body: markdown.Cut(command.Text, maxCommentBytes)})
+	s.card.Asked = append(s.card.Asked, commentOf(command))
 	return ""
 }
 
@@ -159,12 +174,12 @@ func (s *situation) obeyBlock(command Request) string {
 	if command.Text == "" {
 		return "Say why, for whoever lifts the block: `/drover block WHY`."
 	}
-	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, markdown.Cut(command.Text, 1000))})
+	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, markdown.Cut(command.Text, 1000)), At: command.At})
 	return ""
 }
 
 func (s *situation) obeyRetry(command Request) string {
-	if s.card.Approval == nil && !s.Issue.Labels.Has(s.policy.Labels.Ready) || s.card.Approval != nil && s.card.Approval.Void != "" {
+	if s.card.Approval == nil && !s.Issue.Labels.Has(s.approvingLabel()) || s.card.Approval != nil && s.card.Approval.Void != "" {
 		return "The issue is not approved. Read it, then comment `/drover ready`."
 	}
 	s.renew(command.At)
@@ -172,9 +187,12 @@ func (s *situation) obeyRetry(command Request) string {
 	if len(words) == 0 || strings.Trim(words[0], "-.,:!") != "fresh" {
 		return ""
 	}
+	if s.card.planIsFinal() {
+		return "The plan's issues are filed, so it cannot start over. Its blocks are lifted."
+	}
 	s.stopJob("the card starts over")
 	s.abandon()
-	s.card.Resume, s.card.Unsigned = nil, nil
+	s.card.Resume, s.card.Unsigned, s.card.Deliverable, s.card.Planning = nil, nil, nil, nil
 	if !s.startingOver() {
 		s.owe(Errand{SetAside: &SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
 	}

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -25,6 +26,8 @@ type Decision struct {
 	Retire job.ID
 	// Queue is the job to queue once Retire is out of the way.
 	Queue *Job
+	// Nudges are for other cards, and are committed with this one.
+	Nudges []Nudge
 	// Writes are the difference between GitHub and the card, most urgent first.
 	Writes []Write
 	// Again is when to look again even if nothing is heard. Zero is never.
@@ -35,44 +38,54 @@ type Decision struct {
 // lane and next action, which ends the decision.
 type rule func(*situation) bool
 
-// rules are in order of precedence.
-var rules = []rule{
+// commonRules come first for every card. All rules are in order of precedence.
+var commonRules = []rule{
 	// What has happened since the last look.
 	takeResult,
 	takeRequests,
 	hearCommands,
 	// Whether the card is alive, and may go on.
-	finishMerged,
+	finish,
 	holdUnreachable,
 	cancelClosed,
+	refine,
 	adoptPull,
 	requireApproval,
-	holdOnBadPolicy,
-	requireFeature,
 	awaitPerson,
-	blockClosedPull,
-	// The build.
-	signCommit,
-	followJob,
-	awaitRetry,
-	requireReady,
-	awaitBlockers,
-	startBuild,
-	openPull,
-	// The pull request, until nothing is wrong with it.
-	awaitHead,
-	resolveConflict,
-	answerComments,
-	judgeChecks,
-	reviewHead,
-	requestReviewers,
-	// The merge.
-	awaitRelease,
-	satisfyGitHub,
-	leaveToPerson,
-	takeSlot,
-	verifyMergedState,
-	merge,
+	holdOnBadPolicy,
+}
+
+// rulesOf has the rules that follow, for each kind of card.
+var rulesOf = map[Kind][]rule{
+	Feature: {
+		blockClosedPull,
+		requireTrustedPull,
+		// The build.
+		signCommit,
+		followJob,
+		awaitRetry,
+		requireReady,
+		awaitBlockers,
+		startBuild,
+		openPull,
+		// The pull request, until nothing is wrong with it.
+		awaitHead,
+		resolveConflict,
+		answerComments,
+		judgeChecks,
+		reviewHead,
+		requestReviewers,
+		// The merge.
+		awaitRelease,
+		satisfyGitHub,
+		leaveToPerson,
+		takeSlot,
+		verifyMergedState,
+		merge,
+	},
+	Task: {awaitVerdict, awaitAssignee, followJob, awaitRetry, requireReady, awaitBlockers, startTask},
+	Plan: {signCommit, followJob, awaitRetry, awaitBlockers, startPlan, awaitAcceptance, proposeDecisions, fileIssues, awaitChildren},
+	Epic: {awaitBlockers, readyChildren, awaitChildren},
 }
 
 // Decide works out what becomes of a card. For an issue that has no card yet,
@@ -84,15 +97,11 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	}
 	s.card.Status, s.card.Slot = Status{}, ""
 	s.observe()
-	for _, rule := range rules {
-		settled := rule(s)
-		if s.decision.Questions.Any() {
-			return Decision{Card: card, Questions: s.decision.Questions}
-		}
-		if settled {
-			break
-		}
+	_ = s.apply(commonRules) || s.apply(rulesOf[s.card.Kind])
+	if s.decision.Questions.Any() {
+		return Decision{Card: card, Questions: s.decision.Questions}
 	}
+	s.recallChildren()
 	s.dropUnwanted()
 	s.card.Status.Advice = append(s.card.Status.Advice, s.card.Notes...)
 	s.recordChanges()
@@ -103,6 +112,11 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	}
 	s.decision.Card = s.card
 	return s.decision
+}
+
+// apply reports whether one of the rules has settled the card, or asked a question.
+func (s *situation) apply(rules []rule) bool {
+	return slices.ContainsFunc(rules, func(rule rule) bool { return rule(s) || s.decision.Questions.Any() })
 }
 
 // situation is a decision in the making.
@@ -117,7 +131,9 @@ type situation struct {
 	// keepJob and keepQueued are set by the rule that still wants the open job,
 	// or the pull request's place in the merge queue.
 	keepJob, keepQueued bool
-	decision            Decision
+	// summons is set by a rule that needs the approver although nothing is blocked.
+	summons  string
+	decision Decision
 }
 
 // dropUnwanted ends what an earlier decision started and no rule wants now.
@@ -148,7 +164,10 @@ func (s *situation) block(lane Lane, block Block, format string, args ...any) bo
 
 // restingLane is the lane of an approved card on which no runner is working.
 func (s *situation) restingLane() Lane {
-	if s.card.Pull != 0 {
+	switch {
+	case s.card.Refinement != nil:
+		return Backlog
+	case s.card.Pull != 0 || s.card.Deliverable != nil:
 		return InReview
 	}
 	return Ready

@@ -21,7 +21,7 @@ func (l Lane) Title() string { return laneTitles[l] }
 
 // display writes the difference between what the issue shows and the card.
 func (s *situation) display() {
-	if ready := s.policy.Labels.Ready; s.revoked() && s.Issue.Labels.Has(ready) {
+	if ready := s.approvingLabel(); s.revoked() && s.Issue.Labels.Has(ready) {
 		s.write(RemoveLabel{Name: ready})
 	}
 	s.displayLabels()
@@ -92,6 +92,9 @@ func statusComment(card Card) string {
 // It takes a new comment, because an edit notifies nobody.
 func (s *situation) alertApprover() {
 	block, approval := s.card.Status.Block, s.card.Approval
+	if block == nil && s.summons != "" {
+		block = &Block{Class: BlockClass(s.summons), Reason: s.summons}
+	}
 	if block == nil || approval == nil || !block.Class.alerts() {
 		return
 	}

@@ -1,24 +1,46 @@
 package board
 
-// finishMerged makes a merged card done, whatever else is true of it, and keeps
-// it so. It closes the issue itself, because GitHub's keywords work only on the
-// default branch and can be switched off.
-func finishMerged(s *situation) bool {
-	if s.card.Lane != Done && !s.Pull.is(PullMerged) {
+// finish makes a card done, whatever else is true of it, and keeps it so. It
+// closes the issue itself, because GitHub's keywords work only on the default
+// branch and can be switched off.
+func finish(s *situation) bool {
+	if s.card.Lane != Done && !s.isFinished() {
 		return false
 	}
-	s.stopJob("the pull request was merged")
-	s.card.Stuck, s.card.Retry, s.card.WaitsFor = nil, nil, nil
+	s.stopJob("the card is done")
+	s.card.Stuck, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
 	if s.was.Lane != Done {
 		// Each is done once, so that a person may reopen the issue or restore the branch.
 		s.owe(Errand{CloseIssue: &CloseIssue{}})
-		s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+		if s.Pull.is(PullMerged) {
+			s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+		}
 	}
 	for _, ref := range s.card.Scratch {
 		s.owe(Errand{DeleteRef: &DeleteRef{Name: ref}})
 	}
 	s.card.Scratch = nil
-	return s.wait(Done, "Nothing: the pull request is merged. Further work needs a new issue.")
+	switch s.card.Kind {
+	case Task:
+		return s.wait(Done, "%s", s.card.Deliverable.verdictOnTask())
+	case Plan, Epic:
+		return s.wait(Done, "Nothing: its sub-issues are closed, with %s.", s.card.Progress)
+	default:
+		return s.wait(Done, "Nothing: the pull request is merged. Further work needs a new issue.")
+	}
+}
+
+func (s *situation) isFinished() bool {
+	switch s.card.Kind {
+	case Task:
+		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
+	case Plan:
+		return s.Issue != nil && s.card.Announced && !s.Pull.is(PullOpen) && s.childrenFinished()
+	case Epic:
+		return s.Issue != nil && s.childrenFinished()
+	default:
+		return s.Pull.is(PullMerged)
+	}
 }
 
 // holdUnreachable stops work on an issue that Drover cannot read or write.

@@ -28,6 +28,8 @@ const (
 	EventFixed     EventType = "fixed"
 	EventReviewed  EventType = "reviewed"
 	EventVerified  EventType = "verified"
+	EventDelivered EventType = "delivered"
+	EventPlanned   EventType = "planned"
 	EventAdopted   EventType = "adopted"
 	EventCommand   EventType = "command"
 	EventRescued   EventType = "rescued"

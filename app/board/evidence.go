@@ -12,6 +12,8 @@ type Evidence struct {
 	Head job.SHA `json:"head"`
 	// SeenAt starts the clock on CI.
 	SeenAt time.Time `json:"seen_at"`
+	// Finished is true while every check has ended.
+	Finished bool `json:"finished,omitempty"`
 	// Parent is the head that a job of Drover's moved on from to this one.
 	Parent job.SHA `json:"parent,omitempty"`
 
@@ -30,6 +32,8 @@ type Evidence struct {
 	Reported job.SHA `json:"reported,omitempty"`
 	// Merged is the gate's verdict on the head merged with Merged.Base.
 	Merged *job.Gate `json:"merged,omitempty"`
+	// Gate is the policy's gate that Merged is the verdict of.
+	Gate job.Command `json:"gate,omitempty"`
 	// Conflict is a base that git could not merge in, whatever GitHub says.
 	Conflict job.SHA `json:"conflict,omitempty"`
 
@@ -57,6 +61,14 @@ func (e *Evidence) observe(head job.SHA, now time.Time) {
 	}
 }
 
+// observeChecks restarts the clock on CI when a check is started again.
+func (e *Evidence) observeChecks(finished bool, now time.Time) {
+	if e.Finished && !finished {
+		e.SeenAt = now
+	}
+	e.Finished = finished
+}
+
 // forgive forgets what was tried, and keeps what was proved.
 func (e *Evidence) forgive(now time.Time) {
 	if e.Head == "" {
@@ -64,7 +76,7 @@ func (e *Evidence) forgive(now time.Time) {
 	}
 	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Review: e.Review}
 	if e.Merged != nil && clears(*e.Merged) {
-		kept.Merged = e.Merged
+		kept.Merged, kept.Gate = e.Merged, e.Gate
 	}
 	*e = kept
 }

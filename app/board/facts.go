@@ -39,19 +39,26 @@ type Ref struct {
 
 // Issue is an issue as GitHub has it now.
 type Issue struct {
+	ID          IssueID
 	Title, Body string
 	Open        bool
 	OpenedAt    time.Time
 	Labels      Labels
+	Assignees   []Login
 	// Labellings are the recent times that a label was put on, oldest first.
 	Labellings []Labelling
+	// Unlabellings are the recent times that one was taken off.
+	Unlabellings []Labelling
 	// Edits are the changes of body and title.
-	Edits []Edit
+	Edits []Act
 	// UnlistedEditsBefore is zero when Edits is complete. Otherwise there may be
 	// more of them, up to this time.
 	UnlistedEditsBefore time.Time
 	Comments            []Comment
 }
+
+// IssueID is GitHub's id of an issue, which is not its number.
+type IssueID int64
 
 // Labels are the names of an issue's labels.
 type Labels []string
@@ -61,7 +68,7 @@ func (l Labels) Has(name string) bool {
 	return slices.ContainsFunc(l, func(label string) bool { return strings.EqualFold(label, name) })
 }
 
-// Labelling is one entry of GitHub's history: someone put a label on.
+// Labelling is one entry of GitHub's history: someone put a label on, or took one off.
 type Labelling struct {
 	Event EventID
 	Label string
@@ -74,10 +81,12 @@ type Labelling struct {
 // EventID is GitHub's id of an entry in an issue's history.
 type EventID string
 
-// Edit is a change of an issue's body or title.
-type Edit struct {
+// Act is something that GitHub's history says was done.
+type Act struct {
 	By Login
 	At time.Time
+	// Ours is true when the App did it.
+	Ours bool
 }
 
 // CommentID is GitHub's id of a comment.

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -13,6 +14,9 @@ var retryPauses = []time.Duration{15 * time.Second, 2 * time.Minute}
 // parkPause keeps a job from going round with a runner that takes it and gives
 // it back, over and over.
 const parkPause = 15 * time.Second
+
+// tooWideAfter is the number of timeouts at which a split is offered.
+const tooWideAfter = 2
 
 var blockOfFailure = map[job.FailureClass]BlockClass{
 	job.NoDiff:        BlockNoDiff,
@@ -32,6 +36,10 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 	if incapable {
 		s.card.Resume = nil
 	}
+	timedOut := failure.Class == job.Timeout && order.Kind == job.Build
+	if timedOut {
+		s.card.Timeouts++
+	}
 	switch {
 	case result.Unstarted():
 		s.park(block)
@@ -46,6 +54,8 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 		// It was about a head that no longer matters.
 	case order.Kind == job.Review, block.Class == "":
 		s.retryLater(block)
+	case timedOut && s.card.Timeouts >= tooWideAfter:
+		s.stick(Block{Class: BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", s.card.Timeouts)})
 	case incapable && s.topTier() > max(result.Tier, 1):
 		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason
 	default:

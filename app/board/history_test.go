@@ -70,8 +70,8 @@ func (h *history) interfere(t *rapid.T) {
 	}
 	h.wait(time.Second)
 	acts := []func(){
-		func() { h.Unlabel(n, "ready"); h.pass(n); h.Label(who, n, "ready") },
-		func() { h.Unlabel(n, "merge-hold") },
+		func() { h.Unlabel(who, n, "ready"); h.pass(n); h.Label(who, n, "ready") },
+		func() { h.Unlabel(who, n, "merge-hold") },
 		func() { h.Label(who, n, "merge-hold") },
 		func() { h.Edit(who, n, words+"\n\n"+boardtest.Text("a.txt")) },
 		func() { h.SetOpen(n, !h.Issues[n].Open) },

@@ -55,6 +55,12 @@ func purpose(order job.Order) string {
 	switch feedback := order.Feedback; {
 	case order.Kind == job.Build:
 		return "build it"
+	case order.Kind == job.Task:
+		return "do the task"
+	case order.Kind == job.Plan:
+		return "plan it"
+	case order.Kind == job.Refine:
+		return "draft what the issue lacks"
 	case order.Kind == job.Resolve:
 		return "settle the conflict with the base"
 	case order.Kind == job.Review:

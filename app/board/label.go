@@ -32,5 +32,10 @@ func LabelDefinitions(p policy.Policy) []LabelDefinition {
 	for _, size := range sizes {
 		labels = append(labels, LabelDefinition{p.Labels.SizePrefix + string(size), "bfd4f2", "Picks the coder's tier, and how many files the issue may list"})
 	}
-	return append(labels, LabelDefinition{p.Labels.Foundation, "006b75", "Issues that depend on this one always wait for its merge"})
+	return append(labels,
+		LabelDefinition{p.Labels.Foundation, "006b75", "Issues that depend on this one always wait for its merge"},
+		LabelDefinition{p.Labels.Task, "1d76db", "Drover answers with a deliverable, not a pull request"},
+		LabelDefinition{p.Labels.Plan, "0052cc", "Drover breaks this idea down into epics and features"},
+		LabelDefinition{p.Labels.Epic, "3e4b9e", "Approving it readies its sub-issues, and it closes with the last"},
+	)
 }

@@ -19,6 +19,7 @@ func awaitRelease(s *situation) bool {
 	build, hold := s.card.Build, s.policy.Labels.MergeHold
 	switch requesters := s.changeRequesters(); {
 	case s.Pull.Draft && build.Head == s.Pull.Head && build.Gate.Verdict == job.Failed:
+		s.summons = "Its gate is red."
 		return s.awaitSomeone("Waiting for someone with write access to mend the draft pull request, on which `%s` failed, or to comment `/drover fix` with a hint.", build.Gate.Command)
 	case s.Pull.Draft:
 		return s.awaitSomeone("Waiting for someone with write access to mark the draft pull request ready for review.")
@@ -70,8 +71,14 @@ func leaveToPerson(s *situation) bool {
 		return s.awaitCI("no CI has reported", "Waiting for CI to report. If the repository has none, a maintainer must say `ci: false` in `%s`.", policy.Path)
 	case s.Pull.Base != s.Base.Name:
 		return s.awaitSomeone(byHand+": it is into `%s`, which is not the policy's base.", s.Pull.Base)
+	case s.card.Build.Undrafted && s.card.Build.Head == s.Pull.Head:
+		s.summons = "Its build is unfinished."
+		return s.awaitSomeone(byHand + ": it would be a draft, if the repository had drafts.")
 	case s.Repo.Paused:
 		return s.await("%s", pausedAction)
+	}
+	if by, lifted := s.holdLiftedByStranger(); lifted {
+		return s.awaitSomeone(byHand+", or to add `%s` and remove it again: %s, who removed it, does not have write access.", s.policy.Labels.MergeHold, by)
 	}
 	files := s.changedFiles()
 	if files.Incomplete {
@@ -79,10 +86,21 @@ func leaveToPerson(s *situation) bool {
 	}
 	for _, path := range files.Paths {
 		if slices.ContainsFunc(s.policy.Merge.Protected, func(pattern string) bool { return covers(pattern, path) }) {
+			s.summons = "Drover does not merge it."
 			return s.awaitSomeone(byHand+": it changes %s, which is protected.", quoted([]string{path}))
 		}
 	}
 	return s.awaitMergeOfBlockers()
+}
+
+// holdLiftedByStranger is needed because triagers can take labels off too.
+func (s *situation) holdLiftedByStranger() (Login, bool) {
+	for _, history := range [][]Labelling{s.Issue.Unlabellings, s.Pull.Unlabellings} {
+		if last := lastOf(history, s.policy.Labels.MergeHold); last.Event != "" && !s.trusts(last.By) {
+			return last.By, true
+		}
+	}
+	return "", false
 }
 
 // takeSlot lets one card at a time go from its merged-state run to its merge,
@@ -91,7 +109,7 @@ func leaveToPerson(s *situation) bool {
 func takeSlot(s *situation) bool {
 	evidence := s.card.Evidence
 	switch merged := evidence.Merged; {
-	case merged != nil && merged.Verdict == job.Failed && merged.Base == s.Base.Head:
+	case merged != nil && merged.Verdict == job.Failed && merged.Base == s.Base.Head && evidence.Gate == s.policy.Gate:
 		reason := fmt.Sprintf("`%s` fails on the pull request merged with `%s` at %s.", merged.Command, s.Base.Name, merged.Base.Short())
 		return s.block(InReview, Block{Class: BlockMergedState, Reason: reason, Output: merged.Output},
 			"Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong.")
@@ -111,7 +129,7 @@ func takeSlot(s *situation) bool {
 // now. Two changes that pass alone can fail together, and GitHub calls that clean.
 func verifyMergedState(s *situation) bool {
 	evidence := s.card.Evidence
-	verified := evidence.Merged != nil && evidence.Merged.Base == s.Base.Head && clears(*evidence.Merged)
+	verified := evidence.Merged != nil && evidence.Merged.Base == s.Base.Head && evidence.Gate == s.policy.Gate && clears(*evidence.Merged)
 	if s.policy.Gate == "" || verified || !evidence.SentAt.IsZero() {
 		return false
 	}
@@ -126,7 +144,7 @@ func (s *situation) takeVerification(order job.Order, result job.Result) {
 		s.card.Spent.Verifications++
 	}
 	if order.Head == s.card.Evidence.Head {
-		s.card.Evidence.Merged = &gate
+		s.card.Evidence.Merged, s.card.Evidence.Gate = &gate, order.Commands.Gate
 	}
 }
 

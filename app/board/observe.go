@@ -14,7 +14,9 @@ const (
 )
 
 // EntryLabels are the labels that make an issue a card.
-func EntryLabels(p policy.Policy) Labels { return Labels{p.Labels.Ready, p.Labels.Backlog} }
+func EntryLabels(p policy.Policy) Labels {
+	return Labels{p.Labels.Ready, p.Labels.Backlog, p.Labels.Plan}
+}
 
 // entersBoard reports whether a label, a request or a trusted command makes the issue a card.
 func (s *situation) entersBoard() bool {
@@ -35,7 +37,7 @@ func (s *situation) observe() {
 	}
 	s.card.Title = spec.VisibleLine(s.Issue.Title)
 	s.card.OpenedAt = s.Issue.OpenedAt
-	s.card.Kind = s.kind()
+	s.observeKind()
 	s.card.Priority = s.priority()
 	s.card.Foundation = s.Issue.Labels.Has(s.policy.Labels.Foundation)
 
@@ -55,16 +57,6 @@ func (s *situation) observe() {
 			s.card.Status.Checks = s.Pull.Checks.theirs().worst()
 		}
 	}
-}
-
-func (s *situation) kind() Kind {
-	switch labels := s.Issue.Labels; {
-	case labels.Has(s.policy.Labels.Plan):
-		return Plan
-	case labels.Has(s.policy.Labels.Task):
-		return Task
-	}
-	return Feature
 }
 
 // priority takes the most urgent of several labels.

@@ -12,9 +12,13 @@ import (
 type Receipt struct {
 	// Pull is the number of a pull request that was opened.
 	Pull int
+	// Undrafted is true when that was to be a draft, and the repository has none.
+	Undrafted bool
 	// Commit is the one that was signed, or set aside. It is empty when the branch
 	// had moved on, or was not there.
 	Commit job.SHA
+	// Issue is the one that was opened.
+	Issue OpenedIssue
 }
 
 // Confirm returns the card once GitHub has accepted a write.
@@ -24,9 +28,11 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	switch write := write.(type) {
 	case OpenPull:
 		c.Pull = receipt.Pull
-		c.changeBuild(func(build *Build) { build.Described = true })
+		c.changeBuild(func(build *Build) { build.Described, build.Undrafted = true, receipt.Undrafted })
 	case DescribePull:
 		c.changeBuild(func(build *Build) { build.Described = true })
+	case OpenIssue:
+		c.setOpening(write.part, opening{OpenedIssue: receipt.Issue})
 	case SignCommit:
 		signed := *c.Unsigned
 		signed.Signed = receipt.Commit
@@ -54,8 +60,13 @@ func (c Card) Unsent(writes []Write) Card {
 	for _, write := range writes {
 		if at := slices.IndexFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }); at >= 0 {
 			c.Errands[at].SentAt = time.Time{}
-		} else if _, isStatus := write.(PostComment); isStatus {
+			continue
+		}
+		switch write := write.(type) {
+		case PostComment:
 			c.StatusSentAt = time.Time{}
+		case OpenIssue:
+			c.setOpening(write.part, opening{})
 		}
 	}
 	return c
@@ -82,7 +93,7 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 		return c, false
 	}
 	if !slices.ContainsFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }) {
-		return c, false
+		return c.Unsent([]Write{write}), false
 	}
 	c.dropErrands(func(errand Errand) bool { return errand.is(write) })
 	c.note(Refused(write.Purpose(), message))
@@ -98,7 +109,7 @@ func Refused(purpose, message string) string {
 // labels and status are then out of date, and it is due again.
 func MovesCard(write Write) bool {
 	switch write := write.(type) {
-	case OpenPull, Approve, SignCommit, SetAside, Merge, Enqueue, Dequeue, MarkReady, ClosePull, RequestReview:
+	case OpenPull, Approve, EditIssue, OpenIssue, SignCommit, SetAside, Merge, Enqueue, Dequeue, MarkReady, ClosePull, RequestReview:
 		return true
 	case CloseIssue:
 		return write.NotPlanned

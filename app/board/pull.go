@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/drover/drover/app/job"
@@ -9,17 +10,13 @@ import (
 // adoptPull takes a pull request from the card's branch that no build of
 // Drover's led to as the card's own.
 func adoptPull(s *situation) bool {
-	if !s.Pull.is(PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull {
+	if s.card.Kind != Feature || !s.Pull.is(PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull || !s.trustsPull() {
 		return false
 	}
 	s.stopJob("a pull request was opened from the card's branch")
 	s.card.Build = &Build{Head: s.Pull.Head, Adopted: true, Described: true}
 	s.record(Event{Type: EventAdopted, Detail: "#" + strconv.Itoa(s.Pull.Number)})
-	// Someone has done what the coder could not.
-	if stuck := s.card.Stuck; stuck != nil && stuck.Class != BlockManual && stuck.Class != BlockBudget {
-		s.card.Stuck = nil
-	}
-	s.card.Retry = nil
+	s.liftFailure()
 	return false
 }
 
@@ -39,6 +36,21 @@ func blockClosedPull(s *situation) bool {
 		"Waiting for someone with write access to reopen the pull request, or to comment `/drover retry` for a new one.")
 }
 
+// requireTrustedPull keeps a stranger from undoing that no: in a public repository
+// anyone can propose a branch, and a triager can reopen a pull request.
+func requireTrustedPull(s *situation) bool {
+	if !s.Pull.is(PullOpen) || s.trustsPull() {
+		return false
+	}
+	s.stopJob("a stranger opened the pull request")
+	return s.block(InReview, Block{Class: BlockApproval, Reason: fmt.Sprintf("The pull request was opened by %s, who does not have write access.", s.Pull.OpenedBy)},
+		"Waiting for someone with write access to close the pull request, then reopen it or comment `/drover retry`.")
+}
+
+func (s *situation) trustsPull() bool {
+	return s.Pull.Ours && !s.Pull.Reopened || s.trusts(s.Pull.OpenedBy)
+}
+
 // openPull proposes a delivered build.
 func openPull(s *situation) bool {
 	build := *s.card.Build
@@ -50,6 +62,9 @@ func openPull(s *situation) bool {
 		}
 		if build.Gate.Verdict == job.GateNotFound {
 			s.card.Status.Advice = []string{noGateAdvice}
+		}
+		if !build.Adopted && !sameBrief(build.Brief, s.brief()) {
+			s.card.Status.Advice = append(s.card.Status.Advice, "The issue has been edited since it was built. `/drover fix TEXT` has the pull request follow.")
 		}
 		return false
 	case s.card.Pull != 0:

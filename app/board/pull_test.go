@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
 )
 
@@ -16,23 +17,26 @@ func TestWhatHoldsAMerge(t *testing.T) {
 		class board.BlockClass
 		next  string
 	}{
-		"no checks":          {func(b *bench) { clear(b.Checks) }, "", "Waiting for CI to report"},
-		"no checks for long": {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, board.BlockCI, "no CI has reported"},
-		"a running check":    {func(b *bench) { b.ci(board.CheckPending) }, "", "Waiting for `test` to finish"},
-		"an unapproved run":  {func(b *bench) { b.ci(board.CheckUnapproved) }, "", "approve the run of `test`"},
-		"a required check":   {func(b *bench) { b.Rules.RequiredChecks = []string{"lint"} }, "", "`lint`"},
-		"a new head":         {func(b *bench) { b.Push(1, b.Issues[1].Branch, b.Commit()) }, "", "Waiting for CI to report"},
-		"a new base":         {func(b *bench) { b.PushBase() }, "", "merged with the base"},
-		"a hold":             {func(b *bench) { b.Label(outsider, 1, "Merge-Hold") }, "", "`merge-hold`"},
-		"a draft":            {change(func(p *board.Pull) { p.Draft = true }), "", "ready for review"},
-		"a required review":  {change(func(p *board.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
-		"another base":       {change(func(p *board.Pull) { p.Base = "next" }), "", "not the policy's base"},
-		"a change request":   {func(b *bench) { b.Review(maintainer, 1, "", true) }, "", "`maintainer`, who requested changes"},
-		"a workflow":         {func(b *bench) { b.Issues[1].Files = []string{".github/workflows/ci.yml"} }, "", "is protected"},
-		"code owners":        {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
-		"a pause":            {func(b *bench) { b.Repo.Paused = true }, "", "drover resume"},
-		"a closed one":       {func(b *bench) { b.ClosePull(1) }, board.BlockClosed, "reopen the pull request"},
-		"auto-merge off":     {func(b *bench) { b.policy.Merge.Auto = false }, "", "auto-merge is off"},
+		"no checks":                    {func(b *bench) { clear(b.Checks) }, "", "Waiting for CI to report"},
+		"no checks for long":           {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, board.BlockCI, "no CI has reported"},
+		"a running check":              {func(b *bench) { b.ci(board.CheckPending) }, "", "Waiting for `test` to finish"},
+		"an unapproved run":            {func(b *bench) { b.ci(board.CheckUnapproved) }, "", "approve the run of `test`"},
+		"a required check":             {func(b *bench) { b.Rules.RequiredChecks = []string{"lint"} }, "", "`lint`"},
+		"a new head":                   {func(b *bench) { b.Push(1, b.Issues[1].Branch, b.Commit()) }, "", "Waiting for CI to report"},
+		"a new base":                   {func(b *bench) { b.PushBase() }, "", "merged with the base"},
+		"a hold":                       {func(b *bench) { b.Label(outsider, 1, "Merge-Hold") }, "", "`merge-hold`"},
+		"a hold that a triager lifted": {func(b *bench) { b.Label(maintainer, 1, "merge-hold"); b.Unlabel(outsider, 1, "merge-hold") }, "", "outsider, who removed it"},
+		"another gate":                 {func(b *bench) { b.policy.Gate = "make strict" }, "", "merged with the base"},
+		"a would-be draft":             {func(b *bench) { b.cards[1].Build.Undrafted = true }, "", "it would be a draft"},
+		"a draft":                      {change(func(p *board.Pull) { p.Draft = true }), "", "ready for review"},
+		"a required review":            {change(func(p *board.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
+		"another base":                 {change(func(p *board.Pull) { p.Base = "next" }), "", "not the policy's base"},
+		"a change request":             {func(b *bench) { b.Review(maintainer, 1, "", true) }, "", "`maintainer`, who requested changes"},
+		"a workflow":                   {func(b *bench) { b.Issues[1].Files = []string{".github/workflows/ci.yml"} }, "", "is protected"},
+		"code owners":                  {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
+		"a pause":                      {func(b *bench) { b.Repo.Paused = true }, "", "drover resume"},
+		"a closed one":                 {func(b *bench) { b.ClosePull(1) }, board.BlockClosed, "reopen the pull request"},
+		"auto-merge off":               {func(b *bench) { b.policy.Merge.Auto = false }, "", "auto-merge is off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := inReview(t, autoMerge)
@@ -134,15 +138,15 @@ func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
 	b.finish(1, b.passed())
 	b.finish(2, b.passed())
 	b.PushBase()
-	b.Unlabel(1, "merge-hold")
-	b.Unlabel(2, "merge-hold")
+	b.Unlabel(maintainer, 1, "merge-hold")
+	b.Unlabel(maintainer, 2, "merge-hold")
 	b.claim(1)
 	b.expectOf(2, board.InReview, "", "its turn to merge")
 
 	b.Label(maintainer, 1, "merge-hold")
 	b.finish(2, b.passed())
 	b.expectOf(2, board.Done, "", "")
-	b.Unlabel(1, "merge-hold")
+	b.Unlabel(maintainer, 1, "merge-hold")
 	b.finish(1, job.Result{Base: b.Base, Gate: job.Gate{Verdict: job.Failed, Command: "make"}})
 	b.expect(board.InReview, board.BlockMergedState, "`make` fails")
 }
@@ -176,4 +180,44 @@ func TestDoneIsFinal(t *testing.T) {
 	same(t, "whether the issue stays open", b.Issues[1].Open, true)
 	same(t, "the answers", len(b.comments(1, "This card is done")), 1)
 	same(t, "whether it was built again", slices.ContainsFunc(b.orders[1:], func(o job.Order) bool { return o.Kind == job.Build }), false)
+}
+
+func TestStrangerCannotReviveAClosedPull(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.ClosePull(1)
+	b.settle()
+	b.Propose(outsider, 1, false)
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, board.BlockApproval, "opened by outsider")
+}
+
+func TestEditInReview(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.wait(time.Minute)
+	b.Edit(maintainer, 1, "Soon, please. "+b.Issues[1].Body)
+	b.expect(board.InReview, "", "Waiting for CI")
+	same(t, "advice", len(b.cards[1].Status.Advice), 1)
+	b.Edit(maintainer, 1, boardtest.Text("b.txt"))
+	b.ci(board.CheckPassed)
+	same(t, "the job for new criteria", b.claim(1).Kind, job.Build)
+}
+
+func TestLateRerunRestartsTheClockOnCI(t *testing.T) {
+	b := inReview(t, "")
+	b.ci(board.CheckPassed)
+	b.settle()
+	b.wait(5 * time.Hour)
+	b.ci(board.CheckPending)
+	b.expect(board.InReview, "", "`test` to finish")
+}
+
+func TestRedDraftMentionsTheApproverOnce(t *testing.T) {
+	b := newBench(t, autoMerge)
+	b.file()
+	red := b.passed()
+	red.Gate.Verdict = job.Failed
+	b.finish(1, red)
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, "", "mend the draft")
+	same(t, "mentions", len(b.comments(1, "@maintainer")), 1)
 }

@@ -20,9 +20,13 @@ type Pull struct {
 	Base     string
 	ClosedAt time.Time
 	// Ours is true when the App opened it.
-	Ours     bool
-	Labels   Labels
-	Comments []Comment
+	Ours bool
+	// OpenedBy is its author, or whoever has Reopened it last.
+	OpenedBy     Login
+	Reopened     bool
+	Labels       Labels
+	Unlabellings []Labelling
+	Comments     []Comment
 
 	Conflicts bool
 	Merge     MergeState

@@ -18,7 +18,7 @@ type Questions struct {
 	// Details are the failed checks whose annotations and logs are wanted.
 	Details []Check
 
-	BranchRules, BaseChecks, ChangedFiles, Runners bool
+	BranchRules, BaseChecks, ChangedFiles, Runners, Children, OwnIssues bool
 }
 
 // Any reports whether there is a question.
@@ -35,6 +35,10 @@ type Answers struct {
 	ChangedFiles *ChangedFiles
 	// Runners are those online whose token reaches the repository.
 	Runners *[]job.Runner
+	// Children are the issue's sub-issues.
+	Children *[]Child
+	// OwnIssues are those that the App has opened since the card's plan began to be filed.
+	OwnIssues *[]OwnIssue
 }
 
 // BranchRules are what GitHub enforces on the base and on the card's branch.

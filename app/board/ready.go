@@ -21,6 +21,7 @@ func holdOnBadPolicy(s *situation) bool {
 		block = listing(BlockPolicy, "The policy is invalid", s.PolicyProblems)
 	case s.Base.Head == "":
 		block = Block{Class: BlockPolicy, Reason: fmt.Sprintf("The base branch `%s` does not exist.", s.Base.Name)}
+		s.lookAgain(s.now.Add(outsideWatch))
 	default:
 		return false
 	}
@@ -31,52 +32,52 @@ func holdOnBadPolicy(s *situation) bool {
 	return s.block(lane, block, "Waiting for a maintainer to correct `%s` on the default branch. Work then resumes by itself.", policy.Path)
 }
 
-// requireFeature keeps a coder from opening a pull request for a card that did
-// not ask for one.
-func requireFeature(s *situation) bool {
-	if s.card.Kind == Feature {
-		return false
-	}
-	s.stopJob("the card is not a feature")
-	label := s.policy.Labels.Task
-	if s.card.Kind == Plan {
-		label = s.policy.Labels.Plan
-	}
-	return s.wait(Backlog, "Waiting for a person: Drover builds only features. Remove the `%s` label to have a pull request built.", label)
-}
-
-// requireReady is the Ready gate. It guards the build alone: an edit cannot
-// take a delivered card out of review.
+// requireReady is the Ready gate. It guards only the start of work.
 func requireReady(s *situation) bool {
 	if s.card.Build != nil {
 		return false
 	}
 	s.card.Status.Advice = s.text.Advice()
-	var problems []string
-	for _, problem := range s.text.Problems(s.policy.Ready.Require) {
+	problems := s.missingParts()
+	next := "Waiting for someone with write access to edit the issue. Work then starts by itself."
+	if problems != nil {
+		next = "Waiting for someone with write access to edit the issue, or to comment `/drover refine` for a draft. Work then starts by itself."
+	}
+	if s.card.Kind == Feature {
+		problems = slices.Concat(problems, s.breadthProblems(), s.pathProblems())
+	}
+	return len(problems) > 0 && s.block(Backlog, listing(BlockSpec, "The issue is not ready to build", problems), "%s", next)
+}
+
+func (s *situation) missingParts() (problems []string) {
+	require := s.policy.Ready.Require
+	if s.card.Kind == Task {
+		require = spec.ForTask(require)
+	}
+	for _, problem := range s.text.Problems(require) {
 		problems = append(problems, problem.String())
 	}
-	problems = slices.Concat(problems, s.breadthProblems(), s.pathProblems())
-	if len(problems) == 0 {
-		return false
-	}
-	return s.block(Backlog, listing(BlockSpec, "The issue is not ready to build", problems),
-		"Waiting for someone with write access to edit the issue. Work then starts by itself.")
+	return problems
 }
 
 // uncounted matches the files that change along with others and take no thought.
 var uncounted = regexp.MustCompile(`(?i)(^|/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|[^/]+\.lockb?|changelog[^/]*|\.changeset/.*|dist/.*|generated/.*|[^/]+[._](gen|generated|pb)\.[^/]+)$`)
 
-// breadthProblems refuses an issue so wide that a coder would time out on it.
-func (s *situation) breadthProblems() []string {
-	limit, next := s.policy.Ready.MaxFiles, large
+// maxFiles is the most that the issue may list, or zero, and the size that allows more.
+func (s *situation) maxFiles() (limit int, next size) {
 	switch s.size() {
 	case architectural:
-		return nil
+		return 0, architectural
 	case large:
-		limit, next = s.policy.Ready.MaxFilesLarge, architectural
-	case small, medium:
+		return s.policy.Ready.MaxFilesLarge, architectural
+	default:
+		return s.policy.Ready.MaxFiles, large
 	}
+}
+
+// breadthProblems refuses an issue so wide that a coder would time out on it.
+func (s *situation) breadthProblems() []string {
+	limit, next := s.maxFiles()
 	counted := len(slices.DeleteFunc(slices.Clone(s.text.Files), func(file spec.File) bool { return uncounted.MatchString(file.Path) }))
 	if limit == 0 || counted <= limit {
 		return nil
@@ -96,6 +97,7 @@ func (s *situation) pathProblems() (problems []string) {
 	for _, file := range s.text.Files[:min(len(s.text.Files), maxCheckedPaths)] {
 		if fixed := fixedPart(file.Path); !file.New && fixed != "" && !s.existsOnBase(fixed) {
 			problems = append(problems, fmt.Sprintf("`%s` does not exist on `%s`. Correct the path, or put `(new)` after it.", file.Path, s.Base.Name))
+			s.lookAgain(s.now.Add(outsideWatch)) // A push may add it.
 		}
 	}
 	return problems
@@ -107,12 +109,14 @@ func listing(class BlockClass, what string, problems []string) Block {
 }
 
 // brief is the approved text as a coder gets it.
-func (s *situation) brief() job.Brief {
-	brief := job.Brief{Issue: s.card.Number, Title: spec.VisibleLine(s.card.Approval.Title), Spec: s.text.Spec}
-	for i, criterion := range s.text.Criteria {
+func (s *situation) brief() job.Brief { return briefOf(s.card.Number, s.card.Approval.Title, s.text) }
+
+func briefOf(number int, title string, text spec.Issue) job.Brief {
+	brief := job.Brief{Issue: number, Title: spec.VisibleLine(title), Spec: text.Spec}
+	for i, criterion := range text.Criteria {
 		brief.Requirements = append(brief.Requirements, job.Requirement{ID: "r" + strconv.Itoa(i+1), Text: criterion})
 	}
-	for _, file := range s.text.Files {
+	for _, file := range text.Files {
 		brief.Files = append(brief.Files, file.Path)
 	}
 	return brief

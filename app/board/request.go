@@ -20,6 +20,8 @@ type Request struct {
 	Text string    `json:"text,omitempty"`
 	By   Login     `json:"by,omitempty"`
 	At   time.Time `json:"at,omitzero"`
+	// Epic is the card that has passed the command on, and had found By trusted.
+	Epic int `json:"epic,omitempty"`
 
 	Filed  *FiledIssue `json:"filed,omitempty"`
 	Rescue *job.Rescue `json:"rescue,omitempty"`
@@ -39,7 +41,7 @@ func takeRequests(s *situation) bool {
 			continue
 		case request.Filed != nil:
 			s.takeFiled(request)
-		case request.By.IsToken() || s.trusts(request.By):
+		case request.By.IsToken() || request.Epic != 0 || s.trusts(request.By):
 			s.answer(request, s.obey(request))
 		default:
 			s.answer(request, "Commands take write access.")
@@ -60,7 +62,9 @@ func (s *situation) answer(request Request, answer string) {
 }
 
 // MakesCard reports whether the request puts its issue on the board, if it is not there.
-func (r Request) MakesCard() bool { return r.Filed != nil || r.Verb != "" && r.By.IsToken() }
+func (r Request) MakesCard() bool {
+	return r.Filed != nil || r.Verb != "" && (r.By.IsToken() || r.Epic != 0)
+}
 
 func (s *situation) takeRescue(rescue job.Rescue) {
 	if rescue.Problem != "" {

@@ -37,13 +37,17 @@ func takeResult(s *situation) bool {
 	s.card.note(result.Notes...)
 
 	switch {
+	case order.Kind == job.Refine && !result.Unstarted():
+		s.takeDraft(order, result)
+	case order.Kind == job.Task:
+		s.takeDeliverable(order, result)
 	case result.Failure != nil:
 		s.takeFailure(order, result)
 	case order.Kind == job.Review:
 		s.takeReview(order, result)
 	case order.Kind == job.Verify:
 		s.takeVerification(order, result)
-	case order.Staged && result.Head != done.From:
+	case order.Staged && result.Head != done.From && result.Head != "":
 		s.card.Unsigned = &done
 		s.leaveScratch(job.StagingRef(s.card.Number))
 	default:
@@ -66,6 +70,10 @@ func signCommit(s *situation) bool {
 func (s *situation) deliver(done Delivery) {
 	order, result := done.Order, done.Result
 	s.card.Coder, s.card.Resume, s.card.Spent.Previous = result.Coder, nil, ""
+	if order.Kind == job.Plan {
+		s.takeOutline(order, result)
+		return
+	}
 	if round := s.card.Spent.roundOf(order, s.policy.Budget); round != nil {
 		*round.used++
 	}
@@ -75,12 +83,13 @@ func (s *situation) deliver(done Delivery) {
 		*evidence = Evidence{Head: result.Head, SeenAt: s.now, Parent: done.From}
 	}
 	if result.Head == evidence.Head && result.Gate.Base != "" && clears(result.Gate) {
-		evidence.Merged = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}
+		evidence.Merged, evidence.Gate = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}, order.Commands.Gate
 	}
 
 	if order.Kind == job.Build {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
 		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder}
+		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
 	}
 	s.record(Event{Type: EventFixed, Detail: result.Head.Short()})

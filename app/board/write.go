@@ -20,6 +20,15 @@ type (
 	AddLabels struct{ Names Labels }
 	// RemoveLabel takes one label off the issue.
 	RemoveLabel struct{ Name string }
+	// EditIssue replaces the issue's body.
+	EditIssue struct{ Body string }
+	// OpenIssue opens another issue, as a sub-issue of Parent.
+	OpenIssue struct {
+		Title, Body string
+		Labels      Labels
+		Parent      IssueID
+		part        partID
+	}
 	// CloseIssue closes the issue.
 	CloseIssue struct {
 		NotPlanned bool `json:"not_planned,omitempty"`
@@ -144,6 +153,8 @@ type (
 func (Approve) Purpose() string         { return "add a label" }
 func (AddLabels) Purpose() string       { return "add a label" }
 func (RemoveLabel) Purpose() string     { return "remove a label" }
+func (EditIssue) Purpose() string       { return "add the draft to the issue" }
+func (OpenIssue) Purpose() string       { return "open an issue of the plan" }
 func (CloseIssue) Purpose() string      { return "close the issue" }
 func (PostComment) Purpose() string     { return "post a comment" }
 func (EditComment) Purpose() string     { return "edit the status comment" }

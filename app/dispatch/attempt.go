@@ -50,7 +50,9 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 		return err
 	}
 	// A runner's word is no evidence either: the relay must have seen the commit.
-	if attempt.Fence() == nil && result.Failure == nil && attempt.Job.Order.Kind.Pushes() && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
+	kind := attempt.Job.Order.Kind
+	claimsCommit := result.Failure == nil && kind.Pushes() && (kind != job.Plan || result.Head != "")
+	if attempt.Fence() == nil && claimsCommit && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
 		return fmt.Errorf("%w: the job has not pushed commit %q", ErrInvalid, result.Head)
 	}
 	if err := d.Store.Report(ctx, id, bounded(result), d.Now().Add(preflightPause)); !errors.Is(err, ErrReported) {

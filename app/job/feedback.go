@@ -8,6 +8,8 @@ type Feedback struct {
 	Checks []FailedCheck `json:"checks,omitempty"`
 	// Comments are all by trusted people, and none has been in a round before.
 	Comments []Comment `json:"comments,omitempty"`
+	// Rejected is the deliverable or the outline that Comments have turned down.
+	Rejected string `json:"rejected,omitempty"`
 	// Findings are for a Fix to mend, or those of the last round for a Review to look at again.
 	Findings []Finding `json:"findings,omitempty"`
 }

@@ -16,8 +16,8 @@ type ID int64
 // Kind says what a job asks of a runner.
 type Kind string
 
-// The kinds of job. Build, Fix and Resolve add at most one commit to the card's
-// branch; the others push nothing.
+// The kinds of job. Build, Fix, Resolve and Plan add at most one commit to the
+// card's branch; the others push nothing.
 const (
 	// Build turns a card's brief into a commit.
 	Build Kind = "build"
@@ -33,13 +33,27 @@ const (
 	// Preflight runs setup and gate on the clean base. It belongs to a repository,
 	// not to a card, and is how a runner whose preflight failed tries again.
 	Preflight Kind = "preflight"
+	// Task has a coder work on the base, and yields Result.Deliverable. Its edits are discarded.
+	Task Kind = "task"
+	// Plan has a decomposer and an antagonist argue the brief out into Result.Outline.
+	// The runner commits the decision records, if there are any.
+	Plan Kind = "plan"
+	// Refine has a coder read the base, and yields Result.Draft of a thin brief.
+	Refine Kind = "refine"
 )
 
 // Pushes reports whether jobs of this kind may add to the card's branch.
-func (k Kind) Pushes() bool { return k == Build || k == Fix || k == Resolve }
+func (k Kind) Pushes() bool { return k == Build || k == Fix || k == Resolve || k == Plan }
 
 // NeedsCoder reports whether jobs of this kind run a coder.
-func (k Kind) NeedsCoder() bool { return k.Pushes() || k == Review }
+func (k Kind) NeedsCoder() bool { return k != Verify && k != Preflight }
+
+// Judges reports whether jobs of this kind are about one head of the pull request.
+func (k Kind) Judges() bool { return k == Review || k == Verify }
+
+// Begins reports whether jobs of this kind are a card's main work, which an edit
+// of its text makes void.
+func (k Kind) Begins() bool { return k == Build || k == Task || k == Plan }
 
 // Tier ranks coders by capability, from 1.
 type Tier int
@@ -83,6 +97,8 @@ type Order struct {
 	// Staged sends the job's commit to StagingRef instead of its branch. The
 	// service then copies it through GitHub's API, which signs it.
 	Staged bool `json:"staged,omitempty"`
+	// MaxFiles is the most that a Draft of a Plan or a Refine may list. Zero is no limit.
+	MaxFiles int `json:"max_files,omitempty"`
 }
 
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.

@@ -22,13 +22,17 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
-	// Ledger is what the coder of a Build says of each requirement. It is empty
-	// when the coder gave none, even after it was asked.
+	// Ledger is what the coder of a Build or a Task says of each requirement. It is
+	// empty when the coder gave none, even after it was asked.
 	Ledger []Disposition `json:"ledger,omitempty"`
 	// Replies answer the comments of a Fix.
 	Replies []Reply `json:"replies,omitempty"`
 	// Findings are those of a Review. With no Failure, none means a clean review.
 	Findings []Finding `json:"findings,omitempty"`
+	// Deliverable is a Task's, Outline a Plan's and Draft a Refine's.
+	Deliverable string   `json:"deliverable,omitempty"`
+	Outline     *Outline `json:"outline,omitempty"`
+	Draft       *Draft   `json:"draft,omitempty"`
 	// Notes are sentences for the card about what the job had to do without,
 	// such as a submodule or an image that could not be read.
 	Notes []string `json:"notes,omitempty"`
@@ -119,7 +123,7 @@ const (
 	// Timeout is a coder that passed its total or its inactivity deadline.
 	Timeout FailureClass = "timeout"
 	// CoderFailed is a coder that would not start, died, refused, answered with an
-	// error, or gave no review that could be read.
+	// error, or gave no answer that could be read.
 	CoderFailed FailureClass = "coder"
 	// SetupFailed is a setup command that did not exit 0.
 	SetupFailed FailureClass = "setup"

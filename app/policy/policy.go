@@ -116,8 +116,9 @@ type Labels struct {
 	Ready          string `key:"ready" default:"ready" check:"label" doc:"Approves an issue for work."`
 	Backlog        string `key:"backlog" default:"backlog" check:"label" doc:"Puts an issue on the board without starting it."`
 	MergeHold      string `key:"merge_hold" default:"merge-hold" check:"label" doc:"Keeps a pull request from being merged."`
-	Task           string `key:"task" default:"task" check:"label" doc:"Marks a card as a task."`
-	Plan           string `key:"plan" default:"plan" check:"label" doc:"Marks a card as a plan."`
+	Task           string `key:"task" default:"task" check:"label" doc:"Marks a card as a task, which yields a deliverable and no pull request."`
+	Plan           string `key:"plan" default:"plan" check:"label" doc:"Has an idea broken down into epics, milestones and features."`
+	Epic           string `key:"epic" default:"epic" check:"label" doc:"Marks a card that is finished with its sub-issues."`
 	Foundation     string `key:"foundation" default:"foundation" check:"label" doc:"Marks a card that must be done before its dependents start."`
 	PriorityPrefix string `key:"priority_prefix" default:"'priority:'" check:"prefix" doc:"What comes before 0 to 4 in a priority label."`
 	SizePrefix     string `key:"size_prefix" default:"'size:'" check:"prefix" doc:"What comes before small, medium, large or architectural in a size label."`

@@ -27,7 +27,7 @@ func TestDefault(t *testing.T) {
 		Limits:   Limits{Builds: 4, InReview: 5, DailyRuns: 200},
 		Budget:   Budget{Runs: 12, Time: 6 * time.Hour, Cost: 50, CIRounds: 2, CommentRounds: 5, ReviewRounds: 2, ConflictRounds: 1},
 		Merge:    Merge{Method: Squash, Protected: []string{".github/**", "**/CODEOWNERS"}},
-		Labels:   Labels{"ready", "backlog", "merge-hold", "task", "plan", "foundation", "priority:", "size:"},
+		Labels:   Labels{"ready", "backlog", "merge-hold", "task", "plan", "epic", "foundation", "priority:", "size:"},
 	}
 	if diff := cmp.Diff(want, Default()); diff != "" {
 		t.Error(diff)

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -17,6 +18,8 @@ type answerHost interface {
 	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error)
 	CheckDetails(ctx context.Context, repo board.Repo, check board.Check) (job.FailedCheck, error)
 	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (board.ChangedFiles, error)
+	Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error)
+	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]board.OwnIssue, error)
 }
 
 // answerStore is the store as the board's questions need it.
@@ -52,6 +55,10 @@ func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *boa
 		facts.BaseChecks, err = answered(p.GitHub.ChecksOn(ctx, p.repo, facts.Base.Head))
 	case asked.ChangedFiles:
 		facts.ChangedFiles, err = answered(p.GitHub.ChangedFiles(ctx, p.repo, facts.Pull.Number))
+	case asked.Children:
+		facts.Children, err = answered(p.children(ctx))
+	case asked.OwnIssues:
+		facts.OwnIssues, err = answered(p.GitHub.OwnIssues(ctx, p.repo, p.card.Planning.FirstSent()))
 	case asked.Runners:
 		facts.Runners, err = answered(p.Store.RunnersFor(ctx, p.repo.Name))
 	}
@@ -102,6 +109,17 @@ func (p *cardPass) blockers(ctx context.Context, named []board.IssueRef) ([]boar
 		}
 	}
 	return blockers, nil
+}
+
+// children joins the sub-issues with their own cards.
+func (p *cardPass) children(ctx context.Context) ([]board.Child, error) {
+	children, err := p.GitHub.Children(ctx, p.repo, p.card.Number)
+	for i := 0; i < len(children) && err == nil; i++ {
+		var repo *board.Repo
+		repo, children[i].Card, err = p.Store.Peek(ctx, children[i].Key)
+		children[i].Watched = repo != nil && repo.Standing == board.Active
+	}
+	return children, err
 }
 
 // wayBack follows what the cards wait for, from one to the card of this pass. It

@@ -152,7 +152,7 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 }
 
 func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
-	if decision.Retire == 0 && decision.Queue == nil && len(decision.Handled) == 0 && reflect.DeepEqual(decision.Card, p.card) {
+	if decision.Retire == 0 && decision.Queue == nil && len(decision.Handled)+len(decision.Nudges) == 0 && reflect.DeepEqual(decision.Card, p.card) {
 		return nil
 	}
 	if err := p.Store.CommitCard(ctx, p.lease, decision); err != nil {

@@ -34,21 +34,18 @@ type LinkStore interface {
 
 // Glimpse is an issue as its own installation shows it.
 type Glimpse struct {
-	ID     IssueID
+	ID     board.IssueID
 	State  board.BlockerState
 	Public bool
 }
-
-// IssueID is GitHub's id of an issue, which is not its number.
-type IssueID int64
 
 // LinkHost is GitHub as a pass over a card's links needs it. Finding a write
 // already made is no error.
 type LinkHost interface {
 	Glimpse(ctx context.Context, repo board.Repo, number int) (Glimpse, error)
-	BlockedBy(ctx context.Context, repo board.Repo, number int) ([]IssueID, error)
-	AddBlocker(ctx context.Context, repo board.Repo, number int, blocker IssueID) error
-	RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker IssueID) error
+	BlockedBy(ctx context.Context, repo board.Repo, number int) ([]board.IssueID, error)
+	AddBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
+	RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
 }
 
 // Links makes the passes over one dependent's links. It reads each blocker
@@ -134,12 +131,12 @@ func (l *Links) glimpse(ctx context.Context, repo board.Repo, number int) (Glimp
 
 // mirror writes a link as GitHub's own dependency. From then on GitHub holds
 // the truth of it, so one that a person removes there is gone here too.
-func (l *Links) mirror(ctx context.Context, home board.Repo, link *board.Link, blocker IssueID) (gone bool, err error) {
+func (l *Links) mirror(ctx context.Context, home board.Repo, link *board.Link, blocker board.IssueID) (gone bool, err error) {
 	switch {
 	case link.Removed:
 		return true, l.GitHub.RemoveBlocker(ctx, home, link.From.Number, blocker)
 	case link.Native:
-		var blockers []IssueID
+		var blockers []board.IssueID
 		blockers, err = l.GitHub.BlockedBy(ctx, home, link.From.Number)
 		gone = err == nil && !slices.Contains(blockers, blocker)
 	default:

@@ -23,6 +23,11 @@ const (
 	PartFiles    Part = "files"
 )
 
+// ForTask is what a task needs of the parts that a feature does: it lists no files.
+func ForTask(require []Part) []Part {
+	return slices.DeleteFunc(slices.Clone(require), func(part Part) bool { return part == PartFiles })
+}
+
 // Issue is what the visible text of an issue asks for.
 type Issue struct {
 	// Spec is the Markdown that is not one of the other parts, followed by any

@@ -40,6 +40,10 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 	case board.RemoveLabel:
 		_, err = w.Issues.RemoveLabelForIssue(ctx, w.owner, w.name, w.issue, url.PathEscape(write.Name))
 		err = unlessGone(err, nil)
+	case board.EditIssue:
+		_, _, err = w.Issues.Edit(ctx, w.owner, w.name, w.issue, &rest.IssueRequest{Body: &write.Body})
+	case board.OpenIssue:
+		receipt.Issue, err = w.openSubIssue(ctx, write)
 	case board.CloseIssue:
 		err = w.closeIssue(ctx, write)
 	case board.PostComment:
@@ -55,7 +59,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 		err = unlessGone(err, nil)
 
 	case board.OpenPull:
-		receipt.Pull, err = w.openPull(ctx, write)
+		receipt, err = w.openPull(ctx, write)
 	case board.DescribePull:
 		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{Title: &write.Title, Body: &write.Body})
 	case board.ClosePull:

@@ -14,18 +14,20 @@ import (
 	"github.com/drover/drover/app/board"
 )
 
-func (w writer) openPull(ctx context.Context, write board.OpenPull) (number int, err error) {
+func (w writer) openPull(ctx context.Context, write board.OpenPull) (board.Receipt, error) {
 	pull, _, err := w.PullRequests.Create(ctx, w.owner, w.name, &rest.NewPullRequest{
 		Title: &write.Title, Body: &write.Body, Head: &write.Branch, Base: &write.Base, Draft: &write.Draft,
 	})
 	switch {
 	case says(err, "A pull request already exists"):
-		return 0, errOvertaken
+		return board.Receipt{}, errOvertaken
 	case write.Draft && says(err, "Draft pull requests are not supported"):
 		write.Draft = false
-		return w.openPull(ctx, write)
+		receipt, err := w.openPull(ctx, write)
+		receipt.Undrafted = true
+		return receipt, err
 	}
-	return pull.GetNumber(), err
+	return board.Receipt{Pull: pull.GetNumber()}, err
 }
 
 func (w writer) requestReview(ctx context.Context, write board.RequestReview) error {

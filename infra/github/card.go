@@ -67,6 +67,6 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 			return reading, err
 		}
 	}
-	reading.Pull, err = c.completePull(ctx, found.Pull)
+	reading.Pull, err = c.completePull(ctx, found.Pull, bot)
 	return reading, err
 }

@@ -60,7 +60,24 @@ func (a *App) changedSince(ctx context.Context, repo board.Repo, entry board.Lab
 	if commented {
 		err = a.findCommands(ctx, repo, from.Since, hints)
 	}
+	if err == nil && slices.ContainsFunc(hints, func(hint due.Hint) bool { return hint.About == due.AboutPull && !hint.Closed }) {
+		err = a.findBranches(ctx, repo, hints)
+	}
 	return hints, next, err
+}
+
+// findBranches adds what the list of issues leaves out of a pull request, and
+// without which one that a person opens from a card's branch would go unnoticed.
+func (a *App) findBranches(ctx context.Context, repo board.Repo, hints []due.Hint) error {
+	owner, name := place(repo)
+	pulls, _, err := a.clientFor(repo.Installation).PullRequests.List(deferrable(ctx), owner, name,
+		&rest.PullRequestListOptions{Sort: "updated", Direction: "desc", ListOptions: rest.ListOptions{PerPage: 100}})
+	for _, pull := range pulls {
+		if at := slices.IndexFunc(hints, func(hint due.Hint) bool { return hint.Number == pull.GetNumber() }); at >= 0 {
+			hints[at].Branch = pull.GetHead().GetRef()
+		}
+	}
+	return err
 }
 
 // findCommands flags the hints at issues that a new comment may make cards.

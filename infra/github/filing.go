@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"slices"
-	"time"
 
 	rest "github.com/google/go-github/v62/github"
 
@@ -19,20 +18,12 @@ func (a *App) CreateIssue(ctx context.Context, repo board.Repo, filing board.Fil
 	return issue.GetNumber(), unlessGone(err, reconcile.ErrOutOfReach)
 }
 
-// clockSkew allows for a clock that differs from GitHub's.
-const clockSkew = time.Hour
-
-// FindIssue looks among the App's own issues, since anyone can type a marker. It
-// lists them, because GitHub's search lags.
+// FindIssue looks among the App's own issues, since anyone can type a marker.
 func (a *App) FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (int, error) {
-	bot, err := a.readBot(ctx)
-	if err != nil {
-		return 0, err
-	}
-	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Since: filing.SentAt.Add(-clockSkew)})
-	at := slices.IndexFunc(issues, func(issue *rest.Issue) bool { return !issue.IsPullRequest() && filing.Made(issue.GetBody()) })
+	issues, err := a.OwnIssues(ctx, repo, filing.SentAt)
+	at := slices.IndexFunc(issues, func(issue board.OwnIssue) bool { return filing.Made(issue.Body) })
 	if at < 0 {
 		return 0, err
 	}
-	return issues[at].GetNumber(), nil
+	return issues[at].Number, nil
 }

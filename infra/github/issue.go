@@ -12,6 +12,7 @@ import (
 
 type issueNode struct {
 	ID           board.NodeID
+	DatabaseID   bigInt `graphql:"fullDatabaseId"`
 	Title, Body  string
 	State        githubv4.IssueState
 	CreatedAt    time.Time
@@ -28,15 +29,12 @@ type issueNode struct {
 	} `graphql:"userContentEdits(first: 100)"`
 	Labellings struct {
 		Nodes []struct {
-			Event struct {
-				ID        board.EventID
-				CreatedAt time.Time
-				Actor     *actor
-				Label     struct{ Name string }
-			} `graphql:"... on LabeledEvent"`
+			Event labelEvent `graphql:"... on LabeledEvent"`
 		}
 	} `graphql:"labellings: timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
-	Renames struct {
+	Unlabellings unlabellings                                  `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
+	Assignees    struct{ Nodes []struct{ Login board.Login } } `graphql:"assignees(first: 10)"`
+	Renames      struct {
 		PageInfo struct{ HasPreviousPage bool }
 		Nodes    []struct {
 			Event struct {
@@ -48,14 +46,46 @@ type issueNode struct {
 	Comments connection[commentNode] `graphql:"comments(first: 100)"`
 }
 
+type labelEvent struct {
+	ID        board.EventID
+	CreatedAt time.Time
+	Actor     *actor
+	Label     struct{ Name string }
+}
+
+func (e labelEvent) fact(bot board.Login) board.Labelling {
+	return board.Labelling{Event: e.ID, Label: e.Label.Name, By: e.Actor.login(), At: e.CreatedAt, Ours: e.Actor.login().Is(bot)}
+}
+
+type unlabellings struct {
+	Nodes []struct {
+		Event labelEvent `graphql:"... on UnlabeledEvent"`
+	}
+}
+
+func (u unlabellings) facts(bot board.Login) (facts []board.Labelling) {
+	for _, item := range u.Nodes {
+		facts = append(facts, item.Event.fact(bot))
+	}
+	return facts
+}
+
 func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
-	issue := &board.Issue{Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt, Labels: node.Labels.names()}
+	issue := &board.Issue{
+		ID: board.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
+		Labels: node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
+	}
 	for _, item := range node.Labellings.Nodes {
-		event, by := item.Event, item.Event.Actor.login()
-		issue.Labellings = append(issue.Labellings, board.Labelling{Event: event.ID, Label: event.Label.Name, By: by, At: event.CreatedAt, Ours: by.Is(bot)})
+		issue.Labellings = append(issue.Labellings, item.Event.fact(bot))
+	}
+	for _, assignee := range node.Assignees.Nodes {
+		issue.Assignees = append(issue.Assignees, assignee.Login)
 	}
 	node.addBodyEdits(issue)
 	node.addRenames(issue)
+	for i, edit := range issue.Edits {
+		issue.Edits[i].Ours = edit.By.Is(bot)
+	}
 	comments, err := remaining(ctx, c, node.ID, "Issue", "comments", node.Comments)
 	issue.Comments = commentFacts(comments)
 	return issue, err
@@ -64,17 +94,17 @@ func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Lo
 // addBodyEdits relies on no order of the history, since GitHub promises none.
 func (n *issueNode) addBodyEdits(issue *board.Issue) {
 	for _, edit := range n.Edits.Nodes {
-		issue.Edits = append(issue.Edits, board.Edit{By: edit.Editor.login(), At: edit.EditedAt})
+		issue.Edits = append(issue.Edits, board.Act{By: edit.Editor.login(), At: edit.EditedAt})
 	}
 	// Once there is an edit, the history lists the original text as one too.
-	original := slices.IndexFunc(issue.Edits, func(e board.Edit) bool { return e.By == n.Author.login() && e.At.Equal(n.CreatedAt) })
+	original := slices.IndexFunc(issue.Edits, func(e board.Act) bool { return e.By == n.Author.login() && e.At.Equal(n.CreatedAt) })
 	if original >= 0 && len(issue.Edits) > 1 {
 		issue.Edits = slices.Delete(issue.Edits, original, original+1)
 	}
 	if n.LastEditedAt == nil {
 		return
 	}
-	issue.Edits = append(issue.Edits, board.Edit{By: n.Editor.login(), At: *n.LastEditedAt})
+	issue.Edits = append(issue.Edits, board.Act{By: n.Editor.login(), At: *n.LastEditedAt})
 	if n.Edits.TotalCount > len(n.Edits.Nodes) {
 		issue.UnlistedEditsBefore = *n.LastEditedAt
 	}
@@ -82,7 +112,7 @@ func (n *issueNode) addBodyEdits(issue *board.Issue) {
 
 func (n *issueNode) addRenames(issue *board.Issue) {
 	for i, item := range n.Renames.Nodes {
-		issue.Edits = append(issue.Edits, board.Edit{By: item.Event.Actor.login(), At: item.Event.CreatedAt})
+		issue.Edits = append(issue.Edits, board.Act{By: item.Event.Actor.login(), At: item.Event.CreatedAt})
 		if i == 0 && n.Renames.PageInfo.HasPreviousPage && item.Event.CreatedAt.After(issue.UnlistedEditsBefore) {
 			issue.UnlistedEditsBefore = item.Event.CreatedAt
 		}

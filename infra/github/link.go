@@ -21,7 +21,7 @@ func (a *App) Glimpse(ctx context.Context, repo board.Repo, number int) (reconci
 				Type  string `graphql:"__typename"`
 				Issue struct {
 					blockingIssue
-					ID reconcile.IssueID `graphql:"databaseId"`
+					ID board.IssueID `graphql:"databaseId"`
 				} `graphql:"... on Issue"`
 				Pull struct {
 					PullState board.PullState `graphql:"pullState: state"`
@@ -54,17 +54,17 @@ func blockedByPath(repo board.Repo, number int) string {
 var errNoDependencies = &reconcile.Refusal{Message: "there is no such issue, or this server has no dependencies"}
 
 // BlockedBy lists an issue's own dependencies, which fit on one page.
-func (a *App) BlockedBy(ctx context.Context, repo board.Repo, number int) (ids []reconcile.IssueID, err error) {
+func (a *App) BlockedBy(ctx context.Context, repo board.Repo, number int) (ids []board.IssueID, err error) {
 	issues, _, err := get[[]*rest.Issue](ctx, a.clientFor(repo.Installation), blockedByPath(repo, number)+"?per_page=100")
 	for _, issue := range issues {
-		ids = append(ids, reconcile.IssueID(issue.GetID()))
+		ids = append(ids, board.IssueID(issue.GetID()))
 	}
 	return ids, unlessGone(err, errNoDependencies)
 }
 
 // AddBlocker writes a dependency.
-func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, blocker reconcile.IssueID) error {
-	err := send(ctx, a.clientFor(repo.Installation), http.MethodPost, blockedByPath(repo, number), map[string]reconcile.IssueID{"issue_id": blocker})
+func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error {
+	err := send(ctx, a.clientFor(repo.Installation), http.MethodPost, blockedByPath(repo, number), map[string]board.IssueID{"issue_id": blocker})
 	if says(err, "already been taken") {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, block
 }
 
 // RemoveBlocker deletes a dependency.
-func (a *App) RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker reconcile.IssueID) error {
+func (a *App) RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error {
 	c := a.clientFor(repo.Installation)
 	request, err := c.NewRequest(http.MethodDelete, fmt.Sprintf("%s/%d", blockedByPath(repo, number), blocker), nil)
 	if err == nil {

@@ -53,10 +53,17 @@ type pullNode struct {
 	HeadRefOid       job.SHA
 	BaseRefName      string
 	ClosedAt         *time.Time
+	Author           *actor
 	Mergeable        githubv4.MergeableState
 	MergeStateStatus board.MergeState
 	ReviewDecision   githubv4.PullRequestReviewDecision
-	Labels           labelNodes `graphql:"labels(first: 100)"`
+	Labels           labelNodes   `graphql:"labels(first: 100)"`
+	Unlabellings     unlabellings `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
+	Reopenings       struct {
+		Nodes []struct {
+			Event struct{ Actor *actor } `graphql:"... on ReopenedEvent"`
+		}
+	} `graphql:"reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT])"`
 
 	IsMergeQueueEnabled bool
 	MergeQueueEntry     *struct{ HeadCommit *commitNode }
@@ -112,13 +119,16 @@ func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pul
 	return query.Repository.Pull, nil
 }
 
-func (c client) completePull(ctx context.Context, node *pullNode) (*board.Pull, error) {
+func (c client) completePull(ctx context.Context, node *pullNode, bot board.Login) (*board.Pull, error) {
 	pull := &board.Pull{
 		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
-		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(),
+		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(), OpenedBy: node.Author.login(), Unlabellings: node.Unlabellings.facts(bot),
 		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
 		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,
 		Queue:         board.MergeQueue{Enabled: node.IsMergeQueueEnabled, Entered: node.MergeQueueEntry != nil},
+	}
+	for _, reopening := range node.Reopenings.Nodes {
+		pull.OpenedBy, pull.Reopened = reopening.Event.Actor.login(), true
 	}
 	if node.ClosedAt != nil {
 		pull.ClosedAt = *node.ClosedAt

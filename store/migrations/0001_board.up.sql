@@ -34,6 +34,7 @@ CREATE INDEX repos_by_installation ON repos (installation_id);
 CREATE TABLE cards (
     repo_id    BIGINT NOT NULL REFERENCES repos (id),
     number     BIGINT NOT NULL,
+    kind       TEXT NOT NULL DEFAULT 'feature',
     lane       TEXT NOT NULL,
     blocked    TEXT NOT NULL, -- the block's class, or empty
     pull       BIGINT NOT NULL,

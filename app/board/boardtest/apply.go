@@ -23,7 +23,13 @@ func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, er
 			g.Label(app, number, label)
 		}
 	case board.RemoveLabel:
-		g.Unlabel(number, write.Name)
+		g.Unlabel(app, number, write.Name)
+	case board.EditIssue:
+		g.Edit(app, number, write.Body)
+	case board.OpenIssue:
+		child := g.Open(app, write.Title, write.Body, write.Labels...)
+		g.Issues[child].Parent = int(write.Parent)
+		receipt.Issue = board.OpenedIssue{Number: child, ID: g.Issues[child].ID}
 	case board.CloseIssue:
 		g.SetOpen(number, false)
 		issue.NotPlanned = write.NotPlanned

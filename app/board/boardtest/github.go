@@ -5,6 +5,7 @@ package boardtest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -46,6 +47,9 @@ type GitHub struct {
 // Issue is an issue with all that belongs to it.
 type Issue struct {
 	board.Issue
+	Author board.Login
+	// Parent is the number of the issue that it is a sub-issue of.
+	Parent int
 	// NotPlanned is why a closed issue was closed.
 	NotPlanned bool
 	Branch     job.SHA
@@ -139,6 +143,29 @@ func (g *GitHub) Blockers(named []board.IssueRef) []board.Blocker {
 		blockers = append(blockers, blocker)
 	}
 	return blockers
+}
+
+// Children gives an issue's sub-issues, without their cards.
+func (g *GitHub) Children(parent int) []board.Child {
+	children := []board.Child{}
+	for _, number := range slices.Sorted(maps.Keys(g.Issues)) {
+		if issue := g.Issues[number]; issue.Parent == parent {
+			blocker := g.Blockers([]board.IssueRef{{Repo: g.Repo.Name, Number: number}})[0]
+			children = append(children, board.Child{Blocker: blocker, Writing: g.writing(issue.Author, issue.Body)})
+		}
+	}
+	return children
+}
+
+// OwnIssues are those that the App has opened.
+func (g *GitHub) OwnIssues() []board.OwnIssue {
+	own := []board.OwnIssue{}
+	for number, issue := range g.Issues {
+		if issue.Author == app {
+			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: number, ID: issue.ID}, Body: issue.Body})
+		}
+	}
+	return own
 }
 
 // Text is an issue that passes the Ready gate, and asks for one new file.

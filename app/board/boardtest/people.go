@@ -15,7 +15,7 @@ import (
 func (g *GitHub) Open(by board.Login, title, body string, labels ...string) int {
 	g.numbers++
 	number := g.numbers
-	g.Issues[number] = &Issue{Issue: board.Issue{Title: title, Body: body, Open: true, OpenedAt: g.time()}}
+	g.Issues[number] = &Issue{Issue: board.Issue{ID: board.IssueID(number), Title: title, Body: body, Open: true, OpenedAt: g.time()}, Author: by}
 	for _, label := range labels {
 		g.Label(by, number, label)
 	}
@@ -33,8 +33,12 @@ func (g *GitHub) Label(by board.Login, number int, label string) {
 }
 
 // Unlabel takes a label off.
-func (g *GitHub) Unlabel(number int, label string) {
+func (g *GitHub) Unlabel(by board.Login, number int, label string) {
 	issue := g.Issues[number]
+	if !issue.Labels.Has(label) {
+		return
+	}
+	issue.Unlabellings = append(issue.Unlabellings, board.Labelling{Event: board.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
 	issue.Labels = slices.DeleteFunc(issue.Labels, func(has string) bool { return strings.EqualFold(has, label) })
 	g.Changed(number)
 }
@@ -42,7 +46,7 @@ func (g *GitHub) Unlabel(number int, label string) {
 // Edit replaces an issue's body.
 func (g *GitHub) Edit(by board.Login, number int, body string) {
 	issue := g.Issues[number]
-	issue.Body, issue.Edits = body, append(issue.Edits, board.Edit{By: by, At: g.time()})
+	issue.Body, issue.Edits = body, append(issue.Edits, board.Act{By: by, At: g.time(), Ours: by == app})
 	g.Changed(number)
 }
 
@@ -102,7 +106,7 @@ func (g *GitHub) Propose(by board.Login, number int, draft bool) int {
 		return 0
 	}
 	g.numbers++
-	issue.Pulls = append(issue.Pulls, &board.Pull{ID: g.nodeID(), Number: g.numbers, State: board.PullOpen, Draft: draft, Head: issue.Branch, Base: Main, Ours: by == app})
+	issue.Pulls = append(issue.Pulls, &board.Pull{ID: g.nodeID(), Number: g.numbers, State: board.PullOpen, Draft: draft, Head: issue.Branch, Base: Main, Ours: by == app, OpenedBy: by})
 	g.Changed(number)
 	return g.numbers
 }

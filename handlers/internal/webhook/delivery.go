@@ -71,7 +71,7 @@ type event struct {
 }
 
 var events = map[string]event{
-	"issues":                      {"opened edited labeled unlabeled closed reopened transferred deleted", (*delivery).aboutIssue, true},
+	"issues":                      {"opened edited labeled unlabeled assigned unassigned closed reopened transferred deleted", (*delivery).aboutIssue, true},
 	"issue_comment":               {"created edited deleted", (*delivery).aboutIssue, true},
 	"pull_request":                {"opened edited synchronize closed reopened ready_for_review converted_to_draft labeled unlabeled review_requested review_request_removed enqueued dequeued", (*delivery).aboutPull, false},
 	"pull_request_review":         {"submitted edited dismissed", (*delivery).aboutPull, true},

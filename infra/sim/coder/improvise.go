@@ -25,6 +25,8 @@ func (t *turn) improvise(ctx context.Context) error {
 	case asksForReview(t.prompt):
 		summary = disclaimer + "It finds nothing wrong.\n\n```json\n{\"findings\": []}\n```"
 	case isFollowUp(t.prompt): // it has no second idea
+	case inWords(t.prompt) != "":
+		summary = inWords(t.prompt)
 	case listed(t.prompt, "## Conflicts") != nil:
 		summary, err = t.keepBothSides(ctx)
 	default:

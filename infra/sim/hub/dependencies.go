@@ -43,11 +43,11 @@ type dependencyRequest struct {
 
 // addBlocker refuses a direct cycle, but not a longer one.
 func (c *call) addBlocker(in dependencyRequest) (any, error) {
-	all := slices.Concat(each(c.allRepos(), (*repo).liveIssues)...)
-	i, blocker := c.issue, first(all, func(i *issue) bool { return i.id == in.IssueID })
+	i := c.issue
+	blocker, err := c.issueByID(in.IssueID)
 	switch {
-	case blocker == nil || c.readable(blocker) != nil:
-		return nil, errNotFound
+	case err != nil:
+		return nil, err
 	case i.pull != nil || blocker.pull != nil:
 		return nil, invalidBecause("Issue", "Dependencies may only be between issues")
 	case slices.Contains(i.blockedBy, blocker):

@@ -64,7 +64,10 @@ func (i *issue) graph(c *call) (object, error) {
 		"projectItems":  c.itemsField(i),
 		"blockedBy":     func() any { return graphs(c, i.blockedBy) },
 		"blocking":      func() any { return graphs(c, i.blocking) },
+		"subIssues":     func() any { return graphs(c, c.visible(i.children)) },
+		"assignees":     func() any { return graphs(c, i.assignees) },
 
+		"subIssuesSummary":         i.subIssuesGraph,
 		"issueDependenciesSummary": i.dependenciesGraph,
 	})
 	if i.pull != nil {

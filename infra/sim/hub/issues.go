@@ -50,7 +50,10 @@ type issue struct {
 	pull     *pull
 	items    []*item
 
+	assignees           []*account
 	blockedBy, blocking []*issue
+	parent              *issue
+	children            []*issue
 
 	gone    bool   // deleted or transferred
 	movedTo *issue // if transferred
@@ -209,7 +212,7 @@ func (h *Hub) topicJSON(i *issue) object {
 	return with(h.proseJSON(i.repo, &i.prose), object{
 		"number": i.number, "title": i.title, "body": orNull(i.body), "state": i.state(), "closed_at": orNull(i.closed),
 		"labels": each(i.labels, h.labelJSON), "html_url": h.issuePage(i), "comments_url": h.issueAPI(i) + "/comments",
-		"locked": false, "active_lock_reason": nil, "assignee": nil, "assignees": []object{}, "milestone": nil,
+		"locked": false, "active_lock_reason": nil, "assignee": nil, "assignees": each(i.assignees, h.accountJSON), "milestone": nil,
 	})
 }
 

@@ -12,6 +12,7 @@ type issueRequest struct {
 	State       string      `json:"state"`
 	StateReason string      `json:"state_reason"`
 	Labels      *labelNames `json:"labels"`
+	Parent      int64       `json:"parent_issue_id"`
 }
 
 // labels are dropped without a word unless the sender may triage.
@@ -22,16 +23,34 @@ func (in issueRequest) labels(c *call) (names []string, given bool) {
 	return *in.Labels, true
 }
 
+func (in issueRequest) parent(c *call) (*issue, error) {
+	if in.Parent == 0 {
+		return nil, nil
+	}
+	parent, err := c.issueByID(in.Parent)
+	if err != nil {
+		return nil, err
+	}
+	return parent, c.mayAdopt(parent, c.repo)
+}
+
 func (c *call) createIssue(in issueRequest) (any, error) {
 	if in.Title == nil {
 		return nil, notSupplied("title")
 	}
 	var body string
 	assign(&body, in.Body)
+	parent, err := in.parent(c)
+	if err != nil {
+		return nil, err
+	}
 	labels, _ := in.labels(c)
 	i, err := c.openIssue(c.repo, c.who.account, *in.Title, body, labels)
 	if err != nil {
 		return nil, err
+	}
+	if parent != nil {
+		parent.adopt(i)
 	}
 	return c.issueJSON(i), nil
 }

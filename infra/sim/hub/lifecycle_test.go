@@ -88,6 +88,22 @@ func TestDependencies(t *testing.T) {
 	w.bot.do(200, "DELETE R/issues/1/dependencies/blocked_by/"+id, "").has("issue_dependencies_summary.total_blocked_by", "1")
 }
 
+func TestSubIssuesAndAssignees(t *testing.T) {
+	w := newWorld(t)
+	parent, child := must(w.maintainer.OpenIssue(app, "Parent", "")), must(w.maintainer.OpenIssue(app, "Child", ""))
+	check(w.maintainer.AddSubIssue(app, parent, child))
+	w.fails(w.maintainer.AddSubIssue(app, child, parent), "ancestor")
+	w.bot.do(201, "POST R/issues", `{"title":"Born below","parent_issue_id":%s}`, w.bot.get("R/issues/1").at("id"))
+	w.bot.do(404, "POST R/issues", `{"title":"Orphan","parent_issue_id":1234567890}`)
+	check(w.maintainer.Close(app, child))
+	w.bot.get("R/issues/1/sub_issues").has("0.number", "2", "1.number", "3")
+
+	w.bot.do(201, "POST R/issues/1/assignees", `{"assignees":["maintainer","outsider"]}`).has("assignees.*.login", "maintainer")
+	w.bot.ask(`issue(number:1){assignees(first:9){nodes{login}} subIssues(first:9){totalCount} subIssuesSummary{total completed}}`).
+		has("assignees.nodes.*.login", "maintainer", "subIssues.totalCount", "2", "subIssuesSummary", `{"completed":1,"total":2}`)
+	w.bot.do(200, "DELETE R/issues/1/assignees", `{"assignees":["maintainer"]}`).has("assignees.#", "0")
+}
+
 func TestManifestFlow(t *testing.T) {
 	w := startHub(t, hub.Config{NoApp: true})
 	must(w.AddRepo(hub.Repo{Name: "other/x"}))

@@ -62,7 +62,7 @@ func eventName(d hub.Delivery) string { return strings.TrimSuffix(d.Event+"."+d.
 var events = map[string]string{
 	"installation": "created deleted suspend unsuspend new_permissions_accepted", "installation_repositories": "added removed",
 	"repository": "renamed transferred archived unarchived", "label": "created edited deleted", "push": "", "status": "",
-	"issues": "opened edited labeled unlabeled closed reopened deleted transferred", "issue_comment": "created edited deleted",
+	"issues": "opened edited labeled unlabeled assigned unassigned closed reopened deleted transferred", "issue_comment": "created edited deleted",
 	"issue_dependencies": "blocked_by_added blocked_by_removed blocking_added blocking_removed",
 	"pull_request": "opened edited synchronize labeled unlabeled closed reopened ready_for_review converted_to_draft " +
 		"review_requested review_request_removed enqueued dequeued",

@@ -20,9 +20,10 @@ const (
 
 // client answers an agent's calls and remembers what it reports.
 type client struct {
-	dir    string
-	log    *slog.Logger
-	record func(job.EntryKind, string)
+	dir      string
+	readOnly bool
+	log      *slog.Logger
+	record   func(job.EntryKind, string)
 	// active receives whenever the agent shows a sign of life.
 	active chan struct{}
 	// refused receives when it begins to wait out a refusal.

@@ -1,10 +1,12 @@
 package coder
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
@@ -14,7 +16,7 @@ import (
 const maxCarryOns = 5
 
 func carryOn(denied string) string {
-	return fmt.Sprintf("## Refused\n\n%q is outside your working folder, so that step was refused. Do without it, and carry on with the task.\n", denied)
+	return fmt.Sprintf("## Refused\n\n%q is outside what you may touch, so that step was refused. Do without it, and carry on with the task.\n", denied)
 }
 
 // decide allows a tool call once, unless it names a path outside the worktree.
@@ -30,6 +32,9 @@ func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermiss
 			break
 		}
 	}
+	if c.readOnly && slices.Contains(edits, valueOf(call.Kind)) {
+		choices, c.signs.denied = choices[len(choices)-1:], cmp.Or(valueOf(call.Title), "an edit")
+	}
 	for _, kind := range choices {
 		for _, option := range request.Options {
 			if option.Kind == kind {
@@ -39,6 +44,8 @@ func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermiss
 	}
 	return acp.NewRequestPermissionOutcomeCancelled()
 }
+
+var edits = []acp.ToolKind{acp.ToolKindEdit, acp.ToolKindDelete, acp.ToolKindMove}
 
 // pathArguments are what agents call a path in a tool's input.
 var pathArguments = []string{"path", "file_path", "filePath", "filepath", "notebook_path", "cwd", "workdir"}

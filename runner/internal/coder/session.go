@@ -29,6 +29,8 @@ type Options struct {
 	Env       []string
 	Start     process.Starter
 	Sandboxed bool
+	// ReadOnly refuses every edit that the agent asks leave for.
+	ReadOnly bool
 	// Timeout bounds the time that the agent works, over all turns.
 	Timeout time.Duration
 	// IdleTimeout bounds the time that it may stay silent.
@@ -64,6 +66,7 @@ type Session struct {
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{coder: c, options: options, client: newClient(options.Dir, options.Log, options.Record)}
+	s.client.readOnly = options.ReadOnly
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
 	s.stderr = process.NewTail(4 * job.MaxOutput)
 	if err := s.start(ctx); err != nil {

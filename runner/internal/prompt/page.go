@@ -22,11 +22,15 @@ func (p *page) list(title string, items []string) {
 	if len(items) == 0 {
 		return
 	}
+	p.heading(title)
+	p.rows(items)
+}
+
+func (p *page) rows(items []string) {
 	rows := make([]string, len(items))
 	for i, item := range items {
 		rows[i] = "- " + prefixed(strings.TrimSpace(item), "  ")
 	}
-	p.heading(title)
 	p.say("%s", strings.Join(rows, "\n"))
 }
 
@@ -73,6 +77,10 @@ func (p *page) feedback(f job.Feedback) {
 	}
 	for i, comment := range f.Comments {
 		p.comment(i, comment)
+	}
+	if f.Rejected != "" {
+		p.say("### What was rejected")
+		p.quote(f.Rejected)
 	}
 	if len(f.Findings) > 0 {
 		p.say("### Findings of the last review")

@@ -127,6 +127,8 @@ func CommitMessage(order job.Order) string {
 	switch order.Kind {
 	case job.Fix:
 		subject = "Address feedback: " + subject
+	case job.Plan:
+		subject = "Record the decisions for: " + subject
 	case job.Resolve, job.Verify:
 		subject = "Merge " + order.Base + " into " + order.Branch
 	default:

@@ -1,6 +1,8 @@
 package prompt
 
 import (
+	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -35,6 +37,28 @@ func HasSummary(messages []string) bool {
 
 func fit(summary string) string {
 	return process.First(strings.ReplaceAll(summary, "\r\n", "\n"), job.MaxSummary)
+}
+
+// readJSON decodes the last code block or paragraph that tries to be an object with this key.
+func readJSON[T any](messages []string, key string) (*T, error) {
+	var last string
+	for _, message := range messages {
+		source := []byte(message)
+		walk(source, func(node ast.Node) bool {
+			if node.Kind() != ast.KindFencedCodeBlock && node.Kind() != ast.KindParagraph {
+				return node.Kind() != ast.KindBlockquote
+			}
+			if block := strings.TrimSpace(string(node.Lines().Value(source))); strings.HasPrefix(block, "{") && strings.Contains(block, key) {
+				last = block
+			}
+			return false
+		})
+	}
+	if last == "" {
+		return nil, errors.New("there is no JSON block with " + key)
+	}
+	answer := new(T)
+	return answer, json.Unmarshal([]byte(last), answer)
 }
 
 // walk visits the nodes of a Markdown text, and their children if visit says so.

@@ -1,13 +1,10 @@
 package prompt
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark/ast"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
@@ -55,14 +52,10 @@ func MalformedVerdict(why error) string {
 // ReadVerdict returns the findings of a review, the serious ones first. Only an
 // explicit, empty list is a clean one.
 func ReadVerdict(messages []string) ([]job.Finding, error) {
-	var verdict struct {
+	verdict, err := readJSON[struct {
 		Findings []job.Finding `json:"findings"`
-	}
-	raw := lastVerdict(messages)
-	if raw == "" {
-		return nil, errors.New("there is no JSON block with findings")
-	}
-	if err := json.Unmarshal([]byte(raw), &verdict); err != nil {
+	}](messages, "findings")
+	if err != nil {
 		return nil, err
 	}
 	if verdict.Findings == nil {
@@ -86,21 +79,4 @@ func ReadVerdict(messages []string) ([]job.Finding, error) {
 	}
 	all := slices.Concat(serious, minor)
 	return all[:min(len(all), maxFindings)], nil
-}
-
-// lastVerdict returns the last code block or paragraph that tries to be one.
-func lastVerdict(messages []string) (verdict string) {
-	for _, message := range messages {
-		source := []byte(message)
-		walk(source, func(node ast.Node) bool {
-			if node.Kind() != ast.KindFencedCodeBlock && node.Kind() != ast.KindParagraph {
-				return node.Kind() != ast.KindBlockquote
-			}
-			if block := strings.TrimSpace(string(node.Lines().Value(source))); strings.HasPrefix(block, "{") && strings.Contains(block, "findings") {
-				verdict = block
-			}
-			return false
-		})
-	}
-	return verdict
 }

@@ -77,9 +77,9 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 func (t *Tree) findStart(ctx context.Context, o origin) (job.SHA, error) {
 	a, branch := t.state.Assignment, t.state.Remote
 	switch kind := a.Order.Kind; {
-	case kind == job.Review || kind == job.Verify:
+	case kind.Judges():
 		return a.Order.Head, t.obtain(ctx, o, a.Order.Head)
-	case kind == job.Preflight, kind == job.Build && branch == "":
+	case !kind.Pushes(), kind.Begins() && branch == "":
 		return t.state.Base, nil
 	case branch == "":
 		return "", &job.Failure{Class: job.BranchMoved, Reason: "someone has deleted " + a.Order.Branch}

@@ -1,0 +1,131 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Child is a sub-issue.
+type Child struct {
+	Blocker
+	// Writing is its body.
+	Writing
+}
+
+// Progress counts the features and tasks below an epic or a plan, without those
+// that were dropped.
+type Progress struct {
+	Done  int `json:"done"`
+	Total int `json:"total"`
+}
+
+func (p Progress) String() string { return fmt.Sprintf("%d of %d done", p.Done, p.Total) }
+
+// Readied says which children an epic's approval has been passed on to.
+type Readied struct {
+	By      Login `json:"by"`
+	Numbers []int `json:"numbers"`
+}
+
+// Nudge makes another issue due, with a request if that has a key.
+type Nudge struct {
+	Card    Key
+	Request Request
+}
+
+// children asks for the sub-issues, and remembers them so that their changes
+// make the card due.
+func (s *situation) children() []Child {
+	children := known(s.Children, &s.decision.Questions.Children)
+	s.card.WaitsFor, s.card.Progress = nil, Progress{}
+	for _, child := range children {
+		if child.Key != (Key{}) {
+			s.card.WaitsFor = append(s.card.WaitsFor, child.Key)
+		}
+		own := Progress{Total: 1}
+		if child.Card != nil && child.Card.Progress.Total > 0 {
+			own = child.Card.Progress
+		}
+		if child.done() {
+			own.Done = own.Total
+		} else if child.State == BlockerDropped {
+			continue
+		}
+		s.card.Progress.Done += own.Done
+		s.card.Progress.Total += own.Total
+	}
+	return children
+}
+
+// childrenFinished reports whether the last child has closed, and not all for nothing.
+func (s *situation) childrenFinished() bool {
+	open := slices.ContainsFunc(s.children(), func(child Child) bool { return !child.done() && child.State != BlockerDropped })
+	return !open && s.card.Progress.Done > 0
+}
+
+// readyChildren passes an epic's approval on, to all of them in one commit. A
+// sub-issue that is added later was not approved with it, unless its plan had
+// yet to file it. It settles nothing.
+func readyChildren(s *situation) bool {
+	approval, first := s.card.Approval, s.card.Readied == nil
+	readied := Readied{By: approval.By}
+	if !first {
+		readied.Numbers = slices.Clone(s.card.Readied.Numbers)
+	}
+	for _, child := range s.children() {
+		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number))
+		switch {
+		case child.State != BlockerOpen || slices.Contains(readied.Numbers, child.Key.Number) && child.Key.Repo == s.card.Repo:
+		case child.Key.Repo == s.card.Repo && (planned || first && (child.Ours || s.trusts(child.By))):
+			readied.Numbers = append(readied.Numbers, child.Key.Number)
+			s.command(child.Key, Request{Verb: VerbReady, By: approval.By, At: approval.At})
+		case child.Card == nil || child.Card.Approval == nil:
+			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("The epic's approval does not cover %s, which needs its own.", s.nameOf(child.Blocker)))
+		}
+	}
+	s.card.Readied = &readied
+	return false
+}
+
+// recallChildren takes the approval back from them once the epic has lost its own.
+func (s *situation) recallChildren() {
+	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && (s.card.Approval == nil || s.card.Lane == Cancelled) {
+		for _, number := range readied.Numbers {
+			s.command(Key{Repo: s.card.Repo, Number: number}, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
+		}
+		s.card.Readied = nil
+	}
+}
+
+func (s *situation) command(child Key, request Request) {
+	request.Epic = s.card.Number
+	request.Key = RequestKey(fmt.Sprintf("epic-%d-%d-%s", s.card.Number, s.now.UnixNano(), request.Verb))
+	s.decision.Nudges = append(s.decision.Nudges, Nudge{Card: child, Request: request})
+}
+
+// awaitChildren says how far they are.
+func awaitChildren(s *situation) bool {
+	var open, unapproved []string
+	for _, child := range s.children() {
+		if child.done() || child.State == BlockerDropped {
+			continue
+		}
+		if open = append(open, s.nameOf(child.Blocker)); child.Card != nil && child.Card.Lane == Backlog && child.Card.Approval == nil {
+			unapproved = append(unapproved, s.nameOf(child.Blocker))
+		}
+		if !child.Watched {
+			s.lookAgain(s.now.Add(outsideWatch))
+		}
+	}
+	switch {
+	case open == nil && s.card.Progress.Done == 0:
+		s.card.Status.Person = true
+		return s.wait(Ready, "Waiting for someone with write access to add sub-issues and comment `/drover approve`, or to close the issue.")
+	case open == nil:
+		return s.awaitSomeone("Waiting for someone with write access to merge or close the pull request with the decision records.")
+	case s.card.Kind == Plan && unapproved != nil:
+		return s.awaitSomeone("Waiting for someone with write access to comment `/drover approve` on %s: %s.", enumerate(unapproved), s.card.Progress)
+	}
+	return s.wait(InProgress, "Waiting for %s to be done: %s.", enumerate(open), s.card.Progress)
+}

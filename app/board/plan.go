@@ -1,0 +1,119 @@
+package board
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+// Planning is a plan's outline on its way to being issues.
+type Planning struct {
+	Outline job.Outline `json:"outline"`
+	// Accepted is set when filing may begin. From then on the outline is final, so
+	// that no retry can file a second set of issues.
+	Accepted bool               `json:"accepted,omitempty"`
+	Openings map[partID]opening `json:"openings,omitempty"`
+}
+
+func (c Card) planIsFinal() bool { return c.Planning != nil && c.Planning.Accepted }
+
+// startPlan has the idea argued out, unless its present text has been.
+func startPlan(s *situation) bool {
+	if s.card.Build != nil {
+		return false
+	}
+	if s.card.Planning = nil; s.startingOver() {
+		return s.wait(Ready, "Waiting for GitHub to set the old branch aside.")
+	}
+	order := s.afterRejection(s.order(job.Plan))
+	order.MaxFiles = s.policy.Ready.MaxFiles
+	return s.run(order, nil)
+}
+
+// takeOutline believes a runner no more than a coder: it checks the outline again.
+func (s *situation) takeOutline(order job.Order, result job.Result) {
+	problems := []string{"There is none."}
+	if result.Outline != nil {
+		problems = result.Outline.Problems(order.MaxFiles)
+	}
+	if problems != nil {
+		result.Failure = &job.Failure{Class: job.CoderFailed, Reason: "the outline cannot be filed: " + problems[0]}
+		s.takeFailure(order, result)
+		return
+	}
+	outline := *result.Outline
+	s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: outline.Summary, Coder: result.Coder}
+	s.card.Planning = &Planning{Outline: outline, Accepted: len(outline.Objections) == 0}
+	s.record(Event{Type: EventPlanned, Detail: counted(len(outline.Features()), "feature")})
+	s.offer("outline", s.outlineComment(outline))
+}
+
+func (s *situation) outlineComment(outline job.Outline) page {
+	var body page
+	body.paragraph("### Outline")
+	body.paragraph("%s", markdown.Paragraphs(outline.Summary))
+	var tree []string
+	row := func(depth int, title string) {
+		tree = append(tree, strings.Repeat("  ", depth)+"- "+markdown.Text(markdown.Cut(title, 120)))
+	}
+	for _, epic := range outline.Epics {
+		row(0, epic.Title)
+		for _, milestone := range epic.Milestones {
+			row(1, milestone.Title)
+			for _, feature := range milestone.Features {
+				row(2, feature.Title)
+			}
+		}
+	}
+	body.paragraph("%s", strings.Join(tree, "\n"))
+	if len(outline.Objections) == 0 {
+		body.paragraph("These become sub-issues, and nothing is built yet. %s `/drover approve` on each epic that is to be.", s.askApprover("comment"))
+		return body
+	}
+	body.paragraph("### Unresolved objections")
+	body.list(outline.Objections)
+	body.paragraph("%s `/drover approve` to file the issues all the same, or `/drover reject WHY` to have it planned again.", s.askApprover("comment"))
+	return body
+}
+
+// awaitAcceptance leaves to a person what decomposer and antagonist could not settle.
+func awaitAcceptance(s *situation) bool {
+	if s.card.planIsFinal() {
+		return false
+	}
+	return s.awaitSomeone("Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
+		counted(len(s.card.Planning.Outline.Objections), "objection"))
+}
+
+func (s *situation) acceptOutline() {
+	accepted := *s.card.Planning
+	accepted.Accepted = true
+	s.card.Planning = &accepted
+}
+
+func (p Planning) asText() string {
+	text, _ := json.Marshal(p.Outline) // It holds only strings and lists.
+	return string(text)
+}
+
+// proposeDecisions opens the pull request with the decision records, which is
+// people's to merge. It settles nothing.
+func proposeDecisions(s *situation) bool {
+	decisions := s.card.Planning.Outline.Decisions
+	switch {
+	case s.Pull.is(PullMerged) && s.Branch.Head == s.Pull.Head:
+		s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+	case s.card.Pull == 0 && len(decisions) > 0 && s.Branch.Head != "":
+		var rows []string
+		for _, decision := range decisions {
+			rows = append(rows, decision.Title+": "+decision.Chosen)
+		}
+		var body page
+		body.paragraph("The decisions behind the plan for #%d.", s.card.Number)
+		body.list(rows)
+		s.write(OpenPull{Title: markdown.Cut("Decisions: "+s.card.Build.Brief.Title, 250), Body: body.String(), Branch: s.Branch.Name, Base: s.Base.Name})
+	}
+	return false
+}

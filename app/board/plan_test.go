@@ -1,0 +1,106 @@
+package board_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// The issues that the outline of a planned bench becomes.
+const (
+	idea = iota + 1
+	epic
+	milestone
+	firstFeature
+	secondFeature
+)
+
+func outline(objections ...string) job.Result {
+	feature := func(id job.FeatureID, after ...job.FeatureID) job.Feature {
+		draft := job.Draft{Spec: "Add it.", Criteria: []string{"It shall be there."}, Files: []job.File{{Path: string(id) + ".txt", New: true}}}
+		return job.Feature{ID: id, Title: "Add " + string(id), Draft: draft, DependsOn: after}
+	}
+	heading := job.Heading{Title: "Files", Summary: "Two files."}
+	return job.Result{Outline: &job.Outline{Summary: "Two steps.", Objections: objections, Epics: []job.Epic{{
+		Heading: heading, Milestones: []job.Milestone{{Heading: heading, Features: []job.Feature{feature("a"), feature("b", "a")}}},
+	}}}}
+}
+
+func withIdea(t tester) *bench {
+	b := newBench(t, "")
+	b.Open(maintainer, "Two files", "We could do with two files.", "plan")
+	return b
+}
+
+func TestPlanIsBuiltOnlyOnceItsEpicIsApproved(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	b.expect(board.InReview, "", "`/drover approve` on #2: 0 of 2 done")
+	b.Comment(outsider, epic, "/drover approve")
+	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
+	same(t, "jobs", len(b.jobs), 0)
+
+	b.Comment(maintainer, epic, "/drover approve")
+	b.expectOf(secondFeature, board.Ready, "", "Waiting for #4")
+	for _, feature := range []int{firstFeature, secondFeature} {
+		b.expectOf(epic, board.InProgress, "", "of 2 done")
+		b.finish(feature, b.passed())
+		b.MergePull(feature)
+	}
+	for _, parent := range []int{milestone, epic, idea} {
+		b.expectOf(parent, board.Done, "", "2 of 2 done")
+		same(t, "whether it is open", b.Issues[parent].Open, false)
+	}
+}
+
+func TestWithdrawingAnEpicStopsItsFeatures(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	b.Comment(maintainer, epic, "/drover approve")
+	b.claim(firstFeature)
+	b.wait(time.Minute)
+	b.Unlabel(maintainer, epic, "ready")
+	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
+	same(t, "jobs", len(b.jobs), 0)
+}
+
+func TestEpicDoesNotCoverAStrangersIssue(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	smuggled := b.Open(outsider, "And this", "Mine.", "backlog")
+	b.Issues[smuggled].Parent = milestone
+	b.Comment(maintainer, epic, "/drover approve")
+	b.expectOf(smuggled, board.Backlog, "", "`ready`")
+	same(t, "the advice", b.cards[milestone].Status.Advice, []string{"The epic's approval does not cover #6, which needs its own."})
+}
+
+func TestObjectionsGoToAPerson(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline("It ignores Windows."))
+	b.expect(board.InReview, "", "weigh 1 objection")
+	b.say("/drover reject Cover Windows.")
+	same(t, "the feedback", b.finish(idea, outline("It still does.")).Feedback.Comments[0].Body, "Cover Windows.")
+	same(t, "issues", len(b.Issues), 1)
+	b.say("/drover approve")
+	b.settle()
+	same(t, "issues", len(b.Issues), secondFeature)
+}
+
+func TestNoIssueIsFiledTwice(t *testing.T) {
+	b := withIdea(t)
+	b.losesAnswer = func(write board.Write) bool { _, opens := write.(board.OpenIssue); return opens }
+	b.finish(idea, outline())
+	for range 6 {
+		b.say("/drover retry fresh")
+		b.Unlabel(maintainer, idea, "plan")
+		b.settle()
+		b.wait(time.Minute)
+		b.Label(maintainer, idea, "plan")
+		b.Edit(maintainer, idea, "Three files, on second thoughts.")
+		b.settle()
+	}
+	b.expect(board.InReview, "", "`/drover approve` on #2")
+	same(t, "issues and orders", []int{len(b.Issues), len(b.orders)}, []int{secondFeature, 1})
+}

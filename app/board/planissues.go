@@ -1,0 +1,140 @@
+package board
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+// partID names an epic, a milestone or a feature of one outline. The plan's own
+// issue is the empty one.
+type partID string
+
+// opening is the intent to open one issue of a plan, and then that issue.
+type opening struct {
+	SentAt time.Time `json:"sent_at,omitzero"`
+	OpenedIssue
+}
+
+// OpenedIssue is an issue that the App has opened.
+type OpenedIssue struct {
+	Number int     `json:"number,omitempty"`
+	ID     IssueID `json:"id,omitempty"`
+}
+
+// OwnIssue is one as GitHub lists it.
+type OwnIssue struct {
+	OpenedIssue
+	Body string
+}
+
+// part is an issue that a plan is to open.
+type part struct {
+	id, parent  partID
+	title, body string
+	dependsOn   []partID
+	holdsOthers bool
+}
+
+func partsOf(outline job.Outline) (parts []part) {
+	group := func(id, parent partID, what string, heading job.Heading) {
+		parts = append(parts, part{id: id, parent: parent, title: what + heading.Title, body: markdown.Paragraphs(heading.Summary), holdsOthers: true})
+	}
+	for e, epic := range outline.Epics {
+		epicID := partID(fmt.Sprint("epic", e+1))
+		group(epicID, "", "Epic: ", epic.Heading)
+		for m, milestone := range epic.Milestones {
+			milestoneID := partID(fmt.Sprint(epicID, "-milestone", m+1))
+			group(milestoneID, epicID, "Milestone: ", milestone.Heading)
+			for _, feature := range milestone.Features {
+				next := part{id: "feature-" + partID(feature.ID), parent: milestoneID, title: feature.Title, body: feature.Text()}
+				for _, other := range feature.DependsOn {
+					next.dependsOn = append(next.dependsOn, "feature-"+partID(other))
+				}
+				parts = append(parts, next)
+			}
+		}
+	}
+	return parts
+}
+
+// partOf starts the body of each planned sub-issue of an issue.
+func partOf(parent int) string { return fmt.Sprintf("<!-- drover:part-of-%d ", parent) }
+
+// fileIssues opens the outline's issues, each once its parent and its blockers
+// have their numbers.
+func fileIssues(s *situation) bool {
+	parts := partsOf(s.card.Planning.Outline)
+	filed := func(id partID) OpenedIssue {
+		if id == "" {
+			return OpenedIssue{Number: s.card.Number, ID: s.Issue.ID}
+		}
+		return s.card.Planning.Openings[id].OpenedIssue
+	}
+	unfiled := func(id partID) bool { return filed(id).Number == 0 }
+	for _, part := range parts {
+		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
+			continue
+		}
+		mark, body := partOf(filed(part.parent).Number)+string(part.id)+" -->", ""
+		for _, other := range part.dependsOn {
+			body += fmt.Sprintf("Depends on #%d\n\n", filed(other).Number)
+		}
+		write := OpenIssue{part: part.id, Title: spec.VisibleLine(part.title), Body: mark + "\n" + body + part.body, Labels: Labels{s.policy.Labels.Backlog}, Parent: filed(part.parent).ID}
+		if part.holdsOthers {
+			write.Labels = append(write.Labels, s.policy.Labels.Epic)
+		}
+		s.file(write, mark)
+	}
+	if slices.ContainsFunc(parts, func(p part) bool { return unfiled(p.id) }) {
+		return s.wait(InProgress, "Waiting for GitHub to open the plan's %d issues.", len(parts))
+	}
+	if !s.card.Announced {
+		// No webhook that Drover heeds tells of its own issues. Children go first, so
+		// that their parents find them.
+		for _, part := range slices.Backward(parts) {
+			s.decision.Nudges = append(s.decision.Nudges, Nudge{Card: Key{Repo: s.card.Repo, Number: filed(part.id).Number}})
+		}
+		s.card.Announced = true
+	}
+	return false
+}
+
+// file sends a write again only when GitHub has had time to show an earlier
+// try, and does not.
+func (s *situation) file(write OpenIssue, mark string) {
+	intent := s.card.Planning.Openings[write.part]
+	if !intent.SentAt.IsZero() && !s.now.Before(intent.SentAt.Add(settleTime)) {
+		own := known(s.OwnIssues, &s.decision.Questions.OwnIssues)
+		if at := slices.IndexFunc(own, func(issue OwnIssue) bool { return strings.HasPrefix(issue.Body, mark) }); at >= 0 {
+			s.card.setOpening(write.part, opening{OpenedIssue: own[at].OpenedIssue})
+			return
+		}
+	}
+	s.send(&intent.SentAt, write)
+	s.card.setOpening(write.part, intent)
+}
+
+func (c *Card) setOpening(id partID, intent opening) {
+	planning := *c.Planning
+	planning.Openings = map[partID]opening{}
+	maps.Copy(planning.Openings, c.Planning.Openings)
+	planning.Openings[id] = intent
+	c.Planning = &planning
+}
+
+// FirstSent is the earliest try whose outcome is unknown.
+func (p Planning) FirstSent() (first time.Time) {
+	for _, intent := range p.Openings {
+		if sent := intent.SentAt; !sent.IsZero() && (first.IsZero() || sent.Before(first)) {
+			first = sent
+		}
+	}
+	return first
+}

@@ -1,0 +1,189 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+// Deliverable is what a task has yielded.
+type Deliverable struct {
+	Text string `json:"text"`
+	// By is empty for a coder's.
+	By    Login  `json:"by,omitempty"`
+	Coder string `json:"coder,omitempty"`
+	// Ledger is the coder's word on Requirements. It is shown, and never enforced.
+	Requirements []job.Requirement `json:"requirements,omitempty"`
+	Ledger       []job.Disposition `json:"ledger,omitempty"`
+	VerifiedBy   Login             `json:"verified_by,omitempty"`
+}
+
+// Rejection is what has been said against a task's deliverables or a plan's outlines.
+type Rejection struct {
+	// Reasons are the latest few, newest first.
+	Reasons []job.Comment `json:"reasons"`
+	// Work is what was rejected last.
+	Work string `json:"work"`
+}
+
+const maxReasons = 5
+
+// SelfVerified reports whether whoever delivered it has also approved it.
+func (d Deliverable) SelfVerified() bool { return d.By != "" && d.By.Is(d.VerifiedBy) }
+
+var reference = regexp.MustCompile(`^(?:https?://[!#-;=?-\[\]_a-~]+|(?:[\w.-]+/[\w.-]+)?#\d+)$`)
+
+// IsReference reports whether the deliverable is an address or an issue's number.
+func (d Deliverable) IsReference() bool { return reference.MatchString(d.Text) }
+
+func (d Deliverable) author() string {
+	if d.By == "" {
+		return "the coder " + d.Coder
+	}
+	return d.By.String()
+}
+
+// RefuseDelivery says why a text cannot be the card's deliverable. It is empty
+// when it can, or already is.
+func (c Card) RefuseDelivery(text string) string {
+	switch text = deliverableText(text); {
+	case c.Kind != Task:
+		return "Only a task takes a deliverable."
+	case text == "":
+		return "Give the deliverable, as text or a reference: `/drover deliver TEXT`."
+	case len(text) > job.MaxDeliverable || len(markdown.Paragraphs(text)) > 2*job.MaxDeliverable:
+		return fmt.Sprintf("The deliverable is longer than %d bytes. Put it elsewhere, and deliver its address.", job.MaxDeliverable)
+	case c.Deliverable != nil && c.Deliverable.Text != text:
+		return "The task already has another deliverable. While that is in review, it takes `/drover reject WHY` first."
+	}
+	return ""
+}
+
+func deliverableText(text string) string { return strings.TrimSpace(spec.Visible(text)) }
+
+// handIn takes a deliverable whole, or says why not.
+func (s *situation) handIn(delivered Deliverable) (refusal string) {
+	if refusal = s.card.RefuseDelivery(delivered.Text); refusal != "" || s.card.Deliverable != nil {
+		return refusal
+	}
+	delivered.Text = deliverableText(delivered.Text)
+	s.card.Deliverable = &delivered
+	s.liftFailure()
+	s.record(Event{Type: EventDelivered, By: delivered.By})
+
+	var body page
+	body.paragraph("### Deliverable")
+	if delivered.IsReference() {
+		body.paragraph("%s", delivered.Text)
+	} else {
+		body.paragraph("%s", markdown.Paragraphs(delivered.Text))
+	}
+	body.paragraph("---")
+	body.paragraph("Delivered by %s. %s `/drover approve` or `/drover reject WHY`.", markdown.Text(delivered.author()), s.askApprover("comment"))
+	s.offer("deliverable", body)
+	return ""
+}
+
+// askApprover starts a sentence that asks for something, with a mention where there is someone to ask.
+func (s *situation) askApprover(to string) string {
+	if s.card.Approval == nil {
+		return "Someone with write access can " + to
+	}
+	return mention(s.card.Approval.By) + ", please " + to
+}
+
+// offer posts something for a person to approve.
+func (s *situation) offer(what string, body page) {
+	s.card.Offers++
+	s.oweComment(marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
+}
+
+// takeDeliverable lets a delivery stand, however its run or a later one has ended.
+func (s *situation) takeDeliverable(order job.Order, result job.Result) {
+	s.card.Coder = result.Coder
+	refusal := s.handIn(Deliverable{Text: result.Deliverable, Coder: result.Coder, Requirements: order.Brief.Requirements, Ledger: result.Ledger})
+	if refusal == "" || s.card.Deliverable != nil {
+		return
+	}
+	result.Failure = cmp.Or(result.Failure, &job.Failure{Class: job.NoDiff, Reason: "the coder " + result.Coder + " delivered nothing that can be posted"})
+	s.takeFailure(order, result)
+}
+
+func (s *situation) obeyDeliver(command Request) string {
+	return s.handIn(Deliverable{Text: command.Text, By: command.By})
+}
+
+func (s *situation) verify(by Login) {
+	verified := *s.card.Deliverable
+	verified.VerifiedBy = by
+	s.card.Deliverable = &verified
+}
+
+// reject keeps what was said for the next prompt. Each is a person's new start.
+func (s *situation) reject(command Request, work string) {
+	earlier := cmp.Or(s.card.Rejection, &Rejection{})
+	reasons := slices.Concat([]job.Comment{commentOf(command)}, earlier.Reasons)
+	s.card.Rejection = &Rejection{Reasons: reasons[:min(len(reasons), maxReasons)], Work: work}
+	s.card.Deliverable, s.card.Planning, s.card.Build = nil, nil, nil
+}
+
+// afterRejection puts what a person has said first in an order.
+func (s *situation) afterRejection(order job.Order) job.Order {
+	if rejection := s.card.Rejection; rejection != nil {
+		order.Feedback.Comments, order.Feedback.Rejected = rejection.Reasons, rejection.Work
+	}
+	return order
+}
+
+// awaitVerdict holds a delivered task for a person.
+func awaitVerdict(s *situation) bool {
+	delivered := s.card.Deliverable
+	if delivered == nil {
+		return false
+	}
+	s.stopJob("the task has been delivered")
+	for _, requirement := range delivered.Requirements {
+		at := slices.IndexFunc(delivered.Ledger, func(d job.Disposition) bool { return d.ID == requirement.ID })
+		if at < 0 || delivered.Ledger[at].State == job.Open {
+			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("%s is still open: %s", requirement.ID, requirement.Text))
+		} else if said := delivered.Ledger[at]; said.State == job.Declined {
+			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("%s was declined: %s", requirement.ID, said.Reason))
+		}
+	}
+	return s.awaitSomeone("Waiting for someone with write access to read the deliverable, then comment `/drover approve` or `/drover reject WHY`.")
+}
+
+// awaitAssignee leaves a task to the people who have been given it.
+func awaitAssignee(s *situation) bool {
+	var people []string
+	for _, login := range s.Issue.Assignees {
+		if !login.IsBot() {
+			people = append(people, string(login))
+		}
+	}
+	if people == nil {
+		return false
+	}
+	s.stopJob("the task was assigned to a person")
+	if awaitBlockers(s) {
+		return true
+	}
+	s.card.Status.Person = true
+	return s.wait(Ready, "Waiting for %s, to whom it is assigned, to comment `/drover deliver TEXT`. Unassigned, it goes to a coder.", quoted(people))
+}
+
+func startTask(s *situation) bool { return s.run(s.afterRejection(s.order(job.Task)), nil) }
+
+// verdictOnTask is what a finished task says.
+func (d Deliverable) verdictOnTask() string {
+	if d.SelfVerified() {
+		return fmt.Sprintf("Nothing: %s delivered the task and approved it (`self-verified`).", d.By)
+	}
+	return fmt.Sprintf("Nothing: the task was delivered by %s and verified by %s.", d.author(), d.VerifiedBy)
+}

@@ -1,0 +1,57 @@
+package board
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+// Approve and reject are about whatever the card has put before a person.
+
+func (s *situation) obeyApprove(command Request) string {
+	switch card := s.card; {
+	case card.Deliverable != nil:
+		s.verify(command.By)
+	case card.hasDraft():
+		s.acceptDraft()
+	case card.Planning != nil && !card.planIsFinal():
+		s.acceptOutline()
+	case card.Kind == Epic:
+		s.card.Readied = nil // It covers the sub-issues as they are now.
+		return s.obeyReady(command)
+	case card.planIsFinal():
+		return "The plan is accepted. Comment `/drover approve` on each of its epics that is to be built."
+	default:
+		return "There is no deliverable, draft or outline to approve. To approve the issue itself, comment `/drover ready`."
+	}
+	return ""
+}
+
+func (s *situation) obeyReject(command Request) string {
+	switch card := s.card; {
+	case card.hasDraft():
+		s.card.Refinement = nil
+	case card.planIsFinal():
+		return "The plan's issues are filed. Edit or close them instead."
+	case card.Deliverable == nil && card.Planning == nil:
+		return "There is no deliverable, draft or outline to reject. For a change to a pull request, comment `/drover fix TEXT`."
+	case command.Text == "":
+		return "Say what is wrong, for the next round: `/drover reject WHY`."
+	case card.Deliverable != nil:
+		s.reject(command, card.Deliverable.Text)
+	default:
+		s.reject(command, card.Planning.asText())
+	}
+	return ""
+}
+
+func (c Card) hasDraft() bool { return c.Refinement != nil && c.Refinement.Addition != "" }
+
+func commentOf(command Request) job.Comment {
+	return job.Comment{ID: job.CommentID(command.Key), Author: string(command.By), Body: markdown.Cut(command.Text, maxCommentBytes)}
+}
+
+// asMarker is safe inside an HTML comment, whatever a caller has chosen as a key.
+func (k RequestKey) asMarker() string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(k))) }

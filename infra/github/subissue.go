@@ -1,0 +1,83 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	rest "github.com/google/go-github/v62/github"
+	"github.com/shurcooL/githubv4"
+
+	"github.com/drover/drover/app/board"
+)
+
+// Children reads an issue's sub-issues, of which GitHub allows 100. It has a query
+// of its own, because an older Enterprise Server refuses any that names them.
+func (a *App) Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error) {
+	var query struct {
+		Repository struct {
+			Issue struct {
+				Summary   struct{ Total int } `graphql:"subIssuesSummary"`
+				SubIssues struct {
+					Nodes []*struct {
+						blockingIssue
+						writingNode
+					}
+				} `graphql:"subIssues(first: 100)"`
+			} `graphql:"issue(number: $number)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
+	variables := variablesOf(repo)
+	variables["number"] = githubv4.Int(number)
+	err := a.clientFor(repo.Installation).graph.Query(ctx, &query, variables)
+
+	var children []board.Child
+	issue := query.Repository.Issue
+	for _, node := range issue.SubIssues.Nodes {
+		if node != nil {
+			child := board.Child{Blocker: node.fact(), Writing: node.writing()}
+			child.Secret = node.Repository.IsPrivate && child.Key.Repo != repo.ID
+			children = append(children, child)
+		}
+	}
+	// The summary counts those that the list may hide.
+	if issue.Summary.Total > len(children) {
+		children = append(children, board.Child{Blocker: board.Blocker{State: board.BlockerUnreadable}})
+	}
+	return children, err
+}
+
+// openSubIssue names the parent in the same call, so that no crash leaves an orphan.
+func (w writer) openSubIssue(ctx context.Context, write board.OpenIssue) (board.OpenedIssue, error) {
+	request, err := w.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/issues", w.repo.Name), struct {
+		Title  string        `json:"title"`
+		Body   string        `json:"body"`
+		Labels board.Labels  `json:"labels"`
+		Parent board.IssueID `json:"parent_issue_id"`
+	}{write.Title, write.Body, write.Labels, write.Parent})
+	var opened board.OpenedIssue
+	if err == nil {
+		_, err = w.Do(ctx, request, &opened)
+	}
+	return opened, err
+}
+
+// clockSkew allows for a clock that differs from GitHub's.
+const clockSkew = time.Hour
+
+// OwnIssues gives those that the App has opened since a time. It lists them,
+// because GitHub's search lags.
+func (a *App) OwnIssues(ctx context.Context, repo board.Repo, since time.Time) (own []board.OwnIssue, err error) {
+	bot, err := a.readBot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Since: since.Add(-clockSkew)})
+	for _, issue := range issues {
+		if !issue.IsPullRequest() {
+			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: issue.GetNumber(), ID: board.IssueID(issue.GetID())}, Body: issue.GetBody()})
+		}
+	}
+	return own, err
+}
