@@ -50,7 +50,7 @@ func (s *Store) FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoNa
 }
 
 const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at,
-	opened_at, coder, checks FROM `
+	opened_at, coder, checks, preview, parts_done, parts FROM `
 
 func (s *Store) rows(ctx context.Context, statement string, args ...any) ([]query.Row, error) {
 	rows, err := all(ctx, s.reader, func(r *query.Row) []any {
@@ -58,6 +58,7 @@ func (s *Store) rows(ctx context.Context, statement string, args ...any) ([]quer
 		return []any{
 			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.Blocked.Class, &r.Blocked.Reason,
 			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt}, timeColumn{&r.OpenedAt}, &r.Coder, &r.Checks,
+			&r.Preview, &r.Progress.Done, &r.Progress.Total,
 		}
 	}, statement, args...)
 	for i := range rows {

@@ -28,6 +28,7 @@ type Card struct {
 	Ledger  []Requirement `json:"ledger"`
 	Files   []string      `json:"files"`
 	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
+	Offer
 
 	WaitsFor []Neighbour `json:"waits_for"`
 	Blocks   []Neighbour `json:"blocks"`
@@ -82,7 +83,10 @@ func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) 
 	if err != nil {
 		return Card{}, err
 	}
-	out.Attempts = append([]Run{}, runs[max(len(runs)-maxAttempts, 0):]...)
+	out.Attempts = []Run{}
+	for _, run := range runs[max(len(runs)-maxAttempts, 0):] {
+		out.Attempts = append(out.Attempts, run.withoutOffer())
+	}
 	out.History, err = q.Store.History(ctx, card.Key, maxHistory)
 	for i := range out.History {
 		out.History[i].Detail = v.conceal(out.History[i].Detail)
@@ -114,7 +118,10 @@ func RowOf(card board.Card) Row {
 	row := Row{
 		RepoID: card.Repo, Number: card.Number, Title: card.Title, Kind: card.Kind, Priority: card.Priority, Lane: card.Lane,
 		NeedsPerson: status.NeedsPerson(), Waiting: status.Waiting, NextAction: status.NextAction,
-		OpenedAt: card.OpenedAt, Coder: card.Coder, Checks: status.Checks,
+		OpenedAt: card.OpenedAt, Coder: card.Coder, Checks: status.Checks, Progress: card.Progress,
+	}
+	if card.Deliverable != nil {
+		row.Preview = preview(card.Deliverable.Text)
 	}
 	if status.Block != nil {
 		row.Blocked = &Blocked{Class: status.Block.Class, Reason: status.Block.Explanation()}
@@ -135,7 +142,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	row.Repo = repo.Name
 	out := Card{
 		Row: v.showNamed(row), URL: IssueURL(repo, card.Number),
-		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card.Build), Files: []string{},
+		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
 	if status.Block != nil {
 		out.Blocked.Output = status.Block.Output
@@ -153,14 +160,21 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 }
 
 // ledgerOf goes by the criteria's words, since an edit after the build may have renumbered them.
-func ledgerOf(text spec.Issue, build *board.Build) []Requirement {
+func ledgerOf(text spec.Issue, card board.Card) []Requirement {
+	var (
+		asked   []job.Requirement
+		answers []job.Disposition
+	)
+	if card.Build != nil {
+		asked, answers = card.Build.Brief.Requirements, card.Build.Ledger
+	} else if card.Deliverable != nil {
+		asked, answers = card.Deliverable.Requirements, card.Deliverable.Ledger
+	}
 	said := map[string]job.Disposition{}
-	if build != nil {
-		for _, requirement := range build.Brief.Requirements {
-			for _, disposition := range build.Ledger {
-				if disposition.ID == requirement.ID {
-					said[requirement.Text] = disposition
-				}
+	for _, requirement := range asked {
+		for _, disposition := range answers {
+			if disposition.ID == requirement.ID {
+				said[requirement.Text] = disposition
 			}
 		}
 	}

@@ -28,6 +28,8 @@ type Row struct {
 	Critical    bool           `json:"critical,omitempty" doc:"It lies on the critical path. Only a rollup says so."`
 	NextAction  string         `json:"next_action"`
 	PR          *int           `json:"pr"`
+	Preview     string         `json:"preview,omitempty" doc:"The start of a task's deliverable."`
+	Progress    board.Progress `json:"progress,omitzero" required:"false" doc:"How many of the features and tasks below an epic or a plan are done."`
 	UpdatedAt   time.Time      `json:"updated_at"`
 
 	// Only the console shows these.

@@ -70,6 +70,12 @@ func showCard(s *screen, card query.Card) {
 	if card.Spec != "" {
 		s.line("\n%s", card.Spec)
 	}
+	if card.Deliverable != nil {
+		s.line("\nDeliverable:\n%s", card.Deliverable.Text)
+	}
+	if card.Draft != "" {
+		s.line("\nDraft:\n%s", card.Draft)
+	}
 	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "Files", card.Files, func(path string) { s.row(path) })

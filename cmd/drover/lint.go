@@ -24,7 +24,7 @@ import (
 const maxLintBytes = 1 << 20
 
 func newLintCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, task bool
 	var policyFile string
 	cmd := &cobra.Command{
 		Use:   "lint FILE",
@@ -38,7 +38,7 @@ Exits 1 if there are problems, and 2 if the check could not be made.`,
   gh issue view 12 --json body --jq .body | drover lint -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			report, err := lint(args[0], policyFile, cmd.InOrStdin())
+			report, err := lint(args[0], policyFile, task, cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
@@ -52,6 +52,7 @@ Exits 1 if there are problems, and 2 if the check could not be made.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	cmd.Flags().BoolVar(&task, "task", false, "judge the issue as a task, which need list no files")
 	cmd.Flags().StringVar(&policyFile, "policy", "", "judge the issue by the policy in `FILE` (default: the checkout's "+policy.Path+")")
 	return cmd
 }
@@ -66,7 +67,7 @@ type lintReport struct {
 	Advice    []string `json:"advice,omitzero"`
 }
 
-func lint(name, policyFile string, stdin io.Reader) (lintReport, error) {
+func lint(name, policyFile string, task bool, stdin io.Reader) (lintReport, error) {
 	if ext := strings.ToLower(filepath.Ext(name)); ext == ".yml" || ext == ".yaml" {
 		if policyFile != "" {
 			return lintReport{}, fmt.Errorf("--policy is for issues, and %s is a policy", name)
@@ -87,6 +88,9 @@ func lint(name, policyFile string, stdin io.Reader) (lintReport, error) {
 		if rules, problems, err = lintPolicy(policyFile); err != nil {
 			return lintReport{}, err
 		}
+	}
+	if task {
+		rules.Ready.Require = spec.ForTask(rules.Ready.Require)
 	}
 	issue := spec.Parse(body)
 	problems = append(problems, eachAsString(issue.Problems(rules.Ready.Require), spec.Problem.String)...)

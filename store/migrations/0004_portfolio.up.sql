@@ -15,6 +15,9 @@ CREATE TABLE summaries (
     folded_title TEXT NOT NULL, -- in lower case; SQLite's lower() knows only ASCII
     reason       TEXT NOT NULL,
     next_action  TEXT NOT NULL,
+    preview      TEXT NOT NULL DEFAULT '',
+    parts_done   BIGINT NOT NULL DEFAULT 0,
+    parts        BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (repo_id, number)
 );
 CREATE INDEX summaries_by_lane ON summaries (repo_id, lane, number);

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
 )
 
 func (w *world) subIssues(parent int) (numbers []int) {
@@ -67,6 +68,11 @@ func TestFromIdeaToMergedFeaturesAndAnApprovedTask(t *testing.T) {
 		w.expectText("the prompt", w.prompts(), "> Count the hidden ones too.", "### What was rejected")
 		w.say(task, "/drover approve")
 		w.awaitStatus(task, "verified by maintainer")
+		var list query.CardPage
+		w.get("/api/v1/cards?text=count", w.apiToken, &list)
+		if whole := w.card(task).Deliverable; whole.VerifiedBy != "maintainer" || whole.SelfVerified || list.Cards[0].Preview != whole.Text {
+			w.Errorf("the API gives %+v, and lists %+v", whole, list.Cards)
+		}
 		w.until("all are closed", func() bool {
 			return !slices.ContainsFunc([]int{idea, epic, milestone, task}, func(n int) bool { return must(w.maintainer.Issue(repo, n)).GetState() == "open" })
 		})

@@ -1,0 +1,54 @@
+package query
+
+import (
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+// Offer is what a card has yielded besides code. The verbs approve and reject act on it.
+type Offer struct {
+	Deliverable *Deliverable `json:"deliverable,omitempty" doc:"A task's."`
+	Outline     *job.Outline `json:"outline,omitempty" doc:"A plan's."`
+	Draft       string       `json:"draft,omitempty" doc:"What refine proposes to add to the issue."`
+}
+
+// Deliverable is a task's, with who stands behind it.
+type Deliverable struct {
+	Text         string      `json:"text"`
+	By           board.Login `json:"by,omitempty" doc:"Empty for a coder's."`
+	Coder        string      `json:"coder,omitempty"`
+	VerifiedBy   board.Login `json:"verified_by,omitempty"`
+	SelfVerified bool        `json:"self_verified,omitempty" doc:"Whoever delivered it has also approved it."`
+}
+
+func offerOf(card board.Card) (offer Offer) {
+	if d := card.Deliverable; d != nil {
+		offer.Deliverable = &Deliverable{Text: d.Text, By: d.By, Coder: d.Coder, VerifiedBy: d.VerifiedBy, SelfVerified: d.SelfVerified()}
+	}
+	if card.Planning != nil {
+		offer.Outline = &card.Planning.Outline
+	}
+	if card.Refinement != nil {
+		offer.Draft = card.Refinement.Addition
+	}
+	return offer
+}
+
+const maxPreview = 200
+
+func preview(deliverable string) string {
+	return markdown.Cut(strings.Join(strings.Fields(deliverable), " "), maxPreview)
+}
+
+// withoutOffer is a run as a list has it.
+func (r Run) withoutOffer() Run {
+	if r.Result != nil {
+		result := *r.Result
+		result.Deliverable, result.Outline, result.Draft = preview(result.Deliverable), nil, nil
+		r.Result = &result
+	}
+	return r
+}
