@@ -26,7 +26,7 @@ func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
 			}
 		}
 	}
-	if !resighted && was.Lane.Finished() == card.Lane.Finished() {
+	if !resighted && was.Lane != "" && was.Lane.Finished() == card.Lane.Finished() {
 		return nil
 	}
 	var ended time.Time
@@ -36,8 +36,7 @@ func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
 	return t.exec(ctx, `UPDATE edges SET ended_at = $3 WHERE repo_id = $1 AND number = $2`, card.Repo, card.Number, millis(ended))
 }
 
-// selectWaits is followed by a condition on e, and orderWaits. Of two edges
-// between the same cards, a link then comes before its copy on GitHub.
+// selectWaits is followed by a condition on e, and orderWaits, which is an index's order.
 const (
 	selectWaits = `
 		SELECT e.repo_id, e.number, coalesce(a.lane, ''), coalesce(a.title, ''),
@@ -46,7 +45,7 @@ const (
 		LEFT JOIN summaries a ON a.repo_id = e.repo_id AND a.number = e.number
 		LEFT JOIN summaries b ON b.repo_id = e.on_repo_id AND b.number = e.on_number
 		WHERE NOT e.removed AND `
-	orderWaits = ` ORDER BY e.repo_id, e.number, e.origin DESC, e.on_repo_id, e.on_number`
+	orderWaits = ` ORDER BY e.ended_at, e.repo_id, e.number, e.origin, e.on_repo_id, e.on_number`
 )
 
 func waitColumns(w *query.Wait) []any {
@@ -55,7 +54,24 @@ func waitColumns(w *query.Wait) []any {
 
 // Waits lists the edges of the cards that are unfinished, or were until endedSince.
 func (s *Store) Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]query.Wait, error) {
-	return all(ctx, s.reader, waitColumns, selectWaits+`(e.ended_at = 0 OR e.ended_at > $1) AND e.repo_id IN `+among(repos)+orderWaits, millis(endedSince))
+	within := ` AND +e.repo_id IN ` + among(repos) + orderWaits
+	unfinished, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at = 0`+within)
+	if err != nil {
+		return nil, err
+	}
+	finished, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at > $1`+within, millis(endedSince))
+	return append(unfinished, finished...), err
+}
+
+// BareWaits lists the edges of unfinished cards, with only what judges their states.
+func (s *Store) BareWaits(ctx context.Context, repos []board.RepoID) ([]query.Wait, error) {
+	into := func(w *query.Wait) []any {
+		return []any{&w.From.Repo, &w.From.Number, &w.On.Repo, &w.On.Number, &w.On.Lane, &w.OnName, &w.Seen}
+	}
+	return all(ctx, s.reader, into, `
+		SELECT e.repo_id, e.number, e.on_repo_id, e.on_number, coalesce(b.lane, ''), e.on_name, e.seen
+		FROM edges e LEFT JOIN summaries b ON b.repo_id = e.on_repo_id AND b.number = e.on_number
+		WHERE NOT e.removed AND e.ended_at = 0 AND +e.repo_id IN `+among(repos)+orderWaits)
 }
 
 // WaitsAround lists the edges from a card and to it.

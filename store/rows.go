@@ -115,8 +115,9 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 const isHeldUp = `(blocked <> '' OR needs_person OR waiting)`
 
 // HeldUp lists the cards that are blocked, wait for others or need a person.
-func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Row, error) {
-	return s.rows(ctx, selectRows+`summaries s WHERE `+isHeldUp+` AND repo_id IN `+among(repos))
+func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Rank, error) {
+	into := func(r *query.Rank) []any { return []any{&r.Repo, &r.Number, &r.Priority, &r.NeedsPerson, &r.Blocked} }
+	return all(ctx, s.reader, into, `SELECT repo_id, number, priority, needs_person, blocked <> '' FROM summaries WHERE `+isHeldUp+` AND repo_id IN `+among(repos))
 }
 
 // RowsOf passes over the keys that are no cards.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -132,6 +133,9 @@ func all[T any](ctx context.Context, q querier, into columns[T], query string, a
 	for row, err := range each(ctx, q, into, query, args...) {
 		if err != nil {
 			return nil, err
+		}
+		if len(rows) == cap(rows) {
+			rows = slices.Grow(rows, len(rows)) // append alone grows a long slice by only a quarter
 		}
 		rows = append(rows, row)
 	}

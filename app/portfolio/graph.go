@@ -60,7 +60,7 @@ type Node struct {
 	Stalled bool `json:"stalled,omitempty" doc:"It waits, at some remove, for what is unknown, dangling, circular or out of your sight."`
 }
 
-// Graph collects nodes and edges. The zero Graph is empty.
+// Graph collects nodes and edges.
 type Graph struct {
 	index    map[Name]int
 	vertices []vertex
@@ -77,12 +77,14 @@ type vertex struct {
 	held bool
 }
 
+// NewGraph is an empty graph with room for some edges.
+func NewGraph(edges int) *Graph {
+	return &Graph{index: make(map[Name]int, edges), vertices: make([]vertex, 0, 2*edges), edges: make([]Edge, 0, edges)}
+}
+
 func (g *Graph) add(node Node) int {
 	at, known := g.index[node.Card]
 	if !known {
-		if g.index == nil {
-			g.index = map[Name]int{}
-		}
 		at = len(g.vertices)
 		g.index[node.Card] = at
 		g.vertices = append(g.vertices, vertex{Node: Node{Card: node.Card}})
@@ -93,11 +95,15 @@ func (g *Graph) add(node Node) int {
 	return at
 }
 
-// Wait adds an edge, unless there is one between the two.
+// Wait adds an edge, unless there is one between the two. A link stays a link
+// when GitHub has a copy of it.
 func (g *Graph) Wait(from, to Node, state State, origin board.Origin) {
 	near, far := g.add(from), g.add(to)
 	dependent, blocker := &g.vertices[near], &g.vertices[far]
-	if slices.Contains(dependent.blockers, far) {
+	if n := slices.Index(dependent.blockers, far); n >= 0 {
+		if origin == board.FromLink {
+			g.edges[dependent.edges[n]].Origin = origin
+		}
 		return
 	}
 	dependent.edges, dependent.blockers = append(dependent.edges, len(g.edges)), append(dependent.blockers, far)
@@ -128,7 +134,7 @@ func (g *Graph) Describe(node Node) {
 
 // For keeps the cards of some boards, and all that they still wait for at any remove.
 func (g *Graph) For(wanted func(board.RepoName) bool) *Graph {
-	part, kept := &Graph{}, make([]bool, len(g.vertices))
+	part, kept := NewGraph(0), make([]bool, len(g.vertices))
 	var queue []int
 	for i, v := range g.vertices {
 		if kept[i] = wanted(v.Card.Repo()); kept[i] {

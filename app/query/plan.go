@@ -2,8 +2,6 @@ package query
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,19 +70,19 @@ func (q *Queries) Plan(ctx context.Context, caller access.Caller, in PlanQuery) 
 	if err != nil {
 		return Plan{}, err
 	}
-	graph, err := q.graph(ctx, v, q.Now().Add(-lingering))
+	waits, err := q.Store.Waits(ctx, v.visibleRepos(), q.Now().Add(-lingering))
+	if err != nil {
+		return Plan{}, err
+	}
+	graph, err := q.graph(ctx, v, waits)
 	if err != nil {
 		return Plan{}, err
 	}
 	return Render(graph.Plan(), in.Format)
 }
 
-// graph reads every visible board, since those asked about may wait for any.
-func (q *Queries) graph(ctx context.Context, v *view, endedSince time.Time) (*portfolio.Graph, error) {
-	waits, err := q.Store.Waits(ctx, slices.Sorted(maps.Keys(v.visible)), endedSince)
-	if err != nil {
-		return nil, err
-	}
+// graph takes the waits of every visible board, since those asked about may wait for any.
+func (q *Queries) graph(ctx context.Context, v *view, waits []Wait) (*portfolio.Graph, error) {
 	graph, err := q.graphOf(ctx, v, waits)
 	if err != nil {
 		return nil, err
@@ -121,7 +119,7 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 		return portfolio.Node{Card: ref.Name(), Title: party.Title, Lane: party.Lane}
 	}
 
-	graph := &portfolio.Graph{}
+	graph := portfolio.NewGraph(len(waits))
 	for _, wait := range waits {
 		home := v.visible[wait.From.Repo]
 		if home == nil {

@@ -20,7 +20,7 @@ type Store interface {
 	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
 	CountRows(ctx context.Context, filter RowFilter) (map[board.Lane]int, error)
 	// HeldUp lists the cards that are blocked, wait for others or need a person.
-	HeldUp(ctx context.Context, repos []board.RepoID) ([]Row, error)
+	HeldUp(ctx context.Context, repos []board.RepoID) ([]Rank, error)
 	RowsOf(ctx context.Context, keys []board.Key) ([]Row, error)
 	// Days sums the repositories' flow for each day that had any.
 	Days(ctx context.Context, repos []board.RepoID, since time.Time) ([]portfolio.Day, error)
@@ -35,6 +35,8 @@ type Store interface {
 
 	// Waits lists the edges of the cards that are unfinished, or were until endedSince.
 	Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]Wait, error)
+	// BareWaits lists those of unfinished cards, with only what judges their states.
+	BareWaits(ctx context.Context, repos []board.RepoID) ([]Wait, error)
 	// WaitsAround lists the edges from a card and to it.
 	WaitsAround(ctx context.Context, card board.Key) ([]Wait, error)
 	Unfiled(ctx context.Context) ([]Unfiled, error)

@@ -3,11 +3,11 @@ package query
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -56,33 +56,35 @@ func (q *Queries) Rollup(ctx context.Context, caller access.Caller, in RollupQue
 	if err := cmp.Or(badPage, badDays, badMost); err != nil {
 		return Rollup{}, err
 	}
-	graph, err := q.graph(ctx, v, q.Now())
-	if err != nil {
+	out := Rollup{Remotes: v.remoteStates(), Next: page.Next}
+	var list shortlist
+	reads, readCtx := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) { out.CriticalPath, err = q.criticalPath(readCtx, v); return err })
+	reads.Go(func() (err error) { out.Days, err = q.days(readCtx, v, days); return err })
+	reads.Go(func() (err error) { list, err = q.shortlist(readCtx, page.Boards, most); return err })
+	if err := reads.Wait(); err != nil {
 		return Rollup{}, err
 	}
-	out := Rollup{CriticalPath: graph.CriticalPath(), Boards: []BoardRollup{}, Remotes: v.remoteStates(), Next: page.Next}
 	for _, b := range v.boards {
 		out.Totals.Add(b.Counts, 1)
-	}
-	if out.Days, err = q.days(ctx, v, days); err != nil {
-		return Rollup{}, err
 	}
 	for _, day := range out.Days {
 		out.Flow.Add(day.Flow)
 	}
-	notable, err := q.notable(ctx, v, page.Boards, out.CriticalPath)
-	for _, b := range page.Boards {
-		rows := notable[b.Repo]
-		slices.SortFunc(rows, func(a, b Row) int {
-			return cmp.Or(a.urgency()-b.urgency(), a.Priority-b.Priority, a.Number-b.Number)
-		})
-		out.Boards = append(out.Boards, BoardRollup{Board: b, Cards: append([]Row{}, rows[:min(len(rows), most)]...), More: max(len(rows)-most, 0)})
-	}
+	out.Boards, err = q.withNotable(ctx, v, page.Boards, list, out.CriticalPath)
 	return out, err
 }
 
-func (r Row) urgency() int {
-	return slices.Index([]bool{r.NeedsPerson, r.Blocked != nil, r.Critical, true}, true)
+func (q *Queries) criticalPath(ctx context.Context, v *view) ([]portfolio.Name, error) {
+	waits, err := q.Store.BareWaits(ctx, v.visibleRepos())
+	if err != nil {
+		return nil, err
+	}
+	graph, err := q.graph(ctx, v, waits)
+	if err != nil {
+		return nil, err
+	}
+	return graph.CriticalPath(), nil
 }
 
 // days has an entry for every day, oldest first.
@@ -104,43 +106,3 @@ func (q *Queries) days(ctx context.Context, v *view, count int) ([]portfolio.Day
 	}
 	return days, err
 }
-
-// notable gives the cards of some boards that call for attention.
-func (q *Queries) notable(ctx context.Context, v *view, boards []Board, path []portfolio.Name) (map[board.RepoName][]Row, error) {
-	var repos []board.RepoID
-	ids := map[board.RepoName]board.RepoID{}
-	for _, b := range boards {
-		if b.ID != 0 {
-			repos, ids[b.Repo] = append(repos, b.ID), b.ID
-		}
-	}
-	var keys []board.Key
-	critical := map[portfolio.Name]bool{}
-	for _, name := range path {
-		critical[name] = true
-		if ref, err := name.Parse(); err == nil && ids[ref.Repo] != 0 {
-			keys = append(keys, board.Key{Repo: ids[ref.Repo], Number: ref.Number})
-		}
-	}
-	rows, err := q.Store.HeldUp(ctx, repos)
-	if err != nil {
-		return nil, err
-	}
-	onPath, err := q.Store.RowsOf(ctx, keys)
-	rows = append(rows, slices.DeleteFunc(onPath, Row.isHeldUp)...)
-	for i := range rows {
-		rows[i] = v.show(rows[i])
-	}
-	for _, remote := range v.remotes {
-		rows = append(rows, remote.rows(v)...)
-	}
-	notable := map[board.RepoName][]Row{}
-	for _, row := range rows {
-		if row.Critical = critical[row.Card]; row.Critical || row.isHeldUp() {
-			notable[row.Repo] = append(notable[row.Repo], row)
-		}
-	}
-	return notable, err
-}
-
-func (r Row) isHeldUp() bool { return r.Blocked != nil || r.NeedsPerson || r.Waiting }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -92,6 +93,8 @@ func (v *view) check() error {
 	}
 	return nil
 }
+
+func (v *view) visibleRepos() []board.RepoID { return slices.Sorted(maps.Keys(v.visible)) }
 
 func (v *view) takes(repo board.RepoName) bool { return v.scope.Covers(repo) && v.where.takes(repo) }
 

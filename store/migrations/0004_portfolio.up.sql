@@ -22,7 +22,9 @@ CREATE TABLE summaries (
 );
 CREATE INDEX summaries_by_lane ON summaries (repo_id, lane, number);
 CREATE INDEX summaries_by_time ON summaries (updated_at, repo_id, number);
-CREATE INDEX summaries_held_up ON summaries (repo_id) WHERE (blocked <> '' OR needs_person OR waiting);
+-- These two have all the columns that a rollup reads of many cards.
+CREATE INDEX summaries_held_up ON summaries (repo_id, number, priority, blocked, needs_person, waiting) WHERE (blocked <> '' OR needs_person OR waiting);
+CREATE UNIQUE INDEX summaries_lanes ON summaries (repo_id, number, lane);
 
 -- How many of a repository's cards are in each lane, and have each flag.
 CREATE TABLE tallies (
@@ -65,7 +67,7 @@ CREATE TABLE edges (
     PRIMARY KEY (repo_id, number, origin, on_repo_id, on_number, on_name)
 );
 CREATE INDEX edges_by_blocker ON edges (on_repo_id, on_number);
-CREATE INDEX edges_by_end ON edges (ended_at);
+CREATE INDEX edges_by_end ON edges (ended_at, repo_id, number, origin, on_repo_id, on_number, on_name, seen, removed);
 
 -- Issues that Drover is to create.
 CREATE TABLE filings (

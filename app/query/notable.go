@@ -1,0 +1,112 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/portfolio"
+)
+
+// Rank is what places a card among those that call for attention.
+type Rank struct {
+	board.Key
+	Priority                       int
+	NeedsPerson, Blocked, critical bool
+}
+
+func (r Rank) compare(other Rank) int {
+	return cmp.Or(int(r.Repo-other.Repo), r.urgency()-other.urgency(), r.Priority-other.Priority, r.Number-other.Number)
+}
+
+func (r Rank) urgency() int {
+	return slices.Index([]bool{r.NeedsPerson, r.Blocked, r.critical, true}, true)
+}
+
+func (r Row) rank() Rank {
+	return Rank{Key: board.Key{Number: r.Number}, Priority: r.Priority, NeedsPerson: r.NeedsPerson, Blocked: r.Blocked != nil, critical: r.Critical}
+}
+
+func (r Row) isHeldUp() bool { return r.Blocked != nil || r.NeedsPerson || r.Waiting }
+
+// shortlist is the first of some boards' held-up cards. Only their rows are read.
+type shortlist struct {
+	rows []Row
+	// heldUp counts all of each board's.
+	heldUp map[board.RepoID]int
+	most   int
+}
+
+func (q *Queries) shortlist(ctx context.Context, boards []Board, most int) (shortlist, error) {
+	var repos []board.RepoID
+	for _, b := range boards {
+		repos = append(repos, b.ID)
+	}
+	ranks, err := q.Store.HeldUp(ctx, repos)
+	if err != nil {
+		return shortlist{}, err
+	}
+	slices.SortFunc(ranks, Rank.compare)
+	list := shortlist{heldUp: map[board.RepoID]int{}, most: most}
+	var keys []board.Key
+	for _, rank := range ranks {
+		if list.heldUp[rank.Repo]++; list.heldUp[rank.Repo] <= most {
+			keys = append(keys, rank.Key)
+		}
+	}
+	list.rows, err = q.Store.RowsOf(ctx, keys)
+	return list, err
+}
+
+// withNotable gives boards their cards that call for attention.
+func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list shortlist, path []portfolio.Name) ([]BoardRollup, error) {
+	critical := map[portfolio.Name]bool{}
+	for _, name := range path {
+		critical[name] = true
+	}
+	onPath, err := q.Store.RowsOf(ctx, keysOf(path, boards))
+	notable := map[board.RepoName][]Row{}
+	take := func(row Row) {
+		row.Critical = critical[row.Card]
+		if (row.Critical || row.isHeldUp()) && !slices.ContainsFunc(notable[row.Repo], func(r Row) bool { return r.Number == row.Number }) {
+			notable[row.Repo] = append(notable[row.Repo], row)
+		}
+	}
+	for _, row := range append(list.rows, onPath...) {
+		take(v.show(row))
+	}
+	for _, remote := range v.remotes {
+		for _, row := range remote.rows(v) {
+			take(row)
+		}
+	}
+
+	out := make([]BoardRollup, len(boards))
+	for i, b := range boards {
+		rows, unread := notable[b.Repo], list.heldUp[b.ID]
+		for _, row := range rows {
+			if row.isHeldUp() {
+				unread--
+			}
+		}
+		slices.SortFunc(rows, func(a, b Row) int { return a.rank().compare(b.rank()) })
+		shown := min(len(rows), list.most)
+		out[i] = BoardRollup{Board: b, Cards: append([]Row{}, rows[:shown]...), More: len(rows) - shown + max(unread, 0)}
+	}
+	return out, err
+}
+
+// keysOf passes over the cards that are on none of the boards, or on a remote's.
+func keysOf(cards []portfolio.Name, boards []Board) (keys []board.Key) {
+	ids := map[board.RepoName]board.RepoID{}
+	for _, b := range boards {
+		ids[b.Repo] = b.ID
+	}
+	for _, name := range cards {
+		if ref, err := name.Parse(); err == nil && ids[ref.Repo] != 0 {
+			keys = append(keys, board.Key{Repo: ids[ref.Repo], Number: ref.Number})
+		}
+	}
+	return keys
+}
