@@ -50,15 +50,10 @@ Parameters:
     Type: Number
     Default: 60
     MinValue: 2
-  LogDays:
-    Description: How long logs are kept.
-    Type: Number
-    Default: 30
-    AllowedValues: [1, 7, 14, 30, 90, 180, 365]
-  AlarmEmail:
-    Description: An address that is told of alarms.
-    Type: String
-    Default: ""
+  LogDays: {Description: How long logs are kept., Type: Number, Default: 30, AllowedValues: [1, 7, 14, 30, 90, 180, 365]}
+  HistoryDays: {Description: How long events and attempts are kept. 0 is for ever., Type: Number, Default: 365, MinValue: 0}
+  TranscriptDays: {Description: How long transcripts are kept. 0 is as long as history., Type: Number, Default: 30, MinValue: 0}
+  AlarmEmail: {Description: An address that is told of alarms., Type: String, Default: ""}
 
 Rules:
   OwnNetwork:
@@ -119,6 +114,8 @@ Resources:
       Environment:
         Variables:
           DROVER_POLL: !Sub ${SweepMinutes}m
+          DROVER_HISTORY_DAYS: !Ref HistoryDays
+          DROVER_TRANSCRIPT_DAYS: !Ref TranscriptDays
       Events:
         Messages:
           Type: SQS

@@ -46,7 +46,7 @@ func (t *tx) markSelected(ctx context.Context, kind due.Kind, urgency urgency, a
 // mark marks a subject due. One in an unknown repository is passed over.
 func (t *tx) mark(ctx context.Context, subject due.Subject, urgency urgency) error {
 	switch subject.Kind {
-	case due.KindApp, due.KindInstallation:
+	case due.KindApp, due.KindInstallation, due.KindRetention:
 		return t.markSelected(ctx, subject.Kind, urgency, t.now, `CAST($1 AS BIGINT), 0, CAST($1 AS BIGINT) WHERE TRUE`, subject.ID)
 	case due.KindQueue:
 		return t.markQueues(ctx, `id = $1`, subject.ID)
@@ -122,6 +122,9 @@ func (s *Store) CatchUp(ctx context.Context) error {
 			return err
 		}
 		if err := t.markSelected(ctx, due.KindInstallation, first, t.now, `id, 0, id FROM installations WHERE standing <> 'removed'`); err != nil {
+			return err
+		}
+		if err := t.mark(ctx, due.Subject{Kind: due.KindRetention}, routine); err != nil {
 			return err
 		}
 		if err := t.markProjects(ctx, `TRUE`); err != nil {

@@ -33,6 +33,8 @@ const (
 	KindProjects Kind = "projects"
 	// KindPolicyCheck is a pull request that may change the policy.
 	KindPolicyCheck Kind = "policy-check"
+	// KindRetention is all that the store may forget.
+	KindRetention Kind = "retention"
 )
 
 // Subject is a thing that passes are made over.

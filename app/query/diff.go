@@ -15,6 +15,8 @@ type changeStore interface {
 	// LastSeq is the number of the newest event. Every event before it has been committed.
 	LastSeq(ctx context.Context) (Seq, error)
 	Changes(ctx context.Context, filter ChangeFilter) ([]Change, error)
+	// FirstSeq is the oldest event that retention has left.
+	FirstSeq(ctx context.Context) (Seq, error)
 	// Cursor is zero for a consumer that has saved none.
 	Cursor(ctx context.Context, owner board.Login, consumer string) (Seq, error)
 	// EventsAdded is closed when an event is next committed.
@@ -119,6 +121,9 @@ func (q *Queries) Diff(ctx context.Context, caller access.Caller, in DiffQuery) 
 	if in.Since == "" && in.Consumer != "" {
 		since, err = q.savedCursor(ctx, caller, in.Consumer)
 	}
+	if err == nil {
+		err = q.requireKept(ctx, since)
+	}
 	if err != nil {
 		return Diff{}, err
 	}
@@ -135,6 +140,15 @@ func (q *Queries) Diff(ctx context.Context, caller access.Caller, in DiffQuery) 
 		}
 	}
 	return diff, err
+}
+
+// requireKept refuses to go on over a gap in silence.
+func (q *Queries) requireKept(ctx context.Context, since Seq) error {
+	first, err := q.Store.FirstSeq(ctx)
+	if err == nil && since != 0 && since+1 < first {
+		return Conflict.Errorf("the history after this cursor is no longer kept; read the boards again, and go on from now")
+	}
+	return err
 }
 
 func (q *Queries) savedCursor(ctx context.Context, caller access.Caller, consumer string) (Seq, error) {

@@ -46,7 +46,7 @@ func newFunction(ctx context.Context, s settings) (*function, error) {
 	vault := account.Vault(s.appSecret)
 	f.flow = &setup.Flow{Vault: vault, Store: f.store, GitHub: github.Registrar{URLs: s.github}, Site: setup.Site(s.github), Now: time.Now}
 	f.drover = service.Await(service.Config{
-		Store: f.store, Hints: f.queue, Poll: s.poll, Pace: s.pace, PushLimit: aws.MaxBody, Now: time.Now, Log: slog.Default(),
+		Store: f.store, Hints: f.queue, Poll: s.poll, Keep: s.keep, Pace: s.pace, PushLimit: aws.MaxBody, Now: time.Now, Log: slog.Default(),
 	}, f.flow, vault.Load)
 	return f, nil
 }

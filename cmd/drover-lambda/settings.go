@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/retention"
 	"github.com/drover/drover/infra/github"
 )
 
@@ -25,6 +27,7 @@ type settings struct {
 	// These name secrets, and hold none.
 	storeSecret, appSecret, linkSecret string
 	pace, poll                         time.Duration
+	keep                               retention.Periods
 	github                             github.URLs
 	// publicURL is empty for the function's own.
 	publicURL string
@@ -48,12 +51,21 @@ func readSettings(getenv func(string) string) (s settings, err error) {
 		}
 		return value
 	}
+	days := func(name string) retention.Days {
+		text := required(name)
+		value, err := strconv.ParseUint(text, 10, 16)
+		if text != "" && err != nil {
+			mistakes = append(mistakes, fmt.Errorf("%s is %q; give a number of days, or 0 for ever", name, text))
+		}
+		return retention.Days(value)
+	}
 
 	s.handler, s.queueURL = handlerName(getenv("_HANDLER")), required("DROVER_QUEUE_URL")
 	s.storeSecret, s.appSecret = required("DROVER_STORE_SECRET_ID"), required("DROVER_APP_SECRET_ID")
 	switch s.handler {
 	case workerHandler:
 		s.poll = duration("DROVER_POLL")
+		s.keep = retention.Periods{History: days("DROVER_HISTORY_DAYS"), Transcripts: days("DROVER_TRANSCRIPT_DAYS")}
 	case webHandler:
 		s.linkSecret, s.pace = required("DROVER_SETUP_SECRET_ID"), duration("DROVER_PACE")
 		if s.github, err = github.ResolveURLs(github.URLs{Web: getenv("DROVER_GITHUB_URL")}); err != nil {

@@ -21,5 +21,6 @@ func commands() []*cobra.Command {
 		newRunnerCommand(),
 		newServeCommand(),
 		newTokenCommand(),
+		newVersionCommand(),
 	}
 }

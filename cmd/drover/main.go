@@ -44,6 +44,7 @@ func newRootCommand() *cobra.Command {
 		Long: "Drover turns GitHub issues into merged pull requests, on your own machines,\n" +
 			"with the coding agent of your choice. Try it with: drover demo\n\n" +
 			"Every flag has a twin in the environment: --app-id is DROVER_APP_ID.",
+		Version:       fullVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {

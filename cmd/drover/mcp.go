@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/version"
 )
 
 func newMCPCommand() *cobra.Command {
@@ -75,7 +76,7 @@ func (c *client) forward(ctx context.Context, request *mcp.CallToolRequest) (*mc
 
 func (c *client) connect(ctx context.Context) (*mcp.ClientSession, error) {
 	transport := &mcp.StreamableClientTransport{Endpoint: c.remote.Address(catalog.MCPPath), HTTPClient: c.remote.Authorized(), DisableStandaloneSSE: true}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "drover mcp", Version: "1"}, nil).Connect(ctx, transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "drover mcp", Version: version.String()}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", c.remote.URL, err)
 	}

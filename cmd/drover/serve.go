@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover/drover/app/retention"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/github"
@@ -32,6 +33,7 @@ type serveFlags struct {
 	runnerDir   string
 	setupSecret string
 	lease, poll time.Duration
+	keep        retention.Periods
 }
 
 // server is a service that has its App, or one that awaits it.
@@ -60,6 +62,8 @@ func newServeCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.setupSecret, "setup-secret", "", "`secret` of the setup link, of 20 characters or more (default: a random one)")
 	cmd.Flags().DurationVar(&flags.lease, "lease", service.DefaultLease, "how long a runner may be silent before its job is offered to another")
 	cmd.Flags().DurationVar(&flags.poll, "poll", 0, fmt.Sprintf("time between looks at GitHub (default %s, or %s with webhooks)", service.DefaultPoll, service.DefaultSweep))
+	cmd.Flags().Uint16Var((*uint16)(&flags.keep.History), "history-days", uint16(retention.Default.History), "`days` that events and attempts are kept; 0 is for ever")
+	cmd.Flags().Uint16Var((*uint16)(&flags.keep.Transcripts), "transcript-days", uint16(retention.Default.Transcripts), "`days` that transcripts are kept; 0 is as long as history")
 	return cmd
 }
 
@@ -71,7 +75,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 	if err != nil && !f.app.given() {
 		return err
 	}
-	config := service.Config{Lease: f.lease, Poll: f.poll, Now: time.Now, Log: slog.Default()}
+	config := service.Config{Lease: f.lease, Poll: f.poll, Keep: f.keep, Now: time.Now, Log: slog.Default()}
 	credentials, err := f.app.credentials(ctx, file)
 	if errors.Is(err, setup.ErrNoApp) {
 		if credentials.GitHub, credentials.PublicURL, err = f.app.addresses(); err == nil {

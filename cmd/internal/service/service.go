@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/policycheck"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/retention"
 	"github.com/drover/drover/cmd/internal/metrics"
 	"github.com/drover/drover/handlers"
 	"github.com/drover/drover/infra/github"
@@ -45,6 +46,7 @@ type Config struct {
 	Hints due.Sink
 	// PushLimit is the most bytes that can arrive in one push, or zero for any.
 	PushLimit int64
+	Keep      retention.Periods
 	Now       func() time.Time
 	Log       *slog.Logger
 }
@@ -76,6 +78,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Now: c.Now, Log: c.Log}
 	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
 	policies := &policycheck.Checker{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
+	keeper := &retention.Keeper{Store: c.Store, Periods: c.Keep, Now: c.Now}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
 	s := &Service{store: c.Store, log: c.Log, stopping: stopping}
@@ -90,6 +93,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindCard:         cards.Pass,
 			due.KindProjects:     projects.Pass,
 			due.KindPolicyCheck:  policies.Pass,
+			due.KindRetention:    keeper.Pass,
 		},
 	}
 	maps.Copy(s.Worker.Passes, portfolioPasses(c))

@@ -15,6 +15,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/version"
 	"github.com/drover/drover/handlers/internal/bearer"
 )
 
@@ -64,7 +65,7 @@ func (a *Agent) card(r *http.Request) *sdk.AgentCard {
 	}
 	modes := []string{"application/json", "text/plain"}
 	return &sdk.AgentCard{
-		Name: "Drover", Version: "1", Description: "Turns GitHub issues into merged pull requests, across many repositories. " + usage,
+		Name: "Drover", Version: version.String(), Description: "Turns GitHub issues into merged pull requests, across many repositories. " + usage,
 		SupportedInterfaces: []*sdk.AgentInterface{sdk.NewAgentInterface(scheme+"://"+r.Host+path, sdk.TransportProtocolJSONRPC)},
 		DefaultInputModes:   modes, DefaultOutputModes: modes, Skills: a.skills,
 		SecuritySchemes:      sdk.NamedSecuritySchemes{"token": sdk.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: "From `drover token create`."}},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/version"
 	"github.com/drover/drover/handlers/internal/bearer"
 )
 
@@ -36,7 +37,7 @@ type Server struct {
 func New(cases catalog.UseCases, log *slog.Logger) *Server {
 	s := &Server{byRole: map[access.Role]*sdk.Server{}, cases: cases, log: log}
 	for _, role := range []access.Role{access.RoleRead, access.RoleDispatch, access.RoleAdmin} {
-		s.byRole[role] = sdk.NewServer(&sdk.Implementation{Name: "drover", Title: "Drover", Version: "1"}, &sdk.ServerOptions{
+		s.byRole[role] = sdk.NewServer(&sdk.Implementation{Name: "drover", Title: "Drover", Version: version.String()}, &sdk.ServerOptions{
 			Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		})
 	}

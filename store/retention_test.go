@@ -1,0 +1,61 @@
+package store_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/retention"
+)
+
+func TestRetention(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		// Card 1's job ends today, and card 2's never does.
+		var attempts []job.Attempt
+		for number := range 2 {
+			start := building(numbered(number + 1))
+			start.Events = []board.Event{{Type: board.EventCreated, At: d.now()}}
+			d.ok(d.commit(start))
+			waiting := d.waiting()[0]
+			_, err := d.claim(waiting, "box")
+			attempts = append(attempts, job.Attempt{Job: waiting.ID, Number: 1})
+			d.ok(errors.Join(err, d.AppendTranscript(d.Context(), attempts[number], job.Transcript{Entries: []job.Entry{{Text: "Hello"}}})))
+		}
+		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job}))
+
+		keeper := retention.Keeper{Store: d.Store, Periods: retention.Periods{History: 10, Transcripts: 2}, Now: d.now}
+		expectAfter := func(days time.Duration, want [2][3]int) {
+			d.Helper()
+			d.clock.Add(int64(days * 24 * time.Hour))
+			for again := d.now(); !again.After(d.now()); {
+				var err error
+				again, err = keeper.Pass(d.Context(), due.Lease{})
+				d.ok(err)
+			}
+			for i, attempt := range attempts {
+				entries, err1 := d.Transcript(d.Context(), attempt, 0)
+				runs, err2 := d.Runs(d.Context(), numbered(i+1).Key)
+				events, err3 := d.History(d.Context(), numbered(i+1).Key, 9)
+				d.ok(errors.Join(err1, err2, err3))
+				if got := [3]int{len(entries), len(runs), len(events)}; got != want[i] {
+					d.Errorf("card %d has %v entries, runs and events, want %v", i+1, got, want[i])
+				}
+			}
+		}
+		expectAfter(1, [2][3]int{{1, 1, 1}, {1, 1, 1}})
+		expectAfter(2, [2][3]int{{0, 1, 1}, {1, 1, 1}})
+		expectAfter(8, [2][3]int{{0, 0, 0}, {1, 1, 0}})
+
+		reader := access.Caller{Role: access.RoleRead, Scope: access.Everywhere()}
+		for cursor, missesSome := range map[query.Cursor]bool{"1": true, "2": false, "": false} {
+			if _, err := (&query.Queries{Store: d.Store, Now: d.now}).Diff(d.Context(), reader, query.DiffQuery{Since: cursor}); (err != nil) != missesSome {
+				d.Errorf("a diff since %q got %v", cursor, err)
+			}
+		}
+	})
+}
