@@ -11,6 +11,11 @@ import (
 
 // saveEdges copies a card's sightings to where plans read them.
 func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
+	if was.Lane != card.Lane {
+		if err := t.exec(ctx, `UPDATE edges SET on_lane = $3 WHERE on_repo_id = $1 AND on_number = $2`, card.Repo, card.Number, card.Lane); err != nil {
+			return err
+		}
+	}
 	resighted := !slices.Equal(was.Sightings, card.Sightings)
 	if resighted {
 		if err := t.exec(ctx, `DELETE FROM edges WHERE repo_id = $1 AND number = $2 AND origin <> 'link'`, card.Repo, card.Number); err != nil {
@@ -18,8 +23,8 @@ func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
 		}
 		for _, on := range card.Sightings {
 			err := t.exec(ctx, `
-				INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen)
-				VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+				INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen, on_lane)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, `+t.laneOf("$4", "$5")+`) ON CONFLICT DO NOTHING`,
 				card.Repo, card.Number, on.Origin, on.Repo, on.Number, storable(string(on.Name)), on.State)
 			if err != nil {
 				return err
@@ -34,6 +39,12 @@ func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
 		ended = t.now
 	}
 	return t.exec(ctx, `UPDATE edges SET ended_at = $3 WHERE repo_id = $1 AND number = $2`, card.Repo, card.Number, millis(ended))
+}
+
+// laneOf is a card's lane in SQL. It locks the card, so that a move either comes
+// before a new edge or finds it.
+func (t *tx) laneOf(repo, number string) string {
+	return `coalesce((SELECT lane FROM summaries WHERE repo_id = ` + repo + ` AND number = ` + number + t.forUpdate + `), '')`
 }
 
 // selectWaits is followed by a condition on e, and orderWaits, which is an index's order.
@@ -69,8 +80,7 @@ func (s *Store) BareWaits(ctx context.Context, repos []board.RepoID) ([]query.Wa
 		return []any{&w.From.Repo, &w.From.Number, &w.On.Repo, &w.On.Number, &w.On.Lane, &w.OnName, &w.Seen}
 	}
 	return all(ctx, s.reader, into, `
-		SELECT e.repo_id, e.number, e.on_repo_id, e.on_number, coalesce(b.lane, ''), e.on_name, e.seen
-		FROM edges e LEFT JOIN summaries b ON b.repo_id = e.on_repo_id AND b.number = e.on_number
+		SELECT e.repo_id, e.number, e.on_repo_id, e.on_number, e.on_lane, e.on_name, e.seen FROM edges e
 		WHERE NOT e.removed AND e.ended_at = 0 AND +e.repo_id IN `+among(repos)+orderWaits)
 }
 

@@ -86,10 +86,10 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on steer.Blocker, by b
 		return err
 	}
 	added, err := t.changed(ctx, `
-		INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen, ended_at)
-		VALUES ($1, $2, 'link', $3, $4, $5, '', coalesce((
+		INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen, on_lane, ended_at)
+		VALUES ($1, $2, 'link', $3, $4, $5, '', `+t.laneOf("$3", "$4")+`, coalesce((
 			SELECT updated_at FROM summaries WHERE repo_id = $1 AND number = $2 AND lane IN ('done', 'cancelled')), 0))
-		ON CONFLICT (repo_id, number, origin, on_repo_id, on_number, on_name) DO UPDATE SET removed = FALSE, native = FALSE
+		ON CONFLICT (repo_id, number, origin, on_repo_id, on_number, on_name) DO UPDATE SET removed = FALSE, native = FALSE, on_lane = excluded.on_lane
 		WHERE edges.removed`, linkArgs(link)...)
 	if err != nil || !added {
 		return err

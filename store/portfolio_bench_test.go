@@ -39,8 +39,8 @@ const fleet = `
 	INSERT INTO tallies SELECT id, 6, 11, 0, 3, 80, 0, 1, 3, 10 FROM repos;
 	INSERT INTO days SELECT TODAY - (n - 1) * 86400000, id, 1, 3600000, 0.5 FROM counting, repos WHERE n <= 80;
 
-	INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen)
-	SELECT id, n, 'link', 1 + (id * 7 + n * 13) % REPOS, n + 1, '', 'open' FROM counting, repos WHERE n <= 10`
+	INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen, on_lane)
+	SELECT id, n, 'link', 1 + (id * 7 + n * 13) % REPOS, n + 1, '', 'open', 'ready' FROM counting, repos WHERE n <= 10`
 
 // BenchmarkPortfolio times each answer as far as its JSON, at full size and at a tenth.
 func BenchmarkPortfolio(b *testing.B) {

@@ -17,7 +17,7 @@ type Rank struct {
 }
 
 func (r Rank) compare(other Rank) int {
-	return cmp.Or(int(r.Repo-other.Repo), r.urgency()-other.urgency(), r.Priority-other.Priority, r.Number-other.Number)
+	return cmp.Or(r.urgency()-other.urgency(), r.Priority-other.Priority, r.Number-other.Number)
 }
 
 func (r Rank) urgency() int {
@@ -33,8 +33,8 @@ func (r Row) isHeldUp() bool { return r.Blocked != nil || r.NeedsPerson || r.Wai
 // shortlist is the first of some boards' held-up cards. Only their rows are read.
 type shortlist struct {
 	rows []Row
-	// heldUp counts all of each board's.
-	heldUp map[board.RepoID]int
+	// heldUp has all of each board's.
+	heldUp map[board.RepoID][]Rank
 	most   int
 }
 
@@ -47,11 +47,15 @@ func (q *Queries) shortlist(ctx context.Context, boards []Board, most int) (shor
 	if err != nil {
 		return shortlist{}, err
 	}
-	slices.SortFunc(ranks, Rank.compare)
-	list := shortlist{heldUp: map[board.RepoID]int{}, most: most}
-	var keys []board.Key
+	list := shortlist{heldUp: map[board.RepoID][]Rank{}, most: most}
 	for _, rank := range ranks {
-		if list.heldUp[rank.Repo]++; list.heldUp[rank.Repo] <= most {
+		list.heldUp[rank.Repo] = append(list.heldUp[rank.Repo], rank)
+	}
+	var keys []board.Key
+	for _, repo := range repos {
+		own := list.heldUp[repo]
+		slices.SortFunc(own, Rank.compare)
+		for _, rank := range own[:min(len(own), most)] {
 			keys = append(keys, rank.Key)
 		}
 	}
@@ -84,7 +88,7 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 
 	out := make([]BoardRollup, len(boards))
 	for i, b := range boards {
-		rows, unread := notable[b.Repo], list.heldUp[b.ID]
+		rows, unread := notable[b.Repo], len(list.heldUp[b.ID])
 		for _, row := range rows {
 			if row.isHeldUp() {
 				unread--

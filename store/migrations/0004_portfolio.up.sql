@@ -22,9 +22,8 @@ CREATE TABLE summaries (
 );
 CREATE INDEX summaries_by_lane ON summaries (repo_id, lane, number);
 CREATE INDEX summaries_by_time ON summaries (updated_at, repo_id, number);
--- These two have all the columns that a rollup reads of many cards.
+-- With all the columns that a rollup ranks cards by.
 CREATE INDEX summaries_held_up ON summaries (repo_id, number, priority, blocked, needs_person, waiting) WHERE (blocked <> '' OR needs_person OR waiting);
-CREATE UNIQUE INDEX summaries_lanes ON summaries (repo_id, number, lane);
 
 -- How many of a repository's cards are in each lane, and have each flag.
 CREATE TABLE tallies (
@@ -59,6 +58,7 @@ CREATE TABLE edges (
     on_number  BIGINT NOT NULL,
     on_name    TEXT NOT NULL,   -- for a repository that may not be in repos
     seen       TEXT NOT NULL,   -- the blocker's state at the last look, or empty
+    on_lane    TEXT NOT NULL DEFAULT '', -- a copy of the blocker's, which spares a rollup a join
     ended_at   BIGINT NOT NULL DEFAULT 0, -- when the dependent was done or cancelled
     -- For links alone.
     public     BOOLEAN NOT NULL DEFAULT FALSE, -- the blocker's repository is
@@ -67,7 +67,7 @@ CREATE TABLE edges (
     PRIMARY KEY (repo_id, number, origin, on_repo_id, on_number, on_name)
 );
 CREATE INDEX edges_by_blocker ON edges (on_repo_id, on_number);
-CREATE INDEX edges_by_end ON edges (ended_at, repo_id, number, origin, on_repo_id, on_number, on_name, seen, removed);
+CREATE INDEX edges_by_end ON edges (ended_at, repo_id, number, origin, on_repo_id, on_number, on_name, seen, on_lane, removed);
 
 -- Issues that Drover is to create.
 CREATE TABLE filings (
