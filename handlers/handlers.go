@@ -5,13 +5,17 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
+	"github.com/drover/drover/app/upkeep"
+	"github.com/drover/drover/handlers/internal/console"
 	"github.com/drover/drover/handlers/internal/gitrelay"
 	"github.com/drover/drover/handlers/internal/runnerapi"
 	setuppages "github.com/drover/drover/handlers/internal/setup"
@@ -32,11 +36,21 @@ type Config struct {
 	Dispatcher *dispatch.Dispatcher
 	Git        gitrelay.Upstream
 	UseCases   catalog.UseCases
+	Console    Console
 
 	// Ping asks the store.
 	Ping    func(context.Context) error
 	Metrics Metrics
 	Log     *slog.Logger
+}
+
+// Console is what the pages for people call, besides the use cases.
+type Console struct {
+	Upkeep   *upkeep.Upkeep
+	Sessions *session.Sessions
+	// PublicURL is empty for a service that is wherever a request says.
+	PublicURL string
+	Now       func() time.Time
 }
 
 // Metrics serves /metrics.
@@ -55,7 +69,10 @@ func New(c Config) http.Handler {
 	(&runnerapi.API{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Log: c.Log}).Register(mux)
 	(&gitrelay.Relay{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Upstream: c.Git, Log: c.Log}).Register(mux)
 	openDoors(mux, c)
-	(&status.Status{Ping: c.Ping, HasApp: true, Log: c.Log}).Register(mux)
+	(&console.Console{
+		Cases: c.UseCases, Upkeep: c.Console.Upkeep, Sessions: c.Console.Sessions, PublicURL: c.Console.PublicURL, Now: c.Console.Now, Log: c.Log,
+	}).Register(mux)
+	(&status.Status{Ping: c.Ping, Log: c.Log}).Register(mux)
 	mux.Handle("GET /metrics", c.Metrics)
 	return mux
 }
@@ -64,6 +81,7 @@ func New(c Config) http.Handler {
 func WithoutApp(ping func(context.Context) error, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
 	(&status.Status{Ping: ping, Log: log}).Register(mux)
+	mux.HandleFunc("GET /{$}", status.AwaitSetup)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "Drover is not set up yet; open the link that `drover serve` printed", http.StatusServiceUnavailable)
 	})

@@ -35,8 +35,10 @@ const (
 	PromptEntry  EntryKind = "prompt"
 	MessageEntry EntryKind = "message"
 	ThoughtEntry EntryKind = "thought"
-	PlanEntry    EntryKind = "plan"
-	ToolEntry    EntryKind = "tool"
-	DiffEntry    EntryKind = "diff"
-	OutputEntry  EntryKind = "output"
+	// PlanEntry has a line for each step, as "[status] text".
+	PlanEntry EntryKind = "plan"
+	ToolEntry EntryKind = "tool"
+	// DiffEntry is a line with a path, and then the hunks of a unified diff.
+	DiffEntry   EntryKind = "diff"
+	OutputEntry EntryKind = "output"
 )

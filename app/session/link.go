@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -25,21 +26,13 @@ func (s *Sessions) NewLink(ctx context.Context, base string) (string, error) {
 	return base + LinkPath + "?" + LinkParameter + "=" + ticket.Secret, err
 }
 
-// CheckLink does not use the link up, since chat programs open links to preview them.
-func (s *Sessions) CheckLink(ctx context.Context, secret string) error {
-	link, err := s.Store.Session(ctx, access.HashOf(secret))
-	if err == nil && link.Kind != Link {
-		return ErrSignedOut
-	}
-	return err
-}
-
 // UseLink works once.
 func (s *Sessions) UseLink(ctx context.Context, secret string) (Ticket, error) {
-	if err := s.CheckLink(ctx, secret); err != nil {
-		return Ticket{}, err
+	link, err := s.Store.Session(ctx, access.HashOf(secret))
+	if err != nil || link.Kind != Link {
+		return Ticket{}, cmp.Or(err, ErrSignedOut)
 	}
-	if err := s.Store.EndSession(ctx, access.HashOf(secret)); err != nil {
+	if err := s.Store.EndSession(ctx, link.Hash); err != nil {
 		return Ticket{}, err
 	}
 	return s.open(ctx, newTicket(s.Now().Add(operatorLife)), Session{Kind: Operator})

@@ -26,11 +26,13 @@ type workerEvent struct {
 	Sweep       bool        `json:"sweep"`
 	CreateToken *tokenOrder `json:"create_token"`
 	RevokeToken string      `json:"revoke_token"`
+	ConsoleLink bool        `json:"console_link"`
 }
 
 type workerAnswer struct {
 	Failures []events.SQSBatchItemFailure `json:"batchItemFailures,omitempty"`
 	Token    string                       `json:"token,omitempty"`
+	Link     string                       `json:"link,omitempty"`
 }
 
 func (f *function) work(ctx context.Context, event workerEvent) (answer workerAnswer, err error) {
@@ -45,8 +47,10 @@ func (f *function) work(ctx context.Context, event workerEvent) (answer workerAn
 		answer.Token, err = f.createToken(ctx, *event.CreateToken)
 	case event.RevokeToken != "":
 		err = f.revokeToken(ctx, event.RevokeToken)
+	case event.ConsoleLink:
+		answer.Link, err = f.consoleLink(ctx)
 	default:
-		err = errors.New(`the event is not from SQS, and has none of "sweep", "create_token" and "revoke_token"`)
+		err = errors.New(`the event is not from SQS, and has none of "sweep", "create_token", "revoke_token" and "console_link"`)
 	}
 	return answer, err
 }

@@ -18,18 +18,21 @@ import (
 
 // appFlags identify the GitHub App, and say whom it serves.
 type appFlags struct {
-	id            int64
-	privateKey    string
-	webhookSecret string
-	accounts      []string
-	urls          github.URLs
-	publicURL     string
+	id                     int64
+	privateKey             string
+	webhookSecret          string
+	clientID, clientSecret string
+	accounts               []string
+	urls                   github.URLs
+	publicURL              string
 }
 
 func (f *appFlags) register(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.id, "app-id", 0, "the GitHub App's `id`")
 	flags.StringVar(&f.privateKey, "private-key", "", "`path` of the App's private key, or the PEM text itself")
 	flags.StringVar(&f.webhookSecret, "webhook-secret", "", "the App's webhook `secret`; without one /webhook is off and Drover polls")
+	flags.StringVar(&f.clientID, "client-id", "", "the App's client `id`, for signing in to the console with GitHub")
+	flags.StringVar(&f.clientSecret, "client-secret", "", "the App's client `secret`, which goes with --client-id")
 	flags.StringSliceVar(&f.accounts, "accounts", nil, "`accounts` whose installations are served, or * for anyone's")
 	flags.StringVar(&f.publicURL, "public-url", "", "`URL` at which GitHub and runners reach the service; setup asks for webhooks only with one")
 	flags.StringVar(&f.urls.Web, "github-url", "", "`URL` of Enterprise Server or a ghe.com site (default https://github.com)")
@@ -79,6 +82,10 @@ func (f *appFlags) over(c setup.Credentials) (setup.Credentials, error) {
 		c.GitHub = site
 	}
 	c.WebhookSecret, c.PublicURL = cmp.Or(f.webhookSecret, c.WebhookSecret), cmp.Or(public, c.PublicURL)
+	c.ClientID, c.ClientSecret = cmp.Or(f.clientID, c.ClientID), cmp.Or(f.clientSecret, c.ClientSecret)
+	if (c.ClientID == "") != (c.ClientSecret == "") {
+		err = errors.Join(err, errors.New("--client-id and --client-secret go together"))
+	}
 	return c, errors.Join(badAccounts, err)
 }
 

@@ -8,6 +8,7 @@ func commands() []*cobra.Command {
 		newBoardCommand(),
 		newBoardsCommand(),
 		newCardCommand(),
+		newConsoleCommand(),
 		newDemoCommand(),
 		newDispatchCommand(),
 		newDoctorCommand(),

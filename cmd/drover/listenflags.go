@@ -13,11 +13,13 @@ import (
 	"github.com/drover/drover/cmd/internal/service"
 )
 
+const usualAddress = "127.0.0.1:8787"
+
 // listenFlags say where and how the service takes requests.
 type listenFlags struct{ address, cert, key string }
 
 func (f *listenFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.address, "listen", "127.0.0.1:8787", "`address` to listen on")
+	flags.StringVar(&f.address, "listen", usualAddress, "`address` to listen on")
 	flags.StringVar(&f.cert, "tls-cert", "", "`path` of a PEM certificate chain, to serve HTTPS")
 	flags.StringVar(&f.key, "tls-key", "", "`path` of that certificate's private key")
 }

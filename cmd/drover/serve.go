@@ -95,15 +95,21 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 
 	return f.store.with(ctx, func(db *store.Store) error {
 		config.Store = db
+		base := cmp.Or(credentials.PublicURL, service.LocalURL(listener))
 		var drover server
 		if f.app.given() {
 			drover = service.New(config)
 		} else {
 			flow := f.setupFlow(db, file, credentials)
-			if err := f.invite(ctx, out, flow, cmp.Or(credentials.PublicURL, service.LocalURL(listener)), credentials.App); err != nil {
+			if err := f.invite(ctx, out, flow, base, credentials.App); err != nil {
 				return err
 			}
 			drover = service.Await(config, flow, func(ctx context.Context) (setup.Credentials, error) { return f.app.credentials(ctx, file) })
+		}
+		if config.GitHub != nil {
+			if err := f.offerConsole(ctx, out, db, base); err != nil {
+				return err
+			}
 		}
 		slog.Info("serving", "url", service.LocalURL(listener), "webhooks", config.WebhookSecret != "", "accounts", config.Accounts)
 		if config.GitHub != nil && credentials.PublicURL != "" && config.WebhookSecret == "" {

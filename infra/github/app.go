@@ -28,8 +28,10 @@ type Config struct {
 	AppID int64
 	// PrivateKey is the PEM file that GitHub gave out.
 	PrivateKey []byte
-	URLs       URLs
-	Now        func() time.Time
+	// ClientID and ClientSecret let people sign in. They may be empty.
+	ClientID, ClientSecret string
+	URLs                   URLs
+	Now                    func() time.Time
 }
 
 // App calls GitHub. All that it keeps is a cache.
@@ -42,6 +44,8 @@ type App struct {
 	ledger  due.Ledger
 	// asApp signs requests as the App itself, not as one of its installations.
 	asApp http.RoundTripper
+
+	clientID, clientSecret string
 
 	storedBot board.Login
 	bot       atomic.Pointer[board.Login]
@@ -66,7 +70,7 @@ func New(config Config) (*App, error) {
 	signing := ghinstallation.NewAppsTransportFromPrivateKey(network, config.AppID, key)
 	app := &App{
 		id: config.AppID, urls: config.URLs, api: api, now: config.Now, network: network, ledger: newOwnLedger(),
-		installations: map[board.InstallationID]*installation{},
+		clientID: config.ClientID, clientSecret: config.ClientSecret, installations: map[board.InstallationID]*installation{},
 	}
 	app.asApp = &judge{next: signing, limits: limits{app: app}}
 	return app, nil

@@ -17,7 +17,10 @@ import (
 
 // Connect is New for credentials that setup stored, or that flags gave.
 func Connect(credentials setup.Credentials, now func() time.Time) (*App, error) {
-	app, err := New(Config{AppID: credentials.ID, PrivateKey: []byte(credentials.PrivateKey), URLs: URLs(credentials.GitHub), Now: now})
+	app, err := New(Config{
+		AppID: credentials.ID, PrivateKey: []byte(credentials.PrivateKey), ClientID: credentials.ClientID, ClientSecret: credentials.ClientSecret,
+		URLs: URLs(credentials.GitHub), Now: now,
+	})
 	if err == nil && credentials.Slug != "" {
 		app.storedBot = board.Login(credentials.Slug + "[bot]")
 	}

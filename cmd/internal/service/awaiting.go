@@ -19,7 +19,7 @@ const vaultPoll = 500 * time.Millisecond
 
 // As gives c the App that these credentials are for.
 func (c Config) As(credentials setup.Credentials) (_ Config, err error) {
-	c.WebhookSecret, c.Accounts = credentials.WebhookSecret, credentials.Accounts
+	c.WebhookSecret, c.Accounts, c.PublicURL = credentials.WebhookSecret, credentials.Accounts, credentials.PublicURL
 	c.GitHub, err = github.Connect(credentials, c.Now)
 	return c, err
 }

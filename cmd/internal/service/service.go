@@ -37,6 +37,8 @@ type Config struct {
 	GitHub        *github.App
 	WebhookSecret string
 	Accounts      access.Scope
+	// PublicURL is where browsers reach the service, if that is known.
+	PublicURL string
 	// Lease and Poll are zero for their defaults.
 	Lease, Poll time.Duration
 	// Pace is set where requests cannot be held open or streamed, as on Lambda.
@@ -104,6 +106,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
 		UseCases:   useCases(c, stopping),
+		Console:    console(c),
 		Ping:       c.Store.Ping, Metrics: measures, Log: c.Log,
 	})
 	return s

@@ -17,23 +17,21 @@ const pingTimeout = 3 * time.Second
 var (
 	//go:embed home.html
 	files embed.FS
-	home  = page.Parse[bool](files, "home.html")
+	home  = page.Parse[struct{}](files, "home.html")
 )
 
-// Status serves / and /healthz.
+// Status serves /healthz.
 type Status struct {
 	// Ping asks the store.
 	Ping func(context.Context) error
-	// HasApp is false while the service waits for setup.
-	HasApp bool
-	Log    *slog.Logger
+	Log  *slog.Logger
 }
 
-// Register adds the routes.
-func (s *Status) Register(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { home.Write(w, http.StatusOK, "", s.HasApp) })
-	mux.HandleFunc("GET /healthz", s.health)
-}
+// Register adds the route.
+func (s *Status) Register(mux *http.ServeMux) { mux.HandleFunc("GET /healthz", s.health) }
+
+// AwaitSetup stands in for the console until there is an App.
+func AwaitSetup(w http.ResponseWriter, _ *http.Request) { home.Write(w, http.StatusOK, "", struct{}{}) }
 
 func (s *Status) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)

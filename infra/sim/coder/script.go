@@ -27,6 +27,8 @@ type Rule struct {
 type Step struct {
 	// Record appends the prompt to this file.
 	Record string `json:"record,omitempty"`
+	// Plan announces these steps, with the first under way.
+	Plan []string `json:"plan,omitempty"`
 	// Write asks for permission, and writes the file if it is given.
 	Write *File `json:"write,omitempty"`
 	// Run asks for permission, and runs this shell command if it is given. A

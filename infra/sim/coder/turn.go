@@ -31,6 +31,7 @@ func (t *turn) play(ctx context.Context, steps []Step) error {
 			do     func() error
 		}{
 			{step.Record != "", func() error { return t.record(step.Record) }},
+			{step.Plan != nil, func() error { return t.announce(ctx, step.Plan) }},
 			{step.Write != nil, func() error { return t.write(ctx, *step.Write) }},
 			{step.Run != "", func() error { return t.run(ctx, step.Run) }},
 			{step.Improvise, func() error { return t.improvise(ctx) }},
@@ -69,30 +70,41 @@ func (t *turn) record(path string) error {
 	return errors.Join(err, file.Close())
 }
 
+func (t *turn) announce(ctx context.Context, steps []string) error {
+	var entries []acp.PlanEntry
+	status := acp.PlanEntryStatusInProgress
+	for _, step := range steps {
+		entries = append(entries, acp.PlanEntry{Content: step, Priority: acp.PlanEntryPriorityMedium, Status: status})
+		status = acp.PlanEntryStatusPending
+	}
+	return t.send(ctx, acp.UpdatePlan(entries...))
+}
+
 func (t *turn) write(ctx context.Context, file File) error {
 	path := t.locate(file.Path)
-	return t.useTool(ctx, acp.ToolKindEdit, "Write "+file.Path, []acp.ToolCallLocation{{Path: path}}, func() error {
+	return t.useTool(ctx, acp.ToolKindEdit, "Write "+file.Path, []acp.ToolCallLocation{{Path: path}}, func() ([]acp.ToolCallContent, error) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
+			return nil, err
 		}
-		return os.WriteFile(path, []byte(file.Content), 0o644)
+		old, _ := os.ReadFile(path) // it may be new
+		return []acp.ToolCallContent{acp.ToolDiffContent(path, file.Content, string(old))}, os.WriteFile(path, []byte(file.Content), 0o644)
 	})
 }
 
 func (t *turn) run(ctx context.Context, line string) error {
-	return t.useTool(ctx, acp.ToolKindExecute, line, []acp.ToolCallLocation{}, func() error {
+	return t.useTool(ctx, acp.ToolKindExecute, line, []acp.ToolCallLocation{}, func() ([]acp.ToolCallContent, error) {
 		cmd := exec.CommandContext(ctx, "sh", "-c", line)
 		cmd.Dir = t.dir
 		cmd.WaitDelay = 100 * time.Millisecond // a script may leave a daemon behind on purpose
 		if output, err := cmd.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return fmt.Errorf("%s: %w: %s", line, err, output)
+			return nil, fmt.Errorf("%s: %w: %s", line, err, output)
 		}
-		return nil
+		return nil, nil
 	})
 }
 
 // useTool carries on after a rejection, as real agents do.
-func (t *turn) useTool(ctx context.Context, kind acp.ToolKind, title string, at []acp.ToolCallLocation, use func() error) error {
+func (t *turn) useTool(ctx context.Context, kind acp.ToolKind, title string, at []acp.ToolCallLocation, use func() ([]acp.ToolCallContent, error)) error {
 	t.calls++
 	id := acp.ToolCallId(fmt.Sprint("call-", t.calls))
 	if err := t.send(ctx, acp.StartToolCall(id, title, acp.WithStartKind(kind), acp.WithStartLocations(at))); err != nil {
@@ -111,14 +123,14 @@ func (t *turn) useTool(ctx context.Context, kind acp.ToolKind, title string, at 
 	if err != nil {
 		return err
 	}
-	status := acp.ToolCallStatusFailed
 	if chosen := answer.Outcome.Selected; chosen != nil && chosen.OptionId != "no" {
-		if err := use(); err != nil {
+		content, err := use()
+		if err != nil {
 			return err
 		}
-		status = acp.ToolCallStatusCompleted
+		return t.send(ctx, acp.UpdateToolCall(id, acp.WithUpdateStatus(acp.ToolCallStatusCompleted), acp.WithUpdateContent(content)))
 	}
-	return t.send(ctx, acp.UpdateToolCall(id, acp.WithUpdateStatus(status)))
+	return t.send(ctx, acp.UpdateToolCall(id, acp.WithUpdateStatus(acp.ToolCallStatusFailed)))
 }
 
 func (t *turn) reportCost(ctx context.Context) error {

@@ -1,12 +1,14 @@
 package coder
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"strings"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
@@ -123,11 +125,24 @@ func (c *client) recordContent(content []acp.ToolCallContent) {
 	for _, item := range content {
 		switch {
 		case item.Diff != nil:
-			c.record(job.DiffEntry, strings.TrimPrefix(item.Diff.Path, c.dir+"/")+"\n"+item.Diff.NewText)
+			c.record(job.DiffEntry, strings.TrimPrefix(item.Diff.Path, c.dir+"/")+"\n"+hunks(*cmp.Or(item.Diff.OldText, new("")), item.Diff.NewText))
 		case item.Content != nil:
 			c.record(job.OutputEntry, textOf(item.Content.Content))
 		}
 	}
+}
+
+// hunks is a unified diff without its three lines of file names. Agents often
+// send a part of a file, so a missing newline at the end means nothing.
+func hunks(before, after string) string {
+	whole := func(text string) []byte {
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		return []byte(text)
+	}
+	lines := strings.SplitN(string(diff.Diff("old", whole(before), "new", whole(after))), "\n", 4)
+	return lines[len(lines)-1]
 }
 
 func textOf(block acp.ContentBlock) string {

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/app/setup"
+	"github.com/drover/drover/store"
+)
+
+type consoleFlags struct {
+	store    storeFlags
+	app      appFlags
+	listener listenFlags
+	signOut  bool
+}
+
+func newConsoleCommand() *cobra.Command {
+	var flags consoleFlags
+	cmd := &cobra.Command{
+		Use:   "console",
+		Short: "Print a one-time link that signs you in to the console as the operator",
+		Long:  "It opens the service's store, so run it where the service runs, with the same settings. The link works for an hour.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return flags.store.withExisting(cmd.Context(), func(db *store.Store) error { return flags.print(cmd.Context(), cmd.OutOrStdout(), db) })
+		},
+	}
+	flags.store.register(cmd.Flags())
+	cmd.Flags().StringVar(&flags.app.publicURL, "public-url", "", "`URL` at which your browser reaches the service (default: that from setup, or else --listen)")
+	cmd.Flags().StringVar(&flags.listener.address, "listen", usualAddress, "`address` that the service listens on")
+	cmd.Flags().BoolVar(&flags.signOut, "sign-out-all", false, "first sign everyone out, and void all earlier links")
+	return cmd
+}
+
+func (f *consoleFlags) print(ctx context.Context, out io.Writer, db *store.Store) error {
+	base, err := f.base(ctx)
+	if err != nil {
+		return err
+	}
+	if f.signOut {
+		if err := db.EndSessions(ctx); err != nil {
+			return err
+		}
+	}
+	link, err := consoleLink(ctx, db, base)
+	if err == nil {
+		_, err = fmt.Fprintln(out, link)
+	}
+	return err
+}
+
+func (f *consoleFlags) base(ctx context.Context) (string, error) {
+	_, public, err := f.app.addresses()
+	if public != "" || err != nil {
+		return public, err
+	}
+	file, err := f.store.vault()
+	if err != nil {
+		return "", err
+	}
+	stored, err := file.Load(ctx)
+	if err != nil && !errors.Is(err, setup.ErrNoApp) {
+		return "", err
+	}
+	address := f.listener.address
+	if port, everywhere := strings.CutPrefix(strings.TrimPrefix(address, "0.0.0.0"), ":"); everywhere {
+		address = "127.0.0.1:" + port
+	}
+	return cmp.Or(stored.PublicURL, "http://"+address), nil
+}
+
+func consoleLink(ctx context.Context, db *store.Store, base string) (string, error) {
+	return (&session.Sessions{Store: db, Now: time.Now}).NewLink(ctx, base)
+}
+
+// offerConsole is for a single box. What replicas print is often collected, and read by many.
+func (f *serveFlags) offerConsole(ctx context.Context, out io.Writer, db *store.Store, base string) error {
+	if f.store.file() == "" {
+		return nil
+	}
+	link, err := consoleLink(ctx, db, base)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "\nOpen the console with this one-time link; `drover console` prints another:\n\n    %s\n\n", link)
+	}
+	return err
+}

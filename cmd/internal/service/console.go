@@ -1,0 +1,19 @@
+package service
+
+import (
+	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/app/upkeep"
+	"github.com/drover/drover/handlers"
+)
+
+func console(c Config) handlers.Console {
+	examiner := &doctor.Doctor{
+		Store: c.Store, GitHub: c.GitHub, Site: c.GitHub.Site(), Accounts: c.Accounts, Webhooks: c.WebhookSecret != "", PublicURL: c.PublicURL,
+	}
+	return handlers.Console{
+		Upkeep:    &upkeep.Upkeep{Store: c.Store, GitHub: c.GitHub, Doctor: examiner, Now: c.Now},
+		Sessions:  &session.Sessions{Store: c.Store, GitHub: c.GitHub.SignIn(), Accounts: c.Accounts, Now: c.Now},
+		PublicURL: c.PublicURL, Now: c.Now,
+	}
+}

@@ -1,0 +1,37 @@
+package console
+
+import "github.com/drover/drover/app/query"
+
+const (
+	cardsPerLane = 25
+	rowsPerPage  = 50
+)
+
+type boardPage struct {
+	Filter filter
+	IsList bool
+	// Columns are for the Kanban view, and Rows for the list.
+	Columns []query.Column
+	Rows    []query.Row
+	Next    string
+	IsEmpty bool
+}
+
+func (c *Console) board(v visit) (page boardPage, err error) {
+	if page.Filter, err = c.filter(v); err != nil {
+		return page, err
+	}
+	asked := query.CardsQuery{Where: v.where(), Lane: v.FormValue("lane"), Text: v.FormValue("text"), Recent: true, Limit: cardsPerLane}
+	if page.IsList = v.FormValue("view") == "list"; page.IsList {
+		asked.Limit, asked.After = rowsPerPage, v.FormValue("after")
+		cards, err := c.Cases.Cards(v.Context(), v.Reader(), asked)
+		page.Rows, page.Next, page.IsEmpty = cards.Cards, v.nextPage(cards.Next), len(cards.Cards) == 0
+		return page, err
+	}
+	page.Columns, err = c.Cases.Columns(v.Context(), v.Reader(), asked)
+	page.IsEmpty = true
+	for _, column := range page.Columns {
+		page.IsEmpty = page.IsEmpty && column.Total == 0
+	}
+	return page, err
+}

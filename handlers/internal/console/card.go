@@ -1,0 +1,122 @@
+package console
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
+)
+
+const (
+	// attemptsInFull is how many show their output on the card. All do on their own page.
+	attemptsInFull = 10
+	maxBlocks      = 30
+)
+
+type cardPage struct {
+	query.Card
+	// Runs and Timeline have the latest first.
+	Runs       []attempt
+	Timeline   []moment
+	Transcript transcript
+	MoreBlocks int
+}
+
+// attempt is a run, as it is listed.
+type attempt struct {
+	query.Run
+	URL    string
+	InFull bool
+}
+
+func attemptOf(card query.Row, run query.Run) attempt {
+	return attempt{Run: run, InFull: true, URL: address(cardPath(card.Card)+"/transcript", url.Values{"after": {query.TranscriptFrom(run.Attempt)}})}
+}
+
+// Outcome is how it ended.
+func (a attempt) Outcome() mark {
+	switch result := a.Result; {
+	case a.Live:
+		return mark{"Running", busy}
+	case result == nil:
+		return mark{"Stopped", plain}
+	case result.Failure != nil:
+		return mark{"Failed: " + string(result.Failure.Class), bad}
+	case result.Gate.Verdict == job.Failed:
+		return mark{"Gate failed", bad}
+	case result.Gate.Verdict == job.NoVerdict:
+		return mark{"No verdict", warning}
+	case result.Gate.Verdict == job.Passed:
+		return mark{"Gate passed", good}
+	}
+	return mark{"Finished", good}
+}
+
+func (c *Console) card(v visit) (page cardPage, err error) {
+	if page.Card, err = c.Cases.Card(v.Context(), v.Reader(), v.card()); err != nil {
+		return page, err
+	}
+	page.Blocks, page.MoreBlocks = first(page.Blocks, maxBlocks)
+	for _, run := range slices.Backward(page.Attempts) {
+		listed := attemptOf(page.Row, run)
+		listed.InFull = len(page.Runs) < attemptsInFull
+		page.Runs = append(page.Runs, listed)
+	}
+	for _, event := range slices.Backward(page.History) {
+		page.Timeline = append(page.Timeline, momentOf(event))
+	}
+	tail, err := c.Cases.Tail(v.Context(), v.Reader(), v.card())
+	if tail.Run != nil {
+		page.Transcript = transcriptOf(attemptOf(page.Row, *tail.Run), tail.From, tail.Entries)
+	}
+	return page, err
+}
+
+type attemptPage struct {
+	Card       query.Row
+	Transcript transcript
+	Next       string
+}
+
+func (c *Console) attempt(v visit) (attemptPage, error) {
+	card, err := c.Cases.Card(v.Context(), v.Reader(), v.card())
+	if err != nil {
+		return attemptPage{}, err
+	}
+	part, err := c.Cases.Transcript(v.Context(), v.Reader(), query.TranscriptQuery{CardQuery: v.card(), After: v.FormValue("after")})
+	page := attemptPage{Card: card.Row}
+	if part.Run != nil {
+		page.Transcript = transcriptOf(attemptOf(card.Row, *part.Run), 0, part.Entries)
+	}
+	if part.More {
+		page.Next = v.nextPage(part.Cursor)
+	}
+	return page, err
+}
+
+// moment is an event in words.
+type moment struct {
+	board.Event
+	mark
+}
+
+// eventMarks has the types that their own name does not tell well enough.
+var eventMarks = map[board.EventType]mark{
+	board.EventCreated: {"Put on the board", plain}, board.EventApproved: {"Approved", good},
+	board.EventFailed: {"Job failed", bad}, board.EventBlocked: {"Blocked", bad},
+	board.EventBuilt: {"Built", good}, board.EventFixed: {"Fixed", good},
+	board.EventHeld: {"Held for other cards", warning}, board.EventRescued: {"Work rescued", warning},
+}
+
+func momentOf(event board.Event) moment {
+	if event.Type == board.EventMoved {
+		lane := board.Lane(event.Detail)
+		event.Detail = ""
+		return moment{event, mark{"Moved to " + lane.Title(), plain}}
+	}
+	return moment{event, cmp.Or(eventMarks[event.Type], mark{capital(strings.ReplaceAll(string(event.Type), "-", " ")), plain})}
+}

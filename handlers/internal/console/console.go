@@ -1,0 +1,92 @@
+// Package console is Drover's pages for people. They are rendered here, whole,
+// and work without script; the script only keeps an open page up to date.
+package console
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/app/upkeep"
+)
+
+// Console serves the pages.
+type Console struct {
+	Cases    catalog.UseCases
+	Upkeep   *upkeep.Upkeep
+	Sessions *session.Sessions
+	// PublicURL is empty for a service that is wherever a request says.
+	PublicURL string
+	Now       func() time.Time
+	Log       *slog.Logger
+
+	templates templates
+}
+
+const (
+	cardRoute = "/cards/{owner}/{repo}/{number}"
+	repoRoute = "/repos/{owner}/{repo}"
+
+	// maxForm holds the longest command, with every byte escaped.
+	maxForm = 256 << 10
+)
+
+// Register adds the routes.
+func (c *Console) Register(mux *http.ServeMux) {
+	c.templates = parseTemplates(c.functions())
+	sameOrigin := http.NewCrossOriginProtection()
+	for route, handler := range map[string]http.HandlerFunc{
+		"GET /{$}":                         show(c, "needs", c.needsYou),
+		"GET /board":                       show(c, "board", c.board),
+		"GET " + cardRoute:                 show(c, "card", c.card),
+		"GET " + cardRoute + "/transcript": show(c, "attempt", c.attempt),
+		"GET /portfolio":                   show(c, "portfolio", c.portfolio),
+		"GET /runners":                     show(c, "runners", c.runners),
+		"GET /runners/new":                 show(c, "token", c.tokenForm),
+		"POST /runners/new":                show(c, "token", c.createToken),
+		"GET /repos":                       show(c, "repos", c.repositories),
+		"GET " + repoRoute:                 show(c, "repo", c.repository),
+		"GET " + repoRoute + "/doctor":     show(c, "doctor", c.examine),
+		"GET " + repoRoute + "/policy":     c.signedIn(c.editPolicy),
+
+		"POST " + cardRoute:    c.act(c.command),
+		"POST /pause":          c.act(c.pause),
+		"POST /resume":         c.act(c.resume),
+		"POST /runners/revoke": c.act(c.revokeToken),
+
+		"GET " + signInPath:           c.offerSignIn,
+		"GET " + gitHubPath:           c.beginSignIn,
+		"GET " + session.CallbackPath: c.finishSignIn,
+		"GET " + session.LinkPath:     c.useLink,
+		"POST /signout":               c.signOut,
+
+		"GET /assets/{version}/{file}": serveAsset,
+	} {
+		mux.Handle(route, protect(sameOrigin.Handler(http.MaxBytesHandler(handler, maxForm))))
+	}
+}
+
+const securityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+func protect(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", securityPolicy)
+		header.Set("Cache-Control", "no-store")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// base is the service's address as browsers know it.
+func (c *Console) base(r *http.Request) string {
+	if r.TLS != nil {
+		return cmp.Or(c.PublicURL, "https://"+r.Host)
+	}
+	return cmp.Or(c.PublicURL, "http://"+r.Host)
+}

@@ -1,0 +1,84 @@
+package console
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+)
+
+// maxChoices keeps a page light. Choosing an account narrows the repositories.
+const maxChoices = 400
+
+// filter is what a page is narrowed to, which is all in its address.
+type filter struct {
+	url.Values
+	path            string
+	Accounts, Repos []choice
+}
+
+type choice struct {
+	Name   string
+	Chosen bool
+}
+
+func (c *Console) filter(v visit) (filter, error) {
+	f, where := v.bareFilter(), v.where()
+	boards, err := c.Cases.OwnBoards(v.Context(), v.Reader())
+	for _, b := range boards {
+		account := b.Repo.Owner()
+		isChosen := account.Is(board.Login(where.Account))
+		f.Accounts = append(f.Accounts, choice{string(account), isChosen})
+		if repo := (choice{string(b.Repo), strings.EqualFold(string(b.Repo), where.Repo)}); repo.Chosen || len(f.Repos) < maxChoices && (isChosen || where.Account == "") {
+			f.Repos = append(f.Repos, repo)
+		}
+	}
+	f.Accounts = slices.Compact(f.Accounts)
+	return f, err
+}
+
+func (v visit) bareFilter() filter { return filter{Values: v.URL.Query(), path: v.URL.EscapedPath()} }
+
+// With is the first page's address with some names and values changed.
+func (f filter) With(pairs ...string) string {
+	values := url.Values{}
+	for name := range f.Values {
+		values.Set(name, f.Get(name))
+	}
+	values.Del("after")
+	for pair := range slices.Chunk(pairs, 2) {
+		values.Set(pair[0], pair[1])
+	}
+	for name := range values {
+		if values.Get(name) == "" {
+			values.Del(name)
+		}
+	}
+	return address(f.path, values)
+}
+
+// Narrows reports whether anything is filtered out.
+func (f filter) Narrows() bool {
+	return f.Get("account")+f.Get("repo")+f.Get("lane")+f.Get("text") != ""
+}
+
+// nextPage is empty for the last one.
+func (v visit) nextPage(after string) string {
+	if after == "" {
+		return ""
+	}
+	return v.bareFilter().With("after", after)
+}
+
+// boardsPerPage is for the tables that have a row for each repository.
+const boardsPerPage = 50
+
+func (v visit) boards() query.BoardsQuery {
+	return query.BoardsQuery{Where: v.where(), Limit: boardsPerPage, After: v.FormValue("after")}
+}
+
+func first[T any](all []T, most int) (kept []T, left int) {
+	return all[:min(len(all), most)], max(len(all)-most, 0)
+}

@@ -1,0 +1,95 @@
+package console
+
+import (
+	"html"
+	"html/template"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/drover/drover/app/markdown"
+)
+
+// maxProse bounds the time and the weight of one text, in bytes.
+const maxProse = 20 << 10
+
+// prose has no parser for HTML, which therefore stays text.
+var prose = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithASTTransformers(util.Prioritized(tamer{}, 0)),
+	)),
+	goldmark.WithExtensions(extension.Strikethrough, extension.Linkify, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
+)
+
+func without[Parser comparable](parsers []util.PrioritizedValue, unwanted Parser) []util.PrioritizedValue {
+	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == any(unwanted) })
+}
+
+func renderMarkdown(source string) (template.HTML, error) {
+	var out strings.Builder
+	err := prose.Convert([]byte(markdown.Cut(source, maxProse)), &out)
+	return template.HTML(out.String()), err
+}
+
+// tamer ranks headings below the page's, makes links of images, and leaves
+// only the links that lead to the web.
+type tamer struct{}
+
+var webAddress = regexp.MustCompile(`(?i)^https?://`)
+
+func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+	var nodes []ast.Node
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			nodes = append(nodes, node)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, node := range nodes {
+		switch node := node.(type) {
+		case *ast.Heading:
+			node.Level = max(node.Level, 3)
+		case *ast.Image:
+			relink(node, node.Destination)
+		case *ast.Link:
+			relink(node, node.Destination)
+		case *ast.AutoLink:
+			if !webAddress.Match(node.URL(reader.Source())) {
+				node.Parent().ReplaceChild(node.Parent(), node, ast.NewString(node.Label(reader.Source())))
+			}
+		}
+	}
+}
+
+// relink puts a plain link in a node's place, or else only its words.
+func relink(node ast.Node, destination []byte) {
+	var holder ast.Node = ast.NewEmphasis(1)
+	if webAddress.Match(destination) {
+		link := ast.NewLink()
+		link.Destination, holder = destination, link
+	}
+	if !node.HasChildren() {
+		holder.AppendChild(holder, ast.NewString(destination))
+	}
+	for node.HasChildren() {
+		holder.AppendChild(holder, node.FirstChild())
+	}
+	node.Parent().ReplaceChild(node.Parent(), node, holder)
+}
+
+var codeSpan = regexp.MustCompile("`([^`\n]+)`")
+
+// renderWords is for Drover's own texts, which are plain apart from `code spans`.
+func renderWords(words string) template.HTML {
+	return template.HTML(codeSpan.ReplaceAllString(html.EscapeString(words), "<code>$1</code>"))
+}

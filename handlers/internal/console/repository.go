@@ -1,0 +1,78 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/upkeep"
+)
+
+// pauseSwitch is the button that pauses or resumes a repository.
+type pauseSwitch struct {
+	Repo   board.RepoName
+	Paused bool
+}
+
+type reposPage struct {
+	Filter filter
+	Boards []listedBoard
+	Next   string
+}
+
+type listedBoard struct {
+	query.Board
+	Switch pauseSwitch
+}
+
+func (c *Console) repositories(v visit) (page reposPage, err error) {
+	if page.Filter, err = c.filter(v); err != nil {
+		return page, err
+	}
+	pauses, err := c.Upkeep.Pauses(v.Context(), v.Reader())
+	if err != nil {
+		return page, err
+	}
+	asked := v.boards()
+	asked.Local = true
+	boards, err := c.Cases.Boards(v.Context(), v.Reader(), asked)
+	for _, b := range boards.Boards {
+		page.Boards = append(page.Boards, listedBoard{b, pauseSwitch{b.Repo, pauses.ByName(b.ID)}})
+	}
+	page.Next = v.nextPage(boards.Next)
+	return page, err
+}
+
+type repoPage struct {
+	upkeep.Repository
+	Switch pauseSwitch
+}
+
+func (c *Console) repository(v visit) (repoPage, error) {
+	repo, err := c.Upkeep.Repository(v.Context(), v.Reader(), v.repo())
+	if err != nil {
+		return repoPage{}, err
+	}
+	pauses, err := c.Upkeep.Pauses(v.Context(), v.Reader())
+	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}}, err
+}
+
+// doctorPage is a page of its own because it waits for GitHub. The script puts it into the repository's.
+type doctorPage struct {
+	Repo     board.RepoName
+	Findings doctor.Findings
+}
+
+func (c *Console) examine(v visit) (doctorPage, error) {
+	findings, err := c.Upkeep.Examine(v.Context(), v.Reader(), v.repo())
+	return doctorPage{v.repo(), findings}, err
+}
+
+func (c *Console) editPolicy(w http.ResponseWriter, v visit) error {
+	editor, err := c.Upkeep.PolicyEditor(v.Context(), v.Reader(), v.repo())
+	if err == nil {
+		http.Redirect(w, v.Request, editor, http.StatusSeeOther)
+	}
+	return err
+}
