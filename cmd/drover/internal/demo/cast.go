@@ -50,9 +50,9 @@ func lint(w *world, t *thread, head string) error {
 	check := hub.Check{Name: lintCheck, Conclusion: "success"}
 	if strings.Contains(source, " \n") {
 		check.Conclusion, check.Log = "failure", "greet.sh:1: trailing space\n"
-		w.tell(t.number, "CI", "fails: greet.sh has a trailing space")
+		w.tell(t, "CI", "fails: greet.sh has a trailing space")
 	} else {
-		w.tell(t.number, "CI", "passes")
+		w.tell(t, "CI", "passes")
 	}
 	return w.hub.ReportCheck(w.repos[0], head, check)
 }
@@ -62,16 +62,16 @@ func review(w *world, t *thread, pull *github.PullRequest) error {
 	switch {
 	case t.objection != nil && !t.objected:
 		t.objected = true
-		w.tell(t.number, maintainer, "requests a change: %q", t.objection.Body)
+		w.tell(t, maintainer, "requests a change: %q", t.objection.Body)
 		return reviewer.RequestChanges(repo, pull.GetNumber(), "Nearly there.", *t.objection)
 	case t.meanwhile != nil && !t.interfered:
 		t.interfered = true
-		w.tell(t.number, maintainer, "changes the same line on main, which makes a conflict")
+		w.tell(t, maintainer, "changes the same line on main, which makes a conflict")
 		if _, err := reviewer.Push(repo, "main", "Be polite", t.meanwhile); err != nil {
 			return err
 		}
 	}
 	t.approved = true
-	w.tell(t.number, maintainer, "approves pull request #%d", pull.GetNumber())
+	w.tell(t, maintainer, "approves pull request #%d", pull.GetNumber())
 	return reviewer.Approve(repo, pull.GetNumber())
 }

@@ -3,6 +3,7 @@ package demo
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,16 +68,23 @@ The demo stays up until you press Ctrl-C. To file an issue as the maintainer, an
     -d '{"title": "Add notes", "labels": ["ready"], "body": "We need notes.\n\nDone when:\n- The project shall have notes.\n\nFiles: NOTES.md (new)"}'
   curl %s/api/v1/cards/%[2]s/NUMBER -H 'Authorization: Bearer %[5]s'
 
+To read and steer the boards, as with drover board, drover dispatch and drover portfolio plan:
+
+  export DROVER_SERVER=%[4]s DROVER_TOKEN=%[5]s
+
 Clone with: git clone %s
 The log is in %s`, h.GitHubAPI, w.repos[0], h.Users[maintainer], h.Service, h.APIToken, h.Repos[0].CloneURL, w.path(logFile))
 }
 
 func (w *world) print(format string, args ...any) { fmt.Fprintf(w.config.Out, format+"\n", args...) }
 
-// indent is where the text of a line of narration starts.
-const indent = 25
+// nameWidth is that of a column of cards.
+func (w *world) nameWidth() int {
+	return len(slices.MaxFunc(w.repos, func(a, b string) int { return len(a) - len(b) }) + "#10")
+}
 
 // tell narrates one thing that happened to a card.
-func (w *world) tell(number int, who, format string, args ...any) {
-	w.print("%5.1fs  #%-2d %-12s %s", time.Since(w.started).Seconds(), number, who, fmt.Sprintf(format, args...))
+func (w *world) tell(t *thread, who, format string, args ...any) {
+	margin := fmt.Sprintf("%5.1fs  %-*s %-12s ", time.Since(w.started).Seconds(), w.nameWidth(), t.name(), who)
+	w.print("%s%s", margin, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n"+strings.Repeat(" ", len(margin))))
 }

@@ -17,11 +17,21 @@ import (
 // thread follows one issue of the story.
 type thread struct {
 	issue
+	repo string
+	// number is zero while the issue is only planned, for after another card.
 	number int
+	after  portfolio.Name
 	card   query.Card
 	// told is the last thing that was narrated of the card.
 	told                                           string
 	edited, objected, interfered, approved, merged bool
+}
+
+func (t *thread) name() portfolio.Name {
+	if t.number == 0 {
+		return portfolio.Name(t.repo)
+	}
+	return portfolio.Ref{Repo: board.RepoName(t.repo), Number: t.number}.Name()
 }
 
 // play files the story's issues and acts on their cards until all are done.
@@ -37,8 +47,16 @@ func (w *world) play(ctx context.Context, s story) error {
 		if err != nil {
 			return fmt.Errorf("file %q: %w", issue.title, err)
 		}
-		w.tell(number, maintainer, "files %q and labels it %s", issue.title, ready)
-		threads = append(threads, &thread{issue: issue, number: number})
+		t := &thread{issue: issue, repo: repo, number: number}
+		w.tell(t, maintainer, "files %q and labels it %s", issue.title, ready)
+		threads = append(threads, t)
+	}
+	if s.sequel != nil {
+		t, err := w.plan(ctx, *s.sequel, threads[0])
+		if err != nil {
+			return err
+		}
+		threads = append(threads, t)
 	}
 
 	err = until(ctx, func() (bool, error) {
@@ -58,7 +76,7 @@ func (w *world) play(ctx context.Context, s story) error {
 		return err
 	}
 	if s.cast != nil {
-		w.print("\nNobody pressed Merge: Drover did, once each was green, approved, and had passed the gate with the base as it then was.")
+		w.print("\nNobody pressed Merge in %s: Drover did, once each was green, approved, and had passed the gate with the base as it then was.", repo)
 	}
 	w.print("\nEvery card is merged and done.")
 	if err := w.showProject(threads); err != nil {
@@ -79,8 +97,10 @@ func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
 
 // follow narrates what has become of a card, and does what the maintainer would.
 func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *thread) (err error) {
-	repo := w.repos[0]
-	if t.card, err = w.cards.Card(ctx, access.Operator(), query.CardQuery{Card: portfolio.Ref{Repo: board.RepoName(repo), Number: t.number}.Name()}); errors.Is(err, query.ErrNoCard) {
+	if t.number == 0 {
+		return w.awaitFiling(ctx, t)
+	}
+	if t.card, err = w.cards.Card(ctx, access.Operator(), query.CardQuery{Card: t.name()}); errors.Is(err, query.ErrNoCard) {
 		return nil
 	} else if err != nil {
 		return err
@@ -91,12 +111,12 @@ func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *t
 	case blocked != nil && blocked.Class == board.BlockSpec && t.mended != "":
 		if !t.edited {
 			t.edited = true
-			w.tell(t.number, maintainer, "adds the criteria and the files")
-			return person.Edit(repo, t.number, t.mended)
+			w.tell(t, maintainer, "adds the criteria and the files")
+			return person.Edit(t.repo, t.number, t.mended)
 		}
 	case blocked != nil && blocked.Class != board.BlockTransient:
 		return w.giveUp(t, blocked.Output)
-	case t.card.Lane == board.InReview && cast != nil:
+	case t.card.Lane == board.InReview && cast != nil && t.repo == w.repos[0]:
 		return cast.attend(w, t)
 	case t.card.Lane == board.InReview && !t.merged:
 		return w.merge(person, t)
@@ -110,18 +130,18 @@ func (w *world) narrate(t *thread) {
 	case t.card.Lane == board.Done:
 		news = fmt.Sprintf("Pull request #%d is merged.", *t.card.PR)
 	case t.card.Blocked != nil:
-		news = "Blocked. " + strings.ReplaceAll(t.card.Blocked.Reason, " The issue ", "\n"+strings.Repeat(" ", indent)+"- The issue ")
+		news = "Blocked. " + strings.ReplaceAll(t.card.Blocked.Reason, " The issue ", "\n- The issue ")
 	case strings.HasPrefix(news, "Waiting for GitHub"), strings.HasPrefix(news, "Waiting for a free runner"):
 		return // over before it can be read
 	}
 	if news != t.told {
 		t.told = news
-		w.tell(t.number, t.card.Lane.Title(), "%s", news)
+		w.tell(t, t.card.Lane.Title(), "%s", news)
 	}
 }
 
 func (w *world) merge(person *hub.Person, t *thread) error {
-	pull, err := person.Pull(w.repos[0], *t.card.PR)
+	pull, err := person.Pull(t.repo, *t.card.PR)
 	if err != nil || pull.GetMerged() {
 		return err
 	}
@@ -129,15 +149,15 @@ func (w *world) merge(person *hub.Person, t *thread) error {
 		return w.giveUp(t, pull.GetBody())
 	}
 	t.merged = true
-	w.tell(t.number, maintainer, "reads pull request #%d and merges it", pull.GetNumber())
-	return person.Merge(w.repos[0], pull.GetNumber(), "squash")
+	w.tell(t, maintainer, "reads pull request #%d and merges it", pull.GetNumber())
+	return person.Merge(t.repo, pull.GetNumber(), "squash")
 }
 
 func (w *world) giveUp(t *thread, details string) error {
 	if details != "" {
 		w.print("\n%s", details)
 	}
-	w.print("\n#%d cannot get to done without a person, so the story ends here.", t.number)
+	w.print("\n%s cannot get to done without a person, so the story ends here.", t.name())
 	return ErrUnfinished
 }
 

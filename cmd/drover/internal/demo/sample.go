@@ -24,10 +24,19 @@ func sampleRepo(policy string) hub.Repo {
 	}}
 }
 
+// neighbourRepo is in another account, and so in another installation.
+func neighbourRepo() hub.Repo {
+	return hub.Repo{Name: "globex/lib", Files: hub.Files{
+		".github/drover.yml": "gate: sh -n welcome.sh\n",
+		"README.md":          "# Welcome\n\nWraps acme's greeter.\n",
+		"welcome.sh":         "greet \"${1:-world}\"\n",
+	}}
+}
+
 func sampleStory() story {
 	const farewell = "The greeter can only say hello.\n"
 	return story{
-		repos: []hub.Repo{sampleRepo(storyPolicy)},
+		repos: []hub.Repo{sampleRepo(storyPolicy), neighbourRepo()},
 		cast:  &cast{linted: map[string]bool{}},
 		issues: []issue{
 			{
@@ -49,6 +58,10 @@ func sampleStory() story {
 				title: "Shout the greeting",
 				body:  body("Some days call for capitals.\n\nDepends on #1\n", "When no name is given, shout.sh shall print HELLO, WORLD.", "shout.sh (new)\n- tests/shout.sh (new)"),
 			},
+		},
+		sequel: &issue{
+			title: "Drop our own default name",
+			body:  body("The greeter has a default name now, so our workaround can go.\n", "welcome.sh shall pass its arguments on unchanged.", "welcome.sh"),
 		},
 		script: sampleScript,
 	}
@@ -79,6 +92,7 @@ var sampleScript = coder.Script{
 	}},
 	{Match: "only say hello", Steps: []coder.Step{write("bye.sh", "echo \"Goodbye, $1\"\n"), finish("Added bye.sh.")}},
 	{Match: "Nobody can tell", Steps: []coder.Step{write("README.md", readme+"Says hello: `sh greet.sh NAME`.\n"), finish("The README now has the command.")}},
+	{Match: "workaround can go", Steps: []coder.Step{write("welcome.sh", "greet \"$@\"\n"), finish("The greeter now chooses the default.")}},
 	{Match: "call for capitals", Steps: []coder.Step{
 		write("shout.sh", "sh greet.sh \"$@\" | tr a-z A-Z\n"),
 		write("tests/shout.sh", "test \"$(sh shout.sh)\" = 'HELLO, WORLD'\n"),

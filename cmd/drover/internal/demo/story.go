@@ -17,6 +17,8 @@ import (
 type story struct {
 	repos  []hub.Repo
 	issues []issue
+	// sequel is planned in the last repository, for when the first issue is done.
+	sequel *issue
 	script coder.Script
 	// cast plays CI and the reviewer. Without one, the maintainer just merges.
 	cast *cast
@@ -56,6 +58,9 @@ func chooseStory(config Config) (story, error) {
 	}
 	if config.Manual {
 		s.issues = nil
+	}
+	if config.Manual && len(config.Repos) == 0 {
+		s.repos = append(s.repos, neighbourRepo())
 	}
 	return s, nil
 }
