@@ -19,7 +19,7 @@ type Tail struct {
 // Limits of a Tail: the last entry always fits.
 const (
 	tailEntries = 60
-	tailBytes   = job.MaxEntry
+	tailBytes   = 2 * job.MaxEntry
 )
 
 // Tail reads what a coder did last, or is doing now.

@@ -18,6 +18,8 @@ type command struct {
 	// Effect is shown before it is sent. A command without one is sent at once.
 	Effect      string
 	Destructive bool
+	// Vouches is true for one that is offered only beside the text that it accepts.
+	Vouches bool
 	// fits says which unfinished cards have the button.
 	fits func(query.Row) bool
 	// resolves says for which of those it is the way on. It may be nil.
@@ -26,7 +28,17 @@ type command struct {
 
 // commands are in the order of their buttons. A new verb needs only an entry here.
 var commands = []command{
-	{Label: "Mark ready", Verb: board.VerbReady, fits: in(board.Backlog), resolves: blockedAs(board.BlockApproval)},
+	{Label: "Approve", Verb: board.VerbApprove, Vouches: true, fits: awaitsApproval, resolves: awaitsApproval},
+	{
+		Label: "Reject", Verb: board.VerbReject, Ask: "What is wrong?", fits: hasOffer,
+		Effect: "A deliverable or an outline goes back for another round. A draft is dropped.",
+	},
+	{
+		Label: "Deliver", Verb: board.VerbDeliver, Ask: "The deliverable", fits: awaitsDelivery, resolves: func(row query.Row) bool { return row.NeedsPerson && row.Blocked == nil },
+		Effect: "The task then waits for someone to approve what you hand in.",
+	},
+	{Label: "Mark ready", Verb: board.VerbReady, Vouches: true, fits: lacksApproval, resolves: blockedAs(board.BlockApproval)},
+	{Label: "Refine", Verb: board.VerbRefine, fits: mayBeThin, resolves: blockedAs(board.BlockSpec)},
 	{Label: "Retry", Verb: board.VerbRetry, fits: isStuck, resolves: func(row query.Row) bool { return !blockedAs(mendedElsewhere...)(row) }},
 	{
 		Label: "Request a fix", Verb: board.VerbFix, Ask: "What is to be changed?", fits: hasPull,
@@ -58,17 +70,36 @@ var (
 	mendedElsewhere = slices.Concat(mendedOnIssue, mendedInSetup, mendedOnRunner)
 )
 
-func in(lanes ...board.Lane) func(query.Row) bool {
-	return func(row query.Row) bool { return slices.Contains(lanes, row.Lane) }
-}
-
 func blockedAs(classes ...board.BlockClass) func(query.Row) bool {
 	return func(row query.Row) bool { return row.Blocked != nil && slices.Contains(classes, row.Blocked.Class) }
 }
 
 func isApproved(row query.Row) bool { return row.Lane != board.Backlog }
 func isStuck(row query.Row) bool    { return row.Blocked != nil && isApproved(row) }
-func hasPull(row query.Row) bool    { return row.PR != nil && row.Lane == board.InReview }
+
+func lacksApproval(row query.Row) bool {
+	return !isApproved(row) && row.Kind != board.Epic && !blockedAs(board.BlockSpec)(row)
+}
+
+func hasPull(row query.Row) bool { return row.Kind == board.Feature && row.Lane == board.InReview }
+
+func mayBeThin(row query.Row) bool {
+	return !isApproved(row) && !hasOffer(row) && (row.Kind == board.Feature || row.Kind == board.Task)
+}
+
+// hasOffer reports whether a draft, a deliverable or an outline waits for a verdict.
+func hasOffer(row query.Row) bool {
+	isJudged := row.Kind == board.Task || row.Kind == board.Plan && row.Progress.Total == 0
+	return row.NeedsPerson && row.Blocked == nil && (row.Lane == board.Backlog || row.Lane == board.InReview && isJudged)
+}
+
+func awaitsApproval(row query.Row) bool {
+	return hasOffer(row) || row.Kind == board.Epic && (row.NeedsPerson || !isApproved(row))
+}
+
+func awaitsDelivery(row query.Row) bool {
+	return row.Kind == board.Task && isApproved(row) && row.Lane != board.InReview
+}
 
 // button is a command on one card.
 type button struct {
@@ -97,6 +128,8 @@ type link struct{ Label, URL string }
 // remedy is where to go to deal with what a card waits for.
 func (c *Console) remedy(row query.Row) link {
 	switch {
+	case hasOffer(row):
+		return link{"Read it", cardPath(row.Card)}
 	case blockedAs(mendedOnIssue...)(row):
 		return link{"Open issue", c.onGitHub(row.Repo, "issues", row.Number)}
 	case blockedAs(mendedInSetup...)(row):
@@ -106,7 +139,7 @@ func (c *Console) remedy(row query.Row) link {
 	case row.PR != nil:
 		return link{"Open pull request", c.onGitHub(row.Repo, "pull", *row.PR)}
 	}
-	return link{"See why", cardPath(row.Card)}
+	return link{"See card", cardPath(row.Card)}
 }
 
 var errReadOnly = errors.New("this takes write access to the repository")

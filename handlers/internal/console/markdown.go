@@ -13,12 +13,11 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"github.com/drover/drover/app/markdown"
 )
 
-// maxProse bounds the time and the weight of one text, in bytes.
-const maxProse = 20 << 10
+// maxProse is the longest text that is read as Markdown, in bytes. That bounds
+// the parser's time, and still shows all of what someone may approve.
+const maxProse = 32 << 10
 
 // prose has no parser for HTML, which therefore stays text.
 var prose = goldmark.New(
@@ -36,8 +35,11 @@ func without[Parser comparable](parsers []util.PrioritizedValue, unwanted Parser
 }
 
 func renderMarkdown(source string) (template.HTML, error) {
+	if len(source) > maxProse {
+		return template.HTML("<pre>" + html.EscapeString(source) + "</pre>"), nil
+	}
 	var out strings.Builder
-	err := prose.Convert([]byte(markdown.Cut(source, maxProse)), &out)
+	err := prose.Convert([]byte(source), &out)
 	return template.HTML(out.String()), err
 }
 

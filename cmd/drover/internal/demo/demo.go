@@ -80,13 +80,23 @@ func (w *world) perform(ctx context.Context, s story) error {
 	if err := w.introduce(); err != nil {
 		return err
 	}
+	if w.config.Keep || w.config.Manual {
+		w.print("Watch in the console: %s\n", w.consoleLink)
+	}
 	if !w.config.Manual {
 		err := w.play(ctx, s)
 		if !w.config.Keep || err != nil && !errors.Is(err, ErrUnfinished) {
 			return err
 		}
 	}
+	// A real coder's time is not spent on scenery.
+	if s.cast != nil && w.scripted {
+		if err := w.leaveWork(ctx); err != nil {
+			return err
+		}
+	}
 	w.invite()
+	w.print("\nOpen the console with this one-time link, or sign in there as any of the simulated people:\n\n  %s", w.consoleLink)
 	<-ctx.Done()
 	return ctx.Err()
 }

@@ -13,6 +13,7 @@ import (
 // handout is what --json prints.
 type handout struct {
 	Service       string            `json:"service"`
+	Console       string            `json:"console"`
 	APIToken      string            `json:"api_token"`
 	WebhookSecret string            `json:"webhook_secret"`
 	GitHubAPI     string            `json:"github_api"`
@@ -27,7 +28,7 @@ type handoutRepo struct {
 
 func (w *world) handout() handout {
 	h := handout{
-		Service: service.LocalURL(w.listener), APIToken: w.apiToken,
+		Service: service.LocalURL(w.listener), Console: w.consoleLink, APIToken: w.apiToken,
 		WebhookSecret: w.hub.App().WebhookSecret, GitHubAPI: w.hub.APIURL(), Users: map[string]string{},
 	}
 	for _, login := range []string{maintainer, triager, outsider} {

@@ -105,5 +105,5 @@ func write(path, content string) coder.Step {
 }
 
 func finish(summary string) coder.Step {
-	return coder.Step{Say: "## Requirements\n- r1: done\n\n## Summary\n" + summary + "\n"}
+	return coder.Step{Say: "## Requirements\n- r1: done\n\n## Summary\n" + summary + "\n", Cost: 0.12}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/github"
 	"github.com/drover/drover/infra/sim/hub"
@@ -50,9 +51,11 @@ type world struct {
 	service  *service.Service
 	listener net.Listener
 	apiToken string
-	scripted bool
-	started  time.Time
-	closers  []func() error
+	// consoleLink works once.
+	consoleLink string
+	scripted    bool
+	started     time.Time
+	closers     []func() error
 }
 
 func newWorld(ctx context.Context, config Config, s story) (*world, error) {
@@ -132,7 +135,7 @@ func (w *world) wireService(ctx context.Context) error {
 		return err
 	}
 	app := w.hub.App()
-	client, err := github.New(github.Config{AppID: app.ID, PrivateKey: app.PrivateKey, URLs: urls, Now: time.Now})
+	client, err := github.New(github.Config{AppID: app.ID, PrivateKey: app.PrivateKey, ClientID: app.ClientID, ClientSecret: app.ClientSecret, URLs: urls, Now: time.Now})
 	if err != nil {
 		return err
 	}
@@ -149,8 +152,11 @@ func (w *world) wireService(ctx context.Context) error {
 	if w.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
 		return err
 	}
-	w.hub.SetWebhookURL(service.LocalURL(w.listener) + "/webhook")
-	return nil
+	base := service.LocalURL(w.listener)
+	w.hub.SetWebhookURL(base + "/webhook")
+	w.hub.AddCallbackURL(base + session.CallbackPath)
+	w.consoleLink, err = (&session.Sessions{Store: w.store, Now: time.Now}).NewLink(ctx, base)
+	return err
 }
 
 func (w *world) configureRunner(s story) error {
@@ -162,7 +168,7 @@ func (w *world) configureRunner(s story) error {
 	if w.scripted = len(runner.Coders) == 0; !w.scripted {
 		return nil
 	}
-	script, err := json.MarshalIndent(s.script, "", "  ")
+	script, err := json.MarshalIndent(slices.Concat(s.script, leftoverScript), "", "  ")
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,7 @@ func TestOnLambda(t *testing.T) {
 	})
 	c.land(c.fileWhileTheDatabaseSleeps("large.bin"))
 	c.refuseHugePush()
+	c.useConsole()
 	c.outlastAHungGitHub()
 	c.reportPartOfABatch()
 	c.sweepUpALostWebhook()
@@ -166,6 +167,21 @@ func (c cloud) refuseHugePush() {
 	push := fmt.Sprintf("%04x%s0000%s", len(command)+4, command, make([]byte, 4_600_000))
 	c.expectText("the relay's answer", c.postAsRunner(job.Attempt{Job: 1, Number: 1}.Path()+job.GitPath+"/git-receive-pack", push),
 		"the push is 4.6 MB, and the service's push limit is 4.5 MB")
+}
+
+func (c cloud) useConsole() {
+	var ordered struct{ Link string }
+	check(c.order(`{"console_link": true}`, &ordered))
+	c.visitor().open(ordered.Link, nil, http.StatusOK, "Operator", "Add huge.bin", `data-pace="1000"`)
+
+	person := c.visitor()
+	onGitHub := person.leaveForGitHub(publicURL, "/board")
+	c.ReplaceWeb()
+	person.open(onGitHub, url.Values{"login": {"maintainer"}}, http.StatusOK, "Kanban", "Add large.bin")
+	number := must(c.maintainer.OpenIssue(repo, "Unwanted", issueText("unwanted.md"), "backlog"))
+	c.awaitLane(number, board.Backlog)
+	person.open(fmt.Sprintf("%s/cards/%s/%d", publicURL, repo, number), url.Values{"verb": {"cancel"}}, http.StatusOK)
+	c.awaitLane(number, board.Cancelled)
 }
 
 // outlastAHungGitHub never answers one call. The deployment fails the test if
