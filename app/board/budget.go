@@ -103,11 +103,13 @@ func (s *situation) tier() job.Tier {
 	return wanted
 }
 
-// topTier counts resting coders too, since they will be back. It is zero when
-// no runner is online.
-func (s *situation) topTier() (top job.Tier) {
-	for _, runner := range s.runners() {
-		if hasLabels(runner, s.policy.RunsOn) {
+func (s *situation) topTier() job.Tier { return TopTier(s.runners(), s.policy.RunsOn) }
+
+// TopTier counts resting coders too, since they will be back. It is zero when
+// no runner has the labels.
+func TopTier(runners []job.Runner, runsOn []string) (top job.Tier) {
+	for _, runner := range runners {
+		if hasLabels(runner, runsOn) {
 			for _, coder := range runner.Coders {
 				top = max(top, coder.Tier, 1)
 			}

@@ -77,6 +77,7 @@ func startBuild(s *situation) bool {
 	order.Feedback.Comments = append(order.Feedback.Comments, s.card.Asked[:min(len(s.card.Asked), maxRoundComments)]...)
 	// A card of the first priority may be the one that mends a red base.
 	order.Preflight = s.policy.Preflight && s.card.Priority > 0
+	order.Solve = s.policy.Search()
 	return s.run(order, nil)
 }
 
@@ -84,13 +85,9 @@ func (s *situation) order(kind job.Kind) job.Order { return s.orderFor(kind, s.b
 
 // orderFor is what every job of the card is told.
 func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
-	timeouts := s.policy.Timeouts
 	order := job.Order{
 		Kind: kind, Brief: brief, Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
-		Commands: job.Commands{
-			Setup: s.policy.Setup, Format: s.policy.Format, Gate: s.policy.Gate,
-			SetupTimeout: job.InSeconds(timeouts.Setup), GateTimeout: job.InSeconds(timeouts.Gate), PreflightTimeout: job.InSeconds(timeouts.Preflight),
-		},
+		Commands: s.policy.Commands(),
 	}
 	if len(order.RunsOn) == 0 {
 		order.RunsOn = nil // as it comes back from the store

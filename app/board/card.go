@@ -171,6 +171,7 @@ type Build struct {
 	Gate    job.Gate          `json:"gate"`
 	Ledger  []job.Disposition `json:"ledger,omitempty"`
 	Coder   string            `json:"coder,omitempty"`
+	Search  *job.Search       `json:"search,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.

@@ -32,7 +32,7 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 	failure := *result.Failure
 	s.record(Event{Type: EventFailed, Detail: failure.Error()})
 	block := Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output}
-	incapable := failure.Class == job.NoDiff || failure.Class == job.Timeout
+	incapable := failure.Class == job.NoDiff || failure.Class == job.Timeout || failure.Class == job.Unsolved
 	if incapable {
 		s.card.Resume = nil
 	}
@@ -52,6 +52,9 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 		}
 	case order.Head != "" && order.Head != s.card.Evidence.Head:
 		// It was about a head that no longer matters.
+	case failure.Class == job.Unsolved:
+		// Should that tier have gone offline, the next search is at the top, and ends in a draft.
+		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason+"\n\n"+failure.Output
 	case order.Kind == job.Review, block.Class == "":
 		s.retryLater(block)
 	case timedOut && s.card.Timeouts >= tooWideAfter:

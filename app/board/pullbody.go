@@ -38,6 +38,9 @@ func (s *situation) pullBody() string {
 	body.paragraph("## Gate")
 	body.paragraph("%s", gateSentence(build.Gate, build.Head))
 	body.output(build.Gate.Output)
+	if build.Search != nil {
+		body.paragraph("%s", markdown.Text(build.Search.String()))
+	}
 	body.paragraph("<sub>Written by %s in %s.</sub>", markdown.Code(build.Coder), describeUsage(s.card.Total))
 	return body.String()
 }
@@ -52,6 +55,8 @@ func requirementRow(requirement job.Requirement, ledger []job.Disposition) strin
 		return "✅ " + row
 	case ledger[at].State == job.Declined:
 		return "🚫 " + row + " — declined: " + ledger[at].Reason
+	case ledger[at].Reason != "":
+		return "⬜ " + row + " — the goal check finds it unmet, so this pull request is a draft: " + ledger[at].Reason
 	}
 	return "⬜ " + row + " — still open, so this pull request is a draft"
 }

@@ -88,7 +88,7 @@ func (s *situation) deliver(done Delivery) {
 
 	if order.Kind == job.Build {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
-		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder}
+		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder, Search: result.Search}
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
 	}

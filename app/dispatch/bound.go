@@ -26,6 +26,14 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Failure.Reason, maxLine)
 		cut(&result.Failure.Output, job.MaxOutput)
 	}
+	if search := result.Search; search != nil {
+		cut(&search.Reason, maxLine)
+		search.Candidates = first(search.Candidates, job.MaxGenerations)
+		for i := range search.Candidates {
+			cut(&search.Candidates[i].Coder, maxName)
+			cut(&search.Candidates[i].Problem, maxLine)
+		}
+	}
 
 	// Serious findings come first, so that no cut can make a review clean.
 	slices.SortStableFunc(result.Findings, func(a, b job.Finding) int { return rank(b.Serious()) - rank(a.Serious()) })

@@ -65,7 +65,13 @@ func (d *Dispatcher) assign(ctx context.Context, token access.Token, claim job.C
 	}
 	d.Log.Info("job claimed", "card", attempt.card(), "kind", attempt.Job.Order.Kind, "runner", claim.Runner.Name, "attempt", attempt.Number)
 	committer, err := d.GitHub.Committer(ctx, attempt.Repo)
-	return attempt.assignment(committer), err
+	assignment := attempt.assignment(committer)
+	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" {
+		var runners []job.Runner
+		runners, err = d.Store.RunnersFor(ctx, attempt.Repo.Name)
+		assignment.TopTier = board.TopTier(runners, order.RunsOn)
+	}
+	return assignment, err
 }
 
 func (d *Dispatcher) bid(c claimant, waiting board.Job) Bid {

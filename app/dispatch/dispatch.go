@@ -93,6 +93,8 @@ type Store interface {
 	// ClaimPreflight makes a job of a runner's failed preflight, and puts the next
 	// off until a time. It returns nil when no build is waiting on the outcome.
 	ClaimPreflight(ctx context.Context, repo board.RepoID, bid Bid, next time.Time) (*Attempt, error)
+	// RunnersFor lists the runners online whose token reaches a repository.
+	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	Renew(ctx context.Context, id job.Attempt, until time.Time) error

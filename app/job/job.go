@@ -40,6 +40,9 @@ const (
 	Plan Kind = "plan"
 	// Refine has a coder read the base, and yields Result.Draft of a thin brief.
 	Refine Kind = "refine"
+	// Trial runs one rung of a search on the base, and yields Result.Search. It
+	// belongs to a repository, so that it changes nothing of its card.
+	Trial Kind = "trial"
 )
 
 // Pushes reports whether jobs of this kind may add to the card's branch.
@@ -75,14 +78,16 @@ func (s SHA) Short() string { return string(s[:min(len(s), 7)]) }
 type Order struct {
 	Kind  Kind  `json:"kind"`
 	Brief Brief `json:"brief"`
-	// Base is the branch that the work will be merged into.
+	// Base is the branch that the work will be merged into. A Trial may leave it
+	// empty for the default branch.
 	Base string `json:"base"`
 	// Branch is the branch that the job may push.
 	Branch   string   `json:"branch"`
 	Commands Commands `json:"commands"`
 	// Preflight asks a Build to try setup and gate on the clean base first, unless
 	// this runner has already seen them pass on that commit.
-	Preflight bool `json:"preflight,omitempty"`
+	Preflight bool  `json:"preflight,omitempty"`
+	Solve     Solve `json:"solve,omitzero"`
 
 	// Tier is the least tier of coder that may do the job.
 	Tier Tier `json:"tier,omitempty"`
@@ -141,6 +146,8 @@ type Commands struct {
 	Setup  Command `json:"setup"`
 	Format Command `json:"format"`
 	Gate   Command `json:"gate"`
+	// Test runs before the gate, and picks the winner of a search in its place.
+	Test Command `json:"test,omitempty"`
 	// The timeouts are zero for the runner's own.
 	SetupTimeout     Seconds `json:"setup_timeout,omitempty"`
 	GateTimeout      Seconds `json:"gate_timeout,omitempty"`

@@ -141,6 +141,9 @@ type Assignment struct {
 	// Checkpoints are the commits on CheckpointRef that the job may continue
 	// from. Any other found there is left from other work.
 	Checkpoints []SHA `json:"checkpoints,omitempty"`
+	// TopTier is the highest that is online for a Build. A search that fails below
+	// it is Unsolved; any other publishes its best candidate.
+	TopTier Tier `json:"top_tier,omitempty"`
 	// PushLimit is the most bytes that the relay takes in one push, or zero.
 	PushLimit int64 `json:"push_limit,omitempty"`
 	// Committer is the App's bot.

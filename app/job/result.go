@@ -22,6 +22,8 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
+	// Search is a Build's or a Trial's.
+	Search *Search `json:"search,omitempty"`
 	// Ledger is what the coder of a Build or a Task says of each requirement. It is
 	// empty when the coder gave none, even after it was asked.
 	Ledger []Disposition `json:"ledger,omitempty"`
@@ -48,7 +50,7 @@ func (r Result) Unstarted() bool {
 type Disposition struct {
 	ID    string           `json:"id"`
 	State RequirementState `json:"state"`
-	// Reason is why it was declined.
+	// Reason is why it was declined, or why the goal check has left it open.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -122,6 +124,8 @@ const (
 	NoDiff FailureClass = "no-diff"
 	// Timeout is a coder that passed its total or its inactivity deadline.
 	Timeout FailureClass = "timeout"
+	// Unsolved is a search that found nothing that passes, below Assignment.TopTier.
+	Unsolved FailureClass = "unsolved"
 	// CoderFailed is a coder that would not start, died, refused, answered with an
 	// error, or gave no answer that could be read.
 	CoderFailed FailureClass = "coder"

@@ -30,6 +30,8 @@ type Policy struct {
 	Gate      job.Command `key:"gate" default:"auto" check:"command" doc:"The command that must pass on the coder's work. auto finds the repository's usual one; empty means none."`
 	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run once in a fresh worktree. auto is a frozen install chosen by lockfile; empty means none."`
 	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
+	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
+	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
 	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
 	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`
 	RunsOn    []string    `key:"runs_on" doc:"Labels that a runner must have to take this repository's jobs."`
@@ -72,15 +74,18 @@ type Timeouts struct {
 // Review is who reviews pull requests.
 type Review struct {
 	Gate    bool     `key:"gate" doc:"Whether a second coder reviews each head against the criteria."`
+	Goal    bool     `key:"goal" doc:"Whether a second coder checks the whole diff against the criteria before the pull request opens."`
 	Request []string `key:"request" check:"reviewer" doc:"People, and teams as org/team, who are asked to review a green pull request."`
 }
 
 // Limits are how much work a repository takes on.
 type Limits struct {
-	Builds    int     `key:"builds" default:"4" range:"1.." doc:"Builds at once."`
-	InReview  int     `key:"in_review" default:"5" range:"1.." doc:"Pull requests in review at which no new build starts."`
-	DailyRuns int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day (UTC). 0 means no limit."`
-	DailyCost Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day (UTC), in US dollars. 0 means no limit."`
+	Builds      int     `key:"builds" default:"4" range:"1.." doc:"Builds at once."`
+	InReview    int     `key:"in_review" default:"5" range:"1.." doc:"Pull requests in review at which no new build starts."`
+	Candidates  int     `key:"candidates" default:"3" range:"1..10" doc:"Candidates that a search builds side by side."`
+	Generations int     `key:"generations" default:"8" range:"1..30" doc:"Candidates of one build, over all rungs."`
+	DailyRuns   int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day (UTC). 0 means no limit."`
+	DailyCost   Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day (UTC), in US dollars. 0 means no limit."`
 }
 
 // Budget is what one card may use before a person must renew it.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -21,10 +22,10 @@ var update = flag.Bool("update", false, "rewrite docs/drover.schema.json")
 func TestDefault(t *testing.T) {
 	want := Policy{
 		Gate: "auto", Setup: "auto",
-		Preflight: true, CI: true,
+		Solve: policy.Solve(job.Ladder), Preflight: true, CI: true,
 		Timeouts: Timeouts{Setup: 10 * time.Minute, Gate: 10 * time.Minute, Preflight: 10 * time.Minute, CI: time.Hour},
 		Ready:    Ready{Require: []spec.Part{spec.PartSpec, spec.PartCriteria, spec.PartFiles}, MaxFiles: 4, MaxFilesLarge: 6, After: AfterMerge},
-		Limits:   Limits{Builds: 4, InReview: 5, DailyRuns: 200},
+		Limits:   Limits{Builds: 4, InReview: 5, Candidates: 3, Generations: 8, DailyRuns: 200},
 		Budget:   Budget{Runs: 12, Time: 6 * time.Hour, Cost: 50, CIRounds: 2, CommentRounds: 5, ReviewRounds: 2, ConflictRounds: 1},
 		Merge:    Merge{Method: Squash, Protected: []string{".github/**", "**/CODEOWNERS"}},
 		Labels:   Labels{"ready", "backlog", "merge-hold", "task", "plan", "epic", "foundation", "priority:", "size:"},

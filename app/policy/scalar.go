@@ -28,6 +28,8 @@ func scalarOf(t reflect.Type, tag reflect.StructTag) scalar {
 	switch {
 	case t == reflect.TypeFor[Project]():
 		return projectScalar()
+	case t == reflect.TypeFor[Solve]():
+		return solveScalar()
 	case t == reflect.TypeFor[time.Duration]():
 		kind, _, _ := bounded("a duration with a unit (90s, 45m, 2h, 7d)", tag, parseDuration)
 		kind.schema = &jsonschema.Schema{Type: "string", Pattern: `^(\d+d|(\d+(\.\d+)?(ms|s|m|h))+)$`}

@@ -1,0 +1,118 @@
+package job
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Solve is how far a Build may search for work that passes the tests. The zero
+// value is a single attempt.
+type Solve struct {
+	Mode SolveMode `json:"mode,omitempty"`
+	// Candidates is how many are built side by side.
+	Candidates int `json:"candidates,omitempty"`
+	// Generations bounds the candidates of all rungs together.
+	Generations int `json:"generations,omitempty"`
+	// GoalCheck has a second coder hold the whole diff against the requirements.
+	GoalCheck bool `json:"goal_check,omitempty"`
+	// Only is the one rung that a Trial runs.
+	Only Rung `json:"only,omitempty"`
+}
+
+// SolveMode says how a search begins. It is empty for none.
+type SolveMode string
+
+// The modes of a search.
+const (
+	// Ladder builds more only after a failure.
+	Ladder SolveMode = "ladder"
+	// Max always builds several candidates.
+	Max SolveMode = "max"
+)
+
+// Rung is one way to come by candidates.
+type Rung string
+
+// The rungs. MaxRung stands in for the first two in Max mode.
+const (
+	AttemptRung Rung = "attempt"
+	BestOfKRung Rung = "best-of-k"
+	TreeRung    Rung = "tree-search"
+	FusionRung  Rung = "fusion"
+	MaxRung     Rung = "max"
+	// GoalRung mends a winner after the goal check, and cannot be run alone.
+	GoalRung Rung = "goal-check"
+)
+
+// Rungs lists those that a Trial can run.
+func Rungs() []Rung { return []Rung{AttemptRung, BestOfKRung, TreeRung, FusionRung, MaxRung} }
+
+// MaxGenerations is the largest budget of a search.
+const MaxGenerations = 30
+
+// Search is how the work of a Build or a Trial was found.
+type Search struct {
+	Outcome Outcome `json:"outcome"`
+	// Chosen is the number of the candidate that became the work, and Rung the one that found it.
+	Chosen      int  `json:"chosen"`
+	Rung        Rung `json:"rung"`
+	Generations int  `json:"generations"`
+	// Reason says why it was a single attempt, or why a judge chose as it did.
+	Reason     string      `json:"reason,omitempty"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+}
+
+// Outcome is why a search ended.
+type Outcome string
+
+// The outcomes of a search.
+const (
+	// Solved is a candidate that passes the tests.
+	Solved Outcome = "solved"
+	// Single is one attempt, where no search was possible or wanted.
+	Single Outcome = "single"
+	// Unproven is a candidate on which no test gave a verdict.
+	Unproven Outcome = "unproven"
+	// Spent is a search that has used its generations or its rungs.
+	Spent Outcome = "exhausted"
+	// Stuck is a search whose best candidates all fail in the same way.
+	Stuck Outcome = "stuck"
+)
+
+// Failed reports whether the search ended with the tests red.
+func (o Outcome) Failed() bool { return o == Spent || o == Stuck }
+
+// Candidate is one generation of a search.
+type Candidate struct {
+	Number int  `json:"number"`
+	Rung   Rung `json:"rung"`
+	// Parent is the candidate whose files it started from, or zero for the base.
+	Parent int    `json:"parent,omitempty"`
+	Coder  string `json:"coder,omitempty"`
+	// Tests is empty for one that was not tested, and Problem then says why.
+	Tests   Verdict `json:"tests,omitempty"`
+	Problem string  `json:"problem,omitempty"`
+}
+
+// String tells of the search in plain text, in the same words wherever it is shown.
+func (s Search) String() string {
+	generations := fmt.Sprint(s.Generations, " generations")
+	if s.Generations == 1 {
+		generations = "1 generation"
+	}
+	chosen := fmt.Sprintf("candidate %d, from the rung %s", s.Chosen, s.Rung)
+	var text string
+	switch s.Outcome {
+	case Single:
+		return "This was a single attempt: " + s.Reason + "."
+	case Solved:
+		text = fmt.Sprintf("Solved on the rung %s, in %s.", s.Rung, generations)
+	case Unproven:
+		text = fmt.Sprintf("No test gave a verdict in %s, so this is %s.", generations, chosen)
+	case Stuck:
+		text = fmt.Sprintf("The search stopped after %s, as the tests kept failing in the same way: the fault may be in the issue or a test. The best is %s.", generations, chosen)
+	default:
+		text = fmt.Sprintf("No candidate passed the tests in %s. The best is %s.", generations, chosen)
+	}
+	return strings.TrimSpace(text + " " + s.Reason)
+}
