@@ -76,6 +76,7 @@ linters:
             - "${base-path}/app/markdown/**"
             - "${base-path}/app/policy/**"
             - "${base-path}/app/portfolio/**"
+            - "${base-path}/app/retro/**"
             - "${base-path}/app/spec/**"
             - "!$test"
           list-mode: lax
@@ -90,7 +91,7 @@ linters:
             - {pkg: os, desc: a pure package does no I/O}
             - {pkg: syscall, desc: a pure package does no I/O}
         board:
-          files: ["${base-path}/app/board/**", "${base-path}/app/portfolio/**", "!$test"]
+          files: ["${base-path}/app/board/**", "${base-path}/app/portfolio/**", "${base-path}/app/retro/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/drover/drover/app/board
@@ -175,4 +176,4 @@ linters:
     paths: [node_modules]
     rules:
       - linters: [forbidigo]
-        path-except: ^app/(board|job|markdown|policy|portfolio|spec)/
+        path-except: ^app/(board|job|markdown|policy|portfolio|retro|spec)/

@@ -30,6 +30,8 @@ var kinds = map[job.Kind]flow{
 	job.Task:      (*attempt).task,
 	job.Plan:      (*attempt).plan,
 	job.Refine:    (*attempt).refine,
+	job.Onboard:   (*attempt).onboard,
+	job.Teach:     (*attempt).teach,
 }
 
 const (

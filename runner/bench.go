@@ -119,5 +119,5 @@ func (b *bench) resume(ctx context.Context) (prompt.Task, error) {
 	if resumed {
 		b.step("continuing from an earlier attempt's work")
 	}
-	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed}, err
+	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons}, err
 }

@@ -55,6 +55,9 @@ func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result, p
 		if err != nil {
 			return err
 		}
+		if err := t.classify(ctx, id, held.Order, result); err != nil {
+			return err
+		}
 		// A job without a card has no pass to take it in.
 		if err := t.exec(ctx, `UPDATE jobs SET state = CASE number WHEN 0 THEN 'finished' ELSE 'reported' END WHERE id = $1`, id.Job); err != nil {
 			return err

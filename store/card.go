@@ -67,6 +67,7 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 			return err
 		}
 		for _, step := range []func() error{
+			func() error { return t.addChores(ctx, card.Repo, decision.Chores) },
 			func() error { return t.takeSlot(ctx, was, card) },
 			func() error { return t.saveCard(ctx, card) },
 			func() error { return t.saveWaits(ctx, was, card) },

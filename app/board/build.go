@@ -73,6 +73,9 @@ func startBuild(s *situation) bool {
 	if s.startingOver() {
 		return s.wait(Ready, "Waiting for GitHub to set the old branch aside.")
 	}
+	if s.card.Kind == Chore {
+		return s.run(s.choreOrder(), nil)
+	}
 	order := s.order(job.Build)
 	order.Feedback.Comments = append(order.Feedback.Comments, s.card.Asked[:min(len(s.card.Asked), maxRoundComments)]...)
 	// A card of the first priority may be the one that mends a red base.

@@ -101,6 +101,8 @@ type Card struct {
 	// Timeouts counts the builds that ran out of time, whoever renewed the budget since.
 	Timeouts int `json:"timeouts,omitempty"`
 
+	// Agenda is a chore's.
+	Agenda *Agenda `json:"agenda,omitempty"`
 	// Deliverable is a task's, and Planning a plan's. Offers counts those that were posted.
 	Deliverable *Deliverable `json:"deliverable,omitempty"`
 	Planning    *Planning    `json:"planning,omitempty"`

@@ -27,6 +27,7 @@ const (
 	VerbDeliver Verb = "deliver"
 	VerbApprove Verb = "approve"
 	VerbReject  Verb = "reject"
+	VerbOnboard Verb = "onboard"
 	VerbHelp    Verb = "help"
 )
 
@@ -43,6 +44,7 @@ const help = "Comment with one of these, on the issue or its pull request. Each 
 	"| `/drover deliver TEXT` | Hands in a task's deliverable |\n" +
 	"| `/drover approve` | Accepts a deliverable, a draft or an outline, or starts an epic |\n" +
 	"| `/drover reject WHY` | Sends a deliverable or an outline back, or drops a draft |\n" +
+	"| `/drover onboard` | Checks the repository, and proposes what it lacks in a pull request |\n" +
 	"| `/drover help` | Shows this |"
 
 // maxCommands is the most that one comment can give.
@@ -113,6 +115,7 @@ func (s *situation) actions() map[Verb]func(Request) string {
 		VerbReady: s.obeyReady, VerbBacklog: s.obeyBacklog, VerbFix: s.obeyFix,
 		VerbBlock: s.obeyBlock, VerbRetry: s.obeyRetry, VerbCancel: s.obeyCancel,
 		VerbRefine: s.obeyRefine, VerbDeliver: s.obeyDeliver, VerbApprove: s.obeyApprove, VerbReject: s.obeyReject,
+		VerbOnboard: s.obeyOnboard,
 	}
 }
 
@@ -129,6 +132,7 @@ func (s *situation) obey(command Request) (answer string) {
 		return help
 	case !known:
 		return fmt.Sprintf("Drover has no command %s. %s", markdown.Code(markdown.Cut(string(command.Verb), 40)), help)
+	case command.Verb == VerbOnboard: // It is about the repository, whatever has become of this card.
 	case s.card.Lane == Done || s.card.Kind != Epic && s.isFinished():
 		return "This card is done. Further work needs a new issue."
 	case !s.Issue.Open && command.Verb != VerbCancel:
@@ -161,7 +165,7 @@ func (s *situation) obeyBacklog(command Request) string {
 
 func (s *situation) obeyFix(command Request) string {
 	switch {
-	case s.card.Kind != Feature:
+	case !s.card.Kind.merges():
 		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
 	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."

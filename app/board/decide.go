@@ -28,6 +28,8 @@ type Decision struct {
 	Queue *Job
 	// Nudges are for other cards, and are committed with this one.
 	Nudges []Nudge
+	// Chores are to be filed with this commit, each unless one of its kind is under way.
+	Chores []NewIssue
 	// Writes are the difference between GitHub and the card, most urgent first.
 	Writes []Write
 	// Again is when to look again even if nothing is heard. Zero is never.
@@ -47,6 +49,7 @@ var commonRules = []rule{
 	// Whether the card is alive, and may go on.
 	finish,
 	holdUnreachable,
+	retractChore,
 	cancelClosed,
 	refine,
 	adoptPull,
@@ -88,6 +91,14 @@ var rulesOf = map[Kind][]rule{
 	Epic: {awaitBlockers, readyChildren, awaitChildren},
 }
 
+// rules are a feature's for a chore too, which differs only in who writes its commit.
+func (k Kind) rules() []rule {
+	if k.merges() {
+		return rulesOf[Feature]
+	}
+	return rulesOf[k]
+}
+
 // Decide works out what becomes of a card. For an issue that has no card yet,
 // pass a Card with only its Key.
 func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decision {
@@ -97,7 +108,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	}
 	s.card.Status, s.card.Slot = Status{}, ""
 	s.observe()
-	_ = s.apply(commonRules) || s.apply(rulesOf[s.card.Kind])
+	_ = s.apply(commonRules) || s.apply(s.card.Kind.rules())
 	if s.decision.Questions.Any() {
 		return Decision{Card: card, Questions: s.decision.Questions}
 	}

@@ -23,6 +23,8 @@ func finish(s *situation) bool {
 	switch s.card.Kind {
 	case Task:
 		return s.wait(Done, "%s", s.card.Deliverable.verdictOnTask())
+	case Chore:
+		return s.wait(Done, "%s", s.card.Agenda.ending())
 	case Plan, Epic:
 		return s.wait(Done, "Nothing: its sub-issues are closed, with %s.", s.card.Progress)
 	default:
@@ -36,6 +38,8 @@ func (s *situation) isFinished() bool {
 		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
 	case Plan:
 		return s.Issue != nil && s.card.Announced && !s.Pull.is(PullOpen) && s.childrenFinished()
+	case Chore:
+		return s.card.Agenda.Needless || s.Pull.is(PullMerged)
 	case Epic:
 		return s.Issue != nil && s.childrenFinished()
 	default:

@@ -14,6 +14,8 @@ type NewIssue struct {
 	By Login `json:"by"`
 	// Approved has By's approval stored on the card, which then sets the ready label.
 	Approved bool `json:"approved,omitempty"`
+	// Agenda makes it a chore.
+	Agenda *Agenda `json:"agenda,omitempty"`
 }
 
 // Filing is the intent to create one issue, which then becomes a card.
@@ -66,17 +68,21 @@ func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(settleTime) }
 
 // Request puts the new issue on the board.
 func (f Filing) Request(now time.Time) Request {
-	return Request{Key: "filed", By: f.Issue.By, At: now, Filed: &FiledIssue{Approved: f.Issue.Approved}}
+	return Request{Key: "filed", By: f.Issue.By, At: now, Filed: &FiledIssue{Approved: f.Issue.Approved, Agenda: f.Issue.Agenda}}
 }
 
 // FiledIssue says that Drover has created the card's issue for someone.
 type FiledIssue struct {
-	Approved bool `json:"approved,omitempty"`
+	Approved bool    `json:"approved,omitempty"`
+	Agenda   *Agenda `json:"agenda,omitempty"`
 }
 
 // takeFiled dates the approval from the issue's creation, so that every edit is judged.
 func (s *situation) takeFiled(request Request) {
 	s.record(Event{Type: EventDispatched, By: request.By})
+	if agenda := request.Filed.Agenda; agenda != nil {
+		s.card.Kind, s.card.Agenda = Chore, agenda
+	}
 	if request.Filed.Approved {
 		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt})
 	}

@@ -61,6 +61,10 @@ func purpose(order job.Order) string {
 		return "plan it"
 	case order.Kind == job.Refine:
 		return "draft what the issue lacks"
+	case order.Kind == job.Onboard:
+		return "look the repository over"
+	case order.Kind == job.Teach:
+		return "add the lessons to `AGENTS.md`"
 	case order.Kind == job.Resolve:
 		return "settle the conflict with the base"
 	case order.Kind == job.Review:

@@ -20,6 +20,8 @@ const (
 	Plan Kind = "plan"
 	// Epic is finished with its sub-issues. A milestone is an epic too.
 	Epic Kind = "epic"
+	// Chore is a pull request that Drover writes itself, and that a person merges.
+	Chore Kind = "chore"
 )
 
 // does reports whether cards of this kind have jobs of that.
@@ -32,13 +34,16 @@ func (k Kind) does(work job.Kind) bool {
 	case job.Refine:
 		return false // Its own rule keeps it.
 	default:
-		return k == Feature
+		return k.merges()
 	}
 }
 
+// merges reports whether cards of this kind carry a pull request to its merge.
+func (k Kind) merges() bool { return k == Feature || k == Chore }
+
 // observeKind follows the labels until the card has work to show.
 func (s *situation) observeKind() {
-	if s.card.Lane == Done || s.card.Build != nil || s.card.Pull != 0 || s.card.Deliverable != nil || s.Job != nil && s.Job.State == Reported {
+	if s.card.Lane == Done || s.card.Kind == Chore || s.card.Build != nil || s.card.Pull != 0 || s.card.Deliverable != nil || s.Job != nil && s.Job.State == Reported {
 		return
 	}
 	switch labels := s.policy.Labels; {

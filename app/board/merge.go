@@ -61,6 +61,8 @@ func leaveToPerson(s *situation) bool {
 	switch {
 	case s.Pull.Queue.Entered && s.card.Evidence.SentAt.IsZero():
 		return s.await("Waiting for the merge queue, in which a person has put the pull request.")
+	case s.card.Kind == Chore:
+		return s.awaitSomeone(byHand + ": Drover never merges its own proposals.")
 	case !s.policy.Merge.Auto && len(s.Pull.Requested) > 0:
 		return s.awaitSomeone("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", quoted(s.Pull.Requested))
 	case !s.policy.Merge.Auto && s.awaitsCI():

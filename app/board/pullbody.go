@@ -17,6 +17,9 @@ const noGateAdvice = "No gate was found, so nothing has checked this change. Set
 const maxList = 20_000
 
 func (s *situation) pullBody() string {
+	if s.card.Kind == Chore {
+		return s.choreBody()
+	}
 	build := s.card.Build
 	var body page
 	body.paragraph("Closes #%d.", s.card.Number)

@@ -34,7 +34,7 @@ func holdOnBadPolicy(s *situation) bool {
 
 // requireReady is the Ready gate. It guards only the start of work.
 func requireReady(s *situation) bool {
-	if s.card.Build != nil {
+	if s.card.Build != nil || s.card.Kind == Chore {
 		return false
 	}
 	s.card.Status.Advice = s.text.Advice()

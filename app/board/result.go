@@ -74,6 +74,9 @@ func (s *situation) deliver(done Delivery) {
 		s.takeOutline(order, result)
 		return
 	}
+	if order.Kind.IsChore() && !s.takeCheckup(result) {
+		return
+	}
 	if round := s.card.Spent.roundOf(order, s.policy.Budget); round != nil {
 		*round.used++
 	}
@@ -86,7 +89,7 @@ func (s *situation) deliver(done Delivery) {
 		evidence.Merged, evidence.Gate = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}, order.Commands.Gate
 	}
 
-	if order.Kind == job.Build {
+	if order.Kind.Begins() {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
 		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder, Search: result.Search}
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })

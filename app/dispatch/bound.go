@@ -12,6 +12,8 @@ const (
 	maxReply = 2000
 	maxItems = 100
 	maxNotes = 8
+
+	maxObservations = 20
 )
 
 // bounded cuts a result down to what a card and a comment can hold.
@@ -47,6 +49,12 @@ func bounded(result job.Result) job.Result {
 	}
 	for i := range result.Notes {
 		cut(&result.Notes[i], maxLine)
+	}
+	result.Checkup = first(result.Checkup, maxObservations)
+	for i := range result.Checkup {
+		cut(&result.Checkup[i].Topic, maxName)
+		cut(&result.Checkup[i].Text, maxLine)
+		cut(&result.Checkup[i].Output, job.MaxOutput)
 	}
 	for i := range result.Ledger {
 		cut(&result.Ledger[i].Reason, maxLine)

@@ -66,6 +66,7 @@ func (d *Dispatcher) assign(ctx context.Context, token access.Token, claim job.C
 	d.Log.Info("job claimed", "card", attempt.card(), "kind", attempt.Job.Order.Kind, "runner", claim.Runner.Name, "attempt", attempt.Number)
 	committer, err := d.GitHub.Committer(ctx, attempt.Repo)
 	assignment := attempt.assignment(committer)
+	assignment.Lessons = d.lessons(ctx, *attempt)
 	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" {
 		var runners []job.Runner
 		runners, err = d.Store.RunnersFor(ctx, attempt.Repo.Name)

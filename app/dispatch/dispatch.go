@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/retro"
 )
 
 // Errors that a runner must not retry.
@@ -96,6 +97,7 @@ type Store interface {
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
+	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	Renew(ctx context.Context, id job.Attempt, until time.Time) error
 	// Report also keeps what the result says of a preflight, which if it failed

@@ -46,17 +46,19 @@ const (
 )
 
 // Pushes reports whether jobs of this kind may add to the card's branch.
-func (k Kind) Pushes() bool { return k == Build || k == Fix || k == Resolve || k == Plan }
+func (k Kind) Pushes() bool {
+	return k == Build || k == Fix || k == Resolve || k == Plan || k.IsChore()
+}
 
 // NeedsCoder reports whether jobs of this kind run a coder.
-func (k Kind) NeedsCoder() bool { return k != Verify && k != Preflight }
+func (k Kind) NeedsCoder() bool { return k != Verify && k != Preflight && !k.IsChore() }
 
 // Judges reports whether jobs of this kind are about one head of the pull request.
 func (k Kind) Judges() bool { return k == Review || k == Verify }
 
 // Begins reports whether jobs of this kind are a card's main work, which an edit
 // of its text makes void.
-func (k Kind) Begins() bool { return k == Build || k == Task || k == Plan }
+func (k Kind) Begins() bool { return k == Build || k == Task || k == Plan || k.IsChore() }
 
 // Tier ranks coders by capability, from 1.
 type Tier int
@@ -104,6 +106,8 @@ type Order struct {
 	Staged bool `json:"staged,omitempty"`
 	// MaxFiles is the most that a Draft of a Plan or a Refine may list. Zero is no limit.
 	MaxFiles int `json:"max_files,omitempty"`
+	// Chore is set for an Onboard and a Teach.
+	Chore *Chore `json:"chore,omitempty"`
 }
 
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.

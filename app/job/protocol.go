@@ -146,6 +146,8 @@ type Assignment struct {
 	TopTier Tier `json:"top_tier,omitempty"`
 	// PushLimit is the most bytes that the relay takes in one push, or zero.
 	PushLimit int64 `json:"push_limit,omitempty"`
+	// Lessons are from what has gone wrong on the repository's other cards.
+	Lessons []Lesson `json:"lessons,omitempty"`
 	// Committer is the App's bot.
 	Committer Identity `json:"committer"`
 }

@@ -35,6 +35,8 @@ type Result struct {
 	Deliverable string   `json:"deliverable,omitempty"`
 	Outline     *Outline `json:"outline,omitempty"`
 	Draft       *Draft   `json:"draft,omitempty"`
+	// Checkup is what a chore has found.
+	Checkup []Observation `json:"checkup,omitempty"`
 	// Notes are sentences for the card about what the job had to do without,
 	// such as a submodule or an image that could not be read.
 	Notes []string `json:"notes,omitempty"`

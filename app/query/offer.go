@@ -10,9 +10,10 @@ import (
 
 // Offer is what a card has yielded besides code. The verbs approve and reject act on it.
 type Offer struct {
-	Deliverable *Deliverable `json:"deliverable,omitempty" doc:"A task's."`
-	Outline     *job.Outline `json:"outline,omitempty" doc:"A plan's."`
-	Draft       string       `json:"draft,omitempty" doc:"What refine proposes to add to the issue."`
+	Deliverable *Deliverable      `json:"deliverable,omitempty" doc:"A task's."`
+	Outline     *job.Outline      `json:"outline,omitempty" doc:"A plan's."`
+	Draft       string            `json:"draft,omitempty" doc:"What refine proposes to add to the issue."`
+	Checkup     []job.Observation `json:"checkup,omitempty" doc:"What a chore has found. Each is ok, fixed by its pull request, or for a person to decide."`
 }
 
 // Deliverable is a task's, with who stands behind it.
@@ -34,6 +35,9 @@ func offerOf(card board.Card) (offer Offer) {
 	if card.Refinement != nil {
 		offer.Draft = card.Refinement.Addition
 	}
+	if card.Agenda != nil {
+		offer.Checkup = card.Agenda.Checkup
+	}
 	return offer
 }
 
@@ -47,7 +51,7 @@ func preview(deliverable string) string {
 func (r Run) withoutOffer() Run {
 	if r.Result != nil {
 		result := *r.Result
-		result.Deliverable, result.Outline, result.Draft = preview(result.Deliverable), nil, nil
+		result.Deliverable, result.Outline, result.Draft, result.Checkup = preview(result.Deliverable), nil, nil, nil
 		r.Result = &result
 	}
 	return r

@@ -43,6 +43,7 @@ type Store interface {
 	Remotes(ctx context.Context) ([]Remote, error)
 
 	changeStore
+	retroStore
 }
 
 // Queries is every use case that changes nothing.

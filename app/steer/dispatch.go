@@ -58,9 +58,12 @@ func (s *Steering) Dispatch(ctx context.Context, caller access.Caller, in Dispat
 	if err := s.Store.AddFiling(ctx, repo.ID, key, issue, after); err != nil {
 		return Dispatched{}, explainCycle(caller, err)
 	}
+	return s.awaitFiling(ctx, repo, key)
+}
 
+func (s *Steering) awaitFiling(ctx context.Context, repo board.Repo, key string) (Dispatched, error) {
 	var filing *board.Filing
-	err = s.await(ctx, func() (settled bool, err error) {
+	err := s.await(ctx, func() (settled bool, err error) {
 		if filing, err = s.Store.FindFiling(ctx, repo.ID, key); err != nil || filing.State != board.Filed {
 			return err != nil || filing.State != board.FilingPending, err
 		}

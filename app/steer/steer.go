@@ -25,6 +25,7 @@ type Store interface {
 
 	commandStore
 	dispatchStore
+	choreStore
 	linkStore
 	adminStore
 }

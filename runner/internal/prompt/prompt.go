@@ -16,6 +16,7 @@ type Task struct {
 	Gate string
 	// Resumed says that the files already hold an earlier attempt's work.
 	Resumed bool
+	Lessons []job.Lesson
 }
 
 const (
@@ -83,6 +84,11 @@ func (t Task) describe(p *page) {
 	p.say("%s", strings.TrimSpace(brief.Spec))
 	p.list("Files to modify", brief.Files)
 	p.requirements(brief.Requirements)
+	var lessons []string
+	for _, lesson := range t.Lessons {
+		lessons = append(lessons, lesson.Text)
+	}
+	p.list("Lessons from earlier work in this repository", lessons)
 }
 
 func (t Task) rules(first ...string) []string {

@@ -1,0 +1,141 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+// Agenda is what a chore is for. Only a filing gives a card one: no label or text can.
+type Agenda struct {
+	Work    job.Kind     `json:"work"`
+	Lessons []job.Lesson `json:"lessons,omitempty"`
+	// Checkup is what its job found, and Needless is true when that left nothing to change.
+	Checkup  []job.Observation `json:"checkup,omitempty"`
+	Needless bool              `json:"needless,omitempty"`
+}
+
+const onboardingTitle = "Onboard this repository to Drover"
+
+// OnboardingIssue asks for a repository to be looked over.
+func OnboardingIssue(by Login) NewIssue {
+	var body page
+	body.paragraph("%s asked Drover to look this repository over: its base, its gate, CI on pull requests, instructions for agents, "+
+		"ignored scratch files, a policy and an issue form.", markdown.Text(by.String()))
+	body.paragraph("One pull request adds what is missing and safe, and lists what a person must decide. It overwrites nothing.")
+	return NewIssue{Title: onboardingTitle, Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Onboard}}
+}
+
+// LessonsIssue asks for lessons to be proposed for AGENTS.md.
+func LessonsIssue(by Login, lessons []job.Lesson) NewIssue {
+	var rows []string
+	for _, lesson := range lessons {
+		rows = append(rows, lesson.Text)
+	}
+	var body page
+	body.paragraph("%s asked Drover to propose these lessons for `AGENTS.md`. Each answers something that went wrong on several cards here.", markdown.Text(by.String()))
+	body.list(rows)
+	return NewIssue{Title: "Add lessons to AGENTS.md", Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Teach, Lessons: lessons}}
+}
+
+// FiledChore is a chore's filing, with the lane of its card if it has one.
+type FiledChore struct {
+	Filing
+	Lane Lane
+}
+
+// cardLag is how long a filed issue gets to become a card. One that is closed at once never does.
+const cardLag = 15 * time.Minute
+
+// UnderWay reports whether the chore stands in the way of another of its kind.
+func (c FiledChore) UnderWay(now time.Time) bool {
+	if c.Lane != "" {
+		return !c.Lane.Finished()
+	}
+	return c.State == FilingPending || c.State == Filed && now.Before(c.SentAt.Add(cardLag))
+}
+
+// Settles reports whether the chore has proposed a lesson, and is done.
+func (c FiledChore) Settles(id job.LessonID) bool {
+	return c.Lane == Done && slices.ContainsFunc(c.Issue.Agenda.Lessons, func(lesson job.Lesson) bool { return lesson.ID == id })
+}
+
+func (s *situation) obeyOnboard(command Request) string {
+	s.decision.Chores = append(s.decision.Chores, OnboardingIssue(command.By))
+	s.oweComment(marker("onboard-"+command.Key.asMarker()), s.card.Number,
+		"Onboarding has an issue of its own, “"+onboardingTitle+"”. Drover opens it now, unless it is open already.")
+	return ""
+}
+
+func (s *situation) choreOrder() job.Order {
+	order, require := s.order(s.card.Agenda.Work), s.policy.Ready.Require
+	order.Chore = &job.Chore{
+		HasPolicy: s.Repo.Policy.Own != "", NamedBase: s.policy.Base != "", NeedsCI: s.policy.CI,
+		NeedsCriteria: slices.Contains(require, spec.PartCriteria), NeedsFiles: slices.Contains(require, spec.PartFiles),
+		Lessons: s.card.Agenda.Lessons,
+	}
+	return order
+}
+
+// takeCheckup reports whether the job has left a commit to propose.
+func (s *situation) takeCheckup(result job.Result) (proposes bool) {
+	agenda := *s.card.Agenda
+	agenda.Checkup, agenda.Needless = result.Checkup, result.Head == ""
+	if s.card.Agenda = &agenda; agenda.Needless {
+		var body page
+		body.paragraph("Drover found nothing that it can fix, so it opens no pull request.")
+		body.checkup(agenda.Checkup)
+		s.offer("checkup", body)
+	}
+	return !agenda.Needless
+}
+
+// retractChore closes a proposal with its issue, which frees the way for another.
+func retractChore(s *situation) bool {
+	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.is(PullOpen) {
+		s.owe(Errand{ClosePull: &ClosePull{Number: s.Pull.Number}})
+	}
+	return false
+}
+
+func (a Agenda) ending() string {
+	switch {
+	case !a.Needless:
+		return "Nothing: the pull request is merged."
+	case slices.ContainsFunc(a.Checkup, func(seen job.Observation) bool { return seen.State == job.Undecided }):
+		return "Nothing: Drover found nothing that it can fix, and opened no pull request. The issue lists what a person must decide."
+	}
+	return "Nothing: there was nothing to fix, so there is no pull request."
+}
+
+func (s *situation) choreBody() string {
+	var body page
+	body.paragraph("Closes #%d.", s.card.Number)
+	body.checkup(s.card.Agenda.Checkup)
+	body.paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
+	return body.String()
+}
+
+func (p *page) checkup(observations []job.Observation) {
+	for _, section := range []struct {
+		state   job.Remedy
+		heading string
+	}{{job.Mended, "Added here"}, {job.Undecided, "For you to decide"}, {job.Sound, "Already in order"}} {
+		var rows, outputs []string
+		for _, seen := range observations {
+			if seen.State == section.state {
+				rows, outputs = append(rows, seen.Topic+": "+seen.Text), append(outputs, seen.Output)
+			}
+		}
+		if rows != nil {
+			p.paragraph("## %s", section.heading)
+			p.list(rows)
+		}
+		for _, output := range outputs {
+			p.output(output)
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package job
+
+// The kinds of job in which the runner itself writes the commit. Each yields
+// Result.Checkup, and leaves Result.Head empty when there is nothing to add.
+const (
+	// Onboard looks the base over, runs its setup and gate, and adds what is missing and safe.
+	Onboard Kind = "onboard"
+	// Teach adds those of Chore.Lessons to AGENTS.md that it lacks.
+	Teach Kind = "teach"
+)
+
+// IsChore reports whether jobs of this kind write their commit without a coder.
+func (k Kind) IsChore() bool { return k == Onboard || k == Teach }
+
+// Chore is what an Onboard or a Teach is told besides the rest of its order.
+type Chore struct {
+	// HasPolicy is about the default branch, which NamedBase says the base may not be.
+	HasPolicy bool `json:"has_policy,omitempty"`
+	NamedBase bool `json:"named_base,omitempty"`
+	// These are what the policy in force asks for.
+	NeedsCI       bool `json:"needs_ci,omitempty"`
+	NeedsCriteria bool `json:"needs_criteria,omitempty"`
+	NeedsFiles    bool `json:"needs_files,omitempty"`
+
+	Lessons []Lesson `json:"lessons,omitempty"`
+}
+
+// LessonID stays the same when a lesson is reworded.
+type LessonID string
+
+// Lesson is advice for a coder, all in Drover's own words.
+type Lesson struct {
+	ID   LessonID `json:"id"`
+	Text string   `json:"text"`
+}
+
+// Observation is what a chore found on one topic.
+type Observation struct {
+	Topic string `json:"topic"`
+	State Remedy `json:"state"`
+	// Text is plain, apart from `code spans`.
+	Text string `json:"text"`
+	// Output is the end of what a failing command printed.
+	Output string `json:"output,omitempty"`
+}
+
+// Remedy is what an Observation calls for.
+type Remedy string
+
+// The remedies.
+const (
+	Sound Remedy = "ok"
+	// Mended is put right by the chore's commit.
+	Mended Remedy = "fixed"
+	// Undecided is left to a person.
+	Undecided Remedy = "decide"
+)

@@ -1,0 +1,60 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/retro"
+)
+
+type retroStore interface {
+	Past(ctx context.Context, repo board.RepoID, since time.Time) (retro.History, error)
+}
+
+// RetroQuery asks how the work on some boards has gone.
+type RetroQuery struct {
+	Where
+	Days  int    `json:"days,omitempty" query:"days" doc:"How many days to look back: 30 unless said, up to 366."`
+	Limit int    `json:"limit,omitempty" query:"limit" doc:"The most boards to give: 50 unless said, up to 1000."`
+	After string `json:"after,omitempty" query:"after" doc:"The next of the page before."`
+}
+
+// Retro is how the work has gone.
+type Retro struct {
+	Days   int          `json:"days"`
+	Boards []BoardRetro `json:"boards"`
+	Next   string       `json:"next,omitempty" doc:"Give this as after for the next page of boards. The last page has none."`
+}
+
+// BoardRetro is one board's.
+type BoardRetro struct {
+	Repo board.RepoName `json:"repo"`
+	retro.Report
+}
+
+// Retro reviews each board by itself, so that nothing is learned across a scope's edge.
+func (q *Queries) Retro(ctx context.Context, caller access.Caller, in RetroQuery) (Retro, error) {
+	v, err := q.localView(ctx, caller, in.Where)
+	if err != nil {
+		return Retro{}, err
+	}
+	days, err := bounded("days", in.Days, retro.MemoryDays, MaxDays)
+	if err != nil {
+		return Retro{}, err
+	}
+	page, err := BoardsQuery{Limit: in.Limit, After: in.After}.page(v.boards)
+	if err != nil {
+		return Retro{}, err
+	}
+	out := Retro{Days: days, Boards: []BoardRetro{}, Next: page.Next}
+	for _, b := range page.Boards {
+		past, err := q.Store.Past(ctx, b.ID, retro.Since(q.Now(), days))
+		if err != nil {
+			return Retro{}, err
+		}
+		out.Boards = append(out.Boards, BoardRetro{Repo: b.Repo, Report: retro.Review(past)})
+	}
+	return out, nil
+}

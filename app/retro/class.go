@@ -1,0 +1,69 @@
+// Package retro learns from the history of attempts: what went wrong how often,
+// and what to tell the next coder. It does no I/O and reads no clock.
+package retro
+
+import (
+	"slices"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Class is a way in which work falls short. It is drawn from typed values alone,
+// never from what anyone wrote.
+type Class string
+
+// The classes that are not those of a job's failure.
+const (
+	RedGate          Class = "red-gate"
+	OpenRequirements Class = "open-requirements"
+	RedChecks        Class = "red-checks"
+	ReviewFindings   Class = "review-findings"
+	ChangesRequested Class = "changes-requested"
+	Rejected         Class = "rejected"
+	RedMergedState   Class = "red-merged-state"
+	// Other is a failure of a class that this version does not know.
+	Other Class = "other"
+)
+
+// CauseOf says what had gone wrong for a job to be needed. It is empty for most.
+func CauseOf(order job.Order) Class {
+	switch feedback := order.Feedback; {
+	case order.Kind == job.Resolve:
+		return Class(job.Conflict)
+	case feedback.Rejected != "":
+		return Rejected
+	case order.Kind != job.Fix:
+		return ""
+	case len(feedback.Comments) > 0:
+		return ChangesRequested
+	case len(feedback.Findings) > 0:
+		return ReviewFindings
+	}
+	return RedChecks
+}
+
+// OutcomeOf says how an attempt fell short. It is empty for one that did not, or
+// that only made way for someone's push.
+func OutcomeOf(kind job.Kind, result job.Result) Class {
+	// A search climbs only when its first candidate has fallen short.
+	foundOn := func(rungs ...job.Rung) bool {
+		return result.Search != nil && slices.Contains(rungs, result.Search.Rung)
+	}
+	switch failure := result.Failure; {
+	case failure != nil && failure.Class == job.BranchMoved:
+		return ""
+	case failure != nil && advice[Class(failure.Class)].text == "":
+		return Other
+	case failure != nil:
+		return Class(failure.Class)
+	case result.Gate.Verdict == job.Failed && kind == job.Verify:
+		return RedMergedState
+	case result.Gate.Verdict == job.Failed, foundOn(job.BestOfKRung, job.TreeRung, job.FusionRung):
+		return RedGate
+	case foundOn(job.GoalRung):
+		return OpenRequirements
+	case kind == job.Build && slices.ContainsFunc(result.Ledger, func(d job.Disposition) bool { return d.State == job.Open }):
+		return OpenRequirements
+	}
+	return ""
+}

@@ -1,0 +1,94 @@
+package steer
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/retro"
+)
+
+type choreStore interface {
+	// AddChore adds none while one of its kind is under way, and then gives that one's name.
+	AddChore(ctx context.Context, repo board.RepoID, issue board.NewIssue) (name string, added bool, err error)
+	Chores(ctx context.Context, repo board.RepoID, work job.Kind) ([]board.FiledChore, error)
+	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
+}
+
+// Chore asks for a pull request that Drover writes itself.
+type Chore struct {
+	Repo board.RepoName `json:"repo" doc:"The board, as owner/name."`
+}
+
+// ChoreState says what came of asking for a chore.
+type ChoreState string
+
+// The states.
+const (
+	ChoreStarted  ChoreState = "started"
+	ChoreUnderWay ChoreState = "under_way"
+	ChorePending  ChoreState = "pending"
+	ChoreNeedless ChoreState = "needless"
+)
+
+// ChoreCard is the card that carries a chore.
+type ChoreCard struct {
+	State ChoreState     `json:"state" enum:"started,under_way,pending,needless" doc:"under_way is an earlier card, which is still open. pending has no issue yet. needless has no card: there is no new lesson."`
+	Card  portfolio.Name `json:"card,omitempty" doc:"Its checkup says what was found, once a runner has done the job."`
+	URL   string         `json:"url,omitempty"`
+}
+
+// Onboard has a repository looked over, by one card at a time.
+func (s *Steering) Onboard(ctx context.Context, caller access.Caller, in Chore) (ChoreCard, error) {
+	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
+	if err != nil {
+		return ChoreCard{}, err
+	}
+	return s.startChore(ctx, repo, board.OnboardingIssue(caller.Who))
+}
+
+// ProposeLessons leaves out those of a finished proposal: they are in AGENTS.md,
+// or a person has taken them out.
+func (s *Steering) ProposeLessons(ctx context.Context, caller access.Caller, in Chore) (ChoreCard, error) {
+	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
+	if err != nil {
+		return ChoreCard{}, err
+	}
+	sightings, err := s.Store.Sightings(ctx, repo.ID, retro.Since(s.Now(), retro.MemoryDays))
+	if err != nil {
+		return ChoreCard{}, err
+	}
+	earlier, err := s.Store.Chores(ctx, repo.ID, job.Teach)
+	if err != nil {
+		return ChoreCard{}, err
+	}
+	lessons := slices.DeleteFunc(retro.Lessons(sightings), func(lesson job.Lesson) bool {
+		return slices.ContainsFunc(earlier, func(chore board.FiledChore) bool { return chore.Settles(lesson.ID) })
+	})
+	if len(lessons) == 0 {
+		return ChoreCard{State: ChoreNeedless}, nil
+	}
+	return s.startChore(ctx, repo, board.LessonsIssue(caller.Who, lessons))
+}
+
+func (s *Steering) startChore(ctx context.Context, repo board.Repo, issue board.NewIssue) (ChoreCard, error) {
+	if err := requireActive(repo); err != nil {
+		return ChoreCard{}, err
+	}
+	name, added, err := s.Store.AddChore(ctx, repo.ID, issue)
+	if err != nil {
+		return ChoreCard{}, err
+	}
+	filed, err := s.awaitFiling(ctx, repo, name)
+	out := ChoreCard{State: ChoreUnderWay, Card: filed.Card, URL: filed.URL}
+	if filed.State != board.Filed {
+		out.State = ChorePending
+	} else if added {
+		out.State = ChoreStarted
+	}
+	return out, err
+}

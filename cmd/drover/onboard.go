@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/steer"
+)
+
+func newOnboardCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "onboard OWNER/REPO", Short: "Check that a repository is fit for agents, and propose the safe fixes"}
+	c := newClient(cmd)
+	cmd.ValidArgsFunction = complete(c.boardNames)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return c.startChore(cmd, catalog.Onboard, args)
+	}
+	return cmd
+}
+
+// startChore follows the chore's card until its job is done, unless JSON is asked for.
+func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[steer.Chore, steer.ChoreCard], args []string) error {
+	if len(args) != 1 || !strings.Contains(args[0], "/") {
+		return fmt.Errorf("%s takes one repository, as owner/repo", cmd.CommandPath())
+	}
+	chore, err := call(cmd.Context(), c, op, steer.Chore{Repo: board.RepoName(args[0])})
+	if err != nil {
+		return err
+	}
+	if err := output(cmd.OutOrStdout(), c, chore, showChore); err != nil || c.json || chore.URL == "" {
+		return err
+	}
+	return c.followChore(cmd, chore)
+}
+
+func showChore(s *screen, chore steer.ChoreCard) {
+	switch chore.State {
+	case steer.ChoreStarted:
+		s.line("Started %s, which goes on if you leave.\n%s", chore.Card, chore.URL)
+	case steer.ChoreUnderWay:
+		s.line("%s is under way already.\n%s", chore.Card, chore.URL)
+	case steer.ChorePending:
+		s.line("Asked. The service has yet to open its issue; run this again to follow it.")
+	case steer.ChoreNeedless:
+		s.line("There is no new lesson for coders, so nothing is proposed.")
+	}
+}
+
+const chorePace = 500 * time.Millisecond
+
+func (c *client) followChore(cmd *cobra.Command, chore steer.ChoreCard) error {
+	for said := ""; ; {
+		card, err := call(cmd.Context(), c, catalog.Card, query.CardQuery{Card: chore.Card})
+		switch {
+		case err != nil:
+			return err
+		case card.PR != nil || card.Lane.Finished():
+			return output(cmd.OutOrStdout(), c, card, showChoreEnd)
+		case card.Blocked != nil && card.Blocked.Class != board.BlockTransient:
+			return fmt.Errorf("%s is blocked: %s", card.Card, harmless(card.Blocked.Reason+"\n"+card.NextAction))
+		case card.NextAction != said:
+			said = card.NextAction
+			fmt.Fprintln(cmd.ErrOrStderr(), harmless(said))
+		}
+		select {
+		case <-cmd.Context().Done():
+			return nil
+		case <-time.After(chorePace):
+		}
+	}
+}
+
+func showChoreEnd(s *screen, card query.Card) {
+	showCheckup(s, card)
+	if s.line(""); card.PR == nil {
+		s.line("Next: %s", card.NextAction)
+	} else {
+		s.line("Pull request: %s/pull/%d", strings.TrimSuffix(card.URL, fmt.Sprint("/issues/", card.Number)), *card.PR)
+	}
+}
+
+func showCheckup(s *screen, card query.Card) {
+	if len(card.Checkup) > 0 {
+		s.line("")
+	}
+	for _, seen := range card.Checkup {
+		s.row(seen.State, seen.Topic, seen.Text)
+	}
+}

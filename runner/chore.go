@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/chore"
+	"github.com/drover/drover/runner/internal/prompt"
+)
+
+// proposer works a chore out on a checkout of the base.
+type proposer func(ctx context.Context, base *bench, files *os.Root, ignores chore.Ignores) (*chore.Proposal, error)
+
+// onboard looks the base over, and tries its commands.
+func (a *attempt) onboard(ctx context.Context) error {
+	return a.doChore(ctx, func(ctx context.Context, base *bench, files *os.Root, ignores chore.Ignores) (_ *chore.Proposal, err error) {
+		survey := chore.Look(files.FS(), a.Order)
+		tried := chore.Rehearsal{Base: a.tree.Base(), Setup: base.plan.SetupCommand(), Gate: base.plan.GateCommand()}
+		a.step("trying the base", "setup", tried.Setup, "gate", tried.Gate)
+		tried.Outcome = base.plan.Preflight(ctx, base.setupShell(), base.gateShell())
+		a.transcript.Add(job.OutputEntry, tried.Outcome.Output)
+		if tried.Leftovers, err = base.tree.Leftovers(ctx); err != nil {
+			return nil, err
+		}
+		return survey.Onboard(tried, ignores), nil
+	})
+}
+
+// teach adds lessons to AGENTS.md.
+func (a *attempt) teach(ctx context.Context) error {
+	return a.doChore(ctx, func(_ context.Context, _ *bench, files *os.Root, ignores chore.Ignores) (*chore.Proposal, error) {
+		proposal, err := chore.Teach(files.FS(), a.Order.Chore.Lessons, ignores)
+		return proposal, unwritable(err)
+	})
+}
+
+func (a *attempt) doChore(ctx context.Context, propose proposer) error {
+	proposal, err := a.onCleanBase(ctx, propose)
+	if err != nil {
+		return err
+	}
+	for _, seen := range proposal.Checkup {
+		seen.Text = a.runner.secrets.Redact(seen.Text)
+		a.result.Checkup = append(a.result.Checkup, seen)
+		a.step(seen.Topic+": "+seen.Text, "outcome", seen.State)
+	}
+	if proposal.Empty() {
+		return nil
+	}
+	if err := a.commitProposal(ctx, proposal); err != nil {
+		return err
+	}
+	return a.publish(ctx)
+}
+
+// onCleanBase keeps what the base's commands leave behind out of the commit, and
+// an earlier proposal on the card's branch out of the findings.
+func (a *attempt) onCleanBase(ctx context.Context, propose proposer) (*chore.Proposal, error) {
+	clean, err := a.tree.CleanBase()
+	if err != nil {
+		return nil, err
+	}
+	defer clean.Remove(ctx)
+	base, err := a.checkout(ctx, clean)
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.OpenRoot(clean.Dir())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = files.Close() }()
+	var unanswered error
+	proposal, err := propose(ctx, base, files, func(path string) bool {
+		ignored, err := clean.Ignores(ctx, path)
+		unanswered = cmp.Or(unanswered, err)
+		return ignored
+	})
+	return proposal, errors.Join(err, unanswered)
+}
+
+func (a *attempt) commitProposal(ctx context.Context, proposal *chore.Proposal) error {
+	if _, err := a.checkout(ctx, a.tree); err != nil {
+		return err
+	}
+	if err := a.tree.BeginEditing(ctx); err != nil {
+		return err
+	}
+	files, err := os.OpenRoot(a.tree.Dir())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = files.Close() }()
+	if err := proposal.Write(files); err != nil {
+		return unwritable(err)
+	}
+	if differs, err := a.tree.Collect(ctx, a.tree.Base()); err != nil || !differs {
+		return cmp.Or(err, unwritable(errors.New("they lead to files that git ignores")))
+	}
+	return a.tree.Commit(ctx, prompt.CommitMessage(a.Order))
+}
+
+func unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &job.Failure{Class: job.Unpublishable, Reason: "the additions cannot be written: " + err.Error()}
+}

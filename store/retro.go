@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/retro"
+)
+
+func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, result job.Result) error {
+	return t.exec(ctx, `UPDATE attempts SET coder = $3, tier = $4, cause = $5, outcome = $6 WHERE job_id = $1 AND number = $2`,
+		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order), retro.OutcomeOf(order.Kind, result))
+}
+
+func (s *Store) reported(ctx context.Context, repo board.RepoID, since time.Time, condition string) ([]retro.Attempt, error) {
+	into := func(a *retro.Attempt) []any { return []any{&a.Card, &a.Kind, &a.Tier, &a.Coder, &a.Cause, &a.Outcome} }
+	return all(ctx, s.reader, into, `
+		SELECT j.number, j.kind, a.tier, a.coder, a.cause, a.outcome FROM attempts a JOIN jobs j ON j.id = a.job_id
+		WHERE a.repo_id = $1 AND a.claimed_at >= $2 AND j.number > 0 AND `+condition+` ORDER BY a.claimed_at, a.job_id`, repo, millis(since))
+}
+
+// Sightings lists what has gone wrong on a repository's cards.
+func (s *Store) Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error) {
+	attempts, err := s.reported(ctx, repo, since, `(cause <> '' OR outcome <> '')`)
+	return retro.Sightings(attempts), err
+}
+
+// Past gives all that a repository's retro is made from.
+func (s *Store) Past(ctx context.Context, repo board.RepoID, since time.Time) (past retro.History, err error) {
+	if past.Attempts, err = s.reported(ctx, repo, since, `a.reported_at <> 0`); err != nil || past.Attempts == nil {
+		return past, err
+	}
+	past.Blocks, err = all(ctx, s.reader, func(b *retro.Block) []any { return []any{&b.Card, &b.Class} },
+		`SELECT number, substr(detail, 1, 40) FROM events WHERE type = 'blocked' AND repo_id = $1 AND at >= $2`, repo, millis(since))
+	for i, block := range past.Blocks {
+		class, _, _ := strings.Cut(string(block.Class), ":") // The reason follows it.
+		past.Blocks[i].Class = board.BlockClass(class)
+	}
+	return past, err
+}
