@@ -27,6 +27,8 @@ type Receipt struct {
 	Handled bool
 	// Answer is empty for a command that was obeyed.
 	Answer string
+	// Moving is true while the card has a pass under way, or one due.
+	Moving bool
 }
 
 // Command is what a comment would say as /drover VERB TEXT.
@@ -75,7 +77,7 @@ func (s *Steering) Command(ctx context.Context, caller access.Caller, in Command
 	var receipt Receipt
 	err = s.await(ctx, func() (settled bool, err error) {
 		receipt, err = s.Store.Receipt(ctx, card.Key, request.Key)
-		return receipt.Handled, err
+		return receipt.Handled && !receipt.Moving, err
 	})
 	switch {
 	case err != nil:
