@@ -56,6 +56,8 @@ type Card struct {
 
 	// Lane is empty for an issue that is not on the board.
 	Lane Lane `json:"lane"`
+	// Completed is true while it is cancelled because someone closed its issue as completed.
+	Completed bool `json:"completed,omitempty"`
 	// Status is worked out afresh by every decision. Surfaces call Shown.
 	Status Status `json:"status"`
 	// Trouble is a call that GitHub refused for good. It stays until one pass

@@ -80,7 +80,7 @@ func holdUnreachable(s *situation) bool {
 // cancelClosed leaves the branch and the pull request alone: they hold work,
 // and reopening the issue picks them up again.
 func cancelClosed(s *situation) bool {
-	if s.Issue.Open {
+	if s.card.Completed = s.Issue.Completed; s.Issue.Open {
 		return false
 	}
 	s.stopJob("the issue was closed")

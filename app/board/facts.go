@@ -42,9 +42,11 @@ type Issue struct {
 	ID          IssueID
 	Title, Body string
 	Open        bool
-	OpenedAt    time.Time
-	Labels      Labels
-	Assignees   []Login
+	// Completed is true for one that was closed as completed.
+	Completed bool
+	OpenedAt  time.Time
+	Labels    Labels
+	Assignees []Login
 	// Labellings are the recent times that a label was put on, oldest first.
 	Labellings []Labelling
 	// Unlabellings are the recent times that one was taken off.

@@ -22,6 +22,7 @@ type Card struct {
 	Row
 	URL        string      `json:"url" doc:"Its issue on GitHub."`
 	ApprovedBy board.Login `json:"approved_by,omitempty"`
+	Completed  bool        `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
 	Advice     []string    `json:"advice,omitempty"`
 
 	Spec    string        `json:"spec"`
@@ -141,7 +142,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	row, status, text := RowOf(card), card.Shown(), spec.Parse(card.Text())
 	row.Repo = repo.Name
 	out := Card{
-		Row: v.showNamed(row), URL: IssueURL(repo, card.Number),
+		Row: v.showNamed(row), URL: IssueURL(repo, card.Number), Completed: card.Lane == board.Cancelled && card.Completed,
 		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
 	if status.Block != nil {

@@ -84,7 +84,7 @@ func (r *Remotes) visit(ctx context.Context, peer Peer) (visit Visit, err error)
 			visit.States[awaited] = board.BlockerMissing
 		case err != nil:
 			return visit, err
-		case card.Lane == board.Done:
+		case card.Lane == board.Done || card.Completed:
 			visit.States[awaited] = board.BlockerDone
 		case card.Lane == board.Cancelled:
 			visit.States[awaited] = board.BlockerDropped

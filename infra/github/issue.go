@@ -15,6 +15,7 @@ type issueNode struct {
 	DatabaseID   bigInt `graphql:"fullDatabaseId"`
 	Title, Body  string
 	State        githubv4.IssueState
+	StateReason  githubv4.IssueStateReason
 	CreatedAt    time.Time
 	LastEditedAt *time.Time
 	Author       *actor
@@ -73,7 +74,8 @@ func (u unlabellings) facts(bot board.Login) (facts []board.Labelling) {
 func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
 	issue := &board.Issue{
 		ID: board.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
-		Labels: node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
+		Completed: blockingIssue{State: node.State, StateReason: node.StateReason}.fact().State == board.BlockerDone,
+		Labels:    node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
 	}
 	for _, item := range node.Labellings.Nodes {
 		issue.Labellings = append(issue.Labellings, item.Event.fact(bot))

@@ -31,12 +31,15 @@ var inputs = map[string][]string{
 		`{"from": "acme/app#3", "to": "THERE@later"}`, `{"from": "acme/app#3", "to": "mirror:THERE#1"}`,
 		`{"from": "THERE", "to": "acme/app#3", "dispatch": {"title": "In"}}`,
 	},
-	"unlink":        {`{"from": "acme/app#1", "to": "THERE#1"}`, `{"from": "THERE#1", "to": "acme/app#2"}`},
-	"pause":         {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
-	"resume":        {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
-	"list_remotes":  {`{}`},
-	"add_remote":    {`{"name": "other", "url": "http://127.0.0.1:0", "token": "drv_x"}`},
-	"remove_remote": {`{"name": "mirror"}`},
+	"unlink":          {`{"from": "acme/app#1", "to": "THERE#1"}`, `{"from": "THERE#1", "to": "acme/app#2"}`},
+	"retro":           {`{}`, `{"account": "OWNER"}`, `{"repo": "THERE"}`},
+	"onboard":         {`{"repo": "THERE"}`},
+	"propose_lessons": {`{"repo": "THERE"}`},
+	"pause":           {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
+	"resume":          {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
+	"list_remotes":    {`{}`},
+	"add_remote":      {`{"name": "other", "url": "http://127.0.0.1:0", "token": "drv_x"}`},
+	"remove_remote":   {`{"name": "mirror"}`},
 }
 
 // trace matches all that is the other account's, or the operator's alone.
@@ -94,7 +97,7 @@ func TestTokenForOneAccountFindsNoTraceOfAnother(t *testing.T) {
 				}
 			}
 		}
-		for _, name := range []string{"list_boards", "read_board", "get_card", "rollup", "plan", "diff", "list_remotes"} {
+		for _, name := range []string{"list_boards", "read_board", "get_card", "rollup", "plan", "diff", "retro", "list_remotes"} {
 			if answer := door.ask(everywhere, name, inputs[name][0]); !trace.MatchString(answer) {
 				t.Errorf("%s, %s: there is no trace to hide in %s", door.name, name, answer)
 			}
