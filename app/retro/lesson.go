@@ -71,8 +71,8 @@ type Sighting struct {
 	Card  int
 }
 
-// Failure is one class in one repository.
-type Failure struct {
+// Setback is one class in one repository.
+type Setback struct {
 	Class  Class   `json:"class"`
 	Times  int     `json:"times"`
 	Cards  int     `json:"cards"`
@@ -80,27 +80,27 @@ type Failure struct {
 	Lesson *Lesson `json:"lesson,omitempty" doc:"Given once the class has been seen on two cards."`
 }
 
-func (f Failure) teaches() bool { return f.Lesson != nil && f.Lesson.For == Coders }
+func (f Setback) teaches() bool { return f.Lesson != nil && f.Lesson.For == Coders }
 
 const maxLatest = 5
 
 // Group sums one repository's sightings up, with the class on most cards first.
-func Group(sightings []Sighting) []Failure {
+func Group(sightings []Sighting) []Setback {
 	cardsOf := map[Class][]int{}
 	for _, seen := range sightings {
 		cardsOf[seen.Class] = append(cardsOf[seen.Class], seen.Card)
 	}
-	failures := []Failure{}
+	failures := []Setback{}
 	for class, all := range cardsOf {
 		cards := slices.Compact(slices.Sorted(slices.Values(all)))
 		slices.Reverse(cards)
-		failure := Failure{Class: class, Times: len(all), Cards: len(cards), Latest: cards[:min(len(cards), maxLatest)]}
+		failure := Setback{Class: class, Times: len(all), Cards: len(cards), Latest: cards[:min(len(cards), maxLatest)]}
 		if known, ok := advice[class]; ok && len(cards) >= lessonAfter {
 			failure.Lesson = &Lesson{Text: known.text, For: known.audience}
 		}
 		failures = append(failures, failure)
 	}
-	slices.SortFunc(failures, func(a, b Failure) int { return cmp.Or(b.Cards-a.Cards, b.Times-a.Times, cmp.Compare(a.Class, b.Class)) })
+	slices.SortFunc(failures, func(a, b Setback) int { return cmp.Or(b.Cards-a.Cards, b.Times-a.Times, cmp.Compare(a.Class, b.Class)) })
 	return failures
 }
 

@@ -70,11 +70,11 @@ type CoderRates struct {
 type Report struct {
 	Rates
 	Coders   []CoderRates `json:"coders"`
-	Failures []Failure    `json:"failures"`
+	Failures []Setback    `json:"failures"`
 }
 
 // Teaches reports whether it has a lesson for coders.
-func (r Report) Teaches() bool { return slices.ContainsFunc(r.Failures, Failure.teaches) }
+func (r Report) Teaches() bool { return slices.ContainsFunc(r.Failures, Setback.teaches) }
 
 // givenOut are the blocks that tell of the work. The others tell of the issue's
 // text, of other cards, of people's wishes, or pass by themselves.

@@ -70,7 +70,7 @@ func TestRatesGoToTheCoderThatTriedFirst(t *testing.T) {
 		{Coder: "big", Rates: retro.Rates{Cards: 2, FirstTry: retro.Share{Cards: 2, Rate: 1}}},
 		{Coder: "small", Rates: retro.Rates{Cards: 2, Escalated: retro.Share{Cards: 1, Rate: 0.5}, Blocked: retro.Share{Cards: 1, Rate: 0.5}}},
 	})
-	for i, want := range []retro.Failure{
+	for i, want := range []retro.Setback{
 		{Class: retro.RedChecks, Times: 2, Cards: 2, Latest: []int{5, 3}, Lesson: report.Failures[0].Lesson},
 		{Class: outage, Times: 2, Cards: 1, Latest: []int{1}},
 		{Class: noDiff, Times: 2, Cards: 1, Latest: []int{2}},

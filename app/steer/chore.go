@@ -42,6 +42,19 @@ type ChoreCard struct {
 	URL   string         `json:"url,omitempty"`
 }
 
+func (c ChoreCard) String() string {
+	switch c.State {
+	case ChoreStarted:
+		return "Started " + string(c.Card) + "."
+	case ChoreUnderWay:
+		return string(c.Card) + " is under way already."
+	case ChorePending:
+		return "Asked. The service has yet to open its issue; ask again to learn which."
+	default:
+		return "There is no new lesson for coders, so nothing is proposed."
+	}
+}
+
 // Onboard has a repository looked over, by one card at a time.
 func (s *Steering) Onboard(ctx context.Context, caller access.Caller, in Chore) (ChoreCard, error) {
 	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)

@@ -77,6 +77,7 @@ func showCard(s *screen, card query.Card) {
 		s.line("\nDraft:\n%s", card.Draft)
 	}
 	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
+	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "Files", card.Files, func(path string) { s.row(path) })
 	section(s, "Waits for", card.WaitsFor, neighbour)

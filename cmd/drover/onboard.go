@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/steer"
 )
@@ -39,15 +40,8 @@ func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[steer.Chore
 }
 
 func showChore(s *screen, chore steer.ChoreCard) {
-	switch chore.State {
-	case steer.ChoreStarted:
-		s.line("Started %s, which goes on if you leave.\n%s", chore.Card, chore.URL)
-	case steer.ChoreUnderWay:
-		s.line("%s is under way already.\n%s", chore.Card, chore.URL)
-	case steer.ChorePending:
-		s.line("Asked. The service has yet to open its issue; run this again to follow it.")
-	case steer.ChoreNeedless:
-		s.line("There is no new lesson for coders, so nothing is proposed.")
+	if s.line("%s", chore); chore.URL != "" {
+		s.line("%s", chore.URL)
 	}
 }
 
@@ -76,7 +70,12 @@ func (c *client) followChore(cmd *cobra.Command, chore steer.ChoreCard) error {
 }
 
 func showChoreEnd(s *screen, card query.Card) {
-	showCheckup(s, card)
+	section(s, "Checkup", card.Checkup, s.observation)
+	for _, seen := range card.Checkup {
+		if seen.Output != "" {
+			s.line("\n%s", strings.TrimSpace(seen.Output))
+		}
+	}
 	if s.line(""); card.PR == nil {
 		s.line("Next: %s", card.NextAction)
 	} else {
@@ -84,11 +83,4 @@ func showChoreEnd(s *screen, card query.Card) {
 	}
 }
 
-func showCheckup(s *screen, card query.Card) {
-	if len(card.Checkup) > 0 {
-		s.line("")
-	}
-	for _, seen := range card.Checkup {
-		s.row(seen.State, seen.Topic, seen.Text)
-	}
-}
+func (s *screen) observation(seen job.Observation) { s.row(seen.State, seen.Topic, seen.Text) }

@@ -52,10 +52,12 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET " + repoRoute + "/doctor":     show(c, "doctor", c.examine),
 		"GET " + repoRoute + "/policy":     c.signedIn(c.editPolicy),
 
-		"POST " + cardRoute:    c.act(c.command),
-		"POST /pause":          c.act(c.pause),
-		"POST /resume":         c.act(c.resume),
-		"POST /runners/revoke": c.act(c.revokeToken),
+		"POST " + cardRoute:              c.act(c.command),
+		"POST " + repoRoute + "/onboard": c.act(c.chore(catalog.Onboard)),
+		"POST " + repoRoute + "/lessons": c.act(c.chore(catalog.ProposeLessons)),
+		"POST /pause":                    c.act(c.pause),
+		"POST /resume":                   c.act(c.resume),
+		"POST /runners/revoke":           c.act(c.revokeToken),
 
 		"GET " + signInPath:           c.offerSignIn,
 		"GET " + gitHubPath:           c.beginSignIn,

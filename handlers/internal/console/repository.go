@@ -46,7 +46,9 @@ func (c *Console) repositories(v visit) (page reposPage, err error) {
 
 type repoPage struct {
 	upkeep.Repository
-	Switch pauseSwitch
+	Switch    pauseSwitch
+	Retro     query.BoardRetro
+	RetroDays int
 }
 
 func (c *Console) repository(v visit) (repoPage, error) {
@@ -54,8 +56,12 @@ func (c *Console) repository(v visit) (repoPage, error) {
 	if err != nil {
 		return repoPage{}, err
 	}
+	retro, err := c.Cases.Retro(v.Context(), v.Reader(), query.RetroQuery{Where: query.Where{Repo: string(repo.Name)}})
+	if err != nil {
+		return repoPage{}, err
+	}
 	pauses, err := c.Upkeep.Pauses(v.Context(), v.Reader())
-	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}}, err
+	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}, retro.Boards[0], retro.Days}, err
 }
 
 // doctorPage is a page of its own because it waits for GitHub. The script puts it into the repository's.

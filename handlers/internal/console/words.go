@@ -32,6 +32,7 @@ func (c *Console) functions() template.FuncMap {
 		"checksMark":      func(state board.CheckState) mark { return checksMarks[state] },
 		"edgeMark":        func(state portfolio.State) mark { return edgeMarks[state] },
 		"requirementMark": func(state job.RequirementState) mark { return requirementMarks[state] },
+		"remedyMark":      func(remedy job.Remedy) mark { return remedyMarks[remedy] },
 		"restMark":        func(cause job.RestCause) mark { return restMarks[cause] },
 		"verdictMark":     func(verdict doctor.Verdict) mark { return verdictMarks[verdict] },
 	}
