@@ -33,6 +33,7 @@ func New(mux *http.ServeMux, cases catalog.UseCases, tokens access.Tokens, log *
 	config.OpenAPIPath = catalog.Prefix + "/openapi"
 	// Huma's own page of docs loads its script from another host.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.Components.Schemas = newRegistry()
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	config.RejectUnknownQueryParameters = true

@@ -1,12 +1,34 @@
 package api
 
 import (
+	"cmp"
+	"path"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/drover/drover/app/catalog"
 )
+
+const schemas = "#/components/schemas/"
+
+// newRegistry puts its package in front of a type whose name another has, where Huma would panic.
+func newRegistry() huma.Registry {
+	packages := map[string]string{}
+	return huma.NewMapRegistry(schemas, func(of reflect.Type, hint string) string {
+		if of.Kind() == reflect.Pointer {
+			of = of.Elem()
+		}
+		name := huma.DefaultSchemaNamer(of, hint)
+		if of.Kind() != reflect.Struct {
+			return name
+		}
+		if packages[name] = cmp.Or(packages[name], of.PkgPath()); packages[name] != of.PkgPath() {
+			return path.Base(of.PkgPath()) + "." + name
+		}
+		return name
+	})
+}
 
 // describe adds to an operation's answers what Huma cannot tell from its types.
 func describe[Out any](registry huma.Registry, responses map[string]*huma.Response) {
@@ -15,7 +37,7 @@ func describe[Out any](registry huma.Registry, responses map[string]*huma.Respon
 		responses["200"].Content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	}
 	for name, schema := range registry.Map() {
-		allowNull(schema, registry.TypeFromRef("#/components/schemas/"+name))
+		allowNull(schema, registry.TypeFromRef(schemas+name))
 	}
 }
 
