@@ -57,6 +57,8 @@ const (
 	maxConnections = 10
 	// connectTimeout allows for a serverless database that has to wake.
 	connectTimeout = 45 * time.Second
+	// maxIdleTime clears the pool of the connections that a failover leaves silent.
+	maxIdleTime = 30 * time.Second
 )
 
 // Open opens the store at a PostgreSQL URL or a SQLite file's path, creating or
@@ -131,6 +133,7 @@ func prepareFile(path string) (absolute string, err error) {
 func (s *Store) pool() (db *sql.DB) {
 	if s.server != nil {
 		db = stdlib.OpenDB(*s.server)
+		db.SetConnMaxIdleTime(maxIdleTime)
 	} else {
 		db = openFile(s.file, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)")
 	}

@@ -39,7 +39,7 @@ func (v *visit) meetRunners(ctx context.Context) Findings {
 	var err error
 	if v.runners, err = v.Store.OnlineRunners(ctx); err != nil {
 		v.Store = nil
-		return about(Storage, "").problem("the store does not answer: %v", err).fix("Check that the database is up, and --store.", "")
+		return storeIsDown(err)
 	}
 	return about(Storage, "").ok("the store answers")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/setup"
 )
@@ -18,6 +19,7 @@ import (
 // Store is the store as the doctor needs it.
 type Store interface {
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
+	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
 	Projects(ctx context.Context, id board.InstallationID) ([]project.State, error)
 	RefusedItems(ctx context.Context, id board.InstallationID, choice project.Choice) ([]project.Item, error)
 }

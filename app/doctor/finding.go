@@ -77,3 +77,7 @@ func (t topic) say(verdict Verdict, format string, args ...any) Findings {
 func (t topic) unread(err error) Findings {
 	return t.problem("cannot be read from GitHub: %v", err).fix("Fix any problem above, check --github-url and the network, and try again.", "")
 }
+
+func storeIsDown(err error) Findings {
+	return about(Storage, "").problem("the store does not answer: %v", err).fix("Check that the database is up, and --store.", "")
+}

@@ -33,7 +33,7 @@ func (v *visit) checkProjects(ctx context.Context, in board.Installation, repos 
 	for _, choice := range choices {
 		state, refused, err := v.recall(ctx, in, choice)
 		if err != nil {
-			return about(Storage, "").problem("the store does not answer: %v", err).fix("Check that the database is up, and --store.", "")
+			return storeIsDown(err)
 		}
 		findings = append(findings, v.checkProject(ctx, in, state, refused)...)
 	}

@@ -70,28 +70,33 @@ func (v *visit) checkPolicy(_ context.Context, repo board.Repo) (findings Findin
 	return it.ok("the policy is valid")
 }
 
-func (v *visit) checkRunners(_ context.Context, repo board.Repo) Findings {
+// checkRunners puts a build to the rules that a claim would.
+func (v *visit) checkRunners(ctx context.Context, repo board.Repo) Findings {
 	if v.Store == nil {
 		return nil
 	}
-	it, build := about(Runners, string(repo.Name)), board.Job{Order: job.Order{Kind: job.Build}}
-	var able, unable []string
+	it := about(Runners, string(repo.Name))
+	preflights, err := v.Store.PreflightFailures(ctx, repo.ID)
+	if err != nil {
+		return storeIsDown(err)
+	}
+	rules, _ := repo.Rules()
+	build := board.Job{Order: job.Order{Kind: job.Build, RunsOn: rules.RunsOn, Preflight: rules.Preflight}}
+	load, now := board.Load{Repo: repo}, time.Now()
+	var able []string
 	for _, presence := range v.runners {
-		switch runner := presence.Runner; {
-		case !presence.Scope.Covers(repo.Name):
-		case runner.Paused != "":
-			unable = append(unable, fmt.Sprintf("%s is paused (%s)", runner.Name, runner.Paused))
-		case !build.Suits(board.Runner{Runner: runner}, time.Now()):
-			unable = append(unable, runner.Name+" has no coder that builds")
-		default:
-			able = append(able, runner.Name)
+		if runner := (board.Runner{Runner: presence.Runner, Preflight: preflights[presence.Runner.ID]}); presence.Scope.Covers(repo.Name) {
+			if load.Runners = append(load.Runners, runner); build.Suits(runner, now) {
+				able = append(able, runner.Name)
+			}
 		}
 	}
 	switch {
 	case len(able) > 0:
 		return it.ok("%s can take its work", strings.Join(able, ", "))
-	case len(unable) > 0:
-		return it.problem("no runner can take its work: %s", strings.Join(unable, "; ")).fix("Run `drover runner --check` there.", "")
+	case len(load.Runners) > 0:
+		refusal := board.Admit(build, load, now)
+		return it.problem("no runner can take its work").fix(strings.TrimSpace(refusal.Reason+" "+refusal.NextAction), "")
 	case len(v.runners) > 0:
 		return it.problem("no online runner has a token that reaches it").
 			fix(fmt.Sprintf("Start a runner with a token from `drover token create NAME --scope %s`.", repo.Name), "")

@@ -37,6 +37,9 @@ const (
 	maxBackoff    = 10 * time.Minute
 	// maxIdle bounds the harm of a wake-up that was lost.
 	maxIdle = 5 * time.Second
+	// storeTimeout gives up on a connection that has died without a word, which
+	// TCP would wait on for a quarter of an hour.
+	storeTimeout = 30 * time.Second
 	// stopGrace is how long passes get to finish at shutdown.
 	stopGrace = 5 * time.Second
 )
@@ -83,12 +86,12 @@ func (w *Worker) work(ctx context.Context, resident bool) error {
 	for {
 		changed := w.Store.DueChanged()
 		// Asked first, so that nothing falls due unseen between the two questions.
-		next, err := w.Store.NextDue(ctx)
+		next, err := w.next(ctx)
 		if err != nil {
 			return err
 		}
 		for passes < maxPasses {
-			lease, found, err := w.Store.TakeDue(ctx, w.Now().Add(w.Lease), maxPassesEach)
+			lease, found, err := w.take(ctx)
 			if err != nil {
 				return err
 			}
@@ -117,6 +120,18 @@ func (w *Worker) work(ctx context.Context, resident bool) error {
 		case <-time.After(idle):
 		}
 	}
+}
+
+func (w *Worker) next(ctx context.Context) (time.Time, error) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	return w.Store.NextDue(ctx)
+}
+
+func (w *Worker) take(ctx context.Context) (Lease, bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	return w.Store.TakeDue(ctx, w.Now().Add(w.Lease), maxPassesEach)
 }
 
 func (w *Worker) pass(ctx context.Context, lease Lease) {

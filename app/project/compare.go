@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -79,7 +80,10 @@ func (p *pass) orBlame(batch []*sighting, try func([]*sighting) error) error {
 
 // read gives those of a batch that need a write, and settles the others.
 func (p *pass) read(ctx context.Context, batch []*sighting, now time.Time) (differing []*sighting, err error) {
-	var items []Item
+	var (
+		items []Item
+		gone  []due.Subject
+	)
 	for _, s := range batch {
 		items = append(items, *s.item)
 	}
@@ -93,8 +97,12 @@ func (p *pass) read(ctx context.Context, batch []*sighting, now time.Time) (diff
 		} else {
 			s.settle(now)
 		}
+		// Without a webhook, nothing else tells a card at rest that its issue is gone.
+		if s.entry.Issue == "" && s.item.FinishedAt.IsZero() {
+			gone = append(gone, due.Card(s.item.Card.Key))
+		}
 	}
-	return differing, nil
+	return differing, p.Store.MarkDue(ctx, gone...)
 }
 
 func (p *pass) write(ctx context.Context, batch []*sighting, now time.Time) error {

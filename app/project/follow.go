@@ -28,6 +28,7 @@ type Store interface {
 	// SaveItems leaves due those that were marked since they were read.
 	SaveItems(ctx context.Context, lease due.Lease, items []Item) error
 	AddRequest(ctx context.Context, card board.Key, request board.Request) error
+	MarkDue(ctx context.Context, subjects ...due.Subject) error
 }
 
 // Host is GitHub as a pass over an installation's Projects needs it. Each

@@ -67,7 +67,13 @@ func (p *pass) create(ctx context.Context, lookedAt time.Time) (*Project, error)
 	if err := p.intend(ctx, &p.state.ProjectSentAt, lookedAt); err != nil {
 		return nil, err
 	}
-	return p.GitHub.CreateProject(ctx, p.in)
+	created, err := p.GitHub.CreateProject(ctx, p.in)
+	if err != nil {
+		return nil, err
+	}
+	// Saved at once, so that no later try depends on GitHub's list having caught up.
+	p.state.Number = created.Number
+	return created, p.save(ctx)
 }
 
 // fit needs no intent: GitHub refuses a second field of one name.

@@ -93,6 +93,10 @@ func (f *function) accept(ctx context.Context, hints []due.Hint) error {
 	if err := f.openStore(ctx); err != nil {
 		return err
 	}
+	// Aurora takes longer to wake than the store lets a write of hints take.
+	if err := f.store.Ping(ctx); err != nil {
+		return err
+	}
 	return f.store.Accept(ctx, hints...)
 }
 

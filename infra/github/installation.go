@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -66,11 +67,17 @@ func (a *App) Installation(ctx context.Context, id board.InstallationID) (board.
 
 // Repositories lists those that an installation reaches.
 func (a *App) Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error) {
+	total := 0
 	listed, err := pages(func(page rest.ListOptions) ([]*rest.Repository, *rest.Response, error) {
 		list, response, err := a.clientFor(id).Apps.ListRepos(polling(ctx), &page)
 		if err != nil {
 			return nil, nil, err
 		}
+		// The pages have shifted, and a repository that is skipped would lose its cards.
+		if list.GetTotalCount() < total {
+			return nil, nil, errors.New("the list of repositories changed while it was read")
+		}
+		total = list.GetTotalCount()
 		return list.Repositories, response, nil
 	})
 	var repos []board.Repo

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -55,6 +56,13 @@ func TestDoctorOnRunnersAndPolicies(t *testing.T) {
 	if findings := w.examine(w.serviceEnv(), "--accounts", "acme"); !findings.Healthy() {
 		t.Errorf("a sound service has %+v", findings)
 	}
+
+	w.setPolicy("runs_on: [gpu]\n")
+	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "labelled `gpu`")
+	w.setPolicy("gate: exit 3\n")
+	w.awaitBlock(w.file("notes.md"), board.BlockPreflight)
+	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "The preflight fails")
+	w.setPolicy("preflight: false\n")
 
 	w.addRepo("acme/lib", hub.Files{policyPath: "merge:\n  atuo: true\n"})
 	findings := w.examine(w.serviceEnv())

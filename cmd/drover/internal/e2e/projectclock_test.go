@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/github"
@@ -40,7 +41,14 @@ func TestProjectOverTime(t *testing.T) {
 	lost := w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2("), Times: 1, Status: http.StatusBadGateway})
 	run(poll)
 	<-lost.Reached()
+	// GitHub's list of Projects may lag, so one whose number is known is not looked for there.
+	bare := w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2Field("), Times: 1, Status: http.StatusBadGateway})
 	run(poll)
+	<-bare.Reached()
+	lists := w.countCalls(mentioning("projectsV2(first: 100"))
+	if run(poll); w.countCalls(mentioning("projectsV2(first: 100")) != lists {
+		t.Error("the Project's number was forgotten")
+	}
 	w.expectOneBoard()
 
 	file := func() int { return must(w.maintainer.OpenIssue(repo, "Some day", "", "backlog")) }
@@ -79,5 +87,12 @@ func TestProjectOverTime(t *testing.T) {
 	w.expectOneBoard()
 	if expect(resting, "Backlog", false); len(must(w.maintainer.ProjectItems(repo, done))) != 0 {
 		t.Error("an archived card is in the new Project")
+	}
+
+	// No list of changes has a deleted issue, and a card at rest is not polled.
+	check(w.hub.DeleteIssue(repo, resting))
+	run(2 * poll)
+	if _, card, err := w.db.FindCard(t.Context(), repo, resting); card.Lane != board.Cancelled {
+		t.Errorf("the card of a deleted issue is in %q (%v)", card.Lane, err)
 	}
 }
