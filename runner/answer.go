@@ -19,8 +19,14 @@ type form[T any] struct {
 	again func(why error) string
 }
 
+// respondent is a coder's session, or the model of the fusion rung.
+type respondent interface {
+	name() string
+	ask(ctx context.Context, question string) (reply []string, err error)
+}
+
 // ask runs a turn, and sends a malformed answer back once.
-func (f form[T]) ask(ctx context.Context, talk *conversation, question string) (answer T, err error) {
+func (f form[T]) ask(ctx context.Context, talk respondent, question string) (answer T, err error) {
 	var (
 		reply     []string
 		malformed error
@@ -36,7 +42,7 @@ func (f form[T]) ask(ctx context.Context, talk *conversation, question string) (
 	}
 	first, _, _ := strings.Cut(malformed.Error(), "\n")
 	return answer, &job.Failure{
-		Class: job.CoderFailed, Reason: "the coder " + talk.coder.Name + " gave no " + f.name + " that could be read: " + first, Output: prompt.Summary(reply),
+		Class: job.CoderFailed, Reason: "the coder " + talk.name() + " gave no " + f.name + " that could be read: " + first, Output: prompt.Summary(reply),
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/transcript"
@@ -32,6 +34,7 @@ var kinds = map[job.Kind]flow{
 	job.Refine:    (*attempt).refine,
 	job.Onboard:   (*attempt).onboard,
 	job.Teach:     (*attempt).teach,
+	job.Trial:     (*attempt).trial,
 }
 
 const (
@@ -47,14 +50,32 @@ type attempt struct {
 	runner     *runner
 	log        *slog.Logger
 	transcript *transcript.Recorder
-	began      time.Time
+	// record adds to the transcript.
+	record func(job.EntryKind, string)
+	began  time.Time
 	// tree is nil until the job has fetched.
 	tree   *workspace.Tree
 	result job.Result
+	seat   seat
+	// gateTurn has the job's candidates run their tests one at a time, since tests
+	// may share a port or a database.
+	gateTurn *semaphore.Weighted
+	// spares are the candidates whose worktrees are still there.
+	spares []*attempt
 }
 
 func (r *runner) newAttempt(assignment job.Assignment) *attempt {
-	return &attempt{Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.logOf(assignment)}
+	a := &attempt{
+		Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.logOf(assignment),
+		gateTurn: semaphore.NewWeighted(1),
+	}
+	a.record = a.transcript.Add
+	return a
+}
+
+// aside returns a part of the attempt that can run beside others. It has no worktree yet.
+func (a *attempt) aside(label string) *attempt {
+	return &attempt{Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label), gateTurn: a.gateTurn}
 }
 
 // logOf names the card on every line. A preflight has only a repository.
@@ -180,19 +201,27 @@ func (a *attempt) step(what string, details ...any) {
 			what += fmt.Sprintf("; %s: %s", pair[0], value)
 		}
 	}
-	a.transcript.Add(job.StepEntry, what)
+	a.record(job.StepEntry, what)
 }
 
 // note tells the card what the job had to do without.
 func (a *attempt) note(sentences ...string) {
+	for _, sentence := range a.mergeNotes(sentences) {
+		a.step(sentence)
+	}
+}
+
+// mergeNotes returns those that are new.
+func (a *attempt) mergeNotes(sentences []string) []string {
 	const maxNotes = 20
+	known := len(a.result.Notes)
 	for _, sentence := range sentences {
 		sentence = a.runner.secrets.Redact(sentence)
 		if len(a.result.Notes) < maxNotes && !slices.Contains(a.result.Notes, sentence) {
 			a.result.Notes = append(a.result.Notes, sentence)
-			a.step(sentence)
 		}
 	}
+	return a.result.Notes[known:]
 }
 
 func (a *attempt) isFailure(classes ...job.FailureClass) bool {

@@ -95,13 +95,17 @@ func (b *bench) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if b.gateTurn.Acquire(ctx, 1) != nil {
+		return context.Cause(ctx)
+	}
+	defer b.gateTurn.Release(1)
 	if b.plan.GateCommand() != "" {
 		b.step("gate started", "command", b.plan.GateCommand())
 	}
 	if b.result.Gate, err = b.plan.Judge(ctx, b.gateShell(), head); err != nil {
 		return err
 	}
-	b.transcript.Add(job.OutputEntry, b.result.Gate.Output)
+	b.record(job.OutputEntry, b.result.Gate.Output)
 	b.step("gate finished", "verdict", b.result.Gate.Verdict)
 	if b.result.Gate.Verdict == job.GateNotFound {
 		b.log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")

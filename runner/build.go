@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/prompt"
@@ -21,12 +22,27 @@ func (a *attempt) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fork, err := a.tree.Fork(ctx)
+	task.Resumed = task.Resumed || a.tree.Branch() != ""
+	if err := b.search(ctx, task); err != nil {
+		return err
+	}
+	if search := a.result.Search; search.Outcome.Failed() && a.result.Tier < a.TopTier {
+		reason := fmt.Sprintf("the search on tier %d found nothing that passes the tests (generations: %d)", a.result.Tier, search.Generations)
+		return &job.Failure{Class: job.Unsolved, Reason: reason, Output: a.result.Gate.Output}
+	}
+	return a.publish(ctx)
+}
+
+// trial runs one rung on the base. Its work is never collected.
+func (a *attempt) trial(ctx context.Context) error {
+	if a.Order.Solve.Only == job.FusionRung && a.runner.currentSettings().Fusion.URL == "" {
+		return &job.Failure{Class: job.CoderFailed, Reason: "the runner " + a.runner.config.Name + " has no fusion endpoint in its settings"}
+	}
+	b, task, err := a.prepareToEdit(ctx)
 	if err != nil {
 		return err
 	}
-	task.Resumed = task.Resumed || a.tree.Branch() != ""
-	return b.edit(ctx, task.Build(), fork, &ledgerDuty{result: &a.result, requirements: a.Order.Brief.Requirements})
+	return b.search(ctx, task)
 }
 
 func (a *attempt) prepareToEdit(ctx context.Context) (*bench, prompt.Task, error) {

@@ -38,6 +38,10 @@ func TestBuild(t *testing.T) {
 	w.wantPushed(result, "A :odd name", "D becomes-folder", "A becomes-folder/a", "A becomes-link", "D becomes-link/a", "A hello.txt", "D old.txt")
 	want := job.Result{
 		Head: result.Head, Base: base, Summary: "It greets.", Coder: filepath.Base(os.Args[0]), Tier: 1,
+		Search: &job.Search{
+			Outcome: job.Single, Chosen: 1, Rung: job.AttemptRung, Generations: 1, Reason: "the policy has `solve: false`",
+			Candidates: []job.Candidate{{Number: 1, Rung: job.AttemptRung, Coder: filepath.Base(os.Args[0]), Tests: job.Passed}},
+		},
 		Ledger: []job.Disposition{{ID: "r1", State: job.Done}},
 		Gate:   job.Gate{Verdict: job.Passed, Command: string(a.Order.Commands.Gate), Output: "HELLO", Base: base},
 		Usage:  job.Usage{Seconds: result.Usage.Seconds, CostUSD: 0.75, Tokens: 120},

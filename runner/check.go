@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/completion"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/sandbox"
@@ -47,6 +48,9 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 	report("settings", func() (string, error) { return "valid", r.loadSettings() })
 	for _, c := range r.currentSettings().Coders {
 		report("coder "+c.Name, func() (string, error) { return "answers a prompt", r.checkCoder(ctx, c) })
+	}
+	if fusion := r.currentSettings().Fusion; fusion.URL != "" {
+		report("fusion "+fusion.Model, func() (string, error) { return "answers a prompt", checkFusion(ctx, fusion) })
 	}
 	if failures > 0 {
 		return fmt.Errorf("%d of the checks failed", failures)
@@ -97,6 +101,15 @@ func (r *runner) checkCoder(ctx context.Context, c coder.Coder) error {
 		job.ModelRefused: "set `model` in the settings file to one that its account can use",
 		job.RateLimited:  "wait for the limit to reset, or add a coder with another provider",
 	}[refusal.Cause])
+}
+
+func checkFusion(ctx context.Context, endpoint completion.Endpoint) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if _, err := (&completion.Chat{Endpoint: endpoint}).Ask(ctx, prompt.Probe); err != nil {
+		return fmt.Errorf("%w\ncheck url, model and key_env under `fusion` in the settings file", err)
+	}
+	return nil
 }
 
 // probe sends one prompt, because some agents notice a missing login only then.

@@ -21,7 +21,7 @@ func (a *attempt) onboard(ctx context.Context) error {
 		tried := chore.Rehearsal{Base: a.tree.Base(), Setup: base.plan.SetupCommand(), Gate: base.plan.GateCommand()}
 		a.step("trying the base", "setup", tried.Setup, "gate", tried.Gate)
 		tried.Outcome = base.plan.Preflight(ctx, base.setupShell(), base.gateShell())
-		a.transcript.Add(job.OutputEntry, tried.Outcome.Output)
+		a.record(job.OutputEntry, tried.Outcome.Output)
 		if tried.Leftovers, err = base.tree.Leftovers(ctx); err != nil {
 			return nil, err
 		}
@@ -59,7 +59,7 @@ func (a *attempt) doChore(ctx context.Context, propose proposer) error {
 // onCleanBase keeps what the base's commands leave behind out of the commit, and
 // an earlier proposal on the card's branch out of the findings.
 func (a *attempt) onCleanBase(ctx context.Context, propose proposer) (*chore.Proposal, error) {
-	clean, err := a.tree.CleanBase()
+	clean, err := a.tree.Spare(a.tree.Base())
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,9 @@ type Config struct {
 	Name string
 	// Slots is how many jobs run at once. The default is one.
 	Slots int
+	// Sessions is how many coders work at once, over all jobs and their candidates.
+	// The default is two more than Slots.
+	Sessions int
 	// Settings is the path of a file with coders, labels and grants.
 	Settings string
 	// Coders add to those of that file. Each is a preset's name, or the command
@@ -69,6 +72,7 @@ func (c Config) withDefaults() Config {
 	host, _ := os.Hostname() // a machine without a name gets the fallback below
 	c.Name = cmp.Or(c.Name, host, "runner")
 	c.Slots = cmp.Or(c.Slots, 1)
+	c.Sessions = cmp.Or(c.Sessions, c.Slots+2)
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	c.IdleTimeout = cmp.Or(c.IdleTimeout, DefaultIdleTimeout)
 	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, DefaultCheckpointEvery)
@@ -84,6 +88,8 @@ func (c Config) check() error {
 		return errors.New("a runner needs a folder: set --dir")
 	case c.Slots < 0:
 		return fmt.Errorf("--slots must be 1 or more, not %d", c.Slots)
+	case c.Sessions < 0:
+		return fmt.Errorf("--sessions must be 1 or more, not %d", c.Sessions)
 	case c.Timeout < 0 || c.IdleTimeout < 0 || c.CheckpointEvery < 0:
 		return errors.New("--coder-timeout, --coder-idle-timeout and --checkpoint-every cannot be negative")
 	case c.Sandbox != SandboxAuto && c.Sandbox != SandboxRequire && c.Sandbox != SandboxOff:

@@ -43,6 +43,8 @@ func (b *bench) converse(ctx context.Context, task string) *conversation {
 	return &conversation{bench: b, task: task, other: b.Order.Author, images: attachment.Fetch(ctx, strings.Join(texts, "\n\n"), b.Repo.CloneURL)}
 }
 
+func (c *conversation) name() string { return c.coder.Name }
+
 // ask runs one turn: the task at first, and from then on a follow-up.
 func (c *conversation) ask(ctx context.Context, followUp string) ([]string, error) {
 	for {
@@ -91,6 +93,14 @@ func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, e
 }
 
 func (c *conversation) open(ctx context.Context) (err error) {
+	if err := c.takeSeat(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			c.leaveSeat()
+		}
+	}()
 	var found bool
 	// The count ends a round of rests that are over before the last has begun.
 	if c.coder, found = c.runner.coders.Next(c.Order.Tier, c.other); !found || len(c.turnedAway) >= len(c.runner.coders.Describe()) {
@@ -99,7 +109,7 @@ func (c *conversation) open(ctx context.Context) (err error) {
 	c.result.Coder, c.result.Tier = c.coder.Name, c.coder.Tier
 	c.step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
 	options := c.runner.sessionOptions(c.coder, c.tree.Dir(), c.view, c.env)
-	options.Record, options.Log, options.ReadOnly = c.transcript.Add, c.log, c.readOnly
+	options.Record, options.Log, options.ReadOnly = c.record, c.log, c.readOnly
 	c.session, err = c.coder.Open(ctx, options)
 	return err
 }
@@ -143,6 +153,7 @@ func (c *conversation) sortImages() (shown []attachment.Image, missing []string)
 func (c *conversation) close() {
 	if c.session != nil {
 		c.session.Close()
+		c.leaveSeat()
 		c.result.Usage, c.session = c.result.Usage.Plus(c.session.Usage()), nil
 	}
 }

@@ -39,20 +39,23 @@ type editing struct {
 	// that the gate has seen.
 	origin, judged job.SHA
 	gateRounds     int
+	// leavesRedTests says that failing tests are for the search to act on, not the session.
+	leavesRedTests bool
 }
 
 // edit has a coder work on task, and publishes the commit. It does so even when
 // the gate stays red or a duty unmet: that is for the service to act on.
 func (b *bench) edit(ctx context.Context, task string, origin job.SHA, duty duty) error {
 	e := &editing{bench: b, talk: b.converse(ctx, task), duty: duty, origin: origin}
-	if err := e.rounds(ctx); err != nil {
+	stop := b.keepCheckpointing(ctx)
+	err := e.rounds(ctx)
+	if stop(); err != nil {
 		return err
 	}
 	return b.publish(ctx)
 }
 
 func (e *editing) rounds(ctx context.Context) error {
-	defer e.keepCheckpointing(ctx)()
 	defer e.talk.close()
 	for next := (followUp{}); ; {
 		if err := e.turn(ctx, next); err != nil {
@@ -94,6 +97,9 @@ func (e *editing) forgive(ctx context.Context, failed followUp, err error) error
 }
 
 func (e *editing) nextFollowUp() followUp {
+	if e.leavesRedTests && e.plan.Tests(e.result.Gate) != job.Passed {
+		return followUp{}
+	}
 	if e.result.Gate.Verdict == job.Failed && e.gateRounds < maxGateRounds {
 		e.gateRounds++
 		return followUp{prompt: prompt.RedGate(e.result.Gate)}

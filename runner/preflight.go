@@ -63,7 +63,7 @@ func (a *attempt) preflightOnce(ctx context.Context) error {
 		if *last == a.clearance() {
 			return nil
 		}
-		clean, err := a.tree.CleanBase()
+		clean, err := a.tree.Spare(a.tree.Base())
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (a *attempt) tryBase(ctx context.Context, tree *workspace.Tree, last *clear
 	defer cancel()
 	outcome := b.plan.Preflight(bounded, b.setupShell(), b.gateShell())
 	outcome.Base = tree.Base()
-	a.transcript.Add(job.OutputEntry, outcome.Output)
+	a.record(job.OutputEntry, outcome.Output)
 	a.step("preflight finished", "verdict", outcome.Verdict)
 	switch {
 	case ctx.Err() != nil:

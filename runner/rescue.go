@@ -32,10 +32,18 @@ func (a *attempt) snapshot(ctx context.Context) (workspace.Work, error) {
 	return a.tree.Snapshot(ctx)
 }
 
-// secure saves the work that exists only in the worktree, and returns what is
-// then to be done with the worktree. A job that goes on gets a checkpoint, and
-// any other a stranded branch.
+// secure saves the work that exists only in the job's worktrees, and returns what
+// is then to be done with its own. A job that goes on gets a checkpoint, and any
+// other a stranded branch, as does each candidate that was cut short.
 func (a *attempt) secure(ctx context.Context, goesOn bool) (dispose func()) {
+	dispose = a.secureTree(ctx, goesOn)
+	for _, spare := range a.spares {
+		spare.secureTree(ctx, false)()
+	}
+	return dispose
+}
+
+func (a *attempt) secureTree(ctx context.Context, goesOn bool) (dispose func()) {
 	if a.tree == nil {
 		return func() {}
 	}
@@ -136,9 +144,9 @@ func (a *attempt) recover(ctx context.Context) error {
 		a.result = *finished
 		a.run(ctx, (*attempt).push)
 		return nil
-	case !owned && unreadable == nil && work.Unique():
+	case !owned && unreadable == nil && work.Unique() && !a.tree.IsSpare():
 		a.saveLocally(ctx, work) // it can push no checkpoint, but may be given the job again
 	}
-	a.secure(ctx, owned)()
+	a.secure(ctx, owned && !a.tree.IsSpare())()
 	return nil
 }

@@ -21,7 +21,7 @@ func (a *attempt) review(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	diff, err := a.tree.Diff(ctx, fork)
+	diff, err := a.tree.Diff(ctx, fork, a.tree.Head())
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ type runner struct {
 	secrets    secret.Set
 	coders     coder.Pool
 	preflights preflights
+	// seats bound the open sessions.
+	seats *semaphore.Weighted
 	// changed receives when the service should hear of the runner at once.
 	changed chan struct{}
 
@@ -47,6 +49,7 @@ type runner struct {
 
 func newRunner(config Config) (*runner, error) {
 	r := &runner{config: config.withDefaults(), changed: make(chan struct{}, 1)}
+	r.seats = semaphore.NewWeighted(int64(r.config.Sessions))
 	r.secrets.Add(config.Token)
 	r.secrets.AddVariables(os.Environ())
 	r.secrets.AddFiles(config.Credentials)

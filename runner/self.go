@@ -112,7 +112,9 @@ func (r *runner) currentSettings() settings.Settings {
 
 // learnSecrets is called again before work leaves, because logins are refreshed.
 func (r *runner) learnSecrets() {
-	given := r.currentSettings().Everything()
+	current := r.currentSettings()
+	given := current.Everything()
+	r.secrets.Add(current.Fusion.Key)
 	r.secrets.AddVariables(given.Env)
 	r.secrets.AddFiles(given.Files)
 }

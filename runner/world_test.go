@@ -55,7 +55,7 @@ func inScratchHome(m *testing.M) error {
 		return err
 	}
 	// A binary with the race detector otherwise sleeps a second before it exits.
-	if err := errors.Join(os.Setenv("HOME", home), os.Setenv("GORACE", "atexit_sleep_ms=0")); err != nil {
+	if err := errors.Join(os.Setenv("HOME", home), os.Setenv("FOR_FUSION", fusionKey), os.Setenv("GORACE", "atexit_sleep_ms=0")); err != nil {
 		return err
 	}
 	m.Run()

@@ -62,6 +62,13 @@ type Search struct {
 	Candidates []Candidate `json:"candidates,omitempty"`
 }
 
+// Add lists a candidate. One that never reached a coder is no generation.
+func (s *Search) Add(c Candidate) {
+	if s.Candidates = append(s.Candidates, c); c.Coder != "" {
+		s.Generations++
+	}
+}
+
 // Outcome is why a search ended.
 type Outcome string
 

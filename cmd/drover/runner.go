@@ -48,7 +48,7 @@ func newRunnerCommand() *cobra.Command {
 type runnerFlags struct {
 	coders, coderEnv     []string
 	shared               []string
-	slots                int
+	slots, sessions      int
 	name                 string
 	settings, sandbox    string
 	timeout, idleTimeout time.Duration
@@ -66,6 +66,7 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.coderEnv, "coder-env", nil, "`name` of an environment variable to pass on to coders; repeatable")
 	flags.StringArrayVar(&f.shared, "share", nil, "`path` that coders and gates may read and write in the sandbox; repeatable")
 	flags.IntVar(&f.slots, "slots", 1, "jobs to run at once")
+	flags.IntVar(&f.sessions, "sessions", 0, "coders that work at once, over all jobs and their candidates (default: two more than --slots)")
 	flags.StringVar(&f.name, "name", "", "how the service shows this runner (default: the host's name)")
 	flags.DurationVar(&f.timeout, "coder-timeout", runner.DefaultTimeout, "longest that a coder may work on one job")
 	flags.DurationVar(&f.idleTimeout, "coder-idle-timeout", runner.DefaultIdleTimeout, "longest that a coder may stay silent")
@@ -81,6 +82,7 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		Dir:             dir,
 		Name:            f.name,
 		Slots:           f.slots,
+		Sessions:        f.sessions,
 		Coders:          f.coders,
 		CoderEnv:        f.coderEnv,
 		Shared:          f.shared,

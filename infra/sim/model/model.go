@@ -83,11 +83,13 @@ func (s *Server) record(list *[]string, entry string) {
 	*list = append(*list, entry)
 }
 
+const chatPath = "/v1/chat/completions"
+
 // apis write an answer in the manner of the API at each path.
 var apis = map[string]func(stream, answer){
-	"/v1/chat/completions": streamChat,
-	"/v1/messages":         streamMessages,
-	"/v1/responses":        streamResponses,
+	chatPath:        streamChat,
+	"/v1/messages":  streamMessages,
+	"/v1/responses": streamResponses,
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -112,8 +114,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case s.script.Failure != 0:
 		s.fail(w, req.Model)
+	case !req.Stream && r.URL.Path == chatPath && len(req.Tools) == 0:
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, wholeChat(s.answer(req)))
 	case !req.Stream:
-		writeError(w, http.StatusBadRequest, "invalid_request_error", "unsupported_value", "The scripted model only streams.")
+		writeError(w, http.StatusBadRequest, "invalid_request_error", "unsupported_value", "The scripted model only streams, but for a chat without tools.")
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
 		api(stream{w}, s.answer(req))

@@ -28,6 +28,13 @@ func (s stream) event(kind string, fields object) {
 	s.data(fields.String())
 }
 
+var chatUsage = object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}
+
+func wholeChat(a answer) object {
+	choice := object{"index": 0, "message": object{"role": "assistant", "content": a.text}, "finish_reason": "stop"}
+	return object{"id": a.id, "object": "chat.completion", "model": a.model, "choices": []object{choice}, "usage": chatUsage}
+}
+
 func streamChat(s stream, a answer) {
 	delta, reason := object{"role": "assistant", "content": a.text}, "stop"
 	if a.call != nil {
@@ -38,7 +45,7 @@ func streamChat(s stream, a answer) {
 	chunk := object{"id": a.id, "object": "chat.completion.chunk", "model": a.model, "choices": []object{{"index": 0, "delta": delta}}}
 	s.data(chunk.String())
 	chunk["choices"] = []object{{"index": 0, "delta": object{}, "finish_reason": reason}}
-	chunk["usage"] = object{"prompt_tokens": inputTokens, "completion_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}
+	chunk["usage"] = chatUsage
 	s.data(chunk.String())
 	s.data("[DONE]")
 }

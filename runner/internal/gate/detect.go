@@ -35,6 +35,8 @@ func (f Files) has(names ...string) bool {
 // Plan is a repository's commands with Auto resolved.
 type Plan struct {
 	setup, format, gate string
+	// test is empty where the gate is the tests.
+	test string
 	// auto says that the gate was looked for, and definedIn which files define
 	// the one that was found.
 	auto      bool
@@ -55,14 +57,22 @@ func Resolve(commands job.Commands, base Files) Plan {
 		plan.auto = true
 		plan.gate, plan.definedIn = findGate(base)
 	}
+	if string(commands.Test) != plan.gate {
+		plan.test = string(commands.Test)
+	}
 	return plan
 }
 
 // SetupCommand is the setup's command line, or empty if there is none.
 func (p Plan) SetupCommand() string { return p.setup }
 
-// GateCommand is the gate's command line, or empty if there is none.
-func (p Plan) GateCommand() string { return p.gate }
+// GateCommand is all that Judge runs, as a command line, or empty if that is nothing.
+func (p Plan) GateCommand() string {
+	if p.test != "" && p.gate != "" {
+		return p.test + " && " + p.gate
+	}
+	return p.test + p.gate
+}
 
 // findSetup has nothing for Go and Cargo, which fetch locked modules as they build.
 func findSetup(base Files) string {

@@ -69,10 +69,15 @@ func (p Plan) Format(ctx context.Context, sh Shell) error {
 	return nil
 }
 
-// Judge runs the gate on the worktree, whose commit has the files head. Work
-// that changes the definition of an automatic gate must pass both definitions:
-// its own, and the base's.
+// Judge runs the test command and then the gate on the worktree, whose commit has
+// the files head. Work that changes the definition of an automatic gate must pass
+// both definitions: its own, and the base's.
 func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error) {
+	if p.test != "" {
+		if ran := sh.run(ctx, p.test); ran.verdict != job.Passed || p.gate == "" {
+			return ran.asGate("test command", p.test), context.Cause(ctx)
+		}
+	}
 	if p.gate == "" {
 		return p.withoutGate(), nil
 	}
@@ -88,6 +93,14 @@ func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error)
 		}
 	}
 	return WithNote(ran.asGate("gate", p.gate), note), context.Cause(ctx)
+}
+
+// Tests is what an outcome of Judge says of the tests alone.
+func (p Plan) Tests(judged job.Gate) job.Verdict {
+	if p.test != "" && judged.Command != p.test {
+		return job.Passed
+	}
+	return judged.Verdict
 }
 
 // WithNote adds a remark of the runner's to the end of a gate's output.

@@ -15,12 +15,15 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/completion"
 )
 
 // Settings are what a runner can change without a restart. Their paths are absolute.
 type Settings struct {
 	Coders []coder.Coder
 	Labels []string
+	// Fusion is the endpoint of that rung. Its key is for the runner alone.
+	Fusion completion.Endpoint
 	grants []grant
 }
 
@@ -39,12 +42,14 @@ type document struct {
 	Coders []coder.Spec `yaml:"coders"`
 	Labels []string     `yaml:"labels"`
 	Grants []grant      `yaml:"grants"`
+	Fusion *fusion      `yaml:"fusion"`
 }
 
-// itemLines are where the items of a document's lists start.
+// itemLines are where the items of a document start.
 type itemLines struct {
 	Coders []yaml.Node `yaml:"coders"`
 	Grants []yaml.Node `yaml:"grants"`
+	Fusion yaml.Node   `yaml:"fusion"`
 }
 
 // Load reads the settings, and reports all of their problems together.
@@ -70,6 +75,9 @@ func (src Source) Load() (Settings, error) {
 	}
 	for i, g := range doc.Grants {
 		note(lines.Grants[i], src.addGrant(&s, g))
+	}
+	if doc.Fusion != nil {
+		note(lines.Fusion, src.setFusion(&s, *doc.Fusion))
 	}
 	for _, label := range doc.Labels {
 		s.Labels = append(s.Labels, strings.TrimSpace(label))

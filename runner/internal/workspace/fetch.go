@@ -24,24 +24,19 @@ func (w *Workspace) Fetch(ctx context.Context, a job.Assignment, remote Remote, 
 	return t, nil
 }
 
-// CleanBase returns a second worktree, which stands on this one's Base. It must
-// be removed first.
-func (t *Tree) CleanBase() (*Tree, error) {
-	clean, err := t.workspace.newTree(t.state.Assignment, t.log)
-	if err != nil {
-		return nil, err
-	}
-	clean.state.Base = t.state.Base
-	clean.startAt(t.state.Base)
-	return clean, nil
-}
-
 func (t *Tree) startAt(commit job.SHA) { t.state.Head, t.state.Parents = commit, []job.SHA{commit} }
 
 func (t *Tree) fetch(ctx context.Context, o origin) error {
 	a, m := t.state.Assignment, t.mirror()
 	if err := m.create(ctx); err != nil {
 		return err
+	}
+	if a.Order.Base == "" {
+		name, err := o.defaultBranch(ctx)
+		if err != nil {
+			return err
+		}
+		a.Order.Base, t.state.Assignment.Order.Base = name, name
 	}
 	base, branch, checkpoint := branchRef(a.Order.Base), branchRef(a.Order.Branch), job.CheckpointRef(a.Order.Brief.Issue)
 	heads, err := o.list(ctx, base, branch, checkpoint)

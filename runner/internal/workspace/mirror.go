@@ -101,6 +101,12 @@ func (o origin) list(ctx context.Context, refs ...string) (map[string]job.SHA, e
 	return heads, err
 }
 
+func (o origin) defaultBranch(ctx context.Context) (string, error) {
+	listing, err := o.git.run(ctx, "ls-remote", "--symref", "--", o.url, "HEAD")
+	name, _, _ := strings.Cut(strings.TrimPrefix(listing, "ref: "+branchRef("")), "\t")
+	return name, err
+}
+
 func (o origin) fetch(ctx context.Context, refspecs ...string) error {
 	return o.git.do(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", o.url}, refspecs...)...)
 }

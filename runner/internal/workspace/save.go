@@ -99,5 +99,8 @@ func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error
 // finds it, and says where that is.
 func (t *Tree) SaveLocally(ctx context.Context, w Work) (where string, err error) {
 	ref := t.savedRef(t.state.Assignment.Attempt.Number)
+	if t.state.Spare { // No attempt goes on from it.
+		ref += "-" + t.name
+	}
 	return ref + " of " + t.mirror().dir, t.mirror().git.do(ctx, "update-ref", ref, string(cmp.Or(w.commit, t.state.Head)))
 }

@@ -46,6 +46,8 @@ type state struct {
 	Earlier    job.SHA  `json:"earlier,omitempty"`
 	Resumed    job.SHA  `json:"resumed,omitempty"`
 	Submodules []string `json:"submodules,omitempty"`
+	// Spare says that the job has another worktree as its own.
+	Spare bool `json:"spare,omitempty"`
 
 	// Editing says that the files may hold work that Head does not.
 	Editing bool `json:"editing"`
@@ -107,9 +109,9 @@ func (t *Tree) Fork(ctx context.Context) (job.SHA, error) {
 	return t.mirror().git.sha(ctx, "merge-base", string(t.state.Base), string(t.state.Parents[0]))
 }
 
-// Diff shows Head against an earlier commit.
-func (t *Tree) Diff(ctx context.Context, from job.SHA) (string, error) {
-	return t.mirror().git.run(ctx, "diff-tree", "--patch-with-stat", "--find-renames", string(from), string(t.state.Head))
+// Diff shows a commit against an earlier one.
+func (t *Tree) Diff(ctx context.Context, from, to job.SHA) (string, error) {
+	return t.mirror().git.run(ctx, "diff-tree", "--patch-with-stat", "--find-renames", string(from), string(to))
 }
 
 // Finish notes the result of a job that has only to be pushed and reported, so

@@ -1,0 +1,198 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/completion"
+	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/solve"
+)
+
+// searching is the workshop of a search. The first candidate is built in the job's
+// own worktree, which from then on holds the best so far, and is checkpointed.
+type searching struct {
+	*bench
+	task prompt.Task
+	// fork is the commit that the work has to differ from.
+	fork   job.SHA
+	fusion completion.Endpoint
+	// results are the candidates', in the order of their numbers.
+	results []job.Result
+}
+
+// search leaves the best work that it finds as the worktree's Head, and its account in the result.
+func (b *bench) search(ctx context.Context, task prompt.Task) error {
+	fork, err := b.tree.Fork(ctx)
+	if err != nil {
+		return err
+	}
+	defer b.keepCheckpointing(ctx)()
+	s := &searching{bench: b, task: task, fork: fork, fusion: b.runner.currentSettings().Fusion}
+	plan := solve.Plan{Solve: b.Order.Solve, CanFuse: s.fusion.URL != ""}
+	whySingle := b.whySingle()
+	if whySingle != "" {
+		plan.Mode = ""
+	}
+	report, err := solve.Run(ctx, plan, s)
+	if err != nil {
+		return err
+	}
+	if whySingle != "" {
+		report.Outcome, report.Reason = job.Single, whySingle
+	}
+	b.result.Search = &report
+	if plan.GoalCheck && b.result.Gate.Verdict != job.Failed {
+		err = s.checkGoal(ctx)
+	}
+	b.mergeNotes(s.results[report.Chosen-1].Notes)
+	b.step(report.String())
+	return err
+}
+
+// whySingle is empty for a job that may build more than one candidate.
+func (b *bench) whySingle() string {
+	switch plan := b.Order.Solve; {
+	case plan.Only != "":
+	case plan.Mode == "":
+		return "the policy has `solve: false`"
+	case b.tree.Branch() != "":
+		return "it builds on work that is already on the branch"
+	case plan.Mode == job.Max:
+	case len(b.Order.Brief.Requirements) == 0:
+		return "the issue has no acceptance criteria"
+	case b.plan.GateCommand() == "":
+		return "the repository has no test command"
+	}
+	return ""
+}
+
+var errOvertaken = errors.New("another candidate passed first")
+
+// Build makes a wave of candidates. Their worktrees stay until Keep.
+func (s *searching) Build(ctx context.Context, wave []solve.Request, race bool) ([]solve.Candidate, error) {
+	racing, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if rung := wave[0].Rung; rung != job.AttemptRung {
+		s.step("rung started", "rung", rung, "candidates", len(wave))
+	}
+	var (
+		builders sync.WaitGroup
+		built    = make([]solve.Candidate, len(wave))
+		asides   = make([]*attempt, len(wave))
+	)
+	for i, request := range wave {
+		c := s.newCandidate(request)
+		asides[i] = c.attempt
+		builders.Go(func() {
+			if built[i] = c.generate(racing); race && built[i].Flawless {
+				stop(errOvertaken)
+			}
+		})
+	}
+	builders.Wait()
+	for _, aside := range asides {
+		s.collect(aside)
+	}
+	if !slices.ContainsFunc(s.results, func(r job.Result) bool { return r.Head != "" }) {
+		s.take(s.results[0]) // It tells of the job's failure.
+		s.mergeNotes(s.results[0].Notes)
+	}
+	return built, context.Cause(ctx)
+}
+
+// collect takes over what a candidate has left.
+func (s *searching) collect(aside *attempt) {
+	s.results, s.result.Usage = append(s.results, aside.result), s.result.Usage.Plus(aside.result.Usage)
+	if aside.tree != nil && aside.tree.IsSpare() {
+		s.spares = append(s.spares, aside)
+	}
+}
+
+// Keep makes a candidate the job's work.
+func (s *searching) Keep(ctx context.Context, best solve.Candidate) error {
+	result := s.results[best.Number-1]
+	if err := s.tree.Adopt(ctx, result.Head); err != nil {
+		return err
+	}
+	s.take(result)
+	for _, spare := range s.spares {
+		spare.tree.Remove(ctx)
+	}
+	s.spares = nil
+	return nil
+}
+
+func (s *searching) take(from job.Result) {
+	r := &s.result
+	r.Summary, r.Gate, r.Ledger, r.Coder, r.Tier = from.Summary, from.Gate, from.Ledger, from.Coder, from.Tier
+}
+
+// Judge falls back on the first finalist, since a missing opinion is not worth a build.
+func (s *searching) Judge(ctx context.Context, finalists []solve.Candidate) (solve.Candidate, string) {
+	choice, err := s.askJudge(ctx, finalists)
+	if err != nil {
+		s.note("The judge gave no verdict, so the first of the best candidates was taken: " + asFailure(err).Reason + ".")
+		return finalists[0], ""
+	}
+	winner := slices.IndexFunc(finalists, func(c solve.Candidate) bool { return c.Number == choice.Winner })
+	return finalists[winner], fmt.Sprintf("A judge chose candidate %d among %d: %s", choice.Winner, len(finalists), choice.Reason)
+}
+
+func (s *searching) askJudge(ctx context.Context, finalists []solve.Candidate) (prompt.Choice, error) {
+	var (
+		shown   []prompt.Finalist
+		numbers []int
+	)
+	for _, c := range finalists {
+		head := s.results[c.Number-1].Head
+		diff, err := s.tree.Diff(ctx, s.fork, head)
+		if err != nil {
+			return prompt.Choice{}, err
+		}
+		shown, numbers = append(shown, prompt.Finalist{Candidate: c, Head: head, Diff: diff}), append(numbers, c.Number)
+	}
+	choice := form[prompt.Choice]{name: "choice", again: prompt.Malformed, read: func(reply []string) (prompt.Choice, error) {
+		return prompt.ReadChoice(reply, numbers)
+	}}
+	return consult(ctx, s, consultation{role: "judge", files: s.fork, question: s.asReader().Judge(s.fork, shown)}, choice)
+}
+
+// asReader is the task for a coder that is not to finish anyone's work.
+func (s *searching) asReader() prompt.Task {
+	task := s.task
+	task.Resumed = false
+	return task
+}
+
+// consultation is a question for a coder that only reads the files of a commit.
+type consultation struct {
+	role     string
+	files    job.SHA
+	question string
+}
+
+// consult prefers a coder other than the one whose work the job holds.
+func consult[T any](ctx context.Context, s *searching, c consultation, answer form[T]) (none T, err error) {
+	reader := s.aside(c.role)
+	if reader.tree, err = s.tree.Spare(c.files); err != nil {
+		return none, err
+	}
+	defer reader.tree.Remove(ctx)
+	room, err := reader.readingRoom(ctx)
+	if err != nil {
+		return none, err
+	}
+	talk := room.converse(ctx, c.question)
+	talk.other = s.result.Coder
+	defer func() {
+		talk.close()
+		reader.step("finished")
+		s.result.Usage = s.result.Usage.Plus(reader.result.Usage)
+	}()
+	return answer.ask(ctx, talk, "")
+}
