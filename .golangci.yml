@@ -19,7 +19,6 @@ linters:
     - copyloopvar
     - depguard
     - durationcheck
-    - errname
     - errorlint
     - exhaustive
     - forbidigo
@@ -177,3 +176,5 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^app/(board|job|markdown|policy|portfolio|retro|spec)/
+      - linters: [revive]
+        text: 'exported method \w+\.Purpose should have comment' # The interface has it.

@@ -29,9 +29,9 @@ func TestRetention(t *testing.T) {
 		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job}))
 
 		keeper := retention.Keeper{Store: d.Store, Periods: retention.Periods{History: 10, Transcripts: 2}, Now: d.now}
-		expectAfter := func(days time.Duration, want [2][3]int) {
+		expectAfter := func(days int64, want [2][3]int) {
 			d.Helper()
-			d.clock.Add(int64(days * 24 * time.Hour))
+			d.clock.Add(days * int64(24*time.Hour))
 			for again := d.now(); !again.After(d.now()); {
 				var err error
 				again, err = keeper.Pass(d.Context(), due.Lease{})

@@ -222,6 +222,7 @@ func (b *bench) claim(number int) job.Order {
 	open := b.jobs[number]
 	if open == nil {
 		b.Fatalf("#%d has no job: %s", number, b.cards[number].Status.NextAction)
+		return job.Order{}
 	}
 	if open.State == board.Queued {
 		open.State, open.Attempts, open.Runner = board.Running, 1, "box"

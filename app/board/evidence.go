@@ -89,7 +89,7 @@ func clears(gate job.Gate) bool {
 // awaitHead judges nothing while GitHub's pull request, its branch and the last
 // push disagree on the head.
 func awaitHead(s *situation) bool {
-	if s.Pull.Head == s.card.Evidence.Head && s.Pull.Head == s.Branch.Head {
+	if s.Branch.Head == s.Pull.Head && s.Pull.Head == s.card.Evidence.Head {
 		return false
 	}
 	s.lookSoon()

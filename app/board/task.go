@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
-	"github.com/drover/drover/app/spec"
 )
 
 // Deliverable is what a task has yielded.
@@ -52,7 +50,7 @@ func (d Deliverable) author() string {
 // RefuseDelivery says why a text cannot be the card's deliverable. It is empty
 // when it can, or already is.
 func (c Card) RefuseDelivery(text string) string {
-	switch text = deliverableText(text); {
+	switch text = job.Deliverable(text); {
 	case c.Kind != Task:
 		return "Only a task takes a deliverable."
 	case text == "":
@@ -65,14 +63,12 @@ func (c Card) RefuseDelivery(text string) string {
 	return ""
 }
 
-func deliverableText(text string) string { return strings.TrimSpace(spec.Visible(text)) }
-
 // handIn takes a deliverable whole, or says why not.
 func (s *situation) handIn(delivered Deliverable) (refusal string) {
 	if refusal = s.card.RefuseDelivery(delivered.Text); refusal != "" || s.card.Deliverable != nil {
 		return refusal
 	}
-	delivered.Text = deliverableText(delivered.Text)
+	delivered.Text = job.Deliverable(delivered.Text)
 	s.card.Deliverable = &delivered
 	s.liftFailure()
 	s.record(Event{Type: EventDelivered, By: delivered.By})

@@ -74,3 +74,6 @@ func (d Draft) Problems(maxFiles int) (problems []string) {
 // MaxDeliverable is the most bytes of a task's deliverable. A longer one is
 // refused, never cut.
 const MaxDeliverable = 30_000
+
+// Deliverable is what can be seen of a text, which is all that is delivered.
+func Deliverable(text string) string { return strings.TrimSpace(spec.Visible(text)) }

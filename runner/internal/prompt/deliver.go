@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/app/spec"
 )
 
 const deliverableRule = "End your reply with the heading `## Deliverable`, followed by the whole result as Markdown, or by its address. " +
@@ -51,7 +50,7 @@ func ReadDeliverable(messages []string) (string, error) {
 		switch {
 		case len(text) > job.MaxDeliverable:
 			return "", fmt.Errorf("it is longer than %d bytes", job.MaxDeliverable)
-		case strings.TrimSpace(spec.Visible(text)) == "":
+		case job.Deliverable(text) == "":
 			return "", errors.New("it is empty")
 		}
 		return text, nil
