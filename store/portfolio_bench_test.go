@@ -63,10 +63,10 @@ func BenchmarkPortfolio(b *testing.B) {
 	}
 }
 
-func fleetOn(b *testing.B, kind string, repos int) *query.Queries {
+func fleetOn(b *testing.B, kind string, repos int, more ...string) *query.Queries {
 	b.Helper()
 	location, now := filepath.Join(b.TempDir(), "drover.db"), time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	statements := strings.NewReplacer("REPOS", fmt.Sprint(repos), "TODAY", fmt.Sprint(portfolio.DayOf(now).UnixMilli())).Replace(fleet)
+	statements := strings.NewReplacer("REPOS", fmt.Sprint(repos), "TODAY", fmt.Sprint(portfolio.DayOf(now).UnixMilli())).Replace(strings.Join(append([]string{fleet}, more...), ";"))
 	if kind == "postgres" {
 		// PostgreSQL would soon do so by itself, and SQLite would not.
 		location, statements = testenv.Postgres(b), statements+"; ANALYZE"

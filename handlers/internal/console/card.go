@@ -113,10 +113,15 @@ var eventMarks = map[board.EventType]mark{
 }
 
 func momentOf(event board.Event) moment {
-	if event.Type == board.EventMoved {
-		lane := board.Lane(event.Detail)
-		event.Detail = ""
-		return moment{event, mark{"Moved to " + lane.Title(), plain}}
+	label, detail := capital(strings.ReplaceAll(string(event.Type), "-", " ")), event.Detail
+	switch event.Type {
+	case board.EventMoved:
+		label, event.Detail = "Moved to "+board.Lane(detail).Title(), ""
+	case board.EventQueued:
+		label, event.Detail = capital(detail)+" queued", ""
+	case board.EventCommand:
+		label, event.Detail = "Command "+detail, ""
+	default:
 	}
-	return moment{event, cmp.Or(eventMarks[event.Type], mark{capital(strings.ReplaceAll(string(event.Type), "-", " ")), plain})}
+	return moment{event, cmp.Or(eventMarks[event.Type], mark{label, plain})}
 }

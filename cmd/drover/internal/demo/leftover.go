@@ -36,6 +36,7 @@ func (w *world) leaveWork(ctx context.Context) error {
 	file(lib, "Pass the guest's language on", body("Guests choose a language when they book.\n"+after(languages), "welcome.sh shall hand LANG to the greeter.", "welcome.sh"), "ready")
 	file(app, "Make it faster", "It feels slow.\n", "ready")
 	file(app, "Add colour to the greeting", body("Terminals can do better than grey.\n", "The greeter shall print the name in bold.", "greet.sh"), "backlog")
+	file(lib, "Compare MIT and Apache", "We need to choose a licence.\n\n## Acceptance criteria\n- The comparison shall recommend one.\n", "task", "ready")
 
 	licence := file(lib, "Add a licence", body("Others cannot use this without one.\n", "The project shall have a licence.", "LICENSE.md (new)"))
 	_, err := person.Comment(lib, licence, "/drover ready\n/drover block We have yet to choose between MIT and Apache.")
@@ -63,6 +64,8 @@ func (w *world) passCI(ctx context.Context, ref portfolio.Ref) error {
 // leftoverScript keeps one coder at work for some minutes, so that there is a transcript to watch.
 var leftoverScript = coder.Script{
 	{Match: "which greeter they are about", Steps: []coder.Step{write("version.sh", "echo 1.0.0\n"), finish("Added version.sh.")}},
+	{Match: "need to choose a licence", Steps: []coder.Step{{Say: "## Requirements\n- r1: done\n\n## Deliverable\n\nTake **MIT**: this is one line of shell.\n\n" +
+		"| | MIT | Apache 2.0 |\n|---|---|---|\n| Length | a few paragraphs | several pages |\n| Express patent grant | no | yes |\n"}}},
 	{Match: "greeted in English", Steps: slices.Concat(
 		[]coder.Step{
 			{Plan: []string{"Choose the word by LANG", "Test French, German and an unknown language", "Run the tests"}},

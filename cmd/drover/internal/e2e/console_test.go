@@ -104,8 +104,13 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	b.audit("signin")
 	b.do(chromedp.Navigate(handout.Console))
 	b.await("#blocked", "Make it faster", "Refine", "Add a licence", "Retry")
-	b.await("#awaiting", "Print the version")
+	b.await("#awaiting", "Print the version", "Compare MIT", "Read it")
 	b.audit("needs")
+	b.follow(`#awaiting .button[href^="/cards/"]`)
+	b.await("#deliverable table", "patent")
+	b.audit("task")
+	b.do(chromedp.Click(chromedp.CSS("#commands > form:not([popover]) .primary")))
+	b.await("#status", "Done", "Task")
 
 	open("/board")
 	for lane, title := range map[board.Lane]string{board.Backlog: "Add colour", board.Ready: "Translate", board.InProgress: "own language", board.InReview: "version", board.Done: "Say goodbye"} {
@@ -119,7 +124,8 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 
 	open("/board?view=list")
 	b.audit("list")
-	b.do(chromedp.KeyEvent("/GOODBYE"))
+	b.eval(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}))`)
+	b.do(chromedp.KeyEvent("GOODBYE"))
 	testenv.Eventually(t, "the list is filtered", func() bool { return b.eval(`document.querySelectorAll("#rows > li").length`) == "1" })
 	b.expect("[location.search, document.activeElement.id]", "?view=list&text=GOODBYE,text")
 	b.follow("#rows a")
