@@ -31,6 +31,14 @@ const (
 // Migrate brings the schema up to date, and refuses one that is newer than this
 // program. On PostgreSQL any number of processes may call it at once.
 func (s *Store) Migrate(ctx context.Context) (err error) {
+	if s.dialect == sqlite {
+		// The pool would first switch the file's journal mode. A new file has no version to read.
+		file := openFile(s.file, "busy_timeout(10000)")
+		version, _ := one(ctx, file, itself[int], `SELECT version FROM `+versionTable)
+		if err := errors.Join(refuseNewer(version), file.Close()); err != nil {
+			return err
+		}
+	}
 	db := s.pool() // The migrator closes the one that it is given.
 	defer func() { err = errors.Join(err, db.Close()) }()
 	if err := db.PingContext(ctx); err != nil {

@@ -145,6 +145,10 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 	testenv.Stores(t, func(t *testing.T, location string) {
 		db := created(t, location)
 		db.run(`UPDATE schema_migrations SET version = 9999`)
+		if !strings.Contains(location, "://") {
+			location += ".backup" // Unlike the store, its copy is not in WAL mode.
+			db.run(`VACUUM INTO '` + location + `'`)
+		}
 		before, _ := os.ReadFile(location)
 		_, err := store.Open(t.Context(), location, time.Now)
 		if err == nil || !strings.Contains(err.Error(), "version 9999") || !strings.Contains(err.Error(), "upgrade this program") {

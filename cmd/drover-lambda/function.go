@@ -43,11 +43,10 @@ func newFunction(ctx context.Context, s settings) (*function, error) {
 	if f.store, err = store.New(location, time.Now); err != nil {
 		return nil, err
 	}
-	vault := account.Vault(s.appSecret)
-	f.flow = &setup.Flow{Vault: vault, Store: f.store, GitHub: github.Registrar{URLs: s.github}, Site: setup.Site(s.github), Now: time.Now}
+	f.flow = &setup.Flow{Vault: account.Vault(s.appSecret), Store: f.store, GitHub: github.Registrar{URLs: s.github}, Site: setup.Site(s.github), Now: time.Now}
 	f.drover = service.Await(service.Config{
 		Store: f.store, Hints: f.queue, Poll: s.poll, Keep: s.keep, Pace: s.pace, PushLimit: aws.MaxBody, Now: time.Now, Log: slog.Default(),
-	}, f.flow, vault.Load)
+	}, f.flow, f.credentials)
 	return f, nil
 }
 
