@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
 )
 
 const (
@@ -33,11 +35,11 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 	card := decision.Card
 	if decision.Retire != 0 {
 		t.wakes[jobsRevoked] = true
-		err := t.exec(ctx, `
+		retired, err := t.changed(ctx, `
 			UPDATE jobs SET state = CASE state WHEN 'reported' THEN 'finished' ELSE 'stopped' END
-			WHERE id = $1 AND `+isOpen, decision.Retire)
-		if err != nil {
-			return err
+			WHERE id = $1 AND state = $2`, decision.Retire, decision.RetireFrom)
+		if !retired {
+			return cmp.Or(err, reconcile.ErrJobMoved)
 		}
 	}
 	reordered, err := t.changed(ctx, `UPDATE jobs SET priority = $3 WHERE repo_id = $1 AND number = $2 AND priority <> $3 AND `+isOpen,

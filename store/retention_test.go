@@ -26,7 +26,7 @@ func TestRetention(t *testing.T) {
 			attempts = append(attempts, job.Attempt{Job: waiting.ID, Number: 1})
 			d.ok(errors.Join(err, d.AppendTranscript(d.Context(), attempts[number], job.Transcript{Entries: []job.Entry{{Text: "Hello"}}})))
 		}
-		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job}))
+		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job, RetireFrom: board.Running}))
 
 		keeper := retention.Keeper{Store: d.Store, Periods: retention.Periods{History: 10, Transcripts: 2}, Now: d.now}
 		expectAfter := func(days int64, want [2][3]int) {

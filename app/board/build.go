@@ -163,7 +163,7 @@ func (s *situation) retireJob() {
 		s.card.Resume = &Resume{Work: workOf(*s.Job), Checkpoints: s.Job.Checkpoints}
 		s.leaveScratch(job.CheckpointRef(s.card.Number))
 	}
-	s.decision.Retire, s.Job = s.Job.ID, nil
+	s.decision.Retire, s.decision.RetireFrom, s.Job = s.Job.ID, s.Job.State, nil
 }
 
 func (s *situation) leaveScratch(ref string) {

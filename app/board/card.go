@@ -64,6 +64,9 @@ type Card struct {
 	// gets all its calls through.
 	Trouble string `json:"trouble,omitempty"`
 
+	// Bookmark is how far the issue's history has been read.
+	Bookmark Bookmark `json:"bookmark,omitzero"`
+
 	Approval *Approval `json:"approval,omitempty"`
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
 	Revoked EventID `json:"revoked,omitempty"`

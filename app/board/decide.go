@@ -24,6 +24,9 @@ type Decision struct {
 	Answers map[RequestKey]string
 	// Retire is the open job that is over: stopped, or taken in if it has reported.
 	Retire job.ID
+	// RetireFrom is the state in which it was read. A claim or a report since then
+	// is not on the card's account, so the decision must not be committed.
+	RetireFrom JobState
 	// Queue is the job to queue once Retire is out of the way.
 	Queue *Job
 	// Nudges are for other cards, and are committed with this one.
@@ -105,6 +108,9 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	s := &situation{Facts: facts, policy: policy, now: now, was: card, card: card.clone()}
 	if card.Lane == "" && !s.entersBoard() {
 		return Decision{Card: card, Questions: s.decision.Questions}
+	}
+	if s.readIsStale() {
+		return Decision{Card: card, Again: now.Add(time.Second)}
 	}
 	s.card.Status, s.card.Slot = Status{}, ""
 	s.observe()

@@ -72,7 +72,7 @@ func holdUnreachable(s *situation) bool {
 		s.withdraw("Drover lost access to the repository")
 		return s.wait(Cancelled, "Nothing: the repository is gone, or the App is no longer installed on it.")
 	default:
-		s.withdraw("the issue is gone")
+		s.stopJob("the issue is gone") // The approval stays: a new issue may only be missing from a stale read.
 		return s.wait(Cancelled, "Nothing: the issue was deleted, or moved to another repository.")
 	}
 }

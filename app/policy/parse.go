@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -41,11 +42,14 @@ func (e Errors) Error() string {
 }
 
 // Default is the policy of a repository that has none.
-func Default() Policy {
-	var policy Policy
+func Default() Policy { return defaults() }
+
+// defaults are read from their tags once. Their lists are shared, so a list is
+// replaced and never changed.
+var defaults = sync.OnceValue(func() (policy Policy) {
 	setDefaults(reflect.ValueOf(&policy).Elem())
 	return policy
-}
+})
 
 // Parse applies files to the defaults in turn, key by key; a list is replaced
 // whole. If any has a problem, it returns the defaults and Errors.

@@ -18,7 +18,7 @@ type CardStore interface {
 	// LoadCard gives a card with only its key when none is stored.
 	LoadCard(ctx context.Context, key board.Key) (Stored, error)
 	// CommitCard stores all of a decision or none of it: without the lease, or with
-	// ErrSlotTaken.
+	// ErrSlotTaken or ErrJobMoved.
 	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
 	// DeclineRequests closes requests for an issue that is no card.
@@ -74,7 +74,7 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	}
 	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card}
 	again, err := pass.run(ctx, stored)
-	if errors.Is(err, ErrSlotTaken) {
+	if errors.Is(err, ErrSlotTaken) || errors.Is(err, ErrJobMoved) {
 		return c.Now(), nil
 	} else if errors.Is(err, ErrOutOfReach) {
 		err = errors.Join(err, c.Store.MarkDue(ctx, due.Installation(stored.Repo.Installation)))

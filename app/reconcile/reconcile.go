@@ -14,5 +14,8 @@ type Refusal struct{ Message string }
 
 func (r *Refusal) Error() string { return r.Message }
 
+// ErrJobMoved means that a job was claimed or has reported since its card was read.
+var ErrJobMoved = errors.New("the card's job has moved on")
+
 // ErrSlotTaken means that another card took the merge slot since this one was read.
 var ErrSlotTaken = errors.New("another card holds the merge slot")

@@ -47,10 +47,22 @@ func FuzzCommands(f *testing.F) {
 		f.Add(comment)
 	}
 	f.Fuzz(func(t *testing.T, comment string) {
-		for _, command := range spec.Commands(comment) {
+		commands := spec.Commands(comment)
+		for _, command := range commands {
 			if !strings.Contains(spec.Visible(comment), command.Text) {
 				t.Errorf("%q is not visible in %q", command.Text, comment)
 			}
+		}
+		if strings.Contains(comment, "\r") {
+			return
+		}
+		if saved := spec.Commands(strings.ReplaceAll(comment, "\n", "\r\n")); !slices.Equal(saved, commands) {
+			t.Errorf("%q gives %q, and with CRLF %q", comment, commands, saved)
+		}
+		// A maintainer who quotes a stranger must not give the stranger's commands.
+		quote := "> " + strings.ReplaceAll(comment, "\n", "\n> ")
+		if obeyed := spec.Commands(quote); obeyed != nil {
+			t.Errorf("the quotation %q gives %q", quote, obeyed)
 		}
 	})
 }

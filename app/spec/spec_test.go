@@ -226,6 +226,13 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("the criterion %q is not one line", criterion)
 			}
 		}
+		for _, other := range []string{spec.Visible(body), strings.ReplaceAll(strings.ReplaceAll(body, "\r\n", "\n"), "\n", "\r\n")} {
+			read := spec.Parse(other)
+			if len(body) < spec.MaxChars/4 && !strings.Contains(body, "\r\r") &&
+				(read.Spec != issue.Spec || !slices.Equal(read.Criteria, issue.Criteria) || !slices.Equal(read.Files, issue.Files) || !slices.Equal(read.DependsOn, issue.DependsOn)) {
+				t.Errorf("%q gives %+v, and %q, which looks the same, %+v", body, issue, other, read)
+			}
+		}
 	})
 }
 

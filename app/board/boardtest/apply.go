@@ -12,6 +12,9 @@ import (
 // ErrOvertaken is a write whose condition no longer holds.
 var ErrOvertaken = errors.New("GitHub has moved on since the card was read")
 
+// ErrRefused is a write that GitHub does not take, however often it is sent.
+var ErrRefused = errors.New("GitHub refuses it")
+
 // Apply makes one of the App's writes for an issue.
 func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, err error) {
 	issue := g.Issues[number]
@@ -42,12 +45,9 @@ func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, er
 	case board.React:
 		issue.changeComment(write.Comment, func(comment *board.Comment) { comment.Acknowledged = true })
 	case board.SignCommit:
-		if signed := g.Commit(); g.Push(number, write.From, signed) {
-			receipt.Commit = signed
-		}
+		receipt.Commit = g.sign(number, write)
 	case board.SetAside:
-		receipt.Commit = issue.Branch
-		g.Push(number, issue.Branch, "")
+		return g.setAside(number, write.As)
 	case board.DeleteBranch:
 		g.Push(number, issue.Branch, "")
 	case board.DeleteRef:
@@ -55,6 +55,29 @@ func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, er
 		return g.applyToPull(number, write)
 	}
 	return receipt, nil
+}
+
+// sign finds the copy that an earlier try has made.
+func (g *GitHub) sign(number int, write board.SignCommit) job.SHA {
+	if signed := g.Commit(); g.Push(number, write.From, signed) {
+		g.Originals[signed] = write.Commit
+	}
+	if head := g.Issues[number].Branch; g.Originals[head] == write.Commit {
+		return head
+	}
+	return ""
+}
+
+// setAside never overwrites what an earlier try has saved.
+func (g *GitHub) setAside(number int, as string) (board.Receipt, error) {
+	head := g.Issues[number].Branch
+	if g.stranded[as] == "" {
+		g.stranded[as] = head
+	} else if head != "" && head != g.stranded[as] {
+		return board.Receipt{}, ErrOvertaken
+	}
+	g.Push(number, head, "")
+	return board.Receipt{Commit: g.stranded[as]}, nil
 }
 
 func (i *Issue) changeComment(id board.CommentID, change func(*board.Comment)) {
@@ -72,12 +95,16 @@ func (i *Issue) changeComment(id board.CommentID, change func(*board.Comment)) {
 func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Receipt, err error) {
 	switch write := write.(type) {
 	case board.OpenPull:
-		if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
+		if g.Issues[number].Branch == "" {
+			err = ErrRefused
+		} else if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
 			err = ErrOvertaken
 		}
 	case board.DescribePull:
 	case board.ClosePull:
-		g.ClosePull(number)
+		if g.isOpen(number, write.Number) {
+			g.ClosePull(number)
+		}
 	case board.MarkReady:
 		g.ChangePull(number, func(pull *board.Pull) { pull.Draft = false })
 	case board.RequestReview:
@@ -90,13 +117,16 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 		state := map[bool]board.CheckState{true: board.CheckPassed, false: board.CheckFailed}[write.Passed]
 		g.setCheck(write.Commit, board.Check{ID: board.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
 	case board.UpdateBranch:
-		if !g.Push(number, write.Head, g.Commit()) {
+		if !g.isOpen(number, write.Number) || !g.Push(number, write.Head, g.Commit()) {
 			err = ErrOvertaken
 		}
 	case board.Merge:
-		err = g.merge(number, write.Head, write.Base.Head)
+		err = g.merge(number, write)
 	case board.Enqueue:
-		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = pull.Head == write.Head })
+		if pull := g.Issues[number].OpenPull(); pull == nil || pull.Head != write.Head || pull.Draft || pull.Conflicts {
+			return receipt, ErrRefused
+		}
+		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = true })
 	case board.Dequeue:
 		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = false })
 	default:
@@ -122,13 +152,22 @@ func (g *GitHub) rerun(number int, run int64) {
 	}
 }
 
+func (g *GitHub) isOpen(number, pull int) bool {
+	open := g.Issues[number].OpenPull()
+	return open != nil && open.Number == pull
+}
+
 // merge takes whatever head is there when none is expected, as GitHub does.
-func (g *GitHub) merge(number int, head, base job.SHA) error {
-	pull := g.Issues[number].OpenPull()
-	if pull == nil || pull.Conflicts || base != g.Base || head != "" && head != pull.Head {
+func (g *GitHub) merge(number int, write board.Merge) error {
+	switch pull := g.Issues[number].OpenPull(); {
+	case write.Base.Head != g.Base:
+		return ErrOvertaken
+	case !g.isOpen(number, write.Number) || pull.Conflicts || pull.Draft:
+		return ErrRefused
+	case write.Head != "" && write.Head != pull.Head:
 		return ErrOvertaken
 	}
-	g.Merges = append(g.Merges, Merge{Issue: number, Head: pull.Head, Base: g.Base})
+	g.Merges = append(g.Merges, Merge{Issue: number, Head: g.Issues[number].Branch, Base: g.Base})
 	g.MergePull(number)
 	return nil
 }

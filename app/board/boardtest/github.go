@@ -35,13 +35,16 @@ type GitHub struct {
 	Checks map[job.SHA]board.Checks
 	// Merges are those that the App made.
 	Merges []Merge
+	// Originals has the staged commit that each signed one is a copy of.
+	Originals map[job.SHA]job.SHA
 	// Changed hears of each change to an issue, its branch or its pull request, as a
 	// webhook would. Number 0 is a push to Main.
 	Changed func(number int)
 
-	now     func() time.Time
-	numbers int
-	ids     int
+	now      func() time.Time
+	stranded map[string]job.SHA
+	numbers  int
+	ids      int
 }
 
 // Issue is an issue with all that belongs to it.
@@ -67,9 +70,30 @@ type Merge struct {
 // New returns an empty repository, on which the App has just been installed.
 func New(now func() time.Time) *GitHub {
 	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]board.Checks{}, Changed: func(int) {}, now: now}
+	g.Originals, g.stranded = map[job.SHA]job.SHA{}, map[string]job.SHA{}
 	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
 	g.Base = g.Commit()
 	return g
+}
+
+// Snapshot is the repository as it is now, for reading. Later changes do not reach it.
+func (g *GitHub) Snapshot() *GitHub {
+	past := *g
+	past.Issues, past.Checks = map[int]*Issue{}, maps.Clone(g.Checks)
+	for number, live := range g.Issues {
+		issue := *live
+		issue.Labels, issue.Comments, issue.Pulls = slices.Clone(live.Labels), slices.Clone(live.Comments), nil
+		for _, pull := range live.Pulls {
+			issue.Pulls = append(issue.Pulls, clonePull(*pull))
+		}
+		past.Issues[number] = &issue
+	}
+	return &past
+}
+
+func clonePull(pull board.Pull) *board.Pull {
+	pull.Comments, pull.Opinions, pull.Threads = slices.Clone(pull.Comments), slices.Clone(pull.Opinions), slices.Clone(pull.Threads)
+	return &pull
 }
 
 // time is in whole seconds, as GitHub's are.
@@ -117,10 +141,8 @@ func (g *GitHub) Read(number int) board.Facts {
 	facts.Issue, facts.Branch.Head = new(issue.Issue), issue.Branch
 	facts.Issue.Labels, facts.Issue.Comments = slices.Clone(issue.Labels), slices.Clone(issue.Comments)
 	if live := issue.Pull(); live != nil {
-		pull := *live
-		pull.Comments, pull.Opinions, pull.Threads = slices.Clone(pull.Comments), slices.Clone(pull.Opinions), slices.Clone(pull.Threads)
-		pull.Checks, pull.Queue.Enabled = slices.Clone(g.Checks[pull.Head]), g.Queue
-		facts.Pull = &pull
+		facts.Pull = clonePull(*live)
+		facts.Pull.Checks, facts.Pull.Queue.Enabled = slices.Clone(g.Checks[live.Head]), g.Queue
 	}
 	return facts
 }
@@ -160,8 +182,8 @@ func (g *GitHub) Children(parent int) []board.Child {
 // OwnIssues are those that the App has opened.
 func (g *GitHub) OwnIssues() []board.OwnIssue {
 	own := []board.OwnIssue{}
-	for number, issue := range g.Issues {
-		if issue.Author == app {
+	for _, number := range slices.Sorted(maps.Keys(g.Issues)) {
+		if issue := g.Issues[number]; issue.Author == app {
 			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: number, ID: issue.ID}, Body: issue.Body})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -102,7 +103,7 @@ func (g *GitHub) PushBase() {
 // Propose opens a pull request from an issue's branch, and returns its number or 0.
 func (g *GitHub) Propose(by board.Login, number int, draft bool) int {
 	issue := g.Issues[number]
-	if issue.Branch == "" || issue.OpenPull() != nil {
+	if issue.Branch == "" || slices.ContainsFunc(issue.Pulls, func(pull *board.Pull) bool { return pull.State == board.PullOpen }) {
 		return 0
 	}
 	g.numbers++
@@ -121,7 +122,18 @@ func (g *GitHub) ChangePull(number int, change func(*board.Pull)) {
 
 // ClosePull closes an issue's pull request unmerged.
 func (g *GitHub) ClosePull(number int) {
-	g.ChangePull(number, func(pull *board.Pull) { pull.State, pull.ClosedAt = board.PullClosed, g.time() })
+	g.ChangePull(number, func(pull *board.Pull) {
+		pull.State, pull.ClosedAt, pull.Queue = board.PullClosed, g.time(), board.MergeQueue{}
+	})
+}
+
+// ReopenPull reopens it, if its branch is still there.
+func (g *GitHub) ReopenPull(by board.Login, number int) {
+	issue := g.Issues[number]
+	if pull := issue.Pull(); pull != nil && pull.State == board.PullClosed && issue.Branch == pull.Head {
+		pull.State, pull.ClosedAt, pull.OpenedBy, pull.Reopened = board.PullOpen, time.Time{}, by, true
+		g.Changed(number)
+	}
 }
 
 // MergePull merges it.
@@ -154,7 +166,7 @@ func (g *GitHub) Report(commit job.SHA, name string, state board.CheckState) {
 }
 
 func (g *GitHub) setCheck(commit job.SHA, check board.Check) {
-	g.Checks[commit] = append(slices.DeleteFunc(g.Checks[commit], func(old board.Check) bool { return old.Name == check.Name }), check)
+	g.Checks[commit] = append(slices.DeleteFunc(slices.Clone(g.Checks[commit]), func(old board.Check) bool { return old.Name == check.Name }), check)
 	for number, issue := range g.Issues {
 		if issue.Branch == commit {
 			g.Changed(number)

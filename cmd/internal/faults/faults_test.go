@@ -1,0 +1,101 @@
+package faults
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/drover/drover/store"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed")
+	seeds     = flag.Uint64("seeds", 50, "how many seeds to play")
+	traces    = flag.Bool("trace", false, "print the trace of every history, not only of the first that fails")
+)
+
+func TestHistories(t *testing.T) {
+	stage, tally, failures := newStage(t), map[string]int{}, 0
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		w := stage.play(t, seed)
+		for what, count := range w.oracle.tally {
+			tally[what] += count
+		}
+		if *traces || w.violation != "" && failures == 0 {
+			t.Logf("seed %d:\n%s", seed, strings.Join(w.trace, "\n"))
+		}
+		if w.violation != "" {
+			failures++
+			t.Errorf("seed %d: %s\nreplay: go test ./cmd/internal/faults -run Histories -seed %[1]d -seeds 1", seed, w.violation)
+			if flag.Lookup("test.failfast").Value.String() == "true" {
+				return
+			}
+		}
+	}
+	t.Logf("%d of %d seeds failed; %v", failures, *seeds, tally)
+	for _, what := range []string{"merges", "issues filed", "fix jobs", "task jobs", "cards ended", "cards waiting"} {
+		if tally[what] == 0 && *seeds >= 50 {
+			t.Errorf("the histories have no %s, so they prove little", what)
+		}
+	}
+}
+
+func TestASeedIsOneHistory(t *testing.T) {
+	stage := newStage(t)
+	for seed := *firstSeed; seed <= *firstSeed+*seeds/20; seed++ {
+		if first, second := stage.play(t, seed).trace, stage.play(t, seed).trace; !slices.Equal(first, second) {
+			t.Fatalf("seed %d gives\n%s\nand then\n%s", seed, strings.Join(first, "\n"), strings.Join(second, "\n"))
+		}
+	}
+}
+
+// stage gives each history a copy of one migrated store.
+type stage struct {
+	dir   string
+	empty []byte
+}
+
+func newStage(t *testing.T) stage {
+	// In memory where there is such a folder, since a history is a thousand commits.
+	dir, err := os.MkdirTemp("/dev/shm", "drover-faults-") //nolint:usetesting // t.TempDir is on a disk.
+	if err != nil {
+		dir = t.TempDir()
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	path := filepath.Join(dir, "empty.db")
+	db, err := store.Open(context.Background(), path, now)
+	check(t, err)
+	check(t, db.Close())
+	empty, err := os.ReadFile(path)
+	check(t, err)
+	return stage{dir: dir, empty: empty}
+}
+
+func (s stage) play(t *testing.T, seed uint64) (w *world) {
+	path := filepath.Join(s.dir, fmt.Sprint(seed, ".db"))
+	check(t, os.WriteFile(path, s.empty, 0o600))
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(24*time.Hour - storm/2) // The daily cap is renewed in the middle of the storm.
+		db, err := store.New(path, now)
+		check(t, err)
+		w = newWorld(seed, db)
+		w.play()
+		check(t, db.Close())
+	})
+	check(t, os.Remove(path))
+	return w
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,231 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
+)
+
+var errGateway = fmt.Errorf("%w: GitHub answered 502", errInjected)
+
+// host is GitHub as one call of the service reaches it.
+type host struct{ *call }
+
+// reach is the way to GitHub, on which a request may end.
+func (h host) reach(ctx context.Context) error {
+	if err := h.between(ctx, h.upTo(200*time.Millisecond)); err != nil {
+		return err
+	}
+	if h.chance(h.weather.RateLimit) {
+		h.github.limitedUntil = now().Add(h.upTo(time.Minute))
+		h.log("GitHub limits the rate until %s", h.github.limitedUntil.Format(time.TimeOnly))
+	}
+	switch {
+	case now().Before(h.github.limitedUntil):
+		return &due.Postponed{Until: h.github.limitedUntil, Cause: errInjected}
+	case h.chance(h.weather.FailsBefore):
+		h.note("GitHub fails")
+		return errGateway
+	}
+	return nil
+}
+
+// awaitAnswer is the way back.
+func (h host) awaitAnswer() {
+	if h.chance(h.weather.Slow) {
+		h.note("GitHub is slow to answer")
+		h.pause(h.upTo(maxLanding))
+	}
+}
+
+func read[T any](ctx context.Context, h host, from func(*boardtest.GitHub) T) (answer T, err error) {
+	if err := h.reach(ctx); err != nil {
+		return answer, err
+	}
+	shown := h.github.latest()
+	if h.chance(h.weather.Stale) {
+		if past := h.github.asOf(now().Add(-h.upTo(maxLag))); past != shown {
+			shown = past
+			h.note("reads GitHub as of %s", past.since.Format("15:04:05.000"))
+		}
+	}
+	defer h.awaitAnswer()
+	return from(shown.GitHub), nil
+}
+
+func always[T any](ctx context.Context, h host, answer T) (T, error) {
+	return read(ctx, h, func(*boardtest.GitHub) T { return answer })
+}
+
+func (h host) ReadCard(ctx context.Context, _ board.Repo, card board.Card, _ string) (reconcile.Reading, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) reconcile.Reading {
+		h.saw = g
+		facts := g.Read(card.Number)
+		return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, Branch: facts.Branch, Policy: h.rules.policy()}
+	})
+}
+
+func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write board.Write) (receipt board.Receipt, err error) {
+	// The real client reads the base, and then merges in a call that names none.
+	if merge, merges := write.(board.Merge); merges {
+		if err := h.reach(ctx); err != nil {
+			return receipt, err
+		} else if h.github.Base != merge.Base.Head {
+			return receipt, boardtest.ErrOvertaken
+		}
+	}
+	baseRead := h.github.Base
+	h.meddle(key.Number, write)
+	if err := h.reach(ctx); err != nil {
+		return receipt, err
+	}
+	if h.chance(h.weather.LandsLate) {
+		h.note("GitHub fails, and has yet to %s", write.Purpose())
+		h.after(h.upTo(maxLanding), func() { _, _ = h.land(key.Number, write, baseRead) })
+		return receipt, errGateway
+	}
+	receipt, err = h.land(key.Number, write, baseRead)
+	if h.awaitAnswer(); h.chance(h.weather.FailsAfter) {
+		h.note("GitHub's answer is lost")
+		return board.Receipt{}, errGateway
+	} else if errors.Is(err, boardtest.ErrRefused) {
+		err = &reconcile.Refusal{Message: err.Error()}
+	}
+	return receipt, err
+}
+
+func (h host) land(number int, write board.Write, baseRead job.SHA) (receipt board.Receipt, err error) {
+	g, before := h.github, h.github.latest()
+	if merge, merges := write.(board.Merge); merges {
+		merge.Base.Head = g.Base
+		write = merge
+	}
+	g.change(true, func() { receipt, err = g.Apply(number, write) })
+	if err != nil {
+		h.note("GitHub does not %s: %v", write.Purpose(), err)
+		return receipt, err
+	}
+	h.note("%s", describe(write))
+	h.oracle.written(landing{by: h.call, number: number, write: write, before: before.GitHub, baseRead: baseRead})
+	return receipt, nil
+}
+
+func describe(write board.Write) string {
+	switch write := write.(type) {
+	case board.PostComment:
+		return "posts " + firstLine(write.Body)
+	case board.EditComment:
+		return "edits the status comment"
+	case board.OpenIssue:
+		return "opens the issue " + write.Title
+	case board.OpenPull, board.DescribePull, board.PostCheck, board.EditIssue:
+		return fmt.Sprintf("%T", write)
+	}
+	return fmt.Sprintf("%T%+[1]v", write)
+}
+
+func (h host) CreateIssue(ctx context.Context, _ board.Repo, filing board.Filing) (int, error) {
+	receipt, err := h.Apply(ctx, board.Repo{}, board.Key{}, board.OpenIssue{Title: filing.Issue.Title, Body: filing.Body(), Labels: filing.Issue.Labels})
+	return receipt.Issue.Number, err
+}
+
+func (h host) FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (int, error) {
+	own, err := h.OwnIssues(ctx, repo, filing.SentAt)
+	if at := slices.IndexFunc(own, func(issue board.OwnIssue) bool { return filing.Made(issue.Body) }); at >= 0 {
+		return own[at].Number, nil
+	}
+	return 0, err
+}
+
+// Changes lists a change once every read shows it.
+func (h host) Changes(ctx context.Context, repo board.Repo, _ board.Labels, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
+	next = reconcile.Cursor{Listed: true, Since: now().Add(-maxLag)}
+	for _, update := range h.github.updates {
+		if !update.at.Before(from.Since) && update.at.Before(next.Since) {
+			update.hint.Installation, update.hint.Repo = repo.Installation, repo.ID
+			if !slices.ContainsFunc(hints, func(hint due.Hint) bool { return reflect.DeepEqual(hint, update.hint) }) {
+				hints = append(hints, update.hint)
+			}
+		}
+	}
+	return hints, next, h.reach(ctx)
+}
+
+func (h host) OwnIssues(ctx context.Context, _ board.Repo, _ time.Time) ([]board.OwnIssue, error) {
+	return read(ctx, h, (*boardtest.GitHub).OwnIssues)
+}
+
+func (h host) Children(ctx context.Context, _ board.Repo, number int) ([]board.Child, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) []board.Child { return g.Children(number) })
+}
+
+func (h host) Blockers(ctx context.Context, _ board.Repo, _ int, named []board.IssueRef) ([]board.Blocker, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) []board.Blocker { return g.Blockers(named) })
+}
+
+func (h host) ChecksOn(ctx context.Context, _ board.Repo, commit job.SHA) (board.Checks, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) board.Checks { return g.Checks[commit] })
+}
+
+func (h host) CanWrite(ctx context.Context, _ board.Repo, who board.Login) (bool, error) {
+	return always(ctx, h, who == maintainer)
+}
+
+func (h host) PathsExist(ctx context.Context, _ board.Repo, _ job.SHA, paths []string) (map[string]bool, error) {
+	exist := map[string]bool{}
+	for _, path := range paths {
+		exist[path] = false
+	}
+	return always(ctx, h, exist)
+}
+
+func (h host) BranchRules(ctx context.Context, _ board.Repo, _ string) (board.BranchRules, error) {
+	return always(ctx, h, h.github.Rules)
+}
+
+func (h host) CheckDetails(ctx context.Context, _ board.Repo, check board.Check) (job.FailedCheck, error) {
+	return always(ctx, h, job.FailedCheck{Name: check.Name, Log: "the log"})
+}
+
+func (h host) ChangedFiles(ctx context.Context, _ board.Repo, _ int) (board.ChangedFiles, error) {
+	return always(ctx, h, board.ChangedFiles{Paths: []string{"a.txt"}})
+}
+
+func (h host) ReadPolicy(ctx context.Context, _ board.Repo) (string, error) {
+	return always(ctx, h, h.rules.policy())
+}
+
+func (h host) Installations(ctx context.Context) ([]board.Installation, error) {
+	installation, err := h.Installation(ctx, h.github.Repo.Installation)
+	return []board.Installation{installation}, err
+}
+
+func (h host) Installation(ctx context.Context, id board.InstallationID) (board.Installation, error) {
+	repo := h.github.Repo
+	return always(ctx, h, board.Installation{ID: id, Account: repo.Name.Owner(), Standing: board.Active, UpdatedAt: repo.Since})
+}
+
+func (h host) Repositories(ctx context.Context, _ board.InstallationID) ([]board.Repo, error) {
+	return always(ctx, h, []board.Repo{h.github.Repo})
+}
+
+func (h host) CreateMissingLabels(ctx context.Context, _ board.Repo, _ []board.LabelDefinition) error {
+	return h.reach(ctx)
+}
+
+func (h host) Committer(ctx context.Context, _ board.Repo) (job.Identity, error) {
+	return job.Identity{Name: "drover[bot]"}, h.between(ctx, time.Millisecond)
+}
+
+func (h host) ReadCredential(ctx context.Context, _ board.Repo) (job.Credential, error) {
+	return always(ctx, h, job.Credential{Token: "read-only"})
+}

@@ -1,0 +1,62 @@
+package faults
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var mutate = flag.Bool("mutants", false, "run TestMutants, which compiles the service once for each")
+
+// mutant is the product with one safeguard taken out.
+type mutant struct {
+	name, file, remove, instead string
+	// breaks is the invariant that some history must then break.
+	breaks string
+}
+
+var mutants = []mutant{
+	{"fence", "app/dispatch/dispatch.go", "case a.Number != a.Job.Attempts:", "case false:", "fence"},
+	{"expected head", "app/board/merge.go", "Merge{Number: s.Pull.Number, Head: s.Pull.Head,", "Merge{Number: s.Pull.Number,", "evidence"},
+	{"trust in comments", "app/board/comments.go", " || !s.trustsText(text)", "", "untrusted text"},
+	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
+}
+
+// TestMutants shows that the simulation can fail. The copies go in by an
+// overlay, so the product has no switch and the checkout is not touched.
+func TestMutants(t *testing.T) {
+	if !*mutate {
+		t.Skip("needs -mutants")
+	}
+	for _, m := range mutants {
+		t.Run(m.name, func(t *testing.T) {
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", m.overlay(t), ".", "-run", "Histories", "-failfast", "-seeds", "1000").CombinedOutput()
+			caught := regexp.MustCompile(`seed \d+: ` + m.breaks + `: .*`).Find(output)
+			if caught == nil {
+				t.Fatalf("no history breaks %q:\n%s", m.breaks, output)
+			}
+			t.Logf("%.160s", caught)
+		})
+	}
+}
+
+func (m mutant) overlay(t *testing.T) (path string) {
+	original, err := filepath.Abs(filepath.Join("../../..", m.file))
+	check(t, err)
+	source, err := os.ReadFile(original)
+	check(t, err)
+	if count := strings.Count(string(source), m.remove); count != 1 {
+		t.Fatalf("%s has %q %d times; bring the mutant up to date", m.file, m.remove, count)
+	}
+	mutated, path := filepath.Join(t.TempDir(), "mutant.go"), filepath.Join(t.TempDir(), "overlay.json")
+	check(t, os.WriteFile(mutated, []byte(strings.Replace(string(source), m.remove, m.instead, 1)), 0o600))
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {original: mutated}})
+	check(t, err)
+	check(t, os.WriteFile(path, overlay, 0o600))
+	return path
+}

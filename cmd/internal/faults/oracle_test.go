@@ -1,0 +1,231 @@
+package faults
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+)
+
+// poison is in all that the outsider writes, with a number.
+const poison = "poison"
+
+var poisons = regexp.MustCompile(poison + `\d+`)
+
+// oracle keeps its own account, of what people and runners did and of what
+// reached GitHub. Of a card it takes only claims, which it checks against that.
+type oracle struct {
+	w        *world
+	accounts map[int]*account
+	jobs     map[job.ID]*ordered
+	// vouched are the outsider's texts that a maintainer has approved afterwards.
+	vouched  map[string]bool
+	verified map[verification]bool
+	reviewed map[job.SHA]bool
+	// sent has who made each write that must be made once.
+	sent      map[string]*call
+	dailyRuns map[time.Time]int
+	// tally counts what happened, to show that histories get somewhere.
+	tally map[string]int
+}
+
+// account is about one issue.
+type account struct {
+	// live is the one attempt that may act, and open is true from a job's queueing to its end.
+	live job.Attempt
+	open bool
+	// renewals are those that a maintainer has given and Drover has not yet used.
+	renewals int
+	// runs, cost and rounds are since the last that it used.
+	runs, cost int
+	rounds     map[string]int
+	// mayReplace is true when it has used one since the last pull request was opened.
+	mayReplace bool
+	accepted   bool
+	said       string
+}
+
+type ordered struct {
+	job.Order
+	// day is that of its last claim.
+	day     time.Time
+	commits map[job.SHA]bool
+}
+
+type verification struct{ head, base job.SHA }
+
+func newOracle(w *world) *oracle {
+	return &oracle{
+		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, verified: map[verification]bool{},
+		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
+	}
+}
+
+func (o *oracle) of(number int) *account {
+	if o.accounts[number] == nil {
+		o.accounts[number] = &account{rounds: map[string]int{}}
+	}
+	return o.accounts[number]
+}
+
+// approves is a maintainer's approval of an issue as it reads now. An epic's covers all below it.
+func (o *oracle) approves(number int) {
+	g := o.w.github
+	o.of(number).renewals++
+	o.vouch(number)
+	for _, child := range g.Children(number) {
+		if g.Issues[number].Labels.Has("epic") {
+			o.approves(child.Key.Number)
+		}
+	}
+}
+
+func (o *oracle) vouch(number int) {
+	for _, text := range poisons.FindAllString(o.w.github.Issues[number].Body, -1) {
+		o.vouched[text] = true
+	}
+}
+
+func (o *oracle) commanded(number int, command string) {
+	switch verb, _, _ := strings.Cut(command, " "); {
+	case verb == "ready", verb == "approve" && o.w.github.Issues[number].Labels.Has("epic"):
+		o.approves(number)
+	case verb == "approve":
+		o.of(number).accepted = true
+	case verb == "refine":
+		o.vouch(number)
+	case verb == "retry":
+		o.of(number).renewals++
+	}
+}
+
+func (o *oracle) committed(c *call, decision board.Decision) {
+	card := decision.Card
+	a := o.of(card.Number)
+	for _, event := range decision.Events {
+		if event.Type != board.EventMoved {
+			c.note("%s %s %s", event.Type, string(event.By), event.Detail)
+		}
+		if event.Type == board.EventApproved || event.Type == board.EventCommand && event.Detail == "retry" {
+			if a.renewals--; a.renewals < 0 && !o.isPlanned(card.Number) {
+				o.w.violate("budget: #%d is renewed, and no person has asked for that", card.Number)
+			}
+			a.runs, a.cost, a.rounds, a.mayReplace = 0, 0, map[string]int{}, true
+		}
+	}
+	if said := string(card.Lane) + ": " + card.Shown().NextAction; said != a.said {
+		if strings.HasPrefix(a.said, "done") && card.Lane != board.Done {
+			o.w.violate("done: #%d was done, and is %s", card.Number, card.Lane)
+		}
+		c.note("%s", said)
+		a.said = said
+	}
+	if decision.Retire != 0 {
+		a.live, a.open = job.Attempt{}, false
+	}
+	if decision.Queue != nil && a.open {
+		o.w.violate("one job: #%d gets a second", card.Number)
+	}
+	a.open = a.open || decision.Queue != nil
+}
+
+// isPlanned is true for an issue of a plan, whose epic may have been approved before it was filed.
+func (o *oracle) isPlanned(number int) bool {
+	parent := o.w.github.Issues[number].Parent
+	return parent != 0 && o.w.github.Issues[parent].Labels.Has("epic")
+}
+
+func roundOf(order job.Order) string {
+	switch feedback := order.Feedback; {
+	case order.Kind == job.Resolve:
+		return "conflict"
+	case order.Kind != job.Fix:
+		return ""
+	case len(feedback.Comments) > 0:
+		return "comment"
+	case len(feedback.Findings) > 0:
+		return "review"
+	}
+	return "CI"
+}
+
+func (o *oracle) claimed(attempt dispatch.Attempt) {
+	order, number, limits := attempt.Job.Order, attempt.Job.Card.Number, o.w.rules
+	o.w.log("%s claims job %d.%d, a %s for #%d", attempt.Job.Runner, attempt.Job.ID, attempt.Number, order.Kind, number)
+	o.tally[string(order.Kind)+" jobs"]++
+	a := o.of(number)
+	if a.live.Job != 0 && a.live.Job != attempt.Job.ID {
+		o.w.violate("one job: #%d has jobs %d and %d", number, a.live.Job, attempt.Job.ID)
+	}
+	a.live = job.Attempt{Job: attempt.Job.ID, Number: attempt.Number}
+
+	prompt, _ := json.Marshal(order)
+	for _, text := range poisons.FindAllString(string(prompt), -1) {
+		if !o.vouched[text] {
+			o.w.violate("untrusted text: %s reaches a coder in %s", text, prompt)
+		}
+	}
+
+	first := o.jobs[attempt.Job.ID] == nil
+	if first {
+		o.jobs[attempt.Job.ID] = &ordered{Order: order, commits: map[job.SHA]bool{}}
+	}
+	if !order.Kind.NeedsCoder() {
+		return
+	}
+	known := o.jobs[attempt.Job.ID]
+	known.day = now().Truncate(24 * time.Hour)
+	if o.dailyRuns[known.day]++; o.dailyRuns[known.day] > limits.DailyRuns {
+		o.w.violate("budget: run %d of the day starts", o.dailyRuns[known.day])
+	}
+	if first {
+		if round := roundOf(order); a.runs >= limits.Runs || a.cost >= limits.Cost || a.rounds[round] >= limits.Rounds && round != "" {
+			o.w.violate("budget: #%d gets a %s after %d runs, $%d and the rounds %v", number, order.Kind, a.runs, a.cost, a.rounds)
+		}
+		a.runs++
+	}
+}
+
+// acts is the service letting an attempt do something for its job.
+func (o *oracle) acts(id job.Attempt, what string) {
+	if number := o.jobs[id.Job].Brief.Issue; o.of(number).live != id {
+		o.w.violate("fence: job %d.%d of #%d is over, and %s", id.Job, id.Number, number, what)
+	}
+}
+
+func (o *oracle) reported(id job.Attempt, result job.Result) {
+	known := o.jobs[id.Job]
+	o.w.log("job %d.%d reports: failure %v, head %q, gate %q on %q", id.Job, id.Number, result.Failure, result.Head.Short(), result.Gate.Verdict, result.Gate.Base.Short())
+	o.acts(id, "reports")
+	a := o.of(known.Brief.Issue)
+	a.live, a.cost = job.Attempt{}, a.cost+int(result.Usage.CostUSD)
+	if result.Unstarted() {
+		a.runs--
+		o.dailyRuns[known.day]--
+	} else if result.Failure == nil && !known.Staged {
+		a.rounds[roundOf(known.Order)]++
+	}
+}
+
+// found is what a runner has really seen, whether or not the service hears of it.
+func (o *oracle) found(order job.Order, result job.Result) {
+	switch {
+	case result.Failure != nil:
+	case order.Kind == job.Review:
+		o.reviewed[order.Head] = o.reviewed[order.Head] || len(result.Findings) == 0
+	case result.Gate.Verdict == job.Passed:
+		o.verified[verification{max(order.Head, result.Head), result.Gate.Base}] = true
+	}
+}
+
+// pushed is a job's commit, made on top of from, reaching its branch.
+func (o *oracle) pushed(id job.ID, from job.SHA, update dispatch.RefUpdate) {
+	own := o.jobs[id].commits
+	if own[update.New] = true; update.Old != from && update.Old != "" && !own[update.Old] {
+		o.w.violate("lost work: job %d overwrites %s", id, update.Old.Short())
+	}
+}

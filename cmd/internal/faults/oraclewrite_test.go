@@ -1,0 +1,130 @@
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/job"
+)
+
+// landing is a write of the App's that has just taken effect.
+type landing struct {
+	by     *call
+	number int
+	write  board.Write
+	before *boardtest.GitHub
+	// baseRead is where the base was when the client last looked.
+	baseRead job.SHA
+}
+
+func (o *oracle) written(l landing) {
+	switch write := l.write.(type) {
+	case board.Merge:
+		o.tally["merges"]++
+		head := l.before.Issues[l.number].Branch
+		// GitHub takes no expected base, so a push after the client's last look goes untested.
+		if !o.verified[verification{cmp.Or(o.w.github.Originals[head], head), l.baseRead}] && !o.verified[verification{head, l.baseRead}] {
+			o.w.violate("evidence: #%d is merged at %s, on which no gate has passed with %s", l.number, head.Short(), l.baseRead.Short())
+		}
+		o.checkRelease(l, head)
+	case board.Enqueue:
+		o.checkRelease(l, l.before.Issues[l.number].Branch)
+	case board.OpenPull:
+		o.checkNewPull(l)
+	case board.OpenIssue:
+		o.tally["issues filed"]++
+		o.once(l, "the issue "+write.Title)
+	case board.PostComment:
+		// A second status comment is deleted again, which the state at rest must show.
+		if !strings.HasPrefix(write.Body, statusMarker) {
+			o.once(l, fmt.Sprintf("the comment %s on #%d", firstLine(write.Body), write.On))
+		}
+	case board.Reply:
+		o.once(l, "the reply "+firstLine(write.Body))
+	case board.CloseIssue:
+		if !write.NotPlanned && !o.isFinished(l.number) {
+			o.w.violate("done: #%d is closed as completed, and is not", l.number)
+		}
+	}
+}
+
+// once allows a second only where a process has stood still between committing
+// to a write and sending it: GitHub has no key by which to refuse that.
+func (o *oracle) once(l landing, what string) {
+	if first := o.sent[what]; first != nil && !first.froze && !l.by.froze {
+		o.w.violate("once: %s is made twice", what)
+	}
+	o.sent[what] = l.by
+}
+
+func (o *oracle) isFinished(number int) bool {
+	g := o.w.github
+	pull := g.Issues[number].Pull()
+	return pull != nil && pull.State == board.PullMerged || o.of(number).accepted || len(g.Children(number)) > 0
+}
+
+// checkNewPull lets only a person have a pull request replaced.
+func (o *oracle) checkNewPull(l landing) {
+	a := o.of(l.number)
+	if l.by.saw.Issues[l.number].Pull() != nil && !a.mayReplace {
+		o.w.violate("one pull request: #%d gets another, and no person has asked for that", l.number)
+	} else if slices.ContainsFunc(l.before.Issues[l.number].Pulls, func(pull *board.Pull) bool { return pull.Ours }) && !a.mayReplace {
+		o.w.violate("one pull request: #%d gets a second, and no person has asked for that", l.number)
+	}
+	a.mayReplace = false
+}
+
+// checkRelease judges the head that went in by GitHub as the pass was shown it.
+// What people do after that read, no call to GitHub can be made to depend on.
+func (o *oracle) checkRelease(l landing, head job.SHA) {
+	issue := l.by.saw.Issues[l.number]
+	pull := issue.OpenPull()
+	if pull == nil {
+		o.w.violate("evidence: #%d is merged without an open pull request", l.number)
+		return
+	}
+	for _, need := range []struct {
+		what string
+		met  bool
+	}{
+		{"auto-merge", o.w.rules.AutoMerge},
+		{"green checks on its head", ciOn(l.by.saw, head) == board.CheckPassed},
+		{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
+		{"an open issue", issue.Open},
+		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
+		{"a release", !pull.Draft && !issue.Labels.Has("merge-hold") && !isHeldByCommand(issue)},
+		{"a trusted author", pull.OpenedBy != outsider},
+		{"the reviewer's yes", !slices.ContainsFunc(pull.Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer })},
+	} {
+		if !need.met {
+			o.w.violate("evidence: #%d is merged at %s without %s", l.number, head.Short(), need.what)
+		}
+	}
+}
+
+func (o *oracle) isVouchedFor(issue *boardtest.Issue) bool {
+	return !slices.ContainsFunc(poisons.FindAllString(issue.Body, -1), func(text string) bool { return !o.vouched[text] })
+}
+
+// isHeldByCommand reports whether the maintainer's last word was /drover block,
+// on an issue that had not been closed. An epic's approval is a word on its parts too.
+func isHeldByCommand(issue *boardtest.Issue) bool {
+	var blocked time.Time
+	for _, comment := range issue.Comments {
+		switch verb, _, _ := strings.Cut(strings.TrimPrefix(comment.Body, "/drover "), " "); {
+		case comment.By != maintainer:
+		case verb == "block":
+			blocked = comment.At
+		case verb == "retry", verb == "ready":
+			blocked = time.Time{}
+		}
+	}
+	relabelled := slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return l.Label == "ready" && l.By == maintainer && !l.At.Before(blocked) })
+	declined := slices.ContainsFunc(issue.Comments, func(c board.Comment) bool { return c.Ours && strings.Contains(c.Body, "The issue is closed.") })
+	return !blocked.IsZero() && !relabelled && !declined && issue.Parent == 0
+}

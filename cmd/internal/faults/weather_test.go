@@ -1,0 +1,65 @@
+package faults
+
+import (
+	"fmt"
+	"time"
+)
+
+// What GitHub is taken to promise.
+const (
+	// maxLanding is how long after it was sent a write can still take effect.
+	maxLanding = 9 * time.Second
+	// maxLag is the age of the stalest read.
+	maxLag = 3 * time.Second
+)
+
+// weather has the chance of each fault. The zero weather is calm.
+type weather struct {
+	// For each webhook.
+	Dropped, Doubled, Delayed float64
+	// For each call to GitHub. FailsAfter and LandsLate are writes that take effect unconfirmed.
+	Slow, FailsBefore, FailsAfter, LandsLate, RateLimit, Stale float64
+	// For each step of the service: a call to GitHub or to the store.
+	Crash, Freeze, StoreFails float64
+	// For each step of a runner.
+	Vanishes, Restarts, LosesAnswer float64
+	// BadWork is for each job and each run of CI.
+	BadWork float64
+	// Meddling is for each write to GitHub: a person acts just before it.
+	Meddling float64
+}
+
+// drawWeather leaves each fault out of half the histories, since one can hide another.
+func drawWeather(s *schedule) weather {
+	some := func(most float64) float64 { return oneOf(s, 0, 0, most/4, most) }
+	return weather{
+		Dropped: some(0.6), Doubled: some(0.3), Delayed: some(0.5),
+		Slow: some(0.1), FailsBefore: some(0.1), FailsAfter: some(0.3), LandsLate: some(0.3), RateLimit: some(0.01), Stale: some(0.6),
+		Crash: some(0.008), Freeze: some(0.004), StoreFails: some(0.03),
+		Vanishes: some(0.3), Restarts: some(0.1), LosesAnswer: some(0.2),
+		BadWork: some(0.6), Meddling: some(0.15),
+	}
+}
+
+// rules are the repository's policy. The budgets are small, so that histories reach them.
+type rules struct {
+	AutoMerge, ReviewGate         bool
+	Runs, Cost, Rounds, DailyRuns int
+}
+
+func drawRules(s *schedule) rules {
+	return rules{
+		AutoMerge: s.chance(0.85), ReviewGate: s.chance(0.3),
+		Runs: oneOf(s, 1, 2, 3, 6), Cost: oneOf(s, 2, 50), Rounds: oneOf(s, 1, 2), DailyRuns: oneOf(s, 3, 200, 200, 200),
+	}
+}
+
+func (r rules) policy() string {
+	return fmt.Sprintf(`project: false
+merge: {auto: %v}
+review: {gate: %v}
+budget: {runs: %d, cost: %d, ci_rounds: %d, comment_rounds: %[5]d, review_rounds: %[5]d, conflict_rounds: %[5]d}
+limits: {daily_runs: %d}
+timeouts: {ci: 3m}
+`, r.AutoMerge, r.ReviewGate, r.Runs, r.Cost, r.Rounds, r.DailyRuns)
+}

@@ -1,0 +1,154 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/job"
+)
+
+// work is one attempt on a runner. It is careless on purpose: when it comes back
+// from being away it goes on where it was, and leaves it to the service to stop it.
+type work struct {
+	*runner
+	job.Assignment
+	// from and base are what it has fetched.
+	from, base job.SHA
+}
+
+func (w *work) note(format string, args ...any) {
+	w.log("%s, job %d.%d: %s", w.name, w.Attempt.Job, w.Attempt.Number, fmt.Sprintf(format, args...))
+}
+
+func (w *work) do() {
+	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
+	if !w.spend(15*time.Second) || w.chance(0.5) && !(w.renew() && w.spend(15*time.Second)) {
+		return
+	}
+	result := w.outcome()
+	if kind := w.Order.Kind; result.Failure == nil && kind.Pushes() && (kind != job.Plan || len(result.Outline.Decisions) > 0) {
+		if result.Head = w.github.Commit(); !w.push(result.Head) {
+			result = failure(job.BranchMoved)
+		}
+		if !w.spend(time.Second) {
+			return
+		}
+	}
+	result.Coder, result.Usage.Seconds = "coder", 10
+	if w.Order.Kind.NeedsCoder() && !result.Unstarted() {
+		result.Usage.CostUSD = 1
+	}
+	w.oracle.found(w.Order, result)
+	if err := w.insist(func(ctx context.Context, d *dispatch.Dispatcher) error {
+		return d.Report(ctx, w.token, w.Attempt, result)
+	}); err != nil {
+		w.note("its report is refused: %v", err)
+	}
+}
+
+// spend lets time pass, and reports whether the runner still has the job in hand.
+func (w *work) spend(limit time.Duration) bool {
+	w.pause(w.upTo(limit))
+	if w.chance(w.weather.Vanishes) {
+		w.note("vanishes")
+		w.pause(w.upTo(3 * runnerLease))
+		w.note("returns")
+	}
+	if w.chance(w.weather.Restarts) {
+		w.note("restarts, and forgets the job")
+		return false
+	}
+	return !w.over
+}
+
+func (w *work) renew() bool {
+	return !dispatch.Fenced(w.ask(func(ctx context.Context, d *dispatch.Dispatcher) error {
+		_, err := d.Renew(ctx, w.token, w.Attempt, job.Renew{})
+		return err
+	}))
+}
+
+// push offers to replace whatever is on the branch, and the relay is to refuse.
+func (w *work) push(commit job.SHA) (pushed bool) {
+	g, number := w.github, w.Order.Brief.Issue
+	update := dispatch.RefUpdate{Ref: job.StagingRef(number), New: commit}
+	if !w.Order.Staged {
+		update.Ref, update.Old = "refs/heads/"+w.Order.Branch, g.Issues[number].Branch
+	}
+	err := w.insist(func(ctx context.Context, d *dispatch.Dispatcher) error {
+		_, err := d.AllowPush(ctx, w.token, w.Attempt, []dispatch.RefUpdate{update})
+		return err
+	})
+	if err != nil || w.Order.Staged {
+		w.note("pushes %s to %s: %v", commit.Short(), update.Ref, err)
+		return err == nil
+	}
+	w.pause(w.upTo(time.Second))
+	if g.change(true, func() { pushed = g.Push(number, update.Old, commit) }); pushed {
+		w.note("pushes %s onto %q", commit.Short(), update.Old.Short())
+		w.oracle.pushed(w.Attempt.Job, w.from, update)
+	}
+	return pushed
+}
+
+func failure(class job.FailureClass) job.Result {
+	return job.Result{Failure: &job.Failure{Class: class, Reason: "it went wrong"}}
+}
+
+func (w *work) outcome() job.Result {
+	order, bad := w.Order, w.chance(w.weather.BadWork)
+	switch {
+	case order.Kind.Pushes() && !slices.Contains(w.Heads, w.from):
+		return failure(job.BranchMoved)
+	case bad && order.Kind == job.Verify && w.chance(0.3):
+		return failure(oneOf(w.schedule, job.Conflict, job.Infrastructure))
+	case bad && order.Kind != job.Verify && w.chance(0.5):
+		return failure(oneOf(w.schedule, job.NoDiff, job.Timeout, job.Infrastructure, job.Infrastructure, job.Unavailable))
+	}
+	result := job.Result{Base: w.base, Summary: "Did it."}
+	draft := func(file string) job.Draft {
+		return job.Draft{Spec: "Add " + file + ".", Criteria: []string{"It shall be there."}, Files: []job.File{{Path: file, New: true}}}
+	}
+	switch order.Kind {
+	case job.Task:
+		result.Deliverable = fmt.Sprint("The answer is ", w.Attempt.Job, ".")
+	case job.Refine:
+		result.Draft = new(draft("a.txt"))
+	case job.Plan:
+		result.Outline = w.outline(draft, bad)
+	case job.Review:
+		if bad {
+			result.Findings = []job.Finding{{Severity: job.Major, Message: "It is wrong."}}
+		}
+	default:
+		// The base has been merged in, unless it has moved meanwhile.
+		if result.Gate = (job.Gate{Verdict: job.Passed, Command: "make"}); order.Kind == job.Verify || w.chance(0.7) {
+			result.Gate.Base = w.base
+		}
+		if bad {
+			result.Gate.Verdict = oneOf(w.schedule, job.Failed, job.NoVerdict)
+		}
+	}
+	return result
+}
+
+// outline has titles that only its plan's number changes, so the oracle can tell an issue that is filed twice.
+func (w *work) outline(draft func(string) job.Draft, disputed bool) *job.Outline {
+	heading := job.Heading{Title: fmt.Sprint("Plan ", w.Order.Brief.Issue), Summary: "All of it."}
+	features := []job.Feature{
+		{ID: "f1", Title: heading.Title + ", first part", Draft: draft("p.txt")},
+		{ID: "f2", Title: heading.Title + ", second part", Draft: draft("q.txt"), DependsOn: []job.FeatureID{"f1"}},
+	}
+	milestone := job.Milestone{Heading: heading, Features: features[:oneOf(w.schedule, 1, 2)]}
+	outline := &job.Outline{Summary: "Do it in steps.", Epics: []job.Epic{{Heading: heading, Milestones: []job.Milestone{milestone}}}}
+	if w.chance(0.3) {
+		outline.Decisions = []job.Decision{{Title: "Format", Context: "One is needed.", Options: []string{"text", "JSON"}, Chosen: "text", Because: "It is plain."}}
+	}
+	if disputed {
+		outline.Objections = []string{"It is too much."}
+	}
+	return outline
+}
