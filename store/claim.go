@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
 )
 
 // Candidates yields the waiting jobs that Admit has not refused: highest
@@ -20,6 +21,11 @@ func (s *Store) Candidates(ctx context.Context) iter.Seq2[dispatch.Candidate, er
 		ORDER BY j.priority,
 			(SELECT count(*) FROM jobs busy WHERE busy.state = 'running' AND busy.repo_id = j.repo_id),
 			r.served_at, j.opened_at, j.number`)
+}
+
+// PreflightsToRetry lists the runners that have a failed preflight whose time has come.
+func (s *Store) PreflightsToRetry(ctx context.Context) ([]job.RunnerID, error) {
+	return all(ctx, s.reader, itself[job.RunnerID], `SELECT DISTINCT runner_id FROM preflights WHERE again_at <= $1`, millis(s.now()))
 }
 
 // Claim gives a job to a runner if admit, asked under the repository's lock,

@@ -17,7 +17,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // registers the driver "sqlite"
+	modernc "modernc.org/sqlite"
 )
 
 // ErrNotFound is the answer to a look-up of something that is not stored.
@@ -145,8 +145,8 @@ func (s *Store) pool() (db *sql.DB) {
 // openFile takes the absolute path of a file that exists.
 func openFile(path string, pragmas ...string) *sql.DB {
 	options := url.Values{"mode": {"rw"}, "_pragma": pragmas, "_txlock": {"immediate"}}
-	db, _ := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()) // It fails only for an unknown driver.
-	return db
+	connector, _ := modernc.NewConnector((&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()) // It fails only for options that do not parse.
+	return sql.OpenDB(preparing{connector})
 }
 
 // Ping reports whether the database answers.

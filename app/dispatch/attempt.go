@@ -1,10 +1,12 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -22,13 +24,29 @@ func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attem
 	if err != nil {
 		return job.Renewal{}, err
 	}
-	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.hold(ctx, renew.Wait, d.Store.JobsRevoked, func() (bool, error) {
+	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.watch(ctx, id, d.patience(renew.Wait))
+}
+
+// watch returns an attempt's fence as soon as it has one, and nil after a time.
+func (d *Dispatcher) watch(ctx context.Context, id job.Attempt, patience time.Duration) error {
+	timeout := time.NewTimer(patience)
+	defer timeout.Stop()
+	for {
+		revoked := d.Store.JobsRevoked()
 		attempt, err := d.Store.Attempt(ctx, id)
-		if err != nil {
-			return false, err
+		if err = cmp.Or(err, attempt.Fence()); err != nil {
+			return err
 		}
-		return false, attempt.Fence()
-	})
+		select {
+		case <-revoked:
+		case <-timeout.C:
+			return nil
+		case <-d.Stopping:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // Credential lets a live attempt fetch its repository.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -22,11 +23,8 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 	if err := d.Store.CheckIn(ctx, token, claim, d.Now().Add(d.Pace+d.Lease)); err != nil {
 		return job.Offer{}, err
 	}
-	var offer job.Offer
-	err := d.hold(ctx, claim.Wait, d.Store.JobsOffered, func() (_ bool, err error) {
-		offer.Assignment, err = d.assign(ctx, token, claim)
-		return offer.Assignment != nil, err
-	})
+	assignment, err := d.await(ctx, claimant{Claim: claim, token: token})
+	offer := job.Offer{Assignment: assignment}
 	if offer.Assignment == nil {
 		offer.Pause = job.InSeconds(d.Pace)
 	} else {
@@ -50,12 +48,14 @@ func (c claimant) in(repo board.RepoID) board.Runner {
 	return runner
 }
 
-func (d *Dispatcher) assign(ctx context.Context, token access.Token, claim job.Claim) (*job.Assignment, error) {
-	preflights, err := d.Store.FailedPreflights(ctx, claim.Runner.ID)
-	if err != nil {
+func (c claimant) mayTake(candidate Candidate, now time.Time) bool {
+	return c.token.Scope.Covers(candidate.Repo.Name) && candidate.Job.Suits(c.in(candidate.Repo.ID), now)
+}
+
+func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment, err error) {
+	if c.preflights, err = d.Store.FailedPreflights(ctx, c.Runner.ID); err != nil {
 		return nil, err
 	}
-	c := claimant{Claim: claim, token: token, preflights: preflights}
 	attempt, err := d.claimPreflight(ctx, c)
 	if err == nil && attempt == nil {
 		attempt, err = d.claimJob(ctx, c)
@@ -63,7 +63,7 @@ func (d *Dispatcher) assign(ctx context.Context, token access.Token, claim job.C
 	if err != nil || attempt == nil {
 		return nil, err
 	}
-	d.Log.Info("job claimed", "card", attempt.card(), "kind", attempt.Job.Order.Kind, "runner", claim.Runner.Name, "attempt", attempt.Number)
+	d.Log.Info("job claimed", "card", attempt.card(), "kind", attempt.Job.Order.Kind, "runner", c.Runner.Name, "attempt", attempt.Number)
 	committer, err := d.GitHub.Committer(ctx, attempt.Repo)
 	assignment := attempt.assignment(committer)
 	assignment.Lessons = d.lessons(ctx, *attempt)
@@ -123,7 +123,7 @@ func (d *Dispatcher) nextCandidate(ctx context.Context, c claimant, tried []job.
 		if err != nil {
 			return Candidate{}, false, err
 		}
-		if c.token.Scope.Covers(candidate.Repo.Name) && !slices.Contains(tried, candidate.Job.ID) && candidate.Job.Suits(c.in(candidate.Repo.ID), d.Now()) {
+		if !slices.Contains(tried, candidate.Job.ID) && c.mayTake(candidate, d.Now()) {
 			return candidate, true, nil
 		}
 	}

@@ -91,6 +91,8 @@ type Store interface {
 	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) board.Refusal) (*Attempt, error)
 	// FailedPreflights gives a runner's, by repository.
 	FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]FailedPreflight, error)
+	// PreflightsToRetry lists the runners that have a failed preflight whose time has come.
+	PreflightsToRetry(ctx context.Context) ([]job.RunnerID, error)
 	// ClaimPreflight makes a job of a runner's failed preflight, and puts the next
 	// off until a time. It returns nil when no build is waiting on the outcome.
 	ClaimPreflight(ctx context.Context, repo board.RepoID, bid Bid, next time.Time) (*Attempt, error)
@@ -134,6 +136,8 @@ type Dispatcher struct {
 	Stopping <-chan struct{}
 	Now      func() time.Time
 	Log      *slog.Logger
+
+	lobby lobby
 }
 
 // attempt loads an attempt for the token that claimed it.
@@ -145,28 +149,10 @@ func (d *Dispatcher) attempt(ctx context.Context, token access.Token, id job.Att
 	return attempt, err
 }
 
-// hold keeps a call open, for a part of the lease, until check reports true. It
-// checks at once, and again after each change.
-func (d *Dispatcher) hold(ctx context.Context, wait job.Seconds, changes func() <-chan struct{}, check func() (bool, error)) error {
+// patience is how long a call may be held open: a part of the lease at most.
+func (d *Dispatcher) patience(wait job.Seconds) time.Duration {
 	if d.Pace > 0 {
-		_, err := check()
-		return err
+		return 0
 	}
-	timeout := time.NewTimer(min(wait.Duration(), d.Lease/3))
-	defer timeout.Stop()
-	for {
-		changed := changes()
-		if done, err := check(); done || err != nil {
-			return err
-		}
-		select {
-		case <-changed:
-		case <-timeout.C:
-			return nil
-		case <-d.Stopping:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return min(wait.Duration(), d.Lease/3)
 }

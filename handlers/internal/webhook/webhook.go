@@ -5,10 +5,10 @@ package webhook
 import (
 	"bytes"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/google/go-github/v62/github"
 
@@ -31,7 +31,9 @@ type Handler struct {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := readBody(w, r)
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer recycle(buffer)
+	body, err := readBody(w, r, buffer)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		http.Error(w, "the body is over 25 MB", http.StatusRequestEntityTooLarge)
 		return
@@ -59,11 +61,22 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusAccepted)
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+// buffers spare the garbage collector, for which bodies would be most of the work.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func recycle(buffer *bytes.Buffer) {
+	const usualBody = 64 << 10
+	if buffer.Reset(); buffer.Cap() <= usualBody {
+		buffers.Put(buffer)
+	}
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) ([]byte, error) {
 	if r.ContentLength > maxBody {
 		return nil, &http.MaxBytesError{Limit: maxBody}
 	}
-	return io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
+	return buffer.Bytes(), err
 }
 
 // unwrapForm takes the JSON out of a delivery whose content type is set to "form".

@@ -61,16 +61,18 @@ func TestDeliveries(t *testing.T) {
 		status  int
 		hints   []due.Hint
 	}{
-		"a label":           {signed("issues", labelled, secret), 202, hint},
-		"sent as a form":    {signed("issues", "payload="+url.QueryEscape(labelled), secret), 202, hint},
-		"another secret":    {signed("issues", labelled, "other"), 401, nil},
-		"no signature":      {unsigned, 401, nil},
-		"malformed":         {signed("issues", labelled[:40], secret), 400, nil},
-		"empty":             {signed("issues", "", secret), 400, nil},
-		"an unknown event":  {signed("weather", `{"issue": "rain"}`, secret), 202, nil},
-		"an unknown action": {signed("issues", with("labeled", "polished"), secret), 202, nil},
-		"another account":   {signed("issues", with("Acme", "evil"), secret), 202, nil},
-		"the App's own":     {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
+		"a label":                {signed("issues", labelled, secret), 202, hint},
+		"sent as a form":         {signed("issues", "payload="+url.QueryEscape(labelled), secret), 202, hint},
+		"another secret":         {signed("issues", labelled, "other"), 401, nil},
+		"no signature":           {unsigned, 401, nil},
+		"malformed":              {signed("issues", labelled[:40], secret), 400, nil},
+		"malformed where unread": {signed("issues", with(`"sender"`, `"extra": [1,, tru], "sender"`), secret), 400, nil},
+		"text after its end":     {signed("issues", labelled+"}", secret), 400, nil},
+		"empty":                  {signed("issues", "", secret), 400, nil},
+		"an unknown event":       {signed("weather", `{"issue": "rain"}`, secret), 202, nil},
+		"an unknown action":      {signed("issues", with("labeled", "polished"), secret), 202, nil},
+		"another account":        {signed("issues", with("Acme", "evil"), secret), 202, nil},
+		"the App's own":          {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got sink

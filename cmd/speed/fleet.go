@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/drover/drover/app/job"
+)
+
+// longPoll is how long the service holds a claim open, with the default lease.
+const longPoll = 20 * time.Second
+
+// fleet is runners that speak the protocol and do no work: each claims jobs, and
+// holds on to them. Thousands of real ones would not fit on one machine.
+type fleet struct {
+	client  *http.Client
+	claims  chan claimed
+	failed  context.Context
+	fail    context.CancelCauseFunc
+	running sync.WaitGroup
+}
+
+type claimed struct {
+	job.Assignment
+	at time.Time
+}
+
+// startFleet returns once all are waiting. Their calls end evenly spread, as in a
+// fleet that has been up for a while.
+func (w *world) startFleet(ctx context.Context, runners int) (*fleet, error) {
+	f := &fleet{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: runners}}, claims: make(chan claimed, runners)}
+	f.failed, f.fail = context.WithCancelCause(ctx)
+	for i := range runners {
+		name := fmt.Sprint("box-", i)
+		claim := job.Claim{Runner: job.Runner{ID: job.RunnerID(name), Name: name, Slots: 1000, Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "none"}}}}
+		// The first call waits for nothing, and so keeps all from connecting in one instant.
+		if _, err := f.claim(w, claim); err != nil {
+			return f, err
+		}
+		claim.Wait = job.InSeconds(longPoll * time.Duration(i*7919%runners+1) / time.Duration(runners))
+		f.running.Go(func() { f.fail(f.run(w, claim)) })
+	}
+	return f, nil
+}
+
+func (f *fleet) stop() {
+	f.fail(nil)
+	f.running.Wait()
+	f.client.CloseIdleConnections()
+}
+
+func (f *fleet) run(w *world, claim job.Claim) error {
+	for ; ; claim.Wait = job.InSeconds(longPoll) {
+		offer, err := f.claim(w, claim)
+		if err != nil {
+			return err
+		}
+		if offer.Assignment == nil {
+			continue
+		}
+		claim.Holding = append(claim.Holding, offer.Assignment.Attempt)
+		select {
+		case f.claims <- claimed{*offer.Assignment, time.Now()}:
+		case <-f.failed.Done():
+			return nil
+		}
+	}
+}
+
+func (f *fleet) claim(w *world, claim job.Claim) (offer job.Offer, err error) {
+	body, err := json.Marshal(claim)
+	if err != nil {
+		return offer, err
+	}
+	request, err := http.NewRequestWithContext(f.failed, http.MethodPost, w.url+job.ClaimPath, bytes.NewReader(body))
+	if err != nil {
+		return offer, err
+	}
+	request.Header.Set("Authorization", "Bearer "+w.runnerToken)
+	answer, err := f.client.Do(request)
+	if err != nil {
+		return offer, err
+	}
+	defer answer.Body.Close()
+	if body, err = io.ReadAll(answer.Body); err != nil {
+		return offer, err
+	}
+	if answer.StatusCode != http.StatusOK {
+		return offer, fmt.Errorf("a claim was answered %s: %s", answer.Status, body)
+	}
+	return offer, json.Unmarshal(body, &offer)
+}
+
+// next waits for any runner to be given a job.
+func (f *fleet) next() (claimed, error) {
+	select {
+	case claim := <-f.claims:
+		return claim, nil
+	case <-f.failed.Done():
+		return claimed{}, context.Cause(f.failed)
+	}
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/drover/drover/infra/sim/hub"
+)
+
+// idleService measures a service that has just taken in its boards, and has nothing more to do.
+func idleService(ctx context.Context, w *world, scale int) (line, error) {
+	const cardsEach, window = 20, 2 * time.Second
+	repos := 5 * scale
+	for i := range repos - 1 {
+		if err := w.addRepo(fmt.Sprint(repo, "-", i), hub.Files{}); err != nil {
+			return line{}, err
+		}
+	}
+	if err := w.serve(ctx, hub.Files{}); err != nil {
+		return line{}, err
+	}
+	if err := w.startRunner(ctx, nil); err != nil {
+		return line{}, err
+	}
+	for name := range w.repos {
+		if _, err := w.file(name, cardsEach, "backlog"); err != nil {
+			return line{}, err
+		}
+	}
+	if err := w.settle(ctx); err != nil {
+		return line{}, err
+	}
+	used, err := w.service.during(func() error { return pause(ctx, window) })
+	return line{
+		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under 50 MB",
+		fmt.Sprintf("**%s**, %.1f%% of a core", used.memory, 100*used.cpu.Seconds()/window.Seconds()), judge(used.memory < 50),
+	}, err
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/coder/acp-go-sdk"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/sim/hub"
+)
+
+// labelToPrompt has a real runner and bare commands take turns, each after a new commit on the base.
+func labelToPrompt(ctx context.Context, w *world, scale int) (line, error) {
+	size, turns := 1000*scale, max(9/scale, 3)
+	files := hub.Files{}
+	for i := range size {
+		files[fmt.Sprintf("part%d/file%d.txt", i/20, i)] = strings.Repeat(fmt.Sprintf("This is a line of file %d.\n", i), 100)
+	}
+	if err := w.serve(ctx, files); err != nil {
+		return line{}, err
+	}
+	if err := w.startRunner(ctx, coder.Script{{Steps: []coder.Step{{Record: w.promptFile(), Improvise: true}}}}); err != nil {
+		return line{}, err
+	}
+	if err := w.git(ctx, "clone", "--bare", w.maintainer.CloneURL(repo), w.path("mirror")); err != nil {
+		return line{}, err
+	}
+	var drover, bare []time.Duration
+	for turn := range 1 + turns {
+		if err := w.moveBase(turn); err != nil {
+			return line{}, err
+		}
+		viaDrover, err := w.promptByLabel(ctx)
+		if err != nil {
+			return line{}, err
+		}
+		byHand, err := w.promptByHand(ctx)
+		if err != nil {
+			return line{}, err
+		}
+		if turn > 0 { // The first warms the runner's mirror.
+			drover, bare = append(drover, viaDrover), append(bare, byHand)
+		}
+	}
+	ratio := median(drover).Seconds() / median(bare).Seconds()
+	return line{
+		fmt.Sprintf("Label to the coder's prompt, warm mirror, %s files", count(size)), "at most 2× a bare fetch, checkout and coder start",
+		fmt.Sprintf("**%.2f×**: %s against %s", ratio, millis(median(drover)), millis(median(bare))), judge(ratio <= 2),
+	}, nil
+}
+
+func (w *world) moveBase(turn int) error {
+	_, err := w.maintainer.Push(repo, "main", "Move on", hub.Files{"news.txt": fmt.Sprintln(turn)})
+	return err
+}
+
+func (w *world) promptFile() string { return w.path("shared", "prompt") }
+
+// timeToPrompt goes by the time of the file in which the coder records its prompt.
+func (w *world) timeToPrompt(ctx context.Context, cause func() error) (time.Duration, error) {
+	if err := w.settle(ctx); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	if err := cause(); err != nil {
+		return 0, err
+	}
+	var recorded fs.FileInfo
+	if err := until(ctx, "the coder has its prompt", func() (_ bool, err error) {
+		if recorded, err = os.Stat(w.promptFile()); errors.Is(err, fs.ErrNotExist) {
+			return false, nil
+		}
+		return true, err
+	}); err != nil {
+		return 0, err
+	}
+	return recorded.ModTime().Sub(began), os.Remove(w.promptFile())
+}
+
+func (w *world) promptByLabel(ctx context.Context) (time.Duration, error) {
+	numbers, err := w.file(repo, 1)
+	if err != nil {
+		return 0, err
+	}
+	took, err := w.timeToPrompt(ctx, func() error { return w.maintainer.Label(repo, numbers[0], "ready") })
+	if err != nil {
+		return 0, err
+	}
+	if _, err := w.awaitLane(ctx, numbers[0], board.InReview); err != nil {
+		return 0, err
+	}
+	return took, until(ctx, "the runner has cleared up", func() (bool, error) {
+		left, err := os.ReadDir(w.path("runner", "jobs"))
+		return len(left) == 0, err
+	})
+}
+
+func (w *world) promptByHand(ctx context.Context) (time.Duration, error) {
+	mirror, tree := w.path("mirror"), w.path("tree")
+	took, err := w.timeToPrompt(ctx, func() error {
+		if err := w.git(ctx, "-C", mirror, "fetch", "origin", "+main:main"); err != nil {
+			return err
+		}
+		if err := w.git(ctx, "-C", mirror, "worktree", "add", "--detach", tree, "main"); err != nil {
+			return err
+		}
+		return w.promptCoder(ctx, tree)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return took, w.git(ctx, "-C", mirror, "worktree", "remove", "--force", tree)
+}
+
+func (w *world) git(ctx context.Context, args ...string) error {
+	if said, err := w.command(ctx, nil, "git", args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("git: %w: %s", err, said)
+	}
+	return nil
+}
+
+// promptCoder starts a coder that only records its prompt, and gives it one.
+func (w *world) promptCoder(ctx context.Context, dir string) error {
+	args, err := w.coder("bare", coder.Script{{Steps: []coder.Step{{Record: w.promptFile()}}}})
+	if err != nil {
+		return err
+	}
+	cmd := w.command(ctx, nil, w.program, args...)
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return err
+	}
+	defer func() { _, _ = in.Close(), cmd.Wait() }()
+
+	agent := acp.NewClientSideConnection(deaf{}, in, out)
+	agent.SetLogger(slog.New(slog.DiscardHandler))
+	if _, err := agent.Initialize(ctx, acp.InitializeRequest{ProtocolVersion: acp.ProtocolVersionNumber}); err != nil {
+		return err
+	}
+	session, err := agent.NewSession(ctx, acp.NewSessionRequest{Cwd: dir, McpServers: []acp.McpServer{}})
+	if err != nil {
+		return err
+	}
+	_, err = agent.Prompt(ctx, acp.PromptRequest{SessionId: session.SessionId, Prompt: []acp.ContentBlock{acp.TextBlock("Add notes.")}})
+	return err
+}
+
+// deaf is the client of a coder that asks for nothing.
+type deaf struct{ acp.Client }
+
+func (deaf) SessionUpdate(context.Context, acp.SessionNotification) error { return nil }

@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/store"
+)
+
+const (
+	owner = "acme"
+	repo  = owner + "/app"
+	// policy holds no card back. A preflight would time the repository's own commands.
+	policy = "gate: test -d .\npreflight: false\nproject: false\nlimits: {builds: 10000, in_review: 10000, daily_runs: 0}\n"
+)
+
+// world is a simulated GitHub, and the processes of one benchmark.
+type world struct {
+	lab
+	hub        *hub.Hub
+	maintainer *hub.Person
+	// latency is added to every answer of GitHub's API.
+	latency atomic.Int64
+	// delivered counts the webhooks that have been sent.
+	delivered atomic.Int64
+
+	db          *store.Store
+	service     *process
+	url         string
+	runnerToken string
+	processes   []*process
+	repos       map[string]board.RepoID
+	issues      int
+}
+
+// inWorld gives a benchmark a new world for each size.
+func inWorld(measure func(ctx context.Context, w *world, scale int) (line, error)) func(context.Context, lab, int) ([]line, error) {
+	return func(ctx context.Context, lab lab, scale int) (_ []line, err error) {
+		w := &world{lab: lab, repos: map[string]board.RepoID{}}
+		if w.dir, err = os.MkdirTemp(lab.dir, ""); err != nil {
+			return nil, err
+		}
+		w.hub, err = hub.Start(hub.Config{
+			Dir:        w.path("github"),
+			OnExchange: func(hub.Exchange) { time.Sleep(time.Duration(w.latency.Load())) },
+			OnDelivery: func(hub.Delivery) { w.delivered.Add(1) },
+		})
+		if err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, w.hub.Close()) }()
+		w.hub.SetRateLimits(hub.RateLimits{})
+		w.maintainer = w.hub.As("maintainer")
+		if w.db, err = store.Open(ctx, w.path("drover.db"), time.Now); err != nil {
+			return nil, err
+		}
+		defer func() {
+			for _, p := range slices.Backward(w.processes) {
+				p.end(syscall.SIGTERM)
+			}
+			err = errors.Join(err, w.db.Close())
+		}()
+		result, err := measure(ctx, w, scale)
+		return []line{result}, err
+	}
+}
+
+func (w *world) path(names ...string) string { return filepath.Join(w.dir, filepath.Join(names...)) }
+
+func (w *world) addRepo(name string, files hub.Files) error {
+	files[".github/drover.yml"] = policy
+	id, err := w.hub.AddRepo(hub.Repo{Name: name, Files: files})
+	w.repos[name] = board.RepoID(id)
+	return cmp.Or(err, w.hub.Grant(name, w.maintainer.Login, hub.Write))
+}
+
+// serve starts the service on one repository with these files, and any that were
+// added before. It returns once the service has caught up with GitHub.
+func (w *world) serve(ctx context.Context, files hub.Files) error {
+	if err := w.addRepo(repo, files); err != nil {
+		return err
+	}
+	if _, err := w.hub.Install(owner); err != nil {
+		return err
+	}
+	token, secret, err := access.NewToken("runners", access.RoleRunner, access.Everywhere(), time.Now())
+	if err != nil {
+		return err
+	}
+	if err := w.db.AddToken(ctx, token); err != nil {
+		return err
+	}
+	w.runnerToken = secret
+
+	app := w.hub.App()
+	w.service, err = w.start(ctx, []string{"DROVER_PRIVATE_KEY=" + string(app.PrivateKey), "DROVER_WEBHOOK_SECRET=" + app.WebhookSecret},
+		w.program, "serve", "--app-id", fmt.Sprint(app.ID), "--accounts", owner, "--github-url", w.hub.URL(),
+		"--store", w.path("drover.db"), "--dir", w.path("service"), "--listen", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	if w.url, err = w.service.address(ctx); err != nil {
+		return err
+	}
+	w.hub.SetWebhookURL(w.url + "/webhook")
+	if err := until(ctx, "the service knows the repositories", func() (bool, error) {
+		known, err := w.db.Repos(ctx)
+		return len(known) == len(w.repos), err
+	}); err != nil {
+		return err
+	}
+	return w.settle(ctx)
+}
+
+// coder gives the arguments of the scripted coder.
+func (w *world) coder(name string, script coder.Script) ([]string, error) {
+	text, err := json.Marshal(script)
+	file := w.path("shared", name+".json")
+	return []string{"demo", "coder", file}, errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, text, 0o600))
+}
+
+// startRunner starts a real runner, and returns once it is online.
+func (w *world) startRunner(ctx context.Context, script coder.Script) error {
+	args, err := w.coder("runner", script)
+	if err != nil {
+		return err
+	}
+	command := fmt.Sprintf("%q", w.program)
+	for _, arg := range args {
+		command += fmt.Sprintf(" %q", arg)
+	}
+	if _, err := w.start(ctx, []string{"DROVER_TOKEN=" + w.runnerToken},
+		w.program, "runner", "--server", w.url, "--dir", w.path("runner"), "--share", w.path("shared"), "--coder", command); err != nil {
+		return err
+	}
+	return w.awaitRunners(ctx, 1)
+}
+
+func (w *world) awaitRunners(ctx context.Context, want int) error {
+	return until(ctx, "the runners are online", func() (bool, error) {
+		online, err := w.db.OnlineRunners(ctx)
+		return len(online) == want, err
+	})
+}
+
+// settle waits until every webhook has arrived, and every pass that is due has ended.
+func (w *world) settle(ctx context.Context) error {
+	return until(ctx, "the service is idle", func() (bool, error) {
+		err := w.hub.AwaitDeliveries(ctx)
+		delivered := w.delivered.Load()
+		idle, idleErr := w.db.Idle(ctx)
+		err = cmp.Or(err, idleErr, w.hub.AwaitDeliveries(ctx))
+		return idle && delivered == w.delivered.Load(), err
+	})
+}
+
+// file opens issues that pass the Ready gate, each for a file of its own.
+func (w *world) file(repo string, issues int, labels ...string) (numbers []int, err error) {
+	for range issues {
+		w.issues++
+		body := fmt.Sprintf("The project needs notes.\n\n## Acceptance criteria\n- It shall have notes.\n\n## Files to modify\n- notes-%d.md (new)\n", w.issues)
+		number, err := w.maintainer.OpenIssue(repo, "Add notes", body, labels...)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, nil
+}
+
+// awaitLane returns once a card is in a lane, and the service has settled.
+func (w *world) awaitLane(ctx context.Context, number int, lane board.Lane) (card board.Card, err error) {
+	err = until(ctx, fmt.Sprintf("card %d is %s", number, lane), func() (bool, error) {
+		stored, err := w.db.LoadCard(ctx, board.Key{Repo: w.repos[repo], Number: number})
+		card = stored.Card
+		return card.Lane == lane, err
+	})
+	return card, cmp.Or(err, w.settle(ctx))
+}
