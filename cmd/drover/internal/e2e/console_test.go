@@ -82,7 +82,7 @@ func TestConsoleInABrowser(t *testing.T) {
 
 	w.setPolicy("base: " + markup("branch") + "\n")
 	b.do(chromedp.Navigate(w.url + "/repos/" + repo))
-	b.await("#policy .given", markup("branch"), policyPath+":1")
+	b.await("#given", markup("branch"), policyPath+":1")
 	must(w.maintainer.Push(repo, "main", "Slip", hub.Files{policyPath: "atuo: true\n"}))
 	b.follow(`nav [href="/"]`)
 	b.await("#setup", "The policy of acme/app is invalid", "atuo", "Edit policy")

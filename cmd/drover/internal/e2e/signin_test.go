@@ -70,6 +70,10 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 
 		writer := w.signedInAs("maintainer")
 		writer.open(w.url, nil, http.StatusOK, "A secret plan", "No runner is online")
+		writer.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		writer.open(w.url+"/repos/acme/app/policy", nil, http.StatusSeeOther, w.hub.URL()+"/acme/app/edit/main/"+policyPath)
+		writer.open(w.url+"/repos/globex/secret/policy", nil, http.StatusSeeOther, "/globex/secret/new/main?filename="+policyPath)
+		writer.client.CheckRedirect = nil
 		writer.open(w.url+"/pause", url.Values{}, http.StatusForbidden, "Only the operator")
 		writer.open(w.url+"/runners/new", url.Values{"name": {"mine"}}, http.StatusForbidden, "Only the operator")
 		writer.open(w.url+"/pause", url.Values{"repo": {repo}}, http.StatusOK, "acme/app is paused")

@@ -77,7 +77,7 @@ var (
 func (b tab) wear(l look) {
 	b.do(chromedp.EmulateViewport(l.width, l.height), chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: l.scheme}},
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: l.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}},
 		})
 		return err
 	}))
@@ -91,14 +91,16 @@ const seriousViolations = `axe.run({resultTypes: ["violations"]}).then(({violati
 func (b tab) audit(name string) {
 	b.Helper()
 	must(chromedp.Run(b.ctx, chromedp.Evaluate[bool](string(must(os.ReadFile(testenv.NPM(b, "axe-core/axe.min.js"))))+";true")))
-	for _, l := range []look{darkPhone, lightPhone, darkDesk, lightDesk} {
+	looks := []look{darkPhone, lightDesk}
+	if os.Getenv("DROVER_TEST_SCREENSHOTS") != "" {
+		looks = append([]look{lightPhone, darkDesk}, looks...)
+	}
+	for _, l := range looks {
 		b.wear(l)
 		screenshot(b.ctx, fmt.Sprintf("%s-%s-%d", name, l.scheme, l.width))
-		if l == darkPhone || l == lightDesk {
-			b.expect("document.documentElement.scrollWidth > innerWidth", "false")
-			if found := b.eval(seriousViolations); found != "" {
-				b.Errorf("axe-core on %s, %v:\n%s", name, l, found)
-			}
+		b.expect("document.documentElement.scrollWidth > innerWidth", "false")
+		if found := b.eval(seriousViolations); found != "" {
+			b.Errorf("axe-core on %s, %v:\n%s", name, l, found)
 		}
 	}
 }
