@@ -105,7 +105,6 @@ func TestRetro(t *testing.T) {
 			w.Errorf("the prompts were:\n%s", w.prompts())
 		}
 
-		w.Log(w.operate("retro"))
 		report := strings.Join(strings.Fields(w.operate("retro")), " ")
 		w.expectText("the report", report, "acme/app (all) 4 50% (2) 0% (0) 50% (2)", "no-diff 2 2 #4 #1", lesson)
 		stranger := w.newToken("globex", access.RoleDispatch, "globex")
@@ -114,7 +113,9 @@ func TestRetro(t *testing.T) {
 			w.Errorf("another account's token sees %+v", seen)
 		}
 		w.expectText("the refusals", w.askTool(stranger, "retro")+"|"+w.askTool(stranger, "propose_lessons"), "owner/name|no such board")
-		w.expectText("a reader's refusal", w.askTool(w.apiToken, "propose_lessons"), "role")
+		refused := start(w.T, []string{"DROVER_TOKEN=" + w.apiToken}, "retro", repo, "--propose", "--server", w.url)
+		refused.wait(w.T)
+		w.expectText("a reader's refusal", refused.stderr.String(), "--role dispatch")
 		w.expectText("the tool's answer", w.askTool(w.apiToken, "retro"), lesson)
 		console := w.signedInAs("maintainer")
 		console.open(w.url+"/repos/"+repo, nil, http.StatusOK, "50% (2)", lesson, "Propose for AGENTS.md")
