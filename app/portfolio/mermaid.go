@@ -17,13 +17,13 @@ func (p Plan) Mermaid() string {
 	ids := map[Name]int{}
 	for id, node := range p.Cards {
 		ids[node.Card] = id
-		label := inert(string(node.Card))
+		label := []string{inert(string(node.Card))}
 		for _, line := range []string{markdown.Cut(node.Title, maxLabelTitle), string(node.Lane)} {
 			if line != "" {
-				label += "<br>" + inert(line)
+				label = append(label, inert(line))
 			}
 		}
-		fmt.Fprintf(&chart, "  n%d[\"%s\"]\n", id, label)
+		fmt.Fprintf(&chart, "  n%d[\"%s\"]\n", id, strings.Join(label, "<br>"))
 	}
 	before := map[Name]Name{}
 	for i := 1; i < len(p.CriticalPath); i++ {

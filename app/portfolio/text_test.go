@@ -9,7 +9,7 @@ import (
 
 func TestNames(t *testing.T) {
 	for typed, want := range map[portfolio.Name]portfolio.Name{
-		" acme/app#12\n": "acme/app#12", "acme/app.js@v2:x": "acme/app.js@v2:x", "ghes:acme/app#1": "ghes:acme/app#1",
+		"acme/app#12\r\n": "acme/app#12", "acme/app.js@v2:x": "acme/app.js@v2:x", "ghes:acme/app#1": "ghes:acme/app#1",
 		"https://github.com/acme/app/issues/12#issuecomment-3": "acme/app#12",
 		"acme/app": "", "#12": "", "acme/app#0": "", "acme/app#-1": "", "acme/app#99999999999": "", "acme/app@": "", "a:b:acme/app#1": "",
 	} {

@@ -48,11 +48,12 @@ func newBoardCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in.Where = whereOf(args)
 		return present(cmd, c, catalog.Cards, in, func(s *screen, page query.CardPage) {
-			if len(page.Cards) > 0 {
+			switch {
+			case len(page.Cards) > 0:
 				showRows(s, page.Cards)
-			} else if flags.Changed("lane") {
+			case flags.Changed("lane"):
 				s.line("No card fits.")
-			} else {
+			default:
 				s.line("No open card fits. For finished ones, add --lane done,cancelled.")
 			}
 			showNext(s, page.Next)
