@@ -1,8 +1,12 @@
 package e2e
 
 import (
+	"cmp"
+	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,10 +19,12 @@ import (
 	"github.com/drover/drover/store"
 )
 
+// The larger board is more than a page of any list. DROVER_TEST_IDLE_CARDS=1000 gives the full size.
 func TestIdleCostDoesNotGrowWithTheBoard(t *testing.T) {
 	t.Parallel()
-	small, large := idleHour(t, 10), idleHour(t, 1000)
-	t.Logf("an idle hour costs %+v with 10 cards and %+v with 1,000", small, large)
+	cards := must(strconv.Atoi(cmp.Or(os.Getenv("DROVER_TEST_IDLE_CARDS"), "110")))
+	small, large := idleHour(t, 10), idleHour(t, cards)
+	t.Logf("an idle hour costs %+v with 10 cards and %+v with %d", small, large, cards)
 	if large.Reads > small.Reads || large.Writes > small.Writes {
 		t.Error("the larger board costs more")
 	}
@@ -54,10 +60,14 @@ func idleHour(t *testing.T, cards int) hub.Counts {
 	elapsed.Add(int64(time.Hour))
 	check(db.CatchUp(t.Context()))
 	run(service.DefaultPoll)
-	must(person.Push(repo, "drover/issue-1", "By hand", hub.Files{"notes.md": "\n"}))
-	check(person.Merge(repo, must(person.OpenPull(repo, "drover/issue-1", "main", "By hand", "Closes #1")), "squash"))
+	done := 1 + cards/20
+	for number := 1; number <= done; number++ {
+		branch := board.Key{Number: number}.Branch()
+		must(person.Push(repo, branch, "By hand", hub.Files{fmt.Sprint(number): "\n"}))
+		check(person.Merge(repo, must(person.OpenPull(repo, branch, "main", "By hand", fmt.Sprint("Closes #", number))), "squash"))
+	}
 	run(5 * time.Minute)
-	for number, lane := range map[int]board.Lane{1: board.Done, cards: board.Backlog} {
+	for number, lane := range map[int]board.Lane{done: board.Done, cards: board.Backlog} {
 		if _, card, err := db.FindCard(t.Context(), repo, number); card.Lane != lane {
 			t.Fatalf("#%d is in %q (%v), want %s", number, card.Lane, err, lane)
 		}
