@@ -34,6 +34,8 @@ func openDoors(mux *http.ServeMux, c Config) {
 	offer(d, catalog.SaveCursor)
 	offer(d, catalog.Dispatch)
 	offer(d, catalog.Command)
+	offer(d, catalog.TryRung)
+	offer(d, catalog.Trial)
 	offer(d, catalog.Link)
 	offer(d, catalog.Unlink)
 	offer(d, catalog.Onboard)

@@ -72,6 +72,7 @@ func (r *runner) describe() job.Runner {
 	return job.Runner{
 		ID: r.id, Name: r.config.Name, Slots: r.config.Slots, Kinds: slices.Sorted(maps.Keys(kinds)),
 		Coders: r.coders.Describe(), Labels: r.currentSettings().Labels, Sandboxed: r.sandbox.Enabled(), Paused: r.diskProblem(),
+		Fusion: r.currentSettings().Fusion.URL != "",
 	}
 }
 

@@ -87,7 +87,7 @@ func TestOnlyBestOfKSolves(t *testing.T) {
 	wantEqual(t, "red gates sent back to the first session", strings.Count(w.read("red"), "## Red gate"), 2)
 	wantEqual(t, "cost of all", result.Usage.CostUSD, 3.0)
 	wantIn(t, w.read("prompt"), "> It says hello", "> FAIL: .: no brave in 'hello'")
-	wantIn(t, w.transcribed(), "[candidate 3] - r1: done", "[candidate 2] candidate finished; problem: another candidate passed first", "best-of-k, in 3 generations")
+	wantIn(t, w.transcribed(), "[candidate 3]\n- r1: done", "[candidate 2] candidate finished; problem: another candidate passed first", "best-of-k, in 3 generations")
 }
 
 func TestOnlyTreeSearchSolves(t *testing.T) {

@@ -62,7 +62,7 @@ func (s *Store) ClaimPreflight(ctx context.Context, id board.RepoID, bid dispatc
 		if err := t.exec(ctx, `UPDATE preflights SET again_at = $3 WHERE runner_id = $1 AND repo_id = $2`, bid.Runner.ID, id, millis(next)); err != nil {
 			return err
 		}
-		running, err := optional(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE repo_id = $1 AND number = 0 AND state = 'running' AND runner_id = $2`, id, bid.Runner.ID)
+		running, err := optional(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE repo_id = $1 AND number = 0 AND kind = 'preflight' AND state = 'running' AND runner_id = $2`, id, bid.Runner.ID)
 		if err != nil || running != nil || repo.Paused || repo.Standing != board.Active {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 // has been asked about it.
 var silentRunner = board.Refusal{NextAction: "Waiting for a runner that has fallen silent."}
 
-// lapsed is the state of a job that has lost its runner. A preflight is no use to any other.
+// lapsed is the state of a job that has lost its runner. A preflight is no use to any
+// other, and a trial is not paid for twice unasked.
 const lapsed = `CASE number WHEN 0 THEN 'stopped' ELSE 'lapsed' END`
 
 // LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.

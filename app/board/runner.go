@@ -38,6 +38,8 @@ func requireRunner(candidate Job, load Load, now time.Time) Refusal {
 		return waitFor("Waiting for the operator to start a runner labelled %s, as the policy requires.", quoted(order.RunsOn))
 	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || len(r.coders(order.Tier)) > 0 }):
 		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
+	case noneLeft(func(r Runner) bool { return order.Solve.Only != job.FusionRung || r.Fusion }):
+		return waitFor("Waiting for the operator to give a runner a `fusion` endpoint in its settings.")
 	case noneLeft(func(r Runner) bool { return r.Paused == "" }):
 		return waitFor("Waiting for the operator to see to runner `%s`, which takes no jobs: %s.", last[0].Name, last[0].Paused)
 	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):

@@ -28,6 +28,10 @@ var (
 		Name: "get_transcript", Method: http.MethodGet, Path: "/transcript", Title: "Read a card's transcript",
 		Summary: "Gives the next part of what the coders and the gate did for a card.",
 	}}
+	Trial = Operation[query.TrialQuery, query.Trial]{Run: UseCases.Trial, About: About{
+		Name: "get_trial", Method: http.MethodGet, Path: "/trials", Title: "Read a trial",
+		Summary: "Tells how the trial of a rung stands, with the next part of its transcript, and in the end its result.",
+	}}
 	Rollup = Operation[query.RollupQuery, query.Rollup]{Run: UseCases.Rollup, About: About{
 		Name: "rollup", Method: http.MethodGet, Path: "/portfolio/rollup", Title: "Roll the boards up",
 		Summary: "Start here. Gives each board's lane counts and only the cards that are blocked, need a person or lie on the critical path, with throughput, cycle time and spend.",

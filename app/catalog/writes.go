@@ -18,6 +18,10 @@ var (
 		Name: "command", Method: http.MethodPost, Path: "/commands", Status: http.StatusAccepted, Role: access.RoleDispatch, Destructive: true, Title: "Command a card",
 		Summary: "Does what the comment /drover VERB TEXT would do on the card's issue.",
 	}}
+	TryRung = Operation[steer.NewTrial, steer.QueuedTrial]{Run: UseCases.TryRung, About: About{
+		Name: "try_rung", Method: http.MethodPost, Path: "/trials", Status: http.StatusAccepted, Role: access.RoleDispatch, Title: "Try one rung",
+		Summary: "Has a runner build a card with one rung of the solve ladder, and throw the work away. It costs a coder's time, and leaves the card and GitHub as they are. Follow it with get_trial.",
+	}}
 	Link = Operation[steer.Link, steer.Pair]{Run: UseCases.Link, About: About{
 		Name: "link", Method: http.MethodPost, Path: "/links", Status: http.StatusCreated, Role: access.RoleDispatch, Title: "Link two cards",
 		Summary: "Has one card wait for another, across repositories and accounts. A cycle is refused, with its path.",

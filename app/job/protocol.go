@@ -67,6 +67,8 @@ type Runner struct {
 	Coders []Coder  `json:"coders"`
 	// Labels are what a policy can require.
 	Labels []string `json:"labels,omitempty"`
+	// Fusion is true when it has an endpoint for that rung.
+	Fusion bool `json:"fusion,omitempty"`
 	// Sandboxed is true when coders and gates run contained.
 	Sandboxed bool `json:"sandboxed,omitempty"`
 	// Paused says why the runner takes no jobs, such as "its disk is nearly full".

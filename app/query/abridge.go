@@ -77,6 +77,9 @@ func last[T any](items []T) []T  { return items[max(len(items)-briefItems, 0):] 
 func (r Run) outline() Run {
 	if full := r.Result; full != nil {
 		r.Result = &job.Result{Head: full.Head, Gate: job.Gate{Verdict: full.Gate.Verdict}, Coder: full.Coder, Usage: full.Usage}
+		if search := full.Search; search != nil {
+			r.Result.Search = &job.Search{Outcome: search.Outcome, Chosen: search.Chosen, Rung: search.Rung, Generations: search.Generations}
+		}
 		if full.Failure != nil {
 			r.Result.Failure = &job.Failure{Class: full.Failure.Class, Reason: markdown.Cut(full.Failure.Reason, briefLine)}
 		}

@@ -43,6 +43,7 @@ type Store interface {
 	Remotes(ctx context.Context) ([]Remote, error)
 
 	changeStore
+	trialStore
 	retroStore
 }
 

@@ -51,15 +51,22 @@ func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in Trans
 	}
 	run := runs[0]
 	entries, err := q.Store.Transcript(ctx, run.Attempt, from)
-	fitting := 0
-	for size := 0; fitting < len(entries) && size < transcriptPage; fitting++ {
-		size += len(entries[fitting].Text) + entryOverhead
-	}
-	out := Transcript{Run: &run, Entries: append([]job.Entry{}, entries[:fitting]...), More: fitting < len(entries) || len(runs) > 1}
+	page := pageOf(entries)
+	fitting := len(page)
+	out := Transcript{Run: &run, Entries: page, More: fitting < len(entries) || len(runs) > 1}
 	if out.Cursor = fmt.Sprintf(transcriptCursor, run.Attempt.Job, run.Attempt.Number, from+fitting); fitting == len(entries) && len(runs) > 1 {
 		out.Cursor = TranscriptFrom(runs[1].Attempt)
 	}
 	return out, err
+}
+
+// pageOf returns those of the first entries that go into one answer.
+func pageOf(entries []job.Entry) []job.Entry {
+	fitting := 0
+	for size := 0; fitting < len(entries) && size < transcriptPage; fitting++ {
+		size += len(entries[fitting].Text) + entryOverhead
+	}
+	return append([]job.Entry{}, entries[:fitting]...)
 }
 
 // resume drops the runs before a cursor, which can so name none of another card's.

@@ -27,6 +27,7 @@ type Store interface {
 	dispatchStore
 	choreStore
 	linkStore
+	trialStore
 	adminStore
 }
 

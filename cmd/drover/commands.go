@@ -21,6 +21,7 @@ func commands() []*cobra.Command {
 		newPortfolioCommand(),
 		newResumeCommand(),
 		newRetroCommand(),
+		newRungCommand(),
 		newRunnerCommand(),
 		newServeCommand(),
 		newTokenCommand(),

@@ -101,7 +101,11 @@ func (p *logPrinter) printPart(part query.Transcript) {
 	} else if p.run != nil {
 		p.run = run
 	}
-	for _, entry := range part.Entries {
+	p.printEntries(part.Entries)
+}
+
+func (p *logPrinter) printEntries(entries []job.Entry) {
+	for _, entry := range entries {
 		if flows := entry.Kind == job.MessageEntry || entry.Kind == job.ThoughtEntry; !flows || entry.Kind != p.last {
 			p.endLine()
 			fmt.Fprintf(p.out, "%s %-7s ", entry.At.Local().Format(time.TimeOnly), harmless(string(entry.Kind)))
@@ -126,9 +130,12 @@ func outcomeOf(run query.Run) string {
 		return "stopped, or taken over"
 	case result.Failure != nil:
 		return "failed: " + result.Failure.Error()
-	default:
-		return fmt.Sprintf("finished in %.0fs, at a reported cost of $%.2f", result.Usage.Seconds, result.Usage.CostUSD)
 	}
+	outcome := fmt.Sprintf("finished in %.0fs, at a reported cost of $%.2f", run.Result.Usage.Seconds, run.Result.Usage.CostUSD)
+	if search := run.Result.Search; search != nil {
+		outcome += ". " + search.String()
+	}
+	return outcome
 }
 
 func (p *logPrinter) line(format string, args ...any) {

@@ -19,21 +19,23 @@ type Voice struct {
 	held strings.Builder
 }
 
-// Voice returns one whose entries start with a label.
-func (r *Recorder) Voice(label string) *Voice { return &Voice{recorder: r, label: "[" + label + "] "} }
+// Voice returns one whose entries carry a label.
+func (r *Recorder) Voice(label string) *Voice { return &Voice{recorder: r, label: "[" + label + "]"} }
 
 // Add records an entry. A message or a thought ends with an entry of another kind.
 func (v *Voice) Add(kind job.EntryKind, text string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if kind != v.kind && v.held.Len() > 0 {
-		v.recorder.Add(v.kind, v.label+v.held.String()+"\n\n")
+		v.recorder.Add(v.kind, v.label+"\n"+v.held.String()+"\n\n")
 		v.held.Reset()
 	}
 	switch v.kind = kind; {
 	case text == "":
+	case kind == job.PlanEntry: // Each of its lines must start with the step's state.
+		v.recorder.Add(kind, text+" "+v.label)
 	case kind != job.MessageEntry && kind != job.ThoughtEntry:
-		v.recorder.Add(kind, v.label+text)
+		v.recorder.Add(kind, v.label+" "+text)
 	case v.held.Len() < job.MaxTranscript:
 		v.held.WriteString(text)
 	}

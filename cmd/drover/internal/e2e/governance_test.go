@@ -19,6 +19,8 @@ var inputs = map[string][]string{
 	"read_board":     {`{}`, `{"recent": true, "limit": 1}`, `{"text": "classified"}`, `{"account": "OWNER"}`, `{"repo": "THERE"}`},
 	"get_card":       {`{"card": "acme/app#1"}`, `{"card": "acme/app#2"}`, `{"card": "acme/app#3"}`, `{"card": "THERE#1"}`},
 	"get_transcript": {`{"card": "acme/app#1"}`, `{"card": "acme/app#1", "after": "1.1.0"}`, `{"card": "THERE#1"}`},
+	"try_rung":       {`{"card": "THERE#1", "rung": "attempt"}`},
+	"get_trial":      {`{"trial": 1}`},
 	"rollup":         {`{}`, `{"account": "OWNER"}`, `{"repo": "THERE"}`},
 	"plan":           {`{}`, `{"format": "table"}`, `{"format": "mermaid"}`, `{"account": "acme"}`, `{"repo": "THERE"}`},
 	"diff":           {`{}`, `{"all": true}`, `{"consumer": "standup"}`, `{"repo": "THERE"}`},
