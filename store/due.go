@@ -1,13 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 )
 
@@ -23,43 +22,68 @@ const fullInstallations = `
 	SELECT installation_id FROM due WHERE lease_until > $1 AND installation_id <> 0
 	GROUP BY installation_id HAVING count(*) >= $2`
 
-var errLastPlaceTaken = errors.New("another worker has taken the installation's last place")
+// line is the subjects of one installation and one urgency.
+type line struct {
+	installation board.InstallationID
+	urgency      urgency
+}
+
+// openLines gives the lines that have a subject due at $1 and whose installation
+// is not full, most urgent first. It steps through the index from one installation
+// to the next, so the backlog of one that is full costs nothing.
+var openLines = fmt.Sprintf(`
+	WITH RECURSIVE owners (id) AS (
+		SELECT min(installation_id) FROM due
+		UNION ALL
+		SELECT (SELECT min(installation_id) FROM due WHERE installation_id > owners.id) FROM owners WHERE id IS NOT NULL
+	), urgencies (priority) AS (VALUES (%d), (%d), (%d))
+	SELECT id, priority FROM (
+		SELECT o.id, u.priority, (
+			SELECT due_at FROM due WHERE installation_id = o.id AND priority = u.priority AND due_at <= $1 AND lease_until <= $1
+			ORDER BY due_at LIMIT 1
+		) AS since
+		FROM owners o, urgencies u WHERE o.id NOT IN (`+fullInstallations+`)
+	) AS heads WHERE since IS NOT NULL ORDER BY priority, since, id`, first, prompt, routine)
 
 // TakeDue leases the most urgent due subject whose installation has fewer passes
 // under way than its share, counting those of every process.
 func (s *Store) TakeDue(ctx context.Context, until time.Time, share int) (lease due.Lease, found bool, err error) {
+	lines, err := all(ctx, s.reader, func(l *line) []any { return []any{&l.installation, &l.urgency} }, openLines, millis(s.now()), share)
+	for _, line := range lines {
+		err = s.write(ctx, func(t *tx) (err error) {
+			lease, found, err = t.takeFrom(ctx, line, until, share)
+			return err
+		})
+		if found || err != nil {
+			break
+		}
+	}
+	return lease, found && err == nil, err
+}
+
+// takeFrom finds nothing when another worker has emptied the line, or taken its installation's last place.
+func (t *tx) takeFrom(ctx context.Context, line line, until time.Time, share int) (lease due.Lease, found bool, err error) {
+	// Workers count again one at a time, since several may have seen the same free place.
+	if err := t.exec(ctx, t.lockNumber, line.installation); err != nil {
+		return lease, false, err
+	}
 	into := func(l *due.Lease) []any {
 		return []any{&l.Kind, &l.ID, &l.Number, &l.Installation, &l.Failures, &l.RepoName}
 	}
-	err = s.write(ctx, func(t *tx) error {
-		row, err := optional(ctx, t, into, `
-			SELECT kind, id, number, installation_id, failures,
-				coalesce((SELECT name FROM repos WHERE due.kind = 'card' AND repos.id = due.id), '')
-			FROM due
-			WHERE due_at <= $1 AND lease_until <= $1 AND installation_id NOT IN (`+fullInstallations+`)
-			ORDER BY priority, due_at, number LIMIT 1`+t.skipLocked, millis(t.now), share)
-		if found = row != nil; err != nil || !found {
-			return err
-		}
-		lease = *row
-		lease.Token = rand.Text()
-		// Workers count again one at a time, since several may have seen the same free place.
-		if err := t.exec(ctx, t.lockNumber, lease.Installation); err != nil {
-			return err
-		}
-		taken, err := t.changed(ctx, `
-			UPDATE due SET lease_token = $6, lease_until = $7, read_generation = generation
-			WHERE kind = $3 AND id = $4 AND number = $5 AND installation_id NOT IN (`+fullInstallations+`)`,
-			append([]any{millis(t.now), share}, leaseArgs(lease, millis(until))...)...)
-		if !taken {
-			return cmp.Or(err, errLastPlaceTaken)
-		}
-		return err
-	})
-	if errors.Is(err, errLastPlaceTaken) {
-		return s.TakeDue(ctx, until, share)
+	row, err := optional(ctx, t, into, `
+		SELECT kind, id, number, installation_id, failures,
+			coalesce((SELECT name FROM repos WHERE due.kind = 'card' AND repos.id = due.id), '')
+		FROM due
+		WHERE installation_id = $3 AND priority = $4 AND due_at <= $1 AND lease_until <= $1 AND $3 NOT IN (`+fullInstallations+`)
+		ORDER BY due_at, number LIMIT 1`+t.skipLocked, millis(t.now), share, line.installation, line.urgency)
+	if err != nil || row == nil {
+		return lease, false, err
 	}
-	return lease, found, err
+	lease = *row
+	lease.Token = rand.Text()
+	return lease, true, t.exec(ctx, `
+		UPDATE due SET lease_token = $4, lease_until = $5, read_generation = generation
+		WHERE kind = $1 AND id = $2 AND number = $3`, leaseArgs(lease, millis(until))...)
 }
 
 // ExtendDue keeps a lease alive.

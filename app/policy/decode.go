@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
@@ -109,8 +110,16 @@ func setDefaults(section reflect.Value) {
 	}
 }
 
+// defaultNodes are by their text. Every pass reads a policy, and parsing each key's default anew was most of its garbage.
+var defaultNodes sync.Map
+
 func defaultOf(field reflect.StructField) *yaml.Node {
-	return new(decoder).document(field.Tag.Get("default"))
+	text := field.Tag.Get("default")
+	node, found := defaultNodes.Load(text)
+	if !found {
+		node, _ = defaultNodes.LoadOrStore(text, new(decoder).document(text))
+	}
+	return node.(*yaml.Node)
 }
 
 func keyOf(field reflect.StructField) string { return field.Tag.Get("key") }

@@ -26,23 +26,26 @@ import (
 type benchmark struct {
 	name    string
 	measure func(ctx context.Context, lab lab, scale int) ([]line, error)
+	// ownSizes is true for one that takes no scale.
+	ownSizes bool
 }
 
 var benchmarks = []benchmark{
-	{"webhooks", inWorld(webhooks)},
-	{"claim", inWorld(labelToClaim)},
-	{"prompt", inWorld(labelToPrompt)},
-	{"calls", inWorld(callsPerCard)},
-	{"burst", inWorld(burstOfChecks)},
-	{"runners", inWorld(waitingRunners)},
-	{"idle", inWorld(idleService)},
-	{"portfolio", portfolio},
+	{name: "webhooks", measure: inWorld(webhooks)},
+	{name: "claim", measure: inWorld(labelToClaim)},
+	{name: "prompt", measure: inWorld(labelToPrompt)},
+	{name: "calls", measure: inWorld(callsPerCard)},
+	{name: "burst", measure: inWorld(burstOfChecks)},
+	{name: "runners", measure: inWorld(waitingRunners)},
+	{name: "idle", measure: inWorld(idleService)},
+	{name: "portfolio", measure: onBothStores("BenchmarkPortfolio", portfolio), ownSizes: true},
+	{name: "console", measure: onBothStores("BenchmarkConsole", console), ownSizes: true},
 }
 
 // lab is where benchmarks run.
 type lab struct{ program, dir string }
 
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 func main() {
 	var names []string
@@ -79,7 +82,7 @@ func run(ctx context.Context, program string, wanted []benchmark, scales []int) 
 	if program == "" {
 		program = filepath.Join(dir, "drover")
 		build := exec.CommandContext(ctx, "go", "build", "-o", program, "./cmd/drover")
-		build.Stderr = os.Stderr
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr // as a release is built
 		if err := build.Run(); err != nil {
 			return false, fmt.Errorf("build drover: %w", err)
 		}
@@ -97,6 +100,8 @@ func run(ctx context.Context, program string, wanted []benchmark, scales []int) 
 			}
 			if ctx.Err() != nil {
 				return false, context.Cause(ctx)
+			} else if b.ownSizes {
+				break
 			}
 		}
 	}

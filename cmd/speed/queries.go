@@ -1,50 +1,70 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/tools/benchmark/parse"
 )
 
-// portfolio's targets are for 1,000 repositories, which is its size at a scale of 10.
-func portfolio(ctx context.Context, _ lab, scale int) (lines []line, err error) {
-	repos := 100 * scale
-	for _, store := range []string{"SQLite", "PostgreSQL"} {
-		name := fmt.Sprintf("BenchmarkPortfolio/%s/repos=%d", strings.TrimSuffix(strings.ToLower(store), "ql"), repos)
-		times, err := goBenchmark(ctx, "./store", name)
-		if err != nil {
-			return nil, err
+// onBothStores runs a Go benchmark of package store, and has a line read from its times on each.
+func onBothStores(benchmark string, read func(store string, times timings) line) func(context.Context, lab, int) ([]line, error) {
+	return func(ctx context.Context, _ lab, _ int) (lines []line, err error) {
+		for _, store := range []struct{ name, id string }{{"SQLite", "sqlite"}, {"PostgreSQL", "postgres"}} {
+			times, err := goBenchmark(ctx, benchmark+"/"+store.id)
+			if err != nil {
+				return nil, err
+			}
+			if len(times) == 0 {
+				lines = append(lines, line{what: store.name, figure: "it is not installed, and `DROVER_TEST_POSTGRES` names no server", verdict: unmeasured})
+			} else {
+				lines = append(lines, read(store.name, times))
+			}
 		}
-		result := line{
-			what:   fmt.Sprintf("%s repositories, %s cards, %s edges, %s", count(repos), count(100*repos), count(10*repos), store),
-			target: "rollup at most 100 ms, plan 200 ms", figure: "the benchmark has no such size, or its store is not installed", verdict: unmeasured,
-		}
-		if rollup, plan := times["rollup-every-board"], times["plan"]; rollup > 0 && plan > 0 {
-			result.figure = fmt.Sprintf("rollup **%s**, plan **%s**", millis(rollup), millis(plan))
-			result.verdict = judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond)
-		}
-		lines = append(lines, result)
+		return lines, nil
 	}
-	return lines, nil
 }
 
-// goBenchmark runs the Go benchmarks below a name, and gives their times by the rest of theirs.
-func goBenchmark(ctx context.Context, pkg, name string) (map[string]time.Duration, error) {
-	pattern := "^" + strings.ReplaceAll(name, "/", "$/^") + "$"
-	said, err := exec.CommandContext(ctx, "go", "test", pkg, "-run=^$", "-bench="+pattern, "-benchtime=300ms").CombinedOutput()
+func portfolio(store string, times timings) line {
+	rollup, plan := times["repos=1000/rollup-every-board"], times["repos=1000/plan"]
+	rollupGrowth, planGrowth := rollup.Seconds()/times["repos=100/rollup-every-board"].Seconds(), plan.Seconds()/times["repos=100/plan"].Seconds()
+	return line{
+		"1,000 repositories, 100,000 cards, 10,000 edges, " + store, "rollup at most 100 ms, plan 200 ms; at most 12× a tenth of the data",
+		fmt.Sprintf("rollup **%s** (%.1f×), plan **%s** (%.1f×)", millis(rollup), rollupGrowth, millis(plan), planGrowth),
+		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && max(rollupGrowth, planGrowth) <= 12),
+	}
+}
+
+// console leaves the weight of a page to the benchmark, which fails on one that is too heavy.
+func console(store string, times timings) line {
+	slowest := slices.MaxFunc(slices.Collect(maps.Keys(times)), func(a, b string) int { return cmp.Compare(times[a], times[b]) })
+	return line{
+		fmt.Sprintf("%d pages of the console, 10,000 cards, %s", len(times), store), "each in 100 ms and under 200 KB",
+		fmt.Sprintf("the slowest, %s, **%s**", slowest, millis(times[slowest])), judge(times[slowest] <= 100*time.Millisecond),
+	}
+}
+
+// timings are of one operation, by the name of the sub-benchmark.
+type timings map[string]time.Duration
+
+var coreCount = regexp.MustCompile(`-\d+$`)
+
+func goBenchmark(ctx context.Context, name string) (timings, error) {
+	said, err := exec.CommandContext(ctx, "go", "test", "./store", "-run=^$", "-bench=^"+name+"$", "-benchtime=300ms").CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", name, err, said)
 	}
-	times := map[string]time.Duration{}
+	times := timings{}
 	for text := range strings.Lines(string(said)) {
 		if result, err := parse.ParseLine(text); err == nil {
-			// Go appends the number of cores.
-			below := strings.TrimSuffix(strings.TrimRight(strings.TrimPrefix(result.Name, name+"/"), "0123456789"), "-")
-			times[below] = time.Duration(result.NsPerOp)
+			times[coreCount.ReplaceAllString(strings.TrimPrefix(result.Name, name+"/"), "")] = time.Duration(result.NsPerOp)
 		}
 	}
 	return times, nil

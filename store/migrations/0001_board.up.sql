@@ -97,7 +97,7 @@ CREATE TABLE due (
     failures        INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (kind, id, number)
 );
-CREATE INDEX due_by_urgency ON due (priority, due_at, number);
+CREATE INDEX due_by_urgency ON due (installation_id, priority, due_at, number);
 CREATE INDEX due_by_time ON due (due_at);
 CREATE INDEX due_by_lease ON due (lease_until);
 

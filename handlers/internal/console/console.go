@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/drover/drover/app/catalog"
@@ -23,7 +24,8 @@ type Console struct {
 	Now       func() time.Time
 	Log       *slog.Logger
 
-	templates templates
+	// templates are parsed for the first page, since they weigh megabytes.
+	templates func() templates
 }
 
 const (
@@ -36,7 +38,7 @@ const (
 
 // Register adds the routes.
 func (c *Console) Register(mux *http.ServeMux) {
-	c.templates = parseTemplates(c.functions())
+	c.templates = sync.OnceValue(func() templates { return parseTemplates(c.functions()) })
 	sameOrigin := http.NewCrossOriginProtection()
 	for route, handler := range map[string]http.HandlerFunc{
 		"GET /{$}":                         show(c, "needs", c.needsYou),

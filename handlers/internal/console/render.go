@@ -67,7 +67,7 @@ func show[Page any](c *Console, name string, load func(visit) (Page, error)) htt
 // render sends nothing to a script that has the page as it is now.
 func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status int, name string, framed frame[Page]) {
 	var body bytes.Buffer
-	if err := c.templates[name].Execute(&body, framed); err != nil {
+	if err := c.templates()[name].Execute(&body, framed); err != nil {
 		failed := c.refusalOf(r, err)
 		tell(w, failed.Status, failed.Message)
 		return
