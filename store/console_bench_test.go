@@ -66,6 +66,7 @@ func BenchmarkConsole(b *testing.B) {
 }
 
 func measurePage(b *testing.B, open func() *httptest.ResponseRecorder, shows string) {
+	b.Helper()
 	before, size := cpuTime(), 0
 	for b.Loop() {
 		page := open()
@@ -78,6 +79,7 @@ func measurePage(b *testing.B, open func() *httptest.ResponseRecorder, shows str
 }
 
 func consoleOn(b *testing.B, kind, past string) (open func(path string) *httptest.ResponseRecorder) {
+	b.Helper()
 	queries := fleetOn(b, kind, 100, past)
 	db := queries.Store.(*store.Store)
 	sessions := &session.Sessions{Store: db, Now: queries.Now}
