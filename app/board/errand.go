@@ -115,9 +115,10 @@ func (s *situation) isMoot(e Errand) bool {
 	return false
 }
 
-// send writes something that must not be doubled, unless an earlier try may still land.
+// send writes something that must not be doubled, unless an earlier try may
+// have landed since the facts were read, or may still.
 func (s *situation) send(sentAt *time.Time, write Write) {
-	if settled := sentAt.Add(settleTime); s.now.Before(settled) {
+	if settled := sentAt.Add(settleTime); cmp.Or(s.ReadAt, s.now).Before(settled) {
 		s.lookAgain(settled)
 		return
 	}

@@ -37,6 +37,8 @@ type Evidence struct {
 	// Conflict is a base that git could not merge in, whatever GitHub says.
 	Conflict job.SHA `json:"conflict,omitempty"`
 
+	// Offered is set before the merge queue is asked, whose answer may be lost.
+	Offered bool `json:"offered,omitempty"`
 	// SentAt is when GitHub accepted the merge, or took it into its queue.
 	SentAt time.Time `json:"sent_at,omitzero"`
 	// Refusals counts the times that it would not, and Refusal is its last reason.
@@ -61,6 +63,13 @@ func (e *Evidence) observe(head job.SHA, now time.Time) {
 	}
 }
 
+// observeQueue takes a place in the merge queue as Drover's, if Drover asked for one.
+func (e *Evidence) observeQueue(queue MergeQueue, now time.Time) {
+	if queue.Entered && e.Offered && e.SentAt.IsZero() {
+		e.SentAt = now
+	}
+}
+
 // observeChecks restarts the clock on CI when a check is started again.
 func (e *Evidence) observeChecks(finished bool, now time.Time) {
 	if e.Finished && !finished {
@@ -74,7 +83,7 @@ func (e *Evidence) forgive(now time.Time) {
 	if e.Head == "" {
 		return
 	}
-	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Review: e.Review}
+	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review}
 	if e.Merged != nil && clears(*e.Merged) {
 		kept.Merged, kept.Gate = e.Merged, e.Gate
 	}

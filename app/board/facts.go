@@ -11,6 +11,8 @@ import (
 // Facts is all that one pass has read about a card.
 type Facts struct {
 	Repo Repo
+	// ReadAt is when the reading began: GitHub's answers may be that old.
+	ReadAt time.Time
 	// Issue is nil when the repository is not Active or the issue is gone.
 	Issue *Issue
 	// Pull is the pull request from the card's branch: a merged one if there is

@@ -161,6 +161,7 @@ func merge(s *situation) bool {
 	case sent && s.now.Before(evidence.SentAt.Add(settleTime)):
 		s.lookAgain(s.now.Add(time.Second))
 	case sent:
+		evidence.Offered = false
 		evidence.SentAt, evidence.Refusals, evidence.Refusal = time.Time{}, maxMergeRefusals, "the pull request left the merge queue unmerged."
 		s.card.Slot = ""
 		return takeSlot(s)
@@ -169,6 +170,7 @@ func merge(s *situation) bool {
 	case s.now.Before(retryAt):
 		s.lookAgain(retryAt)
 	case queue.Enabled:
+		evidence.Offered = true
 		s.write(Enqueue{Pull: s.Pull.ID, Head: s.Pull.Head})
 	default:
 		title := fmt.Sprintf("%s (#%d)", s.brief().Title, s.Pull.Number)

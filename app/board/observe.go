@@ -54,6 +54,7 @@ func (s *situation) observe() {
 		s.card.Pull = s.Pull.Number
 		s.card.Evidence.observe(s.Pull.Head, s.now)
 		if s.Pull.State == PullOpen {
+			s.card.Evidence.observeQueue(s.Pull.Queue, s.now)
 			s.card.Status.Checks = s.Pull.Checks.theirs().worst()
 		}
 	}

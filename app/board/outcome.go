@@ -48,7 +48,7 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	case Merge, Enqueue:
 		c.Evidence.SentAt = now
 	case Dequeue:
-		c.Evidence.SentAt = time.Time{}
+		c.Evidence.SentAt, c.Evidence.Offered = time.Time{}, false
 	}
 	return c
 }
@@ -56,18 +56,27 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 // Unsent returns the card once a pass has ended before these writes. Nothing of
 // them can still land, so the next pass need not wait to see.
 func (c Card) Unsent(writes []Write) Card {
-	c = c.clone()
 	for _, write := range writes {
-		if at := slices.IndexFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }); at >= 0 {
-			c.Errands[at].SentAt = time.Time{}
-			continue
+		c = c.Sent(write, time.Time{})
+	}
+	return c
+}
+
+// Sent returns the card with the time at which a write goes out, if that is one
+// that must not be doubled.
+func (c Card) Sent(write Write, sentAt time.Time) Card {
+	c = c.clone()
+	if at := slices.IndexFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }); at >= 0 {
+		if !c.Errands[at].repeatable() {
+			c.Errands[at].SentAt = sentAt
 		}
-		switch write := write.(type) {
-		case PostComment:
-			c.StatusSentAt = time.Time{}
-		case OpenIssue:
-			c.setOpening(write.part, opening{})
-		}
+		return c
+	}
+	switch write := write.(type) {
+	case PostComment:
+		c.StatusSentAt = sentAt
+	case OpenIssue:
+		c.setOpening(write.part, opening{SentAt: sentAt})
 	}
 	return c
 }

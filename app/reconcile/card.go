@@ -66,6 +66,9 @@ type Cards struct {
 // refusalRetries is how often a refused call is repeated unasked.
 const refusalRetries = 3
 
+// sendSlack is how much later than its card says a write may go out.
+const sendSlack = 500 * time.Millisecond
+
 // Pass brings one card up to date.
 func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	stored, err := c.Store.LoadCard(ctx, lease.Key())
@@ -125,7 +128,7 @@ func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, e
 // read gathers the facts. The policy comes with them, so that no card is
 // decided under rules that the default branch has already replaced.
 func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error) {
-	facts := board.Facts{Repo: p.repo}
+	facts := board.Facts{Repo: p.repo, ReadAt: p.Now()}
 	rules, _ := p.repo.Rules()
 	if p.repo.Standing != board.Active {
 		return facts, rules, nil
@@ -169,9 +172,17 @@ func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
 // the status comment can still tell of it.
 func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
 	card, again, trouble, moved := decision.Card, decision.Again, "", false
+	began := p.Now()
 	for i, write := range decision.Writes {
 		if moved && board.Displays(write) {
 			continue
+		}
+		// A write's time to settle runs from when it is sent, which slow ones before it put off.
+		if sent := card.Sent(write, p.Now()); p.Now().Sub(began) > sendSlack && !reflect.DeepEqual(sent, card) {
+			if err := p.commit(ctx, board.Decision{Card: sent}); err != nil {
+				return again, err
+			}
+			card = sent
 		}
 		receipt, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
 		refusal, refused := errors.AsType[*Refusal](err)

@@ -78,7 +78,9 @@ func newStage(t *testing.T) stage {
 	return stage{dir: dir, empty: empty}
 }
 
-func (s stage) play(t *testing.T, seed uint64) (w *world) {
+func (s stage) play(t *testing.T, seed uint64) *world { return s.enact(t, seed, (*world).play) }
+
+func (s stage) enact(t *testing.T, seed uint64, story func(*world)) (w *world) {
 	path := filepath.Join(s.dir, fmt.Sprint(seed, ".db"))
 	check(t, os.WriteFile(path, s.empty, 0o600))
 	synctest.Test(t, func(t *testing.T) {
@@ -86,7 +88,8 @@ func (s stage) play(t *testing.T, seed uint64) (w *world) {
 		db, err := store.New(path, now)
 		check(t, err)
 		w = newWorld(seed, db)
-		w.play()
+		story(w)
+		w.end()
 		check(t, db.Close())
 	})
 	check(t, os.Remove(path))

@@ -116,7 +116,7 @@ func (g *github) pullChanged(byApp bool, number int, was, is *board.Pull) {
 	}
 	g.updates = append(g.updates, update{now(), hint})
 	if is.Queue.Entered && !was.Queue.Entered {
-		g.w.after(g.w.upTo(30*time.Second), func() { g.workQueue(number) })
+		g.w.after(g.w.upTo(90*time.Second), func() { g.workQueue(number) })
 	}
 }
 

@@ -84,6 +84,7 @@ func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write boar
 		}
 	}
 	baseRead := h.github.Base
+	h.mayReplace = h.mayReplace || h.oracle.of(key.Number).mayReplace
 	h.meddle(key.Number, write)
 	if err := h.reach(ctx); err != nil {
 		return receipt, err

@@ -68,15 +68,13 @@ func (o *oracle) isFinished(number int) bool {
 	return pull != nil && pull.State == board.PullMerged || o.of(number).accepted || len(g.Children(number)) > 0
 }
 
-// checkNewPull lets only a person have a pull request replaced.
+// checkNewPull lets only a person have a pull request replaced. One that was
+// opened and closed again behind the pass's back, GitHub gives no way to allow for.
 func (o *oracle) checkNewPull(l landing) {
-	a := o.of(l.number)
-	if l.by.saw.Issues[l.number].Pull() != nil && !a.mayReplace {
+	if l.by.saw.Issues[l.number].Pull() != nil && !l.by.mayReplace {
 		o.w.violate("one pull request: #%d gets another, and no person has asked for that", l.number)
-	} else if slices.ContainsFunc(l.before.Issues[l.number].Pulls, func(pull *board.Pull) bool { return pull.Ours }) && !a.mayReplace {
-		o.w.violate("one pull request: #%d gets a second, and no person has asked for that", l.number)
 	}
-	a.mayReplace = false
+	o.of(l.number).mayReplace = false
 }
 
 // checkRelease judges the head that went in by GitHub as the pass was shown it.
@@ -104,6 +102,18 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 		if !need.met {
 			o.w.violate("evidence: #%d is merged at %s without %s", l.number, head.Short(), need.what)
 		}
+	}
+}
+
+// passed is the end of a pass that has seen GitHub as it is now. Only Drover uses
+// the merge queue here, so it must have taken out what is no longer to be merged.
+func (o *oracle) passed(number int) {
+	issue := o.w.github.Issues[number]
+	if issue == nil || issue.OpenPull() == nil || !issue.OpenPull().Queue.Entered {
+		return
+	}
+	if !issue.Open || !issue.Labels.Has("ready") || issue.Labels.Has("merge-hold") {
+		o.w.violate("evidence: #%d is held back, and is left in the merge queue", number)
 	}
 }
 

@@ -100,6 +100,8 @@ type call struct {
 	froze bool
 	// saw is GitHub as its read of the card showed it.
 	saw *boardtest.GitHub
+	// mayReplace is true if a person had asked for a new pull request when it began to write.
+	mayReplace bool
 }
 
 func (r *replica) newCall(about string) *call { return &call{replica: r, about: about, born: r.life} }
@@ -158,7 +160,9 @@ func (c *call) watched(pass due.Pass) due.Pass {
 				c.violate("a pass over %s panics: %v", lease, cause)
 			}
 		}()
-		again, err = pass(ctx, lease)
+		if again, err = pass(ctx, lease); err == nil && c.saw == c.github.latest().GitHub {
+			c.oracle.passed(lease.Number)
+		}
 		_, refused := errors.AsType[*reconcile.Refusal](err)
 		if !refused && !errors.Is(err, errInjected) && !errors.Is(err, due.ErrLeaseLost) && !errors.Is(err, boardtest.ErrOvertaken) && ctx.Err() == nil {
 			c.must(err)

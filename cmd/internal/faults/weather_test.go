@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// What GitHub is taken to promise.
+// What GitHub is taken to promise. Together they are within due.SettleTime.
 const (
 	// maxLanding is how long after it was sent a write can still take effect.
-	maxLanding = 9 * time.Second
+	maxLanding = 8 * time.Second
 	// maxLag is the age of the stalest read.
 	maxLag = 3 * time.Second
 )
@@ -34,7 +34,7 @@ func drawWeather(s *schedule) weather {
 	some := func(most float64) float64 { return oneOf(s, 0, 0, most/4, most) }
 	return weather{
 		Dropped: some(0.6), Doubled: some(0.3), Delayed: some(0.5),
-		Slow: some(0.1), FailsBefore: some(0.1), FailsAfter: some(0.3), LandsLate: some(0.3), RateLimit: some(0.01), Stale: some(0.6),
+		Slow: some(0.2), FailsBefore: some(0.1), FailsAfter: some(0.3), LandsLate: some(0.3), RateLimit: some(0.01), Stale: some(0.6),
 		Crash: some(0.008), Freeze: some(0.004), StoreFails: some(0.03),
 		Vanishes: some(0.3), Restarts: some(0.1), LosesAnswer: some(0.2),
 		BadWork: some(0.6), Meddling: some(0.15),

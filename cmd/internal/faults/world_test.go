@@ -61,7 +61,6 @@ func newWorld(seed uint64, db *store.Store) *world {
 
 // play goes through the storm, and then waits for all to come to rest.
 func (w *world) play() {
-	defer w.end()
 	w.runFor(2 * time.Second)
 	w.fileIssues()
 	w.visit()
