@@ -73,6 +73,17 @@ type lent struct {
 	query string
 }
 
+// ExecContext lets the statement run to its end, as QueryContext does: the driver
+// would start a goroutine to watch ctx, which costs more than most statements.
+// database/sql still heeds ctx before each statement, and between rows.
+func (l lent) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	return l.statement.ExecContext(context.WithoutCancel(ctx), args)
+}
+
+func (l lent) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	return l.statement.QueryContext(context.WithoutCancel(ctx), args)
+}
+
 func (l lent) Close() (err error) {
 	if _, twice := l.conn.idle[l.query]; twice {
 		return l.statement.Close()

@@ -144,6 +144,7 @@ func (s *Store) pool() (db *sql.DB) {
 
 // openFile takes the absolute path of a file that exists.
 func openFile(path string, pragmas ...string) *sql.DB {
+	_, _ = modernc.Fdatasync(true) // As durable as fsync, and what SQLite's own builds use. macOS has none.
 	options := url.Values{"mode": {"rw"}, "_pragma": pragmas, "_txlock": {"immediate"}}
 	connector, _ := modernc.NewConnector((&url.URL{Scheme: "file", Path: path, RawQuery: options.Encode()}).String()) // It fails only for options that do not parse.
 	return sql.OpenDB(preparing{connector})
