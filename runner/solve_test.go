@@ -25,7 +25,7 @@ func searchWorld(t *testing.T, rules ...coder.Rule) (*world, job.Assignment) {
 	t.Helper()
 	w := newWorld(t)
 	w.commit(map[string]string{"tests.sh": greetingTests})
-	w.rules(append([]coder.Rule{on("## Red gate", coder.Step{Record: w.file("red")})}, rules...)...)
+	w.rules(append([]coder.Rule{on("## Red gate")}, rules...)...)
 	a := w.assignment(1)
 	a.Order.Commands.Gate, a.Order.Solve = "sh tests.sh", job.Solve{Mode: job.Ladder, Candidates: 2, Generations: 6}
 	return w, a
@@ -75,7 +75,7 @@ func TestFirstAttemptSolves(t *testing.T) {
 func TestOnlyBestOfKSolves(t *testing.T) {
 	t.Parallel()
 	w, a := searchWorld(t)
-	// The third can finish only while the second is at work, which never does.
+	// The third can finish only while the second is at work, and the second never finishes.
 	w.rules(on("## Red gate", coder.Step{Record: w.file("red")}),
 		greets("candidate 2 ", "never", coder.Step{Run: "echo >" + w.file("working"), Hang: true}),
 		greets("candidate 3 ", "hello brave world", coder.Step{Record: w.file("prompt"), WaitFor: w.file("working")}),
@@ -164,7 +164,7 @@ func TestFailedSearchClimbsOrBecomesTheDraft(t *testing.T) {
 func TestIdenticalFailuresStopASearchOfOneSessionAtATime(t *testing.T) {
 	t.Parallel()
 	w, a := searchWorld(t)
-	// A second coder at work would fail to make the folder. The test command ends each one's session.
+	// A second coder at work would fail to make the folder. The tests, which end a session, remove it.
 	w.rules(on("## Red gate"), greets("# Greet", "hey", coder.Step{Run: "mkdir " + w.file("busy")}))
 	w.config.Sessions = 1
 	a.Order.Commands.Test, a.Order.Commands.Gate = job.Command("rm -rf "+w.file("busy")+"; sh tests.sh"), job.Command("echo >"+w.file("gate"))
@@ -174,18 +174,24 @@ func TestIdenticalFailuresStopASearchOfOneSessionAtATime(t *testing.T) {
 	wantIn(t, w.transcribed(), "waiting for another session to end")
 }
 
-func TestShutdownInASearchLosesNoWork(t *testing.T) {
+func TestInterruptedSearchLosesNoWork(t *testing.T) {
 	t.Parallel()
-	w, a := searchWorld(t)
-	w.rules(on("## Red gate"), greets("candidate 2 ", "half", coder.Step{Run: "echo >" + w.file("working"), Hang: true}), greets("# Greet", "hello"))
-	a.Order.Solve.Candidates = 1
-	stop := w.start()
-	w.offers <- a
-	w.await("working")
-	stop()
-	w.settle()
-	wantEqual(t, "checkpoint", w.git("show", job.CheckpointRef(1)+":hello.txt"), "hello")
-	wantEqual(t, "stranded", w.git("show", w.rescuesSoFar()[0].Branch+":hello.txt"), "half")
+	for name, run := range map[string]func(*world) func(){"shutdown": (*world).start, "kill": (*world).spawn} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, a := searchWorld(t)
+			w.rules(on("## Red gate"), greets("candidate 2 ", "half", coder.Step{Run: "echo >" + w.file("working"), Hang: true}), greets("# Greet", "hello"))
+			a.Order.Solve.Candidates = 1
+			interrupt := run(w)
+			w.offers <- a
+			w.await("working")
+			interrupt()
+			w.start()
+			w.settle()
+			wantEqual(t, "checkpoint", w.git("show", job.CheckpointRef(1)+":hello.txt"), "hello")
+			wantEqual(t, "stranded", w.git("show", w.rescuesSoFar()[0].Branch+":hello.txt"), "half")
+		})
+	}
 }
 
 func TestMaxModeHasAJudgeBreakTies(t *testing.T) {

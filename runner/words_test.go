@@ -39,6 +39,7 @@ func TestMalformedDraftIsSentBackOnce(t *testing.T) {
 func TestPlanIsArguedForThreeRounds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.config.Sessions = 1 // Its two sessions must not wait for each other.
 	w.rules(
 		on("## Outline to judge", coder.Step{Record: w.file("antagonist")}, says(`{"objections": ["It ignores Windows."]}`)),
 		on("## Decompose", writes("early.txt", "x"), coder.Step{Run: "test ! -e early.txt", Improvise: true}),
