@@ -45,7 +45,6 @@ func (a *attempt) doChore(ctx context.Context, propose proposer) error {
 	for _, seen := range proposal.Checkup {
 		seen.Text = a.runner.secrets.Redact(seen.Text)
 		a.result.Checkup = append(a.result.Checkup, seen)
-		a.step(seen.Topic+": "+seen.Text, "outcome", seen.State)
 	}
 	if proposal.Empty() {
 		return nil

@@ -34,6 +34,14 @@ type BoardRetro struct {
 	retro.Report
 }
 
+// Abridge ends the page of boards halfway.
+func (r Retro) Abridge() Retro {
+	if half := len(r.Boards) / 2; half > 0 {
+		r.Boards, r.Next = r.Boards[:half], Board{Repo: r.Boards[half-1].Repo}.position()
+	}
+	return r
+}
+
 // Retro reviews each board by itself, so that nothing is learned across a scope's edge.
 func (q *Queries) Retro(ctx context.Context, caller access.Caller, in RetroQuery) (Retro, error) {
 	v, err := q.localView(ctx, caller, in.Where)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ func newOnboardCommand() *cobra.Command {
 // startChore follows the chore's card until its job is done, unless JSON is asked for.
 func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[steer.Chore, steer.ChoreCard], args []string) error {
 	if len(args) != 1 || !strings.Contains(args[0], "/") {
-		return fmt.Errorf("%s takes one repository, as owner/repo", cmd.CommandPath())
+		return errors.New("name one repository, as owner/repo")
 	}
 	chore, err := call(cmd.Context(), c, op, steer.Chore{Repo: board.RepoName(args[0])})
 	if err != nil {

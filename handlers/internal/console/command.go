@@ -81,7 +81,9 @@ func lacksApproval(row query.Row) bool {
 	return !isApproved(row) && row.Kind != board.Epic && !blockedAs(board.BlockSpec)(row)
 }
 
-func hasPull(row query.Row) bool { return row.Kind == board.Feature && row.Lane == board.InReview }
+func hasPull(row query.Row) bool {
+	return (row.Kind == board.Feature || row.Kind == board.Chore) && row.Lane == board.InReview
+}
 
 func mayBeThin(row query.Row) bool {
 	return !isApproved(row) && !hasOffer(row) && (row.Kind == board.Feature || row.Kind == board.Task)

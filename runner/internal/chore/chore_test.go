@@ -88,14 +88,14 @@ func TestThePolicyDecidesNothingAndTheFormPassesTheReadyGate(t *testing.T) {
 			}
 		}
 		must(0, yaml.Unmarshal([]byte(read(root, formPath)), &form))
-		body := ""
+		var body strings.Builder
 		for _, field := range form.Body {
 			answer := map[bool]string{true: field.Attributes.Placeholder, false: "_No response_"}[field.Validations.Required]
-			body += fmt.Sprintf("### %s\r\n\r\n%s\r\n\r\n", field.Attributes.Label, answer)
+			fmt.Fprintf(&body, "### %s\r\n\r\n%s\r\n\r\n", field.Attributes.Label, answer)
 		}
-		issue := spec.Parse(body)
+		issue := spec.Parse(body.String())
 		if problems := issue.Problems(rules.Ready.Require); problems != nil || issue.Advice() != nil || inherited == "" && len(issue.Files) != 2 {
-			t.Errorf("%v and %+v for:\n%s", problems, issue, body)
+			t.Errorf("%v and %+v for:\n%s", problems, issue, &body)
 		}
 	}
 }

@@ -53,10 +53,8 @@ func TestOnboarding(t *testing.T) {
 	w.settle()
 	w.run(w.recording())
 	said := w.operate("onboard", "Acme/Bare")
-	t.Log(said)
 	w.expectText("the command's answer", said, "acme/bare#2 is under way", "`make check` passes", "acme/bare/pull/3")
 	pull := must(w.maintainer.Pull(bare, 3))
-	t.Log(pull.GetBody())
 	_, decisions, _ := strings.Cut(pull.GetBody(), "## For you to decide")
 	w.expectText("the decisions", decisions, "No workflow runs on pull requests", "writes `coverage.out`.")
 	if pull.GetChangedFiles() != 4 || w.prompts() != "" {
@@ -100,6 +98,7 @@ func TestRetro(t *testing.T) {
 			w.Error("one card has made a lesson")
 		}
 		w.awaitBlock(w.file("hard-2.txt"), board.BlockNoDiff)
+		w.setPolicy(autoMerge + "ci: false\n") // The candidates of a search get lessons too.
 		w.awaitLane(w.file("b.txt"), board.Done)
 		if !strings.Contains(w.prompts(), lesson) || strings.Contains(w.prompts(), stray) {
 			w.Errorf("the prompts were:\n%s", w.prompts())
