@@ -7,8 +7,9 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// Tail is the end of the transcript of a card's latest attempt.
+// Tail is a card, with the end of its latest attempt's transcript.
 type Tail struct {
+	Card Card
 	// Run is nil while there has been none.
 	Run *Run
 	// From is the number of the first entry.
@@ -24,18 +25,20 @@ const (
 
 // Tail reads what a coder did last, or is doing now.
 func (q *Queries) Tail(ctx context.Context, caller access.Caller, in CardQuery) (Tail, error) {
-	_, card, err := q.find(ctx, caller, in.Card)
-	if err != nil {
-		return Tail{}, err
+	card, err := q.Card(ctx, caller, in)
+	if err != nil || len(card.Attempts) == 0 {
+		return Tail{Card: card}, err
 	}
-	runs, err := q.Store.Runs(ctx, card.Key)
-	if err != nil || len(runs) == 0 {
-		return Tail{}, err
-	}
-	tail := Tail{Run: &runs[len(runs)-1]}
+	tail := Tail{Card: card, Run: &card.Attempts[len(card.Attempts)-1]}
 	if tail.From, err = q.Store.TranscriptTail(ctx, tail.Run.Attempt, tailEntries, tailBytes); err != nil {
 		return Tail{}, err
 	}
 	tail.Entries, err = q.Store.Transcript(ctx, tail.Run.Attempt, tail.From)
 	return tail, err
+}
+
+// Title is for a page that shows nothing else of a card.
+func (q *Queries) Title(ctx context.Context, caller access.Caller, in CardQuery) (string, error) {
+	_, card, err := q.find(ctx, caller, in.Card)
+	return card.Title, err
 }

@@ -57,9 +57,11 @@ func (a attempt) Outcome() mark {
 }
 
 func (c *Console) card(v visit) (page cardPage, err error) {
-	if page.Card, err = c.Cases.Card(v.Context(), v.Reader(), v.card()); err != nil {
+	tail, err := c.Cases.Tail(v.Context(), v.Reader(), v.card())
+	if err != nil {
 		return page, err
 	}
+	page.Card = tail.Card
 	page.Blocks, page.MoreBlocks = first(page.Blocks, maxBlocks)
 	for _, run := range slices.Backward(page.Attempts) {
 		listed := attemptOf(page.Row, run)
@@ -69,11 +71,10 @@ func (c *Console) card(v visit) (page cardPage, err error) {
 	for _, event := range slices.Backward(page.History) {
 		page.Timeline = append(page.Timeline, momentOf(event))
 	}
-	tail, err := c.Cases.Tail(v.Context(), v.Reader(), v.card())
 	if tail.Run != nil {
 		page.Transcript = transcriptOf(attemptOf(page.Row, *tail.Run), tail.From, tail.Entries)
 	}
-	return page, err
+	return page, nil
 }
 
 type attemptPage struct {
@@ -83,14 +84,14 @@ type attemptPage struct {
 }
 
 func (c *Console) attempt(v visit) (attemptPage, error) {
-	card, err := c.Cases.Card(v.Context(), v.Reader(), v.card())
+	title, err := c.Cases.Title(v.Context(), v.Reader(), v.card())
 	if err != nil {
 		return attemptPage{}, err
 	}
 	part, err := c.Cases.Transcript(v.Context(), v.Reader(), query.TranscriptQuery{CardQuery: v.card(), After: v.FormValue("after")})
-	page := attemptPage{Card: card.Row}
+	page := attemptPage{Card: query.Row{Card: v.card().Card, Title: title}}
 	if part.Run != nil {
-		page.Transcript = transcriptOf(attemptOf(card.Row, *part.Run), 0, part.Entries)
+		page.Transcript = transcriptOf(attemptOf(page.Card, *part.Run), 0, part.Entries)
 	}
 	if part.More {
 		page.Next = v.nextPage(part.Cursor)
