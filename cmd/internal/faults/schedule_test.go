@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing/synctest"
 	"time"
 )
@@ -12,6 +13,8 @@ import (
 // so that a seed decides all that happens.
 type schedule struct {
 	*rand.Rand
+	// turn is free while time passes, for the product's own timers.
+	turn   sync.Mutex
 	agenda []entry
 	trace  []string
 	// violation is the first invariant that broke. It ends the history.
@@ -24,6 +27,12 @@ type entry struct {
 	do func()
 	// wakes is true for one that a paused goroutine waits for.
 	wakes bool
+}
+
+func newSchedule(seed uint64) *schedule {
+	s := &schedule{Rand: rand.New(rand.NewPCG(seed, 0))}
+	s.turn.Lock()
+	return s
 }
 
 func now() time.Time { return time.Now().UTC() }
@@ -59,8 +68,10 @@ func (s *schedule) step() {
 		return
 	}
 	if wait := time.Until(next.at); wait > 0 && !s.over {
+		s.turn.Unlock()
 		time.Sleep(wait)
 		synctest.Wait()
+		s.turn.Lock()
 	}
 	next.do()
 	synctest.Wait()

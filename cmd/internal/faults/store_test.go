@@ -148,6 +148,8 @@ func (s *oneLease) TakeDue(context.Context, time.Time, int) (lease due.Lease, fo
 // ExtendDue is called by the worker's own timer, outside the schedule, so it
 // draws no chance. A frozen process extends nothing, and does not know it.
 func (s *oneLease) ExtendDue(_ context.Context, lease due.Lease, until time.Time) error {
+	s.c.turn.Lock()
+	defer s.c.turn.Unlock()
 	if s.c.gone() || now().Before(s.c.frozenUntil) {
 		return nil
 	}

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"context"
-	"math/rand/v2"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -41,7 +40,7 @@ type world struct {
 }
 
 func newWorld(seed uint64, db *store.Store) *world {
-	s := &schedule{Rand: rand.New(rand.NewPCG(seed, 0))}
+	s := newSchedule(seed)
 	w := &world{schedule: s, weather: drawWeather(s), rules: drawRules(s), store: db}
 	w.oracle = newOracle(w)
 	w.github = newGitHub(w)
