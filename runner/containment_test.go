@@ -216,3 +216,16 @@ func TestKnownSecretsNeverLeave(t *testing.T) {
 	}
 	wantIn(t, w.read("log"), `msg="job started" card=acme/app#3`)
 }
+
+func TestLoginThatIsRefreshedDuringATurnIsMasked(t *testing.T) {
+	t.Parallel()
+	const fresh = "oauth-fresh-0123456789"
+	w := newWorld(t)
+	w.write(w.file("login"), "token=oauth-stale-0123456789")
+	w.write(w.file("fresh"), "token="+fresh)
+	w.withSettings("coders: [{command: %q, state: [%q]}]", w.config.Coders[0], w.file("login"))
+	w.config.Coders = nil
+	w.script(writes("hello.txt", "hello"), coder.Step{Run: fmt.Sprintf("cat %q >%q", w.file("fresh"), w.file("login"))}, says("- r1: done\n## Summary\nI used "+fresh))
+	wantEqual(t, "summary", w.build(w.assignment(1)).Summary, "I used [redacted]")
+	wantIn(t, w.transcribed(), "I used [redacted]")
+}

@@ -49,7 +49,6 @@ func (c *conversation) name() string { return c.coder.Name }
 func (c *conversation) ask(ctx context.Context, followUp string) ([]string, error) {
 	for {
 		reply, err := c.askOne(ctx, followUp)
-		c.runner.learnSecrets()
 		refusal, refused := errors.AsType[*coder.ProviderError](err)
 		if !refused {
 			if err == nil {

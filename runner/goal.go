@@ -13,7 +13,7 @@ import (
 // finds unmet is mended once, if a generation is left, and otherwise stays open.
 func (s *searching) checkGoal(ctx context.Context) error {
 	unmet := s.findUnmet(ctx, nil)
-	if len(unmet) > 0 && len(s.results) < s.Order.Solve.Generations {
+	if len(unmet) > 0 && s.generationsLeft() > 0 && s.Overspent() == "" {
 		mended, err := s.mend(ctx, unmet)
 		if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/completion"
@@ -21,6 +22,8 @@ type searching struct {
 	// fork is the commit that the work has to differ from.
 	fork   job.SHA
 	fusion completion.Endpoint
+	// earlier is how many generations went into the work that the job has resumed.
+	earlier int
 	// results are the candidates', in the order of their numbers.
 	results []job.Result
 }
@@ -32,8 +35,9 @@ func (b *bench) search(ctx context.Context, task prompt.Task) error {
 		return err
 	}
 	defer b.keepCheckpointing(ctx)()
-	s := &searching{bench: b, task: task, fork: fork, fusion: b.runner.currentSettings().Fusion}
+	s := &searching{bench: b, task: task, fork: fork, fusion: b.runner.currentSettings().Fusion, earlier: b.tree.Generations()}
 	plan := solve.Plan{Solve: b.Order.Solve, CanFuse: s.fusion.URL != ""}
+	plan.Generations = s.generationsLeft()
 	whySingle := b.whySingle()
 	if whySingle != "" {
 		plan.Mode = ""
@@ -67,6 +71,21 @@ func (b *bench) whySingle() string {
 		return "the issue has no acceptance criteria"
 	case b.plan.GateCommand() == "":
 		return "the repository has no test command"
+	}
+	return ""
+}
+
+func (s *searching) generationsLeft() int {
+	return s.Order.Solve.Generations - s.earlier - len(s.results)
+}
+
+// Overspent holds the whole job against the allowance, as the card's budget will.
+func (s *searching) Overspent() string {
+	switch allowed := s.Order.Solve.Allowance; {
+	case allowed.Seconds > 0 && time.Since(s.began).Seconds() >= allowed.Seconds:
+		return "The card has no time left for more."
+	case allowed.CostUSD > 0 && s.result.Usage.CostUSD >= allowed.CostUSD:
+		return "The card has no money left for more."
 	}
 	return ""
 }
@@ -124,7 +143,7 @@ func (s *searching) Keep(ctx context.Context, best solve.Candidate) error {
 		spare.tree.Remove(ctx)
 	}
 	s.spares = nil
-	return nil
+	return s.tree.SetGenerations(s.earlier + len(s.results))
 }
 
 func (s *searching) take(from job.Result) {

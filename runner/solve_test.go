@@ -231,3 +231,30 @@ func TestSingleAttemptSaysWhy(t *testing.T) {
 	untested.Order.Solve = a.Order.Solve
 	wantEqual(t, "reason", w.build(untested).Search.Reason, "the repository has no test command")
 }
+
+func TestResumedSearchHasOnlyTheGenerationsThatAreLeft(t *testing.T) {
+	t.Parallel()
+	w, a := searchWorld(t)
+	w.rules(on("## Red gate"), on("## Failing work", coder.Step{Run: "echo >" + w.file("working"), Hang: true}), greets("candidate 2 ", "hello"), greets("# Greet", "hey"))
+	a.Order.Solve.Candidates, a.Order.Solve.Generations = 1, 3
+	stop := w.start()
+	w.offers <- a
+	w.await("working")
+	stop()
+
+	w.config.Dir = t.TempDir()
+	w.rules(on("## Red gate"), greets("# Greet", "hello brave"))
+	a.Attempt.Number, a.Checkpoints = 2, []job.SHA{job.SHA(w.git("rev-parse", job.CheckpointRef(1)))}
+	w.wantSearch(w.build(a), "attempt<0:failed => exhausted by 1")
+}
+
+func TestSearchEndsWithTheCardsAllowance(t *testing.T) {
+	t.Parallel()
+	for missing, allowance := range map[string]job.Usage{"money": {Seconds: 3600, CostUSD: 1}, "time": {Seconds: 0.001, CostUSD: 50}} {
+		w, a := searchWorld(t, greets("# Greet", "hey"))
+		a.Order.Solve.Allowance = allowance
+		result := w.build(a)
+		w.wantSearch(result, "attempt<0:failed => exhausted by 1")
+		wantIn(t, result.Search.String(), "The card has no "+missing+" left")
+	}
+}

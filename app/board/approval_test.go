@@ -141,6 +141,14 @@ func TestFailures(t *testing.T) {
 		b.expect(board.Ready, board.BlockManual, "network team")
 		same(t, "the job", b.jobs[1], nil)
 	})
+	t.Run("a search is told what is left", func(t *testing.T) {
+		b := newBench(t, "budget: {cost: 5, time: 1h}")
+		b.file()
+		result := failed(job.Unavailable)
+		result.Usage = job.Usage{Seconds: 600, CostUSD: 2}
+		b.finish(1, result)
+		same(t, "the allowance", b.claim(1).Solve.Allowance, job.Usage{Seconds: 3000, CostUSD: 3})
+	})
 	t.Run("the reported cost is capped", func(t *testing.T) {
 		b := newBench(t, "budget: {cost: 1}")
 		b.file()

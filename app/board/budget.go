@@ -74,6 +74,11 @@ func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
 	return ""
 }
 
+// left is the time and cost that remain of a budget that is not exhausted.
+func (s *Spent) left(budget policy.Budget) job.Usage {
+	return job.Usage{Seconds: budget.Time.Seconds() - s.Usage.Seconds, CostUSD: max(float64(budget.Cost)-s.Usage.CostUSD, 0)}
+}
+
 // renew is a person's new start, given at a time: every block is lifted and
 // every budget is whole.
 func (s *situation) renew(at time.Time) {

@@ -120,6 +120,9 @@ func (s *situation) run(order job.Order, failed Checks) bool {
 		s.card.Slot = ""
 		return s.giveUp(Block{Class: BlockBudget, Reason: fmt.Sprintf("The card has used %s, so Drover will not %s.", spent, purpose(order))})
 	}
+	if order.Kind == job.Build {
+		order.Solve.Allowance = s.card.Spent.left(s.policy.Budget)
+	}
 	queued := Job{Card: s.card.Key, State: Queued, Order: order, Heads: []job.SHA{s.Branch.Head}, BaseHead: s.Base.Head}
 	if resume := s.card.Resume; resume != nil && resume.Work == workOf(queued) {
 		queued.Checkpoints = resume.Checkpoints
@@ -129,9 +132,10 @@ func (s *situation) run(order job.Order, failed Checks) bool {
 	return s.showJob(queued)
 }
 
-// sameOrder leaves out the checks' logs, which are not fetched again to compare.
+// sameOrder leaves out what is added only as a job is queued: the checks' logs and the allowance.
 func sameOrder(a, b job.Order) bool {
 	a.Feedback.Checks, b.Feedback.Checks = nil, nil
+	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(a, b)
 }
 

@@ -13,6 +13,9 @@ type Solve struct {
 	Candidates int `json:"candidates,omitempty"`
 	// Generations bounds the candidates of all rungs together.
 	Generations int `json:"generations,omitempty"`
+	// Allowance is the time and cost that the card has left. A search that has used
+	// either begins nothing more. Zero is no limit.
+	Allowance Usage `json:"allowance,omitzero"`
 	// GoalCheck has a second coder hold the whole diff against the requirements.
 	GoalCheck bool `json:"goal_check,omitempty"`
 	// Only is the one rung that a Trial runs.
@@ -57,7 +60,7 @@ type Search struct {
 	Chosen      int  `json:"chosen"`
 	Rung        Rung `json:"rung"`
 	Generations int  `json:"generations"`
-	// Reason says why it was a single attempt, or why a judge chose as it did.
+	// Reason says why it was a single attempt, why it ended early, or why a judge chose as it did.
 	Reason     string      `json:"reason,omitempty"`
 	Candidates []Candidate `json:"candidates,omitempty"`
 }
@@ -80,7 +83,7 @@ const (
 	Single Outcome = "single"
 	// Unproven is a candidate on which no test gave a verdict.
 	Unproven Outcome = "unproven"
-	// Spent is a search that has used its generations or its rungs.
+	// Spent is a search that has used its generations, its rungs or its allowance.
 	Spent Outcome = "exhausted"
 	// Stuck is a search whose best candidates all fail in the same way.
 	Stuck Outcome = "stuck"

@@ -56,6 +56,8 @@ type Session struct {
 	tokens int64
 	// reachedModel says that an earlier turn has ended well.
 	reachedModel bool
+	// recorded is the kind of the agent's last entry in the transcript.
+	recorded job.EntryKind
 
 	agent         *process.Process
 	kill          context.CancelFunc
@@ -65,7 +67,8 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
-	s := &Session{coder: c, options: options, client: newClient(options.Dir, options.Log, options.Record)}
+	s := &Session{coder: c, options: options}
+	s.client = newClient(options.Dir, options.Log, s.record)
 	s.client.readOnly = options.ReadOnly
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
 	s.stderr = process.NewTail(4 * job.MaxOutput)
@@ -78,6 +81,18 @@ func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
 	}
 	return s, nil
 }
+
+// record is called under the client's lock. The pieces of one message share a look at the login.
+func (s *Session) record(kind job.EntryKind, text string) {
+	if kind != s.recorded || kind == job.OutputEntry {
+		s.relearnLogin()
+	}
+	s.recorded = kind
+	s.options.Record(kind, text)
+}
+
+// relearnLogin comes before text leaves that may quote a token that the agent has just refreshed.
+func (s *Session) relearnLogin() { s.options.Secrets.AddFiles(s.coder.State) }
 
 func (s *Session) start(ctx context.Context) error {
 	stdin, input, err := os.Pipe()
@@ -126,7 +141,7 @@ func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.
 		}
 		stop, err = s.send(ctx, carryOn(denied), nil)
 	}
-	if err == nil {
+	if s.relearnLogin(); err == nil {
 		err = s.judgeTurn(stop)
 	}
 	s.reachedModel = s.reachedModel || err == nil

@@ -22,14 +22,22 @@ var (
 )
 
 // AddVariables learns from NAME=value pairs: the values of those whose name
-// speaks of a secret, the password of any URL, and any private key.
+// speaks of a secret, and those inside a value that is a whole file of settings.
 func (s *Set) AddVariables(variables []string) {
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
 		s.addNamed(name, value)
-		s.addMatches(urlPassword, value)
-		s.addPrivateKeys(value)
+		s.addWithin(value)
 	}
+}
+
+// addWithin learns the secrets that text assigns, the password of any URL, and any private key.
+func (s *Set) addWithin(text string) {
+	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
+		s.addNamed(match[1], match[2])
+	}
+	s.addMatches(urlPassword, text)
+	s.addPrivateKeys(text)
 }
 
 func (s *Set) addNamed(name, value string) {
@@ -51,12 +59,8 @@ func (s *Set) AddFiles(paths []string) {
 		if !strings.ContainsAny(strings.TrimRight(text, "="), " \n=:") {
 			s.Add(text)
 		}
-		for _, match := range assignment.FindAllStringSubmatch(text, -1) {
-			s.addNamed(match[1], match[2])
-		}
-		s.addMatches(urlPassword, text)
+		s.addWithin(text)
 		s.addMatches(filePassword, text)
-		s.addPrivateKeys(text)
 	}
 }
 

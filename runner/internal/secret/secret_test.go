@@ -55,8 +55,9 @@ func TestLearning(t *testing.T) {
 	}
 
 	var set Set
-	set.AddVariables([]string{"DOTENV_KEY=dotenv-123", "DB=postgres://app:hunter-24@db/app", "DB_PASSWORD=postgres", "TLS_KEY=/etc/tls/key-1.pem", "EDITOR=vim-9.1.0"})
-	if got := slices.Sorted(slices.Values(set.Values())); !slices.Equal(got, []string{"dotenv-123", "hunter-24"}) {
+	set.AddVariables([]string{"DOTENV_KEY=dotenv-123", "DB=postgres://app:hunter-24@db/app", "DB_PASSWORD=postgres", "TLS_KEY=/etc/tls/key-1.pem", "EDITOR=vim-9.1.0",
+		`OPENCODE_CONFIG_CONTENT={"options": {"apiKey": "inline-1234"}, "other": {"apiKey": "{env:OTHER_KEY}"}}`})
+	if got := slices.Sorted(slices.Values(set.Values())); !slices.Equal(got, []string{"dotenv-123", "hunter-24", "inline-1234"}) {
 		t.Errorf("from variables, learned %q", got)
 	}
 }

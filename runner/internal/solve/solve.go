@@ -5,6 +5,7 @@ package solve
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/drover/drover/app/job"
 )
@@ -33,6 +34,8 @@ type Workshop interface {
 	Build(ctx context.Context, wave []Request, race bool) ([]Candidate, error)
 	// Keep makes a candidate the job's work, and discards the worktrees of all others.
 	Keep(ctx context.Context, best Candidate) error
+	// Overspent says in a sentence which part of the plan's allowance is used up, or is empty.
+	Overspent() string
 	// Judge picks one of the finalists, and says why in a sentence.
 	Judge(ctx context.Context, finalists []Candidate) (Candidate, string)
 }
@@ -41,7 +44,13 @@ type Workshop interface {
 // workshop keeping the chosen one. It fails if no candidate got as far as the tests.
 func Run(ctx context.Context, plan Plan, shop Workshop) (job.Search, error) {
 	s := search{Plan: plan}
+	var overspent string
 	for wave := s.next(); wave != nil; wave = s.next() {
+		if len(s.built) > 0 {
+			if overspent = shop.Overspent(); overspent != "" {
+				break
+			}
+		}
 		built, err := shop.Build(ctx, wave, wave[0].Rung != job.MaxRung)
 		if err != nil {
 			return job.Search{}, err
@@ -58,7 +67,7 @@ func Run(ctx context.Context, plan Plan, shop Workshop) (job.Search, error) {
 	if finalists := s.finalists(); len(finalists) > 1 {
 		chosen, reason = shop.Judge(ctx, finalists)
 	}
-	report := job.Search{Outcome: s.outcome(), Chosen: chosen.Number, Rung: chosen.Rung, Reason: reason}
+	report := job.Search{Outcome: s.outcome(), Chosen: chosen.Number, Rung: chosen.Rung, Reason: strings.TrimSpace(overspent + " " + reason)}
 	for _, c := range s.built {
 		report.Add(c.Candidate)
 	}

@@ -44,6 +44,8 @@ func (p *paperShop) Build(_ context.Context, wave []Request, _ bool) (built []Ca
 
 func (p *paperShop) Keep(_ context.Context, best Candidate) error { p.kept = best.Number; return nil }
 
+func (*paperShop) Overspent() string { return "" }
+
 func (p *paperShop) Judge(_ context.Context, finalists []Candidate) (Candidate, string) {
 	p.waves = append(p.waves, fmt.Sprint("judge of ", len(finalists)))
 	return finalists[len(finalists)-1], ""

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/drover/drover/app/job"
 )
@@ -38,6 +40,11 @@ func (t *Tree) PlanResume(ctx context.Context) error {
 	if earlier == "" {
 		return nil
 	}
+	about, err := m.git.run(ctx, "log", "-1", "--format=%(trailers:key="+generationsTrailer+",valueonly)", string(earlier))
+	if err != nil {
+		return err
+	}
+	t.state.Generations, _ = strconv.Atoi(strings.TrimSpace(about)) // Only a search leaves a count.
 	itsStart, err := m.git.sha(ctx, "rev-parse", string(earlier)+"^")
 	if err != nil {
 		return err

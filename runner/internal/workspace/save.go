@@ -19,7 +19,11 @@ type Work struct {
 	// commit is empty when there is nothing that GitHub lacks.
 	commit job.SHA
 	staged
+	generations int
 }
+
+// generationsTrailer carries a search's count to whichever runner goes on from the commit.
+const generationsTrailer = "Generations"
 
 // Unique reports whether there is anything to lose.
 func (w Work) Unique() bool { return w.commit != "" || w.leftOut != "" }
@@ -51,7 +55,11 @@ func (t *Tree) Snapshot(ctx context.Context) (w Work, err error) {
 	if err != nil || slices.Contains([]job.SHA{start, t.state.Reproducible, t.state.Published}, w.tree) {
 		return w, err
 	}
-	w.commit, err = t.commit(ctx, w.tree, fmt.Sprintf("Unfinished work on issue %d [skip ci]\n", t.state.Assignment.Order.Brief.Issue))
+	message := fmt.Sprintf("Unfinished work on issue %d [skip ci]\n", t.state.Assignment.Order.Brief.Issue)
+	if w.generations = t.state.Generations; w.generations > 0 {
+		message += fmt.Sprintf("\n%s: %d\n", generationsTrailer, w.generations)
+	}
+	w.commit, err = t.commit(ctx, w.tree, message)
 	return w, err
 }
 
@@ -70,14 +78,14 @@ func (t *Tree) IsCheckpointed(w Work) bool { return w.leftOut == "" && w.tree ==
 
 // Checkpoint pushes w to the card's checkpoint ref, unless it is there.
 func (t *Tree) Checkpoint(ctx context.Context, remote Remote, w Work) error {
-	if w.commit == "" || w.tree == t.state.Checkpointed {
+	if w.commit == "" || w.tree == t.state.Checkpointed && w.generations == t.state.Counted {
 		return nil
 	}
 	ref := job.CheckpointRef(t.state.Assignment.Order.Brief.Issue)
 	if err := t.push(ctx, remote, update{ref: ref, commit: w.commit, overwrite: true}); err != nil {
 		return err
 	}
-	return t.update(func(s *state) { s.Checkpointed = w.tree })
+	return t.update(func(s *state) { s.Checkpointed, s.Counted = w.tree, w.generations })
 }
 
 // Strand pushes w to a new stranded branch, and returns its name. Each try takes

@@ -43,3 +43,12 @@ func (t *Tree) Adopt(ctx context.Context, commit job.SHA) error {
 	}
 	return t.update(func(s *state) { s.Head, s.Editing, s.Litter = commit, false, nil })
 }
+
+// Generations is how many candidates the work has taken. After PlanResume, those
+// are the earlier attempts'.
+func (t *Tree) Generations() int { return t.state.Generations }
+
+// SetGenerations has the count saved with the work from now on.
+func (t *Tree) SetGenerations(count int) error {
+	return t.update(func(s *state) { s.Generations = count })
+}

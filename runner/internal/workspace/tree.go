@@ -48,6 +48,10 @@ type state struct {
 	Submodules []string `json:"submodules,omitempty"`
 	// Spare says that the job has another worktree as its own.
 	Spare bool `json:"spare,omitempty"`
+	// Generations is how many candidates it took to come by the work, over all
+	// attempts, and Counted how many of them the checkpoint tells of.
+	Generations int `json:"generations,omitempty"`
+	Counted     int `json:"counted,omitempty"`
 
 	// Editing says that the files may hold work that Head does not.
 	Editing bool `json:"editing"`

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -10,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/sim/model"
 	"github.com/drover/drover/infra/testenv"
 )
@@ -87,6 +90,28 @@ func TestRealAgents(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRealAgentInAReadOnlyWorktree(t *testing.T) {
+	if t.Parallel(); !testenv.Isolated(t) {
+		return
+	}
+	w := newWorldOn(t, filepath.Join(t.TempDir(), "drover.db"))
+	must(w.maintainer.Push(repo, "main", "Describe it", hub.Files{"README.md": "Terse.\n"}))
+	w.serve()
+	// The draft is refused if its file is not there, so it also shows that the removal failed.
+	w.runReal("opencode", []provider{{"reader", model.Script{
+		Files:   []model.File{{Path: "early.md", Content: "x\n"}},
+		Command: "git log -1 && git status --short && rm README.md",
+		Text:    "```json\n" + `{"spec": "Say more.", "criteria": ["The README shall greet."], "files": [{"path": "README.md"}]}` + "\n```",
+	}}})
+	number := must(w.maintainer.OpenIssue(repo, "Say more", "It is terse.", "ready"))
+	w.awaitBlock(number, board.BlockSpec)
+	w.say(number, "/drover refine")
+	w.awaitNext(number, "accept the draft")
+	var log json.RawMessage
+	w.get(fmt.Sprintf("/api/v1/transcript?card=%s%%23%d", repo, number), w.apiToken, &log)
+	w.expectText("the transcript", string(log), "Read-only file system")
 }
 
 type provider struct {
