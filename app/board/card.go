@@ -117,7 +117,9 @@ type Card struct {
 	// Announced is set once all of a plan's issues are filed, and made due.
 	Announced bool     `json:"announced,omitempty"`
 	Readied   *Readied `json:"readied,omitempty"`
-	Progress  Progress `json:"progress,omitzero"`
+	// Children are the sub-issues of an epic or a plan, in GitHub's order.
+	Children []Key    `json:"children,omitempty"`
+	Progress Progress `json:"progress,omitzero"`
 
 	// Heard are the comments that were read for commands, and Answered those that
 	// a round has dealt with. Asked are the texts of /drover fix that wait for one.

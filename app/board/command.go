@@ -183,7 +183,8 @@ func (s *situation) obeyBlock(command Request) string {
 }
 
 func (s *situation) obeyRetry(command Request) string {
-	if s.card.Approval == nil && !s.Issue.Labels.Has(s.approvingLabel()) || s.card.Approval != nil && s.card.Approval.Void != "" {
+	unapproved := s.card.Approval == nil && !s.Issue.Labels.Has(s.approvingLabel()) || s.card.Approval != nil && s.card.Approval.Void != ""
+	if unapproved && s.card.Refinement == nil { // A draft takes no approval.
 		return "The issue is not approved. Read it, then comment `/drover ready`."
 	}
 	s.renew(command.At)

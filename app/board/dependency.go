@@ -93,8 +93,13 @@ func awaitBlockers(s *situation) bool {
 	}
 	early := s.policy.Ready.After == policy.AfterReview
 	return s.awaitAll(s.restingLane(), func(b Blocker) bool {
-		return b.done() || early && b.Card != nil && b.Card.Lane == InReview && b.Card.Shown().Block == nil && !b.Card.Foundation
+		return b.done() || early && b.Card != nil && b.Card.releasesEarly()
 	})
+}
+
+// releasesEarly is false for a plan, which is in review before anything is built.
+func (c Card) releasesEarly() bool {
+	return c.Lane == InReview && c.Kind != Plan && c.Shown().Block == nil && !c.Foundation
 }
 
 // awaitMergeOfBlockers keeps a dependent that was released early from landing first.

@@ -38,10 +38,10 @@ type Nudge struct {
 // make the card due.
 func (s *situation) children() []Child {
 	children := known(s.Children, &s.decision.Questions.Children)
-	s.card.WaitsFor, s.card.Progress = nil, Progress{}
+	s.card.Children, s.card.Progress = nil, Progress{}
 	for _, child := range children {
 		if child.Key != (Key{}) {
-			s.card.WaitsFor = append(s.card.WaitsFor, child.Key)
+			s.card.Children = append(s.card.Children, child.Key)
 		}
 		own := Progress{Total: 1}
 		if child.Card != nil && child.Card.Progress.Total > 0 {
@@ -55,6 +55,7 @@ func (s *situation) children() []Child {
 		s.card.Progress.Done += own.Done
 		s.card.Progress.Total += own.Total
 	}
+	s.card.WaitsFor = slices.Clone(s.card.Children)
 	return children
 }
 
@@ -88,9 +89,9 @@ func readyChildren(s *situation) bool {
 	return false
 }
 
-// recallChildren takes the approval back from them once the epic has lost its own.
+// recallChildren takes the approval back from them once the epic has lost its own, or is none any more.
 func (s *situation) recallChildren() {
-	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && (s.card.Approval == nil || s.card.Lane == Cancelled) {
+	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && (s.card.Approval == nil || s.card.Lane == Cancelled || s.card.Kind != Epic) {
 		for _, number := range readied.Numbers {
 			s.command(Key{Repo: s.card.Repo, Number: number}, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
 		}

@@ -57,7 +57,7 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason+"\n\n"+failure.Output
 	case order.Kind == job.Review, block.Class == "":
 		s.retryLater(block)
-	case timedOut && s.card.Timeouts >= tooWideAfter:
+	case timedOut && s.card.Timeouts >= tooWideAfter && s.card.Pull == 0: // One with a pull request cannot become a plan.
 		s.stick(Block{Class: BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", s.card.Timeouts)})
 	case incapable && s.topTier() > max(result.Tier, 1):
 		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason

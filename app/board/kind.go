@@ -43,32 +43,46 @@ func (k Kind) merges() bool { return k == Feature || k == Chore }
 
 // observeKind follows the labels until the card has work to show.
 func (s *situation) observeKind() {
-	if s.card.Lane == Done || s.card.Kind == Chore || s.card.Build != nil || s.card.Pull != 0 || s.card.Deliverable != nil || s.Job != nil && s.Job.State == Reported {
+	if s.card.Lane == Done || s.card.Kind == Chore || s.hasWork() {
 		return
 	}
 	switch labels := s.policy.Labels; {
-	case s.hasKindLabel(labels.Plan):
+	case s.isLabelled(Plan, labels.Plan):
 		s.card.Kind = Plan
-	case s.hasKindLabel(labels.Epic):
+	case s.isLabelled(Epic, labels.Epic):
 		s.card.Kind = Epic
-	case s.hasKindLabel(labels.Task):
+	case s.isLabelled(Task, labels.Task):
 		s.card.Kind = Task
 	default:
 		s.card.Kind = Feature
 	}
-	if s.was.Lane != "" && (s.card.Kind == Plan) != (s.was.Kind == Plan) {
+	if s.was.Lane == "" || s.card.Kind == s.was.Kind {
+		return
+	}
+	s.card.Planning, s.card.Children, s.card.Progress = nil, nil, Progress{}
+	if s.card.Kind == Plan || s.was.Kind == Plan {
 		s.withdraw("another label approves a " + string(s.card.Kind))
 	}
 }
 
-// hasKindLabel passes over a label that someone untrusted has added to an
-// approved issue, since it would change what was approved.
-func (s *situation) hasKindLabel(label string) bool {
-	if !s.Issue.Labels.Has(label) {
-		return false
+func (s *situation) hasWork() bool {
+	card := s.card
+	return card.Build != nil || card.Unsigned != nil || card.Pull != 0 || card.Deliverable != nil || s.Job != nil && s.Job.State == Reported
+}
+
+// isLabelled passes over what someone untrusted has done with a kind's label
+// since the issue was approved, because it would change what was approved.
+func (s *situation) isLabelled(kind Kind, label string) bool {
+	has, change := s.Issue.Labels.Has(label), s.lastLabelling(label)
+	if !has {
+		change = lastOf(s.Issue.Unlabellings, label)
 	}
-	set, ready := s.lastLabelling(label), s.policy.Labels.Ready
-	return !s.Issue.Labels.Has(ready) || set.At.Before(s.lastLabelling(ready).At) || set.Ours || s.trusts(set.By)
+	ready, approval := s.policy.Labels.Ready, s.card.Approval
+	wasSeen := change.At.Before(s.lastLabelling(ready).At) || approval != nil && change.At.Before(approval.At)
+	if has == (s.card.Kind == kind) || !s.Issue.Labels.Has(ready) || wasSeen || change.Ours || s.trusts(change.By) {
+		return has
+	}
+	return !has
 }
 
 // approvingLabel is the label that approves the card.

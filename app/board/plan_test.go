@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
 )
 
@@ -103,4 +104,33 @@ func TestNoIssueIsFiledTwice(t *testing.T) {
 	}
 	b.expect(board.InReview, "", "`/drover approve` on #2")
 	same(t, "issues and orders", []int{len(b.Issues), len(b.orders)}, []int{secondFeature, 1})
+}
+
+func TestClosingTheDecisionsDoesNotPlanAgain(t *testing.T) {
+	b, result := withIdea(t), outline()
+	result.Outline.Decisions = []job.Decision{{Title: "Text", Context: "A format.", Options: []string{"txt", "md"}, Chosen: "txt", Because: "It is plain."}}
+	b.finish(idea, result)
+	b.ClosePull(idea)
+	b.say("/drover retry")
+	b.expect(board.InReview, "", "`/drover approve` on")
+	same(t, "orders", len(b.orders), 1)
+}
+
+func TestPlanInReviewReleasesNoDependent(t *testing.T) {
+	b := newBench(t, "ready: {after: review}\n")
+	b.Open(maintainer, "Two files", "We could do with two files.", "plan")
+	dependent := b.Open(maintainer, "Use them", "Depends on #1\n\n"+boardtest.Text("c.txt"), "ready")
+	b.finish(idea, outline())
+	b.expectOf(dependent, board.Ready, "", "Waiting for #1")
+}
+
+func TestEpicThatIsNoneAnyMoreLetsItsFeaturesGo(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	b.Comment(maintainer, epic, "/drover approve")
+	b.claim(firstFeature)
+	b.wait(time.Minute)
+	b.Unlabel(maintainer, epic, "epic")
+	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
+	same(t, "its progress", b.cards[epic].Progress, board.Progress{})
 }

@@ -21,7 +21,11 @@ func adoptPull(s *situation) bool {
 }
 
 // abandon gives the card's pull request up, so that a new build opens another.
+// A plan that is final stays as it is: made again, it would file its issues again.
 func (s *situation) abandon() {
+	if s.card.planIsFinal() {
+		return
+	}
 	s.card.Abandoned = max(s.card.Abandoned, s.card.Pull)
 	s.Pull, s.card.Pull, s.card.Build, s.card.Evidence = nil, 0, nil, Evidence{}
 }

@@ -121,7 +121,7 @@ func (s *situation) verify(by Login) {
 	s.card.Deliverable = &verified
 }
 
-// reject keeps what was said for the next prompt. Each is a person's new start.
+// reject keeps what was said for the next prompt.
 func (s *situation) reject(command Request, work string) {
 	earlier := cmp.Or(s.card.Rejection, &Rejection{})
 	reasons := slices.Concat([]job.Comment{commentOf(command)}, earlier.Reasons)

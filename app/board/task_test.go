@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
 )
 
@@ -75,13 +76,45 @@ func TestDeliveries(t *testing.T) {
 	})
 }
 
-func TestStrangerCannotChangeTheKind(t *testing.T) {
-	b := newBench(t, "")
-	b.file()
-	b.claim(1)
-	b.Label(outsider, 1, "plan")
-	b.Label(outsider, 1, "task")
-	b.expect(board.InProgress, "", "to build it")
+func TestChangesOfKind(t *testing.T) {
+	t.Run("a stranger cannot add one", func(t *testing.T) {
+		b := newBench(t, "")
+		b.file()
+		b.claim(1)
+		b.Label(outsider, 1, "plan")
+		b.Label(outsider, 1, "task")
+		b.expect(board.InProgress, "", "to build it")
+	})
+	for _, kind := range []board.Kind{board.Task, board.Epic, board.Plan} {
+		t.Run("a stranger cannot have a "+string(kind)+" built", func(t *testing.T) {
+			b := newBench(t, "")
+			b.file(string(kind))
+			for _, change := range []func(board.Login, int, string){b.Unlabel, b.Label} {
+				b.settle()
+				b.wait(time.Second)
+				change(outsider, 1, string(kind))
+				b.settle()
+				same(t, "the kind", b.cards[1].Kind, kind)
+			}
+		})
+	}
+	t.Run("an approval covers the labels that it finds", func(t *testing.T) {
+		b := newBench(t, "")
+		b.Open(outsider, "Add a.txt", boardtest.Text("a.txt"), "ready", "task")
+		b.settle()
+		b.say("/drover ready")
+		same(t, "the job", b.claim(1).Kind, job.Task)
+	})
+	t.Run("a commit that is yet to be signed is work to show", func(t *testing.T) {
+		b := newBench(t, "")
+		b.Rules.SignedCommits = true
+		b.file()
+		b.claim(1)
+		b.report(1, b.passed())
+		b.pass(1)
+		b.Label(maintainer, 1, "plan")
+		b.expect(board.InReview, "", "CI")
+	})
 }
 
 func TestRefine(t *testing.T) {
@@ -108,6 +141,16 @@ func TestRefine(t *testing.T) {
 		b.settle()
 		same(t, "the body", b.Issues[1].Body, "We need it soon.")
 		same(t, "notices", len(b.comments(1, "the draft is dropped")), 1)
+	})
+	t.Run("one that has no approval can be retried, and called off", func(t *testing.T) {
+		b := newBench(t, "")
+		b.Open(maintainer, "Add a.txt", "We need it.")
+		b.say("/drover refine\n/drover block Not now.")
+		b.expect(board.Backlog, board.BlockManual, "`/drover retry`")
+		b.say("/drover retry")
+		b.claim(1)
+		b.say("/drover reject")
+		b.expect(board.Backlog, "", "add the `ready` label")
 	})
 }
 

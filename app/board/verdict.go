@@ -31,7 +31,7 @@ func (s *situation) obeyApprove(command Request) string {
 
 func (s *situation) obeyReject(command Request) string {
 	switch card := s.card; {
-	case card.hasDraft():
+	case card.Refinement != nil:
 		s.card.Refinement = nil
 	case card.planIsFinal():
 		return "The plan's issues are filed. Edit or close them instead."

@@ -12,7 +12,7 @@ import (
 var (
 	Dispatch = Operation[steer.Dispatch, steer.Dispatched]{Run: UseCases.Dispatch, About: About{
 		Name: "dispatch", Method: http.MethodPost, Path: "/cards", Status: http.StatusAccepted, Role: access.RoleDispatch, Title: "Dispatch a card",
-		Summary: "Creates a feature, task or epic on a board, now or once other cards are done, and approves it if ready is set. Give an idempotency key, so that a retry is safe.",
+		Summary: "Creates a feature, task, epic or plan on a board, now or once other cards are done, and approves it if ready is set. Give an idempotency key, so that a retry is safe.",
 	}}
 	Command = Operation[steer.Command, steer.Commanded]{Run: UseCases.Command, About: About{
 		Name: "command", Method: http.MethodPost, Path: "/commands", Status: http.StatusAccepted, Role: access.RoleDispatch, Destructive: true, Title: "Command a card",

@@ -17,8 +17,10 @@ const (
 // Abridge keeps the start of long texts and lists, and the end of the card's past.
 func (c Card) Abridge() Card {
 	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
-	c.Outline = nil // Its sub-issues say the same.
-	c.Ledger, c.Files, c.Blocks = slices.Clone(first(c.Ledger)), first(c.Files), first(c.Blocks)
+	if full := c.Outline; full != nil {
+		c.Outline = &job.Outline{Summary: full.Summary, Objections: full.Objections}
+	}
+	c.Ledger, c.Files, c.Blocks, c.SubIssues = slices.Clone(first(c.Ledger)), first(c.Files), first(c.Blocks), first(c.SubIssues)
 	for i := range c.Ledger {
 		c.Ledger[i].Text, c.Ledger[i].Reason = markdown.Cut(c.Ledger[i].Text, briefLine), markdown.Cut(c.Ledger[i].Reason, briefLine)
 	}

@@ -58,11 +58,13 @@ func (in BoardsQuery) page(boards []Board) (BoardPage, error) {
 		return BoardPage{}, err
 	}
 	page := BoardPage{Boards: slices.DeleteFunc(slices.Clone(boards), func(b Board) bool { return b.position() <= in.After })}
-	slices.SortFunc(page.Boards, func(a, b Board) int { return strings.Compare(a.position(), b.position()) })
+	slices.SortFunc(page.Boards, Board.compare)
 	if len(page.Boards) > limit {
 		page.Boards, page.Next = page.Boards[:limit], page.Boards[limit-1].position()
 	}
 	return page, nil
 }
+
+func (b Board) compare(other Board) int { return strings.Compare(b.position(), other.position()) }
 
 func (b Board) position() string { return strings.ToLower(string(b.Repo)) }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/access"
@@ -31,8 +32,9 @@ type Card struct {
 	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
 	Offer
 
-	WaitsFor []Neighbour `json:"waits_for"`
-	Blocks   []Neighbour `json:"blocks"`
+	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
+	WaitsFor  []Neighbour `json:"waits_for"`
+	Blocks    []Neighbour `json:"blocks"`
 
 	Usage    job.Usage     `json:"usage" doc:"All the time and money that it has taken."`
 	Attempts []Run         `json:"attempts" doc:"The latest 50, oldest first."`
@@ -69,13 +71,18 @@ func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) 
 	if err != nil {
 		return Card{}, err
 	}
-	rows, err := q.Store.RowsOf(ctx, []board.Key{card.Key})
+	rows, err := q.Store.RowsOf(ctx, append([]board.Key{card.Key}, card.Children...))
 	if err != nil {
 		return Card{}, err
 	}
 	out := describe(v, repo, card)
-	if len(rows) > 0 {
-		out.UpdatedAt = rows[0].UpdatedAt
+	slices.SortFunc(rows, func(a, b Row) int { return slices.Index(card.Children, a.key()) - slices.Index(card.Children, b.key()) })
+	for _, row := range rows {
+		if row.key() == card.Key {
+			out.UpdatedAt = row.UpdatedAt
+		} else if v.visible[row.RepoID] != nil {
+			out.SubIssues = append(out.SubIssues, v.show(row))
+		}
 	}
 	if err := q.addNeighbours(ctx, v, card.Key, &out); err != nil {
 		return Card{}, err
@@ -143,7 +150,10 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	row.Repo = repo.Name
 	out := Card{
 		Row: v.showNamed(row), URL: IssueURL(repo, card.Number), Completed: card.Lane == board.Cancelled && card.Completed,
-		Advice: status.Advice, Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
+		Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
+	}
+	for _, advice := range status.Advice {
+		out.Advice = append(out.Advice, v.conceal(advice))
 	}
 	if status.Block != nil {
 		out.Blocked.Output = status.Block.Output

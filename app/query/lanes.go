@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -59,8 +58,6 @@ func (q *Queries) OwnBoards(ctx context.Context, caller access.Caller) ([]Board,
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(v.boards, func(a, b Board) int {
-		return strings.Compare(strings.ToLower(string(a.Repo)), strings.ToLower(string(b.Repo)))
-	})
+	slices.SortFunc(v.boards, Board.compare)
 	return v.boards, nil
 }

@@ -25,7 +25,7 @@ func (r Rank) urgency() int {
 }
 
 func (r Row) rank() Rank {
-	return Rank{Key: board.Key{Number: r.Number}, Priority: r.Priority, NeedsPerson: r.NeedsPerson, Blocked: r.Blocked != nil, critical: r.Critical}
+	return Rank{Key: r.key(), Priority: r.Priority, NeedsPerson: r.NeedsPerson, Blocked: r.Blocked != nil, critical: r.Critical}
 }
 
 func (r Row) isHeldUp() bool { return r.Blocked != nil || r.NeedsPerson || r.Waiting }

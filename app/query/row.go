@@ -110,6 +110,8 @@ func (q *Queries) Cards(ctx context.Context, caller access.Caller, in CardsQuery
 	return page, err
 }
 
+func (r Row) key() board.Key { return board.Key{Repo: r.RepoID, Number: r.Number} }
+
 func (r Row) position() string {
 	return fmt.Sprintf(positionFormat, r.RepoID, r.Number, r.UpdatedAt.UnixMilli())
 }

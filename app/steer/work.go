@@ -20,7 +20,7 @@ type Work struct {
 	Spec     string     `json:"spec,omitempty" doc:"What should change and why, in Markdown. It may be a whole issue, with its own criteria and files."`
 	Criteria []string   `json:"criteria,omitempty" doc:"What must be true when it is done, one statement each."`
 	Files    []string   `json:"files,omitempty" doc:"The paths to modify, with (new) after any that does not exist yet."`
-	Kind     board.Kind `json:"kind,omitempty" doc:"feature, unless task or epic is asked for."`
+	Kind     board.Kind `json:"kind,omitempty" doc:"feature, unless it is a task (which yields a text), an epic (which holds sub-issues) or a plan (an idea to break down into epics)."`
 	Priority *int       `json:"priority,omitempty" doc:"From 0, which goes first, to 4. The default is 2."`
 	Labels   []string   `json:"labels,omitempty" doc:"Further labels, such as size:large."`
 	Keyed
@@ -47,23 +47,27 @@ func (w Work) issue(rules policy.Policy, by board.Login, approved bool) (board.N
 	case utf8.RuneCountInString(issue.Body) > spec.MaxChars-board.MarkerRoom:
 		return issue, query.Invalid.Errorf("spec, criteria and files take up to %d characters together", spec.MaxChars-board.MarkerRoom)
 	}
-	if issue.Labels, err = w.labels(rules.Labels, kind, approved); err != nil || !approved || kind != board.Feature {
+	if issue.Labels, err = w.labels(rules.Labels, kind, approved); err != nil || !approved {
 		return issue, err
 	}
+	require := map[board.Kind][]spec.Part{board.Feature: rules.Ready.Require, board.Task: spec.ForTask(rules.Ready.Require)}[kind]
+	if require == nil {
+		return issue, nil
+	}
 	var problems []string
-	for _, problem := range spec.Parse(issue.Body).Problems(rules.Ready.Require) {
+	for _, problem := range spec.Parse(issue.Body).Problems(require) {
 		problems = append(problems, problem.What)
 	}
 	if problems != nil {
-		return issue, query.Invalid.Errorf("this is not ready to build: %s Give a spec, criteria and files, or dispatch it to the backlog.", strings.Join(problems, " "))
+		return issue, query.Invalid.Errorf("this is not ready to build: %s Give what is missing, or dispatch it to the backlog.", strings.Join(problems, " "))
 	}
 	return issue, nil
 }
 
 func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels board.Labels, err error) {
-	kindLabel, known := map[board.Kind]string{board.Feature: "", board.Task: names.Task, board.Plan: names.Plan, "epic": names.Plan}[kind]
+	kindLabel, known := map[board.Kind]string{board.Feature: "", board.Task: names.Task, board.Plan: names.Plan, board.Epic: names.Epic}[kind]
 	if !known {
-		return nil, query.Invalid.Errorf("unknown kind %.40q: use feature, task or epic", w.Kind)
+		return nil, query.Invalid.Errorf("unknown kind %.40q: use feature, task, epic or plan", w.Kind)
 	}
 	if len(w.Labels) > maxLabels {
 		return nil, query.Invalid.Errorf("labels takes up to %d", maxLabels)

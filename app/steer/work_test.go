@@ -25,6 +25,16 @@ func TestWorkIsReadBackAsItWasGiven(t *testing.T) {
 	}
 }
 
+func TestEachKindGetsItsOwnLabel(t *testing.T) {
+	rules, _ := board.Repo{}.Rules()
+	for _, kind := range []board.Kind{board.Task, board.Epic, board.Plan} {
+		issue, err := Work{Title: "Notes", Spec: "We need notes.", Criteria: []string{"It shall have notes."}, Kind: kind}.issue(rules, "pm", true)
+		if got := strings.Join(issue.Labels, " "); err != nil || got != string(kind) {
+			t.Errorf("a %s is labelled %q: %v", kind, got, err)
+		}
+	}
+}
+
 func TestWorkThatCannotBeFiledIsRefusedWithItsCause(t *testing.T) {
 	rules, _ := board.Repo{}.Rules()
 	for cause, work := range map[string]Work{
@@ -34,6 +44,7 @@ func TestWorkThatCannotBeFiledIsRefusedWithItsCause(t *testing.T) {
 		"priority must be":       {Title: "Odd", Priority: new(5)},
 		"set ready instead":      {Title: "Odd", Labels: []string{"READY"}},
 		"no acceptance criteria": {Title: "Vague", Spec: "Do it."},
+		"what is missing":        {Title: "Vague", Kind: board.Task},
 	} {
 		if _, err := work.issue(rules, "pm", true); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/steer"
@@ -76,15 +77,25 @@ func showCard(s *screen, card query.Card) {
 	if card.Draft != "" {
 		s.line("\nDraft:\n%s", card.Draft)
 	}
+	if card.Outline != nil {
+		s.outline(*card.Outline)
+	}
 	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
 	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "Files", card.Files, func(path string) { s.row(path) })
+	section(s, "Sub-issues", card.SubIssues, func(row query.Row) { s.row(row.Card, row.Lane, row.Title) })
 	section(s, "Waits for", card.WaitsFor, neighbour)
 	section(s, "Blocks", card.Blocks, neighbour)
 	section(s, "Worth knowing", card.Advice, func(advice string) { s.row(advice) })
 	section(s, "Attempts", card.Attempts, func(run query.Run) { s.row(moment(run.StartedAt), run.Kind, run.Runner, outcomeOf(run)) })
 	section(s, "History", card.History, func(e board.Event) { s.row(moment(e.At), e.Type, string(e.By), e.Detail) })
+}
+
+func (s *screen) outline(outline job.Outline) {
+	s.line("\nOutline:\n%s", outline.Summary)
+	section(s, "Features", outline.Features(), func(feature *job.Feature) { s.row(feature.ID, feature.Title) })
+	section(s, "Objections", outline.Objections, func(objection string) { s.row(objection) })
 }
 
 func section[T any](s *screen, heading string, items []T, show func(T)) {

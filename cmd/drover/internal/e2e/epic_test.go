@@ -1,0 +1,33 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+)
+
+func TestDispatchedEpicShowsOnlyTheSubIssuesInScope(t *testing.T) {
+	const sibling = "acme/classified"
+	w := newWorld(t)
+	w.addRepo(sibling, map[string]string{policyPath: plainPolicy})
+	w.up(w.recording())
+	m := w.manager()
+	m.do("dispatch", repo, "Everything", "--kind", "epic")
+	m.shelve(repo, "Own work", "own.txt")
+	m.shelve(sibling, "Classified work", "lib.txt")
+	check(w.maintainer.AddSubIssue(repo, 1, 2))
+	other := map[string]int64{"sub_issue_id": must(w.maintainer.Issue(sibling, 1)).GetID()}
+	check(w.maintainer.Do(http.MethodPost, fmt.Sprintf("/repos/%s/issues/1/sub_issues", repo), other, nil))
+
+	m.do("card", repo+"#1", "approve")
+	w.awaitLane(2, board.InReview)
+	w.expectText("the epic", m.do("card", repo+"#1"), "Sub-issues:", "Own work", "Classified work", "does not cover acme/classified#1")
+	confined := manager{w, w.newToken("confined", access.RoleRead, repo)}
+	if _, answer := confined.send(http.MethodGet, "/api/v1/cards/"+repo+"/1", ""); strings.Contains(strings.ToLower(answer), "classified") || !strings.Contains(answer, "Own work") {
+		t.Errorf("a token for %s alone reads %s", repo, answer)
+	}
+}
