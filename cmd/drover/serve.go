@@ -8,7 +8,10 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -71,6 +74,7 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 	if f.lease < minLease || f.poll < 0 {
 		return errors.New("--lease must be at least 1s, and --poll cannot be negative")
 	}
+	spareMemory()
 	file, err := f.store.vault()
 	if err != nil && !f.app.given() {
 		return err
@@ -117,6 +121,14 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 		}
 		return f.run(ctx, drover, listener)
 	})
+}
+
+// spareMemory suits a service whose heap is small, and so cheap to collect.
+func spareMemory() {
+	runtime.MemProfileRate = 0
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 func (f *serveFlags) setupFlow(db *store.Store, file vault.File, known setup.Credentials) *setup.Flow {

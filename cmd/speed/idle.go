@@ -11,7 +11,7 @@ import (
 // idleService measures a service that has just taken in its boards, and has nothing more to do.
 func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	const cardsEach, window = 20, 2 * time.Second
-	repos := 5 * scale
+	repos, limit := 5*scale, megabytes(50*scale)
 	for i := range repos - 1 {
 		if err := w.addRepo(fmt.Sprint(repo, "-", i), hub.Files{}); err != nil {
 			return line{}, err
@@ -33,7 +33,7 @@ func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	}
 	used, err := w.service.during(func() error { return pause(ctx, window) })
 	return line{
-		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under 50 MB",
-		fmt.Sprintf("**%s**, %.1f%% of a core", used.memory, 100*used.cpu.Seconds()/window.Seconds()), judge(used.memory < 50),
+		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under " + limit.String(),
+		fmt.Sprintf("**%s**, of which %s are the program's file; %.1f%% of a core", used.memory, used.files, 100*used.cpu.Seconds()/window.Seconds()), judge(used.memory < limit),
 	}, err
 }

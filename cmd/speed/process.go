@@ -69,6 +69,8 @@ func (p *process) address(ctx context.Context) (url string, err error) {
 type usage struct {
 	cpu          time.Duration
 	memory, peak megabytes
+	// files is the part of memory that the kernel may drop, and read again.
+	files megabytes
 }
 
 func (p *process) usage() (usage, error) {
@@ -81,7 +83,10 @@ func (p *process) usage() (usage, error) {
 		return usage{}, err
 	}
 	status, err := proc.NewStatus()
-	return usage{time.Duration(stat.CPUTime() * float64(time.Second)), megabytes(status.VmRSS) / 1e6, megabytes(status.VmHWM) / 1e6}, err
+	return usage{
+		cpu:    time.Duration(stat.CPUTime() * float64(time.Second)),
+		memory: megabytes(status.VmRSS) / 1e6, peak: megabytes(status.VmHWM) / 1e6, files: megabytes(status.RssFile) / 1e6,
+	}, err
 }
 
 // during gives the CPU time that the process used while do ran, and its memory after.
