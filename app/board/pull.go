@@ -77,6 +77,9 @@ func openPull(s *situation) bool {
 	case s.Branch.Head == "" && s.now.After(s.card.Evidence.SeenAt.Add(headLag)):
 		s.abandon()
 		return s.giveUp(Block{Class: BlockUnpublishable, Reason: "The card's branch was deleted before its pull request was opened."})
+	case s.Branch.Head == "":
+		s.lookSoon()
+		return s.wait(InProgress, "Waiting for GitHub to show the card's branch.")
 	}
 	s.write(OpenPull{
 		Title: build.Brief.Title, Body: s.pullBody(),

@@ -69,3 +69,14 @@ func TestAHoldDequeuesThoughTheQueuesAnswerWasLost(t *testing.T) {
 	b.expect(board.InReview, "", "`merge-hold`")
 	same(t, "whether it is in the queue", b.Issues[1].Pull().Queue.Entered, false)
 }
+
+func TestABranchThatDoesNotShowIsAwaitedAndThenGivenUp(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.claim(1)
+	b.report(1, b.passed())
+	b.Push(1, b.Issues[1].Branch, "")
+	b.expect(board.InProgress, "", "show the card's branch")
+	b.wait(2 * time.Minute)
+	b.expect(board.Ready, board.BlockUnpublishable, "deleted")
+}

@@ -83,6 +83,7 @@ func (w *world) take() {
 			break
 		}
 		c := r.newCall(lease.String())
+		w.newest[lease.Subject] = c
 		w.start(func() { c.pass(lease) })
 	}
 	next, err := w.store.NextDue(ctx)
@@ -98,6 +99,8 @@ type call struct {
 	born  int
 	// froze is true once its process has stood still in the middle of it.
 	froze bool
+	// succeeded is true once it has ended without an error.
+	succeeded bool
 	// saw is GitHub as its read of the card showed it.
 	saw *boardtest.GitHub
 	// mayReplace is true if a person had asked for a new pull request when it began to write.
@@ -163,6 +166,7 @@ func (c *call) watched(pass due.Pass) due.Pass {
 		if again, err = pass(ctx, lease); err == nil && c.saw == c.github.latest().GitHub {
 			c.oracle.passed(lease.Number)
 		}
+		c.succeeded = err == nil
 		_, refused := errors.AsType[*reconcile.Refusal](err)
 		if !refused && !errors.Is(err, errInjected) && !errors.Is(err, due.ErrLeaseLost) && !errors.Is(err, boardtest.ErrOvertaken) && ctx.Err() == nil {
 			c.must(err)

@@ -64,6 +64,11 @@ func (w *world) unrest() string {
 			return fmt.Sprintf("#%d %s; it says %q", number, problem, nextAction(issue))
 		}
 	}
+	for _, pass := range w.newest {
+		if !pass.succeeded {
+			return "a subject is still backing off"
+		}
+	}
 	return ""
 }
 
@@ -71,6 +76,7 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 	comments, next := statusComments(issue), nextAction(issue)
 	capped := strings.Contains(next, "Waiting for midnight") && w.oracle.dailyRuns[now().Truncate(24*time.Hour)] >= w.rules.DailyRuns
 	entered := issue.Open && slices.ContainsFunc([]string{"ready", "backlog", "plan"}, issue.Labels.Has)
+	isFeature := !slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return board.Labels{"plan", "epic", "task"}.Has(l.Label) })
 	switch pull := issue.Pull(); {
 	case len(comments) == 0 && !entered && w.oracle.of(number).said == "":
 		return ""
@@ -82,7 +88,7 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 		if !w.oracle.isFinished(number) {
 			return "is done, with nothing merged or accepted"
 		}
-	case pull != nil && pull.State == board.PullMerged && !issue.Labels.Has("plan") && !issue.Labels.Has("task") && !issue.Labels.Has("epic") && issue.Title != "a plan":
+	case pull != nil && pull.State == board.PullMerged && isFeature:
 		return "is merged, and not done"
 	case strings.Contains(comments[0], "Drover: Cancelled") == issue.Open:
 		return "is cancelled or closed, and not both"

@@ -25,7 +25,7 @@ func (w *work) note(format string, args ...any) {
 
 func (w *work) do() {
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
-	if !w.spend(15*time.Second) || w.chance(0.5) && !(w.renew() && w.spend(15*time.Second)) {
+	if !w.spend(15*time.Second) || w.chance(0.5) && (!w.renew() || !w.spend(15*time.Second)) {
 		return
 	}
 	result := w.outcome()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/store"
 )
 
@@ -32,6 +33,8 @@ type world struct {
 	runners  []*runner
 	github   *github
 	oracle   *oracle
+	// newest is the last pass over each subject.
+	newest map[due.Subject]*call
 	// sayings numbers what people write, so that each text can be traced.
 	sayings int
 
@@ -41,7 +44,7 @@ type world struct {
 
 func newWorld(seed uint64, db *store.Store) *world {
 	s := newSchedule(seed)
-	w := &world{schedule: s, weather: drawWeather(s), rules: drawRules(s), store: db}
+	w := &world{schedule: s, weather: drawWeather(s), rules: drawRules(s), store: db, newest: map[due.Subject]*call{}}
 	w.oracle = newOracle(w)
 	w.github = newGitHub(w)
 	w.token = access.Token{Hash: "hash", Name: "runners", Role: access.RoleRunner, Scope: access.Everywhere()}
