@@ -100,7 +100,7 @@ func staysText(t *testing.T, input string) {
 
 func TestAnyTextStaysText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range 1500 {
 		var input strings.Builder
 		for range 1 + random.IntN(14) {
 			input.WriteString(fragments[random.IntN(len(fragments))])

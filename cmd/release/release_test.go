@@ -27,11 +27,11 @@ type user struct {
 }
 
 func newUser(t *testing.T) user {
-	caches := strings.Split(user{T: t, env: os.Environ()}.run(".", "go", "env", "GOCACHE", "GOMODCACHE"), "\n")
+	shared := strings.Split(user{T: t, env: os.Environ()}.run(".", "go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS"), "\n")
 	u := user{T: t, home: t.TempDir()}
 	u.env = []string{
 		"HOME=" + u.home, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir(), "AWS_EC2_METADATA_DISABLED=true",
-		"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1], "GOPROXY=off", "GOFLAGS=-trimpath", "CGO_ENABLED=0",
+		"GOCACHE=" + shared[0], "GOMODCACHE=" + shared[1], "GOPROXY=off", "GOFLAGS=" + shared[2] + " -trimpath -buildvcs=true", "CGO_ENABLED=0",
 	}
 	// Go's counters are written by a process that can outlive the test's folder.
 	u.run(".", "go", "telemetry", "off")

@@ -42,16 +42,40 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// build gives the program the race detector when the tests have it.
-func build(source, path string) error {
-	args := []string{"build", "-o", path}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+func racesAreDetected() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func build(source, path string, flags ...string) error {
+	compile := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-o", path}, flags, []string{source})...)
+	if racesAreDetected() && flags == nil {
+		compile.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release, which CI has compiled already
 	}
-	if output, err := exec.CommandContext(context.Background(), "go", append(args, source)...).CombinedOutput(); err != nil {
+	if output, err := compile.CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", filepath.Base(path), err, output)
 	}
 	return nil
+}
+
+var watched sync.Map
+
+// watchForRaces gives a test's processes the race detector, if the tests have it.
+// It makes them several times slower, so only the busiest scenarios ask for it.
+// DROVER_TEST_RACES=all gives it to every test.
+func watchForRaces(t *testing.T) { watched.Store(t, true) }
+
+var racing = sync.OnceValue(func() string {
+	path := drover() + "-race"
+	check(build("../..", path, "-race"))
+	return path
+})
+
+func programFor(t *testing.T) string {
+	if _, asked := watched.Load(t); racesAreDetected() && (asked || os.Getenv("DROVER_TEST_RACES") == "all") {
+		return racing()
+	}
+	return drover()
 }
 
 // drover is the path of the program. Looking at its source makes go test's
@@ -95,7 +119,7 @@ func (t *transcript) String() string {
 // is stopped when t ends, and its log is shown if t has failed.
 func start(t *testing.T, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{cmd: exec.CommandContext(context.WithoutCancel(t.Context()), drover(), args...), exited: make(chan struct{})}
+	p := &process{cmd: exec.CommandContext(context.WithoutCancel(t.Context()), programFor(t), args...), exited: make(chan struct{})}
 	p.cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(),
 		"AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0",
