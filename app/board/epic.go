@@ -89,9 +89,10 @@ func readyChildren(s *situation) bool {
 	return false
 }
 
-// recallChildren takes the approval back from them once the epic has lost its own, or is none any more.
+// recallChildren takes the approval back from them once a person has stopped the epic, or it is none any more.
 func (s *situation) recallChildren() {
-	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && (s.card.Approval == nil || s.card.Lane == Cancelled || s.card.Kind != Epic) {
+	stopped := s.card.Approval == nil || s.card.Stuck != nil || s.card.Lane == Cancelled || s.card.Kind != Epic
+	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && stopped {
 		for _, number := range readied.Numbers {
 			s.command(Key{Repo: s.card.Repo, Number: number}, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
 		}
