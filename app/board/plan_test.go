@@ -134,3 +134,14 @@ func TestEpicThatIsNoneAnyMoreLetsItsFeaturesGo(t *testing.T) {
 	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
 	same(t, "its progress", b.cards[epic].Progress, board.Progress{})
 }
+
+func TestBlockingAnEpicStopsItsFeaturesUntilARetry(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	for _, command := range []string{"approve", "block not this week", "retry"} {
+		b.wait(time.Minute)
+		b.Comment(maintainer, epic, "/drover "+command)
+		b.settle()
+		same(t, "whether a feature has a job after "+command, b.jobs[firstFeature] != nil, command != "block not this week")
+	}
+}
