@@ -37,12 +37,8 @@ var kinds = map[job.Kind]flow{
 	job.Trial:     (*attempt).trial,
 }
 
-const (
-	// lastCall is how long a runner that is shutting down tries to hand its work in.
-	lastCall = 10 * time.Second
-	// transcriptPatience is how long a result waits for the transcript's end.
-	transcriptPatience = 3 * time.Second
-)
+// lastCall is how long a runner that is shutting down tries to hand its work in.
+const lastCall = 10 * time.Second
 
 // attempt is one claimed job on its way to a result.
 type attempt struct {
@@ -56,7 +52,8 @@ type attempt struct {
 	// tree is nil until the job has fetched.
 	tree   *workspace.Tree
 	result job.Result
-	seat   seat
+	// sessions counts the open ones, which share a seat.
+	sessions int
 	// gateTurn has the job's candidates run their tests one at a time, since tests
 	// may share a port or a database.
 	gateTurn *semaphore.Weighted
@@ -172,56 +169,6 @@ func (a *attempt) report(ctx context.Context) (answered bool) {
 		a.log.Warn("the result was not delivered", "error", err)
 	}
 	return err == nil || ctx.Err() == nil
-}
-
-func (a *attempt) streamTranscript(ctx context.Context) (end func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	finished, sent := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(sent)
-		if err := a.transcript.Stream(ctx, finished, func(ctx context.Context, part job.Transcript) error {
-			return a.runner.service.Transcribe(ctx, a.Attempt, part)
-		}); err != nil {
-			a.log.Debug("the transcript was not delivered", "error", err)
-		}
-	}()
-	return func() {
-		defer cancel()
-		close(finished)
-		defer time.AfterFunc(transcriptPatience, cancel).Stop()
-		<-sent
-	}
-}
-
-// step tells the log and the transcript what the runner is at.
-func (a *attempt) step(what string, details ...any) {
-	a.log.Info(what, details...)
-	for pair := range slices.Chunk(details, 2) {
-		if value := fmt.Sprint(pair[1]); value != "" {
-			what += fmt.Sprintf("; %s: %s", pair[0], value)
-		}
-	}
-	a.record(job.StepEntry, what)
-}
-
-// note tells the card what the job had to do without.
-func (a *attempt) note(sentences ...string) {
-	for _, sentence := range a.mergeNotes(sentences) {
-		a.step(sentence)
-	}
-}
-
-// mergeNotes returns those that are new.
-func (a *attempt) mergeNotes(sentences []string) []string {
-	const maxNotes = 20
-	known := len(a.result.Notes)
-	for _, sentence := range sentences {
-		sentence = a.runner.secrets.Redact(sentence)
-		if len(a.result.Notes) < maxNotes && !slices.Contains(a.result.Notes, sentence) {
-			a.result.Notes = append(a.result.Notes, sentence)
-		}
-	}
-	return a.result.Notes[known:]
 }
 
 func (a *attempt) isFailure(classes ...job.FailureClass) bool {

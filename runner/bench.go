@@ -63,6 +63,18 @@ func (a *attempt) prepare(ctx context.Context) (*bench, error) {
 	return b, b.setUp(ctx)
 }
 
+// prepareToTry is for a coder whose edits are discarded, and who can do without setup.
+func (a *attempt) prepareToTry(ctx context.Context, role string) (*bench, error) {
+	b, err := a.checkout(ctx, a.tree)
+	if err != nil {
+		return nil, err
+	}
+	if b.setUp(ctx) != nil && ctx.Err() == nil {
+		a.note("Setup failed, so the " + role + " may have been unable to run the code.")
+	}
+	return b, context.Cause(ctx)
+}
+
 func (b *bench) setUp(ctx context.Context) error {
 	if b.plan.SetupCommand() != "" {
 		b.step("setup started", "command", b.plan.SetupCommand())
@@ -124,4 +136,27 @@ func (b *bench) resume(ctx context.Context) (prompt.Task, error) {
 		b.step("continuing from an earlier attempt's work")
 	}
 	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons}, err
+}
+
+// readingRoom is the worktree for coders that only read. It needs no setup.
+func (a *attempt) readingRoom(ctx context.Context) (*bench, error) {
+	b, err := a.checkout(ctx, a.tree)
+	if err != nil {
+		return nil, err
+	}
+	b.readOnly = true
+	b.view.Read, b.view.Write = append(b.view.Read, a.tree.Dir()), slices.DeleteFunc(b.view.Write, func(path string) bool { return path == a.tree.Dir() })
+	return b, nil
+}
+
+func (a *attempt) prepareToEdit(ctx context.Context) (*bench, prompt.Task, error) {
+	if err := a.tree.PlanResume(ctx); err != nil {
+		return nil, prompt.Task{}, err
+	}
+	b, err := a.prepare(ctx)
+	if err != nil {
+		return nil, prompt.Task{}, err
+	}
+	task, err := b.resume(ctx)
+	return b, task, err
 }

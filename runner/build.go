@@ -45,18 +45,6 @@ func (a *attempt) trial(ctx context.Context) error {
 	return b.search(ctx, task)
 }
 
-func (a *attempt) prepareToEdit(ctx context.Context) (*bench, prompt.Task, error) {
-	if err := a.tree.PlanResume(ctx); err != nil {
-		return nil, prompt.Task{}, err
-	}
-	b, err := a.prepare(ctx)
-	if err != nil {
-		return nil, prompt.Task{}, err
-	}
-	task, err := b.resume(ctx)
-	return b, task, err
-}
-
 // ledgerDuty is a build's: to say of each requirement what became of it.
 type ledgerDuty struct {
 	result       *job.Result

@@ -62,6 +62,9 @@ func (e *editing) rounds(ctx context.Context) error {
 			return e.forgive(ctx, next, err)
 		}
 		if err := e.commitAndJudge(ctx); err != nil {
+			if asFailure(err).Class == job.NoDiff && e.result.Gate.Verdict != job.Failed { // A follow-up must not undo sound work.
+				return e.forgive(ctx, next, err)
+			}
 			return err
 		}
 		if next = e.nextFollowUp(); next.prompt == "" {

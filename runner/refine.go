@@ -31,17 +31,6 @@ func (a *attempt) refine(ctx context.Context) error {
 	return err
 }
 
-// readingRoom is the worktree for coders that only read. It needs no setup.
-func (a *attempt) readingRoom(ctx context.Context) (*bench, error) {
-	b, err := a.checkout(ctx, a.tree)
-	if err != nil {
-		return nil, err
-	}
-	b.readOnly = true
-	b.view.Read, b.view.Write = append(b.view.Read, a.tree.Dir()), slices.DeleteFunc(b.view.Write, func(path string) bool { return path == a.tree.Dir() })
-	return b, nil
-}
-
 // missingPaths is the part of the Ready gate that needs the repository. Those that
 // other work adds first count as there.
 func (b *bench) missingPaths(files []job.File, added []string) (problems []string) {

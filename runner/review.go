@@ -10,12 +10,9 @@ import (
 
 // review has a coder judge the head against the brief. Its edits are never collected.
 func (a *attempt) review(ctx context.Context) error {
-	b, err := a.checkout(ctx, a.tree)
+	b, err := a.prepareToTry(ctx, "reviewer")
 	if err != nil {
 		return err
-	}
-	if err := b.setUp(ctx); err != nil && ctx.Err() == nil {
-		a.note("Setup failed, so the reviewer may have been unable to run the code.")
 	}
 	fork, err := a.tree.Fork(ctx)
 	if err != nil {

@@ -196,6 +196,7 @@ func TestLedger(t *testing.T) {
 		"given late":   {"", says("- r1: done"), 3, []job.Disposition{done, open}},
 		"never given":  {"", says("No."), 1, nil},
 		"coder dies":   {"", coder.Step{Exit: true}, 1, nil},
+		"work undone":  {"", coder.Step{Run: "rm hello.txt"}, 1, nil},
 		"rate limited": {"", coder.Step{Error: "429 Too Many Requests"}, 1, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -149,23 +149,6 @@ func (r *runner) serve(ctx context.Context) error {
 	}
 }
 
-func (r *runner) hold(attempt job.Attempt) (release func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.held = append(r.held, attempt)
-	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.held = slices.DeleteFunc(r.held, func(held job.Attempt) bool { return held == attempt })
-	}
-}
-
-func (r *runner) holding() []job.Attempt {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.held)
-}
-
 // identity returns the id stored in dir, and makes one the first time.
 func identity(dir string) (job.RunnerID, error) {
 	path := filepath.Join(dir, "id")

@@ -9,12 +9,9 @@ import (
 // task has a coder find a deliverable. It may run and change the files, which are
 // never collected.
 func (a *attempt) task(ctx context.Context) error {
-	b, err := a.checkout(ctx, a.tree)
+	b, err := a.prepareToTry(ctx, "coder")
 	if err != nil {
 		return err
-	}
-	if err := b.setUp(ctx); err != nil && ctx.Err() == nil {
-		a.note("Setup failed, so the coder may have been unable to run the code.")
 	}
 	talk := b.converse(ctx, prompt.Task{Repo: a.Repo.Name, Order: a.Order}.Deliver())
 	defer talk.close()

@@ -88,7 +88,7 @@ func (e Endpoint) post(ctx context.Context, ask request) (answer response, err e
 	}
 	got, err := client.Do(req)
 	if err != nil {
-		// The address stays out of the message, which reaches the card.
+		// The URL stays out of the message, which reaches the card.
 		return answer, fmt.Errorf("the endpoint cannot be reached: %w", errors.Unwrap(err))
 	}
 	defer func() { _ = got.Body.Close() }()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
 )
 
 // page is a prompt in the making: Markdown blocks with blank lines between.
@@ -114,3 +115,15 @@ func place(path string, line int) string {
 func commentID(index int) string { return fmt.Sprint("c", index+1) }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// diff never shows a part of one: a model takes the part for the whole, and
+// reports the rest as missing.
+func (p *page) diff(diff string, limit int, from, to job.SHA) {
+	if len(diff) <= limit {
+		p.quote(diff)
+		return
+	}
+	stat, _, _ := strings.Cut(diff, "\ndiff --git ")
+	p.quote(process.Last(stat, limit))
+	p.say("The diff is too long to show. Read all of it, file by file, with `git diff %s %s -- PATH`.", from, to)
+}

@@ -28,10 +28,7 @@ func (t Task) Review(fork job.SHA, diff string) string {
 		t.Order.Brief.Issue, t.Repo, unattended)
 	t.describe(&p)
 	p.heading("Diff")
-	p.quote(process.First(diff, maxDiff))
-	if len(diff) > maxDiff {
-		p.say("The diff is cut short here. Read the rest with `git diff %s HEAD`.", fork)
-	}
+	p.diff(diff, maxDiff, fork, "HEAD")
 	p.list("How to judge", []string{
 		"Check each requirement against the code, and look for bugs, security holes and missing tests in what was changed.",
 		"Report only what you have confirmed in the files. Report an earlier finding again only if it still holds.",

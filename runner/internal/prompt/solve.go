@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
@@ -80,18 +79,6 @@ func (t Task) Judge(fork job.SHA, finalists []Finalist) string {
 		choiceRule,
 	})
 	return p.String()
-}
-
-// diff never shows a part of one: a model takes the part for the whole, and
-// reports the rest as missing.
-func (p *page) diff(diff string, limit int, from, to job.SHA) {
-	if len(diff) <= limit {
-		p.quote(diff)
-		return
-	}
-	stat, _, _ := strings.Cut(diff, "\ndiff --git ")
-	p.quote(process.Last(stat, limit))
-	p.say("The diff is too long to show. Read all of it, file by file, with `git diff %s %s -- PATH`.", from, to)
 }
 
 // Choice is a judge's.

@@ -43,15 +43,13 @@ func (t *Tree) Snapshot(ctx context.Context) (w Work, err error) {
 	if !t.state.Assignment.Order.Kind.Pushes() || t.state.Head == "" {
 		return w, nil
 	}
-	if t.state.Editing {
+	start, err := t.mirror().treeOf(ctx, t.state.Parents[0])
+	if err == nil && t.state.Editing {
 		w.staged, err = t.stageAside(ctx)
-	} else {
+	}
+	if err == nil && (!t.state.Editing || w.tree == start) { // Edits that undo a commit do not make it worthless.
 		w.tree, err = t.mirror().treeOf(ctx, t.state.Head)
 	}
-	if err != nil {
-		return w, err
-	}
-	start, err := t.mirror().treeOf(ctx, t.state.Parents[0])
 	if err != nil || slices.Contains([]job.SHA{start, t.state.Reproducible, t.state.Published}, w.tree) {
 		return w, err
 	}

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/coder"
+)
+
+// lookEvery is how soon the service hears of an edit, a rest's end or a full disk.
+const lookEvery = time.Second
+
+// claim waits for a job, and asks afresh whenever the runner has changed.
+func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
+	changed := errors.New("the runner has changed")
+	for {
+		self := r.describe()
+		current, withdraw := context.WithCancelCause(ctx)
+		var watcher sync.WaitGroup
+		watcher.Go(func() {
+			r.awaitChange(current, self)
+			withdraw(changed)
+		})
+		assignment, err := r.service.Claim(current, self, r.holding)
+		withdraw(nil)
+		watcher.Wait()
+		if !errors.Is(err, changed) {
+			return assignment, err
+		}
+	}
+}
+
+// awaitChange returns once the runner differs from self, or ctx has ended.
+func (r *runner) awaitChange(ctx context.Context, self job.Runner) {
+	for reflect.DeepEqual(self, r.describe()) {
+		select {
+		case <-time.After(lookEvery):
+		case <-r.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// rest takes a coder out of the turns. The claim of a free slot is withdrawn at
+// once, or it would be given the job that this coder is about to give back.
+func (r *runner) rest(c coder.Coder, why *coder.ProviderError) (until time.Time) {
+	until = r.coders.Rest(c, why)
+	select {
+	case r.changed <- struct{}{}:
+	default:
+	}
+	return until
+}
+
+// describe returns the runner as it is now.
+func (r *runner) describe() job.Runner {
+	r.reloadSettings()
+	return job.Runner{
+		ID: r.id, Name: r.config.Name, Slots: r.config.Slots, Kinds: slices.Sorted(maps.Keys(kinds)),
+		Coders: r.coders.Describe(), Labels: r.currentSettings().Labels, Sandboxed: r.sandbox.Enabled(), Paused: r.diskProblem(),
+		Fusion: r.currentSettings().Fusion.URL != "",
+	}
+}
+
+func (r *runner) hold(attempt job.Attempt) (release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.held = append(r.held, attempt)
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.held = slices.DeleteFunc(r.held, func(held job.Attempt) bool { return held == attempt })
+	}
+}
+
+func (r *runner) holding() []job.Attempt {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.held)
+}
