@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/drover/drover/app/spec"
@@ -33,6 +34,9 @@ func requireApproval(s *situation) bool {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
 		if s.surveyBacklog(); s.card.Kind == Epic {
 			return s.wait(Backlog, "Waiting for someone with write access to comment `/drover approve`, which readies all below it: %s.", s.card.Progress)
+		}
+		if strings.HasPrefix(s.Issue.Body, plannedMark) {
+			return s.wait(Backlog, "Waiting for someone with write access to approve its epic, or to add the `%s` label.", ready)
 		}
 		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
 	}

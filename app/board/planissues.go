@@ -64,8 +64,10 @@ func partsOf(outline job.Outline) (parts []part) {
 	return parts
 }
 
+const plannedMark = "<!-- drover:part-of-"
+
 // partOf starts the body of each planned sub-issue of an issue.
-func partOf(parent int) string { return fmt.Sprintf("<!-- drover:part-of-%d ", parent) }
+func partOf(parent int) string { return fmt.Sprint(plannedMark, parent, " ") }
 
 // fileIssues opens the outline's issues, each once its parent and its blockers
 // have their numbers.
