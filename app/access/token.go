@@ -72,6 +72,18 @@ func NewToken(name string, role Role, scope Scope, now time.Time) (token Token, 
 	return Token{Hash: HashOf(secret), Name: name, Role: role, Scope: scope, CreatedAt: now}, secret, nil
 }
 
+// NewLocalToken makes the token of a runner that is part of the service. Replicas each have their own.
+func NewLocalToken(now time.Time) (token Token, secret string, err error) {
+	token, secret, err = NewToken("local", RoleRunner, Everywhere(), now)
+	token.Name = token.localName()
+	return token, secret, err
+}
+
+// IsLocal reports whether NewLocalToken made it. Its service stops once it is revoked.
+func (t Token) IsLocal() bool { return t.Name == t.localName() }
+
+func (t Token) localName() string { return fmt.Sprintf("local-%.6s", t.Hash) }
+
 // Errors of Authenticate.
 var (
 	ErrUnknownToken = errors.New("the token is unknown or revoked; make one with `drover token create`")

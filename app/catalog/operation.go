@@ -50,6 +50,9 @@ const Prefix = "/api/v1"
 // MCPPath is where the operations are tools.
 const MCPPath = "/mcp"
 
+// MaxRequest is the most bytes of one request, at any door.
+const MaxRequest = 1 << 20
+
 // ReadOnly reports whether the operation changes nothing.
 func (a About) ReadOnly() bool { return a.Method == http.MethodGet }
 

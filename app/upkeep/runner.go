@@ -80,6 +80,8 @@ func (u *Upkeep) CreateRunnerToken(ctx context.Context, caller access.Caller, na
 	scope, err := access.ParseScope(entries)
 	if err != nil {
 		return "", query.Invalid.Errorf("%v", err)
+	} else if len(scope) == 0 {
+		return "", query.Invalid.Errorf("the scope names no account or repository")
 	}
 	token, secret, err := access.NewToken(strings.TrimSpace(name), access.RoleRunner, scope, u.Now())
 	if err != nil {
@@ -101,8 +103,11 @@ func (u *Upkeep) RevokeRunnerToken(ctx context.Context, caller access.Caller, na
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(tokens, func(t access.Token) bool { return t.Name == name }) {
+	switch at := slices.IndexFunc(tokens, func(t access.Token) bool { return t.Name == name }); {
+	case at < 0:
 		return query.NotFound.Errorf("no runner token is named %.64q", name)
+	case tokens[at].IsLocal():
+		return query.Conflict.Errorf("this is the token of the service's own runner, and revoking it would stop the service")
 	}
 	return u.Store.RevokeToken(ctx, name)
 }

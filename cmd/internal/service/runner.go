@@ -65,11 +65,10 @@ func (s *Service) localToken(ctx context.Context, dir string) (string, error) {
 	if _, err := access.Authenticate(ctx, s.store, string(saved), access.RoleRunner); !errors.Is(err, access.ErrUnknownToken) {
 		return string(saved), err
 	}
-	token, secret, err := access.NewToken("local", access.RoleRunner, access.Everywhere(), time.Now())
+	token, secret, err := access.NewLocalToken(time.Now())
 	if err != nil {
 		return "", err
 	}
-	token.Name += "-" + string(token.Hash[:6]) // Replicas each have their own.
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}

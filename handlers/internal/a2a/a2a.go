@@ -20,9 +20,8 @@ import (
 )
 
 const (
-	path       = "/a2a"
-	maxRequest = 1 << 20
-	usage      = `Send one part, as data or as JSON text: {"skill": ID, "input": {…}}. The input is that of the operation with this ID in ` + catalog.Prefix + `/openapi.json.`
+	path  = "/a2a"
+	usage = `Send one part, as data or as JSON text: {"skill": ID, "input": {…}}. The input is that of the operation with this ID in ` + catalog.Prefix + `/openapi.json.`
 )
 
 // Agent is Drover as other agents see it.
@@ -38,7 +37,7 @@ func New(mux *http.ServeMux, guard func(http.Handler) http.Handler, cases catalo
 	a := &Agent{run: map[string]func(context.Context, json.RawMessage) (*sdk.Part, error){}, cases: cases, log: log}
 	// The library would log each refusal of a caller's input as an error of the service's.
 	handler := a2asrv.NewHandler(a2asrv.AgentExecutorFunc(a.execute), a2asrv.WithLogger(slog.New(slog.DiscardHandler)))
-	mux.Handle("POST "+path, guard(http.MaxBytesHandler(a2asrv.NewJSONRPCHandler(handler), maxRequest)))
+	mux.Handle("POST "+path, guard(http.MaxBytesHandler(a2asrv.NewJSONRPCHandler(handler), catalog.MaxRequest)))
 	mux.HandleFunc("GET "+a2asrv.WellKnownAgentCardPath, func(w http.ResponseWriter, r *http.Request) {
 		a2asrv.NewStaticAgentCardHandler(a.card(r)).ServeHTTP(w, r)
 	})

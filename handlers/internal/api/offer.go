@@ -58,7 +58,7 @@ func route[Request, In, Out any](a *API, op catalog.Operation[In, Out], inputOf 
 	responses := map[string]*huma.Response{}
 	huma.Register(a.routes, huma.Operation{
 		OperationID: op.Name, Method: op.Method, Path: catalog.Prefix + op.Path, DefaultStatus: op.Status, Summary: op.Title, Description: op.Description(),
-		Responses: responses,
+		Responses: responses, MaxBodyBytes: catalog.MaxRequest,
 	}, func(ctx context.Context, request *Request) (*response[Out], error) {
 		out, err := op.Run(a.cases, ctx, bearer.Caller(ctx), inputOf(request))
 		switch {

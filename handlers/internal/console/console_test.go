@@ -37,6 +37,23 @@ func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
 	}
 }
 
+func TestAShortTextMakesNoHugePage(t *testing.T) {
+	for name, source := range map[string]string{
+		"short rows":  strings.Repeat("a|", 200) + "\n" + strings.Repeat("-|", 200) + "\n" + strings.Repeat("a\n", 200),
+		"references":  "[a]: https://example.com/" + strings.Repeat("x", 500) + "\n\n" + strings.Repeat("[a] ", 200),
+		"deep quotes": strings.Repeat(">", 500),
+		"deep lists":  strings.Repeat("- 1. ", 200),
+	} {
+		if got, err := renderMarkdown(source); err != nil || len(got) > 5*len(source) {
+			t.Errorf("%s: %d bytes give %d, %v", name, len(source), len(got), err)
+		}
+	}
+	ordinary := strings.Repeat("|a|b|c|\n|-|-|-|\n|1|2|3|\n\n", 3) + strings.Repeat("> - x\n", 3000)
+	if got, _ := renderMarkdown(ordinary); strings.Count(string(got), "<table>") != 3 {
+		t.Errorf("an ordinary text gives %.80q", got)
+	}
+}
+
 func TestARedirectStaysOnTheService(t *testing.T) {
 	for target, want := range map[string]string{
 		"": "/", "/board?text=a+b": "/board?text=a+b", "https://example.com/runners": "/runners",

@@ -15,16 +15,21 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxProse is the longest text that is read as Markdown, in bytes. That bounds
-// the parser's time, and still shows all of what someone may approve.
-const maxProse = 32 << 10
+// Past these limits a text is shown plain, and so still whole. They bound the
+// parser's time and what it writes.
+const (
+	maxProse = 32 << 10
+	maxCells = 10_000
+)
 
-// prose has no parser for HTML, which therefore stays text.
+var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}`)
+
+// prose has no parser for HTML, which therefore stays text. So do definitions of
+// links, which would hide their words and be written out again at every use.
 var prose = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		parser.WithASTTransformers(util.Prioritized(tamer{}, 0)),
 	)),
 	goldmark.WithExtensions(extension.Strikethrough, extension.Linkify, extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
@@ -35,12 +40,25 @@ func without[Parser comparable](parsers []util.PrioritizedValue, unwanted Parser
 }
 
 func renderMarkdown(source string) (template.HTML, error) {
-	if len(source) > maxProse {
+	if len(source) > maxProse || mostCells(source) > maxCells || deeplyNested.MatchString(source) {
 		return template.HTML("<pre>" + html.EscapeString(source) + "</pre>"), nil
 	}
 	var out strings.Builder
 	err := prose.Convert([]byte(source), &out)
 	return template.HTML(out.String()), err
+}
+
+// mostCells allows for every short row of a table being filled up to its head's width.
+func mostCells(source string) (cells int) {
+	width := 0
+	for line := range strings.Lines(source) {
+		if strings.Trim(line, " \t\r\n") == "" {
+			width = 0
+		}
+		width = max(width, strings.Count(line, "|"))
+		cells += width
+	}
+	return cells
 }
 
 // tamer ranks headings below the page's, makes links of images, and leaves

@@ -48,7 +48,7 @@ func New(cases catalog.UseCases, log *slog.Logger) *Server {
 // replica can answer, and holds no request open.
 func (s *Server) Handler() http.Handler {
 	return sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server { return s.byRole[bearer.Caller(r.Context()).Role] }, &sdk.StreamableHTTPOptions{
-		Stateless: true, JSONResponse: true,
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: catalog.MaxRequest,
 		// It would refuse every request through a proxy on this machine, and a page
 		// that rebinds its name to here has no token.
 		DisableLocalhostProtection: true,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
+	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/query"
 )
 
@@ -62,6 +63,13 @@ func (d door) checkRoles(w *world) {
 		if refused := strings.Contains(answer, "wrong role") || strings.Contains(answer, "unknown tool"); refused == reads {
 			w.Errorf("%s, %s with the role read: %s", d.name, name, answer)
 		}
+	}
+}
+
+func (d door) checkSizeLimit(m manager) {
+	answer := d.ask(m, "save_cursor", `{"consumer": "a", "cursor": "now"`+strings.Repeat(" ", catalog.MaxRequest)+`}`)
+	if !strings.Contains(answer, "too large") && !strings.Contains(answer, "exceeds") {
+		m.Errorf("%s takes a request past the limit: %.200s", d.name, answer)
 	}
 }
 

@@ -105,6 +105,7 @@ func TestTokenForOneAccountFindsNoTraceOfAnother(t *testing.T) {
 			}
 		}
 		door.checkRoles(w)
+		door.checkSizeLimit(confined)
 	}
 
 	var rollup query.Rollup

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -38,6 +39,9 @@ func (v visitor) age() {
 	}
 }
 
+// notForReaders finds the other account, the count of its card that needs a person, and any button.
+var notForReaders = regexp.MustCompile(`globex|secret|class="badge"|data-act`)
+
 func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 	onBothStores(t, func(w *world) {
 		must(w.hub.AddRepo(hub.Repo{Name: "globex/secret", Files: hub.Files{"README.md": "\n"}}))
@@ -58,8 +62,8 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 
 		reader := w.signedInAs("triager")
 		for _, path := range []string{"/", "/board", "/board?view=list", "/portfolio", "/runners", "/repos", "/cards/acme/app/1"} {
-			if page := reader.open(w.url+path, nil, http.StatusOK); strings.Contains(page, "secret") || strings.Contains(page, "data-act") {
-				w.Errorf("%s shows a reader another's repository, or a button", path)
+			if trace := notForReaders.FindString(reader.open(w.url+path, nil, http.StatusOK)); trace != "" {
+				w.Errorf("%s shows a reader %q", path, trace)
 			}
 		}
 		for _, path := range []string{"/cards/globex/secret/1", "/cards/globex/secret/1/transcript", "/repos/globex/secret", "/repos/globex/secret/doctor", "/board?repo=globex/secret"} {
@@ -69,7 +73,7 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 		reader.open(w.url+"/pause", url.Values{"repo": {repo}}, http.StatusForbidden, "write access")
 
 		writer := w.signedInAs("maintainer")
-		writer.open(w.url, nil, http.StatusOK, "A secret plan", "No runner is online")
+		writer.open(w.url, nil, http.StatusOK, "A secret plan", `class="badge"`, "No runner is online")
 		writer.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 		writer.open(w.url+"/repos/acme/app/policy", nil, http.StatusSeeOther, w.hub.URL()+"/acme/app/edit/main/"+policyPath)
 		writer.open(w.url+"/repos/globex/secret/policy", nil, http.StatusSeeOther, "/globex/secret/new/main?filename="+policyPath)
@@ -123,6 +127,11 @@ func (w *world) signInAsOperator() {
 
 	operator.open(w.url+"/pause", url.Values{}, http.StatusOK, "The service is paused")
 	operator.open(w.url+"/runners/new", url.Values{"name": {"laptop"}, "scope": {"not/a/scope"}}, http.StatusOK, "neither an account", `value="laptop"`)
+	operator.open(w.url+"/runners/new", url.Values{"name": {"laptop"}, "scope": {"@"}}, http.StatusOK, "names no account")
+	own, _, err := access.NewLocalToken(time.Now())
+	check(errors.Join(err, w.db.AddToken(w.Context(), own)))
+	operator.open(w.url+"/runners", nil, http.StatusOK, "The service's own")
+	operator.open(w.url+"/runners/revoke", url.Values{"name": {own.Name}}, http.StatusConflict, "would stop the service")
 	operator.open(w.url+"/signout", url.Values{}, http.StatusOK, "Sign in")
 	operator.open(w.url+"/runners", nil, http.StatusOK, "Sign in with GitHub")
 }
