@@ -25,7 +25,8 @@ func TestEveryRouteAndToolIsInTheReference(t *testing.T) {
 		t.Fatalf("the routes cannot be read: %v", routes)
 	}
 	for _, route := range routes {
-		expectOn(t, "routes.md", strings.TrimSuffix(route[strings.Index(route, "/"):], "{$}"))
+		_, path, _ := strings.Cut(route, "/")
+		expectOn(t, "routes.md", "/"+strings.TrimSuffix(path, "{$}"))
 	}
 
 	answer := httptest.NewRecorder()
