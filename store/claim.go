@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/drover/drover/app/board"
@@ -42,6 +43,12 @@ func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Jo
 	err = s.write(ctx, func(t *tx) error {
 		claimed = nil
 		if _, err := liveToken(ctx, t, bid.Token); err != nil {
+			return err
+		}
+		// Asked again under the lock. Of runners that race for a job, only the winner needs the load.
+		if _, err := one(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE id = $1 AND `+isWaiting, bid.Job.ID); errors.Is(err, ErrNotFound) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		load, err := loadOf(ctx, t, bid.Job.Card.Repo, t.now, t.forUpdate)

@@ -8,20 +8,24 @@ import (
 	"github.com/drover/drover/app/due"
 )
 
-const intakeTimeout = 8 * time.Second
+const (
+	intakeTimeout = 8 * time.Second
+	// maxBatch keeps a crowd from holding the writer for long.
+	maxBatch = 256
+)
 
-// intake is a group commit: while one batch of hints is being written, the next
-// gathers. The first caller to join a batch writes it, so there is no timer and
-// no goroutine of its own.
-type intake struct {
+// intake is a group commit: while one batch is being written, the next gathers.
+// The first caller to join a batch writes it, so there is no timer and no
+// goroutine of its own, and a crowd takes one place in the queue for the writer.
+type intake[Item any] struct {
 	writing sync.Mutex
 
 	mu        sync.Mutex
-	gathering *batch
+	gathering *batch[Item]
 }
 
-type batch struct {
-	hints   []due.Hint
+type batch[Item any] struct {
+	items   []Item
 	written chan struct{}
 	err     error
 }
@@ -31,33 +35,43 @@ func (s *Store) Accept(ctx context.Context, hints ...due.Hint) error {
 	if len(hints) == 0 {
 		return nil
 	}
-	joined, leads := s.intake.join(hints)
+	return s.hints.commit(ctx, s, (*tx).route, hints...)
+}
+
+// commit returns once the batch that the items joined has been written, or has failed.
+func (i *intake[Item]) commit(ctx context.Context, s *Store, write func(*tx, context.Context, []Item) error, items ...Item) error {
+	joined, leads := i.join(items)
 	if leads {
-		s.intake.writing.Lock()
-		s.intake.seal()
+		i.writing.Lock()
+		i.seal(joined)
 		// Others depend on this write, so it outlives its own caller's patience.
 		writeCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), intakeTimeout)
-		joined.err = s.write(writeCtx, func(t *tx) error { return t.route(writeCtx, joined.hints) })
+		joined.err = s.write(writeCtx, func(t *tx) error { return write(t, writeCtx, joined.items) })
 		cancel()
-		s.intake.writing.Unlock()
+		i.writing.Unlock()
 		close(joined.written)
 	}
 	<-joined.written
 	return joined.err
 }
 
-func (i *intake) join(hints []due.Hint) (joined *batch, leads bool) {
+func (i *intake[Item]) join(items []Item) (joined *batch[Item], leads bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if leads = i.gathering == nil; leads {
-		i.gathering = &batch{written: make(chan struct{})}
+		i.gathering = &batch[Item]{written: make(chan struct{})}
 	}
-	i.gathering.hints = append(i.gathering.hints, hints...)
-	return i.gathering, leads
+	joined = i.gathering
+	if joined.items = append(joined.items, items...); len(joined.items) >= maxBatch {
+		i.gathering = nil
+	}
+	return joined, leads
 }
 
-func (i *intake) seal() {
+func (i *intake[Item]) seal(taken *batch[Item]) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.gathering = nil
+	if i.gathering == taken {
+		i.gathering = nil
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -25,27 +26,42 @@ func (s *Store) OnlineRunners(ctx context.Context) ([]dispatch.Presence, error) 
 	return all(ctx, s.reader, presenceColumns, selectPresence+` ORDER BY r.id`, millis(s.now()))
 }
 
+type checkIn struct {
+	token access.Token
+	claim job.Claim
+	until time.Time
+}
+
 // CheckIn records that a runner is online, and frees the leases that it does not hold.
 func (s *Store) CheckIn(ctx context.Context, token access.Token, claim job.Claim, until time.Time) error {
-	return s.write(ctx, func(t *tx) error {
-		before, err := optional(ctx, t, presenceColumns, selectPresence+` AND r.token_hash = $2 AND r.id = $3`, millis(t.now), token.Hash, claim.Runner.ID)
-		if err != nil {
-			return err
-		}
-		err = t.exec(ctx, `
-			INSERT INTO runners (token_hash, id, online_until, doc) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (token_hash, id) DO UPDATE SET online_until = excluded.online_until, doc = excluded.doc`,
-			token.Hash, claim.Runner.ID, millis(until), asJSON(&claim.Runner))
-		if err != nil {
-			return err
-		}
-		if before == nil || !reflect.DeepEqual(before.Runner, claim.Runner) {
-			if err := t.markQueues(ctx, `id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`); err != nil {
+	return s.checkIns.commit(ctx, s, func(t *tx, ctx context.Context, calls []checkIn) error {
+		for _, call := range calls {
+			if err := t.checkIn(ctx, call.token, call.claim, call.until); err != nil {
 				return err
 			}
 		}
-		return t.freeDropped(ctx, token, claim)
-	})
+		return nil
+	}, checkIn{token, claim, until})
+}
+
+func (t *tx) checkIn(ctx context.Context, token access.Token, claim job.Claim, until time.Time) error {
+	before, err := optional(ctx, t, presenceColumns, selectPresence+` AND r.token_hash = $2 AND r.id = $3`, millis(t.now), token.Hash, claim.Runner.ID)
+	if err != nil {
+		return err
+	}
+	err = t.exec(ctx, `
+			INSERT INTO runners (token_hash, id, online_until, doc) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (token_hash, id) DO UPDATE SET online_until = excluded.online_until, doc = excluded.doc`,
+		token.Hash, claim.Runner.ID, millis(until), asJSON(&claim.Runner))
+	if err != nil {
+		return err
+	}
+	if before == nil || !reflect.DeepEqual(before.Runner, claim.Runner) {
+		if err := t.markQueues(ctx, `id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`); err != nil {
+			return err
+		}
+	}
+	return t.freeDropped(ctx, token, claim)
 }
 
 // freeDropped offers again, without a grace period, the jobs that a runner was
@@ -74,10 +90,30 @@ func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Clai
 	return nil
 }
 
-// RunnersFor lists the runners online whose token reaches a repository.
+// A large fleet is remembered for a moment, since every card asks what it can do,
+// and one runner's coming or going seldom changes that.
+const (
+	largeFleet  = 100
+	fleetMemory = 10 * time.Second
+)
+
+type fleet struct {
+	mu     sync.Mutex
+	online []dispatch.Presence
+	readAt time.Time
+}
+
+// RunnersFor lists the runners online whose token reaches a repository. Of a
+// large fleet, the list may be some seconds old.
 func (s *Store) RunnersFor(ctx context.Context, repo board.RepoName) (runners []job.Runner, err error) {
-	online, err := s.OnlineRunners(ctx)
-	for _, presence := range online {
+	s.fleet.mu.Lock()
+	defer s.fleet.mu.Unlock()
+	if len(s.fleet.online) < largeFleet || s.now().Sub(s.fleet.readAt) > fleetMemory {
+		s.fleet.online, err = s.OnlineRunners(ctx)
+		s.fleet.readAt = s.now()
+	}
+	runners = slices.Grow(runners, len(s.fleet.online))
+	for _, presence := range s.fleet.online {
 		if presence.Scope.Covers(repo) {
 			runners = append(runners, presence.Runner)
 		}

@@ -18,6 +18,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	modernc "modernc.org/sqlite"
+
+	"github.com/drover/drover/app/due"
 )
 
 // ErrNotFound is the answer to a look-up of something that is not stored.
@@ -33,10 +35,12 @@ type Store struct {
 	server *pgx.ConnConfig
 	file   string
 	// id tells this process's notices from those of others.
-	id      string
-	now     func() time.Time
-	signals signals
-	intake  intake
+	id       string
+	now      func() time.Time
+	signals  signals
+	hints    intake[due.Hint]
+	checkIns intake[checkIn]
+	fleet    fleet
 }
 
 // dialect is all that differs between the databases' SQL. SQLite needs none of

@@ -22,6 +22,10 @@ func (j Job) Suits(runner Runner, now time.Time) bool {
 
 // requireRunner sifts the runners that are online, and names the first need that none meets.
 func requireRunner(candidate Job, load Load, now time.Time) Refusal {
+	// In a large fleet one of the first suits, and the rest need no sifting.
+	if len(load.Runners) > 1 && slices.ContainsFunc(load.Runners, func(r Runner) bool { return candidate.Suits(r, now) }) {
+		return Refusal{}
+	}
 	order := candidate.Order
 	var last []Runner
 	left := load.Runners

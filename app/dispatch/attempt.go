@@ -24,7 +24,7 @@ func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attem
 	if err != nil {
 		return job.Renewal{}, err
 	}
-	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.watch(ctx, id, d.patience(renew.Wait))
+	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.watch(ctx, id, d.patience(renew.Wait, d.Lease/3))
 }
 
 // watch returns an attempt's fence as soon as it has one, and nil after a time.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -19,6 +20,10 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 	runner := claim.Runner
 	if runner.ID == "" || runner.Name == "" || len(runner.ID) > maxName || len(runner.Name) > maxName {
 		return job.Offer{}, fmt.Errorf("%w: a runner needs an id and a name, each of at most %d bytes", ErrInvalid, maxName)
+	}
+	// PostgreSQL would refuse it, and with it the other runners' calls that share its commit.
+	if strings.ContainsRune(string(runner.ID), 0) {
+		return job.Offer{}, fmt.Errorf("%w: a runner's id cannot have a NUL", ErrInvalid)
 	}
 	if err := d.Store.CheckIn(ctx, token, claim, d.Now().Add(d.Pace+d.Lease)); err != nil {
 		return job.Offer{}, err

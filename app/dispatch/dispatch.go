@@ -152,9 +152,9 @@ func (d *Dispatcher) attempt(ctx context.Context, token access.Token, id job.Att
 }
 
 // patience is how long a call may be held open: a part of the lease at most.
-func (d *Dispatcher) patience(wait job.Seconds) time.Duration {
+func (d *Dispatcher) patience(wait job.Seconds, part time.Duration) time.Duration {
 	if d.Pace > 0 {
 		return 0
 	}
-	return min(wait.Duration(), d.Lease/3)
+	return min(wait.Duration(), part)
 }

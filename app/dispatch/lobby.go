@@ -29,7 +29,7 @@ type waiter struct {
 
 // await looks for a job at once, and then whenever the usher sees one that may suit.
 func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, error) {
-	patience := d.patience(c.Wait)
+	patience := d.patience(c.Wait, d.Lease/2)
 	if patience <= 0 {
 		return d.assign(ctx, c)
 	}

@@ -30,7 +30,7 @@ func (w *world) rest(ctx context.Context) error {
 
 // callsPerCard labels cards all at once, for one runner. CI passes, and a maintainer merges.
 func callsPerCard(ctx context.Context, w *world, cards int) (line, error) {
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
 	if err := w.startRunner(ctx, nil); err != nil {
@@ -80,7 +80,7 @@ func (w *world) checkAndMerge(ctx context.Context, numbers []int) error {
 // burstOfChecks has checks start on a pull request's head, each with an event, and all arrive at once.
 func burstOfChecks(ctx context.Context, w *world, scale int) (line, error) {
 	events := 50 * scale
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
 	if err := w.startRunner(ctx, nil); err != nil {

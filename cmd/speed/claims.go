@@ -4,15 +4,13 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"github.com/drover/drover/infra/sim/hub"
 )
 
 // labelToClaim times from just before the call that labels an issue until a runner has its job.
 func labelToClaim(ctx context.Context, w *world, scale int) (line, error) {
 	const labels = 100
 	cards, runners := labels*scale, scale
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
 	numbers, err := w.file(repo, cards, "backlog")
@@ -51,8 +49,8 @@ func labelToClaim(ctx context.Context, w *world, scale int) (line, error) {
 // waitingRunners measures the service while runners wait, and then gives them jobs.
 func waitingRunners(ctx context.Context, w *world, scale int) (line, error) {
 	const window = 8 * time.Second
-	runners, jobs, maxMemory, maxShare := 1000*scale, 30*scale, megabytes(200*scale), 5*scale
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	runners, jobs, maxMemory, maxShare := 1000*scale, 20*scale, megabytes(200*scale), 5*scale
+	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
 	fleet, err := w.startFleet(ctx, runners)

@@ -10,11 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/job"
 )
 
-// longPoll is how long the service holds a claim open, with the default lease.
-const longPoll = 20 * time.Second
+// longPoll is how long a real runner asks for its claim to be held open.
+const longPoll = 25 * time.Second
 
 // fleet is runners that speak the protocol and do no work: each claims jobs, and
 // holds on to them. Thousands of real ones would not fit on one machine.
@@ -36,17 +38,24 @@ type claimed struct {
 func (w *world) startFleet(ctx context.Context, runners int) (*fleet, error) {
 	f := &fleet{client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: runners}}, claims: make(chan claimed, runners)}
 	f.failed, f.fail = context.WithCancelCause(ctx)
+	began := time.Now()
+	var arriving errgroup.Group
+	arriving.SetLimit(32)
 	for i := range runners {
 		name := fmt.Sprint("box-", i)
 		claim := job.Claim{Runner: job.Runner{ID: job.RunnerID(name), Name: name, Slots: 1000, Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "none"}}}}
-		// The first call waits for nothing, and so keeps all from connecting in one instant.
-		if _, err := f.claim(w, claim); err != nil {
-			return f, err
-		}
-		claim.Wait = job.InSeconds(longPoll * time.Duration(i*7919%runners+1) / time.Duration(runners))
-		f.running.Go(func() { f.fail(f.run(w, claim)) })
+		arriving.Go(func() error {
+			// The first call waits for nothing, and so keeps all from connecting in one instant.
+			_, err := f.claim(w, claim)
+			f.running.Go(func() {
+				phase := longPoll * time.Duration(i) / time.Duration(runners)
+				claim.Wait = job.InSeconds(longPoll - (time.Since(began)+phase)%longPoll)
+				f.fail(f.run(w, claim))
+			})
+			return err
+		})
 	}
-	return f, nil
+	return f, arriving.Wait()
 }
 
 func (f *fleet) stop() {

@@ -12,12 +12,11 @@ import (
 func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	const cardsEach, window = 20, 2 * time.Second
 	repos, limit := 5*scale, megabytes(50*scale)
-	for i := range repos - 1 {
-		if err := w.addRepo(fmt.Sprint(repo, "-", i), hub.Files{}); err != nil {
-			return line{}, err
-		}
+	var boards []hub.Repo
+	for i := range repos {
+		boards = append(boards, small(fmt.Sprint(repo, "-", i)))
 	}
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	if err := w.serve(ctx, boards...); err != nil {
 		return line{}, err
 	}
 	if err := w.startRunner(ctx, nil); err != nil {

@@ -20,11 +20,10 @@ import (
 // labelToPrompt has a real runner and bare commands take turns, each after a new commit on the base.
 func labelToPrompt(ctx context.Context, w *world, scale int) (line, error) {
 	size, turns := 1000*scale, max(9/scale, 3)
-	files := hub.Files{}
-	for i := range size {
-		files[fmt.Sprintf("part%d/file%d.txt", i/20, i)] = strings.Repeat(fmt.Sprintf("This is a line of file %d.\n", i), 100)
+	if err := w.makeSource(ctx, size); err != nil {
+		return line{}, err
 	}
-	if err := w.serve(ctx, files); err != nil {
+	if err := w.serve(ctx, hub.Repo{Name: repo, CopyOf: w.path("source")}); err != nil {
 		return line{}, err
 	}
 	if err := w.startRunner(ctx, coder.Script{{Steps: []coder.Step{{Record: w.promptFile(), Improvise: true}}}}); err != nil {
@@ -55,6 +54,23 @@ func labelToPrompt(ctx context.Context, w *world, scale int) (line, error) {
 		fmt.Sprintf("Label to the coder's prompt, warm mirror, %s files", count(size)), "at most 2× a bare fetch, checkout and coder start",
 		fmt.Sprintf("**%.2f×**: %s against %s", ratio, millis(median(drover)), millis(median(bare))), judge(ratio <= 2),
 	}, nil
+}
+
+// makeSource makes a repository with the policy, and files of 2.6 KB.
+func (w *world) makeSource(ctx context.Context, files int) error {
+	var stream strings.Builder
+	add := func(path, text string) { fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", path, len(text), text) }
+	stream.WriteString("commit refs/heads/main\ncommitter Maintainer <maintainer@example.com> 1700000000 +0000\ndata 5\nStart\n")
+	add(policyPath, policy)
+	for i := range files {
+		add(fmt.Sprintf("part%d/file%d.txt", i/20, i), strings.Repeat(fmt.Sprintf("This is a line of file %d.\n", i), 100))
+	}
+	if err := w.git(ctx, "init", "--initial-branch=main", w.path("source")); err != nil {
+		return err
+	}
+	load := w.command(ctx, nil, "git", "-C", w.path("source"), "fast-import", "--quiet")
+	load.Stdin, load.Stderr = strings.NewReader(stream.String()), os.Stderr
+	return load.Run()
 }
 
 func (w *world) moveBase(turn int) error {

@@ -28,7 +28,7 @@ const (
 // over the marked cards run meanwhile, and count against it.
 func webhooks(ctx context.Context, w *world, scale int) (line, error) {
 	cards, connections := 1000*scale, 64*scale
-	if err := w.serve(ctx, hub.Files{}); err != nil {
+	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
 	requests, err := w.undelivered(ctx, cards)

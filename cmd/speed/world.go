@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	owner = "acme"
-	repo  = owner + "/app"
+	owner      = "acme"
+	repo       = owner + "/app"
+	policyPath = ".github/drover.yml"
 	// policy holds no card back. A preflight would time the repository's own commands.
 	policy = "gate: test -d .\npreflight: false\nproject: false\nlimits: {builds: 10000, in_review: 10000, daily_runs: 0}\n"
 )
@@ -80,18 +81,17 @@ func inWorld(measure func(ctx context.Context, w *world, scale int) (line, error
 
 func (w *world) path(names ...string) string { return filepath.Join(w.dir, filepath.Join(names...)) }
 
-func (w *world) addRepo(name string, files hub.Files) error {
-	files[".github/drover.yml"] = policy
-	id, err := w.hub.AddRepo(hub.Repo{Name: name, Files: files})
-	w.repos[name] = board.RepoID(id)
-	return cmp.Or(err, w.hub.Grant(name, w.maintainer.Login, hub.Write))
-}
+// small is a repository that has only the policy.
+func small(name string) hub.Repo { return hub.Repo{Name: name, Files: hub.Files{policyPath: policy}} }
 
-// serve starts the service on one repository with these files, and any that were
-// added before. It returns once the service has caught up with GitHub.
-func (w *world) serve(ctx context.Context, files hub.Files) error {
-	if err := w.addRepo(repo, files); err != nil {
-		return err
+// serve starts the service on repositories, and returns once it has caught up with GitHub.
+func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
+	for _, r := range repos {
+		id, err := w.hub.AddRepo(r)
+		if err = cmp.Or(err, w.hub.Grant(r.Name, w.maintainer.Login, hub.Write)); err != nil {
+			return err
+		}
+		w.repos[r.Name] = board.RepoID(id)
 	}
 	if _, err := w.hub.Install(owner); err != nil {
 		return err
