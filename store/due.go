@@ -17,10 +17,11 @@ func leaseArgs(lease due.Lease, more ...any) []any {
 	return append([]any{lease.Kind, lease.ID, lease.Number, lease.Token}, more...)
 }
 
-// fullInstallations are those that have $2 passes under way at $1.
+// fullInstallations are those that have $2 passes under way at $1. Without the
+// sum, SQLite would read every row in order to find them grouped.
 const fullInstallations = `
-	SELECT installation_id FROM due WHERE lease_until > $1 AND installation_id <> 0
-	GROUP BY installation_id HAVING count(*) >= $2`
+	SELECT installation_id + 0 FROM due WHERE lease_until > $1 AND installation_id <> 0
+	GROUP BY 1 HAVING count(*) >= $2`
 
 // line is the subjects of one installation and one urgency.
 type line struct {

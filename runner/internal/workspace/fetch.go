@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/job"
 )
 
@@ -39,22 +41,31 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 		a.Order.Base, t.state.Assignment.Order.Base = name, name
 	}
 	base, branch, checkpoint := branchRef(a.Order.Base), branchRef(a.Order.Branch), job.CheckpointRef(a.Order.Brief.Issue)
+	// A new card needs the base alone, so that does not wait for the list.
+	var fetching errgroup.Group
+	fetching.Go(func() error { return o.fetch(ctx, "+"+base+":"+latestRef, "+"+base+":"+t.pin("base")) })
 	heads, err := o.list(ctx, base, branch, checkpoint)
+	baseErr := fetching.Wait()
 	if err != nil {
 		return err
 	}
 	if heads[base] == "" {
 		return &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
 	}
-	refspecs := []string{"+" + base + ":" + latestRef, "+" + base + ":" + t.pin("base")}
+	if baseErr != nil {
+		return baseErr
+	}
+	var refspecs []string
 	if heads[branch] != "" {
 		refspecs = append(refspecs, "+"+branch+":"+t.pin("branch"))
 	}
 	if heads[checkpoint] != "" && len(a.Checkpoints) > 0 {
 		refspecs = append(refspecs, "+"+checkpoint+":"+t.pin("checkpoint"))
 	}
-	if err := o.fetch(ctx, refspecs...); err != nil {
-		return err
+	if len(refspecs) > 0 {
+		if err := o.fetch(ctx, refspecs...); err != nil {
+			return err
+		}
 	}
 	local, err := m.refs(ctx, t.pin(""), t.savedPrefix())
 	if err != nil {
