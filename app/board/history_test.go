@@ -40,6 +40,9 @@ type history struct {
 }
 
 func TestRandomHistories(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out random histories")
+	}
 	merges := 0
 	rapid.Check(t, func(t *rapid.T) {
 		rules := fmt.Sprintf("%sreview: {gate: %v}\nbudget: {runs: 5}\n", autoMerge, rapid.Bool().Draw(t, "review gate"))

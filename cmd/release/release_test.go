@@ -71,6 +71,9 @@ func (u user) tryOut(program string) {
 }
 
 func TestInstall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the installation")
+	}
 	u := newUser(t)
 	clone, host := filepath.Join(u.home, "drover-source"), runtime.GOOS+"_"+runtime.GOARCH
 	u.run(u.home, "git", "clone", "--quiet", u.publish(), clone)

@@ -22,6 +22,9 @@ var (
 )
 
 func TestHistories(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out random histories")
+	}
 	stage, tally, failures := newStage(t), map[string]int{}, 0
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		w := stage.play(t, seed)
@@ -48,6 +51,9 @@ func TestHistories(t *testing.T) {
 }
 
 func TestASeedIsOneHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out random histories")
+	}
 	stage := newStage(t)
 	for seed := *firstSeed; seed <= *firstSeed+*seeds/20; seed++ {
 		if first, second := stage.play(t, seed).trace, stage.play(t, seed).trace; !slices.Equal(first, second) {

@@ -20,7 +20,6 @@ func TestDemo(t *testing.T) {
 	for name, args := range map[string][]string{"with webhooks": {"demo"}, "with every webhook dropped": {"demo", "--drop-webhooks"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			watchForRaces(t)
 			demo := start(t, nil, args...)
 			if code := demo.wait(t); code != 0 {
 				t.Fatalf("exit code %d", code)

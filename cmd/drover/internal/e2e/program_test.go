@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,6 +26,10 @@ import (
 const binaryVariable = "E2E_DROVER"
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		fmt.Println("-short skips the end-to-end tests")
+		return
+	}
 	if os.Getenv(binaryVariable) != "" {
 		os.Exit(m.Run())
 	}
@@ -42,38 +48,23 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-func racesAreDetected() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-func build(source, path string, flags ...string) error {
-	compile := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-o", path}, flags, []string{source})...)
-	if racesAreDetected() && flags == nil {
-		compile.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release, which CI has compiled already
+// build gives the program the race detector when the tests have it.
+func build(source, path string) error {
+	args := []string{"build", "-o", path}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
 	}
-	if output, err := compile.CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(context.Background(), "go", append(args, source)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", filepath.Base(path), err, output)
 	}
 	return nil
 }
 
-var watched sync.Map
-
-// watchForRaces gives a test's processes the race detector, if the tests have it.
-// It makes them several times slower, so only the busiest scenarios ask for it.
-// DROVER_TEST_RACES=all gives it to every test.
-func watchForRaces(t *testing.T) { watched.Store(t, true) }
-
-var racing = sync.OnceValue(func() string {
-	path := drover() + "-race"
-	check(build("../..", path, "-race"))
-	return path
-})
-
+// programFor gives the program that DROVER_TEST_RACING names, which has the race
+// detector, to the busiest scenarios. For all of them it would be too slow.
 func programFor(t *testing.T) string {
-	if _, asked := watched.Load(t); racesAreDetected() && (asked || os.Getenv("DROVER_TEST_RACES") == "all") {
-		return racing()
+	if t.Name() == "TestDemo/with_webhooks" || strings.HasPrefix(t.Name(), "TestFromIdea") {
+		return cmp.Or(os.Getenv("DROVER_TEST_RACING"), drover())
 	}
 	return drover()
 }

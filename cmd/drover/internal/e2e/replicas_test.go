@@ -40,7 +40,6 @@ func TestReplicasOutliveAKillAndADatabaseCrash(t *testing.T) {
 	t.Parallel()
 	cards := must(strconv.Atoi(cmp.Or(os.Getenv("DROVER_TEST_CARDS"), "16")))
 	runners := min(max(cards/10, 6), 20)
-	watchForRaces(t)
 	postgres := testenv.OwnPostgres(t)
 	f := &fleet{
 		world: newWorldOn(t, postgres.URL()), repos: []string{repo, "acme/lib", "globex/app", "globex/lib"},
