@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -138,10 +139,7 @@ func (w *world) startRunner(ctx context.Context, script coder.Script) error {
 	if err != nil {
 		return err
 	}
-	command := fmt.Sprintf("%q", w.program)
-	for _, arg := range args {
-		command += fmt.Sprintf(" %q", arg)
-	}
+	command := strings.Trim(fmt.Sprintf("%q", append([]string{w.program}, args...)), "[]")
 	if _, err := w.start(ctx, []string{"DROVER_TOKEN=" + w.runnerToken},
 		w.program, "runner", "--server", w.url, "--dir", w.path("runner"), "--share", w.path("shared"), "--coder", command); err != nil {
 		return err
