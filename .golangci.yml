@@ -12,6 +12,7 @@ issues:
 
 linters:
   default: standard
+  disable: [govet] # go vet runs on its own.
   enable:
     - asciicheck
     - bidichk

@@ -49,32 +49,31 @@ func (w *world) expectJobs(number, want int) {
 }
 
 func TestRedCIIsRerunThenFixedThenMerged(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		number, pull := w.proposed(autoMerge)
-		w.awaitNext(number, "Waiting for CI to report")
-		red := hub.Check{
-			Name: "test", Conclusion: "failure", Log: "\x1b[31mwant 4, got 5\x1b[0m\n##[error]exit 1\nPost job cleanup.\n",
-			Annotations: []hub.Annotation{{Path: "notes.md", Line: 1, Message: "off by one"}},
-		}
-		check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
-		w.awaitRerun()
-		w.expectJobs(number, 1)
+	w := newWorld(t)
+	number, pull := w.proposed(autoMerge)
+	w.awaitNext(number, "Waiting for CI to report")
+	red := hub.Check{
+		Name: "test", Conclusion: "failure", Log: "\x1b[31mwant 4, got 5\x1b[0m\n##[error]exit 1\nPost job cleanup.\n",
+		Annotations: []hub.Annotation{{Path: "notes.md", Line: 1, Message: "off by one"}},
+	}
+	check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
+	w.awaitRerun()
+	w.expectJobs(number, 1)
 
-		check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
-		fixed := w.awaitNewHead(pull)
-		w.expectText("the prompt", w.prompts(), "off by one", "> want 4, got 5\n")
-		if strings.Contains(w.prompts(), "cleanup") {
-			w.Error("the prompt has the log's clean-up")
-		}
+	check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), red))
+	fixed := w.awaitNewHead(pull)
+	w.expectText("the prompt", w.prompts(), "off by one", "> want 4, got 5\n")
+	if strings.Contains(w.prompts(), "cleanup") {
+		w.Error("the prompt has the log's clean-up")
+	}
 
-		// The old head turning green says nothing about the new one.
-		w.report(pull.GetHead().GetSHA(), "success")
-		w.report(fixed.GetHead().GetSHA(), "")
-		w.awaitNext(number, "Waiting for `test` to finish")
-		w.report(fixed.GetHead().GetSHA(), "success")
-		w.expectDone(number)
-		w.expectJobs(number, 2)
-	})
+	// The old head turning green says nothing about the new one.
+	w.report(pull.GetHead().GetSHA(), "success")
+	w.report(fixed.GetHead().GetSHA(), "")
+	w.awaitNext(number, "Waiting for `test` to finish")
+	w.report(fixed.GetHead().GetSHA(), "success")
+	w.expectDone(number)
+	w.expectJobs(number, 2)
 }
 
 func TestFlakyCheckCostsNoCoder(t *testing.T) {

@@ -40,60 +40,59 @@ func (w *world) operate(args ...string) string {
 }
 
 func TestCommands(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true})
-		w.up(w.held())
-		number := must(w.outsider.OpenIssue(repo, "Add notes", issueText("notes.md")))
-		ignored := []int64{
-			must(w.outsider.Comment(repo, number, "/drover ready")),
-			must(w.triager.Comment(repo, number, "/drover ready")),
-			must(w.maintainer.Comment(repo, number, "> /drover ready\n\n```\n/drover ready\n```")),
-		}
-		w.settle()
-		if card := w.card(number); card.Lane != "" {
-			w.Fatalf("the issue became a card: %+v", card)
-		}
+	w := newWorld(t)
+	w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true})
+	w.up(w.held())
+	number := must(w.outsider.OpenIssue(repo, "Add notes", issueText("notes.md")))
+	ignored := []int64{
+		must(w.outsider.Comment(repo, number, "/drover ready")),
+		must(w.triager.Comment(repo, number, "/drover ready")),
+		must(w.maintainer.Comment(repo, number, "> /drover ready\n\n```\n/drover ready\n```")),
+	}
+	w.settle()
+	if card := w.card(number); card.Lane != "" {
+		w.Fatalf("the issue became a card: %+v", card)
+	}
 
-		w.command(number, "Looks right.\r\n/DROVER Ready\r\n", "+1")
-		w.awaitLane(number, board.InProgress)
-		w.expectText("the labels", strings.Join(must(w.maintainer.Labels(repo, number)), " "), "ready")
+	w.command(number, "Looks right.\r\n/DROVER Ready\r\n", "+1")
+	w.awaitLane(number, board.InProgress)
+	w.expectText("the labels", strings.Join(must(w.maintainer.Labels(repo, number)), " "), "ready")
 
-		w.command(number, "/drover block the network team says timeout", "+1")
-		w.expectText("the block", w.awaitBlock(number, board.BlockManual).Blocked.Reason, "maintainer", "network team")
-		w.command(number, "/drover retyr", "confused")
-		w.command(number, "/drover help", "+1")
-		w.release()
-		w.command(number, "/drover retry", "+1")
-		first := w.awaitPull(number)
+	w.command(number, "/drover block the network team says timeout", "+1")
+	w.expectText("the block", w.awaitBlock(number, board.BlockManual).Blocked.Reason, "maintainer", "network team")
+	w.command(number, "/drover retyr", "confused")
+	w.command(number, "/drover help", "+1")
+	w.release()
+	w.command(number, "/drover retry", "+1")
+	first := w.awaitPull(number)
 
-		w.command(first.GetNumber(), "/drover retry fresh", "+1")
-		w.until("there is a second pull request", func() bool { return len(w.pullsOf(number)) == 2 })
-		second := w.awaitPull(number)
-		if parent := must(w.maintainer.Commit(repo, second.GetHead().GetSHA())).Parents[0].GetSHA(); parent != second.GetBase().GetSHA() {
-			w.Error("the new build does not start from the base")
-		}
-		if !slices.ContainsFunc(must(w.maintainer.Branches(repo)), func(name string) bool {
-			return strings.HasPrefix(name, "stranded/") && must(w.maintainer.Commit(repo, name)).GetSHA() == first.GetHead().GetSHA()
-		}) {
-			w.Error("the old work is on no stranded branch")
-		}
+	w.command(first.GetNumber(), "/drover retry fresh", "+1")
+	w.until("there is a second pull request", func() bool { return len(w.pullsOf(number)) == 2 })
+	second := w.awaitPull(number)
+	if parent := must(w.maintainer.Commit(repo, second.GetHead().GetSHA())).Parents[0].GetSHA(); parent != second.GetBase().GetSHA() {
+		w.Error("the new build does not start from the base")
+	}
+	if !slices.ContainsFunc(must(w.maintainer.Branches(repo)), func(name string) bool {
+		return strings.HasPrefix(name, "stranded/") && must(w.maintainer.Commit(repo, name)).GetSHA() == first.GetHead().GetSHA()
+	}) {
+		w.Error("the old work is on no stranded branch")
+	}
 
-		w.command(number, "/drover cancel", "+1")
-		w.awaitLane(number, board.Cancelled)
-		w.settle()
-		issue := must(w.maintainer.Issue(repo, number))
-		if issue.GetStateReason() != "not_planned" || len(issue.Labels) > 0 || must(w.maintainer.Pull(repo, second.GetNumber())).GetState() != "closed" {
-			w.Errorf("after cancel the issue is %s with %v", issue.GetStateReason(), issue.Labels)
+	w.command(number, "/drover cancel", "+1")
+	w.awaitLane(number, board.Cancelled)
+	w.settle()
+	issue := must(w.maintainer.Issue(repo, number))
+	if issue.GetStateReason() != "not_planned" || len(issue.Labels) > 0 || must(w.maintainer.Pull(repo, second.GetNumber())).GetState() != "closed" {
+		w.Errorf("after cancel the issue is %s with %v", issue.GetStateReason(), issue.Labels)
+	}
+	if helps := w.botComments(number, "`/drover retry fresh` |"); len(helps) != 2 || !strings.Contains(helps[0], "`retyr`") {
+		w.Errorf("the help came as %q", helps)
+	}
+	for _, id := range ignored {
+		if reactions := w.reactions(id); reactions != nil {
+			w.Errorf("an ignored comment got %q", reactions)
 		}
-		if helps := w.botComments(number, "`/drover retry fresh` |"); len(helps) != 2 || !strings.Contains(helps[0], "`retyr`") {
-			w.Errorf("the help came as %q", helps)
-		}
-		for _, id := range ignored {
-			if reactions := w.reactions(id); reactions != nil {
-				w.Errorf("an ignored comment got %q", reactions)
-			}
-		}
-	})
+	}
 }
 
 func TestAPersonsPullRequestIsAdopted(t *testing.T) {

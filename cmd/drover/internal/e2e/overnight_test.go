@@ -40,21 +40,20 @@ func (w *world) hasFile(ref, path string) bool {
 }
 
 func TestSecondRunnerFinishesFromACheckpoint(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		w.setPolicy(oneRun)
-		w.serve("--lease=3s")
-		w.run(w.halfway(), "--checkpoint-every=200ms")
-		number := w.file("notes.md")
-		w.until("there is a checkpoint", func() bool { return w.hasFile(job.CheckpointRef(number), "half.md") })
-		w.runner.kill()
+	w := newWorld(t)
+	w.setPolicy(oneRun)
+	w.serve("--lease=3s")
+	w.run(w.halfway(), "--checkpoint-every=200ms")
+	number := w.file("notes.md")
+	w.until("there is a checkpoint", func() bool { return w.hasFile(job.CheckpointRef(number), "half.md") })
+	w.runner.kill()
 
-		w.runAs("spare", nil)
-		w.land(number)
-		if !w.hasFile("", "half.md") || !w.hasFile("", "notes.md") {
-			w.Error("the base lacks the work of one of the runners")
-		}
-		w.until("the checkpoint is deleted", func() bool { return !w.hasFile(job.CheckpointRef(number), "half.md") })
-	})
+	w.runAs("spare", nil)
+	w.land(number)
+	if !w.hasFile("", "half.md") || !w.hasFile("", "notes.md") {
+		w.Error("the base lacks the work of one of the runners")
+	}
+	w.until("the checkpoint is deleted", func() bool { return !w.hasFile(job.CheckpointRef(number), "half.md") })
 }
 
 func TestSleepingLaptopSpendsNothingAndStrandsItsWork(t *testing.T) {
@@ -128,26 +127,25 @@ func TestFinishedBuildSurvivesAnOutage(t *testing.T) {
 }
 
 func TestRedBaseHoldsCardsUntilOneMendsIt(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		must(w.maintainer.Push(repo, "main", "Break it", hub.Files{policyPath: "gate: '! cat broken'\nbudget: {runs: 1}\n", "broken": "3 tests fail\n"}))
-		w.up(append(coder.Script{{Match: "mend.md", Steps: []coder.Step{{Run: "rm broken", Improvise: true}}}}, w.recording()...))
-		held := []int{w.file("a.md"), w.file("b.md")}
-		for _, number := range held {
-			if card := w.awaitBlock(number, board.BlockPreflight); card.Lane != board.Ready {
-				w.Errorf("a held card is in %s", card.Lane)
-			}
-			w.awaitStatus(number, "3 tests fail", "priority 0")
+	w := newWorld(t)
+	must(w.maintainer.Push(repo, "main", "Break it", hub.Files{policyPath: "gate: '! cat broken'\nbudget: {runs: 1}\n", "broken": "3 tests fail\n"}))
+	w.up(append(coder.Script{{Match: "mend.md", Steps: []coder.Step{{Run: "rm broken", Improvise: true}}}}, w.recording()...))
+	held := []int{w.file("a.md"), w.file("b.md")}
+	for _, number := range held {
+		if card := w.awaitBlock(number, board.BlockPreflight); card.Lane != board.Ready {
+			w.Errorf("a held card is in %s", card.Lane)
 		}
-		mend := w.file("mend.md", "priority:0")
-		w.awaitPull(mend)
-		if w.prompts() != "" {
-			w.Errorf("a coder worked on the red base:\n%s", w.prompts())
-		}
-		w.land(mend)
-		for _, number := range held {
-			w.awaitPull(number)
-		}
-	})
+		w.awaitStatus(number, "3 tests fail", "priority 0")
+	}
+	mend := w.file("mend.md", "priority:0")
+	w.awaitPull(mend)
+	if w.prompts() != "" {
+		w.Errorf("a coder worked on the red base:\n%s", w.prompts())
+	}
+	w.land(mend)
+	for _, number := range held {
+		w.awaitPull(number)
+	}
 }
 
 type anyHost struct{ dispatch.Host }

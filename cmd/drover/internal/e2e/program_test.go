@@ -63,7 +63,7 @@ func build(source, path string) error {
 // programFor gives the program that DROVER_TEST_RACING names, which has the race
 // detector, to the busiest scenarios. For all of them it would be too slow.
 func programFor(t *testing.T) string {
-	if t.Name() == "TestDemo/with_webhooks" || strings.HasPrefix(t.Name(), "TestFromIdea") {
+	if t.Name() == "TestDemo/with_webhooks" || strings.HasPrefix(t.Name(), "TestFromIdea") && strings.HasSuffix(t.Name(), "/sqlite") {
 		return cmp.Or(os.Getenv("DROVER_TEST_RACING"), drover())
 	}
 	return drover()

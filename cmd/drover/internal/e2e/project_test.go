@@ -228,32 +228,31 @@ func TestNamedProjectKeepsWhatItHas(t *testing.T) {
 }
 
 func TestProjectIsCreatedOnceAndHoldsNoCardUp(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2Field"), Times: 1, Status: http.StatusBadGateway, After: true})
-		w.hub.Inject(hub.Fault{Match: mentioning("/views"), Times: 1, Status: http.StatusBadGateway, After: true})
-		creation := w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2("), Times: 1, Block: true, After: true})
-		w.startService("--lease", "4s")
-		<-creation.Reached()
-		w.service.kill()
+	w := newWorld(t)
+	w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2Field"), Times: 1, Status: http.StatusBadGateway, After: true})
+	w.hub.Inject(hub.Fault{Match: mentioning("/views"), Times: 1, Status: http.StatusBadGateway, After: true})
+	creation := w.hub.Inject(hub.Fault{Match: mentioning("createProjectV2("), Times: 1, Block: true, After: true})
+	w.startService("--lease", "4s")
+	<-creation.Reached()
+	w.service.kill()
 
-		hang := w.hub.Inject(hub.Fault{Match: aboutProjects, Block: true})
-		w.startService("--lease", "4s")
-		w.startService("--lease", "4s")
-		<-hang.Reached()
-		var numbers []int
-		for n := range 6 {
-			numbers = append(numbers, must(w.maintainer.OpenIssue(repo, fmt.Sprint("Card ", n), "", "backlog")))
-			w.awaitStatus(numbers[n], "Drover: Backlog")
-		}
-		hang.Release()
-		for _, number := range numbers {
-			w.awaitItem(number, board.Backlog)
-		}
-		w.expectOneBoard()
-		if adds, sets := w.countCalls(mentioning("addProjectV2ItemById")), w.countCalls(mentioning("ItemFieldValueInput")); adds != 1 || sets != 1 {
-			w.Errorf("six cards took %d calls to add and %d to fill, want one each", adds, sets)
-		}
-	})
+	hang := w.hub.Inject(hub.Fault{Match: aboutProjects, Block: true})
+	w.startService("--lease", "4s")
+	w.startService("--lease", "4s")
+	<-hang.Reached()
+	var numbers []int
+	for n := range 6 {
+		numbers = append(numbers, must(w.maintainer.OpenIssue(repo, fmt.Sprint("Card ", n), "", "backlog")))
+		w.awaitStatus(numbers[n], "Drover: Backlog")
+	}
+	hang.Release()
+	for _, number := range numbers {
+		w.awaitItem(number, board.Backlog)
+	}
+	w.expectOneBoard()
+	if adds, sets := w.countCalls(mentioning("addProjectV2ItemById")), w.countCalls(mentioning("ItemFieldValueInput")); adds != 1 || sets != 1 {
+		w.Errorf("six cards took %d calls to add and %d to fill, want one each", adds, sets)
+	}
 }
 
 func TestPersonalAccountIsToldOnce(t *testing.T) {

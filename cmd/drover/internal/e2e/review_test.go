@@ -26,41 +26,40 @@ func (w *world) threadReplies(pull *github.PullRequest) int {
 }
 
 func TestEveryCommentGoesIntoOneRound(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true, Shuffle: true, Seed: 3})
-		number, pull := w.proposed(autoMerge + "review: {request: [maintainer, nobody]}\n")
-		on := func(body string) hub.LineComment { return hub.LineComment{Path: "notes.md", Line: 1, Body: body} }
-		check(w.outsider.RequestChanges(repo, pull.GetNumber(), "planted in a review", on("planted in a thread")))
-		check(w.maintainer.RequestChanges(repo, pull.GetNumber(), "Ask zero <!-- planted -->", on("Ask one"), on("Ask two"), on("Ask three")))
+	w := newWorld(t)
+	w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true, Shuffle: true, Seed: 3})
+	number, pull := w.proposed(autoMerge + "review: {request: [maintainer, nobody]}\n")
+	on := func(body string) hub.LineComment { return hub.LineComment{Path: "notes.md", Line: 1, Body: body} }
+	check(w.outsider.RequestChanges(repo, pull.GetNumber(), "planted in a review", on("planted in a thread")))
+	check(w.maintainer.RequestChanges(repo, pull.GetNumber(), "Ask zero <!-- planted -->", on("Ask one"), on("Ask two"), on("Ask three")))
 
-		pull = w.awaitNewHead(pull)
-		w.until("each thread has its reply", func() bool { return w.threadReplies(pull) == 3 })
-		w.expectText("the prompt", w.prompts(), "Ask zero", "Ask one", "Ask two", "Ask three", "notes.md:1")
+	pull = w.awaitNewHead(pull)
+	w.until("each thread has its reply", func() bool { return w.threadReplies(pull) == 3 })
+	w.expectText("the prompt", w.prompts(), "Ask zero", "Ask one", "Ask two", "Ask three", "notes.md:1")
 
-		// Green, and still held by the request for changes.
-		w.report(pull.GetHead().GetSHA(), "success")
-		w.awaitRequest(pull, "maintainer")
-		w.awaitNext(number, "`maintainer`, who requested changes")
-		w.awaitStatus(number, "refused to request a review from `nobody`")
+	// Green, and still held by the request for changes.
+	w.report(pull.GetHead().GetSHA(), "success")
+	w.awaitRequest(pull, "maintainer")
+	w.awaitNext(number, "`maintainer`, who requested changes")
+	w.awaitStatus(number, "refused to request a review from `nobody`")
 
-		must(w.maintainer.Push(repo, pull.GetHead().GetRef(), "A person's commit", hub.Files{"mine.md": "\n"}))
-		pull = w.awaitNewHead(pull)
-		must(w.maintainer.Comment(repo, pull.GetNumber(), "/Drover FIX Ask four"))
-		pull = w.awaitNewHead(pull)
-		w.report(pull.GetHead().GetSHA(), "success")
-		check(w.maintainer.Approve(repo, pull.GetNumber()))
-		w.expectDone(number)
+	must(w.maintainer.Push(repo, pull.GetHead().GetRef(), "A person's commit", hub.Files{"mine.md": "\n"}))
+	pull = w.awaitNewHead(pull)
+	must(w.maintainer.Comment(repo, pull.GetNumber(), "/Drover FIX Ask four"))
+	pull = w.awaitNewHead(pull)
+	w.report(pull.GetHead().GetSHA(), "success")
+	check(w.maintainer.Approve(repo, pull.GetNumber()))
+	w.expectDone(number)
 
-		must(w.maintainer.File(repo, "", "mine.md"))
-		for _, ask := range []string{"Ask zero", "Ask one", "Ask four"} {
-			if times := strings.Count(w.prompts(), ask); times != 1 {
-				w.Errorf("%q was sent %d times", ask, times)
-			}
+	must(w.maintainer.File(repo, "", "mine.md"))
+	for _, ask := range []string{"Ask zero", "Ask one", "Ask four"} {
+		if times := strings.Count(w.prompts(), ask); times != 1 {
+			w.Errorf("%q was sent %d times", ask, times)
 		}
-		if strings.Contains(w.prompts(), "planted") || w.threadReplies(pull) != 3 {
-			w.Errorf("there are %d replies, and the prompts were:\n%s", w.threadReplies(pull), w.prompts())
-		}
-	})
+	}
+	if strings.Contains(w.prompts(), "planted") || w.threadReplies(pull) != 3 {
+		w.Errorf("there are %d replies, and the prompts were:\n%s", w.threadReplies(pull), w.prompts())
+	}
 }
 
 func TestReviewGate(t *testing.T) {

@@ -198,16 +198,15 @@ func TestReadyGate(t *testing.T) {
 }
 
 func TestInvalidPolicyHoldsCards(t *testing.T) {
-	onBothStores(t, func(w *world) {
-		w.up(nil)
-		w.setPolicy(plainPolicy + "merge:\n  atuo: true\n")
-		number := w.file("notes.md")
-		w.expectText("the block", w.awaitBlock(number, board.BlockPolicy).Blocked.Reason, ".github/drover.yml:3", `"atuo"`)
-		w.awaitStatus(number, "drover.yml:3")
+	w := newWorld(t)
+	w.up(nil)
+	w.setPolicy(plainPolicy + "merge:\n  atuo: true\n")
+	number := w.file("notes.md")
+	w.expectText("the block", w.awaitBlock(number, board.BlockPolicy).Blocked.Reason, ".github/drover.yml:3", `"atuo"`)
+	w.awaitStatus(number, "drover.yml:3")
 
-		w.setPolicy(plainPolicy)
-		w.land(number)
-	})
+	w.setPolicy(plainPolicy)
+	w.land(number)
 }
 
 func TestDeletedStatusCommentReturns(t *testing.T) {

@@ -60,7 +60,8 @@ func onBothStores(t *testing.T, test func(w *world)) {
 	testenv.Stores(t, func(t *testing.T, url string) { test(newWorldOn(t, url)) })
 }
 
-// newWorld is for what no store could make a difference to.
+// newWorld is for a story that asks nothing of the store beyond what its own suite
+// and the other stories check on both.
 func newWorld(t *testing.T) *world {
 	t.Parallel()
 	return newWorldOn(t, filepath.Join(t.TempDir(), "drover.db"))
