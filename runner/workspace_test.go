@@ -144,6 +144,19 @@ func TestRestartAccountsForEveryWorktree(t *testing.T) {
 	}
 }
 
+func TestLocksThatAStoppedGitLeftFailNoLaterJob(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.wantPushed(w.build(w.assignment(1)), "A hello.txt")
+	for _, lock := range []string{"config.lock", "HEAD.lock", "refs/latest.lock"} {
+		w.write(filepath.Join(w.config.Dir, "mirrors", "42.git", lock), "")
+	}
+	w.commit(map[string]string{"later.txt": "main has moved\n"})
+	if result := w.build(w.assignment(2)); result.Failure != nil {
+		t.Error(result.Failure)
+	}
+}
+
 func TestFullDiskPausesClaimsAndPrunesMirrors(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

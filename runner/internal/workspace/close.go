@@ -14,7 +14,7 @@ func (t *Tree) Remove(ctx context.Context) {
 	// The state goes first: half a worktree must not look like deleted files.
 	err := os.RemoveAll(t.path(stateFile))
 	if err == nil {
-		err = errors.Join(t.mirror().deleteRefs(context.WithoutCancel(ctx), t.pin("")), removeAll(t.path()))
+		err = errors.Join(t.mirror().deleteRefs(ctx, t.pin("")), removeAll(t.path()))
 	}
 	if err != nil {
 		t.log.Warn("could not remove a worktree", "dir", t.path(), "error", err)

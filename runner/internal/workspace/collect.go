@@ -139,5 +139,5 @@ func (t *Tree) advance(ctx context.Context, tree job.SHA, message string) error 
 		return err
 	}
 	t.state.Head = commit
-	return t.mirror().git.do(ctx, "update-ref", t.pin("work"), string(commit))
+	return t.mirror().setRef(ctx, t.pin("work"), commit)
 }

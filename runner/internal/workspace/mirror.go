@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,11 +84,23 @@ func (t *Tree) withOrigin(ctx context.Context, remote Remote, use func(origin) e
 		return err
 	}
 	defer m.turn.Release(1)
+	if err := m.removeTurnLocks(); err != nil {
+		return err
+	}
 	reader, err := t.reader(ctx, m.git, remote)
 	if err != nil {
 		return err
 	}
 	return use(origin{reader, t.state.Assignment.Repo.CloneURL})
+}
+
+// removeTurnLocks frees the files that are written only on the turn. A git that
+// is stopped with its job can leave one locked, which would fail every later job.
+func (m *mirror) removeTurnLocks() (err error) {
+	for _, file := range []string{"config", "HEAD", latestRef} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(m.dir, file+".lock")))
+	}
+	return err
 }
 
 // list returns where those of the refs that exist are.
@@ -132,7 +145,14 @@ func (m *mirror) refs(ctx context.Context, prefixes ...string) (map[string]job.S
 	return refs, err
 }
 
+// setRef finishes even after ctx has ended, since a stopped git could leave the ref locked.
+func (m *mirror) setRef(ctx context.Context, ref string, commit job.SHA) error {
+	return m.git.do(context.WithoutCancel(ctx), "update-ref", ref, string(commit))
+}
+
+// deleteRefs finishes even after ctx has ended, as setRef does.
 func (m *mirror) deleteRefs(ctx context.Context, prefix string) error {
+	ctx = context.WithoutCancel(ctx)
 	if _, err := os.Stat(filepath.Join(m.dir, "refs")); err != nil {
 		return nil // the job ended before there was a mirror
 	}

@@ -108,5 +108,5 @@ func (t *Tree) SaveLocally(ctx context.Context, w Work) (where string, err error
 	if t.state.Spare { // No attempt goes on from it.
 		ref += "-" + t.name
 	}
-	return ref + " of " + t.mirror().dir, t.mirror().git.do(ctx, "update-ref", ref, string(cmp.Or(w.commit, t.state.Head)))
+	return ref + " of " + t.mirror().dir, t.mirror().setRef(ctx, ref, cmp.Or(w.commit, t.state.Head))
 }

@@ -38,7 +38,7 @@ func (t *Tree) Adopt(ctx context.Context, commit job.SHA) error {
 	if commit == t.state.Head {
 		return nil
 	}
-	if err := t.mirror().git.do(ctx, "update-ref", t.pin("work"), string(commit)); err != nil {
+	if err := t.mirror().setRef(ctx, t.pin("work"), commit); err != nil {
 		return err
 	}
 	return t.update(func(s *state) { s.Head, s.Editing, s.Litter = commit, false, nil })
