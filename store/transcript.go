@@ -11,7 +11,9 @@ import (
 // AppendTranscript stores entries, each once, until the attempt has its fill.
 func (s *Store) AppendTranscript(ctx context.Context, id job.Attempt, part job.Transcript) error {
 	return s.write(ctx, func(t *tx) error {
-		size, err := one(ctx, t, itself[int], `SELECT coalesce(sum(size), 0) FROM transcripts WHERE job_id = $1 AND attempt = $2 AND number < $3`, id.Job, id.Number, part.From)
+		size, err := one(ctx, t, itself[int], `
+			SELECT coalesce(sum(size), 0) FROM transcripts WHERE job_id = $1 AND attempt = $2 AND (number < $3 OR number >= $4)`,
+			id.Job, id.Number, part.From, part.From+len(part.Entries))
 		if err != nil {
 			return err
 		}

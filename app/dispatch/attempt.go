@@ -79,6 +79,9 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 	return nil
 }
 
+// maxKind bounds the kind of an entry. A newer runner may have kinds that are unknown here.
+const maxKind = 32
+
 // Transcribe stores the next part of an attempt's transcript.
 func (d *Dispatcher) Transcribe(ctx context.Context, token access.Token, id job.Attempt, part job.Transcript) error {
 	if _, err := d.attempt(ctx, token, id); err != nil {
@@ -89,6 +92,7 @@ func (d *Dispatcher) Transcribe(ctx context.Context, token access.Token, id job.
 	}
 	part.Entries = first(part.Entries, max(job.MaxEntries-part.From, 0))
 	for i, entry := range part.Entries {
+		part.Entries[i].Kind = job.EntryKind(markdown.Cut(string(entry.Kind), maxKind))
 		part.Entries[i].Text = markdown.Cut(entry.Text, job.MaxEntry)
 	}
 	return d.Store.AppendTranscript(ctx, id, part)

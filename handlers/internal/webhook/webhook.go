@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 
@@ -17,8 +18,13 @@ import (
 	"github.com/drover/drover/app/due"
 )
 
-// maxBody is the most that GitHub sends.
-const maxBody = 25 << 20
+const (
+	// maxBody is the most that GitHub sends.
+	maxBody = 25 << 20
+	// bodyTime is as long as GitHub waits for an answer. Until a body is whole,
+	// nothing shows who is making the service hold it.
+	bodyTime = 10 * time.Second
+)
 
 // Handler serves POST /webhook.
 type Handler struct {
@@ -75,6 +81,7 @@ func readBody(w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) ([]b
 	if r.ContentLength > maxBody {
 		return nil, &http.MaxBytesError{Limit: maxBody}
 	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTime)) // Lambda has no connection to set it on.
 	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody))
 	return buffer.Bytes(), err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -103,6 +105,33 @@ func TestLargeBodyIsNotReadWhole(t *testing.T) {
 			t.Errorf("with a length of %d: %d after %d bytes", length, status, body.read)
 		}
 	}
+}
+
+// pipe is a listener with one connection.
+type pipe struct {
+	net.Listener
+	conn net.Conn
+}
+
+func (p *pipe) Accept() (conn net.Conn, err error) {
+	if conn, p.conn = p.conn, nil; conn == nil {
+		err = net.ErrClosed
+	}
+	return conn, err
+}
+
+func (*pipe) Close() error { return nil }
+
+func TestStalledBodyIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sender, receiver := net.Pipe()
+		defer sender.Close()
+		_ = http.Serve(&pipe{conn: receiver}, &Handler{}) // It leaves the connection being served.
+		_, _ = io.WriteString(sender, "POST /webhook HTTP/1.1\r\nHost: drover\r\nContent-Length: 1000\r\n\r\n{")
+		if answer, err := io.ReadAll(sender); !strings.HasPrefix(string(answer), "HTTP/1.1 400") {
+			t.Errorf("the answer is %q (%v)", answer, err)
+		}
+	})
 }
 
 // The folder has one folder of payloads for each event, as octokit/webhooks does.
