@@ -48,6 +48,7 @@ func callsPerCard(ctx context.Context, w *world, cards int) (line, error) {
 		fmt.Sprintf("GitHub calls for %s from label to done, Projects off", counted(cards, "card")),
 		fmt.Sprintf("at most %d, of which %d writes", 30*cards, 15*cards),
 		fmt.Sprintf("**%d**, of which **%d** writes", all, calls.Writes), judge(all <= 30*cards && calls.Writes <= 15*cards),
+		costs{"calls": float64(all)},
 	}, err
 }
 
@@ -107,5 +108,6 @@ func burstOfChecks(ctx context.Context, w *world, scale int) (line, error) {
 	return line{
 		fmt.Sprintf("%d check events on one head in a burst", events), "at most " + counted(3*scale, "read"),
 		"**" + counted(calls.Reads, "read") + "**", judge(calls.Reads > 0 && calls.Reads <= 3*scale),
+		costs{"reads": float64(calls.Reads)},
 	}, err
 }

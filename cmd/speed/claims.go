@@ -43,6 +43,7 @@ func labelToClaim(ctx context.Context, w *world, scale int) (line, error) {
 	return line{
 		fmt.Sprintf("Label to job claimed, %s cards, %s", count(cards), counted(runners, "idle runner")), "p99 at most 100 ms",
 		fmt.Sprintf("p99 **%s**, median %s", millis(p99), millis(median(times))), judge(p99 <= 100*time.Millisecond),
+		costs{"median": median(times).Seconds()},
 	}, nil
 }
 
@@ -73,6 +74,7 @@ func waitingRunners(ctx context.Context, w *world, scale int) (line, error) {
 		fmt.Sprintf("under %s and %d%% of a core; no job claimed twice", maxMemory, maxShare),
 		fmt.Sprintf("**%s** at the peak, **%.1f%%**; %d claimed twice, %s of CPU for each card", working.peak, share, twice, millis(working.cpu/time.Duration(jobs))),
 		judge(working.peak < maxMemory && share < float64(maxShare) && twice == 0),
+		costs{"memory": float64(working.peak), "CPU for a card": working.cpu.Seconds() / float64(jobs)},
 	}, err
 }
 

@@ -34,5 +34,6 @@ func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	return line{
 		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under " + limit.String(),
 		fmt.Sprintf("**%s**, of which %s are the program's file; %.1f%% of a core", used.memory, used.files, 100*used.cpu.Seconds()/window.Seconds()), judge(used.memory < limit),
+		costs{"memory": float64(used.memory)},
 	}, err
 }

@@ -8,8 +8,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"iter"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -60,10 +62,17 @@ func (r *receiver) round(ctx context.Context, requests [][]byte, connections int
 		return err
 	}
 	before, began := r.sent.Load(), time.Now()
+	rotation := func(yield func([]byte) bool) {
+		for time.Since(began) < lasting {
+			if !yield(requests[r.sent.Add(1)%int64(len(requests))]) {
+				return
+			}
+		}
+	}
 	used, err := r.during(func() error {
 		var senders errgroup.Group
 		for range connections {
-			senders.Go(func() error { return r.send(ctx, requests, began.Add(lasting)) })
+			senders.Go(func() error { return r.send(ctx, rotation) })
 		}
 		return senders.Wait()
 	})
@@ -75,16 +84,29 @@ func (r *receiver) round(ctx context.Context, requests [][]byte, connections int
 	return r.Process.Signal(syscall.SIGSTOP)
 }
 
+// sendEach sends the requests once, all at the same time.
+func (r *receiver) sendEach(ctx context.Context, requests [][]byte) error {
+	if err := r.Process.Signal(syscall.SIGCONT); err != nil {
+		return err
+	}
+	var senders errgroup.Group
+	for one := range slices.Chunk(requests, 1) {
+		senders.Go(func() error { return r.send(ctx, slices.Values(one)) })
+	}
+	return senders.Wait()
+}
+
 // send keeps one request in flight on one connection.
-func (r *receiver) send(ctx context.Context, requests [][]byte, end time.Time) error {
+func (r *receiver) send(ctx context.Context, requests iter.Seq[[]byte]) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(r.url, "http://"))
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	for answers := bufio.NewReader(conn); time.Now().Before(end); {
-		if _, err := conn.Write(requests[r.sent.Add(1)%int64(len(requests))]); err != nil {
+	answers := bufio.NewReader(conn)
+	for request := range requests {
+		if _, err := conn.Write(request); err != nil {
 			return err
 		}
 		answer, err := http.ReadResponse(answers, nil)

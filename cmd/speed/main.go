@@ -93,8 +93,14 @@ func run(ctx context.Context, program string, wanted []benchmark, scales []int) 
 	fmt.Printf("%s/%s, %d cores, %s.\n\n%s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), tableHead)
 	allHeld = true
 	for _, b := range wanted {
+		var usual line
 		for _, scale := range scales {
 			for _, line := range b.run(ctx, lab{program, dir}, scale) {
+				if scale == 1 {
+					usual = line
+				} else {
+					line = line.grownFrom(usual, scale)
+				}
 				fmt.Println(line.row(b.name))
 				allHeld = allHeld && line.verdict == holds
 			}

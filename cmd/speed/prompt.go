@@ -53,6 +53,7 @@ func labelToPrompt(ctx context.Context, w *world, scale int) (line, error) {
 	return line{
 		fmt.Sprintf("Label to the coder's prompt, warm mirror, %s files", count(size)), "at most 2× a bare fetch, checkout and coder start",
 		fmt.Sprintf("**%.2f×**: %s against %s", ratio, millis(median(drover)), millis(median(bare))), judge(ratio <= 2),
+		costs{"time": median(drover).Seconds()},
 	}, nil
 }
 

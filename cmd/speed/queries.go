@@ -38,7 +38,7 @@ func portfolio(store string, times timings) line {
 	return line{
 		"1,000 repositories, 100,000 cards, 10,000 edges, " + store, "rollup at most 100 ms, plan 200 ms; at most 12× a tenth of the data",
 		fmt.Sprintf("rollup **%s** (%.1f×), plan **%s** (%.1f×)", millis(rollup), rollupGrowth, millis(plan), planGrowth),
-		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && max(rollupGrowth, planGrowth) <= 12),
+		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && max(rollupGrowth, planGrowth) <= 12), nil,
 	}
 }
 
@@ -47,7 +47,7 @@ func console(store string, times timings) line {
 	slowest := slices.MaxFunc(slices.Collect(maps.Keys(times)), func(a, b string) int { return cmp.Compare(times[a], times[b]) })
 	return line{
 		fmt.Sprintf("%d pages of the console, 10,000 cards, %s", len(times), store), "each in 100 ms and under 200 KB",
-		fmt.Sprintf("the slowest, %s, **%s**", slowest, millis(times[slowest])), judge(times[slowest] <= 100*time.Millisecond),
+		fmt.Sprintf("the slowest, %s, **%s**", slowest, millis(times[slowest])), judge(times[slowest] <= 100*time.Millisecond), nil,
 	}
 }
 

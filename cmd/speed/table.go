@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -15,6 +17,27 @@ const tableHead = "| Row | What | Target | Figure | Verdict |\n|---|---|---|---|
 type line struct {
 	what, target, figure string
 	verdict              verdict
+	// costs are what may grow as the work does, and no faster.
+	costs costs
+}
+
+// costs are amounts of time, memory or calls, by name.
+type costs map[string]float64
+
+// grownFrom adds how a line's costs compare with those at the usual size, with a fifth for noise.
+func (l line) grownFrom(usual line, scale int) line {
+	var ratios []string
+	for _, name := range slices.Sorted(maps.Keys(usual.costs)) {
+		ratio := l.costs[name] / usual.costs[name]
+		ratios = append(ratios, fmt.Sprintf("%s %.1f×", name, ratio))
+		if ratio > 1.2*float64(scale) {
+			l.verdict = misses
+		}
+	}
+	if ratios != nil && l.costs != nil {
+		l.figure += ". Growth: " + strings.Join(ratios, ", ")
+	}
+	return l
 }
 
 func (l line) row(benchmark string) string {

@@ -31,7 +31,7 @@ func webhooks(ctx context.Context, w *world, scale int) (line, error) {
 	if err := w.serve(ctx, small(repo)); err != nil {
 		return line{}, err
 	}
-	requests, err := w.undelivered(ctx, cards)
+	requests, err := w.undelivered(ctx, cards+connections)
 	if err != nil {
 		return line{}, err
 	}
@@ -45,11 +45,15 @@ func webhooks(ctx context.Context, w *world, scale int) (line, error) {
 		receivers = append(receivers, probot)
 	}
 	w.latency.Store(int64(apiLatency))
-	if err := takeTurns(ctx, receivers, requests, connections); err != nil {
+	if err := takeTurns(ctx, receivers, requests[:cards], connections); err != nil {
+		return line{}, err
+	}
+	// These cards are new to the service, so only a commit before the answer can keep them.
+	if err := drover.sendEach(ctx, requests[cards:]); err != nil {
 		return line{}, err
 	}
 	w.service.end(syscall.SIGKILL)
-	if err := w.expectMarked(ctx, min(cards, int(drover.sent.Load()))); err != nil {
+	if err := w.expectMarked(ctx, min(cards, int(drover.sent.Load()))+connections); err != nil {
 		return line{}, err
 	}
 
@@ -62,6 +66,7 @@ func webhooks(ctx context.Context, w *world, scale int) (line, error) {
 		what:   fmt.Sprintf("Signed 12 KB webhooks for %s cards, %d connections, SQLite", count(cards), connections),
 		target: "Probot's rate, in " + ofMemory,
 		figure: fmt.Sprintf("%s; fsync takes %s. ", drover, millis(fsync)),
+		costs:  costs{"memory": float64(drover.peak), "CPU for each": median(drover.costs).Seconds()},
 	}
 	if missing != "" {
 		result.figure, result.verdict = result.figure+"Probot did not run: "+missing, unmeasured
