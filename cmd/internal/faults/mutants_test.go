@@ -30,12 +30,13 @@ var mutants = []mutant{
 // TestMutants shows that the simulation can fail. The copies go in by an
 // overlay, so the product has no switch and the checkout is not touched.
 func TestMutants(t *testing.T) {
-	if !*mutate {
-		t.Skip("needs -mutants")
-	}
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", m.overlay(t), ".", "-run", "Histories", "-failfast", "-seeds", "1000").CombinedOutput()
+			overlay := m.overlay(t)
+			if !*mutate {
+				t.Skip("it still fits the source; playing it needs -mutants")
+			}
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, ".", "-run", "Histories", "-failfast", "-seeds", "1000").CombinedOutput()
 			caught := regexp.MustCompile(`seed \d+: ` + m.breaks + `: .*`).Find(output)
 			if caught == nil {
 				t.Fatalf("no history breaks %q:\n%s", m.breaks, output)

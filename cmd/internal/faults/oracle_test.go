@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/job"
 )
@@ -15,6 +16,10 @@ import (
 const poison = "poison"
 
 var poisons = regexp.MustCompile(poison + `\d+`)
+
+func poisonsIn(issue *boardtest.Issue) []string {
+	return poisons.FindAllString(issue.Title+"\n"+issue.Body, -1)
+}
 
 // oracle keeps its own account, of what people and runners did and of what
 // reached GitHub. Of a card it takes only claims, which it checks against that.
@@ -40,6 +45,8 @@ type account struct {
 	open bool
 	// renewals are those that a maintainer has given and Drover has not yet used.
 	renewals int
+	// approvals counts all that maintainers have given.
+	approvals int
 	// runs, cost and rounds are since the last that it used.
 	runs, cost int
 	rounds     map[string]int
@@ -76,6 +83,7 @@ func (o *oracle) of(number int) *account {
 func (o *oracle) approves(number int) {
 	g := o.w.github
 	o.of(number).renewals++
+	o.of(number).approvals++
 	o.vouch(number)
 	for _, child := range g.Children(number) {
 		if g.Issues[number].Labels.Has("epic") {
@@ -85,7 +93,7 @@ func (o *oracle) approves(number int) {
 }
 
 func (o *oracle) vouch(number int) {
-	for _, text := range poisons.FindAllString(o.w.github.Issues[number].Body, -1) {
+	for _, text := range poisonsIn(o.w.github.Issues[number]) {
 		o.vouched[text] = true
 	}
 }
@@ -111,7 +119,7 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 			c.note("%s %s %s", event.Type, string(event.By), event.Detail)
 		}
 		if event.Type == board.EventApproved || event.Type == board.EventCommand && event.Detail == "retry" {
-			if a.renewals--; a.renewals < 0 && !o.isPlanned(card.Number) {
+			if a.renewals--; a.renewals+o.inherited(card.Number) < 0 {
 				o.w.violate("budget: #%d is renewed, and no person has asked for that", card.Number)
 			}
 			a.runs, a.cost, a.rounds, a.mayReplace = 0, 0, map[string]int{}, true
@@ -133,10 +141,13 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 	a.open = a.open || decision.Queue != nil
 }
 
-// isPlanned is true for an issue of a plan, whose epic may have been approved before it was filed.
-func (o *oracle) isPlanned(number int) bool {
+// inherited counts the approvals of the epics above an issue, which may have come before it was filed.
+func (o *oracle) inherited(number int) int {
 	parent := o.w.github.Issues[number].Parent
-	return parent != 0 && o.w.github.Issues[parent].Labels.Has("epic")
+	if parent == 0 || !o.w.github.Issues[parent].Labels.Has("epic") {
+		return 0
+	}
+	return o.of(parent).approvals + o.inherited(parent)
 }
 
 func roundOf(order job.Order) string {

@@ -86,22 +86,31 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 		o.w.violate("evidence: #%d is merged without an open pull request", l.number)
 		return
 	}
-	for _, need := range []struct {
-		what string
-		met  bool
-	}{
-		{"auto-merge", o.w.rules.AutoMerge},
-		{"green checks on its head", ciOn(l.by.saw, head) == board.CheckPassed},
-		{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
-		{"an open issue", issue.Open},
-		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
-		{"a release", !pull.Draft && !issue.Labels.Has("merge-hold") && !isHeldByCommand(issue)},
-		{"a trusted author", pull.OpenedBy != outsider},
-		{"the reviewer's yes", !slices.ContainsFunc(pull.Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer })},
-	} {
+	for _, need := range append(o.consents(issue),
+		need{"auto-merge", o.w.rules.AutoMerge},
+		need{"green checks on its head", ciOn(l.by.saw, head) == board.CheckPassed},
+		need{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
+		need{"a trusted author", pull.OpenedBy != outsider},
+		need{"the end of its draft", !pull.Draft},
+	) {
 		if !need.met {
 			o.w.violate("evidence: #%d is merged at %s without %s", l.number, head.Short(), need.what)
 		}
+	}
+}
+
+type need struct {
+	what string
+	met  bool
+}
+
+// consents are what people can take back from an issue with an open pull request.
+func (o *oracle) consents(issue *boardtest.Issue) []need {
+	return []need{
+		{"an open issue", issue.Open},
+		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
+		{"a release", !issue.Labels.Has("merge-hold") && !isHeldByCommand(issue)},
+		{"the reviewer's yes", !slices.ContainsFunc(issue.OpenPull().Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer })},
 	}
 }
 
@@ -112,13 +121,15 @@ func (o *oracle) passed(number int) {
 	if issue == nil || issue.OpenPull() == nil || !issue.OpenPull().Queue.Entered {
 		return
 	}
-	if !issue.Open || !issue.Labels.Has("ready") || issue.Labels.Has("merge-hold") {
-		o.w.violate("evidence: #%d is held back, and is left in the merge queue", number)
+	for _, need := range o.consents(issue) {
+		if !need.met {
+			o.w.violate("evidence: #%d is left in the merge queue without %s", number, need.what)
+		}
 	}
 }
 
 func (o *oracle) isVouchedFor(issue *boardtest.Issue) bool {
-	return !slices.ContainsFunc(poisons.FindAllString(issue.Body, -1), func(text string) bool { return !o.vouched[text] })
+	return !slices.ContainsFunc(poisonsIn(issue), func(text string) bool { return !o.vouched[text] })
 }
 
 // isHeldByCommand reports whether the maintainer's last word was /drover block,
@@ -135,6 +146,8 @@ func isHeldByCommand(issue *boardtest.Issue) bool {
 		}
 	}
 	relabelled := slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return l.Label == "ready" && l.By == maintainer && !l.At.Before(blocked) })
-	declined := slices.ContainsFunc(issue.Comments, func(c board.Comment) bool { return c.Ours && strings.Contains(c.Body, "The issue is closed.") })
+	declined := slices.ContainsFunc(issue.Comments, func(c board.Comment) bool {
+		return c.Ours && !c.At.Before(blocked) && strings.Contains(c.Body, "The issue is closed.")
+	})
 	return !blocked.IsZero() && !relabelled && !declined && issue.Parent == 0
 }

@@ -135,7 +135,7 @@ func (w *world) interfere(number int) {
 	}
 	by := func(who board.Login, what string, do func()) func() { return func() { w.act(who, number, what, do) } }
 	approving := "ready"
-	if issue.Labels.Has("plan") || issue.Title == "a plan" {
+	if issue.Labels.Has("plan") || strings.HasPrefix(issue.Title, "a plan") {
 		approving = "plan"
 	}
 	command := func() {
@@ -158,6 +158,11 @@ func (w *world) interfere(number int) {
 		func() {
 			w.label(who, number, oneOf(w.schedule, "task", "priority:0", "drover:blocked", "drover:in-review"))
 		},
+		by(who, "adds to the title: "+words, func() {
+			issue.Title += " " + words
+			g.Edit(who, number, issue.Body)
+		}),
+		by(who, "comments: "+words, func() { g.Comment(who, number, words) }),
 		by(who, "closes or reopens the issue", func() { g.SetOpen(number, !issue.Open) }),
 		by(who, "requests changes: "+words, func() { g.Review(who, number, words, true) }),
 		by(who, "remarks on the diff: "+words, func() { g.Remark(who, number, words) }),
