@@ -33,7 +33,7 @@ func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, er
 	if patience <= 0 {
 		return d.assign(ctx, c)
 	}
-	timeout := time.NewTimer(patience)
+	timeout := time.NewTimer(onTheSecond(d.Now(), patience))
 	defer timeout.Stop()
 	w := &waiter{claimant: c, called: make(chan chan struct{}), left: make(chan struct{})}
 	defer d.leave(d.enter(ctx, w))
@@ -54,6 +54,15 @@ func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, er
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// onTheSecond shortens a long wait so that it ends with others. A fleet's next
+// calls then share one wake-up and one commit, which are most of their cost.
+func onTheSecond(now time.Time, wait time.Duration) time.Duration {
+	if wait < 2*time.Second {
+		return wait
+	}
+	return now.Add(wait).Truncate(time.Second).Sub(now)
 }
 
 func (d *Dispatcher) enter(ctx context.Context, w *waiter) *list.Element {
