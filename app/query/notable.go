@@ -70,7 +70,10 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 		critical[name] = true
 	}
 	onPath, err := q.Store.RowsOf(ctx, keysOf(path, boards))
-	notable := map[board.RepoName][]Row{}
+	notable := make(map[board.RepoName][]Row, len(boards))
+	for _, b := range boards {
+		notable[b.Repo] = make([]Row, 0, min(len(list.heldUp[b.ID]), list.most))
+	}
 	take := func(row Row) {
 		row.Critical = critical[row.Card]
 		if (row.Critical || row.isHeldUp()) && !slices.ContainsFunc(notable[row.Repo], func(r Row) bool { return r.Number == row.Number }) {
@@ -96,7 +99,7 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 		}
 		slices.SortFunc(rows, func(a, b Row) int { return a.rank().compare(b.rank()) })
 		shown := min(len(rows), list.most)
-		out[i] = BoardRollup{Board: b, Cards: append([]Row{}, rows[:shown]...), More: len(rows) - shown + max(unread, 0)}
+		out[i] = BoardRollup{Board: b, Cards: rows[:shown], More: len(rows) - shown + max(unread, 0)}
 	}
 	return out, err
 }

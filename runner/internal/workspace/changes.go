@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/runner/internal/sandbox"
 )
@@ -45,12 +48,14 @@ func (t *Tree) collector(index string) git {
 }
 
 func (t *Tree) changes(ctx context.Context, collector git) ([]change, error) {
-	tracked, err := collector.run(ctx, "diff-files", "--raw", "-z", "--ignore-submodules=dirty")
-	if err != nil {
-		return nil, err
-	}
+	var tracked string
+	var comparing errgroup.Group
+	comparing.Go(func() (err error) {
+		tracked, err = collector.run(ctx, "diff-files", "--raw", "-z", "--ignore-submodules=dirty")
+		return err
+	})
 	untracked, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
+	if err = cmp.Or(comparing.Wait(), err); err != nil {
 		return nil, err
 	}
 	var changes []change

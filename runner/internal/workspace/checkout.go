@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/job"
 )
 
@@ -47,25 +49,30 @@ func (t *Tree) initRepository(ctx context.Context) error {
 	if err := os.WriteFile(alternates, []byte(filepath.Join(t.mirror().dir, "objects")+"\n"), 0o644); err != nil {
 		return err
 	}
-	steps := [][]string{
-		{"config", "--", "user.name", a.Committer.Name},
-		{"config", "--", "user.email", a.Committer.Email},
-		{"update-ref", "refs/remotes/origin/" + a.Order.Base, string(t.state.Base)},
-		{"reset", "--quiet", "--hard", string(t.state.Head)},
+	g := newGit(t.Dir())
+	var steps errgroup.Group
+	steps.Go(func() error {
+		return cmp.Or(
+			g.do(ctx, "config", "--", "user.name", a.Committer.Name),
+			g.do(ctx, "config", "--", "user.email", a.Committer.Email),
+			g.do(ctx, "update-ref", "refs/remotes/origin/"+a.Order.Base, string(t.state.Base)),
+		)
+	})
+	steps.Go(func() error { return t.writeFiles(ctx, g.configured(setting{"checkout.workers", "0"})) }) // one for each core
+	return steps.Wait()
+}
+
+func (t *Tree) writeFiles(ctx context.Context, g git) error {
+	if err := g.do(ctx, "reset", "--quiet", "--hard", string(t.state.Head)); err != nil {
+		return err
 	}
-	unsettled := len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]
-	if unsettled {
-		steps = append(steps, []string{"read-tree", "--reset", "-u", string(t.state.Reproducible)})
+	if unsettled := len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]; !unsettled {
+		return nil
 	}
-	for _, args := range steps {
-		if err := newGit(t.Dir()).do(ctx, args...); err != nil {
-			return err
-		}
+	if err := g.do(ctx, "read-tree", "--reset", "-u", string(t.state.Reproducible)); err != nil {
+		return err
 	}
-	if unsettled {
-		return os.WriteFile(filepath.Join(t.Dir(), ".git", "MERGE_HEAD"), []byte(t.state.Base+"\n"), 0o644)
-	}
-	return nil
+	return os.WriteFile(filepath.Join(t.Dir(), ".git", "MERGE_HEAD"), []byte(t.state.Base+"\n"), 0o644)
 }
 
 // copyIndex keeps the index's time, by which git knows the entries that are too

@@ -110,6 +110,9 @@ func (t *Tree) HasBase(ctx context.Context) (bool, error) {
 
 // Fork is the commit at which the job's start left the base.
 func (t *Tree) Fork(ctx context.Context) (job.SHA, error) {
+	if t.state.Parents[0] == t.state.Base {
+		return t.state.Base, nil
+	}
 	return t.mirror().git.sha(ctx, "merge-base", string(t.state.Base), string(t.state.Parents[0]))
 }
 
