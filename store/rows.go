@@ -4,9 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/portfolio"
@@ -122,7 +125,20 @@ func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Rank,
 
 // RowsOf passes over the keys that are no cards.
 func (s *Store) RowsOf(ctx context.Context, keys []board.Key) ([]query.Row, error) {
-	values := []string{"(0, 0)"}
+	// In parts, so that the database finds one while another is being read.
+	parts := slices.Collect(slices.Chunk(keys, 500))
+	found := make([][]query.Row, len(parts))
+	var reads errgroup.Group
+	reads.SetLimit(3)
+	for i, part := range parts {
+		reads.Go(func() (err error) { found[i], err = s.fewRowsOf(ctx, part); return err })
+	}
+	err := reads.Wait()
+	return slices.Concat(found...), err
+}
+
+func (s *Store) fewRowsOf(ctx context.Context, keys []board.Key) ([]query.Row, error) {
+	var values []string
 	for _, key := range keys {
 		values = append(values, fmt.Sprintf("(%d, %d)", key.Repo, key.Number))
 	}
