@@ -51,20 +51,22 @@ func console(store string, times timings) line {
 	}
 }
 
-// timings are of one operation, by the name of the sub-benchmark.
+// timings are the median of one operation, by the name of the sub-benchmark.
 type timings map[string]time.Duration
 
 var coreCount = regexp.MustCompile(`-\d+$`)
 
 func goBenchmark(ctx context.Context, name string) (timings, error) {
-	said, err := exec.CommandContext(ctx, "go", "test", "./store", "-run=^$", "-bench=^"+name+"$", "-benchtime=300ms").CombinedOutput()
+	said, err := exec.CommandContext(ctx, "go", "test", "./store", "-run=^$", "-bench=^"+name+"$", "-benchtime=500ms", "-count=5").CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", name, err, said)
 	}
-	times := timings{}
+	samples, times := map[string][]time.Duration{}, timings{}
 	for text := range strings.Lines(string(said)) {
 		if result, err := parse.ParseLine(text); err == nil {
-			times[coreCount.ReplaceAllString(strings.TrimPrefix(result.Name, name+"/"), "")] = time.Duration(result.NsPerOp)
+			sub := coreCount.ReplaceAllString(strings.TrimPrefix(result.Name, name+"/"), "")
+			samples[sub] = append(samples[sub], time.Duration(result.NsPerOp))
+			times[sub] = median(samples[sub])
 		}
 	}
 	return times, nil
