@@ -139,7 +139,7 @@ func (s *Store) pool() (db *sql.DB) {
 		db = stdlib.OpenDB(*s.server)
 		db.SetConnMaxIdleTime(maxIdleTime)
 	} else {
-		db = openFile(s.file, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)")
+		db = openFile(s.file, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "cache_size(-8000)") // KB; a large plan's pages fit
 	}
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)

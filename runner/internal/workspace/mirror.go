@@ -124,7 +124,11 @@ func (o origin) fetch(ctx context.Context, refspecs ...string) error {
 	return o.git.do(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", o.url}, refspecs...)...)
 }
 
+// create goes by the stamp, which is written last and removed first.
 func (m *mirror) create(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(m.dir, usedStamp)); err == nil {
+		return m.stamp(usedStamp)
+	}
 	if err := os.MkdirAll(m.dir, 0o700); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {
 		}
 		if !holdsWork {
 			w.log.Info("removing a mirror", "dir", m.dir)
-			return removeAll(m.dir)
+			return errors.Join(removeAll(filepath.Join(m.dir, usedStamp)), removeAll(m.dir))
 		}
 	}
 	collector := m.git
