@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	rest "github.com/google/go-github/v62/github"
@@ -78,7 +79,10 @@ func (w writer) setAside(ctx context.Context, write board.SetAside) (job.SHA, er
 		return saved, err
 	}
 	if head != saved {
-		if err := w.moveBranch(ctx, write.As, saved, head); err != nil {
+		err := w.moveBranch(ctx, write.As, saved, head)
+		if saved != "" && errors.Is(err, errOvertaken) {
+			return saved, nil // An earlier try got through, and this is a new branch of the same name.
+		} else if err != nil {
 			return "", err
 		}
 	}

@@ -47,7 +47,7 @@ func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, er
 	case board.SignCommit:
 		receipt.Commit = g.sign(number, write)
 	case board.SetAside:
-		return g.setAside(number, write.As)
+		return g.setAside(number, write.As), nil
 	case board.DeleteBranch:
 		g.Push(number, issue.Branch, "")
 	case board.DeleteRef:
@@ -68,16 +68,13 @@ func (g *GitHub) sign(number int, write board.SignCommit) job.SHA {
 	return ""
 }
 
-// setAside never overwrites what an earlier try has saved.
-func (g *GitHub) setAside(number int, as string) (board.Receipt, error) {
-	head := g.Issues[number].Branch
-	if g.stranded[as] == "" {
+// setAside never overwrites what an earlier try has saved, and leaves a newer branch alone.
+func (g *GitHub) setAside(number int, as string) board.Receipt {
+	if head := g.Issues[number].Branch; g.stranded[as] == "" || g.stranded[as] == head {
 		g.stranded[as] = head
-	} else if head != "" && head != g.stranded[as] {
-		return board.Receipt{}, ErrOvertaken
+		g.Push(number, head, "")
 	}
-	g.Push(number, head, "")
-	return board.Receipt{Commit: g.stranded[as]}, nil
+	return board.Receipt{Commit: g.stranded[as]}
 }
 
 func (i *Issue) changeComment(id board.CommentID, change func(*board.Comment)) {
