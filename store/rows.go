@@ -123,7 +123,7 @@ func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Rank,
 	return all(ctx, s.reader, into, `SELECT repo_id, number, priority, needs_person, blocked <> '' FROM summaries WHERE `+isHeldUp+` AND repo_id IN `+among(repos))
 }
 
-// RowsOf passes over the keys that are no cards.
+// RowsOf passes over the keys that are no cards. Many rows are not of one instant.
 func (s *Store) RowsOf(ctx context.Context, keys []board.Key) ([]query.Row, error) {
 	// In parts, so that the database finds one while another is being read.
 	parts := slices.Collect(slices.Chunk(keys, 500))

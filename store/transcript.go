@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -11,13 +12,19 @@ import (
 // AppendTranscript stores entries, each once, until the attempt has its fill.
 func (s *Store) AppendTranscript(ctx context.Context, id job.Attempt, part job.Transcript) error {
 	return s.write(ctx, func(t *tx) error {
-		size, err := one(ctx, t, itself[int], `
-			SELECT coalesce(sum(size), 0) FROM transcripts WHERE job_id = $1 AND attempt = $2 AND (number < $3 OR number >= $4)`,
-			id.Job, id.Number, part.From, part.From+len(part.Entries))
+		const ofAttempt = ` FROM transcripts WHERE job_id = $1 AND attempt = $2`
+		size, err := one(ctx, t, itself[int], `SELECT coalesce(sum(size), 0)`+ofAttempt, id.Job, id.Number)
+		if err != nil {
+			return err
+		}
+		stored, err := all(ctx, t, itself[int], `SELECT number`+ofAttempt+` AND number >= $3 ORDER BY number`, id.Job, id.Number, part.From)
 		if err != nil {
 			return err
 		}
 		for i, entry := range part.Entries {
+			if _, again := slices.BinarySearch(stored, part.From+i); again {
+				continue
+			}
 			if size += len(entry.Text); size > job.MaxTranscript {
 				break
 			}

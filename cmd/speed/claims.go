@@ -74,7 +74,7 @@ func waitingRunners(ctx context.Context, w *world, scale int) (line, error) {
 		fmt.Sprintf("under %s and %d%% of a core; no job claimed twice", maxMemory, maxShare),
 		fmt.Sprintf("**%s** at the peak, **%.1f%%**; %d claimed twice, %s of CPU for each card", working.peak, share, twice, millis(working.cpu/time.Duration(jobs))),
 		judge(working.peak < maxMemory && share < float64(maxShare) && twice == 0),
-		costs{"memory": float64(working.peak), "CPU for a card": working.cpu.Seconds() / float64(jobs)},
+		costs{"memory": float64(working.peak), "CPU for the jobs": working.cpu.Seconds()},
 	}, err
 }
 
