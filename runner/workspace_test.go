@@ -151,6 +151,10 @@ func TestLocksThatAStoppedGitLeftFailNoLaterJob(t *testing.T) {
 	for _, lock := range []string{"config.lock", "HEAD.lock", "refs/latest.lock"} {
 		w.write(filepath.Join(w.config.Dir, "mirrors", "42.git", lock), "")
 	}
+	// Without its stamp the mirror is made again, which takes the first two locks.
+	if err := os.Remove(filepath.Join(w.config.Dir, "mirrors", "42.git", "drover-used")); err != nil {
+		t.Fatal(err)
+	}
 	w.commit(map[string]string{"later.txt": "main has moved\n"})
 	if result := w.build(w.assignment(2)); result.Failure != nil {
 		t.Error(result.Failure)

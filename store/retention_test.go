@@ -20,11 +20,9 @@ func TestRetention(t *testing.T) {
 		for number := range 2 {
 			start := building(numbered(number + 1))
 			start.Events = []board.Event{{Type: board.EventCreated, At: d.now()}}
-			d.ok(d.commit(start))
-			waiting := d.waiting()[0]
-			_, err := d.claim(waiting, "box")
-			attempts = append(attempts, job.Attempt{Job: waiting.ID, Number: 1})
-			d.ok(errors.Join(err, d.AppendTranscript(d.Context(), attempts[number], job.Transcript{Entries: []job.Entry{{Text: "Hello"}}})))
+			_, attempt := d.start(start, "box")
+			attempts = append(attempts, attempt)
+			d.ok(d.AppendTranscript(d.Context(), attempt, job.Transcript{Entries: []job.Entry{{Text: "Hello"}}}))
 		}
 		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job, RetireFrom: board.Running}))
 

@@ -12,15 +12,12 @@ import (
 // A run that begins or ends during a pass would otherwise be on no budget.
 func TestAJobThatHasMovedOnIsNotRetired(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		d.ok(d.commit(building(numbered(1))))
-		waiting := d.waiting()[0]
+		_, attempt := d.start(building(numbered(1)), "box")
 		retire := func(from board.JobState) error {
-			return d.commit(board.Decision{Card: numbered(1), Retire: waiting.ID, RetireFrom: from})
+			return d.commit(board.Decision{Card: numbered(1), Retire: attempt.Job, RetireFrom: from})
 		}
-		_, err := d.claim(waiting, "box")
-		d.ok(err)
 		claimed := retire(board.Queued)
-		d.ok(d.Report(d.Context(), job.Attempt{Job: waiting.ID, Number: 1}, job.Result{}, d.now()))
+		d.ok(d.Report(d.Context(), attempt, job.Result{}, d.now()))
 		if reported := retire(board.Running); !errors.Is(claimed, reconcile.ErrJobMoved) || !errors.Is(reported, reconcile.ErrJobMoved) {
 			d.Errorf("retiring a job gives %v after its claim, and %v after its report", claimed, reported)
 		}

@@ -12,11 +12,7 @@ func TestTranscriptKeepsItsLimitInAnyOrder(t *testing.T) {
 	const fit = job.MaxTranscript / job.MaxEntry
 	half := slices.Repeat([]job.Entry{{Text: strings.Repeat("x", job.MaxEntry)}}, fit/2)
 	onBothDesks(t, func(d *desk) {
-		d.ok(d.commit(building(numbered(1))))
-		waiting := d.waiting()[0]
-		_, err := d.claim(waiting, "box")
-		d.ok(err)
-		attempt := job.Attempt{Job: waiting.ID, Number: 1}
+		_, attempt := d.start(building(numbered(1)), "box")
 		for _, part := range []int{2, 2, 1, 0} {
 			d.ok(d.AppendTranscript(d.Context(), attempt, job.Transcript{From: part * len(half), Entries: half}))
 		}

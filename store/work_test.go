@@ -107,6 +107,15 @@ func (d *desk) claim(waiting board.Job, runner string) (*dispatch.Attempt, error
 	})
 }
 
+// start commits a decision with a job, and has a runner claim that.
+func (d *desk) start(decision board.Decision, runner string) (waiting board.Job, first job.Attempt) {
+	d.ok(d.commit(decision))
+	waiting = d.waiting()[0]
+	_, err := d.claim(waiting, runner)
+	d.ok(err)
+	return waiting, job.Attempt{Job: waiting.ID, Number: 1}
+}
+
 func TestHintDuringAPassCausesAnother(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := due.Card(numbered(1).Key)
@@ -182,11 +191,7 @@ func TestClaimsGoByPriorityThenAgeAndHoldTheCap(t *testing.T) {
 
 func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		d.ok(d.commit(building(numbered(1))))
-		waiting := d.waiting()[0]
-		_, err := d.claim(waiting, "laptop")
-		d.ok(err)
-		first := job.Attempt{Job: waiting.ID, Number: 1}
+		waiting, first := d.start(building(numbered(1)), "laptop")
 		lapse := func() {
 			d.clock.Add(int64(time.Hour))
 			d.ok(d.LapseLeases(d.Context(), 1, d.now()))

@@ -79,9 +79,6 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 	return nil
 }
 
-// maxKind bounds the kind of an entry. A newer runner may have kinds that are unknown here.
-const maxKind = 32
-
 // Transcribe stores the next part of an attempt's transcript.
 func (d *Dispatcher) Transcribe(ctx context.Context, token access.Token, id job.Attempt, part job.Transcript) error {
 	if _, err := d.attempt(ctx, token, id); err != nil {

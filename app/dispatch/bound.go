@@ -14,6 +14,8 @@ const (
 	maxNotes = 8
 
 	maxObservations = 20
+	// maxKind bounds the kind of a transcript's entry. A newer runner may have kinds that are unknown here.
+	maxKind = 32
 )
 
 // bounded cuts a result down to what a card and a comment can hold.

@@ -38,7 +38,7 @@ func portfolio(store string, times timings) line {
 	return line{
 		"1,000 repositories, 100,000 cards, 10,000 edges, " + store, "rollup at most 100 ms, plan 200 ms; at most 12× a tenth of the data",
 		fmt.Sprintf("rollup **%s** (%.1f×), plan **%s** (%.1f×)", millis(rollup), rollupGrowth, millis(plan), planGrowth),
-		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && max(rollupGrowth, planGrowth) <= 12), nil,
+		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && keepsPace(max(rollupGrowth, planGrowth), 10)), nil,
 	}
 }
 
@@ -66,8 +66,10 @@ func goBenchmark(ctx context.Context, name string) (timings, error) {
 		if result, err := parse.ParseLine(text); err == nil {
 			sub := coreCount.ReplaceAllString(strings.TrimPrefix(result.Name, name+"/"), "")
 			samples[sub] = append(samples[sub], time.Duration(result.NsPerOp))
-			times[sub] = median(samples[sub])
 		}
+	}
+	for sub, all := range samples {
+		times[sub] = median(all)
 	}
 	return times, nil
 }

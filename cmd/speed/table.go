@@ -24,19 +24,23 @@ type line struct {
 // costs are amounts of time, memory or calls, by name.
 type costs map[string]float64
 
-// grownFrom adds how a line's costs compare with those at the usual size, with a fifth for noise.
+// keepsPace reports whether a cost has grown no faster than the work, with a fifth for noise.
+func keepsPace(growth float64, scale int) bool { return growth <= 1.2*float64(scale) }
+
+// grownFrom adds how a line's costs compare with those at the usual size.
 func (l line) grownFrom(usual line, scale int) line {
+	if l.costs == nil || usual.costs == nil {
+		return l
+	}
 	var ratios []string
 	for _, name := range slices.Sorted(maps.Keys(usual.costs)) {
 		ratio := l.costs[name] / usual.costs[name]
 		ratios = append(ratios, fmt.Sprintf("%s %.1f×", name, ratio))
-		if ratio > 1.2*float64(scale) {
+		if !keepsPace(ratio, scale) {
 			l.verdict = misses
 		}
 	}
-	if ratios != nil && l.costs != nil {
-		l.figure += ". Growth: " + strings.Join(ratios, ", ")
-	}
+	l.figure += ". Growth: " + strings.Join(ratios, ", ")
 	return l
 }
 
