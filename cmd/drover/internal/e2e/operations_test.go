@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,6 +35,32 @@ func TestMetrics(t *testing.T) {
 			w.Error("the metrics name an account")
 		}
 	})
+}
+
+func TestLogsNameTheCard(t *testing.T) {
+	w := newWorld(t)
+	w.up(nil)
+	w.land(w.file("notes.md"))
+	for program, messages := range map[*process][]string{
+		w.service: {"approved", `"job claimed"`, "built"},
+		w.runner:  {`"job started"`, `"coder started"`, `"job finished"`},
+	} {
+		for _, message := range messages {
+			if line := regexp.MustCompile(`msg=` + message + ` .*`).FindString(program.stderr.String()); !strings.Contains(line, " card=acme/app#1") {
+				t.Errorf("the line for %s is %q", message, line)
+			}
+		}
+	}
+}
+
+func TestARunnersMessageHasALimit(t *testing.T) {
+	w := newWorld(t)
+	w.serve()
+	for size, want := range map[int]int{4<<20 - 100: http.StatusOK, 4 << 20: http.StatusRequestEntityTooLarge} {
+		if status := (byHand{world: w, token: w.runnerToken}).post(job.HelloPath, strings.Repeat("x", size), nil); status != want {
+			t.Errorf("a text of %d bytes got %d, want %d", size, status, want)
+		}
+	}
 }
 
 func TestShutdownAnswersAHeldClaim(t *testing.T) {

@@ -1,0 +1,35 @@
+package store_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+func TestRepositoriesTakeTurnsAtTheRunners(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		lease := d.lease(due.Installation(1))
+		d.ok(d.SaveInstallation(d.Context(), lease, board.Installation{ID: 1, Standing: board.Active}, []board.Repo{
+			{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active},
+			{ID: 2, Installation: 1, Name: "acme/lib", Standing: board.Active},
+		}))
+		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		// By age alone, the first repository would have both its turns first.
+		for i, repo := range []board.RepoID{1, 1, 2, 2} {
+			card := numbered(i + 1)
+			card.Repo, card.OpenedAt = repo, d.now().Add(time.Duration(i)*time.Minute)
+			d.ok(d.commit(building(card)))
+		}
+		var order []int
+		for range 4 {
+			next := d.waiting()[0]
+			_, err := d.claim(next, "box")
+			d.ok(err)
+			order = append(order, next.Card.Number)
+			d.clock.Add(int64(time.Second))
+		}
+		d.expect("the order", order, "[1 3 2 4]")
+	})
+}
