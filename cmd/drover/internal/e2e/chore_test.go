@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // withToken sends every request with a bearer token.
@@ -33,6 +34,7 @@ func (w *world) askTool(token, tool string) string {
 }
 
 func TestOnboarding(t *testing.T) {
+	testenv.Program(t, "make", "install make")
 	const bare = "acme/bare"
 	w := newWorld(t)
 	w.addRepo(bare, hub.Files{
