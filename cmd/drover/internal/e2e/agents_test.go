@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -34,17 +33,23 @@ func (w *world) settings(coders ...listedCoder) string {
 	return path
 }
 
-// rests are those of the online runners' coders, by name.
-func (w *world) rests() map[string]job.RestCause {
-	rests := map[string]job.RestCause{}
-	for _, runner := range must(w.db.RunnersFor(w.Context(), repo)) {
-		for _, coder := range runner.Coders {
-			if coder.Rest != nil {
-				rests[coder.Name] = coder.Rest.Cause
+// expectRest waits until the service knows that a coder rests, and checks why.
+func (w *world) expectRest(name string, want job.RestCause) {
+	w.Helper()
+	var rest *job.Rest
+	w.until("the coder "+name+" rests", func() bool {
+		for _, runner := range must(w.db.RunnersFor(w.Context(), repo)) {
+			for _, coder := range runner.Coders {
+				if coder.Name == name {
+					rest = coder.Rest
+				}
 			}
 		}
+		return rest != nil
+	})
+	if rest.Cause != want {
+		w.Errorf("the coder %s rests for %s, want %s", name, rest.Cause, want)
 	}
-	return rests
 }
 
 func plant(path, content string) {
@@ -74,14 +79,11 @@ func TestRealAgents(t *testing.T) {
 				}},
 			})
 			number := w.file("notes.md")
-			for _, name := range []string{"limited", "logged-out", "mistaken", "working"} {
-				w.awaitLog(w.runner, "coder="+name)
-			}
+			// Each rest is looked at as it begins: the first may be over before the card is built.
+			w.expectRest("limited", job.RateLimited)
+			w.expectRest("logged-out", job.LoggedOut)
+			w.expectRest("mistaken", job.ModelRefused)
 			w.expectText("the pull request", w.awaitPull(number).GetBody(), "Wrote the notes.", "✅ r1", "`working`")
-			want := map[string]job.RestCause{"limited": job.RateLimited, "logged-out": job.LoggedOut, "mistaken": job.ModelRefused}
-			if w.until("the runner tells of its coders", func() bool { return len(w.rests()) > 0 }); !reflect.DeepEqual(w.rests(), want) {
-				t.Errorf("the coders rest for %v, want %v", w.rests(), want)
-			}
 			w.awaitStatus(number, "the coder logged-out is not logged in", "the coder mistaken was refused its model")
 			w.land(number)
 			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\ncontained\n")
