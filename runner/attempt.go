@@ -48,7 +48,7 @@ type attempt struct {
 	transcript *transcript.Recorder
 	// record adds to the transcript.
 	record func(job.EntryKind, string)
-	began  time.Time
+	meter  *meter
 	// tree is nil until the job has fetched.
 	tree   *workspace.Tree
 	result job.Result
@@ -63,8 +63,8 @@ type attempt struct {
 
 func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 	a := &attempt{
-		Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), began: time.Now(), log: r.logOf(assignment),
-		gateTurn: semaphore.NewWeighted(1),
+		Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), log: r.logOf(assignment),
+		meter: &meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1),
 	}
 	a.record = a.transcript.Add
 	return a
@@ -72,7 +72,10 @@ func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 
 // aside returns a part of the attempt that can run beside others. It has no worktree yet.
 func (a *attempt) aside(label string) *attempt {
-	return &attempt{Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label), gateTurn: a.gateTurn}
+	return &attempt{
+		Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label),
+		meter: a.meter, gateTurn: a.gateTurn,
+	}
 }
 
 // logOf names the card on every line. A preflight has only a repository.
@@ -92,7 +95,7 @@ func (a *attempt) run(ctx context.Context, work flow) {
 	defer cancel()
 	leased, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(a.runner.service.Hold(leased, a.Attempt)) }()
+	go func() { stop(a.runner.service.Hold(leased, a.Attempt, a.meter.read)) }()
 	endTranscript := func() {}
 	if a.tree == nil { // The transcript of a recovered attempt ended with the last run.
 		endTranscript = a.streamTranscript(closing)
@@ -111,7 +114,7 @@ func (a *attempt) run(ctx context.Context, work flow) {
 		return
 	}
 	if a.result.Usage.Seconds == 0 {
-		a.result.Usage.Seconds = time.Since(a.began).Seconds()
+		a.result.Usage.Seconds = a.meter.seconds()
 	}
 	if err != nil {
 		a.result.Head, a.result.Failure = "", asFailure(err)
@@ -147,7 +150,7 @@ func (a *attempt) do(ctx context.Context) error {
 // outage of the service and a restart of the runner.
 func (a *attempt) publish(ctx context.Context) error {
 	a.result.Head = a.tree.Head()
-	a.result.Usage.Seconds = time.Since(a.began).Seconds()
+	a.result.Usage.Seconds = a.meter.seconds()
 	if err := a.tree.Finish(a.result); err != nil {
 		return err
 	}

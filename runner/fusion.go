@@ -110,7 +110,9 @@ func (f *fuser) ask(ctx context.Context, question string) ([]string, error) {
 	defer cancel()
 	redact := f.runner.secrets.Redact
 	f.record(job.PromptEntry, question)
+	before := f.chat.Tokens
 	answer, err := f.chat.Ask(ctx, redact(question))
+	f.meter.add(job.Usage{Tokens: f.chat.Tokens - before})
 	if err != nil {
 		return nil, &job.Failure{Class: job.CoderFailed, Reason: "fusion failed: " + redact(err.Error())}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/completion"
@@ -81,7 +80,7 @@ func (s *searching) generationsLeft() int {
 // Overspent holds the whole job against the allowance, as the card's budget will.
 func (s *searching) Overspent() string {
 	switch allowed := s.Order.Solve.Allowance; {
-	case allowed.Seconds > 0 && time.Since(s.began).Seconds() >= allowed.Seconds:
+	case allowed.Seconds > 0 && s.meter.seconds() >= allowed.Seconds:
 		return "The card has no time left for more."
 	case allowed.CostUSD > 0 && s.result.Usage.CostUSD >= allowed.CostUSD:
 		return "The card has no money left for more."

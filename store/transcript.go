@@ -47,10 +47,17 @@ func (s *Store) Transcript(ctx context.Context, id job.Attempt, from int) ([]job
 // Runs lists the attempts at a card's jobs, oldest first.
 func (s *Store) Runs(ctx context.Context, card board.Key) ([]query.Run, error) {
 	into := func(r *query.Run) []any {
-		return []any{&r.Attempt.Job, &r.Attempt.Number, &r.Kind, &r.Runner, timeColumn{&r.StartedAt}, &r.Live, asJSON(&r.Result)}
+		return append([]any{&r.Attempt.Job, &r.Attempt.Number, &r.Kind, &r.Runner, timeColumn{&r.StartedAt}, &r.Live, asJSON(&r.Result)}, usageColumns(&r.Usage)...)
 	}
-	return all(ctx, s.reader, into, `
-		SELECT a.job_id, a.number, j.kind, a.runner_name, a.claimed_at, j.attempts = a.number AND j.state IN ('running', 'lapsed'), a.result
+	runs, err := all(ctx, s.reader, into, `
+		SELECT a.job_id, a.number, j.kind, a.runner_name, a.claimed_at, j.attempts = a.number AND j.state IN ('running', 'lapsed'), a.result,
+			a.seconds, a.cost_usd, a.tokens
 		FROM jobs j JOIN attempts a ON a.job_id = j.id
 		WHERE j.repo_id = $1 AND j.number = $2 ORDER BY a.job_id, a.number`, card.Repo, card.Number)
+	for i, run := range runs {
+		if run.Result != nil {
+			runs[i].Usage = run.Result.Usage
+		}
+	}
+	return runs, err
 }

@@ -197,7 +197,7 @@ func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
 			d.ok(d.LapseLeases(d.Context(), 1, d.now()))
 		}
 		lapse()
-		d.ok(d.Renew(d.Context(), first, d.now().Add(time.Minute)))
+		d.ok(d.Renew(d.Context(), first, d.now().Add(time.Minute), job.Usage{}))
 		lapse()
 		waiting.Attempts = 1
 		d.ok(d.SaveRefusals(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
@@ -205,11 +205,39 @@ func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
 			d.Fatalf("the second claim got %v and %v", attempt, err)
 		}
 		for _, err := range []error{
-			d.Renew(d.Context(), first, d.now()), d.RecordPush(d.Context(), first, "abc", false), d.Report(d.Context(), first, job.Result{}, d.now()),
+			d.Renew(d.Context(), first, d.now(), job.Usage{}), d.RecordPush(d.Context(), first, "abc", false), d.Report(d.Context(), first, job.Result{}, d.now()),
 		} {
 			if !errors.Is(err, dispatch.ErrSuperseded) {
 				d.Errorf("the first attempt got %v", err)
 			}
+		}
+	})
+}
+
+func TestUsageOfEachAttemptCountsOnce(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		waiting, first := d.start(building(numbered(1)), "laptop")
+		lost, final := job.Usage{Seconds: 60, CostUSD: 2, Tokens: 500}, job.Usage{Seconds: 30, CostUSD: 1.5, Tokens: 70}
+		for _, used := range []job.Usage{{Seconds: 20}, lost, {Seconds: 40, CostUSD: 1}, {Seconds: 90}, {Seconds: 90, CostUSD: -1}} {
+			d.ok(d.Renew(d.Context(), first, d.now(), used))
+		}
+		d.clock.Add(int64(time.Hour))
+		d.ok(d.LapseLeases(d.Context(), 1, d.now()))
+		waiting.Attempts = 1
+		d.ok(d.SaveRefusals(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		_, err := d.claim(waiting, "desktop")
+		d.ok(err)
+		second := job.Attempt{Job: first.Job, Number: 2}
+		d.ok(d.Renew(d.Context(), second, d.now(), job.Usage{Seconds: 10, CostUSD: 1}))
+		d.ok(d.Report(d.Context(), second, job.Result{Usage: final}, d.now()))
+
+		stored, err := d.LoadCard(d.Context(), waiting.Card)
+		if d.ok(err); stored.Job.Unreported != lost {
+			d.Errorf("the job has %+v unreported, want %+v", stored.Job.Unreported, lost)
+		}
+		runs, err := d.Runs(d.Context(), waiting.Card)
+		if d.ok(err); len(runs) != 2 || runs[0].Usage != lost || runs[1].Usage != final {
+			d.Errorf("the attempts are %+v", runs)
 		}
 	})
 }

@@ -33,6 +33,10 @@ type Spent struct {
 	ParkedAt time.Time `json:"parked_at,omitzero"`
 }
 
+func (c *Card) charge(used job.Usage) {
+	c.Total, c.Spent.Usage = c.Total.Plus(used), c.Spent.Usage.Plus(used)
+}
+
 // round is the budget of one kind of round.
 type round struct {
 	used  *int

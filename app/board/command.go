@@ -187,15 +187,17 @@ func (s *situation) obeyRetry(command Request) string {
 	if unapproved && s.card.Refinement == nil { // A draft takes no approval.
 		return "The issue is not approved. Read it, then comment `/drover ready`."
 	}
-	s.renew(command.At)
 	words := strings.Fields(strings.ToLower(command.Text))
-	if len(words) == 0 || strings.Trim(words[0], "-.,:!") != "fresh" {
+	fresh := len(words) > 0 && strings.Trim(words[0], "-.,:!") == "fresh"
+	if fresh && !s.card.planIsFinal() {
+		s.stopJob("the card starts over") // First, so that it spends none of the new budgets.
+	}
+	if s.renew(command.At); !fresh {
 		return ""
 	}
 	if s.card.planIsFinal() {
 		return "The plan's issues are filed, so it cannot start over. Its blocks are lifted."
 	}
-	s.stopJob("the card starts over")
 	s.abandon()
 	s.card.Resume, s.card.Unsigned, s.card.Deliverable, s.card.Planning = nil, nil, nil, nil
 	if !s.startingOver() {

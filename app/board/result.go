@@ -30,7 +30,7 @@ func takeResult(s *situation) bool {
 	done := Delivery{Order: s.Job.Order, Result: *s.Job.Result, From: s.Job.Heads[0]}
 	order, result := done.Order, done.Result
 	s.retireJob()
-	s.card.Total, s.card.Spent.Usage = s.card.Total.Plus(result.Usage), s.card.Spent.Usage.Plus(result.Usage)
+	s.card.charge(result.Usage)
 	if order.Kind.NeedsCoder() && !result.Unstarted() {
 		s.card.Spent.Runs++
 	}

@@ -103,7 +103,7 @@ type Store interface {
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
-	Renew(ctx context.Context, id job.Attempt, until time.Time) error
+	Renew(ctx context.Context, id job.Attempt, until time.Time, used job.Usage) error
 	// Report also keeps what the result says of a preflight, which if it failed
 	// is to be tried again at a time.
 	Report(ctx context.Context, id job.Attempt, result job.Result, preflightAgain time.Time) error

@@ -174,6 +174,8 @@ type Identity struct {
 type Renew struct {
 	// Wait is the longest that the service may hold the call open.
 	Wait Seconds `json:"wait"`
+	// Usage is the attempt's so far, which counts if it never gets to report.
+	Usage Usage `json:"usage,omitzero"`
 }
 
 // Renewal answers a Renew.

@@ -14,6 +14,8 @@ type Run struct {
 	StartedAt time.Time   `json:"started_at"`
 	// Live is true while a runner may still be working on it.
 	Live bool `json:"live"`
+	// Usage is the result's, or without one, as it stood when the lease was last renewed.
+	Usage job.Usage `json:"usage"`
 	// Result is nil for one that has not reported.
 	Result *job.Result `json:"result"`
 }

@@ -127,15 +127,19 @@ func outcomeOf(run query.Run) string {
 	case run.Live:
 		return "running"
 	case result == nil:
-		return "stopped, or taken over"
+		return "stopped, or taken over, after " + spending(run.Usage)
 	case result.Failure != nil:
 		return "failed: " + result.Failure.Error()
 	}
-	outcome := fmt.Sprintf("finished in %.0fs, at a reported cost of $%.2f", run.Result.Usage.Seconds, run.Result.Usage.CostUSD)
+	outcome := "finished in " + spending(run.Result.Usage)
 	if search := run.Result.Search; search != nil {
 		outcome += ". " + search.String()
 	}
 	return outcome
+}
+
+func spending(used job.Usage) string {
+	return fmt.Sprintf("%.0fs, at a reported cost of $%.2f", used.Seconds, used.CostUSD)
 }
 
 func (p *logPrinter) line(format string, args ...any) {

@@ -24,6 +24,7 @@ type client struct {
 	readOnly bool
 	log      *slog.Logger
 	record   func(job.EntryKind, string)
+	spend    func(job.Usage)
 	// active receives whenever the agent shows a sign of life.
 	active chan struct{}
 	// refused receives when it begins to wait out a refusal.

@@ -39,7 +39,9 @@ type Options struct {
 	Secrets *secret.Set
 	// Record takes the transcript.
 	Record func(job.EntryKind, string)
-	Log    *slog.Logger
+	// Spend takes each rise in cost or tokens, as the agent reports it.
+	Spend func(job.Usage)
+	Log   *slog.Logger
 }
 
 // Session is one conversation with a running agent. Its errors are a
@@ -69,7 +71,7 @@ type Session struct {
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{coder: c, options: options}
 	s.client = newClient(options.Dir, options.Log, s.record)
-	s.client.readOnly = options.ReadOnly
+	s.client.readOnly, s.client.spend = options.ReadOnly, options.Spend
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
 	s.stderr = process.NewTail(4 * job.MaxOutput)
 	if err := s.start(ctx); err != nil {
@@ -161,6 +163,7 @@ func (s *Session) send(ctx context.Context, text string, images []attachment.Ima
 	response, err := call[acp.PromptResponse](ctx, s, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: s.id, Prompt: blocks})
 	if response.Usage != nil && response.Usage.TotalTokens > 0 {
 		s.tokens += response.Usage.TotalTokens
+		s.options.Spend(job.Usage{Tokens: response.Usage.TotalTokens})
 		s.client.noteTokens()
 	}
 	return response.StopReason, err

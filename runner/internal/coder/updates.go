@@ -58,6 +58,7 @@ func (c *client) note(update acp.SessionUpdate) {
 	case update.UsageUpdate != nil:
 		// The amount is the session's running total.
 		if cost := update.UsageUpdate.Cost; cost != nil && strings.EqualFold(cost.Currency, "USD") && cost.Amount > c.costUSD {
+			c.spend(job.Usage{CostUSD: cost.Amount - c.costUSD})
 			c.costUSD, c.signs.modelReached = cost.Amount, true
 		}
 	case update.SessionInfoUpdate != nil:

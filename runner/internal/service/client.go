@@ -93,7 +93,7 @@ func (c *Client) Claim(ctx context.Context, self job.Runner, holding func() []jo
 
 // Owns renews a lease once, and reports whether the attempt is still its job's newest.
 func (c *Client) Owns(ctx context.Context, a job.Attempt) (bool, error) {
-	_, err := c.renew(ctx, a, 0)
+	_, err := c.renew(ctx, a, job.Renew{})
 	if refusal, ok := errors.AsType[*refusalError](err); ok && refusal.Status != http.StatusUnauthorized {
 		return false, nil
 	}
@@ -101,10 +101,11 @@ func (c *Client) Owns(ctx context.Context, a job.Attempt) (bool, error) {
 }
 
 // Hold renews a lease until the service refuses or ctx ends, and returns why.
-func (c *Client) Hold(ctx context.Context, a job.Attempt) error {
+// Each renewal says what the attempt has used.
+func (c *Client) Hold(ctx context.Context, a job.Attempt, used func() job.Usage) error {
 	for {
 		began := time.Now()
-		renewal, err := c.renew(ctx, a, longPoll)
+		renewal, err := c.renew(ctx, a, job.Renew{Wait: job.InSeconds(longPoll), Usage: used()})
 		if err != nil {
 			return err
 		}
@@ -114,9 +115,9 @@ func (c *Client) Hold(ctx context.Context, a job.Attempt) error {
 	}
 }
 
-func (c *Client) renew(ctx context.Context, a job.Attempt, wait time.Duration) (renewal job.Renewal, err error) {
+func (c *Client) renew(ctx context.Context, a job.Attempt, renew job.Renew) (renewal job.Renewal, err error) {
 	err = c.insist(ctx, func() error {
-		return c.post(ctx, a.Path()+job.RenewPath, job.Renew{Wait: job.InSeconds(wait)}, &renewal)
+		return c.post(ctx, a.Path()+job.RenewPath, renew, &renewal)
 	})
 	return renewal, err
 }

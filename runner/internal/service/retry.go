@@ -40,7 +40,7 @@ func (c *Client) insist(ctx context.Context, call func() error) error {
 // of the service is waited out, and costs one try however long it lasts.
 func (c *Client) Retry(ctx context.Context, a job.Attempt, step func() error) error {
 	return c.retry(ctx, a, step, func() error {
-		_, err := c.renew(ctx, a, 0)
+		_, err := c.renew(ctx, a, job.Renew{})
 		return err
 	})
 }

@@ -24,9 +24,9 @@ import (
 // oneRun is a policy under which a card that spends a second run is blocked.
 const oneRun = plainPolicy + "budget: {runs: 1}\n"
 
-// halfway is a coder that writes half.md, notes its prompt and gets no further.
+// halfway is a coder that writes half.md, notes its prompt, costs $2 and gets no further.
 func (w *world) halfway() coder.Script {
-	return coder.Script{{Steps: []coder.Step{{Write: &coder.File{Path: "half.md", Content: "the first half\n"}}, {Record: w.promptFile(), Hang: true}}}}
+	return coder.Script{{Steps: []coder.Step{{Write: &coder.File{Path: "half.md", Content: "the first half\n"}}, {Record: w.promptFile(), Cost: 2, Hang: true}}}}
 }
 
 // runListed starts a runner whose coders are in a settings file.
@@ -46,17 +46,21 @@ func TestSecondRunnerFinishesFromACheckpoint(t *testing.T) {
 	w.run(w.halfway(), "--checkpoint-every=200ms")
 	number := w.file("notes.md")
 	w.until("there is a checkpoint", func() bool { return w.hasFile(job.CheckpointRef(number), "half.md") })
+	w.until("the service knows the cost so far", func() bool { return w.card(number).Attempts[0].Usage.CostUSD == 2 })
 	w.runner.kill()
 
 	w.runAs("spare", nil)
 	w.land(number)
+	if usage := w.card(number).Usage; usage.CostUSD != 2 {
+		t.Errorf("the card has used %+v, want the $2 of the runner that was killed", usage)
+	}
 	if !w.hasFile("", "half.md") || !w.hasFile("", "notes.md") {
 		w.Error("the base lacks the work of one of the runners")
 	}
 	w.until("the checkpoint is deleted", func() bool { return !w.hasFile(job.CheckpointRef(number), "half.md") })
 }
 
-func TestSleepingLaptopSpendsNothingAndStrandsItsWork(t *testing.T) {
+func TestSleepingLaptopSpendsNoRunAndStrandsItsWork(t *testing.T) {
 	w := newWorld(t)
 	w.setPolicy(oneRun)
 	w.serve("--lease=3s")
