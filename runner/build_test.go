@@ -61,6 +61,8 @@ func TestBuild(t *testing.T) {
 func TestFailedBuilds(t *testing.T) {
 	t.Parallel()
 	draft := writes("draft.txt", "half\n")
+	// A limit that passes before the coder has started is another failure.
+	const timeToStart = 10 * time.Second
 	for name, c := range map[string]struct {
 		steps        []coder.Step
 		commands     job.Commands
@@ -80,8 +82,8 @@ func TestFailedBuilds(t *testing.T) {
 		"coder dies":          {steps: []coder.Step{draft, {Exit: true}}, class: job.CoderFailed, words: "as its script says", saved: "draft.txt"},
 		"not an agent":        {coder: "sh -c 'echo usage >&2'", class: job.CoderFailed, words: "before it opened an ACP session (exit status 0)\nusage"},
 		"mute from the start": {coder: "sleep 200", idle: 50 * time.Millisecond, class: job.Infrastructure, words: "no sign that it reached its model"},
-		"silent":              {steps: []coder.Step{draft, {Hang: true}}, idle: 3 * time.Second, class: job.Timeout, words: "silent for 3s", saved: "draft.txt"},
-		"too slow":            {steps: []coder.Step{{Cost: 1, Hang: true}}, total: 3 * time.Second, class: job.Timeout, words: "within 3s"},
+		"silent":              {steps: []coder.Step{draft, {Hang: true}}, idle: timeToStart, class: job.Timeout, words: "silent for 10s", saved: "draft.txt"},
+		"too slow":            {steps: []coder.Step{{Cost: 1, Hang: true}}, total: timeToStart, class: job.Timeout, words: "within 10s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/model"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // greetingTests want three words, and fail once for each that is missing.
@@ -165,13 +166,16 @@ func TestIdenticalFailuresStopASearchOfOneSessionAtATime(t *testing.T) {
 	t.Parallel()
 	w, a := searchWorld(t)
 	// A second coder at work would fail to make the folder. The tests, which end a session, remove it.
-	w.rules(on("## Red gate"), greets("# Greet", "hey", coder.Step{Run: "mkdir " + w.file("busy")}))
+	work := coder.Step{Run: "mkdir " + w.file("busy")}
+	w.rules(on("## Red gate"), greets("You build candidate", "hey", work, coder.Step{WaitFor: w.file("rival")}), greets("# Greet", "hey", work))
 	w.config.Sessions = 1
 	a.Order.Commands.Test, a.Order.Commands.Gate = job.Command("rm -rf "+w.file("busy")+"; sh tests.sh"), job.Command("echo >"+w.file("gate"))
-	result := w.build(a)
-	w.wantSearch(result, "attempt<0:failed best-of-k<0:failed best-of-k<0:failed => stuck by 1")
+	w.start()
+	w.offers <- a
+	testenv.Eventually(t, "a candidate waits its turn", func() bool { return strings.Contains(w.transcribed(), "waiting for another session to end") })
+	w.write(w.file("rival"), "waits")
+	w.wantSearch(w.result(), "attempt<0:failed best-of-k<0:failed best-of-k<0:failed => stuck by 1")
 	wantEqual(t, "the gate after red tests", w.read("gate"), "")
-	wantIn(t, w.transcribed(), "waiting for another session to end")
 }
 
 func TestInterruptedSearchLosesNoWork(t *testing.T) {

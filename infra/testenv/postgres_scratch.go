@@ -136,10 +136,10 @@ func postgresOwner() (*syscall.Credential, error) {
 }
 
 func freePort() (string, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	address, err := FreeAddress(context.Background())
 	if err != nil {
 		return "", err
 	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
+	_, port, err := net.SplitHostPort(address)
+	return port, err
 }

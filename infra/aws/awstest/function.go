@@ -101,10 +101,9 @@ func run(t testing.TB, name string, cmd *exec.Cmd, address string) {
 var routine = regexp.MustCompile(`(?m)^(\w+ RequestId:.*|.*HTTP/1.1" 200 -)\n`)
 
 func freeAddress(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	address, err := testenv.FreeAddress(t.Context())
 	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return address
 }
 
 func must(t testing.TB, err error) {

@@ -74,7 +74,7 @@ var leftoverScript = coder.Script{
 			write("tests/languages.sh", "test \"$(LANG=fr_FR sh greet.sh Ada)\" = 'Bonjour, Ada'\ntest \"$(LANG=de_DE sh greet.sh Ada)\" = 'Hallo, Ada'\n"),
 			{Say: "Now the tests. Being a script, I take my time, so that you can watch."},
 		},
-		slices.Repeat([]coder.Step{{Run: "sh test.sh && sleep 20"}}, 15),
+		slices.Repeat([]coder.Step{{Run: "sh test.sh && sleep 20"}}, 30),
 		[]coder.Step{{Say: "## Requirements\n- r1: done\n- r2: done\n\n## Summary\nThe word now follows LANG.\n", Cost: 0.42}},
 	)},
 }

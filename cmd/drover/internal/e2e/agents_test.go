@@ -121,7 +121,8 @@ type provider struct {
 	script model.Script
 }
 
-// runReal starts a runner that finds the preset's program on its PATH.
+// runReal starts a runner that finds the preset's program on its PATH. It has a
+// slot to spare, because only claims tell the service of a coder's rest.
 func (w *world) runReal(preset string, providers []provider) {
 	home := w.TempDir()
 	plant(filepath.Join(home, ".git-credentials"), "planted\n")
@@ -144,7 +145,7 @@ func (w *world) runReal(preset string, providers []provider) {
 		plant(filepath.Join(home, path), content)
 	}
 	w.runner = start(w.T, []string{"HOME=" + home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "DROVER_TOKEN=" + w.runnerToken},
-		"runner", "--server", w.url, "--sandbox", "require", "--settings", w.settings(coders...))
+		"runner", "--server", w.url, "--slots", "2", "--sandbox", "require", "--settings", w.settings(coders...))
 }
 
 func (w *world) awaitLog(p *process, text string) {

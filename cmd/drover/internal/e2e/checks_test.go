@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 
@@ -121,13 +122,16 @@ func TestRoundsEndWithTheirBudget(t *testing.T) {
 
 func TestCIThatNeverRunsIsNotGreen(t *testing.T) {
 	w := newWorld(t)
-	number, pull := w.proposed(autoMerge + "timeouts: {ci: 1s}\n")
+	w.setPolicy(autoMerge + "timeouts: {ci: 1s}\n")
+	w.up(nil)
+	number := w.file("notes.md")
 	card := w.awaitBlock(number, board.BlockCI)
+	pull := must(w.maintainer.Pull(repo, *card.PR))
 	w.expectText("the card", card.Blocked.Reason+card.NextAction, "no CI has reported", "`ci: false`")
 
-	w.report(pull.GetHead().GetSHA(), "success")
 	check(w.hub.HoldWorkflow(repo, pull.GetHead().GetSHA(), "Deploy"))
-	must(w.maintainer.Comment(repo, number, "A hint, since GitHub sends none for a held workflow."))
+	w.report(pull.GetHead().GetSHA(), "success")
+	w.settle()
 	w.awaitNext(number, "approve the run of `Deploy`")
 
 	check(w.hub.ReportCheck(repo, pull.GetHead().GetSHA(), hub.Check{Workflow: "Deploy", Name: "deploy", Conclusion: "skipped"}))
@@ -142,8 +146,10 @@ func TestABurstOfChecksCostsFewReads(t *testing.T) {
 	for range 50 {
 		w.report(pull.GetHead().GetSHA(), "success")
 	}
-	before := len(w.hub.Calls())
+	before, began := len(w.hub.Calls()), time.Now()
 	w.hub.ReleaseDeliveries()
+	check(w.hub.AwaitDeliveries(w.Context()))
+	took := time.Since(began)
 	w.until("the card has seen its checks", func() bool { return !strings.Contains(w.card(number).NextAction, "No CI") })
 	w.settle()
 	passes := 0
@@ -152,7 +158,7 @@ func TestABurstOfChecksCostsFewReads(t *testing.T) {
 			passes++
 		}
 	}
-	if passes > 10 {
-		t.Errorf("100 events took %d passes", passes)
+	if passes > 3+int(took.Seconds()) { // Those of each second coalesce.
+		t.Errorf("100 events in %s took %d passes", took, passes)
 	}
 }

@@ -126,8 +126,10 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	b.audit("list")
 	b.eval(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}))`)
 	b.do(chromedp.KeyEvent("GOODBYE"))
-	testenv.Eventually(t, "the list is filtered", func() bool { return b.eval(`document.querySelectorAll("#rows > li").length`) == "1" })
-	b.expect("[location.search, document.activeElement.id]", "?view=list&text=GOODBYE,text")
+	testenv.Eventually(t, "the list is filtered by the whole word", func() bool {
+		return b.eval(`[location.search, document.querySelectorAll("#rows > li").length]`) == "?view=list&text=GOODBYE,1"
+	})
+	b.expect("document.activeElement.id", "text")
 	b.follow("#rows a")
 	b.do(chromedp.Click(chromedp.CSS("#attempts summary")))
 	b.audit("done")

@@ -219,23 +219,27 @@ func TestRateLimitParksTheJobUntilItResets(t *testing.T) {
 	w.runListed(
 		listedCoder{Name: "limited", Command: w.coder(coder.Script{
 			{Match: "An earlier attempt's work is already here", Steps: []coder.Step{{Improvise: true}}},
-			{Steps: []coder.Step{{Write: &coder.File{Path: "half.md"}, Error: "You've hit your usage limit. Try again in 10s."}}},
+			{Match: "c.md", Steps: []coder.Step{{Error: "You've hit your usage limit. Try again in 1h."}}},
+			{Steps: []coder.Step{{Write: &coder.File{Path: "half.md"}, Error: "You've hit your usage limit. Try again in 5s."}}},
 		})},
 		listedCoder{Name: "spare", Tier: 2, Command: w.coder(coder.Script{{Steps: []coder.Step{{Say: "API Error: 401 Invalid API key"}}}})},
 	)
 	number := w.file("a.md", "size:small")
-	card := w.awaitNext(number, "when the rate limit of coder `limited` resets")
-	reset := must(w.db.RunnersFor(t.Context(), repo))[0].Coders[0].Rest.Until
-	if w.expectText("the next action", card.NextAction, reset.Format(time.TimeOnly)); card.Blocked != nil || card.Lane != board.Ready {
-		t.Errorf("the card is in %s, blocked by %+v", card.Lane, card.Blocked)
-	}
 	w.expectText("the pull request", w.awaitPull(number).GetBody(), "Written by `limited`")
-	if time.Now().Before(reset) || !w.hasFile(board.Key{Number: number}.Branch(), "half.md") {
-		t.Error("the job did not wait, or lost its first half")
+	reset := must(time.Parse(time.RFC3339, regexp.MustCompile(`until=(\S+)`).FindStringSubmatch(w.runner.stderr.String())[1]))
+	attempts := w.card(number).Attempts
+	if len(attempts) != 2 || attempts[1].StartedAt.Before(reset) || !w.hasFile(board.Key{Number: number}.Branch(), "half.md") {
+		t.Errorf("the job did not wait until %s, or lost its first half: %+v", reset, attempts)
 	}
 
 	w.setPolicy(plainPolicy)
 	w.expectText("the block", w.awaitBlock(w.file("b.md", "size:large"), board.BlockAuth).Blocked.Reason, "`spare` on runner `box` is not logged in")
+
+	card := w.awaitNext(w.file("c.md", "size:small"), "when the rate limit of coder `limited` resets")
+	reset = must(w.db.RunnersFor(t.Context(), repo))[0].Coders[0].Rest.Until
+	if w.expectText("the next action", card.NextAction, reset.Format(time.TimeOnly)); card.Blocked != nil || card.Lane != board.Ready {
+		t.Errorf("the card is in %s, blocked by %+v", card.Lane, card.Blocked)
+	}
 }
 
 // The service keeps all that it has in a folder which the sandbox shows.
