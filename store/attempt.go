@@ -32,7 +32,7 @@ func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time, used
 		if err := t.exec(ctx, `UPDATE jobs SET state = 'running', refusal = `+admitted+`, lease_until = $2 WHERE id = $1`, id.Job, millis(until)); err != nil {
 			return err
 		}
-		if err := t.noteUsage(ctx, id, used); err != nil {
+		if err := t.noteUsage(ctx, id, held.Order.Kind, used); err != nil {
 			return err
 		}
 		// A runner with every slot taken makes no claims, and is online all the same.
@@ -46,25 +46,6 @@ func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time, used
 		}
 		return t.jobChanged(ctx, held.Card, prompt)
 	})
-}
-
-// noteUsage lets no figure fall, as they would with a late call or a restarted runner.
-func (t *tx) noteUsage(ctx context.Context, id job.Attempt, used job.Usage) error {
-	return t.exec(ctx, `
-		UPDATE attempts SET seconds = $3, cost_usd = $4, tokens = $5
-		WHERE job_id = $1 AND number = $2 AND seconds <= $3 AND cost_usd <= $4 AND tokens <= $5`,
-		id.Job, id.Number, used.Seconds, used.CostUSD, used.Tokens)
-}
-
-func usageColumns(u *job.Usage) []any { return []any{&u.Seconds, &u.CostUSD, &u.Tokens} }
-
-// unreported adds up what a job's attempts without a result have used.
-func (s *Store) unreported(ctx context.Context, id job.ID) (sum job.Usage, err error) {
-	attempts, err := all(ctx, s.reader, usageColumns, `SELECT seconds, cost_usd, tokens FROM attempts WHERE job_id = $1 AND reported_at = 0`, id)
-	for _, used := range attempts {
-		sum = sum.Plus(used)
-	}
-	return sum, err
 }
 
 // Report stores an attempt's result for the next pass over its card.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
 )
 
 func TestRepositoriesTakeTurnsAtTheRunners(t *testing.T) {
@@ -31,5 +32,26 @@ func TestRepositoriesTakeTurnsAtTheRunners(t *testing.T) {
 			d.clock.Add(int64(time.Second))
 		}
 		d.expect("the order", order, "[1 3 2 4]")
+	})
+}
+
+func TestAJobThatNeverReachedItsRunnerSpendsNoDailyRun(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		_, attempt := d.start(building(numbered(1)), "box")
+		callInWithoutIt := func() {
+			d.ok(d.CheckIn(d.Context(), d.token, job.Claim{Runner: job.Runner{ID: "box"}}, d.now().Add(time.Minute)))
+		}
+		expectRuns := func(when, want string) {
+			load, _, err := d.LoadQueue(d.Context(), 1)
+			d.ok(err)
+			d.expect("today's runs "+when, load.RunsToday, want)
+		}
+		expectRuns("after the claim", "1")
+		callInWithoutIt()
+		expectRuns("after a lost answer", "0")
+		d.ok(d.Renew(d.Context(), attempt, d.now().Add(time.Minute), job.Usage{Seconds: 0.1}))
+		expectRuns("once that call proves to have been a late one", "1")
+		callInWithoutIt()
+		expectRuns("after a restart in the middle of the work", "1")
 	})
 }

@@ -83,6 +83,9 @@ func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Clai
 		if err != nil {
 			return err
 		}
+		if err := t.refundRun(ctx, job.Attempt{Job: dropped.ID, Number: dropped.Attempts}); err != nil {
+			return err
+		}
 		if err := t.jobChanged(ctx, dropped.Card, prompt); err != nil {
 			return err
 		}

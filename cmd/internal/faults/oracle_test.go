@@ -2,6 +2,7 @@ package faults
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"strings"
 	"time"
@@ -34,6 +35,10 @@ type oracle struct {
 	// sent has who made each write that must be made once.
 	sent      map[string]*call
 	dailyRuns map[time.Time]int
+	// unheard has each runner's last run until that renews or reports. If the runner
+	// asks for more instead, the day is excused one run.
+	unheard map[string]claimedRun
+	excused map[time.Time]int
 	// tally counts what happened, to show that histories get somewhere.
 	tally map[string]int
 }
@@ -63,12 +68,18 @@ type ordered struct {
 	commits map[job.SHA]bool
 }
 
+type claimedRun struct {
+	id  job.Attempt
+	day time.Time
+}
+
 type verification struct{ head, base job.SHA }
 
 func newOracle(w *world) *oracle {
 	return &oracle{
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
+		unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
 	}
 }
 
@@ -190,7 +201,8 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	}
 	known := o.jobs[attempt.Job.ID]
 	known.day = now().Truncate(24 * time.Hour)
-	if o.dailyRuns[known.day]++; o.dailyRuns[known.day] > limits.DailyRuns {
+	o.unheard[attempt.Job.Runner] = claimedRun{a.live, known.day}
+	if o.dailyRuns[known.day]++; o.dailyRuns[known.day]-o.excused[known.day] > limits.DailyRuns {
 		o.w.violate("budget: run %d of the day starts", o.dailyRuns[known.day])
 	}
 	if first {
@@ -199,6 +211,22 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 		}
 		a.runs++
 	}
+}
+
+func (o *oracle) comesBack(runner string) {
+	if run, found := o.unheard[runner]; found {
+		o.excused[run.day]++
+		delete(o.unheard, runner)
+	}
+}
+
+func (o *oracle) hears(id job.Attempt) {
+	maps.DeleteFunc(o.unheard, func(_ string, run claimedRun) bool { return run.id == id })
+}
+
+func (o *oracle) renewed(id job.Attempt) {
+	o.acts(id, "renews its lease")
+	o.hears(id)
 }
 
 // acts is the service letting an attempt do something for its job.
@@ -212,6 +240,7 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 	known := o.jobs[id.Job]
 	o.w.log("job %d.%d reports: failure %v, head %q, gate %q on %q", id.Job, id.Number, result.Failure, result.Head.Short(), result.Gate.Verdict, result.Gate.Base.Short())
 	o.acts(id, "reports")
+	o.hears(id)
 	a := o.of(known.Brief.Issue)
 	a.live, a.cost = job.Attempt{}, a.cost+int(result.Usage.CostUSD)
 	if result.Unstarted() {

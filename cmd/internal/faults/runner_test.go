@@ -44,6 +44,7 @@ func (r *runner) claimIn(d time.Duration) {
 }
 
 func (r *runner) claim() {
+	r.oracle.comesBack(r.name)
 	var offer job.Offer
 	err := r.ask(func(ctx context.Context, d *dispatch.Dispatcher) (err error) {
 		offer, err = d.Claim(ctx, r.token, job.Claim{Runner: job.Runner{

@@ -117,7 +117,7 @@ func (s faultyStore) Claim(ctx context.Context, bid dispatch.Bid, admit func(boa
 }
 
 func (s faultyStore) Renew(ctx context.Context, id job.Attempt, until time.Time, used job.Usage) error {
-	return s.told(ctx, func(ctx context.Context) error { return s.Store.Renew(ctx, id, until, used) }, func() { s.c.oracle.acts(id, "renews its lease") })
+	return s.told(ctx, func(ctx context.Context) error { return s.Store.Renew(ctx, id, until, used) }, func() { s.c.oracle.renewed(id) })
 }
 
 func (s faultyStore) RecordPush(ctx context.Context, id job.Attempt, commit job.SHA, checkpoint bool) error {

@@ -66,7 +66,7 @@ func (w *work) spend(limit time.Duration) bool {
 
 func (w *work) renew() bool {
 	return !dispatch.Fenced(w.ask(func(ctx context.Context, d *dispatch.Dispatcher) error {
-		_, err := d.Renew(ctx, w.token, w.Attempt, job.Renew{})
+		_, err := d.Renew(ctx, w.token, w.Attempt, job.Renew{Usage: job.Usage{Seconds: 5}})
 		return err
 	}))
 }

@@ -228,7 +228,7 @@ func TestRateLimitParksTheJobUntilItResets(t *testing.T) {
 	w.expectText("the pull request", w.awaitPull(number).GetBody(), "Written by `limited`")
 	reset := must(time.Parse(time.RFC3339, regexp.MustCompile(`until=(\S+)`).FindStringSubmatch(w.runner.stderr.String())[1]))
 	attempts := w.card(number).Attempts
-	if len(attempts) != 2 || attempts[1].StartedAt.Before(reset) || !w.hasFile(board.Key{Number: number}.Branch(), "half.md") {
+	if len(attempts) < 2 || attempts[1].StartedAt.Before(reset) || !w.hasFile(board.Key{Number: number}.Branch(), "half.md") {
 		t.Errorf("the job did not wait until %s, or lost its first half: %+v", reset, attempts)
 	}
 
