@@ -42,8 +42,8 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 		return stored, err
 	}
 	stored.Job, err = optional(ctx, s.reader, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.number = $2 AND j.`+isOpen, key.Repo, key.Number)
-	if open := stored.Job; open != nil && open.Attempts > 0 {
-		open.Unreported, err = s.unreported(ctx, open.ID)
+	if open := stored.Job; err == nil && open != nil && open.Attempts > 0 {
+		err = s.addUnreported(ctx, open)
 	}
 	if err != nil {
 		return stored, err

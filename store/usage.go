@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 )
 
@@ -23,11 +24,18 @@ func (t *tx) refundRun(ctx context.Context, id job.Attempt) error {
 
 func usageColumns(u *job.Usage) []any { return []any{&u.Seconds, &u.CostUSD, &u.Tokens} }
 
-// unreported adds up what a job's attempts without a result have used.
-func (s *Store) unreported(ctx context.Context, id job.ID) (sum job.Usage, err error) {
-	attempts, err := all(ctx, s.reader, usageColumns, `SELECT seconds, cost_usd, tokens FROM attempts WHERE job_id = $1 AND reported_at = 0`, id)
-	for _, used := range attempts {
-		sum = sum.Plus(used)
+// addUnreported fills in what a job's attempts without a result have used.
+func (s *Store) addUnreported(ctx context.Context, open *board.Job) error {
+	type attempt struct {
+		number int
+		used   job.Usage
 	}
-	return sum, err
+	attempts, err := all(ctx, s.reader, func(a *attempt) []any { return append(usageColumns(&a.used), &a.number) },
+		`SELECT seconds, cost_usd, tokens, number FROM attempts WHERE job_id = $1 AND reported_at = 0`, open.ID)
+	for _, a := range attempts {
+		if open.Unreported = open.Unreported.Plus(a.used); a.number < open.Attempts {
+			open.Superseded = open.Superseded.Plus(a.used)
+		}
+	}
+	return err
 }

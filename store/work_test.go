@@ -229,11 +229,15 @@ func TestUsageOfEachAttemptCountsOnce(t *testing.T) {
 		d.ok(err)
 		second := job.Attempt{Job: first.Job, Number: 2}
 		d.ok(d.Renew(d.Context(), second, d.now(), job.Usage{Seconds: 10, CostUSD: 1}))
+		running, err := d.LoadCard(d.Context(), waiting.Card)
+		if d.ok(err); running.Job.Unreported.CostUSD != 3 || running.Job.Superseded != lost {
+			d.Errorf("the running job is %+v", running.Job)
+		}
 		d.ok(d.Report(d.Context(), second, job.Result{Usage: final}, d.now()))
 
 		stored, err := d.LoadCard(d.Context(), waiting.Card)
-		if d.ok(err); stored.Job.Unreported != lost {
-			d.Errorf("the job has %+v unreported, want %+v", stored.Job.Unreported, lost)
+		if d.ok(err); stored.Job.Unreported != lost || stored.Job.Superseded != lost {
+			d.Errorf("the job has %+v unreported and %+v superseded, want %+v", stored.Job.Unreported, stored.Job.Superseded, lost)
 		}
 		runs, err := d.Runs(d.Context(), waiting.Card)
 		if d.ok(err); len(runs) != 2 || runs[0].Usage != lost || runs[1].Usage != final {

@@ -71,29 +71,6 @@ func TestTrustedEditRestartsTheBuildAndRenewsNoBudget(t *testing.T) {
 	same(t, "the files", b.claim(1).Brief.Files, []string{"c.txt"})
 }
 
-func TestAttemptsThatNeverReportSpendTheBudgets(t *testing.T) {
-	for budget, words := range map[string]string{"cost: 5": "its $5.00", "time: 10m": "its 10m"} {
-		t.Run(budget, func(t *testing.T) {
-			b := newBench(t, "budget: {"+budget+"}")
-			b.file()
-			for _, file := range []string{"b.txt", "c.txt"} {
-				b.claim(1)
-				b.jobs[1].Unreported = job.Usage{Seconds: 400, CostUSD: 3}
-				b.Edit(maintainer, 1, boardtest.Text(file))
-			}
-			b.expect(board.Ready, board.BlockBudget, words)
-
-			b.say("/drover retry")
-			b.claim(1)
-			b.jobs[1].Unreported = job.Usage{Seconds: 100, CostUSD: 1} // by a runner that fell silent
-			result := b.passed()
-			result.Usage = job.Usage{Seconds: 50, CostUSD: 2}
-			b.finish(1, result)
-			same(t, "the total", b.cards[1].Total, job.Usage{Seconds: 950, CostUSD: 9})
-		})
-	}
-}
-
 func TestDependentWaitsForItsBlocker(t *testing.T) {
 	dependent := func(b *bench, labels ...string) {
 		b.file(labels...)

@@ -64,11 +64,11 @@ func (s *Spent) roundOf(order job.Order, budget policy.Budget) *round {
 func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
 	round, coder := s.roundOf(order, budget), order.Kind.NeedsCoder()
 	switch {
-	case job.Seconds(s.Usage.Seconds).Duration() >= budget.Time:
+	case outOfTime(s.Usage, budget):
 		return fmt.Sprintf("its %s on runners", budget.Time)
 	case coder && s.Runs >= budget.Runs:
 		return "its " + counted(budget.Runs, "run")
-	case coder && budget.Cost > 0 && s.Usage.CostUSD >= float64(budget.Cost):
+	case coder && outOfMoney(s.Usage, budget):
 		return fmt.Sprintf("its $%.2f", budget.Cost)
 	case round != nil && *round.used >= round.limit:
 		return "its " + counted(round.limit, round.name)
@@ -76,6 +76,20 @@ func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
 		return fmt.Sprintf("its %d merged-state runs that did not pass", maxVerifications)
 	}
 	return ""
+}
+
+func outOfTime(used job.Usage, budget policy.Budget) bool {
+	return used.Seconds >= budget.Time.Seconds()
+}
+
+func outOfMoney(used job.Usage, budget policy.Budget) bool {
+	return budget.Cost > 0 && used.CostUSD >= float64(budget.Cost)
+}
+
+// affordsTakeover holds a job that another attempt has begun again to the caps that a new job meets.
+func (s *Spent) affordsTakeover(open Job, budget policy.Budget) bool {
+	used := s.Usage.Plus(open.Superseded)
+	return !outOfTime(used, budget) && (!open.Order.Kind.NeedsCoder() || !outOfMoney(used, budget))
 }
 
 // left is the time and cost that remain of a budget that is not exhausted.
@@ -87,6 +101,9 @@ func (s *Spent) left(budget policy.Budget) job.Usage {
 // every budget is whole.
 func (s *situation) renew(at time.Time) {
 	s.card.Stuck, s.card.Retry, s.card.Spent, s.card.Alerted = nil, nil, Spent{}, ""
+	if s.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
+		s.card.Spent.Usage = job.Usage{}.Minus(s.Job.Unreported)
+	}
 	queuedAt := s.card.Evidence.SentAt
 	s.card.Evidence.forgive(s.now)
 	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered {

@@ -29,6 +29,9 @@ func followJob(s *situation) bool {
 	case open.Order.Head != "" && open.Order.Head != s.card.Evidence.Head:
 		s.stopJob("the pull request has a new head")
 		return false
+	case open.Attempts > 1 && !s.card.Spent.affordsTakeover(*open, s.policy.Budget):
+		s.stopJob("its earlier attempts have used up the budget")
+		return false
 	case open.Order.Kind == job.Verify:
 		return false // It holds the merge slot, so it must be wanted afresh each time.
 	}

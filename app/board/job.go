@@ -29,9 +29,9 @@ type Job struct {
 	Refusal Refusal
 	// Result is set once the job is Reported.
 	Result *job.Result
-	// Unreported is what the attempts without a result had used at their last
-	// renewals. Only a pass over the card is given it.
-	Unreported job.Usage
+	// Unreported is what the attempts without a result had used at their last renewals,
+	// and Superseded the part of all but the newest. Only a pass over the card is given them.
+	Unreported, Superseded job.Usage
 }
 
 // JobState is where a job stands.

@@ -170,16 +170,6 @@ func TestRetryFreshSetsTheWorkAside(t *testing.T) {
 	same(t, "the notes", len(b.comments(1, "stranded/issue-1-")), 1)
 }
 
-func TestRetryFreshDuringABuildLeavesTheBudgetsWhole(t *testing.T) {
-	b := newBench(t, "budget: {runs: 1, cost: 2}")
-	b.file()
-	b.claim(1)
-	b.jobs[1].Unreported = job.Usage{CostUSD: 3}
-	b.say("/drover retry fresh")
-	b.expect(board.Ready, "", "free runner")
-	same(t, "the total cost", b.cards[1].Total.CostUSD, 3)
-}
-
 func TestDoneIsFinal(t *testing.T) {
 	b := inReview(t, "")
 	b.MergePull(1)

@@ -25,7 +25,7 @@ func bounded(result job.Result) job.Result {
 	cut(&result.Coder, maxName)
 	cut(&result.Gate.Command, maxLine)
 	cut(&result.Gate.Output, job.MaxOutput)
-	result.Usage = job.Usage{Seconds: max(result.Usage.Seconds, 0), CostUSD: max(result.Usage.CostUSD, 0), Tokens: max(result.Usage.Tokens, 0)}
+	result.Usage = boundedUsage(result.Usage)
 	if result.Failure != nil {
 		cut(&result.Failure.Reason, maxLine)
 		cut(&result.Failure.Output, job.MaxOutput)
@@ -62,6 +62,11 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Ledger[i].Reason, maxLine)
 	}
 	return result
+}
+
+// boundedUsage keeps an agent's figures past any budget, and far from overflowing a sum.
+func boundedUsage(used job.Usage) job.Usage {
+	return job.Usage{Seconds: min(max(used.Seconds, 0), 1e7), CostUSD: min(max(used.CostUSD, 0), 1e6), Tokens: min(max(used.Tokens, 0), 1e12)}
 }
 
 func first[T any](items []T, count int) []T { return items[:min(len(items), count)] }

@@ -79,6 +79,11 @@ func (u Usage) Plus(more Usage) Usage {
 	return Usage{u.Seconds + more.Seconds, u.CostUSD + more.CostUSD, u.Tokens + more.Tokens}
 }
 
+// Minus returns the difference.
+func (u Usage) Minus(less Usage) Usage {
+	return Usage{u.Seconds - less.Seconds, u.CostUSD - less.CostUSD, u.Tokens - less.Tokens}
+}
+
 // Gate is the outcome of the repository's gate on Result.Head.
 type Gate struct {
 	Verdict Verdict `json:"verdict"`

@@ -126,6 +126,8 @@ func outcomeOf(run query.Run) string {
 	switch result := run.Result; {
 	case run.Live:
 		return "running"
+	case result == nil && run.Usage.Seconds == 0:
+		return "stopped, or taken over"
 	case result == nil:
 		return "stopped, or taken over, after " + spending(run.Usage)
 	case result.Failure != nil:

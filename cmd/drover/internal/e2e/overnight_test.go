@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -80,6 +81,21 @@ func TestSleepingLaptopSpendsNoRunAndStrandsItsWork(t *testing.T) {
 		t.Errorf("the work is not on the branch %q", branch)
 	}
 	w.land(number)
+}
+
+func TestAbsurdCostOfALostAttemptBlocksOnlyItsCard(t *testing.T) {
+	onBothStores(t, func(w *world) {
+		w.serve()
+		r, absurd := w.runByHand(w.runnerToken), job.Renew{Usage: job.Usage{Seconds: 1e308, CostUSD: 1e308, Tokens: math.MaxInt64}}
+		for _, file := range []string{"a.md", "b.md"} {
+			number := w.file(file)
+			r.post(r.claim().Path()+job.RenewPath, absurd, nil)
+			r.claim() // The runner has restarted, and is given the job again.
+			w.expectText("the next action", w.awaitBlock(number, board.BlockBudget).NextAction, "/drover retry")
+		}
+		w.run(nil)
+		w.awaitPull(w.file("c.md"))
+	})
 }
 
 func TestWorkThatCannotBeSavedIsKept(t *testing.T) {
