@@ -59,7 +59,9 @@ func (v *visit) checkEvents(_ context.Context, installation board.Installation) 
 		return nil
 	}
 	it := about(Events, string(installation.Account))
-	missing := slices.DeleteFunc(setup.Events(installation.Organization), func(event string) bool { return slices.Contains(installation.Events, event) })
+	missing := slices.DeleteFunc(setup.Events(installation.Organization), func(event string) bool {
+		return slices.Contains(installation.Events, event) || v.Site.Lacks(event)
+	})
 	if len(missing) == 0 {
 		return it.ok("all that Drover listens for is sent")
 	}

@@ -94,7 +94,9 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	}
 	if f.PublicURL != "" {
 		m.Hook = hook{URL: f.PublicURL + WebhookPath, Active: true}
-		m.Events = slices.DeleteFunc(Events(forOrganizations), func(event string) bool { return event == DependencyEvent && f.Site.isEnterpriseServer() })
+		m.Events = slices.DeleteFunc(Events(forOrganizations), func(event string) bool {
+			return f.Site.Lacks(event) || event == DependencyEvent && f.Site.isEnterpriseServer()
+		})
 	}
 
 	sealed, err := state{Others: others, Webhooks: m.Hook.Active}.seal(link)

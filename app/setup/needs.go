@@ -48,11 +48,17 @@ func Permissions(organization bool) (needed []Permission) {
 // manifest that names it.
 const DependencyEvent = "issue_dependencies"
 
+const subIssueEvent = "sub_issues"
+
+// Lacks reports whether the site cannot send an event: no Enterprise Server, up
+// to 3.19, tells of sub-issues.
+func (s Site) Lacks(event string) bool { return event == subIssueEvent && s.isEnterpriseServer() }
+
 // Events lists the webhooks that Drover subscribes to. Those about an
 // installation are always sent, and a manifest must not name them.
 func Events(organization bool) []string {
 	events := []string{
-		"issues", "issue_comment", DependencyEvent,
+		"issues", "issue_comment", DependencyEvent, subIssueEvent,
 		"pull_request", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
 		"check_run", "check_suite", "status", "merge_group",
 		"push", "repository", "installation_target",

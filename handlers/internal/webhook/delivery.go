@@ -47,6 +47,7 @@ type delivery struct {
 	} `json:"pull_request"`
 	Comment      struct{ Body string }
 	BlockedIssue struct{ Number int } `json:"blocked_issue"`
+	ParentIssue  struct{ Number int } `json:"parent_issue"`
 	MergeGroup   struct {
 		HeadRef string `json:"head_ref"`
 	} `json:"merge_group"`
@@ -79,6 +80,7 @@ var events = map[string]event{
 	"pull_request_review_comment": {"created edited deleted", (*delivery).aboutPull, true},
 	"pull_request_review_thread":  {"resolved unresolved", (*delivery).aboutPull, true},
 	"issue_dependencies":          {"blocked_by_added blocked_by_removed", (*delivery).aboutBlockedIssue, false},
+	"sub_issues":                  {"sub_issue_added sub_issue_removed", (*delivery).aboutParentIssue, true},
 	"merge_group":                 {"checks_requested", (*delivery).aboutMergeGroup, false},
 	"projects_v2_item":            {"edited archived restored deleted", (*delivery).aboutItem, true},
 	"push":                        {"", (*delivery).aboutRef, false},
@@ -126,6 +128,10 @@ func (d *delivery) isEcho() bool {
 
 func (d *delivery) aboutBlockedIssue() due.Hint {
 	return due.Hint{About: due.AboutIssue, Number: d.BlockedIssue.Number}
+}
+
+func (d *delivery) aboutParentIssue() due.Hint {
+	return due.Hint{About: due.AboutIssue, Number: d.ParentIssue.Number}
 }
 
 var queuedPull = regexp.MustCompile(`/pr-(\d+)-[0-9a-f]+$`)

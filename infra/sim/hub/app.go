@@ -42,7 +42,7 @@ func DefaultPermissions() Permissions {
 // eventPermission names what an App must be able to read to subscribe to an
 // event. Events about the installation itself are always sent.
 var eventPermission = map[string]string{
-	"issues": "issues", "issue_comment": "issues", "issue_dependencies": "issues",
+	"issues": "issues", "issue_comment": "issues", "issue_dependencies": "issues", "sub_issues": "issues",
 	"label": "metadata", "repository": "metadata", "installation_target": "metadata", "push": "contents",
 	"pull_request": "pull_requests", "pull_request_review": "pull_requests",
 	"pull_request_review_comment": "pull_requests", "pull_request_review_thread": "pull_requests",

@@ -50,7 +50,7 @@ func (c *call) createIssue(in issueRequest) (any, error) {
 		return nil, err
 	}
 	if parent != nil {
-		parent.adopt(i)
+		c.adopt(parent, i)
 	}
 	return c.issueJSON(i), nil
 }

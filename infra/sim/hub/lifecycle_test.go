@@ -102,6 +102,10 @@ func TestSubIssuesAndAssignees(t *testing.T) {
 	w.bot.ask(`issue(number:1){assignees(first:9){nodes{login}} subIssues(first:9){totalCount} subIssuesSummary{total completed}}`).
 		has("assignees.nodes.*.login", "maintainer", "subIssues.totalCount", "2", "subIssuesSummary", `{"completed":1,"total":2}`)
 	w.bot.do(200, "DELETE R/issues/1/assignees", `{"assignees":["maintainer"]}`).has("assignees.#", "0")
+
+	check(w.maintainer.RemoveSubIssue(app, parent, child))
+	w.fails(w.maintainer.RemoveSubIssue(app, parent, child), "Not Found")
+	w.bot.get("R/issues/1/sub_issues").has("*.number", "3")
 }
 
 func TestManifestFlow(t *testing.T) {

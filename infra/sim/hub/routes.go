@@ -126,6 +126,7 @@ func issueRoutes() []*route {
 		on("DELETE R/issues/{issue_number}/assignees", ok, inRepo(writing(Triage, "issues")), withBody((*call).removeAssignees)),
 		on("GET R/issues/{issue_number}/sub_issues", ok, inRepo(reading("issues")), (*call).listSubIssues),
 		on("POST R/issues/{issue_number}/sub_issues", created, inRepo(writing(Triage, "issues")), withBody((*call).addSubIssue)),
+		on("DELETE R/issues/{issue_number}/sub_issue", ok, inRepo(writing(Triage, "issues")), withBody((*call).removeSubIssue)),
 		on("GET R/issues/{issue_number}/dependencies/blocked_by", ok, inRepo(reading("issues")), (*call).listBlockers),
 		on("GET R/issues/{issue_number}/dependencies/blocking", ok, inRepo(reading("issues")), (*call).listBlocked),
 		on("POST R/issues/{issue_number}/dependencies/blocked_by", created, inRepo(writing(Triage, "issues")), withBody((*call).addBlocker)),

@@ -36,7 +36,25 @@ func (c *call) mayAdopt(parent *issue, in *repo) error {
 	return nil
 }
 
-func (i *issue) adopt(child *issue) { i.children, child.parent = append(i.children, child), i }
+func (c *call) adopt(parent, child *issue) {
+	parent.children, child.parent = append(parent.children, child), parent
+	c.emitSubIssue(parent, child, "added")
+}
+
+// emitSubIssue tells each side's repository. Neither issue's update time moves.
+func (c *call) emitSubIssue(parent, child *issue, change string) {
+	tell := func(near *repo, farSide string, far *repo) {
+		c.emit(near, c.who.account, "sub_issues", farSide+"_"+change, func() object {
+			return object{
+				"parent_issue_id": parent.id, "parent_issue": c.issueJSON(parent),
+				"sub_issue_id": child.id, "sub_issue": c.issueJSON(child),
+				farSide + "_repo": c.repoJSON(far),
+			}
+		})
+	}
+	tell(parent.repo, "sub_issue", child.repo)
+	tell(child.repo, "parent_issue", parent.repo)
+}
 
 type subIssueRequest struct {
 	ID int64 `json:"sub_issue_id"`
@@ -55,7 +73,17 @@ func (c *call) addSubIssue(in subIssueRequest) (any, error) {
 			return nil, invalidBecause("Issue", "A sub-issue is an issue with one parent, and is not its own ancestor")
 		}
 	}
-	c.issue.adopt(child)
+	c.adopt(c.issue, child)
+	return c.issueJSON(c.issue), nil
+}
+
+func (c *call) removeSubIssue(in subIssueRequest) (any, error) {
+	child, err := c.issueByID(in.ID)
+	if err != nil || child.parent != c.issue {
+		return nil, errNotFound
+	}
+	c.issue.children, child.parent = without(c.issue.children, child), nil
+	c.emitSubIssue(c.issue, child, "removed")
 	return c.issueJSON(c.issue), nil
 }
 
@@ -70,9 +98,18 @@ func (i *issue) subIssuesGraph() any {
 
 // AddSubIssue puts one issue below another.
 func (p *Person) AddSubIssue(repo string, parent, child int) error {
+	return p.sendSubIssue(http.MethodPost, issuePath(repo, parent)+"/sub_issues", repo, child)
+}
+
+// RemoveSubIssue undoes AddSubIssue.
+func (p *Person) RemoveSubIssue(repo string, parent, child int) error {
+	return p.sendSubIssue(http.MethodDelete, issuePath(repo, parent)+"/sub_issue", repo, child)
+}
+
+func (p *Person) sendSubIssue(method, path, repo string, child int) error {
 	i, err := p.Issue(repo, child)
 	if err != nil {
 		return err
 	}
-	return p.Do(http.MethodPost, issuePath(repo, parent)+"/sub_issues", subIssueRequest{i.GetID()}, nil)
+	return p.Do(method, path, subIssueRequest{i.GetID()}, nil)
 }

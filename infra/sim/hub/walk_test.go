@@ -64,6 +64,7 @@ var events = map[string]string{
 	"repository": "renamed transferred archived unarchived", "label": "created edited deleted", "push": "", "status": "",
 	"issues": "opened edited labeled unlabeled assigned unassigned closed reopened deleted transferred", "issue_comment": "created edited deleted",
 	"issue_dependencies": "blocked_by_added blocked_by_removed blocking_added blocking_removed",
+	"sub_issues":         "sub_issue_added sub_issue_removed parent_issue_added parent_issue_removed",
 	"pull_request": "opened edited synchronize labeled unlabeled closed reopened ready_for_review converted_to_draft " +
 		"review_requested review_request_removed enqueued dequeued",
 	"pull_request_review": "submitted dismissed", "pull_request_review_comment": "created edited",

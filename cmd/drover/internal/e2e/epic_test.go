@@ -31,3 +31,26 @@ func TestDispatchedEpicShowsOnlyTheSubIssuesInScope(t *testing.T) {
 		t.Errorf("a token for %s alone reads %s", repo, answer)
 	}
 }
+
+func TestEpicFollowsSubIssuesThatAreAddedAndRemoved(t *testing.T) {
+	w := newWorld(t)
+	w.up(w.recording())
+	epic := must(w.maintainer.OpenIssue(repo, "Everything", "All of it.", "epic", "backlog"))
+	w.awaitLane(epic, board.Backlog)
+	first := must(w.maintainer.OpenIssue(repo, "First", issueText("first.txt")))
+	check(w.maintainer.AddSubIssue(repo, epic, first))
+	w.command(epic, "/drover approve", "+1")
+	w.awaitNext(epic, "0 of 1 done")
+
+	late := must(w.maintainer.OpenIssue(repo, "Late", issueText("late.txt")))
+	w.awaitPull(first)
+	w.settle()
+	check(w.maintainer.AddSubIssue(repo, epic, late))
+	w.awaitStatus(epic, "0 of 2 done", fmt.Sprintf("does not cover `#%d`", late))
+	w.land(first)
+	w.awaitNext(epic, "1 of 2 done")
+
+	w.settle()
+	check(w.maintainer.RemoveSubIssue(repo, epic, late))
+	w.awaitLane(epic, board.Done)
+}
