@@ -32,7 +32,10 @@ func requireApproval(s *situation) bool {
 	}
 	if !s.Issue.Labels.Has(ready) || s.revoked() {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
-		if s.surveyBacklog(); s.card.Kind == Epic {
+		if s.surveyBacklog(); !s.card.ClosesAt.IsZero() {
+			return s.awaitClosing(Backlog)
+		}
+		if s.card.Kind == Epic {
 			return s.wait(Backlog, "Waiting for someone with write access to comment `/drover approve`, which readies all below it: %s.", s.card.Progress)
 		}
 		if strings.HasPrefix(s.Issue.Body, plannedMark) {
@@ -131,7 +134,7 @@ func (s *situation) isFresh(labelling Labelling) bool {
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
-	s.card.Approval, s.card.Draft = &approval, ""
+	s.card.Approval, s.card.Draft, s.card.Covered = &approval, "", nil
 	s.record(Event{Type: EventApproved, By: approval.By})
 	s.renew(approval.At)
 	s.text = spec.Parse(approval.Body)

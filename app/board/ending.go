@@ -41,7 +41,7 @@ func (s *situation) isFinished() bool {
 	case Chore:
 		return s.card.Agenda.Needless || s.Pull.is(PullMerged)
 	case Epic:
-		return s.Issue != nil && s.childrenFinished()
+		return s.Issue != nil && s.epicFinished()
 	default:
 		return s.Pull.is(PullMerged)
 	}

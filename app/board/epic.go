@@ -4,7 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
+
+// rearranging is how long a person gets to add a sub-issue to an epic that they
+// have left with no open one. Done is final, so it must not come of a half-made edit.
+const rearranging = 10 * time.Minute
 
 // Child is a sub-issue.
 type Child struct {
@@ -65,6 +70,36 @@ func (s *situation) childrenFinished() bool {
 	return !open && s.card.Progress.Done > 0
 }
 
+// epicFinished holds at once if the last child has closed, and after a while if
+// the list of them has changed.
+func (s *situation) epicFinished() bool {
+	if !s.childrenFinished() {
+		s.card.ClosesAt = time.Time{}
+		return false
+	}
+	if !slices.Equal(s.card.Children, s.was.Children) {
+		s.card.ClosesAt = s.now.Add(rearranging)
+	}
+	if s.now.Before(s.card.ClosesAt) {
+		s.lookAgain(s.card.ClosesAt)
+		return false
+	}
+	return true
+}
+
+func (s *situation) awaitClosing(lane Lane) bool {
+	return s.wait(lane, "Waiting until %s to close it, in case a sub-issue is yet to be added: %s.", clockTime(s.card.ClosesAt), s.card.Progress)
+}
+
+// noteCovered fixes which sub-issues an approval is for, since a blocker may hold
+// it back for days, and a triager can add others. It settles nothing.
+func noteCovered(s *situation) bool {
+	if s.children(); s.card.Covered == nil {
+		s.card.Covered = append([]Key{}, s.card.Children...)
+	}
+	return false
+}
+
 // readyChildren passes an epic's approval on, to all of them in one commit. A
 // sub-issue that is added later was not approved with it, unless its plan had
 // yet to file it. It settles nothing.
@@ -76,9 +111,10 @@ func readyChildren(s *situation) bool {
 	}
 	for _, child := range s.children() {
 		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number))
+		covered := first && slices.Contains(s.card.Covered, child.Key) && (child.Ours || s.trusts(child.By))
 		switch {
 		case child.State != BlockerOpen || slices.Contains(readied.Numbers, child.Key.Number) && child.Key.Repo == s.card.Repo:
-		case child.Key.Repo == s.card.Repo && (planned || first && (child.Ours || s.trusts(child.By))):
+		case child.Key.Repo == s.card.Repo && (planned || covered):
 			readied.Numbers = append(readied.Numbers, child.Key.Number)
 			s.command(child.Key, Request{Verb: VerbReady, By: approval.By, At: approval.At})
 		case child.Card == nil || child.Card.Approval == nil:
@@ -121,6 +157,8 @@ func awaitChildren(s *situation) bool {
 		}
 	}
 	switch {
+	case !s.card.ClosesAt.IsZero():
+		return s.awaitClosing(InProgress)
 	case open == nil && s.card.Progress.Done == 0:
 		s.card.Status.Person = true
 		return s.wait(Ready, "Waiting for someone with write access to add sub-issues and comment `/drover approve`, or to close the issue.")

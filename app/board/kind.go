@@ -3,6 +3,7 @@ package board
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/job"
 )
@@ -60,6 +61,7 @@ func (s *situation) observeKind() {
 		return
 	}
 	s.card.Planning, s.card.Children, s.card.Progress = nil, nil, Progress{}
+	s.card.Covered, s.card.ClosesAt = nil, time.Time{}
 	if s.card.Kind == Plan || s.was.Kind == Plan {
 		s.withdraw("another label approves a " + string(s.card.Kind))
 	}

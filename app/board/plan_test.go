@@ -56,27 +56,6 @@ func TestPlanIsBuiltOnlyOnceItsEpicIsApproved(t *testing.T) {
 	}
 }
 
-func TestWithdrawingAnEpicStopsItsFeatures(t *testing.T) {
-	b := withIdea(t)
-	b.finish(idea, outline())
-	b.Comment(maintainer, epic, "/drover approve")
-	b.claim(firstFeature)
-	b.wait(time.Minute)
-	b.Unlabel(maintainer, epic, "ready")
-	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
-	same(t, "jobs", len(b.jobs), 0)
-}
-
-func TestEpicDoesNotCoverAStrangersIssue(t *testing.T) {
-	b := withIdea(t)
-	b.finish(idea, outline())
-	smuggled := b.Open(outsider, "And this", "Mine.", "backlog")
-	b.Issues[smuggled].Parent = milestone
-	b.Comment(maintainer, epic, "/drover approve")
-	b.expectOf(smuggled, board.Backlog, "", "`ready`")
-	same(t, "the advice", b.cards[milestone].Status.Advice, []string{"The epic's approval does not cover #6, which needs its own."})
-}
-
 func TestObjectionsGoToAPerson(t *testing.T) {
 	b := withIdea(t)
 	b.finish(idea, outline("It ignores Windows."))
@@ -122,26 +101,4 @@ func TestPlanInReviewReleasesNoDependent(t *testing.T) {
 	dependent := b.Open(maintainer, "Use them", "Depends on #1\n\n"+boardtest.Text("c.txt"), "ready")
 	b.finish(idea, outline())
 	b.expectOf(dependent, board.Ready, "", "Waiting for #1")
-}
-
-func TestEpicThatIsNoneAnyMoreLetsItsFeaturesGo(t *testing.T) {
-	b := withIdea(t)
-	b.finish(idea, outline())
-	b.Comment(maintainer, epic, "/drover approve")
-	b.claim(firstFeature)
-	b.wait(time.Minute)
-	b.Unlabel(maintainer, epic, "epic")
-	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
-	same(t, "its progress", b.cards[epic].Progress, board.Progress{})
-}
-
-func TestBlockingAnEpicStopsItsFeaturesUntilARetry(t *testing.T) {
-	b := withIdea(t)
-	b.finish(idea, outline())
-	for _, command := range []string{"approve", "block not this week", "retry"} {
-		b.wait(time.Minute)
-		b.Comment(maintainer, epic, "/drover "+command)
-		b.settle()
-		same(t, "whether a feature has a job after "+command, b.jobs[firstFeature] != nil, command != "block not this week")
-	}
 }

@@ -65,9 +65,9 @@ func (v *visit) checkEvents(_ context.Context, installation board.Installation) 
 	if len(missing) == 0 {
 		return it.ok("all that Drover listens for is sent")
 	}
-	verdict := Problem
-	if slices.Equal(missing, []string{setup.DependencyEvent}) {
-		verdict = Warning
+	verdict := Warning
+	if slices.ContainsFunc(missing, setup.Essential) {
+		verdict = Problem
 	}
 	return it.say(verdict, "GitHub does not send %s, so Drover learns of those changes late", strings.Join(missing, ", ")).
 		fix("Tick each under \"Subscribe to events\", which offers an event once the App has its permission.", v.Site.AppSettings(v.app)+"/permissions")

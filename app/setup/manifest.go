@@ -95,7 +95,7 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	if f.PublicURL != "" {
 		m.Hook = hook{URL: f.PublicURL + WebhookPath, Active: true}
 		m.Events = slices.DeleteFunc(Events(forOrganizations), func(event string) bool {
-			return f.Site.Lacks(event) || event == DependencyEvent && f.Site.isEnterpriseServer()
+			return f.Site.Lacks(event) || event == dependencyEvent && f.Site.isEnterpriseServer()
 		})
 	}
 

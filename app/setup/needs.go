@@ -44,11 +44,14 @@ func Permissions(organization bool) (needed []Permission) {
 	return needed
 }
 
-// DependencyEvent is unknown to Enterprise Server before 3.19, which refuses a
+// dependencyEvent is unknown to Enterprise Server before 3.19, which refuses a
 // manifest that names it.
-const DependencyEvent = "issue_dependencies"
+const dependencyEvent = "issue_dependencies"
 
 const subIssueEvent = "sub_issues"
+
+// Essential is false for an event without which a card still gets from ready to done.
+func Essential(event string) bool { return event != dependencyEvent && event != subIssueEvent }
 
 // Lacks reports whether the site cannot send an event: no Enterprise Server, up
 // to 3.19, tells of sub-issues.
@@ -58,7 +61,7 @@ func (s Site) Lacks(event string) bool { return event == subIssueEvent && s.isEn
 // installation are always sent, and a manifest must not name them.
 func Events(organization bool) []string {
 	events := []string{
-		"issues", "issue_comment", DependencyEvent, subIssueEvent,
+		"issues", "issue_comment", dependencyEvent, subIssueEvent,
 		"pull_request", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
 		"check_run", "check_suite", "status", "merge_group",
 		"push", "repository", "installation_target",

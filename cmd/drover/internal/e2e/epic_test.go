@@ -52,5 +52,5 @@ func TestEpicFollowsSubIssuesThatAreAddedAndRemoved(t *testing.T) {
 
 	w.settle()
 	check(w.maintainer.RemoveSubIssue(repo, epic, late))
-	w.awaitLane(epic, board.Done)
+	w.awaitNext(epic, "in case a sub-issue is yet to be added: 1 of 1 done")
 }
