@@ -138,8 +138,18 @@ func (s *Store) writeUnder(ctx context.Context, lease due.Lease, change func(*tx
 	})
 }
 
+// activity is the earliest time and the latest lease among some due rows.
+type activity struct{ dueAt, leaseUntil time.Time }
+
+// goesOn wants a time that was read after the rows. An earlier one would put
+// what a pass has just marked in the future.
+func (a activity) goesOn(now time.Time) bool {
+	return !a.dueAt.IsZero() && !a.dueAt.After(now) || a.leaseUntil.After(now)
+}
+
 // Idle reports whether no subject is due now and no pass is under way.
 func (s *Store) Idle(ctx context.Context) (bool, error) {
-	busy, err := optional(ctx, s.reader, itself[int], `SELECT 1 FROM due WHERE due_at <= $1 OR lease_until > $1 LIMIT 1`, millis(s.now()))
-	return busy == nil, err
+	into := func(a *activity) []any { return []any{timeColumn{&a.dueAt}, timeColumn{&a.leaseUntil}} }
+	work, err := one(ctx, s.reader, into, `SELECT min(due_at), max(lease_until) FROM due`)
+	return !work.goesOn(s.now()), err
 }

@@ -68,8 +68,14 @@ func (s *Store) DeclineRequests(ctx context.Context, lease due.Lease, answers ma
 
 // Receipt gives a request, and what a pass has made of it.
 func (s *Store) Receipt(ctx context.Context, card board.Key, key board.RequestKey) (steer.Receipt, error) {
-	return one(ctx, s.reader, func(r *steer.Receipt) []any { return []any{asJSON(&r.Request), &r.Handled, &r.Answer, &r.Moving} }, `
-		SELECT doc, handled_at <> 0, answer,
-			EXISTS (SELECT 1 FROM due WHERE kind = 'card' AND id = $1 AND number = $2 AND (due_at <= $4 OR lease_until > $4))
-		FROM requests WHERE repo_id = $1 AND number = $2 AND key = $3`, card.Repo, card.Number, key, millis(s.now()))
+	var work activity
+	into := func(r *steer.Receipt) []any {
+		return []any{asJSON(&r.Request), &r.Handled, &r.Answer, timeColumn{&work.dueAt}, timeColumn{&work.leaseUntil}}
+	}
+	receipt, err := one(ctx, s.reader, into, `
+		SELECT r.doc, r.handled_at <> 0, r.answer, d.due_at, d.lease_until
+		FROM requests r LEFT JOIN due d ON d.kind = 'card' AND d.id = r.repo_id AND d.number = r.number
+		WHERE r.repo_id = $1 AND r.number = $2 AND r.key = $3`, card.Repo, card.Number, key)
+	receipt.Moving = work.goesOn(s.now())
+	return receipt, err
 }
