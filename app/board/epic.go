@@ -94,8 +94,8 @@ func (s *situation) awaitClosing(lane Lane) bool {
 // noteCovered fixes which sub-issues an approval is for, since a blocker may hold
 // it back for days, and a triager can add others. It settles nothing.
 func noteCovered(s *situation) bool {
-	if s.children(); s.card.Covered == nil {
-		s.card.Covered = append([]Key{}, s.card.Children...)
+	if s.card.Covered == nil {
+		s.card.Covered = append([]Key{}, s.card.Children...) // finish has read them.
 	}
 	return false
 }
@@ -111,10 +111,10 @@ func readyChildren(s *situation) bool {
 	}
 	for _, child := range s.children() {
 		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number))
-		covered := first && slices.Contains(s.card.Covered, child.Key) && (child.Ours || s.trusts(child.By))
+		covered := first && slices.Contains(s.card.Covered, child.Key)
 		switch {
 		case child.State != BlockerOpen || slices.Contains(readied.Numbers, child.Key.Number) && child.Key.Repo == s.card.Repo:
-		case child.Key.Repo == s.card.Repo && (planned || covered):
+		case child.Key.Repo == s.card.Repo && (planned || covered && (child.Ours || s.trusts(child.By))):
 			readied.Numbers = append(readied.Numbers, child.Key.Number)
 			s.command(child.Key, Request{Verb: VerbReady, By: approval.By, At: approval.At})
 		case child.Card == nil || child.Card.Approval == nil:

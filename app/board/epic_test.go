@@ -8,12 +8,18 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 )
 
-func TestWithdrawingAnEpicStopsItsFeatures(t *testing.T) {
+// withEpicUnderWay has a runner building the first feature of an approved epic.
+func withEpicUnderWay(t tester) *bench {
 	b := withIdea(t)
 	b.finish(idea, outline())
 	b.Comment(maintainer, epic, "/drover approve")
 	b.claim(firstFeature)
 	b.wait(time.Minute)
+	return b
+}
+
+func TestWithdrawingAnEpicStopsItsFeatures(t *testing.T) {
+	b := withEpicUnderWay(t)
 	b.Unlabel(maintainer, epic, "ready")
 	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
 	same(t, "jobs", len(b.jobs), 0)
@@ -30,11 +36,7 @@ func TestEpicDoesNotCoverAStrangersIssue(t *testing.T) {
 }
 
 func TestEpicThatIsNoneAnyMoreLetsItsFeaturesGo(t *testing.T) {
-	b := withIdea(t)
-	b.finish(idea, outline())
-	b.Comment(maintainer, epic, "/drover approve")
-	b.claim(firstFeature)
-	b.wait(time.Minute)
+	b := withEpicUnderWay(t)
 	b.Unlabel(maintainer, epic, "epic")
 	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
 	same(t, "its progress", b.cards[epic].Progress, board.Progress{})
