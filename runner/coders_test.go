@@ -62,6 +62,15 @@ func TestCoderThatStopsAtARefusalIsToldToGoOn(t *testing.T) {
 	wantEqual(t, "times told", strings.Count(w.read("prompts"), "is outside what you may touch"), 5)
 }
 
+func TestOpenCodeThatLosesAnAnswerIsInterruptedAndGoesOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.withSettings("coders: [{preset: opencode, command: %q}]", w.config.Coders[0])
+	w.config.Coders = nil
+	w.rules(first(writes("before.txt", "x"), coder.Step{LoseAnswer: true}), on("## Interrupted", writes("after.txt", "x")))
+	w.wantPushed(w.build(w.assignment(1)), "A after.txt", "A before.txt")
+}
+
 func TestSettingsApplyWithoutARestart(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -20,8 +20,10 @@ type Agent struct {
 	Home map[string]string
 }
 
+// Commands need no permission, as by default. If OpenCode lost that answer, nothing
+// would tell the runner that the command is not just slow.
 const openCodeConfig = `{"autoupdate":false,"share":"disabled","model":"mock/m1","enabled_providers":["mock"],` +
-	`"permission":{"edit":"ask","bash":"ask"},` +
+	`"permission":{"edit":"ask"},` +
 	`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"dummy"},` +
 	`"models":{"m1":{"tool_call":true,"limit":{"context":100000,"output":4000},"cost":{"input":3,"output":15}}}}}}`
 

@@ -29,6 +29,8 @@ type Step struct {
 	Record string `json:"record,omitempty"`
 	// Plan announces these steps, with the first under way.
 	Plan []string `json:"plan,omitempty"`
+	// LoseAnswer asks for permission to edit, and acts as if no answer came.
+	LoseAnswer bool `json:"lose_answer,omitempty"`
 	// Write asks for permission, and writes the file if it is given.
 	Write *File `json:"write,omitempty"`
 	// Run asks for permission, and runs this shell command if it is given. A

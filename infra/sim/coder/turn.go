@@ -32,6 +32,7 @@ func (t *turn) play(ctx context.Context, steps []Step) error {
 		}{
 			{step.Record != "", func() error { return t.record(step.Record) }},
 			{step.Plan != nil, func() error { return t.announce(ctx, step.Plan) }},
+			{step.LoseAnswer, func() error { return t.loseAnswer(ctx) }},
 			{step.Write != nil, func() error { return t.write(ctx, *step.Write) }},
 			{step.Run != "", func() error { return t.run(ctx, step.Run) }},
 			{step.Improvise, func() error { return t.improvise(ctx) }},
@@ -78,6 +79,13 @@ func (t *turn) announce(ctx context.Context, steps []string) error {
 		status = acp.PlanEntryStatusPending
 	}
 	return t.send(ctx, acp.UpdatePlan(entries...))
+}
+
+func (t *turn) loseAnswer(ctx context.Context) error {
+	return t.useTool(ctx, acp.ToolKindEdit, "Edit", []acp.ToolCallLocation{}, func() ([]acp.ToolCallContent, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
 }
 
 func (t *turn) write(ctx context.Context, file File) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 
@@ -39,17 +40,19 @@ type client struct {
 	// paths are those named so far by each unfinished tool call. A request for
 	// permission need not repeat them.
 	paths map[acp.ToolCallId][]string
+	// answered is when each unfinished call that takes no time got its answer.
+	answered map[acp.ToolCallId]time.Time
 }
 
 func newClient(dir string, log *slog.Logger, record func(job.EntryKind, string)) *client {
 	return &client{
-		dir: dir, log: log, record: record, paths: map[acp.ToolCallId][]string{},
+		dir: dir, log: log, record: record, paths: map[acp.ToolCallId][]string{}, answered: map[acp.ToolCallId]time.Time{},
 		active: make(chan struct{}, 1), refused: make(chan struct{}, 1),
 	}
 }
 
 func (c *client) handle(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
-	nudge(c.active)
+	defer nudge(c.active)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch method {
@@ -79,6 +82,7 @@ func (c *client) endTurn() []string {
 		reply[i] = message.String()
 	}
 	c.messages, c.speaking, c.signs = nil, false, signs{}
+	clear(c.answered)
 	return reply
 }
 
@@ -95,13 +99,6 @@ func (c *client) signsOfTurn() signs {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.signs
-}
-
-func (c *client) takeDenied() (path string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	path, c.signs.denied = c.signs.denied, ""
-	return path
 }
 
 func (c *client) noteTokens() {

@@ -62,6 +62,39 @@ func TestPermissions(t *testing.T) {
 	}
 }
 
+func TestOnlyAStepThatTakesNoTimeCanSeemToHaveLostItsAnswer(t *testing.T) {
+	const (
+		edit    = `"kind": "edit", "locations": [{"path": "a"}]`
+		command = `"kind": "execute"`
+		refused = `"kind": "execute", "locations": [{"path": "/elsewhere"}]`
+	)
+	for name, row := range map[string]struct {
+		preset, call string
+		then         acp.ToolCallStatus
+		carryOns     int
+		watched      bool
+	}{
+		"an edit":               {"opencode", edit, acp.ToolCallStatusInProgress, 0, true},
+		"a refused command":     {"opencode", refused, acp.ToolCallStatusInProgress, maxCarryOns - 1, true},
+		"a command":             {"opencode", command, acp.ToolCallStatusInProgress, 0, false},
+		"a finished edit":       {"opencode", edit, acp.ToolCallStatusCompleted, 0, false},
+		"a heeded refusal":      {"opencode", refused, acp.ToolCallStatusFailed, 0, false},
+		"with no carry-on left": {"opencode", edit, acp.ToolCallStatusInProgress, maxCarryOns, false},
+		"another agent's edit":  {"claude", edit, acp.ToolCallStatusInProgress, 0, false},
+	} {
+		s := Session{client: newClient("/tree", slog.New(slog.DiscardHandler), func(job.EntryKind, string) {}), carryOns: row.carryOns}
+		s.coder.preset, _ = presetNamed(row.preset)
+		request := `{"sessionId": "s", "toolCall": {"toolCallId": "1", ` + row.call + `}, "options": []}`
+		if _, err := s.client.handle(t.Context(), acp.ClientMethodSessionRequestPermission, []byte(request)); err != nil {
+			t.Fatal(err)
+		}
+		s.client.note(acp.UpdateToolCall("1", acp.WithUpdateStatus(row.then)))
+		if watched := s.answerLost() != nil; watched != row.watched {
+			t.Errorf("%s: watched is %t", name, watched)
+		}
+	}
+}
+
 func TestUnknownMethodIsAnswered(t *testing.T) {
 	_, err := newClient("/tree", slog.Default(), nil).handle(t.Context(), "fs/write_text_file", nil)
 	if err == nil || err.Code != -32601 {

@@ -3,21 +3,14 @@ package coder
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	acp "github.com/coder/acp-go-sdk"
 )
-
-// maxCarryOns is how often in one turn an agent that stops at a refusal is told to go on.
-const maxCarryOns = 5
-
-func carryOn(denied string) string {
-	return fmt.Sprintf("## Refused\n\n%q is outside what you may touch, so that step was refused. Do without it, and carry on with the task.\n", denied)
-}
 
 // decide allows a tool call once, unless it names a path outside the worktree.
 // It never allows "always", which some agents save in the worktree.
@@ -32,8 +25,12 @@ func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermiss
 			break
 		}
 	}
-	if c.readOnly && slices.Contains(edits, valueOf(call.Kind)) {
+	edit := slices.Contains(edits, valueOf(call.Kind))
+	if c.readOnly && edit {
 		choices, c.signs.denied = choices[len(choices)-1:], cmp.Or(valueOf(call.Title), "an edit")
+	}
+	if edit || choices[0] == acp.PermissionOptionKindRejectOnce {
+		c.answered[call.ToolCallId] = time.Now()
 	}
 	for _, kind := range choices {
 		for _, option := range request.Options {

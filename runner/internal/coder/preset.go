@@ -25,6 +25,8 @@ type preset struct {
 	modelVariable string
 	// mode is set in every session, and sandboxedMode instead inside the sandbox.
 	mode, sandboxedMode string
+	// losesAnswers says that the answer to a request for permission may not arrive.
+	losesAnswers bool
 }
 
 var presets = []preset{
@@ -60,6 +62,7 @@ var presets = []preset{
 			"OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_AUTOUPDATE=1",
 		},
 		logins: []string{"~/.local/share/opencode/auth.json"}, settings: []string{"~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc"},
+		losesAnswers: true,
 	},
 	{
 		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code", login: "run `qwen` and enter /auth",

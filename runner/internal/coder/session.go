@@ -56,6 +56,8 @@ type Session struct {
 
 	worked time.Duration
 	tokens int64
+	// carryOns counts how often in this turn the agent was told to go on.
+	carryOns int
 	// reachedModel says that an earlier turn has ended well.
 	reachedModel bool
 	// recorded is the kind of the agent's last entry in the transcript.
@@ -134,14 +136,15 @@ func (s *Session) TakesImages() bool { return s.takesImages }
 
 // Prompt runs one turn, and returns the last messages of the agent's reply.
 func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
+	s.carryOns = 0
 	stop, err := s.send(ctx, text, images)
-	// OpenCode and Codex take a refusal for a person's wish to stop.
-	for range maxCarryOns {
-		denied := s.client.takeDenied()
-		if err != nil || denied == "" {
+	for err == nil && s.carryOns < maxCarryOns {
+		carryOn := s.client.takeCarryOn()
+		if carryOn == "" {
 			break
 		}
-		stop, err = s.send(ctx, carryOn(denied), nil)
+		s.carryOns++
+		stop, err = s.send(ctx, carryOn, nil)
 	}
 	if s.relearnLogin(); err == nil {
 		err = s.judgeTurn(stop)
@@ -195,9 +198,7 @@ func call[Response any](ctx context.Context, s *Session, method string, request 
 	}()
 	if interrupted := s.await(ctx, answered); interrupted != nil {
 		if s.id != "" {
-			go func() { // an agent that has stopped reading would block this until Close
-				_ = s.conn.SendNotification(context.WithoutCancel(ctx), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id})
-			}()
+			s.cancelTurn(ctx)
 			within(manners, answered)
 		}
 		return none, interrupted
@@ -206,6 +207,12 @@ func call[Response any](ctx context.Context, s *Session, method string, request 
 		return none, s.explain(err)
 	}
 	return response, nil
+}
+
+func (s *Session) cancelTurn(ctx context.Context) {
+	go func() { // an agent that has stopped reading would block this until Close
+		_ = s.conn.SendNotification(context.WithoutCancel(ctx), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id})
+	}()
 }
 
 func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
@@ -222,6 +229,10 @@ func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
 			if fault := s.providerFault(s.client.signsOfTurn().retry); fault != nil {
 				return fault
 			}
+		case <-s.answerLost():
+			s.options.Log.Warn("interrupted a step in which the coder hung")
+			s.client.noteInterruption()
+			s.cancelTurn(ctx)
 		case <-s.agent.Done():
 			if within(manners, answered) {
 				return nil

@@ -27,6 +27,8 @@ type signs struct {
 	refusedAt time.Time
 	// denied is the path that the agent was last refused, until it speaks again.
 	denied string
+	// interrupted says that the runner has cancelled a step that hung.
+	interrupted bool
 	// systemError is Codex's only word that a turn has failed.
 	systemError bool
 }
@@ -116,6 +118,7 @@ func (c *client) noteThought(text string) {
 func (c *client) noteProgress(call *acp.SessionToolCallUpdate) {
 	if status := valueOf(call.Status); status == acp.ToolCallStatusCompleted || status == acp.ToolCallStatusFailed {
 		delete(c.paths, call.ToolCallId)
+		delete(c.answered, call.ToolCallId)
 		c.recordContent(valueOf(call.Content))
 	} else if paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput)); paths != nil {
 		c.paths[call.ToolCallId] = paths

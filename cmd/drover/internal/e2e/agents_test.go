@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -111,9 +110,7 @@ func TestRealAgentInAReadOnlyWorktree(t *testing.T) {
 	w.awaitBlock(number, board.BlockSpec)
 	w.say(number, "/drover refine")
 	w.awaitNext(number, "accept the draft")
-	var log json.RawMessage
-	w.get(fmt.Sprintf("/api/v1/transcript?card=%s%%23%d", repo, number), w.apiToken, &log)
-	w.expectText("the transcript", string(log), "Read-only file system")
+	w.expectText("the transcript", w.transcriptIn(repo, number), "Read-only file system")
 }
 
 type provider struct {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,6 +46,12 @@ func (w *world) cardIn(repo string, number int) (card query.Card) {
 	return card
 }
 
+func (w *world) transcriptIn(repo string, number int) string {
+	var log json.RawMessage
+	w.get(fmt.Sprintf("/api/v1/transcript?card=%s%%23%d", repo, number), w.apiToken, &log)
+	return string(log)
+}
+
 // await waits for a card, and shows it if it never gets there.
 func (w *world) await(number int, what string, holds func(query.Card) bool) query.Card {
 	w.Helper()
@@ -56,7 +63,7 @@ func (w *world) awaitIn(repo string, number int, what string, holds func(query.C
 	reached := false
 	defer func() {
 		if !reached {
-			w.Logf("the card is %+v, blocked by %+v", card, card.Blocked)
+			w.Logf("the card is %+v, blocked by %+v, with the transcript %s", card, card.Blocked, w.transcriptIn(repo, number))
 		}
 	}()
 	w.until(fmt.Sprintf("%s#%d %s", repo, number, what), func() bool {
