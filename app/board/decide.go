@@ -57,6 +57,7 @@ var commonRules = []rule{
 	refine,
 	adoptPull,
 	requireApproval,
+	noteCovered,
 	awaitPerson,
 	holdOnBadPolicy,
 }
@@ -91,7 +92,7 @@ var rulesOf = map[Kind][]rule{
 	},
 	Task: {awaitVerdict, awaitAssignee, followJob, awaitRetry, requireReady, awaitBlockers, startTask},
 	Plan: {signCommit, followJob, awaitRetry, awaitBlockers, startPlan, awaitAcceptance, proposeDecisions, fileIssues, awaitChildren},
-	Epic: {noteCovered, awaitBlockers, readyChildren, awaitChildren},
+	Epic: {awaitBlockers, readyChildren, awaitChildren},
 }
 
 // rules are a feature's for a chore too, which differs only in who writes its commit.

@@ -31,6 +31,8 @@ func (p Progress) String() string { return fmt.Sprintf("%d of %d done", p.Done, 
 type Readied struct {
 	By      Login `json:"by"`
 	Numbers []int `json:"numbers"`
+	// Outdated says that there is a newer approval to pass on.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Nudge makes another issue due, with a request if that has a key.
@@ -91,20 +93,29 @@ func (s *situation) awaitClosing(lane Lane) bool {
 	return s.wait(lane, "Waiting until %s to close it, in case a sub-issue is yet to be added: %s.", clockTime(s.card.ClosesAt), s.card.Progress)
 }
 
-// noteCovered fixes which sub-issues an approval is for, since a blocker may hold
-// it back for days, and a triager can add others. It settles nothing.
+// noteCovered fixes which sub-issues an approval is for, since it may be held
+// back for days, and a triager can add others. It settles nothing.
 func noteCovered(s *situation) bool {
-	if s.card.Covered == nil {
+	if s.card.Kind == Epic && s.card.Covered == nil {
 		s.card.Covered = append([]Key{}, s.card.Children...) // finish has read them.
 	}
 	return false
+}
+
+// coverAgain has an epic's approval cover the sub-issues as they are now. Until
+// that is passed on, those already readied are remembered, to be recalled.
+func (s *situation) coverAgain() {
+	s.card.Covered = nil
+	if readied := s.card.Readied; readied != nil {
+		s.card.Readied = &Readied{By: readied.By, Numbers: readied.Numbers, Outdated: true}
+	}
 }
 
 // readyChildren passes an epic's approval on, to all of them in one commit. A
 // sub-issue that is added later was not approved with it, unless its plan had
 // yet to file it. It settles nothing.
 func readyChildren(s *situation) bool {
-	approval, first := s.card.Approval, s.card.Readied == nil
+	approval, first := s.card.Approval, s.card.Readied == nil || s.card.Readied.Outdated
 	readied := Readied{By: approval.By}
 	if !first {
 		readied.Numbers = slices.Clone(s.card.Readied.Numbers)

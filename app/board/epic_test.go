@@ -79,6 +79,34 @@ func TestEpicThatWaitsForABlockerCoversNoLaterIssue(t *testing.T) {
 	b.claim(late)
 }
 
+func TestEpicThatWaitsForItsBaseCoversNoLaterIssue(t *testing.T) {
+	b := newBench(t, "")
+	base := b.Base
+	b.Base = ""
+	waiting := b.Open(maintainer, "Files", "All of them.", "epic", "backlog")
+	early := b.attach(waiting, "early.txt")
+	b.Comment(maintainer, waiting, "/drover approve")
+	b.expectOf(waiting, board.Ready, board.BlockPolicy, "does not exist")
+	late := b.attach(waiting, "late.txt")
+
+	b.Base = base
+	b.claim(early)
+	b.expectOf(late, board.Backlog, "", "`ready`")
+}
+
+func TestEpicThatIsApprovedAgainWhileItWaitsCanStillBeWithdrawn(t *testing.T) {
+	b := withEpicUnderWay(t)
+	base := b.Base
+	b.Base = ""
+	b.Comment(maintainer, epic, "/drover approve")
+	b.settle()
+	b.wait(time.Minute)
+	b.Unlabel(maintainer, epic, "ready")
+	b.settle()
+	b.Base = base
+	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
+}
+
 func TestEpicStaysOpenWhileItIsRearranged(t *testing.T) {
 	b := newBench(t, "")
 	done := b.file("ready")

@@ -19,7 +19,7 @@ func (s *situation) obeyApprove(command Request) string {
 	case card.Planning != nil && !card.planIsFinal():
 		s.acceptOutline()
 	case card.Kind == Epic:
-		s.card.Readied, s.card.Covered = nil, nil // It covers the sub-issues as they are now.
+		s.coverAgain()
 		return s.obeyReady(command)
 	case card.planIsFinal():
 		return "The plan is accepted. Comment `/drover approve` on each of its epics that is to be built."
