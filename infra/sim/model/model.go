@@ -131,11 +131,11 @@ type answer struct {
 	call            *call
 }
 
-// answer plays the first step that has no result yet. A request that does not
+// answer plays the first step that has not run to its end. A request that does not
 // offer its tool is a side request, for a title say, and gets the text.
 func (s *Server) answer(req request) answer {
-	step := req.toolResults()
-	a := answer{id: fmt.Sprint("step_", step), model: req.Model, text: cmp.Or(s.script.Text, "Done.")}
+	step := req.toolResults() - req.interruptedCalls()
+	a := answer{id: fmt.Sprint("step_", req.toolResults()), model: req.Model, text: cmp.Or(s.script.Text, "Done.")}
 	switch files := s.script.Files; {
 	case step < len(files):
 		a.call = req.firstOffered(writeCalls(files[step]))

@@ -57,6 +57,14 @@ func TestEachAPIPlaysTheStepsInOrder(t *testing.T) {
 	}
 }
 
+func TestAStepThatWasInterruptedIsPlayedAgain(t *testing.T) {
+	server := model.New(model.Script{Command: "make"})
+	body := `{"stream":true,"tools":[{"function":{"name":"bash"}}],"messages":[{"role":"tool","content":"Tool execution aborted"}]}`
+	if got := send(t, server, http.MethodPost, "/v1/chat/completions", body).Body.String(); !strings.Contains(got, `\"command\":\"make\"`) {
+		t.Errorf("no command in\n%s", got)
+	}
+}
+
 func TestFailures(t *testing.T) {
 	for _, test := range []struct {
 		script           model.Script

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 )
 
@@ -66,6 +67,18 @@ func (r request) userText() string {
 		}
 	}
 	return strings.Join(texts, "\n")
+}
+
+// interruption is the result that OpenCode gives a call that was cancelled.
+var interruption = regexp.MustCompile(`Tool execution (aborted|was interrupted)`)
+
+func (r request) interruptedCalls() (count int) {
+	for _, message := range r.Messages {
+		if message.Role == "tool" && len(message.Content) > 0 && interruption.MatchString(message.Content[0].Text) {
+			count++
+		}
+	}
+	return count
 }
 
 func (r request) firstOffered(calls []call) *call {
