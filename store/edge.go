@@ -50,28 +50,53 @@ func (t *tx) laneOf(repo, number string) string {
 // selectWaits is followed by a condition on e, and orderWaits, which is an index's order.
 const (
 	selectWaits = `
-		SELECT e.repo_id, e.number, coalesce(a.lane, ''), coalesce(a.title, ''),
-			e.on_repo_id, e.on_number, coalesce(b.lane, ''), coalesce(b.title, ''), e.on_name, e.origin, e.seen
-		FROM edges e
-		LEFT JOIN summaries a ON a.repo_id = e.repo_id AND a.number = e.number
-		LEFT JOIN summaries b ON b.repo_id = e.on_repo_id AND b.number = e.on_number
+		SELECT e.repo_id, e.number, coalesce(a.lane, ''), coalesce(a.title, ''), e.on_repo_id, e.on_number, e.on_name, e.origin, e.seen
+		FROM edges e LEFT JOIN summaries a ON a.repo_id = e.repo_id AND a.number = e.number
 		WHERE NOT e.removed AND `
 	orderWaits = ` ORDER BY e.ended_at, e.repo_id, e.number, e.origin, e.on_repo_id, e.on_number`
 )
 
 func waitColumns(w *query.Wait) []any {
-	return []any{&w.From.Repo, &w.From.Number, &w.From.Lane, &w.From.Title, &w.On.Repo, &w.On.Number, &w.On.Lane, &w.On.Title, &w.OnName, &w.Origin, &w.Seen}
+	return []any{&w.From.Repo, &w.From.Number, &w.From.Lane, &w.From.Title, &w.On.Repo, &w.On.Number, &w.OnName, &w.Origin, &w.Seen}
+}
+
+// describeBlockers gives them their lanes and titles. It looks up only those that
+// wait for nothing themselves, where a join would look one up for every edge.
+func (s *Store) describeBlockers(ctx context.Context, waits []query.Wait) error {
+	parties := make(map[board.Key]*query.Party, len(waits))
+	for i := range waits {
+		parties[waits[i].From.Key] = &waits[i].From
+	}
+	var unread []board.Key
+	for i := range waits {
+		if on := &waits[i].On; parties[on.Key] == nil {
+			parties[on.Key], unread = on, append(unread, on.Key)
+		}
+	}
+	rows, err := s.RowsOf(ctx, unread)
+	for _, row := range rows {
+		party := parties[board.Key{Repo: row.RepoID, Number: row.Number}]
+		party.Lane, party.Title = row.Lane, row.Title
+	}
+	for i := range waits {
+		waits[i].On = *parties[waits[i].On.Key]
+	}
+	return err
 }
 
 // Waits lists the edges of the cards that are unfinished, or were until endedSince.
 func (s *Store) Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]query.Wait, error) {
 	within := ` AND +e.repo_id IN ` + among(repos) + orderWaits
-	unfinished, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at = 0`+within)
+	waits, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at = 0`+within)
 	if err != nil {
 		return nil, err
 	}
 	finished, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at > $1`+within, millis(endedSince))
-	return append(unfinished, finished...), err
+	if err != nil {
+		return nil, err
+	}
+	waits = append(waits, finished...)
+	return waits, s.describeBlockers(ctx, waits)
 }
 
 // BareWaits lists the edges of unfinished cards, with only what judges their states.
@@ -86,7 +111,12 @@ func (s *Store) BareWaits(ctx context.Context, repos []board.RepoID) ([]query.Wa
 
 // WaitsAround lists the edges from a card and to it.
 func (s *Store) WaitsAround(ctx context.Context, card board.Key) ([]query.Wait, error) {
-	return all(ctx, s.reader, waitColumns, selectWaits+`(e.repo_id = $1 AND e.number = $2 OR e.on_repo_id = $1 AND e.on_number = $2)`+orderWaits, card.Repo, card.Number)
+	waits, err := all(ctx, s.reader, waitColumns,
+		selectWaits+`(e.repo_id = $1 AND e.number = $2 OR e.on_repo_id = $1 AND e.on_number = $2)`+orderWaits, card.Repo, card.Number)
+	if err != nil {
+		return nil, err
+	}
+	return waits, s.describeBlockers(ctx, waits)
 }
 
 // Unfiled lists the cards whose issues have yet to be created, or never will be.

@@ -86,6 +86,22 @@ func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 	})
 }
 
+func TestPlanDescribesBothEndsOfEveryEdge(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		for i, lane := range []board.Lane{board.Ready, board.Backlog, board.InReview, board.Done} {
+			d.put(i+1, lane, board.Status{})
+		}
+		d.ok(errors.Join(d.link(named(1), named(2)), d.link(named(1), named(3)), d.link(named(2), named(3)), d.link(named(2), named(4)), d.link(named(2), named(5))))
+		plan, err := d.queries().Plan(d.Context(), operator, query.PlanQuery{})
+		d.ok(err)
+		var cards []string
+		for _, card := range plan.Cards {
+			cards = append(cards, fmt.Sprint(card.Title, ":", card.Lane))
+		}
+		d.expect("the cards", cards, "[Card 1:ready Card 2:backlog Card 3:in_review Card 4:done :]")
+	})
+}
+
 func TestPagesOfABoardHaveEachCardOnce(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		for number, title := range []string{"100% Größe", "100 größe", "a_b 100% GRÖßE", "other", "größe: 100%"} {

@@ -55,21 +55,29 @@ func (s *Store) FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoNa
 const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at,
 	opened_at, coder, checks, preview, parts_done, parts FROM `
 
-func (s *Store) rows(ctx context.Context, statement string, args ...any) ([]query.Row, error) {
-	rows, err := all(ctx, s.reader, func(r *query.Row) []any {
-		r.Blocked = &query.Blocked{}
+func (s *Store) rows(ctx context.Context, room int, statement string, args ...any) ([]query.Row, error) {
+	type stored struct {
+		query.Row
+		block query.Blocked
+	}
+	into := func(r *stored) []any {
 		return []any{
-			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.Blocked.Class, &r.Blocked.Reason,
+			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.block.Class, &r.block.Reason,
 			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt}, timeColumn{&r.OpenedAt}, &r.Coder, &r.Checks,
 			&r.Preview, &r.Progress.Done, &r.Progress.Total,
 		}
-	}, statement, args...)
-	for i := range rows {
-		if rows[i].Blocked.Class == "" {
-			rows[i].Blocked = nil
-		}
 	}
-	return rows, err
+	rows := slices.Grow([]query.Row(nil), room)
+	for row, err := range each(ctx, s.reader, into, statement, args...) {
+		if err != nil {
+			return nil, err
+		}
+		if row.block.Class != "" {
+			row.Blocked = new(row.block)
+		}
+		rows = append(rows, row.Row)
+	}
+	return rows, nil
 }
 
 var likeLiteral = strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`)
@@ -81,7 +89,7 @@ func (s *Store) Rows(ctx context.Context, filter query.RowFilter) ([]query.Row, 
 		order = `updated_at DESC, repo_id DESC, number DESC`
 	}
 	conditions, args := rowConditions(filter)
-	return s.rows(ctx, fmt.Sprintf(selectRows+`summaries s WHERE %s ORDER BY %s LIMIT %d`, conditions, order, filter.Limit), args...)
+	return s.rows(ctx, 0, fmt.Sprintf(selectRows+`summaries s WHERE %s ORDER BY %s LIMIT %d`, conditions, order, filter.Limit), args...)
 }
 
 func rowConditions(filter query.RowFilter) (_ string, args []any) {
@@ -142,7 +150,7 @@ func (s *Store) fewRowsOf(ctx context.Context, keys []board.Key) ([]query.Row, e
 	for _, key := range keys {
 		values = append(values, fmt.Sprintf("(%d, %d)", key.Repo, key.Number))
 	}
-	return s.rows(ctx, `WITH wanted (repo_id, number) AS (VALUES `+strings.Join(values, ",")+`) `+
+	return s.rows(ctx, len(keys), `WITH wanted (repo_id, number) AS (VALUES `+strings.Join(values, ",")+`) `+
 		selectRows+`wanted w JOIN summaries s ON s.repo_id = w.repo_id AND s.number = w.number`)
 }
 

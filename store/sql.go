@@ -102,7 +102,8 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// columns lists where the columns of one row go.
+// columns lists where the columns of a row go. It is asked once for each query, so
+// every column must lie within the row, and not behind a pointer.
 type columns[T any] func(row *T) []any
 
 func itself[T any](row *T) []any { return []any{row} }
@@ -116,9 +117,10 @@ func each[T any](ctx context.Context, q querier, into columns[T], query string, 
 			return
 		}
 		defer func() { _ = rows.Close() }()
-		for rows.Next() {
-			var row T
-			if err := rows.Scan(into(&row)...); !yield(row, err) || err != nil {
+		var row T
+		targets := into(&row)
+		for blank := row; rows.Next(); row = blank {
+			if err := rows.Scan(targets...); !yield(row, err) || err != nil {
 				return
 			}
 		}

@@ -48,6 +48,9 @@ func (q *Queries) shortlist(ctx context.Context, boards []Board, most int) (shor
 		return shortlist{}, err
 	}
 	list := shortlist{heldUp: map[board.RepoID][]Rank{}, most: most}
+	for _, b := range boards {
+		list.heldUp[b.ID] = make([]Rank, 0, b.Blocked+b.NeedsPerson+b.Waiting)
+	}
 	for _, rank := range ranks {
 		list.heldUp[rank.Repo] = append(list.heldUp[rank.Repo], rank)
 	}
@@ -80,8 +83,10 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 			notable[row.Repo] = append(notable[row.Repo], row)
 		}
 	}
-	for _, row := range append(list.rows, onPath...) {
-		take(v.show(row))
+	for _, rows := range [][]Row{list.rows, onPath} {
+		for _, row := range rows {
+			take(v.show(row))
+		}
 	}
 	for _, remote := range v.remotes {
 		for _, row := range remote.rows(v) {
