@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/app/steer"
 	"github.com/drover/drover/infra/testenv"
 )
@@ -83,6 +84,16 @@ func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 		d.expect("the totals", rollup.Totals, "{{0 5 0 0 1 1} 0 1 3}")
 		d.expect("the flow", rollup.Flow, "{1 3600 1.5}")
 		d.expect("the critical path", rollup.CriticalPath, "[acme/app#3 acme/app#7]")
+	})
+}
+
+func TestRollupOutlivesARemotesAbsurdCounts(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		d.ok(d.SaveRemote(d.Context(), steer.NewRemote{RemoteName: steer.RemoteName{Name: "far"}, URL: "http://127.0.0.1:1"}, "operator"))
+		var visit reconcile.Visit
+		visit.Snapshot.Rollup.Boards = []query.BoardRollup{{Board: query.Board{Repo: "globex/lib", Counts: portfolio.Counts{Blocked: -1}}}}
+		d.ok(d.SaveVisit(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: 1}), reconcile.Peer{Name: "far"}, visit))
+		d.expect("the last board", d.rollup(1).Boards[1].Repo, "far:globex/lib")
 	})
 }
 

@@ -39,17 +39,17 @@ type shortlist struct {
 }
 
 func (q *Queries) shortlist(ctx context.Context, boards []Board, most int) (shortlist, error) {
+	list := shortlist{heldUp: map[board.RepoID][]Rank{}, most: most}
 	var repos []board.RepoID
 	for _, b := range boards {
-		repos = append(repos, b.ID)
+		if b.ID != 0 { // A remote's rows are in its snapshot, and its counts may be anything.
+			repos = append(repos, b.ID)
+			list.heldUp[b.ID] = make([]Rank, 0, b.Blocked+b.NeedsPerson+b.Waiting)
+		}
 	}
 	ranks, err := q.Store.HeldUp(ctx, repos)
 	if err != nil {
 		return shortlist{}, err
-	}
-	list := shortlist{heldUp: map[board.RepoID][]Rank{}, most: most}
-	for _, b := range boards {
-		list.heldUp[b.ID] = make([]Rank, 0, b.Blocked+b.NeedsPerson+b.Waiting)
 	}
 	for _, rank := range ranks {
 		list.heldUp[rank.Repo] = append(list.heldUp[rank.Repo], rank)
