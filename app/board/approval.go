@@ -131,10 +131,16 @@ func (s *situation) isFresh(labelling Labelling) bool {
 	return labelling.Event != "" && (known == nil || known.Event != labelling.Event && !labelling.At.Before(known.At))
 }
 
+func (s *situation) approvalStands() bool {
+	approval := s.card.Approval
+	return approval != nil && approval.Void == "" && s.card.Lane != Backlog && s.Issue.Labels.Has(s.approvingLabel())
+}
+
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
-	s.card.Approval, s.card.Draft, s.card.Covered = &approval, "", nil
+	s.card.Approval, s.card.Draft = &approval, ""
+	s.cover()
 	s.record(Event{Type: EventApproved, By: approval.By})
 	s.renew(approval.At)
 	s.text = spec.Parse(approval.Body)

@@ -120,7 +120,7 @@ type Card struct {
 	// Children are the sub-issues of an epic or a plan, in GitHub's order.
 	Children []Key    `json:"children,omitempty"`
 	Progress Progress `json:"progress,omitzero"`
-	// Covered are those that an epic had when it was approved; nil until they are read.
+	// Covered are those that an epic had when it was approved.
 	Covered []Key `json:"covered,omitzero"`
 	// ClosesAt is set while an epic with no open sub-issue may yet be given one.
 	ClosesAt time.Time `json:"closes_at,omitzero"`

@@ -146,8 +146,7 @@ func (s *situation) obey(command Request) (answer string) {
 
 // obeyReady stores the approval. The label follows from it.
 func (s *situation) obeyReady(command Request) string {
-	standing := s.card.Approval != nil && s.card.Approval.Void == "" && s.card.Lane != Backlog
-	if !standing || !s.Issue.Labels.Has(s.approvingLabel()) {
+	if !s.approvalStands() {
 		s.withdraw("it was approved afresh")
 		s.approve(Approval{By: command.By, At: command.At})
 	}

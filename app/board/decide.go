@@ -57,7 +57,6 @@ var commonRules = []rule{
 	refine,
 	adoptPull,
 	requireApproval,
-	noteCovered,
 	awaitPerson,
 	holdOnBadPolicy,
 }

@@ -88,7 +88,7 @@ func (s *situation) blockersDone() bool {
 
 // awaitBlockers holds a build back until what it builds on is there.
 func awaitBlockers(s *situation) bool {
-	if s.card.Build != nil || s.card.Readied != nil {
+	if s.card.Build != nil || s.card.Readied.isCurrent() {
 		return false
 	}
 	early := s.policy.Ready.After == policy.AfterReview

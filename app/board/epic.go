@@ -35,6 +35,8 @@ type Readied struct {
 	Outdated bool `json:"outdated,omitempty"`
 }
 
+func (r *Readied) isCurrent() bool { return r != nil && !r.Outdated }
+
 // Nudge makes another issue due, with a request if that has a key.
 type Nudge struct {
 	Card    Key
@@ -93,40 +95,53 @@ func (s *situation) awaitClosing(lane Lane) bool {
 	return s.wait(lane, "Waiting until %s to close it, in case a sub-issue is yet to be added: %s.", clockTime(s.card.ClosesAt), s.card.Progress)
 }
 
-// noteCovered fixes which sub-issues an approval is for, since it may be held
-// back for days, and a triager can add others. It settles nothing.
-func noteCovered(s *situation) bool {
-	if s.card.Kind == Epic && s.card.Covered == nil {
-		s.card.Covered = append([]Key{}, s.card.Children...) // finish has read them.
+// cover fixes which sub-issues an epic's approval is for, since it may be held back
+// for days, and a triager can add others. Those already readied can still be recalled.
+func (s *situation) cover() {
+	if s.card.Covered = nil; s.card.Kind != Epic {
+		return
 	}
-	return false
-}
-
-// coverAgain has an epic's approval cover the sub-issues as they are now. Until
-// that is passed on, those already readied are remembered, to be recalled.
-func (s *situation) coverAgain() {
-	s.card.Covered = nil
+	s.children()
+	s.card.Covered = slices.Clone(s.card.Children)
 	if readied := s.card.Readied; readied != nil {
 		s.card.Readied = &Readied{By: readied.By, Numbers: readied.Numbers, Outdated: true}
 	}
+}
+
+// approveEpic renews even a standing approval, so that it covers the sub-issues as
+// they are now, in this person's name. That lifts no block.
+func (s *situation) approveEpic(command Request) string {
+	if !s.approvalStands() {
+		return s.obeyReady(command)
+	}
+	renewed, held := Approval{By: command.By, Event: s.card.Approval.Event, At: command.At}, s.card.Stuck
+	if renewed.At.Before(s.card.Approval.At) {
+		renewed.At = s.card.Approval.At
+	}
+	s.approve(renewed)
+	s.card.Stuck = held
+	return ""
 }
 
 // readyChildren passes an epic's approval on, to all of them in one commit. A
 // sub-issue that is added later was not approved with it, unless its plan had
 // yet to file it. It settles nothing.
 func readyChildren(s *situation) bool {
-	approval, first := s.card.Approval, s.card.Readied == nil || s.card.Readied.Outdated
+	approval, first := s.card.Approval, !s.card.Readied.isCurrent()
 	readied := Readied{By: approval.By}
-	if !first {
+	if s.card.Readied != nil {
 		readied.Numbers = slices.Clone(s.card.Readied.Numbers)
 	}
 	for _, child := range s.children() {
 		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number))
 		covered := first && slices.Contains(s.card.Covered, child.Key)
+		listed := child.Key.Repo == s.card.Repo && slices.Contains(readied.Numbers, child.Key.Number)
 		switch {
-		case child.State != BlockerOpen || slices.Contains(readied.Numbers, child.Key.Number) && child.Key.Repo == s.card.Repo:
+		case child.State != BlockerOpen || listed && !first:
 		case child.Key.Repo == s.card.Repo && (planned || covered && (child.Ours || s.trusts(child.By))):
-			readied.Numbers = append(readied.Numbers, child.Key.Number)
+			if !listed {
+				readied.Numbers = append(readied.Numbers, child.Key.Number)
+			}
 			s.command(child.Key, Request{Verb: VerbReady, By: approval.By, At: approval.At})
 		case child.Card == nil || child.Card.Approval == nil:
 			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("The epic's approval does not cover %s, which needs its own.", s.nameOf(child.Blocker)))

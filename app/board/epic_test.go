@@ -107,6 +107,85 @@ func TestEpicThatIsApprovedAgainWhileItWaitsCanStillBeWithdrawn(t *testing.T) {
 	b.expectOf(firstFeature, board.Backlog, "", "`ready`")
 }
 
+func TestEpicThatWaitsForItsLabelCoversNoLaterIssue(t *testing.T) {
+	b := newBench(t, "")
+	waiting := b.Open(maintainer, "Files", "All of them.", "epic", "backlog")
+	early := b.attach(waiting, "early.txt")
+	b.Comment(maintainer, waiting, "/drover approve")
+	b.pass(waiting)
+	late := b.attach(waiting, "late.txt")
+	b.claim(early)
+	b.expectOf(late, board.Backlog, "", "`ready`")
+}
+
+func TestEpicThatIsApprovedAgainWaitsForItsBlocker(t *testing.T) {
+	b := newBench(t, "")
+	blocker := b.file()
+	empty := b.Open(maintainer, "Files", "All of them.", "epic", "ready")
+	b.expectOf(empty, board.Ready, "", "to add sub-issues")
+	b.wait(time.Minute)
+	b.Edit(maintainer, empty, "Depends on #1")
+	child := b.attach(empty, "child.txt")
+	b.Comment(maintainer, empty, "/drover approve")
+	b.expectOf(child, board.Backlog, "", "`ready`")
+
+	b.finish(blocker, b.passed())
+	b.MergePull(blocker)
+	b.claim(child)
+}
+
+func TestEpicRecallsAFeatureThatWasClosedAtItsSecondApproval(t *testing.T) {
+	b := newBench(t, "")
+	files := b.Open(maintainer, "Files", "All of them.", "epic", "ready")
+	paused := b.attach(files, "paused.txt")
+	b.attach(files, "other.txt")
+	b.claim(paused)
+	b.SetOpen(paused, false)
+	b.wait(time.Minute)
+	b.Comment(maintainer, files, "/drover approve")
+	b.settle()
+	b.wait(time.Minute)
+	b.SetOpen(paused, true)
+	b.Unlabel(maintainer, files, "ready")
+	b.expectOf(paused, board.Backlog, "", "`ready`")
+}
+
+func TestEveryFreshApprovalOfAnEpicCoversWhatItHasThen(t *testing.T) {
+	lead := board.TokenLogin("lead")
+	for name, test := range map[string]struct {
+		approve func(*bench)
+		by      board.Login
+	}{
+		"by another": {by: lead, approve: func(b *bench) {
+			b.requests[epic] = []board.Request{{Key: "again", Verb: board.VerbApprove, By: lead, At: b.now}}
+		}},
+		"by the label": {by: maintainer, approve: func(b *bench) {
+			b.Unlabel(maintainer, epic, "ready")
+			b.Label(maintainer, epic, "ready")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := withEpicUnderWay(t)
+			late := b.attach(epic, "late.txt")
+			b.Edit(outsider, late, boardtest.Text("later.txt"))
+			b.settle()
+			b.wait(time.Minute)
+			test.approve(b)
+			b.claim(late)
+			same(t, "who approved it", b.cards[late].Approval.By, test.by)
+		})
+	}
+}
+
+func TestApprovingABlockedEpicAgainLiftsNoBlock(t *testing.T) {
+	b := withEpicUnderWay(t)
+	for _, command := range []string{"block not this week", "approve"} {
+		b.wait(time.Minute)
+		b.Comment(maintainer, epic, "/drover "+command)
+		b.expectOf(firstFeature, board.Backlog, "", "`ready`")
+	}
+}
+
 func TestEpicStaysOpenWhileItIsRearranged(t *testing.T) {
 	b := newBench(t, "")
 	done := b.file("ready")

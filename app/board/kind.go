@@ -61,7 +61,8 @@ func (s *situation) observeKind() {
 		return
 	}
 	s.card.Planning, s.card.Children, s.card.Progress = nil, nil, Progress{}
-	s.card.Covered, s.card.ClosesAt = nil, time.Time{}
+	s.card.ClosesAt = time.Time{}
+	s.cover()
 	if s.card.Kind == Plan || s.was.Kind == Plan {
 		s.withdraw("another label approves a " + string(s.card.Kind))
 	}

@@ -19,8 +19,7 @@ func (s *situation) obeyApprove(command Request) string {
 	case card.Planning != nil && !card.planIsFinal():
 		s.acceptOutline()
 	case card.Kind == Epic:
-		s.coverAgain()
-		return s.obeyReady(command)
+		return s.approveEpic(command)
 	case card.planIsFinal():
 		return "The plan is accepted. Comment `/drover approve` on each of its epics that is to be built."
 	default:
