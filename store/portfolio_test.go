@@ -97,6 +97,30 @@ func TestRollupOutlivesARemotesAbsurdCounts(t *testing.T) {
 	})
 }
 
+// fixedRemote is a remote that always says the same.
+type fixedRemote struct {
+	reconcile.RemoteHost
+	days []portfolio.Day
+}
+
+func (r fixedRemote) Snapshot(context.Context) (query.Snapshot, error) {
+	return query.Snapshot{Rollup: query.Rollup{Days: r.days}}, nil
+}
+
+func TestRemoteWithImpossibleFiguresCountsAsDown(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		for i, flow := range []portfolio.Flow{{Done: 1, CostUSD: 2}, {Done: -1}, {CostUSD: 1e308}} {
+			name := steer.RemoteName{Name: fmt.Sprint("far", i)}
+			d.ok(d.SaveRemote(d.Context(), steer.NewRemote{RemoteName: name, URL: "http://127.0.0.1:1"}, "operator"))
+			dial := func(_, _ string) reconcile.RemoteHost { return fixedRemote{days: []portfolio.Day{{Flow: flow}}} }
+			remotes := reconcile.Remotes{Store: d.Store, Dial: dial, Now: time.Now}
+			_, err := remotes.Pass(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: int64(i + 1)}))
+			d.ok(err)
+			d.expect("whether "+name.Name+" is up", d.rollup(1).Remotes[i].Up, fmt.Sprint(i == 0))
+		}
+	})
+}
+
 func TestPlanDescribesBothEndsOfEveryEdge(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		for i, lane := range []board.Lane{board.Ready, board.Backlog, board.InReview, board.Done} {

@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +32,19 @@ type RemoteState struct {
 type Snapshot struct {
 	Rollup Rollup         `json:"rollup"`
 	Plan   portfolio.Plan `json:"plan"`
+}
+
+// absurd is more than any day's figure, and small enough for sums to stay finite.
+const absurd = 1e12
+
+// Check refuses figures that would spoil every sum that they entered.
+func (s Snapshot) Check() error {
+	for _, day := range s.Rollup.Days {
+		if day.Done < 0 || max(float64(day.Done), math.Abs(day.CycleSeconds), math.Abs(day.CostUSD)) > absurd {
+			return fmt.Errorf("its figures for %.10q are impossible", day.Date)
+		}
+	}
+	return nil
 }
 
 // RemoteList is every remote.

@@ -72,6 +72,9 @@ func (r *Remotes) visit(ctx context.Context, peer Peer) (visit Visit, err error)
 	if visit.Snapshot, err = host.Snapshot(ctx); err != nil {
 		return visit, err
 	}
+	if err := visit.Snapshot.Check(); err != nil {
+		return visit, err
+	}
 	visit.States = map[board.IssueRef]board.BlockerState{}
 	for _, awaited := range peer.Awaited {
 		_, there := portfolio.Ref{Repo: awaited.Repo, Number: awaited.Number}.Remote()
