@@ -21,6 +21,9 @@ type Approval struct {
 	Editors []Login `json:"editors,omitempty"`
 	// Void says why the approval no longer holds.
 	Void string `json:"void,omitempty"`
+	// ExtendedBy is who last approved an epic again, for the sub-issues that it had at ExtendedAt.
+	ExtendedBy Login     `json:"extended_by,omitempty"`
+	ExtendedAt time.Time `json:"extended_at,omitzero"`
 }
 
 // requireApproval lets a card on only under a standing approval. The label
@@ -56,11 +59,7 @@ func requireApproval(s *situation) bool {
 			reason := fmt.Sprintf("`%s` was added by %s, who does not have write access.", ready, labelling.By)
 			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 		}
-		held := s.card.Stuck
-		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
-		if held != nil && !held.At.Before(labelling.At) {
-			s.card.Stuck = held // It is the later word, though it was heard first.
-		}
+		s.approveUnlessHeld(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
 	}
 	if s.card.Approval == nil {
 		s.awaitHistory()
@@ -139,12 +138,20 @@ func (s *situation) approvalStands() bool {
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
-	s.card.Approval, s.card.Draft = &approval, ""
+	s.card.Approval, s.card.Draft, s.card.Inherited.Recalled = &approval, "", nil
 	s.cover()
 	s.record(Event{Type: EventApproved, By: approval.By})
 	s.renew(approval.At)
 	s.text = spec.Parse(approval.Body)
 	s.rebuildIfChanged()
+}
+
+// approveUnlessHeld keeps a block that is the later word, though it was heard first.
+func (s *situation) approveUnlessHeld(approval Approval) {
+	held := s.card.Stuck
+	if s.approve(approval); held != nil && !held.At.Before(approval.At) {
+		s.card.Stuck = held
+	}
 }
 
 // rebuildIfChanged asks for a new build, on top of the old one, of a new text.

@@ -69,7 +69,8 @@ type Card struct {
 
 	Approval *Approval `json:"approval,omitempty"`
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
-	Revoked EventID `json:"revoked,omitempty"`
+	Revoked   EventID     `json:"revoked,omitempty"`
+	Inherited Inheritance `json:"inherited,omitzero"`
 	// Stuck is a block that outlives its cause: only a person lifts it.
 	Stuck *Block `json:"stuck,omitempty"`
 	Retry *Retry `json:"retry,omitempty"`
@@ -77,7 +78,7 @@ type Card struct {
 	Spent Spent `json:"spent,omitzero"`
 	// Total is all that the card has ever consumed.
 	Total job.Usage `json:"total,omitzero"`
-	// WaitsFor are the card's blockers, or its sub-issues.
+	// WaitsFor are the card's sub-issues and blockers.
 	WaitsFor []Key `json:"waits_for,omitempty"`
 	// Sightings are how those that GitHub or the text names stood at the last look.
 	Sightings []Sighting `json:"sightings,omitempty"`

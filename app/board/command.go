@@ -139,9 +139,13 @@ func (s *situation) obey(command Request) (answer string) {
 		return "The issue is closed. Reopen it first."
 	}
 	if answer = action(command); answer == "" {
-		s.record(Event{Type: EventCommand, By: command.By, Detail: string(command.Verb)})
+		s.recordCommand(command)
 	}
 	return answer
+}
+
+func (s *situation) recordCommand(command Request) {
+	s.record(Event{Type: EventCommand, By: command.By, Detail: string(command.Verb)})
 }
 
 // obeyReady stores the approval. The label follows from it.
@@ -154,12 +158,17 @@ func (s *situation) obeyReady(command Request) string {
 }
 
 func (s *situation) obeyBacklog(command Request) string {
+	s.takeBack(command)
+	s.card.Inherited.overrule(command.At)
+	return ""
+}
+
+func (s *situation) takeBack(command Request) {
 	s.withdraw(command.By.String() + " took the approval back")
 	// A label that was put on after the command is the later word.
 	if labelling := s.readyLabelling(); labelling.Ours || !labelling.At.After(command.At) {
 		s.card.Revoked = labelling.Event
 	}
-	return ""
 }
 
 func (s *situation) obeyFix(command Request) string {

@@ -70,7 +70,7 @@ func (s *situation) blockersNamedIn(text spec.Issue) []Blocker {
 		s.decision.Questions.Blockers = &named
 		return nil
 	}
-	s.card.WaitsFor, s.card.Sightings = nil, nil
+	s.card.WaitsFor, s.card.Sightings = slices.Clone(s.card.Children), nil
 	for _, blocker := range *s.Blockers {
 		if blocker.Key != (Key{}) {
 			s.card.WaitsFor = append(s.card.WaitsFor, blocker.Key)
@@ -91,8 +91,11 @@ func awaitBlockers(s *situation) bool {
 	if s.card.Build != nil || s.card.Readied.isCurrent() {
 		return false
 	}
-	early := s.policy.Ready.After == policy.AfterReview
-	return s.awaitAll(s.restingLane(), func(b Blocker) bool {
+	lane, early := s.restingLane(), s.policy.Ready.After == policy.AfterReview
+	if readied := s.card.Readied; readied != nil && len(readied.Numbers) > 0 {
+		lane = InProgress // What an earlier approval of the epic has started goes on.
+	}
+	return s.awaitAll(lane, func(b Blocker) bool {
 		return b.done() || early && b.Card != nil && b.Card.releasesEarly()
 	})
 }

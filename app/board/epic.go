@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -108,19 +109,20 @@ func (s *situation) cover() {
 	}
 }
 
-// approveEpic renews even a standing approval, so that it covers the sub-issues as
-// they are now, in this person's name. That lifts no block.
 func (s *situation) approveEpic(command Request) string {
 	if !s.approvalStands() {
 		return s.obeyReady(command)
 	}
-	renewed, held := Approval{By: command.By, Event: s.card.Approval.Event, At: command.At}, s.card.Stuck
-	if renewed.At.Before(s.card.Approval.At) {
-		renewed.At = s.card.Approval.At
-	}
-	s.approve(renewed)
-	s.card.Stuck = held
+	s.extend(command)
 	return ""
+}
+
+// extend has a standing approval cover the sub-issues as they are now, in this person's name.
+func (s *situation) extend(command Request) {
+	approval := *s.card.Approval
+	approval.ExtendedBy, approval.ExtendedAt = command.By, later(command.At, later(approval.At, approval.ExtendedAt))
+	s.card.Approval = &approval
+	s.cover()
 }
 
 // readyChildren passes an epic's approval on, to all of them in one commit. A
@@ -128,7 +130,8 @@ func (s *situation) approveEpic(command Request) string {
 // yet to file it. It settles nothing.
 func readyChildren(s *situation) bool {
 	approval, first := s.card.Approval, !s.card.Readied.isCurrent()
-	readied := Readied{By: approval.By}
+	ready := Request{Verb: VerbReady, By: cmp.Or(approval.ExtendedBy, approval.By), At: later(approval.ExtendedAt, approval.At)}
+	readied := Readied{By: ready.By}
 	if s.card.Readied != nil {
 		readied.Numbers = slices.Clone(s.card.Readied.Numbers)
 	}
@@ -142,7 +145,7 @@ func readyChildren(s *situation) bool {
 			if !listed {
 				readied.Numbers = append(readied.Numbers, child.Key.Number)
 			}
-			s.command(child.Key, Request{Verb: VerbReady, By: approval.By, At: approval.At})
+			s.command(child.Key, ready)
 		case child.Card == nil || child.Card.Approval == nil:
 			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("The epic's approval does not cover %s, which needs its own.", s.nameOf(child.Blocker)))
 		}

@@ -167,7 +167,7 @@ func TestEveryFreshApprovalOfAnEpicCoversWhatItHasThen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := withEpicUnderWay(t)
 			late := b.attach(epic, "late.txt")
-			b.Edit(outsider, late, boardtest.Text("later.txt"))
+			b.Edit(maintainer, late, boardtest.Text("later.txt"))
 			b.settle()
 			b.wait(time.Minute)
 			test.approve(b)

@@ -61,7 +61,7 @@ func (s *situation) observeKind() {
 		return
 	}
 	s.card.Planning, s.card.Children, s.card.Progress = nil, nil, Progress{}
-	s.card.ClosesAt = time.Time{}
+	s.card.ClosesAt, s.card.Inherited.Recalled = time.Time{}, nil
 	s.cover()
 	if s.card.Kind == Plan || s.was.Kind == Plan {
 		s.withdraw("another label approves a " + string(s.card.Kind))

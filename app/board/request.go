@@ -41,7 +41,9 @@ func takeRequests(s *situation) bool {
 			continue
 		case request.Filed != nil:
 			s.takeFiled(request)
-		case request.By.IsToken() || request.Epic != 0 || s.trusts(request.By):
+		case request.Epic != 0:
+			s.heedEpic(request)
+		case request.By.IsToken() || s.trusts(request.By):
 			s.answer(request, s.obey(request))
 		default:
 			s.answer(request, "Commands take write access.")

@@ -35,11 +35,7 @@ func (b Blocker) sighting() Sighting {
 // approved, so that a plan can be made before anything starts.
 func (s *situation) surveyBacklog() {
 	s.card.Draft = s.Issue.Body
-	if s.blockersNamedIn(spec.Parse(s.Issue.Body)); s.card.Kind == Epic {
-		blockers := s.card.WaitsFor
-		s.children()
-		s.card.WaitsFor = append(s.card.WaitsFor, blockers...)
-	}
+	s.blockersNamedIn(spec.Parse(s.Issue.Body))
 }
 
 // Text is the issue's body: as it was approved, if it has been.

@@ -90,17 +90,12 @@ func (o *oracle) of(number int) *account {
 	return o.accounts[number]
 }
 
-// approves is a maintainer's approval of an issue as it reads now. An epic's covers all below it.
+// approves is a maintainer's approval of an issue as it reads now. An epic's renews each issue
+// below it once, and vouches for no stranger's words there.
 func (o *oracle) approves(number int) {
-	g := o.w.github
 	o.of(number).renewals++
 	o.of(number).approvals++
 	o.vouch(number)
-	for _, child := range g.Children(number) {
-		if g.Issues[number].Labels.Has("epic") {
-			o.approves(child.Key.Number)
-		}
-	}
 }
 
 func (o *oracle) vouch(number int) {

@@ -1,0 +1,89 @@
+package board
+
+import "time"
+
+// Inheritance is what a sub-issue remembers of its epic's approvals. An epic passes
+// the same one on again whenever it is reopened, which a triager can do.
+type Inheritance struct {
+	// Epic passed the latest one on, and alone can take it back.
+	Epic int `json:"epic,omitempty"`
+	// Until is the time up to which approvals are no news: they were heard, or a person has overruled them.
+	Until time.Time `json:"until,omitzero"`
+	// Recalled is the approval that the epic took back, for when it carries on.
+	Recalled *Approval `json:"recalled,omitempty"`
+}
+
+func (i *Inheritance) overrule(at time.Time) { i.Until, i.Recalled = later(i.Until, at), nil }
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// heedEpic follows the epic even while the issue is closed, since it may be reopened.
+func (s *situation) heedEpic(request Request) {
+	switch {
+	case s.card.Lane == Done:
+	case request.Verb == VerbBacklog:
+		s.recall(request)
+	case s.isNews(request):
+		s.inherit(request)
+	case s.card.Inherited.Recalled != nil:
+		s.carryOn(request)
+	}
+}
+
+func (s *situation) isNews(request Request) bool {
+	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	return request.At.After(s.card.Inherited.Until) && (removal.Ours || request.At.After(removal.At))
+}
+
+// inherit takes an approval whose giver need not have read this issue.
+func (s *situation) inherit(request Request) {
+	s.card.Inherited = Inheritance{Epic: request.Epic, Until: request.At}
+	s.recordCommand(request)
+	switch {
+	case !s.approvalStands():
+		s.withdraw("it was approved afresh")
+		s.approveUnlessHeld(Approval{By: request.By, At: request.At, Void: s.strangersEdit()})
+	case s.card.Kind == Epic:
+		s.extend(request)
+	}
+}
+
+// strangersEdit says why the text is not all trusted people's, if it is not.
+func (s *situation) strangersEdit() string {
+	const uncovered = "Its epic's approval does not cover the issue, which "
+	if !s.Issue.UnlistedEditsBefore.IsZero() {
+		return uncovered + "has been edited too often for Drover to see who made every change."
+	}
+	for _, edit := range s.Issue.Edits {
+		if !edit.Ours && !s.trusts(edit.By) {
+			return uncovered + "was edited by " + edit.By.String() + ", who does not have write access."
+		}
+	}
+	return ""
+}
+
+func (s *situation) recall(request Request) {
+	if epic := s.card.Inherited.Epic; epic != 0 && epic != request.Epic {
+		return
+	}
+	approval := s.card.Approval
+	s.recordCommand(request)
+	s.takeBack(request)
+	if approval != nil && (approval.Event == "" || s.Issue.Labels.Has(s.approvingLabel())) {
+		s.card.Inherited.Recalled = approval
+	}
+}
+
+// carryOn restores the recalled approval as it was, so it renews and covers nothing.
+func (s *situation) carryOn(request Request) {
+	approval := *s.card.Inherited.Recalled
+	approval.Event = "" // The label was taken off.
+	s.card.Approval, s.card.Draft = &approval, ""
+	s.card.Inherited = Inheritance{Epic: request.Epic, Until: s.card.Inherited.Until}
+	s.recordCommand(request)
+}
