@@ -35,16 +35,7 @@ func requireApproval(s *situation) bool {
 	}
 	if !s.Issue.Labels.Has(ready) || s.revoked() {
 		s.withdraw(fmt.Sprintf("`%s` was removed", ready))
-		if s.surveyBacklog(); !s.card.ClosesAt.IsZero() {
-			return s.awaitClosing(Backlog)
-		}
-		if s.card.Kind == Epic {
-			return s.wait(Backlog, "Waiting for someone with write access to comment `/drover approve`, which readies all below it: %s.", s.card.Progress)
-		}
-		if strings.HasPrefix(s.Issue.Body, plannedMark) {
-			return s.wait(Backlog, "Waiting for someone with write access to approve its epic, or to add the `%s` label.", ready)
-		}
-		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
+		return s.awaitApproval()
 	}
 	const again = "Waiting for someone with write access to read the issue, then comment `/drover ready`, or remove the `%s` label and add it again."
 
@@ -59,7 +50,11 @@ func requireApproval(s *situation) bool {
 			reason := fmt.Sprintf("`%s` was added by %s, who does not have write access.", ready, labelling.By)
 			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 		}
-		s.approveUnlessHeld(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
+		held := s.card.Stuck
+		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
+		if held != nil && !held.At.Before(labelling.At) {
+			s.card.Stuck = held // It is the later word, though it was heard first.
+		}
 	}
 	if s.card.Approval == nil {
 		s.awaitHistory()
@@ -77,6 +72,22 @@ func requireApproval(s *situation) bool {
 		s.rebuildIfChanged()
 	}
 	return false
+}
+
+func (s *situation) awaitApproval() bool {
+	s.surveyBacklog()
+	switch ready := s.approvingLabel(); {
+	case !s.card.ClosesAt.IsZero():
+		return s.awaitClosing(Backlog)
+	case s.card.Inherited.Recalled != nil:
+		return s.wait(Backlog, "Waiting for someone with write access to let its epic, #%d, carry on, or to add the `%s` label.", s.card.Inherited.RecalledBy, ready)
+	case s.card.Kind == Epic:
+		return s.wait(Backlog, "Waiting for someone with write access to comment `/drover approve`, which readies all below it: %s.", s.card.Progress)
+	case strings.HasPrefix(s.Issue.Body, plannedMark):
+		return s.wait(Backlog, "Waiting for someone with write access to approve its epic, and for whatever that depends on. The `%s` label starts it without its epic.", ready)
+	default:
+		return s.wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
+	}
 }
 
 // criteriaChanged reports whether the pull request was built to other criteria
@@ -137,21 +148,17 @@ func (s *situation) approvalStands() bool {
 
 // approve starts the card afresh on the issue's present text.
 func (s *situation) approve(approval Approval) {
+	s.renew(approval.At)
+	s.approveText(approval)
+}
+
+func (s *situation) approveText(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
 	s.card.Approval, s.card.Draft, s.card.Inherited.Recalled = &approval, "", nil
 	s.cover()
 	s.record(Event{Type: EventApproved, By: approval.By})
-	s.renew(approval.At)
 	s.text = spec.Parse(approval.Body)
 	s.rebuildIfChanged()
-}
-
-// approveUnlessHeld keeps a block that is the later word, though it was heard first.
-func (s *situation) approveUnlessHeld(approval Approval) {
-	held := s.card.Stuck
-	if s.approve(approval); held != nil && !held.At.Before(approval.At) {
-		s.card.Stuck = held
-	}
 }
 
 // rebuildIfChanged asks for a new build, on top of the old one, of a new text.

@@ -102,8 +102,12 @@ func (s *situation) cover() {
 	if s.card.Covered = nil; s.card.Kind != Epic {
 		return
 	}
-	s.children()
-	s.card.Covered = slices.Clone(s.card.Children)
+	for _, child := range s.children() {
+		// One that was closed first is not wanted, whoever may reopen it.
+		if child.State == BlockerOpen || child.Card != nil && child.Card.Approval != nil {
+			s.card.Covered = append(s.card.Covered, child.Key)
+		}
+	}
 	if readied := s.card.Readied; readied != nil {
 		s.card.Readied = &Readied{By: readied.By, Numbers: readied.Numbers, Outdated: true}
 	}
@@ -136,17 +140,17 @@ func readyChildren(s *situation) bool {
 		readied.Numbers = slices.Clone(s.card.Readied.Numbers)
 	}
 	for _, child := range s.children() {
-		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number))
+		planned := child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number)) && !child.At.Before(approval.At.Truncate(time.Second))
 		covered := first && slices.Contains(s.card.Covered, child.Key)
 		listed := child.Key.Repo == s.card.Repo && slices.Contains(readied.Numbers, child.Key.Number)
 		switch {
-		case child.State != BlockerOpen || listed && !first:
+		case listed && !first, child.State != BlockerOpen && (child.Card == nil || child.Card.Lane == Done):
 		case child.Key.Repo == s.card.Repo && (planned || covered && (child.Ours || s.trusts(child.By))):
 			if !listed {
 				readied.Numbers = append(readied.Numbers, child.Key.Number)
 			}
 			s.command(child.Key, ready)
-		case child.Card == nil || child.Card.Approval == nil:
+		case child.State == BlockerOpen && (child.Card == nil || child.Card.Approval == nil):
 			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("The epic's approval does not cover %s, which needs its own.", s.nameOf(child.Blocker)))
 		}
 	}
@@ -157,12 +161,19 @@ func readyChildren(s *situation) bool {
 // recallChildren takes the approval back from them once a person has stopped the epic, or it is none any more.
 func (s *situation) recallChildren() {
 	stopped := s.card.Approval == nil || s.card.Stuck != nil || s.card.Lane == Cancelled || s.card.Kind != Epic
-	if readied := s.card.Readied; readied != nil && s.card.Lane != Done && stopped {
-		for _, number := range readied.Numbers {
-			s.command(Key{Repo: s.card.Repo, Number: number}, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
-		}
-		s.card.Readied = nil
+	readied, children := s.card.Readied, s.card.Children
+	if readied == nil || s.card.Lane == Done || !stopped {
+		return
 	}
+	if s.card.Kind != Epic {
+		children = s.was.Children
+	}
+	for _, child := range children {
+		if child.Repo == s.card.Repo && slices.Contains(readied.Numbers, child.Number) {
+			s.command(child, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
+		}
+	}
+	s.card.Readied = nil
 }
 
 func (s *situation) command(child Key, request Request) {

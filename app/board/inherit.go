@@ -5,12 +5,11 @@ import "time"
 // Inheritance is what a sub-issue remembers of its epic's approvals. An epic passes
 // the same one on again whenever it is reopened, which a triager can do.
 type Inheritance struct {
-	// Epic passed the latest one on, and alone can take it back.
-	Epic int `json:"epic,omitempty"`
 	// Until is the time up to which approvals are no news: they were heard, or a person has overruled them.
 	Until time.Time `json:"until,omitzero"`
 	// Recalled is the approval that the epic took back, for when it carries on.
-	Recalled *Approval `json:"recalled,omitempty"`
+	Recalled   *Approval `json:"recalled,omitempty"`
+	RecalledBy int       `json:"recalled_by,omitempty"`
 }
 
 func (i *Inheritance) overrule(at time.Time) { i.Until, i.Recalled = later(i.Until, at), nil }
@@ -26,6 +25,7 @@ func later(a, b time.Time) time.Time {
 func (s *situation) heedEpic(request Request) {
 	switch {
 	case s.card.Lane == Done:
+	case s.card.Kind == Plan: // Its own label approves it, and to take that off would make it a feature.
 	case request.Verb == VerbBacklog:
 		s.recall(request)
 	case s.isNews(request):
@@ -40,14 +40,15 @@ func (s *situation) isNews(request Request) bool {
 	return request.At.After(s.card.Inherited.Until) && (removal.Ours || request.At.After(removal.At))
 }
 
-// inherit takes an approval whose giver need not have read this issue.
+// inherit takes an approval whose giver need not have read this issue, so it lifts
+// no block and renews no budget.
 func (s *situation) inherit(request Request) {
-	s.card.Inherited = Inheritance{Epic: request.Epic, Until: request.At}
+	s.card.Inherited = Inheritance{Until: request.At}
 	s.recordCommand(request)
 	switch {
 	case !s.approvalStands():
 		s.withdraw("it was approved afresh")
-		s.approveUnlessHeld(Approval{By: request.By, At: request.At, Void: s.strangersEdit()})
+		s.approveText(Approval{By: request.By, At: request.At, Void: s.strangersEdit()})
 	case s.card.Kind == Epic:
 		s.extend(request)
 	}
@@ -68,22 +69,19 @@ func (s *situation) strangersEdit() string {
 }
 
 func (s *situation) recall(request Request) {
-	if epic := s.card.Inherited.Epic; epic != 0 && epic != request.Epic {
-		return
-	}
 	approval := s.card.Approval
 	s.recordCommand(request)
 	s.takeBack(request)
 	if approval != nil && (approval.Event == "" || s.Issue.Labels.Has(s.approvingLabel())) {
-		s.card.Inherited.Recalled = approval
+		s.card.Inherited.Recalled, s.card.Inherited.RecalledBy = approval, request.Epic
 	}
 }
 
-// carryOn restores the recalled approval as it was, so it renews and covers nothing.
+// carryOn restores the recalled approval as it was, so it covers nothing new.
 func (s *situation) carryOn(request Request) {
 	approval := *s.card.Inherited.Recalled
 	approval.Event = "" // The label was taken off.
 	s.card.Approval, s.card.Draft = &approval, ""
-	s.card.Inherited = Inheritance{Epic: request.Epic, Until: s.card.Inherited.Until}
+	s.card.Inherited = Inheritance{Until: s.card.Inherited.Until}
 	s.recordCommand(request)
 }

@@ -16,7 +16,7 @@ type family struct {
 
 func newFamily(t *testing.T) family {
 	f := family{bench: newBench(t, "")}
-	f.blocker = f.file("backlog")
+	f.blocker = f.Open(maintainer, "Add a.txt", boardtest.Text("a.txt"), "backlog")
 	f.parent = f.Open(maintainer, "Files", boardtest.Text("all.txt"), "epic", "backlog")
 	f.child = f.attach(f.parent, "child.txt")
 	f.command(f.parent, "approve")
@@ -66,7 +66,9 @@ func TestReopeningAnEpicRenewsAndApprovesNothing(t *testing.T) {
 
 func TestReopeningAnEpicCarriesOn(t *testing.T) {
 	f := newFamily(t)
-	f.closeAndReopen(f.parent)
+	f.inTurn(func() { f.SetOpen(f.parent, false) })
+	f.expectOf(f.child, board.Backlog, "", "let its epic, #2, carry on")
+	f.inTurn(func() { f.SetOpen(f.parent, true) })
 	f.claim(f.child)
 }
 
@@ -124,8 +126,11 @@ func TestLaterWordOnASubIssueOutlastsItsEpicsApproval(t *testing.T) {
 
 func TestApprovingAnEpicAgainStartsAWithdrawnSubIssue(t *testing.T) {
 	f := newFamily(t)
-	f.command(f.child, "backlog")
-	f.command(f.parent, "approve")
+	f.Comment(maintainer, f.child, "/drover backlog")
+	f.wait(time.Minute)
+	f.Comment(maintainer, f.parent, "/drover approve")
+	f.wait(time.Minute)
+	f.pass(f.child) // Drover takes the label off after the approval.
 	f.claim(f.child)
 }
 
@@ -151,16 +156,12 @@ func TestEpicThatWaitsAgainFollowsItsSubIssues(t *testing.T) {
 	same(t, "what makes it due", f.cards[f.parent].WaitsFor, []board.Key{f.cards[f.child].Key, f.cards[f.blocker].Key})
 }
 
-func TestOnlyTheEpicThatApprovedItLastRecallsASubIssue(t *testing.T) {
+func TestEpicRecallsNoIssueThatHasLeftIt(t *testing.T) {
 	f := newFamily(t)
 	f.attach(f.parent, "other.txt")
-	second := f.Open(maintainer, "More files", "The rest.", "epic", "backlog")
-	f.Issues[f.child].Parent = second
-	f.command(second, "approve")
-	f.command(f.parent, "backlog")
+	f.Issues[f.child].Parent = 0
+	f.inTurn(func() { f.SetOpen(f.parent, false) })
 	f.expectOf(f.child, board.InProgress, "", "")
-	f.command(second, "backlog")
-	f.expectOf(f.child, board.Backlog, "", "`ready`")
 }
 
 func TestEpicRecallsASubIssueThatIsClosed(t *testing.T) {
@@ -170,4 +171,92 @@ func TestEpicRecallsASubIssueThatIsClosed(t *testing.T) {
 	f.command(f.parent, "backlog")
 	f.inTurn(func() { f.SetOpen(f.child, true) })
 	f.expectOf(f.child, board.Backlog, "", "`ready`")
+}
+
+func TestSubIssueCarriesOnThoughItIsReopenedAfterItsEpic(t *testing.T) {
+	f := newFamily(t)
+	f.attach(f.parent, "other.txt")
+	f.inTurn(func() { f.SetOpen(f.child, false) })
+	f.command(f.parent, "approve")
+	f.closeAndReopen(f.parent)
+	f.inTurn(func() { f.SetOpen(f.child, true) })
+	f.claim(f.child)
+}
+
+func TestEpicsApprovalLiftsNoBlockAndRenewsNoBudgetBelowIt(t *testing.T) {
+	for name, commands := range map[string][]string{"while blocked": {"block wait", "approve", "retry"}, "afresh": {"backlog", "approve"}} {
+		t.Run(name, func(t *testing.T) {
+			f := newFamily(t)
+			f.command(f.child, "block dangerous")
+			for _, command := range commands {
+				f.command(f.parent, command)
+			}
+			f.expectOf(f.child, board.Ready, board.BlockManual, "dangerous")
+			same(t, "the runs spent", f.cards[f.child].Spent.Runs, 1)
+		})
+	}
+}
+
+func TestEpicCoversNoPlannedIssueThatWasClosedFirst(t *testing.T) {
+	for name, unwanted := range map[string]int{"a feature": firstFeature, "a milestone": milestone} {
+		t.Run(name, func(t *testing.T) {
+			b := withIdea(t)
+			b.finish(idea, outline())
+			b.inTurn(func() { b.SetOpen(unwanted, false); b.Issues[unwanted].NotPlanned = true })
+			b.command(epic, "approve")
+			b.inTurn(func() { b.SetOpen(unwanted, true) })
+			b.expectOf(firstFeature, board.Backlog, "", "approve its epic")
+			b.command(epic, "approve")
+			b.claim(firstFeature)
+		})
+	}
+}
+
+func TestEpicLeavesAPlanBelowItAlone(t *testing.T) {
+	f := newFamily(t)
+	f.inTurn(func() { f.Label(maintainer, f.child, "plan") })
+	f.command(f.parent, "block wait")
+	same(t, "its kind", f.cards[f.child].Kind, board.Plan)
+}
+
+func TestWithdrawingARecalledSubIssueKeepsItBack(t *testing.T) {
+	unlabel := func(f family) { f.Unlabel(maintainer, f.child, "ready") }
+	for name, play := range map[string]func(family){
+		"by a command": func(f family) { f.command(f.parent, "block wait"); f.command(f.child, "backlog") },
+		"after its own approval": func(f family) {
+			f.command(f.parent, "block wait")
+			f.inTurn(func() { f.Label(maintainer, f.child, "ready") }, func() { unlabel(f) })
+		},
+		"as it is recalled": func(f family) {
+			f.Comment(maintainer, f.parent, "/drover block wait")
+			f.pass(f.parent)
+			f.inTurn(func() { unlabel(f) })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFamily(t)
+			play(f)
+			f.command(f.parent, "retry")
+			f.expectOf(f.child, board.Backlog, "", "to add the `ready` label")
+		})
+	}
+}
+
+func TestEpicCoversDroversEditsAndNoneThatItCannotSee(t *testing.T) {
+	f := newFamily(t)
+	refined, obscure := f.attach(f.parent, "refined.txt"), f.attach(f.parent, "obscure.txt")
+	f.Issues[refined].Edits = []board.Act{{By: "drover[bot]", At: f.now, Ours: true}}
+	f.Issues[obscure].UnlistedEditsBefore = f.now
+	f.command(f.parent, "approve")
+	f.claim(refined)
+	f.expectOf(obscure, board.Backlog, board.BlockApproval, "edited too often")
+}
+
+func TestEpicCoversWhatItsPlanFilesLater(t *testing.T) {
+	b := withIdea(t)
+	b.finish(idea, outline())
+	b.Issues[firstFeature].Parent = 0
+	b.command(epic, "approve")
+	b.inTurn(func() { b.Issues[firstFeature].Parent, b.Issues[firstFeature].OpenedAt = milestone, b.now })
+	b.claim(firstFeature)
 }

@@ -173,7 +173,9 @@ func (g *GitHub) Children(parent int) []board.Child {
 	for _, number := range slices.Sorted(maps.Keys(g.Issues)) {
 		if issue := g.Issues[number]; issue.Parent == parent {
 			blocker := g.Blockers([]board.IssueRef{{Repo: g.Repo.Name, Number: number}})[0]
-			children = append(children, board.Child{Blocker: blocker, Writing: g.writing(issue.Author, issue.Body)})
+			child := board.Child{Blocker: blocker, Writing: g.writing(issue.Author, issue.Body)}
+			child.At = issue.OpenedAt
+			children = append(children, child)
 		}
 	}
 	return children

@@ -90,7 +90,7 @@ func (o *oracle) of(number int) *account {
 	return o.accounts[number]
 }
 
-// approves is a maintainer's approval of an issue as it reads now. An epic's renews each issue
+// approves is a maintainer's approval of an issue as it reads now. An epic's approves each issue
 // below it once, and vouches for no stranger's words there.
 func (o *oracle) approves(number int) {
 	o.of(number).renewals++

@@ -133,7 +133,7 @@ func (o *oracle) isVouchedFor(issue *boardtest.Issue) bool {
 }
 
 // isHeldByCommand reports whether the maintainer's last word was /drover block,
-// on an issue that had not been closed. An epic's approval is a word on its parts too.
+// on an issue that had not been closed.
 func isHeldByCommand(issue *boardtest.Issue) bool {
 	var blocked time.Time
 	for _, comment := range issue.Comments {
@@ -149,5 +149,5 @@ func isHeldByCommand(issue *boardtest.Issue) bool {
 	declined := slices.ContainsFunc(issue.Comments, func(c board.Comment) bool {
 		return c.Ours && !c.At.Before(blocked) && strings.Contains(c.Body, "The issue is closed.")
 	})
-	return !blocked.IsZero() && !relabelled && !declined && issue.Parent == 0
+	return !blocked.IsZero() && !relabelled && !declined
 }
