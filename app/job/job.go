@@ -104,6 +104,12 @@ type Order struct {
 	// Staged sends the job's commit to StagingRef instead of its branch. The
 	// service then copies it through GitHub's API, which signs it.
 	Staged bool `json:"staged,omitempty"`
+	// Signoff says whether the job's commit is signed off.
+	Signoff Signoff `json:"signoff,omitempty"`
+	// Approver is credited as a co-author of the job's commit. It is empty for a bot or a token.
+	Approver Identity `json:"approver,omitzero"`
+	// Title is the pull request's, for a Fix.
+	Title string `json:"title,omitempty"`
 	// MaxFiles is the most that a Draft of a Plan or a Refine may list. Zero is no limit.
 	MaxFiles int `json:"max_files,omitempty"`
 	// Chore is set for an Onboard and a Teach.

@@ -13,7 +13,7 @@ const (
 	MaxFeatures   = 40
 	MaxObjections = 10
 	maxDecisions  = 10
-	maxTitle      = 200
+	maxHeading    = 200
 )
 
 // Outline is how an idea is to be built.
@@ -129,7 +129,7 @@ func (f *findings) unless(holds bool, format string, args ...any) {
 }
 
 func (f *findings) title(what, title string) {
-	f.unless(strings.TrimSpace(title) != "" && utf8.RuneCountInString(title) <= maxTitle, "%s needs a title of at most %d characters.", what, maxTitle)
+	f.unless(strings.TrimSpace(title) != "" && utf8.RuneCountInString(title) <= maxHeading, "%s needs a title of at most %d characters.", what, maxHeading)
 }
 
 func (f *findings) text(what, text string) {

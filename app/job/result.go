@@ -22,6 +22,14 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
+	// Message is the whole message of the commit that the job made, if it made one.
+	Message string `json:"message,omitempty"`
+	// Title is for the pull request. A job that begins a card gives the subject of
+	// its commit. A Fix gives one only to change it.
+	Title string `json:"title,omitempty"`
+	// Rewording is set when a Fix has changed the messages of earlier commits.
+	Rewording *Rewording `json:"rewording,omitempty"`
+
 	// Search is a Build's or a Trial's.
 	Search *Search `json:"search,omitempty"`
 	// Ledger is what the coder of a Build or a Task says of each requirement. It is
@@ -46,6 +54,15 @@ type Result struct {
 // begin, which spends no run.
 func (r Result) Unstarted() bool {
 	return r.Failure != nil && (r.Failure.Class == Unavailable || r.Failure.Class == PreflightFailed)
+}
+
+// Rewording tells of a Head that does not descend from where the job found the
+// branch. Only Drover's own commits were replaced, and they have the same files.
+type Rewording struct {
+	// Onto is the newest commit that stays. The first parents of Head lead back to it.
+	Onto SHA `json:"onto"`
+	// Message is the new message of the branch's first commit, if that was reworded.
+	Message string `json:"message,omitempty"`
 }
 
 // Disposition is the coder's word on one requirement.
