@@ -74,7 +74,7 @@ func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 func (a *attempt) aside(label string) *attempt {
 	return &attempt{
 		Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label),
-		meter: a.meter, gateTurn: a.gateTurn,
+		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn,
 	}
 }
 

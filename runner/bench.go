@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"time"
 
@@ -92,6 +93,7 @@ func (b *bench) shell(timeout job.Seconds, extra settings.Access) gate.Shell {
 	return gate.Shell{
 		Dir: b.tree.Dir(), Env: slices.Concat(b.env, extra.Env), Start: b.runner.sandbox.Starter(b.view.Plus(extra.Files, nil)),
 		Timeout: cmp.Or(timeout.Duration(), commandTimeout), Secrets: &b.runner.secrets,
+		Watch: func() io.WriteCloser { return b.transcript.Output(b.record) },
 	}
 }
 
@@ -117,7 +119,6 @@ func (b *bench) judge(ctx context.Context) error {
 	if b.result.Gate, err = b.plan.Judge(ctx, b.gateShell(), head); err != nil {
 		return err
 	}
-	b.record(job.OutputEntry, b.result.Gate.Output)
 	b.step("gate finished", "verdict", b.result.Gate.Verdict)
 	if b.result.Gate.Verdict == job.GateNotFound {
 		b.log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")

@@ -21,7 +21,6 @@ func (a *attempt) onboard(ctx context.Context) error {
 		tried := chore.Rehearsal{Base: a.tree.Base(), Setup: base.plan.SetupCommand(), Gate: base.plan.GateCommand()}
 		a.step("trying the base", "setup", tried.Setup, "gate", tried.Gate)
 		tried.Outcome = base.plan.Preflight(ctx, base.setupShell(), base.gateShell())
-		a.record(job.OutputEntry, tried.Outcome.Output)
 		if tried.Leftovers, err = base.tree.Leftovers(ctx); err != nil {
 			return nil, err
 		}

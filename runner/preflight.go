@@ -87,7 +87,6 @@ func (a *attempt) tryBase(ctx context.Context, tree *workspace.Tree, last *clear
 	defer cancel()
 	outcome := b.plan.Preflight(bounded, b.setupShell(), b.gateShell())
 	outcome.Base = tree.Base()
-	a.record(job.OutputEntry, outcome.Output)
 	a.step("preflight finished", "verdict", outcome.Verdict)
 	switch {
 	case ctx.Err() != nil:

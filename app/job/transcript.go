@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Size limits of a transcript, in bytes of text. The service drops what is over.
 const (
@@ -25,10 +28,19 @@ type Entry struct {
 	Text string    `json:"text"`
 }
 
+// Continues reports whether the entry is the next piece of the previous one's text.
+// Output comes in whole lines, so a piece of it that ends otherwise is the last.
+func (e Entry) Continues(previous Entry) bool {
+	if e.Kind != previous.Kind {
+		return false
+	}
+	return e.Kind == MessageEntry || e.Kind == ThoughtEntry || e.Kind == OutputEntry && strings.HasSuffix(previous.Text, "\n")
+}
+
 // EntryKind says how to show an entry.
 type EntryKind string
 
-// The kinds of entry. Consecutive messages, or thoughts, are pieces of one text.
+// The kinds of entry.
 const (
 	// StepEntry is the runner starting or ending a step, such as the gate.
 	StepEntry    EntryKind = "step"

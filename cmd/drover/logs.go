@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,8 +49,8 @@ type logPrinter struct {
 	// run is the attempt whose heading was printed last, until its outcome has been.
 	run   *query.Run
 	begun job.Attempt
-	// last is the kind of the entry before, so that pieces of one text are joined.
-	last job.EntryKind
+	// last is the entry before, so that pieces of one text are joined.
+	last job.Entry
 }
 
 func (p *logPrinter) print(ctx context.Context, follow bool) error {
@@ -106,12 +107,12 @@ func (p *logPrinter) printPart(part query.Transcript) {
 
 func (p *logPrinter) printEntries(entries []job.Entry) {
 	for _, entry := range entries {
-		if flows := entry.Kind == job.MessageEntry || entry.Kind == job.ThoughtEntry; !flows || entry.Kind != p.last {
+		if !entry.Continues(p.last) {
 			p.endLine()
 			fmt.Fprintf(p.out, "%s %-7s ", entry.At.Local().Format(time.TimeOnly), harmless(string(entry.Kind)))
 		}
 		fmt.Fprint(p.out, harmless(entry.Text))
-		p.last = entry.Kind
+		p.last = entry
 	}
 }
 
@@ -152,8 +153,8 @@ func (p *logPrinter) line(format string, args ...any) {
 }
 
 func (p *logPrinter) endLine() {
-	if p.last != "" {
+	if p.last.Kind != "" && !strings.HasSuffix(p.last.Text, "\n") {
 		fmt.Fprintln(p.out)
-		p.last = ""
 	}
+	p.last = job.Entry{}
 }

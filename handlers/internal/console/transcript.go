@@ -24,10 +24,10 @@ type passage struct {
 func transcriptOf(of attempt, from int, entries []job.Entry) transcript {
 	t := transcript{Attempt: &of, Skipped: from}
 	for i, entry := range entries {
-		switch flows := entry.Kind == job.MessageEntry || entry.Kind == job.ThoughtEntry; {
-		case flows && i > 0 && entries[i-1].Kind == entry.Kind && len(t.Passages) > 0:
-			t.Passages[len(t.Passages)-1].Text += entry.Text
-		case flows || strings.TrimSpace(entry.Text) != "":
+		switch last := len(t.Passages) - 1; {
+		case last >= 0 && entry.Continues(t.Passages[last].Entry):
+			t.Passages[last].Text += entry.Text
+		case strings.TrimSpace(entry.Text) != "":
 			t.Passages = append(t.Passages, passage{Entry: entry, Number: from + i})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Shell struct {
 	Timeout time.Duration
 	// Secrets are removed from what a command prints.
 	Secrets *secret.Set
+	// Watch, if set, opens a writer that gets one command's output as it is printed.
+	Watch func() io.WriteCloser
 }
 
 // Setup prepares a fresh worktree. A failure is a *job.Failure.
@@ -131,7 +134,13 @@ func (sh Shell) run(ctx context.Context, line string) outcome {
 	defer cancel()
 	began := time.Now()
 	output := process.NewTail(job.MaxOutput)
-	redacted := sh.Secrets.Writer(output)
+	var printed io.Writer = output
+	if sh.Watch != nil {
+		watcher := sh.Watch()
+		defer func() { _ = watcher.Close() }()
+		printed = io.MultiWriter(output, watcher)
+	}
+	redacted := sh.Secrets.Writer(printed)
 	// With -e, a command of several lines fails when any of them does.
 	err := sh.Start.Run(ctx, process.Command{Args: []string{"/bin/sh", "-ec", line}, Dir: sh.Dir, Env: sh.Env, Stdout: redacted, Stderr: redacted})
 	redacted.Flush()

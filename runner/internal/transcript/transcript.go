@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -32,6 +33,9 @@ type Recorder struct {
 	unsent      []job.Entry
 	sent, bytes int
 	full        bool
+
+	// printed is what the attempt's commands have used of their share.
+	printed atomic.Int64
 }
 
 // New returns an empty transcript.
