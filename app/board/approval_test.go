@@ -51,7 +51,7 @@ func TestApproval(t *testing.T) {
 		}, board.Ready, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, "")
+			b := newBench(t, strict)
 			c.story(b)
 			b.expect(c.lane, c.class, c.next)
 			same(t, "whether a job is open", b.jobs[1] != nil, c.lane == board.Ready)

@@ -16,6 +16,7 @@ import (
 const (
 	maintainer = boardtest.Maintainer
 	outsider   = boardtest.Outsider
+	strict     = "ready: {require: [spec, criteria, files]}\n"
 	autoMerge  = "merge: {auto: true}\n"
 )
 

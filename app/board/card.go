@@ -84,6 +84,8 @@ type Card struct {
 	Sightings []Sighting `json:"sightings,omitempty"`
 	// Draft is the issue's body while it has no approval.
 	Draft string `json:"draft,omitempty"`
+	// Absent are the listed files that the base lacked at the last look.
+	Absent []string `json:"absent,omitempty"`
 
 	// Coder is the one that worked on the card last.
 	Coder    string    `json:"coder,omitempty"`

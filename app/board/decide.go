@@ -120,7 +120,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	}
 	s.recallChildren()
 	s.dropUnwanted()
-	s.card.Status.Advice = append(s.card.Status.Advice, s.card.Notes...)
+	s.card.Status.Advice = slices.Concat(s.card.Status.Advice, s.textAdvice(), s.card.Notes)
 	s.recordChanges()
 	if s.Issue != nil {
 		s.alertApprover()

@@ -37,25 +37,56 @@ func requireReady(s *situation) bool {
 	if s.card.Build != nil || s.card.Kind == Chore {
 		return false
 	}
-	s.card.Status.Advice = s.text.Advice()
-	problems := s.missingParts()
+	var problems []string
+	for _, problem := range s.text.Problems(s.required()) {
+		problems = append(problems, problem.String())
+	}
 	next := "Waiting for someone with write access to edit the issue. Work then starts by itself."
 	if problems != nil {
 		next = "Waiting for someone with write access to edit the issue, or to comment `/drover refine` for a draft. Work then starts by itself."
 	}
 	if s.card.Kind == Feature {
-		problems = slices.Concat(problems, s.breadthProblems(), s.pathProblems())
+		s.lookForFiles()
+	}
+	if slices.Contains(s.required(), spec.PartFiles) {
+		problems = append(problems, s.fileProblems()...)
+		if s.card.Absent != nil {
+			s.lookAgain(s.now.Add(outsideWatch)) // A push may add them.
+		}
 	}
 	return len(problems) > 0 && s.block(Backlog, listing(BlockSpec, "The issue is not ready to build", problems), "%s", next)
 }
 
-func (s *situation) missingParts() (problems []string) {
-	require := s.policy.Ready.Require
+// required lists the parts that the policy wants of this kind of card.
+func (s *situation) required() []spec.Part {
 	if s.card.Kind == Task {
-		require = spec.ForTask(require)
+		return spec.ForTask(s.policy.Ready.Require)
 	}
-	for _, problem := range s.text.Problems(require) {
-		problems = append(problems, problem.String())
+	return s.policy.Ready.Require
+}
+
+// textAdvice is what would improve the approved text. It is given until the work is delivered.
+func (s *situation) textAdvice() []string {
+	if s.card.Kind != Feature && s.card.Kind != Task || s.card.Build != nil || s.card.Deliverable != nil {
+		return nil
+	}
+	advice := s.text.Advice(s.required())
+	if s.card.Kind == Feature && !slices.Contains(s.required(), spec.PartFiles) {
+		problems := s.fileProblems()
+		advice = append(advice, problems[:min(len(problems), maxFileAdvice)]...)
+	}
+	return advice
+}
+
+const maxFileAdvice = 4
+
+// fileProblems hold a card where files are required, and are advice elsewhere.
+func (s *situation) fileProblems() []string {
+	problems := s.breadthProblems()
+	for _, file := range s.text.Files {
+		if !file.New && slices.Contains(s.card.Absent, file.Path) {
+			problems = append(problems, fmt.Sprintf("`%s` does not exist on `%s`. Correct the path, or put `(new)` after it.", file.Path, s.Base.Name))
+		}
 	}
 	return problems
 }
@@ -75,7 +106,7 @@ func (s *situation) maxFiles() (limit int, next size) {
 	}
 }
 
-// breadthProblems refuses an issue so wide that a coder would time out on it.
+// breadthProblems tells of an issue so wide that a coder may time out on it.
 func (s *situation) breadthProblems() []string {
 	limit, next := s.maxFiles()
 	counted := len(slices.DeleteFunc(slices.Clone(s.text.Files), func(file spec.File) bool { return uncounted.MatchString(file.Path) }))
@@ -88,19 +119,21 @@ func (s *situation) breadthProblems() []string {
 // maxCheckedPaths bounds the query for an issue whose size has no limit.
 const maxCheckedPaths = 100
 
-// pathProblems catches guessed paths, which waste a run. They are looked up once
-// per job, and not while a blocker that may add them is unmerged.
-func (s *situation) pathProblems() (problems []string) {
-	if s.Job != nil && sameBrief(s.Job.Order.Brief, s.brief()) || !s.blockersDone() {
-		return nil
+// lookForFiles catches guessed paths, which can waste a run. They are looked up
+// once per job, and not while a blocker that may add them is unmerged.
+func (s *situation) lookForFiles() {
+	if s.Job != nil && sameBrief(s.Job.Order.Brief, s.brief()) {
+		return
+	}
+	s.card.Absent = nil
+	if !s.blockersDone() {
+		return
 	}
 	for _, file := range s.text.Files[:min(len(s.text.Files), maxCheckedPaths)] {
 		if fixed := fixedPart(file.Path); !file.New && fixed != "" && !s.existsOnBase(fixed) {
-			problems = append(problems, fmt.Sprintf("`%s` does not exist on `%s`. Correct the path, or put `(new)` after it.", file.Path, s.Base.Name))
-			s.lookAgain(s.now.Add(outsideWatch)) // A push may add it.
+			s.card.Absent = append(s.card.Absent, file.Path)
 		}
 	}
-	return problems
 }
 
 // listing is a block with several causes, all of which are told at once.

@@ -120,7 +120,7 @@ func TestChangesOfKind(t *testing.T) {
 func TestRefine(t *testing.T) {
 	draft := &job.Draft{Spec: "Reworded.", Criteria: []string{"It shall be there."}, Files: []job.File{{Path: "a.txt", New: true}}}
 	start := func(t tester) *bench {
-		b := newBench(t, "")
+		b := newBench(t, strict)
 		b.Open(maintainer, "Add a.txt", "We need it.", "ready")
 		b.expect(board.Backlog, board.BlockSpec, "`/drover refine`")
 		b.say("/drover refine")

@@ -48,8 +48,8 @@ type Policy struct {
 
 // Ready is what an issue needs before work starts.
 type Ready struct {
-	Require       []spec.Part `key:"require" default:"[spec, criteria, files]" enum:"spec,criteria,files" doc:"The parts that an issue must have."`
-	MaxFiles      int         `key:"max_files" default:"4" range:"0.." doc:"The most files that a small, medium or unsized issue may list. 0 means no limit."`
+	Require       []spec.Part `key:"require" default:"[]" enum:"spec,criteria,files" doc:"The parts that an issue must have. With none, a title is enough."`
+	MaxFiles      int         `key:"max_files" default:"4" range:"0.." doc:"The most files that a small, medium or unsized issue may list. It is only advice unless files are required. 0 means no limit."`
 	MaxFilesLarge int         `key:"max_files_large" default:"6" range:"0.." doc:"The most files that a large issue may list. 0 means no limit."`
 	After         Release     `key:"after" default:"merge" enum:"merge,review" doc:"When a dependent may start: once its blocker is merged, or already when that is in review."`
 }

@@ -18,7 +18,7 @@ func TestSettingsTellWhereEachValueComesFrom(t *testing.T) {
 	for key, want := range map[string]string{
 		"gate": "make from defaults:1", "project": "7 from defaults:2", "merge.method": "rebase from defaults:5",
 		"merge.auto": "false from own:2", "timeouts.gate": "1m30s from own:4",
-		"base": `"" from :0`, "timeouts.ci": "1h from :0", "timeouts.setup": "10m from :0", "ready.require": "[spec, criteria, files] from :0",
+		"base": `"" from :0`, "timeouts.ci": "1h from :0", "timeouts.setup": "10m from :0", "ready.require": "[] from :0",
 	} {
 		if got[key] != want {
 			t.Errorf("%s is %s, want %s", key, got[key], want)

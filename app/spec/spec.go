@@ -109,7 +109,10 @@ func (i Issue) Problems(require []Part) []Problem {
 			"List their paths under the heading `## Files to modify`, with `(new)` after any that do not exist yet.",
 		})
 	}
-	return append(problems, i.badPaths...)
+	if slices.Contains(require, PartFiles) {
+		problems = append(problems, i.badPaths...)
+	}
+	return problems
 }
 
 // ears matches the patterns of the Easy Approach to Requirements Syntax, all of
@@ -117,8 +120,28 @@ func (i Issue) Problems(require []Part) []Problem {
 var ears = regexp.MustCompile(`(?i)\S\s+[*_]*shall[*_]*\s+\S`)
 
 // Advice lists what would make the issue better. None of it stops the work.
-func (i Issue) Advice() []string {
-	var loose, advice []string
+// A policy that does not require a part gets no advice on its style.
+func (i Issue) Advice(require []Part) []string {
+	var advice []string
+	if slices.Contains(require, PartCriteria) {
+		advice = i.criteriaAdvice()
+	}
+	// A section without one good path was never meant as a list of files.
+	if !slices.Contains(require, PartFiles) && len(i.Files) > 0 {
+		for _, problem := range i.badPaths[:min(len(i.badPaths), maxPathAdvice)] {
+			advice = append(advice, problem.What+" It is not taken as a file to modify.")
+		}
+	}
+	if len(i.unknownTags) > 0 {
+		advice = append(advice, "GitHub hides "+cite(some(i.unknownTags))+" as HTML, so the coder will not see it. If it is meant as text, put it in backticks.")
+	}
+	return advice
+}
+
+const maxPathAdvice = 3
+
+func (i Issue) criteriaAdvice() []string {
+	var loose []string
 	for n, criterion := range i.Criteria {
 		if !ears.MatchString(criterion) {
 			loose = append(loose, fmt.Sprintf("r%d", n+1))
@@ -127,15 +150,11 @@ func (i Issue) Advice() []string {
 	const form = "not in EARS form. A criterion is easier to test as `When <trigger>, the <system> shall <response>`."
 	switch len(loose) {
 	case 0:
+		return nil
 	case 1:
-		advice = append(advice, "Criterion "+loose[0]+" is "+form)
-	default:
-		advice = append(advice, "Criteria "+some(loose)+" are "+form)
+		return []string{"Criterion " + loose[0] + " is " + form}
 	}
-	if len(i.unknownTags) > 0 {
-		advice = append(advice, "GitHub hides "+cite(some(i.unknownTags))+" as HTML, so the coder will not see it. If it is meant as text, put it in backticks.")
-	}
-	return advice
+	return []string{"Criteria " + some(loose) + " are " + form}
 }
 
 // some lists the first few of many.

@@ -111,20 +111,23 @@ func TestFiles(t *testing.T) {
 		"N/A":                                                       "[]",
 	} {
 		issue := spec.Parse("## Files\n" + section)
-		if got := fmt.Sprint(issue.Files); got != want || issue.Problems(nil) != nil {
-			t.Errorf("%q\n got %s %v\nwant %s", section, got, issue.Problems(nil), want)
+		if got := fmt.Sprint(issue.Files); got != want || issue.Advice(nil) != nil {
+			t.Errorf("%q\n got %s %v\nwant %s", section, got, issue.Advice(nil), want)
 		}
 	}
 }
 
-func TestBadPathsAreProblemsEvenIfFilesAreOptional(t *testing.T) {
+func TestBadPathsHoldOnlyWhereFilesAreRequired(t *testing.T) {
 	for entry, want := range map[string]string{
 		"/etc/app.conf": "is absolute", `C:\app\a.go`: "is absolute", "~/a.go": "is absolute", `\\host\a.go`: "is absolute",
 		"..": "outside", "../": "outside", "a/../../b.go": "outside", `..\a.go`: "outside", "[x](../a.go)": "outside",
 		".git/config": "git's own", "a/.GIT": "git's own", "https://example.com/a.go": "web address", "the parser": "not a path",
 	} {
 		issue := spec.Parse("## Files\n- a.go\n- " + entry)
-		if got := issue.Problems(nil); len(got) != 1 || !strings.Contains(got[0].What, want) || len(issue.Files) != 1 {
+		if got := issue.Advice(nil); len(got) != 1 || !strings.Contains(got[0], want) || issue.Problems(nil) != nil {
+			t.Errorf("%q gave the advice %q and the problems %v, want only advice with %q", entry, got, issue.Problems(nil), want)
+		}
+		if got := issue.Problems([]spec.Part{spec.PartFiles}); len(got) != 1 || !strings.Contains(got[0].What, want) || len(issue.Files) != 1 {
 			t.Errorf("%q gave %v and %v, want a problem with %q", entry, issue.Files, got, want)
 		}
 	}
@@ -174,7 +177,7 @@ func TestAdvice(t *testing.T) {
 		"AC:\n- Fast.\n- The CLI shall sort.\n- Small.":  {"Criteria r1, r3 are not in EARS form."},
 		"Return a List<String>, not a `Set<T>`.":         {"GitHub hides `<String>` as HTML"},
 	} {
-		if got := spec.Parse(body).Advice(); !slices.EqualFunc(got, want, strings.HasPrefix) {
+		if got := spec.Parse(body).Advice(everything); !slices.EqualFunc(got, want, strings.HasPrefix) {
 			t.Errorf("%q gave %q, want %q", body, got, want)
 		}
 	}

@@ -51,9 +51,6 @@ func (w Work) issue(rules policy.Policy, by board.Login, approved bool) (board.N
 		return issue, err
 	}
 	require := map[board.Kind][]spec.Part{board.Feature: rules.Ready.Require, board.Task: spec.ForTask(rules.Ready.Require)}[kind]
-	if require == nil {
-		return issue, nil
-	}
 	var problems []string
 	for _, problem := range spec.Parse(issue.Body).Problems(require) {
 		problems = append(problems, problem.What)

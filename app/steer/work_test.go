@@ -28,7 +28,7 @@ func TestWorkIsReadBackAsItWasGiven(t *testing.T) {
 func TestEachKindGetsItsOwnLabel(t *testing.T) {
 	rules, _ := board.Repo{}.Rules()
 	for _, kind := range []board.Kind{board.Task, board.Epic, board.Plan} {
-		issue, err := Work{Title: "Notes", Spec: "We need notes.", Criteria: []string{"It shall have notes."}, Kind: kind}.issue(rules, "pm", true)
+		issue, err := Work{Title: "Notes", Kind: kind}.issue(rules, "pm", true)
 		if got := strings.Join(issue.Labels, " "); err != nil || got != string(kind) {
 			t.Errorf("a %s is labelled %q: %v", kind, got, err)
 		}
@@ -37,6 +37,7 @@ func TestEachKindGetsItsOwnLabel(t *testing.T) {
 
 func TestWorkThatCannotBeFiledIsRefusedWithItsCause(t *testing.T) {
 	rules, _ := board.Repo{}.Rules()
+	rules.Ready.Require = []spec.Part{spec.PartSpec, spec.PartCriteria}
 	for cause, work := range map[string]Work{
 		"title takes":            {Title: " \n"},
 		"characters together":    {Title: "Long", Spec: strings.Repeat("x", spec.MaxChars)},

@@ -100,7 +100,7 @@ func lint(name, policyFile string, task bool, stdin io.Reader) (lintReport, erro
 		Files:     eachAsString(issue.Files, func(file spec.File) string { return file.Path }),
 		DependsOn: eachAsString(issue.DependsOn, spec.Dependency.String),
 		Problems:  problems,
-		Advice:    append([]string{}, issue.Advice()...),
+		Advice:    append([]string{}, issue.Advice(rules.Ready.Require)...),
 	}, nil
 }
 

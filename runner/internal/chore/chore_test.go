@@ -94,7 +94,7 @@ func TestThePolicyDecidesNothingAndTheFormPassesTheReadyGate(t *testing.T) {
 			fmt.Fprintf(&body, "### %s\r\n\r\n%s\r\n\r\n", field.Attributes.Label, answer)
 		}
 		issue := spec.Parse(body.String())
-		if problems := issue.Problems(rules.Ready.Require); problems != nil || issue.Advice() != nil || inherited == "" && len(issue.Files) != 2 {
+		if problems := issue.Problems(rules.Ready.Require); problems != nil || issue.Advice(rules.Ready.Require) != nil || inherited == "" && len(issue.Files) != 2 {
 			t.Errorf("%v and %+v for:\n%s", problems, issue, &body)
 		}
 	}

@@ -23,8 +23,8 @@ type thread struct {
 	after  portfolio.Name
 	card   query.Card
 	// told is the last thing that was narrated of the card.
-	told                                           string
-	edited, objected, interfered, approved, merged bool
+	told                                   string
+	objected, interfered, approved, merged bool
 }
 
 func (t *thread) name() portfolio.Name {
@@ -108,12 +108,6 @@ func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *t
 	w.narrate(t)
 
 	switch blocked := t.card.Blocked; {
-	case blocked != nil && blocked.Class == board.BlockSpec && t.mended != "":
-		if !t.edited {
-			t.edited = true
-			w.tell(t, maintainer, "adds the criteria and the files")
-			return person.Edit(t.repo, t.number, t.mended)
-		}
 	case blocked != nil && blocked.Class != board.BlockTransient:
 		return w.giveUp(t, blocked.Output)
 	case t.card.Lane == board.InReview && cast != nil && t.repo == w.repos[0]:

@@ -34,7 +34,6 @@ func neighbourRepo() hub.Repo {
 }
 
 func sampleStory() story {
-	const farewell = "The greeter can only say hello.\n"
 	return story{
 		repos: []hub.Repo{sampleRepo(storyPolicy), neighbourRepo()},
 		cast:  &cast{linted: map[string]bool{}},
@@ -45,8 +44,7 @@ func sampleStory() story {
 			},
 			{
 				title:     "Say goodbye",
-				body:      farewell,
-				mended:    body(farewell, "When given a name, bye.sh shall print Goodbye and the name.", "bye.sh (new)"),
+				body:      "The greeter can only say hello.\n",
 				objection: &hub.LineComment{Path: "bye.sh", Line: 1, Body: "Please add a test for this."},
 			},
 			{
@@ -90,7 +88,9 @@ var sampleScript = coder.Script{
 		write("tests/nameless.sh", "test \"$(sh greet.sh)\" = 'Hello, world'\n"),
 		finish("The name now defaults to world, with a test."),
 	}},
-	{Match: "only say hello", Steps: []coder.Step{write("bye.sh", "echo \"Goodbye, $1\"\n"), finish("Added bye.sh.")}},
+	{Match: "only say hello", Steps: []coder.Step{write("bye.sh", "echo \"Goodbye, $1\"\n"), {
+		Say: "## Criteria\n- Given a name, bye.sh prints Goodbye and the name.\n\n## Summary\nAdded bye.sh.\n", Cost: 0.12,
+	}}},
 	{Match: "Nobody can tell", Steps: []coder.Step{write("README.md", readme+"Says hello: `sh greet.sh NAME`.\n"), finish("The README now has the command.")}},
 	{Match: "workaround can go", Steps: []coder.Step{write("welcome.sh", "greet \"$@\"\n"), finish("The greeter now chooses the default.")}},
 	{Match: "call for capitals", Steps: []coder.Step{

@@ -26,8 +26,6 @@ type story struct {
 
 type issue struct {
 	title, body string
-	// mended is the body that the maintainer writes when the Ready gate refuses this one.
-	mended string
 	// objection is what the reviewer asks to have changed before approving.
 	objection *hub.LineComment
 	// meanwhile is what the maintainer pushes to the base before approving.
@@ -97,7 +95,7 @@ const maxTitle = 100
 func parseIssue(text string) issue {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	first, rest, _ := strings.Cut(text, "\n")
-	if title, ok := strings.CutPrefix(first, "# "); ok && spec.Parse(rest).Spec != "" {
+	if title, ok := strings.CutPrefix(first, "# "); ok {
 		return issue{title: markdown.Cut(strings.TrimSpace(title), maxTitle), body: strings.TrimSpace(rest)}
 	}
 	title := "Your issue"

@@ -98,7 +98,7 @@ func TestRealAgentInAReadOnlyWorktree(t *testing.T) {
 		return
 	}
 	w := newWorldOn(t, filepath.Join(t.TempDir(), "drover.db"))
-	must(w.maintainer.Push(repo, "main", "Describe it", hub.Files{"README.md": "Terse.\n"}))
+	must(w.maintainer.Push(repo, "main", "Describe it", hub.Files{"README.md": "Terse.\n", policyPath: plainPolicy + strictGate}))
 	w.serve()
 	// The draft is refused if its file is not there, so it also shows that the removal failed.
 	w.runReal("opencode", []provider{{"reader", model.Script{

@@ -29,7 +29,7 @@ func (w *world) say(number int, text string) {
 
 func TestFromIdeaToMergedFeaturesAndAnApprovedTask(t *testing.T) {
 	onBothStores(t, func(w *world) {
-		w.setPolicy(autoMerge + "ci: false\n")
+		w.setPolicy(autoMerge + strictGate + "ci: false\n")
 		w.up(w.recording())
 		idea := must(w.maintainer.OpenIssue(repo, "Keep notes", "We should keep notes.", "plan"))
 		task := must(w.maintainer.OpenIssue(repo, "Count the files", "How many are there?", "task", "ready"))

@@ -192,6 +192,7 @@ func TestPlannedIssueIsCreatedOnceAfterItsLastBlocker(t *testing.T) {
 
 func TestClientCommands(t *testing.T) {
 	w := newWorld(t)
+	w.setPolicy(plainPolicy + strictGate)
 	w.serve()
 	m := w.manager()
 	watch := start(t, m.env(), "portfolio", "watch", "--since", "0", "--json")

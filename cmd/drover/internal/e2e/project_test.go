@@ -153,8 +153,8 @@ func TestProjectFollowsCardsAndTakesDrags(t *testing.T) {
 			w.Errorf("the item names no coder: %+v", item)
 		}
 
-		vague := must(w.maintainer.OpenIssue(repo, "Do something", "Anything.", "ready"))
-		card := w.awaitBlock(vague, board.BlockSpec)
+		vague := must(w.maintainer.OpenIssue(repo, "Do something", "Depends on #999", "ready"))
+		card := w.awaitBlock(vague, board.BlockDependency)
 		w.expectText("the item's block", w.awaitItem(vague, card.Lane).Values["Drover blocked"], card.Blocked.Reason)
 		w.settle()
 		before := w.countCalls(aboutProjects)

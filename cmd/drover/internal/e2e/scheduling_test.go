@@ -95,6 +95,7 @@ func TestCapsOverlapAndBackPressure(t *testing.T) {
 
 func TestReadyGateLooksAtTheRepository(t *testing.T) {
 	w := newWorld(t)
+	w.setPolicy(plainPolicy + strictGate)
 	w.serve()
 	const text = "Change them.\n\nDone when:\n- They shall differ.\n\nFiles:\n- README.md\n- .github/*.yml\n- go.sum (new)\n- a.go (new)\n- b.go (new)\n"
 	number := must(w.maintainer.OpenIssue(repo, "Wide", text+"- gessed.go\n", "ready"))

@@ -186,8 +186,12 @@ func TestRedGateOpensADraft(t *testing.T) {
 	}
 }
 
+// strictGate is the part of a policy that wants every part of an issue.
+const strictGate = "ready: {require: [spec, criteria, files]}\n"
+
 func TestReadyGate(t *testing.T) {
 	w := newWorld(t)
+	w.setPolicy(plainPolicy + strictGate)
 	w.up(nil)
 	number := must(w.maintainer.OpenIssue(repo, "Thin", "Make it better.", "READY"))
 	w.awaitBlock(number, board.BlockSpec)
