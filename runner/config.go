@@ -83,9 +83,27 @@ func (c Config) withDefaults() Config {
 }
 
 func (c Config) check() error {
-	switch {
-	case c.Dir == "":
+	if c.Dir == "" {
 		return errors.New("a runner needs a folder: set --dir")
+	}
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	for _, path := range c.Shared {
+		if _, err := os.Stat(path); err != nil {
+			c.Log.Warn("a path named by --share is left out of the sandbox until it exists", "path", path)
+		}
+	}
+	for _, name := range c.CoderEnv {
+		if _, set := os.LookupEnv(name); !set {
+			c.Log.Warn("a variable named by --coder-env is not set", "name", name)
+		}
+	}
+	return nil
+}
+
+func (c Config) checkFlags() error {
+	switch {
 	case c.Slots < 0:
 		return fmt.Errorf("--slots must be 1 or more, not %d", c.Slots)
 	case c.Sessions < 0:
@@ -95,18 +113,9 @@ func (c Config) check() error {
 	case c.Sandbox != SandboxAuto && c.Sandbox != SandboxRequire && c.Sandbox != SandboxOff:
 		return fmt.Errorf("--sandbox must be auto, require or off, not %q", c.Sandbox)
 	}
-	for _, path := range c.Shared {
-		if _, err := os.Stat(path); err != nil {
-			c.Log.Warn("a path named by --share is left out of the sandbox until it exists", "path", path)
-		}
-	}
 	for _, entry := range c.CoderEnv {
-		name, _, hasValue := strings.Cut(entry, "=")
-		switch _, set := os.LookupEnv(name); {
-		case hasValue:
+		if name, _, hasValue := strings.Cut(entry, "="); hasValue {
 			return fmt.Errorf("--coder-env takes a name: export %s for the runner, and pass --coder-env %[1]s", name)
-		case !set:
-			c.Log.Warn("a variable named by --coder-env is not set", "name", name)
 		}
 	}
 	return nil

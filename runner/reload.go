@@ -7,7 +7,7 @@ import (
 )
 
 func (r *runner) loadSettings() error {
-	loaded, err := settings.Source{File: r.config.Settings, Coders: r.config.Coders, CoderEnv: r.config.CoderEnv, Token: r.config.Token}.Load()
+	loaded, err := r.config.source().Load()
 	if err != nil || reflect.DeepEqual(loaded, r.currentSettings()) {
 		return err
 	}

@@ -35,6 +35,9 @@ func newDemoCommand() *cobra.Command {
 			if !cmd.Flags().Changed("slots") {
 				config.Runner.Slots = demoSlots
 			}
+			if err := demo.Verify(cmd.Context(), config); err != nil {
+				return err
+			}
 			err = demo.Run(cmd.Context(), config)
 			if errors.Is(err, demo.ErrUnfinished) {
 				return errReported

@@ -74,6 +74,11 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 	if f.lease < minLease || f.poll < 0 {
 		return errors.New("--lease must be at least 1s, and --poll cannot be negative")
 	}
+	if f.runner.given() {
+		if err := runner.Verify(ctx, f.runner.config("", "", "")); err != nil {
+			return err
+		}
+	}
 	spareMemory()
 	file, err := f.store.vault()
 	if err != nil && !f.app.given() {

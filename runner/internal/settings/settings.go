@@ -88,6 +88,12 @@ func (src Source) Load() (Settings, error) {
 	return s, errors.Join(problems...)
 }
 
+// HasCoders reports whether any coder is named. A file that cannot be read names none.
+func (src Source) HasCoders() bool {
+	doc, _, _ := src.read() // Load reports the error.
+	return len(doc.Coders)+len(src.Coders) > 0
+}
+
 func (src Source) read() (doc document, lines itemLines, err error) {
 	if src.File == "" {
 		return doc, lines, nil

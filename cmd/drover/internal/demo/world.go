@@ -165,7 +165,8 @@ func (w *world) configureRunner(s story) error {
 	if runner.Name == "" {
 		runner.Name = "demo"
 	}
-	if w.scripted = len(runner.Coders) == 0; !w.scripted {
+	w.scripted = !runner.HasCoders()
+	if !w.scripted {
 		return nil
 	}
 	script, err := json.MarshalIndent(slices.Concat(s.script, leftoverScript), "", "  ")
