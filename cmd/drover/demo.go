@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -22,16 +23,17 @@ func newDemoCommand() *cobra.Command {
 		Short: "Watch Drover work against a simulated GitHub",
 		Long: "The demo runs the real service, store, runner and git against a simulated GitHub on loopback.\n" +
 			"It needs no account and no model, and changes none of your repositories.",
-		Example: "  drover demo\n  drover demo --repo . --issue issue.md --coder 'opencode acp'\n  drover demo --manual --json",
+		Example: "  drover demo\n  drover demo --repo . --replay 5\n  drover demo --repo . --issue issue.md --coder 'opencode acp'\n  drover demo --manual --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Manual && config.Issue != "" {
-				return errors.New("--manual files no issues, so it does not go with --issue")
+			if err := checkDemoFlags(config, cmd.Flags().Changed("replay")); err != nil {
+				return err
 			}
 			if config.Program, err = os.Executable(); err != nil {
 				return err
 			}
-			config.Runner, config.Out = runner.config("", "", ""), cmd.OutOrStdout()
+			config.Runner = runner.config("", "", "")
+			config.Out = harmlessWriter{cmd.OutOrStdout()}
 			if !cmd.Flags().Changed("slots") {
 				config.Runner.Slots = demoSlots
 			}
@@ -47,7 +49,8 @@ func newDemoCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&config.Repos, "repo", nil, "use a copy of this local repository, as `[OWNER/NAME=]PATH`; repeatable")
-	flags.StringVar(&config.Issue, "issue", "", "file the text in this `file` in the first repository, and merge the result")
+	flags.StringVar(&config.Issue, "issue", "", "file the text in this `file`, which can be a title alone, in the first repository, and merge the result")
+	flags.IntVar(&config.Replay, "replay", 0, "turn each of the last `N` commits of --repo into an issue, and take it to a merge")
 	flags.StringVar(&config.Dir, "dir", "", "keep everything in this `folder`")
 	flags.BoolVar(&config.Keep, "keep", false, "stay up afterwards")
 	flags.BoolVar(&config.Manual, "manual", false, "play nobody and stay up; you act through the simulated GitHub's REST API and git")
@@ -56,6 +59,24 @@ func newDemoCommand() *cobra.Command {
 	runner.register(flags)
 	cmd.AddCommand(newScriptedCoderCommand())
 	return cmd
+}
+
+func checkDemoFlags(config demo.Config, replays bool) error {
+	switch {
+	case config.Manual && config.Issue != "":
+		return errors.New("--manual files no issues, so it does not go with --issue")
+	case !replays:
+		return nil
+	case config.Replay < 1:
+		return fmt.Errorf("--replay takes a number of commits, 1 or more, not %d", config.Replay)
+	case config.Manual:
+		return errors.New("--manual files no issues, so it does not go with --replay")
+	case config.Issue != "":
+		return errors.New("--replay writes its own issues, so it does not go with --issue")
+	case len(config.Repos) != 1:
+		return errors.New("--replay needs one --repo, such as `--repo .`")
+	}
+	return nil
 }
 
 func newScriptedCoderCommand() *cobra.Command {

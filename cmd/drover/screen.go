@@ -31,6 +31,16 @@ func (s *screen) row(cells ...any) {
 
 func (s *screen) flush() error { return s.table.Flush() }
 
+// harmlessWriter is for output that quotes others' text and is not a screen's.
+type harmlessWriter struct{ out io.Writer }
+
+func (w harmlessWriter) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(w.out, harmless(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
 func harmless(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

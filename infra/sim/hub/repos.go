@@ -32,7 +32,7 @@ type Repo struct {
 	// Files make the first commit, on DefaultBranch ("main" if empty).
 	Files         Files
 	DefaultBranch string
-	// CopyOf is a local repository whose HEAD, with its history, is used instead
+	// CopyOf is a local repository whose HEAD, with its history and tags, is used instead
 	// of Files. Its current branch is then the default for DefaultBranch.
 	CopyOf string
 }

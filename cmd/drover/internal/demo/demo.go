@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -20,7 +21,9 @@ type Config struct {
 	// Repos are local repositories, each as [OWNER/NAME=]PATH.
 	Repos []string
 	// Issue is the path of an issue's text.
-	Issue              string
+	Issue string
+	// Replay is how many of the first repository's commits to build again.
+	Replay             int
 	Dir                string
 	Keep, Manual, JSON bool
 	DropWebhooks       bool
@@ -37,17 +40,19 @@ var ErrUnfinished = errors.New("a card did not get to done")
 // Run plays the demo, and returns when its cards are done or, if it is to stay
 // up, when ctx ends.
 func Run(ctx context.Context, config Config) (err error) {
-	story, err := chooseStory(config)
-	if err != nil {
-		return err
-	}
-	// The result of a user's own issue is there to be looked at.
-	disposable := config.Dir == "" && config.Issue == ""
+	// What a user's own issue or coder has led to is there to be looked at.
+	worthKeeping := config.Issue != "" || config.Replay > 0 && config.Runner.HasCoders()
+	temporary := config.Dir == ""
 	if config.Dir, err = makeDir(config.Dir); err != nil {
 		return err
 	}
-	if disposable {
-		defer func() { err = errors.Join(err, os.RemoveAll(config.Dir)) }()
+	story, err := chooseStory(ctx, config)
+	if temporary && (err != nil || !worthKeeping) {
+		defer func() { err = errors.Join(err, removeDir(config.Dir)) }()
+	}
+	if err != nil {
+		// The copies would stand in the way of the next try.
+		return errors.Join(err, os.RemoveAll(filepath.Join(config.Dir, historyDir)))
 	}
 	w, err := newWorld(ctx, config, story)
 	if err != nil {
@@ -62,7 +67,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	group.Go(func() error {
 		defer stop()
 		err := w.perform(serving, story)
-		if ctx.Err() != nil && (config.Keep || config.Manual) {
+		if ctx.Err() != nil && (config.Keep || config.Manual) && story.replay == nil {
 			return nil
 		}
 		return err
@@ -83,6 +88,13 @@ func (w *world) perform(ctx context.Context, s story) error {
 	if w.config.Keep || w.config.Manual {
 		w.print("Watch in the console: %s\n", w.consoleLink)
 	}
+	if s.replay != nil {
+		err := w.playReplay(ctx, s.replay)
+		if w.config.Keep && (err == nil || errors.Is(err, ErrUnfinished)) {
+			w.stayUp(ctx)
+		}
+		return err
+	}
 	if !w.config.Manual {
 		err := w.play(ctx, s)
 		if !w.config.Keep || err != nil && !errors.Is(err, ErrUnfinished) {
@@ -95,10 +107,14 @@ func (w *world) perform(ctx context.Context, s story) error {
 			return err
 		}
 	}
+	w.stayUp(ctx)
+	return ctx.Err()
+}
+
+func (w *world) stayUp(ctx context.Context) {
 	w.invite()
 	w.print("\nOpen the console with this one-time link, or sign in there as any of the simulated people:\n\n  %s", w.consoleLink)
 	<-ctx.Done()
-	return ctx.Err()
 }
 
 // makeDir refuses a folder that an earlier demo used: its store would remember
@@ -107,7 +123,7 @@ func makeDir(dir string) (string, error) {
 	if dir == "" {
 		return os.MkdirTemp("", "drover-demo-")
 	}
-	for _, part := range []string{githubDir, serviceDir, runnerDir, resultDir} {
+	for _, part := range []string{githubDir, serviceDir, runnerDir, resultDir, historyDir, answerDir} {
 		if _, err := os.Lstat(filepath.Join(dir, part)); err == nil {
 			return "", fmt.Errorf("%s already has a folder %q, perhaps from an earlier demo; choose another --dir", dir, part)
 		}
@@ -116,4 +132,15 @@ func makeDir(dir string) (string, error) {
 		return "", err
 	}
 	return filepath.Abs(dir)
+}
+
+// removeDir first makes every folder writable, because those of Go's module cache are not.
+func removeDir(dir string) error {
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return os.Chmod(path, 0o700)
+	})
+	return errors.Join(err, os.RemoveAll(dir))
 }

@@ -66,7 +66,7 @@ func (w *world) invite() {
 The demo stays up until you press Ctrl-C. To file an issue as the maintainer, and follow it:
 
   curl %s/repos/%s/issues -H 'Authorization: Bearer %s' \
-    -d '{"title": "Add notes", "labels": ["ready"], "body": "We need notes.\n\nDone when:\n- The project shall have notes.\n\nFiles: NOTES.md (new)"}'
+    -d '{"title": "Add notes", "labels": ["ready"], "body": "We have nowhere to keep them."}'
   curl %s/api/v1/cards/%[2]s/NUMBER -H 'Authorization: Bearer %[5]s'
 
 To read and steer the boards, as with drover board, drover dispatch and drover portfolio plan:

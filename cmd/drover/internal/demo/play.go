@@ -96,17 +96,13 @@ func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
 }
 
 // follow narrates what has become of a card, and does what the maintainer would.
-func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *thread) (err error) {
+func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *thread) error {
 	if t.number == 0 {
 		return w.awaitFiling(ctx, t)
 	}
-	if t.card, err = w.cards.Card(ctx, access.Operator(), query.CardQuery{Card: t.name()}); errors.Is(err, query.ErrNoCard) {
-		return nil
-	} else if err != nil {
+	if found, err := w.look(ctx, t); !found {
 		return err
 	}
-	w.narrate(t)
-
 	switch blocked := t.card.Blocked; {
 	case blocked != nil && blocked.Class != board.BlockTransient:
 		return w.giveUp(t, blocked.Output)
@@ -118,11 +114,27 @@ func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *t
 	return nil
 }
 
+// look reads a card, if Drover has made it yet, and narrates what is new.
+func (w *world) look(ctx context.Context, t *thread) (found bool, err error) {
+	card, err := w.cards.Card(ctx, access.Operator(), query.CardQuery{Card: t.name()})
+	if errors.Is(err, query.ErrNoCard) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	t.card = card
+	w.narrate(t)
+	return true, nil
+}
+
 func (w *world) narrate(t *thread) {
 	news := t.card.NextAction
 	switch {
 	case t.card.Lane == board.Done:
 		news = fmt.Sprintf("Pull request #%d is merged.", *t.card.PR)
+	case t.card.Lane == board.Cancelled:
+		return // The maintainer has just said so.
 	case t.card.Blocked != nil:
 		news = "Blocked. " + strings.ReplaceAll(t.card.Blocked.Reason, " The issue ", "\n- The issue ")
 	case strings.HasPrefix(news, "Waiting for GitHub"), strings.HasPrefix(news, "Waiting for a free runner"):

@@ -1,14 +1,19 @@
 package demo
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
+	"github.com/drover/drover/cmd/drover/internal/history"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -22,6 +27,8 @@ type story struct {
 	script coder.Script
 	// cast plays CI and the reviewer. Without one, the maintainer just merges.
 	cast *cast
+	// replay takes the place of the issues.
+	replay *replay
 }
 
 type issue struct {
@@ -32,27 +39,29 @@ type issue struct {
 	meanwhile hub.Files
 }
 
-func chooseStory(config Config) (story, error) {
+func chooseStory(ctx context.Context, config Config) (story, error) {
 	if len(config.Repos) == 0 && config.Issue == "" && !config.Manual {
 		return sampleStory(), nil
 	}
-	s := story{repos: []hub.Repo{sampleRepo(plainPolicy)}, issues: []issue{notesIssue}}
-	if len(config.Repos) > 0 {
-		s.repos = nil
-		for _, typed := range config.Repos {
-			repo, err := parseRepo(typed)
-			if err != nil {
-				return s, fmt.Errorf("--repo %s: %w", typed, err)
-			}
-			s.repos = append(s.repos, repo)
-		}
-	}
+	s := story{issues: []issue{notesIssue}}
 	if config.Issue != "" {
 		text, err := os.ReadFile(config.Issue)
 		if err != nil {
 			return s, fmt.Errorf("--issue: %w", err)
 		}
-		s.issues = []issue{parseIssue(string(text))}
+		own := parseIssue(string(text))
+		if own.title == "" {
+			return s, fmt.Errorf("--issue: %s is empty; a title is enough", config.Issue)
+		}
+		s.issues = []issue{own}
+	}
+	for i, typed := range config.Repos {
+		if err := s.addRepo(ctx, typed, filepath.Join(config.Dir, historyDir, strconv.Itoa(i)), config.Replay); err != nil {
+			return s, fmt.Errorf("--repo %s: %w", typed, err)
+		}
+	}
+	if len(config.Repos) == 0 {
+		s.repos = []hub.Repo{sampleRepo(plainPolicy)}
 	}
 	if config.Manual {
 		s.issues = nil
@@ -61,6 +70,23 @@ func chooseStory(config Config) (story, error) {
 		s.repos = append(s.repos, neighbourRepo())
 	}
 	return s, nil
+}
+
+// addRepo copies one of the user's repositories into dir.
+func (s *story) addRepo(ctx context.Context, typed, dir string, replayed int) error {
+	name, path, err := parseRepo(typed)
+	if err != nil {
+		return err
+	}
+	past, err := history.Copy(ctx, path, dir)
+	if err != nil {
+		return err
+	}
+	s.repos = append(s.repos, hub.Repo{Name: name, CopyOf: past.Dir})
+	if replayed > 0 {
+		s.replay, err = planReplay(ctx, past, replayed)
+	}
+	return err
 }
 
 var notesIssue = issue{
@@ -73,30 +99,36 @@ var (
 	notRepoName = regexp.MustCompile(`[^\w.-]+`)
 )
 
-func parseRepo(typed string) (hub.Repo, error) {
-	var repo hub.Repo
+func parseRepo(typed string) (name, path string, err error) {
 	if match := namedRepo.FindStringSubmatch(typed); match != nil {
-		repo.Name, typed = match[1], match[2]
+		name = match[1]
+		typed = match[2]
 	}
-	path, err := filepath.Abs(typed)
-	if err == nil {
-		_, err = os.Stat(path)
+	path, err = filepath.Abs(typed)
+	if err != nil {
+		return "", "", err
 	}
-	if repo.CopyOf = path; repo.Name == "" {
-		repo.Name = "acme/" + notRepoName.ReplaceAllString(strings.TrimSuffix(filepath.Base(path), ".git"), "-")
+	if name == "" {
+		name = "acme/" + notRepoName.ReplaceAllString(strings.TrimSuffix(filepath.Base(path), ".git"), "-")
 	}
-	return repo, err
+	_, err = os.Stat(path)
+	return name, path, err
 }
 
 const maxTitle = 100
 
 // parseIssue takes a top-level heading on the first line as the title, and
-// otherwise the first line of prose.
+// otherwise the first line of prose. One short line is a title alone.
 func parseIssue(text string) issue {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	first, rest, _ := strings.Cut(text, "\n")
-	if title, ok := strings.CutPrefix(first, "# "); ok {
-		return issue{title: markdown.Cut(strings.TrimSpace(title), maxTitle), body: strings.TrimSpace(rest)}
+	heading, isHeading := strings.CutPrefix(first, "# ")
+	heading = strings.TrimSpace(heading)
+	// A first line such as "# Acceptance criteria" starts a section of the body.
+	isSection := len(spec.Parse(text).Criteria) > len(spec.Parse(rest).Criteria)
+	isTitle := rest == "" || isHeading && !isSection
+	if isTitle && utf8.RuneCountInString(heading) <= job.MaxTitle {
+		return issue{title: heading, body: strings.TrimSpace(rest)}
 	}
 	title := "Your issue"
 	for line := range strings.Lines(spec.Parse(text).Spec) {

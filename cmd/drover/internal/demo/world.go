@@ -21,6 +21,7 @@ import (
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/github"
+	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/store"
 )
@@ -31,6 +32,11 @@ const (
 	serviceDir = "service"
 	runnerDir  = "runner"
 	resultDir  = "result"
+	// historyDir has the copies of the user's repositories.
+	historyDir = "history"
+	// answerDir has the commit that the scripted coder is to replay.
+	answerDir  = "answer"
+	scriptFile = "script.json"
 	logFile    = "drover.log"
 )
 
@@ -59,7 +65,7 @@ type world struct {
 }
 
 func newWorld(ctx context.Context, config Config, s story) (*world, error) {
-	w := &world{config: config, started: time.Now()}
+	w := &world{config: config, scripted: !config.Runner.HasCoders(), started: time.Now()}
 	err := w.startGitHub(s)
 	if err == nil {
 		err = w.wireService(ctx)
@@ -93,6 +99,11 @@ func (w *world) startGitHub(s story) (err error) {
 		}
 		w.repos = append(w.repos, repo.Name)
 		owners[board.RepoName(strings.ToLower(repo.Name)).Owner()] = true
+	}
+	if name := board.RepoName(w.repos[0]); s.replay != nil && w.scripted && name.Short() != board.DefaultsRepo {
+		if _, err := w.hub.AddRepo(oneTry(name.Owner())); err != nil {
+			return err
+		}
 	}
 	if s.cast != nil {
 		if err := w.hub.SetRules(w.repos[0], "main", sampleRules); err != nil {
@@ -165,17 +176,29 @@ func (w *world) configureRunner(s story) error {
 	if runner.Name == "" {
 		runner.Name = "demo"
 	}
-	w.scripted = !runner.HasCoders()
+	if s.replay != nil {
+		runner.Hidden = slices.Concat(runner.Hidden, s.replay.history.Originals, []string{w.path(historyDir), w.path(githubDir)})
+	}
 	if !w.scripted {
 		return nil
 	}
-	script, err := json.MarshalIndent(slices.Concat(s.script, leftoverScript), "", "  ")
+	if s.replay != nil {
+		runner.Shared = append(runner.Shared, w.path(answerDir))
+		if err := os.Mkdir(w.path(answerDir), 0o700); err != nil {
+			return err
+		}
+	}
+	runner.Coders = []string{quote(w.config.Program) + " demo coder " + quote(w.path(scriptFile))}
+	return w.writeScript(slices.Concat(s.script, leftoverScript))
+}
+
+// writeScript decides what the scripted coder does from its next start on.
+func (w *world) writeScript(script coder.Script) error {
+	text, err := json.MarshalIndent(script, "", "  ")
 	if err != nil {
 		return err
 	}
-	path := w.path("script.json")
-	runner.Coders = []string{quote(w.config.Program) + " demo coder " + quote(path)}
-	return os.WriteFile(path, script, 0o600)
+	return os.WriteFile(w.path(scriptFile), text, 0o600)
 }
 
 // quote makes one word of a shell command.

@@ -75,9 +75,9 @@ func CurrentBranch(path string) string {
 	return strings.TrimSpace(out)
 }
 
-// Import copies the HEAD of a local repository to ref.
+// Import copies the HEAD of a local repository to ref, with the tags of its history.
 func (r *Repo) Import(path, ref string) error {
-	if _, err := r.run(nil, "", "fetch", "--update-shallow", "--no-tags", "--", path, "HEAD:"+ref); err != nil {
+	if _, err := r.run(nil, "", "fetch", "--update-shallow", "--", path, "HEAD:"+ref); err != nil {
 		return err
 	}
 	return r.Reload()

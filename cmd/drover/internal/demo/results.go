@@ -1,0 +1,167 @@
+package demo
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/query"
+)
+
+// result is what became of one replayed commit.
+type result struct {
+	commit job.SHA
+	title  string
+	// work is the head of its pull request, if it got one.
+	work  job.SHA
+	gate  job.Gate
+	tests testOutcome
+	took  time.Duration
+	cost  float64
+	// cause says why it is held, and is empty if it was merged. The output goes with it.
+	cause, output string
+	remarks       []string
+}
+
+// testOutcome is what the real commit's tests made of a coder's work.
+type testOutcome string
+
+const (
+	testsPassed testOutcome = "passed"
+	testsFailed testOutcome = "failed"
+	testsAbsent testOutcome = "none"
+	testsNotRun testOutcome = "not run"
+)
+
+func (r result) isHeld() bool { return r.cause != "" }
+
+func (r *result) hold(cause, output string) {
+	r.cause = cause
+	r.output = output
+}
+
+func (r *result) remark(text string) {
+	if !slices.Contains(r.remarks, text) {
+		r.remarks = append(r.remarks, text)
+	}
+}
+
+// take keeps the latest verdict of the gate, and what the jobs had to do without.
+func (r *result) take(run query.Run) {
+	if run.Result == nil {
+		return
+	}
+	if run.Result.Gate.Verdict != "" {
+		r.gate = run.Result.Gate
+	}
+	for _, note := range run.Result.Notes {
+		r.remark(note)
+	}
+}
+
+// These limits keep a row on one line, and a cause on one screen.
+const (
+	maxTitleCell   = 60
+	maxCommandCell = 50
+	maxOutputLines = 15
+)
+
+func (r result) gateCell() string {
+	switch r.gate.Verdict {
+	case "":
+		return "not run"
+	case job.GateNotFound:
+		return "none found"
+	case job.GateOff:
+		return "off"
+	default:
+		return fmt.Sprintf("%s: %s", r.gate.Verdict, cell(r.gate.Command, maxCommandCell))
+	}
+}
+
+func cell(text string, limit int) string {
+	return markdown.Cut(strings.Join(strings.Fields(text), " "), limit)
+}
+
+func (w *world) showResults(results []result, remarks []string) {
+	if len(results) == 0 {
+		return
+	}
+	w.print("")
+	for _, r := range results {
+		w.explain(r)
+	}
+	for _, remark := range remarks {
+		w.print("%s\n", remark)
+	}
+	w.tabulate(results)
+	merged := slices.DeleteFunc(slices.Clone(results), result.isHeld)
+	w.print("\nMerged %d of %s, in a copy. Your repository is untouched.", len(merged), counted(len(results), "commit"))
+}
+
+func (w *world) explain(r result) {
+	if r.isHeld() {
+		w.print("%s is held. %s", r.commit.Short(), r.cause)
+		lines := slices.Collect(strings.Lines(strings.TrimSpace(r.output)))
+		for _, line := range lines[max(len(lines)-maxOutputLines, 0):] {
+			w.print("  | %s", strings.TrimRight(line, "\r\n"))
+		}
+		w.print("")
+	}
+	for _, remark := range r.remarks {
+		w.print("%s: %s\n", r.commit.Short(), remark)
+	}
+}
+
+func (w *world) tabulate(results []result) {
+	table := tabwriter.NewWriter(w.config.Out, 0, 0, 2, ' ', 0)
+	row := func(commit, outcome, gate, tests, took, cost, title string) {
+		cells := []string{commit, outcome, gate, tests, took, cost, title}
+		if w.scripted {
+			cells = []string{commit, outcome, gate, took, cost, title}
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	row("Commit", "Outcome", "Gate", "Real tests", "Time", "Cost", "Issue")
+	for _, r := range results {
+		outcome := "merged"
+		if r.isHeld() {
+			outcome = "held"
+		}
+		cost := fmt.Sprintf("$%.2f", r.cost)
+		if r.cost == 0 && !w.scripted {
+			cost = "unreported"
+		}
+		row(r.commit.Short(), outcome, r.gateCell(), string(r.tests), r.took.Round(time.Second).String(), cost, cell(r.title, maxTitleCell))
+	}
+	_ = table.Flush() // Nobody is there to be told that the output is closed.
+}
+
+// showWork says how to read what the user's coder wrote.
+func (w *world) showWork(results []result) error {
+	if w.scripted {
+		return nil
+	}
+	var work []string
+	for _, r := range results {
+		if r.work != "" {
+			work = append(work, r.work.Short())
+		}
+	}
+	dir, err := w.hub.GitDir(w.repos[0])
+	if err == nil && len(work) > 0 {
+		w.print("See your coder's work with:\n\n  git -C %s show %s", quote(dir), strings.Join(work, " "))
+	}
+	return err
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}
