@@ -45,7 +45,8 @@ func (a *attempt) trial(ctx context.Context) error {
 	return b.search(ctx, task)
 }
 
-// ledgerDuty is a build's: to say of each requirement what became of it.
+// ledgerDuty is a build's: to say of each requirement what became of it, or, where
+// the issue has none, what it worked to.
 type ledgerDuty struct {
 	result       *job.Result
 	requirements []job.Requirement
@@ -55,9 +56,16 @@ type ledgerDuty struct {
 
 func (d *ledgerDuty) read(reply []string) {
 	d.result.Ledger = prompt.ReadLedger(d.result.Ledger, d.requirements, reply)
+	if len(d.requirements) == 0 {
+		d.result.Reading = prompt.ReadReading(d.result.Reading, reply)
+	}
 }
 
 func (d *ledgerDuty) reminder() followUp {
+	if len(d.requirements) == 0 && d.result.Reading == nil && !d.asked {
+		d.asked = true
+		return followUp{prompt: prompt.MissingReading(), formality: true}
+	}
 	if len(d.requirements) > 0 && d.result.Ledger == nil && !d.asked {
 		d.asked = true
 		return followUp{prompt: prompt.MissingLedger(d.requirements), formality: true}

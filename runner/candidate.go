@@ -88,7 +88,7 @@ func (c *candidate) work(ctx context.Context, b *bench) error {
 	e := &editing{bench: b, origin: c.search.fork, duty: &ledgerDuty{result: &c.result, requirements: c.Order.Brief.Requirements}}
 	switch c.request.Rung {
 	case job.FusionRung:
-		return e.fuse(ctx, c.search.fusion, task, c.request)
+		return e.fuse(ctx, c.search, task, c.request)
 	case job.GoalRung:
 		e.talk = b.converse(ctx, task.Unmet(c.unmet))
 	default:

@@ -22,20 +22,20 @@ import (
 // maxFused is the most text that a model can be trusted to write out again in one answer.
 const maxFused = 48_000
 
-// fuse has a model without tools rewrite the declared files, and tests the outcome.
+// fuse has a model without tools rewrite the files in question, and tests the outcome.
 // It goes through a root, because an earlier coder may have left links that lead
 // out of the worktree.
-func (e *editing) fuse(ctx context.Context, endpoint completion.Endpoint, task prompt.Task, request solve.Request) error {
+func (e *editing) fuse(ctx context.Context, search *searching, task prompt.Task, request solve.Request) error {
 	root, err := os.OpenRoot(e.tree.Dir())
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	files, err := e.declaredFiles(root)
+	files, err := e.filesToFuse(ctx, root, search)
 	if err != nil {
 		return &job.Failure{Class: job.CoderFailed, Reason: "fusion was skipped: " + err.Error()}
 	}
-	model := &fuser{attempt: e.attempt, chat: completion.Chat{Endpoint: endpoint}}
+	model := &fuser{attempt: e.attempt, chat: completion.Chat{Endpoint: search.fusion}}
 	e.result.Coder = model.name()
 	rewritten, err := form[[]prompt.File]{name: "rewrite", again: prompt.Malformed, read: func(reply []string) ([]prompt.File, error) {
 		if e.duty.read(reply); prompt.HasSummary(reply) {
@@ -57,10 +57,27 @@ func (e *editing) fuse(ctx context.Context, endpoint completion.Endpoint, task p
 	return e.commitAndJudge(ctx)
 }
 
-// declaredFiles reads the text files that the issue names. One that is not there yet is empty.
-func (b *bench) declaredFiles(root *os.Root) (files []prompt.File, err error) {
+// filesToFuse are those that the issue names, or else those that the best candidate has changed.
+func (b *bench) filesToFuse(ctx context.Context, root *os.Root, search *searching) ([]prompt.File, error) {
+	files, err := b.readTextFiles(root, declaredPaths(root, b.Order.Brief.Files))
+	if err != nil || files != nil {
+		return files, err
+	}
+	changed, err := search.tree.Written(ctx, search.fork, search.tree.Head())
+	if err != nil {
+		return nil, err
+	}
+	files, err = b.readTextFiles(root, changed)
+	if err == nil && files == nil {
+		return nil, errors.New("the issue names no text file, and no candidate has changed one")
+	}
+	return files, err
+}
+
+// readTextFiles passes over all else. A file that is not there yet is empty.
+func (b *bench) readTextFiles(root *os.Root, paths []string) (files []prompt.File, err error) {
 	room := int64(maxFused)
-	for _, name := range declaredPaths(root, b.Order.Brief.Files) {
+	for _, name := range paths {
 		info, err := root.Lstat(name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -69,15 +86,12 @@ func (b *bench) declaredFiles(root *os.Root) (files []prompt.File, err error) {
 		case err != nil || !info.Mode().IsRegular():
 			continue
 		case info.Size() > room:
-			return nil, fmt.Errorf("the declared files have more than %s", humanize.Bytes(maxFused))
+			return nil, fmt.Errorf("the files have more than %s", humanize.Bytes(maxFused))
 		}
 		content, err := root.ReadFile(name)
 		if text := string(content); err == nil && utf8.ValidString(text) && b.runner.secrets.Redact(text) == text {
 			files, room = append(files, prompt.File{Path: name, Content: text}), room-info.Size()
 		}
-	}
-	if files == nil {
-		return nil, errors.New("the issue declares no text file")
 	}
 	return files, nil
 }

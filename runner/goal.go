@@ -36,6 +36,10 @@ func (s *searching) checkGoal(ctx context.Context) error {
 // already. Without a verdict, what was known before stands.
 func (s *searching) findUnmet(ctx context.Context, known []job.Disposition) []job.Disposition {
 	task, head := s.asReader(), s.tree.Head()
+	if len(task.Order.Brief.Requirements) == 0 {
+		task.Order.Brief.Requirements = []job.Requirement{job.WholeIssue()}
+		task.Order.Reading = s.result.Reading
+	}
 	requirements := slices.DeleteFunc(slices.Clone(task.Order.Brief.Requirements), func(r job.Requirement) bool {
 		return slices.ContainsFunc(s.result.Ledger, func(d job.Disposition) bool { return d.ID == r.ID && d.State == job.Declined })
 	})

@@ -65,8 +65,6 @@ func (b *bench) whySingle() string {
 	case b.tree.Branch() != "":
 		return "it builds on work that is already on the branch"
 	case plan.Mode == job.Max:
-	case len(b.Order.Brief.Requirements) == 0:
-		return "the issue has no acceptance criteria"
 	case b.plan.GateCommand() == "":
 		return "the repository has no test command"
 	}
@@ -146,5 +144,6 @@ func (s *searching) Keep(ctx context.Context, best solve.Candidate) error {
 
 func (s *searching) take(from job.Result) {
 	r := &s.result
+	r.Reading = from.Reading
 	r.Summary, r.Gate, r.Ledger, r.Coder, r.Tier = from.Summary, from.Gate, from.Ledger, from.Coder, from.Tier
 }

@@ -226,13 +226,13 @@ func TestGoalCheckIsMendedOnceAndThenStaysOpen(t *testing.T) {
 func TestSingleAttemptSaysWhy(t *testing.T) {
 	t.Parallel()
 	w, a := searchWorld(t, greets("# Greet", "hey"))
-	a.Order.Brief.Requirements = nil
-	result := w.build(a)
-	w.wantSearch(result, "attempt<0:failed => single by 1")
-	wantEqual(t, "account", result.Search.String(), "This was a single attempt: the issue has no acceptance criteria.")
-
 	untested := w.assignment(2)
 	untested.Order.Solve = a.Order.Solve
+	a.Order.Solve.Mode = ""
+	result := w.build(a)
+	w.wantSearch(result, "attempt<0:failed => single by 1")
+	wantEqual(t, "account", result.Search.String(), "This was a single attempt: the policy has `solve: false`.")
+
 	wantEqual(t, "reason", w.build(untested).Search.Reason, "the repository has no test command")
 }
 

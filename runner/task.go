@@ -25,7 +25,7 @@ func (a *attempt) task(ctx context.Context) error {
 		return err
 	}
 	// Open requirements are shown and never enforced, so only a missing ledger is asked for.
-	if next := ledger.reminder(); next.formality {
+	if next := ledger.reminder(); next.formality && len(ledger.requirements) > 0 {
 		reply, err := talk.ask(ctx, next.prompt)
 		ledger.read(reply)
 		return err // The service lets the delivery stand.

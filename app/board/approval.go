@@ -90,13 +90,6 @@ func (s *situation) awaitApproval() bool {
 	}
 }
 
-// criteriaChanged reports whether the pull request was built to other criteria
-// than the issue has now. Lesser edits are worth no run.
-func (s *situation) criteriaChanged() bool {
-	wanted := s.brief().Requirements
-	return s.card.Build != nil && wanted != nil && !slices.Equal(s.card.Build.Brief.Requirements, wanted)
-}
-
 // labelFor sets the label for an approval that came by a command or a drag, and
 // reports whether that is still to be done.
 func (s *situation) labelFor() bool {

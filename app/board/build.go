@@ -100,6 +100,10 @@ func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	}
 	if kind.NeedsCoder() {
 		order.Tier = s.tier()
+		order.Thread = s.threadFor(kind)
+	}
+	if kind.NeedsCoder() && s.card.Build != nil {
+		order.Reading = s.card.Build.Reading
 	}
 	if kind.Judges() {
 		order.Head = s.card.Evidence.Head
@@ -112,7 +116,7 @@ func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 // run settles the card on a job: the open one if that is the same, else a new
 // one if the budgets allow. The failed checks are looked into only then.
 func (s *situation) run(order job.Order, failed Checks) bool {
-	if open := s.Job; open != nil && sameOrder(open.Order, order) && slices.Contains(open.Heads, s.Branch.Head) {
+	if open := s.Job; open != nil && sameOrder(open.Order, order) && !open.missesRemarks(order) && slices.Contains(open.Heads, s.Branch.Head) {
 		return s.showJob(*open)
 	}
 	s.stopJob("other work comes first")
@@ -136,7 +140,9 @@ func (s *situation) run(order job.Order, failed Checks) bool {
 }
 
 // sameOrder leaves out what is added only as a job is queued: the checks' logs and the allowance.
+// It leaves out the thread too, because a comment stops no work.
 func sameOrder(a, b job.Order) bool {
+	a.Thread = b.Thread
 	a.Feedback.Checks, b.Feedback.Checks = nil, nil
 	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(a, b)

@@ -134,6 +134,10 @@ type Card struct {
 	Answered []job.CommentID `json:"answered,omitempty"`
 	Asked    []job.Comment   `json:"asked,omitempty"`
 
+	Conversation Conversation `json:"conversation,omitzero"`
+	// Told are the remarks that the last build or round was given.
+	Told []RemarkMark `json:"told,omitempty"`
+
 	// Errands are the one-off writes that GitHub has yet to confirm.
 	Errands []Errand `json:"errands,omitempty"`
 	// StatusSentAt is when the status comment was posted, until it has been seen.
@@ -188,6 +192,8 @@ type Build struct {
 	Ledger  []job.Disposition `json:"ledger,omitempty"`
 	Coder   string            `json:"coder,omitempty"`
 	Search  *job.Search       `json:"search,omitempty"`
+	// Reading is the criteria that the coder worked to, where Brief has none.
+	Reading []string `json:"reading,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.

@@ -54,6 +54,7 @@ var commonRules = []rule{
 	holdUnreachable,
 	retractChore,
 	cancelClosed,
+	readThread,
 	refine,
 	adoptPull,
 	requireApproval,
@@ -120,7 +121,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	}
 	s.recallChildren()
 	s.dropUnwanted()
-	s.card.Status.Advice = slices.Concat(s.card.Status.Advice, s.textAdvice(), s.card.Notes)
+	s.card.Status.Advice = slices.Concat(s.card.Status.Advice, s.textAdvice(), s.threadAdvice(), s.card.Notes)
 	s.recordChanges()
 	if s.Issue != nil {
 		s.alertApprover()

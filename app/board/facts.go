@@ -113,4 +113,9 @@ type Comment struct {
 	Writing
 	// Acknowledged is true when the App has reacted to it.
 	Acknowledged bool
+	// Member is true when GitHub says that its author owns the repository, collaborates
+	// on it or belongs to its organisation. That proves no access.
+	Member bool
+	// Hidden is true when a maintainer has folded it away, as spam or as outdated.
+	Hidden bool
 }

@@ -38,6 +38,8 @@ func (s *situation) pullBody() string {
 			body.paragraph("The coder did not report on them.")
 		}
 	}
+	build.describeReading(&body)
+	s.describeUnheard(&body)
 	body.paragraph("## Gate")
 	body.paragraph("%s", gateSentence(build.Gate, build.Head))
 	body.output(build.Gate.Output)

@@ -35,6 +35,7 @@ func takeResult(s *situation) bool {
 		s.card.Spent.Runs++
 	}
 	s.card.note(result.Notes...)
+	s.noteTold(order, result)
 
 	switch {
 	case order.Kind == job.Refine && !result.Unstarted():
@@ -91,7 +92,7 @@ func (s *situation) deliver(done Delivery) {
 
 	if order.Kind.Begins() {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
-		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Coder: result.Coder, Search: result.Search}
+		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Coder: result.Coder, Search: result.Search}
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
 	}

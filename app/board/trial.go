@@ -14,6 +14,7 @@ func (c Card) Trial(rung job.Rung, tier job.Tier, rules policy.Policy) job.Order
 	}
 	return job.Order{
 		Kind: job.Trial, Brief: briefOf(c.Number, title, spec.Parse(c.Text())), Base: rules.Base, Commands: rules.Commands(), Tier: tier, RunsOn: rules.RunsOn,
-		Solve: job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
+		Thread: c.Conversation.Thread,
+		Solve:  job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
 	}
 }

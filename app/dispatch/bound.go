@@ -58,6 +58,10 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Checkup[i].Text, maxLine)
 		cut(&result.Checkup[i].Output, job.MaxOutput)
 	}
+	result.Reading = first(result.Reading, job.MaxReading)
+	for i := range result.Reading {
+		cut(&result.Reading[i], job.MaxCriterion)
+	}
 	for i := range result.Ledger {
 		cut(&result.Ledger[i].Reason, maxLine)
 	}

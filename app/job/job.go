@@ -80,6 +80,10 @@ func (s SHA) Short() string { return string(s[:min(len(s), 7)]) }
 type Order struct {
 	Kind  Kind  `json:"kind"`
 	Brief Brief `json:"brief"`
+	// Thread is as it stood when the job was queued.
+	Thread Thread `json:"thread,omitzero"`
+	// Reading is the build's Result.Reading, for the jobs that follow it.
+	Reading []string `json:"reading,omitempty"`
 	// Base is the branch that the work will be merged into. A Trial may leave it
 	// empty for the default branch.
 	Base string `json:"base"`

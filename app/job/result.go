@@ -35,6 +35,9 @@ type Result struct {
 	// Ledger is what the coder of a Build or a Task says of each requirement. It is
 	// empty when the coder gave none, even after it was asked.
 	Ledger []Disposition `json:"ledger,omitempty"`
+	// Reading is the criteria that the coder of a Build says it worked to, where the
+	// brief has none. It is shown, never believed.
+	Reading []string `json:"reading,omitempty"`
 	// Replies answer the comments of a Fix.
 	Replies []Reply `json:"replies,omitempty"`
 	// Findings are those of a Review. With no Failure, none means a clean review.

@@ -27,12 +27,20 @@ func MayCommand(comment string) bool { return commandWord.MatchString(comment) }
 // Commands finds the commands of a comment. One must start a line of ordinary
 // text: in a quote, a list or code it is being talked about, not given.
 func Commands(comment string) []Command {
+	_, commands := SplitCommands(comment)
+	return commands
+}
+
+// SplitCommands also returns the visible text before the first command.
+func SplitCommands(comment string) (lead string, commands []Command) {
 	source := []byte(Visible(comment))
-	var commands []Command
 	textStart := 0
 	endText := func(at int) {
-		if len(commands) > 0 {
-			commands[len(commands)-1].Text = strings.TrimSpace(string(source[textStart:at]))
+		passage := strings.TrimSpace(string(source[textStart:at]))
+		if len(commands) == 0 {
+			lead = passage
+		} else {
+			commands[len(commands)-1].Text = passage
 		}
 	}
 	for block := reader.Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
@@ -50,7 +58,7 @@ func Commands(comment string) []Command {
 		}
 	}
 	endText(len(source))
-	return commands
+	return lead, commands
 }
 
 // inCodeSpan catches a span that runs over several lines.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shurcooL/githubv4"
+
 	"github.com/drover/drover/app/board"
 )
 
@@ -27,7 +29,13 @@ func (n writingNode) writing() board.Writing {
 type commentNode struct {
 	ID bigInt `graphql:"fullDatabaseId"`
 	writingNode
-	ReactionGroups []reactionGroup
+	ReactionGroups    []reactionGroup
+	AuthorAssociation githubv4.CommentAuthorAssociation
+	IsMinimized       bool
+}
+
+var memberships = []githubv4.CommentAuthorAssociation{
+	githubv4.CommentAuthorAssociationOwner, githubv4.CommentAuthorAssociationMember, githubv4.CommentAuthorAssociationCollaborator,
 }
 
 type reactionGroup struct{ ViewerHasReacted bool }
@@ -37,6 +45,7 @@ func commentFacts(nodes []commentNode) (comments []board.Comment) {
 		comments = append(comments, board.Comment{
 			ID: board.CommentID(node.ID), Writing: node.writing(),
 			Acknowledged: slices.Contains(node.ReactionGroups, reactionGroup{ViewerHasReacted: true}),
+			Member:       slices.Contains(memberships, node.AuthorAssociation), Hidden: node.IsMinimized,
 		})
 	}
 	return comments

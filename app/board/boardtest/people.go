@@ -61,6 +61,14 @@ func (g *GitHub) writing(by board.Login, body string) board.Writing {
 	return board.Writing{Body: body, By: by, At: g.time(), Ours: by == app}
 }
 
+// EditComment replaces the text of an issue's comment, which is named by its place.
+func (g *GitHub) EditComment(by board.Login, number, index int, body string) {
+	comment := &g.Issues[number].Comments[index]
+	comment.Body = body
+	comment.EditedBy = &by
+	g.Changed(number)
+}
+
 // Comment comments on the issue or the pull request with this number.
 func (g *GitHub) Comment(by board.Login, on int, body string) {
 	comment := board.Comment{ID: board.CommentID(g.id()), Writing: g.writing(by, body)}

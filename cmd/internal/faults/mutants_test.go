@@ -24,6 +24,7 @@ var mutants = []mutant{
 	{"fence", "app/dispatch/dispatch.go", "case a.Number != a.Job.Attempts:", "case false:", "fence"},
 	{"expected head", "app/board/merge.go", "Merge{Number: s.Pull.Number, Head: s.Pull.Head,", "Merge{Number: s.Pull.Number,", "evidence"},
 	{"trust in comments", "app/board/comments.go", " || !s.trustsText(text)", "", "untrusted text"},
+	{"trust in the thread", "app/board/thread.go", "s.trustsText(comment.Writing):", "s.trusts(comment.By):", "untrusted text"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }
 

@@ -29,7 +29,9 @@ type oracle struct {
 	accounts map[int]*account
 	jobs     map[job.ID]*ordered
 	// vouched are the outsider's texts that a maintainer has approved afterwards.
-	vouched  map[string]bool
+	vouched map[string]bool
+	// quoted are the outsider's comments that a maintainer has quoted.
+	quoted   map[string]bool
 	verified map[verification]bool
 	reviewed map[job.SHA]bool
 	// sent has who made each write that must be made once.
@@ -77,7 +79,7 @@ type verification struct{ head, base job.SHA }
 
 func newOracle(w *world) *oracle {
 	return &oracle{
-		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, verified: map[verification]bool{},
+		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
 		unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
 	}
@@ -180,6 +182,8 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	}
 	a.live = job.Attempt{Job: attempt.Job.ID, Number: attempt.Number}
 
+	o.checkThread(order.Thread)
+	order.Thread = job.Thread{}
 	prompt, _ := json.Marshal(order)
 	for _, text := range poisons.FindAllString(string(prompt), -1) {
 		if !o.vouched[text] {
@@ -205,6 +209,18 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 			o.w.violate("budget: #%d gets a %s after %d runs, $%d and the rounds %v", number, order.Kind, a.runs, a.cost, a.rounds)
 		}
 		a.runs++
+	}
+}
+
+// checkThread lets a stranger's words through only inside a maintainer's quotation.
+func (o *oracle) checkThread(thread job.Thread) {
+	for _, remark := range thread.Remarks {
+		o.tally["remarks in prompts"]++
+		quote, isQuote := strings.CutPrefix(remark.Body, "> ")
+		foreign := strings.Contains(remark.Body, poison) && !(isQuote && o.quoted[quote])
+		if foreign || remark.Author != string(maintainer) {
+			o.w.violate("untrusted text: %q, by %s, reaches a coder in the thread", remark.Body, remark.Author)
+		}
 	}
 }
 

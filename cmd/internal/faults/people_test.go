@@ -163,6 +163,12 @@ func (w *world) interfere(number int) {
 			g.Edit(who, number, issue.Body)
 		}),
 		by(who, "comments: "+words, func() { g.Comment(who, number, words) }),
+		by(who, "edits a maintainer's comment: "+words, func() {
+			if at := slices.IndexFunc(issue.Comments, func(c board.Comment) bool { return strings.HasPrefix(c.Body, "wish") }); at >= 0 {
+				g.EditComment(who, number, at, words)
+			}
+		}),
+		by(maintainer, "quotes a stranger", func() { w.quoteStranger(number) }),
 		by(who, "closes or reopens the issue", func() { g.SetOpen(number, !issue.Open) }),
 		by(who, "requests changes: "+words, func() { g.Review(who, number, words, true) }),
 		by(who, "remarks on the diff: "+words, func() { g.Remark(who, number, words) }),
@@ -183,6 +189,17 @@ func (w *world) interfere(number int) {
 		by(maintainer, "makes or ends a draft", func() { g.ChangePull(number, func(pull *board.Pull) { pull.Draft = !pull.Draft }) }),
 		by(maintainer, "merges", func() { g.MergePull(number) }),
 	)()
+}
+
+// quoteStranger is how a maintainer passes a stranger's comment on.
+func (w *world) quoteStranger(number int) {
+	for _, comment := range w.github.Issues[number].Comments {
+		if strings.HasPrefix(comment.Body, poison) {
+			w.oracle.quoted[comment.Body] = true
+			w.github.Comment(maintainer, number, "> "+comment.Body)
+			return
+		}
+	}
 }
 
 func statusComments(issue *boardtest.Issue) (bodies []string) {

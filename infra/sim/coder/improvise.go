@@ -35,7 +35,7 @@ func (t *turn) improvise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.send(ctx, acp.UpdateAgentMessageText(ledger(t.prompt)+replies(t.prompt)+summary))
+	return t.send(ctx, acp.UpdateAgentMessageText(ledger(t.prompt)+criteria(t.prompt)+replies(t.prompt)+summary))
 }
 
 func (t *turn) visitFiles(ctx context.Context) (summary string, err error) {

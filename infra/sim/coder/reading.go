@@ -25,7 +25,7 @@ func listed(prompt, heading string) []string {
 
 var (
 	reviewRequest = regexp.MustCompile(`(?m)^## Review\n\n(Review the work|Your verdict)`)
-	followUp      = regexp.MustCompile(`^## (Red gate|Open requirements|Missing ledger|Missing replies|Refused)\n|^Answer with the word`)
+	followUp      = regexp.MustCompile(`^## (Red gate|Open requirements|Missing ledger|Missing criteria|Missing replies|Refused)\n|^Answer with the word`)
 	commentID     = regexp.MustCompile(`(?m)^### Comment (c[0-9]+)`)
 )
 
@@ -44,6 +44,14 @@ func ledger(prompt string) string {
 		rows.WriteString("- " + id + ": done\n")
 	}
 	return "## Ledger\n\n" + rows.String() + "\n"
+}
+
+// criteria states what the scripted coder works to, if the prompt asks for that.
+func criteria(prompt string) string {
+	if !strings.Contains(prompt, "`## Criteria`") {
+		return ""
+	}
+	return "## Criteria\n\n- The scripted coder's change is harmless, and leaves the gate green.\n\n"
 }
 
 func replies(prompt string) string {

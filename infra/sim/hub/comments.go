@@ -5,7 +5,19 @@ import "strings"
 // comment is in the conversation of an issue or a pull request.
 type comment struct {
 	prose
-	issue *issue
+	issue     *issue
+	minimized bool
+}
+
+// MinimizeComment folds a comment away, as a maintainer does with "Hide".
+func (h *Hub) MinimizeComment(id int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, n := range h.nodes {
+		if m, ok := n.(*comment); ok && m.id == id {
+			m.minimized = true
+		}
+	}
 }
 
 type commentRequest struct {

@@ -103,7 +103,7 @@ func (m *comment) graph(c *call) (object, error) {
 	if err := c.readable(m.issue); err != nil {
 		return nil, err
 	}
-	return with(c.proseGraph("IssueComment", m.issue.repo, &m.prose), object{"url": c.commentPage(m)}), nil
+	return with(c.proseGraph("IssueComment", m.issue.repo, &m.prose), object{"url": c.commentPage(m), "isMinimized": m.minimized}), nil
 }
 
 var changeTypes = map[string]string{"added": "ADDED", "removed": "DELETED", "modified": "MODIFIED", "renamed": "RENAMED", "changed": "CHANGED"}

@@ -37,10 +37,14 @@ func (t Task) Fusion(request solve.Request, files []File) string {
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(rewrite{files}) // Text into memory cannot fail.
 	p.say("```json\n%s```", shown.String())
+	account := ledgerRule
+	if len(t.Order.Brief.Requirements) == 0 {
+		account = readingRule
+	}
 	p.list("How to work", []string{
 		"Make this command pass, without weakening what it checks: " + t.Gate,
 		"Begin your reply with JSON of the same form, in a code block, with the whole new content of each file that you change. You can change no other file.",
-		ledgerRule,
+		account,
 		"End with a section headed `## Summary` that tells a reviewer what the whole work does and why.",
 	})
 	return p.String()

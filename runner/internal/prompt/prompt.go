@@ -33,9 +33,11 @@ func (t Task) Build() string {
 	p.feedback(t.Order.Feedback)
 	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, unattended)
 	t.describe(&p)
-	rules := t.rules("Meet every requirement, with tests where the repository has them. Change other files only where the work needs it.")
+	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.")
 	if len(t.Order.Brief.Requirements) > 0 {
 		rules = append(rules, ledgerRule)
+	} else {
+		rules = append(rules, readingRule)
 	}
 	p.list("How to work", append(rules, "End your reply with a section headed `## Summary` that tells a reviewer what you changed and why. "+
 		"It becomes the description of the pull request."))
@@ -84,6 +86,8 @@ func (t Task) describe(p *page) {
 	p.say("%s", strings.TrimSpace(brief.Spec))
 	p.list("Files to modify", brief.Files)
 	p.requirements(brief.Requirements)
+	p.thread(t.Order.Thread, t.Order.Kind)
+	p.reading(t.Order.Reading)
 	var lessons []string
 	for _, lesson := range t.Lessons {
 		lessons = append(lessons, lesson.Text)

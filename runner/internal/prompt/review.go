@@ -30,7 +30,7 @@ func (t Task) Review(fork job.SHA, diff string) string {
 	p.heading("Diff")
 	p.diff(diff, maxDiff, fork, "HEAD")
 	p.list("How to judge", []string{
-		"Check each requirement against the code, and look for bugs, security holes and missing tests in what was changed.",
+		"Check all that the issue and its thread ask for against the code, and look for bugs, security holes and missing tests in what was changed.",
 		"Report only what you have confirmed in the files. Report an earlier finding again only if it still holds.",
 		"A blocker or a major finding sends the work back. Matters of taste are minor.",
 		verdictRule,

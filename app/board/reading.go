@@ -1,0 +1,59 @@
+package board
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+)
+
+// describeReading shows what the coder worked to, where the issue has no criteria.
+func (b Build) describeReading(body *page) {
+	if len(b.Brief.Requirements) > 0 || b.Adopted {
+		return
+	}
+	if len(b.Reading) > 0 {
+		body.paragraph("## The coder's reading")
+		body.paragraph("The issue lists no acceptance criteria. The coder says that it worked to these:")
+		body.list(b.Reading)
+	}
+	// Without criteria, only the goal check writes in the ledger.
+	for _, unmet := range b.Ledger {
+		body.paragraph("⬜ The goal check finds the issue unmet, so this pull request is a draft: %s", markdown.Text(unmet.Reason))
+	}
+}
+
+// describeUnheard warns a reviewer of comments that the work was done without.
+func (s *situation) describeUnheard(body *page) {
+	if unheard := s.unheardByBuild(); unheard != "" {
+		body.paragraph("⚠️ %s", markdown.Text(unheard))
+	}
+}
+
+// criteriaChanged reports whether the pull request was built to other criteria
+// than the issue has now. Lesser edits are worth no run. Where there are no
+// criteria the text stands for them, or the title if there is no text.
+func (s *situation) criteriaChanged() bool {
+	if s.card.Build == nil {
+		return false
+	}
+	built := s.card.Build.Brief
+	wanted := s.brief()
+	if wanted.Requirements != nil {
+		return !slices.Equal(built.Requirements, wanted.Requirements)
+	}
+	edited := len(s.card.Approval.Editors) > 0
+	return edited && s.card.Kind == Feature && built.Requirements == nil && !slices.Equal(wordsOf(built), wordsOf(wanted))
+}
+
+var tickedBox = regexp.MustCompile(`\[[xX]\]`)
+
+// wordsOf is what a brief asks for, whatever its layout and whichever boxes are ticked.
+func wordsOf(brief job.Brief) []string {
+	if brief.Spec == "" {
+		return strings.Fields(brief.Title)
+	}
+	return strings.Fields(tickedBox.ReplaceAllString(brief.Spec, "[ ]"))
+}

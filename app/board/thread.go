@@ -1,0 +1,171 @@
+package board
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/spec"
+)
+
+const (
+	maxRemarkBytes = 16_000
+	maxThreadBytes = 48_000
+	// Asking who has write access costs a call for each person. These bound the
+	// people who are asked about: those whom GitHub ties to the repository, and others.
+	maxMembers   = 50
+	maxStrangers = 20
+)
+
+// Conversation is what a card has made of the comments on its issue and its pull request.
+type Conversation struct {
+	Thread job.Thread `json:"thread,omitzero"`
+	// Digest stands for all that Thread was made from. While it stays the same,
+	// nobody's access is looked up again.
+	Digest string `json:"digest,omitempty"`
+	// Strangers were found to have no write access, under the approval of ApprovedAt.
+	Strangers  []Login   `json:"strangers,omitempty"`
+	ApprovedAt time.Time `json:"approved_at,omitzero"`
+	// LeftOut counts people's comments that are not trusted, and Unchecked those of
+	// them whose authors were not looked up.
+	LeftOut   int `json:"left_out,omitempty"`
+	Unchecked int `json:"unchecked,omitempty"`
+}
+
+// readThread keeps what trusted people have said, for every prompt. It settles nothing.
+func readThread(s *situation) bool {
+	if s.card.Kind == Epic {
+		return false
+	}
+	comments := s.conversation()
+	known := s.card.Conversation
+	var read Conversation
+	if len(comments) == 0 {
+		s.card.Conversation = read
+		return false
+	}
+	if s.card.Approval != nil {
+		read.ApprovedAt = s.card.Approval.At
+	}
+	read.Digest = digestOf(comments, read.ApprovedAt, s.policy.Trust.Bots)
+	if read.Digest == known.Digest {
+		return false
+	}
+	if read.ApprovedAt.Equal(known.ApprovedAt) {
+		read.Strangers = slices.Clone(known.Strangers)
+	}
+
+	speakers := s.worthAsking(comments, read.Strangers)
+	var remarks []job.Remark
+	for _, comment := range comments {
+		asked := slices.Contains(speakers, comment.By)
+		switch {
+		case (asked || comment.By.IsBot()) && s.trustsText(comment.Writing):
+			if remark := remarkOf(comment); remark.Body != "" {
+				remarks = append(remarks, remark)
+			}
+		case comment.By.IsBot(): // Nobody expects a coverage report to steer the work.
+		default:
+			read.LeftOut++
+			isNew := comment.By != "" && !slices.Contains(read.Strangers, comment.By)
+			if isNew && !asked {
+				read.Unchecked++
+			} else if isNew && !comment.Member && !s.trusts(comment.By) {
+				read.Strangers = append(read.Strangers, comment.By)
+			}
+		}
+	}
+	read.Thread = newestThatFit(remarks)
+	s.card.Conversation = read
+	return false
+}
+
+// conversation lists the comments that a reader sees, oldest first, less Drover's own.
+func (s *situation) conversation() []Comment {
+	comments := slices.Clone(s.Issue.Comments)
+	if s.Pull != nil {
+		comments = append(comments, s.Pull.Comments...)
+	}
+	comments = slices.DeleteFunc(comments, func(comment Comment) bool { return comment.Ours || comment.Hidden })
+	slices.SortFunc(comments, func(a, b Comment) int { return cmp.Compare(a.ID, b.ID) })
+	return comments
+}
+
+func digestOf(comments []Comment, approvedAt time.Time, bots []string) string {
+	sum := sha256.Sum256(fmt.Append(nil, approvedAt.Unix(), bots))
+	for _, comment := range comments {
+		editor := cmp.Or(comment.EditedBy, &comment.By)
+		sum = sha256.Sum256(fmt.Appendf(nil, "%x %d %t %q %q %s", sum, comment.ID, comment.Member, comment.By, *editor, comment.Body))
+	}
+	return fmt.Sprintf("%x", sum[:12])
+}
+
+// worthAsking chooses whose access to look up, the latest speakers first. GitHub
+// does not show an App that a private member belongs to an organisation, so some
+// of those who look like strangers are asked about too.
+func (s *situation) worthAsking(comments []Comment, strangers []Login) []Login {
+	var speakers []Login
+	members := 0
+	others := len(strangers)
+	for _, comment := range slices.Backward(comments) {
+		switch who := comment.By; {
+		case who == "" || who.IsBot() || slices.Contains(speakers, who):
+			continue
+		case s.hasSteered(who):
+		case comment.Member && members < maxMembers:
+			members++
+		case others < maxStrangers && !slices.Contains(strangers, who):
+			others++
+		default:
+			continue
+		}
+		speakers = append(speakers, comment.By)
+	}
+	return speakers
+}
+
+// hasSteered reports whether the card already knows someone as trusted.
+func (s *situation) hasSteered(who Login) bool {
+	if approval := s.card.Approval; approval != nil && (approval.By == who || slices.Contains(approval.Editors, who)) {
+		return true
+	}
+	return slices.ContainsFunc(s.card.Conversation.Thread.Remarks, func(remark job.Remark) bool { return remark.Author == string(who) })
+}
+
+// verbsWithText take the rest of the comment as their own text.
+var verbsWithText = []Verb{VerbFix, VerbBlock, VerbDeliver, VerbReject}
+
+// remarkOf keeps what a comment says besides its commands, as in "/drover ready, but mind the cache".
+func remarkOf(comment Comment) job.Remark {
+	lead, commands := spec.SplitCommands(comment.Body)
+	parts := []string{lead}
+	for _, command := range commands {
+		isOption := Verb(command.Verb) == VerbRetry && strings.EqualFold(strings.Trim(command.Text, "-.,:!"), "fresh")
+		if !isOption && !slices.Contains(verbsWithText, Verb(command.Verb)) {
+			parts = append(parts, command.Text)
+		}
+	}
+	body := strings.TrimSpace(strings.Join(parts, "\n"))
+	return job.Remark{
+		ID: job.CommentID(fmt.Sprint(comment.ID)), Author: string(comment.By),
+		Body: markdown.Cut(body, maxRemarkBytes), Cut: len(body) > maxRemarkBytes,
+	}
+}
+
+// newestThatFit drops the oldest remarks first, because the latest word wins.
+func newestThatFit(remarks []job.Remark) job.Thread {
+	const overhead = 100 // so that thousands of short ones do not fit either
+	size := 0
+	for i, remark := range slices.Backward(remarks) {
+		size += len(remark.Body) + overhead
+		if size > maxThreadBytes {
+			return job.Thread{Remarks: remarks[i+1:], Omitted: i + 1}
+		}
+	}
+	return job.Thread{Remarks: remarks}
+}

@@ -1,0 +1,122 @@
+package board
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/drover/drover/app/job"
+)
+
+// RemarkMark stands for one remark as it was worded, so an edit makes a new one.
+type RemarkMark string
+
+func markOf(remark job.Remark) RemarkMark {
+	return RemarkMark(fmt.Sprintf("%s-%.4x", remark.ID, sha256.Sum256([]byte(remark.Body))))
+}
+
+func marksOf(thread job.Thread) []RemarkMark {
+	var marks []RemarkMark
+	for _, remark := range thread.Remarks {
+		marks = append(marks, markOf(remark))
+	}
+	return marks
+}
+
+// threadFor is the thread as a job of this kind is told it.
+func (s *situation) threadFor(kind job.Kind) job.Thread {
+	thread := s.card.Conversation.Thread
+	if kind.Begins() || s.card.Build == nil {
+		return thread
+	}
+	thread.Remarks = slices.Clone(thread.Remarks)
+	for i, remark := range thread.Remarks {
+		thread.Remarks[i].Late = !slices.Contains(s.card.Told, markOf(remark))
+	}
+	return thread
+}
+
+// missesRemarks reports whether a job is worth queueing again for a newer thread.
+// One that has begun is not: a comment must cost no run.
+func (j Job) missesRemarks(wanted job.Order) bool {
+	return j.State == Queued && j.Attempts == 0 && !reflect.DeepEqual(j.Order.Thread, wanted.Thread)
+}
+
+// noteTold remembers what a job has heard, if it was free to act on it.
+func (s *situation) noteTold(order job.Order, result job.Result) {
+	delivered := result.Failure == nil || result.Deliverable != ""
+	if delivered && (order.Kind.Begins() || order.Kind == job.Fix) {
+		s.card.Told = marksOf(order.Thread)
+	}
+}
+
+// unheard names the remarks that are not among these, as in "2 comments by `ada`".
+// It is empty when there are none.
+func (s *situation) unheard(told []RemarkMark) string {
+	var authors []string
+	for _, remark := range s.card.Conversation.Thread.Remarks {
+		if !slices.Contains(told, markOf(remark)) {
+			authors = append(authors, remark.Author)
+		}
+	}
+	if authors == nil {
+		return ""
+	}
+	return counted(len(authors), "comment") + " by " + quoted(authors)
+}
+
+// unheardByBuild says, in plain text, what the work on the pull request was done without.
+func (s *situation) unheardByBuild() string {
+	unheard := s.unheard(s.card.Told)
+	if unheard == "" || s.card.Build == nil || s.card.Build.Adopted {
+		return ""
+	}
+	return "The build did not hear " + unheard + ", written or edited after it began. The next round gets the whole thread, and `/drover fix TEXT` starts one."
+}
+
+// unheardAdvice says what the work under way, or the work delivered, has not heard.
+func (s *situation) unheardAdvice() string {
+	card := s.card
+	switch {
+	case s.Job != nil && (s.Job.Order.Kind.Begins() || s.Job.Order.Kind == job.Fix || s.Job.Order.Kind == job.Refine):
+		if unheard := s.unheard(marksOf(s.Job.Order.Thread)); unheard != "" && s.Job.Order.Kind.NeedsCoder() {
+			return "The coder began without " + unheard + ". The next round gets the whole thread."
+		}
+	case s.decision.Queue != nil && s.decision.Queue.Order.Kind == job.Fix:
+	case card.Kind.merges():
+		return s.unheardByBuild()
+	case card.Deliverable != nil && card.Deliverable.By == "", card.Kind == Plan && card.Build != nil && !card.planIsFinal():
+		if unheard := s.unheard(card.Told); unheard != "" {
+			return "The coder did not hear " + unheard + ". After `/drover reject WHY` it gets the whole thread."
+		}
+	}
+	return ""
+}
+
+// threadAdvice names all that was said and does not reach the coder.
+func (s *situation) threadAdvice() []string {
+	if s.card.Lane == Done || s.card.Lane == Cancelled {
+		return nil
+	}
+	var advice []string
+	read := s.card.Conversation
+	if read.LeftOut > 0 {
+		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", counted(read.LeftOut, "comment")))
+	}
+	if read.Unchecked > 0 {
+		advice = append(advice, fmt.Sprintf("So many people have commented that Drover did not look up the authors of %d of those. `/drover fix TEXT` is always heard.", read.Unchecked))
+	}
+	if omitted := read.Thread.Omitted; omitted > 0 {
+		advice = append(advice, fmt.Sprintf("The thread is too long for a prompt, so the coder does not get its first %s. Put what still matters in the issue.", counted(omitted, "comment")))
+	}
+	for _, remark := range read.Thread.Remarks {
+		if remark.Cut {
+			advice = append(advice, fmt.Sprintf("The coder gets only the first %d bytes of a comment by `%s`.", maxRemarkBytes, remark.Author))
+		}
+	}
+	if unheard := s.unheardAdvice(); unheard != "" {
+		advice = append(advice, unheard)
+	}
+	return slices.Compact(advice)
+}
