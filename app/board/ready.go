@@ -67,7 +67,8 @@ func (s *situation) required() []spec.Part {
 
 // textAdvice is what would improve the approved text. It is given until the work is delivered.
 func (s *situation) textAdvice() []string {
-	if s.card.Kind != Feature && s.card.Kind != Task || s.card.Build != nil || s.card.Deliverable != nil {
+	delivered := s.card.Build != nil || s.card.Deliverable != nil
+	if s.Issue == nil || delivered || s.card.Kind != Feature && s.card.Kind != Task {
 		return nil
 	}
 	advice := s.text.Advice(s.required())

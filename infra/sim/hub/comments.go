@@ -55,7 +55,7 @@ func (c *call) createComment(in commentRequest) (any, error) {
 	if err := checkComment(in.Body); err != nil {
 		return nil, err
 	}
-	m := &comment{c.newProse("IC", c.who.account, in.Body), c.issue}
+	m := &comment{prose: c.newProse("IC", c.who.account, in.Body), issue: c.issue}
 	c.issue.comments, c.nodes[m.nodeID] = append(c.issue.comments, m), m
 	c.commentChanged(m, "created", nil)
 	return c.commentJSON(m), nil
