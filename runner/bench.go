@@ -9,7 +9,6 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
-	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/settings"
@@ -45,13 +44,11 @@ func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, e
 		return nil, err
 	}
 	base, err := tree.TopFiles(ctx, tree.Base(), gate.Sources())
-	current := a.runner.currentSettings()
-	granted, setupOnly := current.Granted(a.Repo.Name)
-	view := tree.View().Plus(granted.Files, a.runner.config.Shared)
-	view.Withheld = current.Everything().Files
+	granted, setupOnly := a.runner.currentSettings().Granted(a.Repo.Name)
+	view, env := a.runner.equip(tree.View(), granted)
 	return &bench{
 		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base), setupOnly: setupOnly,
-		view: view, env: append(process.Environment(), granted.Env...),
+		view: view, env: env,
 	}, err
 }
 

@@ -7,16 +7,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
 	"github.com/drover/drover/runner/internal/completion"
-	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/service"
+	"github.com/drover/drover/runner/internal/settings"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
@@ -46,8 +47,14 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 	report("sandbox", func() (string, error) { return r.checkSandbox(ctx) })
 	report("service", func() (string, error) { return r.checkService(ctx) })
 	report("settings", func() (string, error) { return "valid", r.loadSettings() })
+	report("tools", func() (string, error) { return describeTools(r.findTools()), nil })
+	for _, grantee := range r.currentSettings().Grantees() {
+		if granted := describeGrants(r.currentSettings().Granted(grantee)); granted != "" {
+			report("grants for "+grantee, func() (string, error) { return granted, nil })
+		}
+	}
 	for _, c := range r.currentSettings().Coders {
-		report("coder "+c.Name, func() (string, error) { return "answers a prompt", r.checkCoder(ctx, c) })
+		report("coder "+c.Name, func() (string, error) { return r.checkCoder(ctx, c) })
 	}
 	if fusion := r.currentSettings().Fusion; fusion.URL != "" {
 		report("fusion "+fusion.Model, func() (string, error) { return "answers a prompt", checkFusion(ctx, fusion) })
@@ -86,8 +93,26 @@ func (r *runner) checkService(ctx context.Context) (string, error) {
 	return fmt.Sprintf("takes the token %q; repositories in its reach: %d", welcome.Token, welcome.Repositories), nil
 }
 
-func (r *runner) checkCoder(ctx context.Context, c coder.Coder) error {
-	err := r.probe(ctx, c)
+// checkCoder tries a coder with what every job is granted. If that is not
+// enough, it tries the grants of each account and repository.
+func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) {
+	current := r.currentSettings()
+	common, _ := current.Granted("*")
+	err := r.probe(ctx, c, common)
+	if err == nil {
+		return "answers a prompt", nil
+	}
+	for _, grantee := range current.Grantees() {
+		granted, _ := current.Granted(grantee)
+		if !reflect.DeepEqual(granted, common) && r.probe(ctx, c, granted) == nil {
+			return "answers a prompt with the grants for " + grantee + ", but not without them", nil
+		}
+	}
+	return "", withRemedy(c, err)
+}
+
+// withRemedy adds how to mend a coder that failed its probe.
+func withRemedy(c coder.Coder, err error) error {
 	if failure, ok := errors.AsType[*job.Failure](err); ok {
 		return fmt.Errorf("%s\nrun its command by hand; if it works there, list the variables and files that it needs under `env`, `state` or `files` "+
 			"in the settings file\n%s", failure.Reason, failure.Output)
@@ -113,17 +138,22 @@ func checkFusion(ctx context.Context, endpoint completion.Endpoint) error {
 }
 
 // probe sends one prompt, because some agents notice a missing login only then.
-func (r *runner) probe(ctx context.Context, c coder.Coder) error {
+func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Access) error {
 	scratch, err := os.MkdirTemp("", "drover-check-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	dir, err := filepath.EvalSymlinks(scratch)
+	scratch, err = filepath.EvalSymlinks(scratch)
 	if err != nil {
 		return err
 	}
-	options := r.sessionOptions(c, dir, sandbox.View{Write: r.config.Shared}.Plus(nil, []string{dir}), process.Environment())
+	dir := filepath.Join(scratch, "worktree")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	view, env := r.equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches")}, granted)
+	options := r.sessionOptions(c, dir, view, env)
 	options.Timeout = min(options.Timeout, probeTimeout)
 	session, err := c.Open(ctx, options)
 	if err != nil {

@@ -21,13 +21,6 @@ var systemSecrets = []string{
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private", "/etc/gitconfig", "/etc/drover",
 }
 
-// buildCaches are the folders of a home that outlast a child. The rest of its
-// home, where tools write their logins, ends with it.
-var buildCaches = []string{
-	".cache", ".npm/_cacache", ".npm/_npx", ".yarn/berry", ".bun/install/cache", ".local/share/pnpm/store", "go/pkg", ".cargo/registry", ".cargo/git",
-	".m2/repository", ".gradle/caches", ".gradle/wrapper", ".nuget/packages", ".local/share/virtualenvs", ".local/share/gem", ".composer/cache",
-}
-
 // access is what a mount gives. Of two mounts at one path, the later kind wins.
 type access int
 
@@ -38,12 +31,15 @@ const (
 	writable
 	// blank is an empty folder that ends with the child, or an empty file.
 	blank
+	// copied is a file with the mount's content.
+	copied
 )
 
 type mount struct {
 	access access
 	// source is on the host, or a link's target.
 	at, source string
+	content    []byte
 }
 
 // showsHost reports whether the host's own files are seen below the mount.
@@ -53,33 +49,68 @@ type layout []mount
 
 func (s *Sandbox) layout(view View) (layout, error) {
 	var l layout
-	l.add(readable, slices.Concat(systemPaths, toolchains(), view.Read)...)
+	l.add(readable, slices.Concat(systemPaths, view.programs(), view.Read)...)
 	l.add(writable, view.Write...)
 	l.add(blank, slices.Concat(systemSecrets, s.hidden, view.withheld())...)
 	l = append(l, mount{access: blank, at: "/tmp"}, mount{access: blank, at: "/var/tmp"})
-	home := homeDir()
-	if home == "" {
-		return l.settled(), nil
-	}
-	l.add(blank, home)
-	if view.Caches != "" {
-		for _, name := range buildCaches {
-			source := filepath.Join(view.Caches, strings.ReplaceAll(name, "/", "-"))
-			if err := os.MkdirAll(source, 0o700); err != nil {
-				return nil, err
-			}
-			l = append(l, mount{cache, filepath.Join(realPath(home), name), source})
-		}
+	if home := homeDir(); home != "" {
+		l.add(blank, home)
 	}
 	l = l.settled()
+
+	var placed layout
+	for _, file := range view.Tools.Copies {
+		if at, possible := l.place(file.Path); possible && !view.grants(file.Path) {
+			placed = append(placed, mount{access: copied, at: at, content: file.Content})
+		}
+	}
+	for _, c := range view.caches() {
+		at, possible := l.place(c.Path)
+		if !possible {
+			continue
+		}
+		mounts, err := c.prepare(view.Caches, at)
+		if err != nil {
+			return nil, err
+		}
+		placed = append(placed, mounts...)
+	}
+	l = append(l, placed...).settled()
 	return l, l.clearMountPoints()
 }
 
-func (v View) withheld() []string {
-	given := slices.Concat(v.Read, v.Write)
-	return slices.DeleteFunc(slices.Clone(v.Withheld), func(path string) bool {
-		return slices.ContainsFunc(given, func(own string) bool { return realPath(own) == realPath(path) })
+// caches returns those that the view has a folder for, and does not replace by a grant.
+func (v View) caches() []Cache {
+	return slices.DeleteFunc(slices.Clone(v.Tools.Caches), func(c Cache) bool { return v.Caches == "" || v.names(c.Path) })
+}
+
+// programs returns the user's installations, apart from those that a cache shows.
+func (v View) programs() []string {
+	caches := v.caches()
+	return slices.DeleteFunc(slices.Concat(toolchains(), v.Tools.Read), func(path string) bool {
+		return slices.ContainsFunc(caches, func(c Cache) bool { return c.covers(path) })
 	})
+}
+
+func (v View) withheld() []string {
+	// A service may have XDG_CONFIG_HOME=/etc, or XDG_DATA_HOME=/usr/share.
+	blank := slices.DeleteFunc(slices.Clone(v.Tools.Blank), func(path string) bool {
+		return slices.Contains(systemPaths, path) || filepath.Dir(path) == "/usr"
+	})
+	return slices.DeleteFunc(slices.Concat(v.Withheld, blank), v.names)
+}
+
+// place returns where a mount has to be for the child to find it at path. None
+// is possible in a folder of the host's that lacks the mount point.
+func (l layout) place(path string) (at string, possible bool) {
+	if outer := l.around(path + "/"); outer.access == link {
+		path = outer.source + strings.TrimPrefix(path, outer.at)
+	}
+	if !l.around(path).showsHost() {
+		return path, true
+	}
+	target, err := filepath.EvalSymlinks(path)
+	return target, err == nil
 }
 
 // add mounts each path where it really is, with a link from the name it was given.
@@ -90,9 +121,9 @@ func (l *layout) add(access access, paths ...string) {
 		if err != nil || target == "/" {
 			continue
 		}
-		*l = append(*l, mount{access, target, target})
+		*l = append(*l, mount{access: access, at: target, source: target})
 		if path != target {
-			*l = append(*l, mount{link, path, target})
+			*l = append(*l, mount{access: link, at: path, source: target})
 		}
 	}
 }
@@ -142,7 +173,8 @@ func (l layout) clearMountPoints() (err error) {
 	return err
 }
 
-func (l layout) arguments() []string {
+// arguments returns bubblewrap's, and adds the files that they refer to.
+func (l layout) arguments(files *descriptors) ([]string, error) {
 	args := []string{"--proc", "/proc", "--dev", "/dev"}
 	for _, m := range l {
 		switch m.access {
@@ -158,9 +190,19 @@ func (l layout) arguments() []string {
 			} else if l.around(m.at).showsHost() {
 				args = append(args, "--dev-bind", os.DevNull, m.at)
 			}
+		case copied:
+			file, err := openCopy(m.content)
+			if err != nil {
+				return nil, err
+			}
+			option := "--file" // Tools can replace it, as `npm config set` does.
+			if l.around(m.at).access != blank {
+				option = "--ro-bind-data"
+			}
+			args = append(args, option, files.add(file), m.at)
 		}
 	}
-	return args
+	return args, nil
 }
 
 func homeDir() string {

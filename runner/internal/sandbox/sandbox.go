@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/drover/drover/runner/internal/process"
 )
@@ -21,8 +22,9 @@ type View struct {
 	// Withheld are others' files. They are hidden wherever they lie, unless Read
 	// or Write names them too.
 	Withheld []string
-	// Caches is the folder that backs the build caches in the child's home.
+	// Caches is the folder that backs the caches of Tools.
 	Caches string
+	Tools  Tools
 }
 
 // Plus returns a view of both.
@@ -76,7 +78,10 @@ func (s *Sandbox) Enabled() bool { return s.bwrap != "" }
 // Starter starts children that see view.
 func (s *Sandbox) Starter(view View) process.Starter {
 	if !s.Enabled() {
-		return s.startUnconfined
+		return func(ctx context.Context, c process.Command) (*process.Process, error) {
+			c.Args = slices.Concat(view.Tools.Launcher, c.Args)
+			return s.startUnconfined(ctx, c)
+		}
 	}
 	return func(ctx context.Context, c process.Command) (*process.Process, error) {
 		mounts, err := s.layout(view)
@@ -87,13 +92,35 @@ func (s *Sandbox) Starter(view View) process.Starter {
 		if err != nil {
 			return nil, err
 		}
-		defer func() { _ = filter.Close() }()
+		var files descriptors
+		defer files.close()
+		seccomp := files.add(filter)
+		arguments, err := mounts.arguments(&files)
+		if err != nil {
+			return nil, fmt.Errorf("lay out the sandbox: %w", err)
+		}
 		c.Args = slices.Concat([]string{
-			s.bwrap, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", "3",
+			s.bwrap, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", seccomp,
 			"--setenv", "TMPDIR", "/tmp", "--chdir", c.Dir,
-		}, mounts.arguments(), []string{"--"}, c.Args)
-		c.Files = []*os.File{filter}
+		}, arguments, []string{"--"}, view.Tools.Launcher, c.Args)
+		c.Files = files
 		return process.Start(ctx, c)
+	}
+}
+
+// descriptors are the open files that bubblewrap inherits.
+type descriptors []*os.File
+
+// add returns the number that file has in bubblewrap.
+func (d *descriptors) add(file *os.File) string {
+	const standard = 3
+	*d = append(*d, file)
+	return strconv.Itoa(standard + len(*d) - 1)
+}
+
+func (d *descriptors) close() {
+	for _, file := range *d {
+		_ = file.Close() // Nothing is left to write.
 	}
 }
 

@@ -8,26 +8,16 @@ import (
 	"strings"
 )
 
-// versionManagers are the folders of a home that the shims on PATH lead to.
-var versionManagers = []string{
-	".rustup", ".pyenv", ".rbenv", ".nodenv", ".goenv", ".nvm", ".volta", ".asdf", ".tool-versions", ".sdkman/candidates",
-	".local/lib", ".local/share/mise", ".local/share/fnm", ".local/share/pnpm/global", ".local/share/uv/python", ".local/share/uv/tools",
-}
-
 // toolchains returns what the programs on PATH need in order to run.
 func toolchains() []string {
 	var paths []string
-	if home := homeDir(); home != "" {
-		for _, name := range versionManagers {
-			paths = append(paths, filepath.Join(home, name))
-		}
-	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
 		dir = filepath.Clean(dir)
-		if paths = append(paths, dir); isSystem(realPath(dir)) && dir != "/usr/local/bin" {
+		paths = append(paths, dir)
+		if isSystem(realPath(dir)) && dir != "/usr/local/bin" {
 			continue
 		}
 		paths = append(paths, installation(filepath.Join(realPath(dir), "program")))

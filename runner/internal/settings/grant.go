@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,16 @@ type Access struct {
 	// Env holds NAME=value pairs.
 	Env   []string `yaml:"env"`
 	Files []string `yaml:"files"`
+}
+
+// Names returns the variables' names and the files' paths.
+func (a Access) Names() []string {
+	var names []string
+	for _, variable := range a.Env {
+		name, _, _ := strings.Cut(variable, "=")
+		names = append(names, name)
+	}
+	return append(names, a.Files...)
 }
 
 // grant gives access to the jobs of an account or a repository.
@@ -64,6 +75,17 @@ func (s Settings) Granted(repo string) (all, setupOnly Access) {
 		}
 	}
 	return all, setupOnly
+}
+
+// Grantees returns "*", and then each account and repository that has a grant of its own.
+func (s Settings) Grantees() []string {
+	names := []string{"*"}
+	for _, g := range s.grants {
+		if !slices.Contains(names, g.For) {
+			names = append(names, g.For)
+		}
+	}
+	return names
 }
 
 // Everything returns all that the settings give to any child.

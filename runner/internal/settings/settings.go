@@ -156,7 +156,8 @@ func (src Source) addCoder(s *Settings, spec coder.Spec) error {
 		}
 		c.Name = fmt.Sprint(stem, "-", n)
 	}
-	c.State, c.Files = src.absolute(c.State), src.absolute(c.Files)
+	c.State = src.absolute(withXDG(c.State))
+	c.Files = src.absolute(withXDG(c.Files))
 	if c.Env, err = src.variables(c.Env); err != nil {
 		return err
 	}
@@ -184,6 +185,20 @@ func (src Source) variables(entries []string) ([]string, error) {
 		}
 	}
 	return pairs, nil
+}
+
+// withXDG adds where an agent looks for each path if the user has moved the standard folders.
+func withXDG(paths []string) []string {
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		for standard, variable := range map[string]string{"~/.config/": "XDG_CONFIG_HOME", "~/.local/share/": "XDG_DATA_HOME"} {
+			below, found := strings.CutPrefix(path, standard)
+			if dir := os.Getenv(variable); found && filepath.IsAbs(dir) {
+				all = append(all, filepath.Join(dir, below))
+			}
+		}
+	}
+	return all
 }
 
 // absolute starts "~/" at the home, and other relative paths at the file's folder.
