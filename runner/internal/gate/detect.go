@@ -1,168 +1,201 @@
-// Package gate works out and runs a repository's own commands: setup, format
-// and the gate.
 package gate
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/drover/drover/app/job"
+	"unicode"
+	"unicode/utf8"
 )
 
-// Files are the files at the top of a commit, by name. Only those that Sources
-// names need their content.
-type Files map[string][]byte
+const (
+	// maxProjectDepth is how many folders deep a project is looked for.
+	maxProjectDepth = 3
+	// maxProjects is how many projects make a gate. With more, none is found.
+	maxProjects = 100
+)
 
-const manifest = "package.json"
-
-// In the order in which make and just look for them.
 var (
-	makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
-	justfiles = []string{"justfile", "Justfile", "JUSTFILE", ".justfile"}
-	npmFiles  = []string{manifest, ".npmrc"}
+	// neverProject names folders whose content is not the repository's product.
+	neverProject = regexp.MustCompile(`(?i)^([._].*|node_modules|bower_components|vendor(ed)?|third[-_]?party|3rdparty|external|extern|deps|` +
+		`(.*[-_.])?(examples?|samples?|demos?|fixtures?|templates?|playgrounds?|benchmarks?|e2e|docs?)|(examples?|samples?|demo|template|e2e)[-_.].*|` +
+		`documentation|tests?|testdata|testing|test[-_].*|.*[-_]tests?|spec|bench(es)?|fuzz(ing)?|tutorials?|starters?|archived?|deprecated|dist|target)$`)
+	// helperFolder names folders that only serve a project above them, if there is one.
+	helperFolder = regexp.MustCompile(`(?i)^(tools?|tooling|scripts?|hack|ci|build|contrib|misc|extras?|site|website|www|android|ios|macos|windows|` +
+		`docker|deploy(ment)?|infra|perf|integration|verify|debug|dev|sandbox|requirements|gemfiles)$`)
 )
 
-// Sources names the files whose content decides what a gate is.
-func Sources() []string { return slices.Concat(npmFiles, makefiles, justfiles) }
-
-func (f Files) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { _, ok := f[name]; return ok })
+// project is what one ecosystem, or one task runner, does in one folder.
+type project struct {
+	folder
+	recipe
+	// ecosystem is nil for a task runner.
+	ecosystem *ecosystem
+	// needed says that its setup is, because the gate runs its code.
+	needed bool
 }
 
-// Plan is a repository's commands with Auto resolved.
-type Plan struct {
-	setup, format, gate string
-	// test is empty where the gate is the tests.
-	test string
-	// auto says that the gate was looked for, and definedIn which files define
-	// the one that was found.
-	auto      bool
-	definedIn []string
-	base      Files
-}
+// projects are a repository's, each before those below it.
+type projects []*project
 
-// Resolve works commands out from the files of the base, which no coder has touched.
-func Resolve(commands job.Commands, base Files) Plan {
-	plan := Plan{setup: string(commands.Setup), gate: string(commands.Gate), base: base}
-	if commands.Setup == job.Auto {
-		plan.setup = findSetup(base)
-	}
-	if commands.Format != job.Auto { // no formatter is ever guessed
-		plan.format = string(commands.Format)
-	}
-	if commands.Gate == job.Auto {
-		plan.auto = true
-		plan.gate, plan.definedIn = findGate(base)
-	}
-	if string(commands.Test) != plan.gate {
-		plan.test = string(commands.Test)
-	}
-	return plan
-}
-
-// SetupCommand is the setup's command line, or empty if there is none.
-func (p Plan) SetupCommand() string { return p.setup }
-
-// GateCommand is all that Judge runs, as a command line, or empty if that is nothing.
-func (p Plan) GateCommand() string {
-	if p.test != "" && p.gate != "" {
-		return p.test + " && " + p.gate
-	}
-	return p.test + p.gate
-}
-
-// findSetup has nothing for Go and Cargo, which fetch locked modules as they build.
-func findSetup(base Files) string {
-	var installs []string
-	if _, install := packageManager(base); install != "" && base.has(manifest) {
-		installs = append(installs, install)
-	}
-	for _, other := range []struct{ lockfile, install string }{
-		{"uv.lock", "uv sync --frozen"},
-		{"poetry.lock", "poetry install --no-interaction"},
-		{"Gemfile.lock", "BUNDLE_FROZEN=true bundle install"},
-		{"composer.lock", "composer install --no-interaction"},
-	} {
-		if base.has(other.lockfile) {
-			installs = append(installs, other.install)
+func detect(files Files, installed func(string) bool) projects {
+	var found projects
+	var runners []declaration
+	for _, dir := range files.folders() {
+		if !found.mayHaveProject(dir) {
+			continue
+		}
+		declared, isDeclared := declare(dir)
+		if isDeclared && !slices.ContainsFunc(runners, func(above declaration) bool { return above.tests && above.contains(dir) }) {
+			runners = append(runners, declared)
+		}
+		here := site{folder: dir, workspace: dir, installed: installed}
+		if declared.tests {
+			here.declared = declared.commands
+		}
+		for _, e := range ecosystems {
+			if e.marks(dir) {
+				found = found.with(e, here)
+			}
+		}
+		if len(found) > maxProjects {
+			return nil
 		}
 	}
-	return strings.Join(installs, " && ")
+	for _, declared := range runners {
+		found = found.under(declared)
+	}
+	return found
 }
 
-func packageManager(base Files) (name, install string) {
-	switch {
-	case base.has("pnpm-lock.yaml"):
-		return "pnpm", "pnpm install --frozen-lockfile"
-	case base.has("yarn.lock") && base.has(".yarnrc.yml"):
-		return "yarn", "yarn install --immutable"
-	case base.has("yarn.lock"):
-		return "yarn", "yarn install --frozen-lockfile"
-	case base.has("bun.lock", "bun.lockb"):
-		return "bun", "bun install --frozen-lockfile"
-	case base.has("package-lock.json", "npm-shrinkwrap.json"):
-		return "npm", "npm ci"
+func (ps projects) mayHaveProject(dir folder) bool {
+	if dir.isRoot() {
+		return true
 	}
-	return "npm", ""
+	if !utf8.ValidString(dir.path) || strings.ContainsFunc(dir.path, unicode.IsControl) {
+		return false
+	}
+	names := strings.Split(dir.path, "/")
+	if slices.ContainsFunc(names, neverProject.MatchString) {
+		return false
+	}
+	return !slices.ContainsFunc(ps, func(above *project) bool {
+		return above.gate != "" && above.contains(dir) && slices.ContainsFunc(names[depth(above.path):], helperFolder.MatchString)
+	})
 }
 
-func findGate(base Files) (command string, definedIn []string) {
-	manager, _ := packageManager(base)
-	if scripts := base.scripts(manager, "gate", "ci", "check", "verify"); scripts != nil {
-		return scripts[0], npmFiles
-	}
-	for _, target := range []string{"gate", "ci", "check"} {
-		switch {
-		case base.firstMatches(makefiles, `(?m)^([^\s:=#]+[ \t]+)*`+target+`([ \t][^:=#\n]*)?::?([^:=]|$)`):
-			return "make " + target, makefiles
-		case base.firstMatches(justfiles, `(?m)^(@?`+target+`([ \t][^:\n]*)?:([^=]|$)|alias +`+target+` *:=)`):
-			return "just " + target, justfiles
+// with adds an ecosystem's project, unless one above it sees to it.
+func (ps projects) with(e *ecosystem, here site) projects {
+	dir := here.folder
+	var workspace *project
+	nested := false
+	for _, above := range ps {
+		if above.ecosystem != e || !above.contains(dir) {
+			continue
+		}
+		nested = nested || above.gate != ""
+		isMember := above.members != nil && above.members(above.relative(dir.path))
+		if above.tests && (isMember || e.testsAllBelow) {
+			return ps
+		}
+		if isMember && workspace == nil {
+			workspace = above
+			here.workspace = above.folder
 		}
 	}
-	if scripts := base.scripts(manager, "typecheck", "build", "test"); scripts != nil {
-		return strings.Join(scripts, " && "), npmFiles
+	added := &project{folder: dir, ecosystem: e, recipe: e.recipe(here)}
+	if nested && !added.tests {
+		return ps
 	}
-	switch {
-	case base.has("go.mod"):
-		return "go vet ./... && go test ./...", nil
-	case base.has("Cargo.toml"):
-		return "cargo check --all-targets && cargo test", nil
+	added.needed = added.gate != ""
+	if workspace != nil {
+		added.setup = ""
+		workspace.needed = workspace.needed || added.needed
 	}
-	return "", nil
+	return append(ps, added)
 }
 
-// firstMatches looks only in the first of the named files that exists.
-func (f Files) firstMatches(names []string, pattern string) bool {
-	for _, name := range names {
-		if content, ok := f[name]; ok {
-			return regexp.MustCompile(pattern).Match(content)
+// under puts a task runner's target in place of the gates of the projects that it tests.
+func (ps projects) under(declared declaration) projects {
+	inFolder := slices.ContainsFunc(ps, func(p *project) bool { return p.path == declared.path && p.ecosystem != nil })
+	inProject := slices.ContainsFunc(ps, func(p *project) bool { return p.tests && p.contains(declared.folder) })
+	if !declared.isRoot() && !inFolder && inProject {
+		return ps
+	}
+	runner := &project{folder: declared.folder, recipe: declared.recipe}
+	for _, p := range ps {
+		if p.ecosystem == nil || !declared.contains(p.folder) {
+			continue
+		}
+		if p.path == declared.path && p.within != "" {
+			runner.gate = words(p.within, declared.gate)
+			p.needed = true
+		}
+		if declared.covers(p) {
+			p.needed = declared.needs(p, inFolder)
+			p.gate = ""
 		}
 	}
-	return false
+	at := slices.IndexFunc(ps, func(p *project) bool { return declared.contains(p.folder) })
+	return slices.Insert(ps, max(at, 0), runner)
 }
 
-// scripts returns the commands that run those of the named scripts that exist.
-func (f Files) scripts(manager string, names ...string) []string {
-	var scripts map[string]string
-	_ = json.Unmarshal(rawScripts(f[manifest]), &scripts) // what is not a script is passed over
-	var commands []string
-	for _, name := range names {
-		// npm init writes a test script that only fails.
-		if script := scripts[name]; script != "" && !strings.Contains(script, "Error: no test specified") {
-			commands = append(commands, manager+" run "+name)
+func (ps projects) gate() string {
+	if i := slices.IndexFunc(ps, func(p *project) bool { return p.isRoot() && p.whole && p.gate != "" }); i >= 0 {
+		return ps[i].gate
+	}
+	var steps []step
+	for _, p := range ps {
+		steps = append(steps, step{p.path, p.gate})
+	}
+	return commandLine(steps)
+}
+
+// setup installs what the gate that was found needs. Any other gate may need all
+// that is at the root.
+func (ps projects) setup(forFoundGate bool) string {
+	wholeRoot := !forFoundGate || ps.gate() == ""
+	var steps []step
+	for _, p := range ps {
+		if p.needed || wholeRoot && p.isRoot() {
+			steps = append(steps, step{p.path, p.setup})
 		}
 	}
-	return commands
+	return commandLine(steps)
 }
 
-// rawScripts returns the text of a manifest's scripts, or nil.
-func rawScripts(manifest []byte) []byte {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(bytes.TrimPrefix(manifest, []byte("\ufeff")), &fields) != nil {
-		return nil
+// definedIn lists the files that define the gate, and those that would if they existed.
+func (ps projects) definedIn() []string {
+	var files []string
+	for _, p := range ps {
+		if p.gate == "" && !p.needed {
+			continue
+		}
+		for _, name := range p.definition() {
+			files = append(files, p.join(name))
+		}
 	}
-	return fields["scripts"]
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// definition names, from its folder, the files that define a project's gate. Those
+// of the members of a workspace count too.
+func (p *project) definition() []string {
+	names := slices.Clone(p.sources)
+	if p.ecosystem == nil {
+		return names
+	}
+	names = append(names, p.ecosystem.definedIn...)
+	for _, file := range p.below {
+		name := p.relative(file)
+		slash := strings.LastIndex(name, "/")
+		if p.files[file] == nil || !matchesAny(p.ecosystem.definedIn, name[slash+1:]) {
+			continue
+		}
+		if slash < 0 || p.members != nil && p.members(name[:slash]) {
+			names = append(names, name)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "*") && !p.has(name) })
 }
