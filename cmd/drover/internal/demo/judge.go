@@ -21,6 +21,7 @@ func (b *rebuild) judge(ctx context.Context) (result, error) {
 	}
 	switch {
 	case card.Blocked != nil:
+		r.redBase = card.Blocked.Class == board.BlockPreflight
 		r.hold(card.Blocked.Reason, card.Blocked.Output)
 		return r, nil
 	case card.PR == nil || !card.NeedsPerson:

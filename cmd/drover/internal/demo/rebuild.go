@@ -25,7 +25,6 @@ type rebuild struct {
 }
 
 func (w *world) replayCommit(ctx context.Context, past *history.History, commit history.Commit) (result, error) {
-	w.print("")
 	b := &rebuild{world: w, history: past, commit: commit, base: past.Branch, thread: &thread{repo: w.repos[0]}}
 	if err := b.rewind(ctx); err != nil {
 		return result{}, err

@@ -59,6 +59,7 @@ func (w *world) playReplay(ctx context.Context, r *replay) error {
 			return fmt.Errorf("replay %s: %w", commit.Name.Short(), err)
 		}
 		results = append(results, outcome)
+		w.print("")
 	}
 	w.showResults(results, r.remarks)
 	if err := w.showWork(results); err != nil {

@@ -17,11 +17,13 @@ type result struct {
 	commit job.SHA
 	title  string
 	// work is the head of its pull request, if it got one.
-	work  job.SHA
-	gate  job.Gate
-	tests testOutcome
-	took  time.Duration
-	cost  float64
+	work job.SHA
+	gate job.Gate
+	// redBase is true if setup or the gate failed before any change.
+	redBase bool
+	tests   testOutcome
+	took    time.Duration
+	cost    float64
 	// cause says why it is held, and is empty if it was merged. The output goes with it.
 	cause, output string
 	remarks       []string
@@ -67,10 +69,13 @@ func (r *result) take(run query.Run) {
 const (
 	maxTitleCell   = 60
 	maxCommandCell = 50
-	maxOutputLines = 15
+	maxOutputLines = 25
 )
 
 func (r result) gateCell() string {
+	if r.redBase {
+		return "fails on the base"
+	}
 	switch r.gate.Verdict {
 	case "":
 		return "not run"
@@ -91,11 +96,10 @@ func (w *world) showResults(results []result, remarks []string) {
 	if len(results) == 0 {
 		return
 	}
-	w.print("")
 	for _, r := range results {
 		w.explain(r)
 	}
-	for _, remark := range remarks {
+	for _, remark := range slices.Concat(sharedRemarks(results), remarks) {
 		w.print("%s\n", remark)
 	}
 	w.tabulate(results)
@@ -103,18 +107,40 @@ func (w *world) showResults(results []result, remarks []string) {
 	w.print("\nMerged %d of %s, in a copy. Your repository is untouched.", len(merged), counted(len(results), "commit"))
 }
 
+// explain gives the cause of a held commit, with the end of the output that shows it.
 func (w *world) explain(r result) {
-	if r.isHeld() {
-		w.print("%s is held. %s", r.commit.Short(), r.cause)
-		lines := slices.Collect(strings.Lines(strings.TrimSpace(r.output)))
-		for _, line := range lines[max(len(lines)-maxOutputLines, 0):] {
-			w.print("  | %s", strings.TrimRight(line, "\r\n"))
+	if !r.isHeld() {
+		return
+	}
+	w.print("%s is held: %s", r.commit.Short(), r.cause)
+	var lines []string
+	for line := range strings.Lines(r.output) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, strings.TrimRight(line, "\r\n"))
 		}
-		w.print("")
 	}
-	for _, remark := range r.remarks {
-		w.print("%s: %s\n", r.commit.Short(), remark)
+	for _, line := range lines[max(len(lines)-maxOutputLines, 0):] {
+		w.print("  | %s", line)
 	}
+	w.print("")
+}
+
+// sharedRemarks says each remark once, after the commits that it is about.
+func sharedRemarks(results []result) []string {
+	var remarks []string
+	commits := map[string][]string{}
+	for _, r := range results {
+		for _, remark := range r.remarks {
+			if commits[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			commits[remark] = append(commits[remark], r.commit.Short())
+		}
+	}
+	for i, remark := range remarks {
+		remarks[i] = strings.Join(commits[remark], ", ") + ": " + remark
+	}
+	return remarks
 }
 
 func (w *world) tabulate(results []result) {

@@ -119,7 +119,7 @@ echo 'echo broken greeting; exit 1' > tests/broken.sh; commit 'Break the tests'
 rm tests/broken.sh; commit 'Mend the tests'
 echo notes > NOTES; commit 'Add notes'`)
 	output := replay(t, []string{"held", "held", "merged"}, "--repo", repo, "--replay", "3")
-	(&world{T: t}).expectText("the replay", output, "`make test` fails on the change", "before any change", "| broken greeting", "passed: make test", "Merged 1 of 3")
+	(&world{T: t}).expectText("the replay", output, "`make test` fails on the change", "before any change", "fails on the base", "| broken greeting", "passed: make test", "Merged 1 of 3")
 }
 
 func TestReplayFollowsThePolicy(t *testing.T) {
@@ -131,7 +131,7 @@ for name in a b c d e f g; do echo $name > $name.txt; done
 policy 'runs_on: [gpu]\n'; commit 'Add many files'
 echo notes > NOTES; commit 'Add notes'`)
 	output := replay(t, []string{"merged", "held"}, "--repo", repo, "--replay", "2")
-	(&world{T: t}).expectText("the replay", output, "labels it go", "is held. Waiting for the operator to start a runner labelled `gpu`")
+	(&world{T: t}).expectText("the replay", output, "labels it go", "is held: Waiting for the operator to start a runner labelled `gpu`")
 }
 
 func TestReplayOfAnyKindOfClone(t *testing.T) {
