@@ -12,7 +12,7 @@ use_nvm() {
 
 use_asdf() {
 	[[ -f .tool-versions ]] || return 0
-	asdf current >/dev/null 2>&1 || asdf install
+	asdf install 2>&1 | grep -v 'already installed'
 }
 
 use_mise() {

@@ -79,11 +79,11 @@ func Find(options Options) Kit {
 
 func (b *builder) passVariable(name, value string) {
 	kind := variableKind(name)
-	if kind == unknown || value == "" {
+	if kind == unknown {
 		return
 	}
 	safe := b.pass(kind, value)
-	if safe == "" {
+	if safe == "" && value != "" {
 		return
 	}
 	b.env[name] = safe
