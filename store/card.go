@@ -48,6 +48,11 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 	if err != nil {
 		return stored, err
 	}
+	if open := stored.Job; open != nil && open.State == board.Running {
+		if open.Activity, err = s.activity(ctx, *open); err != nil {
+			return stored, err
+		}
+	}
 	if stored.Requests, err = s.openRequests(ctx, key); err != nil {
 		return stored, err
 	}

@@ -50,7 +50,7 @@ func (s *situation) showJob(open Job) bool {
 	}
 	switch refusal := open.Refusal; {
 	case open.State == Running:
-		return s.wait(lane, "Waiting for runner `%s` to %s.", open.Runner, purpose(open.Order))
+		return s.showRunning(lane, open)
 	case refusal.Class != "":
 		return s.block(lane, Block{Class: refusal.Class, Reason: refusal.Reason, Output: refusal.Output}, "%s", refusal.NextAction)
 	case refusal.NextAction != "":
@@ -105,6 +105,9 @@ func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	if kind.NeedsCoder() && s.card.Build != nil {
 		order.Reading = s.card.Build.Reading
 	}
+	if kind.Pushes() {
+		order.Signoff = job.Signoff(s.policy.Commit.Signoff)
+	}
 	if kind.Judges() {
 		order.Head = s.card.Evidence.Head
 	} else {
@@ -130,7 +133,7 @@ func (s *situation) run(order job.Order, failed Checks) bool {
 	if order.Kind == job.Build {
 		order.Solve.Allowance = s.card.Spent.left(s.policy.Budget)
 	}
-	queued := Job{Card: s.card.Key, State: Queued, Order: order, Heads: []job.SHA{s.Branch.Head}, BaseHead: s.Base.Head}
+	queued := Job{Card: s.card.Key, State: Queued, Order: s.withWording(order), Heads: []job.SHA{s.Branch.Head}, BaseHead: s.Base.Head}
 	if resume := s.card.Resume; resume != nil && resume.Work == workOf(queued) {
 		queued.Checkpoints = resume.Checkpoints
 	}
@@ -139,13 +142,13 @@ func (s *situation) run(order job.Order, failed Checks) bool {
 	return s.showJob(queued)
 }
 
-// sameOrder leaves out what is added only as a job is queued: the checks' logs and the allowance.
+// sameOrder leaves out what is added only as a job is queued: the checks' logs, the allowance and the wording.
 // It leaves out the thread too, because a comment stops no work.
 func sameOrder(a, b job.Order) bool {
 	a.Thread = b.Thread
 	a.Feedback.Checks, b.Feedback.Checks = nil, nil
 	a.Solve.Allowance = b.Solve.Allowance
-	return reflect.DeepEqual(a, b)
+	return reflect.DeepEqual(withoutWording(a), withoutWording(b))
 }
 
 // Resume lets the next job go on from where an interrupted one had got to.

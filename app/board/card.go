@@ -60,6 +60,8 @@ type Card struct {
 	Completed bool `json:"completed,omitempty"`
 	// Status is worked out afresh by every decision. Surfaces call Shown.
 	Status Status `json:"status"`
+	// Update is set while a job is running.
+	Update Update `json:"update,omitzero"`
 	// Trouble is a call that GitHub refused for good. It stays until one pass
 	// gets all its calls through.
 	Trouble string `json:"trouble,omitempty"`
@@ -99,7 +101,8 @@ type Card struct {
 	// Build is the work that was delivered to the card's branch.
 	Build *Build `json:"build,omitempty"`
 	// Pull is the number of the card's pull request.
-	Pull int `json:"pull,omitempty"`
+	Pull        int         `json:"pull,omitempty"`
+	Description Description `json:"description,omitzero"`
 	// Abandoned is the last pull request that a person gave up for a new one.
 	Abandoned int      `json:"abandoned,omitempty"`
 	Evidence  Evidence `json:"evidence,omitzero"`
@@ -194,12 +197,21 @@ type Build struct {
 	Search  *job.Search       `json:"search,omitempty"`
 	// Reading is the criteria that the coder worked to, where Brief has none.
 	Reading []string `json:"reading,omitempty"`
+	// Title and Message are those of its commit. Footers are what rounds add to a merge's message.
+	Title   string   `json:"title,omitempty"`
+	Message string   `json:"message,omitempty"`
+	Footers []string `json:"footers,omitempty"`
+	// Links are those of the repository's template, which Summary may keep.
+	Links []string `json:"links,omitempty"`
+	// Notes are those of its jobs, and Seconds the card's time when the last delivered.
+	Notes   []string `json:"notes,omitempty"`
+	Seconds float64  `json:"seconds,omitempty"`
+	// Round is the last round's judgement. Head, Gate and Ledger say why a draft is one.
+	Round *Judgement `json:"round,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.
 	Undrafted bool `json:"undrafted,omitempty"`
-	// Described is set once the pull request's body tells of this build.
-	Described bool `json:"described,omitempty"`
 	// Requested is set once reviewers have been asked to look at it as it is.
 	Requested bool `json:"requested,omitempty"`
 	// Findings are those of the last review, for the next to look at again.

@@ -111,12 +111,9 @@ func (a Agenda) ending() string {
 	return "Nothing: there was nothing to fix, so there is no pull request."
 }
 
-func (s *situation) choreBody() string {
-	var body page
-	body.paragraph("Closes #%d.", s.card.Number)
+func (s *situation) describeChore(body *page) {
 	body.checkup(s.card.Agenda.Checkup)
 	body.paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
-	return body.String()
 }
 
 func (p *page) checkup(observations []job.Observation) {

@@ -65,10 +65,7 @@ func inThread(thread, comment NodeID) job.CommentID {
 // replyTo marks a round's comments as answered, and says what was done: once on
 // each thread, and in one comment for all that has no thread.
 func (s *situation) replyTo(done Delivery) {
-	outcome := "I changed nothing."
-	if done.Result.Head != done.From {
-		outcome = "Pushed " + markdown.Text(done.Result.Head.Short()) + "."
-	}
+	outcome := done.outcome()
 	var threads []NodeID // the conversation itself is the empty one
 	replies, last := map[NodeID][]string{}, map[NodeID]job.CommentID{}
 	for _, comment := range done.Order.Feedback.Comments {

@@ -67,6 +67,7 @@ var rulesOf = map[Kind][]rule{
 	Feature: {
 		blockClosedPull,
 		requireTrustedPull,
+		describePull,
 		// The build.
 		signCommit,
 		followJob,
@@ -77,6 +78,7 @@ var rulesOf = map[Kind][]rule{
 		openPull,
 		// The pull request, until nothing is wrong with it.
 		awaitHead,
+		awaitTitle,
 		resolveConflict,
 		answerComments,
 		judgeChecks,
@@ -114,6 +116,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 		return Decision{Card: card, Again: now.Add(time.Second)}
 	}
 	s.card.Status, s.card.Slot = Status{}, ""
+	s.card.Update = Update{}
 	s.observe()
 	_ = s.apply(commonRules) || s.apply(s.card.Kind.rules())
 	if s.decision.Questions.Any() {

@@ -49,7 +49,7 @@ func (s *situation) displayLabels() {
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
 func (s *situation) displayStatus() {
-	body := statusMarker.mark(statusComment(s.card))
+	body := statusMarker.mark(statusComment(s.card, s.liveLog()))
 	comments := statusMarker.find(s.Issue.Comments)
 	if len(comments) == 0 {
 		s.send(&s.card.StatusSentAt, PostComment{On: s.card.Number, Body: body})
@@ -64,7 +64,7 @@ func (s *situation) displayStatus() {
 	}
 }
 
-func statusComment(card Card) string {
+func statusComment(card Card, liveLog string) string {
 	status := card.Shown()
 	heading := "### Drover: " + card.Lane.Title()
 	if status.Block != nil {
@@ -78,6 +78,9 @@ func statusComment(card Card) string {
 		body.output(block.Output)
 	}
 	body.paragraph("**Next:** %s", markdown.Text(status.NextAction))
+	if liveLog != "" {
+		body.paragraph("**Live log:** %s", liveLog)
+	}
 	if card.Pull != 0 {
 		body.paragraph("**Pull request:** #%d", card.Pull)
 	}
@@ -111,7 +114,7 @@ func (s *situation) alertApprover() {
 }
 
 func mention(login Login) string {
-	if login.IsBot() || login.IsToken() {
+	if !login.isPerson() {
 		return markdown.Code(string(login))
 	}
 	return "@" + string(login)

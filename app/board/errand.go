@@ -26,6 +26,7 @@ type Errand struct {
 	Rerun         *Rerun         `json:"rerun,omitempty"`
 	React         *React         `json:"react,omitempty"`
 	RequestReview *RequestReview `json:"request_review,omitempty"`
+	Assign        *Assign        `json:"assign,omitempty"`
 	MarkReady     *MarkReady     `json:"mark_ready,omitempty"`
 	ClosePull     *ClosePull     `json:"close_pull,omitempty"`
 	CloseIssue    *CloseIssue    `json:"close_issue,omitempty"`
@@ -37,7 +38,7 @@ type Errand struct {
 func (e Errand) write() Write {
 	return cmp.Or(
 		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
-		writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
+		writeOf(e.Assign), writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
 	)
 }
 

@@ -20,6 +20,8 @@ type Evidence struct {
 	// Rerun are the failed checks that were started again, at RerunAt.
 	Rerun   []CheckID `json:"rerun,omitempty"`
 	RerunAt time.Time `json:"rerun_at,omitzero"`
+	// RetitledAt is when a round last changed the title, which a check may be about.
+	RetitledAt time.Time `json:"retitled_at,omitzero"`
 	// Fixed is set once red checks have had their round.
 	Fixed bool `json:"fixed,omitempty"`
 	// RedBase is the base on which the failing checks failed too.

@@ -20,6 +20,11 @@ type Facts struct {
 	Pull *Pull
 	// Base is the branch that work is merged into, and Branch the card's own.
 	Base, Branch Ref
+	// Template is the pull request template that GitHub offers, which may be the
+	// account's default. It is read only while the card has no pull request.
+	Template string
+	// Console is where browsers reach the service, if that is known.
+	Console string
 	// PolicyProblems are set when the policy in hand is the last valid one.
 	PolicyProblems []string
 
@@ -49,6 +54,8 @@ type Issue struct {
 	OpenedAt  time.Time
 	Labels    Labels
 	Assignees []Login
+	// People has the names and addresses of those who may have approved it.
+	People map[Login]job.Identity
 	// Labellings are the recent times that a label was put on, oldest first.
 	Labellings []Labelling
 	// Unlabellings are the recent times that one was taken off.

@@ -25,6 +25,8 @@ type Job struct {
 	// Runner is the name of the runner that claimed it last.
 	Runner     string
 	LeaseUntil time.Time
+	// Activity is set for a Running job, in a pass over its card.
+	Activity Activity
 	// Refusal is why Admit keeps the job waiting.
 	Refusal Refusal
 	// Result is set once the job is Reported.

@@ -173,8 +173,7 @@ func merge(s *situation) bool {
 		evidence.Offered = true
 		s.write(Enqueue{Pull: s.Pull.ID, Head: s.Pull.Head})
 	default:
-		title := fmt.Sprintf("%s (#%d)", s.brief().Title, s.Pull.Number)
-		s.write(Merge{Number: s.Pull.Number, Head: s.Pull.Head, Base: s.Base, Method: s.policy.Merge.Method, Title: title})
+		s.write(Merge{Number: s.Pull.Number, Head: s.Pull.Head, Base: s.Base, Method: s.policy.Merge.Method, Title: s.mergeTitle(), Message: s.mergeMessage()})
 	}
 	return s.await("Waiting for GitHub to merge the pull request.")
 }

@@ -28,9 +28,11 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	switch write := write.(type) {
 	case OpenPull:
 		c.Pull = receipt.Pull
-		c.changeBuild(func(build *Build) { build.Described, build.Undrafted = true, receipt.Undrafted })
+		c.changeBuild(func(build *Build) { build.Undrafted = receipt.Undrafted })
 	case DescribePull:
-		c.changeBuild(func(build *Build) { build.Described = true })
+		if write.Title != "" {
+			c.retitled(now)
+		}
 	case OpenIssue:
 		c.setOpening(write.part, opening{OpenedIssue: receipt.Issue})
 	case SignCommit:
@@ -85,7 +87,7 @@ func (c Card) Sent(write Write, sentAt time.Time) Card {
 // can go on without it. If it cannot, the refusal is its Trouble.
 func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn bool) {
 	c = c.clone()
-	switch write.(type) {
+	switch write := write.(type) {
 	case Merge, Enqueue:
 		c.Evidence.Refusals++
 		c.Evidence.Refusal, c.Evidence.RefusedAt = message, now
@@ -95,6 +97,18 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 			return c, false
 		}
 		c.Evidence.RedBase = "" // A round is the other way to mend the checks.
+		return c, true
+	case DescribePull:
+		c.Description = c.Description.settled()
+		c.note(Refused(write.Purpose(), message))
+		return c, true
+	case SignCommit:
+		if write.Onto == "" {
+			break
+		}
+		// A rule against force pushes would refuse it for ever, and hold up every later round.
+		c.Unsigned = nil
+		c.Stuck = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
 		return c, true
 	case Rerun:
 		c.Evidence.Rerun = nil
@@ -120,6 +134,8 @@ func MovesCard(write Write) bool {
 	switch write := write.(type) {
 	case OpenPull, Approve, EditIssue, OpenIssue, SignCommit, SetAside, Merge, Enqueue, Dequeue, MarkReady, ClosePull, RequestReview:
 		return true
+	case DescribePull:
+		return write.Title != ""
 	case CloseIssue:
 		return write.NotPlanned
 	}

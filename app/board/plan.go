@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -113,7 +114,8 @@ func proposeDecisions(s *situation) bool {
 		var body page
 		body.paragraph("The decisions behind the plan for #%d.", s.card.Number)
 		body.list(rows)
-		s.write(OpenPull{Title: markdown.Cut("Decisions: "+s.card.Build.Brief.Title, 250), Body: body.String(), Branch: s.Branch.Name, Base: s.Base.Name})
+		title := cmp.Or(pullTitle(s.card.Build.Title), pullTitle("Decisions: "+s.card.Build.Brief.Title))
+		s.write(OpenPull{Title: title, Body: job.Inert(body.String()), Branch: s.Branch.Name, Base: s.Base.Name})
 	}
 	return false
 }

@@ -14,7 +14,7 @@ func adoptPull(s *situation) bool {
 		return false
 	}
 	s.stopJob("a pull request was opened from the card's branch")
-	s.card.Build = &Build{Head: s.Pull.Head, Adopted: true, Described: true}
+	s.card.Build = &Build{Head: s.Pull.Head, Adopted: true}
 	s.record(Event{Type: EventAdopted, Detail: "#" + strconv.Itoa(s.Pull.Number)})
 	s.liftFailure()
 	return false
@@ -28,6 +28,7 @@ func (s *situation) abandon() {
 	}
 	s.card.Abandoned = max(s.card.Abandoned, s.card.Pull)
 	s.Pull, s.card.Pull, s.card.Build, s.card.Evidence = nil, 0, nil, Evidence{}
+	s.card.Description = Description{}
 }
 
 // blockClosedPull takes a closed pull request as a person's no.
@@ -60,11 +61,7 @@ func openPull(s *situation) bool {
 	build := *s.card.Build
 	switch {
 	case s.Pull != nil:
-		// Once per build, so that a person's edits last.
-		if !build.Described && s.Pull.Ours {
-			s.write(DescribePull{Number: s.Pull.Number, Title: build.Brief.Title, Body: s.pullBody()})
-		}
-		if build.Gate.Verdict == job.GateNotFound {
+		if build.Latest().Gate.Verdict == job.GateNotFound {
 			s.card.Status.Advice = []string{noGateAdvice}
 		}
 		if !build.Adopted && !sameBrief(build.Brief, s.brief()) {
@@ -81,11 +78,7 @@ func openPull(s *situation) bool {
 		s.lookSoon()
 		return s.wait(InProgress, "Waiting for GitHub to show the card's branch.")
 	}
-	s.write(OpenPull{
-		Title: build.Brief.Title, Body: s.pullBody(),
-		Branch: s.Branch.Name, Base: s.Base.Name,
-		Draft: build.Gate.Verdict == job.Failed || build.hasOpenRequirements(),
-	})
+	s.propose()
 	return s.wait(InProgress, "Waiting for GitHub to open the pull request.")
 }
 

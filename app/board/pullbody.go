@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,41 +17,95 @@ const noGateAdvice = "No gate was found, so nothing has checked this change. Set
 // maxList keeps a list well inside GitHub's 65,536 characters for a whole body.
 const maxList = 20_000
 
+// pullBody is what the pull request should say, before people's edits. It is made
+// afresh on every pass and written when it differs, so no part of it may depend on
+// the time. GitHub may copy it into a commit, where code spans stop no keyword.
 func (s *situation) pullBody() string {
-	if s.card.Kind == Chore {
-		return s.choreBody()
-	}
 	build := s.card.Build
 	var body page
-	body.paragraph("Closes #%d.", s.card.Number)
-	if build.Summary != "" {
-		body.paragraph("## Summary")
-		body.paragraph("%s", markdown.Paragraphs(build.Summary))
+	if s.card.Kind == Chore {
+		s.describeChore(&body)
+	} else {
+		build.describeChange(&body)
+		s.describeRequirements(&body)
+		build.describeReading(&body)
+		s.describeUnheard(&body)
+		s.describeGate(&body)
+		build.describeNotes(&body)
+		s.describeCredit(&body)
 	}
-	if len(build.Brief.Requirements) > 0 {
-		var rows []string
-		for _, requirement := range build.Brief.Requirements {
-			rows = append(rows, requirementRow(requirement, build.Ledger))
-		}
-		body.paragraph("## Requirements")
-		body.list(rows)
-		if len(build.Ledger) == 0 {
-			body.paragraph("The coder did not report on them.")
-		}
-	}
-	build.describeReading(&body)
-	s.describeUnheard(&body)
-	body.paragraph("## Gate")
-	body.paragraph("%s", gateSentence(build.Gate, build.Head))
-	body.output(build.Gate.Output)
-	if build.Search != nil {
-		body.paragraph("%s", markdown.Text(build.Search.String()))
-	}
-	body.paragraph("<sub>Written by %s in %s.</sub>", markdown.Code(build.Coder), describeUsage(s.card.Total))
-	return body.String()
+	return fmt.Sprintf("Closes #%d.\n\n%s", s.card.Number, job.Inert(body.String()))
 }
 
-func requirementRow(requirement job.Requirement, ledger []job.Disposition) string {
+// describeChange gives the coder's words, which follow the repository's template if it has one.
+func (b Build) describeChange(body *page) {
+	description := markdown.Description(b.Summary, b.Links)
+	if description == "" {
+		return
+	}
+	if !strings.HasPrefix(description, "#") && !strings.HasPrefix(description, "**") {
+		body.paragraph("## Summary")
+	}
+	body.paragraph("%s", description)
+}
+
+func (s *situation) describeRequirements(body *page) {
+	build := s.card.Build
+	if len(build.Brief.Requirements) == 0 {
+		return
+	}
+	ledger := build.Latest().Ledger
+	var rows []string
+	for _, requirement := range build.Brief.Requirements {
+		rows = append(rows, requirementRow(requirement, ledger, s.whyDraft()))
+	}
+	body.paragraph("## Requirements")
+	body.list(rows)
+	if len(ledger) == 0 {
+		body.paragraph("The coder did not report on them.")
+	}
+}
+
+func (s *situation) describeGate(body *page) {
+	build := s.card.Build
+	latest := build.Latest()
+	body.paragraph("## Gate")
+	body.paragraph("%s", gateSentence(latest.Gate, latest.Head, s.whyDraft()))
+	body.output(latest.Gate.Output)
+	// A first try needs no remark, and a round's verdict is not the search's.
+	if search := build.Search; search != nil && search.Generations > 1 && latest.Head == build.Head {
+		body.paragraph("%s", markdown.Text(search.String()))
+	}
+}
+
+func (b Build) describeNotes(body *page) {
+	if len(b.Notes) > 0 {
+		body.paragraph("## Worth knowing")
+		body.list(b.Notes)
+	}
+}
+
+func (s *situation) describeCredit(body *page) {
+	build := s.card.Build
+	// The time leaves out later runs of the gate, which are not worth a write.
+	usage := s.card.Total
+	usage.Seconds = cmp.Or(build.Seconds, usage.Seconds)
+	credit := fmt.Sprintf("Written by %s in %s.", markdown.Code(build.Coder), describeUsage(usage))
+	if by := s.card.Approval.By; !by.IsToken() {
+		credit += fmt.Sprintf(" The issue was approved by %s.", mention(by))
+	}
+	body.paragraph("<sub>%s</sub>", credit)
+}
+
+// whyDraft ends a sentence about unfinished work, while that keeps the pull request a draft.
+func (s *situation) whyDraft() string {
+	if s.card.Build.isUnfinished() && (s.Pull == nil || s.Pull.Draft) {
+		return ", so this pull request is a draft"
+	}
+	return ""
+}
+
+func requirementRow(requirement job.Requirement, ledger []job.Disposition, whyDraft string) string {
 	row := requirement.ID + ": " + requirement.Text
 	at := slices.IndexFunc(ledger, func(d job.Disposition) bool { return d.ID == requirement.ID })
 	switch {
@@ -61,18 +116,18 @@ func requirementRow(requirement job.Requirement, ledger []job.Disposition) strin
 	case ledger[at].State == job.Declined:
 		return "🚫 " + row + " — declined: " + ledger[at].Reason
 	case ledger[at].Reason != "":
-		return "⬜ " + row + " — the goal check finds it unmet, so this pull request is a draft: " + ledger[at].Reason
+		return "⬜ " + row + " — the goal check finds it unmet" + whyDraft + ": " + ledger[at].Reason
 	}
-	return "⬜ " + row + " — still open, so this pull request is a draft"
+	return "⬜ " + row + " — still open" + whyDraft
 }
 
-func gateSentence(gate job.Gate, head job.SHA) string {
+func gateSentence(gate job.Gate, head job.SHA, whyDraft string) string {
 	command, commit := markdown.Code(gate.Command), markdown.Text(head.Short())
 	switch gate.Verdict {
 	case job.Passed:
 		return fmt.Sprintf("✅ %s passed on %s.", command, commit)
 	case job.Failed:
-		return fmt.Sprintf("❌ %s failed on %s, so this pull request is a draft.", command, commit)
+		return fmt.Sprintf("❌ %s failed on %s%s.", command, commit, whyDraft)
 	case job.GateOff:
 		return "The policy asks for no gate."
 	case job.GateNotFound:

@@ -12,13 +12,16 @@ type NodeID string
 
 // Pull is a pull request as GitHub has it now.
 type Pull struct {
-	ID       NodeID
-	Number   int
-	State    PullState
-	Draft    bool
-	Head     job.SHA
-	Base     string
-	ClosedAt time.Time
+	ID          NodeID
+	Number      int
+	State       PullState
+	Draft       bool
+	Head        job.SHA
+	Base        string
+	ClosedAt    time.Time
+	Title, Body string
+	// Edited is true when anyone has changed Body since it was opened.
+	Edited bool
 	// Ours is true when the App opened it.
 	Ours bool
 	// OpenedBy is its author, or whoever has Reopened it last.

@@ -63,7 +63,11 @@ func signCommit(s *situation) bool {
 	if staged == nil {
 		return false
 	}
-	s.write(SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From})
+	write := SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From}
+	if rewording := staged.Result.Rewording; rewording != nil {
+		write.Onto = rewording.Onto
+	}
+	s.write(write)
 	return s.wait(s.workingLane(), "Waiting for GitHub to sign the commit.")
 }
 
@@ -93,6 +97,7 @@ func (s *situation) deliver(done Delivery) {
 	if order.Kind.Begins() {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
 		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Coder: result.Coder, Search: result.Search}
+		s.takeBuildWording(result)
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
 	}
@@ -101,13 +106,14 @@ func (s *situation) deliver(done Delivery) {
 		evidence.Fixed = true
 	}
 	s.replyTo(done)
+	s.takeRoundWording(done)
 	s.card.changeBuild(func(build *Build) {
 		build.Requested = false
 		if build.Gate.Verdict != job.Failed || !clears(result.Gate) {
 			return
 		}
 		// The red gate that made the pull request a draft has been mended.
-		build.Head, build.Gate, build.Described = result.Head, result.Gate, false
+		build.Head, build.Gate = result.Head, result.Gate
 		if !build.hasOpenRequirements() && s.Pull.is(PullOpen) && s.Pull.Ours {
 			s.owe(Errand{MarkReady: &MarkReady{Pull: s.Pull.ID}})
 		}
@@ -121,11 +127,4 @@ func (b Build) hasOpenRequirements() bool {
 const maxNotes = 8
 
 // note keeps the newest few.
-func (c *Card) note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(c.Notes, note) {
-			c.Notes = append(c.Notes, note)
-		}
-	}
-	c.Notes = c.Notes[max(len(c.Notes)-maxNotes, 0):]
-}
+func (c *Card) note(notes ...string) { c.Notes = newest(c.Notes, notes, maxNotes) }

@@ -41,9 +41,9 @@ func buildingAtACost(t *testing.T, policy string, dollars float64) *bench {
 
 func TestTakeoverNeedsBudget(t *testing.T) {
 	b := buildingAtACost(t, "budget: {cost: 5}", 6)
-	b.expect(board.InProgress, "", "Waiting for runner")
+	b.expect(board.InProgress, "", "has started to build it")
 	b.jobs[1].Attempts, b.jobs[1].Superseded = 2, job.Usage{CostUSD: 4}
-	b.expect(board.InProgress, "", "Waiting for runner")
+	b.expect(board.InProgress, "", "has started to build it")
 	b.jobs[1].Attempts, b.jobs[1].Superseded = 3, job.Usage{CostUSD: 6}
 	b.expect(board.Ready, board.BlockBudget, "its $5.00")
 }

@@ -69,10 +69,15 @@ type (
 		Branch, Base string
 		Draft        bool
 	}
-	// DescribePull replaces its title and body.
+	// DescribePull replaces its title, its body or both. An empty one stays as it is.
 	DescribePull struct {
 		Number      int
 		Title, Body string
+	}
+	// Assign adds a person to its assignees.
+	Assign struct {
+		Number int   `json:"number"`
+		Login  Login `json:"login"`
 	}
 	// MarkReady ends its being a draft.
 	MarkReady struct {
@@ -116,7 +121,8 @@ type (
 		Head   job.SHA
 		Base   Ref
 		Method policy.MergeMethod
-		Title  string
+		// Title and Message are those of the commit that a squash or a merge makes.
+		Title, Message string
 	}
 	// Enqueue puts it in the merge queue, if its head is still Head.
 	Enqueue struct {
@@ -133,6 +139,9 @@ type (
 	SignCommit struct {
 		Commit, From job.SHA
 		Branch       string
+		// Onto is set after a rewording. Every commit above it is then copied, and
+		// the copy replaces From.
+		Onto job.SHA
 	}
 	// SetAside renames Branch, if there is one, which closes its pull request.
 	SetAside struct {
@@ -162,6 +171,7 @@ func (DeleteComment) Purpose() string   { return "delete a doubled status commen
 func (React) Purpose() string           { return "react to a command" }
 func (OpenPull) Purpose() string        { return "open the pull request" }
 func (DescribePull) Purpose() string    { return "edit the pull request" }
+func (a Assign) Purpose() string        { return "assign the pull request to `" + string(a.Login) + "`" }
 func (MarkReady) Purpose() string       { return "mark the pull request ready for review" }
 func (ClosePull) Purpose() string       { return "close the pull request" }
 func (Reply) Purpose() string           { return "reply to a review comment" }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
@@ -12,6 +13,7 @@ const (
 	maxReply = 2000
 	maxItems = 100
 	maxNotes = 8
+	maxLinks = 20
 
 	maxObservations = 20
 	// maxKind bounds the kind of a transcript's entry. A newer runner may have kinds that are unknown here.
@@ -22,6 +24,13 @@ const (
 func bounded(result job.Result) job.Result {
 	cut := func(text *string, limit int) { *text = markdown.Cut(*text, limit) }
 	cut(&result.Summary, job.MaxSummary)
+	cut(&result.Description, job.MaxSummary)
+	cut(&result.Message, job.MaxMessage)
+	cut(&result.Title, utf8.UTFMax*job.MaxTitle)
+	if result.Rewording != nil {
+		cut(&result.Rewording.Message, job.MaxMessage)
+	}
+	result.Links = first(slices.DeleteFunc(result.Links, func(link string) bool { return len(link) > maxLine }), maxLinks)
 	cut(&result.Coder, maxName)
 	cut(&result.Gate.Command, maxLine)
 	cut(&result.Gate.Output, job.MaxOutput)

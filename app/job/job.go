@@ -112,8 +112,12 @@ type Order struct {
 	Signoff Signoff `json:"signoff,omitempty"`
 	// Approver is credited as a co-author of the job's commit. It is empty for a bot or a token.
 	Approver Identity `json:"approver,omitzero"`
-	// Title is the pull request's, for a Fix.
-	Title string `json:"title,omitempty"`
+	// Title, Description and Ledger are what the pull request says, for a Fix.
+	Title       string        `json:"title,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Ledger      []Disposition `json:"ledger,omitempty"`
+	// Template is the pull request template for a Build whose base has none.
+	Template string `json:"template,omitempty"`
 	// MaxFiles is the most that a Draft of a Plan or a Refine may list. Zero is no limit.
 	MaxFiles int `json:"max_files,omitempty"`
 	// Chore is set for an Onboard and a Teach.

@@ -5,6 +5,8 @@ package job
 const (
 	MaxSummary = 8000
 	MaxOutput  = 4000
+	// MaxTemplate is how much of a pull request template a coder is shown.
+	MaxTemplate = 16_000
 )
 
 // Result is how an attempt ended.
@@ -27,13 +29,19 @@ type Result struct {
 	// Title is for the pull request. A job that begins a card gives the subject of
 	// its commit. A Fix gives one only to change it.
 	Title string `json:"title,omitempty"`
+	// Description is a Fix's new account of the whole change, if the old is no longer
+	// true. A Build's is its Summary.
+	Description string `json:"description,omitempty"`
+	// Links are the Markdown links of the template that a Build's Summary fills in.
+	Links []string `json:"links,omitempty"`
 	// Rewording is set when a Fix has changed the messages of earlier commits.
 	Rewording *Rewording `json:"rewording,omitempty"`
 
 	// Search is a Build's or a Trial's.
 	Search *Search `json:"search,omitempty"`
 	// Ledger is what the coder of a Build or a Task says of each requirement. It is
-	// empty when the coder gave none, even after it was asked.
+	// empty when the coder gave none, even after it was asked. A Fix gives Order.Ledger
+	// as it now stands.
 	Ledger []Disposition `json:"ledger,omitempty"`
 	// Reading is the criteria that the coder of a Build says it worked to, where the
 	// brief has none. It is shown, never believed.

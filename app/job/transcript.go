@@ -26,7 +26,20 @@ type Entry struct {
 	At   time.Time `json:"at"`
 	Kind EntryKind `json:"kind"`
 	Text string    `json:"text"`
+	// Begins is set on the first entry of a step.
+	Begins Step `json:"begins,omitempty"`
 }
+
+// Step is a part of a job that takes long enough for its card to name it.
+type Step string
+
+// The steps of a job.
+const (
+	PreflightStep Step = "preflight"
+	SetupStep     Step = "setup"
+	CoderStep     Step = "coder"
+	GateStep      Step = "gate"
+)
 
 // Continues reports whether the entry is the next piece of the previous one's text.
 // Output comes in whole lines, so a piece of it that ends otherwise is the last.

@@ -25,6 +25,10 @@ func Code(s string) string {
 	return span(s)
 }
 
+// Line returns s on one line, without control characters. It escapes nothing: it
+// is for a title, which is not Markdown.
+func Line(s string) string { return oneLine(s) }
+
 // Block returns s as a fenced code block, without a final newline. It must
 // start a line, outside any list or quotation.
 func Block(s string) string { return fenced("", printable(s)) }

@@ -18,15 +18,20 @@ var (
 
 // Paragraphs is Text for many lines. It keeps paragraphs, lists and code blocks,
 // and makes plain text of headings and bold.
-func Paragraphs(s string) string {
-	var page page
-	for lines := strings.Split(printable(s), "\n"); len(lines) > 0; {
-		lines = page.write(lines)
+func Paragraphs(s string) string { return new(page).render(printable(s)) }
+
+func (p *page) render(s string) string {
+	for lines := strings.Split(s, "\n"); len(lines) > 0; {
+		lines = p.write(lines)
 	}
-	return strings.TrimSpace(strings.Join(page.lines, "\n"))
+	return strings.TrimSpace(strings.Join(p.lines, "\n"))
 }
 
 type page struct {
+	// form is true for a Description, and links are the ones that it keeps.
+	form  bool
+	links []string
+
 	lines []string
 	// open holds the list items that the next line may be nested in.
 	open []openItem
@@ -39,6 +44,11 @@ type openItem struct {
 
 // write takes one line or one code block from lines, and returns the rest.
 func (p *page) write(lines []string) []string {
+	if p.form && !indented(lines[0]) {
+		if rest, written := p.writeForm(lines); written {
+			return rest
+		}
+	}
 	line := strings.ReplaceAll(lines[0], "\t", "    ")
 	item, title := listItem.FindStringSubmatch(line), heading.FindStringSubmatch(line)
 	switch fence := fenceLine.FindStringSubmatch(line); {
@@ -56,7 +66,7 @@ func (p *page) write(lines []string) []string {
 		if p.atGap() {
 			p.open = nil
 		}
-		p.lines = append(p.lines, plain(line))
+		p.lines = append(p.lines, p.words(line))
 	}
 	return lines[1:]
 }
@@ -73,13 +83,13 @@ func (p *page) item(indent int, number, text string) {
 		marker = strings.Repeat(" ", p.open[len(p.open)-1].content) + marker
 	}
 	p.open = append(p.open, openItem{indent, len(marker)})
-	p.lines = append(p.lines, marker+plain(text))
+	p.lines = append(p.lines, marker+p.itemWords(text))
 }
 
 func (p *page) fencedCode(indent, fence, language string, lines []string) (rest []string) {
 	var code []string
 	for i, line := range lines {
-		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == "" {
+		if closes(fence, line) {
 			rest = lines[i+1:]
 			break
 		}
@@ -87,6 +97,11 @@ func (p *page) fencedCode(indent, fence, language string, lines []string) (rest 
 	}
 	p.alone(fenced(highlighted.FindString(language), strings.Join(code, "\n")))
 	return rest
+}
+
+func closes(fence, line string) bool {
+	bare := strings.TrimSpace(line)
+	return strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == ""
 }
 
 func (p *page) indentedCode(lines []string) (rest []string) {

@@ -38,6 +38,7 @@ type Policy struct {
 	Project   Project     `key:"project" default:"true" doc:"true for Drover's own GitHub Project, false for none, or the number of an existing one."`
 	Ready     Ready       `key:"ready" doc:"What an issue needs before work starts."`
 	CI        bool        `key:"ci" default:"true" doc:"Whether checks report on pull requests. A repository without CI sets false, or nothing is merged automatically."`
+	Commit    Commit      `key:"commit" doc:"How Drover's commits are made."`
 	Review    Review      `key:"review" doc:"Who reviews pull requests."`
 	Limits    Limits      `key:"limits" doc:"How much work the repository takes on."`
 	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it."`

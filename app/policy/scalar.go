@@ -30,6 +30,8 @@ func scalarOf(t reflect.Type, tag reflect.StructTag) scalar {
 		return projectScalar()
 	case t == reflect.TypeFor[Solve]():
 		return solveScalar()
+	case t == reflect.TypeFor[Signoff]():
+		return signoffScalar()
 	case t == reflect.TypeFor[time.Duration]():
 		kind, _, _ := bounded("a duration with a unit (90s, 45m, 2h, 7d)", tag, parseDuration)
 		kind.schema = &jsonschema.Schema{Type: "string", Pattern: `^(\d+d|(\d+(\.\d+)?(ms|s|m|h))+)$`}

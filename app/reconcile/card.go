@@ -51,6 +51,8 @@ type Reading struct {
 	Base, Branch board.Ref
 	// Policy is the text of the repository's own policy file.
 	Policy string
+	// Template is that of board.Facts.
+	Template string
 }
 
 // Cards makes the passes over cards. Nothing else changes a card.
@@ -59,6 +61,8 @@ type Cards struct {
 	GitHub CardHost
 	// Polling is true without webhooks, which alone tell of GitHub's own dependencies.
 	Polling bool
+	// Console is where browsers reach the service, if that is known.
+	Console string
 	Now     func() time.Time
 	Log     *slog.Logger
 }
@@ -128,7 +132,7 @@ func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, e
 // read gathers the facts. The policy comes with them, so that no card is
 // decided under rules that the default branch has already replaced.
 func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error) {
-	facts := board.Facts{Repo: p.repo, ReadAt: p.Now()}
+	facts := board.Facts{Repo: p.repo, ReadAt: p.Now(), Console: p.Console}
 	rules, _ := p.repo.Rules()
 	if p.repo.Standing != board.Active {
 		return facts, rules, nil
@@ -151,6 +155,7 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 		}
 	}
 	facts.Issue, facts.Pull, facts.Base, facts.Branch = reading.Issue, reading.Pull, reading.Base, reading.Branch
+	facts.Template = reading.Template
 	return facts, rules, nil
 }
 

@@ -61,7 +61,9 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 	case board.OpenPull:
 		receipt, err = w.openPull(ctx, write)
 	case board.DescribePull:
-		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{Title: &write.Title, Body: &write.Body})
+		err = w.describePull(ctx, write)
+	case board.Assign:
+		_, _, err = w.Issues.AddAssignees(ctx, w.owner, w.name, write.Number, []string{string(write.Login)})
 	case board.ClosePull:
 		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{State: new("closed")})
 	case board.MarkReady:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -28,6 +27,18 @@ func (w writer) openPull(ctx context.Context, write board.OpenPull) (board.Recei
 		return receipt, err
 	}
 	return board.Receipt{Pull: pull.GetNumber()}, err
+}
+
+func (w writer) describePull(ctx context.Context, write board.DescribePull) error {
+	var change rest.PullRequest
+	if write.Title != "" {
+		change.Title = &write.Title
+	}
+	if write.Body != "" {
+		change.Body = &write.Body
+	}
+	_, _, err := w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &change)
+	return err
 }
 
 func (w writer) requestReview(ctx context.Context, write board.RequestReview) error {
@@ -80,8 +91,7 @@ func (w writer) merge(ctx context.Context, write board.Merge) error {
 	if base, err := w.headOf(ctx, write.Base.Name); err != nil || base != write.Base.Head {
 		return cmp.Or(err, errOvertaken)
 	}
-	// The message is given, so that no text of a coder's or a stranger's becomes one.
-	_, _, err := w.PullRequests.Merge(ctx, w.owner, w.name, write.Number, fmt.Sprintf("Built by Drover for #%d.", w.issue), &rest.PullRequestOptions{
+	_, _, err := w.PullRequests.Merge(ctx, w.owner, w.name, write.Number, write.Message, &rest.PullRequestOptions{
 		SHA: string(write.Head), MergeMethod: string(write.Method), CommitTitle: write.Title,
 	})
 	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusMethodNotAllowed) && strings.Contains(err.Error(), "was modified") {

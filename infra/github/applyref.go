@@ -41,33 +41,6 @@ func (w writer) deleteRef(ctx context.Context, ref string) error {
 	return err
 }
 
-// signCommit makes a commit again with the same files, parents and message.
-// GitHub signs one that names no author. The result is empty if the branch has
-// moved to anything but that commit.
-func (w writer) signCommit(ctx context.Context, write board.SignCommit) (job.SHA, error) {
-	staged, _, err := w.Git.GetCommit(ctx, w.owner, w.name, string(write.Commit))
-	if err != nil {
-		return "", err
-	}
-	head, err := w.headOf(ctx, write.Branch)
-	if err != nil || head == "" && write.From != "" {
-		return "", err
-	}
-	if head != write.From {
-		// An earlier try may have got through without its answer.
-		there, _, err := w.Git.GetCommit(ctx, w.owner, w.name, string(head))
-		if err != nil || there.GetTree().GetSHA() != staged.GetTree().GetSHA() {
-			return "", err
-		}
-		return head, nil
-	}
-	signed, _, err := w.Git.CreateCommit(ctx, w.owner, w.name, &rest.Commit{Message: staged.Message, Tree: staged.Tree, Parents: staged.Parents}, nil)
-	if err != nil {
-		return "", err
-	}
-	return job.SHA(signed.GetSHA()), w.moveBranch(ctx, write.Branch, head, job.SHA(signed.GetSHA()))
-}
-
 // setAside deletes the branch only once its head is safe under the new name.
 func (w writer) setAside(ctx context.Context, write board.SetAside) (job.SHA, error) {
 	saved, err := w.headOf(ctx, write.As)

@@ -24,11 +24,16 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 			Issue            *issueNode              `graphql:"issue(number: $number)"`
 			Pulls            connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
 			Pull             *pullNode               `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
+			Templates        []struct{ Body string } `graphql:"pullRequestTemplates @skip(if: $hasPull)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
+		Approver *profile `graphql:"user(login: $approver) @include(if: $hasApprover)"`
 	}
 	key := card.Key
 	variables := variablesOf(repo)
 	variables["pull"], variables["hasPull"] = githubv4.Int(card.Pull), githubv4.Boolean(card.Pull != 0)
+	approver := card.Approver()
+	variables["approver"] = githubv4.String(approver)
+	variables["hasApprover"] = githubv4.Boolean(approver != "")
 	variables["number"] = githubv4.Int(key.Number)
 	variables["policy"] = githubv4.String("HEAD:" + policy.Path)
 	variables["baseRef"] = githubv4.String("refs/heads/" + cmp.Or(base, "HEAD"))
@@ -47,6 +52,9 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if base == "" {
 		reading.Base = found.DefaultBranchRef.fact("HEAD")
 	}
+	if len(found.Templates) == 1 { // Among several, GitHub leaves the choice to the author.
+		reading.Template = found.Templates[0].Body
+	}
 	if found.Issue == nil {
 		return reading, nil
 	}
@@ -57,6 +65,7 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if reading.Issue, err = c.completeIssue(ctx, found.Issue, bot); err != nil {
 		return reading, err
 	}
+	reading.Issue.People = a.people(found.Issue, approver, query.Approver)
 
 	number, err := c.choosePull(ctx, repo, key, found.Pulls)
 	if err != nil || number == 0 {

@@ -36,8 +36,9 @@ func (r repoIdentity) is(repo board.Repo) bool {
 }
 
 type actor struct {
-	Type  string `graphql:"__typename"`
-	Login board.Login
+	Type    string `graphql:"__typename"`
+	Login   board.Login
+	Profile profile `graphql:"... on User"`
 }
 
 // login spells a bot's name as the rest of GitHub does. Without the suffix it

@@ -48,6 +48,8 @@ func (c client) choosePull(ctx context.Context, repo board.Repo, key board.Key, 
 
 type pullNode struct {
 	pullOutline
+	Title, Body      string
+	LastEditedAt     *time.Time
 	IsDraft          bool
 	ViewerDidAuthor  bool
 	HeadRefOid       job.SHA
@@ -122,6 +124,7 @@ func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pul
 func (c client) completePull(ctx context.Context, node *pullNode, bot board.Login) (*board.Pull, error) {
 	pull := &board.Pull{
 		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
+		Title: node.Title, Body: node.Body, Edited: node.LastEditedAt != nil,
 		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(), OpenedBy: node.Author.login(), Unlabellings: node.Unlabellings.facts(bot),
 		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
 		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,

@@ -1,6 +1,7 @@
 package boardtest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -96,8 +97,13 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 			err = ErrRefused
 		} else if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
 			err = ErrOvertaken
+		} else {
+			g.describe(number, write.Title, write.Body)
 		}
 	case board.DescribePull:
+		g.describe(number, write.Title, write.Body)
+		g.ChangePull(number, func(pull *board.Pull) { pull.Edited = pull.Edited || write.Body != "" })
+	case board.Assign:
 	case board.ClosePull:
 		if g.isOpen(number, write.Number) {
 			g.ClosePull(number)
@@ -130,6 +136,13 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 		panic(fmt.Sprintf("boardtest has no %T", write))
 	}
 	return receipt, err
+}
+
+func (g *GitHub) describe(number int, title, body string) {
+	g.ChangePull(number, func(pull *board.Pull) {
+		pull.Title = cmp.Or(title, pull.Title)
+		pull.Body = cmp.Or(body, pull.Body)
+	})
 }
 
 func (g *GitHub) reply(number int, write board.Reply) {

@@ -77,7 +77,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	}
 	installations := &reconcile.Installations{Store: c.Store, GitHub: c.GitHub, Accounts: c.Accounts, Interval: interval, Now: c.Now, Log: c.Log}
 	repositories := &reconcile.Repositories{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
-	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Now: c.Now, Log: c.Log}
+	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Console: c.PublicURL, Now: c.Now, Log: c.Log}
 	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
 	policies := &policycheck.Checker{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	keeper := &retention.Keeper{Store: c.Store, Periods: c.Keep, Now: c.Now}

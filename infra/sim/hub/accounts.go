@@ -22,6 +22,7 @@ type account struct {
 	login string // a bot's ends in [bot]
 	kind  accountKind
 	token string // a user's
+	name  string // a user's, if their profile has one
 }
 
 // AddUser creates a person, unless they exist, and returns their token.
@@ -29,6 +30,13 @@ func (h *Hub) AddUser(login string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.ensureAccount(login, kindUser).token
+}
+
+// NameUser sets the name in a person's profile.
+func (h *Hub) NameUser(login, name string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.ensureAccount(login, kindUser).name = name
 }
 
 func (h *Hub) account(login string) *account { return h.accounts[strings.ToLower(login)] }

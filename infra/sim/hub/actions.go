@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,11 @@ type workflowRun struct {
 	held    bool // for approval
 }
 
-// changeWorkflow finds or starts a workflow's run on a commit.
+// skipsActions matches the message of a commit for which Actions starts no run.
+var skipsActions = regexp.MustCompile(`(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*$`)
+
+// changeWorkflow finds or starts a workflow's run on a commit. It does nothing on
+// a commit that skips Actions.
 func (h *Hub) changeWorkflow(repoName, ref, workflow string, do func(*suite) error) error {
 	return h.change(repoName, func(r *repo) error {
 		sha, name := r.resolve(ref), cmp.Or(workflow, "CI")
@@ -47,6 +52,9 @@ func (h *Hub) changeWorkflow(repoName, ref, workflow string, do func(*suite) err
 			h.actions = h.newApp("GitHub Actions", "github-actions", h.ensureAccount("github", kindOrg))
 		}
 		s := first(r.suitesOn(sha), func(s *suite) bool { return s.workflow != nil && s.workflow.name == name })
+		if s == nil && skipsActions.MatchString(r.git.Commit(sha).Message) {
+			return nil
+		}
 		if s == nil {
 			s = h.addSuite(r, h.actions, sha)
 			s.workflow = &workflowRun{entity: h.newEntity("WFR"), name: name, attempt: 1}

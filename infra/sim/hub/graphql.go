@@ -147,6 +147,7 @@ func (c *call) mutations() object {
 		"markPullRequestReadyForReview":   c.setDraft(false, "ready_for_review"),
 		"convertPullRequestToDraft":       c.setDraft(true, "converted_to_draft"),
 		"enqueuePullRequest":              c.enqueuePull,
+		"updateRefs":                      c.updateRefs,
 		"dequeuePullRequest":              c.dequeuePull,
 	}
 	maps.Copy(all, c.projectMutations())
@@ -178,5 +179,5 @@ func (c *call) actor(a *account) object {
 		return nil
 	}
 	login := strings.TrimSuffix(a.login, "[bot]")
-	return with(c.ownerGraph(a), object{"__typename": a.kind, "id": a.nodeID, "databaseId": a.id, "login": login, "url": c.url + "/" + login})
+	return with(c.ownerGraph(a), object{"__typename": a.kind, "id": a.nodeID, "databaseId": a.id, "login": login, "name": orNull(a.name), "url": c.url + "/" + login})
 }

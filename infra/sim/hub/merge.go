@@ -106,9 +106,21 @@ func (h *Hub) mergeCommit(i *issue, by *account, base string, in mergeRequest) (
 		by, parents, title = i.author, parents[:1], fmt.Sprintf("%s (#%d)", i.title, i.number)
 		message = strings.Join(each(i.commits(), func(c bare.Commit) string { return "* " + c.Message }), "\n\n")
 	}
+	if r.mergesWithBody {
+		title, message = fmt.Sprintf("%s (#%d)", i.title, i.number), i.body
+	}
 	assign(&title, in.Title)
 	assign(&message, in.Message)
 	return h.writeCommit(r, by, bare.Commit{Tree: tree, Parents: parents, Message: title + "\n\n" + message})
+}
+
+// MergeWithBody is the repository's setting by which the default message of a squash
+// or a merge commit is the pull request's title and body.
+func (h *Hub) MergeWithBody(repoName string) error {
+	return h.change(repoName, func(r *repo) error {
+		r.mergesWithBody = true
+		return nil
+	})
 }
 
 // land moves the base to a pull request's merge commit.

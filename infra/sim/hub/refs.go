@@ -1,8 +1,11 @@
 package hub
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
+
+	"github.com/drover/drover/infra/sim/hub/internal/graph"
 )
 
 func (c *call) refJSON(ref string) object {
@@ -61,6 +64,37 @@ func (c *call) pointRef(u refUpdate, force bool) (any, error) {
 		return nil, unprocessable("%v", err)
 	}
 	return c.refJSON(u.ref), nil
+}
+
+// updateRefs makes all of the updates or none. Forty zeros stand for no ref.
+func (c *call) updateRefs(in graph.Args) (any, error) {
+	r, err := lookup[*repo](c, in.String("repositoryId"))
+	if err != nil {
+		return nil, err
+	}
+	if err := c.who.may(r, writing(Write, "contents")); err != nil {
+		return nil, err
+	}
+	var updates []refUpdate
+	for _, asked := range in.Objects("refUpdates") {
+		name := asked.String("name")
+		u := refUpdate{name, r.git.Ref(name), strings.TrimPrefix(asked.String("afterOid"), zeroSHA)}
+		switch reason := objection(c.who, r, u); {
+		case !asked.Admits("beforeOid", cmp.Or(u.before, zeroSHA)):
+			return nil, unprocessable("%s is not at the expected commit", name)
+		case reason != "":
+			return nil, unprocessable("%s", reason)
+		case u.forced(r) && !asked.Bool("force"):
+			return nil, unprocessable("Update is not a fast forward")
+		}
+		updates = append(updates, u)
+	}
+	for _, u := range updates {
+		if err := c.moveRef(r, c.who.account, u.ref, u.after); err != nil {
+			return nil, err
+		}
+	}
+	return object{}, nil
 }
 
 func (c *call) deleteRef() (any, error) {

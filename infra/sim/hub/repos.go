@@ -39,24 +39,25 @@ type Repo struct {
 
 type repo struct {
 	entity
-	owner         *account
-	name          string
-	public        bool
-	archived      bool
-	deleted       bool
-	defaultBranch string
-	pushed        time.Time
-	roles         map[*account]Role
-	git           *bare.Repo
-	signed        map[string]bool // the commits that GitHub has signed
-	issues        []*issue        // pull requests too; issue N is at N-1
-	labels        []*label
-	teams         []*team
-	suites        []*suite
-	statuses      []*status
-	rulesets      []*ruleset
-	queue         []*queueEntry
-	freePlan      bool
+	owner          *account
+	name           string
+	public         bool
+	archived       bool
+	deleted        bool
+	defaultBranch  string
+	pushed         time.Time
+	roles          map[*account]Role
+	git            *bare.Repo
+	signed         map[string]bool // the commits that GitHub has signed
+	issues         []*issue        // pull requests too; issue N is at N-1
+	labels         []*label
+	teams          []*team
+	suites         []*suite
+	statuses       []*status
+	rulesets       []*ruleset
+	queue          []*queueEntry
+	freePlan       bool
+	mergesWithBody bool
 }
 
 var repoName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)

@@ -30,6 +30,9 @@ type Recorder struct {
 	// growing says that the last unsent entry can take more of that text.
 	growing bool
 
+	// step is for the next entry.
+	step job.Step
+
 	unsent      []job.Entry
 	sent, bytes int
 	full        bool
@@ -57,6 +60,13 @@ func (r *Recorder) Add(kind job.EntryKind, text string) {
 	if kind != job.MessageEntry && kind != job.ThoughtEntry {
 		r.endEntry()
 	}
+}
+
+// Begin marks the next entry as the first of a step, which the card then shows.
+func (r *Recorder) Begin(step job.Step) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.step = step
 }
 
 func (r *Recorder) endEntry() {
@@ -88,7 +98,8 @@ func (r sink) Write(p []byte) (int, error) {
 }
 
 func (r *Recorder) append(kind job.EntryKind, text string) {
-	r.unsent = append(r.unsent, job.Entry{At: time.Now(), Kind: kind, Text: text})
+	r.unsent = append(r.unsent, job.Entry{At: time.Now(), Kind: kind, Text: text, Begins: r.step})
+	r.step = ""
 	r.bytes += len(text)
 }
 
