@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
@@ -52,8 +53,18 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(decision.Events, board.Event.IsRetry) {
+		if err := t.retryBase(ctx, card.Repo); err != nil {
+			return err
+		}
+	}
 	if decision.Queue == nil {
 		return nil
+	}
+	if order := decision.Queue.Order; order.Kind == job.Build {
+		if err := t.dropOtherPreflights(ctx, card.Repo, order); err != nil {
+			return err
+		}
 	}
 	t.wakes[jobsOffered] = true
 	_, err = t.queueJob(ctx, card, *decision.Queue)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/job"
 )
 
@@ -52,7 +53,7 @@ func (s *Store) ClaimPreflight(ctx context.Context, id board.RepoID, bid dispatc
 		if err != nil {
 			return err
 		}
-		build, err := optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.kind = 'build' AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, id)
+		build, err := t.newestBuild(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -81,14 +82,45 @@ func (t *tx) notePreflight(ctx context.Context, reported board.Job, result job.R
 	switch {
 	case result.Failure != nil && result.Failure.Class == job.PreflightFailed:
 		// A push that came during the run has asked for another, and that stands.
-		return t.exec(ctx, `
-			INSERT INTO preflights (runner_id, repo_id, again_at, doc)
-			SELECT runner_id, repo_id, CAST($2 AS BIGINT), CAST($3 AS TEXT) FROM jobs WHERE id = $1
-			ON CONFLICT (runner_id, repo_id) DO UPDATE SET doc = excluded.doc`, reported.ID, millis(again), asJSON(result.Failure))
+		err := t.exec(ctx, `
+			INSERT INTO preflights (runner_id, repo_id, again_at, doc, fingerprint)
+			SELECT runner_id, repo_id, CAST($2 AS BIGINT), CAST($3 AS TEXT), CAST($4 AS TEXT) FROM jobs WHERE id = $1
+			ON CONFLICT (runner_id, repo_id) DO UPDATE SET doc = excluded.doc, fingerprint = excluded.fingerprint`,
+			reported.ID, millis(again), asJSON(result.Failure), reported.Order.PreflightFingerprint())
+		if err != nil {
+			return err
+		}
+		// The policy may have changed during the run.
+		build, err := t.newestBuild(ctx, reported.Card.Repo)
+		if err != nil || build == nil {
+			return err
+		}
+		return t.dropOtherPreflights(ctx, reported.Card.Repo, build.Order)
 	case result.Failure == nil && reported.Order.Kind == job.Preflight:
 		return t.exec(ctx, `DELETE FROM preflights WHERE repo_id = $2 AND runner_id = (SELECT runner_id FROM jobs WHERE id = $1)`, reported.ID, reported.Card.Repo)
 	}
 	return nil
+}
+
+// newestBuild is the open one that has the latest policy, or nil.
+func (t *tx) newestBuild(ctx context.Context, repo board.RepoID) (*board.Job, error) {
+	return optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.kind = 'build' AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, repo)
+}
+
+// dropOtherPreflights forgets the failures that say nothing of a build, because they had another base or other commands.
+func (t *tx) dropOtherPreflights(ctx context.Context, repo board.RepoID, build job.Order) error {
+	return t.exec(ctx, `DELETE FROM preflights WHERE repo_id = $1 AND fingerprint <> $2`, repo, build.PreflightFingerprint())
+}
+
+// retryBase is for a person's retry. The next build tries the base afresh, and may ask a coder again.
+func (t *tx) retryBase(ctx context.Context, repo board.RepoID) error {
+	if err := t.exec(ctx, `UPDATE discoveries SET retried = TRUE WHERE repo_id = $1`, repo); err != nil {
+		return err
+	}
+	if err := t.exec(ctx, `DELETE FROM preflights WHERE repo_id = $1`, repo); err != nil {
+		return err
+	}
+	return t.mark(ctx, due.Queue(repo), first)
 }
 
 // retryPreflights is for a base that has moved.

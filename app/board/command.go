@@ -148,6 +148,9 @@ func (s *situation) recordCommand(command Request) {
 	s.record(Event{Type: EventCommand, By: command.By, Detail: string(command.Verb)})
 }
 
+// IsRetry reports whether the event tells of a retry that was obeyed.
+func (e Event) IsRetry() bool { return e.Type == EventCommand && e.Detail == string(VerbRetry) }
+
 // obeyReady stores the approval. The label follows from it.
 func (s *situation) obeyReady(command Request) string {
 	if !s.approvalStands() {

@@ -49,7 +49,8 @@ func requireRunner(candidate Job, load Load, now time.Time) Refusal {
 	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):
 		return Refusal{
 			Class: BlockPreflight, Reason: fmt.Sprintf("The preflight fails on every runner. On `%s`: %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
-			NextAction: "Waiting for a maintainer to mend the base, or the operator the runner. Work then resumes by itself; a card of priority 0 starts regardless.",
+			NextAction: "Waiting for a maintainer to mend the base or the policy, or the operator the runner. " +
+				"Work then resumes by itself, and `/drover retry` tries at once; a card of priority 0 starts regardless.",
 		}
 	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order.Tier, now) }):
 		return awaitRest(last, order.Tier)

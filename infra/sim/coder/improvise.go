@@ -22,6 +22,8 @@ func (t *turn) improvise(ctx context.Context) error {
 		err     error
 	)
 	switch {
+	case asksForCommands(t.prompt):
+		summary = noCommands
 	case asksForReview(t.prompt):
 		summary = disclaimer + "It finds nothing wrong.\n\n```json\n{\"findings\": []}\n```"
 	case isFollowUp(t.prompt): // it has no second idea

@@ -12,7 +12,8 @@ import (
 )
 
 // Script says how to answer prompts. The first rule that matches wins, and a
-// prompt that matches none is improvised.
+// prompt that matches none is improvised. Only a rule whose Match has
+// "## Setup and gate" answers a prompt for those commands.
 type Script []Rule
 
 // Rule answers the prompts that contain Match and each of All.
@@ -80,6 +81,10 @@ func Load(path string) (Script, error) {
 func (s Script) stepsFor(prompt string) []Step {
 	lacks := func(part string) bool { return !strings.Contains(prompt, part) }
 	for _, rule := range s {
+		// A rule that was written for a card's work must not do it when the coder is only asked for commands.
+		if asksForCommands(prompt) && !strings.Contains(rule.Match, commandsHeading) {
+			continue
+		}
 		if !lacks(rule.Match) && !slices.ContainsFunc(rule.All, lacks) {
 			return rule.Steps
 		}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func (ps projects) with(e *ecosystem, here site) projects {
 		}
 	}
 	added := &project{folder: dir, ecosystem: e, recipe: e.recipe(here)}
-	if nested && !added.tests {
+	if !added.tests && (nested || helperFolder.MatchString(path.Base(dir.path))) {
 		return ps
 	}
 	added.needed = added.gate != ""
@@ -144,11 +145,15 @@ func (ps projects) gate() string {
 	if i := slices.IndexFunc(ps, func(p *project) bool { return p.isRoot() && p.whole && p.gate != "" }); i >= 0 {
 		return ps[i].gate
 	}
-	var steps []step
+	var early, late []step
 	for _, p := range ps {
-		steps = append(steps, step{p.path, p.gate})
+		if p.ecosystem != nil && p.ecosystem.embedded {
+			early = append(early, step{p.path, p.gate})
+		} else {
+			late = append(late, step{p.path, p.gate})
+		}
 	}
-	return commandLine(steps)
+	return commandLine(append(early, late...))
 }
 
 // setup installs what the gate that was found needs. Any other gate may need all

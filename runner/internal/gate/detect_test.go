@@ -118,10 +118,10 @@ func TestDetection(t *testing.T) {
 		"Cargo's members": {commit{"Cargo.toml": "[workspace]", "crates/a/Cargo.toml": ""}, "", "cargo check --workspace --all-targets && cargo test --workspace"},
 
 		"tooling beside the product": {commit{"package.json": pkg(`"build": "vitepress build"`), "package-lock.json": "", "Gemfile": "", "Cargo.toml": ""}, "", cargoGate},
-		"two languages at the root":  {commit{"package.json": jest, "package-lock.json": "", "go.mod": "", "Makefile": "test:\n\tgo test"}, "npm ci", "make test && npm run test"},
+		"two languages at the root":  {commit{"package.json": jest, "package-lock.json": "", "go.mod": "", "Makefile": "test:\n\tgo test"}, "npm ci", "npm run test && make test"},
 		"backend and frontend": {
 			commit{"backend/go.mod": "", "frontend/package.json": jest, "frontend/package-lock.json": "", "docs/package.json": jest, "backend/tools/go.mod": "", "backend/a.go": ""},
-			"(cd frontend && npm ci)", "(cd backend && " + goGate + ") && (cd frontend && npm run test)",
+			"(cd frontend && npm ci)", "(cd frontend && npm run test) && (cd backend && " + goGate + ")",
 		},
 		"a makefile over both": {
 			commit{"Makefile": "test:\n\t$(MAKE) -C api test\n\tcd web && npm test", "api/go.mod": "", "api/Makefile": "test:\n\tgo test", "web/package.json": jest, "web/package-lock.json": ""},

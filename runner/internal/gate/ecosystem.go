@@ -21,6 +21,8 @@ type ecosystem struct {
 	definedIn, reads []string
 	// testsAllBelow says that a project's tests include those of projects below it.
 	testsAllBelow bool
+	// embedded has its gates run first, because other languages embed what it builds.
+	embedded bool
 }
 
 // site is where a recipe is worked out.
@@ -48,11 +50,9 @@ type recipe struct {
 	sources []string
 }
 
-// ecosystems are in the order in which their gates run. JavaScript is first,
-// because other languages embed what it builds.
 var ecosystems = []*ecosystem{
 	{
-		marks: markedBy("package.json"), recipe: javaScript,
+		marks: markedBy("package.json"), recipe: javaScript, embedded: true,
 		tools:     regexp.MustCompile(`(?i)\b(npm|npx|pnpm|yarn|bunx?|node|node_modules|jest|vitest|mocha)\b`),
 		definedIn: []string{"package.json", ".npmrc"},
 		reads:     []string{"pnpm-workspace.yaml", "pnpm-lock.yaml", "lerna.json", ".yarnrc.yml"},

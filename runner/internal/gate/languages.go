@@ -97,7 +97,7 @@ func gradle(s site) recipe {
 var (
 	rubySpec     = regexp.MustCompile(`^spec/.*_spec\.rb$`)
 	rubyTest     = regexp.MustCompile(`^test/(.*/)?(test_[^/]*|[^/]*_test|spec_[^/]*)\.rb$`)
-	rakeTestTask = regexp.MustCompile(`TestTask\.(new|create)\s*(\(?\s*[:"']test\b|do\b|\{|$|\(\))|TestTask\.(new|create)\s*\n|task\s*\(?\s*(:test\b|["']test["']|test:)`)
+	rakeTestTask = regexp.MustCompile(`(?m)TestTask\.(new|create) *(\(? *[:"']test\b|do\b|[{#]|\(\)|$)|task\s*\(?\s*(:test\b|["']test["']|test:)`)
 	rakeSpecTask = regexp.MustCompile(`RakeTask\.new\s*\(?\s*[:"']spec\b|task\s*\(?\s*(:spec\b|["']spec["']|spec:)`)
 )
 
