@@ -29,7 +29,7 @@ func (s *situation) obeyRefine(command Request) string {
 		return "Only a feature or a task can be refined."
 	case s.card.Lane != "" && s.card.Lane != Backlog:
 		return "Work on this issue has begun. Edit it by hand, or comment `/drover backlog` first."
-	case text.Spec != "" && text.Criteria != nil && (text.Files != nil || s.card.Kind == Task):
+	case text.Described() && text.Criteria != nil && (text.Files != nil || s.card.Kind == Task):
 		return "The issue has every part already, so there is nothing to draft."
 	}
 	s.card.Refinement = &Refinement{Key: command.Key, At: command.At, Title: s.Issue.Title, Body: s.Issue.Body}
@@ -82,7 +82,7 @@ func (s *situation) takeDraft(order job.Order, result job.Result) {
 		return
 	}
 	draft, offered := *result.Draft, *wish
-	if order.Brief.Spec != "" {
+	if spec.Parse(wish.Body).Described() {
 		draft.Spec = ""
 	}
 	if order.Brief.Requirements != nil {

@@ -25,42 +25,77 @@ const (
 
 var (
 	reference = regexp.MustCompile(`(?i)` + refPattern)
-	// phrase matches "Depends on" with its references, and any negation before it.
-	phrase = regexp.MustCompile(`(?i)(\b(?:not|no longer|never|nothing)\s+|n['’]t\s+)?[*_]*(?:\b|_)(?:depends?[ -](?:up)?on|blocked[ -](?:by|on)|dependenc(?:y|ies)[*_]*:)` +
+	// phrase matches "Depends on" with its references, and any words before it that take it back.
+	phrase = regexp.MustCompile(`(?i)(\b(?:not|no longer|never|nothing|was|were|used to|previously|originally)\s+|n['’]t\s+)?[*_]*(?:\b|_)(?:depends?[ -](?:up)?on|blocked[ -](?:by|on)|dependenc(?:y|ies)[*_]*:)` +
 		`((?:(?:[\s:,;&+*_]|and\b|issues?\b|pr\b)*` + refPattern + `(?: \([^)#]*\))?)+)`)
-	codeSpan = regexp.MustCompile("``.*?``|`[^`]*`")
+	// unsaid matches code, and text that has been struck out.
+	unsaid = regexp.MustCompile("``.*?``|`[^`]*`|~~.+?~~")
+	// otherSubject matches the text before a phrase that is about another issue:
+	// "#5, which is", or a tracking list's "#5 Add the parser (".
+	otherSubject = regexp.MustCompile(`(?i)` + refPattern + `(?:,? which)?(?: is| also| still)* $|^` + refPattern + `[^.]*$`)
+	// otherRelation matches the words before a reference that is not waited for.
+	otherRelation = regexp.MustCompile(`(?i)\b(?:(?:un)?block(?:s|ing)|enables|(?:required|needed|used) (?:by|for)|relate[sd]|see|part of|parent|epic|none)\b`)
 )
 
-// readDependencies takes every reference in a section.
-func (i *Issue) readDependencies(lines []*line) {
-	for _, l := range lines {
-		if l.kind == quoted || l.level > 0 || phrase.MatchString(l.raw) {
+// readDependencies takes the references in a section. One that says more stays in the spec.
+func (i *Issue) readDependencies(s section) {
+	saysMore := false
+	underOtherLabel := false
+	for _, l := range s.lines {
+		if l.groups || strings.HasSuffix(strings.TrimRight(l.text, "*_"), ":") {
+			underOtherLabel = otherRelation.MatchString(l.text)
+		}
+		if l.kind == blank || l.kind == frame || l.kind == prose && phrase.MatchString(l.raw) {
 			continue
 		}
-		// Prose after the list may mention any issue.
-		if at := reference.FindStringIndex(l.text); at != nil && (l.bullet || l.kind == tableRow || !words.MatchString(l.text[:at[0]])) {
+		l.taken = l.isEmpty() || saysNothing(reference.ReplaceAllString(l.text, ""))
+		saysMore = saysMore || !l.taken
+		if !underOtherLabel && l.namesBlocker() {
 			i.addDependencies(l.text)
-			l.taken = l.bullet || saysNothing(reference.ReplaceAllString(l.text, ""))
 		}
-		l.taken = l.taken || l.kind != blank && l.kind != frame && l.isEmpty()
 	}
+	if saysMore {
+		s.leave()
+	}
+}
+
+// namesBlocker is for a line among the dependencies. Prose after the list may
+// mention any issue, and a stack trace numbers its frames like issues.
+func (l *line) namesBlocker() bool {
+	at := reference.FindStringIndex(l.text)
+	switch {
+	case at == nil || l.kind == quoted || l.level > 0 || strings.HasPrefix(l.text, "~~"):
+		return false
+	case l.kind == fencedCode:
+		return saysNothing(reference.ReplaceAllString(l.text, ""))
+	case l.bullet || l.kind == tableRow:
+		return !otherRelation.MatchString(l.text[:at[0]])
+	}
+	return !words.MatchString(l.text[:at[0]])
 }
 
 // readDependencyPhrases finds "Depends on #12" anywhere but in code and quotes,
 // and takes a line that says nothing else.
 func (i *Issue) readDependencyPhrases(lines []*line) {
+	// maxLead bounds the look back from each phrase.
+	const maxLead = 300
 	for _, l := range lines {
 		if l.kind != prose {
 			continue
 		}
+		bare := strings.TrimPrefix(squeeze(l.raw), bullet.FindString(squeeze(l.raw)))
+		text := unsaid.ReplaceAllString(bare, "code")
 		found := false
-		for _, match := range phrase.FindAllStringSubmatch(codeSpan.ReplaceAllString(l.raw, "code"), -1) {
-			if match[1] == "" {
-				i.addDependencies(match[2])
+		from := 0
+		for _, at := range phrase.FindAllStringSubmatchIndex(text, -1) {
+			takenBack := at[2] >= 0
+			if !takenBack && !otherSubject.MatchString(text[max(from, at[0]-maxLead):at[0]]) {
+				i.addDependencies(text[at[4]:at[5]])
 				found = true
 			}
+			from = at[1]
 		}
-		if found && saysNothing(phrase.ReplaceAllString(strings.TrimPrefix(squeeze(l.raw), bullet.FindString(squeeze(l.raw))), "")) {
+		if found && saysNothing(phrase.ReplaceAllString(bare, "")) {
 			l.taken = true
 		}
 	}

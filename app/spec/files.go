@@ -32,11 +32,26 @@ var (
 	position   = regexp.MustCompile(`(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$`)
 	blobURL    = regexp.MustCompile(`^https?://[^/]+/[^/]+/[^/]+/(?:blob|tree)/[^/]+/([^?#]+)`)
 	absolute   = regexp.MustCompile(`^(?:/|~/|~$|[A-Za-z]:|\$HOME\b)`)
-	gitFolder  = regexp.MustCompile(`(?i)(?:^|/)(?:\.git|git~1)[. ]*(?:/|$)`)
+	// detail matches what an entry says that its bare path does not.
+	detail    = regexp.MustCompile(`(?i)://|:\d|#L\d|^\W*(?:delete|remove)\b`)
+	upload    = regexp.MustCompile(`^https?://[^/]+/(?:user-attachments|[^/]+/[^/]+/files)/`)
+	gitFolder = regexp.MustCompile(`(?i)(?:^|/)(?:\.git|git~1)[. ]*(?:/|$)`)
 )
 
 // readFiles takes the paths in a section, and returns what is said about them.
-func (i *Issue) readFiles(lines []*line) (notes []string) {
+// A section that is more than a list of paths stays in the spec as well.
+func (i *Issue) readFiles(s section) (notes []string) {
+	good, bad := len(i.Files), len(i.badPaths)
+	notes = i.readEntries(s.lines)
+	otherCode := slices.ContainsFunc(s.lines, func(l *line) bool { return l.kind == fencedCode && !l.taken })
+	if len(i.Files) == good || len(i.badPaths) > bad || otherCode {
+		s.leave()
+		return nil
+	}
+	return notes
+}
+
+func (i *Issue) readEntries(lines []*line) (notes []string) {
 	all := items(lines, func(*item, *line) bool { return false })
 	hasList, folders := anyListed(all), map[*item]string{}
 	for _, it := range all {
@@ -44,12 +59,14 @@ func (i *Issue) readFiles(lines []*line) (notes []string) {
 		switch {
 		case !it.listed && (len(files) == 0 || hasList && note != ""):
 			continue // Prose around the list.
+		case len(files) == 0 && saysNothing(phrase.ReplaceAllString(it.text, "")):
+			continue // A dependency that was added to the list.
 		case len(files) == 0 && it.parent == nil && !it.nests:
 			i.badPaths = append(i.badPaths, Problem{
 				cite(it.text) + " is not a path.",
 				"Start each entry with a path from the repository's root, in backticks if it has spaces.",
 			})
-		case len(files) == 0 || note != "":
+		case len(files) == 0 || note != "" || detail.MatchString(it.text):
 			notes = append(notes, "- "+it.text)
 		}
 		it.take()
@@ -101,7 +118,7 @@ func nextPath(text string) (name, rest string, certain bool) {
 	rest = text[len(token[0]):]
 	code, caption, target, inQuotes, word := token[1], strings.Trim(token[2], "`"), token[3], token[4], token[5]
 	switch {
-	case blobURL.MatchString(target), caption != "" && !pathLike.MatchString(caption):
+	case blobURL.MatchString(target), upload.MatchString(target), caption != "" && !pathLike.MatchString(caption):
 		return target, rest, true
 	case word == "":
 		return strings.TrimSpace(code + caption + inQuotes), rest, true

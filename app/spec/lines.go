@@ -24,6 +24,8 @@ type line struct {
 	level int
 	// groups says that the line is a label among a part's items, as in "**Errors**".
 	groups bool
+	// formal says that a title only gives the text a form, and says nothing by itself.
+	formal bool
 	// taken says that the line belongs to a part other than the spec.
 	taken bool
 }
@@ -48,6 +50,7 @@ var (
 	frameLine   = regexp.MustCompile("^(?:(?:```+|~~~+)[^`]*|[-=*_ ]{3,}|=+|(?:</?\\w+> ?)+)$")
 	// placeholder matches what stands in for an answer.
 	placeholder  = regexp.MustCompile(`(?i)^[\pP\pS ]*(?:no response|none|n/?a|tb[cd]|to ?do)?[\pP\pS ]*$`)
+	rowNumber    = regexp.MustCompile(`^\d{1,2}\.?$`)
 	wordlessPath = regexp.MustCompile("^`?(?:\\.\\.?`?$|[.*~]*[/\\\\])")
 )
 
@@ -143,36 +146,41 @@ func (l *line) isEmpty() bool {
 func (l *line) cells() []string {
 	var cells []string
 	for cell := range strings.SplitSeq(strings.ReplaceAll(l.text, `\|`, "\x00"), "|") {
-		if cell = strings.TrimSpace(cell); strings.Trim(cell, "0123456789.") != "" {
+		if cell = strings.TrimSpace(cell); cell != "" && (cells != nil || !rowNumber.MatchString(cell)) {
 			cells = append(cells, strings.ReplaceAll(cell, "\x00", "|"))
 		}
 	}
 	return cells
 }
 
-// leftover returns the spec: the lines that no other part took, less the
-// headings that have nothing under them.
-func leftover(lines []*line) string {
+// leftover returns the spec: the lines that no other part took, less a form's
+// unanswered headings. Any other heading stays, since some people write in
+// nothing else. said reports whether there is more than headings.
+func leftover(lines []*line) (text string, said bool) {
 	// covered is the level below which a heading has text under it.
-	covered, said := 0, false
+	covered := 0
+	unanswered := false
 	for i, l := range slices.Backward(lines) {
 		switch {
-		case l.taken:
-		case l.level > 0 && l.level < covered:
-			covered = l.level
-		case l.level > 0:
-			l.taken = true
-			if i+1 < len(lines) && lines[i+1].kind == frame {
+		case l.level > 0 && !l.taken:
+			l.taken = l.level >= covered && (l.formal || unanswered)
+			unanswered = false
+			if !l.taken {
+				covered = l.level
+			} else if i+1 < len(lines) && lines[i+1].kind == frame {
 				lines[i+1].taken = true
 			}
+		case l.taken:
 		case l.kind == prose && strings.EqualFold(l.text, "_No response_"):
 			l.taken = true
+			unanswered = true
 		case !l.isEmpty():
-			covered, said = labelLevel+1, true
+			covered = labelLevel + 1
+			said = true
 		}
 	}
-	if !said {
-		return ""
+	if covered == 0 {
+		return "", false
 	}
 	var spec strings.Builder
 	gap := true
@@ -186,5 +194,5 @@ func leftover(lines []*line) string {
 			gap = l.kind == blank
 		}
 	}
-	return strings.TrimRight(spec.String(), "\n")
+	return strings.TrimRight(spec.String(), "\n"), said
 }

@@ -55,6 +55,51 @@ var (
 type section struct {
 	title
 	lines []*line
+	// head is the line that has a part's title, and written that line before it was read as one.
+	head    *line
+	written line
+}
+
+// leave gives a part's whole section back to the spec, so that none of its text is lost.
+func (s section) leave() {
+	if !slices.ContainsFunc(s.lines, func(l *line) bool { return !l.isEmpty() }) {
+		return
+	}
+	*s.head = s.written
+	for _, l := range s.lines {
+		l.taken = false
+	}
+}
+
+var (
+	// vagueTitle matches the titles that bug reports use for other things.
+	vagueTitle = regexp.MustCompile(`(?i)^[^:]*(?:requirements|dependenc|prerequisite)`)
+	// pledge matches what a template has a reporter tick.
+	pledge = regexp.MustCompile(`(?i)^\PL*(?:I(?:['’]ve| have| am (?:not|running|using)| agree| confirm| understand| searched| checked| read| acknowledge)|` +
+		`did you|have you|are you|is this|this is (?:a bug|a feature|not a))\b`)
+	// installed matches a package, with or without its version.
+	installed = regexp.MustCompile("^`?[\\w./@-]+`?(?:[:=<>~^!@, ]+v?\\d[\\w.*+-]*)*`?$")
+)
+
+// isReport tells a bug report's checklist, or its list of packages, from a part with the same title.
+func (s section) isReport() bool {
+	if s.topic == otherTopic || s.topic == filesTopic || !vagueTitle.MatchString(s.written.text) {
+		return false
+	}
+	entries, packages := 0, 0
+	for _, l := range s.lines {
+		if l.isEmpty() {
+			continue
+		}
+		if l.bullet && pledge.MatchString(l.text) {
+			return true
+		}
+		entries++
+		if installed.MatchString(l.text) {
+			packages++
+		}
+	}
+	return s.topic == criteriaTopic && 2*packages > entries
 }
 
 // A title is a heading or a label.
@@ -79,9 +124,12 @@ func sections(lines []*line) []section {
 			all = append(all, section{})
 		default:
 			current.lines = append(current.lines, l)
+			l.formal = found && current.topic != otherTopic
 		}
 		if found && t.topic == otherTopic && t.rest == "" {
-			if l.groups = true; t.known || t.level < boldLevel {
+			l.groups = true
+			l.formal = l.formal || t.known
+			if t.known || t.level < boldLevel {
 				l.level = t.level
 			}
 		}
@@ -91,13 +139,15 @@ func sections(lines []*line) []section {
 
 // open starts the section of a part. What follows its title is its first line.
 func open(t title, l *line) section {
+	opened := section{title: t, head: l, written: *l}
 	l.level = 0
 	if t.rest == "" {
 		l.taken, l.kind = true, blank
-		return section{title: t}
+		return opened
 	}
 	l.text, l.bullet = newLine(t.rest).text, t.topic == criteriaTopic
-	return section{t, []*line{l}}
+	opened.lines = []*line{l}
+	return opened
 }
 
 // endsAt tells the title of another section from one that groups this one's items.

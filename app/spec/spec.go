@@ -62,25 +62,28 @@ func Parse(body string) Issue {
 	lines := splitLines(shown)
 	var notes []string
 	for _, section := range sections(lines) {
-		switch section.topic {
-		case criteriaTopic:
+		switch {
+		case section.isReport():
+			section.leave()
+		case section.topic == criteriaTopic:
 			issue.readCriteria(section.lines)
-		case filesTopic:
-			notes = append(notes, issue.readFiles(section.lines)...)
-		case dependenciesTopic:
-			issue.readDependencies(section.lines)
-		case otherTopic:
+		case section.topic == filesTopic:
+			notes = append(notes, issue.readFiles(section)...)
+		case section.topic == dependenciesTopic:
+			issue.readDependencies(section)
 		}
 	}
 	issue.readDependencyPhrases(lines)
 	issue.Criteria, issue.DependsOn, issue.badPaths = unique(issue.Criteria), unique(issue.DependsOn), unique(issue.badPaths)
-	issue.Spec = leftover(lines)
-	issue.described = issue.Spec != ""
+	issue.Spec, issue.described = leftover(lines)
 	if notes != nil {
 		issue.Spec = strings.TrimSpace(issue.Spec + "\n\nNotes on the files:\n" + strings.Join(notes, "\n"))
 	}
 	return issue
 }
+
+// Described reports whether the issue has a spec, which bare headings are not.
+func (i Issue) Described() bool { return i.described }
 
 // Problems lists all that keeps the issue from being built.
 func (i Issue) Problems(require []Part) []Problem {

@@ -37,14 +37,14 @@ var layouts = []string{
 	"\ufeffWhy.\r\n\r\n### ACCEPTANCE  CRITERIA ###\r\n\r\n- [ ] It sorts.\r\n\r\n- [x] It saves.\r\n### Files\r\n```\r\na.go\r\nb/c.go\r\n```\r\n### Blocked by\r\n_No response_",
 	"Why.\n\nSuccess criteria\n================\n1) It sorts.\n2) It saves.\n\nAffected files\n---\n+ a.go\n+ b\\c.go",
 	"Why.\n**Definition of Done**:\n• It sorts.\n•It saves.\n__Files:__ `a.go` and `b/c.go`",
-	"Why.\n## :dart: Requirements (EARS):\n– It sorts.\n– It\n  saves.\n## 📁 2. File(s) to change\n* [a.go](a.go)\n* [here](https://github.com/acme/app/blob/main/b/c.go#L3)",
+	"Why.\n## :dart: Requirements (EARS):\n– It sorts.\n– It\n  saves.\n## 📁 2. File(s) to change\n* [a.go](a.go)\n* [here](b/c.go)",
 	"Why.\ndone when:\n\t- It sorts.\n\t- It saves.\nfiles: a.go; ./b/c.go.",
 	"Why.\n\nAcceptance criteria\nIt sorts.\nIt saves.\n\nFiles\na.go b/c.go",
 	"Why.\n##Acceptance criteria\n-It sorts.\n-It saves.\n##Files\n-a.go\n-b/c.go",
 	"Why.\n## AC\n\n    - It sorts.\n    - It saves.\n\n## Files\n\n    a.go\n    b/c.go",
 	"Files: a.go,\nb/c.go\n\nWhy.\n\nAC: It sorts.\n- It saves.\n",
 	"Why.\n## Criteria\n### Reading\n- It sorts.\n### Writing\n- It saves.\n\n---\n## Files\n| # | File |\n|---|---|\n| 1 | `a.go` |\n| 2 | b/c.go |",
-	"Why.\n\n<h2>Acceptance criteria</h2>\n\nAC1: It sorts.\nAC2: It saves.\n\n<details><summary>Files</summary>\n\n- **a.go**\n- b/c.go:12\n</details>",
+	"Why.\n\n<h2>Acceptance criteria</h2>\n\nAC1: It sorts.\nAC2: It saves.\n\n<details><summary>Files</summary>\n\n- **a.go**\n- b/c.go\n</details>",
 	"Why.\n\n1. **Acceptance criteria:**\n   - It sorts.\n   - It saves.\n2. **Files:**\n   - a.go\n   - b/c.go",
 	"Why.\n##\u00a0Acceptance\u00a0criteria\n-\u00a0It sorts.\n-\u00a0It saves.\n## Files to create or modify\n- Update a.go\n- a.go\n- b/c.go",
 }
@@ -100,15 +100,16 @@ func TestCriteria(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	for section, want := range map[string]string{
-		"- a.go (new), b.go\n- `c.go` **(NEW)**\n- Create d.go":     "[{a.go true} {b.go false} {c.go true} {d.go true}]",
-		"- a.go - a new flag, as in b.go\n- c.go (new flag)":        "[{a.go false} {c.go false}]",
-		"- `my notes.txt`\n- docs/User Guide.md\n- Makefile":        "[{my notes.txt false} {docs/User Guide.md false} {Makefile false}]",
-		"- src/**/*.{ts,js}\n- docs\n- app/[id]/(x)/page.tsx":       "[{src/**/*.{ts,js} false} {docs false} {app/[id]/(x)/page.tsx false}]",
-		"- pkg/__init__.py\n- a\\_test.go\n- .github/../.gitignore": "[{pkg/__init__.py false} {a_test.go false} {.gitignore false}]",
-		"- src/\n  - a.go\n    - rename it":                         "[{src/ false} {src/a.go false}]",
-		"Probably these:\n- a.go\n\nThanks!":                        "[{a.go false}]",
-		"- a.go\n## Files to avoid\n- b.go":                         "[{a.go false}]",
-		"N/A":                                                       "[]",
+		"- a.go (new), b.go\n- `c.go` **(NEW)**\n- Create d.go":                "[{a.go true} {b.go false} {c.go true} {d.go true}]",
+		"- a.go - a new flag, as in b.go\n- c.go (new flag)":                   "[{a.go false} {c.go false}]",
+		"- `my notes.txt`\n- docs/User Guide.md\n- Makefile":                   "[{my notes.txt false} {docs/User Guide.md false} {Makefile false}]",
+		"- src/**/*.{ts,js}\n- docs\n- app/[id]/(x)/page.tsx":                  "[{src/**/*.{ts,js} false} {docs false} {app/[id]/(x)/page.tsx false}]",
+		"- pkg/__init__.py\n- a\\_test.go\n- .github/../.gitignore":            "[{pkg/__init__.py false} {a_test.go false} {.gitignore false}]",
+		"- src/\n  - a.go\n    - rename it":                                    "[{src/ false} {src/a.go false}]",
+		"Probably these:\n- a.go\n\nThanks!":                                   "[{a.go false}]",
+		"- a.go\n## Files to avoid\n- b.go":                                    "[{a.go false}]",
+		"- a.go:12\n- [here](https://github.com/acme/app/blob/main/b/c.go#L3)": "[{a.go false} {b/c.go false}]",
+		"N/A": "[]",
 	} {
 		issue := spec.Parse("## Files\n" + section)
 		if got := fmt.Sprint(issue.Files); got != want || issue.Advice(nil) != nil {
@@ -160,7 +161,7 @@ func TestProblems(t *testing.T) {
 		{"<!-- Why. -->", everything, []string{"no spec", "no acceptance criteria", "no files"}},
 		{"", nil, nil},
 		{"Why.", []spec.Part{spec.PartSpec, spec.PartFiles}, []string{"no files"}},
-		{"## Files\n- /a.go - the fix\n- ../b.go", everything, []string{"no spec", "no acceptance criteria", "`/a.go`", "`../b.go`"}},
+		{"## Files\n- /a.go - the fix\n- ../b.go", everything, []string{"no acceptance criteria", "`/a.go`", "`../b.go`"}},
 		{strings.Repeat("é", spec.MaxChars), nil, nil},
 		{strings.Repeat("a", spec.MaxChars+1), everything, []string{"65,536"}},
 	} {

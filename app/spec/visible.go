@@ -79,3 +79,8 @@ func (p *page) hideInvisibleEntities() {
 }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Printable is Visible for plain text, such as a log: only colours and invisible characters go.
+func Printable(text string) string {
+	return strings.Map(dropInvisible, colour.ReplaceAllString(lineEnds.Replace(text), ""))
+}
