@@ -18,8 +18,8 @@ import (
 // away, a sibling takes over in the same worktree.
 type conversation struct {
 	*bench
-	task   string
-	images []attachment.Image
+	task     string
+	attached []attachment.Attachment
 	// other is a coder that this one had better not be.
 	other string
 
@@ -33,14 +33,7 @@ type conversation struct {
 }
 
 func (b *bench) converse(ctx context.Context, task string) *conversation {
-	texts := []string{b.Order.Brief.Spec}
-	for _, requirement := range b.Order.Brief.Requirements {
-		texts = append(texts, requirement.Text)
-	}
-	for _, comment := range b.Order.Feedback.Comments {
-		texts = append(texts, comment.Body)
-	}
-	return &conversation{bench: b, task: task, other: b.Order.Author, images: attachment.Fetch(ctx, strings.Join(texts, "\n\n"), b.Repo.CloneURL)}
+	return &conversation{bench: b, task: task, other: b.Order.Author, attached: b.fetchAttachments(ctx)}
 }
 
 func (c *conversation) name() string { return c.coder.Name }
@@ -83,12 +76,8 @@ func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, e
 	if c.turnedAway != nil && c.Order.Kind.Pushes() && !c.readOnly {
 		text += prompt.Handover
 	}
-	shown, missing := c.sortImages()
-	if missing != nil {
-		c.note(missing...)
-		text += prompt.MissingImages(missing)
-	}
-	return c.session.Prompt(ctx, text+followUp, shown...)
+	attached, images := c.attach(c.attached, c.coder.Name, c.session.TakesImages())
+	return c.session.Prompt(ctx, text+attached+followUp, images...)
 }
 
 func (c *conversation) open(ctx context.Context) (err error) {
@@ -132,20 +121,6 @@ func (c *conversation) unavailable() error {
 		states = []string{fmt.Sprintf("none of tier %d or above is ready", max(c.Order.Tier, 1))}
 	}
 	return &job.Failure{Class: job.Unavailable, Reason: "no coder can work for now: " + strings.Join(states, ", "), Output: strings.Join(c.turnedAway, "\n")}
-}
-
-func (c *conversation) sortImages() (shown []attachment.Image, missing []string) {
-	for _, image := range c.images {
-		switch {
-		case image.Problem != nil:
-			missing = append(missing, fmt.Sprintf("The image %.200q is missing: %v.", image.URL, image.Problem))
-		case !c.session.TakesImages():
-			missing = append(missing, fmt.Sprintf("The image %.200q is missing: the coder %s takes no images.", image.URL, c.coder.Name))
-		default:
-			shown = append(shown, image)
-		}
-	}
-	return shown, missing
 }
 
 // close ends the coder and all that it started.

@@ -121,6 +121,8 @@ type Store interface {
 type Host interface {
 	Committer(ctx context.Context, repo board.Repo) (job.Identity, error)
 	ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error)
+	// ImageAddresses lists the images of a card's issue, and of these people's comments, with signed addresses.
+	ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []board.Login) ([]string, error)
 }
 
 // Dispatcher serves runners.

@@ -29,6 +29,8 @@ const (
 	RenewPath = "/renew"
 	// CredentialPath takes no body and answers with a Credential.
 	CredentialPath = "/credential"
+	// ImagesPath takes no body and answers with SignedImages.
+	ImagesPath = "/images"
 	// ResultPath takes a Result and answers 204.
 	ResultPath = "/result"
 	// TranscriptPath takes a Transcript and answers 204. Any attempt may call it.

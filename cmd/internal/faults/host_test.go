@@ -230,3 +230,7 @@ func (h host) Committer(ctx context.Context, _ board.Repo) (job.Identity, error)
 func (h host) ReadCredential(ctx context.Context, _ board.Repo) (job.Credential, error) {
 	return always(ctx, h, job.Credential{Token: "read-only"})
 }
+
+func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ []board.Login) ([]string, error) {
+	return nil, h.reach(ctx)
+}

@@ -41,6 +41,9 @@ func (a *API) Register(mux *http.ServeMux) {
 	mux.Handle("POST "+AttemptPattern+job.CredentialPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, _ nothing) (job.Credential, error) {
 		return a.Dispatcher.Credential(ctx, token, id)
 	}))
+	mux.Handle("POST "+AttemptPattern+job.ImagesPath, call(a, func(ctx context.Context, token access.Token, id job.Attempt, _ nothing) (job.SignedImages, error) {
+		return a.Dispatcher.Images(ctx, token, id)
+	}))
 	mux.Handle("POST "+AttemptPattern+job.ResultPath, tell(a, a.Dispatcher.Report))
 	mux.Handle("POST "+AttemptPattern+job.TranscriptPath, tell(a, a.Dispatcher.Transcribe))
 	mux.Handle("POST "+AttemptPattern+job.RescuePath, tell(a, a.Dispatcher.Rescue))

@@ -26,6 +26,7 @@ func (c *call) proseGraph(typename string, r *repo, p *prose) object {
 		"createdAt": p.created, "updatedAt": p.updated, "lastEditedAt": orNull(last.created),
 		"author": c.lazy(p.author), "editor": c.actor(last.editor), "authorAssociation": r.association(p.author),
 		"viewerDidAuthor": p.author == c.who.account, "repository": c.lazy(r),
+		"bodyHTML":         func() any { return c.renderBody(r, p.body) },
 		"reactionGroups":   func() any { return c.reactionGroups(p) },
 		"userContentEdits": func() any { return c.editsGraph(p) },
 	}

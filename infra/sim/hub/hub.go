@@ -60,6 +60,7 @@ type Hub struct {
 	limits        RateLimits
 	actions       *app // stands for GitHub Actions
 	downloads     map[string]download
+	uploads       map[string]upload // by path
 	projects      []*project
 	visitor       *account // at the browser
 }
@@ -84,6 +85,7 @@ func Start(cfg Config) (*Hub, error) {
 		tokens:    map[string]*principal{},
 		nodes:     map[string]node{},
 		downloads: map[string]download{},
+		uploads:   map[string]upload{},
 		limits:    RateLimits{PerHour: 5000},
 		outbox:    newOutbox(cfg.OnDelivery),
 		traffic:   traffic{lastRead: map[string]Exchange{}},

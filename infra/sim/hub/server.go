@@ -37,6 +37,8 @@ func (h *Hub) handler() http.Handler {
 	mux.HandleFunc(restPrefix+"/", h.serveAPI)
 	mux.HandleFunc("POST "+graphQLPath, h.serveAPI)
 	mux.HandleFunc("GET "+logsPath+"{key}", h.serveLog)
+	mux.HandleFunc("GET "+uploadsPath, h.serveUpload)
+	mux.HandleFunc("GET "+storagePath, h.serveStorage)
 	mux.HandleFunc("POST /settings/apps/new", h.webPage(h.newAppPage))
 	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", h.webPage(h.newAppPage))
 	mux.HandleFunc("/login/oauth/authorize", h.webPage(h.authorizePage))

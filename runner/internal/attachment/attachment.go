@@ -1,136 +1,200 @@
-// Package attachment fetches the screenshots of an issue.
+// Package attachment fetches the screenshots and logs of an issue and its thread.
 package attachment
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"html"
 	"io"
 	"net/http"
 	"net/url"
-	"path"
-	"regexp"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/process"
 )
 
 const (
 	maxImages = 8
-	// maxBytes stays under the 5 MB that models take, once it is base64.
-	maxBytes     = 3_750_000
+	maxFiles  = 4
+	// maxImageBytes stays under the 5 MB that models take, once it is base64.
+	maxImageBytes = 3_750_000
+	// maxFileBytes is GitHub's own limit on an upload.
+	maxFileBytes = 25_000_000
+	// Of a long text, a prompt gets the start and the end, where a log tells of its failure.
+	textStart = 8_000
+	textEnd   = 24_000
+
 	maxRedirects = 3
 	timeout      = 30 * time.Second
 )
 
-// Image is a picture that a text shows. Either Data or Problem is set.
-type Image struct {
-	URL, Type string
-	Data      []byte
-	// Problem completes the sentence "the image is missing: …".
+// Attachment is a picture that a text shows, or a file that was uploaded with it.
+// One of Image, Text and Problem is set, unless it is an empty file.
+type Attachment struct {
+	URL   string
+	Image *Image
+	Text  string
+	// Skipped counts the bytes that were left out of the middle of Text.
+	Skipped int
+	// Problem completes the sentence "the attachment is missing: …".
 	Problem error
 }
 
-// Fetch returns the images of a Markdown text. It asks only the attachment hosts
-// of the GitHub that serves cloneURL, and sends no credential.
-func Fetch(ctx context.Context, markdown, cloneURL string) []Image {
-	github, err := url.Parse(cloneURL)
+// Image is a picture, and its media type.
+type Image struct {
+	Type string
+	Data []byte
+}
+
+// Source is where a job's attachments come from.
+type Source struct {
+	// CloneURL says which GitHub it is. Only its attachment hosts are asked, and
+	// they get no credential.
+	CloneURL string
+	// Sign is called at most once, and only if an image is not public.
+	Sign func() (job.SignedImages, error)
+}
+
+// Fetch returns the attachments of these Markdown texts, the first texts' first.
+func (s Source) Fetch(ctx context.Context, texts []string) []Attachment {
+	github, err := url.Parse(s.CloneURL)
 	if err != nil {
 		github = &url.URL{}
 	}
-	var images []Image
-	for i, address := range addresses(markdown) {
-		image := Image{URL: address}
-		if i == maxImages {
-			image.Problem = fmt.Errorf("only the first %d images are fetched", maxImages)
-			return append(images, image)
+	f := fetcher{github: github, sign: sync.OnceValues(s.Sign)}
+	var all []Attachment
+	images, files := 0, 0
+	for _, link := range linksIn(texts, github) {
+		found := Attachment{URL: link.address}
+		switch {
+		case !link.hosted:
+			found.Problem = errForeign
+		case link.image && images == maxImages:
+			found.Problem = fmt.Errorf("only %d images are fetched", maxImages)
+		case link.image:
+			images++
+			found = f.fetch(ctx, link)
+		case files == maxFiles:
+			found.Problem = fmt.Errorf("only %d files are fetched", maxFiles)
+		default:
+			files++
+			found = f.fetch(ctx, link)
 		}
-		image.Data, image.Type, image.Problem = fetch(ctx, address, github)
-		images = append(images, image)
+		all = append(all, found)
 	}
-	return images
-}
-
-var imageTag = regexp.MustCompile(`(?i)<img\b[^>]*?\ssrc\s*=\s*["']?([^\s"'>]+)`)
-
-func addresses(markdown string) []string {
-	var found []string
-	note := func(address string) {
-		if !slices.Contains(found, address) {
-			found = append(found, address)
-		}
-	}
-	source := []byte(markdown)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
-		var tags []byte
-		switch node := node.(type) {
-		case *ast.Image:
-			note(string(node.Destination))
-		case *ast.RawHTML:
-			tags = node.Segments.Value(source)
-		case *ast.HTMLBlock:
-			tags = node.Lines().Value(source)
-		}
-		for _, match := range imageTag.FindAllSubmatch(tags, -1) {
-			note(html.UnescapeString(string(match[1])))
-		}
-		return ast.WalkContinue, nil
-	})
-	return found
+	return all
 }
 
 var (
-	attachmentPath = regexp.MustCompile(`^/(user-attachments/assets|storage/user|[^/]+/[^/]+/assets)/`)
-	// dotComHosts are where github.com keeps attachments, and redirects to.
-	dotComHosts = []string{
-		"user-images.githubusercontent.com", "private-user-images.githubusercontent.com", "github-production-user-asset-6210df.s3.amazonaws.com",
-	}
 	errForeign = errors.New("it is not on GitHub's own attachment hosts")
+	errRefused = errors.New("GitHub does not hand it out")
 )
 
-func isAttachment(address, github *url.URL) bool {
-	switch {
-	case address.Scheme != github.Scheme || address.User != nil:
-		return false
-	case address.Host == github.Host:
-		return attachmentPath.MatchString(path.Clean(address.Path))
-	case github.Host == "github.com":
-		return slices.Contains(dotComHosts, address.Host)
-	}
-	return address.Host == "media."+github.Host
+type fetcher struct {
+	github *url.URL
+	sign   func() (job.SignedImages, error)
 }
 
-func fetch(ctx context.Context, address string, github *url.URL) (data []byte, mediaType string, err error) {
+func (f fetcher) fetch(ctx context.Context, link link) Attachment {
+	limit := maxFileBytes
+	if link.image {
+		limit = maxImageBytes
+	}
+	data, err := f.download(ctx, link.address, limit)
+	if errors.Is(err, errRefused) {
+		data, err = f.downloadPrivate(ctx, link, limit)
+	}
+	if err != nil {
+		return Attachment{URL: link.address, Problem: err}
+	}
+	return read(link, data)
+}
+
+func (f fetcher) downloadPrivate(ctx context.Context, link link, limit int) ([]byte, error) {
+	upload := job.UploadAt(link.address)
+	if upload == "" {
+		return nil, fmt.Errorf("%w, and no App can download a private repository's files; paste what matters into a comment", errRefused)
+	}
+	signed, err := f.sign()
+	if err != nil {
+		return nil, fmt.Errorf("the service could not get its address: %w", err)
+	}
+	if signed[upload] == "" {
+		return nil, errRefused
+	}
+	return f.download(ctx, signed[upload], limit)
+}
+
+func (f fetcher) download(ctx context.Context, address string, limit int) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || !isAttachment(request.URL, github) {
-		return nil, "", errForeign
+	if err != nil || !isHosted(request.URL, f.github) {
+		return nil, errForeign
 	}
 	client := http.Client{Timeout: timeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) > maxRedirects || !isAttachment(next.URL, github) {
+		switch {
+		case next.URL.Host == f.github.Host && next.URL.Path == "/login":
+			return errRefused
+		case len(via) > maxRedirects || !isHosted(next.URL, f.github) && !isStorage(next.URL, f.github):
 			return errForeign
 		}
 		return nil
 	}}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, "", errors.Unwrap(err) // without the address, which may be signed
+		return nil, errors.Unwrap(err) // without the address, which may be signed
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, "", fmt.Errorf("GitHub answered %d, as it does for a private repository's attachments", response.StatusCode)
+	switch response.StatusCode {
+	case http.StatusOK:
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
+		return nil, errRefused
+	default:
+		return nil, fmt.Errorf("GitHub answered %d", response.StatusCode)
 	}
-	data, err = io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
-	switch mediaType = http.DetectContentType(data); {
-	case err != nil:
-		return nil, "", err
-	case len(data) > maxBytes:
-		return nil, "", fmt.Errorf("it is larger than %.2f MB", maxBytes/1e6)
-	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType):
-		return nil, "", errors.New("it is no PNG, JPEG, GIF or WebP")
+	data, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
+	if len(data) > limit {
+		return nil, tooLarge(limit)
 	}
-	return data, mediaType, nil
+	return data, err
+}
+
+func tooLarge(limit int) error { return fmt.Errorf("it is larger than %g MB", float64(limit)/1e6) }
+
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+
+// read goes by the content, because an upload's address need not say what it is.
+func read(link link, data []byte) Attachment {
+	found := Attachment{URL: link.address}
+	mediaType := http.DetectContentType(data)
+	switch isImage := slices.Contains(imageTypes, mediaType); {
+	case isImage && len(data) > maxImageBytes:
+		found.Problem = tooLarge(maxImageBytes)
+	case isImage:
+		found.Image = &Image{Type: mediaType, Data: data}
+	case link.image:
+		found.Problem = errors.New("it is no PNG, JPEG, GIF or WebP")
+	default:
+		found.readText(data, mediaType)
+	}
+	return found
+}
+
+func (a *Attachment) readText(data []byte, mediaType string) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil || mediaType == "application/pdf" || bytes.IndexByte(text, 0) >= 0 {
+		a.Problem = errors.New("it is neither text nor an image")
+		return
+	}
+	a.Text = string(text)
+	if len(text) > textStart+textEnd {
+		a.Skipped = len(text) - textStart - textEnd
+		a.Text = fmt.Sprintf("%s\n[… %d bytes are left out …]\n%s", process.First(a.Text, textStart), a.Skipped, process.Last(a.Text, textEnd))
+	}
 }

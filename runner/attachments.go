@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/attachment"
+	"github.com/drover/drover/runner/internal/prompt"
+)
+
+func (a *attempt) fetchAttachments(ctx context.Context) []attachment.Attachment {
+	source := attachment.Source{CloneURL: a.Repo.CloneURL, Sign: func() (job.SignedImages, error) {
+		return a.runner.service.Images(ctx, a.Attempt)
+	}}
+	return source.Fetch(ctx, a.Order.Texts())
+}
+
+// maxNamedMissing leaves the card room for other notes.
+const maxNamedMissing = 5
+
+// attach returns what to add to a first prompt, and the images to send with it.
+// It tells the card of all that the reader does not get.
+func (a *attempt) attach(all []attachment.Attachment, reader string, takesImages bool) (text string, images []attachment.Image) {
+	var missing []string
+	for _, found := range all {
+		switch {
+		case found.Problem != nil:
+			missing = append(missing, fmt.Sprintf("The attachment %.200q is missing: %v.", found.URL, found.Problem))
+		case found.Image != nil && !takesImages:
+			missing = append(missing, fmt.Sprintf("The attachment %.200q is missing: the coder %s takes no images.", found.URL, reader))
+		case found.Image != nil:
+			images = append(images, *found.Image)
+		default:
+			text += prompt.AttachedText(found.URL, a.runner.secrets.Redact(found.Text))
+		}
+		if found.Skipped > 0 {
+			a.note(fmt.Sprintf("The attachment %.200q is long, so the coder gets only its start and its end.", found.URL))
+		}
+	}
+	if more := len(missing) - maxNamedMissing; more > 1 {
+		missing = append(missing[:maxNamedMissing], fmt.Sprintf("%d more attachments are missing.", more))
+	}
+	if missing != nil {
+		a.note(missing...)
+		text += prompt.MissingAttachments(missing)
+	}
+	return text, images
+}
