@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -76,6 +77,7 @@ func pipLines(f *filter, text string) (string, error) {
 
 // The formats that are trees of keys.
 var (
+	tomlTree = tree(toml.Unmarshal, toml.Marshal)
 	yamlTree = tree(yaml.Unmarshal, yaml.Marshal)
 	jsonTree = tree(json.Unmarshal, json.Marshal)
 )

@@ -95,6 +95,9 @@ var bun = tool{
 		plain:   `registry install.registry install.registry.url install.scopes.* install.scopes.*.url install.ca`,
 		visible: `install.cafile`,
 	}),
+	files: func(p places) []settingsFile {
+		return []settingsFile{file(tomlTree, p.home, ".bunfig.toml"), file(tomlTree, p.config, ".bunfig.toml")}
+	},
 }
 
 var golang = tool{
@@ -136,6 +139,9 @@ var uv = tool{
 		visible: `index index.url default-index index-url extra-index-url find-links pip.index-url pip.extra-index-url pip.find-links
 			python-install-mirror pypy-install-mirror python-downloads-json-url`,
 	}),
+	files: func(p places) []settingsFile {
+		return []settingsFile{file(tomlTree, p.named("UV_CONFIG_FILE", p.config, "uv/uv.toml"))}
+	},
 }
 
 var poetry = tool{
@@ -143,6 +149,7 @@ var poetry = tool{
 	keys: allow(map[kind]string{
 		plain: `repositories.*.url virtualenvs.create virtualenvs.in-project installer.parallel installer.max-workers requests.max-retries`,
 	}),
+	files: func(p places) []settingsFile { return []settingsFile{file(tomlTree, p.config, "pypoetry/config.toml")} },
 }
 
 var conda = tool{
@@ -166,6 +173,9 @@ var cargo = tool{
 		proxy:   `http.proxy`,
 		visible: `http.cainfo http.proxy-cainfo source.*.directory source.*.local-registry`,
 	}),
+	files: func(p places) []settingsFile {
+		return []settingsFile{file(tomlTree, p.cargo(), "config.toml"), file(tomlTree, p.cargo(), "config")}
+	},
 }
 
 var maven = tool{
@@ -250,6 +260,18 @@ var mise = tool{
 			(settings.)?(idiomatic_version_file*|legacy_version_file*|*.compile|*.mirror_url|go.download_mirror|*.verify|*.gpg_verify|node.corepack)
 			settings.url_replacements.*`,
 	}),
+	files: func(p places) []settingsFile {
+		files := []settingsFile{
+			file(tomlTree, p.named("MISE_GLOBAL_CONFIG_FILE", p.miseConfig(), "config.toml")),
+			file(tomlTree, p.miseConfig(), "mise.toml"),
+			file(tomlTree, p.miseConfig(), "settings.toml"),
+		}
+		more, _ := filepath.Glob(filepath.Join(p.miseConfig(), "conf.d/*.toml")) // A folder whose name is no pattern has none.
+		for _, path := range more {
+			files = append(files, file(tomlTree, path))
+		}
+		return files
+	},
 }
 
 var asdf = tool{
