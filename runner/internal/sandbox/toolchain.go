@@ -25,10 +25,30 @@ func toolchains() []string {
 		for _, entry := range entries {
 			if program := filepath.Join(dir, entry.Name()); entry.Type() == fs.ModeSymlink && isProgram(program) {
 				paths = append(paths, installation(realPath(program)))
+				paths = append(paths, linkTargets(program)...)
 			}
 		}
 	}
 	return paths
+}
+
+// linkTargets returns each step from a link to its file. A link on PATH often
+// leads to another one, in a package's own bin folder.
+func linkTargets(path string) []string {
+	const maxSteps = 8
+	var targets []string
+	for range maxSteps {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(realPath(filepath.Dir(path)), target)
+		}
+		targets = append(targets, target)
+		path = target
+	}
+	return targets
 }
 
 // programFiles returns a command's program, and the files that its arguments name.

@@ -93,7 +93,7 @@ func (b *builder) redirectPnpm() {
 	line := []byte("store-dir=" + store + "\n")
 	for i, copied := range b.kit.View.Copies {
 		if copied.Path == settings {
-			b.kit.View.Copies[i].Content = append(copied.Content, line...)
+			b.kit.View.Copies[i].Content = slices.Concat(copied.Content, line)
 			return
 		}
 	}

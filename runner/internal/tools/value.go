@@ -111,7 +111,7 @@ var javaFlag = regexp.MustCompile(`^(-X(mx|ms|ss)\w+|-XX:[+-]?\w+(=[\w.]+)?|-Dja
 
 func (b *builder) passJavaOptions(options string) string {
 	var kept []string
-	for _, option := range strings.Fields(options) {
+	for option := range strings.FieldsSeq(options) {
 		name, value, _ := strings.Cut(option, "=")
 		property, isProperty := strings.CutPrefix(name, "-D")
 		switch k := javaProperties.kindOf(property); {
