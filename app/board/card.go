@@ -95,6 +95,8 @@ type Card struct {
 	Unsigned *Delivery `json:"unsigned,omitempty"`
 	// Scratch are the refs besides its branch that the card's jobs have pushed.
 	Scratch []string `json:"scratch,omitempty"`
+	// FailedSetup is of the order whose setup failed last.
+	FailedSetup job.Fingerprint `json:"failed_setup,omitempty"`
 	// Notes tell of rescued work, and of what jobs had to do without.
 	Notes []string `json:"notes,omitempty"`
 
@@ -208,6 +210,8 @@ type Build struct {
 	Seconds float64  `json:"seconds,omitempty"`
 	// Round is the last round's judgement. Head, Gate and Ledger say why a draft is one.
 	Round *Judgement `json:"round,omitempty"`
+	// Commands is of those that the gate last ran with.
+	Commands job.Fingerprint `json:"commands,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.

@@ -58,6 +58,7 @@ var commonRules = []rule{
 	refine,
 	adoptPull,
 	requireApproval,
+	liftMendedSetup,
 	awaitPerson,
 	holdOnBadPolicy,
 }
@@ -85,6 +86,7 @@ var rulesOf = map[Kind][]rule{
 		reviewHead,
 		requestReviewers,
 		// The merge.
+		regateDraft,
 		awaitRelease,
 		satisfyGitHub,
 		leaveToPerson,

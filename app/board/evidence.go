@@ -34,8 +34,8 @@ type Evidence struct {
 	Reported job.SHA `json:"reported,omitempty"`
 	// Merged is the gate's verdict on the head merged with Merged.Base.
 	Merged *job.Gate `json:"merged,omitempty"`
-	// Gate is the policy's gate that Merged is the verdict of.
-	Gate job.Command `json:"gate,omitempty"`
+	// Gate is of the policy's commands that Merged is the verdict of.
+	Gate job.Fingerprint `json:"gate,omitempty"`
 	// Conflict is a base that git could not merge in, whatever GitHub says.
 	Conflict job.SHA `json:"conflict,omitempty"`
 

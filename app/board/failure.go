@@ -36,6 +36,9 @@ func (s *situation) takeFailure(order job.Order, result job.Result) {
 	if incapable {
 		s.card.Resume = nil
 	}
+	if failure.Class == job.SetupFailed {
+		s.card.FailedSetup = order.PreflightFingerprint()
+	}
 	timedOut := failure.Class == job.Timeout && order.Kind == job.Build
 	if timedOut {
 		s.card.Timeouts++

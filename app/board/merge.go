@@ -111,7 +111,7 @@ func (s *situation) holdLiftedByStranger() (Login, bool) {
 func takeSlot(s *situation) bool {
 	evidence := s.card.Evidence
 	switch merged := evidence.Merged; {
-	case merged != nil && merged.Verdict == job.Failed && merged.Base == s.Base.Head && evidence.Gate == s.policy.Gate:
+	case merged != nil && merged.Verdict == job.Failed && merged.Base == s.Base.Head && evidence.Gate == s.policy.Commands().Fingerprint():
 		reason := fmt.Sprintf("`%s` fails on the pull request merged with `%s` at %s.", merged.Command, s.Base.Name, merged.Base.Short())
 		return s.block(InReview, Block{Class: BlockMergedState, Reason: reason, Output: merged.Output},
 			"Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong.")
@@ -131,7 +131,7 @@ func takeSlot(s *situation) bool {
 // now. Two changes that pass alone can fail together, and GitHub calls that clean.
 func verifyMergedState(s *situation) bool {
 	evidence := s.card.Evidence
-	verified := evidence.Merged != nil && evidence.Merged.Base == s.Base.Head && evidence.Gate == s.policy.Gate && clears(*evidence.Merged)
+	verified := evidence.Merged != nil && evidence.Merged.Base == s.Base.Head && evidence.Gate == s.policy.Commands().Fingerprint() && clears(*evidence.Merged)
 	if s.policy.Gate == "" || verified || !evidence.SentAt.IsZero() {
 		return false
 	}
@@ -146,7 +146,9 @@ func (s *situation) takeVerification(order job.Order, result job.Result) {
 		s.card.Spent.Verifications++
 	}
 	if order.Head == s.card.Evidence.Head {
-		s.card.Evidence.Merged, s.card.Evidence.Gate = &gate, order.Commands.Gate
+		s.card.Evidence.Merged = &gate
+		s.card.Evidence.Gate = order.Commands.Fingerprint()
+		s.takeRegating(order, gate)
 	}
 }
 

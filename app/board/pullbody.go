@@ -72,6 +72,10 @@ func (s *situation) describeGate(body *page) {
 	body.paragraph("## Gate")
 	body.paragraph("%s", gateSentence(latest.Gate, latest.Head, s.whyDraft()))
 	body.output(latest.Gate.Output)
+	if offer := latest.Gate.Offer; offer != "" {
+		body.paragraph("A coder worked the commands out, and they passed on the base. To keep them, put this in `%s`:", policy.Path)
+		body.paragraph("%s", markdown.Block(strings.TrimSpace(offer)))
+	}
 	// A first try needs no remark, and a round's verdict is not the search's.
 	if search := build.Search; search != nil && search.Generations > 1 && latest.Head == build.Head {
 		body.paragraph("%s", markdown.Text(search.String()))

@@ -91,12 +91,14 @@ func (s *situation) deliver(done Delivery) {
 		*evidence = Evidence{Head: result.Head, SeenAt: s.now, Parent: done.From}
 	}
 	if result.Head == evidence.Head && result.Gate.Base != "" && clears(result.Gate) {
-		evidence.Merged, evidence.Gate = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}, order.Commands.Gate
+		evidence.Merged = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}
+		evidence.Gate = order.Commands.Fingerprint()
 	}
 
 	if order.Kind.Begins() {
 		s.record(Event{Type: EventBuilt, Detail: result.Head.Short()})
 		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Coder: result.Coder, Search: result.Search}
+		s.card.Build.Commands = order.Commands.Fingerprint()
 		s.takeBuildWording(result)
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
@@ -107,17 +109,18 @@ func (s *situation) deliver(done Delivery) {
 	}
 	s.replyTo(done)
 	s.takeRoundWording(done)
+	mended := s.card.Build != nil && s.card.Build.Gate.Verdict == job.Failed && clears(result.Gate)
 	s.card.changeBuild(func(build *Build) {
 		build.Requested = false
-		if build.Gate.Verdict != job.Failed || !clears(result.Gate) {
-			return
-		}
-		// The red gate that made the pull request a draft has been mended.
-		build.Head, build.Gate = result.Head, result.Gate
-		if !build.hasOpenRequirements() && s.Pull.is(PullOpen) && s.Pull.Ours {
-			s.owe(Errand{MarkReady: &MarkReady{Pull: s.Pull.ID}})
+		build.Commands = order.Commands.Fingerprint()
+		if mended {
+			build.Head = result.Head
+			build.Gate = result.Gate
 		}
 	})
+	if mended {
+		s.releaseDraft()
+	}
 }
 
 func (b Build) hasOpenRequirements() bool {

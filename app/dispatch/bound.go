@@ -34,6 +34,7 @@ func bounded(result job.Result) job.Result {
 	cut(&result.Coder, maxName)
 	cut(&result.Gate.Command, maxLine)
 	cut(&result.Gate.Output, job.MaxOutput)
+	cut(&result.Gate.Offer, job.MaxOutput)
 	result.Usage = boundedUsage(result.Usage)
 	if result.Failure != nil {
 		cut(&result.Failure.Reason, maxLine)

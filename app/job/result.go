@@ -119,6 +119,8 @@ type Gate struct {
 	Command string `json:"command,omitempty"`
 	// Output is the end of what it printed.
 	Output string `json:"output,omitempty"`
+	// Offer is set when a coder has worked the commands out. It is the lines of a policy that has them.
+	Offer string `json:"offer,omitempty"`
 	// Base is set when the files that the gate saw had all of that commit of the
 	// base merged in. The verdict then holds for the head merged with it.
 	Base SHA `json:"base,omitempty"`

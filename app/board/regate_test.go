@@ -1,0 +1,46 @@
+package board_test
+
+import (
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+func TestAChangedSetupLiftsItsBlock(t *testing.T) {
+	b := newBench(t, "setup: exit 1")
+	b.file()
+	b.finish(1, failed(job.SetupFailed))
+	b.setPolicy("setup: exit 1\nci: false")
+	b.expect(board.Ready, board.BlockSetup, "")
+	b.setPolicy("setup: exit 0")
+	same(t, "the setup", b.finish(1, b.passed()).Commands.Setup, "exit 0")
+}
+
+func TestAChangedGateJudgesARedDraftAgain(t *testing.T) {
+	b := newBench(t, autoMerge+"ci: false\ngate: exit 1")
+	b.file()
+	red := b.passed()
+	red.Gate.Verdict = job.Failed
+	b.finish(1, red)
+	b.expect(board.InReview, "", "mend the draft")
+
+	b.setPolicy(autoMerge + "ci: false\ngate: exit 2")
+	same(t, "the job", b.finish(1, red).Kind, job.Verify)
+	b.expect(board.InReview, "", "mend the draft")
+
+	b.setPolicy(autoMerge + "ci: false\ngate: exit 0")
+	same(t, "the gate", b.finish(1, b.passed()).Commands.Gate, "exit 0")
+	b.expect(board.Done, "", "")
+}
+
+func TestAVerdictHoldsOnlyForItsOwnSetup(t *testing.T) {
+	b := newBench(t, "ci: false")
+	b.file()
+	b.finish(1, b.passed())
+	b.setPolicy(autoMerge + "ci: false\nsetup: npm ci")
+	same(t, "the job", b.finish(1, b.passed()).Kind, job.Verify)
+	b.expect(board.Done, "", "")
+}
+
+func (b *bench) setPolicy(text string) { b.policy = newBench(b.tester, text).policy }
