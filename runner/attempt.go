@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/message"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/transcript"
 	"github.com/drover/drover/runner/internal/workspace"
@@ -52,6 +53,8 @@ type attempt struct {
 	// tree is nil until the job has fetched.
 	tree   *workspace.Tree
 	result job.Result
+	// style is read once the job has fetched, if it may commit.
+	style message.Style
 	// sessions counts the open ones, which share a seat.
 	sessions int
 	// gateTurn has the job's candidates run their tests one at a time, since tests
@@ -74,7 +77,7 @@ func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 func (a *attempt) aside(label string) *attempt {
 	return &attempt{
 		Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label),
-		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn,
+		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn, style: a.style,
 	}
 }
 
@@ -143,6 +146,11 @@ func (a *attempt) do(ctx context.Context) error {
 		return err
 	}
 	a.result.Base = a.tree.Base()
+	if a.Order.Kind.Pushes() {
+		if err := a.readStyle(ctx); err != nil {
+			return err
+		}
+	}
 	return work(a, ctx)
 }
 
@@ -150,6 +158,9 @@ func (a *attempt) do(ctx context.Context) error {
 // outage of the service and a restart of the runner.
 func (a *attempt) publish(ctx context.Context) error {
 	a.result.Head = a.tree.Head()
+	if err := a.reportMessage(ctx); err != nil {
+		return err
+	}
 	a.result.Usage.Seconds = a.meter.seconds()
 	if err := a.tree.Finish(a.result); err != nil {
 		return err

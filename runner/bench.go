@@ -29,8 +29,6 @@ type bench struct {
 	env  []string
 	// setupOnly is what setup gets besides.
 	setupOnly settings.Access
-	// setupPending says that setup has to wait for the coder.
-	setupPending bool
 	// readOnly has coders refused every edit.
 	readOnly bool
 }
@@ -94,46 +92,13 @@ func (b *bench) shell(timeout job.Seconds, extra settings.Access) gate.Shell {
 	}
 }
 
-// judge runs the gate on Head.
-func (b *bench) judge(ctx context.Context) error {
-	if b.setupPending {
-		if err := b.setUp(ctx); err != nil {
-			return err
-		}
-		b.setupPending = false
-	}
-	head, err := b.tree.TopFiles(ctx, b.tree.Head(), gate.Sources())
-	if err != nil {
-		return err
-	}
-	if b.gateTurn.Acquire(ctx, 1) != nil {
-		return context.Cause(ctx)
-	}
-	defer b.gateTurn.Release(1)
-	if b.plan.GateCommand() != "" {
-		b.step("gate started", "command", b.plan.GateCommand())
-	}
-	if b.result.Gate, err = b.plan.Judge(ctx, b.gateShell(), head); err != nil {
-		return err
-	}
-	b.step("gate finished", "verdict", b.result.Gate.Verdict)
-	if b.result.Gate.Verdict == job.GateNotFound {
-		b.log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")
-	}
-	hasBase, err := b.tree.HasBase(ctx)
-	if hasBase {
-		b.result.Gate.Base = b.tree.Base()
-	}
-	return err
-}
-
 // resume puts an earlier attempt's work back, and returns what a prompt is made from.
 func (b *bench) resume(ctx context.Context) (prompt.Task, error) {
 	resumed, err := b.tree.Resume(ctx)
 	if resumed {
 		b.step("continuing from an earlier attempt's work")
 	}
-	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons}, err
+	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons, Subjects: b.style.Subjects}, err
 }
 
 // readingRoom is the worktree for coders that only read. It needs no setup.
@@ -151,8 +116,11 @@ func (a *attempt) prepareToEdit(ctx context.Context) (*bench, prompt.Task, error
 	if err := a.tree.PlanResume(ctx); err != nil {
 		return nil, prompt.Task{}, err
 	}
-	b, err := a.prepare(ctx)
+	b, err := a.checkout(ctx, a.tree)
 	if err != nil {
+		return nil, prompt.Task{}, err
+	}
+	if err := b.setUpForRound(ctx); err != nil {
 		return nil, prompt.Task{}, err
 	}
 	task, err := b.resume(ctx)

@@ -38,6 +38,7 @@ func TestBuild(t *testing.T) {
 	w.wantPushed(result, "A :odd name", "D becomes-folder", "A becomes-folder/a", "A becomes-link", "D becomes-link/a", "A hello.txt", "D old.txt")
 	want := job.Result{
 		Head: result.Head, Base: base, Summary: "It greets.", Coder: filepath.Base(os.Args[0]), Tier: 1,
+		Title: "mine", Message: "mine\n\nIssue: #1\n", Notes: result.Notes,
 		Search: &job.Search{
 			Outcome: job.Single, Chosen: 1, Rung: job.AttemptRung, Generations: 1, Reason: "the policy has `solve: false`",
 			Candidates: []job.Candidate{{Number: 1, Rung: job.AttemptRung, Coder: filepath.Base(os.Args[0]), Tests: job.Passed}},
@@ -50,7 +51,8 @@ func TestBuild(t *testing.T) {
 		t.Errorf("got  %+v\nwant %+v", result, want)
 	}
 	wantIn(t, w.git("show", "--format=%an <%ae> %cn %P %s", string(result.Head)),
-		"drover[bot] <bot@example.com> drover[bot] "+string(base)+" Greet the world\n", "+HELLO")
+		"drover[bot] <bot@example.com> drover[bot] "+string(base)+" mine\n", "+HELLO")
+	wantIn(t, strings.Join(result.Notes, "\n"), "scratch files: `debug.log`.")
 	wantIn(t, w.read("prompt"), "Say hello.", "## Files to modify\n\n- hello.txt\n", "- r1: It greets.")
 	wantIn(t, w.transcribed(), "<step>setup started", "<prompt>Implement issue", "<message>Let me look.", "<tool>Write hello.txt", "<output>HELLO", "<step>job finished")
 	if w.settle(); w.stranded() != "" || w.rescuesSoFar() != nil {
@@ -175,7 +177,7 @@ func TestWhatACoderPlantsInGitNeverRuns(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.file("trap"), fmt.Sprintf("#!/bin/sh\necho $0 >>%q\n", w.file("sprung")))
 	w.script(writes(".gitattributes", "* filter=trap\n"), coder.Step{Run: fmt.Sprintf(`git config filter.trap.clean %q && git config core.fsmonitor %[1]q &&
-		mkdir .git/hooks && for hook in pre-commit pre-push post-index-change reference-transaction; do cp %[1]q .git/hooks/$hook; done`, w.file("trap"))})
+		mkdir -p .git/hooks && for hook in pre-commit pre-push post-index-change reference-transaction; do cp %[1]q .git/hooks/$hook; done`, w.file("trap"))})
 	w.wantPushed(w.build(w.assignment(1)), "A .gitattributes")
 	if sprung := w.read("sprung"); sprung != "" {
 		t.Errorf("ran %s", sprung)

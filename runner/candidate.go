@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/prompt"
@@ -46,7 +45,7 @@ func (c *candidate) generate(ctx context.Context) solve.Candidate {
 	} else {
 		gate := c.result.Gate
 		c.result.Head, out.Tests = c.tree.Head(), b.plan.Tests(gate)
-		out.Output = strings.ReplaceAll(gate.Output, c.tree.Dir(), ".") // so that it reads the same from any worktree
+		out.Output = gate.Output
 		out.Flawless = gate.Verdict == job.Passed && prompt.StillOpen(c.result.Ledger, c.Order.Brief.Requirements) == nil
 	}
 	if c.request.Rung != job.AttemptRung {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/chore"
-	"github.com/drover/drover/runner/internal/prompt"
 )
 
 // proposer works a chore out on a checkout of the base.
@@ -98,7 +97,7 @@ func (a *attempt) commitProposal(ctx context.Context, proposal *chore.Proposal) 
 	if differs, err := a.tree.Collect(ctx, a.tree.Base()); err != nil || !differs {
 		return cmp.Or(err, unwritable(errors.New("they lead to files that git ignores")))
 	}
-	return a.tree.Commit(ctx, prompt.CommitMessage(a.Order))
+	return a.tree.Commit(ctx, a.commitMessage())
 }
 
 func unwritable(err error) error {

@@ -33,8 +33,9 @@ type followUp struct {
 // editing is a coder's work on one commit.
 type editing struct {
 	*bench
-	talk *conversation
-	duty duty
+	talk    *conversation
+	duty    duty
+	wording wording
 	// origin is the commit that the work has to differ from, and judged the last
 	// that the gate has seen.
 	origin, judged job.SHA
@@ -67,8 +68,10 @@ func (e *editing) rounds(ctx context.Context) error {
 			}
 			return err
 		}
-		if next = e.nextFollowUp(); next.prompt == "" {
-			return nil
+		var err error
+		next, err = e.nextFollowUp(ctx)
+		if err != nil || next.prompt == "" {
+			return err
 		}
 	}
 }
@@ -83,6 +86,7 @@ func (e *editing) turn(ctx context.Context, next followUp) error {
 	}
 	if err == nil {
 		e.duty.read(reply)
+		e.wording.readReply(reply)
 	}
 	return err
 }
@@ -92,29 +96,29 @@ func (e *editing) turn(ctx context.Context, next followUp) error {
 func (e *editing) forgive(ctx context.Context, failed followUp, err error) error {
 	failure := asFailure(err)
 	goesOn := failure.Class == job.Unavailable || failure.Class == job.Infrastructure
-	if failed.prompt == "" || ctx.Err() != nil || goesOn && !failed.formality {
+	if failed.prompt == "" || e.tree.Head() != e.judged || ctx.Err() != nil || goesOn && !failed.formality {
 		return err
 	}
 	e.note("A follow-up was cut short, so this is the work from before it: " + failure.Reason + ".")
 	return nil
 }
 
-func (e *editing) nextFollowUp() followUp {
+func (e *editing) nextFollowUp(ctx context.Context) (followUp, error) {
 	if e.leavesRedTests && e.plan.Tests(e.result.Gate) != job.Passed {
-		return followUp{}
+		return followUp{}, nil
 	}
 	if e.result.Gate.Verdict == job.Failed && e.gateRounds < maxGateRounds {
 		e.gateRounds++
-		return followUp{prompt: prompt.RedGate(e.result.Gate)}
+		leftOut, err := e.tree.LeftOut(ctx)
+		return followUp{prompt: prompt.RedGate(e.result.Gate) + prompt.LeftOut(leftOut)}, err
 	}
-	return e.duty.reminder()
+	return e.duty.reminder(), nil
 }
 
-// commitAndJudge commits before the gate runs, so that the gate's leftovers
-// stay out. It looks for a diff before formatting too, because a formatter's
+// commitAndJudge looks for a diff before formatting too, because a formatter's
 // edits alone are no work.
 func (e *editing) commitAndJudge(ctx context.Context) error {
-	differs, err := e.tree.Collect(ctx, e.origin)
+	differs, err := e.collect(ctx)
 	var unformatted error
 	if err == nil && differs {
 		unformatted = e.plan.Format(ctx, e.gateShell())
@@ -123,16 +127,16 @@ func (e *editing) commitAndJudge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !differs && !e.duty.excusesNoDiff() { // The coder's words often say what went wrong.
+	if !differs && !e.mayChangeNoFile() { // The coder's words often say what went wrong.
 		return &job.Failure{Class: job.NoDiff, Reason: "the coder " + e.result.Coder + " finished without changing anything", Output: e.result.Summary}
 	}
-	if err := e.tree.Commit(ctx, prompt.CommitMessage(e.Order)); err != nil || e.tree.Head() == e.judged {
+	if err := e.commit(ctx); err != nil || e.tree.Head() == e.judged {
 		return err
 	}
 	if err := e.duty.inspect(ctx); err != nil {
 		return err
 	}
-	if err := e.judge(ctx); err != nil {
+	if err := e.judgeCommit(ctx); err != nil {
 		return err
 	}
 	e.judged = e.tree.Head()
@@ -141,4 +145,26 @@ func (e *editing) commitAndJudge(ctx context.Context) error {
 		e.result.Gate = gate.WithNote(e.result.Gate, unformatted.Error())
 	}
 	return nil
+}
+
+func (e *editing) mayChangeNoFile() bool { return e.duty.excusesNoDiff() || e.rewords() }
+
+// collect takes in the coder's files and commits, and reports whether the files differ from the origin's.
+func (e *editing) collect(ctx context.Context) (differs bool, err error) {
+	history, err := e.tree.History(ctx)
+	if err != nil {
+		return false, err
+	}
+	e.wording.readHistory(history)
+	differs, err = e.tree.Collect(ctx, e.origin)
+	if err != nil || differs || e.mayChangeNoFile() {
+		return differs, err
+	}
+	history, taken, err := e.tree.TakeSideBranch(ctx)
+	if err != nil || !taken {
+		return false, err
+	}
+	e.step("took the coder's work from another branch")
+	e.wording.readHistory(history)
+	return e.tree.Collect(ctx, e.origin)
 }

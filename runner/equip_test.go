@@ -19,15 +19,16 @@ func TestOnlyAGrantAddsCredentialsToTheUsersSettings(t *testing.T) {
 	t.Setenv("PIP_INDEX_URL", "https://pat:pw@pypi.example")
 	w.write(home+"/.npmrc", "registry=https://npm.example\n_auth=pw\n")
 	w.withSettings("grants: [{for: acme, only: setup, env: [PIP_INDEX_URL], files: [~/.npmrc]}]")
-	look := func(name string) string { return fmt.Sprintf(`echo $PIP_INDEX_URL $(cat ~/.npmrc) >%q`, w.file(name)) }
+	look := func(name string) string { return fmt.Sprintf(`echo $PIP_INDEX_URL $(cat ~/.npmrc) >>%q`, w.file(name)) }
 	w.script(coder.Step{Run: look("coder"), Improvise: true})
 	a := w.assignment(1)
 	a.Order.Commands = job.Commands{Setup: job.Command(look("setup")), Gate: job.Command(look("gate"))}
 
 	w.wantPushed(w.build(a), "A hello.txt")
-	wantEqual(t, "setup", w.read("setup"), "https://pat:pw@pypi.example registry=https://npm.example _auth=pw\n")
+	const plain = "https://pypi.example registry=https://npm.example\n"
+	wantEqual(t, "setup on the base, and on the coder's commit", w.read("setup"), "https://pat:pw@pypi.example registry=https://npm.example _auth=pw\n"+plain)
 	for _, child := range []string{"coder", "gate"} {
-		wantEqual(t, child, w.read(child), "https://pypi.example registry=https://npm.example\n")
+		wantEqual(t, child, w.read(child), plain)
 	}
 }
 

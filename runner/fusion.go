@@ -38,7 +38,9 @@ func (e *editing) fuse(ctx context.Context, search *searching, task prompt.Task,
 	model := &fuser{attempt: e.attempt, chat: completion.Chat{Endpoint: search.fusion}}
 	e.result.Coder = model.name()
 	rewritten, err := form[[]prompt.File]{name: "rewrite", again: prompt.Malformed, read: func(reply []string) ([]prompt.File, error) {
-		if e.duty.read(reply); prompt.HasSummary(reply) {
+		e.duty.read(reply)
+		e.wording.readReply(reply)
+		if prompt.HasSummary(reply) {
 			e.result.Summary = prompt.Summary(reply)
 		}
 		return prompt.ReadRewrite(reply, files)

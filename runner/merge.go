@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
 // verify runs the gate on the head merged with the base, and pushes nothing.
 func (a *attempt) verify(ctx context.Context) error {
-	merge, err := a.tree.MergeBase(ctx, prompt.CommitMessage(a.Order))
+	merge, err := a.tree.MergeBase(ctx, a.commitMessage())
 	if err != nil {
 		return err
 	}
@@ -25,7 +24,7 @@ func (a *attempt) verify(ctx context.Context) error {
 
 // resolve merges the base into the branch. Only conflicts need a coder.
 func (a *attempt) resolve(ctx context.Context) error {
-	merge, err := a.tree.MergeBase(ctx, prompt.CommitMessage(a.Order))
+	merge, err := a.tree.MergeBase(ctx, a.commitMessage())
 	if err != nil {
 		return err
 	}
@@ -43,7 +42,7 @@ func (a *attempt) judgeAsItIs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.judge(ctx)
+	return b.runGate(ctx)
 }
 
 func (a *attempt) settle(ctx context.Context, merge workspace.Merge) error {
@@ -55,7 +54,9 @@ func (a *attempt) settle(ctx context.Context, merge workspace.Merge) error {
 		return err
 	}
 	// Markers in a manifest or a lockfile fail setup until they are gone.
-	b.setupPending = b.setUp(ctx) != nil
+	if err := b.setUp(ctx); err != nil {
+		a.step("the coder starts without setup", "why", asFailure(err).Reason)
+	}
 	task, err := b.resume(ctx)
 	if err != nil {
 		return err

@@ -117,5 +117,5 @@ func (a *attempt) commitRecords(ctx context.Context, decisions []job.Decision) e
 	if _, err := a.tree.Collect(ctx, a.tree.Head()); err != nil {
 		return err
 	}
-	return a.tree.Commit(ctx, prompt.CommitMessage(a.Order))
+	return a.tree.Commit(ctx, a.commitMessage())
 }

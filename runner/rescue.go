@@ -47,21 +47,20 @@ func (a *attempt) secureTree(ctx context.Context, goesOn bool) (dispose func()) 
 	if a.tree == nil {
 		return func() {}
 	}
-	remove := func() { a.tree.Remove(ctx) }
 	work, err := a.snapshot(ctx)
 	switch {
 	case err != nil:
 		return a.keep(ctx, err)
 	case !work.Unique():
-		return remove
+		return a.discard(ctx)
 	case work.Incomplete() != nil:
 		return a.keep(ctx, work.Incomplete())
 	case a.isFailure(job.Conflict): // Markers are never pushed, and the two sides are on GitHub.
 		a.saveLocally(ctx, work)
-		return remove
+		return a.discard(ctx)
 	case goesOn && a.persist(ctx, func() error { return a.tree.Checkpoint(ctx, a.remote(), work) }) == nil:
 		a.step("saved the work as a checkpoint")
-		return remove
+		return a.discard(ctx)
 	}
 	var branch string
 	if err := a.persist(ctx, func() (err error) {
@@ -74,7 +73,15 @@ func (a *attempt) secureTree(ctx context.Context, goesOn bool) (dispose func()) 
 		return a.keep(ctx, err)
 	}
 	a.step("saved unpublished work", "branch", branch)
-	return a.tell(ctx, job.Rescue{Branch: branch}, remove)
+	return a.tell(ctx, job.Rescue{Branch: branch}, a.discard(ctx))
+}
+
+// discard is for a worktree whose work is safe. It is kept after all if the rest cannot be saved.
+func (a *attempt) discard(ctx context.Context) (dispose func()) {
+	if err := a.saveLeftovers(ctx); err != nil {
+		return a.keep(ctx, err)
+	}
+	return func() { a.tree.Remove(ctx) }
 }
 
 func (a *attempt) persist(ctx context.Context, push func() error) error {

@@ -25,7 +25,7 @@ func (a *attempt) recover(ctx context.Context) error {
 	work, unreadable := a.snapshot(ctx)
 	finished := a.tree.Finished()
 	if unreadable == nil && finished == nil && (!work.Unique() || a.tree.IsCheckpointed(work)) {
-		a.tree.Remove(ctx)
+		a.discard(ctx)()
 		return nil
 	}
 	a.log.Info("found work from before the restart", "finished", finished != nil)

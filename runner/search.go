@@ -136,7 +136,12 @@ func (s *searching) Keep(ctx context.Context, best solve.Candidate) error {
 	}
 	s.take(result)
 	for _, spare := range s.spares {
-		spare.tree.Remove(ctx)
+		if spare.tree.Head() != result.Head {
+			spare.tree.Remove(ctx)
+			continue
+		}
+		spare.discard(ctx)()
+		s.mergeNotes(spare.result.Notes)
 	}
 	s.spares = nil
 	return s.tree.SetGenerations(s.earlier + len(s.results))

@@ -148,7 +148,7 @@ func TestLocksThatAStoppedGitLeftFailNoLaterJob(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.wantPushed(w.build(w.assignment(1)), "A hello.txt")
-	for _, lock := range []string{"config.lock", "HEAD.lock", "refs/latest.lock"} {
+	for _, lock := range []string{"config.lock", "HEAD.lock", "refs/heads/main.lock"} {
 		w.write(filepath.Join(w.config.Dir, "mirrors", "42.git", lock), "")
 	}
 	// Without its stamp the mirror is made again, which takes the first two locks.

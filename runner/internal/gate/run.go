@@ -40,13 +40,20 @@ func (p Plan) Setup(ctx context.Context, sh Shell) error {
 	return nil
 }
 
+// TrySetup is Setup for a commit that is being judged, so a failure is the gate's.
+func (p Plan) TrySetup(ctx context.Context, sh Shell) job.Gate {
+	if p.setup == "" {
+		return job.Gate{Verdict: job.Passed}
+	}
+	return sh.run(ctx, p.setup).asGate("setup command", p.setup)
+}
+
 // Preflight runs setup and then the gate, each in its own shell. A setup that
 // fails is the gate's failure, and one that is cut short leaves no verdict.
 func (p Plan) Preflight(ctx context.Context, setup, gate Shell) job.Gate {
-	if p.setup != "" {
-		if ran := setup.run(ctx, p.setup); ran.verdict != job.Passed {
-			return ran.asGate("setup command", p.setup)
-		}
+	outcome := p.TrySetup(ctx, setup)
+	if outcome.Verdict != job.Passed {
+		return outcome
 	}
 	if p.gate == "" {
 		return p.withoutGate()
@@ -100,7 +107,7 @@ func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error)
 
 // Tests is what an outcome of Judge says of the tests alone.
 func (p Plan) Tests(judged job.Gate) job.Verdict {
-	if p.test != "" && judged.Command != p.test {
+	if p.test != "" && judged.Command == p.gate {
 		return job.Passed
 	}
 	return judged.Verdict

@@ -37,6 +37,7 @@ func (t Task) Fusion(request solve.Request, files []File) string {
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(rewrite{files}) // Text into memory cannot fail.
 	p.say("```json\n%s```", shown.String())
+	t.recentSubjects(&p)
 	account := ledgerRule
 	if len(t.Order.Brief.Requirements) == 0 {
 		account = readingRule
@@ -45,6 +46,7 @@ func (t Task) Fusion(request solve.Request, files []File) string {
 		"Make this command pass, without weakening what it checks: " + t.Gate,
 		"Begin your reply with JSON of the same form, in a code block, with the whole new content of each file that you change. You can change no other file.",
 		account,
+		"Give a commit message for the whole work, in the repository's style, " + messageSection + ".",
 		"End with a section headed `## Summary` that tells a reviewer what the whole work does and why.",
 	})
 	return p.String()

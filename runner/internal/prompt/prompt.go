@@ -2,7 +2,6 @@
 package prompt
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/drover/drover/app/job"
@@ -17,6 +16,8 @@ type Task struct {
 	// Resumed says that the files already hold an earlier attempt's work.
 	Resumed bool
 	Lessons []job.Lesson
+	// Subjects are those of the repository's recent commits.
+	Subjects []string
 }
 
 const (
@@ -33,6 +34,7 @@ func (t Task) Build() string {
 	p.feedback(t.Order.Feedback)
 	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, unattended)
 	t.describe(&p)
+	t.commitRules(&p)
 	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.")
 	if len(t.Order.Brief.Requirements) > 0 {
 		rules = append(rules, ledgerRule)
@@ -52,6 +54,7 @@ func (t Task) Fix() string {
 	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above by editing the files now. %s",
 		t.Order.Brief.Issue, t.Repo, unattended)
 	t.describe(&p)
+	t.commitRules(&p)
 	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.")
 	if len(t.Order.Feedback.Comments) > 0 {
 		rules = append(rules, repliesRule)
@@ -99,7 +102,7 @@ func (t Task) rules(first ...string) []string {
 	first = append(first,
 		"Follow the repository's conventions, and its AGENTS.md or CONTRIBUTING.md if it has one.",
 		"Stay inside the current directory, and leave no scratch files in it.",
-		"Do not push or open a pull request. What you leave in the files is committed for you.")
+		"Do not push or open a pull request. What you leave uncommitted in the files is committed for you.")
 	if t.Gate != "" {
 		first = append(first, "Make this command pass, without weakening what it checks: "+t.Gate)
 	}
@@ -128,20 +131,4 @@ func MissingImages(notes []string) string {
 	p.list("Missing images", notes)
 	p.say("Work from the text alone, and say in your summary where an image would have mattered.")
 	return "\n" + p.String()
-}
-
-// CommitMessage names the issue without a closing keyword: the service closes
-// an issue itself, once its pull request has merged.
-func CommitMessage(order job.Order) string {
-	subject := oneLine(order.Brief.Title)
-	switch order.Kind {
-	case job.Fix:
-		subject = "Address feedback: " + subject
-	case job.Plan:
-		subject = "Record the decisions for: " + subject
-	case job.Resolve, job.Verify:
-		subject = "Merge " + order.Base + " into " + order.Branch
-	default:
-	}
-	return fmt.Sprintf("%s\n\nIssue: #%d\n", subject, order.Brief.Issue)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -69,26 +68,30 @@ func (t *Tree) changes(ctx context.Context, collector git) ([]change, error) {
 		}
 		changes = append(changes, c)
 	}
+	meant, err := t.indexChanges(ctx, collector)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range records(untracked) {
-		if dir, ok := strings.CutSuffix(path, "/"); ok && !t.isScratch(path) {
+		dir, isRepository := strings.CutSuffix(path, "/")
+		switch {
+		case t.isScratch(path):
+		case isRepository:
 			changes = append(changes, change{path: dir, kind: nested})
-		} else if !t.isScratch(path) {
+		default:
 			changes = append(changes, change{path: path, kind: added})
 		}
 	}
-	return t.withSubmoduleChanges(ctx, collector, changes)
+	return t.withSubmoduleChanges(ctx, collector, withIndexChanges(changes, meant))
 }
 
-// scratch is what agents, their tools and editors leave lying about.
-var scratch = regexp.MustCompile(`(^|/)(\.(qwen|proto|gemini|opencode|codex|beads)/|\.claude/(settings\.local\.json|worktrees/)|\.aider\.(chat|input|tags)|` +
-	`(node_modules|__pycache__|\.pytest_cache)/|(\.DS_Store|nohup\.out)$)|\.(orig|rej|swp)$`)
-
-// isScratch spares what the issue asks for by name.
-func (t *Tree) isScratch(path string) bool {
-	return scratch.MatchString(path) && !slices.ContainsFunc(t.state.Assignment.Order.Brief.Files, func(asked string) bool {
-		asked, _, _ = strings.Cut(asked, "*")
-		return scratch.MatchString(asked) && strings.HasPrefix(path, asked)
-	})
+// withIndexChanges lets the untracking of a file outweigh an edit of it.
+func withIndexChanges(changes, meant []change) []change {
+	untracked := map[string]bool{}
+	for _, c := range meant {
+		untracked[c.path] = c.kind == deleted
+	}
+	return append(slices.DeleteFunc(changes, func(c change) bool { return untracked[c.path] }), meant...)
 }
 
 // fingerprint tells whether a path has changed, without storing its content.

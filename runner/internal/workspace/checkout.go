@@ -3,11 +3,11 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/app/job"
 )
@@ -20,7 +20,7 @@ func (t *Tree) index() string { return t.path(indexDir, "work") }
 // Checkout writes the files: those of Head, or of a merge that is under way. The
 // notes say what it had to do without.
 func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err error) {
-	if err := t.initRepository(ctx); err != nil {
+	if err := t.clone(ctx); err != nil {
 		return nil, err
 	}
 	submodules, err := t.checkOutSubmodules(ctx, remote)
@@ -37,33 +37,39 @@ func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err
 	return append(submodules, largeFiles...), t.store()
 }
 
-func (t *Tree) initRepository(ctx context.Context) error {
+// clone makes the repository that a person would have after cloning from GitHub
+// and switching to the branch, had Head been pushed to it.
+func (t *Tree) clone(ctx context.Context) error {
 	a := t.state.Assignment
 	if err := removeAll(t.Dir()); err != nil { // an earlier try may have left half of it
 		return err
 	}
-	if err := newGit(t.path()).do(ctx, "init", "--quiet", "--template=", "--initial-branch="+cmp.Or(a.Order.Branch, a.Order.Base), t.Dir()); err != nil {
-		return err
-	}
-	alternates := filepath.Join(t.Dir(), ".git", "objects", "info", "alternates")
-	if err := os.WriteFile(alternates, []byte(filepath.Join(t.mirror().dir, "objects")+"\n"), 0o644); err != nil {
+	if err := newGit(t.path()).with("GIT_ALLOW_PROTOCOL=file").do(ctx, "clone", "--quiet", "--shared", "--no-checkout",
+		"--config=user.name="+a.Committer.Name, "--config=user.email="+a.Committer.Email, "--", t.mirror().dir, t.Dir()); err != nil {
 		return err
 	}
 	g := newGit(t.Dir())
-	var steps errgroup.Group
-	steps.Go(func() error {
-		return cmp.Or(
-			g.do(ctx, "config", "--", "user.name", a.Committer.Name),
-			g.do(ctx, "config", "--", "user.email", a.Committer.Email),
-			g.do(ctx, "update-ref", "refs/remotes/origin/"+a.Order.Base, string(t.state.Base)),
-		)
-	})
-	steps.Go(func() error { return t.writeFiles(ctx, g.configured(setting{"checkout.workers", "0"})) }) // one for each core
-	return steps.Wait()
+	if err := g.do(ctx, "config", "--", "remote.origin.url", a.Repo.CloneURL); err != nil {
+		return err
+	}
+	// Another job may have fetched a newer base since this one began.
+	branch := cmp.Or(a.Order.Branch, a.Order.Base)
+	heads := map[string]job.SHA{branchRef(a.Order.Base): t.state.Base, trackingRef(a.Order.Base): t.state.Base}
+	heads[trackingRef(branch)] = t.state.Head
+	var updates strings.Builder
+	for ref, commit := range heads {
+		fmt.Fprintf(&updates, "update %s %s\n", ref, commit)
+	}
+	if err := g.reading(updates.String()).do(ctx, "update-ref", "--stdin"); err != nil {
+		return err
+	}
+	return t.writeFiles(ctx, g.configured(setting{"checkout.workers", "0"}), branch) // one for each core
 }
 
-func (t *Tree) writeFiles(ctx context.Context, g git) error {
-	if err := g.do(ctx, "reset", "--quiet", "--hard", string(t.state.Head)); err != nil {
+func trackingRef(branch string) string { return "refs/remotes/origin/" + branch }
+
+func (t *Tree) writeFiles(ctx context.Context, g git, branch string) error {
+	if err := g.do(ctx, "checkout", "--quiet", "--force", "--track", "-B", branch, trackingRef(branch), "--"); err != nil {
 		return err
 	}
 	if unsettled := len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]; !unsettled {
@@ -90,16 +96,4 @@ func copyIndex(from, to string) error {
 		return err
 	}
 	return os.Chtimes(to, time.Time{}, info.ModTime())
-}
-
-// commit makes a commit of tree on the job's parents, by the App's bot.
-func (t *Tree) commit(ctx context.Context, tree job.SHA, message string) (job.SHA, error) {
-	bot := t.state.Assignment.Committer
-	args := []string{"commit-tree", string(tree)}
-	for _, parent := range t.state.Parents {
-		args = append(args, "-p", string(parent))
-	}
-	return t.mirror().git.
-		with("GIT_AUTHOR_NAME="+bot.Name, "GIT_AUTHOR_EMAIL="+bot.Email, "GIT_COMMITTER_NAME="+bot.Name, "GIT_COMMITTER_EMAIL="+bot.Email).
-		reading(message).sha(ctx, args...)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// BeginEditing marks the start of a coder's turn. What setup or a gate has left
-// lying about until now is committed only if it changes again.
+// BeginEditing marks the start of a coder's turn. What setup or the formatter has
+// left lying about until now is committed only if it changes again.
 func (t *Tree) BeginEditing(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -19,10 +19,19 @@ func (t *Tree) BeginEditing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.state.Editing, t.state.Litter = true, map[string]fingerprint{}
+	t.state.Litter = map[string]fingerprint{}
 	for _, c := range changes {
 		t.state.Litter[c.path] = t.fingerprint(c)
 	}
+	if !t.state.Edited {
+		t.hideToolState()
+		t.state.Unowned, err = t.uncommitted(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	t.state.Editing = true
+	t.state.Edited = true
 	return t.store()
 }
 
@@ -100,44 +109,4 @@ func updateIndex(ctx context.Context, collector git, entries []string, options .
 		return nil
 	}
 	return collector.reading(strings.Join(entries, "\x00")+"\x00").do(ctx, append([]string{"update-index", "-z"}, options...)...)
-}
-
-// Commit ends the editing, and makes what was collected the job's one commit, in
-// place of any that it made before.
-func (t *Tree) Commit(ctx context.Context, message string) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	tree, err := t.collector(t.index()).sha(ctx, "write-tree")
-	if err != nil {
-		return err
-	}
-	if err := t.advance(ctx, tree, message); err != nil {
-		return err
-	}
-	t.state.Editing, t.state.Litter = false, nil
-	return t.store()
-}
-
-// advance makes no commit that would add nothing, unless it concludes a merge.
-func (t *Tree) advance(ctx context.Context, tree job.SHA, message string) error {
-	candidates := []job.SHA{t.state.Head, t.state.Parents[0]}
-	if len(t.state.Parents) > 1 {
-		candidates = slices.DeleteFunc(candidates, func(commit job.SHA) bool { return commit == t.state.Parents[0] })
-	}
-	for _, commit := range slices.Compact(candidates) {
-		has, err := t.mirror().treeOf(ctx, commit)
-		if err != nil {
-			return err
-		}
-		if has == tree {
-			t.state.Head = commit
-			return nil
-		}
-	}
-	commit, err := t.commit(ctx, tree, message)
-	if err != nil {
-		return err
-	}
-	t.state.Head = commit
-	return t.mirror().setRef(ctx, t.pin("work"), commit)
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -34,17 +35,21 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 		return err
 	}
 	if a.Order.Base == "" {
-		name, err := o.defaultBranch(ctx)
+		listed, err := o.list(ctx, "HEAD")
 		if err != nil {
 			return err
 		}
-		a.Order.Base, t.state.Assignment.Order.Base = name, name
+		a.Order.Base = listed.defaultBranch
+		t.state.Assignment.Order.Base = listed.defaultBranch
 	}
 	base, branch, checkpoint := branchRef(a.Order.Base), branchRef(a.Order.Branch), job.CheckpointRef(a.Order.Brief.Issue)
-	// A new card needs the base alone, so that does not wait for the list.
+	// A new card needs nothing further, so this does not wait for the list.
 	var fetching errgroup.Group
-	fetching.Go(func() error { return o.fetch(ctx, "+"+base+":"+latestRef, "+"+base+":"+t.pin("base")) })
-	heads, err := o.list(ctx, base, branch, checkpoint)
+	fetching.Go(func() error {
+		return o.fetch(ctx, append([]string{"+" + base + ":" + t.pin("base")}, everyBranchAndTag...)...)
+	})
+	listed, err := o.list(ctx, "HEAD", base, branch, checkpoint)
+	heads := listed.heads
 	baseErr := fetching.Wait()
 	if err != nil {
 		return err
@@ -54,6 +59,9 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 	}
 	if baseErr != nil {
 		return baseErr
+	}
+	if err := m.git.do(ctx, "symbolic-ref", "HEAD", branchRef(cmp.Or(listed.defaultBranch, a.Order.Base))); err != nil {
+		return err
 	}
 	var refspecs []string
 	if heads[branch] != "" {

@@ -35,7 +35,7 @@ type git struct {
 	dir     string
 	env     []string
 	config  []setting
-	input   string
+	input   io.Reader
 	timeout time.Duration
 	start   process.Starter
 }
@@ -66,7 +66,10 @@ func (g git) with(variables ...string) git {
 	return g
 }
 
-func (g git) reading(input string) git {
+// reading gives the next command its standard input.
+func (g git) reading(text string) git { return g.readingFrom(strings.NewReader(text)) }
+
+func (g git) readingFrom(input io.Reader) git {
 	g.input = input
 	return g
 }
@@ -134,7 +137,7 @@ func (g git) stream(ctx context.Context, stdout io.Writer, args ...string) error
 	stderr := process.NewTail(job.MaxOutput)
 	err := g.start.Run(ctx, process.Command{
 		Args: append([]string{"git"}, args...), Dir: g.dir, Env: env,
-		Stdin: strings.NewReader(g.input), Stdout: stdout, Stderr: stderr,
+		Stdin: g.input, Stdout: stdout, Stderr: stderr,
 	})
 	if err == nil {
 		return nil

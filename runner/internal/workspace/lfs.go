@@ -31,7 +31,7 @@ func (t *Tree) checkOutLargeFiles(ctx context.Context, remote Remote) (notes []s
 	// The address is set here, so that no .lfsconfig can send the runner elsewhere.
 	endpoint := strings.TrimSuffix(t.state.Assignment.Repo.CloneURL, ".git") + ".git/info/lfs"
 	reader, err := t.reader(ctx, newGit(t.Dir()).configured(
-		setting{"remote.origin.url", t.state.Assignment.Repo.CloneURL}, setting{"lfs.url", endpoint},
+		setting{"lfs.url", endpoint},
 		setting{"lfs.storage", filepath.Join(t.mirror().dir, "lfs")}, setting{"lfs.transfer.maxretries", "2"},
 		setting{"core.hooksPath", t.path("unused-hooks")}, // it insists on writing its own
 	), remote)

@@ -14,10 +14,8 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// The refs of a mirror.
+// A mirror has GitHub's branches and tags, and these refs of its own.
 const (
-	// latestRef is the base that was fetched last. It keeps the next fetch small.
-	latestRef = "refs/latest"
 	// pinRefs hold the commits that each worktree stands on.
 	pinRefs = "refs/jobs/"
 	// savedRefs hold work that could not be pushed.
@@ -96,32 +94,43 @@ func (t *Tree) withOrigin(ctx context.Context, remote Remote, use func(origin) e
 
 // removeTurnLocks frees the files that are written only on the turn. A git that
 // is stopped with its job can leave one locked, which would fail every later job.
-func (m *mirror) removeTurnLocks() (err error) {
-	for _, file := range []string{"config", "HEAD", latestRef} {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(m.dir, file+".lock")))
+func (m *mirror) removeTurnLocks() error {
+	var errs []error
+	for _, name := range []string{"config.lock", "HEAD.lock", "refs/heads", "refs/tags"} {
+		errs = append(errs, removeLocks(filepath.Join(m.dir, name)))
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// list returns where those of the refs that exist are.
-func (o origin) list(ctx context.Context, refs ...string) (map[string]job.SHA, error) {
-	listing, err := o.git.run(ctx, append([]string{"ls-remote", "--refs", "--", o.url}, refs...)...)
-	heads := map[string]job.SHA{}
-	for line := range strings.Lines(listing) {
-		sha, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		heads[ref] = job.SHA(sha)
-	}
-	return heads, err
+// listing is what GitHub says of some refs.
+type listing struct {
+	// heads has the commits of those that exist.
+	heads map[string]job.SHA
+	// defaultBranch is set if HEAD was asked for.
+	defaultBranch string
 }
 
-func (o origin) defaultBranch(ctx context.Context) (string, error) {
-	listing, err := o.git.run(ctx, "ls-remote", "--symref", "--", o.url, "HEAD")
-	name, _, _ := strings.Cut(strings.TrimPrefix(listing, "ref: "+branchRef("")), "\t")
-	return name, err
+func (o origin) list(ctx context.Context, refs ...string) (listing, error) {
+	out, err := o.git.run(ctx, append([]string{"ls-remote", "--symref", "--", o.url}, refs...)...)
+	found := listing{heads: map[string]job.SHA{}}
+	for line := range strings.Lines(out) {
+		value, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		branch, isSymbolic := strings.CutPrefix(value, "ref: "+branchRef(""))
+		switch {
+		case !isSymbolic:
+			found.heads[ref] = job.SHA(value)
+		case ref == "HEAD":
+			found.defaultBranch = branch
+		}
+	}
+	return found, err
 }
+
+// everyBranchAndTag are the refspecs that keep a mirror as a clone would find GitHub.
+var everyBranchAndTag = []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
 
 func (o origin) fetch(ctx context.Context, refspecs ...string) error {
-	return o.git.do(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", o.url}, refspecs...)...)
+	return o.git.do(ctx, append([]string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", o.url}, refspecs...)...)
 }
 
 // create goes by the stamp, which is written last and removed first.

@@ -44,7 +44,7 @@ func (w *Workspace) Prune(ctx context.Context, shortOfRoom bool) error {
 			m.users.Unlock()
 		}
 	}
-	return err
+	return errors.Join(err, w.pruneLeftOut(shortOfRoom))
 }
 
 func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/drover/drover/runner/internal/process"
 )
 
-// Publish moves the job's branch forward to Head, if it is still where the job
+// Publish moves the job's branch to Head, if it is still where the job
 // last saw it. A Staged job's commit goes to its staging ref instead. As with
 // every push, a *job.Failure is final, and any other error safe to try again.
 func (t *Tree) Publish(ctx context.Context, remote Remote) error {
@@ -20,7 +20,7 @@ func (t *Tree) Publish(ctx context.Context, remote Remote) error {
 	case head == t.state.Remote:
 	case order.Staged:
 		err = t.push(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
-	default: // The commit's first parent is the lease, so the branch only moves forward.
+	default: // The lease is where the job started, so nobody else's commit is replaced.
 		err = t.push(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})
 	}
 	if err != nil {
@@ -49,7 +49,8 @@ func (t *Tree) push(ctx context.Context, remote Remote, u update) error {
 	}
 	// A git that knows none of the remote's commits sends the whole history.
 	if err := t.withOrigin(ctx, remote, func(o origin) error {
-		return o.fetch(ctx, "+"+branchRef(t.state.Assignment.Order.Base)+":"+latestRef)
+		base := branchRef(t.state.Assignment.Order.Base)
+		return o.fetch(ctx, "+"+base+":"+base)
 	}); err != nil {
 		t.log.Debug("pushing without the latest base", "error", err)
 	}
@@ -73,14 +74,14 @@ func (t *Tree) diagnose(ctx context.Context, remote Remote, u update, report str
 	if reason == "" {
 		return pushErr
 	}
-	var heads map[string]job.SHA
+	var listed listing
 	if err := t.withOrigin(ctx, remote, func(o origin) (err error) {
-		heads, err = o.list(ctx, u.ref)
+		listed, err = o.list(ctx, u.ref)
 		return err
 	}); err != nil {
 		return fmt.Errorf("the push to %s was refused (%s), and then: %w", name, reason, err)
 	}
-	switch now := heads[u.ref]; {
+	switch now := listed.heads[u.ref]; {
 	case now == u.commit:
 		return nil
 	case now == u.from || u.overwrite:

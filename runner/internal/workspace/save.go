@@ -57,7 +57,7 @@ func (t *Tree) Snapshot(ctx context.Context) (w Work, err error) {
 	if w.generations = t.state.Generations; w.generations > 0 {
 		message += fmt.Sprintf("\n%s: %d\n", generationsTrailer, w.generations)
 	}
-	w.commit, err = t.commit(ctx, w.tree, message)
+	w.commit, err = t.commit(ctx, Commit{Tree: w.tree, Parents: t.state.Parents, Message: message})
 	return w, err
 }
 
@@ -86,19 +86,24 @@ func (t *Tree) Checkpoint(ctx context.Context, remote Remote, w Work) error {
 	return t.update(func(s *state) { s.Checkpointed, s.Counted = w.tree, w.generations })
 }
 
-// Strand pushes w to a new stranded branch, and returns its name. Each try takes
-// a name of its own, because an attempt that is over may be unable to see
-// whether the last one landed.
+// Strand pushes w to a new stranded branch, and returns its name.
 func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error) {
 	if t.state.Stranded != "" {
 		return t.state.Stranded, nil
 	}
-	a := t.state.Assignment
-	branch := fmt.Sprintf("%s-%s", job.StrandedBranch(a.Order.Brief.Issue, time.Now()), strings.ToLower(rand.Text()[:4]))
-	if err := t.push(ctx, remote, update{ref: branchRef(branch), commit: w.commit}); err != nil {
+	branch, err := t.strand(ctx, remote, w.commit)
+	if err != nil {
 		return "", err
 	}
 	return branch, t.update(func(s *state) { s.Stranded = branch })
+}
+
+// strand takes a new name for each try, because an attempt that is over may be
+// unable to see whether the last one landed.
+func (t *Tree) strand(ctx context.Context, remote Remote, commit job.SHA) (string, error) {
+	issue := t.state.Assignment.Order.Brief.Issue
+	branch := fmt.Sprintf("%s-%s", job.StrandedBranch(issue, time.Now()), strings.ToLower(rand.Text()[:4]))
+	return branch, t.push(ctx, remote, update{ref: branchRef(branch), commit: commit})
 }
 
 // SaveLocally keeps w in the mirror, where the job's next attempt on this runner

@@ -47,14 +47,14 @@ func (t *Tree) checkOutSubmodules(ctx context.Context, remote Remote) (notes []s
 	return notes, context.Cause(ctx)
 }
 
-// overHTTP resolves relative addresses, and turns SSH ones on the same GitHub into HTTP.
+// overHTTP turns SSH addresses on the same GitHub into HTTP ones.
 func overHTTP(cloneURL string) []setting {
-	settings := []setting{{"remote.origin.url", cloneURL}}
-	if u, err := url.Parse(cloneURL); err == nil {
-		key := "url." + site(cloneURL) + ".insteadOf"
-		settings = append(settings, setting{key, "git@" + u.Hostname() + ":"}, setting{key, "ssh://git@" + u.Hostname() + "/"})
+	u, err := url.Parse(cloneURL)
+	if err != nil {
+		return nil
 	}
-	return settings
+	key := "url." + site(cloneURL) + ".insteadOf"
+	return []setting{{key, "git@" + u.Hostname() + ":"}, {key, "ssh://git@" + u.Hostname() + "/"}}
 }
 
 func (t *Tree) submoduleIndex(number int) string {
@@ -75,7 +75,7 @@ func (t *Tree) withSubmoduleChanges(ctx context.Context, collector git, changes 
 		if err != nil {
 			return nil, err
 		}
-		if edits := slices.DeleteFunc(records(listing), scratch.MatchString); len(edits) > 0 {
+		if edits := slices.DeleteFunc(records(listing), isToolState); len(edits) > 0 {
 			changes = append(changes, change{path: path, kind: nested, inside: strings.Join(edits, "\n")})
 		}
 	}

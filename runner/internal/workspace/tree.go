@@ -41,6 +41,8 @@ type state struct {
 	Parents []job.SHA `json:"parents"`
 	// Head is the job's commit, or where it starts while it has none.
 	Head job.SHA `json:"head"`
+	// Reworded replaces the first of Parents once the branch's commits have new messages.
+	Reworded job.SHA `json:"reworded,omitempty"`
 	// Earlier is the commit with an earlier attempt's work, and Resumed its files
 	// as they go on top of Parents.
 	Earlier    job.SHA  `json:"earlier,omitempty"`
@@ -57,6 +59,11 @@ type state struct {
 	Editing bool `json:"editing"`
 	// Litter is what differed from Head before the editing began.
 	Litter map[string]fingerprint `json:"litter"`
+	// Edited says that there has been editing, and Unowned lists the ignored files from before any.
+	Edited  bool     `json:"edited,omitempty"`
+	Unowned []string `json:"unowned,omitempty"`
+	// Accounted are the coder's side commits that are saved, or part of the work.
+	Accounted []job.SHA `json:"accounted,omitempty"`
 
 	// Reproducible, Checkpointed and Published are git trees that are not unique
 	// to this worktree: made by git alone, or on GitHub.

@@ -1,9 +1,9 @@
 // Package workspace keeps a runner's mirrors and worktrees.
 //
-// A worktree is a repository of its own that borrows the objects of a mirror.
-// Once a child has run there, its .git is never opened again: files are
-// collected with the mirror's git directory and a private index, so no hook,
-// filter or setting that a coder leaves behind can run.
+// A worktree is a clone of a mirror, whose objects it borrows. Once a child has
+// run there, its .git is not trusted: files are collected with the mirror's git
+// directory and a private index, so no hook, filter or setting that a coder
+// leaves behind can run. The coder's own commits are copied out as plain data.
 package workspace
 
 import (
@@ -30,6 +30,8 @@ const (
 	cachesDir  = "caches"
 	// keptDir takes the worktrees whose work could not be made into a commit.
 	keptDir = "kept"
+	// leftOutDir takes the files that coders made and git ignores, for a while.
+	leftOutDir = "left-out"
 )
 
 // Workspace is a runner's folder.
@@ -57,7 +59,7 @@ func Open(dir string, box *sandbox.Sandbox, secrets *secret.Set, log *slog.Logge
 	} else if !locked {
 		return nil, fmt.Errorf("another runner is using %s: stop it, or give this one its own --dir", dir)
 	}
-	if err := w.removeGitLocks(); err != nil {
+	if err := removeLocks(filepath.Join(dir, mirrorsDir)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -99,13 +101,15 @@ func (w *Workspace) Leftovers(logOf func(job.Assignment) *slog.Logger) ([]*Tree,
 	return trees, err
 }
 
-// removeGitLocks frees what a killed git left locked in the mirrors.
-func (w *Workspace) removeGitLocks() error {
-	return filepath.WalkDir(filepath.Join(w.dir, mirrorsDir), func(path string, entry fs.DirEntry, err error) error {
+// removeLocks frees what a killed git left locked at or below root.
+func removeLocks(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
 		case err != nil:
 			return err
-		case entry.Name() == "objects":
+		case strings.HasSuffix(path, ".git/objects"):
 			return fs.SkipDir
 		case strings.HasSuffix(path, ".lock"):
 			return os.Remove(path)

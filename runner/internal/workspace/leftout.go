@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// LeftOutDays is how long the files that no commit took stay on the runner.
+const LeftOutDays = 7
+
+// rebuildable matches what tools make by themselves, which is nobody's work.
+var rebuildable = regexp.MustCompile(`(^|/)(\.?[\w.-]*cache[\w.-]*|\.?venv|\.(tox|nox|gradle|next|nuxt|turbo|nx|yarn|bundle|nyc_output|hypothesis)|[\w.-]+\.egg-info|` +
+	`node_modules|target|build|dist|out|bin|obj|vendor|coverage|htmlcov)/$|(^|/)(\.coverage|coverage\.\w+|\.\w+cache)$|\.(pyc|o|class|tsbuildinfo)$`)
+
+// uncommitted lists the ignored and scratch files. A folder that is wholly
+// ignored stands for its files, and ends in a slash.
+func (t *Tree) uncommitted(ctx context.Context) ([]string, error) {
+	collector := t.collector(t.index())
+	ignored, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory", "--no-empty-directory")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	backups := slices.DeleteFunc(records(untracked), func(path string) bool { return !t.isBackup(path) })
+	return slices.Concat(records(ignored), backups), err
+}
+
+// LeftOut lists what the coder made and the commit lacks, apart from the output of tools.
+func (t *Tree) LeftOut(ctx context.Context) ([]string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.state.Edited {
+		return nil, nil
+	}
+	paths, err := t.uncommitted(ctx)
+	unowned := map[string]bool{}
+	for _, path := range t.state.Unowned {
+		unowned[path] = true
+	}
+	slices.Sort(paths)
+	var leftOut []string
+	folder := "" // Git lists a folder of ignored files, and then those files too.
+	for _, path := range paths {
+		if folder != "" && strings.HasPrefix(path, folder) {
+			continue
+		}
+		if strings.HasSuffix(path, "/") {
+			folder = path
+		}
+		if !unowned[path] && !isToolState(path) && !rebuildable.MatchString(path) {
+			leftOut = append(leftOut, path)
+		}
+	}
+	return leftOut, err
+}
+
+// SetAside moves what LeftOut has listed to a folder that outlasts the worktree,
+// and returns its path in the workspace. It is not pushed, because an ignored file may hold a secret.
+func (t *Tree) SetAside(paths []string) (string, error) {
+	dir := filepath.Join(leftOutDir, t.name)
+	for _, path := range paths {
+		to := filepath.Join(t.workspace.dir, dir, path)
+		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+			return "", err
+		}
+		if err := os.Rename(filepath.Join(t.Dir(), path), to); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
+
+func (w *Workspace) pruneLeftOut(shortOfRoom bool) error {
+	entries, err := os.ReadDir(filepath.Join(w.dir, leftOutDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		info, gone := entry.Info()
+		if gone == nil && (shortOfRoom || time.Since(info.ModTime()) > LeftOutDays*24*time.Hour) {
+			err = errors.Join(err, removeAll(filepath.Join(w.dir, leftOutDir, entry.Name())))
+		}
+	}
+	return err
+}
