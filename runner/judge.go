@@ -14,11 +14,11 @@ import (
 func (s *searching) Judge(ctx context.Context, finalists []solve.Candidate) (solve.Candidate, string) {
 	choice, err := s.askJudge(ctx, finalists)
 	if err != nil {
-		s.note("The judge gave no verdict, so the first of the best candidates was taken: " + asFailure(err).Reason + ".")
+		s.note("The judge gave no verdict, so the first of the best tries was taken: " + asFailure(err).Reason + ".")
 		return finalists[0], ""
 	}
 	winner := slices.IndexFunc(finalists, func(c solve.Candidate) bool { return c.Number == choice.Winner })
-	return finalists[winner], fmt.Sprintf("A judge chose candidate %d among %d: %s", choice.Winner, len(finalists), choice.Reason)
+	return finalists[winner], fmt.Sprintf("A judge chose it among the best %d: %s", len(finalists), choice.Reason)
 }
 
 func (s *searching) askJudge(ctx context.Context, finalists []solve.Candidate) (prompt.Choice, error) {

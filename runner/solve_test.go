@@ -70,7 +70,7 @@ func TestFirstAttemptSolves(t *testing.T) {
 	w.wantSearch(result, "attempt<0:passed => solved by 1")
 	w.wantGreeting(result, "hello brave world")
 	wantEqual(t, "worktrees that were set up", w.read("setups"), "\n")
-	wantIn(t, w.transcribed(), "Solved on the rung attempt, in 1 generation.")
+	wantIn(t, w.transcribed(), "The first try passed the tests.")
 }
 
 func TestOnlyBestOfKSolves(t *testing.T) {
@@ -88,7 +88,7 @@ func TestOnlyBestOfKSolves(t *testing.T) {
 	wantEqual(t, "red gates sent back to the first session", strings.Count(w.read("red"), "## Red gate"), 2)
 	wantEqual(t, "cost of all", result.Usage.CostUSD, 3.0)
 	wantIn(t, w.read("prompt"), "> It says hello", "> FAIL: .: no brave in 'hello'")
-	wantIn(t, w.transcribed(), "[candidate 3]\n- r1: done", "[candidate 2] candidate finished; problem: another candidate passed first", "best-of-k, in 3 generations")
+	wantIn(t, w.transcribed(), "[candidate 3]\n- r1: done", "[candidate 2] candidate finished; problem: another candidate passed first", "The third of three tries passed")
 }
 
 func TestOnlyTreeSearchSolves(t *testing.T) {
@@ -207,7 +207,7 @@ func TestMaxModeHasAJudgeBreakTies(t *testing.T) {
 	result := w.build(a)
 	w.wantSearch(result, "max<0:passed max<0:failed max<0:passed => solved by 3")
 	w.wantGreeting(result, "hello brave new world")
-	wantEqual(t, "account", result.Search.String(), "Solved on the rung max, in 3 generations. A judge chose candidate 3 among 2: It is warmer.")
+	wantEqual(t, "account", result.Search.String(), "The third of three tries passed the tests. A judge chose it among the best 2: It is warmer.")
 }
 
 func TestGoalCheckIsMendedOnceAndThenStaysOpen(t *testing.T) {

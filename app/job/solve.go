@@ -105,24 +105,33 @@ type Candidate struct {
 }
 
 // String tells of the search in plain text, in the same words wherever it is shown.
+// Reviewers read it, so it speaks of tries.
 func (s Search) String() string {
-	generations := fmt.Sprint(s.Generations, " generations")
-	if s.Generations == 1 {
-		generations = "1 generation"
-	}
-	chosen := fmt.Sprintf("candidate %d, from the rung %s", s.Chosen, s.Rung)
 	var text string
-	switch s.Outcome {
+	switch chosen := tryOf(s.Chosen, max(s.Generations, s.Chosen)); s.Outcome {
 	case Single:
 		return "This was a single attempt: " + s.Reason + "."
 	case Solved:
-		text = fmt.Sprintf("Solved on the rung %s, in %s.", s.Rung, generations)
+		text = strings.ToUpper(chosen[:1]) + chosen[1:] + " passed the tests."
 	case Unproven:
-		text = fmt.Sprintf("No test gave a verdict in %s, so this is %s.", generations, chosen)
+		text = "No test gave a verdict. This is " + chosen + "."
 	case Stuck:
-		text = fmt.Sprintf("The search stopped after %s, as the tests kept failing in the same way: the fault may be in the issue or a test. The best is %s.", generations, chosen)
+		text = "The tests kept failing in the same way, so the fault may be in the issue or a test. The best is " + chosen + "."
 	default:
-		text = fmt.Sprintf("No candidate passed the tests in %s. The best is %s.", generations, chosen)
+		text = "No try passed the tests. The best is " + chosen + "."
 	}
 	return strings.TrimSpace(text + " " + s.Reason)
+}
+
+// tryOf gives "the third of four tries".
+func tryOf(number, total int) string {
+	ordinals := strings.Fields("first second third fourth fifth sixth seventh eighth ninth")
+	counts := strings.Fields("one two three four five six seven eight nine")
+	switch {
+	case total <= 1:
+		return "the first try"
+	case number < 1 || total > len(counts):
+		return fmt.Sprintf("try %d of %d", number, total)
+	}
+	return fmt.Sprintf("the %s of %s tries", ordinals[number-1], counts[total-1])
 }

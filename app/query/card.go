@@ -177,7 +177,7 @@ func ledgerOf(text spec.Issue, card board.Card) []Requirement {
 		answers []job.Disposition
 	)
 	if card.Build != nil {
-		asked, answers = card.Build.Brief.Requirements, card.Build.Ledger
+		asked, answers = card.Build.Brief.Requirements, card.Build.Latest().Ledger
 	} else if card.Deliverable != nil {
 		asked, answers = card.Deliverable.Requirements, card.Deliverable.Ledger
 	}

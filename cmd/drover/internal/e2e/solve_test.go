@@ -34,7 +34,7 @@ func TestFailedSearchClimbsATier(t *testing.T) {
 	number := w.file("notes.md")
 
 	pull := w.awaitPull(number)
-	if w.expectText("the pull request", pull.GetBody(), "Solved on the rung best-of-k, in 2 generations.", "`strong`"); pull.GetDraft() {
+	if w.expectText("the pull request", pull.GetBody(), "The second of two tries passed the tests.", "`strong`"); pull.GetDraft() {
 		t.Error("the pull request is a draft")
 	}
 	var got []string
@@ -53,7 +53,7 @@ func TestTrialOfARungChangesNothing(t *testing.T) {
 		w.settle()
 		before, calls, m := must(json.Marshal(w.card(number))), len(w.hub.Calls()), w.manager()
 
-		w.expectText("the trial", m.do("rung", "acme/app#1", "Best_of_K"), "[candidate 1] gate finished", "Solved on the rung best-of-k, in 1 generation.")
+		w.expectText("the trial", m.do("rung", "acme/app#1", "Best_of_K"), "[candidate 1] gate finished", "The first try passed the tests.")
 		w.settle()
 		if after := must(json.Marshal(w.card(number))); string(after) != string(before) || w.hasFile("drover/issue-1", "notes.md") {
 			w.Errorf("the card was\n%s\nand is\n%s", before, after)
