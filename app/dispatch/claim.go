@@ -75,6 +75,9 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	committer, err := d.GitHub.Committer(ctx, attempt.Repo)
 	assignment := attempt.assignment(committer)
 	assignment.Lessons = d.lessons(ctx, *attempt)
+	if err == nil {
+		assignment.Discovery, err = d.discovery(ctx, *attempt)
+	}
 	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" {
 		var runners []job.Runner
 		runners, err = d.Store.RunnersFor(ctx, attempt.Repo.Name)

@@ -98,6 +98,10 @@ type Store interface {
 	// ClaimPreflight makes a job of a runner's failed preflight, and puts the next
 	// off until a time. It returns nil when no build is waiting on the outcome.
 	ClaimPreflight(ctx context.Context, repo board.RepoID, bid Bid, next time.Time) (*Attempt, error)
+	// Discovery gives the latest for a base branch, or the zero one.
+	Discovery(ctx context.Context, repo board.RepoID, base string) (job.Discovery, error)
+	// Discover gives one running attempt at a time the turn, and stores what it has made.
+	Discover(ctx context.Context, id job.Attempt, call job.DiscoveryCall) (job.DiscoveryTurn, error)
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)

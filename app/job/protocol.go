@@ -152,6 +152,8 @@ type Assignment struct {
 	PushLimit int64 `json:"push_limit,omitempty"`
 	// Lessons are from what has gone wrong on the repository's other cards.
 	Lessons []Lesson `json:"lessons,omitempty"`
+	// Discovery is the latest on the base's Auto commands. It is zero if there is none.
+	Discovery Discovery `json:"discovery,omitzero"`
 	// Committer is the App's bot.
 	Committer Identity `json:"committer"`
 }

@@ -47,6 +47,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	mux.Handle("POST "+AttemptPattern+job.ResultPath, tell(a, a.Dispatcher.Report))
 	mux.Handle("POST "+AttemptPattern+job.TranscriptPath, tell(a, a.Dispatcher.Transcribe))
 	mux.Handle("POST "+AttemptPattern+job.RescuePath, tell(a, a.Dispatcher.Rescue))
+	mux.Handle("POST "+AttemptPattern+job.DiscoveryPath, call(a, a.Dispatcher.Discover))
 	mux.Handle("POST "+job.HelloPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, _ nothing) (job.Welcome, error) {
 		return a.Dispatcher.Hello(ctx, token)
 	}))
