@@ -69,7 +69,7 @@ func TestFirstAttemptSolves(t *testing.T) {
 	result := w.build(a)
 	w.wantSearch(result, "attempt<0:passed => solved by 1")
 	w.wantGreeting(result, "hello brave world")
-	wantEqual(t, "worktrees that were set up", w.read("setups"), "\n")
+	wantEqual(t, "setups, for the coder and for the gate", w.read("setups"), "\n\n")
 	wantIn(t, w.transcribed(), "The first try passed the tests.")
 }
 
