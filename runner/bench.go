@@ -73,7 +73,7 @@ func (a *attempt) prepareToTry(ctx context.Context, role string) (*bench, error)
 
 func (b *bench) setUp(ctx context.Context) error {
 	if b.plan.SetupCommand() != "" {
-		b.step("setup started", "command", b.plan.SetupCommand())
+		b.begin(job.SetupStep, "setup started", "command", b.plan.SetupCommand())
 	}
 	return b.plan.Setup(ctx, b.setupShell())
 }

@@ -23,13 +23,19 @@ func (a *attempt) build(ctx context.Context) error {
 		return err
 	}
 	task.Resumed = task.Resumed || a.tree.Branch() != ""
+	task.Template, err = a.readTemplate(ctx)
+	if err != nil {
+		return err
+	}
 	if err := b.search(ctx, task); err != nil {
 		return err
 	}
 	if search := a.result.Search; search.Outcome.Failed() && a.result.Tier < a.TopTier {
-		reason := fmt.Sprintf("the search on tier %d found nothing that passes the tests (generations: %d)", a.result.Tier, search.Generations)
+		reason := fmt.Sprintf("no try on tier %d passed the tests (tries: %d)", a.result.Tier, search.Generations)
 		return &job.Failure{Class: job.Unsolved, Reason: reason, Output: a.result.Gate.Output}
 	}
+	a.result.Summary = task.Template.Complete(a.result.Summary)
+	a.result.Links = task.Template.Links()
 	return a.publish(ctx)
 }
 
@@ -50,11 +56,16 @@ func (a *attempt) trial(ctx context.Context) error {
 type ledgerDuty struct {
 	result       *job.Result
 	requirements []job.Requirement
-	asked        bool
-	rounds       int
+	// template is the one that its summary fills in.
+	template prompt.Template
+	asked    bool
+	rounds   int
 }
 
 func (d *ledgerDuty) read(reply []string) {
+	if filled := d.template.Filled(reply); filled != "" {
+		d.result.Summary = filled
+	}
 	d.result.Ledger = prompt.ReadLedger(d.result.Ledger, d.requirements, reply)
 	if len(d.requirements) == 0 {
 		d.result.Reading = prompt.ReadReading(d.result.Reading, reply)

@@ -84,7 +84,7 @@ func (c *candidate) work(ctx context.Context, b *bench) error {
 	if c.request.Number > 1 {
 		task.Resumed = c.request.Parent != nil
 	}
-	e := &editing{bench: b, origin: c.search.fork, duty: &ledgerDuty{result: &c.result, requirements: c.Order.Brief.Requirements}}
+	e := &editing{bench: b, origin: c.search.fork, duty: &ledgerDuty{result: &c.result, requirements: c.Order.Brief.Requirements, template: task.Template}}
 	switch c.request.Rung {
 	case job.FusionRung:
 		return e.fuse(ctx, c.search, task, c.request)

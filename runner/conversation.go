@@ -66,6 +66,7 @@ func (c *conversation) ask(ctx context.Context, followUp string) ([]string, erro
 }
 
 func (c *conversation) askOne(ctx context.Context, followUp string) ([]string, error) {
+	c.transcript.Begin(job.CoderStep)
 	if c.session != nil {
 		return c.session.Prompt(ctx, followUp)
 	}

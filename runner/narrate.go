@@ -42,6 +42,12 @@ func (a *attempt) step(what string, details ...any) {
 	a.record(job.StepEntry, what)
 }
 
+// begin is step for one that the card's status names.
+func (a *attempt) begin(step job.Step, what string, details ...any) {
+	a.transcript.Begin(step)
+	a.step(what, details...)
+}
+
 // note tells the card what the job had to do without.
 func (a *attempt) note(sentences ...string) {
 	for _, sentence := range a.mergeNotes(sentences) {

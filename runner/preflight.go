@@ -82,7 +82,7 @@ func (a *attempt) tryBase(ctx context.Context, tree *workspace.Tree, last *clear
 	if err != nil {
 		return job.Gate{}, err
 	}
-	a.step("preflight started", "base", tree.Base().Short())
+	a.begin(job.PreflightStep, "preflight started", "base", tree.Base().Short())
 	bounded, cancel := context.WithTimeout(ctx, cmp.Or(a.Order.Commands.PreflightTimeout.Duration(), preflightTimeout))
 	defer cancel()
 	outcome := b.plan.Preflight(bounded, b.setupShell(), b.gateShell())

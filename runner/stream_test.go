@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,4 +27,14 @@ func TestSetupAndGateOutputReachesTheServiceWhileTheyRun(t *testing.T) {
 		w.write(w.file(word), "")
 	}
 	wantEqual(t, "verdict", w.result().Gate.Verdict, job.Passed)
+
+	var steps []job.Step
+	for _, entry := range w.transcript {
+		if entry.Begins != "" {
+			steps = append(steps, entry.Begins)
+		}
+	}
+	if !slices.Equal(steps[:2], []job.Step{job.SetupStep, job.CoderStep}) || steps[len(steps)-1] != job.GateStep {
+		t.Errorf("the transcript marks the steps %q", steps)
+	}
 }

@@ -74,7 +74,7 @@ func (b *bench) inClone(ctx context.Context, commit job.SHA, use func(*bench) er
 // trySetup words a setup that does not pass as the gate's outcome.
 func (b *bench) trySetup(ctx context.Context) job.Gate {
 	if b.plan.SetupCommand() != "" {
-		b.step("setup started", "command", b.plan.SetupCommand())
+		b.begin(job.SetupStep, "setup started", "command", b.plan.SetupCommand())
 	}
 	outcome := b.plan.TrySetup(ctx, b.setupShell())
 	outcome.Output = b.relative(outcome.Output)
@@ -106,7 +106,7 @@ func (b *bench) runGate(ctx context.Context) error {
 	}
 	defer b.gateTurn.Release(1)
 	if b.plan.GateCommand() != "" {
-		b.step("gate started", "command", b.plan.GateCommand())
+		b.begin(job.GateStep, "gate started", "command", b.plan.GateCommand())
 	}
 	b.result.Gate, err = b.plan.Judge(ctx, b.gateShell(), head)
 	if err != nil {

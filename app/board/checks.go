@@ -64,11 +64,11 @@ func (s *situation) mendChecks(failed Checks) bool {
 	if s.rerun(failed) {
 		return s.await("Waiting for the rerun of %s.", failed)
 	}
-	// Drover cannot rerun another App's check, which may look at a new title by itself.
+	// Drover cannot rerun another App's check, which may look at a new title or body by itself.
 	foreign := failed.where(func(check Check) bool { return check.WorkflowRun == 0 })
-	if until := s.card.Evidence.RetitledAt.Add(rerunLag); len(foreign) > 0 && s.now.Before(until) {
+	if until := s.card.Evidence.DescribedAt.Add(rerunLag); len(foreign) > 0 && s.now.Before(until) {
 		s.lookAgain(until)
-		return s.await("Waiting to see whether %s passes with the new title.", foreign)
+		return s.await("Waiting to see whether %s passes with the new wording.", foreign)
 	}
 	evidence, base := &s.card.Evidence, s.baseChecks().theirs()
 	own := failed.where(func(check Check) bool { return !base.in(CheckFailed).has(check.Name) })

@@ -148,12 +148,10 @@ func awaitTitle(s *situation) bool {
 	return s.await("Waiting for GitHub to change the title of the pull request.")
 }
 
-// retitled gives red checks another chance, because one may be about the title.
+// retitled records that GitHub has the new title.
 func (c *Card) retitled(now time.Time) {
 	c.Description.Retitle = false
-	c.Evidence.RetitledAt = now
-	c.Evidence.Rerun = nil
-	c.Evidence.RerunAt = time.Time{}
+	c.Evidence.redescribed(now)
 }
 
 func (l Login) isPerson() bool { return l != "" && !l.IsBot() && !l.IsToken() }

@@ -275,6 +275,20 @@ func TestARedCheckRunsAgainUnderANewTitle(t *testing.T) {
 	}
 }
 
+func TestARedCheckRunsAgainUnderANewDescription(t *testing.T) {
+	b := built(t, "", asItIs)
+	for range 2 {
+		b.ci(board.CheckFailed)
+		b.settle()
+	}
+	result := b.passed()
+	result.Head = b.pull().Head
+	result.Description = "As the check wants it."
+	b.finish(1, result)
+	b.expect(board.InReview, "", "`test` to finish")
+	has(t, "the body", b.pull().Body, result.Description)
+}
+
 func TestAnotherAppsCheckGetsTimeToSeeANewTitle(t *testing.T) {
 	b := built(t, "", asItIs)
 	b.Checks[b.pull().Head] = board.Checks{{ID: "1", Name: "title", State: board.CheckFailed}}
@@ -282,7 +296,7 @@ func TestAnotherAppsCheckGetsTimeToSeeANewTitle(t *testing.T) {
 	result.Head = b.pull().Head
 	result.Title = "feat: add a.txt"
 	b.finish(1, result)
-	b.expect(board.InReview, "", "whether `title` passes with the new title")
+	b.expect(board.InReview, "", "whether `title` passes with the new wording")
 	b.wait(2 * time.Minute)
 	b.expect(board.InReview, board.BlockCI, "has had its round")
 }

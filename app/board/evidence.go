@@ -20,8 +20,8 @@ type Evidence struct {
 	// Rerun are the failed checks that were started again, at RerunAt.
 	Rerun   []CheckID `json:"rerun,omitempty"`
 	RerunAt time.Time `json:"rerun_at,omitzero"`
-	// RetitledAt is when a round last changed the title, which a check may be about.
-	RetitledAt time.Time `json:"retitled_at,omitzero"`
+	// DescribedAt is when a round last changed the title, or only the description.
+	DescribedAt time.Time `json:"described_at,omitzero"`
 	// Fixed is set once red checks have had their round.
 	Fixed bool `json:"fixed,omitempty"`
 	// RedBase is the base on which the failing checks failed too.
@@ -78,6 +78,13 @@ func (e *Evidence) observeChecks(finished bool, now time.Time) {
 		e.SeenAt = now
 	}
 	e.Finished = finished
+}
+
+// redescribed gives red checks another chance, because one may be about the title or the body.
+func (e *Evidence) redescribed(now time.Time) {
+	e.DescribedAt = now
+	e.Rerun = nil
+	e.RerunAt = time.Time{}
 }
 
 // forgive forgets what was tried, and keeps what was proved.

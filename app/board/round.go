@@ -78,6 +78,9 @@ func (s *situation) takeRoundWording(done Delivery) {
 		s.card.Description.Title = pullTitle(result.Title)
 		s.card.Description.Retitle = true
 	}
+	if done.redescribes() && result.Head == done.From {
+		s.card.Evidence.redescribed(s.now)
+	}
 	s.card.changeBuild(func(build *Build) {
 		latest := build.Latest()
 		if result.Gate.Verdict != "" {
@@ -109,6 +112,10 @@ func (d Delivery) retitles() bool {
 	return title != "" && title != d.Order.Title
 }
 
+func (d Delivery) redescribes() bool {
+	return d.Result.Description != "" && d.Result.Description != d.Order.Description
+}
+
 func (d Delivery) onlyRewords() bool { return d.Result.Rewording != nil && d.Result.Message == "" }
 
 // outcome tells reviewers what a round did, in Markdown.
@@ -125,7 +132,7 @@ func (d Delivery) outcome() string {
 	if d.retitles() {
 		said = append(said, "Changed the title to "+markdown.Code(pullTitle(d.Result.Title))+".")
 	}
-	if said == nil && d.Result.Description != "" && d.Result.Description != d.Order.Description {
+	if said == nil && d.redescribes() {
 		return "Rewrote the description, and changed no file."
 	}
 	return cmp.Or(strings.Join(said, " "), "I changed nothing.")

@@ -78,6 +78,6 @@ func OpenRequirements(open []job.Requirement) string {
 	p.heading("Open requirements")
 	p.say("These are neither done nor declined with a reason. Finish them now. %s", ledgerRule)
 	p.requirements(open)
-	p.say("If your summary is no longer true, end with a new `## Summary` of the whole work.")
+	p.say("If your summary is no longer true, end with a new `## Summary` of the whole work, in the same form.")
 	return p.String()
 }

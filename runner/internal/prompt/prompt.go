@@ -18,6 +18,7 @@ type Task struct {
 	Lessons []job.Lesson
 	// Subjects are those of the repository's recent commits.
 	Subjects []string
+	Template Template
 }
 
 const (
@@ -43,6 +44,7 @@ func (t Task) Build() string {
 	}
 	p.list("How to work", append(rules, "End your reply with a section headed `## Summary` that tells a reviewer what you changed and why. "+
 		"It becomes the description of the pull request."))
+	t.Template.show(&p)
 	return p.String()
 }
 
@@ -60,6 +62,7 @@ func (t Task) Fix() string {
 		rules = append(rules, repliesRule)
 	}
 	p.list("How to work", append(rules, "End your reply with a section headed `## Summary` that says what you changed in this round."))
+	presentDescription(&p, t.Order)
 	return p.String()
 }
 
@@ -115,7 +118,7 @@ func RedGate(gate job.Gate) string {
 	p.heading("Red gate")
 	p.say("This command fails on your work. Mend the cause now, without weakening what it checks.")
 	p.quote("$ " + gate.Command + "\n" + gate.Output)
-	p.say("If your summary is no longer true, end with a new `## Summary` of the whole work.")
+	p.say("If your summary is no longer true, end with a new `## Summary` of the whole work, in the same form.")
 	return p.String()
 }
 

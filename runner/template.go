@@ -1,0 +1,24 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/drover/drover/runner/internal/prompt"
+)
+
+// readTemplate reads the pull request template from the base, where no coder can
+// have changed it. If the base has none, it is the one that GitHub offers.
+func (a *attempt) readTemplate(ctx context.Context) (prompt.Template, error) {
+	blobs, err := a.tree.Blobs(ctx, a.tree.Base())
+	if err != nil {
+		return "", err
+	}
+	path := prompt.TemplatePath(slices.Sorted(maps.Keys(blobs)))
+	if path == "" {
+		return prompt.ReadTemplate(a.Order.Template), nil
+	}
+	files, err := a.tree.ReadFiles(ctx, a.tree.Base(), []string{path})
+	return prompt.ReadTemplate(string(files[path])), err
+}
