@@ -120,6 +120,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/drover/drover/app/job
+            - github.com/drover/drover/app/markdown
             - github.com/drover/drover/runner
           deny:
             - {pkg: github.com/drover/drover/, desc: the runner knows the service only through app/job}

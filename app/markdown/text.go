@@ -26,6 +26,7 @@ var (
 // Text returns s as one line of literal text. Its code spans stay code spans.
 func Text(s string) string {
 	s = oneLine(s)
+	mayHaveFormula := strings.Count(s, "$") > 1 // A pair of them encloses one.
 	var out strings.Builder
 	for _, p := range joined(pieces(s)) {
 		if p.code {
@@ -33,7 +34,7 @@ func Text(s string) string {
 			continue
 		}
 		escaped := markup.ReplaceAllStringFunc(p.text, escape)
-		if strings.Count(s, "$") > 1 { // A pair of them encloses a formula.
+		if mayHaveFormula {
 			escaped = strings.ReplaceAll(escaped, "$", `\$`)
 		}
 		out.WriteString(escaped)
@@ -113,12 +114,16 @@ func liveWords(prose string) []piece {
 // joined merges code spans that touch, whose backticks would run together.
 func joined(all []piece) []piece {
 	var merged []piece
+	var code strings.Builder
 	for _, p := range all {
 		switch last := len(merged) - 1; {
 		case p.text == "":
 		case p.code && last >= 0 && merged[last].code:
-			merged[last].text += p.text
+			code.WriteString(p.text)
+			merged[last].text = code.String()
 		default:
+			code.Reset()
+			code.WriteString(p.text)
 			merged = append(merged, p)
 		}
 	}

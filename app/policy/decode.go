@@ -18,6 +18,8 @@ type decoder struct {
 	errors Errors
 	// given lists the keys that were set, the latest last.
 	given []givenKey
+	// bytesRead counts a key or a value anew for each alias that leads to it.
+	bytesRead int
 }
 
 type givenKey struct {
@@ -27,6 +29,21 @@ type givenKey struct {
 
 func (d *decoder) fail(line int, format string, args ...any) {
 	d.errors = append(d.errors, Error{d.file, max(line, 1), fmt.Sprintf(format, args...)})
+}
+
+// maxExpanded is the size of the largest policy once its aliases are written out.
+const maxExpanded = 4 * MaxBytes
+
+// mayRead counts a node, and fails once when aliases have made the file too large.
+func (d *decoder) mayRead(node *yaml.Node) bool {
+	if d.bytesRead > maxExpanded {
+		return false
+	}
+	d.bytesRead += 1 + len(node.Value)
+	if d.bytesRead > maxExpanded {
+		d.fail(node.Line, "with its aliases written out, the file is larger than %d KB", maxExpanded>>10)
+	}
+	return d.bytesRead <= maxExpanded
 }
 
 // section fills a struct. Its path is "" at the top level.
@@ -41,6 +58,9 @@ func (d *decoder) section(node *yaml.Node, into reflect.Value, path string) {
 	}
 	firstLine := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
+		if !d.mayRead(resolved(pair[0])) {
+			return
+		}
 		name, line := resolved(pair[0]).Value, pair[0].Line
 		known := slices.IndexFunc(fields, func(f reflect.StructField) bool { return keyOf(f) == name })
 		switch {
@@ -59,6 +79,7 @@ func (d *decoder) section(node *yaml.Node, into reflect.Value, path string) {
 
 func (d *decoder) value(node *yaml.Node, into reflect.Value, tag reflect.StructTag, key string) {
 	switch {
+	case !d.mayRead(node):
 	case isSection(into.Type()):
 		d.section(node, into, key)
 	case into.Kind() == reflect.Slice:

@@ -68,6 +68,7 @@ func decode(files []File) (Policy, *decoder) {
 	policy, d := Default(), &decoder{}
 	for _, file := range files {
 		d.file = file.Name
+		d.bytesRead = 0
 		if root := d.document(file.Text); root != nil {
 			d.section(root, reflect.ValueOf(&policy).Elem(), "")
 		}
@@ -81,8 +82,7 @@ func (d *decoder) document(text string) (root *yaml.Node) {
 		d.fail(1, "the file is larger than %d KB", MaxBytes>>10)
 		return nil
 	}
-	// Nodes keep aliases unexpanded, and only known keys are ever followed, so
-	// aliases cannot multiply the work.
+	// Nodes keep aliases unexpanded, and the decoder counts those that it follows.
 	for documents := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {

@@ -13,13 +13,17 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/drover/drover/app/markdown"
 )
 
-// Past these limits a text is shown plain, and so still whole. They bound the
-// parser's time and what it writes.
+// Past these limits, or the parser's own, a text is shown plain, and so still whole.
+// They bound the size of a page.
 const (
 	maxProse = 32 << 10
 	maxCells = 10_000
+	// maxWord bounds the search for an address, which starts anew at each mark in a word.
+	maxWord = 2000
 )
 
 var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}`)
@@ -39,13 +43,27 @@ func without[Parser comparable](parsers []util.PrioritizedValue, unwanted Parser
 	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == any(unwanted) })
 }
 
+var proseParser = markdown.NewParser(prose.Parser())
+
 func renderMarkdown(source string) (template.HTML, error) {
-	if len(source) > maxProse || mostCells(source) > maxCells || deeplyNested.MatchString(source) {
-		return template.HTML("<pre>" + html.EscapeString(source) + "</pre>"), nil
+	if len(source) > maxProse || mostCells(source) > maxCells || deeplyNested.MatchString(source) || hasEndlessWord(source) {
+		return renderPlain(source), nil
+	}
+	root, refusal := proseParser.Parse([]byte(source), new(markdown.Budget))
+	if refusal != nil {
+		return renderPlain(source), nil
 	}
 	var out strings.Builder
-	err := prose.Convert([]byte(source), &out)
+	err := prose.Renderer().Render(&out, []byte(source), root)
 	return template.HTML(out.String()), err
+}
+
+func renderPlain(source string) template.HTML {
+	return template.HTML("<pre>" + html.EscapeString(source) + "</pre>")
+}
+
+func hasEndlessWord(source string) bool {
+	return slices.ContainsFunc(strings.Fields(source), func(word string) bool { return len(word) > maxWord && strings.ContainsAny(word, "(*_~") })
 }
 
 // mostCells allows for every short row of a table being filled up to its head's width.

@@ -1,21 +1,9 @@
 package coder
 
 import (
-	"io"
 	"os"
 	"time"
 )
-
-// heldReader reads nothing until it is released.
-type heldReader struct {
-	io.Reader
-	released chan struct{}
-}
-
-func (r heldReader) Read(p []byte) (int, error) {
-	<-r.released
-	return r.Reader.Read(p)
-}
 
 func closeAll(pipes ...*os.File) {
 	for _, pipe := range pipes {

@@ -3,6 +3,7 @@ package coder
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"io"
 	"log/slog"
 	"os"
@@ -124,7 +125,9 @@ func (s *Session) start(ctx context.Context) error {
 	}
 	s.kill, s.input, s.output = kill, input, output
 	// Reading starts only once the SDK's chatter has been turned off.
-	reader := heldReader{Reader: output, released: make(chan struct{})}
+	reader := newInbox(output, func(method string, params json.RawMessage) {
+		_, _ = s.client.handle(alive, method, params) // A notification gets no answer.
+	})
 	s.conn = acp.NewConnection(s.client.handle, input, reader)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler))
 	close(reader.released)

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/parser"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/runner/internal/process"
 )
 
@@ -61,9 +61,25 @@ func readJSON[T any](messages []string, key string) (*T, error) {
 	return answer, json.Unmarshal([]byte(last), answer)
 }
 
+// blockParser leaves inline markup alone, since only a reply's blocks matter.
+var blockParser = markdown.NewParser(parser.NewParser(
+	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+))
+
+// blocksOf takes a message that costs too much to read for an empty one, so
+// that the coder is asked again for what it owes.
+func blocksOf(message []byte) ast.Node {
+	root, err := blockParser.Parse(message, new(markdown.Budget))
+	if err != nil {
+		return ast.NewDocument()
+	}
+	return root
+}
+
 // walk visits the nodes of a Markdown text, and their children if visit says so.
 func walk(source []byte, visit func(ast.Node) (descend bool)) {
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(blocksOf(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && !visit(node) {
 			return ast.WalkSkipChildren, nil
 		}
@@ -75,7 +91,7 @@ func walk(source []byte, visit func(ast.Node) (descend bool)) {
 func section(message, title string) string {
 	source := []byte(message)
 	start, end, level := 0, 0, 0
-	for node := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := blocksOf(source).FirstChild(); node != nil; node = node.NextSibling() {
 		heading, ok := node.(*ast.Heading)
 		if !ok || heading.Lines().Len() == 0 {
 			continue

@@ -26,17 +26,30 @@ func rows(messages []string) []row {
 			if node.Kind() != ast.KindParagraph && node.Kind() != ast.KindTextBlock {
 				return node.Kind() != ast.KindBlockquote
 			}
-			inRow := false
-			for line := range strings.Lines(string(node.Lines().Value(source))) {
-				line = strings.Trim(line, " \t\r\n|")
-				if match := rowStart.FindStringSubmatch(line); match != nil {
-					found, inRow = append(found, row{strings.ToLower(match[1]), match[2]}), true
-				} else if inRow {
-					found[len(found)-1].text += "\n" + line
-				}
-			}
+			found = append(found, rowsOf(string(node.Lines().Value(source)))...)
 			return false
 		})
+	}
+	return found
+}
+
+// rowsOf gives each row of a paragraph the lines up to the next.
+func rowsOf(paragraph string) []row {
+	var found []row
+	var text strings.Builder
+	for line := range strings.Lines(paragraph) {
+		line = strings.Trim(line, " \t\r\n|")
+		switch match := rowStart.FindStringSubmatch(line); {
+		case match != nil:
+			found = append(found, row{id: strings.ToLower(match[1])})
+			text.Reset()
+			text.WriteString(match[2])
+		case found == nil:
+			continue
+		default:
+			text.WriteString("\n" + line)
+		}
+		found[len(found)-1].text = text.String()
 	}
 	return found
 }
