@@ -18,7 +18,7 @@ type doors struct {
 
 func openDoors(mux *http.ServeMux, c Config) {
 	d := doors{api: api.New(mux, c.UseCases, c.Tokens, c.Log), mcp: mcp.New(c.UseCases, c.Log)}
-	d.a2a = a2a.New(mux, d.api.Guard, c.UseCases, c.Log)
+	d.a2a = a2a.New(mux, d.api.Guard, c.UseCases, c.Console.PublicURL, c.Log)
 	tools := d.api.Guard(d.mcp.Handler())
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
 		mux.Handle(method+" "+catalog.MCPPath, tools)

@@ -38,8 +38,8 @@ type Config struct {
 	UseCases   catalog.UseCases
 	Console    Console
 
-	// Ping asks the store.
-	Ping    func(context.Context) error
+	// Health asks the store whether it can take work.
+	Health  func(context.Context) error
 	Metrics Metrics
 	Log     *slog.Logger
 }
@@ -72,15 +72,15 @@ func New(c Config) http.Handler {
 	(&console.Console{
 		Cases: c.UseCases, Upkeep: c.Console.Upkeep, Sessions: c.Console.Sessions, PublicURL: c.Console.PublicURL, Now: c.Console.Now, Log: c.Log,
 	}).Register(mux)
-	(&status.Status{Ping: c.Ping, Log: c.Log}).Register(mux)
+	(&status.Status{Health: c.Health, Log: c.Log}).Register(mux)
 	mux.Handle("GET /metrics", c.Metrics)
 	return mux
 }
 
 // WithoutApp stands in for New until the service has an App.
-func WithoutApp(ping func(context.Context) error, log *slog.Logger) http.Handler {
+func WithoutApp(health func(context.Context) error, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
-	(&status.Status{Ping: ping, Log: log}).Register(mux)
+	(&status.Status{Health: health, Log: log}).Register(mux)
 	mux.HandleFunc("GET /{$}", status.AwaitSetup)
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "Drover is not set up yet; open the link that `drover serve` printed", http.StatusServiceUnavailable)

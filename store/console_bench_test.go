@@ -98,7 +98,9 @@ func consoleOn(b *testing.B, kind, past string) (open func(path string) *httptes
 	if err != nil {
 		b.Fatal(err)
 	}
-	cookie, _, _ = strings.Cut(open(link).Header().Get("Set-Cookie"), ";")
+	signedIn := httptest.NewRecorder()
+	handler.ServeHTTP(signedIn, httptest.NewRequestWithContext(b.Context(), http.MethodPost, link, nil))
+	cookie, _, _ = strings.Cut(signedIn.Header().Get("Set-Cookie"), ";")
 	return open
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -42,17 +43,25 @@ func (s *Store) Accept(ctx context.Context, hints ...due.Hint) error {
 func (i *intake[Item]) commit(ctx context.Context, s *Store, write func(*tx, context.Context, []Item) error, items ...Item) error {
 	joined, leads := i.join(items)
 	if leads {
-		i.writing.Lock()
-		i.seal(joined)
-		// Others depend on this write, so it outlives its own caller's patience.
-		writeCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), intakeTimeout)
-		joined.err = s.write(writeCtx, func(t *tx) error { return write(t, writeCtx, joined.items) })
-		cancel()
-		i.writing.Unlock()
-		close(joined.written)
+		i.write(ctx, s, joined, write)
 	}
 	<-joined.written
 	return joined.err
+}
+
+var errAbandoned = errors.New("the write ended in a panic")
+
+// write ends the batch and lets the next one start, even after a panic.
+func (i *intake[Item]) write(ctx context.Context, s *Store, taken *batch[Item], write func(*tx, context.Context, []Item) error) {
+	defer close(taken.written)
+	i.writing.Lock()
+	defer i.writing.Unlock()
+	i.seal(taken)
+	// Others depend on this write, so it outlives its own caller's patience.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), intakeTimeout)
+	defer cancel()
+	taken.err = errAbandoned // It stays if the next line never returns.
+	taken.err = s.write(ctx, func(t *tx) error { return write(t, ctx, taken.items) })
 }
 
 func (i *intake[Item]) join(items []Item) (joined *batch[Item], leads bool) {

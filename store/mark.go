@@ -98,14 +98,17 @@ func (s *Store) MarkDue(ctx context.Context, subjects ...due.Subject) error {
 	})
 }
 
-// MarkActiveCards marks the features that are being built or reviewed, but for
+// hasPull is true of the cards c that carry a pull request to its merge.
+const hasPull = `c.kind IN ('feature', 'chore')`
+
+// MarkActiveCards marks the features and chores that are being built or reviewed, but for
 // those whose block nothing on GitHub can lift unseen.
 func (s *Store) MarkActiveCards(ctx context.Context, repo board.RepoID) error {
 	return s.write(ctx, func(t *tx) error { return t.markActive(ctx, repo) })
 }
 
 func (t *tx) markActive(ctx context.Context, repo board.RepoID) error {
-	return t.markCards(ctx, routine, t.now, `(c.kind = 'feature' AND c.lane IN ('in_progress', 'in_review') AND c.blocked IN ('', 'ci', 'merged-state'))`, repo)
+	return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane IN ('in_progress', 'in_review') AND c.blocked IN ('', 'ci', 'merged-state'))`, repo)
 }
 
 // markDependents marks the cards that wait for an issue.

@@ -76,21 +76,26 @@ func (t *tx) freeDropped(ctx context.Context, token access.Token, claim job.Clai
 	for _, dropped := range slices.DeleteFunc(given, func(j board.Job) bool {
 		return slices.Contains(claim.Holding, job.Attempt{Job: j.ID, Number: j.Attempts})
 	}) {
-		t.wakes[jobsOffered] = true
-		err := t.exec(ctx, `
-			UPDATE jobs SET state = `+lapsed+`, lease_until = $3, refusal = `+admitted+`
-			WHERE id = $1 AND attempts = $2 AND state IN ('running', 'lapsed')`, dropped.ID, dropped.Attempts, millis(t.now))
-		if err != nil {
-			return err
-		}
-		if err := t.refundRun(ctx, job.Attempt{Job: dropped.ID, Number: dropped.Attempts}); err != nil {
-			return err
-		}
-		if err := t.jobChanged(ctx, dropped.Card, prompt); err != nil {
+		if err := t.offerAgain(ctx, dropped); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// offerAgain takes a job from a runner that is known not to come back to it.
+func (t *tx) offerAgain(ctx context.Context, held board.Job) error {
+	t.wakes[jobsOffered] = true
+	err := t.exec(ctx, `
+		UPDATE jobs SET state = `+lapsed+`, lease_until = $3, refusal = `+admitted+`
+		WHERE id = $1 AND attempts = $2 AND state IN ('running', 'lapsed')`, held.ID, held.Attempts, millis(t.now))
+	if err != nil {
+		return err
+	}
+	if err := t.refundRun(ctx, job.Attempt{Job: held.ID, Number: held.Attempts}); err != nil {
+		return err
+	}
+	return t.jobChanged(ctx, held.Card, prompt)
 }
 
 // A large fleet is remembered for a moment, since every card asks what it can do,

@@ -34,6 +34,8 @@ type Store struct {
 	// Either server is set, for PostgreSQL, or file.
 	server *pgx.ConnConfig
 	file   string
+	// idleLimit ends a PostgreSQL transaction that has fallen silent.
+	idleLimit string
 	// id tells this process's notices from those of others.
 	id       string
 	now      func() time.Time
@@ -41,6 +43,7 @@ type Store struct {
 	hints    intake[due.Hint]
 	checkIns intake[checkIn]
 	fleet    fleet
+	probe    probe
 }
 
 // dialect is all that differs between the databases' SQL. SQLite needs none of
@@ -88,7 +91,7 @@ func New(location string, now func() time.Time) (s *Store, err error) {
 		s.file, err = prepareFile(location)
 	case scheme == "postgres" || scheme == "postgresql":
 		s.dialect = postgres
-		s.server, err = parseServer(location)
+		s.server, s.idleLimit, err = parseServer(location)
 	default:
 		err = fmt.Errorf("%s:// is not supported; give a postgres:// URL or the path of a SQLite file", scheme)
 	}
@@ -104,16 +107,24 @@ func New(location string, now func() time.Time) (s *Store, err error) {
 	return s, nil
 }
 
-func parseServer(location string) (*pgx.ConnConfig, error) {
-	server, err := pgx.ParseConfig(location)
+// idleSetting keeps a replica that is cut off in a transaction from holding its locks.
+const idleSetting = "idle_in_transaction_session_timeout"
+
+func parseServer(location string) (server *pgx.ConnConfig, idleLimit string, err error) {
+	server, err = pgx.ParseConfig(location)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	server.ConnectTimeout = cmp.Or(server.ConnectTimeout, connectTimeout)
-	// A replica that is cut off in a transaction must not keep its locks from the others.
-	const patience = "idle_in_transaction_session_timeout"
-	server.RuntimeParams[patience] = cmp.Or(server.RuntimeParams[patience], "30s")
-	return server, nil
+	idleLimit = cmp.Or(server.RuntimeParams[idleSetting], "30s")
+	delete(server.RuntimeParams, idleSetting)
+	return server, idleLimit, nil
+}
+
+// limitIdling comes after the start of a connection, where PgBouncer refuses the setting.
+func (s *Store) limitIdling(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SELECT set_config($1, $2, false)`, idleSetting, s.idleLimit)
+	return err
 }
 
 // prepareFile creates the file itself, so that only its owner can read it.
@@ -136,7 +147,7 @@ func prepareFile(path string) (absolute string, err error) {
 
 func (s *Store) pool() (db *sql.DB) {
 	if s.server != nil {
-		db = stdlib.OpenDB(*s.server)
+		db = stdlib.OpenDB(*s.server, stdlib.OptionAfterConnect(s.limitIdling))
 		db.SetConnMaxIdleTime(maxIdleTime)
 	} else {
 		db = openFile(s.file, "busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "cache_size(-8000)") // KB; a large plan's pages fit

@@ -24,7 +24,12 @@ func (t *tx) summarise(ctx context.Context, was, card board.Card) error {
 	}
 	var done, cycle int64
 	if card.Lane == board.Done && was.Lane != board.Done {
-		done, cycle = 1, t.now.Sub(started).Milliseconds()
+		started, err = t.earliestStart(ctx, card, started)
+		if err != nil {
+			return err
+		}
+		done = 1
+		cycle = t.now.Sub(started).Milliseconds()
 	}
 	cost := card.Total.CostUSD - was.Total.CostUSD
 	if done == 0 && cost == 0 {
@@ -35,6 +40,26 @@ func (t *tx) summarise(ctx context.Context, was, card board.Card) error {
 		ON CONFLICT (day, repo_id) DO UPDATE SET
 			done = days.done + excluded.done, cycle_ms = days.cycle_ms + excluded.cycle_ms, cost_usd = days.cost_usd + excluded.cost_usd`,
 		millis(portfolio.DayOf(t.now)), card.Repo, done, cycle, cost)
+}
+
+// earliestStart is when work on a card began that is done now. An epic's work is
+// that of its sub-issues. A card that was never seen at work counts from its opening.
+func (t *tx) earliestStart(ctx context.Context, card board.Card, own time.Time) (time.Time, error) {
+	earliest := own
+	for _, child := range card.Children {
+		started, err := optional(ctx, t, func(at *time.Time) []any { return []any{timeColumn{at}} },
+			`SELECT started_at FROM summaries WHERE repo_id = $1 AND number = $2 AND started_at > 0`, child.Repo, child.Number)
+		if err != nil {
+			return earliest, err
+		}
+		if started != nil && started.Before(earliest) {
+			earliest = *started
+		}
+	}
+	if millis(earliest) == millis(t.now) && !card.OpenedAt.IsZero() && card.OpenedAt.Before(earliest) {
+		return card.OpenedAt, nil
+	}
+	return earliest, nil
 }
 
 // saveSummary returns when work on the card first started.

@@ -45,13 +45,24 @@ func (s *Store) Tokens(ctx context.Context) ([]access.Token, error) {
 	return all(ctx, s.reader, tokenColumns, selectTokens+` ORDER BY created_at, name`)
 }
 
-// RevokeToken revokes the live token of this name, or returns ErrNotFound.
+// RevokeToken revokes the live token of this name, or returns ErrNotFound. The
+// jobs of its runners are offered to others at once.
 func (s *Store) RevokeToken(ctx context.Context, name string) error {
 	return s.write(ctx, func(t *tx) error {
-		revoked, err := t.changed(ctx, `UPDATE tokens SET revoked_at = $2 WHERE name = $1 AND revoked_at = 0`, name, millis(t.now))
-		if err == nil && !revoked {
-			return ErrNotFound
+		hash, err := one(ctx, t, itself[access.Hash],
+			`UPDATE tokens SET revoked_at = $2 WHERE name = $1 AND revoked_at = 0 RETURNING hash`, name, millis(t.now))
+		if err != nil {
+			return err
 		}
-		return err
+		held, err := all(ctx, t, jobColumns, selectJobs+` WHERE j.state IN ('running', 'lapsed') AND latest.token_hash = $1`, hash)
+		if err != nil {
+			return err
+		}
+		for _, orphan := range held {
+			if err := t.offerAgain(ctx, orphan); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

@@ -1,5 +1,11 @@
 package board
 
+import (
+	"fmt"
+
+	"github.com/drover/drover/app/job"
+)
+
 // finish makes a card done, whatever else is true of it, and keeps it so. It
 // closes the issue itself, because GitHub's keywords work only on the default
 // branch and can be switched off.
@@ -16,10 +22,8 @@ func finish(s *situation) bool {
 			s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
 		}
 	}
-	for _, ref := range s.card.Scratch {
-		s.owe(Errand{DeleteRef: &DeleteRef{Name: ref}})
-	}
-	s.card.Scratch = nil
+	s.card.Resume = nil
+	s.dropScratch()
 	switch s.card.Kind {
 	case Task:
 		return s.wait(Done, "%s", s.card.Deliverable.verdictOnTask())
@@ -84,5 +88,23 @@ func cancelClosed(s *situation) bool {
 		return false
 	}
 	s.stopJob("the issue was closed")
+	if s.card.Unsigned == nil { // Otherwise a scratch ref holds the finished build.
+		s.dropScratch()
+	}
 	return s.wait(Cancelled, "Nothing: the issue was closed. Reopen it to carry on.")
+}
+
+// dropScratch deletes the refs that the card's jobs have left. A checkpoint that
+// no job has finished may be the only copy of its work, so it becomes a branch.
+func (s *situation) dropScratch() {
+	for _, ref := range s.card.Scratch {
+		deletion := DeleteRef{Name: ref}
+		if s.card.Resume != nil && ref == job.CheckpointRef(s.card.Number) {
+			deletion.KeepAs = job.StrandedBranch(s.card.Number, s.now) + "-checkpoint"
+			s.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
+		}
+		s.owe(Errand{DeleteRef: &deletion})
+	}
+	s.card.Scratch = nil
+	s.card.Resume = nil
 }

@@ -24,9 +24,24 @@ func covers(pattern, path string) bool {
 		doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 }
 
+// An issue's paths are compared under the repository's lock, so these bound the work.
+const (
+	maxCompared     = 100
+	maxAlternatives = 8
+	maxPathBytes    = 300
+)
+
+// worthComparing leaves out what is past the bounds. An overlap that is missed costs only a merge of the base.
+func worthComparing(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths[:min(len(paths), maxCompared)]), func(path string) bool {
+		return len(path) > maxPathBytes || strings.Count(path, ",") >= maxAlternatives
+	})
+}
+
 // overlap finds a path of ours that shares a file with one of theirs.
 func overlap(ours, theirs []string) (path string, found bool) {
-	for _, path := range ours {
+	theirs = worthComparing(theirs)
+	for _, path := range worthComparing(ours) {
 		if slices.ContainsFunc(theirs, func(other string) bool { return covers(other, path) || covers(path, other) }) {
 			return path, true
 		}

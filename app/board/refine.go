@@ -59,6 +59,10 @@ func refine(s *situation) bool {
 	}
 	order := s.orderFor(job.Refine, briefOf(s.card.Number, wish.Title, spec.Parse(wish.Body)))
 	order.MaxFiles, _ = s.maxFiles()
+	// A draft that is under way is finished, although a better coder has come online since.
+	if open := s.Job; open != nil && open.State != Queued && open.Order.Kind == job.Refine && sameBrief(open.Order.Brief, order.Brief) {
+		order = open.Order
+	}
 	return holdOnBadPolicy(s) || awaitPerson(s) || awaitRetry(s) || s.run(order, nil)
 }
 

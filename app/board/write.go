@@ -155,6 +155,8 @@ type (
 	}
 	// DeleteRef deletes a scratch ref, by its full name.
 	DeleteRef struct {
+		// KeepAs, if it is set, is a new branch that takes the ref's commit first.
+		KeepAs string `json:"keep_as,omitempty"`
 		Name string `json:"name"`
 	}
 )

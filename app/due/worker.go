@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -178,7 +179,7 @@ func (w *Worker) underLease(ctx context.Context, lease Lease) (again time.Time, 
 		<-kept
 		// One card's bug must not stop every other card at each restart.
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return w.Passes[lease.Kind](ctx, lease)

@@ -26,13 +26,21 @@ func (s *Sessions) NewLink(ctx context.Context, base string) (string, error) {
 	return base + LinkPath + "?" + LinkParameter + "=" + ticket.Secret, err
 }
 
-// UseLink works once.
-func (s *Sessions) UseLink(ctx context.Context, secret string) (Ticket, error) {
+// CheckLink returns ErrSignedOut for a link that would not work. It does not use it up.
+func (s *Sessions) CheckLink(ctx context.Context, secret string) error {
 	link, err := s.Store.Session(ctx, access.HashOf(secret))
 	if err != nil || link.Kind != Link {
-		return Ticket{}, cmp.Or(err, ErrSignedOut)
+		return cmp.Or(err, ErrSignedOut)
 	}
-	if err := s.Store.EndSession(ctx, link.Hash); err != nil {
+	return nil
+}
+
+// UseLink works once.
+func (s *Sessions) UseLink(ctx context.Context, secret string) (Ticket, error) {
+	if err := s.CheckLink(ctx, secret); err != nil {
+		return Ticket{}, err
+	}
+	if err := s.Store.EndSession(ctx, access.HashOf(secret)); err != nil {
 		return Ticket{}, err
 	}
 	return s.open(ctx, newTicket(s.Now().Add(operatorLife)), Session{Kind: Operator})

@@ -92,7 +92,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 	case board.DeleteBranch:
 		err = w.deleteRef(ctx, heads+write.Name)
 	case board.DeleteRef:
-		err = w.deleteRef(ctx, write.Name)
+		err = w.deleteScratch(ctx, write)
 	default:
 		err = fmt.Errorf("no call is known for %T", write)
 	}

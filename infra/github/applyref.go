@@ -41,6 +41,22 @@ func (w writer) deleteRef(ctx context.Context, ref string) error {
 	return err
 }
 
+// deleteScratch deletes a ref only once its commit is safe, if that is to be kept.
+func (w writer) deleteScratch(ctx context.Context, write board.DeleteRef) error {
+	if write.KeepAs == "" {
+		return w.deleteRef(ctx, write.Name)
+	}
+	ref, _, err := w.Git.GetRef(ctx, w.owner, w.name, write.Name)
+	if err != nil {
+		return unlessGone(err, nil)
+	}
+	err = w.moveBranch(ctx, write.KeepAs, "", job.SHA(ref.GetObject().GetSHA()))
+	if err != nil && !errors.Is(err, errOvertaken) { // An earlier try may have made the branch.
+		return err
+	}
+	return w.deleteRef(ctx, write.Name)
+}
+
 // setAside deletes the branch only once its head is safe under the new name.
 func (w writer) setAside(ctx context.Context, write board.SetAside) (job.SHA, error) {
 	saved, err := w.headOf(ctx, write.As)

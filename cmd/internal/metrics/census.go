@@ -13,7 +13,7 @@ import (
 const censusTimeout = 5 * time.Second
 
 var (
-	storeUp = prometheus.NewDesc("drover_store_up", "1 when the store answered this scrape.", nil, nil)
+	storeUp = prometheus.NewDesc("drover_store_up", "1 when the store answers and takes writes.", nil, nil)
 	cards   = prometheus.NewDesc("drover_cards", "Cards in each lane.", []string{"lane"}, nil)
 	blocked = prometheus.NewDesc("drover_cards_blocked", "Cards that are blocked.", nil, nil)
 	jobs    = prometheus.NewDesc("drover_jobs", "Open jobs in each state.", []string{"state"}, nil)
@@ -42,7 +42,11 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 		gauge(storeUp, 0)
 		return
 	}
-	gauge(storeUp, 1)
+	if c.store.Health(ctx) == nil {
+		gauge(storeUp, 1)
+	} else {
+		gauge(storeUp, 0)
+	}
 	for _, lane := range []board.Lane{board.Backlog, board.Ready, board.InProgress, board.InReview, board.Done, board.Cancelled} {
 		gauge(cards, counts.Cards[lane], string(lane))
 	}

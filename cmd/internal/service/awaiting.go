@@ -41,7 +41,7 @@ type Awaiting struct {
 // the answer is not setup.ErrNoApp.
 func Await(c Config, flow *setup.Flow, credentials func(context.Context) (setup.Credentials, error)) *Awaiting {
 	a := &Awaiting{config: c, credentials: credentials, stopping: make(chan struct{})}
-	withoutApp := handlers.WithoutApp(c.Store.Ping, c.Log)
+	withoutApp := handlers.WithoutApp(c.Store.Health, c.Log)
 	a.Handler = handlers.WithSetup(flow, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch service, err := a.Service(r.Context()); {
 		case err == nil:

@@ -107,7 +107,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 		Git:        c.GitHub,
 		UseCases:   useCases(c, stopping),
 		Console:    console(c),
-		Ping:       c.Store.Ping, Metrics: measures, Log: c.Log,
+		Health:     c.Store.Health, Metrics: measures, Log: c.Log,
 	})
 	return s
 }

@@ -3,6 +3,7 @@
 package a2a
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,12 +30,14 @@ type Agent struct {
 	skills []sdk.AgentSkill
 	run    map[string]func(context.Context, json.RawMessage) (*sdk.Part, error)
 	cases  catalog.UseCases
-	log    *slog.Logger
+	// publicURL is empty for a service that is wherever a request says.
+	publicURL string
+	log       *slog.Logger
 }
 
 // New adds the agent's card, which is public, and its endpoint behind guard.
-func New(mux *http.ServeMux, guard func(http.Handler) http.Handler, cases catalog.UseCases, log *slog.Logger) *Agent {
-	a := &Agent{run: map[string]func(context.Context, json.RawMessage) (*sdk.Part, error){}, cases: cases, log: log}
+func New(mux *http.ServeMux, guard func(http.Handler) http.Handler, cases catalog.UseCases, publicURL string, log *slog.Logger) *Agent {
+	a := &Agent{run: map[string]func(context.Context, json.RawMessage) (*sdk.Part, error){}, cases: cases, publicURL: publicURL, log: log}
 	// The library would log each refusal of a caller's input as an error of the service's.
 	handler := a2asrv.NewHandler(a2asrv.AgentExecutorFunc(a.execute), a2asrv.WithLogger(slog.New(slog.DiscardHandler)))
 	mux.Handle("POST "+path, guard(http.MaxBytesHandler(a2asrv.NewJSONRPCHandler(handler), catalog.MaxRequest)))
@@ -56,16 +59,17 @@ func Offer[In, Out any](a *Agent, op catalog.Operation[In, Out]) {
 	}
 }
 
-// card gives the address under which it was asked for.
+// card gives the public URL, or else the address under which it was asked for.
 func (a *Agent) card(r *http.Request) *sdk.AgentCard {
 	scheme := "http"
 	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
 		scheme = "https"
 	}
+	base := cmp.Or(a.publicURL, scheme+"://"+r.Host)
 	modes := []string{"application/json", "text/plain"}
 	return &sdk.AgentCard{
 		Name: "Drover", Version: version.String(), Description: "Turns GitHub issues into merged pull requests, across many repositories. " + usage,
-		SupportedInterfaces: []*sdk.AgentInterface{sdk.NewAgentInterface(scheme+"://"+r.Host+path, sdk.TransportProtocolJSONRPC)},
+		SupportedInterfaces: []*sdk.AgentInterface{sdk.NewAgentInterface(base+path, sdk.TransportProtocolJSONRPC)},
 		DefaultInputModes:   modes, DefaultOutputModes: modes, Skills: a.skills,
 		SecuritySchemes:      sdk.NamedSecuritySchemes{"token": sdk.HTTPAuthSecurityScheme{Scheme: "Bearer", Description: "From `drover token create`."}},
 		SecurityRequirements: sdk.SecurityRequirementsOptions{{"token": {}}},

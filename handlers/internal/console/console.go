@@ -64,7 +64,8 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"GET " + signInPath:           c.offerSignIn,
 		"GET " + gitHubPath:           c.beginSignIn,
 		"GET " + session.CallbackPath: c.finishSignIn,
-		"GET " + session.LinkPath:     c.useLink,
+		"GET " + session.LinkPath:     c.offerLink,
+		"POST " + session.LinkPath:    c.useLink,
 		"POST /signout":               c.signOut,
 
 		"GET /assets/{version}/{file}": serveAsset,

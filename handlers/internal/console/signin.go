@@ -50,7 +50,9 @@ func (c *Console) readCookie(r *http.Request, name string) string {
 
 type signInPage struct {
 	// GitHub starts a sign-in, if the service can do one.
-	GitHub  string
+	GitHub string
+	// Link is where the operator confirms a one-time link, if the page was opened by one.
+	Link    string
 	Problem string
 }
 
@@ -96,19 +98,34 @@ func (c *Console) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodHead {
-		return // Checking a link does not use it up.
+// offerLink spends nothing, because chat programs and mail scanners fetch every link that they see.
+func (c *Console) offerLink(w http.ResponseWriter, r *http.Request) {
+	secret := r.FormValue(session.LinkParameter)
+	if err := c.Sessions.CheckLink(r.Context(), secret); err != nil {
+		c.refuseLink(w, r, err)
+		return
 	}
-	switch ticket, err := c.Sessions.UseLink(r.Context(), r.FormValue(session.LinkParameter)); {
-	case errors.Is(err, session.ErrSignedOut) && c.isOperator(r):
-		http.Redirect(w, r, "/", http.StatusSeeOther)
-	case errors.Is(err, session.ErrSignedOut):
-		c.showSignIn(w, r, http.StatusGone, "This link has been used, or has expired.")
-	case err != nil:
+	page := signInPage{Link: address(session.LinkPath, url.Values{session.LinkParameter: {secret}})}
+	render(c, w, r, http.StatusOK, "signin", frame[signInPage]{Page: page})
+}
+
+func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
+	ticket, err := c.Sessions.UseLink(r.Context(), r.FormValue(session.LinkParameter))
+	if err != nil {
+		c.refuseLink(w, r, err)
+		return
+	}
+	c.admit(w, r, ticket, "/")
+}
+
+func (c *Console) refuseLink(w http.ResponseWriter, r *http.Request, err error) {
+	switch {
+	case !errors.Is(err, session.ErrSignedOut):
 		c.refuse(w, r, err)
+	case c.isOperator(r):
+		http.Redirect(w, r, "/", http.StatusSeeOther)
 	default:
-		c.admit(w, r, ticket, "/")
+		c.showSignIn(w, r, http.StatusGone, "This link has been used, or has expired.")
 	}
 }
 

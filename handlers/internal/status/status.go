@@ -22,9 +22,9 @@ var (
 
 // Status serves /healthz.
 type Status struct {
-	// Ping asks the store.
-	Ping func(context.Context) error
-	Log  *slog.Logger
+	// Health asks the store whether it can take work.
+	Health func(context.Context) error
+	Log    *slog.Logger
 }
 
 // Register adds the route.
@@ -36,9 +36,9 @@ func AwaitSetup(w http.ResponseWriter, _ *http.Request) { home.Write(w, http.Sta
 func (s *Status) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
 	defer cancel()
-	if err := s.Ping(ctx); err != nil {
-		s.Log.Error("the store does not answer", "error", err)
-		http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
+	if err := s.Health(ctx); err != nil {
+		s.Log.Error("the store cannot take work", "error", err)
+		http.Error(w, "the store does not answer, or takes no writes", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")

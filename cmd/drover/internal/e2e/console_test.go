@@ -103,6 +103,7 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	open("/")
 	b.audit("signin")
 	b.do(chromedp.Navigate(handout.Console))
+	b.follow("#operator")
 	b.await("#blocked", "Make it faster", "Refine", "Add a licence", "Retry")
 	b.await("#awaiting", "Print the version", "Compare MIT", "Read it")
 	b.audit("needs")

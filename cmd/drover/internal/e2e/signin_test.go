@@ -122,7 +122,8 @@ func (w *world) signInAsOperator() {
 		w.Errorf("the service on %s printed the link %q", w.store, printed)
 	}
 	operator, link := w.visitor(), strings.TrimSpace(w.operate("console", "--public-url", w.url, "--sign-out-all"))
-	operator.open(link, nil, http.StatusOK, "Operator")
+	w.visitor().open(link, nil, http.StatusOK, "Sign in as the operator")
+	operator.open(link, url.Values{}, http.StatusOK, `id="viewer">Operator`)
 	w.visitor().open(link, nil, http.StatusGone, "has been used")
 
 	operator.open(w.url+"/pause", url.Values{}, http.StatusOK, "The service is paused")

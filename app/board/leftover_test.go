@@ -1,0 +1,67 @@
+package board_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/testenv"
+)
+
+func TestARefinementRunsOnWhenAHigherTierComesOnline(t *testing.T) {
+	b := newBench(t, "")
+	b.Open(maintainer, "Add a.txt", "We need it.", "size:architectural")
+	b.say("/drover refine")
+	b.claim(1)
+	b.runners = append(b.runners, job.Runner{Name: "big", Coders: []job.Coder{{Name: "best", Tier: 3}}})
+	b.settle()
+	same(t, "the jobs queued and the runs charged", []int{len(b.orders), b.cards[1].Spent.Runs}, []int{1, 0})
+}
+
+func TestACancelledCardsCheckpointMovesToABranch(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.claim(1)
+	b.jobs[1].Checkpoints = []job.SHA{"saved"}
+	b.say("/drover cancel")
+	b.settle()
+	var deleted []board.DeleteRef
+	for _, write := range b.writes {
+		if write, ok := write.(board.DeleteRef); ok {
+			deleted = append(deleted, write)
+		}
+	}
+	if len(deleted) != 1 || deleted[0].Name != job.CheckpointRef(1) || !job.IsStranded(deleted[0].KeepAs, 1) {
+		t.Fatalf("the deletions are %+v", deleted)
+	}
+	same(t, "notes of the branch", len(b.comments(1, deleted[0].KeepAs)), 1)
+}
+
+func TestPatternsAndLongListsOfFilesAreComparedCheaply(t *testing.T) {
+	var many []string
+	for i := range 6000 {
+		many = append(many, strings.Repeat("a", i%7)+string(rune('一'+i)))
+	}
+	for name, files := range map[string][2][]string{
+		"alternatives": {{strings.Repeat("{a,a}", 26) + "b"}, {strings.Repeat("a", 26) + "c"}},
+		"long lists":   {many[:3000], many[3000:]},
+	} {
+		b := newBench(t, "")
+		b.Open(maintainer, "Add a.txt", boardtest.Text("a.txt"), "ready")
+		b.claim(1)
+		running, waiting := *b.jobs[1], *b.jobs[1]
+		running.Order.Brief.Files = files[0]
+		waiting.Order.Brief.Files = slices.Clone(files[1])
+		waiting.State = board.Queued
+		waiting.ID = 2
+		waiting.Card.Number = 2
+		b.runners[0].Kinds = []job.Kind{job.Build}
+		load := board.Load{Repo: board.Repo{Standing: board.Active}, Limits: b.policy.Limits, Running: []board.Job{running}, Runners: []board.Runner{{Runner: b.runners[0]}}}
+		t.Run(name, func(t *testing.T) {
+			testenv.Cheap(t, func() { same(t, "the refusal", board.Admit(waiting, load, b.now).NextAction, "") })
+		})
+	}
+}

@@ -1,0 +1,68 @@
+package store_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/due"
+)
+
+func TestAChoresPullRequestIsWokenLikeAFeatures(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		chore := numbered(1)
+		chore.Kind = board.Chore
+		chore.Lane = board.InReview
+		d.ok(d.commit(board.Decision{Card: chore}))
+		for name, wake := range map[string]func() error{
+			"a sweep":            func() error { return d.MarkActiveCards(d.Context(), 1) },
+			"a move of the base": func() error { return d.Accept(d.Context(), due.Hint{About: due.AboutRef, Installation: 1, Repo: 1}) },
+		} {
+			d.ok(wake())
+			lease, isDue := d.take(due.Card(chore.Key))
+			if !isDue {
+				d.Fatalf("%s did not wake it", name)
+			}
+			d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		}
+	})
+}
+
+func TestARevokedRunnersJobIsOfferedAgainAtOnce(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		d.start(building(numbered(1)), "laptop")
+		d.ok(d.RevokeToken(d.Context(), d.token.Name))
+		if offered := d.waiting(); len(offered) != 1 {
+			d.Errorf("the offers are %+v", offered)
+		}
+	})
+}
+
+func TestNoCardIsDoneInNoTime(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		opened := d.now()
+		finish := func(card board.Card, wantMean time.Duration) {
+			d.Helper()
+			card.Lane = board.Done
+			card.OpenedAt = opened
+			d.ok(d.commit(board.Decision{Card: card}))
+			days, err := d.Days(d.Context(), []board.RepoID{1}, opened.Add(-24*time.Hour))
+			d.ok(err)
+			if len(days) != 1 || days[0].CycleSeconds != wantMean.Seconds() {
+				d.Errorf("after #%d the days are %+v, want a mean of %s", card.Number, days, wantMean)
+			}
+		}
+		d.clock.Add(int64(time.Hour))
+		child := numbered(1)
+		child.Lane = board.InProgress
+		d.ok(d.commit(board.Decision{Card: child}))
+		d.clock.Add(int64(time.Hour))
+		finish(child, time.Hour)
+
+		epic := numbered(2)
+		epic.Kind = board.Epic
+		epic.Children = []board.Key{child.Key}
+		finish(epic, time.Hour)
+		finish(numbered(3), 80*time.Minute) // Nobody saw it start, so it counts from its opening.
+	})
+}
