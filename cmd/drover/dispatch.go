@@ -19,8 +19,7 @@ func newDispatchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dispatch OWNER/REPO TITLE",
 		Short: "Create a card, now or once other cards are done",
-		Example: "  drover dispatch acme/app 'Add notes' --ready --spec 'We need notes.' \\\n" +
-			"    --criterion 'The project shall have notes.' --file 'NOTES.md (new)'\n" +
+		Example: "  drover dispatch acme/app 'Add notes' --ready --spec 'We need notes.'\n" +
 			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2",
 	}
 	c, flags := newClient(cmd), cmd.Flags()

@@ -69,7 +69,7 @@ func TestThePolicyDecidesNothingAndTheFormPassesTheReadyGate(t *testing.T) {
 	for _, inherited := range []string{"", "gate: make all\nsetup: ''\nmerge: {auto: true}\nready: {require: [spec]}\n"} {
 		defaults := policy.File{Name: "defaults", Text: inherited}
 		rules, root, order := must(policy.Parse(defaults)), checkout(t, nil), usualOrder()
-		order.Commands, order.Chore.NeedsCriteria, order.Chore.NeedsFiles = rules.Commands(), inherited == "", inherited == ""
+		order.Commands, order.Chore.NeedsCriteria, order.Chore.NeedsFiles = rules.Commands(), true, inherited == ""
 		must(0, chore.Look(root.FS(), order).Onboard(green, nothing).Write(root))
 
 		text := read(root, policy.Path)
@@ -98,6 +98,12 @@ func TestThePolicyDecidesNothingAndTheFormPassesTheReadyGate(t *testing.T) {
 			t.Errorf("%v and %+v for:\n%s", problems, issue, &body)
 		}
 	}
+}
+
+func TestNoFormIsProposedWhereAnyIssueWillDo(t *testing.T) {
+	order := usualOrder()
+	order.Chore = &job.Chore{}
+	expect(t, chore.Look(checkout(t, nil).FS(), order).Onboard(green, nothing), "Issue form", job.Sound, "None is needed")
 }
 
 func TestOnboardingOverwritesNothing(t *testing.T) {

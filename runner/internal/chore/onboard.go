@@ -146,6 +146,8 @@ func (s Survey) proposeForm(p *Proposal, ignores Ignores) {
 	switch {
 	case len(s.forms) > 0:
 		p.observe(topic, job.Sound, "Acceptance criteria are asked for in %s.", spans(s.forms...))
+	case !s.order.Chore.NeedsCriteria && !s.order.Chore.NeedsFiles:
+		p.observe(topic, job.Sound, "None is needed: the policy asks for no criteria and no files, so issues are built as people write them.")
 	case s.formPathTaken:
 		p.observe(topic, job.Undecided, "`%s` does not ask for acceptance criteria. `drover lint` shows whether an issue from it is ready to build.", formPath)
 	case p.add(topic, addition{path: formPath, text: formText(*s.order.Chore)}, ignores):

@@ -59,7 +59,7 @@ func TestOnboarding(t *testing.T) {
 	pull := must(w.maintainer.Pull(bare, 3))
 	_, decisions, _ := strings.Cut(pull.GetBody(), "## For you to decide")
 	w.expectText("the decisions", decisions, "No workflow runs on pull requests", "writes `coverage.out`.")
-	if pull.GetChangedFiles() != 4 || w.prompts() != "" {
+	if pull.GetChangedFiles() != 3 || w.prompts() != "" {
 		t.Errorf("it changes %d files, and coders were told %q", pull.GetChangedFiles(), w.prompts())
 	}
 
