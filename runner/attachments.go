@@ -3,17 +3,32 @@ package runner
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/attachment"
 	"github.com/drover/drover/runner/internal/prompt"
 )
 
+// attachments are fetched once for all of a job's coders.
+type attachments struct {
+	mu      sync.Mutex
+	fetched bool
+	all     []attachment.Attachment
+}
+
 func (a *attempt) fetchAttachments(ctx context.Context) []attachment.Attachment {
-	source := attachment.Source{CloneURL: a.Repo.CloneURL, Sign: func() (job.SignedImages, error) {
-		return a.runner.service.Images(ctx, a.Attempt)
-	}}
-	return source.Fetch(ctx, a.Order.Texts())
+	cache := a.attachments
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if !cache.fetched {
+		source := attachment.Source{CloneURL: a.Repo.CloneURL, Sign: func() (job.SignedImages, error) {
+			return a.runner.service.Images(ctx, a.Attempt)
+		}}
+		cache.all = source.Fetch(ctx, a.Order.Texts())
+		cache.fetched = ctx.Err() == nil // A candidate that was stopped does not decide for the others.
+	}
+	return cache.all
 }
 
 // maxNamedMissing leaves the card room for other notes.

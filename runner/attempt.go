@@ -59,7 +59,8 @@ type attempt struct {
 	sessions int
 	// gateTurn has the job's candidates run their tests one at a time, since tests
 	// may share a port or a database.
-	gateTurn *semaphore.Weighted
+	gateTurn    *semaphore.Weighted
+	attachments *attachments
 	// spares are the candidates whose worktrees are still there.
 	spares []*attempt
 }
@@ -67,7 +68,7 @@ type attempt struct {
 func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 	a := &attempt{
 		Assignment: assignment, runner: r, transcript: transcript.New(&r.secrets), log: r.logOf(assignment),
-		meter: &meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1),
+		meter: &meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1), attachments: &attachments{},
 	}
 	a.record = a.transcript.Add
 	return a
@@ -77,7 +78,7 @@ func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 func (a *attempt) aside(label string) *attempt {
 	return &attempt{
 		Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label),
-		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn, style: a.style,
+		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn, attachments: a.attachments, style: a.style,
 	}
 }
 

@@ -37,6 +37,7 @@ func (e *editing) fuse(ctx context.Context, search *searching, task prompt.Task,
 	}
 	model := &fuser{attempt: e.attempt, chat: completion.Chat{Endpoint: search.fusion}}
 	e.result.Coder = model.name()
+	attached, _ := e.attach(e.fetchAttachments(ctx), model.name(), false)
 	rewritten, err := form[[]prompt.File]{name: "rewrite", again: prompt.Malformed, read: func(reply []string) ([]prompt.File, error) {
 		e.duty.read(reply)
 		e.wording.readReply(reply)
@@ -44,7 +45,7 @@ func (e *editing) fuse(ctx context.Context, search *searching, task prompt.Task,
 			e.result.Summary = prompt.Summary(reply)
 		}
 		return prompt.ReadRewrite(reply, files)
-	}}.ask(ctx, model, task.Fusion(request, files))
+	}}.ask(ctx, model, task.Fusion(request, files)+attached)
 	if e.result.Usage.Tokens = model.chat.Tokens; err != nil {
 		return err
 	}

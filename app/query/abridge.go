@@ -17,6 +17,7 @@ const (
 // Abridge keeps the start of long texts and lists, and the end of the card's past.
 func (c Card) Abridge() Card {
 	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
+	c.Reading = nil
 	if full := c.Outline; full != nil {
 		c.Outline = &job.Outline{Summary: full.Summary, Objections: full.Objections}
 	}

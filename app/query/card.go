@@ -30,6 +30,7 @@ type Card struct {
 	Ledger  []Requirement `json:"ledger"`
 	Files   []string      `json:"files"`
 	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
+	Reading []string `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
 	Offer
 
 	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
@@ -163,6 +164,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	}
 	if card.Build != nil {
 		out.Summary = card.Build.Summary
+		out.Reading = card.Build.Reading
 	}
 	for _, file := range text.Files {
 		out.Files = append(out.Files, file.Path)

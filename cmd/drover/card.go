@@ -83,6 +83,7 @@ func showCard(s *screen, card query.Card) {
 	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
 	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
+	section(s, "The coder's reading", card.Reading, func(criterion string) { s.row(criterion) })
 	section(s, "Files", card.Files, func(path string) { s.row(path) })
 	section(s, "Sub-issues", card.SubIssues, func(row query.Row) { s.row(row.Card, row.Lane, row.Title) })
 	section(s, "Waits for", card.WaitsFor, neighbour)
