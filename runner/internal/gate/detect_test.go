@@ -59,6 +59,7 @@ func pkg(list string) string { return string(scripts(list)) }
 
 const (
 	goGate     = "go vet ./... && go test ./..."
+	npmInstall = "npm install --no-package-lock"
 	cargoGate  = "cargo check --all-targets && cargo test"
 	pytestGate = ".venv/bin/python -m pytest"
 	pip        = makeVenv + " && " + venvPip
@@ -74,18 +75,18 @@ func TestDetection(t *testing.T) {
 
 		"a ci script that tests":       {commit{"package.json": pkg(`"ci": "run-s lint test:*", "test:a": "jest", "lint": "x"`), "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm run ci"},
 		"a ci script that installs":    {commit{"package.json": pkg(`"ci": "rm -rf node_modules && npm ci", "test": "jest"`), "package-lock.json": ""}, "npm ci", "npm run test"},
-		"a ci script that publishes":   {commit{"package.json": pkg(`"ci": "npm test && npm publish", "test": "jest"`)}, "", "npm run test"},
-		"a check that only lints":      {commit{"package.json": pkg(`"check": "eslint src test", "test": "jest"`)}, "", "npm run check && npm run test"},
-		"a check that rewrites":        {commit{"package.json": pkg(`"check": "biome check --write", "test": "jest"`)}, "", "npm run test"},
+		"a ci script that publishes":   {commit{"package.json": pkg(`"ci": "npm test && npm publish", "test": "jest"`)}, npmInstall, "npm run test"},
+		"a check that only lints":      {commit{"package.json": pkg(`"check": "eslint src test", "test": "jest"`)}, npmInstall, "npm run check && npm run test"},
+		"a check that rewrites":        {commit{"package.json": pkg(`"check": "biome check --write", "test": "jest"`)}, npmInstall, "npm run test"},
 		"a byte order mark":            {commit{"package.json": "\ufeff" + pkg(`"//": [], "check": "x"`), "yarn.lock": "", ".yarnrc.yml": ""}, "yarn install --immutable", "yarn run check"},
-		"the test that npm init makes": {commit{"package.json": pkg(`"test": "echo \"Error: no test specified\" && exit 1"`)}, "", ""},
-		"watching, with another way":   {commit{"package.json": pkg(`"test": "jest --watch", "test:ci": "jest"`)}, "", "npm run test:ci"},
-		"watching, with no other way":  {commit{"package.json": pkg(`"test": "jest --watchAll -i"`)}, "", `PATH="$PWD/node_modules/.bin:$PATH" sh -c 'jest -i'`},
-		"watching outside CI":          {commit{"package.json": pkg(`"test": "react-scripts test"`)}, "", "CI=true npm run test"},
+		"the test that npm init makes": {commit{"package.json": pkg(`"test": "echo \"Error: no test specified\" && exit 1"`)}, npmInstall, ""},
+		"watching, with another way":   {commit{"package.json": pkg(`"test": "jest --watch", "test:ci": "jest"`)}, npmInstall, "npm run test:ci"},
+		"watching, with no other way":  {commit{"package.json": pkg(`"test": "jest --watchAll -i"`)}, npmInstall, `PATH="$PWD/node_modules/.bin:$PATH" sh -c 'jest -i'`},
+		"watching outside CI":          {commit{"package.json": pkg(`"test": "react-scripts test"`)}, npmInstall, "CI=true npm run test"},
 		"no lockfile":                  {commit{"package.json": `{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}`}, "npm install --no-package-lock", "npm run test"},
 		"a manager that is missing":    {commit{"package.json": `{"scripts": {"test": "jest"}, "packageManager": "bun@1.2.3+sha1.ab"}`, "bun.lock": ""}, "npx --yes bun@1.2.3 install --frozen-lockfile", "npx --yes bun@1.2.3 run test"},
 		"a pinned Yarn":                {commit{"package.json": `{"scripts": {"test": "jest"}, "packageManager": "yarn@4.1.0"}`, "yarn.lock": ""}, "corepack yarn install --immutable", "corepack yarn run test"},
-		"a script named gate is all":   {commit{"package.json": pkg(`"gate": "x"`), "go.mod": "", "Makefile": "test:\n\t./t"}, "", "npm run gate"},
+		"a script named gate is all":   {commit{"package.json": pkg(`"gate": "x"`), "go.mod": "", "Makefile": "test:\n\t./t"}, npmInstall, "npm run gate"},
 
 		"a target beats the tool":    {commit{"Makefile": "include mk/common.mk\r\ntest: fixtures\r\n", "mk/common.mk": "test:\n\t$(GO) test ./...", "go.mod": ""}, "", "make test"},
 		"a shared makefile":          {commit{"Makefile": "-include $(ROOT)/common", "common": "%: common-% ;\ncommon-test:\n\tgo test", "go.mod": ""}, "", "make test"},

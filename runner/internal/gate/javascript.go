@@ -181,8 +181,8 @@ func packageManagerOf(s site) packageManager {
 		install += " --immutable"
 	case locked:
 		install += " --frozen-lockfile"
-	case len(file.Dependencies)+len(file.DevDependencies) == 0 && workspacePatterns(root) == nil && !berry:
-		install = ""
+	case len(file.Dependencies)+len(file.DevDependencies) == 0 && workspacePatterns(root) == nil && len(scriptsOf(root.read("package.json"))) == 0:
+		install = "" // With scripts there is an install even so, because the work may add the first dependency.
 	case name == "npm":
 		install += " --no-package-lock"
 	case name == "bun":
