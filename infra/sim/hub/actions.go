@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,8 @@ type Check struct {
 	Name string
 	// Workflow groups jobs into one run. The default is "CI".
 	Workflow string
+	// File and Event are as in Run. The job goes to the newest run that has all three.
+	File, Event string
 	// Conclusion is "success", "failure" and so on. Empty means still running.
 	Conclusion     string
 	Title, Summary string
@@ -30,39 +31,6 @@ type Rerun struct {
 	SHA, Workflow, Name string
 }
 
-type workflowRun struct {
-	entity
-	name    string
-	attempt int
-	held    bool // for approval
-}
-
-// skipsActions matches the message of a commit for which Actions starts no run.
-var skipsActions = regexp.MustCompile(`(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*$`)
-
-// changeWorkflow finds or starts a workflow's run on a commit. It does nothing on
-// a commit that skips Actions.
-func (h *Hub) changeWorkflow(repoName, ref, workflow string, do func(*suite) error) error {
-	return h.change(repoName, func(r *repo) error {
-		sha, name := r.resolve(ref), cmp.Or(workflow, "CI")
-		if sha == "" {
-			return fmt.Errorf("%s has no commit %q", repoName, ref)
-		}
-		if h.actions == nil {
-			h.actions = h.newApp("GitHub Actions", "github-actions", h.ensureAccount("github", kindOrg))
-		}
-		s := first(r.suitesOn(sha), func(s *suite) bool { return s.workflow != nil && s.workflow.name == name })
-		if s == nil && skipsActions.MatchString(r.git.Commit(sha).Message) {
-			return nil
-		}
-		if s == nil {
-			s = h.addSuite(r, h.actions, sha)
-			s.workflow = &workflowRun{entity: h.newEntity("WFR"), name: name, attempt: 1}
-		}
-		return do(s)
-	})
-}
-
 // ReportCheck is Actions reporting on a branch's head or a commit. It updates
 // the job of that name if it is unfinished, and otherwise adds a newer one.
 func (h *Hub) ReportCheck(repoName, ref string, check Check) error {
@@ -74,7 +42,7 @@ func (h *Hub) ReportCheck(repoName, ref string, check Check) error {
 		Name: check.Name, Status: inProgress, Conclusion: check.Conclusion,
 		Output: &checkOutput{Title: &check.Title, Summary: &check.Summary, Annotations: annotations},
 	}
-	return h.changeWorkflow(repoName, ref, check.Workflow, func(s *suite) error {
+	return h.changeWorkflow(repoName, ref, Run{Workflow: check.Workflow, File: check.File, Event: check.Event}, func(s *suite) error {
 		run := s.newest(check.Name)
 		if run == nil || run.status == completed {
 			run = &checkRun{suite: s}
@@ -92,7 +60,7 @@ func (h *Hub) ReportCheck(repoName, ref string, check Check) error {
 // HoldWorkflow starts a workflow run that awaits approval. It has no check
 // runs, so only its suite shows it. Approving or ReportCheck releases it.
 func (h *Hub) HoldWorkflow(repoName, ref, workflow string) error {
-	return h.changeWorkflow(repoName, ref, workflow, func(s *suite) error {
+	return h.changeWorkflow(repoName, ref, Run{Workflow: workflow}, func(s *suite) error {
 		s.workflow.held = true
 		h.emitSuite(s, s.app.bot, completed)
 		return nil
@@ -133,8 +101,8 @@ func (c *call) workflowAPI(s *suite) string {
 func (c *call) workflowJSON(s *suite) object {
 	w, repository := s.workflow, c.repoJSON(c.repo)
 	return withURLs(with(c.progressJSON(s), object{
-		"id": w.id, "node_id": w.nodeID, "name": w.name, "display_title": w.name, "event": "push",
-		"path": ".github/workflows/" + strings.ToLower(w.name) + ".yml", "workflow_id": w.id,
+		"id": w.id, "node_id": w.nodeID, "name": w.name, "display_title": w.name, "event": w.event,
+		"path": ".github/workflows/" + w.file, "workflow_id": w.workflowID,
 		"run_number": slices.Index(c.repo.workflows(), s) + 1, "run_attempt": w.attempt,
 		"check_suite_id": s.id, "check_suite_url": c.suiteAPI(s), "repository": repository, "head_repository": repository,
 		"url": c.workflowAPI(s), "html_url": c.repoPage(c.repo) + "/actions/runs/" + w.fullID(),

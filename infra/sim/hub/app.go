@@ -35,7 +35,7 @@ func DefaultPermissions() Permissions {
 	return Permissions{
 		"metadata": "read", "contents": "write", "issues": "write", "pull_requests": "write",
 		"checks": "write", "statuses": "read", "actions": "write", "workflows": "write",
-		"merge_queues": "read", "organization_projects": "write",
+		"merge_queues": "read", "organization_projects": "write", "members": "read",
 	}
 }
 

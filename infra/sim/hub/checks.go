@@ -12,7 +12,7 @@ const (
 	completed  = "completed"
 )
 
-// suite holds one App's check runs on a commit. Actions has one for each workflow.
+// suite holds one App's check runs on a commit. Actions has one for each run of a workflow.
 type suite struct {
 	entity
 	repo     *repo
@@ -89,6 +89,9 @@ func (r *repo) checkRun(id int64) *checkRun {
 func (s *suite) progress() (status, conclusion string) {
 	if s.workflow != nil && s.workflow.held {
 		return completed, "action_required"
+	}
+	if s.workflow != nil && s.workflow.broken {
+		return completed, "startup_failure"
 	}
 	runs := s.latest()
 	if !slices.ContainsFunc(runs, func(run *checkRun) bool { return run.status != queued }) {

@@ -13,7 +13,8 @@ type refusal struct {
 	status  int
 	message string
 	details []object
-	topic   string // in the documentation; clients tell a secondary limit by it
+	remarks []string // instead of details
+	topic   string   // in the documentation; clients tell a secondary limit by it
 }
 
 var (
@@ -78,6 +79,9 @@ func (r *refusal) json() object {
 	body := object{"message": r.message, "documentation_url": "https://docs.github.com/rest" + r.topic, "status": strconv.Itoa(r.status)}
 	if r.details != nil {
 		body["errors"] = r.details
+	}
+	if r.remarks != nil {
+		body["errors"] = r.remarks
 	}
 	return body
 }

@@ -51,10 +51,19 @@ func (c *call) graphQL() (any, error) {
 	if l, ok := errors.AsType[limited](err); ok && l.primary {
 		return object{"errors": []graph.Error{{Type: "RATE_LIMIT", Code: "graphql_rate_limit", Message: l.Error()}}}, nil
 	}
+	if err != nil && c.admitted {
+		return object{"errors": []graph.Error{classify(err)}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	answer := c.operation.Execute(with(c.queries(), c.mutations()), classify)
+	if unknown := c.unknownField(); unknown != nil {
+		return object{"errors": []graph.Error{*unknown}}, nil
+	}
+	if c.timesOut() {
+		return nil, errTimeout
+	}
+	answer := c.operation.Execute(with(c.queries(), c.mutations()), classify, c.withhold)
 	for _, i := range c.asked {
 		i.assess()
 	}

@@ -67,11 +67,16 @@ func (c *call) suiteGraph(s *suite) object {
 		"app":       object{"id": s.app.nodeID, "databaseId": s.app.id, "slug": s.app.slug, "name": s.app.name},
 		"checkRuns": func() any { return each(s.latest(), c.runGraph) }, "workflowRun": nil,
 	}
-	if w := s.workflow; w != nil {
+	if s.app == c.privateApp && c.who.isApp() {
+		out["app"] = graph.Failed(errIntegration)
+	}
+	if w := s.workflow; w != nil && !w.broken {
 		out["workflowRun"] = c.needing(s.repo, "actions", func(graph.Args) any {
 			return object{
 				"databaseId": w.id, "runAttempt": w.attempt, "url": c.repoPage(s.repo) + "/actions/runs/" + w.fullID(),
-				"workflow": object{"name": w.name},
+				"event": w.event, "workflow": object{
+					"databaseId": w.workflowID, "name": w.name, "resourcePath": "/" + s.repo.fullName() + "/actions/workflows/" + w.file,
+				},
 			}
 		})
 	}

@@ -16,7 +16,7 @@ func (c *call) projectsField(owner *account, keep func(*project) bool) graph.Res
 			return nil, err
 		}
 		return graphs(c, where(c.projectsOf(owner), func(p *project) bool {
-			return keep(p) && strings.Contains(strings.ToLower(p.title), strings.ToLower(a.String("query")))
+			return keep(p) && !c.hides(p) && strings.Contains(strings.ToLower(p.title), strings.ToLower(a.String("query")))
 		})), nil
 	}
 }
@@ -25,7 +25,7 @@ func (c *call) ownerGraph(owner *account) object {
 	return object{
 		"projectsV2": c.projectsField(owner, func(*project) bool { return true }),
 		"projectV2": func(a graph.Args) (any, error) {
-			if p := c.projectNumbered(owner, a.Int("number")); p != nil {
+			if p := c.projectNumbered(owner, a.Int("number")); p != nil && !c.hides(p) {
 				return p.graph(c)
 			}
 			return nil, unresolved("a ProjectV2 with the number %d", a.Int("number"))
@@ -33,13 +33,17 @@ func (c *call) ownerGraph(owner *account) object {
 	}
 }
 
+func (c *call) hides(p *project) bool { return p.closedToApp && c.who.isApp() }
+
 func (c *call) itemsField(i *issue) graph.Resolver {
 	return func(a graph.Args) (any, error) {
 		items := where(c.itemsOf(i), func(it *item) bool { return it.archived.IsZero() || a.Bool("includeArchived") })
 		if err := c.mayUse(i.repo.owner, "read"); err != nil && len(items) > 0 {
 			return nil, err
 		}
-		return graphs(c, items), nil
+		hidden := where(items, func(it *item) bool { return c.hides(it.project) })
+		shown := where(items, func(it *item) bool { return !c.hides(it.project) })
+		return append(each(hidden, func(*item) object { return graph.Failed(errIntegration) }), graphs(c, shown)...), nil
 	}
 }
 

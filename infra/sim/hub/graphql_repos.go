@@ -92,6 +92,7 @@ func (c *call) refGraph(r *repo, name string) object {
 		short := parts[len(parts)-1]
 		return object{
 			"name": short, "prefix": strings.TrimSuffix(ref, short), "target": c.commitGraph(r, sha),
+			"refUpdateRule": c.protectionGraph(r, short),
 			"compare": func(a graph.Args) (any, error) {
 				head := r.resolve(a.String("headRef"))
 				if head == "" {

@@ -14,6 +14,9 @@ func (c *call) reviewsGraph(i *issue) object {
 		"latestOpinionatedReviews": func(a graph.Args) (any, error) { return graphs(c, i.opinions(a.Bool("writersOnly"))), nil },
 		"reviewRequests": func() any {
 			reviewers := append(each(p.reviewers, c.actor), each(p.teams, func(t *team) object {
+				if !c.seesTeams() {
+					return graph.Failed(errIntegration)
+				}
 				return object{"__typename": "Team", "id": t.nodeID, "name": t.slug, "slug": t.slug, "combinedSlug": t.owner.login + "/" + t.slug}
 			})...)
 			return each(reviewers, func(reviewer object) object { return object{"requestedReviewer": reviewer} })

@@ -44,9 +44,10 @@ func TestGraphQLExecution(t *testing.T) {
 // furnish gives the repository one of everything.
 func (w *world) furnish() {
 	issue := must(w.maintainer.OpenIssue(app, "Issue", "", "a", "b"))
+	must(w.AddRepo(hub.Repo{Name: "acme/.github", Public: true, Files: hub.Files{"pull_request_template.md": "Why?\n"}}))
 	n, head := w.pull("work", hub.Files{"a": "a\n"})
 	check(w.AddTeam(app, "core"))
-	check(w.SetRules(app, "main", hub.Rules{MergeQueue: true, RequiredChecks: []string{"test"}}))
+	check(w.SetRules(app, "main", hub.Rules{Classic: true, MergeQueue: true, RequiredChecks: []string{"test"}}))
 	check(w.ReportCheck(app, head, hub.Check{Name: "test", Conclusion: "success", Annotations: []hub.Annotation{{Path: "a", Line: 1, Message: "m"}}}))
 	check(w.maintainer.SetStatus(app, head, "lint", "success"))
 	check(w.maintainer.Review(app, n, "Hm", hub.LineComment{Path: "a", Line: 1, Body: "Why?"}))

@@ -58,7 +58,9 @@ type Hub struct {
 	tokens        map[string]*principal
 	nodes         map[string]node
 	limits        RateLimits
+	quirks        Quirks
 	actions       *app // stands for GitHub Actions
+	privateApp    *app // stands for an App that only its owner can see
 	downloads     map[string]download
 	uploads       map[string]upload // by path
 	projects      []*project

@@ -49,7 +49,7 @@ func (c *call) createIssue(in issueRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parent != nil {
+	if parent != nil && !c.quirks.OldServer {
 		c.adopt(parent, i)
 	}
 	return c.issueJSON(i), nil

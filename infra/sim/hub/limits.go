@@ -103,7 +103,7 @@ func (c *call) checkLimits() error {
 		}, false}
 	}
 	c.admitted = true
-	return nil
+	return c.quietThrottle()
 }
 
 // charge counts an answered call and reports what is left.

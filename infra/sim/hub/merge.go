@@ -44,7 +44,7 @@ func (i *issue) mergeState() mergeState {
 		return stateDirty
 	case i.behind():
 		return stateBehind
-	case i.violation() != "":
+	case i.violation() != "", i.rules().Restricted:
 		return stateBlocked
 	case i.repo.overall(i.pull.headSHA) != passed:
 		return stateUnstable
@@ -71,6 +71,8 @@ func (c *call) mergePull(in mergeRequest) (any, error) {
 		return nil, cannotMerge("Pull Request is not mergeable")
 	case in.SHA != "" && in.SHA != p.headSHA:
 		return nil, refuse(http.StatusConflict, "Head branch was modified. Review and try the merge again.")
+	case !i.rules().admits(c.who.account):
+		return nil, cannotMerge(restriction)
 	case p.draft:
 		return nil, cannotMerge("Pull Request is still a draft")
 	}
@@ -84,7 +86,7 @@ func (c *call) mergePull(in mergeRequest) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if reason := workflowObjection(c.who, c.repo, refUpdate{heads + p.base, base, sha}); reason != "" {
+	if reason := c.workflowObjection(c.who, c.repo, refUpdate{heads + p.base, base, sha}); reason != "" {
 		return nil, refuse(http.StatusForbidden, "%s", reason)
 	}
 	return object{"sha": sha, "merged": true, "message": "Pull Request successfully merged"}, c.land(i, c.who.account, sha)

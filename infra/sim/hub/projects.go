@@ -9,6 +9,7 @@ import (
 
 type project struct {
 	entity
+	closedToApp                bool
 	owner, creator             *account
 	number                     int
 	title, description, readme string
@@ -159,4 +160,14 @@ func (p *project) runs(workflow string) bool {
 
 func (h *Hub) projectPage(p *project) string {
 	return fmt.Sprintf("%s/orgs/%s/projects/%d", h.url, p.owner.login, p.number)
+}
+
+// HideProject keeps one of an organisation's Projects from the App. Its items are
+// still entries in their issues' lists, which are null and FORBIDDEN.
+func (h *Hub) HideProject(org string, number int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.projectNumbered(h.account(org), number); p != nil {
+		p.closedToApp = true
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/infra/sim/hub/internal/bare"
@@ -32,7 +33,7 @@ func (u refUpdate) start(r *repo) string {
 func (r *repo) tip(branch string) string { return r.git.Ref(heads + branch) }
 
 // objection says why who may not make an update, by git or by API, or "".
-func objection(who *principal, r *repo, u refUpdate) string {
+func (h *Hub) objection(who *principal, r *repo, u refUpdate) string {
 	switch {
 	case strings.HasPrefix(u.ref, "refs/pull/"):
 		return "deny updating a hidden ref"
@@ -44,20 +45,36 @@ func objection(who *principal, r *repo, u refUpdate) string {
 	if rule := pushViolation(who.account, r, u); rule != "" {
 		return "push declined due to repository rule violations: " + rule
 	}
-	return workflowObjection(who, r, u)
+	return h.workflowObjection(who, r, u)
 }
 
-// workflowObjection also hits a branch that only takes in the base's workflows.
-func workflowObjection(who *principal, r *repo, u refUpdate) string {
+const workflowFolder = ".github/workflows/"
+
+// workflowObjection also hits a branch that only takes in the base's workflows, and
+// a new ref that has merely fallen behind them.
+func (h *Hub) workflowObjection(who *principal, r *repo, u refUpdate) string {
 	if u.after == "" || who.installation == nil || who.holds("workflows", "write") {
 		return ""
 	}
-	for _, change := range r.git.Diff(u.start(r), u.after) {
-		if strings.HasPrefix(change.Path, ".github/workflows/") {
+	if h.quirks.WorkflowTimeouts > 0 {
+		h.quirks.WorkflowTimeouts--
+		return "Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required."
+	}
+	for _, change := range r.git.Diff(cmp.Or(u.before, r.tip(r.defaultBranch)), u.after) {
+		if strings.HasPrefix(change.Path, workflowFolder) && (u.before != "" || !r.isOnABranch(u.after, change.Path)) {
 			return fmt.Sprintf("refusing to allow a GitHub App to create or update workflow `%s` without `workflows` permission", change.Path)
 		}
 	}
 	return ""
+}
+
+// isOnABranch reports whether some branch has a file, or lacks it, just as a commit does.
+func (r *repo) isOnABranch(commit, path string) bool {
+	file, _ := r.git.Entry(commit, path)
+	return slices.ContainsFunc(r.git.Refs(heads), func(branch string) bool {
+		there, _ := r.git.Entry(r.git.Ref(branch), path)
+		return there.SHA == file.SHA
+	})
 }
 
 // moveRef makes an update that has been allowed.

@@ -79,7 +79,7 @@ func (c *call) updateRefs(in graph.Args) (any, error) {
 	for _, asked := range in.Objects("refUpdates") {
 		name := asked.String("name")
 		u := refUpdate{name, r.git.Ref(name), strings.TrimPrefix(asked.String("afterOid"), zeroSHA)}
-		switch reason := objection(c.who, r, u); {
+		switch reason := c.objection(c.who, r, u); {
 		case !asked.Admits("beforeOid", cmp.Or(u.before, zeroSHA)):
 			return nil, unprocessable("%s is not at the expected commit", name)
 		case reason != "":
@@ -106,7 +106,7 @@ func (c *call) deleteRef() (any, error) {
 
 // writeRef moves a ref as a push by the caller would, or refuses with status.
 func (c *call) writeRef(ref, sha string, status int) error {
-	if reason := objection(c.who, c.repo, refUpdate{ref, c.repo.git.Ref(ref), sha}); reason != "" {
+	if reason := c.objection(c.who, c.repo, refUpdate{ref, c.repo.git.Ref(ref), sha}); reason != "" {
 		return refuse(status, "%s", reason)
 	}
 	return c.moveRef(c.repo, c.who.account, ref, sha)
@@ -128,11 +128,8 @@ func (c *call) getBranch() (any, error) {
 	}
 	self := c.repoAPI(r) + "/branches/" + name
 	return with(c.branchJSON(r, heads+name), object{
-		"commit": c.commitJSON(r, r.git.Commit(r.tip(name))),
-		"_links": object{"self": self, "html": c.repoPage(r) + "/tree/" + name},
-		// Classic protection, which rulesets do not show up in.
-		"protection_url": self + "/protection", "protection": object{"enabled": false, "required_status_checks": object{
-			"enforcement_level": "off", "contexts": []string{}, "checks": []object{},
-		}},
+		"commit":         c.commitJSON(r, r.git.Commit(r.tip(name))),
+		"_links":         object{"self": self, "html": c.repoPage(r) + "/tree/" + name},
+		"protection_url": self + "/protection", "protection": r.protectionJSON(name),
 	}), nil
 }

@@ -1,23 +1,34 @@
 package hub
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 )
 
-// team has no members: it exists so that its review can be requested.
+// team exists so that its review can be requested.
 type team struct {
 	entity
-	owner *account
-	slug  string
+	owner   *account
+	slug    string
+	members []*account
 }
 
 // AddTeam gives a team of the repository's owner access to it.
-func (h *Hub) AddTeam(repoName, slug string) error {
+func (h *Hub) AddTeam(repoName, slug string, members ...string) error {
 	return h.change(repoName, func(r *repo) error {
-		r.teams = append(r.teams, &team{h.newEntity("T"), r.owner, slug})
+		accounts := each(members, func(login string) *account { return h.ensureAccount(login, kindUser) })
+		r.teams = append(r.teams, &team{h.newEntity("T"), r.owner, slug, accounts})
 		return nil
 	})
+}
+
+func (c *call) seesTeams() bool { return c.who.installation == nil || c.who.holds("members", "read") }
+
+// errUnseenTeam has a bare string where other errors have an object.
+var errUnseenTeam = &refusal{
+	status: http.StatusUnprocessableEntity, message: "Validation Failed",
+	remarks: []string{"Could not resolve to a node with the global id of the team."},
 }
 
 func (h *Hub) teamJSON(t *team) object {
@@ -43,6 +54,8 @@ func (c *call) findReviewers(in reviewersRequest) ([]*account, []*team, error) {
 	switch {
 	case len(users)+len(teams) == 0:
 		return nil, nil, notSupplied("reviewers")
+	case len(teams) > 0 && !c.seesTeams():
+		return nil, nil, errUnseenTeam
 	case slices.Contains(users, c.issue.author):
 		return nil, nil, unprocessable("Review cannot be requested from pull request author.")
 	case slices.Contains(teams, nil), slices.ContainsFunc(users, func(a *account) bool { return c.repo.association(a) == "NONE" }):

@@ -48,6 +48,7 @@ func (h *Hub) addReview(i *issue, by *account, state, body, commit string) *revi
 	v := &review{h.newProse("PRR", by, body), i, state, commit}
 	i.pull.reviews, h.nodes[v.nodeID], i.updated = append(i.pull.reviews, v), v, h.now()
 	i.pull.reviewers = without(i.pull.reviewers, by)
+	i.pull.teams = where(i.pull.teams, func(t *team) bool { return !slices.Contains(t.members, by) })
 	h.emitReview(v, by, "submitted")
 	return v
 }

@@ -11,8 +11,13 @@ import (
 	"github.com/drover/drover/infra/sim/hub/internal/bare"
 )
 
-// Rules are a ruleset, which binds merges, pushes and the API alike.
+// Rules are a ruleset or a classic branch protection, which bind merges, pushes and the API alike.
 type Rules struct {
+	// Classic makes them a branch protection, which the list of a branch's rules leaves out.
+	Classic bool
+	// Restricted lets only those in Bypass update the branch. A pull request then
+	// shows as blocked, with no reason.
+	Restricted bool
 	// RequiredChecks name check runs or status contexts.
 	RequiredChecks []string
 	// Strict wants a pull request to be up to date with its base.
@@ -109,6 +114,8 @@ func pushViolation(by *account, r *repo, u refUpdate) string {
 		return "Cannot force-push to or delete this branch."
 	case u.after == "":
 		return ""
+	case u.before != "" && rules.Restricted:
+		return restriction
 	case u.before != "" && (rules.PullRequest || rules.MergeQueue):
 		return "Changes must be made through a pull request."
 	default:
@@ -153,6 +160,9 @@ func (c *call) listRules() (any, error) {
 		return nil, refuse(http.StatusForbidden, "Upgrade to GitHub Pro or make this repository public to enable this feature.")
 	}
 	set, rules := c.repo.rulesOn(c.params["branch"]), []object{}
+	if set.Classic {
+		return rules, nil
+	}
 	add := func(applies bool, kind string, parameters object) {
 		rule := object{"type": kind, "ruleset_id": set.id, "ruleset_source_type": "Repository", "ruleset_source": c.repo.fullName()}
 		if parameters != nil {
@@ -164,6 +174,7 @@ func (c *call) listRules() (any, error) {
 	}
 	add(set.NoRewrite, "deletion", nil)
 	add(set.NoRewrite, "non_fast_forward", nil)
+	add(set.Restricted, "update", object{"update_allows_fetch_and_merge": false})
 	add(set.Signatures, "required_signatures", nil)
 	add(set.PullRequest, "pull_request", object{
 		"required_approving_review_count": set.Approvals, "dismiss_stale_reviews_on_push": set.DismissStale,

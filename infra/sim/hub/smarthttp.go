@@ -110,7 +110,7 @@ func (h *Hub) receive(w http.ResponseWriter, who *principal, r *repo, body []byt
 	// left for git itself to report.
 	if len(p.pack) == 0 || r.git.Unpack(p.pack) == nil {
 		for _, u := range p.updates {
-			if reason := objection(who, r, u); reason != "" {
+			if reason := h.objection(who, r, u); reason != "" {
 				return p.reject(w, reason)
 			}
 		}

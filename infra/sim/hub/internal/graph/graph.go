@@ -71,12 +71,23 @@ func Parse(schema *ast.Schema, body []byte) *Request {
 // Mutates reports whether the request is a mutation.
 func (r *Request) Mutates() bool { return r.operation != nil && r.operation.Operation == ast.Mutation }
 
+// Size is the number of fields at the top of the operation.
+func (r *Request) Size() int { return len(r.operation.SelectionSet) }
+
+// Censor says whether the value at a path is left out, and with which error, if any.
+type Censor func(path []any) (withheld bool, err error)
+
+const failureKey = "__failure"
+
+// Failed is an entry of a list that the caller gets as null, with an error.
+func Failed(err error) map[string]any { return object{failureKey: err} }
+
 // Execute answers the request from root. Classify words the resolvers' errors.
-func (r *Request) Execute(root map[string]any, classify func(error) Error) map[string]any {
+func (r *Request) Execute(root map[string]any, classify func(error) Error, censor Censor) map[string]any {
 	if r.Err != nil {
 		return object{"errors": []Error{{Message: r.Err.Error()}}}
 	}
-	e, kind := execution{Request: r, classify: classify}, r.schema.Query
+	e, kind := execution{Request: r, classify: classify, censor: censor}, r.schema.Query
 	if r.Mutates() {
 		kind = r.schema.Mutation
 	}
@@ -90,6 +101,7 @@ func (r *Request) Execute(root map[string]any, classify func(error) Error) map[s
 type execution struct {
 	*Request
 	classify func(error) Error
+	censor   Censor
 	errors   []Error
 }
 
@@ -105,6 +117,7 @@ func (e *execution) object(kind *ast.Definition, source object, selections ast.S
 			continue
 		}
 		at, declared := append(slices.Clip(path), field.Alias), kind.Fields.ForName(field.Name).Type
+		reported := len(e.errors)
 		value, err := e.resolve(source, field)
 		if err != nil {
 			e.fail(err, at)
@@ -112,8 +125,8 @@ func (e *execution) object(kind *ast.Definition, source object, selections ast.S
 			value = e.complete(declared, value, field.SelectionSet, at)
 		}
 		if value == nil && declared.NonNull {
-			if len(e.errors) == 0 {
-				e.fail(fmt.Errorf("cannot return null for %s.%s", kind.Name, field.Name), at)
+			if len(e.errors) == reported {
+				e.fail(&Error{Message: fmt.Sprintf("Cannot return null for non-nullable field %s.%s", kind.Name, field.Name)}, at)
 			}
 			return nil
 		}
@@ -186,9 +199,19 @@ func (e *execution) resolve(source object, field ast.Field) (any, error) {
 }
 
 func (e *execution) complete(declared *ast.Type, value any, selections ast.SelectionSet, path []any) any {
+	if withheld, err := e.censor(path); withheld {
+		if err != nil {
+			e.fail(err, path)
+		}
+		return nil
+	}
 	switch v := value.(type) {
 	case object:
 		if v == nil {
+			return nil
+		}
+		if err, failed := v[failureKey].(error); failed {
+			e.fail(err, path)
 			return nil
 		}
 		return e.object(e.schema.Types[declared.Name()], v, selections, path)
@@ -196,6 +219,9 @@ func (e *execution) complete(declared *ast.Type, value any, selections ast.Selec
 		list := make([]any, len(v))
 		for i, item := range v {
 			list[i] = e.complete(declared.Elem, item, selections, append(slices.Clip(path), i))
+			if list[i] == nil && declared.Elem.NonNull {
+				return nil
+			}
 		}
 		return list
 	}
