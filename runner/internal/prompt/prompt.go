@@ -127,11 +127,3 @@ const Handover = "\nAnother coder began this task and had to stop. Read its work
 
 // Probe is the smallest prompt that proves that a coder reaches its model.
 const Probe = "Answer with the word OK. Use no tools."
-
-// MissingImages tells a coder not to guess at what it cannot see.
-func MissingImages(notes []string) string {
-	var p page
-	p.list("Missing images", notes)
-	p.say("Work from the text alone, and say in your summary where an image would have mattered.")
-	return "\n" + p.String()
-}
