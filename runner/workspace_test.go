@@ -50,6 +50,14 @@ func TestSubmodules(t *testing.T) {
 	}
 }
 
+func TestASubmoduleThatIsMovedOnlyInTheIndexIsNotDropped(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.withSubmodules()
+	w.script(coder.Step{Run: "echo hello >hello.txt; git update-index --cacheinfo 160000,$(git rev-parse HEAD),private"})
+	w.wantFailure(w.build(w.assignment(1)), job.Unpublishable, `"private"`)
+}
+
 func TestLargeFiles(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "git-lfs", "apt-get install git-lfs")

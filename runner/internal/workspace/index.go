@@ -10,8 +10,8 @@ import (
 )
 
 // indexChanges lists what a coder has told git and the files alone do not say:
-// new files that it added, even ignored ones, and ignored files that it untracked.
-// An index that cannot be read says nothing.
+// new files that it added, even ignored ones, ignored files that it untracked, and
+// submodules that it pointed elsewhere. An index that cannot be read says nothing.
 func (t *Tree) indexChanges(ctx context.Context, collector git) ([]change, error) {
 	if !t.state.Editing {
 		return nil, nil
@@ -23,12 +23,23 @@ func (t *Tree) indexChanges(ctx context.Context, collector git) ([]change, error
 	}
 	var changes []change
 	var untracked []string
-	for entry := range slices.Chunk(records(differences), 2) { // the status, then the path
-		switch path := entry[1]; {
+	for entry := range slices.Chunk(records(differences), 2) { // ":MODE MODE SHA SHA STATUS", then the path
+		path := entry[1]
+		fields := strings.Fields(entry[0])
+		switch status := fields[4]; {
+		case fields[1] == "160000":
+			// A merge of the base moves submodules too, and the private index has those.
+			known, err := collector.with("GIT_LITERAL_PATHSPECS=1").run(ctx, "ls-files", "--stage", "--", path)
+			if err != nil {
+				return nil, err
+			}
+			if !strings.HasPrefix(known, "160000 "+fields[3]) {
+				changes = append(changes, change{path: path, kind: nested})
+			}
 		case !t.isFile(path):
-		case entry[0] == "A":
+		case status == "A":
 			changes = append(changes, change{path: path, kind: added})
-		default:
+		case status == "D":
 			untracked = append(untracked, path)
 		}
 	}
@@ -53,7 +64,7 @@ func (t *Tree) compareIndex(ctx context.Context, collector git) (string, error) 
 		return "", err
 	}
 	return collector.with("GIT_INDEX_FILE="+index.Name()).
-		run(ctx, "diff-index", "--cached", "-z", "--name-status", "--diff-filter=AD", string(t.state.Parents[0]), "--")
+		run(ctx, "diff-index", "--cached", "-z", "--raw", "--ignore-submodules=none", string(t.state.Parents[0]), "--")
 }
 
 // isFile reports whether git could add path: a file or a link, and not beyond a link.

@@ -55,13 +55,13 @@ func (w *world) playReplay(ctx context.Context, r *replay) error {
 	for _, commit := range r.commits {
 		outcome, err := w.replayCommit(ctx, r.history, commit)
 		if err != nil {
-			w.showResults(results, r.remarks)
+			w.showResults(r, results)
 			return fmt.Errorf("replay %s: %w", commit.Name.Short(), err)
 		}
 		results = append(results, outcome)
 		w.print("")
 	}
-	w.showResults(results, r.remarks)
+	w.showResults(r, results)
 	if err := w.showWork(results); err != nil {
 		return err
 	}

@@ -92,19 +92,19 @@ func cell(text string, limit int) string {
 	return markdown.Cut(strings.Join(strings.Fields(text), " "), limit)
 }
 
-func (w *world) showResults(results []result, remarks []string) {
+func (w *world) showResults(played *replay, results []result) {
 	if len(results) == 0 {
 		return
 	}
 	for _, r := range results {
 		w.explain(r)
 	}
-	for _, remark := range slices.Concat(sharedRemarks(results), remarks) {
+	for _, remark := range slices.Concat(sharedRemarks(results), played.remarks) {
 		w.print("%s\n", remark)
 	}
 	w.tabulate(results)
 	merged := slices.DeleteFunc(slices.Clone(results), result.isHeld)
-	w.print("\nMerged %d of %s, in a copy. Your repository is untouched.", len(merged), counted(len(results), "commit"))
+	w.print("\nMerged %d of %s, in a copy. Your repository is untouched.", len(merged), counted(len(played.commits), "commit"))
 }
 
 // explain gives the cause of a held commit, with the end of the output that shows it.

@@ -89,6 +89,7 @@ func TestReplayRebuildsEveryKindOfCommit(t *testing.T) {
 	t.Parallel()
 	repo := historyOf(t, `
 printf '\000\377\r\n' > logo.bin; printf 'a\r\nb\r\n' > dos.txt; ln -s greet.sh hello; chmod +x greet.sh
+echo '*.log' > .gitignore; echo kept > sample.log; echo kept > in.orig; git add -f sample.log
 mkdir -p .github/workflows; echo 'on: push' > .github/workflows/ci.yml
 commit 'Add files of all sorts (#40)
 
@@ -120,6 +121,17 @@ rm tests/broken.sh; commit 'Mend the tests'
 echo notes > NOTES; commit 'Add notes'`)
 	output := replay(t, []string{"held", "held", "merged"}, "--repo", repo, "--replay", "3")
 	(&world{T: t}).expectText("the replay", output, "`make test` fails on the change", "before any change", "fails on the base", "| broken greeting", "passed: make test", "Merged 1 of 3")
+}
+
+func TestReplayNamesWhatDroverCannotCommit(t *testing.T) {
+	t.Parallel()
+	repo := historyOf(t, `
+point() { git update-index --add --cacheinfo 160000,$1,lib; }
+mkdir lib; point $(git rev-parse HEAD); echo '*.psd filter=lfs' > .gitattributes; commit 'Add the library'
+point $(git rev-parse HEAD); echo notes > NOTES; commit 'Update the library'
+printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 1\n' 1 > logo.psd; commit 'Add a logo'`)
+	output := replay(t, []string{"held", "held"}, "--repo", repo, "--replay", "2")
+	(&world{T: t}).expectText("the replay", output, `"lib", a git repository of its own`, "cannot upload LFS objects")
 }
 
 func TestReplayFollowsThePolicy(t *testing.T) {
@@ -166,9 +178,9 @@ echo notes > NOTES; commit 'Add notes'; git branch later`)
 	}
 	script := filepath.Join(t.TempDir(), "script.json")
 	check(os.WriteFile(script, must(json.Marshal(coder.Script{
-		{Match: "# Say goodbye", Steps: []coder.Step{blind("v2", "bye.sh"), {Run: "echo 'printf Bye' > bye.sh", Cost: 0.25}}},
+		{Match: "# Say goodbye", Steps: []coder.Step{blind("v2", "bye.sh"), {Run: "test $(git describe --tags) = v1 && echo 'printf Bye' > bye.sh", Cost: 0.25}}},
 		{Match: "# Shout", Steps: []coder.Step{blind("v3^{}", "shout.sh"), {Run: "echo 'echo hello' > shout.sh; echo true > tests/shout.sh"}}},
-		{Match: "# Add notes", Steps: []coder.Step{blind("trunk", "NOTES"), {Run: "echo mine > NOTES"}}},
+		{Match: "# Add notes", Steps: []coder.Step{blind("trunk", "NOTES"), {Run: "test $(git describe) = v3 && echo mine > NOTES"}}},
 	})), 0o600))
 	output := replay(t, []string{"merged", "held", "merged"},
 		"--repo", repo, "--replay", "3", "--dir", dir, "--share", filepath.Dir(repo), "--share", dir, "--coder", drover()+" demo coder "+script)
