@@ -41,11 +41,11 @@ func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, e
 	}); err != nil {
 		return nil, err
 	}
-	base, err := tree.TopFiles(ctx, tree.Base(), gate.Sources())
+	base, err := commitFiles(ctx, tree, tree.Base())
 	granted, setupOnly := a.runner.currentSettings().Granted(a.Repo.Name)
 	view, env := a.runner.equip(tree.View(), granted)
 	return &bench{
-		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base), setupOnly: setupOnly,
+		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found), setupOnly: setupOnly,
 		view: view, env: env,
 	}, err
 }

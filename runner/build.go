@@ -13,10 +13,8 @@ const maxOpenRounds = 2
 
 // build turns a brief into a commit on the card's branch.
 func (a *attempt) build(ctx context.Context) error {
-	if a.Order.Preflight {
-		if err := a.preflightOnce(ctx); err != nil {
-			return err
-		}
+	if err := a.preflightOnce(ctx); err != nil {
+		return err
 	}
 	b, task, err := a.prepareToEdit(ctx)
 	if err != nil {

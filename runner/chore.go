@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/chore"
+	"github.com/drover/drover/runner/internal/gate"
 )
 
 // proposer works a chore out on a checkout of the base.
@@ -15,15 +16,17 @@ type proposer func(ctx context.Context, base *bench, files *os.Root, ignores cho
 
 // onboard looks the base over, and tries its commands.
 func (a *attempt) onboard(ctx context.Context) error {
-	return a.doChore(ctx, func(ctx context.Context, base *bench, files *os.Root, ignores chore.Ignores) (_ *chore.Proposal, err error) {
+	return a.doChore(ctx, func(ctx context.Context, base *bench, files *os.Root, ignores chore.Ignores) (*chore.Proposal, error) {
 		survey := chore.Look(files.FS(), a.Order)
-		tried := chore.Rehearsal{Base: a.tree.Base(), Setup: base.plan.SetupCommand(), Gate: base.plan.GateCommand()}
-		a.step("trying the base", "setup", tried.Setup, "gate", tried.Gate)
-		tried.Outcome = base.plan.Preflight(ctx, base.setupShell(), base.gateShell())
-		if tried.Leftovers, err = base.tree.Leftovers(ctx); err != nil {
-			return nil, err
+		tried, err := base.try(ctx)
+		if err == nil {
+			tried, err = a.mendGuess(ctx, tried)
 		}
-		return survey.Onboard(tried, ignores), nil
+		rehearsal := chore.Rehearsal{
+			Base: a.tree.Base(), Setup: tried.plan.SetupCommand(), Gate: tried.plan.GateCommand(),
+			Outcome: tried.outcome, Cause: gate.Cause(tried.outcome.Output), Offer: tried.plan.Offer(), Leftovers: tried.leftovers,
+		}
+		return survey.Onboard(rehearsal, ignores), ignoreAbsentCoder(err)
 	})
 }
 
@@ -55,28 +58,22 @@ func (a *attempt) doChore(ctx context.Context, propose proposer) error {
 
 // onCleanBase keeps what the base's commands leave behind out of the commit, and
 // an earlier proposal on the card's branch out of the findings.
-func (a *attempt) onCleanBase(ctx context.Context, propose proposer) (*chore.Proposal, error) {
-	clean, err := a.tree.Spare(a.tree.Base())
-	if err != nil {
-		return nil, err
-	}
-	defer clean.Remove(ctx)
-	base, err := a.checkout(ctx, clean)
-	if err != nil {
-		return nil, err
-	}
-	files, err := os.OpenRoot(clean.Dir())
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = files.Close() }()
-	var unanswered error
-	proposal, err := propose(ctx, base, files, func(path string) bool {
-		ignored, err := clean.Ignores(ctx, path)
-		unanswered = cmp.Or(unanswered, err)
-		return ignored
+func (a *attempt) onCleanBase(ctx context.Context, propose proposer) (proposal *chore.Proposal, err error) {
+	err = a.onSpareBase(ctx, func(base *bench) error {
+		files, err := os.OpenRoot(base.tree.Dir())
+		if err != nil {
+			return err
+		}
+		defer func() { _ = files.Close() }()
+		var unanswered error
+		proposal, err = propose(ctx, base, files, func(path string) bool {
+			ignored, err := base.tree.Ignores(ctx, path)
+			unanswered = cmp.Or(unanswered, err)
+			return ignored
+		})
+		return errors.Join(err, unanswered)
 	})
-	return proposal, errors.Join(err, unanswered)
+	return proposal, err
 }
 
 func (a *attempt) commitProposal(ctx context.Context, proposal *chore.Proposal) error {

@@ -40,6 +40,7 @@ type service struct {
 	claims     []job.Claim
 	rescues    []job.Rescue
 	transcript []job.Entry
+	discovery  job.Discovery
 }
 
 func newService(t *testing.T, origin string) *service {
@@ -58,6 +59,7 @@ func newService(t *testing.T, origin string) *service {
 		s.results <- decode[job.Result](r)
 		w.WriteHeader(http.StatusNoContent)
 	})
+	mux.HandleFunc("POST "+attempt+job.DiscoveryPath, s.discover)
 	mux.HandleFunc("POST "+job.HelloPath, func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, job.Welcome{Token: "box", Repositories: 1})
 	})
@@ -107,6 +109,20 @@ func (s *service) claim(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusOK, job.Offer{})
 	case <-r.Context().Done():
 	}
+}
+
+// discover serves one runner, whose jobs take turns by themselves.
+func (s *service) discover(w http.ResponseWriter, r *http.Request) {
+	call := decode[job.DiscoveryCall](r)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	granted := call.Seen == s.discovery.Number
+	if granted && call.Made != nil {
+		s.discovery = *call.Made
+		s.discovery.Number = call.Seen + 1
+		s.discovery.Retried = false
+	}
+	reply(w, http.StatusOK, job.DiscoveryTurn{Granted: granted, Latest: s.discovery})
 }
 
 func (s *service) claimsSoFar() []job.Claim {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/settings"
 )
@@ -97,7 +96,7 @@ func (b *bench) setUpForRound(ctx context.Context) error {
 
 // runGate judges Head, in a worktree that is set up and that no coder has touched.
 func (b *bench) runGate(ctx context.Context) error {
-	head, err := b.tree.TopFiles(ctx, b.tree.Head(), gate.Sources())
+	head, err := commitFiles(ctx, b.tree, b.tree.Head())
 	if err != nil {
 		return err
 	}

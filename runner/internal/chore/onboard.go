@@ -26,6 +26,10 @@ type Rehearsal struct {
 	// Setup and Gate are the command lines, and Outcome that of the last to run.
 	Setup, Gate string
 	Outcome     job.Gate
+	// Cause is the fault of the machine that a failure shows, if any.
+	Cause string
+	// Offer is the commands as lines of a policy, if a coder has worked them out.
+	Offer string
 	// Leftovers are what they changed that git does not ignore.
 	Leftovers []string
 }
@@ -74,12 +78,19 @@ func (r Rehearsal) report(p *Proposal) {
 			p.observe("Setup", job.Sound, "%s passes in a fresh checkout.", spans(r.Setup))
 		}
 		p.observe(topic, job.Sound, "%s passes on the base.", ran)
+		if r.Offer != "" {
+			p.observe("Commands", job.Undecided, "A coder worked them out. If they are right, keep these lines in `%s`.", policyPath)
+			p.Checkup[len(p.Checkup)-1].Output = r.Offer
+		}
 		return
 	case job.GateOff:
 		p.observe(topic, job.Sound, "The policy asks for none.")
 	case job.GateNotFound:
 		p.observe(topic, job.Undecided, "None was found, so nothing checks a coder's work. Set `gate` in the policy to the command that tests this repository.")
 	case job.Failed:
+		if r.Cause != "" {
+			ran += " (" + r.Cause + ")"
+		}
 		p.observe(topic, job.Undecided, "%s fails on the base, which holds builds up. Mend the base, give the runner what it lacks, or set `setup` and `gate` in the policy.", ran)
 	default:
 		p.observe(topic, job.Undecided, "%s was stopped before it gave a verdict. Choose a quicker command, or raise `timeouts` in the policy.", ran)

@@ -13,13 +13,14 @@ const (
 )
 
 // policyText gives no key a value that it does not have already, so that merging
-// it decides nothing. It leaves auto as it is: a command that is written out would
+// it decides nothing. It leaves what was detected as auto: a command that is written out would
 // no longer be run as the base defines it.
 func policyText(order job.Order, tried Rehearsal, found ci) string {
 	text := "# How Drover works in this repository. Every key is optional.\n# `drover lint " + policyPath + "` checks this file.\n"
 	command := func(key, about string, given job.Command, resolved string) {
 		switch {
 		case given != job.Auto: // It is the account's, and goes on being inherited.
+		case tried.Offer != "":
 		case resolved == "":
 			text += fmt.Sprintf("\n# %s None is found for now.\n%s: auto\n", about, key)
 		default:
@@ -28,6 +29,9 @@ func policyText(order job.Order, tried Rehearsal, found ci) string {
 	}
 	command("setup", "Run once in each fresh checkout.", order.Commands.Setup, tried.Setup)
 	command("gate", "Must pass on a coder's work.", order.Commands.Gate, tried.Gate)
+	if tried.Offer != "" {
+		text += "\n# A coder worked these out, and they pass on the base.\n" + tried.Offer
+	}
 	if found.always == nil && order.Chore.NeedsCI {
 		text += "\n# If no checks report on pull requests, and you want auto-merge all the same:\n# ci: false\n"
 	}

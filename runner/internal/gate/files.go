@@ -187,6 +187,3 @@ func matchesAny(patterns []string, name string) bool {
 		return matched
 	})
 }
-
-// Sources names the files at the top of a commit whose content decides what a gate is.
-func Sources() []string { return sourceNames() }

@@ -18,6 +18,9 @@ type Plan struct {
 	auto      bool
 	definedIn []string
 	base      Files
+	autoSetup bool
+	// offer is set when a coder has worked the commands out.
+	offer string
 }
 
 // Resolve works commands out from the files of the base, which no coder has touched.
@@ -30,8 +33,9 @@ func Resolve(commands job.Commands, base Files) Plan {
 
 func resolve(commands job.Commands, base Files, installed func(program string) bool) Plan {
 	plan := Plan{setup: string(commands.Setup), gate: string(commands.Gate), auto: commands.Gate == job.Auto, base: base}
+	plan.autoSetup = commands.Setup == job.Auto
 	found := detect(base, installed)
-	if commands.Setup == job.Auto {
+	if plan.autoSetup {
 		plan.setup = found.setup(plan.auto)
 	}
 	if commands.Format != job.Auto { // no formatter is ever guessed

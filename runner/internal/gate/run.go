@@ -35,7 +35,8 @@ func (p Plan) Setup(ctx context.Context, sh Shell) error {
 		return nil
 	}
 	if ran := sh.run(ctx, p.setup); ran.verdict != job.Passed {
-		return &job.Failure{Class: job.SetupFailed, Reason: fmt.Sprintf("the setup command %q %s", p.setup, ran.ending), Output: ran.output}
+		reason := fmt.Sprintf("the setup command %.200q %s%s", p.setup, ran.ending, p.Explain(ran.asGate("setup command", p.setup)))
+		return &job.Failure{Class: job.SetupFailed, Reason: reason, Output: ran.output}
 	}
 	return nil
 }
@@ -102,7 +103,9 @@ func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error)
 			note += " It passed as changed; the verdict is that of a second run, with the base's definition."
 		}
 	}
-	return WithNote(ran.asGate("gate", p.gate), note), context.Cause(ctx)
+	judged := WithNote(ran.asGate("gate", p.gate), note)
+	judged.Offer = p.offer
+	return judged, context.Cause(ctx)
 }
 
 // Tests is what an outcome of Judge says of the tests alone.

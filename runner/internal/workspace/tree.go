@@ -9,8 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -136,30 +134,6 @@ func (t *Tree) Finish(result job.Result) error {
 
 // Finished returns what Finish noted, or nil.
 func (t *Tree) Finished() *job.Result { return t.state.Result }
-
-// TopFiles returns the files at the top of a commit, with the content of the
-// named ones.
-func (t *Tree) TopFiles(ctx context.Context, commit job.SHA, read []string) (map[string][]byte, error) {
-	listing, err := t.mirror().git.run(ctx, "ls-tree", "-z", "--name-only", string(commit))
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	for _, name := range records(listing) {
-		files[name] = nil
-		if !slices.Contains(read, name) {
-			continue
-		}
-		out, err := t.mirror().git.reading(string(commit)+":"+name+"\n").run(ctx, "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
-		if err != nil {
-			return nil, err
-		}
-		if content, ok := strings.CutPrefix(out, "blob\n"); ok {
-			files[name] = []byte(strings.TrimSuffix(content, "\n"))
-		}
-	}
-	return files, nil
-}
 
 func (t *Tree) mirror() *mirror { return t.workspace.mirror(t.state.Assignment.Repo.ID) }
 

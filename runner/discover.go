@@ -1,0 +1,265 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/gate"
+	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/prompt"
+)
+
+const (
+	// maxAnswers is how many of a coder's answers are tried.
+	maxAnswers = 2
+	// maxProblem keeps a card's reason readable.
+	maxProblem = 300
+)
+
+// mendGuess follows a trial of the base. If a guess has failed it or none was
+// made, a coder works the commands out, unless one has already. It returns the
+// trial of the commands that are in force afterwards.
+func (a *attempt) mendGuess(ctx context.Context, tried baseTrial) (baseTrial, error) {
+	for tried.plan.HasGuess() {
+		if !tried.plan.Guessed(tried.outcome) {
+			return tried, a.noteTried(ctx)
+		}
+		blobs, err := a.tree.Blobs(ctx, a.tree.Base())
+		if err != nil || a.alreadyAsked(blobs) {
+			return tried, err
+		}
+		turn, err := a.runner.service.AwaitDiscoveryTurn(ctx, a.Attempt, a.Discovery.Number)
+		if err != nil {
+			return tried, err
+		}
+		if turn.Granted {
+			return a.discover(ctx, tried, blobs)
+		}
+		// Another job came first. What it found has yet to pass on this runner.
+		isNew := foundIn(turn.Latest) != foundIn(a.Discovery)
+		a.Discovery = turn.Latest
+		if isNew {
+			if tried, err = a.tryBase(ctx); err != nil {
+				return tried, err
+			}
+		}
+	}
+	return tried, nil
+}
+
+func foundIn(d job.Discovery) job.Found {
+	if d.Found == nil {
+		return job.Found{Setup: job.Auto, Gate: job.Auto}
+	}
+	return *d.Found
+}
+
+// untried reports whether the service has no trial of the Auto commands that still counts.
+func (a *attempt) untried() bool {
+	known := a.Discovery
+	return known.Number == 0 || known.Retried || known.Policy != a.Order.Commands
+}
+
+// guessIsUntested reports whether trying the base could change the commands.
+func (a *attempt) guessIsUntested(ctx context.Context) (bool, error) {
+	if !a.Order.Commands.HasAuto() {
+		return false, nil
+	}
+	base, err := commitFiles(ctx, a.tree, a.tree.Base())
+	if err != nil {
+		return false, err
+	}
+	plan := gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found)
+	if !plan.LacksGate() {
+		return plan.HasGuess() && a.untried(), nil
+	}
+	blobs, err := a.tree.Blobs(ctx, a.tree.Base())
+	return !a.alreadyAsked(blobs), err
+}
+
+// ignoreAbsentCoder is for jobs that a runner takes without having a coder ready.
+func ignoreAbsentCoder(err error) error {
+	if failure, ok := errors.AsType[*job.Failure](err); ok && failure.Class == job.Unavailable {
+		return nil
+	}
+	return err
+}
+
+func (a *attempt) alreadyAsked(blobs map[string]job.SHA) bool {
+	return a.Discovery.Asked && !a.untried() && a.Discovery.Digest == digest(blobs, a.Discovery.Sources)
+}
+
+// noteTried spares jobs without a preflight another trial.
+func (a *attempt) noteTried(ctx context.Context) error {
+	if !a.untried() {
+		return nil
+	}
+	made := a.Discovery
+	made.Asked = made.Found != nil
+	made.Problem = ""
+	return a.saveDiscovery(ctx, made)
+}
+
+func (a *attempt) saveDiscovery(ctx context.Context, made job.Discovery) error {
+	made.Policy = a.Order.Commands
+	latest, err := a.runner.service.SaveDiscovery(ctx, a.Attempt, a.Discovery.Number, made)
+	if err != nil {
+		return fmt.Errorf("tell the service of the setup and the gate: %w", err)
+	}
+	a.Discovery = latest
+	return nil
+}
+
+// discover asks a coder, and has the service remember the outcome, good or bad.
+func (a *attempt) discover(ctx context.Context, tried baseTrial, blobs map[string]job.SHA) (baseTrial, error) {
+	a.step("working out setup and gate")
+	paths := slices.Sorted(maps.Keys(blobs))
+	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !gate.IsDocument(path) })
+	ci := slices.DeleteFunc(paths, func(path string) bool { return !gate.IsCI(path) })
+	result, err := a.inquire(ctx, prompt.Inquiry{
+		Repo: a.Repo.Name, Policy: a.Order.Commands, Setup: tried.plan.SetupCommand(), Gate: tried.plan.GateCommand(), Outcome: tried.outcome,
+		Files: slices.Concat(documents, ci[:min(len(ci), job.MaxSources)]),
+	})
+	if failure, ok := errors.AsType[*job.Failure](err); ok && ctx.Err() == nil && (failure.Class == job.CoderFailed || failure.Class == job.Timeout) {
+		result.problem = failure.Reason
+	} else if err != nil { // No coder has had its say, so there is nothing to remember.
+		return tried, err
+	}
+
+	// Commands that once passed stay, because the base may only be broken for now.
+	made := job.Discovery{Asked: true, Found: cmp.Or(result.found, a.Discovery.Found), Problem: process.First(a.runner.secrets.Redact(result.problem), maxProblem)}
+	if result.found != nil {
+		tried = result.proof
+		a.note("A coder has worked out how to set this repository up and test it, and the commands pass on the base. The pull request offers them as a policy.")
+	}
+	// Without a gate nothing goes red, and each edit of a document would ask again.
+	if tried.outcome.Verdict != job.GateNotFound {
+		made.Sources = existing(blobs, result.sources)
+		if made.Sources == nil {
+			made.Sources = existing(blobs, documents)
+		}
+	}
+	made.Digest = digest(blobs, made.Sources)
+	a.step("setup and gate worked out", "found", result.found != nil, "problem", made.Problem)
+	return tried, a.saveDiscovery(ctx, made)
+}
+
+// inquiryResult has what a coder found with its proof, or else the problem.
+type inquiryResult struct {
+	found   *job.Found
+	proof   baseTrial
+	problem string
+	sources []string
+}
+
+// inquire has a coder work in a checkout of the base that is thrown away.
+func (a *attempt) inquire(ctx context.Context, inquiry prompt.Inquiry) (result inquiryResult, err error) {
+	asker := a.aside("setup and gate")
+	// Nothing of the card, such as its text or its attachments, can reach the coder.
+	asker.Order = job.Order{Kind: job.Preflight, Base: a.Order.Base, Commands: a.Order.Commands, Tier: a.Order.Tier}
+	asker.attachments = &attachments{}
+	if asker.tree, err = a.tree.Spare(a.tree.Base()); err != nil {
+		return result, err
+	}
+	defer asker.tree.Remove(ctx)
+	b, err := asker.checkout(ctx, asker.tree)
+	if err != nil {
+		return result, err
+	}
+	talk := b.converse(ctx, inquiry.String())
+	defer func() {
+		talk.close()
+		a.result.Usage = a.result.Usage.Plus(asker.result.Usage)
+	}()
+
+	question := ""
+	for range maxAnswers {
+		answer, err := form[prompt.Answer]{name: "setup and gate", read: prompt.ReadAnswer, again: prompt.Malformed}.ask(ctx, talk, question)
+		if err != nil {
+			return result, err
+		}
+		result.sources = answer.Sources
+		if answer.Gate == "" {
+			result.problem = cmp.Or(answer.Reason, result.problem, "it gave no reason")
+			return result, nil
+		}
+		found := a.autoPartOf(answer)
+		if result.proof, result.problem, err = a.prove(ctx, found); err != nil {
+			return result, err
+		}
+		if result.problem == "" {
+			result.found = found
+			break
+		}
+		question = prompt.Unproved(result.problem, result.proof.outcome.Output)
+	}
+	return result, nil
+}
+
+// autoPartOf keeps a coder from replacing what the policy spells out. Its commands
+// are stored and shown, so they can have no secret.
+func (a *attempt) autoPartOf(answer prompt.Answer) *job.Found {
+	found := &job.Found{Setup: job.Auto, Gate: job.Auto}
+	if a.Order.Commands.Setup == job.Auto {
+		found.Setup = job.Command(process.First(a.runner.secrets.Redact(answer.Setup), job.MaxCommand))
+	}
+	if a.Order.Commands.Gate == job.Auto {
+		found.Gate = job.Command(process.First(a.runner.secrets.Redact(answer.Gate), job.MaxCommand))
+	}
+	return found
+}
+
+// prove tries a coder's commands on a clean base. The problem is empty if they hold.
+func (a *attempt) prove(ctx context.Context, found *job.Found) (proof baseTrial, problem string, err error) {
+	err = a.onSpareBase(ctx, func(b *bench) error {
+		b.plan = b.plan.With(found)
+		if proof, err = b.try(ctx); err != nil {
+			return err
+		}
+		switch outcome := proof.outcome; {
+		case outcome.Verdict == job.Failed:
+			problem = strings.TrimSuffix(fmt.Sprintf("%.100q fails: %s", outcome.Command, gate.Cause(outcome.Output)), ": ")
+		case outcome.Verdict == job.NoVerdict:
+			problem = fmt.Sprintf("%.100q does not finish in time", outcome.Command)
+		case found.Gate != job.Auto:
+			canFail, err := b.plan.CanFail(ctx, b.gateShell())
+			if !canFail {
+				problem = fmt.Sprintf("%.100q passes even when the code is gone, so it is no gate", found.Gate)
+			}
+			return err
+		}
+		return nil
+	})
+	return proof, problem, err
+}
+
+// existing returns those of the paths that the base has, up to the limit.
+func existing(blobs map[string]job.SHA, paths []string) []string {
+	var kept []string
+	for _, file := range paths {
+		file = path.Clean(file)
+		if blobs[file] != "" && len(file) <= job.MaxCommand && len(kept) < job.MaxSources {
+			kept = append(kept, file)
+		}
+	}
+	return kept
+}
+
+// digest changes when a source or a file of CI does.
+func digest(blobs map[string]job.SHA, sources []string) string {
+	hash := sha256.New()
+	for _, file := range slices.Sorted(maps.Keys(blobs)) {
+		if gate.IsCI(file) || slices.Contains(sources, file) {
+			hash.Write(fmt.Appendf(nil, "%q %s\n", file, blobs[file]))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
