@@ -157,7 +157,7 @@ type (
 	DeleteRef struct {
 		// KeepAs, if it is set, is a new branch that takes the ref's commit first.
 		KeepAs string `json:"keep_as,omitempty"`
-		Name string `json:"name"`
+		Name   string `json:"name"`
 	}
 )
 

@@ -77,3 +77,6 @@ const MaxDeliverable = 30_000
 
 // Deliverable is what can be seen of a text, which is all that is delivered.
 func Deliverable(text string) string { return strings.TrimSpace(spec.Visible(text)) }
+
+// CheckDeliverable refuses a text that costs too much to read.
+func CheckDeliverable(text string) error { return spec.Check(text) }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 )
 
 // Command is a line "/drover VERB text" in a comment.
@@ -33,7 +32,11 @@ func Commands(comment string) []Command {
 
 // SplitCommands also returns the visible text before the first command.
 func SplitCommands(comment string) (lead string, commands []Command) {
-	source := []byte(Visible(comment))
+	shown, err := show(comment)
+	if err != nil {
+		return leftOut(err), nil
+	}
+	source := []byte(shown.text)
 	textStart := 0
 	endText := func(at int) {
 		passage := strings.TrimSpace(string(source[textStart:at]))
@@ -43,13 +46,13 @@ func SplitCommands(comment string) (lead string, commands []Command) {
 			commands[len(commands)-1].Text = passage
 		}
 	}
-	for block := reader.Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+	for block := shown.root.FirstChild(); block != nil; block = block.NextSibling() {
 		if block.Kind() != ast.KindParagraph {
 			continue
 		}
 		for _, line := range block.Lines().Sliced(0, block.Lines().Len()) {
 			match := commandLine.FindSubmatch(line.Value(source))
-			if match == nil || inCodeSpan(block, line.Start) {
+			if match == nil || shown.code[line.Start] { // A code span may run over several lines.
 				continue
 			}
 			endText(line.Start)
@@ -59,15 +62,4 @@ func SplitCommands(comment string) (lead string, commands []Command) {
 	}
 	endText(len(source))
 	return lead, commands
-}
-
-// inCodeSpan catches a span that runs over several lines.
-func inCodeSpan(paragraph ast.Node, offset int) (inside bool) {
-	_ = ast.Walk(paragraph, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
-		if piece, ok := node.(*ast.Text); ok && node.Parent().Kind() == ast.KindCodeSpan {
-			inside = inside || piece.Segment.Start <= offset && offset < piece.Segment.Stop
-		}
-		return ast.WalkContinue, nil
-	})
-	return inside
 }

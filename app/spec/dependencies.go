@@ -17,17 +17,18 @@ type Dependency struct {
 func (d Dependency) String() string { return d.Repo + "#" + strconv.Itoa(d.Number) }
 
 const (
-	repoPattern = `([\w-]+/[\w.-]+)`
+	// A part that could run on past many references would be searched again from each of them.
+	repoPattern = `([\w-]{1,39}/[\w.-]+)`
 	urlPattern  = `https?://[^\s/]+/` + repoPattern + `/(?:issues|pull)/(\d{1,9})\b(?:[/#?][\w#=&-]*)?`
 	// refPattern has three pairs of groups, each a repository and a number.
-	refPattern = `(?:\[[^\]]*\]\(` + urlPattern + `\)|<?` + urlPattern + `>?|(?:\b` + repoPattern + `#|\B#|\bgh-)(\d{1,9})\b)`
+	refPattern = `(?:\[[^\[\]]*\]\(` + urlPattern + `\)|<?` + urlPattern + `>?|(?:\b` + repoPattern + `#|\B#|\bgh-)(\d{1,9})\b)`
 )
 
 var (
 	reference = regexp.MustCompile(`(?i)` + refPattern)
 	// phrase matches "Depends on" with its references, and any words before it that take it back.
 	phrase = regexp.MustCompile(`(?i)(\b(?:not|no longer|never|nothing|was|were|used to|previously|originally)\s+|n['’]t\s+)?[*_]*(?:\b|_)(?:depends?[ -](?:up)?on|blocked[ -](?:by|on)|dependenc(?:y|ies)[*_]*:)` +
-		`((?:(?:[\s:,;&+*_]|and\b|issues?\b|pr\b)*` + refPattern + `(?: \([^)#]*\))?)+)`)
+		`((?:(?:[\s:,;&+*_]|and\b|issues?\b|pr\b)*` + refPattern + `(?: \([^()#]*\))?)+)`)
 	// unsaid matches code, and text that has been struck out.
 	unsaid = regexp.MustCompile("``.*?``|`[^`]*`|~~.+?~~")
 	// otherSubject matches the text before a phrase that is about another issue:

@@ -19,12 +19,12 @@ type File struct {
 
 var (
 	// pathToken matches a code span, a link, a quoted name or a word.
-	pathToken = regexp.MustCompile("^(?:\\*{0,2}`+([^`]+)`+\\*{0,2}|\\[([^\\]]+)\\]\\(([^)\\s]*)\\)|[\"“']([^\"”']+)[\"”']|((?:\\{[^\\s}]*\\}|[^\\s,;])+))")
+	pathToken = regexp.MustCompile("^(?:\\*{0,2}`+([^`]+)`+\\*{0,2}|\\[([^\\[\\]]+)\\]\\(([^\\[)\\s]*)\\)|[\"“']([^\"“”']+)[\"”']|((?:\\{[^\\s{}]*\\}|[^\\s,;])+))")
 	// verb matches what people put in front of a path.
 	verb    = regexp.MustCompile(`(?i)^[(\[*]*(new|create|add|modify|update|edit|change|delete|remove)(?: file)?[)\]*:]* `)
-	newMark = regexp.MustCompile(`(?i)^[\s*_:–—-]*(?:[(\[](?:new|create|to create|to be created)(?: file| folder| directory)?(?:[,;:][^)\]]*)?[)\]]|new(?: file)?(?:$| - ))[*_]*`)
+	newMark = regexp.MustCompile(`(?i)^[\s*_:–—-]*(?:[(\[](?:new|create|to create|to be created)(?: file| folder| directory)?(?:[,;:][^()\[\]]*)?[)\]]|new(?: file)?(?:$| - ))[*_]*`)
 	// joiner matches what stands between two paths.
-	joiner    = regexp.MustCompile(`^(?: ?\([^)]*\))?(?: ?[,;] ?(?:and )?| and | & | -> | → | )`)
+	joiner    = regexp.MustCompile(`^(?: ?\([^()]*\))?(?: ?[,;] ?(?:and )?| and | & | -> | → | )`)
 	noteStart = regexp.MustCompile(`^(?:$|[,;:.]| ?\(| (?:[-–—#]|//))`)
 	// spacedPath matches a path with spaces in its last name, as in docs/User Guide.md.
 	spacedPath = regexp.MustCompile(`^[^\s,;.]+/[^\s,;./]+(?: [\pL\d][^\s,;./]*){1,3}\.\w+`)
@@ -139,15 +139,17 @@ func nextPath(text string) (name, rest string, certain bool) {
 
 func (i *Issue) addFile(file File) {
 	clean, problem := cleanPath(file.Path)
-	switch known := slices.IndexFunc(i.Files, func(f File) bool { return f.Path == clean }); {
+	position, known := i.positions[clean]
+	switch {
 	case problem != "":
 		i.badPaths = append(i.badPaths, Problem{
 			"The path " + cite(file.Path) + " " + problem + ".",
 			"Name a file of the repository by its path from the root, such as `src/main.go`.",
 		})
-	case known >= 0:
-		i.Files[known].New = i.Files[known].New || file.New
+	case known:
+		i.Files[position].New = i.Files[position].New || file.New
 	default:
+		i.positions[clean] = len(i.Files)
 		i.Files = append(i.Files, File{clean, file.New})
 	}
 }
@@ -155,7 +157,7 @@ func (i *Issue) addFile(file File) {
 // cleanPath returns a path in its one spelling, or what is wrong with it.
 func cleanPath(written string) (clean, problem string) {
 	if blob := blobURL.FindStringSubmatch(written); blob != nil {
-		if unescaped, err := url.PathUnescape(blob[1]); err == nil && Visible(unescaped) == squeeze(unescaped) {
+		if unescaped, err := url.PathUnescape(blob[1]); err == nil && len(unescaped) <= maxLeadIn && Visible(unescaped) == squeeze(unescaped) {
 			written = unescaped
 		}
 	}

@@ -45,7 +45,7 @@ func (p *page) hideHTML(start, end int) {
 			to = from + 1
 		case unclosed(1) || unclosed(2) || unclosed(5):
 			// Markdown escapes whatever would have closed it further on.
-			p.hide(from, len(p.text))
+			p.hideRest(from)
 		case slices.Contains(shownTags, name):
 			p.hideAttributes(name, start+at[8], start+at[9])
 		case name == "":
@@ -68,9 +68,11 @@ func (p *page) hideAttributes(tag string, start, end int) {
 func (p *page) hideTag(name string, start, end int) {
 	if p.text[start+1] != '/' && !p.hidden[start] {
 		p.unknownTags = append(p.unknownTags, p.text[start:start+1+len(name)]+">")
-		if closer := opaqueTags[name]; closer != nil {
+		if closer := opaqueTags[name]; closer != nil && !p.unclosed[name] {
 			if at := closer.FindStringIndex(p.text[end:]); at != nil {
 				end += at[1]
+			} else {
+				p.unclosed[name] = true
 			}
 		}
 	}

@@ -14,6 +14,17 @@ type item struct {
 	listed bool
 	parent *item
 	nests  bool
+	// wrapped holds text once that has several lines, so that each is copied only once.
+	wrapped strings.Builder
+}
+
+func (it *item) wrapOnto(next *line) {
+	if len(it.lines) == 1 {
+		it.wrapped.WriteString(it.text)
+	}
+	it.wrapped.WriteString(" " + next.text)
+	it.text = it.wrapped.String()
+	it.lines = append(it.lines, next)
 }
 
 func (it *item) take() {
@@ -42,8 +53,7 @@ func items(lines []*line, wraps func(above *item, next *line) bool) []*item {
 		case l.kind == tableRow:
 			all, above = append(all, &item{text: strings.Join(l.cells(), " - "), lines: []*line{l}, listed: true}), nil
 		case !l.bullet && above != nil && (above.listed && l.indent > above.lines[0].indent || !afterGap && wraps(above, l)):
-			above.text += " " + l.text
-			above.lines = append(above.lines, l)
+			above.wrapOnto(l)
 		default:
 			above = &item{text: l.text, lines: []*line{l}, listed: l.bullet, parent: parentOf(l, all)}
 			if above.parent != nil {

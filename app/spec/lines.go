@@ -54,15 +54,15 @@ var (
 	wordlessPath = regexp.MustCompile("^`?(?:\\.\\.?`?$|[.*~]*[/\\\\])")
 )
 
-func splitLines(text string) []*line {
+func splitLines(shown *page) []*line {
 	var lines []*line
 	var starts []int
 	offset := 0
-	for raw := range strings.SplitSeq(text, "\n") {
+	for raw := range strings.SplitSeq(shown.text, "\n") {
 		lines, starts = append(lines, newLine(raw)), append(starts, offset)
 		offset += len(raw) + 1
 	}
-	parse(text).walk(func(node ast.Node) {
+	shown.walk(func(node ast.Node) {
 		kind, special := kindOf(node)
 		if !special {
 			return

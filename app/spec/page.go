@@ -11,17 +11,19 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/drover/drover/app/markdown"
 )
 
 // reader reads Markdown as GitHub does. It leaves out the footnote transformer,
 // which would drop the very footnotes that are to be found.
-var reader = goldmark.New(
+var reader = markdown.NewParser(goldmark.New(
 	goldmark.WithExtensions(extension.Table),
 	goldmark.WithParserOptions(
 		parser.WithBlockParsers(util.Prioritized(extension.NewFootnoteBlockParser(), 999)),
 		parser.WithInlineParsers(util.Prioritized(extension.NewFootnoteParser(), 101)),
 	),
-).Parser()
+).Parser())
 
 // A page is a parsed text, with what is known about each of its bytes.
 type page struct {
@@ -32,27 +34,40 @@ type page struct {
 	unknownTags []string
 	// usedLabels holds the labels that links refer to.
 	usedLabels map[string]bool
+	// hiddenFrom is the offset from which all is hidden, and unclosed holds the
+	// tags that no end follows. They spare going through the text again.
+	hiddenFrom int
+	unclosed   map[string]bool
 }
 
-func parse(source string) *page {
+func parse(source string, budget *markdown.Budget) (*page, error) {
+	root, err := reader.Parse([]byte(source), budget)
+	if err != nil {
+		return nil, err
+	}
 	return &page{
 		text:       source,
-		root:       reader.Parse(text.NewReader([]byte(source))),
+		root:       root,
 		code:       make([]bool, len(source)),
 		hidden:     make([]bool, len(source)),
 		usedLabels: map[string]bool{},
-	}
+		hiddenFrom: len(source),
+		unclosed:   map[string]bool{},
+	}, nil
 }
 
 // render parses source and marks all that GitHub would not show of it.
-func render(source string) *page {
-	p := parse(source)
+func render(source string, budget *markdown.Budget) (*page, error) {
+	p, err := parse(source, budget)
+	if err != nil {
+		return nil, err
+	}
 	p.walk(p.markCode)
 	p.walk(p.hideUnshown)
 	p.walk(p.hideDefinition)
 	p.hideStrayComments()
 	p.hideInvisibleEntities()
-	return p
+	return p, nil
 }
 
 func (p *page) visible() string {
@@ -75,6 +90,11 @@ func walk(node ast.Node, visit func(ast.Node)) {
 }
 
 func (p *page) hide(start, end int) { mark(p.hidden, start, end) }
+
+func (p *page) hideRest(start int) {
+	p.hide(start, p.hiddenFrom)
+	p.hiddenFrom = min(p.hiddenFrom, start)
+}
 
 func mark(bytes []bool, start, end int) {
 	for i := max(start, 0); i < min(end, len(bytes)); i++ {

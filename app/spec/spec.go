@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/drover/drover/app/markdown"
 )
 
 // MaxChars is the length of the longest issue body that GitHub accepts.
@@ -37,7 +39,10 @@ type Issue struct {
 	Files     []File
 	DependsOn []Dependency
 
-	tooLong     bool
+	// refusal is why the text was not read at all.
+	refusal *Problem
+	// positions has the place of each path in Files.
+	positions   map[string]int
 	described   bool
 	badPaths    []Problem
 	unknownTags []string
@@ -52,13 +57,16 @@ func (p Problem) String() string { return p.What + " " + p.Remedy }
 // Parse reads what is Visible of an issue's body.
 func Parse(body string) Issue {
 	if utf8.RuneCountInString(body)-strings.Count(body, "\r\n") > MaxChars {
-		return Issue{tooLong: true}
+		return Issue{refusal: &Problem{
+			"The text is longer than GitHub's limit of 65,536 characters.",
+			"Shorten it, or split the work into several issues.",
+		}}
 	}
-	var issue Issue
-	shown := Visible(body)
-	if shown != body {
-		issue.unknownTags = unique(render(lineEnds.Replace(body)).unknownTags)
+	shown, err := show(body)
+	if err != nil {
+		return Issue{refusal: &Problem{"Drover cannot read the text: " + err.Error() + ".", markdown.CostRemedy}}
 	}
+	issue := Issue{unknownTags: shown.unknownTags, positions: map[string]int{}}
 	lines := splitLines(shown)
 	var notes []string
 	for _, section := range sections(lines) {
@@ -87,11 +95,8 @@ func (i Issue) Described() bool { return i.described }
 
 // Problems lists all that keeps the issue from being built.
 func (i Issue) Problems(require []Part) []Problem {
-	if i.tooLong {
-		return []Problem{{
-			"The text is longer than GitHub's limit of 65,536 characters.",
-			"Shorten it, or split the work into several issues.",
-		}}
+	if i.refusal != nil {
+		return []Problem{*i.refusal}
 	}
 	var problems []Problem
 	if slices.Contains(require, PartSpec) && !i.described {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/drover/drover/app/markdown"
 )
 
 // maxRounds bounds the work on a text built to hide more with each removal.
@@ -23,32 +25,83 @@ var (
 // person who approves it: comments, unknown tags, attributes, unused link and
 // footnote definitions, link titles, image descriptions and invisible
 // characters. Lines end in "\n", and Visible(Visible(text)) is Visible(text).
+// A text that costs too much to read gives only a sentence that says so.
 func Visible(text string) string {
-	return settle(text, func(text string) string { return render(text).visible() })
+	shown, err := show(text)
+	if err != nil {
+		return leftOut(err)
+	}
+	return shown.text
+}
+
+// Check returns a markdown.CostError for a text that costs too much to read.
+func Check(text string) error {
+	_, err := show(text)
+	return err
+}
+
+func leftOut(why error) string { return "(Drover cannot read this text: " + why.Error() + ".)" }
+
+// show returns the page of what is Visible of a text, with the unknown tags that it had.
+func show(text string) (*page, error) {
+	var budget markdown.Budget
+	var last *page
+	var unknownTags []string
+	shown, err := settle(text, func(text string) (string, error) {
+		rendered, err := render(text, &budget)
+		if err != nil {
+			return "", err
+		}
+		if last == nil {
+			unknownTags = rendered.unknownTags
+		}
+		last = rendered
+		return rendered.visible(), nil
+	})
+	if err == nil && last.text != shown {
+		last, err = render(shown, &budget)
+	}
+	if err != nil {
+		return nil, err
+	}
+	last.unknownTags = unique(unknownTags)
+	return last, nil
 }
 
 // VisibleLine is Visible for a title. GitHub shows a title's tags and brackets,
 // so only comments and invisible characters go.
 func VisibleLine(title string) string {
-	return settle(title, func(title string) string {
+	var budget markdown.Budget
+	shown, err := settle(title, func(title string) (string, error) {
 		const lead = "x " // Keeps the title from being read as any block but a paragraph.
-		page := parse(lead + squeeze(title))
+		page, err := parse(lead+squeeze(title), &budget)
+		if err != nil {
+			return "", err
+		}
 		page.walk(page.markCode)
 		page.hideStrayComments()
 		page.hideInvisibleEntities()
-		return squeeze(strings.TrimPrefix(page.visible(), lead))
+		return squeeze(strings.TrimPrefix(page.visible(), lead)), nil
 	})
+	if err != nil {
+		return leftOut(err)
+	}
+	return shown
 }
 
 // settle strips text until nothing changes, because a removal can join the
 // halves of something else. Markup goes first in each round: an invisible
 // character can decide what GitHub takes for code.
-func settle(text string, strip func(string) string) string {
+func settle(text string, strip func(string) (string, error)) (string, error) {
 	text = lineEnds.Replace(strings.ToValidUTF8(text, "\uFFFD"))
 	for range maxRounds {
-		next := strings.Map(dropInvisible, colour.ReplaceAllString(strip(text), ""))
+		stripped, err := strip(text)
+		if err != nil {
+			return "", err
+		}
+		next := strings.Map(dropInvisible, colour.ReplaceAllString(stripped, ""))
 		if next == text {
-			return text
+			return text, nil
 		}
 		text = next
 	}

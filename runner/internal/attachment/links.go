@@ -11,7 +11,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
+
+	"github.com/drover/drover/app/markdown"
 )
 
 // link is the address of an attachment.
@@ -23,10 +24,14 @@ type link struct {
 }
 
 var (
+	// never spares the search for other addresses, which starts anew at each mark in a word.
+	never = regexp.MustCompile(`^\b\B`)
 	// reader takes a bare address for a link, as GitHub does.
-	reader = goldmark.New(goldmark.WithExtensions(extension.NewLinkify(
+	reader = markdown.NewParser(goldmark.New(goldmark.WithExtensions(extension.NewLinkify(
 		extension.WithLinkifyURLRegexp(regexp.MustCompile(`^https?://[^\s<>]+`)),
-	))).Parser()
+		extension.WithLinkifyWWWRegexp(never),
+		extension.WithLinkifyEmailRegexp(never),
+	))).Parser())
 	tag = regexp.MustCompile(`(?i)<(img|a)\b[^>]*?\s(?:src|href)\s*=\s*["']?([^\s"'>]+)`)
 )
 
@@ -43,9 +48,13 @@ func linksIn(texts []string, github *url.URL) []link {
 		seen[address] = true
 		links = append(links, link{address: address, hosted: hosted, image: shown || !filePath.MatchString(parsed.Path)})
 	}
-	for _, markdown := range texts {
-		source := []byte(markdown)
-		_ = ast.Walk(reader.Parse(text.NewReader(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+	for _, text := range texts {
+		source := []byte(text)
+		root, err := reader.Parse(source, new(markdown.Budget))
+		if err != nil {
+			continue // The service has refused such a text already.
+		}
+		_ = ast.Walk(root, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 			var tags []byte
 			switch node := node.(type) {
 			case *ast.Image:

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/drover/drover/app/job"
@@ -10,6 +11,7 @@ import (
 func readReply(text string) {
 	reply := []string{text}
 	Summary(reply)
+	chaptersOf(text)
 	ReadLedger(nil, []job.Requirement{{ID: "r1"}}, reply)
 	_, _ = readJSON[struct{}](reply, "key")
 }
@@ -17,3 +19,10 @@ func readReply(text string) {
 func TestAnyReplyIsReadCheaply(t *testing.T) { markdowntest.ReadsCheaply(t, readReply) }
 
 func FuzzReplyCost(f *testing.F) { markdowntest.FuzzCost(f, readReply) }
+
+func TestACostlyDeliverableIsAskedForAgain(t *testing.T) {
+	_, err := ReadDeliverable([]string{"## Deliverable\n" + markdowntest.Table(1000, 1000)})
+	if err == nil || !strings.Contains(err.Error(), "table") {
+		t.Errorf("got %v", err)
+	}
+}

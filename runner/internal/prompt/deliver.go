@@ -47,10 +47,13 @@ func ReadDeliverable(messages []string) (string, error) {
 			continue
 		}
 		text := strings.TrimSpace(strings.ReplaceAll(message[at[1]:], "\r\n", "\n"))
-		switch {
-		case len(text) > job.MaxDeliverable:
+		if len(text) > job.MaxDeliverable {
 			return "", fmt.Errorf("it is longer than %d bytes", job.MaxDeliverable)
-		case job.Deliverable(text) == "":
+		}
+		if err := job.CheckDeliverable(text); err != nil {
+			return "", err
+		}
+		if job.Deliverable(text) == "" {
 			return "", errors.New("it is empty")
 		}
 		return text, nil

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 
 	"github.com/drover/drover/app/job"
 )
@@ -91,7 +89,7 @@ func chaptersOf(message string) []chapter {
 	source := []byte(message)
 	chapters := []chapter{{}}
 	done := 0
-	for node := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := blocksOf(source).FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() != ast.KindHeading || node.Lines().Len() == 0 {
 			continue
 		}
