@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"reflect"
@@ -89,6 +89,7 @@ func (t *tx) addFiling(ctx context.Context, repo board.RepoID, name string, issu
 // sameWork lets a retry come from another token, as after a rotation.
 func sameWork(a, b board.NewIssue) bool {
 	a.By = b.By
+	a.AskedAt = b.AskedAt
 	return reflect.DeepEqual(a, b)
 }
 
@@ -98,9 +99,12 @@ func (t *tx) insertFiling(ctx context.Context, repo board.RepoID, name string, i
 	if err != nil {
 		return nil, err
 	}
+	issue.AskedAt = t.now
+	// A caller who asks again after a restore gets the same nonce, and so the same issue.
+	nonce := fmt.Sprintf("%.13x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", name, issue.Title, issue.Body)))
 	filing := &board.Filing{Place: board.Key{Repo: repo, Number: -int(id)}, State: board.FilingWithdrawn}
 	return filing, t.exec(ctx, `INSERT INTO filings (id, repo_id, key, state, nonce, title, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		id, repo, name, filing.State, rand.Text(), storable(issue.Title), asJSON(&issue))
+		id, repo, name, filing.State, nonce, storable(issue.Title), asJSON(&issue))
 }
 
 // setFiling also tells what waits for the filing whether it is still to come.

@@ -72,13 +72,22 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 }
 
 func (t *tx) queueJob(ctx context.Context, card board.Card, queued board.Job) (job.ID, error) {
-	id, err := t.next(ctx, "jobs", 1)
+	id, err := t.nextJobID(ctx)
 	if err != nil {
 		return 0, err
 	}
-	return job.ID(id), t.exec(ctx, `
+	return id, t.exec(ctx, `
 		INSERT INTO jobs (id, repo_id, number, kind, state, priority, opened_at, queued_at, heads, checkpoints, base_head, doc)
 		VALUES ($1, $2, $3, $4, 'queued', $5, $6, $7, $8, $9, $10, $11)`,
 		id, card.Repo, card.Number, queued.Order.Kind, card.Priority, millis(card.OpenedAt), millis(t.now),
 		asJSON(&queued.Heads), asJSON(&queued.Checkpoints), queued.BaseHead, asJSON(&queued.Order))
+}
+
+// nextJobID keeps the counter up with the clock, so that a store that is restored
+// from a backup gives out no id that a runner may still hold.
+func (t *tx) nextJobID(ctx context.Context) (id job.ID, err error) {
+	err = t.QueryRowContext(ctx, `
+		UPDATE counters SET value = CASE WHEN value < $1 THEN $1 ELSE value + 1 END
+		WHERE name = 'jobs' RETURNING value`, millis(t.now)).Scan(&id)
+	return id, err
 }

@@ -46,15 +46,14 @@ func requireApproval(s *situation) bool {
 			return s.wait(Backlog, "This issue was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", ready)
 		case labelling.Ours:
 			return s.wait(Backlog, again, ready) // It is left from an approval that has since been taken back.
+		case s.withdrawalOutlasts(labelling):
+			s.card.Revoked = labelling.Event
+			return s.awaitApproval()
 		case !s.trusts(labelling.By):
 			reason := fmt.Sprintf("`%s` was added by %s, who does not have write access.", ready, labelling.By)
 			return s.block(Backlog, Block{Class: BlockApproval, Reason: reason}, again, ready)
 		}
-		held := s.card.Stuck
-		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At})
-		if held != nil && !held.At.Before(labelling.At) {
-			s.card.Stuck = held // It is the later word, though it was heard first.
-		}
+		s.approve(Approval{By: labelling.By, Event: labelling.Event, At: labelling.At}, s.momentOfLabel(labelling))
 	}
 	if s.card.Approval == nil {
 		s.awaitHistory()
@@ -140,8 +139,9 @@ func (s *situation) approvalStands() bool {
 }
 
 // approve starts the card afresh on the issue's present text.
-func (s *situation) approve(approval Approval) {
-	s.renew(approval.At)
+func (s *situation) approve(approval Approval, given Moment) {
+	s.renew(given)
+	s.card.Last.Approved.advance(given)
 	s.approveText(approval)
 }
 

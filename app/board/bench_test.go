@@ -33,6 +33,8 @@ type bench struct {
 	*boardtest.GitHub
 	now    time.Time
 	policy policy.Policy
+	// skew is how far GitHub's clock is ahead of now.
+	skew time.Duration
 
 	cards    map[int]board.Card
 	jobs     map[int]*board.Job
@@ -50,7 +52,7 @@ type bench struct {
 
 func newBench(t tester, policyText string) *bench {
 	b := &bench{tester: t, now: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), cards: map[int]board.Card{}, jobs: map[int]*board.Job{}, requests: map[int][]board.Request{}}
-	b.GitHub = boardtest.New(func() time.Time { return b.now })
+	b.GitHub = boardtest.New(func() time.Time { return b.now.Add(b.skew) })
 	b.runners = []job.Runner{{Name: "box", Coders: []job.Coder{{Name: "coder"}}}}
 	b.watch = func(board.Card, board.Facts, board.Decision) {}
 	var err error
@@ -86,6 +88,7 @@ func (b *bench) ci(state board.CheckState) { b.Report(b.Issues[1].Branch, "test"
 
 func (b *bench) decide(number int) (board.Facts, board.Decision) {
 	facts := b.Read(number)
+	facts.Skew = b.skew
 	facts.Job, facts.Requests, facts.Slots = stored(b.jobs[number]), b.requests[number], map[string]int{}
 	for other, card := range b.cards {
 		if other != number && card.Slot != "" {

@@ -51,6 +51,7 @@ const (
 	BlockConflict       BlockClass = "conflict"
 	BlockStranded       BlockClass = "stranded-work"
 	BlockManual         BlockClass = "manual"
+	BlockRestored       BlockClass = "restored"
 )
 
 // alerts reports whether the approver is to be told. They are not when the block
@@ -80,17 +81,22 @@ func awaitRetry(s *situation) bool {
 	return s.block(s.restingLane(), retry.Cause, "Waiting to try again at %s.", clockTime(retry.At))
 }
 
+// isHold reports whether the block is a person's word, or stands in for one that may be lost.
+func (b *Block) isHold() bool {
+	return b != nil && (b.Class == BlockManual || b.Class == BlockRestored)
+}
+
 // stick blocks the card until a person lifts the block. What a person said is
 // never replaced by what Drover found.
 func (s *situation) stick(block Block) {
-	if s.card.Stuck == nil || s.card.Stuck.Class != BlockManual || block.Class == BlockManual {
+	if !s.card.Stuck.isHold() || block.isHold() {
 		s.card.Stuck = &block
 	}
 }
 
 // liftFailure is for when someone has done what a coder could not.
 func (s *situation) liftFailure() {
-	if stuck := s.card.Stuck; stuck != nil && stuck.Class != BlockManual && stuck.Class != BlockBudget {
+	if stuck := s.card.Stuck; stuck != nil && !stuck.isHold() && stuck.Class != BlockBudget {
 		s.card.Stuck = nil
 	}
 	s.card.Retry = nil
@@ -107,6 +113,9 @@ func awaitPerson(s *situation) bool {
 		return false
 	}
 	s.stopJob("the card is blocked")
+	if s.card.Stuck.Class == BlockRestored {
+		return s.block(s.restingLane(), *s.card.Stuck, "Waiting for someone with write access to check the card, then comment `/drover retry`.")
+	}
 	if s.card.Stuck.Class == BlockTooWide {
 		return s.block(s.restingLane(), *s.card.Stuck,
 			"Waiting for someone with write access to add the `%s` label, which has Drover split the issue, or to narrow it and comment `/drover retry`.", s.policy.Labels.Plan)

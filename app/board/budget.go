@@ -97,10 +97,16 @@ func (s *Spent) left(budget policy.Budget) job.Usage {
 	return job.Usage{Seconds: budget.Time.Seconds() - s.Usage.Seconds, CostUSD: max(float64(budget.Cost)-s.Usage.CostUSD, 0)}
 }
 
-// renew is a person's new start, given at a time: every block is lifted and
-// every budget is whole.
-func (s *situation) renew(at time.Time) {
-	s.card.Stuck, s.card.Retry, s.card.Spent, s.card.Alerted = nil, nil, Spent{}, ""
+// renew is a person's new start, given at a moment: every block from before it
+// is lifted, and every budget is whole.
+func (s *situation) renew(given Moment) {
+	if !s.blockOutlasts(given) {
+		s.card.Stuck = nil
+		s.card.Alerted = ""
+	}
+	s.card.Last.Lifted.advance(given)
+	s.card.Retry = nil
+	s.card.Spent = Spent{}
 	if s.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
 		s.card.Spent.Usage = job.Usage{}.Minus(s.Job.Unreported)
 	}
@@ -109,7 +115,7 @@ func (s *situation) renew(at time.Time) {
 	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered {
 		s.card.Evidence.SentAt = queuedAt
 	}
-	if s.Pull.is(PullClosed) && !s.Pull.ClosedAt.After(at) {
+	if s.Pull.is(PullClosed) && !s.Pull.ClosedAt.After(given.At) {
 		s.abandon()
 	}
 }

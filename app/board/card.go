@@ -69,6 +69,10 @@ type Card struct {
 	// Bookmark is how far the issue's history has been read.
 	Bookmark Bookmark `json:"bookmark,omitzero"`
 
+	// Last orders the commands that are heard late, and Stamp tells of a restored store.
+	Last  LastWords `json:"last,omitzero"`
+	Stamp Stamp     `json:"stamp,omitempty"`
+
 	Approval *Approval `json:"approval,omitempty"`
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
 	Revoked   EventID     `json:"revoked,omitempty"`
@@ -84,7 +88,7 @@ type Card struct {
 	WaitsFor []Key `json:"waits_for,omitempty"`
 	// Sightings are how those that GitHub or the text names stood at the last look.
 	Sightings []Sighting `json:"sightings,omitempty"`
-	// Draft is the issue's body while it has no approval.
+	// Draft is the issue's body while no approval stands for that text.
 	Draft string `json:"draft,omitempty"`
 	// Absent are the listed files that the base lacked at the last look.
 	Absent []string `json:"absent,omitempty"`

@@ -80,6 +80,9 @@ func hearCommands(s *situation) bool {
 		reaction := ThumbsUp
 		for i, command := range commands[:min(len(commands), maxCommands)] {
 			request := Request{Key: RequestKey(fmt.Sprintf("comment-%d-%d", comment.ID, i)), Verb: Verb(command.Verb), Text: command.Text, By: comment.By, At: comment.At}
+			request.comment = comment.ID
+			request.edited = comment.EditedBy != nil
+			s.obeyRequestsBefore(request)
 			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {
 				answers = append(answers, answer)
 				if answer != help {
@@ -135,8 +138,12 @@ func (s *situation) obey(command Request) (answer string) {
 	case command.Verb == VerbOnboard: // It is about the repository, whatever has become of this card.
 	case s.card.Lane == Done || s.card.Kind != Epic && s.isFinished():
 		return "This card is done. Further work needs a new issue."
-	case !s.Issue.Open && command.Verb != VerbCancel:
+	case !s.Issue.Open && !command.Verb.stops(): // A stop still counts if the issue is reopened.
 		return "The issue is closed. Reopen it first."
+	}
+	if refusal := cmp.Or(s.outdated(command), s.overruled(command)); refusal != "" {
+		s.record(Event{Type: EventRefused, By: command.By, Detail: string(command.Verb) + ": " + refusal})
+		return refusal
 	}
 	if answer = action(command); answer == "" {
 		s.recordCommand(command)
@@ -155,8 +162,9 @@ func (e Event) IsRetry() bool { return e.Type == EventCommand && e.Detail == str
 func (s *situation) obeyReady(command Request) string {
 	if !s.approvalStands() {
 		s.withdraw("it was approved afresh")
-		s.approve(Approval{By: command.By, At: command.At})
+		s.approve(Approval{By: command.By, At: command.At}, s.momentOf(command))
 	}
+	s.card.Last.Approved.advance(s.momentOf(command))
 	return ""
 }
 
@@ -168,6 +176,7 @@ func (s *situation) obeyBacklog(command Request) string {
 
 func (s *situation) takeBack(command Request) {
 	s.withdraw(command.By.String() + " took the approval back")
+	s.card.Last.Withdrawn.advance(s.momentOf(command))
 	// A label that was put on after the command is the later word.
 	if labelling := s.readyLabelling(); labelling.Ours || !labelling.At.After(command.At) {
 		s.card.Revoked = labelling.Event
@@ -180,6 +189,8 @@ func (s *situation) obeyFix(command Request) string {
 		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
 	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."
+	case slices.Contains(s.card.Answered, commentOf(command).ID):
+		return "" // A restored store has heard it again.
 	}
 	s.card.Asked = append(s.card.Asked, commentOf(command))
 	return ""
@@ -190,6 +201,7 @@ func (s *situation) obeyBlock(command Request) string {
 		return "Say why, for whoever lifts the block: `/drover block WHY`."
 	}
 	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, markdown.Cut(command.Text, 1000)), At: command.At})
+	s.card.Last.Blocked.advance(s.momentOf(command))
 	return ""
 }
 
@@ -203,7 +215,8 @@ func (s *situation) obeyRetry(command Request) string {
 	if fresh && !s.card.planIsFinal() {
 		s.stopJob("the card starts over") // First, so that it spends none of the new budgets.
 	}
-	if s.renew(command.At); !fresh {
+	s.renew(s.momentOf(command))
+	if !fresh {
 		return ""
 	}
 	if s.card.planIsFinal() {

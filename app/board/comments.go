@@ -67,7 +67,7 @@ func inThread(thread, comment NodeID) job.CommentID {
 func (s *situation) replyTo(done Delivery) {
 	outcome := done.outcome()
 	var threads []NodeID // the conversation itself is the empty one
-	replies, last := map[NodeID][]string{}, map[NodeID]job.CommentID{}
+	replies, answers := map[NodeID][]string{}, map[NodeID][]job.CommentID{}
 	for _, comment := range done.Order.Feedback.Comments {
 		s.card.Answered = append(s.card.Answered, comment.ID)
 		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return ask.ID == comment.ID })
@@ -75,10 +75,10 @@ func (s *situation) replyTo(done Delivery) {
 		if id, _, threaded := strings.Cut(string(comment.ID), threadSeparator); threaded {
 			thread = NodeID(id)
 		}
-		if last[thread] == "" {
+		if answers[thread] == nil {
 			threads = append(threads, thread)
 		}
-		last[thread] = comment.ID
+		answers[thread] = append(answers[thread], comment.ID)
 		for _, reply := range done.Result.Replies {
 			if text := markdown.Paragraphs(reply.Text); reply.To == comment.ID && !slices.Contains(replies[thread], text) {
 				replies[thread] = append(replies[thread], text)
@@ -90,7 +90,9 @@ func (s *situation) replyTo(done Delivery) {
 		if len(said) > maxList {
 			said = markdown.Paragraphs(done.Result.Summary)
 		}
-		key, body := marker(fmt.Sprintf("reply-%s", last[thread])), strings.TrimSpace(said+"\n\n"+outcome)
+		ids := answers[thread]
+		key := marker(fmt.Sprintf("reply-%s", ids[len(ids)-1]))
+		body := answersLine(ids) + strings.TrimSpace(said+"\n\n"+outcome)
 		if thread == "" {
 			s.oweComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
 		} else {

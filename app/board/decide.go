@@ -47,8 +47,11 @@ type rule func(*situation) bool
 var commonRules = []rule{
 	// What has happened since the last look.
 	takeResult,
+	dateOffer,
+	hearRemoval,
 	takeRequests,
 	hearCommands,
+	obeyRequests,
 	// Whether the card is alive, and may go on.
 	finish,
 	holdUnreachable,
@@ -120,7 +123,10 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	s.card.Status, s.card.Slot = Status{}, ""
 	s.card.Update = Update{}
 	s.observe()
-	_ = s.apply(commonRules) || s.apply(s.card.Kind.rules())
+	if s.Issue != nil {
+		s.catchUp()
+	}
+	s.applyRules()
 	if s.decision.Questions.Any() {
 		return Decision{Card: card, Questions: s.decision.Questions}
 	}
@@ -129,12 +135,28 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	s.card.Status.Advice = slices.Concat(s.card.Status.Advice, s.textAdvice(), s.threadAdvice(), s.card.Notes)
 	s.recordChanges()
 	if s.Issue != nil {
+		s.showText()
+		s.stamp()
 		s.alertApprover()
 		s.runErrands()
 		s.display()
 	}
 	s.decision.Card = s.card
 	return s.decision
+}
+
+func (s *situation) applyRules() {
+	if s.Repo.Standing == Unserved {
+		s.apply(unservedRules)
+		return
+	}
+	if !s.apply(commonRules) {
+		s.apply(s.card.Kind.rules())
+	}
+	// The thread is read ahead of the approval, and depends on it.
+	if s.Issue != nil && s.card.Conversation.Digest != "" && s.card.Approval != s.was.Approval && !s.card.Lane.Finished() {
+		readThread(s)
+	}
 }
 
 // apply reports whether one of the rules has settled the card, or asked a question.
@@ -154,6 +176,8 @@ type situation struct {
 	// keepJob and keepQueued are set by the rule that still wants the open job,
 	// or the pull request's place in the merge queue.
 	keepJob, keepQueued bool
+	// commands are the trusted requests that have yet to be obeyed, oldest first.
+	commands []Request
 	// summons is set by a rule that needs the approver although nothing is blocked.
 	summons  string
 	decision Decision

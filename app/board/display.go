@@ -49,7 +49,7 @@ func (s *situation) displayLabels() {
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
 func (s *situation) displayStatus() {
-	body := statusMarker.mark(statusComment(s.card, s.liveLog()))
+	body := statusMarker.mark(statusComment(s.card, s.liveLog())) + s.card.Stamp.line()
 	comments := statusMarker.find(s.Issue.Comments)
 	if len(comments) == 0 {
 		s.send(&s.card.StatusSentAt, PostComment{On: s.card.Number, Body: body})

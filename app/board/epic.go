@@ -118,6 +118,7 @@ func (s *situation) approveEpic(command Request) string {
 		return s.obeyReady(command)
 	}
 	s.extend(command)
+	s.card.Last.Approved.advance(s.momentOf(command))
 	return ""
 }
 
@@ -170,7 +171,7 @@ func (s *situation) recallChildren() {
 	}
 	for _, child := range children {
 		if child.Repo == s.card.Repo && slices.Contains(readied.Numbers, child.Number) {
-			s.command(child, Request{Verb: VerbBacklog, By: readied.By, At: s.now})
+			s.command(child, Request{Verb: VerbBacklog, By: readied.By, At: s.onGitHub(s.now)})
 		}
 	}
 	s.card.Readied = nil

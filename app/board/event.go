@@ -36,6 +36,8 @@ const (
 	EventMoved     EventType = "moved"
 	EventBlocked   EventType = "blocked"
 	EventUnblocked EventType = "unblocked"
+	// EventRefused is a command that came too late, or was about a text that has changed.
+	EventRefused EventType = "command-refused"
 	// EventHeld and EventReleased are the start and the end of a wait for other cards.
 	EventHeld     EventType = "held"
 	EventReleased EventType = "released"

@@ -13,6 +13,8 @@ type Facts struct {
 	Repo Repo
 	// ReadAt is when the reading began: GitHub's answers may be that old.
 	ReadAt time.Time
+	// Skew is how far GitHub's clock is ahead of the service's.
+	Skew time.Duration
 	// Issue is nil when the repository is not Active or the issue is gone.
 	Issue *Issue
 	// Pull is the pull request from the card's branch: a merged one if there is

@@ -16,6 +16,8 @@ type NewIssue struct {
 	Approved bool `json:"approved,omitempty"`
 	// Agenda makes it a chore.
 	Agenda *Agenda `json:"agenda,omitempty"`
+	// AskedAt is when the store took it.
+	AskedAt time.Time `json:"asked_at,omitzero"`
 }
 
 // Filing is the intent to create one issue, which then becomes a card.
@@ -63,6 +65,14 @@ func (f Filing) Body() string { return f.marker().mark(f.Issue.Body) }
 // Made reports whether an issue of the App's, with this body, is the filing's.
 func (f Filing) Made(body string) bool { return strings.HasPrefix(body, f.marker().line()) }
 
+// FirstTry is a time before which no try was made, by the service's clock.
+func (f Filing) FirstTry() time.Time {
+	if f.Issue.AskedAt.IsZero() {
+		return f.SentAt
+	}
+	return f.Issue.AskedAt
+}
+
 // SettlesAt is when the last try can no longer land.
 func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(settleTime) }
 
@@ -84,6 +94,6 @@ func (s *situation) takeFiled(request Request) {
 		s.card.Kind, s.card.Agenda = Chore, agenda
 	}
 	if request.Filed.Approved {
-		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt})
+		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt}, Moment{At: s.Issue.OpenedAt, HeardAt: s.now})
 	}
 }

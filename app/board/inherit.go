@@ -44,6 +44,7 @@ func (s *situation) isNews(request Request) bool {
 // no block and renews no budget.
 func (s *situation) inherit(request Request) {
 	s.card.Inherited = Inheritance{Until: request.At}
+	s.card.Last.Approved.advance(s.momentOf(request))
 	s.recordCommand(request)
 	switch {
 	case !s.approvalStands():

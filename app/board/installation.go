@@ -16,7 +16,7 @@ type Installation struct {
 	Permissions map[string]Access `json:"permissions"`
 	Events      []string          `json:"events"`
 	UpdatedAt   time.Time         `json:"updated_at"`
-	// ReadAt is when its repositories were last listed.
+	// ReadAt is when its repositories were last listed, by GitHub's clock.
 	ReadAt time.Time `json:"read_at,omitzero"`
 }
 

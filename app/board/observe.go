@@ -20,7 +20,7 @@ func EntryLabels(p policy.Policy) Labels {
 
 // entersBoard reports whether a label, a request or a trusted command makes the issue a card.
 func (s *situation) entersBoard() bool {
-	if s.Issue == nil || !s.Issue.Open {
+	if s.Issue == nil || !s.Issue.Open || s.Repo.Standing == Unserved {
 		return false
 	}
 	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) || slices.ContainsFunc(s.Requests, Request.MakesCard) ||

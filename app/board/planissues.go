@@ -108,11 +108,11 @@ func fileIssues(s *situation) bool {
 	return false
 }
 
-// file sends a write again only when GitHub has had time to show an earlier
-// try, and does not.
+// file sends a write only when GitHub has had time to show an earlier try, and
+// does not. It looks before the first too: a restored store has forgotten its tries.
 func (s *situation) file(write OpenIssue, mark string) {
 	intent := s.card.Planning.Openings[write.part]
-	if !intent.SentAt.IsZero() && !s.now.Before(intent.SentAt.Add(settleTime)) {
+	if !s.now.Before(intent.SentAt.Add(settleTime)) {
 		own := known(s.OwnIssues, &s.decision.Questions.OwnIssues)
 		if at := slices.IndexFunc(own, func(issue OwnIssue) bool { return strings.HasPrefix(issue.Body, mark) }); at >= 0 {
 			s.card.setOpening(write.part, opening{OpenedIssue: own[at].OpenedIssue})
@@ -129,14 +129,4 @@ func (c *Card) setOpening(id partID, intent opening) {
 	maps.Copy(planning.Openings, c.Planning.Openings)
 	planning.Openings[id] = intent
 	c.Planning = &planning
-}
-
-// FirstSent is the earliest try whose outcome is unknown.
-func (p Planning) FirstSent() (first time.Time) {
-	for _, intent := range p.Openings {
-		if sent := intent.SentAt; !sent.IsZero() && (first.IsZero() || sent.Before(first)) {
-			first = sent
-		}
-	}
-	return first
 }

@@ -37,7 +37,7 @@ type Answers struct {
 	Runners *[]job.Runner
 	// Children are the issue's sub-issues.
 	Children *[]Child
-	// OwnIssues are those that the App has opened since the card's plan began to be filed.
+	// OwnIssues are those that the App has opened since the card's own was opened.
 	OwnIssues *[]OwnIssue
 }
 

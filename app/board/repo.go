@@ -112,6 +112,8 @@ const (
 	Active    Standing = "active"
 	Archived  Standing = "archived"
 	Suspended Standing = "suspended"
+	// Unserved is on an account that the operator has left out of those that are served.
+	Unserved Standing = "unserved"
 	// Removed is a repository that was deleted, or that the App is no longer on.
 	Removed Standing = "removed"
 )

@@ -20,6 +20,11 @@ type Request struct {
 	Text string    `json:"text,omitempty"`
 	By   Login     `json:"by,omitempty"`
 	At   time.Time `json:"at,omitzero"`
+	// MadeAt stands in for At in a command from the console or the API. It is by
+	// the service's clock, and At by GitHub's.
+	MadeAt time.Time `json:"made_at,omitzero"`
+	// Revision is what its giver had read, if they said. It is refused if that has changed.
+	Revision Revision `json:"revision,omitempty"`
 	// Epic is the card that has passed the command on, and had found By trusted.
 	Epic int `json:"epic,omitempty"`
 
@@ -27,6 +32,10 @@ type Request struct {
 	Rescue *job.Rescue `json:"rescue,omitempty"`
 	// Note is for the status comment, and holds nothing up.
 	Note string `json:"note,omitempty"`
+
+	// comment is where a command was read from GitHub, and edited whether that was changed.
+	comment CommentID
+	edited  bool
 }
 
 // takeRequests settles nothing. A command waits while the issue cannot be read.
@@ -44,7 +53,7 @@ func takeRequests(s *situation) bool {
 		case request.Epic != 0:
 			s.heedEpic(request)
 		case request.By.IsToken() || s.trusts(request.By):
-			s.answer(request, s.obey(request))
+			s.enqueue(request)
 		default:
 			s.answer(request, "Commands take write access.")
 		}

@@ -31,17 +31,8 @@ func (b Blocker) sighting() Sighting {
 	return sighting
 }
 
-// surveyBacklog notes the text and the blockers of a card that nobody has
+// surveyBacklog notes the blockers of a card that nobody has
 // approved, so that a plan can be made before anything starts.
 func (s *situation) surveyBacklog() {
-	s.card.Draft = s.Issue.Body
 	s.blockersNamedIn(spec.Parse(s.Issue.Body))
-}
-
-// Text is the issue's body: as it was approved, if it has been.
-func (c Card) Text() string {
-	if c.Approval != nil {
-		return c.Approval.Body
-	}
-	return c.Draft
 }

@@ -112,6 +112,9 @@ func (s *situation) takeDeliverable(order job.Order, result job.Result) {
 }
 
 func (s *situation) obeyDeliver(command Request) string {
+	if s.card.Deliverable == nil {
+		s.card.Last.Offered = s.momentOf(command)
+	}
 	return s.handIn(Deliverable{Text: command.Text, By: command.By})
 }
 

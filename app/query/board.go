@@ -15,7 +15,7 @@ type Board struct {
 	// ID is zero for a remote's.
 	ID     board.RepoID   `json:"-"`
 	Repo   board.RepoName `json:"repo"`
-	State  board.Standing `json:"state" enum:"active,archived,suspended,unknown" doc:"A board is unknown while its remote is down; its counts are then the last that were seen."`
+	State  board.Standing `json:"state" enum:"active,archived,suspended,unserved,unknown" doc:"A board is unserved while its account is left out of --accounts. A board is unknown while its remote is down; its counts are then the last that were seen."`
 	Paused bool           `json:"paused,omitempty"`
 	portfolio.Counts
 }

@@ -58,7 +58,7 @@ func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *boa
 	case asked.Children:
 		facts.Children, err = answered(p.children(ctx))
 	case asked.OwnIssues:
-		facts.OwnIssues, err = answered(p.GitHub.OwnIssues(ctx, p.repo, p.card.Planning.FirstSent()))
+		facts.OwnIssues, err = answered(p.GitHub.OwnIssues(ctx, p.repo, facts.Issue.OpenedAt))
 	case asked.Runners:
 		facts.Runners, err = answered(p.Store.RunnersFor(ctx, p.repo.Name))
 	}

@@ -41,6 +41,7 @@ type CardHost interface {
 	// ReadCard takes an empty base for the default branch.
 	ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (Reading, error)
 	Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error)
+	Clock
 	answerHost
 }
 
@@ -134,7 +135,7 @@ func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, e
 func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error) {
 	facts := board.Facts{Repo: p.repo, ReadAt: p.Now(), Console: p.Console}
 	rules, _ := p.repo.Rules()
-	if p.repo.Standing != board.Active {
+	if p.repo.Standing != board.Active && p.repo.Standing != board.Unserved {
 		return facts, rules, nil
 	}
 	base := rules.Base
@@ -142,6 +143,7 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 	if err != nil {
 		return facts, rules, err
 	}
+	facts.Skew = p.GitHub.Skew()
 	facts.Repo.Policy.Own = reading.Policy
 	rules, facts.PolicyProblems = facts.Repo.Rules()
 	if reading.Policy != p.repo.Policy.Own {

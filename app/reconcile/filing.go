@@ -78,11 +78,9 @@ func (f *Filings) released(ctx context.Context, filing board.Filing) (bool, erro
 	return true, nil
 }
 
-func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, filing board.Filing) (err error) {
-	var number int
-	if !filing.SentAt.IsZero() {
-		number, err = f.GitHub.FindIssue(ctx, repo, filing)
-	}
+// file looks for the issue before the first try too: a restored store has forgotten its tries.
+func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, filing board.Filing) error {
+	number, err := f.GitHub.FindIssue(ctx, repo, filing)
 	if err == nil && number == 0 {
 		if wanted, err := f.Store.SendFiling(ctx, lease); err != nil || !wanted {
 			return err

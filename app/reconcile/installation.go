@@ -26,6 +26,7 @@ type InstallationStore interface {
 // InstallationHost is GitHub as the passes over installations need it.
 type InstallationHost interface {
 	PolicyHost
+	Clock
 	Installations(ctx context.Context) ([]board.Installation, error)
 	// Installation gives a deleted one as Removed.
 	Installation(ctx context.Context, id board.InstallationID) (board.Installation, error)
@@ -70,14 +71,19 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 		return time.Time{}, err
 	}
 	before, wasKnown := find(known, board.InstallationID(lease.ID))
-	readAt := i.Now()
+	began := i.Now()
 	installation, err := i.GitHub.Installation(ctx, board.InstallationID(lease.ID))
 	if err != nil {
 		return time.Time{}, err
 	}
 	if installation.Standing != board.Removed && !i.Accounts.CoversAccount(installation.Account) {
 		i.Log.Warn("ignoring an installation outside the allowed accounts", "account", installation.Account)
-		installation.Standing = board.Removed
+		if !wasKnown {
+			return time.Time{}, nil
+		}
+		if installation.Standing == board.Active {
+			return i.Now().Add(i.Interval), i.setAside(ctx, lease, before, installation)
+		}
 	}
 	if installation.Standing == board.Removed {
 		if !wasKnown {
@@ -91,16 +97,41 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 	installation.ReadAt = before.ReadAt
 	if installation.Standing == board.Active {
 		// A new repository arrived after the last reading, and changed the installation.
+		// A reading that is dated after this one was timed by a wrong clock.
+		readAt := began.Add(i.GitHub.Skew())
 		since := installation.UpdatedAt
-		if last := before.ReadAt.Truncate(time.Second); last.After(since) {
+		if last := before.ReadAt.Truncate(time.Second); last.After(since) && !last.After(readAt) {
 			since = last
 		}
 		if repos, err = i.readRepositories(ctx, installation.ID, since); err != nil {
 			return time.Time{}, err
 		}
 		installation.ReadAt = readAt
+		if i.GitHub.Skew() != 0 {
+			installation.ReadAt = readAt.Add(-board.ClockDoubt)
+		}
 	}
 	return i.Now().Add(i.Interval), i.Store.SaveInstallation(ctx, lease, installation, repos)
+}
+
+// setAside has the cards of an account that is no longer served wait for it. Its
+// repositories are listed once more, because the account may have been renamed.
+func (i *Installations) setAside(ctx context.Context, lease due.Lease, before, installation board.Installation) error {
+	if before.Standing == board.Unserved {
+		return nil
+	}
+	repos, err := i.readRepositories(ctx, installation.ID, installation.UpdatedAt)
+	if err != nil {
+		return err
+	}
+	for n := range repos {
+		if repos[n].Standing == board.Active {
+			repos[n].Standing = board.Unserved
+		}
+	}
+	installation.Standing = board.Unserved
+	installation.ReadAt = before.ReadAt
+	return i.Store.SaveInstallation(ctx, lease, installation, repos)
 }
 
 // readRepositories reads the account's defaults with its repositories, so that

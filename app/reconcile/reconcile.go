@@ -3,7 +3,10 @@
 // board decide, commits, and then writes to GitHub.
 package reconcile
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ErrOutOfReach means that GitHub no longer shows a repository under the name
 // or the installation that the store has for it.
@@ -19,3 +22,9 @@ var ErrJobMoved = errors.New("the card's job has moved on")
 
 // ErrSlotTaken means that another card took the merge slot since this one was read.
 var ErrSlotTaken = errors.New("another card holds the merge slot")
+
+// Clock relates the service's time to GitHub's.
+type Clock interface {
+	// Skew is how far GitHub's clock is ahead, as its answers so far have shown.
+	Skew() time.Duration
+}

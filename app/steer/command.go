@@ -33,9 +33,10 @@ type Receipt struct {
 
 // Command is what a comment would say as /drover VERB TEXT.
 type Command struct {
-	Card portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
-	Verb board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, block, retry, cancel, refine, deliver, approve or reject. The verb help lists them all."`
-	Text string         `json:"text,omitempty" doc:"What would follow the verb."`
+	Card     portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
+	Verb     board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, block, retry, cancel, refine, deliver, approve or reject. The verb help lists them all."`
+	Text     string         `json:"text,omitempty" doc:"What would follow the verb."`
+	Revision board.Revision `json:"revision,omitempty" doc:"The revision of the card as you read it. If its text, draft, deliverable, outline or sub-issues have changed since, the command is refused. Give it with ready, approve and refine."`
 	Keyed
 }
 
@@ -82,7 +83,7 @@ func (s *Steering) Command(ctx context.Context, caller access.Caller, in Command
 	switch {
 	case err != nil:
 		return Commanded{}, err
-	case receipt.Request.Verb != request.Verb || receipt.Request.Text != request.Text:
+	case receipt.Request.Verb != request.Verb || receipt.Request.Text != request.Text || receipt.Request.Revision != request.Revision:
 		return Commanded{}, query.Conflict.Errorf("this idempotency key was used for another command")
 	case !receipt.Handled:
 		return Commanded{Card: card.Name, Pending: true}, nil
@@ -105,10 +106,13 @@ func (in Command) request(caller access.Caller, now time.Time) (board.Request, e
 	if len(text) > spec.MaxChars {
 		return board.Request{}, query.Invalid.Errorf("text takes up to %d bytes", spec.MaxChars)
 	}
+	revision := board.Revision(strings.ToLower(strings.TrimSpace(string(in.Revision))))
+	if revision != "" && !revision.IsWellFormed() {
+		return board.Request{}, query.Invalid.Errorf("revision %.40q is not one that a card gives", in.Revision)
+	}
 	key, err := in.key()
 	return board.Request{
-		Key: board.RequestKey(fmt.Sprintf("api/%s/%s", caller.Who, key)),
-		// GitHub dates edits in whole seconds, and one in the same second must count as later.
-		Verb: verb, Text: text, By: caller.Who, At: now.Truncate(time.Second),
+		Key:  board.RequestKey(fmt.Sprintf("api/%s/%s", caller.Who, key)),
+		Verb: verb, Text: text, By: caller.Who, MadeAt: now, Revision: revision,
 	}, err
 }

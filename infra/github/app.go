@@ -42,6 +42,7 @@ type App struct {
 	now     func() time.Time
 	network http.RoundTripper
 	ledger  due.Ledger
+	clock   clock
 	// asApp signs requests as the App itself, not as one of its installations.
 	asApp http.RoundTripper
 
@@ -67,12 +68,17 @@ func New(config Config) (*App, error) {
 	}
 	network := http.DefaultTransport.(*http.Transport).Clone()
 	network.MaxIdleConnsPerHost = 16
-	signing := ghinstallation.NewAppsTransportFromPrivateKey(network, config.AppID, key)
 	app := &App{
-		id: config.AppID, urls: config.URLs, api: api, now: config.Now, network: network, ledger: newOwnLedger(),
+		id: config.AppID, urls: config.URLs, api: api, now: config.Now, ledger: newOwnLedger(),
 		clientID: config.ClientID, clientSecret: config.ClientSecret, installations: map[board.InstallationID]*installation{},
 	}
-	app.asApp = &judge{next: signing, limits: limits{app: app}}
+	app.network = dated{next: network, app: app}
+	signer := datedSigner{next: ghinstallation.NewRSASigner(jwt.SigningMethodRS256, key), app: app}
+	signing, err := ghinstallation.NewAppsTransportWithOptions(app.network, config.AppID, ghinstallation.WithSigner(signer))
+	if err != nil {
+		return nil, err
+	}
+	app.asApp = &judge{next: resigning{next: signing, app: app}, limits: limits{app: app}}
 	return app, nil
 }
 

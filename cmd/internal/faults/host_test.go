@@ -234,3 +234,5 @@ func (h host) ReadCredential(ctx context.Context, _ board.Repo) (job.Credential,
 func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ []board.Login) ([]string, error) {
 	return nil, h.reach(ctx)
 }
+
+func (h host) Skew() time.Duration { return 0 }

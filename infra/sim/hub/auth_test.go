@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/golang-jwt/jwt/v4"
 
@@ -36,7 +35,7 @@ func TestAppAndInstallations(t *testing.T) {
 
 func TestJWTsAreVerified(t *testing.T) {
 	w := newWorld(t)
-	now, id := time.Now().Unix(), w.App().ID
+	now, id := w.clock().Unix(), w.App().ID
 	w.signed(jwt.MapClaims{"iss": id, "iat": now - 60, "exp": now + 60}).get("/app")
 	for want, claims := range map[string]jwt.MapClaims{
 		"could not be decoded":  {"iss": id + 1, "iat": now - 60, "exp": now + 60},

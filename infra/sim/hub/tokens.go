@@ -23,7 +23,7 @@ func (h *Hub) authenticate(r *http.Request) (*principal, error) {
 	case scheme == "":
 		return &principal{}, nil
 	case who == nil && strings.EqualFold(scheme, "bearer") && strings.HasPrefix(secret, "eyJ") && h.app != nil:
-		return &principal{account: h.app.bot, jwt: true}, h.app.verify(secret)
+		return &principal{account: h.app.bot, jwt: true}, h.app.verify(secret, h.now())
 	case who == nil, who.throughApp && time.Now().After(who.expires):
 		return &principal{}, errBadCredentials
 	case who.installation == nil:
@@ -36,11 +36,11 @@ func (h *Hub) authenticate(r *http.Request) (*principal, error) {
 	return who, nil
 }
 
-func (a *app) verify(token string) error {
+func (a *app) verify(token string, now time.Time) error {
 	claims := jwt.MapClaims{}
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"RS256"}), jwt.WithJSONNumber(), jwt.WithoutClaimsValidation())
 	_, err := parser.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return &a.key.PublicKey, nil })
-	now, issuer := time.Now(), fmt.Sprint(claims["iss"])
+	issuer := fmt.Sprint(claims["iss"])
 	var problem string
 	switch {
 	case err != nil, issuer != a.fullID() && issuer != a.clientID():

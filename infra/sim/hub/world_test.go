@@ -51,9 +51,7 @@ func startHub(t *testing.T, cfg hub.Config) *world {
 	w := &world{t: t}
 	cfg.Dir = t.TempDir()
 	walked.follow(&cfg)
-	cfg.Now = func() time.Time {
-		return time.Date(2026, 1, 1, 0, 0, 0, 5e8, time.UTC).Add(time.Duration(w.elapsed.Load()))
-	}
+	cfg.Now = w.clock
 	w.Hub = must(hub.Start(cfg))
 	t.Cleanup(func() {
 		check(w.AwaitDeliveries(context.WithoutCancel(t.Context())))
@@ -61,6 +59,10 @@ func startHub(t *testing.T, cfg hub.Config) *world {
 	})
 	must(w.AddRepo(hub.Repo{Name: app, Files: hub.Files{"README.md": "one\ntwo\n", "src/main.go": "package main\n"}}))
 	return w
+}
+
+func (w *world) clock() time.Time {
+	return time.Date(2026, 1, 1, 0, 0, 0, 5e8, time.UTC).Add(time.Duration(w.elapsed.Load()))
 }
 
 func (w *world) pass(d time.Duration) { w.elapsed.Add(int64(d)) }
@@ -83,7 +85,7 @@ func (w *world) signed(claims jwt.MapClaims) client {
 }
 
 func (w *world) asApp() client {
-	return w.signed(jwt.MapClaims{"iss": w.App().ClientID, "iat": time.Now().Unix() - 60, "exp": time.Now().Unix() + 540})
+	return w.signed(jwt.MapClaims{"iss": w.App().ClientID, "iat": w.clock().Unix() - 60, "exp": w.clock().Unix() + 540})
 }
 
 func (w *world) tokenRoute() string {

@@ -1,0 +1,152 @@
+package board
+
+import (
+	"slices"
+)
+
+// Commands take effect in the order of their times, however they came. Those of
+// one pass are sorted. One that is heard after a later one is checked against
+// the card's LastWords. In doubt, stopping wins.
+
+// LastWords are the latest times that the card was started and stopped.
+type LastWords struct {
+	Approved  Moment `json:"approved,omitzero"`
+	Withdrawn Moment `json:"withdrawn,omitzero"`
+	Blocked   Moment `json:"blocked,omitzero"`
+	Lifted    Moment `json:"lifted,omitzero"`
+	// Offered is when the card's draft, deliverable or outline was made.
+	Offered Moment `json:"offered,omitzero"`
+}
+
+// stops reports whether the verb holds work back.
+func (v Verb) stops() bool {
+	return v == VerbBlock || v == VerbBacklog || v == VerbCancel || v == VerbReject
+}
+
+// enqueue keeps a trusted request until its turn among the comments.
+func (s *situation) enqueue(command Request) {
+	if !command.MadeAt.IsZero() {
+		command.At = s.onGitHub(command.MadeAt)
+	}
+	s.commands = append(s.commands, command)
+	slices.SortStableFunc(s.commands, func(a, b Request) int { return a.At.Compare(b.At) })
+}
+
+// obeyRequestsBefore obeys the requests that came before a comment's command.
+func (s *situation) obeyRequestsBefore(commented Request) {
+	for len(s.commands) > 0 {
+		order := s.cautiously(s.commands[0]).At.Compare(commented.At)
+		if order > 0 || order == 0 && commented.Verb.stops() {
+			return
+		}
+		s.obeyNextRequest()
+	}
+}
+
+// obeyRequests obeys those that came after every comment. It settles nothing.
+func obeyRequests(s *situation) bool {
+	for len(s.commands) > 0 {
+		s.obeyNextRequest()
+	}
+	return false
+}
+
+func (s *situation) obeyNextRequest() {
+	command := s.cautiously(s.commands[0])
+	s.commands = s.commands[1:]
+	s.answer(command, s.obey(command))
+}
+
+// cautiously dates a stop as late as it may have been, and all else as early.
+func (s *situation) cautiously(command Request) Request {
+	switch {
+	case command.MadeAt.IsZero():
+	case command.Verb.stops():
+		command.At = command.At.Add(s.doubt())
+	default:
+		command.At = command.At.Add(-s.doubt())
+	}
+	return command
+}
+
+// hearRemoval notes that someone has taken the approving label off, before any
+// earlier command can put it back. It settles nothing.
+func hearRemoval(s *situation) bool {
+	if s.Issue == nil || s.Issue.Labels.Has(s.approvingLabel()) {
+		return false
+	}
+	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	if !removal.Ours && removal.At.After(s.card.Last.Withdrawn.At) {
+		s.card.Last.Withdrawn = s.momentOfLabel(removal)
+	}
+	return false
+}
+
+// overruled says why a command comes too late, if it does.
+func (s *situation) overruled(command Request) string {
+	const when = "after this command was given, or too close to it to tell. "
+	moment, last := s.momentOf(command), s.card.Last
+	approves := command.Verb == VerbReady || command.Verb == VerbApprove && s.card.Kind == Epic
+	switch {
+	case approves && moment.compare(last.Withdrawn) <= 0:
+		return "The approval was taken back " + when + "Give it again to start the card."
+	case command.Verb == VerbRetry && s.blockOutlasts(moment):
+		return "The card was blocked " + when + "Give it again to lift the block."
+	case command.Verb == VerbBacklog && moment.compare(last.Approved) < 0:
+		return "The issue was approved after this command was given. Give it again to take that back."
+	case command.Verb == VerbBlock && moment.compare(last.Lifted) < 0:
+		return "The card was told to carry on after this command was given. Give it again to block the card."
+	case (command.Verb == VerbApprove || command.Verb == VerbReject) && s.offerCameAfter(moment):
+		return "What the card has put forward is newer than this command. Read it, then give the command again."
+	}
+	return ""
+}
+
+// blockOutlasts reports whether the card is held by a word that may be later than this one.
+func (s *situation) blockOutlasts(moment Moment) bool {
+	if !s.card.Stuck.isHold() {
+		return false
+	}
+	blocked := s.card.Last.Blocked
+	if blocked.At.IsZero() {
+		blocked.At = s.card.Stuck.At // It was stored before LastWords were.
+	}
+	return moment.compare(blocked) <= 0
+}
+
+// withdrawalOutlasts reports whether a command has taken back a labelling that is only now heard of.
+func (s *situation) withdrawalOutlasts(labelling Labelling) bool {
+	withdrawn := s.card.Last.Withdrawn
+	if withdrawn.Label || labelling.At.After(withdrawn.At) {
+		return false
+	}
+	// A label that is there after the App has obeyed and taken it off was put on since.
+	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	obeyedAt := s.onGitHub(withdrawn.HeardAt).Add(-s.doubt())
+	return !removal.Ours || removal.At.Before(obeyedAt)
+}
+
+// dateOffer notes when a job's result was put before people. It settles nothing.
+func dateOffer(s *situation) bool {
+	if s.hasNewOffer() {
+		s.card.Last.Offered = Moment{At: s.onGitHub(s.now).Add(-s.doubt()), HeardAt: s.now}
+	}
+	return false
+}
+
+// hasNewOffer reports whether this pass has taken one from a job, so that nobody has seen it.
+func (s *situation) hasNewOffer() bool {
+	byPerson := s.card.Deliverable != nil && s.card.Deliverable.By != ""
+	offered := s.card.offered()
+	return offered != "" && offered != s.was.offered() && !byPerson
+}
+
+func (s *situation) offerCameAfter(moment Moment) bool {
+	return s.hasNewOffer() || s.card.offered() != "" && moment.compare(s.card.Last.Offered) < 0
+}
+
+// holdNow dates a block that Drover itself asks for, so that no command given so far lifts it.
+func (s *situation) holdNow(block Block) {
+	s.stick(block)
+	s.card.Last.Blocked = Moment{At: s.onGitHub(s.now).Add(s.doubt()), HeardAt: s.now}
+}

@@ -1,0 +1,101 @@
+package board
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Drover leaves hidden lines in its comments, by which a store that was restored
+// from a backup can tell what it has missed.
+
+// Stamp is the time, in Unix milliseconds, of a card's last step that GitHub's
+// own records do not tell of. It only grows, and the status comment carries it.
+type Stamp int64
+
+var stampLine = regexp.MustCompile(`\n<!-- drover:stamp (\d+) -->\s*$`)
+
+// line ends the status comment.
+func (s Stamp) line() string {
+	if s == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n<!-- drover:stamp %d -->", s)
+}
+
+func stampOf(comment Comment) Stamp {
+	found := stampLine.FindStringSubmatch(comment.Body)
+	if found == nil {
+		return 0
+	}
+	stamp, err := strconv.ParseInt(found[1], 10, 62)
+	if err != nil {
+		return 0
+	}
+	return Stamp(stamp)
+}
+
+// rederived are the events that a card would come to again from what GitHub shows.
+var rederived = []EventType{EventCreated, EventQueued, EventMoved, EventBlocked, EventUnblocked, EventReleased, EventRefused}
+
+// stamp moves the card's stamp if the decision has taken such a step. Nearly all
+// of them change the status comment anyway, so it seldom costs a write.
+func (s *situation) stamp() {
+	happened := slices.ContainsFunc(s.decision.Events, func(event Event) bool { return !slices.Contains(rederived, event.Type) })
+	// A claim and a pause are no events of the card's.
+	onlyStored := s.Repo.Paused || s.Job != nil && s.Job.State == Running
+	if happened || s.card.Stuck != s.was.Stuck || onlyStored && s.card.Status.NextAction != s.was.Status.NextAction {
+		s.card.Stamp = max(s.card.Stamp+1, Stamp(s.now.UnixMilli()))
+	}
+}
+
+const answersPrefix = "<!-- drover:answers "
+
+// answersLine follows the marker of a round's reply, and names the comments that it answers.
+func answersLine(ids []job.CommentID) string {
+	var escaped []string
+	for _, id := range ids {
+		escaped = append(escaped, url.QueryEscape(string(id)))
+	}
+	return answersPrefix + strings.Join(escaped, " ") + " -->\n"
+}
+
+// answeredBy is the inverse of answersLine, for a whole comment.
+func answeredBy(text Writing) (ids []job.CommentID) {
+	if !text.Ours {
+		return nil
+	}
+	_, rest, _ := strings.Cut(text.Body, "\n")
+	list, isReply := strings.CutPrefix(rest, answersPrefix)
+	if !isReply {
+		return nil
+	}
+	list, _, _ = strings.Cut(list, " -->")
+	for escaped := range strings.FieldsSeq(list) {
+		if id, err := url.QueryUnescape(escaped); err == nil {
+			ids = append(ids, job.CommentID(id))
+		}
+	}
+	return ids
+}
+
+var numberedMarker = regexp.MustCompile(`^<!-- drover:([a-z]+)-(\d{1,9}) -->`)
+
+// lastNumbered is the highest number among the App's markers with one of these names.
+func lastNumbered(comments []Comment, names ...string) (last int) {
+	for _, comment := range comments {
+		if !comment.Ours {
+			continue
+		}
+		if found := numberedMarker.FindStringSubmatch(comment.Body); found != nil && slices.Contains(names, found[1]) {
+			number, _ := strconv.Atoi(found[2]) // The pattern admits only numbers.
+			last = max(last, number)
+		}
+	}
+	return last
+}
