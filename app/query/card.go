@@ -21,16 +21,17 @@ type CardQuery struct {
 // Card is all that is told of one card.
 type Card struct {
 	Row
-	URL        string      `json:"url" doc:"Its issue on GitHub."`
-	ApprovedBy board.Login `json:"approved_by,omitempty"`
-	Completed  bool        `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
-	Advice     []string    `json:"advice,omitempty"`
+	URL        string         `json:"url" doc:"Its issue on GitHub."`
+	Revision   board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline and sub-issues that are shown here. A command can give it, to act on nothing else."`
+	ApprovedBy board.Login    `json:"approved_by,omitempty"`
+	Completed  bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
+	Advice     []string       `json:"advice,omitempty"`
 
 	Spec    string        `json:"spec"`
 	Ledger  []Requirement `json:"ledger"`
 	Files   []string      `json:"files"`
 	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
-	Reading []string `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
+	Reading []string      `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
 	Offer
 
 	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
@@ -153,6 +154,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 		Row: v.showNamed(row), URL: IssueURL(repo, card.Number), Completed: card.Lane == board.Cancelled && card.Completed,
 		Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
+	out.Revision = card.Revision()
 	for _, advice := range status.Advice {
 		out.Advice = append(out.Advice, v.conceal(advice))
 	}

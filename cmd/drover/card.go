@@ -27,6 +27,7 @@ func newCardCommand() *cobra.Command {
 	c := newClient(cmd)
 	var command steer.Command
 	keyFlag(cmd, &command.Keyed)
+	cmd.Flags().StringVar((*string)(&command.Revision), "revision", "", "refuse the command unless the card is still at this `revision`, as it was shown")
 	cmd.ValidArgsFunction = complete(c.cardNames, verbNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
@@ -64,6 +65,7 @@ func showCard(s *screen, card query.Card) {
 	if card.ApprovedBy != "" {
 		s.row("Approved by:", card.ApprovedBy)
 	}
+	s.row("Revision:", card.Revision)
 	s.row("Spent:", fmt.Sprintf("%s on runners, $%.2f reported", span(card.Usage.Seconds), card.Usage.CostUSD))
 	if card.Blocked != nil && card.Blocked.Output != "" {
 		s.line("\n%s", card.Blocked.Output)

@@ -100,7 +100,7 @@ func (l limits) observe(request *http.Request, response *http.Response, known du
 		if response.StatusCode < http.StatusBadRequest && isWrite(request) {
 			known.Strikes = 0
 		}
-		*quotaOf(known, request) = quotaIn(response)
+		*quotaOf(known, request) = l.quotaIn(response)
 	}
 	learnt := known
 	if learn(&learnt); learnt != known {
@@ -109,7 +109,7 @@ func (l limits) observe(request *http.Request, response *http.Response, known du
 	}
 }
 
-func quotaIn(response *http.Response) due.Quota {
+func (l limits) quotaIn(response *http.Response) due.Quota {
 	remaining, sent := number(response, "X-Ratelimit-Remaining")
 	limit, _ := number(response, "X-Ratelimit-Limit")
 	reset, _ := number(response, "X-Ratelimit-Reset")
@@ -117,14 +117,15 @@ func quotaIn(response *http.Response) due.Quota {
 	if !sent || remaining >= max(limit/reserveShare, 1) {
 		return due.Quota{}
 	}
-	return due.Quota{ShortUntil: time.Unix(int64(reset), 0).UTC(), Spent: remaining == 0}
+	resetAt := time.Unix(int64(reset), 0).Add(-l.app.Skew()).Round(time.Second)
+	return due.Quota{ShortUntil: resetAt.UTC(), Spent: remaining == 0}
 }
 
 // hit records a limit that GitHub has just enforced.
 func (l limits) hit(request *http.Request, response *http.Response, message string) error {
 	now := l.app.now()
 	seconds, told := number(response, "Retry-After")
-	if quota := quotaIn(response); !told && quota.Spent && quota.ShortUntil.After(now) {
+	if quota := l.quotaIn(response); !told && quota.Spent && quota.ShortUntil.After(now) {
 		return postponed(quota.ShortUntil, message)
 	}
 	until := now.Add(time.Duration(max(seconds, 1)) * time.Second)

@@ -63,17 +63,17 @@ func (w writer) openSubIssue(ctx context.Context, write board.OpenIssue) (board.
 	return opened, err
 }
 
-// clockSkew allows for a clock that differs from GitHub's.
-const clockSkew = time.Hour
+// listSlack allows for a clock that is off, or has been.
+const listSlack = time.Hour
 
-// OwnIssues gives those that the App has opened since a time. It lists them,
+// OwnIssues gives those that the App has opened since a time by GitHub's clock. It lists them,
 // because GitHub's search lags.
 func (a *App) OwnIssues(ctx context.Context, repo board.Repo, since time.Time) (own []board.OwnIssue, err error) {
 	bot, err := a.readBot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Since: since.Add(-clockSkew)})
+	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Since: since.Add(-listSlack)})
 	for _, issue := range issues {
 		if !issue.IsPullRequest() {
 			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: issue.GetNumber(), ID: board.IssueID(issue.GetID())}, Body: issue.GetBody()})

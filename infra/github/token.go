@@ -68,7 +68,7 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 func (i *installation) token(ctx context.Context, repo board.RepoID) (job.Credential, error) {
 	i.minting.Lock()
 	defer i.minting.Unlock()
-	if cached := i.tokens[repo]; time.Until(cached.ExpiresAt) > tokenMargin {
+	if cached := i.tokens[repo]; time.Until(cached.ExpiresAt) > tokenMargin+i.app.Skew() {
 		return cached, nil
 	}
 	options := &rest.InstallationTokenOptions{}

@@ -18,7 +18,7 @@ type command struct {
 	// Effect is shown before it is sent. A command without one is sent at once.
 	Effect      string
 	Destructive bool
-	// Vouches is true for one that is offered only beside the text that it accepts.
+	// Vouches is true for one that is offered only beside the text that it accepts, and names its revision.
 	Vouches bool
 	// fits says which unfinished cards have the button.
 	fits func(query.Row) bool
@@ -38,7 +38,7 @@ var commands = []command{
 		Effect: "The task then waits for someone to approve what you hand in.",
 	},
 	{Label: "Mark ready", Verb: board.VerbReady, Vouches: true, fits: lacksApproval, resolves: blockedAs(board.BlockApproval)},
-	{Label: "Refine", Verb: board.VerbRefine, fits: mayBeThin, resolves: blockedAs(board.BlockSpec)},
+	{Label: "Refine", Verb: board.VerbRefine, Vouches: true, fits: mayBeThin, resolves: blockedAs(board.BlockSpec)},
 	{Label: "Retry", Verb: board.VerbRetry, fits: isStuck, resolves: func(row query.Row) bool { return !blockedAs(mendedElsewhere...)(row) }},
 	{
 		Label: "Request a fix", Verb: board.VerbFix, Ask: "What is to be changed?", fits: hasPull,
@@ -109,6 +109,14 @@ type button struct {
 	Row query.Row
 	// Primary is true for one that resolves what the card waits for.
 	Primary bool
+	// Revision is that of the text beside it.
+	Revision board.Revision
+}
+
+// Beside is the button on the page that shows a card's text.
+func (b button) Beside(revision board.Revision) button {
+	b.Revision = revision
+	return b
 }
 
 // Buttons are those that the viewer may press on a card.
@@ -150,7 +158,12 @@ func (c *Console) command(v visit) (string, error) {
 	if !v.May(v.repo()) {
 		return "", errReadOnly
 	}
-	done, err := c.Cases.Command(v.Context(), v.Writer(), steer.Command{Card: v.card().Card, Verb: board.Verb(v.FormValue("verb")), Text: v.FormValue("text")})
+	in := steer.Command{Card: v.card().Card, Verb: board.Verb(v.FormValue("verb")), Text: v.FormValue("text"), Revision: board.Revision(v.FormValue("revision"))}
+	vouches := slices.ContainsFunc(commands, func(c command) bool { return c.Vouches && c.Verb == in.Verb })
+	if vouches && in.Revision == "" {
+		return "", query.Invalid.Errorf("this page is out of date; reload it, and read the card again")
+	}
+	done, err := c.Cases.Command(v.Context(), v.Writer(), in)
 	if done.Pending {
 		return "Sent. The card will follow in a moment.", err
 	}

@@ -23,8 +23,8 @@ import (
 type Config struct {
 	// Dir holds the bare repositories.
 	Dir string
-	// Now dates everything and drives the rate limits. Credentials expire by the
-	// wall clock, which is the one that clients check; see Hub.ExpireTokens.
+	// Now dates everything, drives the rate limits and judges the App's JSON web tokens.
+	// Other tokens expire by the wall clock; see Hub.ExpireTokens.
 	Now func() time.Time
 	// Permissions and Events are the App's. The defaults are all that the hub knows.
 	Permissions Permissions

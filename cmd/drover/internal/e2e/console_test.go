@@ -104,7 +104,7 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	b.audit("signin")
 	b.do(chromedp.Navigate(handout.Console))
 	b.follow("#operator")
-	b.await("#blocked", "Make it faster", "Refine", "Add a licence", "Retry")
+	b.await("#blocked", "Make it faster", "Add a licence", "Retry")
 	b.await("#awaiting", "Print the version", "Compare MIT", "Read it")
 	b.audit("needs")
 	b.follow(`#awaiting .button[href^="/cards/"]`)

@@ -39,7 +39,9 @@ async function act(form) {
   if (ok && form.popover && form.isConnected) form.togglePopover(false);
   if (ok) form.reset();
   if (ok || !problem) announce(text);
-  refresh();
+  await refresh();
+  // A text that changes under the reader's eyes counts as read only once they have been told.
+  if (form.dataset.revision) form.revision.value = form.dataset.revision;
 }
 
 /** @param {HTMLFormElement} form */
