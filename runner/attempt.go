@@ -110,6 +110,7 @@ func (a *attempt) run(ctx context.Context, work flow) {
 		a.step("job stopped", "why", context.Cause(leased))
 		shutdown := ctx.Err() != nil
 		dispose := a.secure(closing, shutdown)
+		a.tellUsage(closing)
 		endTranscript()
 		if shutdown && a.tree != nil && a.tree.Finished() != nil {
 			dispose = a.tree.Leave
@@ -182,8 +183,16 @@ func (a *attempt) report(ctx context.Context) (answered bool) {
 	err := a.runner.service.Report(ctx, a.Attempt, a.result)
 	if err != nil {
 		a.log.Warn("the result was not delivered", "error", err)
+		a.tellUsage(ctx)
 	}
 	return err == nil || ctx.Err() == nil
+}
+
+// tellUsage tells the service what was spent since the last renewal, which no result will.
+func (a *attempt) tellUsage(ctx context.Context) {
+	if err := a.runner.service.Settle(ctx, a.Attempt, a.meter.read()); err != nil {
+		a.log.Warn("the last of the job's cost was not delivered", "error", err)
+	}
 }
 
 func (a *attempt) isFailure(classes ...job.FailureClass) bool {

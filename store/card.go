@@ -43,7 +43,7 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 	}
 	stored.Job, err = optional(ctx, s.reader, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.number = $2 AND j.`+isOpen, key.Repo, key.Number)
 	if open := stored.Job; err == nil && open != nil && open.Attempts > 0 {
-		err = s.addUnreported(ctx, open)
+		err = addUnreported(ctx, s.reader, open)
 	}
 	if err != nil {
 		return stored, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/job"
 )
 
 func TestAChoresPullRequestIsWokenLikeAFeatures(t *testing.T) {
@@ -64,5 +65,19 @@ func TestNoCardIsDoneInNoTime(t *testing.T) {
 		epic.Children = []board.Key{child.Key}
 		finish(epic, time.Hour)
 		finish(numbered(3), 80*time.Minute) // Nobody saw it start, so it counts from its opening.
+	})
+}
+
+func TestAStoppedAttemptsLastFiguresReachItsCard(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		waiting, attempt := d.start(building(numbered(1)), "laptop")
+		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: waiting.ID, RetireFrom: board.Running}))
+		used := job.Usage{Seconds: 9, CostUSD: 4, Tokens: 100}
+		d.ok(d.SettleUsage(d.Context(), attempt, used))
+		stored, err := d.LoadCard(d.Context(), waiting.Card)
+		d.ok(err)
+		if len(stored.Requests) != 1 || *stored.Requests[0].Late != (board.Charge{Job: waiting.ID, Usage: used}) {
+			d.Errorf("the requests are %+v", stored.Requests)
+		}
 	})
 }

@@ -37,6 +37,28 @@ func (c *Card) charge(used job.Usage) {
 	c.Total, c.Spent.Usage = c.Total.Plus(used), c.Spent.Usage.Plus(used)
 }
 
+// Charge is what a job's attempts have used and not reported in a result.
+type Charge struct {
+	Job   job.ID    `json:"job"`
+	Usage job.Usage `json:"usage"`
+	// Forgiven says that the budgets have been renewed since.
+	Forgiven bool `json:"forgiven,omitempty"`
+}
+
+// chargeLate adds what a stopped attempt has used since its last renewal.
+func (c *Card) chargeLate(total Charge) {
+	if total.Job != c.Charged.Job {
+		return
+	}
+	more := total.Usage.Minus(c.Charged.Usage)
+	c.Charged.Usage = total.Usage
+	if c.Charged.Forgiven {
+		c.Total = c.Total.Plus(more)
+	} else {
+		c.charge(more)
+	}
+}
+
 // round is the budget of one kind of round.
 type round struct {
 	used  *int
@@ -107,6 +129,7 @@ func (s *situation) renew(given Moment) {
 	s.card.Last.Lifted.advance(given)
 	s.card.Retry = nil
 	s.card.Spent = Spent{}
+	s.card.Charged.Forgiven = s.card.Charged.Job != 0
 	if s.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
 		s.card.Spent.Usage = job.Usage{}.Minus(s.Job.Unreported)
 	}

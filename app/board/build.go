@@ -176,6 +176,9 @@ func (s *situation) stopJob(why string) {
 
 func (s *situation) retireJob() {
 	s.card.charge(s.Job.Unreported)
+	if s.Job.Attempts > 0 {
+		s.card.Charged = Charge{Job: s.Job.ID, Usage: s.Job.Unreported}
+	}
 	if len(s.Job.Checkpoints) > 0 {
 		s.card.Resume = &Resume{Work: workOf(*s.Job), Checkpoints: s.Job.Checkpoints}
 		s.leaveScratch(job.CheckpointRef(s.card.Number))

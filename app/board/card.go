@@ -68,6 +68,9 @@ type Card struct {
 
 	// Bookmark is how far the issue's history has been read.
 	Bookmark Bookmark `json:"bookmark,omitzero"`
+	Sifted   Sifted   `json:"sifted,omitempty"`
+	// Charged is what the last job that ran was charged without a report.
+	Charged Charge `json:"charged,omitzero"`
 
 	// Last orders the commands that are heard late, and Stamp tells of a restored store.
 	Last  LastWords `json:"last,omitzero"`

@@ -74,6 +74,9 @@ func hearCommands(s *situation) bool {
 	for _, comment := range comments {
 		commands := s.commandsIn(comment.Comment)
 		if s.isUnheard(comment.Comment) {
+			if len(commands) == 0 {
+				s.refuseUnreadable(comment.Comment, comment.on)
+			}
 			s.card.Heard = append(s.card.Heard, comment.ID)
 		}
 		var answers []string
@@ -98,6 +101,17 @@ func hearCommands(s *situation) bool {
 		}
 	}
 	return false
+}
+
+// refuseUnreadable tells a trusted person that a comment, which may hold a command, costs too much to read.
+func (s *situation) refuseUnreadable(comment Comment, on int) {
+	if !s.trustsText(comment.Writing) {
+		return
+	}
+	if err := spec.Check(comment.Body); err != nil {
+		s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
+			fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
+	}
 }
 
 func (s *situation) isUnheard(comment Comment) bool {

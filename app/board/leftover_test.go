@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown/markdowntest"
 	"github.com/drover/drover/infra/testenv"
 )
 
@@ -64,4 +65,36 @@ func TestPatternsAndLongListsOfFilesAreComparedCheaply(t *testing.T) {
 			testenv.Cheap(t, func() { same(t, "the refusal", board.Admit(waiting, load, b.now).NextAction, "") })
 		})
 	}
+}
+
+func TestAStoppedJobIsChargedWhatItTellsAfterwards(t *testing.T) {
+	for command, spent := range map[string]float64{"/drover block Wait.": 5, "/drover retry fresh": 0} {
+		b := newBench(t, "")
+		b.file()
+		b.claim(1)
+		b.jobs[1].Unreported = job.Usage{CostUSD: 2}
+		late := board.Charge{Job: b.jobs[1].ID, Usage: job.Usage{CostUSD: 5}}
+		b.say(command)
+		b.settle()
+		b.requests[1] = []board.Request{{Key: "once", Late: &late}, {Key: "again", Late: &late}}
+		b.settle()
+		same(t, "the total and the budget after "+command, []float64{b.cards[1].Total.CostUSD, b.cards[1].Spent.Usage.CostUSD}, []float64{5, spent})
+	}
+}
+
+func TestCostlyTextIsRefusedAloudAndAStrangersIsNotRead(t *testing.T) {
+	table := markdowntest.Table(8000, 16000)
+	b := newBench(t, "")
+	b.Open(maintainer, "Add a.txt", table, "ready")
+	b.expect(board.Backlog, board.BlockSpec, "")
+	same(t, "mentions of the cause", len(b.comments(1, "too many cells")) > 0, true)
+
+	b.say("/drover cancel\n\n" + table)
+	b.settle()
+	same(t, "answers", len(b.comments(1, "has obeyed nothing")), 1)
+
+	for range 100 {
+		b.Comment("stranger", 1, "/drover retry\n\n"+markdowntest.Table(200, 1000))
+	}
+	testenv.Cheap(t, func() { b.pass(1) })
 }

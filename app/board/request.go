@@ -11,7 +11,7 @@ import (
 type RequestKey string
 
 // Request is something for a card that exists only as an event, so it cannot be
-// read from GitHub again. It is stored as JSON, and has one of Verb, Filed, Rescue and Note.
+// read from GitHub again. It is stored as JSON, and has one of Verb, Filed, Rescue, Late and Note.
 type Request struct {
 	Key RequestKey `json:"key"`
 	// Verb is a command of By's, given at At. It is refused unless they are
@@ -30,6 +30,8 @@ type Request struct {
 
 	Filed  *FiledIssue `json:"filed,omitempty"`
 	Rescue *job.Rescue `json:"rescue,omitempty"`
+	// Late is what a job turns out to have used, after it was retired.
+	Late *Charge `json:"late,omitempty"`
 	// Note is for the status comment, and holds nothing up.
 	Note string `json:"note,omitempty"`
 
@@ -44,6 +46,8 @@ func takeRequests(s *situation) bool {
 		switch {
 		case request.Rescue != nil:
 			s.takeRescue(*request.Rescue)
+		case request.Late != nil:
+			s.card.chargeLate(*request.Late)
 		case request.Note != "":
 			s.card.note(request.Note)
 		case s.Issue == nil:

@@ -50,6 +50,9 @@ func (d Deliverable) author() string {
 // RefuseDelivery says why a text cannot be the card's deliverable. It is empty
 // when it can, or already is.
 func (c Card) RefuseDelivery(text string) string {
+	if err := job.CheckDeliverable(text); err != nil {
+		return fmt.Sprintf("Drover cannot read the deliverable: %v. %s", err, markdown.CostRemedy)
+	}
 	switch text = job.Deliverable(text); {
 	case c.Kind != Task:
 		return "Only a task takes a deliverable."

@@ -61,6 +61,7 @@ func readThread(s *situation) bool {
 	}
 
 	speakers := s.worthAsking(comments, read.Strangers)
+	read.LeftOut = s.card.Sifted.skippedComments()
 	var remarks []job.Remark
 	for _, comment := range comments {
 		asked := slices.Contains(speakers, comment.By)

@@ -20,6 +20,9 @@ func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attem
 	if _, err := d.attempt(ctx, token, id); err != nil {
 		return job.Renewal{}, err
 	}
+	if renew.Final {
+		return job.Renewal{}, d.Store.SettleUsage(ctx, id, boundedUsage(renew.Usage))
+	}
 	err := d.Store.Renew(ctx, id, d.Now().Add(d.Lease), boundedUsage(renew.Usage))
 	if err != nil {
 		return job.Renewal{}, err

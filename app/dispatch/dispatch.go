@@ -107,6 +107,8 @@ type Store interface {
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
+	// SettleUsage takes the last figures of an attempt that has no result, even if it was stopped.
+	SettleUsage(ctx context.Context, id job.Attempt, used job.Usage) error
 	Renew(ctx context.Context, id job.Attempt, until time.Time, used job.Usage) error
 	// Report also keeps what the result says of a preflight, which if it failed
 	// is to be tried again at a time.

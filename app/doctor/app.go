@@ -41,6 +41,10 @@ func (v *visit) meetRunners(ctx context.Context) Findings {
 		v.Store = nil
 		return storeIsDown(err)
 	}
+	if err := v.Store.Health(ctx); err != nil {
+		return about(Storage, "").problem("the store cannot take work: %v", err).
+			fix("Free some space on its disk, and check that the database is not read-only.", "")
+	}
 	return about(Storage, "").ok("the store answers")
 }
 

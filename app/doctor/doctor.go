@@ -18,6 +18,8 @@ import (
 
 // Store is the store as the doctor needs it.
 type Store interface {
+	// Health fails for a store that has no room, or takes no writes.
+	Health(ctx context.Context) error
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
 	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
 	Projects(ctx context.Context, id board.InstallationID) ([]project.State, error)

@@ -180,6 +180,8 @@ type Renew struct {
 	Wait Seconds `json:"wait"`
 	// Usage is the attempt's so far, which counts if it never gets to report.
 	Usage Usage `json:"usage,omitzero"`
+	// Final says that the attempt has ended without a result. Only Usage counts then.
+	Final bool `json:"final,omitempty"`
 }
 
 // Renewal answers a Renew.

@@ -50,6 +50,10 @@ type Reading struct {
 	Issue        *board.Issue
 	Pull         *board.Pull
 	Base, Branch board.Ref
+	// Sifted is for the card to keep. It is also given with an error, as far as the read came.
+	Sifted board.Sifted
+	// Skimmed says that the middle of a long list was left out, because the issue is no card.
+	Skimmed bool
 	// Policy is the text of the repository's own policy file.
 	Policy string
 	// Template is that of board.Facts.
@@ -80,7 +84,7 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card}
+	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card, sifted: stored.Card.Sifted}
 	again, err := pass.run(ctx, stored)
 	if errors.Is(err, ErrSlotTaken) || errors.Is(err, ErrJobMoved) {
 		return c.Now(), nil
@@ -96,6 +100,10 @@ type cardPass struct {
 	repo  board.Repo
 	// card is the card as it was last committed.
 	card board.Card
+	// sifted is how far its long lists have been read since.
+	sifted board.Sifted
+	// skimmed is that of the last Reading.
+	skimmed bool
 }
 
 func (p *cardPass) name() string { return fmt.Sprintf("%s#%d", p.repo.Name, p.card.Number) }
@@ -105,7 +113,7 @@ func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
 	if refusal, refused := errors.AsType[*Refusal](err); refused && p.card.Lane != "" {
 		return p.settle(ctx, p.card, board.Refused("read the issue", refusal.Message), time.Time{})
 	} else if err != nil {
-		return time.Time{}, p.giveUpOnRefusal(err)
+		return time.Time{}, errors.Join(p.giveUpOnRefusal(err), p.keepSifted(ctx))
 	} else if decision.Card.Lane == "" {
 		return p.decline(ctx, stored.Requests)
 	}
@@ -115,31 +123,16 @@ func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
 	return p.write(ctx, decision)
 }
 
-// decide asks the board, and again for as long as it has questions. Each is
-// answered once, so that ends.
-func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, error) {
-	facts, rules, err := p.read(ctx)
-	facts.Job, facts.Requests, facts.Slots = stored.Job, stored.Requests, stored.Slots
-	for err == nil {
-		decision := board.Decide(p.card, facts, rules, p.Now())
-		if !decision.Questions.Any() {
-			return decision, nil
-		}
-		err = p.answer(ctx, decision.Questions, &facts)
-	}
-	return board.Decision{}, err
-}
-
 // read gathers the facts. The policy comes with them, so that no card is
 // decided under rules that the default branch has already replaced.
-func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error) {
+func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, policy.Policy, error) {
 	facts := board.Facts{Repo: p.repo, ReadAt: p.Now(), Console: p.Console}
 	rules, _ := p.repo.Rules()
 	if p.repo.Standing != board.Active && p.repo.Standing != board.Unserved {
 		return facts, rules, nil
 	}
 	base := rules.Base
-	reading, err := p.GitHub.ReadCard(ctx, p.repo, p.card, base)
+	reading, err := p.readCard(ctx, card, base)
 	if err != nil {
 		return facts, rules, err
 	}
@@ -152,7 +145,7 @@ func (p *cardPass) read(ctx context.Context) (board.Facts, policy.Policy, error)
 		}
 	}
 	if rules.Base != base {
-		if reading, err = p.GitHub.ReadCard(ctx, p.repo, p.card, rules.Base); err != nil {
+		if reading, err = p.readCard(ctx, card, rules.Base); err != nil {
 			return facts, rules, err
 		}
 	}

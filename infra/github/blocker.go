@@ -94,7 +94,33 @@ func (c client) namedBlockers(ctx context.Context, named []board.IssueRef) ([]bo
 		blocker.Ref = named[i]
 		blockers = append(blockers, blocker)
 	}
-	return blockers, err
+	if err != nil {
+		return nil, err
+	}
+	return blockers, c.markMissing(ctx, blockers)
+}
+
+// markMissing tells an issue that is not there from one in a repository that cannot be read.
+func (c client) markMissing(ctx context.Context, blockers []board.Blocker) error {
+	var unread []*board.Blocker
+	variables := variables{}
+	var selections [][]string
+	for i, blocker := range blockers {
+		if blocker.State != board.BlockerUnreadable {
+			continue
+		}
+		unread = append(unread, &blockers[i])
+		variables[fmt.Sprint("owner", i)] = githubv4.String(blocker.Ref.Repo.Owner())
+		variables[fmt.Sprint("name", i)] = githubv4.String(blocker.Ref.Repo.Short())
+		selections = append(selections, []string{fmt.Sprintf("repository(owner: $owner%d, name: $name%[1]d)", i)})
+	}
+	repos, err := queryEach[*repoIdentity](ctx, c, variables, selections...)
+	for i, repo := range repos {
+		if repo != nil {
+			unread[i].State = board.BlockerMissing
+		}
+	}
+	return err
 }
 
 // nativeBlockers has a query of its own, because an older Enterprise Server

@@ -14,6 +14,16 @@ import (
 // ReadCard reads an issue with its history, its branch, its pull request and
 // the policy in one query, so that the text and who edited it cannot disagree.
 func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (reconcile.Reading, error) {
+	lists := a.newSieve(repo, card)
+	reading, err := a.readCard(ctx, repo, card, base, lists)
+	reading.Skimmed = lists.skimmed
+	if len(lists.after) > 0 {
+		reading.Sifted = lists.after
+	}
+	return reading, err
+}
+
+func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, base string, lists *sieve) (reconcile.Reading, error) {
 	var query struct {
 		Repository *struct {
 			repoIdentity
@@ -62,7 +72,7 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if err != nil {
 		return reading, err
 	}
-	if reading.Issue, err = c.completeIssue(ctx, found.Issue, bot); err != nil {
+	if reading.Issue, err = lists.completeIssue(ctx, found.Issue, bot); err != nil {
 		return reading, err
 	}
 	reading.Issue.People = a.people(found.Issue, approver, query.Approver)
@@ -76,6 +86,6 @@ func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, ba
 			return reading, err
 		}
 	}
-	reading.Pull, err = c.completePull(ctx, found.Pull, bot)
+	reading.Pull, err = lists.completePull(ctx, found.Pull, bot)
 	return reading, err
 }

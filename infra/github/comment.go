@@ -27,7 +27,8 @@ func (n writingNode) writing() board.Writing {
 }
 
 type commentNode struct {
-	ID bigInt `graphql:"fullDatabaseId"`
+	ID     bigInt       `graphql:"fullDatabaseId"`
+	NodeID board.NodeID `graphql:"id"`
 	writingNode
 	ReactionGroups    []reactionGroup
 	AuthorAssociation githubv4.CommentAuthorAssociation

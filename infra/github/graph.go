@@ -79,12 +79,12 @@ type connection[Node any] struct {
 const maxPages = 30
 
 // all returns all the nodes, asking next for each page after the first. Too many
-// is a refusal: what was cut off could be a red check or a request for changes.
+// is a refusal: what was cut off could be a red check.
 func (c connection[Node]) all(next func(after *githubv4.String) (connection[Node], error)) ([]Node, error) {
 	nodes := c.Nodes
 	for page := 1; c.PageInfo.HasNextPage; page++ {
 		if page == maxPages {
-			return nil, &reconcile.Refusal{Message: fmt.Sprintf("it has a list of over %d comments, reviews or checks", len(nodes))}
+			return nil, &reconcile.Refusal{Message: fmt.Sprintf("it has a list of over %d checks or pull requests", len(nodes))}
 		}
 		var err error
 		if c, err = next(c.PageInfo.EndCursor); err != nil {

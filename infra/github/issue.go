@@ -71,7 +71,7 @@ func (u unlabellings) facts(bot board.Login) (facts []board.Labelling) {
 	return facts
 }
 
-func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
+func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
 	issue := &board.Issue{
 		ID: board.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
 		Completed: blockingIssue{State: node.State, StateReason: node.StateReason}.fact().State == board.BlockerDone,
@@ -88,7 +88,7 @@ func (c client) completeIssue(ctx context.Context, node *issueNode, bot board.Lo
 	for i, edit := range issue.Edits {
 		issue.Edits[i].Ours = edit.By.Is(bot)
 	}
-	comments, err := remaining(ctx, c, node.ID, "Issue", "comments", node.Comments)
+	comments, err := sift(ctx, s, list{owner: node.ID, ownerType: "Issue", field: "comments", entryType: "IssueComment"}, node.Comments)
 	issue.Comments = commentFacts(comments)
 	return issue, err
 }

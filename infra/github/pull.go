@@ -121,7 +121,7 @@ func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pul
 	return query.Repository.Pull, nil
 }
 
-func (c client) completePull(ctx context.Context, node *pullNode, bot board.Login) (*board.Pull, error) {
+func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Login) (*board.Pull, error) {
 	pull := &board.Pull{
 		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
 		Title: node.Title, Body: node.Body, Edited: node.LastEditedAt != nil,
@@ -141,11 +141,14 @@ func (c client) completePull(ctx context.Context, node *pullNode, bot board.Logi
 			pull.Requested = append(pull.Requested, reviewer.User.Login)
 		}
 	}
-	comments, commentsErr := remaining(ctx, c, node.ID, "PullRequest", "comments", node.Comments)
-	reviews, reviewsErr := remaining(ctx, c, node.ID, "PullRequest", "reviews", node.Reviews)
+	comments, commentsErr := sift(ctx, s, list{owner: node.ID, ownerType: "PullRequest", field: "comments", entryType: "IssueComment"}, node.Comments)
+	reviews, reviewsErr := sift(ctx, s, list{owner: node.ID, ownerType: "PullRequest", field: "reviews", entryType: "PullRequestReview"}, node.Reviews)
+	if err := errors.Join(commentsErr, reviewsErr); err != nil {
+		return nil, err
+	}
 	pull.Comments = commentFacts(comments)
 	pull.Opinions, pull.Remarks = sortReviews(reviews)
-	return pull, errors.Join(commentsErr, reviewsErr, c.addThreads(ctx, pull, node), c.addChecks(ctx, pull, node))
+	return pull, errors.Join(s.addThreads(ctx, pull, node, reviews), s.addChecks(ctx, pull, node))
 }
 
 // sortReviews finds each person's standing opinion. Their earlier requests for
@@ -167,13 +170,25 @@ func sortReviews(reviews []reviewNode) (opinions, remarks []board.Review) {
 	return opinions, remarks
 }
 
-func (c client) addThreads(ctx context.Context, pull *board.Pull, node *pullNode) error {
-	threads, err := remaining(ctx, c, node.ID, "PullRequest", "reviewThreads", node.Threads)
+func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode, reviews []reviewNode) error {
+	hasMoreReplies := func(thread threadNode) bool { return thread.Comments.PageInfo.HasNextPage }
+	var heeded []reviewNode
+	var err error
+	if !s.skims && (node.Threads.PageInfo.HasNextPage || slices.ContainsFunc(node.Threads.Nodes, hasMoreReplies)) {
+		heeded, err = keep(ctx, s, reviews)
+		if err != nil {
+			return err
+		}
+	}
+	listOf := func(owner board.NodeID, ownerType, field, entryType string) list {
+		return list{owner: owner, ownerType: ownerType, field: field, entryType: entryType, byReview: true, reviews: len(heeded)}
+	}
+	threads, err := sift(ctx, s, listOf(node.ID, "PullRequest", "reviewThreads", "PullRequestReviewThread"), node.Threads)
 	if err != nil {
 		return err
 	}
 	for _, node := range threads {
-		comments, err := remaining(ctx, c, node.ID, "PullRequestReviewThread", "comments", node.Comments)
+		comments, err := sift(ctx, s, listOf(node.ID, "PullRequestReviewThread", "comments", "PullRequestReviewComment"), node.Comments)
 		if err != nil {
 			return err
 		}

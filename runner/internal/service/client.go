@@ -122,6 +122,11 @@ func (c *Client) renew(ctx context.Context, a job.Attempt, renew job.Renew) (ren
 	return renewal, err
 }
 
+// Settle tries once to tell what an attempt has used that delivers no result.
+func (c *Client) Settle(ctx context.Context, a job.Attempt, used job.Usage) error {
+	return c.post(ctx, a.Path()+job.RenewPath, job.Renew{Usage: used, Final: true}, nil)
+}
+
 // Report delivers an attempt's result.
 func (c *Client) Report(ctx context.Context, a job.Attempt, result job.Result) error {
 	return c.insist(ctx, func() error { return c.post(ctx, a.Path()+job.ResultPath, result, nil) })

@@ -1,0 +1,82 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/board"
+)
+
+// decide reads the facts, and has the board decide on them.
+func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, error) {
+	decision, err := p.readAndAsk(ctx, stored, p.card)
+	if err != nil || !p.skimmed || decision.Card.Lane == "" {
+		return decision, err
+	}
+	// The issue is about to become a card, so all its comments count.
+	newCard := p.card
+	newCard.Lane = decision.Card.Lane
+	return p.readAndAsk(ctx, stored, newCard)
+}
+
+func (p *cardPass) readAndAsk(ctx context.Context, stored Stored, readAs board.Card) (board.Decision, error) {
+	facts, rules, err := p.read(ctx, readAs)
+	if err != nil {
+		return board.Decision{}, err
+	}
+	facts.Job = stored.Job
+	facts.Requests = stored.Requests
+	facts.Slots = stored.Slots
+	card := p.card
+	card.Sifted = p.sifted
+	return converse(
+		func() board.Decision { return board.Decide(card, facts, rules, p.Now()) },
+		func(asked board.Questions) error { return p.answer(ctx, asked, &facts) },
+	)
+}
+
+// converse decides again for as long as there are questions. One that comes back
+// has found no answer, and would be asked for ever.
+func converse(decide func() board.Decision, answer func(board.Questions) error) (board.Decision, error) {
+	var asked []board.Questions
+	for {
+		decision := decide()
+		if !decision.Questions.Any() {
+			return decision, nil
+		}
+		if slices.ContainsFunc(asked, func(earlier board.Questions) bool { return reflect.DeepEqual(earlier, decision.Questions) }) {
+			return board.Decision{}, fmt.Errorf("nothing answers the board's questions %+v", decision.Questions)
+		}
+		asked = append(asked, decision.Questions)
+		if err := answer(decision.Questions); err != nil {
+			return board.Decision{}, err
+		}
+	}
+}
+
+func (p *cardPass) readCard(ctx context.Context, card board.Card, base string) (Reading, error) {
+	card.Sifted = p.sifted
+	reading, err := p.GitHub.ReadCard(ctx, p.repo, card, base)
+	p.skimmed = reading.Skimmed
+	if err == nil {
+		p.sifted = reading.Sifted
+	} else {
+		p.sifted = p.sifted.With(reading.Sifted)
+	}
+	return reading, err
+}
+
+// keepSifted lets the next pass go on where a failed read has stopped, even one that ran out of time.
+func (p *cardPass) keepSifted(ctx context.Context) error {
+	if p.card.Lane == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	card := p.card
+	card.Sifted = p.sifted
+	return p.commit(ctx, board.Decision{Card: card})
+}
