@@ -29,8 +29,8 @@ type Description struct {
 // sent returns the description once a body is on its way to GitHub.
 func (d Description) sent(body string) Description {
 	version := markdown.VersionOf(body)
-	earlier := slices.DeleteFunc(slices.Clone(d.Versions), func(v markdown.Version) bool { return v == version })
-	d.Versions = append(earlier, version)
+	d.Versions = slices.DeleteFunc(slices.Clone(d.Versions), func(v markdown.Version) bool { return v == version })
+	d.Versions = append(d.Versions, version)
 	if len(d.Versions) > maxVersions {
 		d.Versions = slices.Delete(d.Versions, 1, 2) // If no write got through, GitHub has the first.
 	}

@@ -74,11 +74,11 @@ func (p *page) table(header string, lines []string) (rest []string) {
 // row joins further cells to the last, because GitHub would hide them. No bar is
 // left in a cell, where it would cut a code span in two.
 func (p *page) row(line string, width int) string {
-	row := "|"
+	var row []string
 	for _, cell := range cells(line, width) {
-		row += " " + p.words(strings.ReplaceAll(cell, "|", "¦")) + " |"
+		row = append(row, p.words(strings.ReplaceAll(cell, "|", "¦")))
 	}
-	return row
+	return "| " + strings.Join(row, " | ") + " |"
 }
 
 func cells(line string, most int) []string {

@@ -45,11 +45,11 @@ func TestAnUneditedTextOfAnyVersionBecomesTheWantedOne(t *testing.T) {
 	blocks := []string{"\n\na", "\n\nb", "\n\nc", "\n- a", "\n- b", "\n\n- a", "\n\n```\na\n\nb\n```", "\n\n## d"}
 	random := rand.New(rand.NewPCG(5, 6))
 	text := func() string {
-		made := "Start"
+		made := []string{"Start"}
 		for range random.IntN(8) {
-			made += blocks[random.IntN(len(blocks))]
+			made = append(made, blocks[random.IntN(len(blocks))])
 		}
-		return made
+		return strings.Join(made, "")
 	}
 	for range 2000 {
 		present, wanted := text(), text()

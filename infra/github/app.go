@@ -141,7 +141,7 @@ func (a *App) Committer(ctx context.Context, repo board.Repo) (job.Identity, err
 	if err != nil {
 		return job.Identity{}, fmt.Errorf("read the App's bot: %w", err)
 	}
-	identity := job.Identity{Name: string(bot), Email: fmt.Sprintf("%d+%s@users.noreply.%s", user.GetID(), bot, a.urls.mailDomain())}
+	identity := job.Identity{Name: string(bot), Email: a.noreply(user.GetID(), bot)}
 	a.committer.Store(&identity)
 	return identity, nil
 }
