@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/app/spec"
 )
 
 // UploadID is the UUID that an uploaded image has in each of its addresses.
@@ -44,3 +46,6 @@ func (o Order) Uploads() []UploadID {
 	}
 	return ids
 }
+
+// AttachedText is what can be seen of an uploaded file, which is all that a coder gets.
+func AttachedText(text string) string { return spec.Printable(text) }

@@ -75,11 +75,12 @@ var uploadAddress = regexp.MustCompile(uploadsPath + `assets/[0-9a-f-]+`)
 // renderBody renders no Markdown but the uploaded images, which get signed
 // addresses. A link to any other file stays as it was written.
 func (h *Hub) renderBody(r *repo, body string) string {
-	page := "<p>" + html.EscapeString(body) + "</p>"
+	var page strings.Builder
+	fmt.Fprintf(&page, "<p>%s</p>", html.EscapeString(body))
 	for _, path := range uploadAddress.FindAllString(body, -1) {
 		if u, found := h.uploads[path]; found && (u.repo == r || u.repo.public) {
-			page += fmt.Sprintf(`<a target="_blank" href="%s"><img src="%[1]s" alt="Image"></a>`, html.EscapeString(h.sign(u)))
+			fmt.Fprintf(&page, `<a target="_blank" href="%s"><img src="%[1]s" alt="Image"></a>`, html.EscapeString(h.sign(u)))
 		}
 	}
-	return page
+	return page.String()
 }

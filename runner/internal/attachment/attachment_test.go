@@ -26,18 +26,18 @@ func TestWhichAddressesAreFetched(t *testing.T) {
 		"[docs](https://example.com/a.log) https://github.com/acme/app":      "",
 		"`https://github.com/user-attachments/files/1/a.log`":                "",
 	} {
-		got := ""
+		var got []string
 		for _, link := range linksIn([]string{text, text}, github) {
 			switch {
 			case !link.hosted:
-				got += "refused"
+				got = append(got, "refused")
 			case link.image:
-				got += "image"
+				got = append(got, "image")
 			default:
-				got += "file"
+				got = append(got, "file")
 			}
 		}
-		if got != want {
+		if strings.Join(got, " ") != want {
 			t.Errorf("%s is %q, want %q", text, got, want)
 		}
 	}
