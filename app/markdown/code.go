@@ -31,7 +31,7 @@ func Line(s string) string { return oneLine(s) }
 
 // Block returns s as a fenced code block, without a final newline. It must
 // start a line, outside any list or quotation.
-func Block(s string) string { return fenced("", printable(s)) }
+func Block(s string) string { return fenced("", Printable(s)) }
 
 // Cut shortens s to at most maxBytes, ellipsis included. Cut text before it is
 // escaped: cutting afterwards can open a code span.
@@ -72,8 +72,8 @@ func delimit(code string, atLeast int) (safe, delimiter string) {
 	return safe, strings.Repeat("`", atLeast)
 }
 
-// printable drops what would steer a terminal or reorder the text around it.
-func printable(s string) string {
+// Printable drops what would steer a terminal or reorder the text around it.
+func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1
@@ -82,4 +82,4 @@ func printable(s string) string {
 	}, lineEnds.Replace(terminalCode.ReplaceAllString(s, "")))
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(printable(s)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(Printable(s)), " ") }

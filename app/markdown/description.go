@@ -20,7 +20,7 @@ var (
 // headings, checkboxes, tables and the given links, and drops comments.
 func Description(s string, links []string) string {
 	page := page{form: true, links: links}
-	return page.render(WithoutComments(printable(s)))
+	return page.render(WithoutComments(Printable(s)))
 }
 
 // Links lists the plain links of a template, for Description.

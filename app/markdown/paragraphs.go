@@ -18,7 +18,7 @@ var (
 
 // Paragraphs is Text for many lines. It keeps paragraphs, lists and code blocks,
 // and makes plain text of headings and bold.
-func Paragraphs(s string) string { return new(page).render(printable(s)) }
+func Paragraphs(s string) string { return new(page).render(Printable(s)) }
 
 func (p *page) render(s string) string {
 	for lines := strings.Split(s, "\n"); len(lines) > 0; {

@@ -18,7 +18,7 @@ var causes = []struct {
 	{regexp.MustCompile(`ensurepip is not\s+available`), "the runner's Python lacks `venv`"},
 	{regexp.MustCompile(`JAVA_HOME (is not set|environment variable is not defined)`), "Java is not installed on the runner"},
 	{
-		regexp.MustCompile(`(?i)could not resolve (host|proxy)|failure in name resolution|name or service not known|no such host|ENOTFOUND|EAI_AGAIN|dns error|UnknownHostException|unknown host|` +
+		regexp.MustCompile(`(?i)could not (resolve|reach) (host|proxy)|failure in name resolution|name or service not known|no such host|ENOTFOUND|EAI_AGAIN|dns error|UnknownHostException|unknown host|` +
 			`network is unreachable|could not transfer artifact|could not fetch specs|unable to load the service index|failed to (download|fetch)|could not fetch URL|tunnel (connection failed|error)`),
 		"a package registry or another host is out of the runner's reach",
 	},

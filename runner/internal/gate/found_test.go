@@ -48,6 +48,7 @@ func TestCause(t *testing.T) {
 		"ok\nbash: line 3: bundle: command not found":               "`bundle` is not installed on the runner",
 		"/usr/bin/env: ‘php’: No such file or directory":            "`php` is not installed on the runner",
 		"npm error code EAI_AGAIN":                                  "a package registry or another host is out of the runner's reach",
+		"Could not reach host gems.example.com.":                    "a package registry or another host is out of the runner's reach",
 		"go: go.mod requires go >= 1.40 (running go 1.26)":          "the repository needs another version of a tool than the runner has",
 		"--- FAIL: TestLookup\n    lookup_test.go:9: key not found": "",
 	} {

@@ -114,9 +114,9 @@ func (w *world) explain(r result) {
 	}
 	w.print("%s is held: %s", r.commit.Short(), r.cause)
 	var lines []string
-	for line := range strings.Lines(r.output) {
+	for line := range strings.Lines(markdown.Printable(r.output)) {
 		if strings.TrimSpace(line) != "" {
-			lines = append(lines, strings.TrimRight(line, "\r\n"))
+			lines = append(lines, strings.TrimSuffix(line, "\n"))
 		}
 	}
 	for _, line := range lines[max(len(lines)-maxOutputLines, 0):] {
