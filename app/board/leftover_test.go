@@ -98,3 +98,13 @@ func TestCostlyTextIsRefusedAloudAndAStrangersIsNotRead(t *testing.T) {
 	}
 	testenv.Cheap(t, func() { b.pass(1) })
 }
+
+func TestALongThreadIsParsedOnlyAsFarAsAPromptHoldsIt(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.settle()
+	for range 60 {
+		b.say(markdowntest.Ordinary()["checklist"])
+	}
+	testenv.Cheap(t, func() { b.pass(1) })
+}

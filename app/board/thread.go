@@ -62,14 +62,12 @@ func readThread(s *situation) bool {
 
 	speakers := s.worthAsking(comments, read.Strangers)
 	read.LeftOut = s.card.Sifted.skippedComments()
-	var remarks []job.Remark
+	var trusted []Comment
 	for _, comment := range comments {
 		asked := slices.Contains(speakers, comment.By)
 		switch {
 		case (asked || comment.By.IsBot()) && s.trustsText(comment.Writing):
-			if remark := remarkOf(comment); remark.Body != "" {
-				remarks = append(remarks, remark)
-			}
+			trusted = append(trusted, comment)
 		case comment.By.IsBot(): // Nobody expects a coverage report to steer the work.
 		default:
 			read.LeftOut++
@@ -81,7 +79,7 @@ func readThread(s *situation) bool {
 			}
 		}
 	}
-	read.Thread = newestThatFit(remarks)
+	read.Thread = newestThatFit(trusted)
 	s.card.Conversation = read
 	return false
 }
@@ -158,15 +156,24 @@ func remarkOf(comment Comment) job.Remark {
 	}
 }
 
-// newestThatFit drops the oldest remarks first, because the latest word wins.
-func newestThatFit(remarks []job.Remark) job.Thread {
+// newestThatFit drops the oldest remarks first, because the latest word wins. It
+// parses none of those, so a long thread costs no more than a full one.
+func newestThatFit(comments []Comment) job.Thread {
 	const overhead = 100 // so that thousands of short ones do not fit either
+	var thread job.Thread
 	size := 0
-	for i, remark := range slices.Backward(remarks) {
+	for i, comment := range slices.Backward(comments) {
+		remark := remarkOf(comment)
+		if remark.Body == "" {
+			continue
+		}
 		size += len(remark.Body) + overhead
 		if size > maxThreadBytes {
-			return job.Thread{Remarks: remarks[i+1:], Omitted: i + 1}
+			thread.Omitted = i + 1
+			break
 		}
+		thread.Remarks = append(thread.Remarks, remark)
 	}
-	return job.Thread{Remarks: remarks}
+	slices.Reverse(thread.Remarks)
+	return thread
 }
