@@ -11,7 +11,7 @@ import (
 
 // The steps that each of goldmark's actions is counted as.
 const (
-	stepsToPeek    = 600  // look at a line for one open block
+	stepsToPeek    = 800  // look at a line for one open block
 	stepsToFill    = 1000 // make a table's cell
 	stepsToUse     = 600  // make a node, and read it afterwards
 	stepsToVisit   = 12   // pass a node in a search
@@ -162,7 +162,7 @@ func (m *meter) chargeLink(line []byte, offset int) {
 	m.brackets = m.brackets[:len(m.brackets)-1]
 	m.charge((offset-opener)*stepsToVisit+m.block.Lines().Len()*stepsToCompare, ErrMarkup)
 	if address, isLink := bytes.CutPrefix(line, []byte("](")); isLink {
-		m.charge(addressLength(bytes.TrimLeft(address, " \t"))*stepsToCompare, ErrMarkup)
+		m.charge(addressLength(bytes.TrimLeft(address, " \t"))*stepsToVisit, ErrMarkup)
 	}
 }
 
@@ -195,7 +195,7 @@ func (m *meter) chargeCodeSpan(rest []byte) {
 		}
 		searched += max(run, 1)
 	}
-	m.charge(searched*stepsToVisit, ErrMarkup)
+	m.charge(searched*2*stepsToVisit, ErrMarkup)
 }
 
 func backticksAt(text []byte) int { return len(text) - len(bytes.TrimLeft(text, "`")) }

@@ -114,9 +114,9 @@ func (c client) markMissing(ctx context.Context, blockers []board.Blocker) error
 		variables[fmt.Sprint("name", i)] = githubv4.String(blocker.Ref.Repo.Short())
 		selections = append(selections, []string{fmt.Sprintf("repository(owner: $owner%d, name: $name%[1]d)", i)})
 	}
-	repos, err := queryEach[*repoIdentity](ctx, c, variables, selections...)
+	repos, err := queryEach[repoIdentity](ctx, c, variables, selections...)
 	for i, repo := range repos {
-		if repo != nil {
+		if repo.DatabaseID != 0 {
 			unread[i].State = board.BlockerMissing
 		}
 	}
