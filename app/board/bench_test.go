@@ -143,6 +143,9 @@ func (b *bench) answer(number int, asked board.Questions, answers *board.Answers
 		}
 		answers.Children = &children
 	}
+	if asked.Precedent {
+		answers.Precedent = new(b.Precedent())
+	}
 	if asked.OwnIssues {
 		answers.OwnIssues = new(b.OwnIssues())
 	}

@@ -180,6 +180,8 @@ type Status struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// Checks is how CI stands on an open pull request's head, if it has reported.
 	Checks CheckState `json:"checks,omitempty"`
+	// StalledAt is when GitHub began to keep the card waiting without a reason.
+	StalledAt time.Time `json:"stalled_at,omitzero"`
 	// Advice is worth reading and holds nothing up.
 	Advice []string `json:"advice,omitempty"`
 }

@@ -27,12 +27,17 @@ func judgeChecks(s *situation) bool {
 		}
 	}
 	failed, pending, unapproved := checks.in(CheckFailed), checks.in(CheckPending), checks.in(CheckUnapproved)
+	hidden := checks.in(CheckHidden)
 	// A required check that has not reported may be waiting on one that failed.
 	running := pending.where(func(check Check) bool { return check.ID != "" })
 	s.card.Evidence.observeChecks(len(checks) > 0 && len(pending)+len(unapproved) == 0, s.now)
 	switch {
 	case len(failed) > 0 && (len(running) == 0 || s.ciOverdue()):
 		return s.mendChecks(failed)
+	case len(hidden) > 0:
+		reason := fmt.Sprintf("GitHub hides checks of the pull request from Drover, at %s: %s", hidden, hidden[0].Summary)
+		return s.block(InReview, Block{Class: BlockCI, Reason: reason},
+			"Waiting for someone with write access to look at the checks and merge the pull request, or for the operator to run `drover doctor %s`.", s.Repo.Name)
 	case len(unapproved) > 0:
 		return s.awaitCI(fmt.Sprintf("%s has not been approved", unapproved), "Waiting for someone with write access to approve the run of %s.", unapproved)
 	case len(pending) > 0:

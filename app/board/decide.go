@@ -86,11 +86,13 @@ var rulesOf = map[Kind][]rule{
 		resolveConflict,
 		answerComments,
 		judgeChecks,
+		awaitExpected,
 		reviewHead,
 		requestReviewers,
 		// The merge.
 		regateDraft,
 		awaitRelease,
+		awaitReviewers,
 		satisfyGitHub,
 		leaveToPerson,
 		takeSlot,

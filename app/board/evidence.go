@@ -14,6 +14,10 @@ type Evidence struct {
 	SeenAt time.Time `json:"seen_at"`
 	// Finished is true while every check has ended.
 	Finished bool `json:"finished,omitempty"`
+	// Expected are the checks that should start. It is nil until they have been worked out.
+	Expected *[]Expectation `json:"expected,omitempty"`
+	// QuietSince is when nothing was left to wait for but expected checks that had not started.
+	QuietSince time.Time `json:"quiet_since,omitzero"`
 	// Parent is the head that a job of Drover's moved on from to this one.
 	Parent job.SHA `json:"parent,omitempty"`
 
@@ -29,7 +33,11 @@ type Evidence struct {
 	// UpdatedAt is when GitHub was asked to merge the base in.
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 
-	Review *ReviewVerdict `json:"review,omitempty"`
+	// Blocked is true when GitHub's last verdict on the merge was that a rule blocks it.
+	Blocked bool `json:"blocked,omitempty"`
+
+	Reviewers ReviewRequests `json:"reviewers,omitzero"`
+	Review    *ReviewVerdict `json:"review,omitempty"`
 	// Reported is the merge queue's commit that Review was last reported on.
 	Reported job.SHA `json:"reported,omitempty"`
 	// Merged is the gate's verdict on the head merged with Merged.Base.
@@ -77,6 +85,9 @@ func (e *Evidence) observeChecks(finished bool, now time.Time) {
 	if e.Finished && !finished {
 		e.SeenAt = now
 	}
+	if !finished {
+		e.QuietSince = time.Time{}
+	}
 	e.Finished = finished
 }
 
@@ -92,7 +103,7 @@ func (e *Evidence) forgive(now time.Time) {
 	if e.Head == "" {
 		return
 	}
-	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review}
+	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review, Reviewers: e.Reviewers}
 	if e.Merged != nil && clears(*e.Merged) {
 		kept.Merged, kept.Gate = e.Merged, e.Gate
 	}
@@ -110,8 +121,7 @@ func awaitHead(s *situation) bool {
 	if s.Branch.Head == s.Pull.Head && s.Pull.Head == s.card.Evidence.Head {
 		return false
 	}
-	s.lookSoon()
-	return s.await("Waiting for GitHub to show the branch's newest commit.")
+	return s.awaitGitHub("GitHub's pull request and its branch still disagree on the newest commit", "Waiting for GitHub to show the branch's newest commit.")
 }
 
 // lookSoon is for what GitHub works out by itself and tells no one of. It asks

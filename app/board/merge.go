@@ -34,7 +34,13 @@ func awaitRelease(s *situation) bool {
 // satisfyGitHub waits until GitHub's own rules are met.
 func satisfyGitHub(s *situation) bool {
 	unresolved := slices.ContainsFunc(s.Pull.Threads, func(thread Thread) bool { return !thread.Resolved })
-	switch state := s.Pull.Merge; {
+	// Each push to the base makes the verdict unknown for a moment, which must not end a long wait.
+	state := s.Pull.Merge
+	if state == MergeUnknown && s.card.Evidence.Blocked && !s.was.Status.StalledAt.IsZero() {
+		state = MergeBlocked
+	}
+	s.card.Evidence.Blocked = state == MergeBlocked
+	switch {
 	case s.Pull.Queue.Entered:
 		return false
 	case s.Pull.NeedsApproval && len(s.Pull.Requested) > 0:
@@ -49,8 +55,7 @@ func satisfyGitHub(s *situation) bool {
 	case state == MergeBlocked && unresolved:
 		return s.awaitSomeone("Waiting for a reviewer to resolve the open conversations.")
 	case state == MergeBlocked && !s.Pull.Queue.Enabled:
-		s.lookAgain(s.now.Add(min(max(s.now.Sub(s.card.Evidence.SeenAt), 2*time.Second), outsideWatch)))
-		return s.await("Waiting for a rule of `%s` to be met. GitHub's merge box on the pull request says which.", s.Pull.Base)
+		return s.awaitUnnamedRule()
 	}
 	return false
 }
@@ -168,7 +173,8 @@ func merge(s *situation) bool {
 		s.card.Slot = ""
 		return takeSlot(s)
 	case s.Pull.Merge == MergeUnknown:
-		return s.await("Waiting for GitHub to work out whether the pull request can be merged.")
+		return s.awaitGitHub("GitHub has still not worked out whether the pull request can be merged",
+			"Waiting for GitHub to work out whether the pull request can be merged.")
 	case s.now.Before(retryAt):
 		s.lookAgain(retryAt)
 	case queue.Enabled:

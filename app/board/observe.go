@@ -52,7 +52,9 @@ func (s *situation) observe() {
 		s.Pull = nil // A stale read: the App has opened a newer one.
 	default:
 		s.card.Pull = s.Pull.Number
+		last := s.card.Evidence
 		s.card.Evidence.observe(s.Pull.Head, s.now)
+		s.keepApprovals(last)
 		if s.Pull.State == PullOpen {
 			s.card.Evidence.observeQueue(s.Pull.Queue, s.now)
 			s.card.Status.Checks = s.Pull.Checks.theirs().worst()

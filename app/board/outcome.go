@@ -45,6 +45,8 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 		if receipt.Commit != "" {
 			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on the branch `%s`.", write.As))
 		}
+	case RequestReview:
+		c.Evidence.Reviewers.confirm(write.Reviewer, now)
 	case UpdateBranch:
 		c.Evidence.UpdatedAt = now
 	case Merge, Enqueue:
@@ -110,6 +112,8 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 		c.Unsigned = nil
 		c.Stuck = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
 		return c, true
+	case RequestReview:
+		c.Evidence.Reviewers.refuse(write.Reviewer)
 	case Rerun:
 		c.Evidence.Rerun = nil
 	case SetAside:

@@ -69,6 +69,9 @@ const plannedMark = "<!-- drover:part-of-"
 // partOf starts the body of each planned sub-issue of an issue.
 func partOf(parent int) string { return fmt.Sprint(plannedMark, parent, " ") }
 
+// IsPlannedUnder reports whether a body is marked as that of a planned sub-issue of parent.
+func IsPlannedUnder(body string, parent int) bool { return strings.HasPrefix(body, partOf(parent)) }
+
 // fileIssues opens the outline's issues, each once its parent and its blockers
 // have their numbers.
 func fileIssues(s *situation) bool {

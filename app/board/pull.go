@@ -69,8 +69,7 @@ func openPull(s *situation) bool {
 		}
 		return false
 	case s.card.Pull != 0:
-		s.lookSoon()
-		return s.await("Waiting for GitHub to show the pull request.")
+		return s.awaitGitHub("GitHub still does not show the pull request", "Waiting for GitHub to show the pull request.")
 	case s.Branch.Head == "" && s.now.After(s.card.Evidence.SeenAt.Add(headLag)):
 		s.abandon()
 		return s.giveUp(Block{Class: BlockUnpublishable, Reason: "The card's branch was deleted before its pull request was opened."})
@@ -100,5 +99,5 @@ func (s *situation) updateBranch() bool {
 	} else {
 		s.write(UpdateBranch{Number: s.Pull.Number, Head: s.Pull.Head})
 	}
-	return s.await("Waiting for GitHub to bring the branch up to date with `%s`.", s.Pull.Base)
+	return s.awaitGitHub("GitHub has still not brought the branch up to date", "Waiting for GitHub to bring the branch up to date with `%s`.", s.Pull.Base)
 }

@@ -31,6 +31,9 @@ type Pull struct {
 	Unlabellings []Labelling
 	Comments     []Comment
 
+	// MergedInto is the first parent of Head, if that is a merge commit.
+	MergedInto job.SHA
+
 	Conflicts bool
 	Merge     MergeState
 	Queue     MergeQueue
@@ -45,6 +48,8 @@ type Pull struct {
 	NeedsApproval bool
 	// Requested are the people and teams whose review has been asked for.
 	Requested []string
+	// RequestsHidden is true when there are more, whom GitHub does not name.
+	RequestsHidden bool
 }
 
 // PullState is where a pull request stands.
@@ -82,6 +87,8 @@ type Review struct {
 	ID NodeID
 	Writing
 	WantsChanges bool
+	// Approves is the commit that it approves, if it is an approval.
+	Approves job.SHA
 }
 
 // Thread is a conversation on the diff.
@@ -110,9 +117,14 @@ type Check struct {
 	Summary string
 	// CheckRun is zero for what is none, and WorkflowRun for what is not Actions'.
 	CheckRun, WorkflowRun int64
+	// Trigger is zero for what is not known to be a workflow's.
+	Trigger Trigger
 	// Ours is true when the App reported it.
 	Ours bool
 }
+
+// Trigger is a workflow, by the name of its file and its own, and the event that started it.
+type Trigger struct{ File, Workflow, Event string }
 
 // CheckState is how a check stands.
 type CheckState string
@@ -124,6 +136,8 @@ const (
 	CheckPending CheckState = "pending"
 	// CheckUnapproved waits for a person to let it run.
 	CheckUnapproved CheckState = "unapproved"
+	// CheckHidden stands for checks that GitHub does not show. Its Name is their path in the query.
+	CheckHidden CheckState = "hidden"
 )
 
 // Checks are the checks on one commit.
@@ -138,7 +152,7 @@ func (c Checks) in(state CheckState) Checks {
 
 // worst is empty for no checks.
 func (c Checks) worst() CheckState {
-	for _, state := range []CheckState{CheckFailed, CheckUnapproved, CheckPending, CheckPassed} {
+	for _, state := range []CheckState{CheckFailed, CheckHidden, CheckUnapproved, CheckPending, CheckPassed} {
 		if len(c.in(state)) > 0 {
 			return state
 		}

@@ -18,7 +18,7 @@ type Questions struct {
 	// Details are the failed checks whose annotations and logs are wanted.
 	Details []Check
 
-	BranchRules, BaseChecks, ChangedFiles, Runners, Children, OwnIssues bool
+	BranchRules, BaseChecks, Precedent, ChangedFiles, Runners, Children, OwnIssues bool
 }
 
 // Any reports whether there is a question.
@@ -32,6 +32,7 @@ type Answers struct {
 	Details      map[CheckID]job.FailedCheck
 	BranchRules  *BranchRules
 	BaseChecks   *Checks
+	Precedent    *Precedent
 	ChangedFiles *ChangedFiles
 	// Runners are those online whose token reaches the repository.
 	Runners *[]job.Runner
@@ -45,6 +46,17 @@ type Answers struct {
 type BranchRules struct {
 	RequiredChecks []string
 	SignedCommits  bool
+	// Restricted is true when only some may update the base.
+	Restricted bool
+}
+
+// And gives the rules that apply when both do.
+func (r BranchRules) And(other BranchRules) BranchRules {
+	return BranchRules{
+		RequiredChecks: slices.Concat(r.RequiredChecks, other.RequiredChecks),
+		SignedCommits:  r.SignedCommits || other.SignedCommits,
+		Restricted:     r.Restricted || other.Restricted,
+	}
 }
 
 // ChangedFiles are the paths that a pull request touches, old names too.
@@ -66,7 +78,7 @@ func (s *situation) existsOnBase(path string) bool {
 }
 
 func (s *situation) branchRules() BranchRules {
-	return known(s.BranchRules, &s.decision.Questions.BranchRules)
+	return known(s.BranchRules, &s.decision.Questions.BranchRules).And(s.Protection)
 }
 
 func (s *situation) baseChecks() Checks { return known(s.BaseChecks, &s.decision.Questions.BaseChecks) }

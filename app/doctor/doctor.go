@@ -35,6 +35,8 @@ type Host interface {
 	Installations(ctx context.Context) ([]board.Installation, error)
 	Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error)
 	ReadPolicy(ctx context.Context, repo board.Repo) (string, error)
+	// TryCard takes an empty base for the default branch.
+	TryCard(ctx context.Context, repo board.Repo, base string) (Trial, error)
 }
 
 // Doctor examines one service's settings. It changes nothing.
@@ -130,6 +132,10 @@ func (v *visit) examineInstallation(ctx context.Context, installation board.Inst
 			}
 			for _, check := range repoChecks {
 				perRepo[n] = append(perRepo[n], check(v, ctx, repos[n])...)
+			}
+			// It takes several calls, too many to make for every repository.
+			if only != "" {
+				perRepo[n] = append(perRepo[n], v.checkCard(ctx, repos[n])...)
 			}
 			return nil
 		})

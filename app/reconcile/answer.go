@@ -16,6 +16,7 @@ type answerHost interface {
 	Blockers(ctx context.Context, repo board.Repo, number int, named []board.IssueRef) ([]board.Blocker, error)
 	BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error)
 	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error)
+	Precedent(ctx context.Context, repo board.Repo, base board.Ref) (board.Precedent, error)
 	CheckDetails(ctx context.Context, repo board.Repo, check board.Check) (job.FailedCheck, error)
 	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (board.ChangedFiles, error)
 	Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error)
@@ -53,6 +54,8 @@ func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *boa
 		facts.BranchRules, err = answered(p.GitHub.BranchRules(ctx, p.repo, facts.Base.Name))
 	case asked.BaseChecks:
 		facts.BaseChecks, err = answered(p.GitHub.ChecksOn(ctx, p.repo, facts.Base.Head))
+	case asked.Precedent:
+		facts.Precedent, err = answered(p.GitHub.Precedent(ctx, p.repo, facts.Base))
 	case asked.ChangedFiles:
 		facts.ChangedFiles, err = answered(p.GitHub.ChangedFiles(ctx, p.repo, facts.Pull.Number))
 	case asked.Children:

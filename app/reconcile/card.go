@@ -54,6 +54,8 @@ type Reading struct {
 	Sifted board.Sifted
 	// Skimmed says that the middle of a long list was left out, because the issue is no card.
 	Skimmed bool
+	// Protection is that of board.Facts.
+	Protection board.BranchRules
 	// Policy is the text of the repository's own policy file.
 	Policy string
 	// Template is that of board.Facts.
@@ -150,6 +152,7 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 		}
 	}
 	facts.Issue, facts.Pull, facts.Base, facts.Branch = reading.Issue, reading.Pull, reading.Base, reading.Branch
+	facts.Protection = reading.Protection
 	facts.Template = reading.Template
 	return facts, rules, nil
 }

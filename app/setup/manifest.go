@@ -88,7 +88,7 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 		Public: len(others) > 0, Permissions: map[string]board.Access{},
 	}
 	forOrganizations := owner != "" || m.Public
-	asked := slices.DeleteFunc(Permissions(forOrganizations), func(p Permission) bool { return p.Optional && !choices.Workflows })
+	asked := slices.DeleteFunc(Permissions(forOrganizations), func(p Permission) bool { return p.Name == workflowsPermission && !choices.Workflows })
 	for _, permission := range asked {
 		m.Permissions[permission.Name] = permission.Access
 	}

@@ -21,6 +21,9 @@ func (p Permission) GrantedBy(granted map[string]board.Access) bool {
 	return level == p.Access || level == board.WriteAccess || level == "admin"
 }
 
+// workflowsPermission is the one that setup asks for only if the operator says so.
+const workflowsPermission = "workflows"
+
 var permissions = []Permission{
 	{Name: "contents", Title: "Contents", Access: board.WriteAccess, Purpose: "push branches and merge"},
 	{Name: "issues", Title: "Issues", Access: board.WriteAccess, Purpose: "read cards, label them and comment"},
@@ -31,7 +34,8 @@ var permissions = []Permission{
 	{Name: "merge_queues", Title: "Merge queues", Access: board.ReadAccess, Purpose: "follow a merge queue"},
 	{Name: "metadata", Title: "Metadata", Access: board.ReadAccess, Purpose: "see who has write access"},
 	{Name: "organization_projects", Title: "Projects (organisation)", Access: board.WriteAccess, Purpose: "keep the board in GitHub Projects", organizationsOnly: true},
-	{Name: "workflows", Title: "Workflows", Access: board.WriteAccess, Purpose: "push changes to .github/workflows", Optional: true},
+	{Name: "members", Title: "Members (organisation)", Access: board.ReadAccess, Purpose: "ask a team for its review", Optional: true, organizationsOnly: true},
+	{Name: workflowsPermission, Title: "Workflows", Access: board.WriteAccess, Purpose: "push changes to .github/workflows", Optional: true},
 }
 
 // Permissions lists what Drover needs of an organisation or a personal account.

@@ -2,16 +2,13 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
-	"github.com/drover/drover/app/reconcile"
 )
 
 type blockerRepo struct {
@@ -82,6 +79,8 @@ func (c client) namedBlockers(ctx context.Context, named []board.IssueRef) ([]bo
 			fmt.Sprintf("issueOrPullRequest(number: %d)", min(ref.Number, math.MaxInt32)),
 		})
 	}
+	// An issue that is forbidden is as unreadable as one that is not found.
+	ctx, _ = acceptGaps(ctx, "*", "*/issueOrPullRequest")
 	nodes, err := queryEach[*node](ctx, c, variables, selections...)
 	var blockers []board.Blocker
 	for i, node := range nodes {
@@ -137,7 +136,7 @@ func (c client) nativeBlockers(ctx context.Context, repo board.Repo, number int)
 	variables := variablesOf(repo)
 	variables["number"] = githubv4.Int(number)
 	err := c.graph.Query(ctx, &query, variables)
-	if refusal, ok := errors.AsType[*reconcile.Refusal](err); ok && strings.Contains(refusal.Message, "doesn't exist on type") {
+	if lacksField(err) {
 		return nil, nil
 	}
 

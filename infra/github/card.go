@@ -28,8 +28,8 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 		Repository *struct {
 			repoIdentity
 			Policy           *policyNode `graphql:"object(expression: $policy)"`
-			DefaultBranchRef *refNode
-			Base             *refNode                `graphql:"base: ref(qualifiedName: $baseRef)"`
+			DefaultBranchRef *baseNode
+			Base             *baseNode               `graphql:"base: ref(qualifiedName: $baseRef)"`
 			Branch           *refNode                `graphql:"branch: ref(qualifiedName: $branchRef)"`
 			Issue            *issueNode              `graphql:"issue(number: $number)"`
 			Pulls            connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
@@ -50,6 +50,8 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	variables["branchRef"] = githubv4.String("refs/heads/" + key.Branch())
 	variables["branch"] = githubv4.String(key.Branch())
 
+	// A hidden check holds the merge, and nothing else about the card.
+	ctx, _ = acceptGaps(ctx, checkFields...)
 	c := a.clientFor(repo.Installation)
 	if err := c.graph.Query(ctx, &query, variables); err != nil {
 		return reconcile.Reading{}, err
@@ -58,9 +60,10 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if found == nil || !found.is(repo) {
 		return reconcile.Reading{}, reconcile.ErrOutOfReach
 	}
-	reading := reconcile.Reading{Policy: found.Policy.text(), Base: found.Base.fact(base), Branch: found.Branch.fact(key.Branch())}
+	reading := reconcile.Reading{Policy: found.Policy.text(), Branch: found.Branch.fact(key.Branch())}
+	reading.Base, reading.Protection = found.Base.fact(base)
 	if base == "" {
-		reading.Base = found.DefaultBranchRef.fact("HEAD")
+		reading.Base, reading.Protection = found.DefaultBranchRef.fact("HEAD")
 	}
 	if len(found.Templates) == 1 { // Among several, GitHub leaves the choice to the author.
 		reading.Template = found.Templates[0].Body

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/shurcooL/githubv4"
 
@@ -42,13 +44,35 @@ type suiteNode struct {
 }
 
 type suiteOrigin struct {
+	ID  board.NodeID
 	App struct {
 		DatabaseID int64 `graphql:"databaseId"`
+		Slug       string
 	}
-	WorkflowRun struct {
-		DatabaseID int64 `graphql:"databaseId"`
-		Workflow   struct{ Name string }
+	// WorkflowRun is zero for another App's suite, and for a run that GitHub does not show.
+	WorkflowRun workflowRun
+}
+
+func (s suiteOrigin) isActions() bool {
+	return s.App.Slug == "github-actions" || s.WorkflowRun.DatabaseID != 0
+}
+
+type workflowRun struct {
+	DatabaseID int64 `graphql:"databaseId"`
+	Event      string
+	Workflow   struct {
+		DatabaseID   int64 `graphql:"databaseId"`
+		Name         string
+		ResourcePath string
 	}
+}
+
+// trigger is what the runs have in common of which a newer replaces an older.
+func (r workflowRun) trigger() board.Trigger {
+	if r.DatabaseID == 0 {
+		return board.Trigger{}
+	}
+	return board.Trigger{File: path.Base(r.Workflow.ResourcePath), Workflow: r.Workflow.Name, Event: r.Event}
 }
 
 type progress struct {
@@ -88,50 +112,100 @@ func (c client) checksOf(ctx context.Context, commit commitNode) (board.Checks, 
 		return nil, err
 	}
 
+	obsolete := obsoleteSuites(suites)
 	var checks board.Checks
 	for _, node := range contexts {
-		if run := node.Run; node.Type != "CheckRun" {
+		run := node.Run
+		switch {
+		case node.Type == "StatusContext":
 			status := node.Status
 			checks = append(checks, board.Check{
 				ID: board.CheckID("status " + status.Context), Name: status.Context, Summary: status.Description,
 				State: cmp.Or(statusStates[status.State], board.CheckPending),
 			})
-		} else if !superseded(node, contexts) {
+		case node.Type == "CheckRun" && !obsolete[run.CheckSuite.ID] && !isRepeated(node, contexts):
+			workflow := run.CheckSuite.WorkflowRun
 			checks = append(checks, board.Check{
 				ID: board.CheckID(fmt.Sprint("run ", run.DatabaseID)), Name: run.Name, Summary: run.Title, State: run.state(),
-				CheckRun: run.DatabaseID, WorkflowRun: run.CheckSuite.WorkflowRun.DatabaseID, Ours: run.CheckSuite.App.DatabaseID == c.appID,
+				CheckRun: run.DatabaseID, WorkflowRun: workflow.DatabaseID, Trigger: workflow.trigger(), Ours: run.CheckSuite.App.DatabaseID == c.appID,
 			})
 		}
 	}
-	return append(checks, unseenWorkflows(suites, checks)...), nil
+	for _, suite := range suites {
+		if !obsolete[suite.ID] && suite.saysMoreThan(checks) {
+			run := suite.WorkflowRun
+			checks = append(checks, board.Check{
+				ID: board.CheckID("workflow " + suite.ID), Name: cmp.Or(run.Workflow.Name, "GitHub Actions"), State: suite.state(),
+				WorkflowRun: run.DatabaseID, Trigger: run.trigger(),
+			})
+		}
+	}
+	return checks, nil
 }
 
-// superseded reports whether a check run has been repeated, by a rerun or by a
-// second trigger of its workflow.
-func superseded(node contextNode, all []contextNode) bool {
-	run := node.Run
+// obsoleteSuites are the runs that say nothing about the commit, with all their jobs.
+func obsoleteSuites(suites []suiteNode) map[board.NodeID]bool {
+	obsolete := map[board.NodeID]bool{}
+	for _, suite := range suites {
+		obsolete[suite.ID] = suite.isUnapprovedReaction() || slices.ContainsFunc(suites, suite.isReplacedBy)
+	}
+	return obsolete
+}
+
+// reactionEvents start a workflow because someone has spoken, not because the code has changed.
+var reactionEvents = []string{"pull_request_review", "pull_request_review_comment"}
+
+// isUnapprovedReaction is true of what a bot's review leaves behind. It is no CI,
+// and nobody is going to approve it.
+func (s suiteNode) isUnapprovedReaction() bool {
+	return s.state() == board.CheckUnapproved && slices.Contains(reactionEvents, s.WorkflowRun.Event)
+}
+
+// isReplacedBy tells runs apart by workflow and event. A run that was skipped whole
+// has tested nothing, so it replaces nothing.
+func (s suiteNode) isReplacedBy(other suiteNode) bool {
+	run, newer := s.WorkflowRun, other.WorkflowRun
+	same := run.DatabaseID != 0 && run.Workflow.DatabaseID != 0 && newer.Workflow.DatabaseID == run.Workflow.DatabaseID && newer.Event == run.Event
+	return same && newer.DatabaseID > run.DatabaseID && other.Conclusion != githubv4.CheckConclusionStateSkipped && !other.isUnapprovedReaction()
+}
+
+// isRepeated reports whether a check run has been made again: by a rerun, or by an
+// App other than Actions in any of its suites.
+func isRepeated(node contextNode, all []contextNode) bool {
+	run, suite := node.Run, node.Run.CheckSuite
 	return slices.ContainsFunc(all, func(other contextNode) bool {
 		later := other.Run
-		return later.DatabaseID > run.DatabaseID && later.Name == run.Name && later.CheckSuite.App == run.CheckSuite.App &&
-			later.CheckSuite.WorkflowRun.Workflow == run.CheckSuite.WorkflowRun.Workflow
+		sameApp := !suite.isActions() && suite.App.DatabaseID != 0 && later.CheckSuite.App == suite.App
+		return later.DatabaseID > run.DatabaseID && later.Name == run.Name && (later.CheckSuite.ID == suite.ID || sameApp)
 	})
 }
 
-// unseenWorkflows stands in for the jobs that a workflow has not created: it
-// awaits approval, failed to start, or is between two stages. The suites of
-// other Apps say nothing, since an empty one stays queued for ever.
-func unseenWorkflows(suites []suiteNode, checks board.Checks) (unseen board.Checks) {
-	for _, suite := range suites {
-		run, state := suite.WorkflowRun, suite.state()
-		repeated := slices.ContainsFunc(suites, func(other suiteNode) bool {
-			return other.WorkflowRun.Workflow == run.Workflow && other.WorkflowRun.DatabaseID > run.DatabaseID
-		})
-		shown := slices.ContainsFunc(checks, func(check board.Check) bool { return check.WorkflowRun == run.DatabaseID && check.State == state })
-		if run.DatabaseID != 0 && state != board.CheckPassed && !repeated && !shown {
-			unseen = append(unseen, board.Check{ID: board.CheckID(fmt.Sprint("workflow ", run.DatabaseID)), Name: run.Workflow.Name, State: state, WorkflowRun: run.DatabaseID})
+// saysMoreThan reports whether a workflow's state shows in none of its jobs: it awaits
+// approval, failed to start, or is between two stages. The suites of other Apps say
+// nothing, since an empty one stays queued for ever.
+func (s suiteNode) saysMoreThan(checks board.Checks) bool {
+	run, state := s.WorkflowRun.DatabaseID, s.state()
+	switch {
+	case s.Conclusion == githubv4.CheckConclusionStateStartupFailure:
+		return true
+	case !s.isActions(), state == board.CheckPassed:
+		return false
+	case run == 0 && (s.Status == githubv4.CheckStatusStateQueued || s.Conclusion == githubv4.CheckConclusionStateStale):
+		return false
+	}
+	return !slices.ContainsFunc(checks, func(check board.Check) bool {
+		return check.CheckRun != 0 && check.WorkflowRun == run && check.State == state
+	})
+}
+
+// hiddenChecks stands in for the checks of a head that GitHub has left out of its answers.
+func hiddenChecks(gaps *gapLog) (hidden board.Checks) {
+	for _, gap := range gaps.found {
+		if gap.in(checkFields) && !gap.in(optionalFields) && !strings.Contains(gap.path, "mergeQueueEntry") {
+			hidden = append(hidden, board.Check{ID: board.CheckID("hidden " + gap.path), Name: dotted(gap.path), Summary: gap.reason, State: board.CheckHidden})
 		}
 	}
-	return unseen
+	return hidden
 }
 
 // ChecksOn reads the checks on a commit.
@@ -145,9 +219,11 @@ func (a *App) ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (bo
 	}
 	variables := variablesOf(repo)
 	variables["commit"] = githubv4.GitObjectID(commit)
+	ctx, gaps := acceptGaps(ctx, checkFields...)
 	c := a.clientFor(repo.Installation)
 	if err := c.graph.Query(ctx, &query, variables); err != nil {
 		return nil, err
 	}
-	return c.checksOf(ctx, query.Repository.Object.Commit)
+	checks, err := c.checksOf(ctx, query.Repository.Object.Commit)
+	return append(checks, hiddenChecks(gaps)...), err
 }

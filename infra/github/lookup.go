@@ -57,9 +57,18 @@ func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (bo
 	return changed, err
 }
 
-// BranchRules reads the rulesets on a base. Classic protection takes a permission
-// that Drover does not ask for, so it shows only as a merge that is blocked.
+// BranchRules reads the rulesets on a base. Its classic protection comes with the card.
 func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error) {
+	// A refusal has no ETag and always costs quota. So it is remembered for as long
+	// as an ETag would be good, which is the life of the token.
+	installation := a.installation(repo.Installation)
+	credential, err := installation.token(ctx, wholeGrant)
+	if err != nil {
+		return board.BranchRules{}, err
+	}
+	if refusedWith, _ := installation.ruleless.Load(repo.ID); refusedWith == credential.Token {
+		return board.BranchRules{}, nil
+	}
 	// go-github fails on a type of rule that it does not know.
 	type rule struct {
 		Type       string
@@ -72,12 +81,14 @@ func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (bo
 		return get[[]rule](repeated(ctx), a.clientFor(repo.Installation), path)
 	})
 	// A plan or a server without rulesets has no rules.
-	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) {
-		return board.BranchRules{}, unlessRefused(err)
+	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) && unlessRefused(err) == nil {
+		installation.ruleless.Store(repo.ID, credential.Token)
+		return board.BranchRules{}, nil
 	}
 	var rules board.BranchRules
 	for _, rule := range listed {
 		rules.SignedCommits = rules.SignedCommits || rule.Type == "required_signatures"
+		rules.Restricted = rules.Restricted || rule.Type == "update"
 		for _, check := range rule.Parameters.Checks {
 			rules.RequiredChecks = append(rules.RequiredChecks, check.Context)
 		}

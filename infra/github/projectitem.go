@@ -81,7 +81,7 @@ func (a *App) AddItems(ctx context.Context, in board.Installation, state project
 	for _, issue := range issues {
 		mutations = append(mutations, mutation{"addProjectV2ItemById", input{"projectId": state.ID, "contentId": issue}})
 	}
-	payloads, err := mutateEach[struct{ Item struct{ ID board.NodeID } }](ctx, a, in.ID, "item{id}", mutations)
+	payloads, err := mutateInBatches[struct{ Item struct{ ID board.NodeID } }](ctx, a, in.ID, "item{id}", mutations)
 	var items []board.NodeID
 	for _, payload := range payloads {
 		items = append(items, payload.Item.ID)
@@ -89,7 +89,7 @@ func (a *App) AddItems(ctx context.Context, in board.Installation, state project
 	return items, err
 }
 
-// ChangeItems writes the changes of several items in one call.
+// ChangeItems writes the changes of several items.
 func (a *App) ChangeItems(ctx context.Context, in board.Installation, state project.State, changes []project.Change) error {
 	var mutations []mutation
 	for _, change := range changes {
@@ -116,7 +116,7 @@ func (a *App) ChangeItems(ctx context.Context, in board.Installation, state proj
 			add("archiveProjectV2Item", input{})
 		}
 	}
-	_, err := mutateEach[mutated](ctx, a, in.ID, "clientMutationId", mutations)
+	_, err := mutateInBatches[mutated](ctx, a, in.ID, "clientMutationId", mutations)
 	return err
 }
 
@@ -126,6 +126,30 @@ type input = map[string]any
 type mutation struct {
 	name  string
 	input input
+}
+
+// mutationsAtOnce is what GitHub's own tools send in one call.
+const mutationsAtOnce = 20
+
+// mutateInBatches is for mutations that do no harm when repeated. A call that
+// times out may have made some of them, and is sent again in halves.
+func mutateInBatches[Payload any](ctx context.Context, a *App, id board.InstallationID, selection string, mutations []mutation) ([]Payload, error) {
+	var payloads []Payload
+	size := mutationsAtOnce
+	for len(mutations) > 0 {
+		batch := mutations[:min(size, len(mutations))]
+		answered, err := mutateEach[Payload](ctx, a, id, selection, batch)
+		switch {
+		case err == nil:
+			payloads = append(payloads, answered...)
+			mutations = mutations[len(batch):]
+		case timedOut(err) && len(batch) > 1:
+			size = len(batch) / 2
+		default:
+			return nil, err
+		}
+	}
+	return payloads, nil
 }
 
 // mutateEach runs mutations in order in one call, where githubv4 sends one at a

@@ -70,24 +70,32 @@ type pullNode struct {
 	IsMergeQueueEnabled bool
 	MergeQueueEntry     *struct{ HeadCommit *commitNode }
 	Commits             struct {
-		Nodes []struct{ Commit commitNode }
+		Nodes []struct{ Commit headNode }
 	} `graphql:"commits(last: 1)"`
 
 	ReviewRequests struct {
 		Nodes []struct {
 			RequestedReviewer struct {
-				User struct{ Login string } `graphql:"... on User"`
+				User struct{ Login string }        `graphql:"... on User"`
+				Team struct{ CombinedSlug string } `graphql:"... on Team"`
+				Type string                        `graphql:"__typename"`
 			}
 		}
-	} `graphql:"reviewRequests(first: 20)"`
+	} `graphql:"reviewRequests(first: 100)"`
 	Comments connection[commentNode] `graphql:"comments(first: 100)"`
 	Reviews  connection[reviewNode]  `graphql:"reviews(first: 100)"`
 	Threads  connection[threadNode]  `graphql:"reviewThreads(first: 100)"`
 }
 
+type headNode struct {
+	commitNode
+	Parents struct{ Nodes []struct{ Oid job.SHA } } `graphql:"parents(first: 2)"`
+}
+
 type reviewNode struct {
-	ID    board.NodeID
-	State githubv4.PullRequestReviewState
+	ID     board.NodeID
+	Commit struct{ Oid job.SHA }
+	State  githubv4.PullRequestReviewState
 	writingNode
 }
 
@@ -137,9 +145,11 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Logi
 		pull.ClosedAt = *node.ClosedAt
 	}
 	for _, request := range node.ReviewRequests.Nodes {
-		if reviewer := request.RequestedReviewer; reviewer.User.Login != "" {
-			pull.Requested = append(pull.Requested, reviewer.User.Login)
+		reviewer := request.RequestedReviewer
+		if name := cmp.Or(reviewer.User.Login, reviewer.Team.CombinedSlug); name != "" {
+			pull.Requested = append(pull.Requested, name)
 		}
+		pull.RequestsHidden = pull.RequestsHidden || reviewer.Type == ""
 	}
 	comments, commentsErr := sift(ctx, s, list{owner: node.ID, ownerType: "PullRequest", field: "comments", entryType: "IssueComment"}, node.Comments)
 	reviews, reviewsErr := sift(ctx, s, list{owner: node.ID, ownerType: "PullRequest", field: "reviews", entryType: "PullRequestReview"}, node.Reviews)
@@ -156,6 +166,9 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Logi
 func sortReviews(reviews []reviewNode) (opinions, remarks []board.Review) {
 	for _, node := range slices.Backward(reviews) {
 		review := board.Review{ID: node.ID, Writing: node.writing(), WantsChanges: node.State == githubv4.PullRequestReviewStateChangesRequested}
+		if node.State == githubv4.PullRequestReviewStateApproved {
+			review.Approves = node.Commit.Oid
+		}
 		later := slices.IndexFunc(opinions, func(opinion board.Review) bool { return opinion.By == review.By })
 		switch {
 		case node.State == githubv4.PullRequestReviewStatePending:
@@ -206,10 +219,14 @@ func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode
 // behind it there are none, and no checks is not a pass.
 func (c client) addChecks(ctx context.Context, pull *board.Pull, node *pullNode) (err error) {
 	if last := node.Commits.Nodes; len(last) > 0 && last[0].Commit.Oid == pull.Head {
-		if pull.Checks, err = c.checksOf(ctx, last[0].Commit); err != nil {
+		if pull.Checks, err = c.checksOf(ctx, last[0].Commit.commitNode); err != nil {
 			return err
 		}
+		if parents := last[0].Commit.Parents.Nodes; len(parents) == 2 {
+			pull.MergedInto = parents[0].Oid
+		}
 	}
+	pull.Checks = append(pull.Checks, hiddenChecks(gapsOf(ctx))...)
 	if entry := node.MergeQueueEntry; entry != nil && entry.HeadCommit != nil {
 		pull.Queue.Commit = entry.HeadCommit.Oid
 		pull.Queue.Checks, err = c.checksOf(ctx, *entry.HeadCommit)

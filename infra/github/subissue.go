@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	rest "github.com/google/go-github/v62/github"
@@ -31,6 +32,9 @@ func (a *App) Children(ctx context.Context, repo board.Repo, number int) ([]boar
 	variables := variablesOf(repo)
 	variables["number"] = githubv4.Int(number)
 	err := a.clientFor(repo.Installation).graph.Query(ctx, &query, variables)
+	if lacksField(err) {
+		return a.plannedChildren(ctx, repo, number)
+	}
 
 	var children []board.Child
 	issue := query.Repository.Issue
@@ -44,6 +48,31 @@ func (a *App) Children(ctx context.Context, repo board.Repo, number int) ([]boar
 	// The summary counts those that the list may hide.
 	if issue.Summary.Total > len(children) {
 		children = append(children, board.Child{Blocker: board.Blocker{State: board.BlockerUnreadable}})
+	}
+	return children, err
+}
+
+// plannedChildren stands in for sub-issues on a server that has none. The issues
+// that the App has filed for a plan name their parent in their first line.
+func (a *App) plannedChildren(ctx context.Context, repo board.Repo, parent int) ([]board.Child, error) {
+	bot, err := a.readBot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Direction: "asc"})
+	var children []board.Child
+	for _, issue := range issues {
+		if issue.IsPullRequest() || !board.IsPlannedUnder(issue.GetBody(), parent) {
+			continue
+		}
+		node := blockingIssue{
+			Number:      issue.GetNumber(),
+			State:       githubv4.IssueState(strings.ToUpper(issue.GetState())),
+			StateReason: githubv4.IssueStateReason(strings.ToUpper(issue.GetStateReason())),
+			Repository:  blockerRepo{repoIdentity: repoIdentity{DatabaseID: repo.ID, NameWithOwner: repo.Name}},
+		}
+		writing := board.Writing{Body: issue.GetBody(), By: bot, At: issue.GetCreatedAt().Time, Ours: true}
+		children = append(children, board.Child{Blocker: node.fact(), Writing: writing})
 	}
 	return children, err
 }

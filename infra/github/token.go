@@ -33,6 +33,8 @@ type installation struct {
 	changedAt time.Time
 
 	policies sync.Map // board.RepoID → policyAt
+	// ruleless has the token with which each repository was found to have no rulesets.
+	ruleless sync.Map // board.RepoID → string
 }
 
 const wholeGrant board.RepoID = 0
@@ -42,7 +44,7 @@ func (a *App) installation(id board.InstallationID) *installation {
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
 		i := &installation{app: a, id: id, tokens: map[board.RepoID]job.Credential{}}
-		i.transport = &judge{next: &conditional{next: i}, limits: limits{app: a, id: id}}
+		i.transport = &judge{next: &conditional{next: i}, limits: limits{app: a, id: id}, distrust: i.forgetTokens}
 		a.installations[id] = i
 	}
 	return a.installations[id]
@@ -56,13 +58,7 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 	}
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+credential.Token)
-	response, err := i.app.network.RoundTrip(request)
-	// A token keeps the permissions that it was minted with, so a new one may
-	// succeed where this one was refused.
-	if err == nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
-		i.forgetTokens()
-	}
-	return response, err
+	return i.app.network.RoundTrip(request)
 }
 
 func (i *installation) token(ctx context.Context, repo board.RepoID) (job.Credential, error) {

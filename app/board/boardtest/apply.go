@@ -121,8 +121,9 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 		g.setCheck(write.Commit, board.Check{ID: board.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
 	case board.UpdateBranch:
 		if !g.isOpen(number, write.Number) || !g.Push(number, write.Head, g.Commit()) {
-			err = ErrOvertaken
+			return receipt, ErrOvertaken
 		}
+		g.Issues[number].OpenPull().MergedInto = write.Head
 	case board.Merge:
 		err = g.merge(number, write)
 	case board.Enqueue:

@@ -97,6 +97,7 @@ func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 		pull.State, pull.ClosedAt = board.PullClosed, g.time()
 	} else if pull != nil {
 		pull.Head, pull.Conflicts, pull.Merge, pull.Queue = to, false, "", board.MergeQueue{}
+		pull.MergedInto = ""
 	}
 	g.Changed(number)
 	return true
@@ -156,7 +157,11 @@ func (g *GitHub) MergePull(number int) {
 func (g *GitHub) Review(by board.Login, number int, body string, wantsChanges bool) {
 	g.ChangePull(number, func(pull *board.Pull) {
 		pull.Opinions = slices.DeleteFunc(pull.Opinions, func(review board.Review) bool { return review.By == by })
-		pull.Opinions = append(pull.Opinions, board.Review{ID: g.nodeID(), Writing: g.writing(by, body), WantsChanges: wantsChanges})
+		review := board.Review{ID: g.nodeID(), Writing: g.writing(by, body), WantsChanges: wantsChanges}
+		if !wantsChanges {
+			review.Approves = pull.Head
+		}
+		pull.Opinions = append(pull.Opinions, review)
 	})
 }
 

@@ -58,6 +58,7 @@ var (
 	checksMarks = map[board.CheckState]mark{
 		board.CheckPassed: {"Checks pass", good}, board.CheckFailed: {"Checks fail", bad},
 		board.CheckPending: {"Checks running", busy}, board.CheckUnapproved: {"Checks need approval", warning},
+		board.CheckHidden: {"Checks hidden", warning},
 	}
 	edgeMarks = map[portfolio.State]mark{
 		portfolio.Satisfied: {"Satisfied", good}, portfolio.Blocking: {"Blocking", plain},

@@ -1,0 +1,168 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/workflow"
+)
+
+// startGrace is how long an expected check gets to start, once all others have passed.
+const startGrace = 5 * time.Minute
+
+// Precedent shows which checks a pull request into a base is likely to get.
+type Precedent struct {
+	// Base has the checks on the base's head, or on its parent if the head has none.
+	Base Checks
+	// Merged are the last few pull requests that were merged into it, newest first.
+	Merged []MergedPull
+	// Workflows has the text of each of the base's workflow files, by its name.
+	Workflows map[string]string
+}
+
+// MergedPull has the checks on a pull request's last head, and on its merge commit.
+type MergedPull struct{ Before, After Checks }
+
+// Expectation is a check that should start on a head. For Actions it is a whole
+// workflow, since the names of jobs vary with their matrix.
+type Expectation struct {
+	Name string `json:"name"`
+	// File is a workflow's. Event is empty if a run for any event will do.
+	File  string `json:"file,omitempty"`
+	Event string `json:"event,omitempty"`
+}
+
+func expectationOf(check Check) Expectation {
+	if check.Trigger.File == "" {
+		return Expectation{Name: check.Name}
+	}
+	return Expectation{Name: check.Trigger.Workflow, File: check.Trigger.File, Event: check.Trigger.Event}
+}
+
+func (e Expectation) isMetBy(checks Checks) bool {
+	return slices.ContainsFunc(checks, func(check Check) bool {
+		if e.File == "" {
+			return check.Name == e.Name
+		}
+		return check.Trigger.File == e.File && (e.Event == "" || check.Trigger.Event == e.Event)
+	})
+}
+
+// awaitExpected holds a merge for the checks that have yet to start. A quick one,
+// such as a licence check, can pass before CI has reported anything.
+func awaitExpected(s *situation) bool {
+	evidence, checks := &s.card.Evidence, s.Pull.Checks.theirs()
+	if !s.mergesByItself() || !s.policy.CI || s.Pull.Draft {
+		evidence.QuietSince = time.Time{}
+		return false
+	}
+	if evidence.Expected == nil {
+		evidence.Expected = new(s.expectations())
+	}
+	var missing []string
+	for _, expected := range *evidence.Expected {
+		if !expected.isMetBy(checks) {
+			missing = append(missing, expected.Name)
+		}
+	}
+	if len(missing) == 0 {
+		return false
+	}
+	if evidence.QuietSince.IsZero() {
+		evidence.QuietSince = s.now
+	}
+	grace := min(startGrace, s.policy.Timeouts.CI)
+	switch deadline := evidence.QuietSince.Add(grace); {
+	case s.now.Before(deadline):
+		s.lookAgain(deadline)
+		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", quoted(missing), s.Base.Name)
+	case len(missing) == len(*evidence.Expected):
+		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", grace, s.Base.Name, quoted(missing))
+		return s.block(InReview, Block{Class: BlockCI, Reason: reason},
+			"Waiting for someone with write access to get CI started, or to merge the pull request.")
+	}
+	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", quoted(missing), s.Pull.Head.Short(), grace))
+	return false
+}
+
+// mergesByItself reports whether Drover is to merge the pull request once nothing holds it.
+func (s *situation) mergesByItself() bool {
+	queuedByPerson := s.Pull.Queue.Entered && s.card.Evidence.SentAt.IsZero()
+	return s.policy.Merge.Auto && s.card.Kind != Chore && !s.awaitsCI() && !queuedByPerson && s.Pull.Base == s.Base.Name
+}
+
+// expectations are what the base's head and the last merged pull request had,
+// without what is known not to run on this pull request.
+func (s *situation) expectations() []Expectation {
+	precedent := known(s.Precedent, &s.decision.Questions.Precedent)
+	var seen []Expectation
+	if len(precedent.Merged) > 0 {
+		for _, check := range precedent.Merged[0].Before.reported() {
+			seen = append(seen, expectationOf(check))
+		}
+	}
+	fromPull := len(seen)
+	for _, check := range precedent.Base.reported() {
+		seen = append(seen, expectationOf(check))
+	}
+
+	all := []Expectation{}
+	for i, expected := range seen {
+		if slices.Index(seen, expected) == i {
+			all = append(all, s.expect(expected, i >= fromPull, precedent)...)
+		}
+	}
+	return all
+}
+
+// expect says what follows from a check that was seen. A workflow's file says
+// exactly when it runs. For any other check, only the past can tell.
+func (s *situation) expect(seen Expectation, onBase bool, precedent Precedent) []Expectation {
+	if on, err := workflow.Parse([]byte(precedent.Workflows[seen.File])); err == nil && on != nil {
+		return s.runsOf(seen, on)
+	}
+	if seen.File != "" && !slices.Contains(workflow.Events(), seen.Event) {
+		return nil // A schedule or a person started it.
+	}
+	if onBase {
+		seen.Event = ""
+		if precedent.runsOnlyAfterMerges(seen) {
+			return nil
+		}
+	}
+	return []Expectation{seen}
+}
+
+// runsOf lists the runs that a workflow's triggers promise for the pull request.
+func (s *situation) runsOf(seen Expectation, on workflow.Triggers) (runs []Expectation) {
+	for _, event := range workflow.Events() {
+		trigger := on.ForEachHead(event, s.Branch.Name, s.Base.Name)
+		if trigger == nil {
+			continue
+		}
+		if !trigger.TakesAnyPath() {
+			// A push is filtered by its own commits, so a run for the pull request is the surer sign.
+			files := s.changedFiles()
+			if event == workflow.Push && len(runs) > 0 || !files.Incomplete && !trigger.Takes(files.Paths) {
+				continue
+			}
+		}
+		seen.Event = event
+		runs = append(runs, seen)
+	}
+	return runs
+}
+
+// runsOnlyAfterMerges is true of a check, such as a deployment, that came with the
+// merge of a checked pull request, and that no pull request had itself.
+func (p Precedent) runsOnlyAfterMerges(check Expectation) bool {
+	before := slices.ContainsFunc(p.Merged, func(pull MergedPull) bool { return check.isMetBy(pull.Before) })
+	after := slices.ContainsFunc(p.Merged, func(pull MergedPull) bool { return len(pull.Before.reported()) > 0 && check.isMetBy(pull.After) })
+	return after && !before
+}
+
+// reported are the checks of others that GitHub shows.
+func (c Checks) reported() Checks {
+	return c.theirs().where(func(check Check) bool { return check.State != CheckHidden })
+}

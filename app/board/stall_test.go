@@ -1,0 +1,31 @@
+package board_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+)
+
+func TestEveryWaitForGitHubEnds(t *testing.T) {
+	for waitsFor, cause := range map[string]func(*board.Pull){
+		"a rule of `main`":     func(p *board.Pull) { p.Merge = board.MergeBlocked },
+		"to work out whether":  func(p *board.Pull) { p.Merge = board.MergeUnknown },
+		"to show the branch's": func(p *board.Pull) { p.Head = "0ddba11" },
+	} {
+		t.Run(waitsFor, func(t *testing.T) {
+			b := inReview(t, autoMerge)
+			b.ci(board.CheckPassed)
+			b.ChangePull(1, cause)
+			b.settle()
+			b.wait(14 * time.Minute)
+			b.expect(board.InReview, "", waitsFor)
+			b.wait(time.Minute)
+			b.expect(board.InReview, board.BlockMerge, "After 15 minutes")
+			same(t, "the merge slot", b.cards[1].Slot, "")
+			same(t, "mentions", len(b.comments(1, "@maintainer")), 1)
+			b.say("/drover retry")
+			b.expect(board.InReview, "", waitsFor)
+		})
+	}
+}
