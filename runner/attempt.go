@@ -171,7 +171,12 @@ func (a *attempt) publish(ctx context.Context) error {
 }
 
 func (a *attempt) push(ctx context.Context) error {
-	return a.runner.service.Retry(ctx, a.Attempt, func() error { return a.tree.Publish(ctx, a.remote()) })
+	err := a.runner.service.Retry(ctx, a.Attempt, func() error { return a.tree.Publish(ctx, a.remote()) })
+	if head := a.tree.Head(); err == nil && head != a.result.Head {
+		a.result.Notes = append(a.result.Notes, fmt.Sprintf("The base's workflows changed during the build, and GitHub took the branch only with them. The gate ran on %s, before they were taken in.", a.result.Head.Short()))
+		a.result.Head = head
+	}
+	return err
 }
 
 // report returns false if the runner stopped before the service had answered.

@@ -19,9 +19,9 @@ func (t *Tree) Publish(ctx context.Context, remote Remote) error {
 	switch {
 	case head == t.state.Remote:
 	case order.Staged:
-		err = t.push(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
+		err = t.pushHistory(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
 	default: // The lease is where the job started, so nobody else's commit is replaced.
-		err = t.push(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})
+		err = t.pushHistory(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})
 	}
 	if err != nil {
 		return err
@@ -54,6 +54,10 @@ func (t *Tree) push(ctx context.Context, remote Remote, u update) error {
 	}); err != nil {
 		t.log.Debug("pushing without the latest base", "error", err)
 	}
+	return t.send(ctx, remote, u)
+}
+
+func (t *Tree) send(ctx context.Context, remote Remote, u update) error {
 	force := "--force-with-lease=" + u.ref + ":" + string(u.from)
 	if u.overwrite {
 		force = "--force"
@@ -71,7 +75,7 @@ func (t *Tree) push(ctx context.Context, remote Remote, u update) error {
 // push again, and that copy is refused because the first one landed.
 func (t *Tree) diagnose(ctx context.Context, remote Remote, u update, report string, pushErr error) error {
 	reason, name := refusal(report, pushErr.Error()), strings.TrimPrefix(u.ref, branchRef(""))
-	if reason == "" {
+	if reason == "" || strings.Contains(report+pushErr.Error(), workflowTimeout) {
 		return pushErr
 	}
 	var listed listing

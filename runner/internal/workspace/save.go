@@ -80,7 +80,7 @@ func (t *Tree) Checkpoint(ctx context.Context, remote Remote, w Work) error {
 		return nil
 	}
 	ref := job.CheckpointRef(t.state.Assignment.Order.Brief.Issue)
-	if err := t.push(ctx, remote, update{ref: ref, commit: w.commit, overwrite: true}); err != nil {
+	if err := t.pushCheckpoint(ctx, remote, update{ref: ref, commit: w.commit, overwrite: true}); err != nil {
 		return err
 	}
 	return t.update(func(s *state) { s.Checkpointed, s.Counted = w.tree, w.generations })
@@ -103,7 +103,7 @@ func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error
 func (t *Tree) strand(ctx context.Context, remote Remote, commit job.SHA) (string, error) {
 	issue := t.state.Assignment.Order.Brief.Issue
 	branch := fmt.Sprintf("%s-%s", job.StrandedBranch(issue, time.Now()), strings.ToLower(rand.Text()[:4]))
-	return branch, t.push(ctx, remote, update{ref: branchRef(branch), commit: commit})
+	return branch, t.pushHistory(ctx, remote, update{ref: branchRef(branch), commit: commit})
 }
 
 // SaveLocally keeps w in the mirror, where the job's next attempt on this runner
