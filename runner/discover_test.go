@@ -24,9 +24,9 @@ func (w *world) buildGuessing(issue int, preflight bool) job.Result {
 	a := w.assignment(issue)
 	a.Order.Preflight = preflight
 	a.Order.Commands = job.Commands{Setup: job.Auto, Gate: job.Auto}
-	w.service.mu.Lock()
-	a.Discovery = w.service.discovery
-	w.service.mu.Unlock()
+	w.mu.Lock()
+	a.Discovery = w.discovery
+	w.mu.Unlock()
 	return w.build(a)
 }
 

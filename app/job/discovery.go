@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// DiscoveryPath, below Attempt.Path, takes a DiscoveryCall and answers with a DiscoveryTurn.
+// DiscoveryPath takes a DiscoveryCall and answers with a DiscoveryTurn. It is below Attempt.Path.
 const DiscoveryPath = "/discovery"
 
 // Limits on a Discovery.

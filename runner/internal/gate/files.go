@@ -29,7 +29,7 @@ func Load(paths []string, read func(paths []string) (map[string][]byte, error)) 
 		files[file] = nil
 		if depth(path.Dir(file)) <= maxProjectDepth+1 && matchesAny(sources, path.Base(file)) {
 			wanted = append(wanted, file)
-		} else if sampled < maxSampledTests && pythonTest.MatchString(file) {
+		} else if sampled < maxSampledTests && path.Ext(file) == ".py" && pythonTest.MatchString(file) {
 			wanted = append(wanted, file)
 			sampled++
 		}
@@ -161,6 +161,17 @@ func (d folder) find(pattern *regexp.Regexp) []string {
 	var found []string
 	for _, file := range d.below {
 		if name := d.relative(file); pattern.MatchString(name) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// list is find for the files in the folder itself. It is much quicker in a large repository.
+func (d folder) list(pattern *regexp.Regexp) []string {
+	var found []string
+	for _, file := range d.below {
+		if name := d.relative(file); !strings.Contains(name, "/") && pattern.MatchString(name) {
 			found = append(found, name)
 		}
 	}

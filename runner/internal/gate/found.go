@@ -35,14 +35,14 @@ func (p Plan) With(found *job.Found) Plan {
 }
 
 func policyText(commands map[string]job.Command) string {
-	text := ""
+	var text strings.Builder
 	for _, key := range []string{"setup", "gate"} {
 		if command, ok := commands[key]; ok {
 			line, _ := yaml.Marshal(map[string]job.Command{key: command}) // a string always can be
-			text += string(line)
+			text.Write(line)
 		}
 	}
-	return text
+	return text.String()
 }
 
 // Offer is the commands that a coder worked out, as lines of a policy. It is empty for any others.

@@ -158,14 +158,14 @@ func marksDotnet(dir folder) bool { return dotnetTargets(dir) != nil }
 
 // dotnetTargets returns what dotnet is pointed at, because it refuses a folder that has several.
 func dotnetTargets(dir folder) []string {
-	if solutions := dir.find(dotnetSolution); solutions != nil {
+	if solutions := dir.list(dotnetSolution); solutions != nil {
 		// The others tend to be named after the main one, with a suffix.
 		return []string{slices.MinFunc(solutions, func(a, b string) int { return len(a) - len(b) })}
 	}
 	if dir.isRoot() && !dir.holds(anySolution) && dir.holds(dotnetTests) {
 		return dir.find(dotnetTests)
 	}
-	return dir.find(dotnetProject)
+	return dir.list(dotnetProject)
 }
 
 func dotnet(s site) recipe {

@@ -114,7 +114,7 @@ var makeFolder = regexp.MustCompile(`\$[({]\w+[)}]/|\$\(wildcard |\)`)
 // One that does not exist counts, because the work may add it.
 func included(dir folder, line string) []string {
 	var names []string
-	for _, name := range strings.Fields(makeFolder.ReplaceAllString(line, "")) {
+	for name := range strings.FieldsSeq(makeFolder.ReplaceAllString(line, "")) {
 		name = path.Clean(name)
 		switch {
 		case path.IsAbs(name) || strings.HasPrefix(dir.join(name), "..") || strings.Contains(name, "$"):

@@ -34,16 +34,17 @@ func TestACoderWorksTheGateOutOnceForEveryRunner(t *testing.T) {
 	w.up(script)
 	w.runAs("second", script)
 	cards := []int{w.file("secret-a.md"), w.file("secret-b.md")}
-	var bodies string
-	for _, number := range cards {
-		body := w.awaitPull(number).GetBody()
-		w.expectText("the pull request", body, "`sh checks/run` passed", "setup: touch installed\ngate: sh checks/run\n")
-		bodies += body
-	}
-	w.expectText("the pull requests", bodies, "$1.00")
+	var bodies []string
 	for _, number := range cards {
 		w.awaitLane(number, board.Done)
+		body := w.pullsOf(number)[0].GetBody()
+		w.expectText("the pull request", body, "`sh checks/run` passed", "setup: touch installed\ngate: sh checks/run\n")
+		bodies = append(bodies, body)
+		if last := w.transcriptIn(repo, number); !strings.Contains(last, "sh checks/run") {
+			t.Errorf("the last job before the merge did not run the gate: %s", last)
+		}
 	}
+	w.expectText("the pull requests", strings.Join(bodies, "\n"), "$1.00")
 	w.expectInquiries(1)
 	w.expectText("the prompt", w.prompts(), ".github/workflows/ci.yml")
 	if strings.Contains(w.prompts(), "secret-") {
@@ -69,12 +70,10 @@ func TestAHeldCardExplainsTheGuessAndHearsRetryAndThePolicy(t *testing.T) {
 	w.expectInquiries(2)
 }
 
-func TestAMendedSetupLiftsItsBlock(t *testing.T) {
+func TestOnboardingOffersWhatACoderWorkedOut(t *testing.T) {
 	w := newWorld(t)
-	w.setPolicy(plainPolicy + "preflight: false\nsetup: exit 1\n")
-	w.up(nil)
-	number := w.file("a.md")
-	w.awaitBlock(number, board.BlockSetup)
-	w.setPolicy(plainPolicy + "preflight: false\nsetup: exit 0\n")
-	w.awaitPull(number)
+	w.addRepo("acme/odd", hub.Files{"checks/run": "test -e installed\n"})
+	w.up(w.answering("touch installed", "sh checks/run"))
+	w.expectText("the command's answer", w.operate("onboard", "acme/odd"), "`sh checks/run` passes", "A coder worked them out")
+	w.expectText("the pull request", must(w.maintainer.Pull("acme/odd", 2)).GetBody(), "setup: touch installed\ngate: sh checks/run")
 }
