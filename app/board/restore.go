@@ -148,7 +148,8 @@ func (s *situation) shownStatus() string {
 	if len(comments) == 0 {
 		return ""
 	}
-	body := strings.TrimPrefix(comments[0].Body, statusMarker.line())
+	_, body, _ := strings.Cut(comments[0].Body, "### Drover: ")
 	body = stampLine.ReplaceAllString(body, "")
+	body = strings.ReplaceAll(body, "**", "")
 	return "Until now, this card's status said:\n\n" + markdown.Cut(strings.TrimSpace(body), 2000)
 }

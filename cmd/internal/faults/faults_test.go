@@ -43,7 +43,7 @@ func TestHistories(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d seeds failed; %v", failures, *seeds, tally)
-	for _, what := range []string{"remarks in prompts", "merges", "issues filed", "fix jobs", "task jobs", "cards ended", "cards waiting"} {
+	for _, what := range []string{"restores", "console commands", "remarks in prompts", "merges", "issues filed", "fix jobs", "task jobs", "cards ended", "cards waiting"} {
 		if tally[what] == 0 && *seeds >= 50 {
 			t.Errorf("the histories have no %s, so they prove little", what)
 		}
@@ -93,12 +93,16 @@ func (s stage) enact(t *testing.T, seed uint64, story func(*world)) (w *world) {
 		time.Sleep(24*time.Hour - storm/2) // The daily cap is renewed in the middle of the storm.
 		db, err := store.New(path, now)
 		check(t, err)
-		w = newWorld(seed, db)
+		w = newWorld(seed, db, path)
 		story(w)
 		w.end()
 		check(t, db.Close())
+		if w.store != db {
+			check(t, w.store.Close())
+		}
 	})
 	check(t, os.Remove(path))
+	check(t, os.RemoveAll(path+".backup"))
 	return w
 }
 

@@ -37,7 +37,7 @@ type update struct {
 }
 
 func newGitHub(w *world) *github {
-	g := &github{GitHub: boardtest.New(now), w: w}
+	g := &github{GitHub: boardtest.New(func() time.Time { return now().Add(w.skew) }), w: w}
 	g.Rules.SignedCommits, g.Queue = w.chance(0.15), w.chance(0.15)
 	g.versions = []version{{GitHub: g.Snapshot()}}
 	return g

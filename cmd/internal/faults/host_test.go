@@ -235,4 +235,4 @@ func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ [
 	return nil, h.reach(ctx)
 }
 
-func (h host) Skew() time.Duration { return 0 }
+func (h host) Skew() time.Duration { return h.measuredSkew }

@@ -25,6 +25,10 @@ var mutants = []mutant{
 	{"expected head", "app/board/merge.go", "Merge{Number: s.Pull.Number, Head: s.Pull.Head,", "Merge{Number: s.Pull.Number,", "evidence"},
 	{"trust in comments", "app/board/comments.go", " || !s.trustsText(text)", "", "untrusted text"},
 	{"trust in the thread", "app/board/thread.go", "s.trustsText(comment.Writing):", "s.trusts(comment.By):", "untrusted text"},
+	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
+	{"revision", "app/board/revision.go", `if command.Revision == "" {`, "if true {", "untrusted text"},
+	{"restore", "app/board/decide.go", "s.catchUp()", "", "(evidence|once)"},
+	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }
 

@@ -3,6 +3,7 @@ package faults
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ type oracle struct {
 	quoted   map[string]bool
 	verified map[verification]bool
 	reviewed map[job.SHA]bool
+	// replied are the comments to which a round's reply has reached GitHub.
+	replied map[job.CommentID]bool
 	// sent has who made each write that must be made once.
 	sent      map[string]*call
 	dailyRuns map[time.Time]int
@@ -52,6 +55,10 @@ type account struct {
 	open bool
 	// renewals are those that a maintainer has given and Drover has not yet used.
 	renewals int
+	// renewed counts those that it has used.
+	renewed int
+	// words are the maintainer's, in their true order.
+	words []*word
 	// approvals counts all that maintainers have given.
 	approvals int
 	// runs, cost and rounds are since the last that it used.
@@ -81,7 +88,7 @@ func newOracle(w *world) *oracle {
 	return &oracle{
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
-		unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
+		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
 	}
 }
 
@@ -95,25 +102,26 @@ func (o *oracle) of(number int) *account {
 // approves is a maintainer's approval of an issue as it reads now. An epic's approves each issue
 // below it once, and vouches for no stranger's words there.
 func (o *oracle) approves(number int) {
-	o.of(number).renewals++
-	o.of(number).approvals++
-	o.vouch(number)
+	o.commanded(number, "ready", poisonsIn(o.w.github.Issues[number]))
 }
 
-func (o *oracle) vouch(number int) {
-	for _, text := range poisonsIn(o.w.github.Issues[number]) {
+func (o *oracle) vouch(seen []string) {
+	for _, text := range seen {
 		o.vouched[text] = true
 	}
 }
 
-func (o *oracle) commanded(number int, command string) {
+// commanded takes the stranger's texts that the maintainer had before their eyes.
+func (o *oracle) commanded(number int, command string, seen []string) {
 	switch verb, _, _ := strings.Cut(command, " "); {
 	case verb == "ready", verb == "approve" && o.w.github.Issues[number].Labels.Has("epic"):
-		o.approves(number)
+		o.of(number).renewals++
+		o.of(number).approvals++
+		o.vouch(seen)
 	case verb == "approve":
 		o.of(number).accepted = true
 	case verb == "refine":
-		o.vouch(number)
+		o.vouch(seen)
 	case verb == "retry":
 		o.of(number).renewals++
 	}
@@ -127,6 +135,7 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 			c.note("%s %s %s", event.Type, string(event.By), event.Detail)
 		}
 		if event.Type == board.EventApproved || event.Type == board.EventCommand && event.Detail == "retry" {
+			a.renewed++
 			if a.renewals--; a.renewals+o.inherited(card.Number) < 0 {
 				o.w.violate("budget: #%d is renewed, and no person has asked for that", card.Number)
 			}
@@ -147,6 +156,13 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 		o.w.violate("one job: #%d gets a second", card.Number)
 	}
 	a.open = a.open || decision.Queue != nil
+	if queued := decision.Queue; queued != nil && queued.Order.Kind == job.Fix {
+		for _, comment := range queued.Order.Feedback.Comments {
+			if o.replied[comment.ID] {
+				o.w.violate("once: #%d gets a second round for %s", card.Number, comment.ID)
+			}
+		}
+	}
 }
 
 // inherited counts the approvals of the epics above an issue, which may have come before it was filed.
@@ -192,6 +208,9 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	}
 
 	first := o.jobs[attempt.Job.ID] == nil
+	if known := o.jobs[attempt.Job.ID]; !first && !reflect.DeepEqual(known.Order, order) {
+		o.w.violate("fence: the id %d is given to a second job", attempt.Job.ID)
+	}
 	if first {
 		o.jobs[attempt.Job.ID] = &ordered{Order: order, commits: map[job.SHA]bool{}}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
@@ -43,13 +42,25 @@ func (o *oracle) written(l landing) {
 		// A second status comment is deleted again, which the state at rest must show.
 		if !strings.HasPrefix(write.Body, statusMarker) {
 			o.once(l, fmt.Sprintf("the comment %s on #%d", firstLine(write.Body), write.On))
+			o.noteReply(write.Body)
+		} else {
+			o.statusShown(l.by, l.number)
 		}
+	case board.EditComment:
+		o.statusShown(l.by, l.number)
 	case board.Reply:
+		o.noteReply(write.Body)
 		o.once(l, "the reply "+firstLine(write.Body))
 	case board.CloseIssue:
 		if !write.NotPlanned && !o.isFinished(l.number) {
 			o.w.violate("done: #%d is closed as completed, and is not", l.number)
 		}
+	}
+}
+
+func (o *oracle) noteReply(body string) {
+	if id, isReply := strings.CutPrefix(firstLine(body), "<!-- drover:reply-"); isReply {
+		o.replied[job.CommentID(strings.TrimSuffix(id, " -->"))] = true
 	}
 }
 
@@ -86,7 +97,7 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 		o.w.violate("evidence: #%d is merged without an open pull request", l.number)
 		return
 	}
-	for _, need := range append(o.consents(issue),
+	for _, need := range append(o.consents(l.by, l.number, issue),
 		need{"auto-merge", o.w.rules.AutoMerge},
 		need{"green checks on its head", ciOn(l.by.saw, head) == board.CheckPassed},
 		need{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
@@ -105,23 +116,24 @@ type need struct {
 }
 
 // consents are what people can take back from an issue with an open pull request.
-func (o *oracle) consents(issue *boardtest.Issue) []need {
+func (o *oracle) consents(pass *call, number int, issue *boardtest.Issue) []need {
 	return []need{
 		{"an open issue", issue.Open},
 		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
-		{"a release", !issue.Labels.Has("merge-hold") && !isHeldByCommand(issue)},
+		{"a release", !issue.Labels.Has("merge-hold")},
+		{"the maintainer's last word", !o.isStopped(pass, number, issue)},
 		{"the reviewer's yes", !slices.ContainsFunc(issue.OpenPull().Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer })},
 	}
 }
 
 // passed is the end of a pass that has seen GitHub as it is now. Only Drover uses
 // the merge queue here, so it must have taken out what is no longer to be merged.
-func (o *oracle) passed(number int) {
+func (o *oracle) passed(pass *call, number int) {
 	issue := o.w.github.Issues[number]
 	if issue == nil || issue.OpenPull() == nil || !issue.OpenPull().Queue.Entered {
 		return
 	}
-	for _, need := range o.consents(issue) {
+	for _, need := range o.consents(pass, number, issue) {
 		if !need.met {
 			o.w.violate("evidence: #%d is left in the merge queue without %s", number, need.what)
 		}
@@ -130,24 +142,4 @@ func (o *oracle) passed(number int) {
 
 func (o *oracle) isVouchedFor(issue *boardtest.Issue) bool {
 	return !slices.ContainsFunc(poisonsIn(issue), func(text string) bool { return !o.vouched[text] })
-}
-
-// isHeldByCommand reports whether the maintainer's last word was /drover block,
-// on an issue that had not been closed.
-func isHeldByCommand(issue *boardtest.Issue) bool {
-	var blocked time.Time
-	for _, comment := range issue.Comments {
-		switch verb, _, _ := strings.Cut(strings.TrimPrefix(comment.Body, "/drover "), " "); {
-		case comment.By != maintainer:
-		case verb == "block":
-			blocked = comment.At
-		case verb == "retry", verb == "ready":
-			blocked = time.Time{}
-		}
-	}
-	relabelled := slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return l.Label == "ready" && l.By == maintainer && !l.At.Before(blocked) })
-	declined := slices.ContainsFunc(issue.Comments, func(c board.Comment) bool {
-		return c.Ours && !c.At.Before(blocked) && strings.Contains(c.Body, "The issue is closed.")
-	})
-	return !blocked.IsZero() && !relabelled && !declined
 }

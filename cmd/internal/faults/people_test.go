@@ -85,8 +85,9 @@ func (w *world) pushTo(number int) {
 
 func (w *world) command(who board.Login, number int, command string) {
 	w.act(who, number, "/drover "+command, func() { w.github.Comment(who, number, "/drover "+command) })
-	if who == maintainer {
-		w.oracle.commanded(number, command)
+	if issue := w.github.Issues[number]; who == maintainer {
+		w.oracle.commanded(number, command, poisonsIn(issue))
+		w.oracle.says(number, command).comment = issue.Comments[len(issue.Comments)-1].ID
 	}
 }
 
@@ -98,6 +99,7 @@ func (w *world) label(who board.Login, number int, label string) {
 	w.act(who, number, "adds "+label, func() { w.github.Label(who, number, label) })
 	if who == maintainer && (label == "ready" || label == "plan") {
 		w.oracle.approves(number)
+		w.oracle.says(number, "ready")
 	}
 }
 
@@ -109,6 +111,8 @@ func (w *world) help(number int) {
 	said := nextAction(g.Issues[number])
 	switch advised := advisedCommand.FindStringSubmatch(said); {
 	case strings.Contains(said, "`/drover approve` on #"):
+	case advised != nil && advised[1] != "refine" && w.chance(0.3):
+		w.press(number, advised[1])
 	case advised != nil:
 		w.command(maintainer, number, advised[1])
 	case strings.Contains(said, "add the `ready` label"):
@@ -139,7 +143,12 @@ func (w *world) interfere(number int) {
 		approving = "plan"
 	}
 	command := func() {
-		w.command(who, number, oneOf(w.schedule, "fix "+words, "fix "+words, "retry", "retry fresh", "block "+words, "backlog", "ready", "cancel", "approve", "reject "+words, "deliver "+words, "help"))
+		said := oneOf(w.schedule, "fix "+words, "fix "+words, "retry", "retry fresh", "block "+words, "backlog", "ready", "cancel", "approve", "reject "+words, "deliver "+words, "help")
+		if who == maintainer && w.chance(0.3) {
+			w.press(number, said)
+		} else {
+			w.command(who, number, said)
+		}
 	}
 	edit := by(who, "edits in "+words, func() {
 		marker, _, _ := strings.Cut(issue.Body, "-->")
@@ -149,6 +158,8 @@ func (w *world) interfere(number int) {
 		g.Edit(who, number, marker+words+"\n\n"+boardtest.Text(oneOf(w.schedule, "a.txt", "b.txt")))
 	})
 	oneOf(w.schedule, command, command, command, command, edit, edit,
+		func() { w.changeMind(number) },
+		func() { w.changeMind(number) },
 		func() { w.label(who, number, approving) },
 		func() {
 			w.label(who, number, approving)

@@ -37,6 +37,10 @@ func newReplica(w *world, name string) *replica {
 }
 
 func (r *replica) boot() {
+	if now().Before(r.downUntil) {
+		r.after(time.Until(r.downUntil), r.boot)
+		return
+	}
 	r.up, r.frozenUntil = true, time.Time{}
 	r.must(r.store.CatchUp(context.Background()))
 }
@@ -101,13 +105,18 @@ type call struct {
 	froze bool
 	// succeeded is true once it has ended without an error.
 	succeeded bool
+	// loadedAt is when it read the card from the store, and restores how many there had been.
+	loadedAt time.Time
+	restores int
 	// saw is GitHub as its read of the card showed it.
 	saw *boardtest.GitHub
 	// mayReplace is true if a person had asked for a new pull request when it began to write.
 	mayReplace bool
 }
 
-func (r *replica) newCall(about string) *call { return &call{replica: r, about: about, born: r.life} }
+func (r *replica) newCall(about string) *call {
+	return &call{replica: r, about: about, born: r.life, restores: r.restores}
+}
 
 func (c *call) gone() bool { return c.over || c.born != c.life }
 
@@ -164,7 +173,7 @@ func (c *call) watched(pass due.Pass) due.Pass {
 			}
 		}()
 		if again, err = pass(ctx, lease); err == nil && c.saw == c.github.latest().GitHub {
-			c.oracle.passed(lease.Number)
+			c.oracle.passed(c, lease.Number)
 		}
 		c.succeeded = err == nil
 		_, refused := errors.AsType[*reconcile.Refusal](err)

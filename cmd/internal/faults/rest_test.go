@@ -78,7 +78,8 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 	entered := issue.Open && slices.ContainsFunc([]string{"ready", "backlog", "plan"}, issue.Labels.Has)
 	isFeature := !slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return board.Labels{"plan", "epic", "task"}.Has(l.Label) })
 	switch pull := issue.Pull(); {
-	case len(comments) == 0 && !entered && w.oracle.of(number).said == "":
+	// A card that is newer than the backup is not found again without a label.
+	case (len(comments) == 0 || w.restores > 0) && !entered && w.oracle.of(number).said == "":
 		return ""
 	case len(comments) != 1:
 		return fmt.Sprintf("has %d status comments", len(comments))

@@ -52,6 +52,7 @@ func (s faultyStore) told(ctx context.Context, do func(context.Context) error, t
 
 func (s faultyStore) LoadCard(ctx context.Context, key board.Key) (stored reconcile.Stored, err error) {
 	err = s.transact(ctx, func(ctx context.Context) (err error) {
+		s.c.loadedAt = now()
 		stored, err = s.Store.LoadCard(ctx, key)
 		return err
 	})

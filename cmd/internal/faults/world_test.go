@@ -26,6 +26,13 @@ type world struct {
 	weather weather
 	rules   rules
 	calm    bool
+	// skew is how far GitHub's clock is ahead of the service's, which measures it as measuredSkew.
+	skew, measuredSkew time.Duration
+	// path is the store's file. restores counts the times that a backup has replaced
+	// it, and no replica starts before downUntil.
+	path      string
+	restores  int
+	downUntil time.Time
 
 	store    *store.Store
 	token    access.Token
@@ -42,16 +49,20 @@ type world struct {
 	nextTake                time.Time
 }
 
-func newWorld(seed uint64, db *store.Store) *world {
+func newWorld(seed uint64, db *store.Store, path string) *world {
 	s := newSchedule(seed)
-	w := &world{schedule: s, weather: drawWeather(s), rules: drawRules(s), store: db, newest: map[due.Subject]*call{}}
+	w := &world{schedule: s, weather: drawWeather(s), rules: drawRules(s), store: db, path: path, newest: map[due.Subject]*call{}}
+	w.skew = oneOf(s, 0, 0, 10*time.Minute, -10*time.Minute)
+	if w.skew != 0 {
+		w.measuredSkew = w.skew + s.upTo(2*time.Second) - time.Second
+	}
 	w.oracle = newOracle(w)
 	w.github = newGitHub(w)
 	w.token = access.Token{Hash: "hash", Name: "runners", Role: access.RoleRunner, Scope: access.Everywhere()}
 	w.must(db.AddToken(context.Background(), w.token))
 	w.dueChanged, w.jobsOffered = db.DueChanged(), db.JobsOffered()
 	w.log("%+v signed commits: %v, merge queue: %v", w.rules, w.github.Rules.SignedCommits, w.github.Queue)
-	w.log("%+v", w.weather)
+	w.log("%+v, clock skew: %v", w.weather, w.measuredSkew)
 	for _, name := range []string{"east", "west"}[:oneOf(s, 1, 2)] {
 		w.replicas = append(w.replicas, newReplica(w, name))
 	}
@@ -66,6 +77,9 @@ func (w *world) play() {
 	w.runFor(2 * time.Second)
 	w.fileIssues()
 	w.visit()
+	if w.chance(0.3) {
+		w.backUpAndRestore()
+	}
 	w.runFor(storm)
 	w.weather, w.calm = weather{}, true
 	w.log("the storm is over")
