@@ -90,6 +90,10 @@ func (c connection[Node]) all(next func(after *githubv4.String) (connection[Node
 		if c, err = next(c.PageInfo.EndCursor); err != nil {
 			return nil, err
 		}
+		// A page that was promised and is not there must not pass for the end of the list.
+		if len(c.Nodes) == 0 {
+			return nil, errOvertaken
+		}
 		nodes = append(nodes, c.Nodes...)
 	}
 	return nodes, nil

@@ -149,10 +149,21 @@ func entryGraph(r *repo, e bare.Entry) object {
 	return nil
 }
 
+// commitNode lets a commit be fetched by the id that an earlier answer gave it.
+type commitNode struct {
+	repo *repo
+	sha  string
+}
+
+func (n commitNode) graph(c *call) (object, error) {
+	return c.commitGraph(n.repo, n.sha), c.who.may(n.repo, reading("contents"))
+}
+
 func (c *call) commitGraph(r *repo, sha string) object {
 	if sha == "" {
 		return nil
 	}
+	c.nodes[r.commitID(sha)] = commitNode{r, sha}
 	read := func(field func(bare.Commit) any) func() any {
 		return func() any { return field(r.git.Commit(sha)) }
 	}
