@@ -25,6 +25,10 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 	if strings.ContainsRune(string(runner.ID), 0) {
 		return job.Offer{}, fmt.Errorf("%w: a runner's id cannot have a NUL", ErrInvalid)
 	}
+	// It is not refused, because that would end the jobs that it is running.
+	if claim.Protocol < job.Protocol {
+		claim.Runner.Paused = "it is older than the service, and needs an upgrade"
+	}
 	if err := d.Store.CheckIn(ctx, token, claim, d.Now().Add(d.Pace+d.Lease)); err != nil {
 		return job.Offer{}, err
 	}

@@ -97,7 +97,7 @@ func TestAnOfferWakesOnlyRunnersThatMayTakeIt(t *testing.T) {
 				runner.Labels = []string{"gpu"}
 			}
 			waiting.Go(func() {
-				offer, err := d.Claim(t.Context(), access.Token{Scope: access.Everywhere()}, job.Claim{Runner: runner, Wait: 20})
+				offer, err := d.Claim(t.Context(), access.Token{Scope: access.Everywhere()}, job.Claim{Runner: runner, Protocol: job.Protocol, Wait: 20})
 				if err != nil {
 					t.Error(err)
 				} else if offer.Assignment != nil {

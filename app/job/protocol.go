@@ -13,6 +13,10 @@ import (
 // are final. Anything else may be tried again, and every call is safe to repeat.
 const ClaimPath = "/runner/v1/claim"
 
+// Protocol is raised when a runner that predates a change would do jobs wrongly.
+// With 1, runners put the thread in prompts, and the gate judges exactly the commit.
+const Protocol = 1
+
 // HelloPath takes no body and answers with a Welcome. It changes nothing.
 const HelloPath = "/runner/v1/hello"
 
@@ -117,6 +121,8 @@ type Rescue struct {
 // new one soon after its description of itself has changed.
 type Claim struct {
 	Runner Runner `json:"runner"`
+	// Protocol is the runner's. One that is behind the service gets no jobs.
+	Protocol int `json:"protocol"`
 	// Holding lists every attempt that the runner has been given and not yet
 	// reported. The service frees the runner's other leases, so a restart or a
 	// lost answer does not wait for a lease to lapse.

@@ -43,7 +43,7 @@ func (w *world) startFleet(ctx context.Context, runners int) (*fleet, error) {
 	arriving.SetLimit(32)
 	for i := range runners {
 		name := fmt.Sprint("box-", i)
-		claim := job.Claim{Runner: job.Runner{ID: job.RunnerID(name), Name: name, Slots: 1000, Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "none"}}}}
+		claim := job.Claim{Protocol: job.Protocol, Runner: job.Runner{ID: job.RunnerID(name), Name: name, Slots: 1000, Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "none"}}}}
 		arriving.Go(func() error {
 			// The first call waits for nothing, and so keeps all from connecting in one instant.
 			_, err := f.claim(w, claim)

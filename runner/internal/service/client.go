@@ -78,7 +78,7 @@ func (c *Client) Claim(ctx context.Context, self job.Runner, holding func() []jo
 		began := time.Now()
 		var offer job.Offer
 		if err := c.insist(ctx, func() error {
-			return c.post(ctx, job.ClaimPath, job.Claim{Runner: self, Holding: holding(), Wait: job.InSeconds(longPoll)}, &offer)
+			return c.post(ctx, job.ClaimPath, job.Claim{Runner: self, Protocol: job.Protocol, Holding: holding(), Wait: job.InSeconds(longPoll)}, &offer)
 		}); err != nil {
 			return job.Assignment{}, err
 		}

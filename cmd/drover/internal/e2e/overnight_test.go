@@ -178,7 +178,7 @@ func (anyHost) Committer(context.Context, board.Repo) (job.Identity, error) {
 func (w *world) offeredIn(while time.Duration) job.Kind {
 	later := dispatch.Dispatcher{Store: w.db, GitHub: anyHost{}, Log: slog.New(slog.DiscardHandler), Now: func() time.Time { return time.Now().Add(while) }}
 	token := must(access.Authenticate(w.Context(), w.db, w.runnerToken, access.RoleRunner))
-	if offer := must(later.Claim(w.Context(), token, job.Claim{Runner: must(w.db.RunnersFor(w.Context(), repo))[0]})); offer.Assignment != nil {
+	if offer := must(later.Claim(w.Context(), token, job.Claim{Protocol: job.Protocol, Runner: must(w.db.RunnersFor(w.Context(), repo))[0]})); offer.Assignment != nil {
 		return offer.Assignment.Order.Kind
 	}
 	return ""

@@ -45,7 +45,7 @@ func (r byHand) post(path string, in, out any) int {
 func (r byHand) ask(wait job.Seconds) *job.Assignment {
 	var offer job.Offer
 	runner := job.Runner{ID: "by-hand", Name: "by-hand", Slots: 1, Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "none"}}}
-	r.post(job.ClaimPath, job.Claim{Runner: runner, Wait: wait}, &offer)
+	r.post(job.ClaimPath, job.Claim{Runner: runner, Protocol: job.Protocol, Wait: wait}, &offer)
 	return offer.Assignment
 }
 
