@@ -67,7 +67,10 @@ func requireApproval(s *situation) bool {
 		return s.block(Backlog, Block{Class: BlockApproval, Reason: void}, again, ready)
 	}
 	s.text = spec.Parse(s.card.Approval.Body)
-	if s.card.Pull == 0 || s.criteriaChanged() {
+	if build := s.card.Build; build != nil && sameBrief(build.Brief, s.brief()) {
+		s.card.NewText = false
+	}
+	if s.card.NewText && (s.card.Pull == 0 || s.criteriaChanged()) {
 		s.rebuildIfChanged()
 	}
 	return false
@@ -148,6 +151,7 @@ func (s *situation) approve(approval Approval, given Moment) {
 func (s *situation) approveText(approval Approval) {
 	approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
 	s.card.Approval, s.card.Draft, s.card.Inherited.Recalled = &approval, "", nil
+	s.card.NewText = true
 	s.cover()
 	s.record(Event{Type: EventApproved, By: approval.By})
 	s.text = spec.Parse(approval.Body)
@@ -193,8 +197,10 @@ func (s *situation) reviewEdits() {
 			return
 		}
 	}
-	if len(edits) > 0 {
-		approval.Title, approval.Body = s.Issue.Title, s.Issue.Body
+	if len(edits) > 0 && (approval.Title != s.Issue.Title || approval.Body != s.Issue.Body) {
+		approval.Title = s.Issue.Title
+		approval.Body = s.Issue.Body
+		s.card.NewText = true
 	}
 }
 

@@ -77,6 +77,9 @@ type Card struct {
 	Stamp Stamp     `json:"stamp,omitempty"`
 
 	Approval *Approval `json:"approval,omitempty"`
+	// NewText is true from when the approved text changes until it has been built. A
+	// release that reads the same text differently is no reason to build it again.
+	NewText bool `json:"new_text,omitempty"`
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
 	Revoked   EventID     `json:"revoked,omitempty"`
 	Inherited Inheritance `json:"inherited,omitzero"`
@@ -147,6 +150,8 @@ type Card struct {
 	Asked    []job.Comment   `json:"asked,omitempty"`
 
 	Conversation Conversation `json:"conversation,omitzero"`
+	// Fixes are the latest texts of `/drover fix`, whichever way they came.
+	Fixes []job.Remark `json:"fixes,omitempty"`
 	// Told are the remarks that the last build or round was given.
 	Told []RemarkMark `json:"told,omitempty"`
 

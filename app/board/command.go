@@ -203,7 +203,9 @@ func (s *situation) obeyFix(command Request) string {
 		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
 	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."
-	case slices.Contains(s.card.Answered, commentOf(command).ID):
+	}
+	s.rememberFix(command)
+	if slices.Contains(s.card.Answered, commentOf(command).ID) {
 		return "" // A restored store has heard it again.
 	}
 	s.card.Asked = append(s.card.Asked, commentOf(command))

@@ -64,7 +64,7 @@ func openPull(s *situation) bool {
 		if build.Latest().Gate.Verdict == job.GateNotFound {
 			s.card.Status.Advice = []string{noGateAdvice}
 		}
-		if !build.Adopted && !sameBrief(build.Brief, s.brief()) {
+		if s.card.NewText && !build.Adopted && !sameBrief(build.Brief, s.brief()) {
 			s.card.Status.Advice = append(s.card.Status.Advice, "The issue has been edited since it was built. `/drover fix TEXT` has the pull request follow.")
 		}
 		return false

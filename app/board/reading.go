@@ -44,8 +44,7 @@ func (s *situation) criteriaChanged() bool {
 	if wanted.Requirements != nil {
 		return !slices.Equal(built.Requirements, wanted.Requirements)
 	}
-	edited := len(s.card.Approval.Editors) > 0
-	return edited && s.card.Kind == Feature && built.Requirements == nil && !slices.Equal(wordsOf(built), wordsOf(wanted))
+	return s.card.Kind == Feature && built.Requirements == nil && !slices.Equal(wordsOf(built), wordsOf(wanted))
 }
 
 var tickedBox = regexp.MustCompile(`\[[xX]\]`)

@@ -16,6 +16,8 @@ import (
 const (
 	maxRemarkBytes = 16_000
 	maxThreadBytes = 48_000
+	// remarkOverhead counts for each remark, so that thousands of short ones do not fit either.
+	remarkOverhead = 100
 	// Asking who has write access costs a call for each person. These bound the
 	// people who are asked about: those whom GitHub ties to the repository, and others.
 	maxMembers   = 50
@@ -151,7 +153,7 @@ func remarkOf(comment Comment) job.Remark {
 	}
 	body := strings.TrimSpace(strings.Join(parts, "\n"))
 	return job.Remark{
-		ID: job.CommentID(fmt.Sprint(comment.ID)), Author: string(comment.By),
+		ID: job.CommentID(fmt.Sprint(comment.ID)), Author: string(comment.By), At: comment.At.UTC(),
 		Body: markdown.Cut(body, maxRemarkBytes), Cut: len(body) > maxRemarkBytes,
 	}
 }
@@ -159,7 +161,6 @@ func remarkOf(comment Comment) job.Remark {
 // newestThatFit drops the oldest remarks first, because the latest word wins. It
 // parses none of those, so a long thread costs no more than a full one.
 func newestThatFit(comments []Comment) job.Thread {
-	const overhead = 100 // so that thousands of short ones do not fit either
 	var thread job.Thread
 	size := 0
 	for i, comment := range slices.Backward(comments) {
@@ -167,7 +168,7 @@ func newestThatFit(comments []Comment) job.Thread {
 		if remark.Body == "" {
 			continue
 		}
-		size += len(remark.Body) + overhead
+		size += len(remark.Body) + remarkOverhead
 		if size > maxThreadBytes {
 			thread.Omitted = i + 1
 			break

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
@@ -210,4 +211,36 @@ func TestEditOfAnIssueWithoutCriteriaInReview(t *testing.T) {
 		b.settle()
 		same(t, fmt.Sprintf("whether %q is built", edit), b.jobs[1] != nil, rebuilds)
 	}
+}
+
+func TestAnsweredFixStaysInTheThread(t *testing.T) {
+	b := newBench(t, "review: {gate: true}")
+	b.Open(maintainer, "Cache it", "", "ready")
+	b.say("90 seconds.")
+	b.finish(1, b.passed())
+	b.wait(time.Minute)
+	b.say("/drover fix Make it 60.")
+	same(t, "the thread of its own round", said(b.claim(1).Thread), []string{"maintainer: 90 seconds."})
+	b.wait(time.Minute)
+	b.say("No, 30.")
+	b.finish(1, b.passed())
+	b.ci(board.CheckPassed)
+
+	review := b.claim(1)
+	same(t, "the next job", review.Kind, job.Review)
+	same(t, "its thread", said(review.Thread), []string{"maintainer: 90 seconds.", "maintainer: Make it 60.", "maintainer: No, 30. *"})
+	b.expectAdvice("The build did not hear 1 comment")
+}
+
+// The last release took a bug report's checklist for criteria.
+func TestUneditedIssueThatNowReadsDifferentlyIsNotBuiltAgain(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.finish(1, b.passed())
+	b.settle()
+	brief := &b.cards[1].Build.Brief
+	brief.Requirements = append(brief.Requirements, job.Requirement{ID: "r9", Text: "I have searched the issues"})
+	b.settle()
+	same(t, "whether it is built again", b.jobs[1] != nil, false)
+	same(t, "the advice", b.advice(), "")
 }

@@ -27,13 +27,13 @@ func marksOf(thread job.Thread) []RemarkMark {
 // threadFor is the thread as a job of this kind is told it.
 func (s *situation) threadFor(kind job.Kind) job.Thread {
 	thread := s.card.Conversation.Thread
-	if kind.Begins() || s.card.Build == nil {
-		return thread
+	if !kind.Begins() && s.card.Build != nil {
+		thread.Remarks = slices.Clone(thread.Remarks)
+		for i, remark := range thread.Remarks {
+			thread.Remarks[i].Late = !slices.Contains(s.card.Told, markOf(remark))
+		}
 	}
-	thread.Remarks = slices.Clone(thread.Remarks)
-	for i, remark := range thread.Remarks {
-		thread.Remarks[i].Late = !slices.Contains(s.card.Told, markOf(remark))
-	}
+	thread.Remarks = s.card.withAnsweredFixes(thread.Remarks)
 	return thread
 }
 

@@ -1,5 +1,7 @@
 package job
 
+import "time"
+
 // Thread is what trusted people have said on an issue and in its pull request's
 // conversation. It is not part of the Brief, because a new comment voids no work.
 type Thread struct {
@@ -9,10 +11,11 @@ type Thread struct {
 	Omitted int `json:"omitted,omitempty"`
 }
 
-// Remark is the visible text of one comment, without its commands.
+// Remark is the visible text of one comment without its commands, or the text of a fix that has had its round.
 type Remark struct {
 	ID     CommentID `json:"id"`
 	Author string    `json:"author"`
+	At     time.Time `json:"at,omitzero"`
 	Body   string    `json:"body"`
 	// Cut says that Body is only the start of a longer text.
 	Cut bool `json:"cut,omitempty"`
