@@ -28,7 +28,7 @@ const Path = ".github/drover.yml"
 type Policy struct {
 	Base      string      `key:"base" check:"branch" doc:"The branch that pull requests are opened against. Empty means the default branch."`
 	Gate      job.Command `key:"gate" default:"auto" check:"command" doc:"The command that must pass on the coder's work. auto finds the repository's usual one; empty means none."`
-	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run once in a fresh worktree. auto finds the install that the repository needs; empty means none."`
+	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run in a fresh worktree, and again before each gate. auto finds the install that the repository needs; empty means none."`
 	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
 	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
 	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
