@@ -24,6 +24,8 @@ type github struct {
 	// updates are what a list of changes tells.
 	updates      []update
 	limitedUntil time.Time
+	// quickAt is when the quick check started on each commit.
+	quickAt map[job.SHA]time.Time
 }
 
 type version struct {
@@ -37,7 +39,8 @@ type update struct {
 }
 
 func newGitHub(w *world) *github {
-	g := &github{GitHub: boardtest.New(func() time.Time { return now().Add(w.skew) }), w: w}
+	g := &github{GitHub: boardtest.New(func() time.Time { return now().Add(w.skew) }), w: w, quickAt: map[job.SHA]time.Time{}}
+	g.checkBase()
 	g.Rules.SignedCommits, g.Queue = w.chance(0.15), w.chance(0.15)
 	g.versions = []version{{GitHub: g.Snapshot()}}
 	return g
@@ -61,6 +64,7 @@ func (g *github) numbers() []int { return slices.Sorted(maps.Keys(g.Issues)) }
 func (g *github) change(byApp bool, do func()) {
 	before := g.latest()
 	do()
+	g.checkBase()
 	after := g.Snapshot()
 	for len(g.versions) > 1 && time.Since(g.versions[1].since) > maxLag {
 		g.versions = g.versions[1:]
@@ -126,13 +130,15 @@ func (g *github) commitChanged(head job.SHA) {
 	if len(g.Checks[head]) > 0 {
 		g.deliver(due.Hint{About: due.AboutCommit, Commit: head})
 	}
+	g.startQuickCheck(head)
 	report := func(from, to board.CheckState) {
 		if ciOn(g.GitHub, head) == from {
 			w.log("CI on %s: %s", head.Short(), to)
-			g.change(false, func() { g.Report(head, "test", to) })
+			g.change(false, func() { g.Report(head, ciCheck, to) })
 		}
 	}
 	switch state := ciOn(g.GitHub, head); {
+	case state == "" && len(g.Checks[head]) > 0: // Another check has reported, and CI has had its draw.
 	case state == "" && w.chance(w.weather.BadWork/10): // It never starts.
 	case state == "" && w.chance(0.3):
 		w.after(w.upTo(3*time.Second), func() { report("", board.CheckPending) })
@@ -143,15 +149,6 @@ func (g *github) commitChanged(head job.SHA) {
 		}
 		w.after(w.upTo(15*time.Second), func() { report(state, verdict) })
 	}
-}
-
-func ciOn(g *boardtest.GitHub, commit job.SHA) board.CheckState {
-	for _, check := range g.Checks[commit] {
-		if !check.Ours {
-			return check.State
-		}
-	}
-	return ""
 }
 
 func (g *github) workQueue(number int) {

@@ -177,6 +177,10 @@ func (h host) ChecksOn(ctx context.Context, _ board.Repo, commit job.SHA) (board
 	return read(ctx, h, func(g *boardtest.GitHub) board.Checks { return g.Checks[commit] })
 }
 
+func (h host) Precedent(ctx context.Context, _ board.Repo, _ board.Ref) (board.Precedent, error) {
+	return read(ctx, h, (*boardtest.GitHub).Precedent)
+}
+
 func (h host) CanWrite(ctx context.Context, _ board.Repo, who board.Login) (bool, error) {
 	return always(ctx, h, who == maintainer)
 }

@@ -23,6 +23,8 @@ type mutant struct {
 var mutants = []mutant{
 	{"fence", "app/dispatch/dispatch.go", "case a.Number != a.Job.Attempts:", "case false:", "fence"},
 	{"expected head", "app/board/merge.go", "Merge{Number: s.Pull.Number, Head: s.Pull.Head,", "Merge{Number: s.Pull.Number,", "evidence"},
+	{"expected checks", "app/board/decide.go", "\t\tawaitExpected,\n", "", "evidence"},
+	{"requested review", "app/board/decide.go", "\t\tawaitReviewers,\n", "", "evidence"},
 	{"trust in comments", "app/board/comments.go", " || !s.trustsText(text)", "", "untrusted text"},
 	{"trust in the thread", "app/board/thread.go", "s.trustsText(comment.Writing):", "s.trusts(comment.By):", "untrusted text"},
 	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},

@@ -99,7 +99,8 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 	}
 	for _, need := range append(o.consents(l.by, l.number, issue),
 		need{"auto-merge", o.w.rules.AutoMerge},
-		need{"green checks on its head", ciOn(l.by.saw, head) == board.CheckPassed},
+		need{"green checks on its head", o.isGreen(l.by.saw, head)},
+		need{"the approval that was asked for", !o.w.rules.AsksReview || isApprovedAt(pull, head)},
 		need{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
 		need{"a trusted author", pull.OpenedBy != outsider},
 		need{"the end of its draft", !pull.Draft},

@@ -3,6 +3,8 @@ package faults
 import (
 	"fmt"
 	"time"
+
+	"github.com/drover/drover/app/board"
 )
 
 // What GitHub is taken to promise. Together they are within due.SettleTime.
@@ -43,23 +45,29 @@ func drawWeather(s *schedule) weather {
 
 // rules are the repository's policy. The budgets are small, so that histories reach them.
 type rules struct {
-	AutoMerge, ReviewGate         bool
+	AutoMerge, ReviewGate bool
+	// AsksReview has the policy ask the maintainer, and QuickCheck adds a second check.
+	AsksReview, QuickCheck        bool
 	Runs, Cost, Rounds, DailyRuns int
 }
 
 func drawRules(s *schedule) rules {
 	return rules{
-		AutoMerge: s.chance(0.85), ReviewGate: s.chance(0.3),
+		AutoMerge: s.chance(0.85), ReviewGate: s.chance(0.3), AsksReview: s.chance(0.2), QuickCheck: s.chance(0.3),
 		Runs: oneOf(s, 1, 2, 3, 6), Cost: oneOf(s, 2, 50), Rounds: oneOf(s, 1, 2), DailyRuns: oneOf(s, 3, 200, 200, 200),
 	}
 }
 
 func (r rules) policy() string {
+	var reviewer board.Login
+	if r.AsksReview {
+		reviewer = maintainer
+	}
 	return fmt.Sprintf(`project: false
 merge: {auto: %v}
-review: {gate: %v}
-budget: {runs: %d, cost: %d, ci_rounds: %d, comment_rounds: %[5]d, review_rounds: %[5]d, conflict_rounds: %[5]d}
+review: {gate: %v, request: [%s]}
+budget: {runs: %d, cost: %d, ci_rounds: %d, comment_rounds: %[6]d, review_rounds: %[6]d, conflict_rounds: %[6]d}
 limits: {daily_runs: %d}
-timeouts: {ci: 3m}
-`, r.AutoMerge, r.ReviewGate, r.Runs, r.Cost, r.Rounds, r.DailyRuns)
+timeouts: {ci: %s}
+`, r.AutoMerge, r.ReviewGate, string(reviewer), r.Runs, r.Cost, r.Rounds, r.DailyRuns, ciTimeout)
 }
