@@ -81,14 +81,14 @@ func (b *rebuild) rewind(ctx context.Context) error {
 	})
 }
 
-// readRepo has Drover read the policy now, since the push's webhook may be late.
+// readRepo tells Drover of the push, whose webhook may be late or lost, and waits until it has read the policy.
 func (b *rebuild) readRepo(ctx context.Context) (board.Repo, error) {
 	name := board.RepoName(b.thread.repo)
 	repo, err := b.store.FindRepo(ctx, name)
 	if err != nil {
 		return repo, err
 	}
-	if err := b.store.MarkDue(ctx, due.Repository(repo.ID)); err != nil {
+	if err := b.store.Accept(ctx, due.Hint{About: due.AboutRepository, Installation: repo.Installation, Repo: repo.ID}); err != nil {
 		return repo, err
 	}
 	if err := until(ctx, func() (bool, error) { return b.store.Idle(ctx) }); err != nil {

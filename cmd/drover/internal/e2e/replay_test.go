@@ -119,7 +119,7 @@ policy 'gate: make test\nlimits: {in_review: 1}\n'; commit 'Set the gate'
 echo 'echo broken greeting; exit 1' > tests/broken.sh; commit 'Break the tests'
 rm tests/broken.sh; commit 'Mend the tests'
 echo notes > NOTES; commit 'Add notes'`)
-	output := replay(t, []string{"held", "held", "merged"}, "--repo", repo, "--replay", "3")
+	output := replay(t, []string{"held", "held", "merged"}, "--repo", repo, "--replay", "3", "--drop-webhooks")
 	(&world{T: t}).expectText("the replay", output, "`make test` fails on the change", "before any change", "fails on the base", "| broken greeting", "passed: make test", "Merged 1 of 3")
 }
 
