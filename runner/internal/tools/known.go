@@ -57,11 +57,12 @@ var git = tool{
 	},
 }
 
-// npm shares its settings with pnpm and Yarn 1.
+// npm shares its settings with pnpm and Yarn 1. No pattern may start with "*",
+// which would match the host in a login such as "//npm-mirror:4873/:_authToken".
 var npm = tool{
 	prefixes: []string{"NPM_CONFIG_", "PNPM_CONFIG_", "YARN_"},
 	keys: allow(map[kind]string{
-		plain: `registry @*:registry registries.* noproxy strict-ssl ca userconfig disturl *-mirror *-binary-site replace-registry-host
+		plain: `registry @*:registry registries.* noproxy strict-ssl ca userconfig disturl \w+-mirror \w+-binary-site replace-registry-host
 			omit-lockfile-registry-resolved fetch-retries fetch-retry-* fetch-timeout network-timeout network-concurrency maxsockets
 			offline prefer-offline audit fund update-notifier yes ignore-scripts legacy-peer-deps engine-strict save-exact save-prefix
 			before min-release-age minimum-release-age manage-package-manager-versions`,

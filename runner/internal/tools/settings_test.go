@@ -30,6 +30,8 @@ func TestVariables(t *testing.T) {
 		"COREPACK_INTEGRITY_KEYS=":                                       same,
 		"MISE_NODE_VERSION=22":                                           same,
 
+		"PIP_INDEX_URL=https://pypi.example/0A1B2C3D-0000-4000-8000-00000000ABCD/simple": "https://pypi.example/redacted/simple",
+
 		"UV_INDEX_CORP_PASSWORD=planted":          none,
 		"UV_PUBLISH_TOKEN=planted":                none,
 		"CARGO_REGISTRIES_CORP_TOKEN=planted":     none,
@@ -65,12 +67,14 @@ var settingsFiles = []struct {
 	want          []string
 }{
 	{".npmrc", "; _auth=planted\nregistry = https://pat:planted@npm.example/\n@corp:registry=${REGISTRY}\n//npm.example/:_authToken=planted\n" +
+		"//npm-mirror:4873/:_authToken=planted\n//npm.example/repository/npm-mirror:_auth=planted\n" +
 		"_password=planted\nkey=planted\nfund=false # planted\n", []string{"registry = https://npm.example/\n@corp:registry=https://corp.example/\nfund=false\n"}},
 	{".gitconfig", "[http]\n\tproxy = pat:planted@proxy.example:80\n\textraHeader = planted\n[url \"https://planted@git.example\"]\n\tinsteadOf = x\n" +
 		"[http \"https://planted@git.example\"]\n\tsslVerify = false\n", []string{"[http]\nproxy = proxy.example:80\n."}},
 	{".condarc", "channels: [https://conda.example/t/planted/team]\n", []string{"https://conda.example/team"}},
-	{".yarnrc", "registry \"https://npm.example\"\n\"@corp:registry\" \"https://corp.example\"\n\"//npm.example/:_authToken\" planted\n",
-		[]string{`registry "https://npm.example"`, `"@corp:registry" "https://corp.example"`}},
+	{".yarnrc", "registry \"https://npm.example\"\n\"@corp:registry\" \"https://corp.example\"\n\"//npm.example/:_authToken\" planted\n" +
+		"\"//mirror:4873/:_authToken\" planted\nelectron_mirror \"https://electron.example\"\n",
+		[]string{`electron_mirror "https://electron.example"`, `registry "https://npm.example"`, `"@corp:registry" "https://corp.example"`}},
 	{".yarnrc.yml", "npmAuthToken: planted\nnpmScopes:\n  corp:\n    npmRegistryServer: https://corp.example\n    npmAuthIdent: planted\n",
 		[]string{"corp:", "npmRegistryServer: https://corp.example"}},
 	{".bunfig.toml", "[install.scopes]\ncorp = { token = 'planted', url = 'https://corp.example' }\n", []string{`url = "https://corp.example"`}},

@@ -41,6 +41,7 @@ var (
 	address      = regexp.MustCompile(`(?i)(https?://[^\s/?,|"']*)([^\s?,|"']*)(\?[^\s,|"']*)?`)
 	condaToken   = regexp.MustCompile(`(://[^\s/]*)/t/[^\s/]+/`)
 	longWord     = regexp.MustCompile(`[A-Za-z0-9]{16,}`)
+	uuid         = regexp.MustCompile(`[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
 	// randomLooking is a digit before a letter, or capitals in the middle of a word.
 	randomLooking = regexp.MustCompile(`\d[A-Za-z]|[a-z][A-Z]{2}`)
 )
@@ -54,7 +55,8 @@ func withoutCredentials(text string) string {
 	text = slashedLogin.ReplaceAllString(text, "://")
 	return address.ReplaceAllStringFunc(text, func(url string) string {
 		parts := address.FindStringSubmatch(url)
-		return parts[1] + longWord.ReplaceAllStringFunc(parts[2], func(word string) string {
+		path := uuid.ReplaceAllString(parts[2], "redacted")
+		return parts[1] + longWord.ReplaceAllStringFunc(path, func(word string) string {
 			if randomLooking.MatchString(word) {
 				return "redacted"
 			}
