@@ -128,6 +128,10 @@ func TestDetection(t *testing.T) {
 			commit{"Makefile": "test:\n\t$(MAKE) -C api test\n\tcd web && npm test", "api/go.mod": "", "api/Makefile": "test:\n\tgo test", "web/package.json": jest, "web/package-lock.json": ""},
 			"(cd web && npm ci)", "make test",
 		},
+		"a folder whose name is inside a word of the makefile": {
+			commit{"Makefile": "test:\n\tgo build -o bin/ui-server\n\tgo test", "go.mod": "", "ui/package.json": jest, "ui/package-lock.json": ""},
+			"(cd ui && npm ci)", "(cd ui && npm run test) && make test",
+		},
 		"what is no project":     {commit{"examples/a/go.mod": "", "vendor/a/Cargo.toml": "", "a/testdata/go.mod": "", "test/fixtures/package.json": jest, ".github/a/package.json": jest, "a\nb/go.mod": ""}, "", ""},
 		"a workspace that tests": {commit{"package.json": `{"workspaces": ["p/*"], "scripts": {"test": "jest"}}`, "yarn.lock": "", "p/a/package.json": jest}, "yarn install --frozen-lockfile", "yarn run test"},
 		"a workspace that does not": {

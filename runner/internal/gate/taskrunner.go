@@ -75,7 +75,7 @@ func (d declaration) covers(p *project) bool {
 		return d.uses(p)
 	}
 	// A variable may hold the folders, as in a loop over them.
-	return strings.Contains(d.commands, d.relative(p.path)) || d.uses(p) && strings.Contains(d.commands, "$")
+	return namesFolder(d.commands, d.relative(p.path)) || d.uses(p) && strings.Contains(d.commands, "$")
 }
 
 func (d declaration) uses(p *project) bool { return p.ecosystem.tools.MatchString(d.commands) }
@@ -85,7 +85,13 @@ func (d declaration) needs(p *project, besideProject bool) bool {
 	if p.path == d.path {
 		return p.needed || d.uses(p)
 	}
-	return p.needed && !besideProject || strings.Contains(d.file, d.relative(p.path))
+	return p.needed && !besideProject || namesFolder(d.file, d.relative(p.path))
+}
+
+// namesFolder reports whether text has the path as whole names, so that "build" does not name "ui".
+func namesFolder(text, dir string) bool {
+	pattern := `(^|[^\w.-]|-C)` + regexp.QuoteMeta(dir) + `($|[^\w.-])`
+	return regexp.MustCompile(pattern).MatchString(text)
 }
 
 // sources names the runner's file in a folder, and the files that it includes.
