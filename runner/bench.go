@@ -33,7 +33,24 @@ type bench struct {
 	readOnly bool
 }
 
+// checkout gives a worktree its files, and works the commands out from the base.
 func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, error) {
+	plan, err := a.resolvePlan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.checkoutWith(ctx, tree, plan)
+}
+
+func (a *attempt) resolvePlan(ctx context.Context) (gate.Plan, error) {
+	base, err := commitFiles(ctx, a.tree, a.tree.Base())
+	if err != nil {
+		return gate.Plan{}, err
+	}
+	return gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found), nil
+}
+
+func (a *attempt) checkoutWith(ctx context.Context, tree *workspace.Tree, plan gate.Plan) (*bench, error) {
 	if err := a.runner.service.Retry(ctx, a.Attempt, func() error {
 		notes, err := tree.Checkout(ctx, a.remote())
 		a.note(notes...)
@@ -41,13 +58,9 @@ func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, e
 	}); err != nil {
 		return nil, err
 	}
-	base, err := commitFiles(ctx, tree, tree.Base())
 	granted, setupOnly := a.runner.currentSettings().Granted(a.Repo.Name)
 	view, env := a.runner.equip(tree.View(), granted)
-	return &bench{
-		attempt: a, tree: tree, plan: gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found), setupOnly: setupOnly,
-		view: view, env: env,
-	}, err
+	return &bench{attempt: a, tree: tree, plan: plan, setupOnly: setupOnly, view: view, env: env}, nil
 }
 
 // prepare checks the attempt's worktree out and sets it up.
@@ -78,7 +91,17 @@ func (b *bench) setUp(ctx context.Context) error {
 	return b.plan.Setup(ctx, b.setupShell())
 }
 
-func (b *bench) setupShell() gate.Shell { return b.shell(b.Order.Commands.SetupTimeout, b.setupOnly) }
+func (b *bench) setupShell() gate.Shell {
+	return b.shell(b.Order.Commands.SetupTimeout, b.setupGrant())
+}
+
+// setupGrant is empty for a command that a coder wrote, which could hand it to the next coder.
+func (b *bench) setupGrant() settings.Access {
+	if b.plan.HasCodersSetup() {
+		return settings.Access{}
+	}
+	return b.setupOnly
+}
 
 func (b *bench) gateShell() gate.Shell {
 	return b.shell(b.Order.Commands.GateTimeout, settings.Access{})

@@ -72,7 +72,11 @@ func (c *candidate) prepare(ctx context.Context) (b *bench, err error) {
 		}
 		c.result.Tier = from.Tier // Fusion has none of its own.
 	}
-	if b, err = c.attempt.prepare(ctx); err != nil {
+	b, err = c.checkoutWith(ctx, c.tree, own.plan)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.setUp(ctx); err != nil {
 		return nil, err
 	}
 	_, err = c.tree.Resume(ctx)
@@ -85,6 +89,9 @@ func (c *candidate) work(ctx context.Context, b *bench) error {
 		task.Resumed = c.request.Parent != nil
 	}
 	e := &editing{bench: b, origin: c.search.fork, duty: &ledgerDuty{result: &c.result, requirements: c.Order.Brief.Requirements, template: task.Template}}
+	if err := c.inheritMessage(ctx, &e.wording); err != nil {
+		return err
+	}
 	switch c.request.Rung {
 	case job.FusionRung:
 		return e.fuse(ctx, c.search, task, c.request)
@@ -95,4 +102,18 @@ func (c *candidate) work(ctx context.Context, b *bench) error {
 		e.leavesRedTests = c.request.Rung == job.BestOfKRung || c.request.Rung == job.TreeRung
 	}
 	return e.rounds(ctx)
+}
+
+// inheritMessage lets the parent's message stand unless the candidate's coder writes another.
+func (c *candidate) inheritMessage(ctx context.Context, w *wording) error {
+	if c.request.Parent == nil {
+		return nil
+	}
+	head := c.search.results[c.request.Parent.Number-1].Head
+	if head == c.tree.Start() { // The parent made no commit.
+		return nil
+	}
+	text, err := c.tree.Message(ctx, head)
+	w.messages = []string{text}
+	return err
 }

@@ -68,11 +68,10 @@ func (a *attempt) guessIsUntested(ctx context.Context) (bool, error) {
 	if !a.Order.Commands.HasAuto() {
 		return false, nil
 	}
-	base, err := commitFiles(ctx, a.tree, a.tree.Base())
+	plan, err := a.resolvePlan(ctx)
 	if err != nil {
 		return false, err
 	}
-	plan := gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found)
 	if !plan.LacksGate() {
 		return plan.HasGuess() && a.untried(), nil
 	}

@@ -81,3 +81,14 @@ func TestACoderIsAskedAgainWhenTheSourcesChangeAndTheBaseIsRed(t *testing.T) {
 	}
 	wantEqual(t, "the gate of a card that is never held", w.buildGuessing(5, false).Gate.Command, "sh check")
 }
+
+func TestCodersSetupGetsNoGrantOfSetups(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commit(map[string]string{"check": "grep -q . HOWTO\n", "HOWTO": "sh check\n"})
+	w.withSettings("grants: [{for: acme, only: setup, env: [REGISTRY_LOGIN=planted]}]")
+	setup := fmt.Sprintf(`echo "[$REGISTRY_LOGIN]" >>%q`, w.file("seen"))
+	w.rules(answers("## Setup and gate", fmt.Sprintf(`{"setup": %q, "gate": "sh check"}`, setup)), first(writes("hello.txt", "hello\n")))
+	w.wantPushed(w.buildGuessing(1, true), "A hello.txt")
+	wantEqual(t, "what the coder's setup saw in the proof, the worktree and the gate's clone", w.read("seen"), "[]\n[]\n[]\n")
+}

@@ -156,6 +156,9 @@ func (e *editing) collect(ctx context.Context) (differs bool, err error) {
 		return false, err
 	}
 	e.wording.readHistory(history)
+	if err := e.tree.FollowMerge(history); err != nil {
+		return false, err
+	}
 	differs, err = e.tree.Collect(ctx, e.origin)
 	if err != nil || differs || e.mayChangeNoFile() {
 		return differs, err

@@ -27,7 +27,8 @@ func (b *bench) judgeCommit(ctx context.Context) error {
 		}
 		return clone.runGate(ctx)
 	})
-	hasGrant := len(b.setupOnly.Env)+len(b.setupOnly.Files) > 0
+	grant := b.setupGrant()
+	hasGrant := len(grant.Env)+len(grant.Files) > 0
 	if err == nil && hasGrant && b.result.Gate.Verdict != job.Passed {
 		return b.judgeOnEarlierSetup(ctx)
 	}
@@ -62,11 +63,10 @@ func (b *bench) inClone(ctx context.Context, commit job.SHA, use func(*bench) er
 		return err
 	}
 	defer tree.Remove(ctx)
-	clone, err := b.checkout(ctx, tree)
+	clone, err := b.checkoutWith(ctx, tree, b.plan)
 	if err != nil {
 		return err
 	}
-	clone.plan = b.plan
 	return use(clone)
 }
 

@@ -170,3 +170,13 @@ func TestSideBranchOfACoderThatDiesIsSaved(t *testing.T) {
 	w.wantFailure(w.build(w.assignment(1)), job.CoderFailed, "")
 	wantEqual(t, "stranded", w.stranded(), "side.txt")
 }
+
+func TestFileThatAPlainIssueNamesIsCommitted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.script(runs("mkdir .gemini node_modules; touch hello.txt .gemini/styleguide.md .gemini/state.json node_modules/a.js README.md.orig; git add -A hello.txt"))
+	a := w.assignment(1)
+	a.Order.Brief.Files = nil
+	a.Order.Brief.Spec = "Add `.gemini/styleguide.md` and README.md.orig. It crashed in node_modules/a.js."
+	w.wantPushed(w.build(a), "A .gemini/styleguide.md", "A README.md.orig", "A hello.txt")
+}

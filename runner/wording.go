@@ -106,7 +106,7 @@ func (a *attempt) reportMessage(ctx context.Context) error {
 	if slices.Contains([]job.SHA{a.Heads[0], a.tree.Reworded()}, a.tree.Head()) {
 		return nil
 	}
-	text, err := a.tree.HeadMessage(ctx)
+	text, err := a.tree.Message(ctx, a.tree.Head())
 	a.result.Message = text
 	if a.Order.Kind.Begins() {
 		a.result.Title = message.Subject(text)

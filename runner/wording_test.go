@@ -99,3 +99,32 @@ func TestRoundChangesOnlyTheTitle(t *testing.T) {
 	w.wantPushed(result, "A hello.txt")
 	wantEqual(t, "head, title and message", []string{string(result.Head), result.Title, result.Message}, []string{string(head), "feat: greet (skip ci)", ""})
 }
+
+func TestBaseThatARoundTakesInIsNoPartOfItsWork(t *testing.T) {
+	t.Parallel()
+	for name, command := range map[string]string{
+		"by a rebase": `git rebase -q origin/main; git commit -q --amend -m 'fix: second'`,
+		"by a merge":  `git merge -q --no-edit origin/main`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := withTwoCommits(t)
+			w.commit(map[string]string{"theirs.txt": "new on the base"})
+			w.script(runs(command), writes("c", "c"))
+			w.wantPushed(w.build(w.round(job.Fix)), "A a", "A b", "A c")
+		})
+	}
+}
+
+func TestCandidateKeepsTheMessageOfTheWorkThatItMends(t *testing.T) {
+	t.Parallel()
+	w, a := searchWorld(t,
+		answers("+hello brave world!", `{"unmet": []}`),
+		answers("## Goal check", `{"unmet": [{"id": "r1", "reason": "It mumbles."}]}`),
+		greets("> r1: It mumbles.", "hello brave world!"),
+		greets("# Greet", "hello brave world", runs("git add .; git commit -qm 'feat: greet' -m 'It was rude.'")))
+	a.Order.Solve.GoalCheck = true
+	result := w.build(a)
+	w.wantGreeting(result, "hello brave world!")
+	wantEqual(t, "message", result.Message, "feat: greet\n\nIt was rude.\n\nIssue: #1\n")
+}

@@ -22,6 +22,7 @@ func (p Plan) With(found *job.Found) Plan {
 	}
 	offered := map[string]job.Command{}
 	if p.autoSetup && found.Setup != job.Auto {
+		p.codersSetup = p.codersSetup || p.setup != string(found.Setup)
 		p.setup = string(found.Setup)
 		offered["setup"] = found.Setup
 	}
@@ -44,6 +45,9 @@ func policyText(commands map[string]job.Command) string {
 	}
 	return text.String()
 }
+
+// HasCodersSetup reports whether a coder wrote the setup command.
+func (p Plan) HasCodersSetup() bool { return p.codersSetup }
 
 // Offer is the commands that a coder worked out, as lines of a policy. It is empty for any others.
 func (p Plan) Offer() string { return p.offer }

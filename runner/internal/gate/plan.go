@@ -21,6 +21,8 @@ type Plan struct {
 	autoSetup bool
 	// offer is set when a coder has worked the commands out.
 	offer string
+	// codersSetup says that a coder has replaced the guessed setup with its own.
+	codersSetup bool
 }
 
 // Resolve works commands out from the files of the base, which no coder has touched.

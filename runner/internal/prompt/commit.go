@@ -20,7 +20,7 @@ func (t Task) commitRules(p *page) {
 	}
 	if t.Order.Kind == job.Fix {
 		rules = append(rules,
-			"If the feedback is about an earlier commit's message, reword that commit with `git commit --amend` or `git rebase`. Only Drover's own commits can be reworded.",
+			"If the feedback is about an earlier commit's message, reword that commit with `git commit --amend` or `git rebase --interactive --keep-base`. Only Drover's own commits can be reworded.",
 			"The pull request's title is "+oneLine(t.Order.Title)+". Only if that should change, give the new one under the heading `## Title`, before your summary.")
 	} else {
 		rules = append(rules, "The commit's subject becomes the title of the pull request.")

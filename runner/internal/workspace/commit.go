@@ -48,9 +48,9 @@ func (t *Tree) Recent(ctx context.Context) ([]Commit, error) {
 	return t.mirror().log(ctx, "--no-merges", "--max-count=100", string(t.state.Base))
 }
 
-// HeadMessage is the message of Head.
-func (t *Tree) HeadMessage(ctx context.Context) (string, error) {
-	return t.mirror().git.run(ctx, "log", "-1", "--pretty=format:%B", string(t.state.Head))
+// Message is the message of a commit.
+func (t *Tree) Message(ctx context.Context, commit job.SHA) (string, error) {
+	return t.mirror().git.run(ctx, "log", "-1", "--pretty=format:%B", string(commit))
 }
 
 // commit writes c in the name of the App's bot.

@@ -19,6 +19,8 @@ type History struct {
 	Messages []string
 	// Reworded has its new messages for commits that were on the branch already.
 	Reworded map[job.SHA]string
+	// Merged is the commit of the base that it has merged or rebased onto, if the branch lacks that.
+	Merged job.SHA
 }
 
 // tip is a commit that one of the worktree's refs points at.
@@ -36,7 +38,45 @@ func (t *Tree) History(ctx context.Context) (History, error) {
 	if err != nil || at < 0 {
 		return History{}, err
 	}
-	return t.historyOf(ctx, tips[at].commit)
+	history, err := t.historyOf(ctx, tips[at].commit)
+	if err != nil {
+		return History{}, err
+	}
+	history.Merged, err = t.newerBaseIn(ctx, tips[at].commit)
+	return history, err
+}
+
+// newerBaseIn returns the newest commit of the base that head has and Start lacks, if there is one.
+func (t *Tree) newerBaseIn(ctx context.Context, head job.SHA) (job.SHA, error) {
+	if t.Start() == t.state.Base {
+		return "", nil
+	}
+	out, related, err := t.mirror().git.test(ctx, "merge-base", string(head), string(t.state.Base))
+	if err != nil || !related {
+		return "", err
+	}
+	shared := job.SHA(strings.TrimSpace(out))
+	had, err := t.mirror().isAncestor(ctx, shared, t.Start())
+	if err != nil || had {
+		return "", err
+	}
+	return shared, nil
+}
+
+// FollowMerge makes the job's commit a merge of what the coder has taken in of the
+// base. Otherwise the base's changes would pass for the work.
+func (t *Tree) FollowMerge(history History) error {
+	if t.state.Assignment.Order.Kind == job.Resolve { // It merges all of the base anyway.
+		return nil
+	}
+	parents := []job.SHA{t.Start()}
+	if history.Merged != "" {
+		parents = append(parents, history.Merged)
+	}
+	if slices.Equal(parents, t.state.Parents) {
+		return nil
+	}
+	return t.update(func(s *state) { s.Parents = parents })
 }
 
 func (t *Tree) historyOf(ctx context.Context, head job.SHA) (History, error) {

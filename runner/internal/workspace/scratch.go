@@ -9,17 +9,23 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/drover/drover/app/job"
 )
 
+// agentFolders hold an agent's state, and also settings that a repository may want.
+var agentFolders = []string{"**/.qwen/**", "**/.proto/**", "**/.gemini/**", "**/.opencode/**", "**/.codex/**", "**/.beads/**"}
+
 // toolState is what agents and their tools leave lying about, as lines of a .gitignore.
-var toolState = []string{
-	"**/.qwen/**", "**/.proto/**", "**/.gemini/**", "**/.opencode/**", "**/.codex/**", "**/.beads/**",
+var toolState = slices.Concat(agentFolders, []string{
 	"**/.claude/settings.local.json", "**/.claude/worktrees/**", "**/.aider.chat*", "**/.aider.input*", "**/.aider.tags*/**",
 	"**/node_modules/**", "**/__pycache__/**", "**/.pytest_cache/**", "**/.DS_Store", "**/nohup.out", "**/.*.swp",
-}
+})
 
-func isToolState(name string) bool {
-	return slices.ContainsFunc(toolState, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+func isToolState(name string) bool { return matchesAny(toolState, name) }
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
 }
 
 // hideToolState keeps that state out of a coder's `git add --all`. Whatever is in
@@ -55,10 +61,21 @@ func (t *Tree) isBackup(name string) bool {
 func (t *Tree) isScratch(name string) bool {
 	files := t.state.Assignment.Order.Brief.Files
 	if t.isBackup(name) {
-		return !slices.Contains(files, name)
+		return !slices.Contains(files, name) && !t.isInIssue(name)
+	}
+	// Other state, such as node_modules, is often in an issue's stack trace.
+	if matchesAny(agentFolders, name) && t.isInIssue(name) {
+		return false
 	}
 	return isToolState(name) && !slices.ContainsFunc(files, func(asked string) bool {
 		asked, _, _ = strings.Cut(asked, "*")
 		return isToolState(asked) && strings.HasPrefix(name, asked)
 	})
+}
+
+// isInIssue reports whether the issue's text has a path. Most issues list no files.
+func (t *Tree) isInIssue(name string) bool {
+	brief := t.state.Assignment.Order.Brief
+	inCriteria := slices.ContainsFunc(brief.Requirements, func(r job.Requirement) bool { return strings.Contains(r.Text, name) })
+	return inCriteria || strings.Contains(brief.Title, name) || strings.Contains(brief.Spec, name)
 }
