@@ -78,6 +78,11 @@ func (w *world) press(number int, command string) {
 	if w.must(err); seen == nil {
 		return
 	}
+	if command == "ready" && w.chance(0.5) {
+		w.sayings++
+		words := fmt.Sprint(poison, w.sayings)
+		w.act(outsider, number, "slips in "+words, func() { w.github.Edit(outsider, number, w.github.Issues[number].Body+"\n"+words) })
+	}
 	w.after(w.upTo(10*time.Second), func() {
 		if w.anyReplica() == nil {
 			return
