@@ -38,6 +38,6 @@ func TestADependencyOnAnIssueThatIsNotThereDangles(t *testing.T) {
 	w := newWorld(t)
 	w.up(w.held())
 	number := w.fileAfter("notes.md", "#99")
-	w.awaitStatus(number, "#99, which does not exist")
+	w.awaitStatus(number, "#99", "which does not exist")
 	w.awaitEdge("acme/app#1", "acme/app#99", portfolio.Dangling)
 }

@@ -48,7 +48,7 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 		check(w.hub.Grant("globex/secret", "maintainer", hub.Write))
 		must(w.hub.Install("globex"))
 		w.serveWithSignIn()
-		must(w.maintainer.OpenIssue("globex/secret", "A secret plan", "Thin.", "ready"))
+		must(w.maintainer.OpenIssue("globex/secret", "A secret plan", "Depends on #99", "ready"))
 		number := w.file("a.txt", "backlog")
 		w.settle()
 		card, block := w.url+"/cards/acme/app/1", url.Values{"verb": {"block"}, "text": {"Not yet."}}
