@@ -31,7 +31,7 @@ func Judge(lane board.Lane, seen board.BlockerState, reachable bool) State {
 	switch {
 	case lane == board.Done, seen == board.BlockerDone && !isOpenCard:
 		return Satisfied
-	case !reachable && seen != board.BlockerMissing:
+	case !reachable:
 		return Unknown
 	case isOpenCard:
 		return Blocking
