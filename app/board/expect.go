@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/app/workflow"
+	"github.com/drover/drover/app/job/workflow"
 )
 
 // startGrace is how long an expected check gets to start, once all others have passed.

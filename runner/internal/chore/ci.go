@@ -7,7 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/app/workflow"
+	"github.com/drover/drover/app/job/workflow"
 )
 
 // ci is the base's files that run checks.

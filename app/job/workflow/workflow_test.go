@@ -3,7 +3,7 @@ package workflow_test
 import (
 	"testing"
 
-	"github.com/drover/drover/app/workflow"
+	"github.com/drover/drover/app/job/workflow"
 )
 
 func TestWhatStartsForAPullRequest(t *testing.T) {
