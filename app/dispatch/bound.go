@@ -13,7 +13,7 @@ const (
 	maxReply = 2000
 	maxItems = 100
 	maxNotes = 8
-	maxLinks = 20
+	maxLinks = 50
 
 	maxObservations = 20
 	// maxKind bounds the kind of a transcript's entry. A newer runner may have kinds that are unknown here.

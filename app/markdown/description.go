@@ -13,7 +13,8 @@ var (
 	boldLine      = regexp.MustCompile(`^\*\*([^*]*[^*\s])\*\*(:?)$`)
 	rule          = regexp.MustCompile(`^(?:-{3,}|={3,})$`)
 	tableRule     = regexp.MustCompile(`^\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$`)
-	link          = regexp.MustCompile(`\[[\pL\pN ,.'/_-]+\]\((?:https?://)?[\w./#?=&%~+-]+\)`)
+	// link also matches the name of an emoji, with which templates mark headings and boxes.
+	link = regexp.MustCompile(`\[[\pL\pN ,.'/_-]+\]\((?:https?://)?[\w./#?=&%~+-]+\)|\B:[a-z][a-z\d_]+:\B`)
 )
 
 // Description is Paragraphs for a text that fills in a template. It also keeps
@@ -23,7 +24,7 @@ func Description(s string, links []string) string {
 	return page.render(WithoutComments(Printable(s)))
 }
 
-// Links lists the plain links of a template, for Description.
+// Links lists the plain links and the emoji of a template, for Description.
 func Links(template string) []string { return link.FindAllString(WithoutComments(template), -1) }
 
 // WithoutComments drops the HTML comments in which a template gives its advice.
@@ -96,6 +97,7 @@ func (p *page) itemWords(text string) string {
 
 // words makes a line literal, except for the page's links.
 func (p *page) words(line string) string {
+	line = withoutEmphasis(line)
 	var out strings.Builder
 	done := 0
 	for _, at := range link.FindAllStringIndex(line, -1) {
@@ -111,9 +113,9 @@ func (p *page) words(line string) string {
 	return strings.TrimSpace(out.String())
 }
 
-// spaced is plain that keeps a space at either end.
+// spaced makes part of a line literal, and keeps a space at either end.
 func spaced(piece string) string {
-	text := plain(piece)
+	text := Text(withoutLinks(piece))
 	if strings.HasPrefix(piece, " ") {
 		text = " " + text
 	}

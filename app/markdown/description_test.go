@@ -9,16 +9,18 @@ import (
 )
 
 func TestADescriptionKeepsTheFormOfItsTemplate(t *testing.T) {
-	links := markdown.Links("- [ ] I read [the guide](https://acme.example/guide)\n<!-- [hint](https://acme.example/hint) -->")
+	links := markdown.Links("- [ ] I read [the guide](https://acme.example/guide)\n- [ ] :bug: Fix\n<!-- [hint](https://acme.example/hint) -->")
 	for in, want := range map[string]string{
 		"## Why\r\nFixes #1, @sam.\r\n### How":                      "## Why\n\nFixes `#1`, `@sam`.\n\n### How",
 		"* [x] Tests\n  + [ ] Docs for @sam":                        "- [x] Tests\n  - [ ] Docs for `@sam`",
 		"<!-- say\nwhy -->\n**Why**:\nIt shows `<!-- x -->`.":       "**Why**:\nIt shows `<!-- x -->`.",
-		"Why\n---\n<img src=x> ![a](b)":                             "Why\n---\n\n\\<img src=x> !\\[a\\](b)",
+		"Why\n---\n<img src=x> ![a](b)":                             "Why\n---\n\n\\<img src=x> a (`b`)",
 		"Q | A\n--|--\nBug? | `a|@sam` | yes":                       "| Q | A |\n| --- | --- |\n| Bug? | `a¦@sam` ¦ yes |",
 		"- [x] I read [the guide](https://acme.example/guide), yes": "- [x] I read [the guide](https://acme.example/guide), yes",
-		"![the guide](https://acme.example/guide)":                  "!\\[the `guide](https://acme.example/guide`)",
-		"[hint](https://acme.example/hint)":                         "`[hint](https://acme.example/hint`)",
+		"![the guide](https://acme.example/guide)":                  "the guide (`https://acme.example/guide`)",
+		"[hint](https://acme.example/hint)":                         "hint (`https://acme.example/hint`)",
+		"Read **[the guide](https://acme.example/guide)**.":         "Read [the guide](https://acme.example/guide).",
+		"- [x] :bug: Fix :tada:":                                    "- [x] :bug: Fix `:tada:`",
 	} {
 		if got := markdown.Description(in, links); got != want {
 			t.Errorf("%q\n got %q\nwant %q", in, got, want)
@@ -27,7 +29,7 @@ func TestADescriptionKeepsTheFormOfItsTemplate(t *testing.T) {
 }
 
 func TestAnyDescriptionStaysText(t *testing.T) {
-	pieces := append([]string{"\n-|-\n", "\n---\n", "\n## ", "\n- [x] ", "\n**", "**\n", "[guide](docs)"}, fragments...)
+	pieces := append([]string{"\n-|-\n", "\n---\n", "\n## ", "\n- [x] ", "\n**", "**\n", "[guide](docs)", "[a](", " *ab*", ":bug:"}, fragments...)
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 4000 {
 		var input strings.Builder
@@ -38,6 +40,6 @@ func TestAnyDescriptionStaysText(t *testing.T) {
 		if strings.Contains(input.String(), "[guide](docs)") {
 			allowed = append(allowed, "a")
 		}
-		inert(t, input.String(), markdown.Description(input.String(), []string{"[guide](docs)"}), allowed...)
+		inert(t, input.String(), markdown.Description(input.String(), []string{"[guide](docs)", ":bug:"}), allowed...)
 	}
 }

@@ -9,15 +9,13 @@ var (
 	fenceLine = regexp.MustCompile("^( *)(```+|~~~+) *([^`]*)$")
 	listItem  = regexp.MustCompile(`^( *)(?:[-*+•]|(\d{1,9})[.)]) +(\S.*)$`)
 	heading   = regexp.MustCompile(`^ {0,3}#{1,6} +(\S.*)$`)
-	// Coders write bold by habit, and its asterisks would be noise once literal.
-	bold = regexp.MustCompile("(^| )\\*\\*(\\pL[^*`]*)\\*\\*|`[^`]*`")
 	// highlighted leaves out languages such as mermaid and math, which GitHub
 	// draws instead of showing.
 	highlighted = regexp.MustCompile(`^(?:bash|c|console|cpp|css|diff|go|html|java|js|json|jsx|python|ruby|rust|sh|sql|toml|ts|tsx|yaml)$`)
 )
 
 // Paragraphs is Text for many lines. It keeps paragraphs, lists and code blocks,
-// and makes plain text of headings and bold.
+// and makes plain text of headings, emphasis and links.
 func Paragraphs(s string) string { return new(page).render(Printable(s)) }
 
 func (p *page) render(s string) string {
@@ -59,7 +57,7 @@ func (p *page) write(lines []string) []string {
 	case item != nil:
 		p.item(len(item[1]), item[2], item[3])
 	case title != nil:
-		p.alone(plain(title[1]))
+		p.alone(p.words(title[1]))
 	case indented(line) && p.open == nil && p.atGap():
 		return p.indentedCode(lines)
 	default:
@@ -132,12 +130,3 @@ func (p *page) gap() {
 func (p *page) atGap() bool { return len(p.lines) == 0 || p.lines[len(p.lines)-1] == "" }
 
 func indented(line string) bool { return strings.HasPrefix(line, "    ") }
-
-func plain(line string) string {
-	return Text(bold.ReplaceAllStringFunc(line, func(match string) string {
-		if match[0] == '`' {
-			return match
-		}
-		return strings.ReplaceAll(match, "**", "")
-	}))
-}
