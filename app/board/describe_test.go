@@ -209,6 +209,11 @@ func TestTheMessageOfAMerge(t *testing.T) {
 			title: "feat: add (#2)",
 			want:  "New.\n\nIssue: #1\n" + credit,
 		},
+		"not the template's line for the issue": {
+			build: job.Result{Title: "Add", Summary: "Fixes # (issue)\n\nIt was missing."},
+			title: "Add (#2)",
+			want:  "It was missing.\n\nIssue: #1\n" + credit,
+		},
 		"the description, for a commit without a body": {
 			build: job.Result{Title: long, Summary: "Signed-off-by: Someone <a@b.example>\n\n## What\n" + strings.Repeat("word ", 16) + "\n- [x] Tests"},
 			title: long,

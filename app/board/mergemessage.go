@@ -49,7 +49,8 @@ func (s *situation) mergeMessage() string {
 	build := s.card.Build
 	message := parseMessage(build.Message)
 	if len(message.body) == 0 {
-		message.body = firstParagraph(build.Summary)
+		before, after := aroundIssue(build.Summary, s.card.Number)
+		message.body = firstParagraph(before + after)
 	}
 	message.addFooters(build.Footers...)
 	message.addFooters(fmt.Sprintf("Issue: #%d", s.card.Number))

@@ -22,11 +22,11 @@ const maxList = 20_000
 // the time. GitHub may copy it into a commit, where code spans stop no keyword.
 func (s *situation) pullBody() string {
 	build := s.card.Build
-	var body page
+	var opening, body page
 	if s.card.Kind == Chore {
 		s.describeChore(&body)
 	} else {
-		build.describeChange(&body)
+		build.describeChange(&opening, &body, s.card.Number)
 		s.describeRequirements(&body)
 		build.describeReading(&body)
 		s.describeUnheard(&body)
@@ -34,19 +34,29 @@ func (s *situation) pullBody() string {
 		build.describeNotes(&body)
 		s.describeCredit(&body)
 	}
-	return fmt.Sprintf("Closes #%d.\n\n%s", s.card.Number, job.Inert(body.String()))
+	whole := fmt.Sprintf("%s\n\nCloses #%d.\n\n%s", job.Inert(opening.String()), s.card.Number, job.Inert(body.String()))
+	return strings.TrimLeft(whole, "\n")
 }
 
 // describeChange gives the coder's words, which follow the repository's template if it has one.
-func (b Build) describeChange(body *page) {
-	description := markdown.Description(b.Summary, b.Links)
-	if description == "" {
-		return
+// The opening gets those that come before the place for the issue.
+func (b Build) describeChange(opening, body *page, issue int) {
+	before, after := aroundIssue(b.Summary, issue)
+	before = markdown.Description(before, b.Links)
+	after = markdown.Description(after, b.Links)
+	if before == "" {
+		after = headed(after)
 	}
-	if !strings.HasPrefix(description, "#") && !strings.HasPrefix(description, "**") {
-		body.paragraph("## Summary")
+	opening.add(headed(before))
+	body.add(after)
+}
+
+// headed gives a description a heading, unless it starts with one or is empty.
+func headed(description string) string {
+	if description == "" || strings.HasPrefix(description, "#") || strings.HasPrefix(description, "**") {
+		return description
 	}
-	body.paragraph("%s", description)
+	return "## Summary\n\n" + description
 }
 
 func (s *situation) describeRequirements(body *page) {
@@ -155,6 +165,13 @@ type page struct{ blocks []string }
 // paragraph takes Markdown, so the caller escapes what it puts in.
 func (p *page) paragraph(format string, args ...any) {
 	p.blocks = append(p.blocks, fmt.Sprintf(format, args...))
+}
+
+// add takes Markdown, which may be empty.
+func (p *page) add(block string) {
+	if block != "" {
+		p.blocks = append(p.blocks, block)
+	}
 }
 
 // list takes plain text.
