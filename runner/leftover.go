@@ -22,7 +22,7 @@ func (a *attempt) saveLeftovers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.note(fmt.Sprintf("Left out of the commit, as ignored or scratch files: %s. The runner %s keeps them for %d days, in `%s` of its folder.",
+	a.note(fmt.Sprintf("Left out of the commit, as ignored or scratch files: %s. The runner `%s` keeps them for %d days, in `%s` of its folder.",
 		codeList(paths), a.runner.config.Name, workspace.LeftOutDays, dir))
 	return nil
 }
@@ -40,9 +40,11 @@ func (a *attempt) saveSideWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.note(fmt.Sprintf("The coder left commits on %s that are no part of its work. They are saved on the branch `%s`.", codeList(side.Names()), branch))
-	// An attempt that is stopped reports no notes.
-	if err := a.runner.service.Rescue(ctx, a.Attempt, job.Rescue{Branch: branch}); err != nil {
+	note := fmt.Sprintf("The coder left commits on %s that are no part of its work. They are saved on the branch `%s`.", codeList(side.Names()), branch)
+	a.note(note)
+	// An attempt that is stopped reports no notes. The card shows equal notes once.
+	rescue := job.Rescue{Branch: branch, Note: a.runner.secrets.Redact(note)}
+	if err := a.runner.service.Rescue(ctx, a.Attempt, rescue); err != nil {
 		a.log.Warn("the card was not told of the rescue", "branch", branch, "error", err)
 	}
 	return nil

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/runner/internal/gate"
 )
 
@@ -114,11 +116,12 @@ func (a *attempt) clearBase(ctx context.Context, last *clearance) (baseTrial, er
 // redBase names the cause first, because the reason may be cut.
 func (a *attempt) redBase(tried baseTrial) *job.Failure {
 	outcome := tried.outcome
-	reason := fmt.Sprintf("%.200q fails on %s at %s, before any change%s", outcome.Command, a.Order.Base, outcome.Base.Short(), tried.plan.Explain(outcome))
+	command := markdown.Code(markdown.Cut(outcome.Command, 200))
+	reason := fmt.Sprintf("%s fails on %s at %s, before any change%s", command, a.Order.Base, outcome.Base.Short(), tried.plan.Explain(outcome))
 	if problem := a.Discovery.Problem; problem != "" && tried.plan.Guessed(outcome) {
 		reason += ". A coder found nothing better: " + problem
 	}
-	return &job.Failure{Class: job.PreflightFailed, Reason: reason, Output: outcome.Output}
+	return &job.Failure{Class: job.PreflightFailed, Reason: strings.TrimSuffix(reason, ".") + ".", Output: outcome.Output}
 }
 
 // baseTrial is how a plan's setup and gate fared on a clean base.

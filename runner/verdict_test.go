@@ -169,6 +169,7 @@ func TestSideBranchOfACoderThatDiesIsSaved(t *testing.T) {
 	w.script(runs("git switch -qc side; touch side.txt; git add .; git commit -qm Side; git switch -q -"), coder.Step{Exit: true})
 	w.wantFailure(w.build(w.assignment(1)), job.CoderFailed, "")
 	wantEqual(t, "stranded", w.stranded(), "side.txt")
+	wantIn(t, w.rescuesSoFar()[0].Note, "left commits on `side`")
 }
 
 func TestFileThatAPlainIssueNamesIsCommitted(t *testing.T) {

@@ -82,6 +82,14 @@ func TestAStoppedJobIsChargedWhatItTellsAfterwards(t *testing.T) {
 	}
 }
 
+func TestSavedSideWorkIsNamedOnceAndIsNotCalledUnfinished(t *testing.T) {
+	const note = "Side work is on `stranded/issue-1-a`."
+	b := built(t, "", func(r *job.Result) { r.Notes = []string{note} })
+	b.requests[1] = []board.Request{{Key: "rescue", Rescue: &job.Rescue{Branch: "stranded/issue-1-a", Note: note}}}
+	b.settle()
+	same(t, "the notes", b.cards[1].Notes, []string{note})
+}
+
 func TestCostlyTextIsRefusedAloudAndAStrangersIsNotRead(t *testing.T) {
 	table := markdowntest.Table(8000, 16000)
 	b := newBench(t, "")

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -88,5 +89,5 @@ func (s *situation) takeRescue(rescue job.Rescue) {
 		return
 	}
 	s.record(Event{Type: EventRescued, Detail: rescue.Branch})
-	s.card.note(fmt.Sprintf("Unfinished work was saved on the branch `%s`.", rescue.Branch))
+	s.card.note(cmp.Or(rescue.Note, fmt.Sprintf("Unfinished work was saved on the branch `%s`.", rescue.Branch)))
 }

@@ -48,9 +48,9 @@ func requireRunner(candidate Job, load Load, now time.Time) Refusal {
 		return waitFor("Waiting for the operator to see to runner `%s`, which takes no jobs: %s.", last[0].Name, last[0].Paused)
 	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):
 		return Refusal{
-			Class: BlockPreflight, Reason: fmt.Sprintf("The preflight fails on every runner. On `%s`: %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
-			NextAction: "Waiting for a maintainer to mend the base or the policy, or the operator the runner. " +
-				"Work then resumes by itself, and `/drover retry` tries at once; a card of priority 0 starts regardless.",
+			Class: BlockPreflight, Reason: fmt.Sprintf("No runner can build on the base. On `%s`, %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
+			NextAction: "Waiting for someone to mend the base, the policy or the runner. " +
+				"Work then resumes by itself, and `/drover retry` tries at once. A card of priority 0 starts regardless.",
 		}
 	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order.Tier, now) }):
 		return awaitRest(last, order.Tier)

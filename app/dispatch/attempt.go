@@ -109,6 +109,7 @@ func (d *Dispatcher) Rescue(ctx context.Context, token access.Token, id job.Atte
 		return fmt.Errorf("%w: a rescue names one of the card's stranded branches, or a problem", ErrInvalid)
 	}
 	rescue.Problem = markdown.Cut(rescue.Problem, maxLine)
+	rescue.Note = markdown.Cut(rescue.Note, maxLine)
 	key := board.RequestKey(fmt.Sprintf("rescue-%d-%d-%s", id.Job, id.Number, rescue.Branch))
 	return d.Store.AddRequest(ctx, card, board.Request{Key: key, Rescue: &rescue})
 }

@@ -109,10 +109,12 @@ const (
 )
 
 // Rescue tells the card what became of work that existed only in a worktree.
-// Exactly one field is set.
+// Either Branch or Problem is set.
 type Rescue struct {
 	// Branch is the StrandedBranch that now holds the work.
 	Branch string `json:"branch,omitempty"`
+	// Note says what Branch holds, if that is not the job's unfinished work.
+	Note string `json:"note,omitempty"`
 	// Problem is a sentence on why it could not be pushed, and where it is kept.
 	Problem string `json:"problem,omitempty"`
 }

@@ -61,7 +61,7 @@ func TestDoctorOnRunnersAndPolicies(t *testing.T) {
 	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "labelled `gpu`")
 	w.setPolicy("gate: exit 3\n")
 	w.awaitBlock(w.file("notes.md"), board.BlockPreflight)
-	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "The preflight fails")
+	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "No runner can build on the base")
 	w.setPolicy("preflight: false\n")
 
 	w.addRepo("acme/lib", hub.Files{policyPath: "merge:\n  atuo: true\n"})
