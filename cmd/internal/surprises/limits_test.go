@@ -72,8 +72,12 @@ func idleCost(t *testing.T, free bool) hub.Counts {
 		w.proposeIn(name)
 	}
 	// The labels are created a few at a time.
-	for writes := -1; writes != w.hub.Counts().Writes; w.pass(10 * time.Minute) {
-		writes = w.hub.Counts().Writes
+	for range 20 {
+		writes := w.hub.Counts().Writes
+		w.pass(10 * time.Minute)
+		if w.hub.Counts().Writes == writes {
+			break
+		}
 	}
 	w.poll(2)
 	for _, name := range names {
