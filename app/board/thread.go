@@ -90,10 +90,22 @@ func readThread(s *situation) bool {
 func (s *situation) conversation() []Comment {
 	comments := slices.Clone(s.Issue.Comments)
 	if s.Pull != nil {
-		comments = append(comments, s.Pull.Comments...)
+		comments = slices.Concat(comments, s.Pull.Comments, s.commentingReviews())
 	}
 	comments = slices.DeleteFunc(comments, func(comment Comment) bool { return comment.Ours || comment.Hidden })
-	slices.SortFunc(comments, func(a, b Comment) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(comments, func(a, b Comment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	return comments
+}
+
+// commentingReviews start no round, so they count as comments until one has answered
+// them. They have no comment's id, and are told apart by their words.
+func (s *situation) commentingReviews() []Comment {
+	var comments []Comment
+	for _, review := range s.Pull.Remarks {
+		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.Answered, job.CommentID(review.ID)) {
+			comments = append(comments, Comment{Writing: review.Writing})
+		}
+	}
 	return comments
 }
 
