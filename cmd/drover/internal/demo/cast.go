@@ -35,7 +35,7 @@ func (c *cast) attend(w *world, t *thread) error {
 		c.linted[head] = true
 		return lint(w, t, head)
 	}
-	if len(pull.RequestedReviewers) == 0 || t.approved {
+	if len(pull.RequestedReviewers) == 0 || t.approved == head {
 		return nil
 	}
 	return review(w, t, pull)
@@ -71,7 +71,7 @@ func review(w *world, t *thread, pull *github.PullRequest) error {
 			return err
 		}
 	}
-	t.approved = true
+	t.approved = pull.GetHead().GetSHA()
 	w.tell(t, maintainer, "approves pull request #%d", pull.GetNumber())
 	return reviewer.Approve(repo, pull.GetNumber())
 }

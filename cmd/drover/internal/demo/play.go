@@ -23,8 +23,10 @@ type thread struct {
 	after  portfolio.Name
 	card   query.Card
 	// told is the last thing that was narrated of the card.
-	told                                   string
-	objected, interfered, approved, merged bool
+	told string
+	// approved is the head that the reviewer approved last.
+	approved                     string
+	objected, interfered, merged bool
 }
 
 func (t *thread) name() portfolio.Name {
