@@ -40,8 +40,9 @@ func (b *bench) judgeCommit(ctx context.Context) error {
 func (b *bench) judgeOnEarlierSetup(ctx context.Context) error {
 	head := b.tree.Head()
 	err := b.inClone(ctx, b.tree.Start(), func(clone *bench) error {
-		if err := clone.setUp(ctx); err != nil {
-			return err
+		broken := clone.setUp(ctx)
+		if broken != nil { // The branch's earlier commits may be the cause, so the first verdict stands.
+			return context.Cause(ctx)
 		}
 		shell := clone.gateShell()
 		output := process.NewTail(job.MaxOutput)
