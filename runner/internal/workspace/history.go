@@ -166,9 +166,9 @@ func (t *Tree) packTips(ctx context.Context, pack io.Writer) ([]tip, error) {
 	if tips == nil {
 		return nil, nil
 	}
-	revisions := "^" + string(t.Start()) + "\n^" + string(t.state.Base) + "\n"
+	revisions := []string{"^" + string(t.Start()), "^" + string(t.state.Base)}
 	for _, tip := range tips {
-		revisions += string(tip.commit) + "\n"
+		revisions = append(revisions, string(tip.commit))
 	}
-	return tips, g.reading(revisions).stream(ctx, pack, "pack-objects", "--quiet", "--revs", "--local", "--stdout")
+	return tips, g.reading(strings.Join(revisions, "\n")+"\n").stream(ctx, pack, "pack-objects", "--quiet", "--revs", "--local", "--stdout")
 }
