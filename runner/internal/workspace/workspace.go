@@ -103,7 +103,7 @@ func (w *Workspace) Leftovers(logOf func(job.Assignment) *slog.Logger) ([]*Tree,
 
 // removeLocks frees what a killed git left locked at or below root.
 func removeLocks(root string) error {
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil
