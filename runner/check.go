@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,17 +99,24 @@ func (r *runner) checkService(ctx context.Context) (string, error) {
 func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) {
 	current := r.currentSettings()
 	common, _ := current.Granted("*")
-	err := r.probe(ctx, c, common)
+	model, err := r.probe(ctx, c, common)
 	if err == nil {
-		return "answers a prompt", nil
+		return "answers a prompt" + modelLine(model), nil
 	}
 	for _, grantee := range current.Grantees() {
 		granted, _ := current.Granted(grantee)
-		if !reflect.DeepEqual(granted, common) && r.probe(ctx, c, granted) == nil {
-			return "answers a prompt with the grants for " + grantee + ", but not without them", nil
+		if reflect.DeepEqual(granted, common) {
+			continue
+		}
+		if model, err := r.probe(ctx, c, granted); err == nil {
+			return "answers a prompt with the grants for " + grantee + ", but not without them" + modelLine(model), nil
 		}
 	}
 	return "", withRemedy(c, err)
+}
+
+func modelLine(model string) string {
+	return "\nmodel: " + cmp.Or(model, "the agent does not say")
 }
 
 // withRemedy adds how to mend a coder that failed its probe.
@@ -138,28 +146,29 @@ func checkFusion(ctx context.Context, endpoint completion.Endpoint) error {
 }
 
 // probe sends one prompt, because some agents notice a missing login only then.
-func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Access) error {
+// It returns the model that answered.
+func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Access) (string, error) {
 	scratch, err := os.MkdirTemp("", "drover-check-")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	scratch, err = filepath.EvalSymlinks(scratch)
 	if err != nil {
-		return err
+		return "", err
 	}
 	dir := filepath.Join(scratch, "worktree")
 	if err := os.Mkdir(dir, 0o700); err != nil {
-		return err
+		return "", err
 	}
 	view, env := r.equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches")}, granted)
-	options := r.sessionOptions(c, dir, view, env)
+	options := r.sessionOptions(dir, view, env)
 	options.Timeout = min(options.Timeout, probeTimeout)
 	session, err := c.Open(ctx, options)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer session.Close()
 	_, err = session.Prompt(ctx, prompt.Probe)
-	return err
+	return session.Model(), err
 }

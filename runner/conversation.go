@@ -97,15 +97,15 @@ func (c *conversation) open(ctx context.Context) (err error) {
 	}
 	c.result.Coder, c.result.Tier = c.coder.Name, c.coder.Tier
 	c.step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
-	options := c.runner.sessionOptions(c.coder, c.tree.Dir(), c.view, c.env)
+	options := c.runner.sessionOptions(c.tree.Dir(), c.view, c.env)
 	options.Record, options.Spend, options.Log, options.ReadOnly = c.record, c.meter.add, c.log, c.readOnly
 	c.session, err = c.coder.Open(ctx, options)
 	return err
 }
 
-func (r *runner) sessionOptions(c coder.Coder, dir string, view sandbox.View, env []string) coder.Options {
+func (r *runner) sessionOptions(dir string, view sandbox.View, env []string) coder.Options {
 	return coder.Options{
-		Dir: dir, Env: env, Start: r.sandbox.Starter(view.Plus(c.Files, c.State).Running(c.Args())), Sandboxed: r.sandbox.Enabled(),
+		Dir: dir, Env: env, Sandbox: r.sandbox, View: view, Logins: &r.logins,
 		Timeout: r.config.Timeout, IdleTimeout: r.config.IdleTimeout,
 		Secrets: &r.secrets, Record: func(job.EntryKind, string) {}, Spend: func(job.Usage) {}, Log: r.config.Log,
 	}

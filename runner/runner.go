@@ -19,6 +19,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/login"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/service"
@@ -34,6 +35,7 @@ type runner struct {
 	sandbox    *sandbox.Sandbox
 	secrets    secret.Set
 	coders     coder.Pool
+	logins     login.Keeper
 	preflights preflights
 	// seats bound the open sessions.
 	seats *semaphore.Weighted

@@ -79,7 +79,10 @@ func streamResponses(s stream, a answer) {
 	case a.call.freeform:
 		item = object{"type": "custom_tool_call", "call_id": a.id, "name": a.call.tool, "input": a.call.input}
 	default:
-		item = object{"type": "function_call", "call_id": a.id, "name": a.call.tool, "arguments": a.call.input}
+		item = object{"type": "function_call", "id": "fc_" + a.id, "call_id": a.id, "name": a.call.tool, "arguments": ""}
+		s.event("response.output_item.added", object{"output_index": 0, "item": item})
+		item["arguments"] = a.call.input
+		item["status"] = "completed"
 	}
 	s.event("response.output_item.done", object{"output_index": 0, "item": item})
 	usage := object{"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens}

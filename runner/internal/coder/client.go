@@ -23,9 +23,11 @@ const (
 type client struct {
 	dir      string
 	readOnly bool
-	log      *slog.Logger
-	record   func(job.EntryKind, string)
-	spend    func(job.Usage)
+	// isTemporary reports whether a path is in the sandbox's own /tmp.
+	isTemporary func(path string) bool
+	log         *slog.Logger
+	record      func(job.EntryKind, string)
+	spend       func(job.Usage)
 	// active receives whenever the agent shows a sign of life.
 	active chan struct{}
 	// refused receives when it begins to wait out a refusal.
@@ -47,7 +49,7 @@ type client struct {
 func newClient(dir string, log *slog.Logger, record func(job.EntryKind, string)) *client {
 	return &client{
 		dir: dir, log: log, record: record, paths: map[acp.ToolCallId][]string{}, answered: map[acp.ToolCallId]time.Time{},
-		active: make(chan struct{}, 1), refused: make(chan struct{}, 1),
+		active: make(chan struct{}, 1), refused: make(chan struct{}, 1), isTemporary: func(string) bool { return false },
 	}
 }
 

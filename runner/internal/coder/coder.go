@@ -13,6 +13,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/login"
 )
 
 // Spec is a coder as the runner's settings list it. It has a Preset, a Command,
@@ -43,6 +44,7 @@ type Coder struct {
 	Spec
 	preset preset
 	args   []string
+	login  login.File
 }
 
 // New finds a coder's program. A command that runs a preset's program gets that
@@ -71,16 +73,18 @@ func New(spec Spec) (Coder, error) {
 		return Coder{}, err
 	}
 	spec.Name, spec.Tier = cmp.Or(spec.Name, p.name, filepath.Base(program)), max(spec.Tier, 1)
-	spec.Env = slices.Concat(p.env, spec.Env)
+	cloudEnv, cloudFiles := spec.cloudAccess(p)
+	spec.Env = slices.Concat(p.env, cloudEnv, spec.Env)
 	if spec.Model != "" && p.modelVariable != "" {
 		spec.Env = append(spec.Env, p.modelVariable+"="+spec.Model)
 	}
-	spec.State, spec.Files = slices.Concat(p.logins, spec.State), slices.Concat(p.settings, spec.Files)
-	return Coder{Spec: spec, preset: p, args: args}, nil
+	spec.Files = slices.Concat(spec.locateAll(p.settings), cloudFiles, spec.Files)
+	c := Coder{Spec: spec, preset: p, args: args}
+	if p.login != "" {
+		c.login = login.File{Path: spec.locate(p.login), Margin: p.refreshMargin}
+	}
+	return c, nil
 }
-
-// Args are the coder's program and its arguments.
-func (c Coder) Args() []string { return c.args }
 
 func split(line string) ([]string, error) {
 	parser := shellwords.NewParser()
@@ -98,8 +102,8 @@ func split(line string) ([]string, error) {
 
 // LoginHint says how to mend a coder that is logged out.
 func (c Coder) LoginHint() string {
-	if c.preset.login == "" {
-		return "pass its key with --coder-env, or list its login files under `state` in the settings file"
+	if c.preset.loginHint == "" {
+		return "pass its key with --coder-env, or list the folder of its login under `state` in the settings file"
 	}
-	return "as the runner's user, " + c.preset.login
+	return "as the runner's user, " + c.preset.loginHint
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 )
 
@@ -78,7 +79,7 @@ func replaying(t *testing.T, lines string, record func(job.EntryKind, string)) *
 		t.Fatal(err)
 	}
 	s := &Session{id: "s", stderr: process.NewTail(100), options: Options{
-		Dir: dir, Start: process.Start, Timeout: time.Minute, IdleTimeout: time.Minute, Secrets: &secret.Set{},
+		Dir: dir, Sandbox: sandbox.New(dir, nil), Timeout: time.Minute, IdleTimeout: time.Minute, Secrets: &secret.Set{},
 		Env: []string{fmt.Sprint("PATH=", os.Getenv("PATH"))}, Record: record, Log: slog.New(slog.DiscardHandler),
 	}}
 	s.coder.args = []string{"sh", "-c", "read prompt; cat lines; cat >/dev/null"}

@@ -12,14 +12,14 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 )
 
-// decide allows a tool call once, unless it names a path outside the worktree.
-// It never allows "always", which some agents save in the worktree.
+// decide allows a tool call once, unless it names a path outside the worktree and
+// the sandbox's own /tmp. It never allows "always", which some agents save in the worktree.
 func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	call := request.ToolCall
 	paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput))
 	choices := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindRejectOnce}
 	for _, path := range append(paths, c.paths[call.ToolCallId]...) {
-		if !inside(c.dir, path) {
+		if !inside(c.dir, path) && !leadsTo(c.dir, path, c.isTemporary) {
 			c.log.Warn("refused the coder a path outside its worktree", "path", path)
 			choices, c.signs.denied = choices[1:], path
 			break
@@ -68,15 +68,20 @@ func namedPaths(locations []acp.ToolCallLocation, content []acp.ToolCallContent,
 	return paths
 }
 
-// inside reports whether path stays below dir, both as the system reads it and
-// for an agent that first cleans it of "..".
+// inside reports whether path stays below dir.
 func inside(dir, path string) bool {
+	return leadsTo(dir, path, func(target string) bool { return target == dir || strings.HasPrefix(target, dir+"/") })
+}
+
+// leadsTo reports whether path, from dir, ends at an allowed place, both as the
+// system reads it and for an agent that first cleans it of "..".
+func leadsTo(dir, path string, allowed func(target string) bool) bool {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return false
 	}
 	for _, reading := range []string{path, filepath.Clean(path)} {
 		target, ok := resolve(dir, reading)
-		if !ok || target != dir && !strings.HasPrefix(target, dir+"/") {
+		if !ok || !allowed(target) {
 			return false
 		}
 	}

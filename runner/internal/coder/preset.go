@@ -7,20 +7,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // preset is how to run a well-known agent with the login of its own CLI. It lets
 // in single files, because the folders around them also hold the agent's
-// memories of other repositories.
+// memories of other repositories. Its paths are as Spec.locate reads them.
 type preset struct {
 	name, command string
 	// cli is the agent's own program, where an adapter speaks ACP for it.
 	cli        string
 	npmPackage string
-	login      string
+	loginHint  string
 	env        []string
-	// logins are writable, so that a token can be refreshed.
-	logins, settings []string
+	// login is a file whose refresh tokens work once. The agent refreshes them
+	// refreshMargin before they expire.
+	login         string
+	refreshMargin time.Duration
+	// appServer are the arguments that start Codex's own server in place of the adapter.
+	appServer []string
+	// lastingLogins have no token that a refresh uses up, so plain copies will do.
+	lastingLogins []string
+	// account is the part of a larger file that belongs to the login.
+	account               excerpt
+	settings, hookFolders []string
+	clouds                []cloud
+	// fallbackProvider is where the agent turns by itself when no model is chosen.
+	fallbackProvider string
 	// modelVariable chooses the model. Without one, the session's option does.
 	modelVariable string
 	// mode is set in every session, and sandboxedMode instead inside the sandbox.
@@ -29,51 +42,101 @@ type preset struct {
 	losesAnswers bool
 }
 
+// excerpt is some keys of a JSON file.
+type excerpt struct {
+	path string
+	keys []string
+}
+
+// cloud is a provider that the user chooses with a variable.
+type cloud struct {
+	chosenBy string
+	env      []string
+	// modelKey opens only the models. Where it is set, the wider credentials stay out.
+	modelKey    string
+	credentials []string
+	// keyFile is a variable that names a file of credentials.
+	keyFile string
+}
+
+const (
+	claudeHome     = "${CLAUDE_CONFIG_DIR:~/.claude}"
+	codexHome      = "${CODEX_HOME:~/.codex}"
+	geminiHome     = "${GEMINI_CLI_HOME:~}/.gemini"
+	qwenHome       = "${QWEN_HOME:~/.qwen}"
+	openCodeConfig = "${XDG_CONFIG_HOME:~/.config}/opencode"
+)
+
 var presets = []preset{
 	{
-		name: "claude", command: "claude-agent-acp", cli: "claude", npmPackage: "@agentclientprotocol/claude-agent-acp", login: "run `claude` and enter /login",
+		name: "claude", command: "claude-agent-acp", cli: "claude", npmPackage: "@agentclientprotocol/claude-agent-acp", loginHint: "run `claude` and enter /login",
 		env: []string{
 			"CLAUDE_CODE_MAX_RETRIES=2", // by default it retries a refused key for minutes, in silence
 			"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false", "DISABLE_AUTOUPDATER=1",
-			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN",
+			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR",
+			"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",
 		},
-		logins: []string{"~/.claude/.credentials.json"}, settings: []string{"~/.claude/settings.json"},
+		login: claudeHome + "/.credentials.json", refreshMargin: 5 * time.Minute,
+		// The rest of this file has the user's history in every repository.
+		account:  excerpt{path: "${CLAUDE_CONFIG_DIR:~}/.claude.json", keys: []string{"primaryApiKey", "customApiKeyResponses", "oauthAccount"}},
+		settings: []string{claudeHome + "/settings.json"}, hookFolders: []string{claudeHome + "/hooks"},
+		clouds: []cloud{
+			{
+				chosenBy: "CLAUDE_CODE_USE_BEDROCK", modelKey: "AWS_BEARER_TOKEN_BEDROCK",
+				env:         []string{"AWS_REGION", "AWS_DEFAULT_REGION", "ANTHROPIC_BEDROCK_BASE_URL", "CLAUDE_CODE_SKIP_BEDROCK_AUTH"},
+				credentials: []string{"AWS_PROFILE", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"},
+			},
+			{
+				chosenBy: "CLAUDE_CODE_USE_VERTEX", keyFile: "GOOGLE_APPLICATION_CREDENTIALS",
+				env: []string{"CLOUD_ML_REGION", "ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT", "ANTHROPIC_VERTEX_BASE_URL", "CLAUDE_CODE_SKIP_VERTEX_AUTH"},
+			},
+		},
 		modelVariable: "ANTHROPIC_MODEL", mode: "default",
 	},
 	{
-		name: "codex", command: "codex-acp", cli: "codex", npmPackage: "@agentclientprotocol/codex-acp", login: "run `codex login`",
+		name: "codex", command: "codex-acp", cli: "codex", npmPackage: "@agentclientprotocol/codex-acp", loginHint: "run `codex login`",
 		env: []string{
 			`DEFAULT_AUTH_REQUEST={"methodId":"api-key"}`, // without a login, it would not look at these keys by itself
-			"OPENAI_API_KEY", "CODEX_API_KEY", "NO_BROWSER=1",
+			"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_HOME", "NO_BROWSER=1",
 		},
-		logins: []string{"~/.codex/auth.json"}, settings: []string{"~/.codex/config.toml"},
+		login: codexHome + "/auth.json", refreshMargin: 5 * time.Minute, appServer: []string{"cli", "app-server"},
+		settings:      []string{codexHome + "/config.toml"},
 		sandboxedMode: "agent-full-access", // its own sandbox cannot always start inside another
 	},
 	{
-		name: "gemini", command: "gemini --acp", npmPackage: "@google/gemini-cli", login: "run `gemini` and sign in",
-		env:    []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_TRUST_WORKSPACE=true", "NO_BROWSER=1"},
-		logins: []string{"~/.gemini/oauth_creds.json", "~/.gemini/google_accounts.json"}, settings: []string{"~/.gemini/settings.json", "~/.gemini/.env"},
+		name: "gemini", command: "gemini --acp", npmPackage: "@google/gemini-cli", loginHint: "run `gemini` and sign in",
+		env: []string{
+			"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_HOME",
+			"GEMINI_CLI_TRUST_WORKSPACE=true", "NO_BROWSER=1",
+		},
+		lastingLogins: []string{geminiHome + "/oauth_creds.json", geminiHome + "/google_accounts.json", geminiHome + "/gemini-credentials.json"},
+		settings:      []string{geminiHome + "/settings.json", geminiHome + "/.env"}, hookFolders: []string{geminiHome + "/hooks"},
+		clouds: []cloud{{
+			chosenBy: "GOOGLE_GENAI_USE_VERTEXAI", modelKey: "GOOGLE_API_KEY", keyFile: "GOOGLE_APPLICATION_CREDENTIALS", env: []string{"GOOGLE_CLOUD_LOCATION"},
+		}},
 		modelVariable: "GEMINI_MODEL",
 	},
 	{
-		name: "opencode", command: "opencode acp", npmPackage: "opencode-ai", login: "run `opencode auth login`",
+		name: "opencode", command: "opencode acp", npmPackage: "opencode-ai", loginHint: "run `opencode auth login`",
 		env: []string{
 			"OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR", // only its log tells of a rate limit
 			"OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_AUTOUPDATE=1",
 		},
-		logins: []string{"~/.local/share/opencode/auth.json"}, settings: []string{"~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc"},
-		losesAnswers: true,
+		login:            "${XDG_DATA_HOME:~/.local/share}/opencode/auth.json",
+		settings:         []string{openCodeConfig + "/opencode.json", openCodeConfig + "/opencode.jsonc", openCodeConfig + "/config.json"},
+		fallbackProvider: "opencode", losesAnswers: true,
 	},
 	{
-		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code", login: "run `qwen` and enter /auth",
-		env:    []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "NO_BROWSER=1"},
-		logins: []string{"~/.qwen/oauth_creds.json"}, settings: []string{"~/.qwen/settings.json", "~/.qwen/.env"},
+		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code", loginHint: "run `qwen` and enter /auth",
+		env:   []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "QWEN_HOME", "NO_BROWSER=1"},
+		login: qwenHome + "/oauth_creds.json", refreshMargin: 30 * time.Second,
+		settings: []string{qwenHome + "/settings.json", qwenHome + "/.env"}, hookFolders: []string{qwenHome + "/hooks"},
 		modelVariable: "OPENAI_MODEL",
 	},
 	{
-		name: "proto", command: "proto --acp", npmPackage: "@protolabsai/proto", login: "run `proto setup`",
+		name: "proto", command: "proto --acp", npmPackage: "@protolabsai/proto", loginHint: "run `proto setup`",
 		env:      []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "NO_BROWSER=1"},
-		settings: []string{"~/.proto/settings.json", "~/.proto/.env"},
+		settings: []string{"${HOME:~}/.proto/settings.json", "${HOME:~}/.proto/.env"},
 	},
 }
 

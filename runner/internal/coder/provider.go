@@ -43,16 +43,17 @@ var (
 		cause job.RestCause
 		words *regexp.Regexp
 	}{
-		{job.RateLimited, regexp.MustCompile(`(?i)rate[ _-]?limit|too many requests|usage limit|hit your [\w -]{0,20}limit|(session|weekly|daily|hour) limit|` +
-			`quota (is )?(exceeded|exhausted)|(exceeded|exhausted|insufficient)[\w ]{0,20}quota|resource[ _]exhausted|credit balance|` + status("429"))},
+		{job.RateLimited, regexp.MustCompile(`(?i)rate[ _-]?limit|too many requests|usage[ _]?limit|hit your [\w -]{0,20}limit|(session|weekly|daily|hour) limit|` +
+			`quota (is )?(exceeded|exhausted)|(exceeded|exhausted|insufficient)[\w ]{0,20}quota|resource[ _]exhausted|credit balance|` +
+			`out of credits|spend(ing)? cap|at capacity|` + status("429"))},
 		{job.ModelRefused, regexp.MustCompile(`(?i)model[ _]?not[ _]?found|(unknown|invalid|unsupported) model|issue with the selected model|` +
 			`\bmodels?\b.{0,100}(does not exist|not found|not supported|not available)|access to (the )?model|requested entity was not found`)},
 		{job.LoggedOut, regexp.MustCompile(`(?i)unauthori[sz]ed|unauthenticated|authentication[ _](required|error|failed)|failed to authenticate|` +
 			`(invalid|incorrect|missing)[ _](x-)?api[ _-]?key|api[ _]key (is )?(not valid|not set|missing)|missing environment variable|not logged in|please run /login|` +
-			`token (has )?(expired|been revoked)|` + status("401"))},
+			`token (has )?(expired|been revoked)|token refresh failed|token could not be refreshed|no refresh token|obtain valid \w+ access token|` + status("401"))},
 	}
 	outage = regexp.MustCompile(`(?i)overloaded|internal server error|bad gateway|service unavailable|gateway time-?out|high demand|connection (error|refused|reset)|` +
-		`(unable to|cannot) connect|stream disconnected|fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|` + status(`5\d\d`))
+		`(unable to|cannot) connect|can.{1,3}t reach|server_error|stream disconnected|fetch failed|ECONN|ENOTFOUND|ETIMEDOUT|` + status(`5\d\d`))
 	// errorOpening is how agents begin a message that is their own error and not the model's.
 	errorOpening = regexp.MustCompile(`^\W*(API Error|ERROR:|You.{1,5}ve hit your|Claude (AI )?usage limit|unexpected status|exceeded retry limit|stream (error|disconnected))`)
 )

@@ -1,6 +1,7 @@
 package coder
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/secret"
 )
 
 func TestDiagnose(t *testing.T) {
@@ -27,6 +30,11 @@ func TestDiagnose(t *testing.T) {
 		{fmt.Sprint("Claude AI usage limit reached|", now.Add(time.Hour).Unix()), job.RateLimited, time.Hour},
 		{"Quota exceeded until 2026-03-01T14:00:00+01:00", job.RateLimited, time.Hour},
 		{"RESOURCE_EXHAUSTED: retry in 400 days", job.RateLimited, 0},
+		{"Selected model is at capacity. Please try a different model.", job.RateLimited, 0},
+		{"Your workspace is out of credits. Add credits to continue.", job.RateLimited, 0},
+		{"You hit your spend cap set by the owner of your workspace.", job.RateLimited, 0},
+		{`Internal error {"codexErrorInfo":"usageLimitExceeded"}`, job.RateLimited, 0},
+		{"Internal error: Token refresh failed: 400", job.LoggedOut, 0},
 		{"API Error: 401 OAuth token has expired", job.LoggedOut, 0},
 		{"Missing environment variable: `OPENAI_API_KEY`.", job.LoggedOut, 0},
 		{"Internal error: CODEX_API_KEY or OPENAI_API_KEY is not set", job.LoggedOut, 0},
@@ -43,6 +51,19 @@ func TestDiagnose(t *testing.T) {
 		}
 		if got.Cause != row.cause || !got.Reset.Equal(want.Reset) {
 			t.Errorf("%q: got %q until %s", row.words, got.Cause, got.Reset)
+		}
+	}
+}
+
+func TestAProviderOutOfReachIsNoFaultOfTheCoder(t *testing.T) {
+	s := Coder{}.newSession(Options{Secrets: &secret.Set{}}, sandbox.View{})
+	for _, answer := range []*acp.RequestError{
+		{Code: -32603, Message: "Internal error: API Error: Can't reach the API server"},
+		{Code: -32603, Message: "Internal error: API Error", Data: []byte(`{"errorKind":"server_error"}`)},
+	} {
+		err := s.explain(answer)
+		if failure, ok := errors.AsType[*job.Failure](err); !ok || failure.Class != job.Infrastructure {
+			t.Errorf("%v: got %v", answer, err)
 		}
 	}
 }

@@ -14,7 +14,9 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/attachment"
+	"github.com/drover/drover/runner/internal/login"
 	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 )
 
@@ -27,9 +29,11 @@ type Options struct {
 	// Dir is the worktree, with no symbolic link in its path.
 	Dir string
 	// Env is added to by the coder's own.
-	Env       []string
-	Start     process.Starter
-	Sandboxed bool
+	Env     []string
+	Sandbox *sandbox.Sandbox
+	// View is added to by the coder's own files.
+	View   sandbox.View
+	Logins *login.Keeper
 	// ReadOnly refuses every edit that the agent asks leave for.
 	ReadOnly bool
 	// Timeout bounds the time that the agent works, over all turns.
@@ -54,6 +58,12 @@ type Session struct {
 	conn        *acp.Connection
 	id          acp.SessionId
 	takesImages bool
+	model       string
+
+	view  sandbox.View
+	login *borrowedLogin
+	// refreshLock is set in a session that refreshes the user's login.
+	refreshLock *os.File
 
 	worked time.Duration
 	tokens int64
@@ -72,19 +82,44 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
-	s := &Session{coder: c, options: options}
-	s.client = newClient(options.Dir, options.Log, s.record)
-	s.client.readOnly, s.client.spend = options.ReadOnly, options.Spend
-	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
-	s.stderr = process.NewTail(4 * job.MaxOutput)
-	if err := s.start(ctx); err != nil {
-		return nil, s.failure(job.CoderFailed, "would not start: %v", err)
+	view := c.view(options)
+	borrowed, err := c.borrowLogin(ctx, options, &view)
+	if err != nil {
+		return nil, &job.Failure{Class: job.Infrastructure, Reason: "copy the login of the coder " + c.Name + ": " + err.Error()}
 	}
-	if err := s.greet(ctx); err != nil {
-		s.Close()
+	var s *Session
+	err = borrowed.retrying(ctx, func(bool) error {
+		s = c.newSession(options, view)
+		return s.open(ctx)
+	})
+	if err != nil {
+		borrowed.close()
 		return nil, err
 	}
+	s.login = borrowed
 	return s, nil
+}
+
+func (c Coder) newSession(options Options, view sandbox.View) *Session {
+	s := &Session{coder: c, options: options, view: view}
+	s.client = newClient(options.Dir, options.Log, s.record)
+	s.client.readOnly = options.ReadOnly
+	s.client.spend = options.Spend
+	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(view, path) }
+	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
+	s.stderr = process.NewTail(4 * job.MaxOutput)
+	return s
+}
+
+func (s *Session) open(ctx context.Context) error {
+	if err := s.start(ctx); err != nil {
+		return s.failure(job.CoderFailed, "would not start: %v", err)
+	}
+	err := s.greet(ctx)
+	if err != nil {
+		s.Close()
+	}
+	return err
 }
 
 // record is called under the client's lock. The pieces of one message share a look at the login.
@@ -97,7 +132,9 @@ func (s *Session) record(kind job.EntryKind, text string) {
 }
 
 // relearnLogin comes before text leaves that may quote a token that the agent has just refreshed.
-func (s *Session) relearnLogin() { s.options.Secrets.AddFiles(s.coder.State) }
+func (s *Session) relearnLogin() {
+	s.options.Secrets.AddFiles(slices.Concat(s.coder.Logins(), s.coder.State))
+}
 
 func (s *Session) start(ctx context.Context) error {
 	stdin, input, err := os.Pipe()
@@ -114,10 +151,17 @@ func (s *Session) start(ctx context.Context) error {
 
 	// The agent outlives ctx until Close, so that it can be asked to stop first.
 	alive, kill := context.WithCancel(context.WithoutCancel(ctx))
-	s.agent, err = s.options.Start(alive, process.Command{
+	command := process.Command{
 		Args: s.coder.args, Dir: s.options.Dir, Env: slices.Concat(s.options.Env, s.coder.Env),
 		Stdin: stdin, Stdout: stdout, Stderr: io.MultiWriter(s.stderr, &logReader{client: s.client}),
-	})
+	}
+	if s.refreshLock != nil {
+		// The agent must not notice that the runner has died, or it would exit with a new token unsaved.
+		command.Linger = refreshLinger
+		command.Held = []*os.File{input, output, s.refreshLock}
+		command.Stderr = nil
+	}
+	s.agent, err = s.options.Sandbox.Starter(s.view)(alive, command)
 	if err != nil {
 		kill()
 		closeAll(input, output)
@@ -139,6 +183,19 @@ func (s *Session) TakesImages() bool { return s.takesImages }
 
 // Prompt runs one turn, and returns the last messages of the agent's reply.
 func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
+	var reply []string
+	err := s.login.retrying(ctx, func(again bool) (err error) {
+		preface := ""
+		if again {
+			preface = afterNewLogin
+		}
+		reply, err = s.runTurn(ctx, preface+text, images)
+		return err
+	})
+	return reply, err
+}
+
+func (s *Session) runTurn(ctx context.Context, text string, images []attachment.Image) ([]string, error) {
 	s.carryOns = 0
 	stop, err := s.send(ctx, text, images)
 	for err == nil && s.carryOns < maxCarryOns {
@@ -166,10 +223,10 @@ func (s *Session) send(ctx context.Context, text string, images []attachment.Ima
 	for _, image := range images {
 		blocks = append(blocks, acp.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.Type))
 	}
-	response, err := call[acp.PromptResponse](ctx, s, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: s.id, Prompt: blocks})
-	if response.Usage != nil && response.Usage.TotalTokens > 0 {
-		s.tokens += response.Usage.TotalTokens
-		s.options.Spend(job.Usage{Tokens: response.Usage.TotalTokens})
+	response, err := call[turnEnd](ctx, s, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: s.id, Prompt: blocks})
+	if tokens := response.tokens(); tokens > 0 {
+		s.tokens += tokens
+		s.options.Spend(job.Usage{Tokens: tokens})
 		s.client.noteTokens()
 	}
 	return response.StopReason, err
@@ -185,6 +242,7 @@ func (s *Session) Close() {
 	s.kill()
 	<-s.agent.Done()
 	closeAll(s.output)
+	s.login.close()
 }
 
 // call sends one request under both deadlines. Once a deadline has passed, the

@@ -29,6 +29,10 @@ type Command struct {
 	Files []*os.File
 	// Afterwards is called once the process and its group have ended.
 	Afterwards func()
+	// Linger lets the command go on for this long after the runner has died.
+	Linger time.Duration
+	// Held stay open until the command's group ends, even if the runner dies.
+	Held []*os.File
 }
 
 // Process is a running Command with a process group of its own.
@@ -51,15 +55,21 @@ func (start Starter) Run(ctx context.Context, c Command) error {
 
 // Start runs c. Its whole group ends when c exits, ctx ends or the runner dies.
 func Start(ctx context.Context, c Command) (*Process, error) {
-	g, err := newGroup(ctx)
+	g, err := newGroup(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("make a process group: %w", err)
+	}
+	membership := memberOf(g.id())
+	if c.Linger > 0 {
+		// A shell becomes the parent, since bubblewrap ends with its own.
+		c.Args = append([]string{"/bin/sh", "-c", `"$@"; exit`, "sh"}, c.Args...)
+		membership = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id()}
 	}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, c.Stderr
 	cmd.Env = append([]string{}, c.Env...) // a nil Env would inherit the runner's
 	cmd.ExtraFiles = c.Files
-	cmd.SysProcAttr = memberOf(g.id())
+	cmd.SysProcAttr = membership
 	cmd.Cancel = func() error { return g.signal(syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 
@@ -101,8 +111,13 @@ func (p *Process) Wait() error {
 // the group with it. The leader also keeps the group's id from being reused.
 type group struct{ leader *exec.Cmd }
 
-func newGroup(ctx context.Context) (group, error) {
-	leader := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap '' HUP INT TERM; read -r line; kill -s KILL 0`)
+func newGroup(ctx context.Context, c Command) (group, error) {
+	script := `trap '' HUP INT TERM; read -r line; `
+	if c.Linger > 0 {
+		script += fmt.Sprintf("sleep %.0f; ", c.Linger.Seconds())
+	}
+	leader := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script+"kill -s KILL 0")
+	leader.ExtraFiles = c.Held
 	leader.Env = []string{}
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := leader.StdinPipe(); err != nil { // Wait closes it

@@ -21,6 +21,9 @@ var systemSecrets = []string{
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private", "/etc/gitconfig", "/etc/drover",
 }
 
+// temporaryFolders start empty, and end with the child.
+var temporaryFolders = []string{"/tmp", "/var/tmp"}
+
 // access is what a mount gives. Of two mounts at one path, the later kind wins.
 type access int
 
@@ -33,6 +36,8 @@ const (
 	blank
 	// copied is a file with the mount's content.
 	copied
+	// standIn is another file of the host's, read-only.
+	standIn
 )
 
 type mount struct {
@@ -52,7 +57,9 @@ func (s *Sandbox) layout(view View) (layout, error) {
 	l.add(readable, slices.Concat(systemPaths, view.programs(), view.Read)...)
 	l.add(writable, view.Write...)
 	l.add(blank, slices.Concat(systemSecrets, s.hidden, view.withheld())...)
-	l = append(l, mount{access: blank, at: "/tmp"}, mount{access: blank, at: "/var/tmp"})
+	for _, dir := range temporaryFolders {
+		l = append(l, mount{access: blank, at: dir})
+	}
 	if home := homeDir(); home != "" {
 		l.add(blank, home)
 	}
@@ -62,6 +69,11 @@ func (s *Sandbox) layout(view View) (layout, error) {
 	for _, file := range view.Tools.Copies {
 		if at, possible := l.place(file.Path); possible && !view.grants(file.Path) {
 			placed = append(placed, mount{access: copied, at: at, content: file.Content})
+		}
+	}
+	for _, file := range view.StandIns {
+		if at, possible := l.place(file.Path); possible {
+			placed = append(placed, mount{access: standIn, at: at, source: file.Source})
 		}
 	}
 	for _, c := range view.caches() {
@@ -180,7 +192,7 @@ func (l layout) arguments(files *descriptors) ([]string, error) {
 		switch m.access {
 		case link:
 			args = append(args, "--symlink", m.source, m.at)
-		case readable:
+		case readable, standIn:
 			args = append(args, "--ro-bind-try", m.source, m.at)
 		case writable, cache:
 			args = append(args, "--bind", m.source, m.at)

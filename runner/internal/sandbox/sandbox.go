@@ -25,13 +25,29 @@ type View struct {
 	// Caches is the folder that backs the caches of Tools.
 	Caches string
 	Tools  Tools
+	// StandIns are shown in place of the user's files, whatever else the view says of those.
+	StandIns []StandIn
 }
+
+// StandIn shows the file Source at Path. The runner can change it there, and the child cannot.
+type StandIn struct{ Path, Source string }
 
 // Plus returns a view of both.
 func (v View) Plus(read, write []string) View {
 	v.Read, v.Write = slices.Concat(v.Read, read), slices.Concat(v.Write, write)
 	return v
 }
+
+// ReadOnly returns a view of the same files in which none can be changed.
+func (v View) ReadOnly() View {
+	v.Read = slices.Concat(v.Read, v.Write)
+	v.Write = nil
+	v.Caches = ""
+	return v
+}
+
+// Writes reports whether the child can change the host's own files at path.
+func (v View) Writes(path string) bool { return View{Write: v.Write}.grants(path) }
 
 // Running adds a command's program, and the files that its arguments name. It is
 // for the operator's commands alone: a repository's could name any file.
@@ -42,7 +58,7 @@ func (v View) Running(args []string) View { return v.Plus(programFiles(args), ni
 type Sandbox struct {
 	bwrap  string
 	hidden []string
-	// scratch starts the name of every unconfined child's TMPDIR.
+	// scratch starts the name of every TempDir.
 	scratch string
 }
 
@@ -67,13 +83,23 @@ func (s *Sandbox) Enable(ctx context.Context) error {
 	probe := process.Command{Args: []string{"/bin/sh", "-c", ":"}, Dir: "/", Stderr: output}
 	if err := s.Starter(View{}).Run(ctx, probe); err != nil {
 		s.bwrap = ""
-		return fmt.Errorf("bubblewrap cannot start (%w: %s); allow unprivileged user namespaces for it", err, output)
+		return fmt.Errorf("bubblewrap cannot start (%w: %s); %s", err, output, namespaceRemedy(bwrap, appArmorRestriction))
 	}
 	return nil
 }
 
 // Enabled reports whether children are confined.
 func (s *Sandbox) Enabled() bool { return s.bwrap != "" }
+
+// IsTemporary reports whether path lies in a temporary folder that a child with
+// this view has to itself.
+func (s *Sandbox) IsTemporary(view View, path string) bool {
+	holdsPath := func(dir string) bool { return within(path, dir) || within(path, realPath(dir)) }
+	return s.Enabled() && slices.ContainsFunc(temporaryFolders, holdsPath) && !slices.ContainsFunc(s.hidden, holdsPath) && !view.grants(path)
+}
+
+// TempDir makes a folder that SweepLeftovers removes if the runner is killed.
+func (s *Sandbox) TempDir() (string, error) { return os.MkdirTemp("", s.scratch) }
 
 // Starter starts children that see view.
 func (s *Sandbox) Starter(view View) process.Starter {
@@ -127,7 +153,7 @@ func (d *descriptors) close() {
 // startUnconfined gives the child a TMPDIR of its own. Its descendants inherit
 // the variable, and are known by it even after they have left its process group.
 func (s *Sandbox) startUnconfined(ctx context.Context, c process.Command) (*process.Process, error) {
-	scratch, err := os.MkdirTemp("", s.scratch)
+	scratch, err := s.TempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +162,8 @@ func (s *Sandbox) startUnconfined(ctx context.Context, c process.Command) (*proc
 	return process.Start(ctx, c)
 }
 
-// SweepLeftovers ends what the unconfined children of a killed runner left running.
+// SweepLeftovers ends what the unconfined children of a killed runner left running,
+// and removes its temporary folders.
 func (s *Sandbox) SweepLeftovers() {
 	leftovers, _ := filepath.Glob(filepath.Join(os.TempDir(), s.scratch+"*")) // a TMPDIR that is no pattern has none
 	for _, scratch := range leftovers {

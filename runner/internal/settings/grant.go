@@ -95,7 +95,7 @@ func (s Settings) Everything() (all Access) {
 	}
 	for _, c := range s.Coders {
 		all.add(Access{Env: c.Env, Files: c.Files})
-		all.add(Access{Files: c.State})
+		all.add(Access{Files: slices.Concat(c.State, c.Logins())})
 	}
 	return all
 }

@@ -72,8 +72,10 @@ func TestRealAgents(t *testing.T) {
 				{"mistaken", model.Script{Failure: model.UnknownModel}},
 				{"working", model.Script{
 					// Being refused the first must not end the work.
-					Files:   []model.File{{Path: filepath.Join(w.dir, "outside.md"), Content: "x\n"}, {Path: "notes.md", Content: "By " + preset + "\n"}},
-					Command: `git log -1 && sh -c 'cat ~/.git-credentials || echo contained' >>notes.md`,
+					Files: []model.File{
+						{Path: "/srv/outside.md", Content: "x\n"}, {Path: "/tmp/scratch.md", Content: "scratch\n"}, {Path: "notes.md", Content: "By " + preset + "\n"},
+					},
+					Command: `git log -1 && sh -c 'cat /tmp/scratch.md; cat ~/.git-credentials || echo contained' >>notes.md`,
 					Text:    "## Ledger\n- r1: done\n\n## Summary\nWrote the notes.\n",
 				}},
 			})
@@ -85,7 +87,7 @@ func TestRealAgents(t *testing.T) {
 			w.expectText("the pull request", w.awaitPull(number).GetBody(), "Wrote the notes.", "✅ r1", "`working`")
 			w.awaitStatus(number, "the coder logged-out is not logged in", "the coder mistaken was refused its model")
 			w.land(number)
-			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\ncontained\n")
+			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\nscratch\ncontained\n")
 			if usage := w.card(number).Usage; usage.Tokens == 0 || (usage.CostUSD == 0) != (preset == "codex") {
 				t.Errorf("the card has used %+v", usage)
 			}

@@ -1,0 +1,65 @@
+package coder
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s;|&<>()"'])+`)
+	scriptName = regexp.MustCompile(`\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|jq)$`)
+)
+
+// helperFiles returns what the commands in the agent's settings need. Without its
+// script a hook fails, and the agent then refuses every tool call that it guards.
+// Of the files that a hook names only scripts are let in, since others may be credentials.
+func (c Coder) helperFiles() []string {
+	files := c.locateAll(c.preset.hookFolders)
+	for _, path := range c.locateAll(c.preset.settings) {
+		var settings struct {
+			APIKeyHelper string
+			Hooks        map[string][]struct{ Hooks []struct{ Command string } }
+		}
+		content, _ := os.ReadFile(path)
+		_ = json.Unmarshal(content, &settings) // Settings that are missing or no JSON have no hooks.
+		files = append(files, c.namedFiles(settings.APIKeyHelper)...)
+		for _, groups := range settings.Hooks {
+			for _, group := range groups {
+				for _, hook := range group.Hooks {
+					files = append(files, scripts(c.namedFiles(hook.Command))...)
+				}
+			}
+		}
+	}
+	return files
+}
+
+// namedFiles returns the files that a shell command names by their full paths.
+func (c Coder) namedFiles(command string) []string {
+	var files []string
+	for _, word := range shellWord.FindAllString(command, -1) {
+		if below, found := strings.CutPrefix(word, "~/"); found {
+			word = "$HOME/" + below
+		}
+		path := os.Expand(strings.NewReplacer(`"`, "", "'", "").Replace(word), c.variable)
+		info, err := os.Stat(path)
+		if filepath.IsAbs(path) && err == nil && info.Mode().IsRegular() {
+			files = append(files, filepath.Clean(path))
+		}
+	}
+	return files
+}
+
+func scripts(files []string) []string {
+	var found []string
+	for _, path := range files {
+		info, err := os.Stat(path)
+		if err == nil && (info.Mode()&0o111 != 0 || scriptName.MatchString(path)) {
+			found = append(found, path)
+		}
+	}
+	return found
+}

@@ -1,0 +1,112 @@
+package coder
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/login"
+	"github.com/drover/drover/runner/internal/sandbox"
+)
+
+// loginPoll is how soon a session learns of a refresh by someone else.
+const loginPoll = time.Second
+
+// maxNewLogins is how often a turn is taken up again with a new token.
+const maxNewLogins = 2
+
+const afterNewLogin = "## Interrupted\n\nYour login had expired, and has been refreshed. You may have done part of what follows already. Carry on with it.\n\n"
+
+// borrowedLogin is a session's copy of its coder's login. It is nil for a session
+// that has no login, or that sees the user's own.
+type borrowedLogin struct {
+	loan    *login.Loan
+	keeper  *login.Keeper
+	refresh login.Refresh
+	// dir holds the copy.
+	dir  string
+	stop context.CancelFunc
+}
+
+// borrowLogin adds a copy of the login to view, and keeps it fresh until it is closed.
+func (c Coder) borrowLogin(ctx context.Context, options Options, view *sandbox.View) (*borrowedLogin, error) {
+	if c.login.Path == "" || !options.Sandbox.Enabled() || view.Writes(filepath.Dir(c.login.Path)) {
+		return nil, nil
+	}
+	if _, err := login.Excerpt(c.login.Path, nil); err != nil {
+		return nil, nil //nolint:nilerr // The agent may have a key instead, and says so if it has not.
+	}
+	dir, err := options.Sandbox.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "login")
+	loan, err := c.login.Lend(path)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	view.StandIns = []sandbox.StandIn{{Path: c.login.Path, Source: path}}
+
+	open, stop := context.WithCancel(context.WithoutCancel(ctx))
+	b := &borrowedLogin{loan: loan, keeper: options.Logins, dir: dir, stop: stop}
+	b.refresh = func(lock *os.File) error {
+		err := c.refreshLogin(context.WithoutCancel(ctx), options, lock)
+		if err != nil {
+			options.Log.Warn("the run that refreshes a coder's login failed", "coder", c.Name, "error", err)
+		}
+		return err
+	}
+	_ = b.keeper.Maintain(ctx, loan, b.refresh) // The old token may still work.
+	go b.maintain(open)
+	return b, nil
+}
+
+func (b *borrowedLogin) maintain(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(loginPoll):
+			_ = b.keeper.Maintain(ctx, b.loan, b.refresh) // The old token may still work.
+		}
+	}
+}
+
+// retrying runs try, and again with a new token if its provider refuses the old one.
+func (b *borrowedLogin) retrying(ctx context.Context, try func(again bool) error) error {
+	if b == nil {
+		return try(false)
+	}
+	for tries := 0; ; tries++ {
+		version := b.loan.Update()
+		err := try(tries > 0)
+		refusal, refused := errors.AsType[*ProviderError](err)
+		if !refused || refusal.Cause != job.LoggedOut || tries == maxNewLogins {
+			return err
+		}
+		replaced, refreshErr := b.keeper.Replace(ctx, b.loan, version, b.refresh)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if replaced {
+			continue
+		}
+		// A provider that cannot be reached has not logged anyone out.
+		if failure, ok := errors.AsType[*job.Failure](refreshErr); ok && failure.Class == job.Infrastructure {
+			return failure
+		}
+		return err
+	}
+}
+
+func (b *borrowedLogin) close() {
+	if b == nil {
+		return
+	}
+	b.stop()
+	_ = b.loan.Close()      // Nothing is left to write.
+	_ = os.RemoveAll(b.dir) // The runner's next start removes what is left.
+}
