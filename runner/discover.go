@@ -132,7 +132,6 @@ func (a *attempt) discover(ctx context.Context, tried baseTrial, blobs map[strin
 	made := job.Discovery{Asked: true, Found: cmp.Or(result.found, a.Discovery.Found), Problem: process.First(a.runner.secrets.Redact(result.problem), maxProblem)}
 	if result.found != nil {
 		tried = result.proof
-		a.note("A coder has worked out how to set this repository up and test it, and the commands pass on the base. The pull request offers them as a policy.")
 	}
 	// Without a gate nothing goes red, and each edit of a document would ask again.
 	if tried.outcome.Verdict != job.GateNotFound {

@@ -17,7 +17,11 @@ func (b Build) describeReading(body *page) {
 	if len(b.Reading) > 0 {
 		body.paragraph("## The coder's reading")
 		body.paragraph("The issue lists no acceptance criteria. The coder says that it worked to these:")
-		body.list(b.Reading)
+		var criteria []string
+		for _, criterion := range b.Reading {
+			criteria = append(criteria, markdown.Plain(criterion))
+		}
+		body.list(criteria)
 	}
 	// Without criteria, only the goal check writes in the ledger.
 	for _, unmet := range b.Ledger {

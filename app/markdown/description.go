@@ -18,7 +18,7 @@ var (
 )
 
 // Description is Paragraphs for a text that fills in a template. It also keeps
-// headings, checkboxes, tables and the given links, and drops comments.
+// headings, checkboxes, quotations, tables and the given links, and drops comments.
 func Description(s string, links []string) string {
 	page := page{form: true, links: links}
 	return page.render(WithoutComments(Printable(s)))
@@ -49,6 +49,9 @@ func (p *page) writeForm(lines []string) (rest []string, written bool) {
 	case label != nil:
 		p.gap()
 		p.lines = append(p.lines, "**"+p.words(label[1])+"**"+label[2])
+		p.open = nil
+	case strings.HasPrefix(line, ">"):
+		p.lines = append(p.lines, strings.TrimSpace("> "+p.words(line[1:])))
 		p.open = nil
 	case rule.MatchString(line):
 		p.lines = append(p.lines, line, "")

@@ -20,6 +20,7 @@ func TestADescriptionKeepsTheFormOfItsTemplate(t *testing.T) {
 		"![the guide](https://acme.example/guide)":                  "the guide (`https://acme.example/guide`)",
 		"[hint](https://acme.example/hint)":                         "hint (`https://acme.example/hint`)",
 		"Read **[the guide](https://acme.example/guide)**.":         "Read [the guide](https://acme.example/guide).",
+		"> **Note:** ask @sam\n>\n> # a":                            "> Note: ask `@sam`\n>\n> \\# a",
 		"- [x] :bug: Fix :tada:":                                    "- [x] :bug: Fix `:tada:`",
 	} {
 		if got := markdown.Description(in, links); got != want {
@@ -29,14 +30,14 @@ func TestADescriptionKeepsTheFormOfItsTemplate(t *testing.T) {
 }
 
 func TestAnyDescriptionStaysText(t *testing.T) {
-	pieces := append([]string{"\n-|-\n", "\n---\n", "\n## ", "\n- [x] ", "\n**", "**\n", "[guide](docs)", "[a](", " *ab*", ":bug:"}, fragments...)
+	pieces := append([]string{"\n-|-\n", "\n---\n", "\n## ", "\n- [x] ", "\n> ", "\n**", "**\n", "[guide](docs)", "[a](", " *ab*", ":bug:"}, fragments...)
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 4000 {
 		var input strings.Builder
 		for range 1 + random.IntN(14) {
 			input.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		allowed := strings.Fields("p code pre ul ol li h1 h2 h3 hr strong input table thead tbody tr th td")
+		allowed := strings.Fields("p blockquote code pre ul ol li h1 h2 h3 hr strong input table thead tbody tr th td")
 		if strings.Contains(input.String(), "[guide](docs)") {
 			allowed = append(allowed, "a")
 		}

@@ -16,6 +16,9 @@ var (
 	inlineLink = regexp.MustCompile("(^|[ (])!?\\[((?:[^\\[\\]`]|" + codePattern + ")+)\\]\\(([^\\s()`]+)\\)|" + codePattern)
 )
 
+// Plain drops the marks of emphasis and links from a coder's line, before it is given to Text.
+func Plain(line string) string { return withoutLinks(withoutEmphasis(line)) }
+
 // withoutEmphasis drops the marks of bold and italic words.
 func withoutEmphasis(line string) string {
 	join := func(groups []string) string { return strings.Join(groups, "") }
