@@ -186,7 +186,7 @@ func TestCodersReadingIsShownAndReviewed(t *testing.T) {
 	b := newBench(t, "review: {gate: true}")
 	b.Open(maintainer, "Cache it", "It is slow.", "ready")
 	result := b.passed()
-	result.Reading = []string{"A second call is served from memory, @everyone."}
+	result.Reading = []string{"A second call is **served** from memory, @everyone."}
 	b.finish(1, result)
 	body := b.pullBody()
 	if !strings.Contains(body, "The coder's reading") || !strings.Contains(body, "served from memory") || strings.Contains(body, " @everyone") {

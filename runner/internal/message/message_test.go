@@ -25,7 +25,7 @@ func TestMessage(t *testing.T) {
 		"a title stays text":      {title: "Releases need [skip ci] (does not fix #1)", want: "Releases need (skip ci) (does not fix issue #1)\n\n" + issue},
 		"a title gets a type":     {title: "[BUG] Export fails.", style: typed, want: "chore: [bug] Export fails\n\n" + issue},
 		"a title keeps its type":  {title: "fix(csv): add a header", style: typed, want: "fix(csv): add a header\n\n" + issue},
-		"a long title is cut":     {title: strings.Repeat("a", 200), style: typed, want: "chore: " + strings.Repeat("a", 83) + "\n\n" + issue},
+		"a long title is cut":     {title: strings.Repeat("a", 200), style: typed, want: "chore: " + strings.Repeat("a", 80) + "…\n\n" + issue},
 		"a round":                 {order: job.Order{Kind: job.Fix}, title: "Add a header", want: "Address review feedback\n\n" + issue},
 		"a round takes the type":  {order: job.Order{Kind: job.Fix, Title: "feat(csv)!: add it"}, want: "feat(csv): address review feedback\n\n" + issue},
 		"a plan":                  {order: job.Order{Kind: job.Plan}, title: "Notes", style: typed, want: "docs: record the decisions for: Notes\n\n" + issue},

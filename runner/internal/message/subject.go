@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/app/markdown"
 )
 
 // maxConventional leaves room for " (#1234)" within commitlint's 100 characters.
@@ -49,5 +49,5 @@ func withType(commitType, subject string) string {
 	start := strings.IndexFunc(subject, unicode.IsLetter)
 	first, rest, _ := strings.Cut(subject[max(start, 0):], " ")
 	subject = commitType + ": " + subject[:max(start, 0)] + strings.ToLower(first) + " " + rest
-	return strings.TrimRight(process.First(subject, maxConventional), ". ")
+	return markdown.Cut(strings.TrimRight(subject, ". "), maxConventional)
 }
