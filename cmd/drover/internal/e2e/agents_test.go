@@ -23,6 +23,7 @@ type listedCoder struct {
 	Command string   `json:"command,omitempty"`
 	Tier    int      `json:"tier,omitempty"`
 	Env     []string `json:"env,omitempty"`
+	State   []string `json:"state,omitempty"`
 }
 
 // settings writes a runner's settings file, as the JSON that YAML includes.

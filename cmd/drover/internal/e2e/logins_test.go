@@ -37,6 +37,9 @@ func subscribe(t *testing.T, preset string, life time.Duration, script model.Scr
 	first := s.tokens()
 	switch preset {
 	case "claude":
+		// Its folder is a link, as a manager of dotfiles makes it.
+		check(os.Mkdir(filepath.Dir(s.folder), 0o700))
+		check(os.Symlink(t.TempDir(), s.folder))
 		s.env = append(s.env, "CLAUDE_CONFIG_DIR="+s.folder)
 		s.login = filepath.Join(s.folder, ".credentials.json")
 		plant(s.login, fmt.Sprintf(`{"claudeAiOauth": {"accessToken": %q, "refreshToken": %q, "expiresAt": %d, "scopes": ["user:inference", "user:profile"], `+
@@ -174,6 +177,16 @@ func TestRealLoginSurvivesARunnerKilledDuringTheRefresh(t *testing.T) {
 			s.expectOneRefresh()
 		})
 	}
+}
+
+func TestRealCodexRefreshesALoginInAFolderThatItMayWrite(t *testing.T) {
+	if t.Parallel(); !testenv.Isolated(t) {
+		return
+	}
+	s := subscribe(t, "codex", -time.Hour, model.Script{})
+	s.coder.State = []string{s.folder}
+	s.expectAnswer(s.check("require"))
+	s.expectOneRefresh()
 }
 
 func TestRealClaudeHasItsConsoleKeyAndItsHooks(t *testing.T) {
