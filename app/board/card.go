@@ -230,6 +230,8 @@ type Build struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.
 	Undrafted bool `json:"undrafted,omitempty"`
+	// Described is in cards of format 7, and is kept so that they stay whole. Card.Description has replaced it.
+	Described bool `json:"described,omitempty"`
 	// Requested is set once reviewers have been asked to look at it as it is.
 	Requested bool `json:"requested,omitempty"`
 	// Findings are those of the last review, for the next to look at again.
