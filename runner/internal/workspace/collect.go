@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/job"
 )
 
@@ -15,20 +17,21 @@ import (
 func (t *Tree) BeginEditing(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	var listing errgroup.Group
+	if !t.state.Edited {
+		t.hideToolState()
+		listing.Go(func() (err error) {
+			t.state.Unowned, err = t.ignored(ctx)
+			return err
+		})
+	}
 	changes, err := t.changes(ctx, t.collector(t.index()))
-	if err != nil {
+	if err := cmp.Or(listing.Wait(), err); err != nil {
 		return err
 	}
 	t.state.Litter = map[string]fingerprint{}
 	for _, c := range changes {
 		t.state.Litter[c.path] = t.fingerprint(c)
-	}
-	if !t.state.Edited {
-		t.hideToolState()
-		t.state.Unowned, err = t.uncommitted(ctx)
-		if err != nil {
-			return err
-		}
 	}
 	t.state.Editing = true
 	t.state.Edited = true

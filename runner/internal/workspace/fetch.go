@@ -60,7 +60,7 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 	if baseErr != nil {
 		return baseErr
 	}
-	if err := m.git.do(ctx, "symbolic-ref", "HEAD", branchRef(cmp.Or(listed.defaultBranch, a.Order.Base))); err != nil {
+	if err := m.setDefaultBranch(ctx, cmp.Or(listed.defaultBranch, a.Order.Base)); err != nil {
 		return err
 	}
 	var refspecs []string

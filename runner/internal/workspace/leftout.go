@@ -19,17 +19,22 @@ const LeftOutDays = 7
 var rebuildable = regexp.MustCompile(`(^|/)(\.?[\w.-]*cache[\w.-]*|\.?venv|\.(tox|nox|gradle|next|nuxt|turbo|nx|yarn|bundle|nyc_output|hypothesis)|[\w.-]+\.egg-info|` +
 	`node_modules|target|build|dist|out|bin|obj|vendor|coverage|htmlcov)/$|(^|/)(\.coverage|coverage\.\w+|\.\w+cache)$|\.(pyc|o|class|tsbuildinfo)$`)
 
-// uncommitted lists the ignored and scratch files. A folder that is wholly
-// ignored stands for its files, and ends in a slash.
+// ignored lists the ignored files. A folder that is wholly ignored stands for its
+// files, and ends in a slash.
+func (t *Tree) ignored(ctx context.Context) ([]string, error) {
+	out, err := t.collector(t.index()).run(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory", "--no-empty-directory")
+	return records(out), err
+}
+
+// uncommitted lists the ignored files and the backups.
 func (t *Tree) uncommitted(ctx context.Context) ([]string, error) {
-	collector := t.collector(t.index())
-	ignored, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--ignored", "--directory", "--no-empty-directory")
+	ignored, err := t.ignored(ctx)
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := collector.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := t.collector(t.index()).run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	backups := slices.DeleteFunc(records(untracked), func(path string) bool { return !t.isBackup(path) })
-	return slices.Concat(records(ignored), backups), err
+	return slices.Concat(ignored, backups), err
 }
 
 // LeftOut lists what the coder made and the commit lacks, apart from the output of tools.

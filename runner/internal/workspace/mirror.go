@@ -147,6 +147,15 @@ func (m *mirror) create(ctx context.Context) error {
 	return m.stamp(usedStamp)
 }
 
+// setDefaultBranch starts no git for the usual case, in which it has not changed.
+func (m *mirror) setDefaultBranch(ctx context.Context, branch string) error {
+	head, _ := os.ReadFile(filepath.Join(m.dir, "HEAD")) // Git reports a HEAD that cannot be read.
+	if string(head) == "ref: "+branchRef(branch)+"\n" {
+		return nil
+	}
+	return m.git.do(ctx, "symbolic-ref", "HEAD", branchRef(branch))
+}
+
 // refs returns the refs below the prefixes, with their commits.
 func (m *mirror) refs(ctx context.Context, prefixes ...string) (map[string]job.SHA, error) {
 	listing, err := m.git.run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, prefixes...)...)
