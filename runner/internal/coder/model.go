@@ -107,8 +107,11 @@ func (o openedSession) modelChoice() *configOption {
 
 // describe names the current value. Claude calls its own choice "default", and says which it is.
 func (o configOption) describe() string {
+	if o.CurrentValue != "default" {
+		return string(o.CurrentValue)
+	}
 	for _, offered := range o.Options {
-		if offered.Value == o.CurrentValue && offered.Value == "default" && offered.Description != "" {
+		if offered.Value == o.CurrentValue && offered.Description != "" {
 			return "default (" + offered.Description + ")"
 		}
 	}
