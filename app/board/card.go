@@ -118,6 +118,7 @@ type Card struct {
 	// Abandoned is the last pull request that a person gave up for a new one.
 	Abandoned int      `json:"abandoned,omitempty"`
 	Evidence  Evidence `json:"evidence,omitzero"`
+	Drafting  Drafting `json:"drafting,omitzero"`
 	// Slot is the base branch whose merge slot the card holds.
 	Slot string `json:"slot,omitempty"`
 

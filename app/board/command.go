@@ -213,10 +213,12 @@ func (s *situation) obeyFix(command Request) string {
 }
 
 func (s *situation) obeyBlock(command Request) string {
-	if command.Text == "" {
+	// Whoever comments may not see a refusal before the merge, so they need give no reason.
+	if command.Text == "" && command.comment == 0 {
 		return "Say why, for whoever lifts the block: `/drover block WHY`."
 	}
-	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, markdown.Cut(command.Text, 1000)), At: command.At})
+	why := cmp.Or(markdown.Cut(command.Text, 1000), "no reason was given.")
+	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, why), At: command.At})
 	s.card.Last.Blocked.advance(s.momentOf(command))
 	return ""
 }

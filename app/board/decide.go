@@ -86,6 +86,7 @@ var rulesOf = map[Kind][]rule{
 		resolveConflict,
 		answerComments,
 		judgeChecks,
+		awaitUndraftedChecks,
 		awaitExpected,
 		reviewHead,
 		requestReviewers,

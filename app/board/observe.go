@@ -57,6 +57,7 @@ func (s *situation) observe() {
 		s.keepApprovals(last)
 		if s.Pull.State == PullOpen {
 			s.card.Evidence.observeQueue(s.Pull.Queue, s.now)
+			s.card.Drafting.observe(s.Pull.Draft, s.now)
 			s.card.Status.Checks = s.Pull.Checks.theirs().worst()
 		}
 	}

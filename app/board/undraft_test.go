@@ -1,0 +1,35 @@
+package board_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+)
+
+func TestChecksThatSkipADraftGetTimeToStart(t *testing.T) {
+	for _, starts := range []bool{true, false} {
+		b := inReview(t, autoMerge)
+		b.ChangePull(1, func(pull *board.Pull) { pull.Draft = true })
+		b.ci(board.CheckPassed) // A skipped job reads as passed.
+		b.expect(board.InReview, "", "ready for review")
+		b.wait(time.Hour)
+		b.ChangePull(1, func(pull *board.Pull) { pull.Draft = false })
+		b.expect(board.InReview, "", "no longer a draft")
+		if starts {
+			b.ci(board.CheckPending)
+			b.wait(time.Minute)
+			b.expect(board.InReview, "", "`test` to finish")
+			b.ci(board.CheckPassed)
+		}
+		b.wait(time.Minute)
+		b.expect(board.Done, "", "merged")
+	}
+}
+
+func TestACommentBlocksWithoutAReason(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.say("/drover block")
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, board.BlockManual, "Blocked by")
+}
