@@ -63,15 +63,6 @@ func (a *attempt) checkoutWith(ctx context.Context, tree *workspace.Tree, plan g
 	return &bench{attempt: a, tree: tree, plan: plan, setupOnly: setupOnly, view: view, env: env}, nil
 }
 
-// prepare checks the attempt's worktree out and sets it up.
-func (a *attempt) prepare(ctx context.Context) (*bench, error) {
-	b, err := a.checkout(ctx, a.tree)
-	if err != nil {
-		return nil, err
-	}
-	return b, b.setUp(ctx)
-}
-
 // prepareToTry is for a coder whose edits are discarded, and who can do without setup.
 func (a *attempt) prepareToTry(ctx context.Context, role string) (*bench, error) {
 	b, err := a.checkout(ctx, a.tree)

@@ -38,8 +38,12 @@ func (a *attempt) resolve(ctx context.Context) error {
 }
 
 func (a *attempt) judgeAsItIs(ctx context.Context) error {
-	b, err := a.prepare(ctx)
+	b, err := a.checkout(ctx, a.tree)
 	if err != nil {
+		return err
+	}
+	b.useGateCaches()
+	if err := b.setUp(ctx); err != nil {
 		return err
 	}
 	return b.runGate(ctx)

@@ -154,6 +154,7 @@ func (a *attempt) onSpareBase(ctx context.Context, use func(*bench) error) error
 	if err != nil {
 		return err
 	}
+	b.useGateCaches()
 	return use(b)
 }
 

@@ -68,8 +68,12 @@ func (b *bench) inClone(ctx context.Context, commit job.SHA, use func(*bench) er
 	if err != nil {
 		return err
 	}
+	clone.useGateCaches()
 	return use(clone)
 }
+
+// useGateCaches keeps what a coder has installed, such as a gem, out of a verdict.
+func (b *bench) useGateCaches() { b.view.Caches = b.tree.GateCaches() }
 
 // trySetup words a setup that does not pass as the gate's outcome.
 func (b *bench) trySetup(ctx context.Context) job.Gate {

@@ -78,6 +78,17 @@ func TestGateSeesExactlyTheCommit(t *testing.T) {
 	}
 }
 
+func TestGateFindsNothingThatTheCoderHasCached(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.needSandbox()
+	w.script(writes("hello.txt", "hello"), runs("touch ~/.cache/from-coder"))
+	a := w.gated("ls ~/.cache | grep from-; touch ~/.cache/from-gate")
+	a.Order.Commands.Setup = "touch ~/.cache/from-setup"
+	a.Order.Preflight = true
+	wantEqual(t, "what the gate finds", w.build(a).Gate.Output, "from-gate\nfrom-setup")
+}
+
 func TestCoderIsToldWhatTheGateDidNotSee(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -151,7 +151,7 @@ func (sh Shell) run(ctx context.Context, line string) outcome {
 		printed = io.MultiWriter(output, watcher)
 	}
 	redacted := sh.Secrets.Writer(printed)
-	// With -e, a command of several lines fails when any of them does.
+	// With -e, a command of several lines stops at the first that fails, as in a step of GitHub Actions.
 	err := sh.Start.Run(ctx, process.Command{Args: []string{"/bin/sh", "-ec", line}, Dir: sh.Dir, Env: sh.Env, Stdout: redacted, Stderr: redacted})
 	redacted.Flush()
 	exit, exited := errors.AsType[*exec.ExitError](err)

@@ -24,8 +24,8 @@ type Writer struct {
 func (w Writer) Message(written ...string) string {
 	var texts []string
 	for _, text := range written {
-		text = clean(text)
-		if text != "" && !autosquash.MatchString(text) && !slices.Contains(texts, text) {
+		text = clean(autosquash.ReplaceAllString(text, ""))
+		if text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
@@ -36,8 +36,8 @@ func (w Writer) Message(written ...string) string {
 	return w.withTrailers(text)
 }
 
-// autosquash matches a message that only asks git to fold its commit into another.
-var autosquash = regexp.MustCompile(`^fixup! `)
+// autosquash matches a subject that only asks git to fold its commit into another.
+var autosquash = regexp.MustCompile(`^(fixup|squash|amend)! .*`)
 
 // clean tidies a message as `git commit` would.
 func clean(text string) string {

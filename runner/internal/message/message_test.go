@@ -30,7 +30,7 @@ func TestMessage(t *testing.T) {
 		"a round takes the type":  {order: job.Order{Kind: job.Fix, Title: "feat(csv)!: add it"}, want: "feat(csv): address review feedback\n\n" + issue},
 		"a plan":                  {order: job.Order{Kind: job.Plan}, title: "Notes", style: typed, want: "docs: record the decisions for: Notes\n\n" + issue},
 		"the coder's is kept":     {written: []string{"csv: Add it  \r\n\r\nFor people.\x00\r\n"}, style: typed, want: "csv: Add it\n\nFor people.\n\n" + issue},
-		"several are joined":      {written: []string{"One\n", "fixup! One\n", "Two\n"}, want: "One\n\nTwo\n\n" + issue},
+		"several are joined":      {written: []string{"One\n", "fixup! One\n", "squash! One\n\nTwo\n"}, want: "One\n\nTwo\n\n" + issue},
 		"trailers stay one block": {written: []string{"One\n\nRefs: ABC-1\nIssue: #7\n"}, want: "One\n\nRefs: ABC-1\n" + issue},
 		"the coder's stays text":  {written: []string{"One [ci skip]\n\nCloses #2"}, want: "One (ci skip)\n\nCloses issue #2\n\n" + issue},
 		"history signs off":       {written: []string{"One"}, style: signed, want: "One\n\n" + issue + signoff},

@@ -15,9 +15,10 @@ import (
 // LeftOutDays is how long the files that no commit took stay on the runner.
 const LeftOutDays = 7
 
-// rebuildable matches what tools make by themselves, which is nobody's work.
-var rebuildable = regexp.MustCompile(`(^|/)(\.?[\w.-]*cache[\w.-]*|\.?venv|\.(tox|nox|gradle|next|nuxt|turbo|nx|yarn|bundle|nyc_output|hypothesis)|[\w.-]+\.egg-info|` +
-	`node_modules|target|build|dist|out|bin|obj|vendor|coverage|htmlcov)/$|(^|/)(\.coverage|coverage\.\w+|\.\w+cache)$|\.(pyc|o|class|tsbuildinfo)$`)
+// rebuildable matches what tools make by themselves, which is nobody's work. It
+// leaves out names such as bin and build, under which people keep scripts too.
+var rebuildable = regexp.MustCompile(`(^|/)(\.[\w.-]*cache[\w.-]*|\.?venv|\.(tox|nox|gradle|next|nuxt|turbo|nx|yarn|bundle|nyc_output|hypothesis)|[\w.-]+\.egg-info|` +
+	`node_modules|target|dist|obj|coverage|htmlcov)/$|(^|/)(\.coverage|coverage\.(out|xml|txt|json)|\.\w+cache)$|\.(pyc|o|class|tsbuildinfo)$`)
 
 // ignored lists the ignored files. A folder that is wholly ignored stands for its
 // files, and ends in a slash.
