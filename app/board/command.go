@@ -82,9 +82,7 @@ func hearCommands(s *situation) bool {
 		var answers []string
 		reaction := ThumbsUp
 		for i, command := range commands[:min(len(commands), maxCommands)] {
-			request := Request{Key: RequestKey(fmt.Sprintf("comment-%d-%d", comment.ID, i)), Verb: Verb(command.Verb), Text: command.Text, By: comment.By, At: comment.At}
-			request.comment = comment.ID
-			request.edited = comment.EditedBy != nil
+			request := comment.request(i, Verb(command.Verb), command.Text)
 			s.obeyRequestsBefore(request)
 			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {
 				answers = append(answers, answer)
@@ -108,9 +106,25 @@ func (s *situation) refuseUnreadable(comment Comment, on int) {
 	if !s.trustsText(comment.Writing) {
 		return
 	}
-	if err := spec.Check(comment.Body); err != nil {
-		s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
-			fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
+	err := spec.Check(comment.Body)
+	if err == nil {
+		return
+	}
+	s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
+		fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
+	// In doubt, stopping wins. A block is the stop that undoes nothing.
+	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).stops() }) {
+		block := comment.request(0, VerbBlock, "Drover cannot read their comment, which seems to stop the card.")
+		s.obeyRequestsBefore(block)
+		s.obey(block)
+	}
+}
+
+// request is the comment's command at this index.
+func (c Comment) request(index int, verb Verb, text string) Request {
+	return Request{
+		Key: RequestKey(fmt.Sprintf("comment-%d-%d", c.ID, index)), Verb: verb, Text: text, By: c.By, At: c.At,
+		comment: c.ID, edited: c.EditedBy != nil,
 	}
 }
 

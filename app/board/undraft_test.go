@@ -26,10 +26,3 @@ func TestChecksThatSkipADraftGetTimeToStart(t *testing.T) {
 		b.expect(board.Done, "", "merged")
 	}
 }
-
-func TestACommentBlocksWithoutAReason(t *testing.T) {
-	b := inReview(t, autoMerge)
-	b.say("/drover block")
-	b.ci(board.CheckPassed)
-	b.expect(board.InReview, board.BlockManual, "Blocked by")
-}

@@ -23,6 +23,17 @@ var (
 // MayCommand is a quick test for comments that are not worth parsing.
 func MayCommand(comment string) bool { return commandWord.MatchString(comment) }
 
+// ApparentVerbs are those of the lines that look like commands, for a comment that
+// costs too much to parse. Some may be in code.
+func ApparentVerbs(comment string) (verbs []string) {
+	for line := range strings.Lines(comment) {
+		if match := commandLine.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+			verbs = append(verbs, strings.ToLower(match[1]))
+		}
+	}
+	return verbs
+}
+
 // Commands finds the commands of a comment. One must start a line of ordinary
 // text: in a quote, a list or code it is being talked about, not given.
 func Commands(comment string) []Command {

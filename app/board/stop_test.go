@@ -1,0 +1,37 @@
+package board_test
+
+import (
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/markdown/markdowntest"
+)
+
+func TestACommentBlocksWithoutAReason(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.say("/drover block")
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, board.BlockManual, "Blocked by")
+}
+
+func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
+	for _, c := range []struct {
+		by      board.Login
+		command string
+		blocks  bool
+	}{
+		{maintainer, "/drover block See these figures.", true},
+		{maintainer, "Look.\r\n /Drover Cancel", true},
+		{maintainer, "/drover help", false},
+		{outsider, "/drover block See these figures.", false},
+	} {
+		b := inReview(t, autoMerge)
+		b.Comment(c.by, 1, c.command+"\r\n\r\n"+markdowntest.Table(200, 2000))
+		b.ci(board.CheckPassed)
+		if c.blocks {
+			b.expect(board.InReview, board.BlockManual, "cannot read")
+			b.say("/drover retry")
+		}
+		b.expect(board.Done, "", "merged")
+	}
+}
