@@ -193,7 +193,7 @@ func (s *situation) reviewEdits() {
 		case s.trusts(edit.By):
 			approval.Editors = append(slices.Clip(approval.Editors), edit.By)
 		default:
-			approval.Void = fmt.Sprintf("The issue was edited after its approval by %s, who does not have write access.", edit.By)
+			approval.Void = fmt.Sprintf("The issue was edited by %s, who does not have write access, after it was approved.", edit.By)
 			return
 		}
 	}

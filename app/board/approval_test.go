@@ -27,7 +27,7 @@ func TestApproval(t *testing.T) {
 		"an outsider's text, approved": {
 			func(b *bench) { b.Label(maintainer, b.Open(outsider, "A", text), "ready") }, board.Ready, "", ""},
 		"an outsider's edit in the second of the approval": {
-			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text) }, board.Backlog, board.BlockApproval, "edited after its approval by outsider"},
+			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text) }, board.Backlog, board.BlockApproval, "edited by outsider"},
 		"an outsider's edit that a maintainer's follows": {
 			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text); b.Edit(maintainer, 1, text) }, board.Backlog, board.BlockApproval, "by outsider"},
 		"a fresh approval after that": {func(b *bench) {

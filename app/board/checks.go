@@ -20,6 +20,7 @@ const (
 // judgeChecks holds a pull request until no check on its head is unfinished or
 // red. It waits for all of them, so that one round hears of every failure.
 func judgeChecks(s *situation) bool {
+	s.card.Evidence.observeStarts(s.Pull.Checks)
 	checks := s.Pull.Checks.theirs()
 	for _, name := range s.branchRules().RequiredChecks {
 		if name != reviewCheck && !checks.has(name) {
@@ -57,7 +58,7 @@ func (s *situation) ciOverdue() bool { return !s.now.Before(s.ciDeadline()) }
 // awaitCI waits quietly until the deadline, and then asks for a person.
 func (s *situation) awaitCI(trouble, format string, args ...any) bool {
 	if s.ciOverdue() {
-		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("After %s, %s.", s.policy.Timeouts.CI, trouble)}, format, args...)
+		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("After %s, %s.", spoken(s.policy.Timeouts.CI), trouble)}, format, args...)
 	}
 	s.lookAgain(s.ciDeadline())
 	return s.await(format, args...)

@@ -7,7 +7,7 @@ import (
 )
 
 // Evidence is what has been found, and tried, on one head of the pull request.
-// A new head starts with none.
+// A new head keeps only Started.
 type Evidence struct {
 	Head job.SHA `json:"head"`
 	// SeenAt starts the clock on CI.
@@ -16,6 +16,8 @@ type Evidence struct {
 	Finished bool `json:"finished,omitempty"`
 	// Expected are the checks that should start. It is nil until they have been worked out.
 	Expected *[]Expectation `json:"expected,omitempty"`
+	// Started are the checks that this head and earlier ones have had.
+	Started []Expectation `json:"started,omitempty"`
 	// QuietSince is when nothing was left to wait for but expected checks that had not started.
 	QuietSince time.Time `json:"quiet_since,omitzero"`
 	// Parent is the head that a job of Drover's moved on from to this one.
@@ -69,7 +71,7 @@ const headLag = time.Minute
 func (e *Evidence) observe(head job.SHA, now time.Time) {
 	lagging := head == e.Parent && now.Before(e.SeenAt.Add(headLag))
 	if head != e.Head && !lagging {
-		*e = Evidence{Head: head, SeenAt: now}
+		*e = Evidence{Head: head, SeenAt: now, Started: e.Started}
 	}
 }
 
@@ -103,7 +105,7 @@ func (e *Evidence) forgive(now time.Time) {
 	if e.Head == "" {
 		return
 	}
-	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review, Reviewers: e.Reviewers}
+	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review, Reviewers: e.Reviewers, Started: e.Started}
 	if e.Merged != nil && clears(*e.Merged) {
 		kept.Merged, kept.Gate = e.Merged, e.Gate
 	}

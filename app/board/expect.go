@@ -31,6 +31,8 @@ type Expectation struct {
 	// File is a workflow's. Event is empty if a run for any event will do.
 	File  string `json:"file,omitempty"`
 	Event string `json:"event,omitempty"`
+	// Own is true of one that only this pull request's earlier heads have had.
+	Own bool `json:"own,omitempty"`
 }
 
 func expectationOf(check Check) Expectation {
@@ -49,6 +51,19 @@ func (e Expectation) isMetBy(checks Checks) bool {
 	})
 }
 
+// maxStarted bounds Evidence.Started, since a check may have a new name on each head.
+const maxStarted = 100
+
+// observeStarts remembers a head's checks, so that they are expected on the next.
+func (e *Evidence) observeStarts(checks Checks) {
+	for _, check := range checks.reported() {
+		started := expectationOf(check)
+		if len(e.Started) < maxStarted && !slices.Contains(e.Started, started) {
+			e.Started = append(slices.Clip(e.Started), started)
+		}
+	}
+}
+
 // awaitExpected holds a merge for the checks that have yet to start. A quick one,
 // such as a licence check, can pass before CI has reported anything.
 func awaitExpected(s *situation) bool {
@@ -60,12 +75,19 @@ func awaitExpected(s *situation) bool {
 	if evidence.Expected == nil {
 		evidence.Expected = new(s.expectations())
 	}
-	var missing []string
+	var missingUsual, missingOwn []string
+	usualStarted := false
 	for _, expected := range *evidence.Expected {
-		if !expected.isMetBy(checks) {
-			missing = append(missing, expected.Name)
+		switch {
+		case expected.isMetBy(checks):
+			usualStarted = usualStarted || !expected.Own
+		case expected.Own:
+			missingOwn = append(missingOwn, expected.Name)
+		default:
+			missingUsual = append(missingUsual, expected.Name)
 		}
 	}
+	missing := slices.Concat(missingUsual, missingOwn)
 	if len(missing) == 0 {
 		return false
 	}
@@ -76,13 +98,16 @@ func awaitExpected(s *situation) bool {
 	switch deadline := evidence.QuietSince.Add(grace); {
 	case s.now.Before(deadline):
 		s.lookAgain(deadline)
-		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", quoted(missing), s.Base.Name)
-	case len(missing) == len(*evidence.Expected):
-		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", grace, s.Base.Name, quoted(missing))
+		if len(missingUsual) == 0 {
+			return s.await("Waiting for %s to start, as on an earlier commit of the pull request.", quoted(missingOwn))
+		}
+		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", quoted(missingUsual), s.Base.Name)
+	case len(missingUsual) > 0 && !usualStarted:
+		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", spoken(grace), s.Base.Name, quoted(missingUsual))
 		return s.block(InReview, Block{Class: BlockCI, Reason: reason},
 			"Waiting for someone with write access to get CI started, or to merge the pull request.")
 	}
-	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", quoted(missing), s.Pull.Head.Short(), grace))
+	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", quoted(missing), s.Pull.Head.Short(), spoken(grace)))
 	return false
 }
 
@@ -92,8 +117,8 @@ func (s *situation) mergesByItself() bool {
 	return s.policy.Merge.Auto && s.card.Kind != Chore && !s.awaitsCI() && !queuedByPerson && s.Pull.Base == s.Base.Name
 }
 
-// expectations are what the base's head and the last merged pull request had,
-// without what is known not to run on this pull request.
+// expectations are what the base's head, the last merged pull request and this
+// one's earlier heads had, without what is known not to run on this head.
 func (s *situation) expectations() []Expectation {
 	precedent := known(s.Precedent, &s.decision.Questions.Precedent)
 	var seen []Expectation
@@ -111,6 +136,15 @@ func (s *situation) expectations() []Expectation {
 	for i, expected := range seen {
 		if slices.Index(seen, expected) == i {
 			all = append(all, s.expect(expected, i >= fromPull, precedent)...)
+		}
+	}
+	for _, started := range s.card.Evidence.Started {
+		if started.isMetBy(s.Pull.Checks.theirs()) || slices.Contains(all, started) {
+			continue
+		}
+		if slices.Contains(s.expect(started, false, precedent), started) {
+			started.Own = true
+			all = append(all, started)
 		}
 	}
 	return all

@@ -177,7 +177,7 @@ func TestAStrangersEditAfterAConsoleApprovalVoidsItOnAFastClock(t *testing.T) {
 	b.send(b.press(board.VerbReady, ""))
 	b.wait(5 * time.Second)
 	b.Edit(outsider, 1, poison)
-	b.expect(board.Backlog, board.BlockApproval, "edited after its approval")
+	b.expect(board.Backlog, board.BlockApproval, "after it was approved")
 }
 
 func TestAVerdictIsNotForWhatCameAfterIt(t *testing.T) {

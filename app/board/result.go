@@ -88,7 +88,7 @@ func (s *situation) deliver(done Delivery) {
 	// The pull request may already show this commit, or someone's later one.
 	evidence := &s.card.Evidence
 	if result.Head != evidence.Head && (evidence.Head == done.From || evidence.Head == "") {
-		*evidence = Evidence{Head: result.Head, SeenAt: s.now, Parent: done.From}
+		*evidence = Evidence{Head: result.Head, SeenAt: s.now, Parent: done.From, Started: evidence.Started}
 	}
 	if result.Head == evidence.Head && result.Gate.Base != "" && clears(result.Gate) {
 		evidence.Merged = &job.Gate{Verdict: result.Gate.Verdict, Command: result.Gate.Command, Base: result.Gate.Base}

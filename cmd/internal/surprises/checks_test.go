@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -134,6 +135,25 @@ func TestAQuickCheckDoesNotStandForCI(t *testing.T) {
 	}
 }
 
+func TestTheChecksOfAnEarlierHeadAreExpected(t *testing.T) {
+	for name, end := range map[string]func(*world){
+		"it passes":       func(w *world) { w.status(w.head, "ci") },
+		"it never starts": func(w *world) { w.pass(5 * time.Minute) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, autoMerge)
+			w.propose()
+			check(w.maintainer.SetStatus(repo, w.head, "ci", "failure"))
+			w.poll(1)
+			w.head = must(w.maintainer.Push(repo, board.Key{Number: w.issue}.Branch(), "More", hub.Files{"more.md": "\n"}))
+			w.status(w.head, "license/cla")
+			w.expectHeld("`ci` to start, as on an earlier commit")
+			end(w)
+			w.expectMerged()
+		})
+	}
+}
+
 func TestChecksOfTheBaseAloneAreNotWaitedFor(t *testing.T) {
 	workflows := hub.Files{
 		".github/workflows/deploy.yml": "on:\n  push:\n    branches: [main]\n",
@@ -193,7 +213,7 @@ func TestAPersonIsToldIfNoExpectedCheckStarts(t *testing.T) {
 	w.status(w.head, "license/cla")
 	w.poll(1)
 	w.pass(5 * time.Minute)
-	w.expectHeld("has started: `ci`")
+	w.expectHeld("After 5 minutes, none of the checks that `main` usually gets has started: `ci`")
 	w.expectComments("@maintainer", 1)
 	w.status(w.head, "ci")
 	w.expectMerged()
