@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -29,7 +30,7 @@ func (w *world) commitlint(message string) (complaints string) {
 
 func (w *world) commitMessages(pull *github.PullRequest) (messages []string) {
 	var commits []*github.RepositoryCommit
-	check(w.maintainer.Do("GET", pull.GetCommitsURL()[strings.Index(pull.GetCommitsURL(), "/repos/"):], nil, &commits))
+	check(w.maintainer.Do("GET", fmt.Sprintf("/repos/%s/pulls/%d/commits", repo, pull.GetNumber()), nil, &commits))
 	for _, commit := range commits {
 		messages = append(messages, commit.GetCommit().GetMessage())
 	}
