@@ -33,6 +33,9 @@ type Expectation struct {
 	Event string `json:"event,omitempty"`
 	// Own is true of one that only this pull request's earlier heads have had.
 	Own bool `json:"own,omitempty"`
+	// Steady is true of one that both the base and its last pull request had, as CI
+	// does and a licence check does not.
+	Steady bool `json:"steady,omitempty"`
 }
 
 func expectationOf(check Check) Expectation {
@@ -75,19 +78,10 @@ func awaitExpected(s *situation) bool {
 	if evidence.Expected == nil {
 		evidence.Expected = new(s.expectations())
 	}
-	var missingUsual, missingOwn []string
-	usualStarted := false
-	for _, expected := range *evidence.Expected {
-		switch {
-		case expected.isMetBy(checks):
-			usualStarted = usualStarted || !expected.Own
-		case expected.Own:
-			missingOwn = append(missingOwn, expected.Name)
-		default:
-			missingUsual = append(missingUsual, expected.Name)
-		}
-	}
-	missing := slices.Concat(missingUsual, missingOwn)
+	all := *evidence.Expected
+	usual := slices.DeleteFunc(slices.Clone(all), func(e Expectation) bool { return e.Own })
+	steady := slices.DeleteFunc(slices.Clone(all), func(e Expectation) bool { return !e.Steady })
+	missing, missingUsual := unmet(all, checks), unmet(usual, checks)
 	if len(missing) == 0 {
 		return false
 	}
@@ -99,16 +93,30 @@ func awaitExpected(s *situation) bool {
 	case s.now.Before(deadline):
 		s.lookAgain(deadline)
 		if len(missingUsual) == 0 {
-			return s.await("Waiting for %s to start, as on an earlier commit of the pull request.", quoted(missingOwn))
+			return s.await("Waiting for %s to start, as on an earlier commit of the pull request.", quoted(missing))
 		}
 		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", quoted(missingUsual), s.Base.Name)
-	case len(missingUsual) > 0 && !usualStarted:
+	case noneStarted(usual, checks) || noneStarted(steady, checks):
 		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", spoken(grace), s.Base.Name, quoted(missingUsual))
 		return s.block(InReview, Block{Class: BlockCI, Reason: reason},
 			"Waiting for someone with write access to get CI started, or to merge the pull request.")
 	}
 	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", quoted(missing), s.Pull.Head.Short(), spoken(grace)))
 	return false
+}
+
+// unmet names the expected checks that have not started.
+func unmet(expected []Expectation, checks Checks) (names []string) {
+	for _, expectation := range expected {
+		if !expectation.isMetBy(checks) {
+			names = append(names, expectation.Name)
+		}
+	}
+	return names
+}
+
+func noneStarted(expected []Expectation, checks Checks) bool {
+	return len(expected) > 0 && len(unmet(expected, checks)) == len(expected)
 }
 
 // mergesByItself reports whether Drover is to merge the pull request once nothing holds it.
@@ -147,7 +155,15 @@ func (s *situation) expectations() []Expectation {
 			all = append(all, started)
 		}
 	}
+	for i := range all {
+		all[i].Steady = !all[i].Own && precedent.isSteady(all[i])
+	}
 	return all
+}
+
+func (p Precedent) isSteady(check Expectation) bool {
+	check.Event = "" // The base's run is for a push, whatever the pull request's is for.
+	return len(p.Merged) > 0 && check.isMetBy(p.Merged[0].Before) && check.isMetBy(p.Base)
 }
 
 // expect says what follows from a check that was seen. A workflow's file says

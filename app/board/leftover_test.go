@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
@@ -105,6 +106,19 @@ func TestCostlyTextIsRefusedAloudAndAStrangersIsNotRead(t *testing.T) {
 		b.Comment("stranger", 1, "/drover retry\n\n"+markdowntest.Table(200, 1000))
 	}
 	testenv.Cheap(t, func() { b.pass(1) })
+}
+
+func TestAnIssueThatBecomesTooCostlyInReviewIsNotMerged(t *testing.T) {
+	b := newBench(t, autoMerge)
+	b.file()
+	b.finish(1, b.passed())
+	b.wait(time.Minute)
+	text := b.Issues[1].Body
+	b.Edit(maintainer, 1, text+"\n\n"+strings.Repeat(">", 60000))
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, board.BlockSpec, "nested too deeply")
+	b.Edit(maintainer, 1, text)
+	b.expect(board.Done, "", "")
 }
 
 func TestALongThreadIsParsedOnlyAsFarAsAPromptHoldsIt(t *testing.T) {

@@ -32,10 +32,24 @@ func holdOnBadPolicy(s *situation) bool {
 	return s.block(lane, block, "Waiting for a maintainer to correct `%s` on the default branch. Work then resumes by itself.", policy.Path)
 }
 
-// requireReady is the Ready gate. It guards only the start of work.
-func requireReady(s *situation) bool {
-	if s.card.Build != nil || s.card.Kind == Chore {
+// requireReadable holds work that is built, if its issue has become too costly to
+// read. The criteria may have changed, and the dependencies in it are unknown.
+func requireReadable(s *situation) bool {
+	refusals := s.text.Problems(nil)
+	if len(refusals) == 0 {
 		return false
+	}
+	return s.block(s.restingLane(), Block{Class: BlockSpec, Reason: refusals[0].String()},
+		"Waiting for someone with write access to edit the issue. Work then resumes by itself.")
+}
+
+// requireReady is the Ready gate. It guards the start of work.
+func requireReady(s *situation) bool {
+	if s.card.Kind == Chore {
+		return false
+	}
+	if s.card.Build != nil {
+		return requireReadable(s)
 	}
 	var problems []string
 	for _, problem := range s.text.Problems(s.required()) {

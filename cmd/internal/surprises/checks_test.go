@@ -206,6 +206,19 @@ func TestACheckThatNeverStartsIsNamed(t *testing.T) {
 	w.expectComments("`coverage` did not start", 1)
 }
 
+func TestAUsualLicenceCheckDoesNotStandForCIThatIsDown(t *testing.T) {
+	w := newWorld(t, autoMerge)
+	w.mergeAnother("ci", "license/cla")
+	w.status("main", "ci")
+	w.propose()
+	w.status(w.head, "license/cla")
+	w.poll(1)
+	w.pass(5 * time.Minute)
+	w.expectHeld("has started: `ci`")
+	w.status(w.head, "ci")
+	w.expectMerged()
+}
+
 func TestAPersonIsToldIfNoExpectedCheckStarts(t *testing.T) {
 	w := newWorld(t, autoMerge)
 	w.status("main", "ci")
