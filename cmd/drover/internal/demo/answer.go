@@ -33,11 +33,11 @@ func (b *rebuild) scriptCommit(ctx context.Context) error {
 	if err := os.WriteFile(messageFile, []byte(message+"\n"), 0o600); err != nil {
 		return err
 	}
-	reply := "## Ledger\n\n"
+	var ledger strings.Builder
 	for i := range spec.Parse(b.thread.body).Criteria {
-		reply += fmt.Sprintf("- r%d: done\n", i+1)
+		fmt.Fprintf(&ledger, "- r%d: done\n", i+1)
 	}
-	reply += "\n## Summary\n\nThe scripted coder has applied commit " + b.commit.Name.Short() + ".\n"
+	reply := fmt.Sprintf("## Ledger\n\n%s\n## Summary\n\nThe scripted coder has applied commit %s.\n", &ledger, b.commit.Name.Short())
 	return b.writeScript(coder.Script{{Match: "Implement issue #", Steps: []coder.Step{
 		{Run: "git unpack-objects -q < " + quote(packFile)},
 		{Run: "git read-tree --reset -u " + string(b.commit.ID)},
