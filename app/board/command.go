@@ -50,6 +50,20 @@ const help = "Comment with one of these, on the issue or its pull request. Each 
 // maxCommands is the most that one comment can give.
 const maxCommands = 5
 
+// withinLimit returns the first commands, and the first stop among the rest: in doubt, stopping wins.
+func withinLimit(commands []spec.Command) []spec.Command {
+	if len(commands) <= maxCommands {
+		return commands
+	}
+	first := slices.Clone(commands[:maxCommands])
+	for _, command := range commands[maxCommands:] {
+		if Verb(command.Verb).stops() {
+			return append(first, command)
+		}
+	}
+	return first
+}
+
 // hearCommands obeys each comment once, oldest first. It reads them from the
 // conversation and not from webhooks, so none is lost with a delivery.
 func hearCommands(s *situation) bool {
@@ -81,7 +95,12 @@ func hearCommands(s *situation) bool {
 		}
 		var answers []string
 		reaction := ThumbsUp
-		for i, command := range commands[:min(len(commands), maxCommands)] {
+		obeyed := withinLimit(commands)
+		if len(obeyed) < len(commands) {
+			answers = append(answers, fmt.Sprintf("One comment gives at most %d commands. Give the others in a new comment.", maxCommands))
+			reaction = Confused
+		}
+		for i, command := range obeyed {
 			request := comment.request(i, Verb(command.Verb), command.Text)
 			s.obeyRequestsBefore(request)
 			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {

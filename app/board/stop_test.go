@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/drover/drover/app/board"
@@ -12,6 +13,13 @@ func TestACommentBlocksWithoutAReason(t *testing.T) {
 	b.say("/drover block")
 	b.ci(board.CheckPassed)
 	b.expect(board.InReview, board.BlockManual, "Blocked by")
+}
+
+func TestAStopCountsPastTheLimitOnCommands(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.say(strings.Repeat("/drover help\n\n", 6) + "/drover block Not yet.")
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, board.BlockManual, "Not yet.")
 }
 
 func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
