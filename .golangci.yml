@@ -61,7 +61,7 @@ linters:
 
         # The layers. Tests may cross them, to run against real things.
         app:
-          files: ["${base-path}/app/**", "!$test"]
+          files: ["${base-path}/app/**", "!$test", "!**/markdowntest/**"]
           list-mode: lax
           allow: [github.com/drover/drover/app/]
           deny:
@@ -123,7 +123,7 @@ linters:
             - github.com/drover/drover/app/markdown
             - github.com/drover/drover/runner
           deny:
-            - {pkg: github.com/drover/drover/, desc: the runner knows the service only through app/job}
+            - {pkg: github.com/drover/drover/, desc: the runner knows the service only through app/job; app/markdown is its parser}
         handlers:
           files: ["${base-path}/handlers/**", "!$test"]
           list-mode: lax

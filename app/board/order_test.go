@@ -69,6 +69,20 @@ var (
 	relabelled = shown(func(b *bench) { b.Unlabel(maintainer, 1, "ready"); b.Label(maintainer, 1, "ready") }, takeLabels)
 )
 
+// sayBoth has the stop said this long after the word to proceed.
+func sayBoth(b *bench, proceed, stop word, stopIs time.Duration) (hearProceed, hearStop func()) {
+	if stopIs < 0 {
+		hearStop = stop(b)
+		b.wait(-stopIs)
+		hearProceed = proceed(b)
+	} else {
+		hearProceed = proceed(b)
+		b.wait(stopIs)
+		hearStop = stop(b)
+	}
+	return hearProceed, hearStop
+}
+
 func TestTheLatestWordWins(t *testing.T) {
 	pairs := map[string]struct{ proceed, stop word }{
 		"retry by comment, block by console":   {commented("retry"), pressed(board.VerbBlock)},
@@ -96,16 +110,7 @@ func TestTheLatestWordWins(t *testing.T) {
 						b := inReview(t, autoMerge)
 						b.wait(time.Hour)
 						b.skew = skew
-						var hearProceed, hearStop func()
-						if stopIs < 0 {
-							hearStop = pair.stop(b)
-							b.wait(-stopIs)
-							hearProceed = pair.proceed(b)
-						} else {
-							hearProceed = pair.proceed(b)
-							b.wait(stopIs)
-							hearStop = pair.stop(b)
-						}
+						hearProceed, hearStop := sayBoth(b, pair.proceed, pair.stop, stopIs)
 						first, second := hearProceed, hearStop
 						if heard == "stop first" {
 							first, second = second, first

@@ -236,7 +236,7 @@ func (o *oracle) checkThread(thread job.Thread) {
 	for _, remark := range thread.Remarks {
 		o.tally["remarks in prompts"]++
 		quote, isQuote := strings.CutPrefix(remark.Body, "> ")
-		foreign := strings.Contains(remark.Body, poison) && !(isQuote && o.quoted[quote])
+		foreign := strings.Contains(remark.Body, poison) && (!isQuote || !o.quoted[quote])
 		if foreign || remark.Author != string(maintainer) {
 			o.w.violate("untrusted text: %q, by %s, reaches a coder in the thread", remark.Body, remark.Author)
 		}
