@@ -64,6 +64,7 @@ func (w *world) passCI(ctx context.Context, ref portfolio.Ref) error {
 // leftoverScript keeps one coder at work for some minutes, so that there is a transcript to watch.
 var leftoverScript = coder.Script{
 	{Match: "which greeter they are about", Steps: []coder.Step{write("version.sh", "echo 1.0.0\n"), finish("Added version.sh.")}},
+	{Match: "It feels slow", Steps: []coder.Step{{Say: "The greeter is one line of shell, and takes a millisecond. I found nothing to make faster."}}},
 	{Match: "need to choose a licence", Steps: []coder.Step{{Say: "## Requirements\n- r1: done\n\n## Deliverable\n\nTake **MIT**: this is one line of shell.\n\n" +
 		"| | MIT | Apache 2.0 |\n|---|---|---|\n| Length | a few paragraphs | several pages |\n| Express patent grant | no | yes |\n"}}},
 	{Match: "greeted in English", Steps: slices.Concat(

@@ -172,7 +172,7 @@ func (c cloud) refuseHugePush() {
 func (c cloud) useConsole() {
 	var ordered struct{ Link string }
 	check(c.order(`{"console_link": true}`, &ordered))
-	c.visitor().open(ordered.Link, nil, http.StatusOK, "Operator", "Add huge.bin", `data-pace="1000"`)
+	c.visitor().open(ordered.Link, url.Values{}, http.StatusOK, "Operator", "Add huge.bin", `data-pace="1000"`)
 
 	person := c.visitor()
 	onGitHub := person.leaveForGitHub(publicURL, "/board")

@@ -65,16 +65,18 @@ func TestTrialOfARungChangesNothing(t *testing.T) {
 		}
 
 		const fusion = `{"card": "acme/app#1", "rung": "fusion"}`
-		for range 2 {
-			_, answer := m.send(http.MethodPost, "/api/v1/trials", fusion)
-			w.expectText("the one trial of fusion", answer, `"trial":2`)
-		}
+		var started struct{ Trial job.ID }
+		_, answer := m.send(http.MethodPost, "/api/v1/trials", fusion)
+		check(json.Unmarshal([]byte(answer), &started))
+		_, answer = m.send(http.MethodPost, "/api/v1/trials", fusion)
+		w.expectText("the one trial of fusion", answer, fmt.Sprintf(`"trial":%d`, started.Trial))
+		path := fmt.Sprint("/api/v1/trials?trial=", started.Trial)
 		w.until("it waits for an endpoint", func() bool {
 			var trial query.Trial
-			w.get("/api/v1/trials?trial=2", w.apiToken, &trial)
+			w.get(path, w.apiToken, &trial)
 			return trial.Rung == job.FusionRung && trial.Waiting == "Waiting for the operator to give a runner a `fusion` endpoint in its settings."
 		})
-		if status := w.get("/api/v1/trials?trial=2", w.newToken("other", access.RoleRead, "globex"), nil); status != http.StatusNotFound {
+		if status := w.get(path, w.newToken("other", access.RoleRead, "globex"), nil); status != http.StatusNotFound {
 			w.Errorf("a token for another account gets %d", status)
 		}
 	})
