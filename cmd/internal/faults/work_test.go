@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -29,6 +30,7 @@ func (w *work) do() {
 		return
 	}
 	result := w.outcome()
+	restoresBeforePush := w.restores
 	if kind := w.Order.Kind; result.Failure == nil && kind.Pushes() && (kind != job.Plan || len(result.Outline.Decisions) > 0) {
 		if result.Head = w.github.Commit(); !w.push(result.Head) {
 			result = failure(job.BranchMoved)
@@ -43,7 +45,13 @@ func (w *work) do() {
 	}
 	w.oracle.found(w.Order, result)
 	if err := w.insist(func(ctx context.Context, d *dispatch.Dispatcher) error {
-		return d.Report(ctx, w.token, w.Attempt, result)
+		err := d.Report(ctx, w.token, w.Attempt, result)
+		// A restore can lose the record of a push. The service is then right to take no runner's word for it.
+		if errors.Is(err, dispatch.ErrInvalid) && result.Head != "" && w.restores > restoresBeforePush {
+			w.note("its report is refused after a restore: %v", err)
+			return nil
+		}
+		return err
 	}); err != nil {
 		w.note("its report is refused: %v", err)
 	}

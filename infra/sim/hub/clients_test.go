@@ -16,6 +16,8 @@ import (
 // The usual libraries must take the hub for GitHub, errors included.
 func TestUsualClients(t *testing.T) {
 	w := newWorld(t)
+	w.elapsed.Add(int64(time.Since(w.clock()))) // The library dates its JWT by the real clock.
+	w.bot = w.mint("")
 	heard := w.listen(http.StatusAccepted)
 	transport := must(ghinstallation.New(http.DefaultTransport, w.App().ID, w.installation, w.App().PrivateKey))
 	transport.BaseURL = w.APIURL()
