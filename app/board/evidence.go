@@ -53,6 +53,8 @@ type Evidence struct {
 	Offered bool `json:"offered,omitempty"`
 	// SentAt is when GitHub accepted the merge, or took it into its queue.
 	SentAt time.Time `json:"sent_at,omitzero"`
+	// DequeuedAt is when Drover last took it out again.
+	DequeuedAt time.Time `json:"dequeued_at,omitzero"`
 	// Refusals counts the times that it would not, and Refusal is its last reason.
 	Refusals  int       `json:"refusals,omitempty"`
 	Refusal   string    `json:"refusal,omitempty"`
@@ -76,8 +78,10 @@ func (e *Evidence) observe(head job.SHA, now time.Time) {
 }
 
 // observeQueue takes a place in the merge queue as Drover's, if Drover asked for one.
+// After a restore only GitHub knows that. It may still show a place that was just given up.
 func (e *Evidence) observeQueue(queue MergeQueue, now time.Time) {
-	if queue.Entered && e.Offered && e.SentAt.IsZero() {
+	ours := e.Offered || queue.Ours && now.After(e.DequeuedAt.Add(settleTime))
+	if queue.Entered && ours && e.SentAt.IsZero() {
 		e.SentAt = now
 	}
 }
@@ -105,7 +109,7 @@ func (e *Evidence) forgive(now time.Time) {
 	if e.Head == "" {
 		return
 	}
-	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, Review: e.Review, Reviewers: e.Reviewers, Started: e.Started}
+	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, DequeuedAt: e.DequeuedAt, Review: e.Review, Reviewers: e.Reviewers, Started: e.Started}
 	if e.Merged != nil && clears(*e.Merged) {
 		kept.Merged, kept.Gate = e.Merged, e.Gate
 	}

@@ -52,7 +52,9 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	case Merge, Enqueue:
 		c.Evidence.SentAt = now
 	case Dequeue:
-		c.Evidence.SentAt, c.Evidence.Offered = time.Time{}, false
+		c.Evidence.SentAt = time.Time{}
+		c.Evidence.Offered = false
+		c.Evidence.DequeuedAt = now
 	}
 	return c
 }

@@ -77,6 +77,8 @@ const (
 // MergeQueue is a pull request's standing in its base's merge queue.
 type MergeQueue struct {
 	Enabled, Entered bool
+	// Ours is true when the App put it there.
+	Ours bool
 	// Commit is the one that the queue is testing, and Checks are those on it.
 	Commit job.SHA
 	Checks Checks

@@ -152,3 +152,15 @@ func TestARestoreSwallowsNoAlert(t *testing.T) {
 	b.settle()
 	same(t, "alerts", len(b.comments(1, "this card needs you")), 2)
 }
+
+func TestARestoreLeavesNothingHeldInTheMergeQueue(t *testing.T) {
+	b := inReview(t, autoMerge)
+	b.Queue = true
+	restore := b.backUp()
+	b.ci(board.CheckPassed)
+	b.expect(board.InReview, "", "Waiting for the merge queue.")
+	restore()
+	b.Label(maintainer, 1, "merge-hold")
+	b.settle()
+	same(t, "whether it is in the queue", b.Issues[1].Pull().Queue.Entered, false)
+}

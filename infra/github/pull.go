@@ -68,8 +68,11 @@ type pullNode struct {
 	} `graphql:"reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT])"`
 
 	IsMergeQueueEnabled bool
-	MergeQueueEntry     *struct{ HeadCommit *commitNode }
-	Commits             struct {
+	MergeQueueEntry     *struct {
+		HeadCommit *commitNode
+		Enqueuer   *actor
+	}
+	Commits struct {
 		Nodes []struct{ Commit headNode }
 	} `graphql:"commits(last: 1)"`
 
@@ -137,6 +140,9 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Logi
 		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
 		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,
 		Queue:         board.MergeQueue{Enabled: node.IsMergeQueueEnabled, Entered: node.MergeQueueEntry != nil},
+	}
+	if entry := node.MergeQueueEntry; entry != nil {
+		pull.Queue.Ours = entry.Enqueuer.login().Is(bot)
 	}
 	for _, reopening := range node.Reopenings.Nodes {
 		pull.OpenedBy, pull.Reopened = reopening.Event.Actor.login(), true

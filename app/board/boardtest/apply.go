@@ -130,7 +130,10 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 		if pull := g.Issues[number].OpenPull(); pull == nil || pull.Head != write.Head || pull.Draft || pull.Conflicts {
 			return receipt, ErrRefused
 		}
-		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = true })
+		g.ChangePull(number, func(pull *board.Pull) {
+			pull.Queue.Entered = true
+			pull.Queue.Ours = true
+		})
 	case board.Dequeue:
 		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = false })
 	default:

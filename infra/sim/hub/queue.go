@@ -14,6 +14,7 @@ import (
 type queueEntry struct {
 	entity
 	issue *issue
+	by    *account
 	head  string // as it was enqueued
 	// The merge group: commit is head merged onto parent, under ref.
 	parent, commit, ref string
@@ -58,7 +59,7 @@ func (c *call) enqueuePull(in graph.Args) (any, error) {
 	case i.violation() != "":
 		return nil, unprocessable("%s", i.violation())
 	}
-	e := &queueEntry{entity: c.newEntity("MQE"), issue: i, head: i.pull.headSHA}
+	e := &queueEntry{entity: c.newEntity("MQE"), issue: i, by: c.who.account, head: i.pull.headSHA}
 	i.repo.queue = append(i.repo.queue, e)
 	c.record(i, c.who.account, event{kind: "added_to_merge_queue"})
 	c.emitIssue(i, c.who.account, "enqueued", nil)
@@ -87,7 +88,7 @@ func (c *call) queueGraph(e *queueEntry) object {
 	}
 	line := where(r.queue, func(other *queueEntry) bool { return other.issue.pull.base == e.issue.pull.base })
 	return object{
-		"id": e.nodeID, "state": state, "position": slices.Index(line, e) + 1, "enqueuedAt": e.created,
+		"id": e.nodeID, "state": state, "position": slices.Index(line, e) + 1, "enqueuedAt": e.created, "enqueuer": c.lazy(e.by),
 		"headCommit": c.commitGraph(r, e.commit), "baseCommit": c.commitGraph(r, e.parent), "pullRequest": c.lazy(e.issue),
 	}
 }
