@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/message"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/transcript"
 	"github.com/drover/drover/runner/internal/workspace"
@@ -53,8 +52,8 @@ type attempt struct {
 	// tree is nil until the job has fetched.
 	tree   *workspace.Tree
 	result job.Result
-	// style is read once the job has fetched, if it may commit.
-	style message.Style
+	// base is read once the job has fetched.
+	base baseFacts
 	// sessions counts the open ones, which share a seat.
 	sessions int
 	// gateTurn has the job's candidates run their tests one at a time, since tests
@@ -78,7 +77,7 @@ func (r *runner) newAttempt(assignment job.Assignment) *attempt {
 func (a *attempt) aside(label string) *attempt {
 	return &attempt{
 		Assignment: a.Assignment, runner: a.runner, record: a.transcript.Voice(label).Add, log: a.log.With("as", label),
-		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn, attachments: a.attachments, style: a.style,
+		transcript: a.transcript, meter: a.meter, gateTurn: a.gateTurn, attachments: a.attachments, base: a.base,
 	}
 }
 
@@ -148,10 +147,8 @@ func (a *attempt) do(ctx context.Context) error {
 		return err
 	}
 	a.result.Base = a.tree.Base()
-	if a.Order.Kind.Pushes() {
-		if err := a.readStyle(ctx); err != nil {
-			return err
-		}
+	if err := a.readBase(ctx); err != nil {
+		return err
 	}
 	return work(a, ctx)
 }

@@ -35,19 +35,7 @@ type bench struct {
 
 // checkout gives a worktree its files, and works the commands out from the base.
 func (a *attempt) checkout(ctx context.Context, tree *workspace.Tree) (*bench, error) {
-	plan, err := a.resolvePlan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return a.checkoutWith(ctx, tree, plan)
-}
-
-func (a *attempt) resolvePlan(ctx context.Context) (gate.Plan, error) {
-	base, err := commitFiles(ctx, a.tree, a.tree.Base())
-	if err != nil {
-		return gate.Plan{}, err
-	}
-	return gate.Resolve(a.Order.Commands, base).With(a.Discovery.Found), nil
+	return a.checkoutWith(ctx, tree, a.currentPlan())
 }
 
 func (a *attempt) checkoutWith(ctx context.Context, tree *workspace.Tree, plan gate.Plan) (*bench, error) {
@@ -112,7 +100,7 @@ func (b *bench) resume(ctx context.Context) (prompt.Task, error) {
 	if resumed {
 		b.step("continuing from an earlier attempt's work")
 	}
-	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons, Subjects: b.style.Subjects}, err
+	return prompt.Task{Repo: b.Repo.Name, Order: b.Order, Gate: b.plan.GateCommand(), Resumed: resumed, Lessons: b.Lessons, Subjects: b.base.style.Subjects}, err
 }
 
 // readingRoom is the worktree for coders that only read. It needs no setup.

@@ -27,16 +27,15 @@ func (a *attempt) mendGuess(ctx context.Context, tried baseTrial) (baseTrial, er
 		if !tried.plan.Guessed(tried.outcome) {
 			return tried, a.noteTried(ctx)
 		}
-		blobs, err := a.tree.Blobs(ctx, a.tree.Base())
-		if err != nil || a.alreadyAsked(blobs) {
-			return tried, err
+		if a.alreadyAsked() {
+			return tried, nil
 		}
 		turn, err := a.runner.service.AwaitDiscoveryTurn(ctx, a.Attempt, a.Discovery.Number)
 		if err != nil {
 			return tried, err
 		}
 		if turn.Granted {
-			return a.discover(ctx, tried, blobs)
+			return a.discover(ctx, tried)
 		}
 		// Another job came first. What it found has yet to pass on this runner.
 		isNew := foundIn(turn.Latest) != foundIn(a.Discovery)
@@ -64,19 +63,15 @@ func (a *attempt) untried() bool {
 }
 
 // guessIsUntested reports whether trying the base could change the commands.
-func (a *attempt) guessIsUntested(ctx context.Context) (bool, error) {
+func (a *attempt) guessIsUntested() bool {
 	if !a.Order.Commands.HasAuto() {
-		return false, nil
+		return false
 	}
-	plan, err := a.resolvePlan(ctx)
-	if err != nil {
-		return false, err
+	plan := a.currentPlan()
+	if plan.LacksGate() {
+		return !a.alreadyAsked()
 	}
-	if !plan.LacksGate() {
-		return plan.HasGuess() && a.untried(), nil
-	}
-	blobs, err := a.tree.Blobs(ctx, a.tree.Base())
-	return !a.alreadyAsked(blobs), err
+	return plan.HasGuess() && a.untried()
 }
 
 // ignoreAbsentCoder is for jobs that a runner takes without having a coder ready.
@@ -87,8 +82,8 @@ func ignoreAbsentCoder(err error) error {
 	return err
 }
 
-func (a *attempt) alreadyAsked(blobs map[string]job.SHA) bool {
-	return a.Discovery.Asked && !a.untried() && a.Discovery.Digest == digest(blobs, a.Discovery.Sources)
+func (a *attempt) alreadyAsked() bool {
+	return a.Discovery.Asked && !a.untried() && a.Discovery.Digest == digest(a.base.blobs, a.Discovery.Sources)
 }
 
 // noteTried spares jobs without a preflight another trial.
@@ -113,8 +108,9 @@ func (a *attempt) saveDiscovery(ctx context.Context, made job.Discovery) error {
 }
 
 // discover asks a coder, and has the service remember the outcome, good or bad.
-func (a *attempt) discover(ctx context.Context, tried baseTrial, blobs map[string]job.SHA) (baseTrial, error) {
+func (a *attempt) discover(ctx context.Context, tried baseTrial) (baseTrial, error) {
 	a.step("working out setup and gate")
+	blobs := a.base.blobs
 	paths := slices.Sorted(maps.Keys(blobs))
 	documents := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !gate.IsDocument(path) })
 	ci := slices.DeleteFunc(paths, func(path string) bool { return !gate.IsCI(path) })

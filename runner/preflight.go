@@ -67,10 +67,8 @@ func (a *attempt) preflight(ctx context.Context) error {
 // preflightOnce comes before a build. A build that asks for no preflight is never
 // held, and has the base tried only to put a new guess to the test.
 func (a *attempt) preflightOnce(ctx context.Context) error {
-	if !a.Order.Preflight {
-		if doubtful, err := a.guessIsUntested(ctx); err != nil || !doubtful {
-			return err
-		}
+	if !a.Order.Preflight && !a.guessIsUntested() {
+		return nil
 	}
 	return a.runner.preflights.update(ctx, a.Repo.ID, func(last *clearance) error {
 		if last.discovery > a.Discovery.Number { // It was made since this job was claimed.

@@ -11,11 +11,7 @@ import (
 // readTemplate reads the pull request template from the base, where no coder can
 // have changed it. If the base has none, it is the one that GitHub offers.
 func (a *attempt) readTemplate(ctx context.Context) (prompt.Template, error) {
-	blobs, err := a.tree.Blobs(ctx, a.tree.Base())
-	if err != nil {
-		return "", err
-	}
-	path := prompt.TemplatePath(slices.Sorted(maps.Keys(blobs)))
+	path := prompt.TemplatePath(slices.Sorted(maps.Keys(a.base.blobs)))
 	if path == "" {
 		return prompt.ReadTemplate(a.Order.Template), nil
 	}

@@ -18,13 +18,13 @@ func (a *attempt) readStyle(ctx context.Context) error {
 	for _, commit := range recent {
 		commits = append(commits, message.Commit{Author: commit.Author, Message: commit.Message})
 	}
-	a.style = message.StyleOf(commits)
+	a.base.style = message.StyleOf(commits)
 	return err
 }
 
 // commitMessage is made from what a coder has written, or else from the order.
 func (a *attempt) commitMessage(written ...string) string {
-	writer := message.Writer{Order: a.Order, Bot: a.Committer, Style: a.style}
+	writer := message.Writer{Order: a.Order, Bot: a.Committer, Style: a.base.style}
 	return a.runner.secrets.Redact(writer.Message(written...))
 }
 
