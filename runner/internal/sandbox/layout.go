@@ -52,11 +52,12 @@ func (m mount) showsHost() bool { return m.access == readable || m.access == wri
 
 type layout []mount
 
-func (s *Sandbox) layout(view View) (layout, error) {
+// newLayout returns the mounts that show view, and keep the hidden paths out of sight.
+func newLayout(view View, hidden []string) (layout, error) {
 	var l layout
 	l.add(readable, slices.Concat(systemPaths, view.programs(), view.Read)...)
 	l.add(writable, view.Write...)
-	l.add(blank, slices.Concat(systemSecrets, s.hidden, view.withheld())...)
+	l.add(blank, slices.Concat(systemSecrets, hidden, view.withheld())...)
 	for _, dir := range temporaryFolders {
 		l = append(l, mount{access: blank, at: dir})
 	}
@@ -183,38 +184,6 @@ func (l layout) clearMountPoints() (err error) {
 		}
 	}
 	return err
-}
-
-// arguments returns bubblewrap's, and adds the files that they refer to.
-func (l layout) arguments(files *descriptors) ([]string, error) {
-	args := []string{"--proc", "/proc", "--dev", "/dev"}
-	for _, m := range l {
-		switch m.access {
-		case link:
-			args = append(args, "--symlink", m.source, m.at)
-		case readable, standIn:
-			args = append(args, "--ro-bind-try", m.source, m.at)
-		case writable, cache:
-			args = append(args, "--bind", m.source, m.at)
-		case blank:
-			if info, err := os.Stat(m.at); err != nil || info.IsDir() {
-				args = append(args, "--tmpfs", m.at)
-			} else if l.around(m.at).showsHost() {
-				args = append(args, "--dev-bind", os.DevNull, m.at)
-			}
-		case copied:
-			file, err := openCopy(m.content)
-			if err != nil {
-				return nil, err
-			}
-			option := "--file" // Tools can replace it, as `npm config set` does.
-			if l.around(m.at).access != blank {
-				option = "--ro-bind-data"
-			}
-			args = append(args, option, files.add(file), m.at)
-		}
-	}
-	return args, nil
 }
 
 func homeDir() string {

@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// View is what a child can reach beyond the system. A path that does not exist
+// is left out.
+type View struct {
+	Read, Write []string
+	// Withheld are others' files. They are hidden wherever they lie, unless Read
+	// or Write names them too.
+	Withheld []string
+	// Caches is the folder that backs the caches of Tools.
+	Caches string
+	Tools  Tools
+	// StandIns are shown in place of the user's files, whatever else the view says of those.
+	StandIns []StandIn
+}
+
+// StandIn shows the file Source at Path. The runner can change it there, and the child cannot.
+type StandIn struct{ Path, Source string }
+
+// Plus returns a view of both.
+func (v View) Plus(read, write []string) View {
+	v.Read, v.Write = slices.Concat(v.Read, read), slices.Concat(v.Write, write)
+	return v
+}
+
+// ReadOnly returns a view of the same files in which none can be changed.
+func (v View) ReadOnly() View {
+	v.Read = slices.Concat(v.Read, v.Write)
+	v.Write = nil
+	v.Caches = ""
+	return v
+}
+
+// Writes reports whether the child can change the host's own files at path.
+func (v View) Writes(path string) bool { return View{Write: v.Write}.grants(path) }
+
+// Running adds a command's program, and the files that its arguments name. It is
+// for the operator's commands alone: a repository's could name any file.
+func (v View) Running(args []string) View { return v.Plus(programFiles(args), nil) }
+
+// grants reports whether the view shows the host's own file at path.
+func (v View) grants(path string) bool {
+	return slices.ContainsFunc(slices.Concat(v.Read, v.Write), func(granted string) bool {
+		return within(path, granted) || within(realPath(path), realPath(granted))
+	})
+}
+
+// names reports whether the view lets in exactly this path.
+func (v View) names(path string) bool {
+	return slices.ContainsFunc(slices.Concat(v.Read, v.Write), func(granted string) bool { return realPath(granted) == realPath(path) })
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool {
+	return strings.HasPrefix(filepath.Clean(path)+"/", filepath.Clean(dir)+"/")
+}
