@@ -12,9 +12,9 @@ import (
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
-	"github.com/drover/drover/app/upkeep"
 	"github.com/drover/drover/handlers/internal/console"
 	"github.com/drover/drover/handlers/internal/gitrelay"
 	"github.com/drover/drover/handlers/internal/runnerapi"
@@ -46,7 +46,7 @@ type Config struct {
 
 // Console is what the pages for people call, besides the use cases.
 type Console struct {
-	Upkeep   *upkeep.Upkeep
+	Health   *health.Health
 	Sessions *session.Sessions
 	// PublicURL is empty for a service that is wherever a request says.
 	PublicURL string
@@ -68,9 +68,9 @@ func New(c Config) http.Handler {
 	}
 	(&runnerapi.API{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Log: c.Log}).Register(mux)
 	(&gitrelay.Relay{Dispatcher: c.Dispatcher, Tokens: c.Tokens, Upstream: c.Git, Log: c.Log}).Register(mux)
-	openDoors(mux, c)
+	registerTransports(mux, c)
 	(&console.Console{
-		Cases: c.UseCases, Upkeep: c.Console.Upkeep, Sessions: c.Console.Sessions, PublicURL: c.Console.PublicURL, Now: c.Console.Now, Log: c.Log,
+		Cases: c.UseCases, Health: c.Console.Health, Sessions: c.Console.Sessions, PublicURL: c.Console.PublicURL, Now: c.Console.Now, Log: c.Log,
 	}).Register(mux)
 	(&status.Status{Health: c.Health, Log: c.Log}).Register(mux)
 	mux.Handle("GET /metrics", c.Metrics)

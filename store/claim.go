@@ -39,7 +39,7 @@ func (s *Store) PreflightsToRetry(ctx context.Context) ([]job.RunnerID, error) {
 
 // Claim gives a job to a runner if admit, asked under the repository's lock,
 // has no refusal. It returns nil when the job was refused or is no longer waiting.
-func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) board.Refusal) (claimed *dispatch.Attempt, err error) {
+func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) board.WaitReason) (claimed *dispatch.Attempt, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		claimed = nil
 		if _, err := liveToken(ctx, t, bid.Token); err != nil {
@@ -56,11 +56,11 @@ func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Jo
 			return err
 		}
 		waiting, err := t.lockJob(ctx, bid.Job.ID)
-		if err != nil || !waiting.Waiting() || waiting.Refusal.Refuses() {
+		if err != nil || !waiting.Waiting() || waiting.WaitReason.Holds() {
 			return err
 		}
-		if waiting.Refusal = admit(waiting, load); waiting.Refusal.Refuses() {
-			if err := t.saveRefusal(ctx, waiting); err != nil {
+		if waiting.WaitReason = admit(waiting, load); waiting.WaitReason.Holds() {
+			if err := t.saveWaitReason(ctx, waiting); err != nil {
 				return err
 			}
 			return t.mark(ctx, due.Queue(load.Repo.ID), first)

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/upkeep"
 )
 
 // CountRows counts the cards that pass a filter, by lane.
@@ -32,8 +32,8 @@ func (s *Store) TranscriptTail(ctx context.Context, id job.Attempt, entries, byt
 }
 
 // RunningJobs lists the jobs that runners hold, oldest first.
-func (s *Store) RunningJobs(ctx context.Context) ([]upkeep.Work, error) {
-	return all(ctx, s.reader, func(w *upkeep.Work) []any {
+func (s *Store) RunningJobs(ctx context.Context) ([]health.Work, error) {
+	return all(ctx, s.reader, func(w *health.Work) []any {
 		return []any{&w.Runner, &w.Repo, &w.Number, &w.Title, &w.Kind, timeColumn{&w.Since}}
 	}, `
 		SELECT j.runner_id, r.name, j.number, coalesce(s.title, ''), j.kind, a.claimed_at FROM jobs j
@@ -44,11 +44,11 @@ func (s *Store) RunningJobs(ctx context.Context) ([]upkeep.Work, error) {
 }
 
 // FailingPreflights lists those of every runner and repository.
-func (s *Store) FailingPreflights(ctx context.Context) ([]upkeep.Preflight, error) {
+func (s *Store) FailingPreflights(ctx context.Context) ([]health.Preflight, error) {
 	rows, err := s.preflights(ctx, `TRUE ORDER BY r.name, p.runner_id`)
-	var failing []upkeep.Preflight
+	var failing []health.Preflight
 	for _, row := range rows {
-		failing = append(failing, upkeep.Preflight{RunnerID: row.runner, Repo: row.Repo, Failure: &row.Failure, Again: row.Again})
+		failing = append(failing, health.Preflight{RunnerID: row.runner, Repo: row.Repo, Failure: &row.Failure, Again: row.Again})
 	}
 	return failing, err
 }

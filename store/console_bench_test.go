@@ -13,10 +13,10 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
-	"github.com/drover/drover/app/upkeep"
 	"github.com/drover/drover/handlers"
 	"github.com/drover/drover/store"
 )
@@ -85,7 +85,7 @@ func consoleOn(b *testing.B, kind, past string) (open func(path string) *httptes
 	sessions := &session.Sessions{Store: db, Now: queries.Now}
 	handler := handlers.New(handlers.Config{
 		UseCases: catalog.UseCases{Queries: queries}, Metrics: unused{}, Log: slog.Default(),
-		Console: handlers.Console{Upkeep: &upkeep.Upkeep{Store: db, GitHub: unused{}, Now: time.Now}, Sessions: sessions, Now: queries.Now},
+		Console: handlers.Console{Health: &health.Health{Store: db, GitHub: unused{}, Now: time.Now}, Sessions: sessions, Now: queries.Now},
 	})
 	var cookie string
 	open = func(path string) *httptest.ResponseRecorder {
@@ -106,7 +106,7 @@ func consoleOn(b *testing.B, kind, past string) (open func(path string) *httptes
 
 // unused stands for what no page that is timed calls.
 type unused struct {
-	upkeep.Host
+	health.Host
 	handlers.Metrics
 }
 

@@ -9,19 +9,19 @@ import (
 	"github.com/drover/drover/app/query"
 )
 
-// saveEdges copies a card's sightings to where plans read them.
+// saveEdges copies a card's blocker snapshots to where plans read them.
 func (t *tx) saveEdges(ctx context.Context, was, card board.Card) error {
 	if was.Lane != card.Lane {
 		if err := t.exec(ctx, `UPDATE edges SET on_lane = $3 WHERE on_repo_id = $1 AND on_number = $2`, card.Repo, card.Number, card.Lane); err != nil {
 			return err
 		}
 	}
-	resighted := !slices.Equal(was.Sightings, card.Sightings)
+	resighted := !slices.Equal(was.BlockerSnapshots, card.BlockerSnapshots)
 	if resighted {
 		if err := t.exec(ctx, `DELETE FROM edges WHERE repo_id = $1 AND number = $2 AND origin <> 'link'`, card.Repo, card.Number); err != nil {
 			return err
 		}
-		for _, on := range card.Sightings {
+		for _, on := range card.BlockerSnapshots {
 			err := t.exec(ctx, `
 				INSERT INTO edges (repo_id, number, origin, on_repo_id, on_number, on_name, seen, on_lane)
 				VALUES ($1, $2, $3, $4, $5, $6, $7, `+t.laneOf("$4", "$5")+`) ON CONFLICT DO NOTHING`,

@@ -8,9 +8,9 @@ import (
 	"reflect"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 const (
@@ -42,11 +42,11 @@ func (s *Store) LoadFiling(ctx context.Context, place board.Key) (board.Filing, 
 }
 
 // AddFiling stores the intent to create an issue once its blockers are done.
-func (s *Store) AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []steer.Blocker) error {
+func (s *Store) AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
 	return s.write(ctx, func(t *tx) error { return t.addFiling(ctx, repo, name, issue, after) })
 }
 
-func (t *tx) addFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []steer.Blocker) error {
+func (t *tx) addFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
 	if err := t.lockLinks(ctx); err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (t *tx) addFiling(ctx context.Context, repo board.RepoID, name string, issu
 	case filing == nil:
 		filing, err = t.insertFiling(ctx, repo, name, issue)
 	case !sameWork(filing.Issue, issue):
-		return steer.ErrNameTaken
+		return commands.ErrNameTaken
 	}
 	if err != nil {
 		return err

@@ -19,14 +19,14 @@ const (
 
 	isOpen    = `state IN ('queued', 'running', 'lapsed', 'reported')`
 	isWaiting = `state IN ('queued', 'lapsed')`
-	// admitted is the zero Refusal.
+	// admitted is the zero WaitReason.
 	admitted = `'{}'`
 )
 
 func jobColumns(j *board.Job) []any {
 	return []any{
 		&j.ID, &j.Card.Repo, &j.Card.Number, &j.State, asJSON(&j.Order), asJSON(&j.Heads), asJSON(&j.Checkpoints), &j.BaseHead,
-		&j.Attempts, timeColumn{&j.LeaseUntil}, asJSON(&j.Refusal), &j.Runner, asJSON(&j.Result),
+		&j.Attempts, timeColumn{&j.LeaseUntil}, asJSON(&j.WaitReason), &j.Runner, asJSON(&j.Result),
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/portfolio"
-	"github.com/drover/drover/app/steer"
 )
 
 // isLink picks a link's row, given linkArgs as the first arguments.
@@ -34,8 +34,8 @@ func linksFrom(ctx context.Context, q querier, from board.Key) ([]board.Link, er
 }
 
 // FindBlocker gives nil unless a card has a link to an issue, or to a planned card, of that name.
-func (s *Store) FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*steer.Blocker, error) {
-	into := func(b *steer.Blocker) []any {
+func (s *Store) FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*commands.LinkTarget, error) {
+	into := func(b *commands.LinkTarget) []any {
 		b.Name = on.Name()
 		return []any{&b.Key.Repo, &b.Key.Number, &b.Remote}
 	}
@@ -54,7 +54,7 @@ func (t *tx) lockLinks(ctx context.Context) error {
 }
 
 // AddLink stores a link, unless it would close a cycle.
-func (s *Store) AddLink(ctx context.Context, from board.Key, on steer.Blocker, by board.Login) error {
+func (s *Store) AddLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) error {
 	return s.write(ctx, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
 			return err
@@ -64,7 +64,7 @@ func (s *Store) AddLink(ctx context.Context, from board.Key, on steer.Blocker, b
 }
 
 // linkBetween follows a planned card whose issue has been created since it was looked up.
-func (t *tx) linkBetween(ctx context.Context, from board.Key, on steer.Blocker) (board.Link, error) {
+func (t *tx) linkBetween(ctx context.Context, from board.Key, on commands.LinkTarget) (board.Link, error) {
 	link := board.Link{From: from, On: on.Key, Remote: on.Remote}
 	for _, key := range []*board.Key{&link.From, &link.On} {
 		if key.IsPlanned() {
@@ -77,7 +77,7 @@ func (t *tx) linkBetween(ctx context.Context, from board.Key, on steer.Blocker) 
 	return link, nil
 }
 
-func (t *tx) addLink(ctx context.Context, from board.Key, on steer.Blocker, by board.Login) error {
+func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) error {
 	link, err := t.linkBetween(ctx, from, on)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on steer.Blocker, by b
 	if links, err := t.liveLinks(ctx, link.From); err != nil {
 		return err
 	} else if links > board.MaxLinks {
-		return steer.ErrTooManyLinks
+		return commands.ErrTooManyLinks
 	}
 	if remote, _ := (portfolio.Ref{Repo: link.Remote}).Remote(); remote != "" {
 		if err := t.markRemote(ctx, remote); err != nil {
@@ -163,7 +163,7 @@ func (t *tx) refuseCycle(ctx context.Context, link board.Link) error {
 	if way == nil {
 		return nil
 	}
-	cycle := &steer.CycleError{}
+	cycle := &commands.CycleError{}
 	for _, key := range slices.Insert(way, 0, link.From) {
 		name, err := t.nameOf(ctx, key)
 		if err != nil {
@@ -175,7 +175,7 @@ func (t *tx) refuseCycle(ctx context.Context, link board.Link) error {
 }
 
 // RemoveLink leaves a removed link behind, which a pass deletes once GitHub has no copy.
-func (s *Store) RemoveLink(ctx context.Context, from board.Key, on steer.Blocker, by board.Login) (origins []board.Origin, err error) {
+func (s *Store) RemoveLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) (origins []board.Origin, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
 			return err

@@ -12,18 +12,18 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
-	"github.com/drover/drover/app/steer"
 	"github.com/drover/drover/infra/testenv"
 )
 
 var operator = access.Operator()
 
-func (d *desk) queries() *query.Queries   { return &query.Queries{Store: d.Store, Now: d.now} }
-func (d *desk) steering() *steer.Steering { return &steer.Steering{Store: d.Store, Now: d.now} }
+func (d *desk) queries() *query.Queries      { return &query.Queries{Store: d.Store, Now: d.now} }
+func (d *desk) useCases() *commands.Commands { return &commands.Commands{Store: d.Store, Now: d.now} }
 
 // put commits a card of acme/app.
 func (d *desk) put(number int, lane board.Lane, status board.Status) {
@@ -36,7 +36,7 @@ func (d *desk) put(number int, lane board.Lane, status board.Status) {
 func named(number int) portfolio.Name { return portfolio.Ref{Repo: "acme/app", Number: number}.Name() }
 
 func (d *desk) link(from, to portfolio.Name) error {
-	_, err := d.steering().Link(d.Context(), operator, steer.Link{Pair: steer.Pair{From: from, To: to}})
+	_, err := d.useCases().Link(d.Context(), operator, commands.Link{Pair: commands.Pair{From: from, To: to}})
 	return err
 }
 
@@ -89,10 +89,10 @@ func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 
 func TestRollupOutlivesARemotesAbsurdCounts(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		d.ok(d.SaveRemote(d.Context(), steer.NewRemote{RemoteName: steer.RemoteName{Name: "far"}, URL: "http://127.0.0.1:1"}, "operator"))
-		var visit reconcile.Visit
+		d.ok(d.SaveRemote(d.Context(), commands.NewRemote{RemoteName: commands.RemoteName{Name: "far"}, URL: "http://127.0.0.1:1"}, "operator"))
+		var visit reconcile.RemoteSnapshot
 		visit.Snapshot.Rollup.Boards = []query.BoardRollup{{Board: query.Board{Repo: "globex/lib", Counts: portfolio.Counts{Blocked: -1}}}}
-		d.ok(d.SaveVisit(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: 1}), reconcile.Peer{Name: "far"}, visit))
+		d.ok(d.SaveRemoteSnapshot(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: 1}), reconcile.Peer{Name: "far"}, visit))
 		d.expect("the last board", d.rollup(1).Boards[1].Repo, "far:globex/lib")
 	})
 }
@@ -110,8 +110,8 @@ func (r fixedRemote) Snapshot(context.Context) (query.Snapshot, error) {
 func TestRemoteWithImpossibleFiguresCountsAsDown(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		for i, flow := range []portfolio.Flow{{Done: 1, CostUSD: 2}, {Done: -1}, {CostUSD: 1e308}} {
-			name := steer.RemoteName{Name: fmt.Sprint("far", i)}
-			d.ok(d.SaveRemote(d.Context(), steer.NewRemote{RemoteName: name, URL: "http://127.0.0.1:1"}, "operator"))
+			name := commands.RemoteName{Name: fmt.Sprint("far", i)}
+			d.ok(d.SaveRemote(d.Context(), commands.NewRemote{RemoteName: name, URL: "http://127.0.0.1:1"}, "operator"))
 			dial := func(_, _ string) reconcile.RemoteHost { return fixedRemote{days: []portfolio.Day{{Flow: flow}}} }
 			remotes := reconcile.Remotes{Store: d.Store, Dial: dial, Now: time.Now}
 			_, err := remotes.Pass(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: int64(i + 1)}))
@@ -161,14 +161,14 @@ func TestPagesOfABoardHaveEachCardOnce(t *testing.T) {
 func TestCycleIsRefusedWithItsPath(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := numbered(2)
-		card.Sightings = []board.Sighting{{Key: numbered(3).Key, Origin: board.FromText, State: board.BlockerOpen}}
+		card.BlockerSnapshots = []board.BlockerSnapshot{{Key: numbered(3).Key, Origin: board.FromText, State: board.BlockerOpen}}
 		d.ok(errors.Join(d.commit(board.Decision{Card: card}), d.link(named(1), named(2))))
 		refusal, _ := errors.AsType[*query.Error](d.link(named(3), named(1)))
 		if refusal == nil || refusal.Fault != query.Conflict {
 			d.Fatalf("a cycle through an issue's text got %v", refusal)
 		}
 		d.expect("the cycle", refusal.Path, "[acme/app#3 acme/app#1 acme/app#2 acme/app#3]")
-		_, err := d.steering().Unlink(d.Context(), operator, steer.Pair{From: named(1), To: named(2)})
+		_, err := d.useCases().Unlink(d.Context(), operator, commands.Pair{From: named(1), To: named(2)})
 		d.ok(errors.Join(err, d.link(named(3), named(1))))
 
 		ring := make([]error, 8)
@@ -186,9 +186,9 @@ func TestCycleIsRefusedWithItsPath(t *testing.T) {
 func TestPlannedCardIsOneWhoeverAsksAndKeepsItsLinks(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		d.put(1, board.Ready, board.Status{})
-		in := steer.Dispatch{Repo: "acme/app", Work: steer.Work{Title: "Later", Keyed: steer.Keyed{Key: "k"}}, After: []portfolio.Name{named(1)}}
+		in := commands.Dispatch{Repo: "acme/app", Work: commands.Work{Title: "Later", Keyed: commands.Keyed{Key: "k"}}, After: []portfolio.Name{named(1)}}
 		dispatch := func() string {
-			out, err := d.steering().Dispatch(d.Context(), operator, in)
+			out, err := d.useCases().Dispatch(d.Context(), operator, in)
 			return fmt.Sprint(out.Card, " ", out.State, " ", err)
 		}
 		var askers sync.WaitGroup
@@ -207,7 +207,7 @@ func TestPlannedCardIsOneWhoeverAsksAndKeepsItsLinks(t *testing.T) {
 		filing, err := d.FindFiling(d.Context(), 1, "k")
 		d.ok(err)
 		slow := d.lease(due.Filing(filing.Place))
-		_, err = d.steering().Unlink(d.Context(), operator, steer.Pair{From: "acme/app@k", To: named(1)})
+		_, err = d.useCases().Unlink(d.Context(), operator, commands.Pair{From: "acme/app@k", To: named(1)})
 		wanted, sendErr := d.SendFiling(d.Context(), slow)
 		if d.ok(errors.Join(err, sendErr)); wanted {
 			d.Error("a card that has lost its last link is still to be created")
@@ -230,7 +230,7 @@ func TestPlannedCardIsOneWhoeverAsksAndKeepsItsLinks(t *testing.T) {
 		d.expect("the critical path", d.rollup(0).CriticalPath, "[acme/app#7 acme/app#2]")
 		d.expect("a late retry", dispatch(), "acme/app#7 created <nil>")
 		in.Title = "Other work"
-		d.expect("the key, used again", dispatch(), fmt.Sprint("  ", steer.ErrNameTaken))
+		d.expect("the key, used again", dispatch(), fmt.Sprint("  ", commands.ErrNameTaken))
 	})
 }
 
@@ -245,7 +245,7 @@ func TestDiffGoesOnFromEachConsumersCursor(t *testing.T) {
 		read := func(caller access.Caller, consumer string) (told []any) {
 			diff, err := d.queries().Diff(d.Context(), caller, query.DiffQuery{Consumer: consumer, Limit: 3})
 			d.ok(err)
-			_, err = d.steering().SaveCursor(d.Context(), caller, steer.Bookmark{Consumer: consumer, Cursor: diff.Cursor})
+			_, err = d.useCases().SaveCursor(d.Context(), caller, commands.ConsumerCursor{Consumer: consumer, Cursor: diff.Cursor})
 			d.ok(err)
 			for _, change := range diff.Events {
 				told = append(told, change.Type)

@@ -23,7 +23,7 @@ const (
 )
 
 func itemColumns(i *project.Item) []any {
-	return []any{&i.Repo, asJSON(&i.Card), timeColumn{&i.FinishedAt}, &i.Generation, &i.ID, &i.Retired, &i.Trouble, &i.Refusals}
+	return []any{&i.Repo, asJSON(&i.Card), timeColumn{&i.FinishedAt}, &i.Generation, &i.ID, &i.Retired, &i.WriteError, &i.Refusals}
 }
 
 // markItems marks the items that meet a condition, whose arguments start at $2.
@@ -86,7 +86,7 @@ func (s *Store) SaveItems(ctx context.Context, lease due.Lease, items []project.
 					watched = $6, node_id = $7, seen_at = $8, trouble = $9, refusals = $10
 				WHERE repo_id = $1 AND number = $2`,
 				item.Card.Repo, item.Card.Number, item.Generation, millis(item.DueAt()), item.Retired,
-				item.Watched(), item.ID, millis(t.now), storable(item.Trouble), item.Refusals)
+				item.Watched(), item.ID, millis(t.now), storable(item.WriteError), item.Refusals)
 			if err != nil {
 				return err
 			}

@@ -10,7 +10,7 @@ import (
 
 // silentRunner keeps a job that has just lapsed from being claimed before Admit
 // has been asked about it.
-var silentRunner = board.Refusal{NextAction: "Waiting for a runner that has fallen silent."}
+var silentRunner = board.WaitReason{NextAction: "Waiting for a runner that has fallen silent."}
 
 // lapsed is the state of a job that has lost its runner. A preflight is no use to any
 // other, and a trial is not paid for twice unasked.
@@ -57,14 +57,14 @@ func loadOf(ctx context.Context, q querier, repo board.RepoID, now time.Time, lo
 		FROM attempts WHERE repo_id = $1 AND claimed_at >= $2`, repo, millis(board.Midnight(now)))
 }
 
-// SaveRefusals stores each job's Refusal and marks its card due.
-func (s *Store) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error {
+// SaveWaitReasons stores each job's WaitReason and marks its card due.
+func (s *Store) SaveWaitReasons(ctx context.Context, lease due.Lease, jobs []board.Job) error {
 	if len(jobs) == 0 {
 		return nil
 	}
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		for _, waiting := range jobs {
-			if err := t.saveRefusal(ctx, waiting); err != nil {
+			if err := t.saveWaitReason(ctx, waiting); err != nil {
 				return err
 			}
 		}
@@ -72,13 +72,13 @@ func (s *Store) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.
 	})
 }
 
-func (t *tx) saveRefusal(ctx context.Context, waiting board.Job) error {
+func (t *tx) saveWaitReason(ctx context.Context, waiting board.Job) error {
 	saved, err := t.changed(ctx, `UPDATE jobs SET refusal = $2 WHERE id = $1 AND attempts = $3 AND `+isWaiting,
-		waiting.ID, asJSON(&waiting.Refusal), waiting.Attempts)
+		waiting.ID, asJSON(&waiting.WaitReason), waiting.Attempts)
 	if err != nil || !saved {
 		return err
 	}
-	t.wakes[jobsOffered] = t.wakes[jobsOffered] || !waiting.Refusal.Refuses()
+	t.wakes[jobsOffered] = t.wakes[jobsOffered] || !waiting.WaitReason.Holds()
 	// The card waits a moment: an admitted job is often claimed at once, and then
 	// one edit of the status comment tells of both.
 	return t.markCards(ctx, routine, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
-	"github.com/drover/drover/app/steer"
 )
 
 // Remotes lists the remotes by name, as they were last seen.
@@ -19,7 +19,7 @@ func (s *Store) Remotes(ctx context.Context) ([]query.Remote, error) {
 }
 
 // SaveRemote adds a remote, or replaces the address and the token of one.
-func (s *Store) SaveRemote(ctx context.Context, remote steer.NewRemote, by board.Login) error {
+func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by board.Login) error {
 	return s.write(ctx, func(t *tx) error {
 		id, err := t.next(ctx, "remotes", 1)
 		if err != nil {
@@ -80,20 +80,20 @@ func (s *Store) LoadRemote(ctx context.Context, id int64) (*reconcile.Peer, erro
 	return peer, err
 }
 
-// SaveVisit stores what a pass has learnt of a remote.
-func (s *Store) SaveVisit(ctx context.Context, lease due.Lease, peer reconcile.Peer, visit reconcile.Visit) error {
+// SaveRemoteSnapshot stores what a pass has learnt of a remote.
+func (s *Store) SaveRemoteSnapshot(ctx context.Context, lease due.Lease, peer reconcile.Peer, seen reconcile.RemoteSnapshot) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
-		if visit.Problem != "" {
-			if current, err := t.changed(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(visit.Problem)); err != nil || !current {
+		if seen.Problem != "" {
+			if current, err := t.changed(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(seen.Problem)); err != nil || !current {
 				return err
 			}
 			return t.resight(ctx, board.BlockerUnreadable, awaitsRemote, peer.Name)
 		}
-		current, err := t.changed(ctx, `UPDATE remotes SET problem = '', seen_at = $2, snapshot = $3 WHERE id = $1`, lease.ID, millis(t.now), asJSON(&visit.Snapshot))
+		current, err := t.changed(ctx, `UPDATE remotes SET problem = '', seen_at = $2, snapshot = $3 WHERE id = $1`, lease.ID, millis(t.now), asJSON(&seen.Snapshot))
 		if err != nil || !current {
 			return err
 		}
-		for card, state := range visit.States {
+		for card, state := range seen.States {
 			if err := t.resight(ctx, state, `on_repo_id = 0 AND on_name = $2 AND on_number = $3`, card.Repo, card.Number); err != nil {
 				return err
 			}

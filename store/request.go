@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
-	"github.com/drover/drover/app/steer"
 )
 
 // AddRequest stores a request for a card and marks that due. A second with the
@@ -66,10 +66,10 @@ func (s *Store) DeclineRequests(ctx context.Context, lease due.Lease, answers ma
 	})
 }
 
-// Receipt gives a request, and what a pass has made of it.
-func (s *Store) Receipt(ctx context.Context, card board.Key, key board.RequestKey) (steer.Receipt, error) {
+// StoredRequest gives a request, and what a pass has made of it.
+func (s *Store) StoredRequest(ctx context.Context, card board.Key, key board.RequestKey) (commands.StoredRequest, error) {
 	var work activity
-	into := func(r *steer.Receipt) []any {
+	into := func(r *commands.StoredRequest) []any {
 		return []any{asJSON(&r.Request), &r.Handled, &r.Answer, timeColumn{&work.dueAt}, timeColumn{&work.leaseUntil}}
 	}
 	receipt, err := one(ctx, s.reader, into, `

@@ -22,10 +22,10 @@ func (s *Store) reported(ctx context.Context, repo board.RepoID, since time.Time
 		WHERE a.repo_id = $1 AND a.claimed_at >= $2 AND j.number > 0 AND `+condition+` ORDER BY a.claimed_at, a.job_id`, repo, millis(since))
 }
 
-// Sightings lists what has gone wrong on a repository's cards.
-func (s *Store) Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error) {
+// Occurrences lists what has gone wrong on a repository's cards.
+func (s *Store) Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error) {
 	attempts, err := s.reported(ctx, repo, since, `(cause <> '' OR outcome <> '')`)
-	return retro.Sightings(attempts), err
+	return retro.Occurrences(attempts), err
 }
 
 // Past gives all that a repository's retro is made from.

@@ -99,7 +99,7 @@ func (d *desk) waiting() (jobs []board.Job) {
 
 func (d *desk) claim(waiting board.Job, runner string) (*dispatch.Attempt, error) {
 	bid := dispatch.Bid{Job: waiting, Runner: job.Runner{ID: job.RunnerID(runner), Name: runner}, Token: d.token.Hash, Until: d.now().Add(time.Minute)}
-	return d.Claim(d.Context(), bid, func(_ board.Job, load board.Load) (refusal board.Refusal) {
+	return d.Claim(d.Context(), bid, func(_ board.Job, load board.Load) (refusal board.WaitReason) {
 		if len(load.Running) >= 2 {
 			refusal.NextAction = "Waiting."
 		}
@@ -200,7 +200,7 @@ func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
 		d.ok(d.Renew(d.Context(), first, d.now().Add(time.Minute), job.Usage{}))
 		lapse()
 		waiting.Attempts = 1
-		d.ok(d.SaveRefusals(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		d.ok(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
 		if attempt, err := d.claim(waiting, "desktop"); err != nil || attempt == nil {
 			d.Fatalf("the second claim got %v and %v", attempt, err)
 		}
@@ -224,7 +224,7 @@ func TestUsageOfEachAttemptCountsOnce(t *testing.T) {
 		d.clock.Add(int64(time.Hour))
 		d.ok(d.LapseLeases(d.Context(), 1, d.now()))
 		waiting.Attempts = 1
-		d.ok(d.SaveRefusals(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		d.ok(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
 		_, err := d.claim(waiting, "desktop")
 		d.ok(err)
 		second := job.Attempt{Job: first.Job, Number: 2}

@@ -6,7 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 )
 
-// Caller is whoever asks a use case for something. The door that they came
+// Caller is whoever asks a use case for something. The transport that they came
 // through vouches for all of it, and the use case enforces it.
 type Caller struct {
 	// Who is what their actions are recorded under.

@@ -16,7 +16,7 @@ import (
 // secretPrefix lets people and secret scanners tell what they have found.
 const secretPrefix = "drv_"
 
-// Role says which door a token opens.
+// Role says what a token may do.
 type Role string
 
 // The roles of tokens. From read on, each includes those before it.

@@ -25,9 +25,9 @@ type Load struct {
 	Runners []Runner
 }
 
-// Refusal is why a job may not start now. The zero Refusal admits it. It is
+// WaitReason is why a job may not start now. The zero WaitReason admits it. It is
 // stored as JSON.
-type Refusal struct {
+type WaitReason struct {
 	NextAction string `json:"next_action,omitempty"`
 	// Class is set, with Reason, when only a person can end the wait.
 	Class  BlockClass `json:"class,omitempty"`
@@ -37,15 +37,15 @@ type Refusal struct {
 	Until time.Time `json:"-"`
 }
 
-// Refuses reports whether the job must wait.
-func (r Refusal) Refuses() bool { return r.NextAction != "" }
+// Holds reports whether the job must wait.
+func (r WaitReason) Holds() bool { return r.NextAction != "" }
 
-func waitFor(format string, args ...any) Refusal {
-	return Refusal{NextAction: fmt.Sprintf(format, args...)}
+func waitFor(format string, args ...any) WaitReason {
+	return WaitReason{NextAction: fmt.Sprintf(format, args...)}
 }
 
 // An admission looks at one concern that spans cards.
-type admission func(candidate Job, load Load, now time.Time) Refusal
+type admission func(candidate Job, load Load, now time.Time) WaitReason
 
 // admissions are in order of precedence. Their words name no place in a queue,
 // since every change of them costs an edit of each waiting card's comment.
@@ -61,80 +61,80 @@ var admissions = []admission{
 
 // Admit says why a waiting job may not start now, in the words of its card's
 // next action.
-func Admit(candidate Job, load Load, now time.Time) Refusal {
+func Admit(candidate Job, load Load, now time.Time) WaitReason {
 	for _, admission := range admissions {
-		if refusal := admission(candidate, load, now); refusal.Refuses() {
-			return refusal
+		if wait := admission(candidate, load, now); wait.Holds() {
+			return wait
 		}
 	}
-	return Refusal{}
+	return WaitReason{}
 }
 
 const pausedAction = "Waiting for the operator, who has paused work, to run `drover resume`."
 
-func requireAccess(_ Job, load Load, _ time.Time) Refusal {
+func requireAccess(_ Job, load Load, _ time.Time) WaitReason {
 	switch {
 	case load.Repo.Standing != Active:
 		return waitFor("Waiting for access to the repository, which is %s.", load.Repo.Standing)
 	case load.Repo.Paused:
 		return waitFor("%s", pausedAction)
 	}
-	return Refusal{}
+	return WaitReason{}
 }
 
 // awaitSilentRunner gives a runner a moment to return before its work is done
 // again, since it may be the service that was away.
-func awaitSilentRunner(candidate Job, _ Load, now time.Time) Refusal {
+func awaitSilentRunner(candidate Job, _ Load, now time.Time) WaitReason {
 	if candidate.State != Lapsed || !now.Before(candidate.LeaseUntil) && candidate.Attempts < maxAttempts {
-		return Refusal{}
+		return WaitReason{}
 	}
-	refusal := waitFor("Waiting for runner `%s`, which has fallen silent. Another takes over if it stays away.", candidate.Runner)
-	refusal.Until = candidate.LeaseUntil
-	return refusal
+	wait := waitFor("Waiting for runner `%s`, which has fallen silent. Another takes over if it stays away.", candidate.Runner)
+	wait.Until = candidate.LeaseUntil
+	return wait
 }
 
 // Midnight is the start of the day that daily caps count.
 func Midnight(now time.Time) time.Time { return now.UTC().Truncate(24 * time.Hour) }
 
-func capDay(candidate Job, load Load, now time.Time) Refusal {
+func capDay(candidate Job, load Load, now time.Time) WaitReason {
 	var spent string
 	switch limits := load.Limits; {
 	case !candidate.Order.Kind.NeedsCoder():
-		return Refusal{}
+		return WaitReason{}
 	case limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
 		spent = counted(limits.DailyRuns, "run")
 	case limits.DailyCost > 0 && load.CostToday >= float64(limits.DailyCost):
 		spent = fmt.Sprintf("$%.2f", limits.DailyCost)
 	default:
-		return Refusal{}
+		return WaitReason{}
 	}
-	refusal := waitFor("Waiting for midnight, UTC: the repository has used its %s for today. A maintainer can raise that under `limits` in the policy.", spent)
-	refusal.Until = Midnight(now).Add(24 * time.Hour)
-	return refusal
+	wait := waitFor("Waiting for midnight, UTC: the repository has used its %s for today. A maintainer can raise that under `limits` in the policy.", spent)
+	wait.Until = Midnight(now).Add(24 * time.Hour)
+	return wait
 }
 
 // pushBack starts no more work than people can review. A card that has a branch
 // has started.
-func pushBack(candidate Job, load Load, _ time.Time) Refusal {
+func pushBack(candidate Job, load Load, _ time.Time) WaitReason {
 	started := len(candidate.Heads) > 0 && candidate.Heads[0] != ""
 	if candidate.Order.Kind != job.Build || started || load.InReview < load.Limits.InReview {
-		return Refusal{}
+		return WaitReason{}
 	}
 	return waitFor("Waiting for reviewers to merge or close a pull request: the repository has its limit of %d in review.", load.Limits.InReview)
 }
 
-func avoidOverlap(candidate Job, load Load, _ time.Time) Refusal {
+func avoidOverlap(candidate Job, load Load, _ time.Time) WaitReason {
 	for _, other := range load.builds(candidate) {
 		if path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files); found {
 			return waitFor("Waiting for other builds that change %s to finish.", quoted([]string{path}))
 		}
 	}
-	return Refusal{}
+	return WaitReason{}
 }
 
-func capBuilds(candidate Job, load Load, _ time.Time) Refusal {
+func capBuilds(candidate Job, load Load, _ time.Time) WaitReason {
 	if len(load.builds(candidate)) < load.Limits.Builds {
-		return Refusal{}
+		return WaitReason{}
 	}
 	return waitFor("Waiting for its turn: the repository runs %s at a time.", counted(load.Limits.Builds, "build"))
 }

@@ -56,7 +56,7 @@ func TestAdmit(t *testing.T) {
 				Runners: []board.Runner{{Runner: job.Runner{Name: "box", Kinds: []job.Kind{job.Build, job.Fix, job.Verify}, Coders: []job.Coder{{Name: "coder"}}}}},
 			}
 			c.change(&candidate, &load)
-			if got := board.Admit(candidate, load, now); got.Refuses() != (c.want != "") || !strings.Contains(got.NextAction, c.want) {
+			if got := board.Admit(candidate, load, now); got.Holds() != (c.want != "") || !strings.Contains(got.NextAction, c.want) {
 				t.Errorf("the refusal is %q, want %q", got.NextAction, c.want)
 			}
 		})

@@ -89,15 +89,15 @@ func (b *Block) isHold() bool {
 // stick blocks the card until a person lifts the block. What a person said is
 // never replaced by what Drover found.
 func (s *situation) stick(block Block) {
-	if !s.card.Stuck.isHold() || block.isHold() {
-		s.card.Stuck = &block
+	if !s.card.StickyBlock.isHold() || block.isHold() {
+		s.card.StickyBlock = &block
 	}
 }
 
 // liftFailure is for when someone has done what a coder could not.
 func (s *situation) liftFailure() {
-	if stuck := s.card.Stuck; stuck != nil && !stuck.isHold() && stuck.Class != BlockBudget {
-		s.card.Stuck = nil
+	if stuck := s.card.StickyBlock; stuck != nil && !stuck.isHold() && stuck.Class != BlockBudget {
+		s.card.StickyBlock = nil
 	}
 	s.card.Retry = nil
 }
@@ -109,18 +109,18 @@ func (s *situation) giveUp(block Block) bool {
 }
 
 func awaitPerson(s *situation) bool {
-	if s.card.Stuck == nil {
+	if s.card.StickyBlock == nil {
 		return false
 	}
 	s.stopJob("the card is blocked")
-	if s.card.Stuck.Class == BlockRestored {
-		return s.block(s.restingLane(), *s.card.Stuck, "Waiting for someone with write access to check the card, then comment `/drover retry`.")
+	if s.card.StickyBlock.Class == BlockRestored {
+		return s.block(s.restingLane(), *s.card.StickyBlock, "Waiting for someone with write access to check the card, then comment `/drover retry`.")
 	}
-	if s.card.Stuck.Class == BlockTooWide {
-		return s.block(s.restingLane(), *s.card.Stuck,
+	if s.card.StickyBlock.Class == BlockTooWide {
+		return s.block(s.restingLane(), *s.card.StickyBlock,
 			"Waiting for someone with write access to add the `%s` label, which has Drover split the issue, or to narrow it and comment `/drover retry`.", s.policy.Labels.Plan)
 	}
-	return s.block(s.restingLane(), *s.card.Stuck, "Waiting for someone with write access to deal with the cause, then comment `/drover retry`.")
+	return s.block(s.restingLane(), *s.card.StickyBlock, "Waiting for someone with write access to deal with the cause, then comment `/drover retry`.")
 }
 
 func clockTime(at time.Time) string { return at.UTC().Format("15:04:05 UTC on 2 January") }

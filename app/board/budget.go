@@ -123,7 +123,7 @@ func (s *Spent) left(budget policy.Budget) job.Usage {
 // is lifted, and every budget is whole.
 func (s *situation) renew(given Moment) {
 	if !s.blockOutlasts(given) {
-		s.card.Stuck = nil
+		s.card.StickyBlock = nil
 		s.card.Alerted = ""
 	}
 	s.card.Last.Lifted.advance(given)

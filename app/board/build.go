@@ -48,13 +48,13 @@ func (s *situation) showJob(open Job) bool {
 	if open.State != Queued {
 		lane = s.workingLane()
 	}
-	switch refusal := open.Refusal; {
+	switch wait := open.WaitReason; {
 	case open.State == Running:
 		return s.showRunning(lane, open)
-	case refusal.Class != "":
-		return s.block(lane, Block{Class: refusal.Class, Reason: refusal.Reason, Output: refusal.Output}, "%s", refusal.NextAction)
-	case refusal.NextAction != "":
-		return s.wait(lane, "%s", refusal.NextAction)
+	case wait.Class != "":
+		return s.block(lane, Block{Class: wait.Class, Reason: wait.Reason, Output: wait.Output}, "%s", wait.NextAction)
+	case wait.NextAction != "":
+		return s.wait(lane, "%s", wait.NextAction)
 	}
 	return s.wait(lane, "Waiting for a free runner to %s.", purpose(open.Order))
 }
@@ -80,7 +80,7 @@ func startBuild(s *situation) bool {
 		return s.run(s.choreOrder(), nil)
 	}
 	order := s.order(job.Build)
-	order.Feedback.Comments = append(order.Feedback.Comments, s.card.Asked[:min(len(s.card.Asked), maxRoundComments)]...)
+	order.Feedback.Comments = append(order.Feedback.Comments, s.card.PendingFixes[:min(len(s.card.PendingFixes), maxRoundComments)]...)
 	// A card of the first priority may be the one that mends a red base.
 	order.Preflight = s.policy.Preflight && s.card.Priority > 0
 	order.Solve = s.policy.Search()

@@ -62,13 +62,13 @@ type Card struct {
 	Status Status `json:"status"`
 	// Update is set while a job is running.
 	Update Update `json:"update,omitzero"`
-	// Trouble is a call that GitHub refused for good. It stays until one pass
+	// WriteError is a call that GitHub refused for good. It stays until one pass
 	// gets all its calls through.
-	Trouble string `json:"trouble,omitempty"`
+	WriteError string `json:"trouble,omitempty"`
 
-	// Bookmark is how far the issue's history has been read.
-	Bookmark Bookmark `json:"bookmark,omitzero"`
-	Sifted   Sifted   `json:"sifted,omitempty"`
+	// HistoryMark is how far the issue's history has been read.
+	HistoryMark HistoryMark `json:"bookmark,omitzero"`
+	Sifted      Sifted      `json:"sifted,omitempty"`
 	// Charged is what the last job that ran was charged without a report.
 	Charged Charge `json:"charged,omitzero"`
 
@@ -83,17 +83,17 @@ type Card struct {
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
 	Revoked   EventID     `json:"revoked,omitempty"`
 	Inherited Inheritance `json:"inherited,omitzero"`
-	// Stuck is a block that outlives its cause: only a person lifts it.
-	Stuck *Block `json:"stuck,omitempty"`
-	Retry *Retry `json:"retry,omitempty"`
+	// StickyBlock is a block that outlives its cause: only a person lifts it.
+	StickyBlock *Block `json:"stuck,omitempty"`
+	Retry       *Retry `json:"retry,omitempty"`
 	// Spent counts against the budgets, and only a person resets it.
 	Spent Spent `json:"spent,omitzero"`
 	// Total is all that the card has ever consumed.
 	Total job.Usage `json:"total,omitzero"`
 	// WaitsFor are the card's sub-issues and blockers.
 	WaitsFor []Key `json:"waits_for,omitempty"`
-	// Sightings are how those that GitHub or the text names stood at the last look.
-	Sightings []Sighting `json:"sightings,omitempty"`
+	// BlockerSnapshots are how those that GitHub or the text names stood at the last look.
+	BlockerSnapshots []BlockerSnapshot `json:"sightings,omitempty"`
 	// Draft is the issue's body while no approval stands for that text.
 	Draft string `json:"draft,omitempty"`
 	// Absent are the listed files that the base lacked at the last look.
@@ -144,11 +144,11 @@ type Card struct {
 	// ClosesAt is set while an epic with no open sub-issue may yet be given one.
 	ClosesAt time.Time `json:"closes_at,omitzero"`
 
-	// Heard are the comments that were read for commands, and Answered those that
+	// SeenCommands are the comments that were read for commands, and AnsweredComments those that
 	// a round has dealt with. Asked are the texts of /drover fix that wait for one.
-	Heard    []CommentID     `json:"heard,omitempty"`
-	Answered []job.CommentID `json:"answered,omitempty"`
-	Asked    []job.Comment   `json:"asked,omitempty"`
+	SeenCommands     []CommentID     `json:"heard,omitempty"`
+	AnsweredComments []job.CommentID `json:"answered,omitempty"`
+	PendingFixes     []job.Comment   `json:"asked,omitempty"`
 
 	Conversation Conversation `json:"conversation,omitzero"`
 	// Fixes are the latest texts of `/drover fix`, whichever way they came.
@@ -156,8 +156,8 @@ type Card struct {
 	// Told are the remarks that the last build or round was given.
 	Told []RemarkMark `json:"told,omitempty"`
 
-	// Errands are the one-off writes that GitHub has yet to confirm.
-	Errands []Errand `json:"errands,omitempty"`
+	// PendingWrites are the one-off writes that GitHub has yet to confirm.
+	PendingWrites []PendingWrite `json:"errands,omitempty"`
 	// StatusSentAt is when the status comment was posted, until it has been seen.
 	StatusSentAt time.Time `json:"status_sent_at,omitzero"`
 	// Alerted is what the approver was last told of, and Alerts how often.
@@ -168,8 +168,8 @@ type Card struct {
 // clone copies what rules change in place. They replace, and never change,
 // whatever a card's pointers lead to.
 func (c Card) clone() Card {
-	c.Errands, c.Asked = slices.Clone(c.Errands), slices.Clone(c.Asked)
-	c.Heard, c.Answered = slices.Clone(c.Heard), slices.Clone(c.Answered)
+	c.PendingWrites, c.PendingFixes = slices.Clone(c.PendingWrites), slices.Clone(c.PendingFixes)
+	c.SeenCommands, c.AnsweredComments = slices.Clone(c.SeenCommands), slices.Clone(c.AnsweredComments)
 	c.Scratch, c.Notes = slices.Clone(c.Scratch), slices.Clone(c.Notes)
 	return c
 }
@@ -194,12 +194,12 @@ type Status struct {
 
 // Shown is the status that every surface gives.
 func (c Card) Shown() Status {
-	if c.Trouble == "" {
+	if c.WriteError == "" {
 		return c.Status
 	}
 	return Status{
 		NextAction: "Waiting for the operator to put right what GitHub refused; `drover doctor` may say how. Drover tries again when the issue or the App's permissions change.",
-		Block:      &Block{Class: BlockGitHub, Reason: c.Trouble},
+		Block:      &Block{Class: BlockGitHub, Reason: c.WriteError},
 	}
 }
 

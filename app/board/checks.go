@@ -109,7 +109,7 @@ func (s *situation) rerun(failed Checks) bool {
 			}
 		}
 		for _, run := range slices.Compact(slices.Sorted(slices.Values(runs))) {
-			s.owe(Errand{Rerun: &Rerun{Run: run}})
+			s.queueWrite(PendingWrite{Rerun: &Rerun{Run: run}})
 		}
 	}
 	giveUpAt := evidence.RerunAt.Add(rerunLag)

@@ -65,14 +65,14 @@ func (c FiledChore) Settles(id job.LessonID) bool {
 
 func (s *situation) obeyOnboard(command Request) string {
 	s.decision.Chores = append(s.decision.Chores, OnboardingIssue(command.By))
-	s.oweComment(marker("onboard-"+command.Key.asMarker()), s.card.Number,
+	s.queueComment(marker("onboard-"+command.Key.asMarker()), s.card.Number,
 		"Onboarding has an issue of its own, “"+onboardingTitle+"”. Drover opens it now, unless it is open already.")
 	return ""
 }
 
 func (s *situation) choreOrder() job.Order {
 	order, require := s.order(s.card.Agenda.Work), s.policy.Ready.Require
-	order.Chore = &job.Chore{
+	order.Chore = &job.ChoreOptions{
 		HasPolicy: s.Repo.Policy.Own != "", NamedBase: s.policy.Base != "", NeedsCI: s.policy.CI,
 		NeedsCriteria: slices.Contains(require, spec.PartCriteria), NeedsFiles: slices.Contains(require, spec.PartFiles),
 		Lessons: s.card.Agenda.Lessons,
@@ -96,7 +96,7 @@ func (s *situation) takeCheckup(result job.Result) (proposes bool) {
 // retractChore closes a proposal with its issue, which frees the way for another.
 func retractChore(s *situation) bool {
 	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.is(PullOpen) {
-		s.owe(Errand{ClosePull: &ClosePull{Number: s.Pull.Number}})
+		s.queueWrite(PendingWrite{ClosePull: &ClosePull{Number: s.Pull.Number}})
 	}
 	return false
 }

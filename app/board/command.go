@@ -91,7 +91,7 @@ func hearCommands(s *situation) bool {
 			if len(commands) == 0 {
 				s.refuseUnreadable(comment.Comment, comment.on)
 			}
-			s.card.Heard = append(s.card.Heard, comment.ID)
+			s.card.SeenCommands = append(s.card.SeenCommands, comment.ID)
 		}
 		var answers []string
 		reaction := ThumbsUp
@@ -111,10 +111,10 @@ func hearCommands(s *situation) bool {
 			}
 		}
 		if len(commands) > 0 {
-			s.owe(Errand{React: &React{Comment: comment.ID, Reaction: reaction}})
+			s.queueWrite(PendingWrite{React: &React{Comment: comment.ID, Reaction: reaction}})
 		}
 		if len(answers) > 0 {
-			s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
+			s.queueComment(marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
 		}
 	}
 	return false
@@ -129,7 +129,7 @@ func (s *situation) refuseUnreadable(comment Comment, on int) {
 	if err == nil {
 		return
 	}
-	s.oweComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
+	s.queueComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
 		fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
 	// In doubt, stopping wins. A block is the stop that undoes nothing.
 	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).stops() }) {
@@ -149,7 +149,7 @@ func (c Comment) request(index int, verb Verb, text string) Request {
 
 func (s *situation) isUnheard(comment Comment) bool {
 	return !comment.Ours && !comment.Acknowledged && !comment.At.Before(s.Repo.Since) &&
-		spec.MayCommand(comment.Body) && !slices.Contains(s.card.Heard, comment.ID)
+		spec.MayCommand(comment.Body) && !slices.Contains(s.card.SeenCommands, comment.ID)
 }
 
 // commandsIn gives the commands of a trusted comment that has not been heard.
@@ -238,10 +238,10 @@ func (s *situation) obeyFix(command Request) string {
 		return "Say what is to be changed: `/drover fix TEXT`."
 	}
 	s.rememberFix(command)
-	if slices.Contains(s.card.Answered, commentOf(command).ID) {
+	if slices.Contains(s.card.AnsweredComments, commentOf(command).ID) {
 		return "" // A restored store has heard it again.
 	}
-	s.card.Asked = append(s.card.Asked, commentOf(command))
+	s.card.PendingFixes = append(s.card.PendingFixes, commentOf(command))
 	return ""
 }
 
@@ -276,20 +276,20 @@ func (s *situation) obeyRetry(command Request) string {
 	s.abandon()
 	s.card.Resume, s.card.Unsigned, s.card.Deliverable, s.card.Planning = nil, nil, nil, nil
 	if !s.startingOver() {
-		s.owe(Errand{SetAside: &SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
+		s.queueWrite(PendingWrite{SetAside: &SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
 	}
 	return ""
 }
 
 // startingOver reports whether the old branch has yet to be moved out of the way.
 func (s *situation) startingOver() bool {
-	return slices.ContainsFunc(s.card.Errands, func(errand Errand) bool { return errand.SetAside != nil })
+	return slices.ContainsFunc(s.card.PendingWrites, func(pending PendingWrite) bool { return pending.SetAside != nil })
 }
 
 func (s *situation) obeyCancel(command Request) string {
 	if s.Pull.is(PullOpen) {
-		s.owe(Errand{ClosePull: &ClosePull{Number: s.Pull.Number}})
+		s.queueWrite(PendingWrite{ClosePull: &ClosePull{Number: s.Pull.Number}})
 	}
-	s.owe(Errand{CloseIssue: &CloseIssue{NotPlanned: true}})
+	s.queueWrite(PendingWrite{CloseIssue: &CloseIssue{NotPlanned: true}})
 	return s.obeyBacklog(command)
 }

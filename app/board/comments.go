@@ -20,7 +20,7 @@ const (
 // answerComments starts one round for all that trusted people have asked for
 // and no round has dealt with.
 func answerComments(s *situation) bool {
-	asks := slices.Clone(s.card.Asked)
+	asks := slices.Clone(s.card.PendingFixes)
 	for _, review := range s.Pull.Opinions {
 		if review.WantsChanges {
 			asks = s.carry(asks, job.Comment{ID: job.CommentID(review.ID)}, review.Writing)
@@ -46,7 +46,7 @@ func answerComments(s *situation) bool {
 }
 
 func (s *situation) carry(asks []job.Comment, ask job.Comment, text Writing) []job.Comment {
-	if slices.Contains(s.card.Answered, ask.ID) || strings.TrimSpace(text.Body) == "" || !s.trustsText(text) {
+	if slices.Contains(s.card.AnsweredComments, ask.ID) || strings.TrimSpace(text.Body) == "" || !s.trustsText(text) {
 		return asks
 	}
 	if ask.Author, ask.Body = string(text.By), markdown.Cut(strings.TrimSpace(spec.Visible(text.Body)), maxCommentBytes); ask.Body == "" {
@@ -69,8 +69,8 @@ func (s *situation) replyTo(done Delivery) {
 	var threads []NodeID // the conversation itself is the empty one
 	replies, answers := map[NodeID][]string{}, map[NodeID][]job.CommentID{}
 	for _, comment := range done.Order.Feedback.Comments {
-		s.card.Answered = append(s.card.Answered, comment.ID)
-		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return ask.ID == comment.ID })
+		s.card.AnsweredComments = append(s.card.AnsweredComments, comment.ID)
+		s.card.PendingFixes = slices.DeleteFunc(s.card.PendingFixes, func(ask job.Comment) bool { return ask.ID == comment.ID })
 		var thread NodeID
 		if id, _, threaded := strings.Cut(string(comment.ID), threadSeparator); threaded {
 			thread = NodeID(id)
@@ -94,9 +94,9 @@ func (s *situation) replyTo(done Delivery) {
 		key := marker(fmt.Sprintf("reply-%s", ids[len(ids)-1]))
 		body := answersLine(ids) + strings.TrimSpace(said+"\n\n"+outcome)
 		if thread == "" {
-			s.oweComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
+			s.queueComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
 		} else {
-			s.owe(Errand{Marker: key, Reply: &Reply{Thread: thread, Body: key.mark(body)}})
+			s.queueWrite(PendingWrite{Marker: key, Reply: &Reply{Thread: thread, Body: key.mark(body)}})
 		}
 	}
 }
@@ -120,13 +120,13 @@ func requestReviewers(s *situation) bool {
 	s.card.changeBuild(func(build *Build) { build.Requested = true })
 	// Whoever asked for a change is asked again only once it has been answered.
 	reviewers := slices.Clone(s.policy.Review.Request)
-	if len(s.card.Answered) > 0 {
+	if len(s.card.AnsweredComments) > 0 {
 		reviewers = append(reviewers, s.changeRequesters()...)
 	}
 	// One call each, since one name that GitHub refuses would sink them all.
 	for _, reviewer := range slices.Compact(slices.Sorted(slices.Values(reviewers))) {
 		if !Login(reviewer).IsBot() {
-			s.owe(Errand{RequestReview: &RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
+			s.queueWrite(PendingWrite{RequestReview: &RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
 		}
 	}
 	return false

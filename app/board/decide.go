@@ -141,7 +141,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 		s.showText()
 		s.stamp()
 		s.alertApprover()
-		s.runErrands()
+		s.sendPendingWrites()
 		s.display()
 	}
 	s.decision.Card = s.card

@@ -70,13 +70,13 @@ func (s *situation) blockersNamedIn(text spec.Issue) []Blocker {
 		s.decision.Questions.Blockers = &named
 		return nil
 	}
-	s.card.WaitsFor, s.card.Sightings = slices.Clone(s.card.Children), nil
+	s.card.WaitsFor, s.card.BlockerSnapshots = slices.Clone(s.card.Children), nil
 	for _, blocker := range *s.Blockers {
 		if blocker.Key != (Key{}) {
 			s.card.WaitsFor = append(s.card.WaitsFor, blocker.Key)
 		}
 		if !blocker.Linked {
-			s.card.Sightings = append(s.card.Sightings, blocker.sighting())
+			s.card.BlockerSnapshots = append(s.card.BlockerSnapshots, blocker.snapshot())
 		}
 	}
 	return *s.Blockers

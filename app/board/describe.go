@@ -22,7 +22,7 @@ type Description struct {
 	// Versions are the bodies that GitHub may have, apart from people's edits,
 	// oldest first. There are several until a write has been seen.
 	Versions []markdown.Version `json:"versions,omitempty"`
-	// Unassigned is true until the approver's assignment has become an errand.
+	// Unassigned is true until the approver's assignment has become a pending write.
 	Unassigned bool `json:"unassigned,omitempty"`
 }
 
@@ -135,7 +135,7 @@ func (s *situation) assignApprover() {
 	}
 	s.card.Description.Unassigned = false
 	if by := s.card.Approver(); by != "" {
-		s.owe(Errand{Assign: &Assign{Number: s.Pull.Number, Login: by}})
+		s.queueWrite(PendingWrite{Assign: &Assign{Number: s.Pull.Number, Login: by}})
 	}
 }
 

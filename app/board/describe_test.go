@@ -145,7 +145,7 @@ func TestARefusedEditOrAssignmentHoldsNothingUp(t *testing.T) {
 	assigned := writesOf[board.Assign](b)
 	same(t, "the assignments", assigned, []board.Assign{{Number: b.pull().Number, Login: maintainer}})
 	card := b.cards[1]
-	card.Errands = []board.Errand{{Assign: &assigned[0]}}
+	card.PendingWrites = []board.PendingWrite{{Assign: &assigned[0]}}
 	card.Description.Retitle = true
 	for _, write := range []board.Write{assigned[0], board.DescribePull{Title: "New"}} {
 		var goesOn bool

@@ -110,7 +110,7 @@ func (s *situation) alertApprover() {
 	var body page
 	body.paragraph("%s, this card needs you. %s", mention(approval.By), markdown.Text(block.Reason))
 	body.paragraph("%s", markdown.Text(s.card.Status.NextAction))
-	s.oweComment(marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
+	s.queueComment(marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
 }
 
 func mention(login Login) string {

@@ -14,12 +14,12 @@ func finish(s *situation) bool {
 		return false
 	}
 	s.stopJob("the card is done")
-	s.card.Stuck, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
+	s.card.StickyBlock, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
 	if s.was.Lane != Done {
 		// Each is done once, so that a person may reopen the issue or restore the branch.
-		s.owe(Errand{CloseIssue: &CloseIssue{}})
+		s.queueWrite(PendingWrite{CloseIssue: &CloseIssue{}})
 		if s.Pull.is(PullMerged) {
-			s.owe(Errand{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+			s.queueWrite(PendingWrite{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
 		}
 	}
 	s.card.Resume = nil
@@ -103,7 +103,7 @@ func (s *situation) dropScratch() {
 			deletion.KeepAs = job.StrandedBranch(s.card.Number, s.now) + "-checkpoint"
 			s.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
 		}
-		s.owe(Errand{DeleteRef: &deletion})
+		s.queueWrite(PendingWrite{DeleteRef: &deletion})
 	}
 	s.card.Scratch = nil
 	s.card.Resume = nil

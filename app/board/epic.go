@@ -161,7 +161,7 @@ func readyChildren(s *situation) bool {
 
 // recallChildren takes the approval back from them once a person has stopped the epic, or it is none any more.
 func (s *situation) recallChildren() {
-	stopped := s.card.Approval == nil || s.card.Stuck != nil || s.card.Lane == Cancelled || s.card.Kind != Epic
+	stopped := s.card.Approval == nil || s.card.StickyBlock != nil || s.card.Lane == Cancelled || s.card.Kind != Epic
 	readied, children := s.card.Readied, s.card.Children
 	if readied == nil || s.card.Lane == Done || !stopped {
 		return

@@ -32,7 +32,7 @@ func (s *situation) rememberFix(command Request) {
 func (c Card) withAnsweredFixes(remarks []job.Remark) []job.Remark {
 	remarks = slices.Clone(remarks)
 	for _, fix := range c.Fixes {
-		if !slices.ContainsFunc(c.Asked, func(ask job.Comment) bool { return ask.ID == fix.ID }) {
+		if !slices.ContainsFunc(c.PendingFixes, func(ask job.Comment) bool { return ask.ID == fix.ID }) {
 			remarks = append(remarks, fix)
 		}
 	}

@@ -27,8 +27,8 @@ type Job struct {
 	LeaseUntil time.Time
 	// Activity is set for a Running job, in a pass over its card.
 	Activity Activity
-	// Refusal is why Admit keeps the job waiting.
-	Refusal Refusal
+	// WaitReason is why Admit keeps the job waiting.
+	WaitReason WaitReason
 	// Result is set once the job is Reported.
 	Result *job.Result
 	// Unreported is what the attempts without a result had used at their last renewals,

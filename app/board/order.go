@@ -104,12 +104,12 @@ func (s *situation) overruled(command Request) string {
 
 // blockOutlasts reports whether the card is held by a word that may be later than this one.
 func (s *situation) blockOutlasts(moment Moment) bool {
-	if !s.card.Stuck.isHold() {
+	if !s.card.StickyBlock.isHold() {
 		return false
 	}
 	blocked := s.card.Last.Blocked
 	if blocked.At.IsZero() {
-		blocked.At = s.card.Stuck.At // It was stored before LastWords were.
+		blocked.At = s.card.StickyBlock.At // It was stored before LastWords were.
 	}
 	return moment.compare(blocked) <= 0
 }

@@ -24,7 +24,7 @@ type Receipt struct {
 // Confirm returns the card once GitHub has accepted a write.
 func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 	c = c.clone()
-	c.dropErrands(func(errand Errand) bool { return errand.is(write) })
+	c.dropPendingWrites(func(pending PendingWrite) bool { return pending.is(write) })
 	switch write := write.(type) {
 	case OpenPull:
 		c.Pull = receipt.Pull
@@ -72,9 +72,9 @@ func (c Card) Unsent(writes []Write) Card {
 // that must not be doubled.
 func (c Card) Sent(write Write, sentAt time.Time) Card {
 	c = c.clone()
-	if at := slices.IndexFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }); at >= 0 {
-		if !c.Errands[at].repeatable() {
-			c.Errands[at].SentAt = sentAt
+	if at := slices.IndexFunc(c.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }); at >= 0 {
+		if !c.PendingWrites[at].repeatable() {
+			c.PendingWrites[at].SentAt = sentAt
 		}
 		return c
 	}
@@ -88,7 +88,7 @@ func (c Card) Sent(write Write, sentAt time.Time) Card {
 }
 
 // Refuse returns the card once GitHub has refused a write, and whether the card
-// can go on without it. If it cannot, the refusal is its Trouble.
+// can go on without it. If it cannot, the refusal is its WriteError.
 func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn bool) {
 	c = c.clone()
 	switch write := write.(type) {
@@ -112,7 +112,7 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 		}
 		// A rule against force pushes would refuse it for ever, and hold up every later round.
 		c.Unsigned = nil
-		c.Stuck = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
+		c.StickyBlock = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
 		return c, true
 	case RequestReview:
 		c.Evidence.Reviewers.refuse(write.Reviewer)
@@ -121,10 +121,10 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 	case SetAside:
 		return c, false
 	}
-	if !slices.ContainsFunc(c.Errands, func(errand Errand) bool { return errand.is(write) }) {
+	if !slices.ContainsFunc(c.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }) {
 		return c.Unsent([]Write{write}), false
 	}
-	c.dropErrands(func(errand Errand) bool { return errand.is(write) })
+	c.dropPendingWrites(func(pending PendingWrite) bool { return pending.is(write) })
 	c.note(Refused(write.Purpose(), message))
 	return c, true
 }

@@ -67,7 +67,7 @@ func refine(s *situation) bool {
 }
 
 func (s *situation) endRefinement(why string) {
-	s.oweComment(marker("draft-end-"+s.card.Refinement.Key.asMarker()), s.card.Number, why)
+	s.queueComment(marker("draft-end-"+s.card.Refinement.Key.asMarker()), s.card.Number, why)
 	s.card.Refinement = nil
 }
 
@@ -97,7 +97,7 @@ func (s *situation) takeDraft(order job.Order, result job.Result) {
 	}
 	offered.Addition = draft.Text()
 	s.card.Refinement = &offered
-	s.oweComment(marker("draft-"+wish.Key.asMarker()), s.card.Number,
+	s.queueComment(marker("draft-"+wish.Key.asMarker()), s.card.Number,
 		"Here is a draft of what the issue lacks.\n\n"+offered.Addition+"\n\n---\n\nComment `/drover approve` to add it to the issue.")
 }
 

@@ -4,12 +4,12 @@ import "github.com/drover/drover/app/job"
 
 // liftMendedSetup lets a card that its setup has blocked go on once the policy has changed what is run.
 func liftMendedSetup(s *situation) bool {
-	stuck := s.card.Stuck
+	stuck := s.card.StickyBlock
 	if stuck == nil || stuck.Class != BlockSetup || s.card.FailedSetup == "" || s.Base.Name == "" {
 		return false
 	}
 	if current := (job.Order{Base: s.Base.Name, Commands: s.policy.Commands()}); current.PreflightFingerprint() != s.card.FailedSetup {
-		s.card.Stuck = nil
+		s.card.StickyBlock = nil
 	}
 	return false
 }
@@ -50,6 +50,6 @@ func (s *situation) takeRegating(order job.Order, gate job.Gate) {
 // releaseDraft is for a pull request whose red gate has been mended.
 func (s *situation) releaseDraft() {
 	if !s.card.Build.hasOpenRequirements() && s.Pull.is(PullOpen) && s.Pull.Ours {
-		s.owe(Errand{MarkReady: &MarkReady{Pull: s.Pull.ID}})
+		s.queueWrite(PendingWrite{MarkReady: &MarkReady{Pull: s.Pull.ID}})
 	}
 }

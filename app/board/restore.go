@@ -44,11 +44,11 @@ func (s *situation) catchUp() {
 func (s *situation) catchUpCommands() (lost []string, missed bool) {
 	for _, comment := range s.allComments() {
 		obeyed := comment.Acknowledged && !comment.Ours && !comment.At.Before(s.Repo.Since) && spec.MayCommand(comment.Body)
-		if !obeyed || slices.Contains(s.card.Heard, comment.ID) {
+		if !obeyed || slices.Contains(s.card.SeenCommands, comment.ID) {
 			continue
 		}
 		missed = true
-		s.card.Heard = append(s.card.Heard, comment.ID)
+		s.card.SeenCommands = append(s.card.SeenCommands, comment.ID)
 		if !s.trustsText(comment.Writing) {
 			continue
 		}
@@ -122,10 +122,10 @@ func (s *situation) catchUpRounds() (missed bool) {
 		}
 	}
 	for _, id := range answered {
-		if !slices.Contains(s.card.Answered, id) {
+		if !slices.Contains(s.card.AnsweredComments, id) {
 			missed = true
-			s.card.Answered = append(s.card.Answered, id)
-			s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return ask.ID == id })
+			s.card.AnsweredComments = append(s.card.AnsweredComments, id)
+			s.card.PendingFixes = slices.DeleteFunc(s.card.PendingFixes, func(ask job.Comment) bool { return ask.ID == id })
 		}
 	}
 	return missed

@@ -100,7 +100,7 @@ func (s *situation) deliver(done Delivery) {
 		s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: result.Summary, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Coder: result.Coder, Search: result.Search}
 		s.card.Build.Commands = order.Commands.Fingerprint()
 		s.takeBuildWording(result)
-		s.card.Asked = slices.DeleteFunc(s.card.Asked, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
+		s.card.PendingFixes = slices.DeleteFunc(s.card.PendingFixes, func(ask job.Comment) bool { return slices.Contains(order.Feedback.Comments, ask) })
 		return
 	}
 	s.record(Event{Type: EventFixed, Detail: result.Head.Short()})

@@ -29,7 +29,7 @@ func reviewHead(s *situation) bool {
 		// A merge queue wants every required check on its own commit too.
 		if queue := s.Pull.Queue; queue.Commit != "" && queue.Commit != s.card.Evidence.Reported {
 			s.card.Evidence.Reported = queue.Commit
-			s.owe(Errand{Check: new(verdict.check(queue.Commit))})
+			s.queueWrite(PendingWrite{Check: new(verdict.check(queue.Commit))})
 		}
 		return false
 	}
@@ -45,7 +45,7 @@ func reviewHead(s *situation) bool {
 func (s *situation) takeReview(order job.Order, result job.Result) {
 	verdict := ReviewVerdict{Summary: result.Summary, Findings: result.Findings}
 	s.record(Event{Type: EventReviewed, Detail: order.Head.Short() + ": " + verdict.title()})
-	s.owe(Errand{Check: new(verdict.check(order.Head))})
+	s.queueWrite(PendingWrite{Check: new(verdict.check(order.Head))})
 	s.card.changeBuild(func(build *Build) { build.Findings = verdict.serious() })
 	if order.Head == s.card.Evidence.Head {
 		s.card.Evidence.Review = &verdict

@@ -17,14 +17,14 @@ type Runner struct {
 
 // Suits reports whether a runner can do the job now.
 func (j Job) Suits(runner Runner, now time.Time) bool {
-	return !requireRunner(j, Load{Runners: []Runner{runner}}, now).Refuses()
+	return !requireRunner(j, Load{Runners: []Runner{runner}}, now).Holds()
 }
 
 // requireRunner sifts the runners that are online, and names the first need that none meets.
-func requireRunner(candidate Job, load Load, now time.Time) Refusal {
+func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 	// In a large fleet one of the first suits, and the rest need no sifting.
 	if len(load.Runners) > 1 && slices.ContainsFunc(load.Runners, func(r Runner) bool { return candidate.Suits(r, now) }) {
-		return Refusal{}
+		return WaitReason{}
 	}
 	order := candidate.Order
 	var last []Runner
@@ -47,7 +47,7 @@ func requireRunner(candidate Job, load Load, now time.Time) Refusal {
 	case noneLeft(func(r Runner) bool { return r.Paused == "" }):
 		return waitFor("Waiting for the operator to see to runner `%s`, which takes no jobs: %s.", last[0].Name, last[0].Paused)
 	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):
-		return Refusal{
+		return WaitReason{
 			Class: BlockPreflight, Reason: fmt.Sprintf("No runner can build on the base. On `%s`, %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
 			NextAction: "Waiting for someone to mend the base, the policy or the runner. " +
 				"Work then resumes by itself, and `/drover retry` tries at once. A card of priority 0 starts regardless.",
@@ -55,7 +55,7 @@ func requireRunner(candidate Job, load Load, now time.Time) Refusal {
 	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order.Tier, now) }):
 		return awaitRest(last, order.Tier)
 	}
-	return Refusal{}
+	return WaitReason{}
 }
 
 func hasLabels(runner job.Runner, required []string) bool {
@@ -72,7 +72,7 @@ func (r Runner) hasRested(tier job.Tier, now time.Time) bool {
 
 // awaitRest tells of the coder that will be back first, leaving those that need a
 // person for last.
-func awaitRest(runners []Runner, tier job.Tier) Refusal {
+func awaitRest(runners []Runner, tier job.Tier) WaitReason {
 	type resting struct {
 		job.Coder
 		runner string
@@ -86,15 +86,15 @@ func awaitRest(runners []Runner, tier job.Tier) Refusal {
 	slices.SortStableFunc(all, func(a, b resting) int { return a.Rest.Until.Compare(b.Rest.Until) })
 	coder := all[max(slices.IndexFunc(all, func(r resting) bool { return r.Rest.Cause == job.RateLimited }), 0)]
 
-	refusal := Refusal{Until: all[0].Rest.Until}
+	wait := WaitReason{Until: all[0].Rest.Until}
 	switch until := clockTime(coder.Rest.Until); coder.Rest.Cause {
 	case job.LoggedOut:
-		refusal.Class, refusal.Reason = BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
-		refusal.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."
+		wait.Class, wait.Reason = BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
+		wait.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."
 	case job.ModelRefused:
-		refusal.NextAction = fmt.Sprintf("Waiting until %s: the provider of coder `%s` refused its model. The operator can choose another.", until, coder.Name)
+		wait.NextAction = fmt.Sprintf("Waiting until %s: the provider of coder `%s` refused its model. The operator can choose another.", until, coder.Name)
 	default:
-		refusal.NextAction = fmt.Sprintf("Waiting until %s, when the rate limit of coder `%s` resets.", until, coder.Name)
+		wait.NextAction = fmt.Sprintf("Waiting until %s, when the rate limit of coder `%s` resets.", until, coder.Name)
 	}
-	return refusal
+	return wait
 }

@@ -49,7 +49,7 @@ func (s *situation) stamp() {
 	happened := slices.ContainsFunc(s.decision.Events, func(event Event) bool { return !slices.Contains(rederived, event.Type) })
 	// A claim and a pause are no events of the card's.
 	onlyStored := s.Repo.Paused || s.Job != nil && s.Job.State == Running
-	if happened || s.card.Stuck != s.was.Stuck || onlyStored && s.card.Status.NextAction != s.was.Status.NextAction {
+	if happened || s.card.StickyBlock != s.was.StickyBlock || onlyStored && s.card.Status.NextAction != s.was.Status.NextAction {
 		s.card.Stamp = max(s.card.Stamp+1, Stamp(s.now.UnixMilli()))
 	}
 }

@@ -100,7 +100,7 @@ func (s *situation) askApprover(to string) string {
 // offer posts something for a person to approve.
 func (s *situation) offer(what string, body page) {
 	s.card.Offers++
-	s.oweComment(marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
+	s.queueComment(marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
 }
 
 // takeDeliverable lets a delivery stand, however its run or a later one has ended.

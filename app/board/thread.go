@@ -102,7 +102,7 @@ func (s *situation) conversation() []Comment {
 func (s *situation) commentingReviews() []Comment {
 	var comments []Comment
 	for _, review := range s.Pull.Remarks {
-		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.Answered, job.CommentID(review.ID)) {
+		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.AnsweredComments, job.CommentID(review.ID)) {
 			comments = append(comments, Comment{Writing: review.Writing})
 		}
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // Write is one change to make on GitHub, in the card's repository. Those that
-// can be errands are stored as JSON.
+// can be pending are stored as JSON.
 type Write interface {
 	// Purpose completes the sentence "GitHub refused to …".
 	Purpose() string

@@ -1,5 +1,5 @@
 // Package catalog names the use cases that the API, the CLI, MCP and A2A share.
-// A door only carries a caller and an input to one, and its answer back.
+// A transport only carries a caller and an input to one, and its answer back.
 package catalog
 
 import (
@@ -12,23 +12,23 @@ import (
 	"net/http"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 // UseCases is all that a caller can ask for. Each checks the caller's role and scope itself.
 type UseCases struct {
 	*query.Queries
-	*steer.Steering
+	*commands.Commands
 }
 
-// Operation is one use case, with its names at every door.
+// Operation is one use case, with its names at every transport.
 type Operation[In, Out any] struct {
 	About
 	Run func(UseCases, context.Context, access.Caller, In) (Out, error)
 }
 
-// About is what the doors tell of an operation.
+// About is what the transports tell of an operation.
 type About struct {
 	// Name is that of the MCP tool, the A2A skill and the OpenAPI operation.
 	Name string
@@ -50,7 +50,7 @@ const Prefix = "/api/v1"
 // MCPPath is where the operations are tools.
 const MCPPath = "/mcp"
 
-// MaxRequest is the most bytes of one request, at any door.
+// MaxRequest is the most bytes of one request, at any transport.
 const MaxRequest = 1 << 20
 
 // ReadOnly reports whether the operation changes nothing.

@@ -123,7 +123,7 @@ func (d *Dispatcher) claimJob(ctx context.Context, c claimant) (*Attempt, error)
 			d.Log.Warn("cannot look up the App's bot", "repo", candidate.Repo.Name, "error", err)
 			continue
 		}
-		attempt, err := d.Store.Claim(ctx, d.bid(c, candidate.Job), func(waiting board.Job, load board.Load) board.Refusal {
+		attempt, err := d.Store.Claim(ctx, d.bid(c, candidate.Job), func(waiting board.Job, load board.Load) board.WaitReason {
 			load.Runners = []board.Runner{c.in(load.Repo.ID)}
 			return board.Admit(waiting, load, d.Now())
 		})

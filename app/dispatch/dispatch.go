@@ -90,7 +90,7 @@ type Store interface {
 	Candidates(ctx context.Context) iter.Seq2[Candidate, error]
 	// Claim asks admit under the repository's lock, and stores a refusal. It
 	// returns nil when the job was refused or is no longer waiting.
-	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) board.Refusal) (*Attempt, error)
+	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) board.WaitReason) (*Attempt, error)
 	// FailedPreflights gives a runner's, by repository.
 	FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]FailedPreflight, error)
 	// PreflightsToRetry lists the runners that have a failed preflight whose time has come.
@@ -105,7 +105,7 @@ type Store interface {
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
-	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
+	Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	// SettleUsage takes the last figures of an attempt that has no result, even if it was stopped.
 	SettleUsage(ctx context.Context, id job.Attempt, used job.Usage) error
@@ -147,7 +147,7 @@ type Dispatcher struct {
 	Now      func() time.Time
 	Log      *slog.Logger
 
-	lobby lobby
+	waiters waiters
 }
 
 // attempt loads an attempt for the token that claimed it.

@@ -13,9 +13,9 @@ func (d *Dispatcher) lessons(ctx context.Context, attempt Attempt) []job.Lesson 
 	if !retro.Teaches(attempt.Job.Order.Kind) {
 		return nil
 	}
-	sightings, err := d.Store.Sightings(ctx, attempt.Repo.ID, retro.Since(d.Now(), retro.MemoryDays))
+	occurrences, err := d.Store.Occurrences(ctx, attempt.Repo.ID, retro.Since(d.Now(), retro.MemoryDays))
 	if err != nil {
 		d.Log.Warn("cannot read the lessons", "card", attempt.card(), "error", err)
 	}
-	return retro.ForPrompt(sightings)
+	return retro.ForPrompt(occurrences)
 }

@@ -27,8 +27,8 @@ type QueueStore interface {
 	OnlineRunners(ctx context.Context) ([]Presence, error)
 	// PreflightFailures gives a repository's, by runner.
 	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
-	// SaveRefusals stores each job's Refusal and marks its card due.
-	SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error
+	// SaveWaitReasons stores each job's WaitReason and marks its card due.
+	SaveWaitReasons(ctx context.Context, lease due.Lease, jobs []board.Job) error
 }
 
 // Queues makes the passes over a repository's open jobs. They call no GitHub,
@@ -74,19 +74,19 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	}
 	var changed []board.Job
 	for _, candidate := range waiting {
-		refusal := board.Admit(candidate, load, now)
-		if !refusal.Refuses() {
+		wait := board.Admit(candidate, load, now)
+		if !wait.Holds() {
 			load.Running = append(load.Running, candidate)
 		}
-		if refusal.Until.After(now) {
-			again.consider(refusal.Until)
+		if wait.Until.After(now) {
+			again.consider(wait.Until)
 		}
-		if refusal.Until = (time.Time{}); refusal != candidate.Refusal {
-			candidate.Refusal = refusal
+		if wait.Until = (time.Time{}); wait != candidate.WaitReason {
+			candidate.WaitReason = wait
 			changed = append(changed, candidate)
 		}
 	}
-	return again.Time, q.Store.SaveRefusals(ctx, lease, changed)
+	return again.Time, q.Store.SaveWaitReasons(ctx, lease, changed)
 }
 
 type earliest struct{ time.Time }

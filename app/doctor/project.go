@@ -63,8 +63,8 @@ func (v *visit) checkProject(ctx context.Context, in board.Installation, state p
 		return it.unread(err)
 	case found == nil && state.Choice != project.Own:
 		return it.problem("there is no Project %d", state.Choice).fix("Give `project` in "+policy.Path+" the number in the Project's address.", all)
-	case found == nil && state.Trouble != "":
-		return it.problem("Drover cannot create its Project: %s", state.Trouble).fix("Allow Projects in the organisation's settings, or "+noProject, all)
+	case found == nil && state.WriteError != "":
+		return it.problem("Drover cannot create its Project: %s", state.WriteError).fix("Allow Projects in the organisation's settings, or "+noProject, all)
 	case found == nil:
 		return it.warning("Drover has not created its Project yet").fix(soon, all)
 	case found.Closed:
@@ -76,13 +76,13 @@ func (v *visit) checkProject(ctx context.Context, in board.Installation, state p
 	switch {
 	case err != nil:
 		return it.problem("Project %d cannot be used: %v", found.Number, err).fix("Rename that field, and Drover adds its own.", found.URL+"/settings")
-	case len(mend) > 0 && state.Trouble != "":
-		return it.problem("Drover cannot add its fields to Project %d: %s", found.Number, state.Trouble).fix("Put that right, or "+noProject, found.URL+"/settings")
+	case len(mend) > 0 && state.WriteError != "":
+		return it.problem("Drover cannot add its fields to Project %d: %s", found.Number, state.WriteError).fix("Put that right, or "+noProject, found.URL+"/settings")
 	case len(mend) > 0:
 		return it.warning("Project %d lacks the field %q, or some of its options", found.Number, mend[0].Name).fix(soon, found.URL)
 	case len(refused) > 0:
 		first := refused[0]
-		return it.problem("GitHub refused %d of the items of Project %d, such as %s#%d: %s", len(refused), found.Number, first.Repo, first.Card.Number, first.Trouble).
+		return it.problem("GitHub refused %d of the items of Project %d, such as %s#%d: %s", len(refused), found.Number, first.Repo, first.Card.Number, first.WriteError).
 			fix("Put that right. Drover tries again when the card or the policy changes.", url)
 	case !hasBoard:
 		return it.warning("Project %d has no board whose columns are the lanes", found.Number).

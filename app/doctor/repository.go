@@ -95,8 +95,8 @@ func (v *visit) checkRunners(ctx context.Context, repo board.Repo) Findings {
 	case len(able) > 0:
 		return it.ok("%s can take its work", strings.Join(able, ", "))
 	case len(load.Runners) > 0:
-		refusal := board.Admit(build, load, now)
-		return it.problem("no runner can take its work").fix(strings.TrimSpace(refusal.Reason+" "+refusal.NextAction), "")
+		wait := board.Admit(build, load, now)
+		return it.problem("no runner can take its work").fix(strings.TrimSpace(wait.Reason+" "+wait.NextAction), "")
 	case len(v.runners) > 0:
 		return it.problem("no online runner has a token that reaches it").
 			fix(fmt.Sprintf("Start a runner with a token from `drover token create NAME --scope %s`.", repo.Name), "")

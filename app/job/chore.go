@@ -12,8 +12,8 @@ const (
 // IsChore reports whether jobs of this kind write their commit without a coder.
 func (k Kind) IsChore() bool { return k == Onboard || k == Teach }
 
-// Chore is what an Onboard or a Teach is told besides the rest of its order.
-type Chore struct {
+// ChoreOptions is what an Onboard or a Teach is told besides the rest of its order.
+type ChoreOptions struct {
 	// HasPolicy is about the default branch, which NamedBase says the base may not be.
 	HasPolicy bool `json:"has_policy,omitempty"`
 	NamedBase bool `json:"named_base,omitempty"`

@@ -54,10 +54,10 @@ type Severity string
 
 // The severities.
 const (
-	Blocker Severity = "blocker"
-	Major   Severity = "major"
-	Minor   Severity = "minor"
+	Blocking Severity = "blocker"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
 )
 
 // Serious reports whether the finding sends the work back.
-func (f Finding) Serious() bool { return f.Severity == Blocker || f.Severity == Major }
+func (f Finding) Serious() bool { return f.Severity == Blocking || f.Severity == Major }

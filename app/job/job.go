@@ -121,7 +121,7 @@ type Order struct {
 	// MaxFiles is the most that a Draft of a Plan or a Refine may list. Zero is no limit.
 	MaxFiles int `json:"max_files,omitempty"`
 	// Chore is set for an Onboard and a Teach.
-	Chore *Chore `json:"chore,omitempty"`
+	Chore *ChoreOptions `json:"chore,omitempty"`
 }
 
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.

@@ -43,7 +43,7 @@ func verdict(repo board.Repo, head job.SHA, text string) board.PostCheck {
 	for _, problem := range problems[:min(len(problems), maxListed)] {
 		message := markdown.Cut(problem.Message, maxMessage)
 		check.Summary += fmt.Sprintf("\n- Line %d: %s", problem.Line, markdown.Text(message))
-		check.Annotations = append(check.Annotations, job.Finding{Severity: job.Blocker, Path: policy.Path, Line: problem.Line, Message: message})
+		check.Annotations = append(check.Annotations, job.Finding{Severity: job.Blocking, Path: policy.Path, Line: problem.Line, Message: message})
 	}
 	if more := len(problems) - maxListed; more > 0 {
 		check.Summary += fmt.Sprintf("\n- And %d more.", more)

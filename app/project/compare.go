@@ -23,8 +23,8 @@ const (
 // errOutdated asks for the Project to be read again before anything is blamed on an item.
 var errOutdated = errors.New("the Project may have changed")
 
-// sighting is an item with what GitHub has of it.
-type sighting struct {
+// comparison is an item with what GitHub has of it.
+type comparison struct {
 	item  *Item
 	entry Entry
 }
@@ -35,11 +35,11 @@ func (p *pass) compare(ctx context.Context, items []Item) error {
 		return nil
 	}
 	now := p.Now()
-	var all, differing []*sighting
+	var all, differing []*comparison
 	for n := range items {
-		all = append(all, &sighting{item: &items[n]})
+		all = append(all, &comparison{item: &items[n]})
 	}
-	err := p.orBlame(all, func(batch []*sighting) error {
+	err := p.orBlame(all, func(batch []*comparison) error {
 		found, err := p.read(ctx, batch, now)
 		differing = append(differing, found...)
 		return err
@@ -48,7 +48,7 @@ func (p *pass) compare(ctx context.Context, items []Item) error {
 		return err
 	}
 	for batch := range slices.Chunk(differing, writeAtOnce) {
-		if err := p.orBlame(batch, func(batch []*sighting) error { return p.write(ctx, batch, now) }); err != nil {
+		if err := p.orBlame(batch, func(batch []*comparison) error { return p.write(ctx, batch, now) }); err != nil {
 			return err
 		}
 	}
@@ -56,7 +56,7 @@ func (p *pass) compare(ctx context.Context, items []Item) error {
 }
 
 // orBlame splits a batch that GitHub refuses, so that one item cannot hold up the others.
-func (p *pass) orBlame(batch []*sighting, try func([]*sighting) error) error {
+func (p *pass) orBlame(batch []*comparison, try func([]*comparison) error) error {
 	err := try(batch)
 	refusal, refused := errors.AsType[*reconcile.Refusal](err)
 	switch {
@@ -66,7 +66,7 @@ func (p *pass) orBlame(batch []*sighting, try func([]*sighting) error) error {
 		return errOutdated
 	case len(batch) == 1:
 		item := batch[0].item
-		item.Trouble, item.Refusals = refusal.Message, item.Refusals+1
+		item.WriteError, item.Refusals = refusal.Message, item.Refusals+1
 		p.Log.Warn("Project item refused", "card", fmt.Sprintf("%s#%d", item.Repo, item.Card.Number), "error", refusal)
 		return nil
 	}
@@ -79,7 +79,7 @@ func (p *pass) orBlame(batch []*sighting, try func([]*sighting) error) error {
 }
 
 // read gives those of a batch that need a write, and settles the others.
-func (p *pass) read(ctx context.Context, batch []*sighting, now time.Time) (differing []*sighting, err error) {
+func (p *pass) read(ctx context.Context, batch []*comparison, now time.Time) (differing []*comparison, err error) {
 	var (
 		items []Item
 		gone  []due.Subject
@@ -105,9 +105,9 @@ func (p *pass) read(ctx context.Context, batch []*sighting, now time.Time) (diff
 	return differing, p.Store.MarkDue(ctx, gone...)
 }
 
-func (p *pass) write(ctx context.Context, batch []*sighting, now time.Time) error {
+func (p *pass) write(ctx context.Context, batch []*comparison, now time.Time) error {
 	var (
-		absent  []*sighting
+		absent  []*comparison
 		issues  []board.NodeID
 		changes []Change
 	)
@@ -136,7 +136,7 @@ func (p *pass) write(ctx context.Context, batch []*sighting, now time.Time) erro
 }
 
 // settle notes that the Project shows the item as it should.
-func (s *sighting) settle(now time.Time) {
+func (s *comparison) settle(now time.Time) {
 	s.item.ID, s.item.Retired = cmp.Or(s.entry.Item, s.item.ID), s.item.expired(now)
-	s.item.Trouble, s.item.Refusals = "", 0
+	s.item.WriteError, s.item.Refusals = "", 0
 }

@@ -126,7 +126,7 @@ func (p *pass) run(ctx context.Context) (again time.Time, err error) {
 			return time.Time{}, err
 		}
 	}
-	if p.state.Trouble != "" {
+	if p.state.WriteError != "" {
 		return p.state.ReadAgainAt, nil
 	}
 	if err := p.catchUp(ctx); errors.Is(err, errOutdated) {

@@ -45,9 +45,9 @@ type Item struct {
 	ID board.NodeID
 	// Retired is true once a finished card's time on the board is over.
 	Retired bool
-	// Trouble is GitHub's last refusal of the item, and Refusals how many in a row.
-	Trouble  string
-	Refusals int
+	// WriteError is GitHub's last refusal of the item, and Refusals how many in a row.
+	WriteError string
+	Refusals   int
 }
 
 // Entry is an issue, and its item as a Project has it.

@@ -19,15 +19,15 @@ func (p *pass) refresh(ctx context.Context) error {
 	refusal, refused := errors.AsType[*reconcile.Refusal](err)
 	switch {
 	case refused:
-		if refusal.Message != p.state.Trouble {
+		if refusal.Message != p.state.WriteError {
 			p.Log.Warn("cannot use a Project; `drover doctor` says more", "account", p.in.Account, "error", refusal)
 		}
 		p.state.ReadAgainAt = p.Now().Add(min(p.Interval<<min(p.state.Strikes, 10), layoutLife))
-		p.state.Trouble, p.state.Strikes = refusal.Message, p.state.Strikes+1
+		p.state.WriteError, p.state.Strikes = refusal.Message, p.state.Strikes+1
 	case err != nil:
 		return err
 	default:
-		p.state.ReadAgainAt, p.state.Trouble, p.state.Strikes = p.Now().Add(layoutLife), "", 0
+		p.state.ReadAgainAt, p.state.WriteError, p.state.Strikes = p.Now().Add(layoutLife), "", 0
 	}
 	return p.save(ctx)
 }

@@ -66,12 +66,12 @@ type State struct {
 	ProjectSentAt time.Time `json:"project_sent_at,omitzero"`
 	ViewSentAt    time.Time `json:"view_sent_at,omitzero"`
 
-	// ReadAgainAt is when the Project is next read. Until then Layout or Trouble holds.
+	// ReadAgainAt is when the Project is next read. Until then Layout or WriteError holds.
 	ReadAgainAt time.Time `json:"read_again_at,omitzero"`
 	AuditedAt   time.Time `json:"audited_at,omitzero"`
-	// Trouble says why the Project cannot be used, and Strikes how often in a row.
-	Trouble string `json:"trouble,omitempty"`
-	Strikes int    `json:"strikes,omitempty"`
+	// WriteError says why the Project cannot be used, and Strikes how often in a row.
+	WriteError string `json:"trouble,omitempty"`
+	Strikes    int    `json:"strikes,omitempty"`
 	// Told is true once a personal account has been told Unreachable.
 	Told bool `json:"told,omitempty"`
 }

@@ -54,7 +54,7 @@ func (q *Queries) Trial(ctx context.Context, caller access.Caller, in TrialQuery
 		Runner: found.Runner, Result: found.Result, Entries: page, Next: from + len(page), More: len(page) < len(entries),
 	}
 	if found.State == board.Queued {
-		out.Waiting = cmp.Or(found.Refusal.NextAction, "Waiting for a free runner.")
+		out.Waiting = cmp.Or(found.WaitReason.NextAction, "Waiting for a free runner.")
 	}
 	return out, err
 }

@@ -174,7 +174,7 @@ func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
 // write sends a decision's writes. A refusal does not stop those after it, so
 // the status comment can still tell of it.
 func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
-	card, again, trouble, moved := decision.Card, decision.Again, "", false
+	card, again, writeError, moved := decision.Card, decision.Again, "", false
 	began := p.Now()
 	for i, write := range decision.Writes {
 		if moved && board.Displays(write) {
@@ -197,8 +197,8 @@ func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Tim
 			var goesOn bool
 			if card, goesOn = card.Refuse(write, refusal.Message, p.Now()); goesOn {
 				moved = true
-			} else if trouble == "" {
-				trouble = board.Refused(write.Purpose(), refusal.Message)
+			} else if writeError == "" {
+				writeError = board.Refused(write.Purpose(), refusal.Message)
 			}
 		default:
 			card = card.Unsent(decision.Writes[i+1:])
@@ -208,14 +208,14 @@ func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Tim
 	if moved {
 		again = p.Now()
 	}
-	return p.settle(ctx, card, trouble, again)
+	return p.settle(ctx, card, writeError, again)
 }
 
 // settle stores what came of the calls to GitHub.
-func (p *cardPass) settle(ctx context.Context, card board.Card, trouble string, again time.Time) (time.Time, error) {
-	// Only trouble that comes or goes is worth a pass at once: its wording may vary for ever.
-	news := (trouble == "") != (card.Trouble == "")
-	if card.Trouble = trouble; trouble != "" {
+func (p *cardPass) settle(ctx context.Context, card board.Card, writeError string, again time.Time) (time.Time, error) {
+	// Only an error that comes or goes is worth a pass at once: its wording may vary for ever.
+	news := (writeError == "") != (card.WriteError == "")
+	if card.WriteError = writeError; writeError != "" {
 		card.Slot = ""
 	}
 	if err := p.commit(ctx, board.Decision{Card: card}); err != nil {
@@ -224,8 +224,8 @@ func (p *cardPass) settle(ctx context.Context, card board.Card, trouble string, 
 	switch {
 	case news:
 		return p.Now(), nil
-	case trouble != "":
-		return time.Time{}, p.giveUpOnRefusal(&Refusal{Message: trouble})
+	case writeError != "":
+		return time.Time{}, p.giveUpOnRefusal(&Refusal{Message: writeError})
 	}
 	return again, nil
 }

@@ -32,8 +32,8 @@ type LinkStore interface {
 	linkReader
 }
 
-// Glimpse is an issue as its own installation shows it.
-type Glimpse struct {
+// IssueState is an issue as its own installation shows it.
+type IssueState struct {
 	ID     board.IssueID
 	State  board.BlockerState
 	Public bool
@@ -42,7 +42,7 @@ type Glimpse struct {
 // LinkHost is GitHub as a pass over a card's links needs it. Finding a write
 // already made is no error.
 type LinkHost interface {
-	Glimpse(ctx context.Context, repo board.Repo, number int) (Glimpse, error)
+	IssueState(ctx context.Context, repo board.Repo, number int) (IssueState, error)
 	BlockedBy(ctx context.Context, repo board.Repo, number int) ([]board.IssueID, error)
 	AddBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
 	RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
@@ -75,7 +75,7 @@ func (l *Links) Pass(ctx context.Context, lease due.Lease) (again time.Time, err
 		}
 	}
 	if card == nil && !lease.Key().IsPlanned() {
-		dependent, err := l.glimpse(ctx, *home, lease.Number)
+		dependent, err := l.issueState(ctx, *home, lease.Number)
 		if err == nil {
 			err = l.Store.ShelveLinks(ctx, lease, dependent.State == board.BlockerDone || dependent.State == board.BlockerDropped)
 		}
@@ -95,7 +95,7 @@ func (l *Links) follow(ctx context.Context, lease due.Lease, home board.Repo, wa
 	if err != nil {
 		return "", err
 	}
-	blocker, err := l.glimpse(ctx, *repo, was.On.Number)
+	blocker, err := l.issueState(ctx, *repo, was.On.Number)
 	if err != nil {
 		return "", err
 	}
@@ -118,15 +118,15 @@ func (l *Links) follow(ctx context.Context, lease due.Lease, home board.Repo, wa
 	return link.Seen, err
 }
 
-func (l *Links) glimpse(ctx context.Context, repo board.Repo, number int) (Glimpse, error) {
+func (l *Links) issueState(ctx context.Context, repo board.Repo, number int) (IssueState, error) {
 	if repo.Standing != board.Active && repo.Standing != board.Archived {
-		return Glimpse{State: board.BlockerUnreadable}, nil
+		return IssueState{State: board.BlockerUnreadable}, nil
 	}
-	glimpse, err := l.GitHub.Glimpse(ctx, repo, number)
+	state, err := l.GitHub.IssueState(ctx, repo, number)
 	if _, refused := errors.AsType[*Refusal](err); refused || errors.Is(err, ErrOutOfReach) {
-		return Glimpse{State: board.BlockerUnreadable}, nil
+		return IssueState{State: board.BlockerUnreadable}, nil
 	}
-	return glimpse, err
+	return state, err
 }
 
 // mirror writes a link as GitHub's own dependency. From then on GitHub holds

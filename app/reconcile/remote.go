@@ -19,8 +19,8 @@ type Peer struct {
 	Awaited []board.IssueRef
 }
 
-// Visit is what one pass has learnt of a remote.
-type Visit struct {
+// RemoteSnapshot is what one pass has learnt of a remote.
+type RemoteSnapshot struct {
 	// Problem is set, and the rest is not, when it did not answer.
 	Problem  string
 	Snapshot query.Snapshot
@@ -31,8 +31,8 @@ type Visit struct {
 type RemoteStore interface {
 	// LoadRemote gives nil for one that has been removed.
 	LoadRemote(ctx context.Context, id int64) (*Peer, error)
-	// SaveVisit marks due what waits for a card whose state has changed.
-	SaveVisit(ctx context.Context, lease due.Lease, peer Peer, visit Visit) error
+	// SaveRemoteSnapshot marks due what waits for a card whose state has changed.
+	SaveRemoteSnapshot(ctx context.Context, lease due.Lease, peer Peer, seen RemoteSnapshot) error
 }
 
 // RemoteHost is another Drover.
@@ -50,7 +50,7 @@ type Remotes struct {
 	Now      func() time.Time
 }
 
-const visitTimeout = 20 * time.Second
+const remoteTimeout = 20 * time.Second
 
 // Pass reads one remote.
 func (r *Remotes) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
@@ -58,42 +58,42 @@ func (r *Remotes) Pass(ctx context.Context, lease due.Lease) (time.Time, error) 
 	if err != nil || peer == nil {
 		return time.Time{}, err
 	}
-	visit, err := r.visit(ctx, *peer)
+	seen, err := r.read(ctx, *peer)
 	if err != nil {
-		visit = Visit{Problem: err.Error()}
+		seen = RemoteSnapshot{Problem: err.Error()}
 	}
-	return r.Now().Add(r.Interval), r.Store.SaveVisit(ctx, lease, *peer, visit)
+	return r.Now().Add(r.Interval), r.Store.SaveRemoteSnapshot(ctx, lease, *peer, seen)
 }
 
-func (r *Remotes) visit(ctx context.Context, peer Peer) (visit Visit, err error) {
-	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
+func (r *Remotes) read(ctx context.Context, peer Peer) (seen RemoteSnapshot, err error) {
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	host := r.Dial(peer.URL, peer.Token)
-	if visit.Snapshot, err = host.Snapshot(ctx); err != nil {
-		return visit, err
+	if seen.Snapshot, err = host.Snapshot(ctx); err != nil {
+		return seen, err
 	}
-	if err := visit.Snapshot.Check(); err != nil {
-		return visit, err
+	if err := seen.Snapshot.Check(); err != nil {
+		return seen, err
 	}
-	visit.States = map[board.IssueRef]board.BlockerState{}
+	seen.States = map[board.IssueRef]board.BlockerState{}
 	for _, awaited := range peer.Awaited {
 		_, there := portfolio.Ref{Repo: awaited.Repo, Number: awaited.Number}.Remote()
 		card, err := host.Card(ctx, there.Name())
-		if plan := &visit.Snapshot.Plan; err == nil && !slices.ContainsFunc(plan.Cards, func(n portfolio.Node) bool { return n.Card == card.Card }) {
+		if plan := &seen.Snapshot.Plan; err == nil && !slices.ContainsFunc(plan.Cards, func(n portfolio.Node) bool { return n.Card == card.Card }) {
 			plan.Cards = append(plan.Cards, portfolio.Node{Card: card.Card, Title: card.Title, Lane: card.Lane})
 		}
 		switch refusal, refused := errors.AsType[*query.Error](err); {
 		case refused && refusal.Fault == query.NotFound:
-			visit.States[awaited] = board.BlockerMissing
+			seen.States[awaited] = board.BlockerMissing
 		case err != nil:
-			return visit, err
+			return seen, err
 		case card.Lane == board.Done || card.Completed:
-			visit.States[awaited] = board.BlockerDone
+			seen.States[awaited] = board.BlockerDone
 		case card.Lane == board.Cancelled:
-			visit.States[awaited] = board.BlockerDropped
+			seen.States[awaited] = board.BlockerDropped
 		default:
-			visit.States[awaited] = board.BlockerOpen
+			seen.States[awaited] = board.BlockerOpen
 		}
 	}
-	return visit, nil
+	return seen, nil
 }

@@ -65,8 +65,8 @@ type Lesson struct {
 	For  Audience `json:"for" enum:"coders,maintainers,operator"`
 }
 
-// Sighting is a class on a card.
-type Sighting struct {
+// Occurrence is a class on a card.
+type Occurrence struct {
 	Class Class
 	Card  int
 }
@@ -84,10 +84,10 @@ func (f Setback) teaches() bool { return f.Lesson != nil && f.Lesson.For == Code
 
 const maxLatest = 5
 
-// Group sums one repository's sightings up, with the class on most cards first.
-func Group(sightings []Sighting) []Setback {
+// Group sums one repository's occurrences up, with the class on most cards first.
+func Group(occurrences []Occurrence) []Setback {
 	cardsOf := map[Class][]int{}
-	for _, seen := range sightings {
+	for _, seen := range occurrences {
 		cardsOf[seen.Class] = append(cardsOf[seen.Class], seen.Card)
 	}
 	failures := []Setback{}
@@ -104,9 +104,9 @@ func Group(sightings []Sighting) []Setback {
 	return failures
 }
 
-// Lessons are all that the sightings hold for coders, most needed first.
-func Lessons(sightings []Sighting) (lessons []job.Lesson) {
-	for _, failure := range Group(sightings) {
+// Lessons are all that the occurrences hold for coders, most needed first.
+func Lessons(occurrences []Occurrence) (lessons []job.Lesson) {
+	for _, failure := range Group(occurrences) {
 		if failure.teaches() {
 			lessons = append(lessons, job.Lesson{ID: job.LessonID(failure.Class), Text: failure.Lesson.Text})
 		}
@@ -118,7 +118,7 @@ func Lessons(sightings []Sighting) (lessons []job.Lesson) {
 func Teaches(kind job.Kind) bool { return kind == job.Build || kind == job.Fix }
 
 // ForPrompt is the few lessons that a prompt carries.
-func ForPrompt(sightings []Sighting) []job.Lesson {
-	lessons := Lessons(sightings)
+func ForPrompt(occurrences []Occurrence) []job.Lesson {
+	lessons := Lessons(occurrences)
 	return lessons[:min(len(lessons), perPrompt)]
 }

@@ -32,16 +32,16 @@ type History struct {
 	Blocks   []Block
 }
 
-// Sightings lists the classes in attempts.
-func Sightings(attempts []Attempt) (sightings []Sighting) {
+// Occurrences lists the classes in attempts.
+func Occurrences(attempts []Attempt) (occurrences []Occurrence) {
 	for _, attempt := range attempts {
 		for _, class := range slices.Compact([]Class{attempt.Cause, attempt.Outcome}) {
 			if class != "" {
-				sightings = append(sightings, Sighting{Class: class, Card: attempt.Card})
+				occurrences = append(occurrences, Occurrence{Class: class, Card: attempt.Card})
 			}
 		}
 	}
-	return sightings
+	return occurrences
 }
 
 // Share is some of the cards.
@@ -91,7 +91,7 @@ type fate struct {
 
 // Review sums a history up.
 func Review(history History) Report {
-	report := Report{Coders: []CoderRates{}, Failures: Group(Sightings(history.Attempts))}
+	report := Report{Coders: []CoderRates{}, Failures: Group(Occurrences(history.Attempts))}
 	fates := fatesOf(history)
 	byCoder := map[string][]*fate{}
 	for _, card := range fates {

@@ -82,10 +82,10 @@ func TestRatesGoToTheCoderThatTriedFirst(t *testing.T) {
 }
 
 func TestAPromptGetsTheThreeCommonestLessonsForCoders(t *testing.T) {
-	var sightings []retro.Sighting
+	var occurrences []retro.Occurrence
 	for class, cards := range map[retro.Class]int{outage: 9, "unheard of": 8, timeout: 5, retro.RedGate: 4, noDiff: 3, retro.RedChecks: 2, retro.ReviewFindings: 1} {
 		for card := range cards {
-			sightings = append(sightings, retro.Sighting{Class: class, Card: card}, retro.Sighting{Class: class, Card: card})
+			occurrences = append(occurrences, retro.Occurrence{Class: class, Card: card}, retro.Occurrence{Class: class, Card: card})
 		}
 	}
 	ids := func(lessons []job.Lesson) (ids []job.LessonID) {
@@ -94,6 +94,6 @@ func TestAPromptGetsTheThreeCommonestLessonsForCoders(t *testing.T) {
 		}
 		return ids
 	}
-	same(t, "all lessons", ids(retro.Lessons(sightings)), []job.LessonID{"timeout", "red-gate", "no-diff", "red-checks"})
-	same(t, "a prompt's", ids(retro.ForPrompt(sightings)), []job.LessonID{"timeout", "red-gate", "no-diff"})
+	same(t, "all lessons", ids(retro.Lessons(occurrences)), []job.LessonID{"timeout", "red-gate", "no-diff", "red-checks"})
+	same(t, "a prompt's", ids(retro.ForPrompt(occurrences)), []job.LessonID{"timeout", "red-gate", "no-diff"})
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func newCardCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func newCardCommand() *cobra.Command {
 		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
 	}
 	c := newClient(cmd)
-	var command steer.Command
+	var command commands.Command
 	keyFlag(cmd, &command.Keyed)
 	cmd.Flags().StringVar((*string)(&command.Revision), "revision", "", "refuse the command unless the card is still at this `revision`, as it was shown")
 	cmd.ValidArgsFunction = complete(c.cardNames, verbNames)
@@ -37,7 +37,7 @@ func newCardCommand() *cobra.Command {
 			return present(cmd, c, catalog.Card, query.CardQuery{Card: command.Card}, showCard)
 		}
 		command.Verb, command.Text = board.Verb(args[1]), strings.Join(args[2:], " ")
-		return present(cmd, c, catalog.Command, command, func(s *screen, out steer.Commanded) {
+		return present(cmd, c, catalog.Command, command, func(s *screen, out commands.Commanded) {
 			if out.Pending {
 				s.line("The command for %s is stored, and the service will carry it out.", out.Card)
 			} else {
@@ -48,7 +48,7 @@ func newCardCommand() *cobra.Command {
 	return cmd
 }
 
-func keyFlag(cmd *cobra.Command, keyed *steer.Keyed) {
+func keyFlag(cmd *cobra.Command, keyed *commands.Keyed) {
 	cmd.Flags().StringVar(&keyed.Key, "idempotency-key", "", "any `name`; running this again with the same one does nothing more")
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/drover"
 	"github.com/drover/drover/store"
@@ -56,7 +56,7 @@ func (c *client) locally(ctx context.Context, use func(catalog.UseCases) error) 
 	return c.where.with(ctx, func(db *store.Store) error {
 		return use(catalog.UseCases{
 			Queries:  &query.Queries{Store: db, Now: time.Now},
-			Steering: &steer.Steering{Store: db, Patience: service.Patience, Now: time.Now},
+			Commands: &commands.Commands{Store: db, Patience: service.Patience, Now: time.Now},
 		})
 	})
 }

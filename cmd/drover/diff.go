@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func diffFlags(cmd *cobra.Command, in *query.DiffQuery) {
@@ -32,7 +32,7 @@ func newDiffCommand() *cobra.Command {
 		if err := output(cmd.OutOrStdout(), c, diff, showDiff); err != nil {
 			return err
 		}
-		return c.bookmark(cmd.Context(), in.Consumer, diff.Cursor)
+		return c.saveCursor(cmd.Context(), in.Consumer, diff.Cursor)
 	}
 	return cmd
 }
@@ -66,7 +66,7 @@ func newWatchCommand() *cobra.Command {
 				return err
 			}
 			// A cursor that cannot be saved now is overtaken by the next, and loses no event.
-			if err := c.bookmark(cmd.Context(), in.Consumer, change.Cursor); err != nil && cmd.Context().Err() == nil {
+			if err := c.saveCursor(cmd.Context(), in.Consumer, change.Cursor); err != nil && cmd.Context().Err() == nil {
 				cmd.PrintErrln("drover: cannot save the cursor:", err)
 			}
 			return nil
@@ -79,10 +79,10 @@ func newWatchCommand() *cobra.Command {
 	return cmd
 }
 
-// bookmark comes after printing, so that a crash repeats events and skips none.
-func (c *client) bookmark(ctx context.Context, consumer string, cursor query.Cursor) (err error) {
+// saveCursor comes after printing, so that a crash repeats events and skips none.
+func (c *client) saveCursor(ctx context.Context, consumer string, cursor query.Cursor) (err error) {
 	if consumer != "" {
-		_, err = call(ctx, c, catalog.SaveCursor, steer.Bookmark{Consumer: consumer, Cursor: cursor})
+		_, err = call(ctx, c, catalog.SaveCursor, commands.ConsumerCursor{Consumer: consumer, Cursor: cursor})
 	}
 	return err
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/spec"
-	"github.com/drover/drover/app/steer"
 )
 
 func newDispatchCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func newDispatchCommand() *cobra.Command {
 			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2",
 	}
 	c, flags := newClient(cmd), cmd.Flags()
-	var in steer.Dispatch
+	var in commands.Dispatch
 	flags.StringVar(&in.Spec, "spec", "", "what should change and why, as `text`")
 	specFile := flags.String("spec-file", "", "read the spec, or a whole issue, from this `file`; - is standard input")
 	flags.StringArrayVar(&in.Criteria, "criterion", nil, "a `statement` that must be true when it is done; repeatable")
@@ -72,7 +72,7 @@ func readSpec(source io.Reader, path string) (string, error) {
 	return string(text), err
 }
 
-func showDispatched(s *screen, out steer.Dispatched) {
+func showDispatched(s *screen, out commands.Dispatched) {
 	switch out.State {
 	case board.Filed:
 		s.line("Dispatched %s\n%s", out.Card, out.URL)

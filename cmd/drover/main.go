@@ -55,6 +55,6 @@ func newRootCommand() *cobra.Command {
 		},
 	}
 	logs.register(root.PersistentFlags())
-	root.AddCommand(commands()...)
+	root.AddCommand(subcommands()...)
 	return root
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func newOnboardCommand() *cobra.Command {
@@ -26,11 +26,11 @@ func newOnboardCommand() *cobra.Command {
 }
 
 // startChore follows the chore's card until its job is done, unless JSON is asked for.
-func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[steer.Chore, steer.ChoreCard], args []string) error {
+func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[commands.ChoreRequest, commands.ChoreCard], args []string) error {
 	if len(args) != 1 || !strings.Contains(args[0], "/") {
 		return errors.New("name one repository, as owner/repo")
 	}
-	chore, err := call(cmd.Context(), c, op, steer.Chore{Repo: board.RepoName(args[0])})
+	chore, err := call(cmd.Context(), c, op, commands.ChoreRequest{Repo: board.RepoName(args[0])})
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[steer.Chore
 	return c.followChore(cmd, chore)
 }
 
-func showChore(s *screen, chore steer.ChoreCard) {
+func showChore(s *screen, chore commands.ChoreCard) {
 	if s.line("%s", chore); chore.URL != "" {
 		s.line("%s", chore.URL)
 	}
@@ -48,7 +48,7 @@ func showChore(s *screen, chore steer.ChoreCard) {
 
 const chorePace = 500 * time.Millisecond
 
-func (c *client) followChore(cmd *cobra.Command, chore steer.ChoreCard) error {
+func (c *client) followChore(cmd *cobra.Command, chore commands.ChoreCard) error {
 	for said := ""; ; {
 		card, err := call(cmd.Context(), c, catalog.Card, query.CardQuery{Card: chore.Card})
 		switch {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
-	"github.com/drover/drover/app/steer"
+	"github.com/drover/drover/app/commands"
 )
 
 func newPauseCommand() *cobra.Command {
@@ -19,16 +19,16 @@ func newResumeCommand() *cobra.Command {
 	return newSwitchCommand(catalog.Resume, "Undo 'drover pause'", "Resumed %s.")
 }
 
-func newSwitchCommand(op catalog.Operation[steer.Switch, steer.Switched], short, confirmation string) *cobra.Command {
+func newSwitchCommand(op catalog.Operation[commands.Switch, commands.Switched], short, confirmation string) *cobra.Command {
 	cmd := &cobra.Command{Use: op.Name + " [OWNER/REPO]", Short: short, Args: cobra.MaximumNArgs(1)}
 	c := newClient(cmd)
 	cmd.ValidArgsFunction = complete(c.boardNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var in steer.Switch
+		var in commands.Switch
 		if len(args) > 0 {
 			in.Repo = board.RepoName(args[0])
 		}
-		return present(cmd, c, op, in, func(s *screen, out steer.Switched) {
+		return present(cmd, c, op, in, func(s *screen, out commands.Switched) {
 			s.line(confirmation, cmp.Or(out.Repo, "the service"))
 			for _, repo := range out.StillPaused {
 				if repo == out.Repo {

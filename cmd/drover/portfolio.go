@@ -6,17 +6,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func newPortfolioCommand() *cobra.Command {
 	cmd := newGroup("portfolio", "See and plan across every board")
 	cmd.AddCommand(
 		newRollupCommand(), newPlanCommand(), newDiffCommand(), newWatchCommand(), newRemoteCommand(),
-		newPairCommand(catalog.Link, "Have one card wait for another", "%s waits for %s.", func(pair steer.Pair) steer.Link { return steer.Link{Pair: pair} }),
-		newPairCommand(catalog.Unlink, "Let a card stop waiting for another", "%s no longer waits for %s.", func(pair steer.Pair) steer.Pair { return pair }),
+		newPairCommand(catalog.Link, "Have one card wait for another", "%s waits for %s.", func(pair commands.Pair) commands.Link { return commands.Link{Pair: pair} }),
+		newPairCommand(catalog.Unlink, "Let a card stop waiting for another", "%s no longer waits for %s.", func(pair commands.Pair) commands.Pair { return pair }),
 	)
 	return cmd
 }
@@ -100,7 +100,7 @@ func newPlanCommand() *cobra.Command {
 	return cmd
 }
 
-func newPairCommand[In any](op catalog.Operation[In, steer.Pair], short, confirmation string, inputOf func(steer.Pair) In) *cobra.Command {
+func newPairCommand[In any](op catalog.Operation[In, commands.Pair], short, confirmation string, inputOf func(commands.Pair) In) *cobra.Command {
 	cmd := &cobra.Command{Use: op.Name + " CARD BLOCKER", Short: short, Example: "  drover portfolio " + op.Name + " acme/app#1 globex/lib#2"}
 	c := newClient(cmd)
 	cmd.ValidArgsFunction = complete(c.cardNames, c.cardNames)
@@ -108,8 +108,8 @@ func newPairCommand[In any](op catalog.Operation[In, steer.Pair], short, confirm
 		if len(args) != 2 {
 			return fmt.Errorf("%s takes two cards: the one that waits, and the one that it waits for", cmd.CommandPath())
 		}
-		in := inputOf(steer.Pair{From: portfolio.Name(args[0]), To: portfolio.Name(args[1])})
-		return present(cmd, c, op, in, func(s *screen, pair steer.Pair) { s.line(confirmation, pair.From, pair.To) })
+		in := inputOf(commands.Pair{From: portfolio.Name(args[0]), To: portfolio.Name(args[1])})
+		return present(cmd, c, op, in, func(s *screen, pair commands.Pair) { s.line(confirmation, pair.From, pair.To) })
 	}
 	return cmd
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func newRemoteCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func newRemoteAddCommand() *cobra.Command {
 		Example: "  DROVER_REMOTE_TOKEN=drv_… drover portfolio remote add ghes https://drover.corp.example",
 	}
 	c := newClient(cmd)
-	var in steer.NewRemote
+	var in commands.NewRemote
 	cmd.Flags().StringVar(&in.Token, "remote-token", "", "a read token of the remote's; better given as DROVER_REMOTE_TOKEN")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 2 || in.Token == "" {
@@ -49,7 +49,7 @@ func newRemoteRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "remove NAME", Short: "Forget a remote", Args: named("the name of the remote")}
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return present(cmd, c, catalog.RemoveRemote, steer.RemoteName{Name: args[0]}, func(s *screen, out steer.RemoteName) { s.line("Removed %s.", out.Name) })
+		return present(cmd, c, catalog.RemoveRemote, commands.RemoteName{Name: args[0]}, func(s *screen, out commands.RemoteName) { s.line("Removed %s.", out.Name) })
 	}
 	return cmd
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 func newRungCommand() *cobra.Command {
@@ -34,7 +34,7 @@ func newRungCommand() *cobra.Command {
 			return fmt.Errorf("drover rung takes %s, and one of the rungs %v", aCard, job.Rungs())
 		}
 		ctx := cmd.Context()
-		queued, err := call(ctx, c, catalog.TryRung, steer.NewTrial{Card: portfolio.Name(args[0]), Rung: job.Rung(args[1]), Tier: job.Tier(*tier)})
+		queued, err := call(ctx, c, catalog.TryRung, commands.NewTrial{Card: portfolio.Name(args[0]), Rung: job.Rung(args[1]), Tier: job.Tier(*tier)})
 		if err != nil {
 			return err
 		}

@@ -139,7 +139,7 @@ var readers = map[string]reader{
 		return s.Blockers(ctx, s.repo, 1, []board.IssueRef{{Repo: s.repo.Name, Number: 2}, {Repo: s.repo.Name, Number: s.card.Pull}})
 	},
 	"children": func(ctx context.Context, s *stage) (any, error) { return s.Children(ctx, s.repo, 1) },
-	"glimpse":  func(ctx context.Context, s *stage) (any, error) { return s.Glimpse(ctx, s.repo, 1) },
+	"state":    func(ctx context.Context, s *stage) (any, error) { return s.IssueState(ctx, s.repo, 1) },
 	"paths": func(ctx context.Context, s *stage) (any, error) {
 		return s.PathsExist(ctx, s.repo, s.head, []string{"a"})
 	},

@@ -12,8 +12,8 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
-// Glimpse reads how an issue or a pull request stands. Only an issue has an ID.
-func (a *App) Glimpse(ctx context.Context, repo board.Repo, number int) (reconcile.Glimpse, error) {
+// IssueState reads how an issue or a pull request stands. Only an issue has an ID.
+func (a *App) IssueState(ctx context.Context, repo board.Repo, number int) (reconcile.IssueState, error) {
 	var query struct {
 		Repository *struct {
 			blockerRepo
@@ -32,18 +32,18 @@ func (a *App) Glimpse(ctx context.Context, repo board.Repo, number int) (reconci
 	variables := variablesOf(repo)
 	variables["number"] = githubv4.Int(number)
 	if err := a.clientFor(repo.Installation).graph.Query(ctx, &query, variables); err != nil {
-		return reconcile.Glimpse{}, err
+		return reconcile.IssueState{}, err
 	}
 	if query.Repository == nil || !query.Repository.is(repo) {
-		return reconcile.Glimpse{}, reconcile.ErrOutOfReach
+		return reconcile.IssueState{}, reconcile.ErrOutOfReach
 	}
-	glimpse := reconcile.Glimpse{State: board.BlockerMissing, Public: !query.Repository.IsPrivate}
+	state := reconcile.IssueState{State: board.BlockerMissing, Public: !query.Repository.IsPrivate}
 	if found := query.Repository.Found; found != nil && found.Type == "Issue" {
-		glimpse.ID, glimpse.State = found.Issue.ID, found.Issue.fact().State
+		state.ID, state.State = found.Issue.ID, found.Issue.fact().State
 	} else if found != nil {
-		glimpse.State = pullAsBlocker[found.Pull.PullState]
+		state.State = pullAsBlocker[found.Pull.PullState]
 	}
-	return glimpse, nil
+	return state, nil
 }
 
 func blockedByPath(repo board.Repo, number int) string {

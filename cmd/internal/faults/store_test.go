@@ -104,10 +104,10 @@ func (s faultyStore) LapseLeases(ctx context.Context, repo board.RepoID, graceUn
 }
 
 func (s faultyStore) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error {
-	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveRefusals(ctx, lease, jobs) })
+	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveWaitReasons(ctx, lease, jobs) })
 }
 
-func (s faultyStore) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) board.Refusal) (claimed *dispatch.Attempt, err error) {
+func (s faultyStore) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Job, board.Load) board.WaitReason) (claimed *dispatch.Attempt, err error) {
 	err = s.transact(ctx, func(ctx context.Context) (err error) {
 		if claimed, err = s.Store.Claim(ctx, bid, admit); claimed != nil && err == nil {
 			s.c.oracle.claimed(*claimed)

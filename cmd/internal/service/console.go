@@ -2,8 +2,8 @@ package service
 
 import (
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/session"
-	"github.com/drover/drover/app/upkeep"
 	"github.com/drover/drover/handlers"
 )
 
@@ -12,7 +12,7 @@ func console(c Config) handlers.Console {
 		Store: c.Store, GitHub: c.GitHub, Site: c.GitHub.Site(), Accounts: c.Accounts, Webhooks: c.WebhookSecret != "", PublicURL: c.PublicURL,
 	}
 	return handlers.Console{
-		Upkeep:    &upkeep.Upkeep{Store: c.Store, GitHub: c.GitHub, Doctor: examiner, Now: c.Now},
+		Health:    &health.Health{Store: c.Store, GitHub: c.GitHub, Doctor: examiner, Now: c.Now},
 		Sessions:  &session.Sessions{Store: c.Store, GitHub: c.GitHub.SignIn(), Accounts: c.Accounts, Now: c.Now},
 		PublicURL: c.PublicURL, Now: c.Now,
 	}

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
-	"github.com/drover/drover/app/steer"
 	"github.com/drover/drover/infra/drover"
 )
 
@@ -16,11 +16,11 @@ import (
 const Patience = 8 * time.Second
 
 func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {
-	steering := &steer.Steering{Store: c.Store, Now: c.Now}
+	useCases := &commands.Commands{Store: c.Store, Now: c.Now}
 	if c.Pace == 0 {
-		steering.Patience = Patience
+		useCases.Patience = Patience
 	}
-	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Steering: steering}
+	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Commands: useCases}
 }
 
 func portfolioPasses(c Config) map[due.Kind]due.Pass {

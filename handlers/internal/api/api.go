@@ -103,7 +103,7 @@ func (a *API) authenticate(ctx huma.Context) (access.Caller, bool) {
 	return caller, err == nil
 }
 
-// Guard lets through to another door only those who would be let into this one.
+// Guard lets through to another transport only those who would be let into this one.
 func (a *API) Guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if caller, ok := a.authenticate(humago.NewContext(&huma.Operation{}, r, w)); ok {

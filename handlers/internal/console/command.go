@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
 )
 
 // command is a button that says /drover VERB TEXT.
@@ -26,8 +26,8 @@ type command struct {
 	resolves func(query.Row) bool
 }
 
-// commands are in the order of their buttons. A new verb needs only an entry here.
-var commands = []command{
+// commandButtons are in the order of their buttons. A new verb needs only an entry here.
+var commandButtons = []command{
 	{Label: "Approve", Verb: board.VerbApprove, Vouches: true, fits: awaitsApproval, resolves: awaitsApproval},
 	{
 		Label: "Reject", Verb: board.VerbReject, Ask: "What is wrong?", fits: hasOffer,
@@ -124,7 +124,7 @@ func (v viewer) Buttons(row query.Row) (buttons []button) {
 	if row.Lane.Finished() || !v.May(row.Repo) {
 		return nil
 	}
-	for _, c := range commands {
+	for _, c := range commandButtons {
 		if c.fits(row) {
 			buttons = append(buttons, button{command: c, Row: row, Primary: c.resolves != nil && c.resolves(row)})
 		}
@@ -158,8 +158,8 @@ func (c *Console) command(v visit) (string, error) {
 	if !v.May(v.repo()) {
 		return "", errReadOnly
 	}
-	in := steer.Command{Card: v.card().Card, Verb: board.Verb(v.FormValue("verb")), Text: v.FormValue("text"), Revision: board.Revision(v.FormValue("revision"))}
-	vouches := slices.ContainsFunc(commands, func(c command) bool { return c.Vouches && c.Verb == in.Verb })
+	in := commands.Command{Card: v.card().Card, Verb: board.Verb(v.FormValue("verb")), Text: v.FormValue("text"), Revision: board.Revision(v.FormValue("revision"))}
+	vouches := slices.ContainsFunc(commandButtons, func(c command) bool { return c.Vouches && c.Verb == in.Verb })
 	if vouches && in.Revision == "" {
 		return "", query.Invalid.Errorf("this page is out of date; reload it, and read the card again")
 	}

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/session"
-	"github.com/drover/drover/app/upkeep"
 )
 
 // Console serves the pages.
 type Console struct {
 	Cases    catalog.UseCases
-	Upkeep   *upkeep.Upkeep
+	Health   *health.Health
 	Sessions *session.Sessions
 	// PublicURL is empty for a service that is wherever a request says.
 	PublicURL string

@@ -1,8 +1,8 @@
 package console
 
 import (
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/upkeep"
 )
 
 const (
@@ -11,7 +11,7 @@ const (
 )
 
 type needsPage struct {
-	Problems     []upkeep.Problem
+	Problems     []health.Problem
 	MoreProblems int
 	// Groups share out the latest cards that need a person.
 	Groups []group
@@ -24,7 +24,7 @@ type group struct {
 }
 
 func (c *Console) needsYou(v visit) (page needsPage, err error) {
-	problems, err := c.Upkeep.Problems(v.Context(), v.Reader())
+	problems, err := c.Health.Problems(v.Context(), v.Reader())
 	if err != nil {
 		return page, err
 	}

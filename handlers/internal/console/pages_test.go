@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
-	"github.com/drover/drover/app/upkeep"
 )
 
 const markup = `"'><xmp>`
@@ -63,7 +63,7 @@ func expectText[Page any](t *testing.T, pages templates, name string, adjust ...
 }
 
 func TestEveryTextOnEveryPageStaysText(t *testing.T) {
-	pages := parseTemplates((&Console{Now: time.Now, Upkeep: &upkeep.Upkeep{GitHub: someGitHub{}}}).functions())
+	pages := parseTemplates((&Console{Now: time.Now, Health: &health.Health{GitHub: someGitHub{}}}).functions())
 	expectText[needsPage](t, pages, "needs")
 	for _, isList := range []bool{false, true} {
 		expectText(t, pages, "board", func(p *boardPage) { p.IsList, p.IsEmpty = isList, false })

@@ -5,8 +5,8 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/upkeep"
 )
 
 // pauseSwitch is the button that pauses or resumes a repository.
@@ -30,7 +30,7 @@ func (c *Console) repositories(v visit) (page reposPage, err error) {
 	if page.Filter, err = c.filter(v); err != nil {
 		return page, err
 	}
-	pauses, err := c.Upkeep.Pauses(v.Context(), v.Reader())
+	pauses, err := c.Health.Pauses(v.Context(), v.Reader())
 	if err != nil {
 		return page, err
 	}
@@ -45,14 +45,14 @@ func (c *Console) repositories(v visit) (page reposPage, err error) {
 }
 
 type repoPage struct {
-	upkeep.Repository
+	health.Repository
 	Switch    pauseSwitch
 	Retro     query.BoardRetro
 	RetroDays int
 }
 
 func (c *Console) repository(v visit) (repoPage, error) {
-	repo, err := c.Upkeep.Repository(v.Context(), v.Reader(), v.repo())
+	repo, err := c.Health.Repository(v.Context(), v.Reader(), v.repo())
 	if err != nil {
 		return repoPage{}, err
 	}
@@ -60,7 +60,7 @@ func (c *Console) repository(v visit) (repoPage, error) {
 	if err != nil {
 		return repoPage{}, err
 	}
-	pauses, err := c.Upkeep.Pauses(v.Context(), v.Reader())
+	pauses, err := c.Health.Pauses(v.Context(), v.Reader())
 	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}, retro.Boards[0], retro.Days}, err
 }
 
@@ -71,12 +71,12 @@ type doctorPage struct {
 }
 
 func (c *Console) examine(v visit) (doctorPage, error) {
-	findings, err := c.Upkeep.Examine(v.Context(), v.Reader(), v.repo())
+	findings, err := c.Health.Examine(v.Context(), v.Reader(), v.repo())
 	return doctorPage{v.repo(), findings}, err
 }
 
 func (c *Console) editPolicy(w http.ResponseWriter, v visit) error {
-	editor, err := c.Upkeep.PolicyEditor(v.Context(), v.Reader(), v.repo())
+	editor, err := c.Health.PolicyEditor(v.Context(), v.Reader(), v.repo())
 	if err == nil {
 		http.Redirect(w, v.Request, editor, http.StatusSeeOther)
 	}

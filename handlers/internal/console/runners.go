@@ -6,24 +6,24 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/steer"
-	"github.com/drover/drover/app/upkeep"
 )
 
 type runnersPage struct {
-	Runners []upkeep.Runner
-	Pauses  upkeep.Pauses
+	Runners []health.Runner
+	Pauses  health.Pauses
 	// Tokens are the operator's alone.
 	Tokens []access.Token
 }
 
 func (c *Console) runners(v visit) (page runnersPage, err error) {
 	var errs [3]error
-	page.Runners, errs[0] = c.Upkeep.Runners(v.Context(), v.Reader())
-	page.Pauses, errs[1] = c.Upkeep.Pauses(v.Context(), v.Reader())
+	page.Runners, errs[0] = c.Health.Runners(v.Context(), v.Reader())
+	page.Pauses, errs[1] = c.Health.Pauses(v.Context(), v.Reader())
 	if v.IsOperator() {
-		page.Tokens, errs[2] = c.Upkeep.RunnerTokens(v.Context(), v.Writer())
+		page.Tokens, errs[2] = c.Health.RunnerTokens(v.Context(), v.Writer())
 	}
 	return page, errors.Join(errs[:]...)
 }
@@ -40,7 +40,7 @@ func (c *Console) tokenForm(v visit) (tokenPage, error) {
 
 func (c *Console) createToken(v visit) (page tokenPage, err error) {
 	page = tokenPage{Name: v.FormValue("name"), Scope: v.FormValue("scope"), Server: c.base(v.Request)}
-	page.Secret, err = c.Upkeep.CreateRunnerToken(v.Context(), v.Writer(), page.Name, strings.Fields(strings.ReplaceAll(page.Scope, ",", " ")))
+	page.Secret, err = c.Health.CreateRunnerToken(v.Context(), v.Writer(), page.Name, strings.Fields(strings.ReplaceAll(page.Scope, ",", " ")))
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		page.Problem, err = sentence(mistake.Message), nil
 	}
@@ -49,16 +49,16 @@ func (c *Console) createToken(v visit) (page tokenPage, err error) {
 
 func (c *Console) revokeToken(v visit) (string, error) {
 	name := v.FormValue("name")
-	return "Revoked " + name + ".", c.Upkeep.RevokeRunnerToken(v.Context(), v.Writer(), name)
+	return "Revoked " + name + ".", c.Health.RevokeRunnerToken(v.Context(), v.Writer(), name)
 }
 
 // toggle names a repository, or with none the service.
-func (v visit) toggle() (steer.Switch, error) {
+func (v visit) toggle() (commands.Switch, error) {
 	repo := board.RepoName(v.FormValue("repo"))
 	if repo != "" && !v.May(repo) {
-		return steer.Switch{}, errReadOnly
+		return commands.Switch{}, errReadOnly
 	}
-	return steer.Switch{Repo: repo}, nil
+	return commands.Switch{Repo: repo}, nil
 }
 
 func (c *Console) pause(v visit) (string, error) {

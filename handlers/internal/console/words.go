@@ -81,7 +81,7 @@ func cardPath(name portfolio.Name) string {
 func repoPath(repo board.RepoName) string { return "/repos/" + string(repo) }
 
 func (c *Console) onGitHub(repo board.RepoName, section string, number int) string {
-	return fmt.Sprintf("%s/%s/%s/%d", c.Upkeep.GitHub.Site().Web, repo, section, number)
+	return fmt.Sprintf("%s/%s/%s/%d", c.Health.GitHub.Site().Web, repo, section, number)
 }
 
 func capital(text string) string {

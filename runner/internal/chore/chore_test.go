@@ -52,7 +52,7 @@ func nothing(string) bool { return false }
 func usualOrder() job.Order {
 	return job.Order{
 		Base: "main", Branch: "drover/issue-1", Commands: policy.Default().Commands(),
-		Chore: &job.Chore{NeedsCI: true, NeedsCriteria: true, NeedsFiles: true},
+		Chore: &job.ChoreOptions{NeedsCI: true, NeedsCriteria: true, NeedsFiles: true},
 	}
 }
 
@@ -102,7 +102,7 @@ func TestThePolicyDecidesNothingAndTheFormPassesTheReadyGate(t *testing.T) {
 
 func TestNoFormIsProposedWhereAnyIssueWillDo(t *testing.T) {
 	order := usualOrder()
-	order.Chore = &job.Chore{}
+	order.Chore = &job.ChoreOptions{}
 	expect(t, chore.Look(checkout(t, nil).FS(), order).Onboard(green, nothing), "Issue form", job.Sound, "None is needed")
 }
 

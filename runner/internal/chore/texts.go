@@ -40,7 +40,7 @@ func policyText(order job.Order, tried Rehearsal, found ci) string {
 }
 
 // formText sets no label: a form would set it for anyone, and only a maintainer's counts.
-func formText(chore job.Chore) string {
+func formText(chore job.ChoreOptions) string {
 	return fmt.Sprintf(`name: Work for Drover
 description: A change that a coding agent can build, once a maintainer approves it.
 body:

@@ -6,8 +6,8 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/portfolio"
-	"github.com/drover/drover/app/steer"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/drover"
 )
@@ -23,9 +23,9 @@ func (w *world) plan(ctx context.Context, sequel issue, blocker *thread) (*threa
 // one key, that creates it once.
 func (w *world) awaitFiling(ctx context.Context, t *thread) error {
 	api := drover.Client{URL: service.LocalURL(w.listener), Token: w.apiToken}
-	out, err := drover.Call(ctx, api, catalog.Dispatch, steer.Dispatch{
+	out, err := drover.Call(ctx, api, catalog.Dispatch, commands.Dispatch{
 		Repo: board.RepoName(t.repo), Ready: true, After: []portfolio.Name{t.after},
-		Work: steer.Work{Title: t.title, Spec: t.body, Keyed: steer.Keyed{Key: "sequel"}},
+		Work: commands.Work{Title: t.title, Spec: t.body, Keyed: commands.Keyed{Key: "sequel"}},
 	})
 	if err != nil {
 		return fmt.Errorf("plan %q: %w", t.title, err)

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/portfolio"
-	"github.com/drover/drover/app/steer"
 )
 
 func TestTwoDroversFederate(t *testing.T) {
@@ -56,7 +56,7 @@ func TestTwoDroversFederate(t *testing.T) {
 	}))
 	defer silent.Close()
 	defer w.service.kill()
-	check(w.db.SaveRemote(t.Context(), steer.NewRemote{RemoteName: steer.RemoteName{Name: "silent"}, URL: silent.URL, Token: "drv_x"}, "operator"))
+	check(w.db.SaveRemote(t.Context(), commands.NewRemote{RemoteName: commands.RemoteName{Name: "silent"}, URL: silent.URL, Token: "drv_x"}, "operator"))
 	w.until("a remote that hangs is asked", func() bool { return len(asked) > 0 })
 	w.expectText("work beside it", m.do("dispatch", repo, "Unhindered"), "Dispatched acme/app#3")
 	w.expectText("the rollup", m.do("portfolio", "rollup"), "The remote silent does not answer")

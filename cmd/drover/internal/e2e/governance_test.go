@@ -81,31 +81,31 @@ func TestTokenForOneAccountFindsNoTraceOfAnother(t *testing.T) {
 	confined := manager{w, w.newToken("confined", access.RoleAdmin, "acme")}
 	before := everywhere.do("portfolio", "diff", "globex", "--all")
 
-	for _, door := range everywhere.doors() {
-		for _, name := range door.operations {
+	for _, transport := range everywhere.transports() {
+		for _, name := range transport.operations {
 			if len(inputs[name]) == 0 {
-				t.Errorf("%s offers %s, for which the walk has no input", door.name, name)
+				t.Errorf("%s offers %s, for which the walk has no input", transport.name, name)
 			}
 			for _, input := range inputs[name] {
 				at := func(owner string) string {
 					return strings.NewReplacer("THERE", owner+"/lib", "OWNER", owner).Replace(input)
 				}
-				answer := door.ask(confined, name, at("globex"))
+				answer := transport.ask(confined, name, at("globex"))
 				if trace.MatchString(answer) {
-					t.Errorf("%s, %s %s: %s", door.name, name, input, answer)
+					t.Errorf("%s, %s %s: %s", transport.name, name, input, answer)
 				}
-				if at("globex") != input && answer != door.ask(confined, name, at("nobody")) {
-					t.Errorf("%s, %s %s tells an account that is hidden from one that does not exist: %s", door.name, name, input, answer)
+				if at("globex") != input && answer != transport.ask(confined, name, at("nobody")) {
+					t.Errorf("%s, %s %s tells an account that is hidden from one that does not exist: %s", transport.name, name, input, answer)
 				}
 			}
 		}
 		for _, name := range []string{"list_boards", "read_board", "get_card", "rollup", "plan", "diff", "retro", "list_remotes"} {
-			if answer := door.ask(everywhere, name, inputs[name][0]); !trace.MatchString(answer) {
-				t.Errorf("%s, %s: there is no trace to hide in %s", door.name, name, answer)
+			if answer := transport.ask(everywhere, name, inputs[name][0]); !trace.MatchString(answer) {
+				t.Errorf("%s, %s: there is no trace to hide in %s", transport.name, name, answer)
 			}
 		}
-		door.checkRoles(w)
-		door.checkSizeLimit(confined)
+		transport.checkRoles(w)
+		transport.checkSizeLimit(confined)
 	}
 
 	var rollup query.Rollup

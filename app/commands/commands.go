@@ -1,7 +1,7 @@
-// Package steer is every use case that changes something for a caller. None
+// Package commands is every use case that changes something for a caller. None
 // changes a card or calls GitHub: each stores a request under the caller's name,
 // and a pass carries it out.
-package steer
+package commands
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 	"github.com/drover/drover/app/query"
 )
 
-// Store is the store as steering needs it.
+// Store is the store as these use cases need it.
 type Store interface {
 	// FindBoard returns query.ErrNoBoard unless the App is on the repository.
 	FindBoard(ctx context.Context, name board.RepoName) (board.Repo, error)
@@ -31,8 +31,8 @@ type Store interface {
 	adminStore
 }
 
-// Steering is every use case that changes something.
-type Steering struct {
+// Commands is every use case that changes something.
+type Commands struct {
 	Store Store
 	// Patience is how long a caller is kept waiting to hear what a pass has made
 	// of their request. After that they are told that it is pending.
@@ -54,7 +54,7 @@ func (k Keyed) key() (string, error) {
 }
 
 // board finds a repository in which the caller may do what takes a role.
-func (s *Steering) board(ctx context.Context, caller access.Caller, role access.Role, name board.RepoName) (board.Repo, error) {
+func (s *Commands) board(ctx context.Context, caller access.Caller, role access.Role, name board.RepoName) (board.Repo, error) {
 	if err := caller.Require(role); err != nil {
 		return board.Repo{}, err
 	}
@@ -86,7 +86,7 @@ func parse(field string, name portfolio.Name) (portfolio.Ref, error) {
 const glance = 40 * time.Millisecond
 
 // await asks until there is an outcome, or patience runs out.
-func (s *Steering) await(ctx context.Context, settled func() (bool, error)) error {
+func (s *Commands) await(ctx context.Context, settled func() (bool, error)) error {
 	for patience := time.After(s.Patience); ; {
 		if done, err := settled(); done || err != nil {
 			return err

@@ -1,4 +1,4 @@
-package upkeep
+package health
 
 import (
 	"context"
@@ -33,7 +33,7 @@ type Work struct {
 }
 
 // Runners lists those that serve any of the caller's repositories, by name.
-func (u *Upkeep) Runners(ctx context.Context, caller access.Caller) ([]Runner, error) {
+func (u *Health) Runners(ctx context.Context, caller access.Caller) ([]Runner, error) {
 	repos, err := u.repos(ctx, caller)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (u *Upkeep) Runners(ctx context.Context, caller access.Caller) ([]Runner, e
 	return runners, err
 }
 
-func (u *Upkeep) online(ctx context.Context, caller access.Caller, repos []board.Repo) ([]dispatch.Presence, error) {
+func (u *Health) online(ctx context.Context, caller access.Caller, repos []board.Repo) ([]dispatch.Presence, error) {
 	online, err := u.Store.OnlineRunners(ctx)
 	slices.SortStableFunc(online, func(a, b dispatch.Presence) int { return strings.Compare(a.Runner.Name, b.Runner.Name) })
 	return slices.DeleteFunc(online, func(p dispatch.Presence) bool {
@@ -61,7 +61,7 @@ func (u *Upkeep) online(ctx context.Context, caller access.Caller, repos []board
 }
 
 // RunnerTokens lists those that are live, oldest first.
-func (u *Upkeep) RunnerTokens(ctx context.Context, caller access.Caller) ([]access.Token, error) {
+func (u *Health) RunnerTokens(ctx context.Context, caller access.Caller) ([]access.Token, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (u *Upkeep) RunnerTokens(ctx context.Context, caller access.Caller) ([]acce
 }
 
 // CreateRunnerToken returns the secret, which is never shown again. No entries mean every account.
-func (u *Upkeep) CreateRunnerToken(ctx context.Context, caller access.Caller, name string, entries []string) (string, error) {
+func (u *Health) CreateRunnerToken(ctx context.Context, caller access.Caller, name string, entries []string) (string, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return "", err
 	}
@@ -98,7 +98,7 @@ func (u *Upkeep) CreateRunnerToken(ctx context.Context, caller access.Caller, na
 }
 
 // RevokeRunnerToken revokes one. Its runner's jobs pass to others.
-func (u *Upkeep) RevokeRunnerToken(ctx context.Context, caller access.Caller, name string) error {
+func (u *Health) RevokeRunnerToken(ctx context.Context, caller access.Caller, name string) error {
 	tokens, err := u.RunnerTokens(ctx, caller)
 	if err != nil {
 		return err

@@ -1,6 +1,6 @@
-// Package upkeep tells those who run Drover how its runners and repositories
+// Package health tells those who run Drover how its runners and repositories
 // stand. Each use case takes a caller, and shows nothing outside their scope.
-package upkeep
+package health
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"github.com/drover/drover/app/setup"
 )
 
-// Store is the store as upkeep needs it.
+// Store is the store as these use cases need it.
 type Store interface {
 	// Repos includes those that the App is no longer on.
 	Repos(ctx context.Context) ([]board.Repo, error)
@@ -32,14 +32,14 @@ type Store interface {
 	RevokeToken(ctx context.Context, name string) error
 }
 
-// Host is GitHub as upkeep needs it.
+// Host is GitHub as these use cases need it.
 type Host interface {
 	Site() setup.Site
 	DefaultBranch(ctx context.Context, repo board.Repo) (string, error)
 }
 
-// Upkeep is the use cases.
-type Upkeep struct {
+// Health is the use cases.
+type Health struct {
 	Store  Store
 	GitHub Host
 	Doctor *doctor.Doctor
@@ -49,7 +49,7 @@ type Upkeep struct {
 }
 
 // repos lists the caller's, by name.
-func (u *Upkeep) repos(ctx context.Context, caller access.Caller) ([]board.Repo, error) {
+func (u *Health) repos(ctx context.Context, caller access.Caller) ([]board.Repo, error) {
 	if err := caller.Require(access.RoleRead); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (u *Upkeep) repos(ctx context.Context, caller access.Caller) ([]board.Repo,
 	return slices.DeleteFunc(repos, func(r board.Repo) bool { return r.Standing == board.Removed || !caller.Scope.Covers(r.Name) }), err
 }
 
-func (u *Upkeep) repo(ctx context.Context, caller access.Caller, name board.RepoName) (board.Repo, error) {
+func (u *Health) repo(ctx context.Context, caller access.Caller, name board.RepoName) (board.Repo, error) {
 	repos, err := u.repos(ctx, caller)
 	if err != nil {
 		return board.Repo{}, err
@@ -83,7 +83,7 @@ type Pauses struct {
 func (p Pauses) ByName(repo board.RepoID) bool { return slices.Contains(p.byName, repo) }
 
 // Pauses tells the two causes of a paused board apart.
-func (u *Upkeep) Pauses(ctx context.Context, caller access.Caller) (Pauses, error) {
+func (u *Health) Pauses(ctx context.Context, caller access.Caller) (Pauses, error) {
 	if err := caller.Require(access.RoleRead); err != nil {
 		return Pauses{}, err
 	}

@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"context"
@@ -14,7 +14,7 @@ type dispatchStore interface {
 	// AddFiling stores the intent to create an issue once its blockers are done, with
 	// its links, or neither. A second under the same name only adds its links, and
 	// brings one back that has failed or was withdrawn. It can return ErrNameTaken or a Cycle.
-	AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []Blocker) error
+	AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []LinkTarget) error
 	// FindFiling gives nil when there is none.
 	FindFiling(ctx context.Context, repo board.RepoID, name string) (*board.Filing, error)
 }
@@ -41,7 +41,7 @@ type Dispatched struct {
 }
 
 // Dispatch has an issue created, exactly once for its key.
-func (s *Steering) Dispatch(ctx context.Context, caller access.Caller, in Dispatch) (Dispatched, error) {
+func (s *Commands) Dispatch(ctx context.Context, caller access.Caller, in Dispatch) (Dispatched, error) {
 	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
 	if err != nil {
 		return Dispatched{}, err
@@ -61,7 +61,7 @@ func (s *Steering) Dispatch(ctx context.Context, caller access.Caller, in Dispat
 	return s.awaitFiling(ctx, repo, key)
 }
 
-func (s *Steering) awaitFiling(ctx context.Context, repo board.Repo, key string) (Dispatched, error) {
+func (s *Commands) awaitFiling(ctx context.Context, repo board.Repo, key string) (Dispatched, error) {
 	var filing *board.Filing
 	err := s.await(ctx, func() (settled bool, err error) {
 		if filing, err = s.Store.FindFiling(ctx, repo.ID, key); err != nil || filing.State != board.Filed {
@@ -83,7 +83,7 @@ func (s *Steering) awaitFiling(ctx context.Context, repo board.Repo, key string)
 	return out, nil
 }
 
-func (s *Steering) blockers(ctx context.Context, caller access.Caller, names []portfolio.Name) (blockers []Blocker, err error) {
+func (s *Commands) blockers(ctx context.Context, caller access.Caller, names []portfolio.Name) (blockers []LinkTarget, err error) {
 	if len(names) > board.MaxLinks {
 		return nil, ErrTooManyLinks
 	}

@@ -13,8 +13,8 @@ const (
 	FromLink Origin = "link"
 )
 
-// Sighting is how one of a card's blockers stood on GitHub at the last look.
-type Sighting struct {
+// BlockerSnapshot is how one of a card's blockers stood on GitHub at the last look.
+type BlockerSnapshot struct {
 	// Repo is zero for one that Drover cannot read, and Name empty for one that
 	// GitHub does not even name.
 	Key
@@ -23,12 +23,12 @@ type Sighting struct {
 	State  BlockerState `json:"state"`
 }
 
-func (b Blocker) sighting() Sighting {
-	sighting := Sighting{Key: Key{Repo: b.Key.Repo, Number: b.Ref.Number}, Name: b.Ref.Repo, Origin: FromText, State: b.State}
+func (b Blocker) snapshot() BlockerSnapshot {
+	snapshot := BlockerSnapshot{Key: Key{Repo: b.Key.Repo, Number: b.Ref.Number}, Name: b.Ref.Repo, Origin: FromText, State: b.State}
 	if b.Native {
-		sighting.Origin = FromGitHub
+		snapshot.Origin = FromGitHub
 	}
-	return sighting
+	return snapshot
 }
 
 // surveyBacklog notes the blockers of a card that nobody has

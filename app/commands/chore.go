@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"context"
@@ -16,11 +16,11 @@ type choreStore interface {
 	// AddChore adds none while one of its kind is under way, and then gives that one's name.
 	AddChore(ctx context.Context, repo board.RepoID, issue board.NewIssue) (name string, added bool, err error)
 	Chores(ctx context.Context, repo board.RepoID, work job.Kind) ([]board.FiledChore, error)
-	Sightings(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Sighting, error)
+	Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error)
 }
 
-// Chore asks for a pull request that Drover writes itself.
-type Chore struct {
+// ChoreRequest asks for a pull request that Drover writes itself.
+type ChoreRequest struct {
 	Repo board.RepoName `json:"repo" doc:"The board, as owner/name."`
 }
 
@@ -56,7 +56,7 @@ func (c ChoreCard) String() string {
 }
 
 // Onboard has a repository looked over, by one card at a time.
-func (s *Steering) Onboard(ctx context.Context, caller access.Caller, in Chore) (ChoreCard, error) {
+func (s *Commands) Onboard(ctx context.Context, caller access.Caller, in ChoreRequest) (ChoreCard, error) {
 	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
 	if err != nil {
 		return ChoreCard{}, err
@@ -66,12 +66,12 @@ func (s *Steering) Onboard(ctx context.Context, caller access.Caller, in Chore) 
 
 // ProposeLessons leaves out those of a finished proposal: they are in AGENTS.md,
 // or a person has taken them out.
-func (s *Steering) ProposeLessons(ctx context.Context, caller access.Caller, in Chore) (ChoreCard, error) {
+func (s *Commands) ProposeLessons(ctx context.Context, caller access.Caller, in ChoreRequest) (ChoreCard, error) {
 	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
 	if err != nil {
 		return ChoreCard{}, err
 	}
-	sightings, err := s.Store.Sightings(ctx, repo.ID, retro.Since(s.Now(), retro.MemoryDays))
+	occurrences, err := s.Store.Occurrences(ctx, repo.ID, retro.Since(s.Now(), retro.MemoryDays))
 	if err != nil {
 		return ChoreCard{}, err
 	}
@@ -79,7 +79,7 @@ func (s *Steering) ProposeLessons(ctx context.Context, caller access.Caller, in 
 	if err != nil {
 		return ChoreCard{}, err
 	}
-	lessons := slices.DeleteFunc(retro.Lessons(sightings), func(lesson job.Lesson) bool {
+	lessons := slices.DeleteFunc(retro.Lessons(occurrences), func(lesson job.Lesson) bool {
 		return slices.ContainsFunc(earlier, func(chore board.FiledChore) bool { return chore.Settles(lesson.ID) })
 	})
 	if len(lessons) == 0 {
@@ -88,7 +88,7 @@ func (s *Steering) ProposeLessons(ctx context.Context, caller access.Caller, in 
 	return s.startChore(ctx, repo, board.LessonsIssue(caller.Who, lessons))
 }
 
-func (s *Steering) startChore(ctx context.Context, repo board.Repo, issue board.NewIssue) (ChoreCard, error) {
+func (s *Commands) startChore(ctx context.Context, repo board.Repo, issue board.NewIssue) (ChoreCard, error) {
 	if err := requireActive(repo); err != nil {
 		return ChoreCard{}, err
 	}

@@ -18,19 +18,19 @@ import (
 	"github.com/drover/drover/app/query"
 )
 
-// door is a way to the operations, with those that it says it has.
-type door struct {
+// transport is a way to the operations, with those that it says it has.
+type transport struct {
 	name       string
 	operations []string
 	ask        func(m manager, operation, input string) string
 }
 
-func (m manager) doors() []door {
+func (m manager) transports() []transport {
 	var tools struct {
 		Result struct{ Tools []struct{ Name string } }
 	}
 	check(json.Unmarshal([]byte(m.rpc("/mcp", "tools/list", `{}`)), &tools))
-	mcp := door{name: "MCP", ask: func(m manager, operation, input string) string {
+	mcp := transport{name: "MCP", ask: func(m manager, operation, input string) string {
 		return m.rpc("/mcp", "tools/call", fmt.Sprintf(`{"name": %q, "arguments": %s}`, operation, input))
 	}}
 	for _, tool := range tools.Result.Tools {
@@ -40,7 +40,7 @@ func (m manager) doors() []door {
 	var card struct{ Skills []struct{ ID string } }
 	m.get("/.well-known/agent-card.json", "", &card)
 	stamp := regexp.MustCompile(`"timestamp":"[^"]*"`)
-	a2a := door{name: "A2A", ask: func(m manager, operation, input string) string {
+	a2a := transport{name: "A2A", ask: func(m manager, operation, input string) string {
 		message := fmt.Sprintf(`{"message": {"messageId": "1", "role": "ROLE_USER", "parts": [{"data": {"skill": %q, "input": %s}}]}}`, operation, input)
 		return stamp.ReplaceAllString(m.rpc("/a2a", "SendMessage", message), "")
 	}}
@@ -50,10 +50,10 @@ func (m manager) doors() []door {
 	if len(mcp.operations) != len(inputs)-1 || !slices.Equal(slices.Sorted(slices.Values(a2a.operations)), mcp.operations) {
 		m.Errorf("the tools are %v and the skills %v, want every route but the watch", mcp.operations, a2a.operations)
 	}
-	return []door{m.routes(), mcp, a2a}
+	return []transport{m.routes(), mcp, a2a}
 }
 
-func (d door) checkRoles(w *world) {
+func (d transport) checkRoles(w *world) {
 	for _, name := range d.operations {
 		input := strings.NewReplacer("THERE", repo, "OWNER", "acme").Replace(inputs[name][0])
 		w.expectText(name+" without a token", d.ask(manager{w, "drv_wrong"}, name, input), `"status":401`)
@@ -66,7 +66,7 @@ func (d door) checkRoles(w *world) {
 	}
 }
 
-func (d door) checkSizeLimit(m manager) {
+func (d transport) checkSizeLimit(m manager) {
 	answer := d.ask(m, "save_cursor", `{"consumer": "a", "cursor": "now"`+strings.Repeat(" ", catalog.MaxRequest)+`}`)
 	if !strings.Contains(answer, "too large") && !strings.Contains(answer, "exceeds") {
 		m.Errorf("%s takes a request past the limit: %.200s", d.name, answer)
@@ -74,7 +74,7 @@ func (d door) checkSizeLimit(m manager) {
 }
 
 // routes also holds each answer against the OpenAPI document.
-func (m manager) routes() door {
+func (m manager) routes() transport {
 	_, text := m.send(http.MethodGet, "/api/v1/openapi-3.0.json", "")
 	document := must(openapi3.NewLoader().LoadFromData([]byte(text)))
 	type route struct{ method, path string }
@@ -84,7 +84,7 @@ func (m manager) routes() door {
 			routes[operation.OperationID] = route{method, path}
 		}
 	}
-	return door{name: "the API", operations: slices.Sorted(maps.Keys(routes)), ask: func(m manager, operation, input string) string {
+	return transport{name: "the API", operations: slices.Sorted(maps.Keys(routes)), ask: func(m manager, operation, input string) string {
 		route := routes[operation]
 		path, body := requestFor(route.method, route.path, input)
 		status, answer := m.send(route.method, path, body)

@@ -1,4 +1,4 @@
-package upkeep
+package health
 
 import (
 	"context"
@@ -47,7 +47,7 @@ type scene struct {
 }
 
 // Problems answers from the store alone, those that hold up most first.
-func (u *Upkeep) Problems(ctx context.Context, caller access.Caller) ([]Problem, error) {
+func (u *Health) Problems(ctx context.Context, caller access.Caller) ([]Problem, error) {
 	repos, err := u.repos(ctx, caller)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,7 @@ package main
 
 import "github.com/spf13/cobra"
 
-func commands() []*cobra.Command {
+func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		newBackupCommand(),
 		newBoardCommand(),

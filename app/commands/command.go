@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"cmp"
@@ -18,11 +18,11 @@ import (
 type commandStore interface {
 	// AddRequest does nothing for a second request with the same key.
 	AddRequest(ctx context.Context, card board.Key, request board.Request) error
-	Receipt(ctx context.Context, card board.Key, key board.RequestKey) (Receipt, error)
+	StoredRequest(ctx context.Context, card board.Key, key board.RequestKey) (StoredRequest, error)
 }
 
-// Receipt is a stored request, and what a pass has made of it.
-type Receipt struct {
+// StoredRequest is a stored request, and what a pass has made of it.
+type StoredRequest struct {
 	Request board.Request
 	Handled bool
 	// Answer is empty for a command that was obeyed.
@@ -52,7 +52,7 @@ type Commanded struct {
 
 // Command has a card obey a command. A token vouches for it; a person's write
 // access is asked of GitHub, as for a comment.
-func (s *Steering) Command(ctx context.Context, caller access.Caller, in Command) (Commanded, error) {
+func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command) (Commanded, error) {
 	if err := caller.Require(access.RoleDispatch); err != nil {
 		return Commanded{}, err
 	}
@@ -75,9 +75,9 @@ func (s *Steering) Command(ctx context.Context, caller access.Caller, in Command
 		return Commanded{}, err
 	}
 
-	var receipt Receipt
+	var receipt StoredRequest
 	err = s.await(ctx, func() (settled bool, err error) {
-		receipt, err = s.Store.Receipt(ctx, card.Key, request.Key)
+		receipt, err = s.Store.StoredRequest(ctx, card.Key, request.Key)
 		return receipt.Handled && !receipt.Moving, err
 	})
 	switch {

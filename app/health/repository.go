@@ -1,4 +1,4 @@
-package upkeep
+package health
 
 import (
 	"context"
@@ -39,7 +39,7 @@ type Preflight struct {
 }
 
 // Repository answers from the store alone.
-func (u *Upkeep) Repository(ctx context.Context, caller access.Caller, name board.RepoName) (Repository, error) {
+func (u *Health) Repository(ctx context.Context, caller access.Caller, name board.RepoName) (Repository, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return Repository{}, err
@@ -56,9 +56,9 @@ func (u *Upkeep) Repository(ctx context.Context, caller access.Caller, name boar
 	return out, err
 }
 
-func (u *Upkeep) pageOf(repo board.RepoName) string { return u.GitHub.Site().Web + "/" + string(repo) }
+func (u *Health) pageOf(repo board.RepoName) string { return u.GitHub.Site().Web + "/" + string(repo) }
 
-func (u *Upkeep) preflights(ctx context.Context, repo board.RepoName) (preflights []Preflight, err error) {
+func (u *Health) preflights(ctx context.Context, repo board.RepoName) (preflights []Preflight, err error) {
 	online, err := u.Store.OnlineRunners(ctx)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (u *Upkeep) preflights(ctx context.Context, repo board.RepoName) (preflight
 
 // PolicyEditor is the page on GitHub that edits a repository's policy, or creates
 // it. It asks GitHub, whose editor wants the default branch by name.
-func (u *Upkeep) PolicyEditor(ctx context.Context, caller access.Caller, name board.RepoName) (string, error) {
+func (u *Health) PolicyEditor(ctx context.Context, caller access.Caller, name board.RepoName) (string, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return "", err
@@ -95,7 +95,7 @@ func (u *Upkeep) PolicyEditor(ctx context.Context, caller access.Caller, name bo
 
 // Examine gives doctor's findings on a repository, which takes several calls to
 // GitHub. Those on the service and the whole account are the operator's alone.
-func (u *Upkeep) Examine(ctx context.Context, caller access.Caller, name board.RepoName) (doctor.Findings, error) {
+func (u *Health) Examine(ctx context.Context, caller access.Caller, name board.RepoName) (doctor.Findings, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return nil, err

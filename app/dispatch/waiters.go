@@ -10,24 +10,24 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// lobby holds the claims that are waiting for a job. Were they all to look when
-// one is offered, each job would cost a query for each runner. So an usher looks
-// for them, and calls one at a time, longest waiting first.
-type lobby struct {
-	mu      sync.Mutex
-	waiters list.List
-	// dismiss ends the usher, who is there only while someone waits.
-	dismiss context.CancelFunc
+// waiters holds the claims that are waiting for a job. Were they all to look when
+// one is offered, each job would cost a query for each runner. So wakeLoop looks
+// for them, and wakes one at a time, longest waiting first.
+type waiters struct {
+	mu    sync.Mutex
+	queue list.List
+	// stopWaking ends wakeLoop, which runs only while someone waits.
+	stopWaking context.CancelFunc
 }
 
 type waiter struct {
 	claimant
-	// called gives it a turn to look, and a channel to close when it has.
-	called chan chan struct{}
-	left   chan struct{}
+	// woken gives it a turn to look, and a channel to close when it has.
+	woken chan chan struct{}
+	left  chan struct{}
 }
 
-// await looks for a job at once, and then whenever the usher sees one that may suit.
+// await looks for a job at once, and then whenever wakeLoop sees one that may suit.
 func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, error) {
 	patience := d.patience(c.Wait, d.Lease/2)
 	if patience <= 0 {
@@ -35,7 +35,7 @@ func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, er
 	}
 	timeout := time.NewTimer(onTheSecond(d.Now(), patience))
 	defer timeout.Stop()
-	w := &waiter{claimant: c, called: make(chan chan struct{}), left: make(chan struct{})}
+	w := &waiter{claimant: c, woken: make(chan chan struct{}), left: make(chan struct{})}
 	defer d.leave(d.enter(ctx, w))
 
 	for looked := make(chan struct{}); ; {
@@ -45,7 +45,7 @@ func (d *Dispatcher) await(ctx context.Context, c claimant) (*job.Assignment, er
 			return assignment, err
 		}
 		select {
-		case looked = <-w.called:
+		case looked = <-w.woken:
 		case <-timeout.C:
 			return nil, nil
 		case <-d.Stopping:
@@ -66,37 +66,37 @@ func onTheSecond(now time.Time, wait time.Duration) time.Duration {
 }
 
 func (d *Dispatcher) enter(ctx context.Context, w *waiter) *list.Element {
-	d.lobby.mu.Lock()
-	defer d.lobby.mu.Unlock()
-	if d.lobby.waiters.Len() == 0 {
-		ctx, d.lobby.dismiss = context.WithCancel(context.WithoutCancel(ctx))
-		go d.usher(ctx, d.Store.JobsOffered())
+	d.waiters.mu.Lock()
+	defer d.waiters.mu.Unlock()
+	if d.waiters.queue.Len() == 0 {
+		ctx, d.waiters.stopWaking = context.WithCancel(context.WithoutCancel(ctx))
+		go d.wakeLoop(ctx, d.Store.JobsOffered())
 	}
-	return d.lobby.waiters.PushBack(w)
+	return d.waiters.queue.PushBack(w)
 }
 
 func (d *Dispatcher) leave(place *list.Element) {
-	d.lobby.mu.Lock()
-	defer d.lobby.mu.Unlock()
-	close(d.lobby.waiters.Remove(place).(*waiter).left)
-	if d.lobby.waiters.Len() == 0 {
-		d.lobby.dismiss()
+	d.waiters.mu.Lock()
+	defer d.waiters.mu.Unlock()
+	close(d.waiters.queue.Remove(place).(*waiter).left)
+	if d.waiters.queue.Len() == 0 {
+		d.waiters.stopWaking()
 	}
 }
 
-func (l *lobby) present() []*waiter {
+func (l *waiters) all() []*waiter {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	waiters := make([]*waiter, 0, l.waiters.Len())
-	for place := l.waiters.Front(); place != nil; place = place.Next() {
+	waiters := make([]*waiter, 0, l.queue.Len())
+	for place := l.queue.Front(); place != nil; place = place.Next() {
 		waiters = append(waiters, place.Value.(*waiter))
 	}
 	return waiters
 }
 
-// usher calls each waiter at most once for an offer, so a job that nobody manages
+// wakeLoop wakes each waiter at most once for an offer, so a job that nobody manages
 // to claim does not keep it busy.
-func (d *Dispatcher) usher(ctx context.Context, offered <-chan struct{}) {
+func (d *Dispatcher) wakeLoop(ctx context.Context, offered <-chan struct{}) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -104,21 +104,21 @@ func (d *Dispatcher) usher(ctx context.Context, offered <-chan struct{}) {
 		case <-offered:
 		}
 		offered = d.Store.JobsOffered()
-		for uncalled := d.lobby.present(); len(uncalled) > 0 && ctx.Err() == nil; {
-			next, err := d.nextToCall(ctx, uncalled)
+		for asleep := d.waiters.all(); len(asleep) > 0 && ctx.Err() == nil; {
+			next, err := d.nextToWake(ctx, asleep)
 			if err != nil {
 				next = 0 // If the store is down, each runner is to hear of it.
 			} else if next < 0 {
 				break
 			}
-			uncalled[next].call()
-			uncalled = slices.Delete(uncalled, next, next+1)
+			asleep[next].wake()
+			asleep = slices.Delete(asleep, next, next+1)
 		}
 	}
 }
 
-// nextToCall gives the first waiter who may take the most urgent job that any may, or -1.
-func (d *Dispatcher) nextToCall(ctx context.Context, waiters []*waiter) (int, error) {
+// nextToWake gives the first waiter who may take the most urgent job that any may, or -1.
+func (d *Dispatcher) nextToWake(ctx context.Context, waiters []*waiter) (int, error) {
 	now := d.Now()
 	for candidate, err := range d.Store.Candidates(ctx) {
 		if err != nil {
@@ -132,11 +132,11 @@ func (d *Dispatcher) nextToCall(ctx context.Context, waiters []*waiter) (int, er
 	return slices.IndexFunc(waiters, func(w *waiter) bool { return slices.Contains(retrying, w.Runner.ID) }), err
 }
 
-// call returns once the waiter has looked, or has left.
-func (w *waiter) call() {
+// wake returns once the waiter has looked, or has left.
+func (w *waiter) wake() {
 	looked := make(chan struct{})
 	select {
-	case w.called <- looked:
+	case w.woken <- looked:
 		<-looked
 	case <-w.left:
 	}

@@ -12,10 +12,10 @@ import (
 // sent again. GitHub ends a request after ten seconds.
 const settleTime = 12 * time.Second
 
-// Errand is the intent to make a one-off write. It is committed before the write
+// PendingWrite is the intent to make a one-off write. It is committed before the write
 // is sent and stays until GitHub confirms or shows it, so a crash neither loses
 // the write nor doubles it. One of its writes is set.
-type Errand struct {
+type PendingWrite struct {
 	// Marker is how a comment or a reply is recognised.
 	Marker marker    `json:"marker,omitempty"`
 	SentAt time.Time `json:"sent_at,omitzero"`
@@ -35,7 +35,7 @@ type Errand struct {
 	DeleteRef     *DeleteRef     `json:"delete_ref,omitempty"`
 }
 
-func (e Errand) write() Write {
+func (e PendingWrite) write() Write {
 	return cmp.Or(
 		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
 		writeOf(e.Assign), writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
@@ -50,41 +50,41 @@ func writeOf[W Write](write *W) Write {
 }
 
 // repeatable reports whether sending the write twice does no more than once.
-func (e Errand) repeatable() bool {
+func (e PendingWrite) repeatable() bool {
 	return e.Comment == nil && e.Reply == nil && e.Check == nil && e.Rerun == nil
 }
 
-func (e Errand) is(write Write) bool { return reflect.DeepEqual(e.write(), write) }
+func (e PendingWrite) is(write Write) bool { return reflect.DeepEqual(e.write(), write) }
 
-func (s *situation) owe(errand Errand) {
-	if !slices.ContainsFunc(s.card.Errands, func(owed Errand) bool { return owed.is(errand.write()) }) {
-		s.card.Errands = append(s.card.Errands, errand)
+func (s *situation) queueWrite(pending PendingWrite) {
+	if !slices.ContainsFunc(s.card.PendingWrites, func(queued PendingWrite) bool { return queued.is(pending.write()) }) {
+		s.card.PendingWrites = append(s.card.PendingWrites, pending)
 	}
 }
 
-func (s *situation) oweComment(marker marker, on int, body string) {
-	s.owe(Errand{Marker: marker, Comment: &PostComment{On: on, Body: marker.mark(body)}})
+func (s *situation) queueComment(marker marker, on int, body string) {
+	s.queueWrite(PendingWrite{Marker: marker, Comment: &PostComment{On: on, Body: marker.mark(body)}})
 }
 
-func (s *situation) runErrands() {
-	s.card.dropErrands(s.isMoot)
-	for i := range s.card.Errands {
-		if errand := &s.card.Errands[i]; errand.repeatable() {
-			s.write(errand.write())
+func (s *situation) sendPendingWrites() {
+	s.card.dropPendingWrites(s.alreadyDone)
+	for i := range s.card.PendingWrites {
+		if pending := &s.card.PendingWrites[i]; pending.repeatable() {
+			s.write(pending.write())
 		} else {
-			s.send(&errand.SentAt, errand.write())
+			s.send(&pending.SentAt, pending.write())
 		}
 	}
 }
 
-func (c *Card) dropErrands(drop func(Errand) bool) {
-	if c.Errands = slices.DeleteFunc(c.Errands, drop); len(c.Errands) == 0 {
-		c.Errands = nil
+func (c *Card) dropPendingWrites(drop func(PendingWrite) bool) {
+	if c.PendingWrites = slices.DeleteFunc(c.PendingWrites, drop); len(c.PendingWrites) == 0 {
+		c.PendingWrites = nil
 	}
 }
 
-// isMoot reports whether the facts show an errand done, or no longer called for.
-func (s *situation) isMoot(e Errand) bool {
+// alreadyDone reports whether the facts show a pending write done, or no longer called for.
+func (s *situation) alreadyDone(e PendingWrite) bool {
 	pull := cmp.Or(s.Pull, &Pull{})
 	switch {
 	case e.Comment != nil && e.Comment.On == s.card.Number:

@@ -64,7 +64,7 @@ func (s *shelf) Candidates(context.Context) iter.Seq2[Candidate, error] {
 	}
 }
 
-func (s *shelf) Claim(_ context.Context, bid Bid, _ func(board.Job, board.Load) board.Refusal) (*Attempt, error) {
+func (s *shelf) Claim(_ context.Context, bid Bid, _ func(board.Job, board.Load) board.WaitReason) (*Attempt, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if bid.Runner.ID == s.refuses {
@@ -83,7 +83,7 @@ func (*shelf) FailedPreflights(context.Context, job.RunnerID) (map[board.RepoID]
 	return nil, nil
 }
 
-// The bubble also fails the test if the usher outlives the last waiter.
+// The bubble also fails the test if wakeLoop outlives the last waiter.
 func TestAnOfferWakesOnlyRunnersThatMayTakeIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const runners, withGPU = 500, 400

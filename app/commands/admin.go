@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"context"
@@ -36,12 +36,12 @@ type Switched struct {
 }
 
 // Pause starts no more jobs and merges nothing.
-func (s *Steering) Pause(ctx context.Context, caller access.Caller, in Switch) (Switched, error) {
+func (s *Commands) Pause(ctx context.Context, caller access.Caller, in Switch) (Switched, error) {
 	return s.setPaused(ctx, caller, in, true)
 }
 
 // Resume undoes Pause.
-func (s *Steering) Resume(ctx context.Context, caller access.Caller, in Switch) (Switched, error) {
+func (s *Commands) Resume(ctx context.Context, caller access.Caller, in Switch) (Switched, error) {
 	out, err := s.setPaused(ctx, caller, in, false)
 	if err != nil {
 		return out, err
@@ -56,7 +56,7 @@ func (s *Steering) Resume(ctx context.Context, caller access.Caller, in Switch) 
 	return out, err
 }
 
-func (s *Steering) setPaused(ctx context.Context, caller access.Caller, in Switch, paused bool) (Switched, error) {
+func (s *Commands) setPaused(ctx context.Context, caller access.Caller, in Switch, paused bool) (Switched, error) {
 	repo, err := board.Repo{}, caller.RequireEverywhere(access.RoleAdmin)
 	if in.Repo != "" {
 		repo, err = s.board(ctx, caller, access.RoleAdmin, in.Repo)
@@ -82,7 +82,7 @@ type NewRemote struct {
 var remoteName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
 // AddRemote has another Drover's boards join this one's.
-func (s *Steering) AddRemote(ctx context.Context, caller access.Caller, in NewRemote) (query.RemoteState, error) {
+func (s *Commands) AddRemote(ctx context.Context, caller access.Caller, in NewRemote) (query.RemoteState, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return query.RemoteState{}, err
 	}
@@ -112,7 +112,7 @@ func (s *Steering) AddRemote(ctx context.Context, caller access.Caller, in NewRe
 }
 
 // RemoveRemote forgets a remote that no unfinished card waits for.
-func (s *Steering) RemoveRemote(ctx context.Context, caller access.Caller, in RemoteName) (RemoteName, error) {
+func (s *Commands) RemoveRemote(ctx context.Context, caller access.Caller, in RemoteName) (RemoteName, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return RemoteName{}, err
 	}
@@ -124,26 +124,26 @@ func (s *Steering) RemoveRemote(ctx context.Context, caller access.Caller, in Re
 	return in, err
 }
 
-// Bookmark is how far a consumer has read.
-type Bookmark struct {
+// ConsumerCursor is how far a consumer has read.
+type ConsumerCursor struct {
 	Consumer string       `json:"consumer" doc:"Any name. Each token has its own consumers."`
 	Cursor   query.Cursor `json:"cursor" doc:"That of the last diff that you have dealt with, or now."`
 }
 
 // SaveCursor has a consumer's next diff start at a cursor.
-func (s *Steering) SaveCursor(ctx context.Context, caller access.Caller, in Bookmark) (Bookmark, error) {
+func (s *Commands) SaveCursor(ctx context.Context, caller access.Caller, in ConsumerCursor) (ConsumerCursor, error) {
 	if err := caller.Require(access.RoleRead); err != nil {
-		return Bookmark{}, err
+		return ConsumerCursor{}, err
 	} else if err := query.CheckKey("consumer", in.Consumer); err != nil {
-		return Bookmark{}, err
+		return ConsumerCursor{}, err
 	}
 	last, err := s.Store.LastSeq(ctx)
 	if err != nil {
-		return Bookmark{}, err
+		return ConsumerCursor{}, err
 	}
 	seq, err := in.Cursor.Seq(last)
 	if err != nil {
-		return Bookmark{}, err
+		return ConsumerCursor{}, err
 	}
 	return in, s.Store.SaveEventCursor(ctx, caller.Who, in.Consumer, seq)
 }

@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"cmp"
@@ -33,7 +33,7 @@ type QueuedTrial struct {
 
 // TryRung has a runner try one rung on a card's text. The job is the repository's,
 // so the card, its budgets and GitHub stay as they are.
-func (s *Steering) TryRung(ctx context.Context, caller access.Caller, in NewTrial) (QueuedTrial, error) {
+func (s *Commands) TryRung(ctx context.Context, caller access.Caller, in NewTrial) (QueuedTrial, error) {
 	named, err := s.end(ctx, caller, "card", in.Card)
 	rung := job.Rung(strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(string(in.Rung)))))
 	switch {

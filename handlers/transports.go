@@ -9,15 +9,15 @@ import (
 	"github.com/drover/drover/handlers/internal/mcp"
 )
 
-// doors are the ways in for those who hold a token.
-type doors struct {
+// transports are the ways in for those who hold a token.
+type transports struct {
 	api *api.API
 	mcp *mcp.Server
 	a2a *a2a.Agent
 }
 
-func openDoors(mux *http.ServeMux, c Config) {
-	d := doors{api: api.New(mux, c.UseCases, c.Tokens, c.Log), mcp: mcp.New(c.UseCases, c.Log)}
+func registerTransports(mux *http.ServeMux, c Config) {
+	d := transports{api: api.New(mux, c.UseCases, c.Tokens, c.Log), mcp: mcp.New(c.UseCases, c.Log)}
 	d.a2a = a2a.New(mux, d.api.Guard, c.UseCases, c.Console.PublicURL, c.Log)
 	tools := d.api.Guard(d.mcp.Handler())
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
@@ -48,8 +48,8 @@ func openDoors(mux *http.ServeMux, c Config) {
 	offer(d, catalog.RemoveRemote)
 }
 
-// offer puts an operation behind every door.
-func offer[In, Out any](d doors, op catalog.Operation[In, Out]) {
+// offer puts an operation behind every transport.
+func offer[In, Out any](d transports, op catalog.Operation[In, Out]) {
 	api.Offer(d.api, op)
 	mcp.Offer(d.mcp, op)
 	a2a.Offer(d.a2a, op)

@@ -1,4 +1,4 @@
-package steer
+package commands
 
 import (
 	"cmp"
@@ -18,17 +18,17 @@ import (
 
 type linkStore interface {
 	// AddLink does nothing for one that exists. It can return a CycleError or ErrTooManyLinks.
-	AddLink(ctx context.Context, from board.Key, on Blocker, by board.Login) error
+	AddLink(ctx context.Context, from board.Key, on LinkTarget, by board.Login) error
 	// RemoveLink also removes GitHub's own dependency, and withdraws a planned card
 	// whose last link it is. It gives the origins that the dependency had.
-	RemoveLink(ctx context.Context, from board.Key, on Blocker, by board.Login) ([]board.Origin, error)
+	RemoveLink(ctx context.Context, from board.Key, on LinkTarget, by board.Login) ([]board.Origin, error)
 	// FindBlocker gives nil unless the card waits for an issue of that name.
-	FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*Blocker, error)
+	FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*LinkTarget, error)
 	Remotes(ctx context.Context) ([]query.Remote, error)
 }
 
-// Blocker is the far end of a link.
-type Blocker struct {
+// LinkTarget is the far end of a link.
+type LinkTarget struct {
 	Name portfolio.Name
 	// Key has only a number when Remote, the repository on another Drover, is set.
 	Key    board.Key
@@ -56,7 +56,7 @@ type Link struct {
 }
 
 // Link has one card wait for another.
-func (s *Steering) Link(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
+func (s *Commands) Link(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
 	if in.Dispatch != nil {
 		return s.plan(ctx, caller, in)
 	}
@@ -74,7 +74,7 @@ func (s *Steering) Link(ctx context.Context, caller access.Caller, in Link) (Pai
 	return Pair{From: from.Name, To: to.Name}, nil
 }
 
-func (s *Steering) plan(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
+func (s *Commands) plan(ctx context.Context, caller access.Caller, in Link) (Pair, error) {
 	to, err := s.blocker(ctx, caller, "to", in.To)
 	if err != nil {
 		return Pair{}, err
@@ -96,7 +96,7 @@ func (s *Steering) plan(ctx context.Context, caller access.Caller, in Link) (Pai
 }
 
 // Unlink lets a card stop waiting for another.
-func (s *Steering) Unlink(ctx context.Context, caller access.Caller, in Pair) (Pair, error) {
+func (s *Commands) Unlink(ctx context.Context, caller access.Caller, in Pair) (Pair, error) {
 	from, err := s.end(ctx, caller, "from", in.From)
 	if err != nil {
 		return Pair{}, err
@@ -121,25 +121,25 @@ func (s *Steering) Unlink(ctx context.Context, caller access.Caller, in Pair) (P
 }
 
 // lostBlocker finds one whose board has gone, since its link is the one that most needs removing.
-func (s *Steering) lostBlocker(ctx context.Context, caller access.Caller, from board.Key, name portfolio.Name) (Blocker, error) {
+func (s *Commands) lostBlocker(ctx context.Context, caller access.Caller, from board.Key, name portfolio.Name) (LinkTarget, error) {
 	ref, err := name.Parse()
 	if err != nil || !caller.Scope.Covers(ref.Repo) {
-		return Blocker{}, query.ErrNoBoard
+		return LinkTarget{}, query.ErrNoBoard
 	}
 	blocker, err := s.Store.FindBlocker(ctx, from, ref)
 	if blocker == nil || err != nil {
-		return Blocker{}, cmp.Or(err, query.ErrNoBoard)
+		return LinkTarget{}, cmp.Or(err, query.ErrNoBoard)
 	}
 	return *blocker, nil
 }
 
 // end is an issue or a planned card of this service.
 type end struct {
-	Blocker
+	LinkTarget
 	repo board.Repo
 }
 
-func (s *Steering) end(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (end, error) {
+func (s *Commands) end(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (end, error) {
 	ref, err := parse(field, name)
 	if err != nil {
 		return end{}, err
@@ -162,37 +162,37 @@ func (s *Steering) end(ctx context.Context, caller access.Caller, field string, 
 		}
 	}
 	ref.Repo = repo.Name
-	return end{Blocker: Blocker{Name: ref.Name(), Key: key}, repo: repo}, nil
+	return end{LinkTarget: LinkTarget{Name: ref.Name(), Key: key}, repo: repo}, nil
 }
 
-func (s *Steering) blocker(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (Blocker, error) {
+func (s *Commands) blocker(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (LinkTarget, error) {
 	ref, err := parse(field, name)
 	remote, there := ref.Remote()
 	if err != nil || remote == "" {
 		local, err := s.end(ctx, caller, field, name)
-		return local.Blocker, err
+		return local.LinkTarget, err
 	}
 	if err := caller.Require(access.RoleDispatch); err != nil {
-		return Blocker{}, err
+		return LinkTarget{}, err
 	} else if ref.Key != "" {
-		return Blocker{}, query.Invalid.Errorf("%s: a remote's card can be waited for once its issue exists", field)
+		return LinkTarget{}, query.Invalid.Errorf("%s: a remote's card can be waited for once its issue exists", field)
 	} else if !caller.Scope.Covers(ref.Repo) {
-		return Blocker{}, query.ErrNoBoard
+		return LinkTarget{}, query.ErrNoBoard
 	}
 	remotes, err := s.Store.Remotes(ctx)
 	if err != nil {
-		return Blocker{}, err
+		return LinkTarget{}, err
 	}
 	at := slices.IndexFunc(remotes, func(r query.Remote) bool { return r.Name == remote })
 	if at < 0 {
-		return Blocker{}, query.ErrNoBoard
+		return LinkTarget{}, query.ErrNoBoard
 	}
 	// Spelt as the remote spells it, so that it is the same card in a plan.
 	for _, b := range remotes[at].Snapshot.Rollup.Boards {
 		if strings.EqualFold(string(b.Repo), string(there.Repo)) {
 			ref.Repo = board.RepoName(remote) + ":" + b.Repo
-			return Blocker{Name: ref.Name(), Key: board.Key{Number: ref.Number}, Remote: ref.Repo}, nil
+			return LinkTarget{Name: ref.Name(), Key: board.Key{Number: ref.Number}, Remote: ref.Repo}, nil
 		}
 	}
-	return Blocker{}, query.ErrNoBoard
+	return LinkTarget{}, query.ErrNoBoard
 }

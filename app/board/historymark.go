@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// Bookmark is a place in the history of an issue's labels and text. GitHub may
+// HistoryMark is a place in the history of an issue's labels and text. GitHub may
 // answer a later read with an earlier state, and a card that went back with it
 // would lose its approval, or get it twice.
-type Bookmark struct {
+type HistoryMark struct {
 	// Newest is the second of the last entry, and Entries counts those in that second.
 	Newest  time.Time `json:"newest"`
 	Entries int       `json:"entries"`
@@ -17,7 +17,7 @@ type Bookmark struct {
 	SetAt time.Time `json:"set_at"`
 }
 
-func (b *Bookmark) pass(entry time.Time) {
+func (b *HistoryMark) pass(entry time.Time) {
 	if entry.After(b.Newest) {
 		b.Newest, b.Entries = entry, 0
 	}
@@ -27,13 +27,13 @@ func (b *Bookmark) pass(entry time.Time) {
 }
 
 // readIsStale reports whether the issue is shown as it was before the card's
-// bookmark, and otherwise moves that. A history can really shrink, as when a
+// mark, and otherwise moves that. A history can really shrink, as when a
 // label is deleted, so one that stays short is believed in the end.
 func (s *situation) readIsStale() bool {
 	if s.Issue == nil {
 		return false
 	}
-	read, known := Bookmark{SetAt: s.now}, s.card.Bookmark
+	read, known := HistoryMark{SetAt: s.now}, s.card.HistoryMark
 	for _, labelling := range slices.Concat(s.Issue.Labellings, s.Issue.Unlabellings) {
 		if !(Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
 			read.pass(labelling.At)
@@ -46,7 +46,7 @@ func (s *situation) readIsStale() bool {
 	if order < 0 && s.now.Before(known.SetAt.Add(settleTime)) {
 		return true
 	} else if order != 0 {
-		s.card.Bookmark = read
+		s.card.HistoryMark = read
 	}
 	return false
 }
