@@ -9,6 +9,7 @@ import (
 // View is what a child can reach beyond the system. A path that does not exist
 // is left out.
 type View struct {
+	Trust       Trust
 	Read, Write []string
 	// Withheld are others' files. They are hidden wherever they lie, unless Read
 	// or Write names them too.
