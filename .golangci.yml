@@ -72,7 +72,11 @@ linters:
         pure:
           files:
             - "${base-path}/app/board/**"
+            - "${base-path}/app/forge/**"
             - "${base-path}/app/job/**"
+            - "${base-path}/app/landing/**"
+            - "${base-path}/app/prose/**"
+            - "${base-path}/app/rule/**"
             - "${base-path}/app/markdown/**"
             - "${base-path}/app/policy/**"
             - "${base-path}/app/portfolio/**"
@@ -95,12 +99,53 @@ linters:
           list-mode: lax
           allow:
             - github.com/drover/drover/app/board
+            - github.com/drover/drover/app/forge
+            - github.com/drover/drover/app/landing
+            - github.com/drover/drover/app/prose
+            - github.com/drover/drover/app/rule
             - github.com/drover/drover/app/job
             - github.com/drover/drover/app/markdown
             - github.com/drover/drover/app/policy
             - github.com/drover/drover/app/spec
           deny:
             - {pkg: github.com/drover/drover/, desc: "imports run from use cases to board, never back"}
+        landing:
+          files: ["${base-path}/app/landing/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/drover/drover/app/forge
+            - github.com/drover/drover/app/job
+            - github.com/drover/drover/app/markdown
+            - github.com/drover/drover/app/policy
+            - github.com/drover/drover/app/prose
+            - github.com/drover/drover/app/rule
+            - github.com/drover/drover/app/spec
+          deny:
+            - {pkg: github.com/drover/drover/, desc: landing knows no issue and no card}
+        rule:
+          files: ["${base-path}/app/rule/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/drover/drover/app/forge
+            - github.com/drover/drover/app/job
+          deny:
+            - {pkg: github.com/drover/drover/, desc: board and landing share it; it knows neither}
+        forge:
+          files: ["${base-path}/app/forge/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/drover/drover/app/job
+            - github.com/drover/drover/app/policy
+            - github.com/drover/drover/app/prose
+          deny:
+            - {pkg: github.com/drover/drover/, desc: forge is plain data}
+        prose:
+          files: ["${base-path}/app/prose/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/drover/drover/app/markdown
+          deny:
+            - {pkg: github.com/drover/drover/, desc: prose only words things}
         below-board:
           files:
             - "${base-path}/app/job/**"
@@ -177,6 +222,6 @@ linters:
     paths: [node_modules]
     rules:
       - linters: [forbidigo]
-        path-except: ^app/(board|job|markdown|policy|portfolio|retro|spec)/
+        path-except: ^app/(board|forge|job|landing|markdown|policy|portfolio|prose|retro|rule|spec)/
       - linters: [revive]
         text: 'exported method \w+\.Purpose should have comment' # The interface has it.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
@@ -29,7 +29,7 @@ type Config struct {
 	WebhookSecret string
 	Accounts      access.Scope
 	// Bot gives the App's own login, or nothing while that is not known.
-	Bot   func() board.Login
+	Bot   func() forge.Login
 	Hints due.Sink
 
 	Tokens     access.Tokens

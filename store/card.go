@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -21,7 +22,7 @@ func (s *Store) card(ctx context.Context, key board.Key) (board.Card, error) {
 }
 
 // FindCard looks a card up as people name it.
-func (s *Store) FindCard(ctx context.Context, name board.RepoName, number int) (repo board.Repo, card board.Card, err error) {
+func (s *Store) FindCard(ctx context.Context, name forge.RepoName, number int) (repo board.Repo, card board.Card, err error) {
 	if repo, err = s.FindRepo(ctx, name); err == nil {
 		card, err = s.card(ctx, board.Key{Repo: repo.ID, Number: number})
 	}

@@ -5,15 +5,16 @@ import (
 	"fmt"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // Chores lists a repository's of one kind, newest first.
-func (s *Store) Chores(ctx context.Context, repo board.RepoID, work job.Kind) ([]board.FiledChore, error) {
+func (s *Store) Chores(ctx context.Context, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error) {
 	return chores(ctx, s.reader, repo, work)
 }
 
-func chores(ctx context.Context, q querier, repo board.RepoID, work job.Kind) ([]board.FiledChore, error) {
+func chores(ctx context.Context, q querier, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error) {
 	return all(ctx, q, func(c *board.FiledChore) []any { return append(filingColumns(&c.Filing), &c.Lane) }, `
 		SELECT f.*, coalesce(c.lane, '') FROM (`+selectFilings+` WHERE repo_id = $1 AND chore = $2) AS f
 		LEFT JOIN cards c ON c.repo_id = f.repo_id AND c.number = f.number ORDER BY 2`, repo, work)
@@ -21,7 +22,7 @@ func chores(ctx context.Context, q querier, repo board.RepoID, work job.Kind) ([
 
 // AddChore stores the intent to create a chore's issue, unless one of its kind is
 // under way. It gives the name of whichever filing that is.
-func (s *Store) AddChore(ctx context.Context, repo board.RepoID, issue board.NewIssue) (name string, added bool, err error) {
+func (s *Store) AddChore(ctx context.Context, repo forge.RepoID, issue board.NewIssue) (name string, added bool, err error) {
 	err = s.write(ctx, func(t *tx) (err error) {
 		name, added, err = t.addChore(ctx, repo, issue)
 		return err
@@ -29,7 +30,7 @@ func (s *Store) AddChore(ctx context.Context, repo board.RepoID, issue board.New
 	return name, added, err
 }
 
-func (t *tx) addChore(ctx context.Context, repo board.RepoID, issue board.NewIssue) (name string, added bool, err error) {
+func (t *tx) addChore(ctx context.Context, repo forge.RepoID, issue board.NewIssue) (name string, added bool, err error) {
 	if err := t.lockLinks(ctx); err != nil {
 		return "", false, err
 	}
@@ -50,7 +51,7 @@ func (t *tx) addChore(ctx context.Context, repo board.RepoID, issue board.NewIss
 	return name, true, t.exec(ctx, `UPDATE filings SET chore = $3 WHERE repo_id = $1 AND key = $2`, repo, name, work)
 }
 
-func (t *tx) addChores(ctx context.Context, repo board.RepoID, issues []board.NewIssue) error {
+func (t *tx) addChores(ctx context.Context, repo forge.RepoID, issues []board.NewIssue) error {
 	for _, issue := range issues {
 		if _, _, err := t.addChore(ctx, repo, issue); err != nil {
 			return err

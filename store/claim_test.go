@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -18,7 +19,7 @@ func TestRepositoriesTakeTurnsAtTheRunners(t *testing.T) {
 		}))
 		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
 		// By age alone, the first repository would have both its turns first.
-		for i, repo := range []board.RepoID{1, 1, 2, 2} {
+		for i, repo := range []forge.RepoID{1, 1, 2, 2} {
 			card := numbered(i + 1)
 			card.Repo, card.OpenedAt = repo, d.now().Add(time.Duration(i)*time.Minute)
 			d.ok(d.commit(building(card)))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
@@ -54,6 +55,6 @@ func (s *Store) FailingPreflights(ctx context.Context) ([]health.Preflight, erro
 }
 
 // Pauses lists the repositories that are paused by name, and EveryRepo if the service is.
-func (s *Store) Pauses(ctx context.Context) ([]board.RepoID, error) {
-	return all(ctx, s.reader, itself[board.RepoID], `SELECT repo_id FROM pauses`)
+func (s *Store) Pauses(ctx context.Context) ([]forge.RepoID, error) {
+	return all(ctx, s.reader, itself[forge.RepoID], `SELECT repo_id FROM pauses`)
 }

@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // Discovery gives the latest for a base branch, or the zero one. With no base it takes any.
-func (s *Store) Discovery(ctx context.Context, repo board.RepoID, base string) (job.Discovery, error) {
+func (s *Store) Discovery(ctx context.Context, repo forge.RepoID, base string) (job.Discovery, error) {
 	latest, err := one(ctx, s.reader, discoveryColumns,
 		`SELECT doc, retried FROM discoveries WHERE repo_id = $1 AND $2 IN (base, '') ORDER BY base LIMIT 1`, repo, base)
 	if errors.Is(err, ErrNotFound) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // leased picks a lease's row, given leaseArgs as the first arguments.
@@ -25,7 +25,7 @@ const fullInstallations = `
 
 // line is the subjects of one installation and one urgency.
 type line struct {
-	installation board.InstallationID
+	installation forge.InstallationID
 	urgency      urgency
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 )
 
@@ -85,7 +86,7 @@ func (s *Store) describeBlockers(ctx context.Context, waits []query.Wait) error 
 }
 
 // Waits lists the edges of the cards that are unfinished, or were until endedSince.
-func (s *Store) Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]query.Wait, error) {
+func (s *Store) Waits(ctx context.Context, repos []forge.RepoID, endedSince time.Time) ([]query.Wait, error) {
 	within := ` AND +e.repo_id IN ` + among(repos) + orderWaits
 	waits, err := all(ctx, s.reader, waitColumns, selectWaits+`e.ended_at = 0`+within)
 	if err != nil {
@@ -100,7 +101,7 @@ func (s *Store) Waits(ctx context.Context, repos []board.RepoID, endedSince time
 }
 
 // BareWaits lists the edges of unfinished cards, with only what judges their states.
-func (s *Store) BareWaits(ctx context.Context, repos []board.RepoID) ([]query.Wait, error) {
+func (s *Store) BareWaits(ctx context.Context, repos []forge.RepoID) ([]query.Wait, error) {
 	into := func(w *query.Wait) []any {
 		return []any{&w.From.Repo, &w.From.Number, &w.On.Repo, &w.On.Number, &w.On.Lane, &w.OnName, &w.Seen}
 	}

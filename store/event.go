@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 )
 
@@ -67,7 +68,7 @@ func (s *Store) Changes(ctx context.Context, filter query.ChangeFilter) ([]query
 func (s *Store) EventsAdded() <-chan struct{} { return s.signals[eventsAdded].next() }
 
 // Cursor is zero for a consumer that has saved none.
-func (s *Store) Cursor(ctx context.Context, owner board.Login, consumer string) (query.Seq, error) {
+func (s *Store) Cursor(ctx context.Context, owner forge.Login, consumer string) (query.Seq, error) {
 	seq, err := one(ctx, s.reader, itself[query.Seq], `SELECT seq FROM cursors WHERE owner = $1 AND consumer = $2`, string(owner), consumer)
 	if errors.Is(err, ErrNotFound) {
 		return 0, nil
@@ -76,7 +77,7 @@ func (s *Store) Cursor(ctx context.Context, owner board.Login, consumer string) 
 }
 
 // SaveEventCursor stores how far a consumer has read.
-func (s *Store) SaveEventCursor(ctx context.Context, owner board.Login, consumer string, seq query.Seq) error {
+func (s *Store) SaveEventCursor(ctx context.Context, owner forge.Login, consumer string, seq query.Seq) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.exec(ctx, `
 			INSERT INTO cursors (owner, consumer, seq) VALUES ($1, $2, $3)

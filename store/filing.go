@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 )
 
@@ -23,7 +24,7 @@ func filingColumns(f *board.Filing) []any {
 }
 
 // FindBoard is FindRepo for a repository that the App is still on.
-func (s *Store) FindBoard(ctx context.Context, name board.RepoName) (board.Repo, error) {
+func (s *Store) FindBoard(ctx context.Context, name forge.RepoName) (board.Repo, error) {
 	repo, err := s.FindRepo(ctx, name)
 	if errors.Is(err, ErrNotFound) || repo.Standing == board.Removed {
 		return board.Repo{}, query.ErrNoBoard
@@ -32,7 +33,7 @@ func (s *Store) FindBoard(ctx context.Context, name board.RepoName) (board.Repo,
 }
 
 // FindFiling gives nil when there is none.
-func (s *Store) FindFiling(ctx context.Context, repo board.RepoID, name string) (*board.Filing, error) {
+func (s *Store) FindFiling(ctx context.Context, repo forge.RepoID, name string) (*board.Filing, error) {
 	return optional(ctx, s.reader, filingColumns, filingByName, repo, name)
 }
 
@@ -42,11 +43,11 @@ func (s *Store) LoadFiling(ctx context.Context, place board.Key) (board.Filing, 
 }
 
 // AddFiling stores the intent to create an issue once its blockers are done.
-func (s *Store) AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
+func (s *Store) AddFiling(ctx context.Context, repo forge.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
 	return s.write(ctx, func(t *tx) error { return t.addFiling(ctx, repo, name, issue, after) })
 }
 
-func (t *tx) addFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
+func (t *tx) addFiling(ctx context.Context, repo forge.RepoID, name string, issue board.NewIssue, after []commands.LinkTarget) error {
 	if err := t.lockLinks(ctx); err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func sameWork(a, b board.NewIssue) bool {
 }
 
 // insertFiling leaves it withdrawn, so that a new one starts as an old one starts again.
-func (t *tx) insertFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue) (*board.Filing, error) {
+func (t *tx) insertFiling(ctx context.Context, repo forge.RepoID, name string, issue board.NewIssue) (*board.Filing, error) {
 	id, err := t.next(ctx, "filings", 1)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 func installationColumns(i *board.Installation) []any { return []any{asJSON(i)} }
@@ -41,7 +42,7 @@ func (t *tx) saveRepos(ctx context.Context, installation board.Installation, rep
 	if err != nil {
 		return err
 	}
-	unlisted := map[board.RepoID]board.Repo{}
+	unlisted := map[forge.RepoID]board.Repo{}
 	for _, repo := range known {
 		unlisted[repo.ID] = repo
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -54,7 +55,7 @@ func (t *tx) lockLinks(ctx context.Context) error {
 }
 
 // AddLink stores a link, unless it would close a cycle.
-func (s *Store) AddLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) error {
+func (s *Store) AddLink(ctx context.Context, from board.Key, on commands.LinkTarget, by forge.Login) error {
 	return s.write(ctx, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
 			return err
@@ -77,7 +78,7 @@ func (t *tx) linkBetween(ctx context.Context, from board.Key, on commands.LinkTa
 	return link, nil
 }
 
-func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) error {
+func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget, by forge.Login) error {
 	link, err := t.linkBetween(ctx, from, on)
 	if err != nil {
 		return err
@@ -175,7 +176,7 @@ func (t *tx) refuseCycle(ctx context.Context, link board.Link) error {
 }
 
 // RemoveLink leaves a removed link behind, which a pass deletes once GitHub has no copy.
-func (s *Store) RemoveLink(ctx context.Context, from board.Key, on commands.LinkTarget, by board.Login) (origins []board.Origin, err error) {
+func (s *Store) RemoveLink(ctx context.Context, from board.Key, on commands.LinkTarget, by forge.Login) (origins []board.Origin, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // SaveLink stores what was seen of a link, and marks its dependent due.
@@ -54,7 +55,7 @@ func (t *tx) markLinked(ctx context.Context, issue board.Key) error {
 }
 
 // markLinksInto marks what waits for a repository that has come into reach, or gone out of it.
-func (t *tx) markLinksInto(ctx context.Context, repo board.RepoID) error {
+func (t *tx) markLinksInto(ctx context.Context, repo forge.RepoID) error {
 	return t.markSelected(ctx, due.KindLinks, routine, t.now, `
 		e.repo_id, e.number, r.installation_id FROM edges e JOIN repos r ON r.id = e.repo_id
 		WHERE e.origin = 'link' AND e.on_repo_id = $1 AND e.ended_at = 0 GROUP BY e.repo_id, e.number, r.installation_id`, repo)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // urgency orders the subjects that are due, lowest first.
@@ -68,7 +69,7 @@ func (t *tx) markCards(ctx context.Context, urgency urgency, at time.Time, condi
 }
 
 // markUnfinished marks every card on which a change to the repository may bear.
-func (t *tx) markUnfinished(ctx context.Context, repo board.RepoID) error {
+func (t *tx) markUnfinished(ctx context.Context, repo forge.RepoID) error {
 	if err := t.mark(ctx, due.Queue(repo), first); err != nil {
 		return err
 	}
@@ -103,11 +104,11 @@ const hasPull = `c.kind IN ('feature', 'chore')`
 
 // MarkActiveCards marks the features and chores that are being built or reviewed, but for
 // those whose block nothing on GitHub can lift unseen.
-func (s *Store) MarkActiveCards(ctx context.Context, repo board.RepoID) error {
+func (s *Store) MarkActiveCards(ctx context.Context, repo forge.RepoID) error {
 	return s.write(ctx, func(t *tx) error { return t.markActive(ctx, repo) })
 }
 
-func (t *tx) markActive(ctx context.Context, repo board.RepoID) error {
+func (t *tx) markActive(ctx context.Context, repo forge.RepoID) error {
 	return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane IN ('in_progress', 'in_review') AND c.blocked IN ('', 'ci', 'merged-state'))`, repo)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -47,7 +48,7 @@ func TestNoCardIsDoneInNoTime(t *testing.T) {
 			card.Lane = board.Done
 			card.OpenedAt = opened
 			d.ok(d.commit(board.Decision{Card: card}))
-			days, err := d.Days(d.Context(), []board.RepoID{1}, opened.Add(-24*time.Hour))
+			days, err := d.Days(d.Context(), []forge.RepoID{1}, opened.Add(-24*time.Hour))
 			d.ok(err)
 			if len(days) != 1 || days[0].CycleSeconds != wantMean.Seconds() {
 				d.Errorf("after #%d the days are %+v, want a mean of %s", card.Number, days, wantMean)

@@ -5,11 +5,12 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // SetPaused holds or releases a repository's new jobs and merges. Zero stands for
 // the whole service, and releasing that leaves those that were paused one by one as they are.
-func (s *Store) SetPaused(ctx context.Context, repo board.RepoID, paused bool, by board.Login) error {
+func (s *Store) SetPaused(ctx context.Context, repo forge.RepoID, paused bool, by forge.Login) error {
 	statement, event := `DELETE FROM pauses WHERE repo_id = $1`, board.EventResumed
 	if paused {
 		statement, event = `INSERT INTO pauses (repo_id) VALUES ($1) ON CONFLICT DO NOTHING`, board.EventPaused

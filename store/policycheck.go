@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policycheck"
 )
@@ -30,7 +31,7 @@ func (t *tx) markOwnPull(ctx context.Context, was, card board.Card) error {
 }
 
 // markPolicyCheck passes over the head that it was last given, unless that is unknown.
-func (t *tx) markPolicyCheck(ctx context.Context, repo board.RepoID, pull int, head job.SHA) error {
+func (t *tx) markPolicyCheck(ctx context.Context, repo forge.RepoID, pull int, head job.SHA) error {
 	news, err := t.changed(ctx, `
 		INSERT INTO policy_checks (repo_id, number, head) VALUES ($1, $2, $3)
 		ON CONFLICT (repo_id, number) DO UPDATE SET head = excluded.head
@@ -42,7 +43,7 @@ func (t *tx) markPolicyCheck(ctx context.Context, repo board.RepoID, pull int, h
 }
 
 // LoadPolicyCheck gives what a pass over a pull request's policy starts from.
-func (s *Store) LoadPolicyCheck(ctx context.Context, id board.RepoID, pull int) (repo board.Repo, progress policycheck.Progress, err error) {
+func (s *Store) LoadPolicyCheck(ctx context.Context, id forge.RepoID, pull int) (repo board.Repo, progress policycheck.Progress, err error) {
 	into := func(r *board.Repo) []any { return append(repoColumns(r), asJSON(&progress)) }
 	repo, err = one(ctx, s.reader, into,
 		`SELECT `+repoFields+`, k.doc FROM repos r LEFT JOIN policy_checks k ON k.repo_id = r.id AND k.number = $2 WHERE r.id = $1`, id, pull)

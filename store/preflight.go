@@ -7,13 +7,14 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // FailedPreflights gives a runner's, by repository.
-func (s *Store) FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]dispatch.FailedPreflight, error) {
+func (s *Store) FailedPreflights(ctx context.Context, runner job.RunnerID) (map[forge.RepoID]dispatch.FailedPreflight, error) {
 	rows, err := s.preflights(ctx, `p.runner_id = $1`, runner)
-	failed := map[board.RepoID]dispatch.FailedPreflight{}
+	failed := map[forge.RepoID]dispatch.FailedPreflight{}
 	for _, row := range rows {
 		failed[row.repo] = row.FailedPreflight
 	}
@@ -21,7 +22,7 @@ func (s *Store) FailedPreflights(ctx context.Context, runner job.RunnerID) (map[
 }
 
 // PreflightFailures gives a repository's, by runner.
-func (s *Store) PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error) {
+func (s *Store) PreflightFailures(ctx context.Context, repo forge.RepoID) (map[job.RunnerID]*job.Failure, error) {
 	rows, err := s.preflights(ctx, `p.repo_id = $1`, repo)
 	failures := map[job.RunnerID]*job.Failure{}
 	for _, row := range rows {
@@ -32,7 +33,7 @@ func (s *Store) PreflightFailures(ctx context.Context, repo board.RepoID) (map[j
 
 type preflightRow struct {
 	runner job.RunnerID
-	repo   board.RepoID
+	repo   forge.RepoID
 	dispatch.FailedPreflight
 }
 
@@ -46,7 +47,7 @@ func (s *Store) preflights(ctx context.Context, condition string, args ...any) (
 // ClaimPreflight makes a job of a runner's failed preflight, with the commands
 // of a build that is waiting. With none waiting it forgets the failure, and the
 // next build finds out afresh.
-func (s *Store) ClaimPreflight(ctx context.Context, id board.RepoID, bid dispatch.Bid, next time.Time) (claimed *dispatch.Attempt, err error) {
+func (s *Store) ClaimPreflight(ctx context.Context, id forge.RepoID, bid dispatch.Bid, next time.Time) (claimed *dispatch.Attempt, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		claimed = nil
 		repo, err := one(ctx, t, repoColumns, repoByID, id)
@@ -103,17 +104,17 @@ func (t *tx) notePreflight(ctx context.Context, reported board.Job, result job.R
 }
 
 // newestBuild is the open one that has the latest policy, or nil.
-func (t *tx) newestBuild(ctx context.Context, repo board.RepoID) (*board.Job, error) {
+func (t *tx) newestBuild(ctx context.Context, repo forge.RepoID) (*board.Job, error) {
 	return optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.kind = 'build' AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, repo)
 }
 
 // dropOtherPreflights forgets the failures that say nothing of a build, because they had another base or other commands.
-func (t *tx) dropOtherPreflights(ctx context.Context, repo board.RepoID, build job.Order) error {
+func (t *tx) dropOtherPreflights(ctx context.Context, repo forge.RepoID, build job.Order) error {
 	return t.exec(ctx, `DELETE FROM preflights WHERE repo_id = $1 AND fingerprint <> $2`, repo, build.PreflightFingerprint())
 }
 
 // retryBase is for a person's retry. The next build tries the base afresh, and may ask a coder again.
-func (t *tx) retryBase(ctx context.Context, repo board.RepoID) error {
+func (t *tx) retryBase(ctx context.Context, repo forge.RepoID) error {
 	if err := t.exec(ctx, `UPDATE discoveries SET retried = TRUE WHERE repo_id = $1`, repo); err != nil {
 		return err
 	}
@@ -124,7 +125,7 @@ func (t *tx) retryBase(ctx context.Context, repo board.RepoID) error {
 }
 
 // retryPreflights is for a base that has moved.
-func (t *tx) retryPreflights(ctx context.Context, repo board.RepoID) error {
+func (t *tx) retryPreflights(ctx context.Context, repo forge.RepoID) error {
 	failing, err := t.changed(ctx, `UPDATE preflights SET again_at = $2 WHERE repo_id = $1`, repo, millis(t.now))
 	t.wakes[jobsOffered] = t.wakes[jobsOffered] || failing
 	return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/project"
 )
 
@@ -51,7 +52,7 @@ func (t *tx) chooseProject(ctx context.Context, repo board.Repo) error {
 func stateColumns(s *project.State) []any { return []any{&s.Choice, asJSON(s)} }
 
 // Projects lists those that the policies of an installation's repositories choose.
-func (s *Store) Projects(ctx context.Context, id board.InstallationID) ([]project.State, error) {
+func (s *Store) Projects(ctx context.Context, id forge.InstallationID) ([]project.State, error) {
 	return all(ctx, s.reader, stateColumns, `
 		SELECT DISTINCT b.choice, p.doc FROM project_repos b JOIN repos r ON `+isShown+`
 		LEFT JOIN projects p ON p.installation_id = b.installation_id AND p.choice = b.choice
@@ -84,7 +85,7 @@ func (s *Store) SaveProject(ctx context.Context, lease due.Lease, state project.
 
 // routeItem takes in what someone has done to an item: a drag may be a request,
 // and anything else is put back.
-func (t *tx) routeItem(ctx context.Context, installation board.InstallationID, edit due.ItemEdit) error {
+func (t *tx) routeItem(ctx context.Context, installation forge.InstallationID, edit due.ItemEdit) error {
 	type place struct {
 		card  board.Key
 		state project.State

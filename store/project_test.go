@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -87,7 +88,7 @@ func TestItemIsDueOnlyWhenWhatItShowsChanges(t *testing.T) {
 func TestDragIsOneRequestAndHoldsItsItem(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		d.following()
-		drag := func(installation board.InstallationID, option string, ago time.Duration) due.Hint {
+		drag := func(installation forge.InstallationID, option string, ago time.Duration) due.Hint {
 			return due.Hint{About: due.AboutItem, Installation: installation, Edit: due.ItemEdit{Item: "item", Field: "lane", Option: option, By: "ann", At: d.now().Add(-ago)}}
 		}
 		d.ok(d.Accept(d.Context(), drag(1, "backlog", time.Second), drag(1, "backlog", time.Second), drag(1, "ready", time.Minute), drag(2, "ready", 0), drag(1, "", 0)))

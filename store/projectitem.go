@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/project"
 )
 
@@ -55,22 +56,22 @@ func (t *tx) markItem(ctx context.Context, was board.Card, decision board.Decisi
 }
 
 // DueItems gives the items of a Project that need a look, oldest first.
-func (s *Store) DueItems(ctx context.Context, id board.InstallationID, choice project.Choice, limit int) ([]project.Item, error) {
+func (s *Store) DueItems(ctx context.Context, id forge.InstallationID, choice project.Choice, limit int) ([]project.Item, error) {
 	return all(ctx, s.reader, itemColumns, selectItems+isUnasked+` AND i.due_at BETWEEN 1 AND $3 ORDER BY i.due_at, i.number LIMIT $4`, id, choice, millis(s.now()), limit)
 }
 
 // UnauditedItems gives the watched items of a Project that are longest unseen.
-func (s *Store) UnauditedItems(ctx context.Context, id board.InstallationID, choice project.Choice, limit int) ([]project.Item, error) {
+func (s *Store) UnauditedItems(ctx context.Context, id forge.InstallationID, choice project.Choice, limit int) ([]project.Item, error) {
 	return all(ctx, s.reader, itemColumns, selectItems+isUnasked+` AND i.watched ORDER BY i.seen_at, i.number LIMIT $3`, id, choice, limit)
 }
 
 // RefusedItems gives the items of a Project whose last write GitHub refused.
-func (s *Store) RefusedItems(ctx context.Context, id board.InstallationID, choice project.Choice) ([]project.Item, error) {
+func (s *Store) RefusedItems(ctx context.Context, id forge.InstallationID, choice project.Choice) ([]project.Item, error) {
 	return all(ctx, s.reader, itemColumns, selectItems+` AND i.refusals > 0 ORDER BY i.repo_id, i.number`, id, choice)
 }
 
 // NextItemDue is when DueItems first gives any, or zero.
-func (s *Store) NextItemDue(ctx context.Context, id board.InstallationID, choice project.Choice) (time.Time, error) {
+func (s *Store) NextItemDue(ctx context.Context, id forge.InstallationID, choice project.Choice) (time.Time, error) {
 	return one(ctx, s.reader, func(at *time.Time) []any { return []any{timeColumn{at}} }, `SELECT min(i.due_at)`+itemsOf+isUnasked+` AND i.due_at > 0`, id, choice)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // silentRunner keeps a job that has just lapsed from being claimed before Admit
@@ -17,7 +18,7 @@ var silentRunner = board.WaitReason{NextAction: "Waiting for a runner that has f
 const lapsed = `CASE number WHEN 0 THEN 'stopped' ELSE 'lapsed' END`
 
 // LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
-func (s *Store) LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error {
+func (s *Store) LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error {
 	return s.write(ctx, func(t *tx) error {
 		return t.exec(ctx, `
 			UPDATE jobs SET state = `+lapsed+`, lease_until = $3, refusal = $4
@@ -27,7 +28,7 @@ func (s *Store) LapseLeases(ctx context.Context, repo board.RepoID, graceUntil t
 
 // LoadQueue gives a repository's load, and its waiting jobs in the order in
 // which they are served.
-func (s *Store) LoadQueue(ctx context.Context, repo board.RepoID) (board.Load, []board.Job, error) {
+func (s *Store) LoadQueue(ctx context.Context, repo forge.RepoID) (board.Load, []board.Job, error) {
 	load, err := loadOf(ctx, s.reader, repo, s.now(), "")
 	if err != nil {
 		return load, nil, err
@@ -37,7 +38,7 @@ func (s *Store) LoadQueue(ctx context.Context, repo board.RepoID) (board.Load, [
 	return load, waiting, err
 }
 
-func loadOf(ctx context.Context, q querier, repo board.RepoID, now time.Time, lock string) (load board.Load, err error) {
+func loadOf(ctx context.Context, q querier, repo forge.RepoID, now time.Time, lock string) (load board.Load, err error) {
 	if load.Repo, err = one(ctx, q, repoColumns, repoByID+lock, repo); err != nil {
 		return load, err
 	}

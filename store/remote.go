@@ -6,6 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -19,7 +20,7 @@ func (s *Store) Remotes(ctx context.Context) ([]query.Remote, error) {
 }
 
 // SaveRemote adds a remote, or replaces the address and the token of one.
-func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by board.Login) error {
+func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by forge.Login) error {
 	return s.write(ctx, func(t *tx) error {
 		id, err := t.next(ctx, "remotes", 1)
 		if err != nil {
@@ -49,13 +50,13 @@ func (t *tx) markRemote(ctx context.Context, name string) error {
 // awaitsRemote picks the links that still wait for the remote whose name is $2.
 const awaitsRemote = `on_repo_id = 0 AND on_name LIKE CAST($2 AS TEXT) || ':%' AND seen <> 'done' AND NOT removed`
 
-func awaited(ctx context.Context, q querier, remote string) ([]board.IssueRef, error) {
-	return all(ctx, q, func(r *board.IssueRef) []any { return []any{&r.Repo, &r.Number} },
+func awaited(ctx context.Context, q querier, remote string) ([]forge.IssueRef, error) {
+	return all(ctx, q, func(r *forge.IssueRef) []any { return []any{&r.Repo, &r.Number} },
 		`SELECT DISTINCT on_name, on_number FROM edges WHERE origin = $1 AND ended_at = 0 AND `+awaitsRemote, board.FromLink, remote)
 }
 
 // RemoveRemote forgets a remote, unless a link would be left waiting for ever.
-func (s *Store) RemoveRemote(ctx context.Context, name string, by board.Login) (found bool, err error) {
+func (s *Store) RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if found, err = t.changed(ctx, `DELETE FROM remotes WHERE name = $1`, storable(name)); err != nil || !found {
 			return err

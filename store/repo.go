@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -19,14 +20,14 @@ const repoByID = `SELECT ` + repoFields + ` FROM repos r WHERE id = $1`
 
 // FindRepo looks a repository up by name, in any letter case. A name that has
 // passed to another repository finds the present holder.
-func (s *Store) FindRepo(ctx context.Context, name board.RepoName) (board.Repo, error) {
+func (s *Store) FindRepo(ctx context.Context, name forge.RepoName) (board.Repo, error) {
 	return one(ctx, s.reader, repoColumns, `
 		SELECT `+repoFields+` FROM repos r WHERE lower(name) = lower($1)
 		ORDER BY standing = 'removed', since DESC LIMIT 1`, storable(string(name)))
 }
 
 // LoadRepository gives what a pass over a repository starts from.
-func (s *Store) LoadRepository(ctx context.Context, id board.RepoID) (reconcile.Tracked, error) {
+func (s *Store) LoadRepository(ctx context.Context, id forge.RepoID) (reconcile.Tracked, error) {
 	into := func(r *reconcile.Tracked) []any {
 		return append(repoColumns(&r.Repo), &r.PolicyRead, asJSON(&r.Cursor))
 	}
@@ -61,7 +62,7 @@ func (s *Store) SaveCursor(ctx context.Context, lease due.Lease, cursor reconcil
 	return s.writeUnder(ctx, lease, func(t *tx) error { return t.saveCursor(ctx, lease.Repo(), cursor) })
 }
 
-func (t *tx) saveCursor(ctx context.Context, id board.RepoID, cursor reconcile.Cursor) error {
+func (t *tx) saveCursor(ctx context.Context, id forge.RepoID, cursor reconcile.Cursor) error {
 	return t.exec(ctx, `UPDATE repos SET changes_cursor = $2 WHERE id = $1`, id, asJSON(&cursor))
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
 )
@@ -15,7 +16,7 @@ func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, resu
 		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order), retro.OutcomeOf(order.Kind, result))
 }
 
-func (s *Store) reported(ctx context.Context, repo board.RepoID, since time.Time, condition string) ([]retro.Attempt, error) {
+func (s *Store) reported(ctx context.Context, repo forge.RepoID, since time.Time, condition string) ([]retro.Attempt, error) {
 	into := func(a *retro.Attempt) []any { return []any{&a.Card, &a.Kind, &a.Tier, &a.Coder, &a.Cause, &a.Outcome} }
 	return all(ctx, s.reader, into, `
 		SELECT j.number, j.kind, a.tier, a.coder, a.cause, a.outcome FROM attempts a JOIN jobs j ON j.id = a.job_id
@@ -23,13 +24,13 @@ func (s *Store) reported(ctx context.Context, repo board.RepoID, since time.Time
 }
 
 // Occurrences lists what has gone wrong on a repository's cards.
-func (s *Store) Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error) {
+func (s *Store) Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error) {
 	attempts, err := s.reported(ctx, repo, since, `(cause <> '' OR outcome <> '')`)
 	return retro.Occurrences(attempts), err
 }
 
 // Past gives all that a repository's retro is made from.
-func (s *Store) Past(ctx context.Context, repo board.RepoID, since time.Time) (past retro.History, err error) {
+func (s *Store) Past(ctx context.Context, repo forge.RepoID, since time.Time) (past retro.History, err error) {
 	if past.Attempts, err = s.reported(ctx, repo, since, `a.reported_at <> 0`); err != nil || past.Attempts == nil {
 		return past, err
 	}

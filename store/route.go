@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -15,7 +16,7 @@ const checkDelay = time.Second
 
 // routing is what a hint's repository is looked up for.
 type routing struct {
-	installation board.InstallationID
+	installation forge.InstallationID
 	standing     board.Standing
 	policyRead   bool
 	watch        reconcile.Watch
@@ -27,7 +28,7 @@ type routing struct {
 
 // route turns hints into due subjects.
 func (t *tx) route(ctx context.Context, hints []due.Hint) error {
-	repos := map[board.RepoID]*routing{}
+	repos := map[forge.RepoID]*routing{}
 	for _, hint := range hints {
 		repo, looked := repos[hint.Repo]
 		if !looked {

@@ -12,13 +12,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
 
 // among writes ids as a list for IN. They are numbers, so they need no
 // placeholders, of which there could be too many.
-func among(repos []board.RepoID) string {
+func among(repos []forge.RepoID) string {
 	list := []byte("(-1")
 	for _, id := range repos {
 		list = strconv.AppendInt(append(list, ','), int64(id), 10)
@@ -43,9 +44,9 @@ func (s *Store) Boards(ctx context.Context) ([]query.Board, error) {
 }
 
 // FormerBoards names the repositories that the App has been taken off.
-func (s *Store) FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoName, error) {
+func (s *Store) FormerBoards(ctx context.Context) (map[forge.RepoID]forge.RepoName, error) {
 	repos, err := all(ctx, s.reader, func(r *board.Repo) []any { return []any{&r.ID, &r.Name} }, `SELECT id, name FROM repos WHERE standing = 'removed'`)
-	names := map[board.RepoID]board.RepoName{}
+	names := map[forge.RepoID]forge.RepoName{}
 	for _, repo := range repos {
 		names[repo.ID] = repo.Name
 	}
@@ -126,7 +127,7 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 const isHeldUp = `(blocked <> '' OR needs_person OR waiting)`
 
 // HeldUp lists the cards that are blocked, wait for others or need a person.
-func (s *Store) HeldUp(ctx context.Context, repos []board.RepoID) ([]query.Rank, error) {
+func (s *Store) HeldUp(ctx context.Context, repos []forge.RepoID) ([]query.Rank, error) {
 	into := func(r *query.Rank) []any { return []any{&r.Repo, &r.Number, &r.Priority, &r.NeedsPerson, &r.Blocked} }
 	return all(ctx, s.reader, into, `SELECT repo_id, number, priority, needs_person, blocked <> '' FROM summaries WHERE `+isHeldUp+` AND repo_id IN `+among(repos))
 }
@@ -155,7 +156,7 @@ func (s *Store) fewRowsOf(ctx context.Context, keys []board.Key) ([]query.Row, e
 }
 
 // Days sums the repositories' flow for each day that had any.
-func (s *Store) Days(ctx context.Context, repos []board.RepoID, since time.Time) ([]portfolio.Day, error) {
+func (s *Store) Days(ctx context.Context, repos []forge.RepoID, since time.Time) ([]portfolio.Day, error) {
 	type sum struct {
 		day time.Time
 		portfolio.Flow

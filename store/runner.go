@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -113,7 +114,7 @@ type fleet struct {
 
 // RunnersFor lists the runners online whose token reaches a repository. Of a
 // large fleet, the list may be some seconds old.
-func (s *Store) RunnersFor(ctx context.Context, repo board.RepoName) (runners []job.Runner, err error) {
+func (s *Store) RunnersFor(ctx context.Context, repo forge.RepoName) (runners []job.Runner, err error) {
 	s.fleet.mu.Lock()
 	defer s.fleet.mu.Unlock()
 	if len(s.fleet.online) < largeFleet || s.now().Sub(s.fleet.readAt) > fleetMemory {

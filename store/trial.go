@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 )
@@ -38,7 +39,7 @@ func (s *Store) QueueTrial(ctx context.Context, card board.Card, order job.Order
 }
 
 // FindTrial gives a trial's job, and the name of its repository.
-func (s *Store) FindTrial(ctx context.Context, id job.ID) (repo board.RepoName, trial board.Job, err error) {
+func (s *Store) FindTrial(ctx context.Context, id job.ID) (repo forge.RepoName, trial board.Job, err error) {
 	into := func(j *board.Job) []any { return append(jobColumns(j), &repo) }
 	trial, err = one(ctx, s.reader, into, `SELECT `+jobFields+`, r.name FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id WHERE j.id = $1 AND j.kind = 'trial'`, id)
 	if errors.Is(err, ErrNotFound) {

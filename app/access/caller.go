@@ -3,21 +3,21 @@ package access
 import (
 	"fmt"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Caller is whoever asks a use case for something. The transport that they came
 // through vouches for all of it, and the use case enforces it.
 type Caller struct {
 	// Who is what their actions are recorded under.
-	Who   board.Login
+	Who   forge.Login
 	Role  Role
 	Scope Scope
 }
 
 // Caller is whoever holds the token.
 func (t Token) Caller() Caller {
-	return Caller{Who: board.TokenLogin(t.Name), Role: t.Role, Scope: t.Scope}
+	return Caller{Who: forge.TokenLogin(t.Name), Role: t.Role, Scope: t.Scope}
 }
 
 // Operator is whoever has opened the store itself, and so could make any token.

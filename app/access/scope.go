@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // everything is the entry of a scope or a list of accounts that has no limit.
@@ -41,12 +41,12 @@ func ParseScope(entries []string) (Scope, error) {
 func (s Scope) Unlimited() bool { return slices.Contains(s, everything) }
 
 // Covers reports whether the scope reaches a repository.
-func (s Scope) Covers(repo board.RepoName) bool {
+func (s Scope) Covers(repo forge.RepoName) bool {
 	return s.CoversAccount(repo.Owner()) || slices.Contains(s, strings.ToLower(string(repo)))
 }
 
 // CoversAccount reports whether the scope reaches all of an account.
-func (s Scope) CoversAccount(account board.Login) bool {
+func (s Scope) CoversAccount(account forge.Login) bool {
 	return s.Unlimited() || slices.Contains(s, strings.ToLower(string(account)))
 }
 

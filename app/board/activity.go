@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 // A running job's status is brought up to date once a minute at first, and less
@@ -52,7 +53,7 @@ func describeActivity(open Job, age time.Duration, now time.Time) string {
 		return fmt.Sprintf("Runner `%s` has started to %s.", open.Runner, purpose(open.Order))
 	}
 	// The step's time is by the runner's clock.
-	took := spoken(min(max(now.Sub(open.Activity.Since), time.Second), age))
+	took := prose.Spoken(min(max(now.Sub(open.Activity.Since), time.Second), age))
 	switch open.Activity.Step {
 	case job.PreflightStep:
 		return fmt.Sprintf("Running setup and the tests on `%s` before any change, for %s.", open.Runner, took)
@@ -63,22 +64,8 @@ func describeActivity(open Job, age time.Duration, now time.Time) string {
 	case job.GateStep:
 		return fmt.Sprintf("Running the tests on `%s`, for %s.", open.Runner, took)
 	default:
-		return fmt.Sprintf("Runner `%s` has been working to %s for %s.", open.Runner, purpose(open.Order), spoken(age))
+		return fmt.Sprintf("Runner `%s` has been working to %s for %s.", open.Runner, purpose(open.Order), prose.Spoken(age))
 	}
-}
-
-// spoken gives a duration in its largest unit, or in hours and minutes.
-func spoken(d time.Duration) string {
-	minutes := int(d / time.Minute)
-	switch {
-	case minutes == 0:
-		return counted(int(d/time.Second), "second")
-	case minutes < 60:
-		return counted(minutes, "minute")
-	case minutes%60 == 0:
-		return counted(minutes/60, "hour")
-	}
-	return counted(minutes/60, "hour") + " and " + counted(minutes%60, "minute")
 }
 
 // liveLog says in Markdown where to follow the running job. It is empty without one.

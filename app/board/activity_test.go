@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -19,14 +20,14 @@ func TestARunningJobsStatusChangesAtMostOnceAMinute(t *testing.T) {
 	_, decision := b.decide(1)
 	same(t, "the next look", decision.Again, b.now.Add(time.Minute))
 
-	edits := len(writesOf[board.EditComment](b))
+	edits := len(writesOf[forge.EditComment](b))
 	for _, step := range []job.Step{job.SetupStep, job.CoderStep, job.GateStep} {
 		b.wait(15 * time.Second)
 		activity.Step = step
 		activity.Since = b.now
 		b.settle()
 	}
-	same(t, "the edits in the first minute", len(writesOf[board.EditComment](b)), edits)
+	same(t, "the edits in the first minute", len(writesOf[forge.EditComment](b)), edits)
 	b.wait(15 * time.Second)
 	b.expect(board.InProgress, "", "Running the tests on `box`, for 15 seconds.")
 	b.wait(2 * time.Minute)

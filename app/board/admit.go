@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 )
 
 // Load is what one repository has under way.
@@ -102,7 +103,7 @@ func capDay(candidate Job, load Load, now time.Time) WaitReason {
 	case !candidate.Order.Kind.NeedsCoder():
 		return WaitReason{}
 	case limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
-		spent = counted(limits.DailyRuns, "run")
+		spent = prose.Counted(limits.DailyRuns, "run")
 	case limits.DailyCost > 0 && load.CostToday >= float64(limits.DailyCost):
 		spent = fmt.Sprintf("$%.2f", limits.DailyCost)
 	default:
@@ -126,7 +127,7 @@ func pushBack(candidate Job, load Load, _ time.Time) WaitReason {
 func avoidOverlap(candidate Job, load Load, _ time.Time) WaitReason {
 	for _, other := range load.builds(candidate) {
 		if path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files); found {
-			return waitFor("Waiting for other builds that change %s to finish.", quoted([]string{path}))
+			return waitFor("Waiting for other builds that change %s to finish.", prose.Quoted([]string{path}))
 		}
 	}
 	return WaitReason{}
@@ -136,7 +137,7 @@ func capBuilds(candidate Job, load Load, _ time.Time) WaitReason {
 	if len(load.builds(candidate)) < load.Limits.Builds {
 		return WaitReason{}
 	}
-	return waitFor("Waiting for its turn: the repository runs %s at a time.", counted(load.Limits.Builds, "build"))
+	return waitFor("Waiting for its turn: the repository runs %s at a time.", prose.Counted(load.Limits.Builds, "build"))
 }
 
 // builds are the running jobs that a candidate competes with. Rounds compete

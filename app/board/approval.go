@@ -6,24 +6,25 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/spec"
 )
 
 // Approval is a trusted person's go-ahead for one text.
 type Approval struct {
-	By Login `json:"by"`
+	By forge.Login `json:"by"`
 	// Event is the labelling. It is empty while Drover has yet to set the label for them.
-	Event EventID   `json:"event"`
-	At    time.Time `json:"at"`
-	Title string    `json:"title"`
-	Body  string    `json:"body"`
+	Event forge.EventID `json:"event"`
+	At    time.Time     `json:"at"`
+	Title string        `json:"title"`
+	Body  string        `json:"body"`
 	// Editors have changed the text since, and were trusted when they did.
-	Editors []Login `json:"editors,omitempty"`
+	Editors []forge.Login `json:"editors,omitempty"`
 	// Void says why the approval no longer holds.
 	Void string `json:"void,omitempty"`
 	// ExtendedBy is who last approved an epic again, for the sub-issues that it had at ExtendedAt.
-	ExtendedBy Login     `json:"extended_by,omitempty"`
-	ExtendedAt time.Time `json:"extended_at,omitzero"`
+	ExtendedBy forge.Login `json:"extended_by,omitempty"`
+	ExtendedAt time.Time   `json:"extended_at,omitzero"`
 }
 
 // requireApproval lets a card on only under a standing approval. The label
@@ -102,11 +103,11 @@ func (s *situation) labelFor() bool {
 	// If it was set and has been taken off again, the person has changed their mind.
 	wasSet := labelling.Ours && !labelling.At.Before(approval.At) && labelling.Event != s.card.Revoked
 	if !s.Issue.Labels.Has(s.approvingLabel()) && !wasSet {
-		s.write(Approve{Label: s.approvingLabel()})
+		s.write(forge.Approve{Label: s.approvingLabel()})
 		return true
 	}
 	if labelling.Event == "" {
-		s.lookAgain(s.now.Add(settleTime))
+		s.lookAgain(s.now.Add(forge.SettleTime))
 		return true
 	}
 	approval.Event = labelling.Event
@@ -123,15 +124,15 @@ func (s *situation) revoked() bool {
 // history was only lagging.
 func (s *situation) awaitHistory() {
 	if block := s.was.Status.Block; block == nil || block.Class != BlockApproval {
-		s.lookAgain(s.now.Add(settleTime))
+		s.lookAgain(s.now.Add(forge.SettleTime))
 	}
 }
 
-func (s *situation) readyLabelling() Labelling { return s.lastLabelling(s.approvingLabel()) }
+func (s *situation) readyLabelling() forge.Labelling { return s.lastLabelling(s.approvingLabel()) }
 
 // isFresh is false for the labelling that the approval stands on, and for an
 // older one from a stale read.
-func (s *situation) isFresh(labelling Labelling) bool {
+func (s *situation) isFresh(labelling forge.Labelling) bool {
 	known := s.card.Approval
 	return labelling.Event != "" && (known == nil || known.Event != labelling.Event && !labelling.At.Before(known.At))
 }
@@ -186,7 +187,7 @@ func (s *situation) reviewEdits() {
 		approval.Void = "The issue has been edited too often for Drover to see who made every change."
 		return
 	}
-	edits := s.Issue.editsSince(approval.At)
+	edits := s.Issue.EditsSince(approval.At)
 	for _, edit := range edits {
 		switch {
 		case edit.Ours, slices.Contains(approval.Editors, edit.By):
@@ -204,13 +205,9 @@ func (s *situation) reviewEdits() {
 	}
 }
 
-func (i *Issue) editsSince(at time.Time) []Act {
-	return slices.DeleteFunc(slices.Clone(i.Edits), func(edit Act) bool { return edit.At.Before(at) })
-}
-
 // trusts reports whether someone may steer: a person with write access, or a
 // bot that the policy names.
-func (s *situation) trusts(login Login) bool {
+func (s *situation) trusts(login forge.Login) bool {
 	switch {
 	case login == "":
 		return false
@@ -221,6 +218,6 @@ func (s *situation) trusts(login Login) bool {
 }
 
 // trustsText reports whether a text is all a trusted person's own.
-func (s *situation) trustsText(text Writing) bool {
+func (s *situation) trustsText(text forge.Writing) bool {
 	return !text.Ours && s.trusts(text.By) && (text.EditedBy == nil || s.trusts(*text.EditedBy))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 )
@@ -43,11 +44,11 @@ type bench struct {
 	// orders, events and writes are all that there have been.
 	orders []job.Order
 	events []board.Event
-	writes []board.Write
+	writes []forge.Write
 	// watch sees each decision before it is carried out.
 	watch func(was board.Card, facts board.Facts, decision board.Decision)
 	// losesAnswer ends a pass after a write that took effect, as a crash would.
-	losesAnswer func(board.Write) bool
+	losesAnswer func(forge.Write) bool
 }
 
 func newBench(t tester, policyText string) *bench {
@@ -84,7 +85,7 @@ func (b *bench) say(text string) {
 }
 
 // ci reports the check "test" on the card's head.
-func (b *bench) ci(state board.CheckState) { b.Report(b.Issues[1].Branch, "test", state) }
+func (b *bench) ci(state forge.CheckState) { b.Report(b.Issues[1].Branch, "test", state) }
 
 func (b *bench) decide(number int) (board.Facts, board.Decision) {
 	facts := b.Read(number)
@@ -95,7 +96,7 @@ func (b *bench) decide(number int) (board.Facts, board.Decision) {
 			facts.Slots[card.Slot] = other
 		}
 	}
-	facts.Answers = board.Answers{Writers: map[board.Login]bool{}, Paths: map[string]bool{}, Details: map[board.CheckID]job.FailedCheck{}}
+	facts.Answers = board.Answers{Writers: map[forge.Login]bool{}, Paths: map[string]bool{}, Details: map[forge.CheckID]job.FailedCheck{}}
 	card := b.cards[number]
 	card.Key = b.Key(number)
 	decision := b.decideOn(card, &facts)
@@ -150,7 +151,7 @@ func (b *bench) answer(number int, asked board.Questions, answers *board.Answers
 		answers.OwnIssues = new(b.OwnIssues())
 	}
 	answers.BranchRules, answers.BaseChecks, answers.Runners = &b.Rules, new(b.Checks[b.Base]), &b.runners
-	answers.ChangedFiles = &board.ChangedFiles{Paths: b.Issues[number].Files}
+	answers.ChangedFiles = &forge.ChangedFiles{Paths: b.Issues[number].Files}
 }
 
 // pass makes one pass, and reports whether that did anything.
@@ -287,8 +288,8 @@ func (b *bench) expectOf(number int, lane board.Lane, class board.BlockClass, ne
 }
 
 // comments are the App's on an issue that contain a text.
-func (b *bench) comments(number int, text string) []board.Comment {
-	return slices.DeleteFunc(slices.Clone(b.Issues[number].Comments), func(comment board.Comment) bool {
+func (b *bench) comments(number int, text string) []forge.Comment {
+	return slices.DeleteFunc(slices.Clone(b.Issues[number].Comments), func(comment forge.Comment) bool {
 		return !comment.Ours || !strings.Contains(comment.Body, text)
 	})
 }

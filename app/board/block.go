@@ -3,6 +3,8 @@ package board
 import (
 	"slices"
 	"time"
+
+	"github.com/drover/drover/app/prose"
 )
 
 // Block is the flag on a card that cannot go on by itself.
@@ -78,7 +80,7 @@ func awaitRetry(s *situation) bool {
 		return false
 	}
 	s.lookAgain(retry.At)
-	return s.block(s.restingLane(), retry.Cause, "Waiting to try again at %s.", clockTime(retry.At))
+	return s.block(s.restingLane(), retry.Cause, "Waiting to try again at %s.", prose.ClockTime(retry.At))
 }
 
 // isHold reports whether the block is a person's word, or stands in for one that may be lost.
@@ -122,5 +124,3 @@ func awaitPerson(s *situation) bool {
 	}
 	return s.block(s.restingLane(), *s.card.StickyBlock, "Waiting for someone with write access to deal with the cause, then comment `/drover retry`.")
 }
-
-func clockTime(at time.Time) string { return at.UTC().Format("15:04:05 UTC on 2 January") }

@@ -1,6 +1,9 @@
 package board
 
-import "github.com/drover/drover/app/spec"
+import (
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/spec"
+)
 
 // Origin says where a dependency is written down.
 type Origin string
@@ -18,9 +21,9 @@ type BlockerSnapshot struct {
 	// Repo is zero for one that Drover cannot read, and Name empty for one that
 	// GitHub does not even name.
 	Key
-	Name   RepoName     `json:"name,omitempty"`
-	Origin Origin       `json:"origin"`
-	State  BlockerState `json:"state"`
+	Name   forge.RepoName `json:"name,omitempty"`
+	Origin Origin         `json:"origin"`
+	State  BlockerState   `json:"state"`
 }
 
 func (b Blocker) snapshot() BlockerSnapshot {

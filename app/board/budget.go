@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 )
 
 // maxVerifications bounds the merged-state runs that do not pass.
@@ -89,11 +91,11 @@ func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
 	case outOfTime(s.Usage, budget):
 		return fmt.Sprintf("its %s on runners", budget.Time)
 	case coder && s.Runs >= budget.Runs:
-		return "its " + counted(budget.Runs, "run")
+		return "its " + prose.Counted(budget.Runs, "run")
 	case coder && outOfMoney(s.Usage, budget):
 		return fmt.Sprintf("its $%.2f", budget.Cost)
 	case round != nil && *round.used >= round.limit:
-		return "its " + counted(round.limit, round.name)
+		return "its " + prose.Counted(round.limit, round.name)
 	case order.Kind == job.Verify && s.Verifications >= maxVerifications:
 		return fmt.Sprintf("its %d merged-state runs that did not pass", maxVerifications)
 	}
@@ -135,10 +137,10 @@ func (s *situation) renew(given Moment) {
 	}
 	queuedAt := s.card.Evidence.SentAt
 	s.card.Evidence.forgive(s.now)
-	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered {
+	if s.Pull.Is(forge.PullOpen) && s.Pull.Queue.Entered {
 		s.card.Evidence.SentAt = queuedAt
 	}
-	if s.Pull.is(PullClosed) && !s.Pull.ClosedAt.After(given.At) {
+	if s.Pull.Is(forge.PullClosed) && !s.Pull.ClosedAt.After(given.At) {
 		s.abandon()
 	}
 }

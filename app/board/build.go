@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -118,7 +119,7 @@ func (s *situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 
 // run settles the card on a job: the open one if that is the same, else a new
 // one if the budgets allow. The failed checks are looked into only then.
-func (s *situation) run(order job.Order, failed Checks) bool {
+func (s *situation) run(order job.Order, failed forge.Checks) bool {
 	if open := s.Job; open != nil && sameOrder(open.Order, order) && !open.missesRemarks(order) && slices.Contains(open.Heads, s.Branch.Head) {
 		return s.showJob(*open)
 	}

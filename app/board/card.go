@@ -9,13 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // Key names a card for good: a repository keeps its id when it is renamed.
 type Key struct {
-	Repo   RepoID `json:"repo"`
-	Number int    `json:"number"`
+	Repo   forge.RepoID `json:"repo"`
+	Number int          `json:"number"`
 }
 
 // branchPrefix starts the name of every card's branch.
@@ -81,8 +82,8 @@ type Card struct {
 	// release that reads the same text differently is no reason to build it again.
 	NewText bool `json:"new_text,omitempty"`
 	// Revoked is a labelling whose approval was taken back by a command or a drag.
-	Revoked   EventID     `json:"revoked,omitempty"`
-	Inherited Inheritance `json:"inherited,omitzero"`
+	Revoked   forge.EventID `json:"revoked,omitempty"`
+	Inherited Inheritance   `json:"inherited,omitzero"`
 	// StickyBlock is a block that outlives its cause: only a person lifts it.
 	StickyBlock *Block `json:"stuck,omitempty"`
 	Retry       *Retry `json:"retry,omitempty"`
@@ -146,9 +147,9 @@ type Card struct {
 
 	// SeenCommands are the comments that were read for commands, and AnsweredComments those that
 	// a round has dealt with. Asked are the texts of /drover fix that wait for one.
-	SeenCommands     []CommentID     `json:"heard,omitempty"`
-	AnsweredComments []job.CommentID `json:"answered,omitempty"`
-	PendingFixes     []job.Comment   `json:"asked,omitempty"`
+	SeenCommands     []forge.CommentID `json:"heard,omitempty"`
+	AnsweredComments []job.CommentID   `json:"answered,omitempty"`
+	PendingFixes     []job.Comment     `json:"asked,omitempty"`
 
 	Conversation Conversation `json:"conversation,omitzero"`
 	// Fixes are the latest texts of `/drover fix`, whichever way they came.
@@ -185,7 +186,7 @@ type Status struct {
 	// Waiting is true when the card waits for other cards.
 	Waiting bool `json:"waiting,omitempty"`
 	// Checks is how CI stands on an open pull request's head, if it has reported.
-	Checks CheckState `json:"checks,omitempty"`
+	Checks forge.CheckState `json:"checks,omitempty"`
 	// StalledAt is when GitHub began to keep the card waiting without a reason.
 	StalledAt time.Time `json:"stalled_at,omitzero"`
 	// Advice is worth reading and holds nothing up.

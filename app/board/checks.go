@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 )
 
 const (
@@ -21,16 +23,16 @@ const (
 // red. It waits for all of them, so that one round hears of every failure.
 func judgeChecks(s *situation) bool {
 	s.card.Evidence.observeStarts(s.Pull.Checks)
-	checks := s.Pull.Checks.theirs()
+	checks := s.Pull.Checks.Theirs()
 	for _, name := range s.branchRules().RequiredChecks {
-		if name != reviewCheck && !checks.has(name) {
-			checks = append(checks, Check{Name: name, State: CheckPending})
+		if name != reviewCheck && !checks.Has(name) {
+			checks = append(checks, forge.Check{Name: name, State: forge.CheckPending})
 		}
 	}
-	failed, pending, unapproved := checks.in(CheckFailed), checks.in(CheckPending), checks.in(CheckUnapproved)
-	hidden := checks.in(CheckHidden)
+	failed, pending, unapproved := checks.In(forge.CheckFailed), checks.In(forge.CheckPending), checks.In(forge.CheckUnapproved)
+	hidden := checks.In(forge.CheckHidden)
 	// A required check that has not reported may be waiting on one that failed.
-	running := pending.where(func(check Check) bool { return check.ID != "" })
+	running := pending.Where(func(check forge.Check) bool { return check.ID != "" })
 	s.card.Evidence.observeChecks(len(checks) > 0 && len(pending)+len(unapproved) == 0, s.now)
 	switch {
 	case len(failed) > 0 && (len(running) == 0 || s.ciOverdue()):
@@ -49,7 +51,7 @@ func judgeChecks(s *situation) bool {
 
 // awaitsCI reports whether CI has yet to show up. No checks is not a pass:
 // GitHub calls a pull request clean before CI starts.
-func (s *situation) awaitsCI() bool { return s.policy.CI && len(s.Pull.Checks.theirs()) == 0 }
+func (s *situation) awaitsCI() bool { return s.policy.CI && len(s.Pull.Checks.Theirs()) == 0 }
 
 func (s *situation) ciDeadline() time.Time { return s.card.Evidence.SeenAt.Add(s.policy.Timeouts.CI) }
 
@@ -58,7 +60,7 @@ func (s *situation) ciOverdue() bool { return !s.now.Before(s.ciDeadline()) }
 // awaitCI waits quietly until the deadline, and then asks for a person.
 func (s *situation) awaitCI(trouble, format string, args ...any) bool {
 	if s.ciOverdue() {
-		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("After %s, %s.", spoken(s.policy.Timeouts.CI), trouble)}, format, args...)
+		return s.block(InReview, Block{Class: BlockCI, Reason: fmt.Sprintf("After %s, %s.", prose.Spoken(s.policy.Timeouts.CI), trouble)}, format, args...)
 	}
 	s.lookAgain(s.ciDeadline())
 	return s.await(format, args...)
@@ -66,19 +68,19 @@ func (s *situation) awaitCI(trouble, format string, args ...any) bool {
 
 // mendChecks spends a coder last: a rerun is cheaper, and no change to the pull
 // request mends a check that is red on the base.
-func (s *situation) mendChecks(failed Checks) bool {
+func (s *situation) mendChecks(failed forge.Checks) bool {
 	if s.rerun(failed) {
 		return s.await("Waiting for the rerun of %s.", failed)
 	}
 	// Drover cannot rerun another App's check, which may look at a new title or body by itself.
-	foreign := failed.where(func(check Check) bool { return check.WorkflowRun == 0 })
+	foreign := failed.Where(func(check forge.Check) bool { return check.WorkflowRun == 0 })
 	if until := s.card.Evidence.DescribedAt.Add(rerunLag); len(foreign) > 0 && s.now.Before(until) {
 		s.lookAgain(until)
 		return s.await("Waiting to see whether %s passes with the new wording.", foreign)
 	}
-	evidence, base := &s.card.Evidence, s.baseChecks().theirs()
-	own := failed.where(func(check Check) bool { return !base.in(CheckFailed).has(check.Name) })
-	undecided := own.where(func(check Check) bool { return base.in(CheckPending).has(check.Name) })
+	evidence, base := &s.card.Evidence, s.baseChecks().Theirs()
+	own := failed.Where(func(check forge.Check) bool { return !base.In(forge.CheckFailed).Has(check.Name) })
+	undecided := own.Where(func(check forge.Check) bool { return base.In(forge.CheckPending).Has(check.Name) })
 	switch {
 	case len(own) == 0:
 		evidence.RedBase = s.Base.Head
@@ -98,7 +100,7 @@ func (s *situation) mendChecks(failed Checks) bool {
 
 // rerun starts failed Actions jobs again, once per head, and reports whether
 // their outcome is still to come.
-func (s *situation) rerun(failed Checks) bool {
+func (s *situation) rerun(failed forge.Checks) bool {
 	evidence := &s.card.Evidence
 	if evidence.RerunAt.IsZero() {
 		var runs []int64
@@ -109,7 +111,7 @@ func (s *situation) rerun(failed Checks) bool {
 			}
 		}
 		for _, run := range slices.Compact(slices.Sorted(slices.Values(runs))) {
-			s.queueWrite(PendingWrite{Rerun: &Rerun{Run: run}})
+			s.queueWrite(PendingWrite{Rerun: &forge.Rerun{Run: run}})
 		}
 	}
 	giveUpAt := evidence.RerunAt.Add(rerunLag)
@@ -120,6 +122,6 @@ func (s *situation) rerun(failed Checks) bool {
 	return true
 }
 
-func (s *situation) isBeingRerun(check Check) bool {
-	return check.State == CheckFailed && slices.Contains(s.card.Evidence.Rerun, check.ID)
+func (s *situation) isBeingRerun(check forge.Check) bool {
+	return check.State == forge.CheckFailed && slices.Contains(s.card.Evidence.Rerun, check.ID)
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -21,23 +23,23 @@ type Agenda struct {
 const onboardingTitle = "Onboard this repository to Drover"
 
 // OnboardingIssue asks for a repository to be looked over.
-func OnboardingIssue(by Login) NewIssue {
-	var body page
-	body.paragraph("%s asked Drover to look this repository over: its base, its gate, CI on pull requests, instructions for agents, "+
+func OnboardingIssue(by forge.Login) NewIssue {
+	var body prose.Page
+	body.Paragraph("%s asked Drover to look this repository over: its base, its gate, CI on pull requests, instructions for agents, "+
 		"ignored scratch files, a policy and an issue form.", markdown.Text(by.String()))
-	body.paragraph("One pull request adds what is missing and safe, and lists what a person must decide. It overwrites nothing.")
+	body.Paragraph("One pull request adds what is missing and safe, and lists what a person must decide. It overwrites nothing.")
 	return NewIssue{Title: onboardingTitle, Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Onboard}}
 }
 
 // LessonsIssue asks for lessons to be proposed for AGENTS.md.
-func LessonsIssue(by Login, lessons []job.Lesson) NewIssue {
+func LessonsIssue(by forge.Login, lessons []job.Lesson) NewIssue {
 	var rows []string
 	for _, lesson := range lessons {
 		rows = append(rows, lesson.Text)
 	}
-	var body page
-	body.paragraph("%s asked Drover to propose these lessons for `AGENTS.md`. Each answers something that went wrong on several cards here.", markdown.Text(by.String()))
-	body.list(rows)
+	var body prose.Page
+	body.Paragraph("%s asked Drover to propose these lessons for `AGENTS.md`. Each answers something that went wrong on several cards here.", markdown.Text(by.String()))
+	body.List(rows)
 	return NewIssue{Title: "Add lessons to AGENTS.md", Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Teach, Lessons: lessons}}
 }
 
@@ -65,7 +67,7 @@ func (c FiledChore) Settles(id job.LessonID) bool {
 
 func (s *situation) obeyOnboard(command Request) string {
 	s.decision.Chores = append(s.decision.Chores, OnboardingIssue(command.By))
-	s.queueComment(marker("onboard-"+command.Key.asMarker()), s.card.Number,
+	s.queueComment(forge.Marker("onboard-"+command.Key.asMarker()), s.card.Number,
 		"Onboarding has an issue of its own, “"+onboardingTitle+"”. Drover opens it now, unless it is open already.")
 	return ""
 }
@@ -85,9 +87,9 @@ func (s *situation) takeCheckup(result job.Result) (proposes bool) {
 	agenda := *s.card.Agenda
 	agenda.Checkup, agenda.Needless = result.Checkup, result.Head == ""
 	if s.card.Agenda = &agenda; agenda.Needless {
-		var body page
-		body.paragraph("Drover found nothing that it can fix, so it opens no pull request.")
-		body.checkup(agenda.Checkup)
+		var body prose.Page
+		body.Paragraph("Drover found nothing that it can fix, so it opens no pull request.")
+		describeCheckup(&body, agenda.Checkup)
 		s.offer("checkup", body)
 	}
 	return !agenda.Needless
@@ -95,8 +97,8 @@ func (s *situation) takeCheckup(result job.Result) (proposes bool) {
 
 // retractChore closes a proposal with its issue, which frees the way for another.
 func retractChore(s *situation) bool {
-	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.is(PullOpen) {
-		s.queueWrite(PendingWrite{ClosePull: &ClosePull{Number: s.Pull.Number}})
+	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.Is(forge.PullOpen) {
+		s.queueWrite(PendingWrite{ClosePull: &forge.ClosePull{Number: s.Pull.Number}})
 	}
 	return false
 }
@@ -111,12 +113,12 @@ func (a Agenda) ending() string {
 	return "Nothing: there was nothing to fix, so there is no pull request."
 }
 
-func (s *situation) describeChore(body *page) {
-	body.checkup(s.card.Agenda.Checkup)
-	body.paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
+func (s *situation) describeChore(body *prose.Page) {
+	describeCheckup(body, s.card.Agenda.Checkup)
+	body.Paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
 }
 
-func (p *page) checkup(observations []job.Observation) {
+func describeCheckup(p *prose.Page, observations []job.Observation) {
 	for _, section := range []struct {
 		state   job.Remedy
 		heading string
@@ -128,11 +130,11 @@ func (p *page) checkup(observations []job.Observation) {
 			}
 		}
 		if rows != nil {
-			p.paragraph("## %s", section.heading)
-			p.list(rows)
+			p.Paragraph("## %s", section.heading)
+			p.List(rows)
 		}
 		for _, output := range outputs {
-			p.output(output)
+			p.Output(output)
 		}
 	}
 }

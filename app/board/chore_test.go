@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -20,7 +21,7 @@ func TestAChoreIsNeverMergedByDrover(t *testing.T) {
 		b := withChore(t, "merge: {auto: true, protected: []}\ngate: ''\n")
 		b.Rules.SignedCommits = signed
 		b.finish(1, job.Result{})
-		b.ci(board.CheckPassed)
+		b.ci(forge.CheckPassed)
 		b.Label(maintainer, 1, "task")
 		b.expect(board.InReview, "", "never merges its own")
 		b.MergePull(1)
@@ -33,7 +34,7 @@ func TestClosingAChoreClosesItsProposal(t *testing.T) {
 	b.finish(1, job.Result{})
 	b.SetOpen(1, false)
 	b.expect(board.Cancelled, "", "closed")
-	same(t, "the pull request", b.Read(1).Pull.State, board.PullClosed)
+	same(t, "the pull request", b.Read(1).Pull.State, forge.PullClosed)
 }
 
 func TestAChoreOnAMissingBaseSaysSo(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
@@ -71,7 +72,7 @@ func hearCommands(s *situation) bool {
 		return false
 	}
 	type posted struct {
-		Comment
+		forge.Comment
 		on int
 	}
 	var comments []posted
@@ -94,34 +95,34 @@ func hearCommands(s *situation) bool {
 			s.card.SeenCommands = append(s.card.SeenCommands, comment.ID)
 		}
 		var answers []string
-		reaction := ThumbsUp
+		reaction := forge.ThumbsUp
 		obeyed := withinLimit(commands)
 		if len(obeyed) < len(commands) {
 			answers = append(answers, fmt.Sprintf("One comment gives at most %d commands. Give the others in a new comment.", maxCommands))
-			reaction = Confused
+			reaction = forge.Confused
 		}
 		for i, command := range obeyed {
-			request := comment.request(i, Verb(command.Verb), command.Text)
+			request := requestIn(comment.Comment, i, Verb(command.Verb), command.Text)
 			s.obeyRequestsBefore(request)
 			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {
 				answers = append(answers, answer)
 				if answer != help {
-					reaction = Confused
+					reaction = forge.Confused
 				}
 			}
 		}
 		if len(commands) > 0 {
-			s.queueWrite(PendingWrite{React: &React{Comment: comment.ID, Reaction: reaction}})
+			s.queueWrite(PendingWrite{React: &forge.React{Comment: comment.ID, Reaction: reaction}})
 		}
 		if len(answers) > 0 {
-			s.queueComment(marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
+			s.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
 		}
 	}
 	return false
 }
 
 // refuseUnreadable tells a trusted person that a comment, which may hold a command, costs too much to read.
-func (s *situation) refuseUnreadable(comment Comment, on int) {
+func (s *situation) refuseUnreadable(comment forge.Comment, on int) {
 	if !s.trustsText(comment.Writing) {
 		return
 	}
@@ -129,31 +130,31 @@ func (s *situation) refuseUnreadable(comment Comment, on int) {
 	if err == nil {
 		return
 	}
-	s.queueComment(marker(fmt.Sprintf("answer-%d", comment.ID)), on,
+	s.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), on,
 		fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
 	// In doubt, stopping wins. A block is the stop that undoes nothing.
 	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).stops() }) {
-		block := comment.request(0, VerbBlock, "Drover cannot read their comment, which seems to stop the card.")
+		block := requestIn(comment, 0, VerbBlock, "Drover cannot read their comment, which seems to stop the card.")
 		s.obeyRequestsBefore(block)
 		s.obey(block)
 	}
 }
 
-// request is the comment's command at this index.
-func (c Comment) request(index int, verb Verb, text string) Request {
+// requestIn is the comment's command at this index.
+func requestIn(c forge.Comment, index int, verb Verb, text string) Request {
 	return Request{
 		Key: RequestKey(fmt.Sprintf("comment-%d-%d", c.ID, index)), Verb: verb, Text: text, By: c.By, At: c.At,
 		comment: c.ID, edited: c.EditedBy != nil,
 	}
 }
 
-func (s *situation) isUnheard(comment Comment) bool {
+func (s *situation) isUnheard(comment forge.Comment) bool {
 	return !comment.Ours && !comment.Acknowledged && !comment.At.Before(s.Repo.Since) &&
 		spec.MayCommand(comment.Body) && !slices.Contains(s.card.SeenCommands, comment.ID)
 }
 
 // commandsIn gives the commands of a trusted comment that has not been heard.
-func (s *situation) commandsIn(comment Comment) []spec.Command {
+func (s *situation) commandsIn(comment forge.Comment) []spec.Command {
 	if !s.isUnheard(comment) || !s.trustsText(comment.Writing) {
 		return nil
 	}
@@ -276,7 +277,7 @@ func (s *situation) obeyRetry(command Request) string {
 	s.abandon()
 	s.card.Resume, s.card.Unsigned, s.card.Deliverable, s.card.Planning = nil, nil, nil, nil
 	if !s.startingOver() {
-		s.queueWrite(PendingWrite{SetAside: &SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
+		s.queueWrite(PendingWrite{SetAside: &forge.SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
 	}
 	return ""
 }
@@ -287,9 +288,9 @@ func (s *situation) startingOver() bool {
 }
 
 func (s *situation) obeyCancel(command Request) string {
-	if s.Pull.is(PullOpen) {
-		s.queueWrite(PendingWrite{ClosePull: &ClosePull{Number: s.Pull.Number}})
+	if s.Pull.Is(forge.PullOpen) {
+		s.queueWrite(PendingWrite{ClosePull: &forge.ClosePull{Number: s.Pull.Number}})
 	}
-	s.queueWrite(PendingWrite{CloseIssue: &CloseIssue{NotPlanned: true}})
+	s.queueWrite(PendingWrite{CloseIssue: &forge.CloseIssue{NotPlanned: true}})
 	return s.obeyBacklog(command)
 }

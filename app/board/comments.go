@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -45,7 +47,7 @@ func answerComments(s *situation) bool {
 	return s.run(order, nil)
 }
 
-func (s *situation) carry(asks []job.Comment, ask job.Comment, text Writing) []job.Comment {
+func (s *situation) carry(asks []job.Comment, ask job.Comment, text forge.Writing) []job.Comment {
 	if slices.Contains(s.card.AnsweredComments, ask.ID) || strings.TrimSpace(text.Body) == "" || !s.trustsText(text) {
 		return asks
 	}
@@ -58,7 +60,7 @@ func (s *situation) carry(asks []job.Comment, ask job.Comment, text Writing) []j
 // A comment on the diff is named with its thread, so that a result is enough to reply by.
 const threadSeparator = " "
 
-func inThread(thread, comment NodeID) job.CommentID {
+func inThread(thread, comment forge.NodeID) job.CommentID {
 	return job.CommentID(string(thread) + threadSeparator + string(comment))
 }
 
@@ -66,14 +68,14 @@ func inThread(thread, comment NodeID) job.CommentID {
 // each thread, and in one comment for all that has no thread.
 func (s *situation) replyTo(done Delivery) {
 	outcome := done.outcome()
-	var threads []NodeID // the conversation itself is the empty one
-	replies, answers := map[NodeID][]string{}, map[NodeID][]job.CommentID{}
+	var threads []forge.NodeID // the conversation itself is the empty one
+	replies, answers := map[forge.NodeID][]string{}, map[forge.NodeID][]job.CommentID{}
 	for _, comment := range done.Order.Feedback.Comments {
 		s.card.AnsweredComments = append(s.card.AnsweredComments, comment.ID)
 		s.card.PendingFixes = slices.DeleteFunc(s.card.PendingFixes, func(ask job.Comment) bool { return ask.ID == comment.ID })
-		var thread NodeID
+		var thread forge.NodeID
 		if id, _, threaded := strings.Cut(string(comment.ID), threadSeparator); threaded {
-			thread = NodeID(id)
+			thread = forge.NodeID(id)
 		}
 		if answers[thread] == nil {
 			threads = append(threads, thread)
@@ -87,16 +89,16 @@ func (s *situation) replyTo(done Delivery) {
 	}
 	for _, thread := range threads {
 		said := cmp.Or(strings.Join(replies[thread], "\n\n"), markdown.Paragraphs(done.Result.Summary))
-		if len(said) > maxList {
+		if len(said) > prose.MaxList {
 			said = markdown.Paragraphs(done.Result.Summary)
 		}
 		ids := answers[thread]
-		key := marker(fmt.Sprintf("reply-%s", ids[len(ids)-1]))
+		key := forge.Marker(fmt.Sprintf("reply-%s", ids[len(ids)-1]))
 		body := answersLine(ids) + strings.TrimSpace(said+"\n\n"+outcome)
 		if thread == "" {
 			s.queueComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
 		} else {
-			s.queueWrite(PendingWrite{Marker: key, Reply: &Reply{Thread: thread, Body: key.mark(body)}})
+			s.queueWrite(PendingWrite{Marker: key, Reply: &forge.Reply{Thread: thread, Body: key.Mark(body)}})
 		}
 	}
 }
@@ -125,8 +127,8 @@ func requestReviewers(s *situation) bool {
 	}
 	// One call each, since one name that GitHub refuses would sink them all.
 	for _, reviewer := range slices.Compact(slices.Sorted(slices.Values(reviewers))) {
-		if !Login(reviewer).IsBot() {
-			s.queueWrite(PendingWrite{RequestReview: &RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
+		if !forge.Login(reviewer).IsBot() {
+			s.queueWrite(PendingWrite{RequestReview: &forge.RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
 		}
 	}
 	return false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
@@ -34,7 +35,7 @@ type Decision struct {
 	// Chores are to be filed with this commit, each unless one of its kind is under way.
 	Chores []NewIssue
 	// Writes are the difference between GitHub and the card, most urgent first.
-	Writes []Write
+	Writes []forge.Write
 	// Again is when to look again even if nothing is heard. Zero is never.
 	Again time.Time
 }
@@ -191,8 +192,8 @@ func (s *situation) dropUnwanted() {
 	if !s.keepJob {
 		s.stopJob("it is no longer needed")
 	}
-	if s.Pull.is(PullOpen) && s.Pull.Queue.Entered && !s.card.Evidence.SentAt.IsZero() && !s.keepQueued {
-		s.write(Dequeue{Pull: s.Pull.ID})
+	if s.Pull.Is(forge.PullOpen) && s.Pull.Queue.Entered && !s.card.Evidence.SentAt.IsZero() && !s.keepQueued {
+		s.write(forge.Dequeue{Pull: s.Pull.ID})
 	}
 }
 
@@ -223,7 +224,7 @@ func (s *situation) restingLane() Lane {
 	return Ready
 }
 
-func (s *situation) write(w Write) { s.decision.Writes = append(s.decision.Writes, w) }
+func (s *situation) write(w forge.Write) { s.decision.Writes = append(s.decision.Writes, w) }
 
 func (s *situation) lookAgain(at time.Time) {
 	if s.decision.Again.IsZero() || at.Before(s.decision.Again) {

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -20,7 +22,7 @@ const maxBlockers = 50
 // Blocker is an issue that a card depends on.
 type Blocker struct {
 	// Ref is zero for one that GitHub counts and does not show.
-	Ref IssueRef
+	Ref forge.IssueRef
 	// Secret is true for one in another repository that is private, and that the
 	// issue's text does not name. The status comment must not either.
 	Secret bool
@@ -38,7 +40,7 @@ type Blocker struct {
 	// Card is nil for an issue that is none.
 	Card *Card
 	// Cycle, if this blocker waits for the card in turn, names the issues between them.
-	Cycle *[]IssueRef
+	Cycle *[]forge.IssueRef
 }
 
 // BlockerState is how a blocker stands on GitHub.
@@ -63,9 +65,9 @@ func (s *situation) blockers() []Blocker { return s.blockersNamedIn(s.text) }
 
 func (s *situation) blockersNamedIn(text spec.Issue) []Blocker {
 	if s.Blockers == nil {
-		named := []IssueRef{}
+		named := []forge.IssueRef{}
 		for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
-			named = append(named, IssueRef{Repo: cmp.Or(RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
+			named = append(named, forge.IssueRef{Repo: cmp.Or(forge.RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
 		}
 		s.decision.Questions.Blockers = &named
 		return nil
@@ -117,8 +119,8 @@ func (s *situation) awaitAll(lane Lane, cleared func(Blocker) bool) bool {
 	if slices.ContainsFunc(waiting, func(b Blocker) bool { return !b.Watched }) {
 		s.lookAgain(s.now.Add(outsideWatch))
 	}
-	if slices.ContainsFunc(waiting, func(b Blocker) bool { return b.Ref == IssueRef{} }) && s.was.Shown().Block == nil {
-		s.lookAgain(s.now.Add(settleTime)) // GitHub's count may only be lagging behind its list.
+	if slices.ContainsFunc(waiting, func(b Blocker) bool { return b.Ref == forge.IssueRef{} }) && s.was.Shown().Block == nil {
+		s.lookAgain(s.now.Add(forge.SettleTime)) // GitHub's count may only be lagging behind its list.
 	}
 	var names []string
 	for _, blocker := range waiting {
@@ -140,17 +142,17 @@ func (s *situation) awaitAll(lane Lane, cleared func(Blocker) bool) bool {
 		}
 	}
 	s.card.Status.Waiting = len(names) > 0
-	return len(names) > 0 && s.wait(lane, "Waiting for %s, on which it depends, to be done.", enumerate(names))
+	return len(names) > 0 && s.wait(lane, "Waiting for %s, on which it depends, to be done.", prose.Enumerate(names))
 }
 
 func (s *situation) nameOf(blocker Blocker) string {
-	if blocker.Secret || blocker.Ref == (IssueRef{}) {
+	if blocker.Secret || blocker.Ref == (forge.IssueRef{}) {
 		return cmp.Or(blocker.Alias, "an issue in a private repository")
 	}
 	return s.short(blocker.Ref)
 }
 
-func (s *situation) short(ref IssueRef) string {
+func (s *situation) short(ref forge.IssueRef) string {
 	if strings.EqualFold(string(ref.Repo), string(s.Repo.Name)) {
 		ref.Repo = ""
 	}
@@ -160,7 +162,7 @@ func (s *situation) short(ref IssueRef) string {
 // cyclePath names no issue beyond the blocker that is in another repository,
 // which may be one that the card's readers cannot see.
 func (s *situation) cyclePath(blocker Blocker) string {
-	self := s.short(IssueRef{Repo: s.Repo.Name, Number: s.card.Number})
+	self := s.short(forge.IssueRef{Repo: s.Repo.Name, Number: s.card.Number})
 	if blocker.Key == s.card.Key {
 		return self + " → " + self
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 )
@@ -68,16 +69,16 @@ func (s *situation) propose() {
 	s.card.Description.Title = title
 	s.card.Description.Retitle = false
 	s.card.Description.Unassigned = true
-	s.write(OpenPull{Title: title, Body: body, Branch: s.Branch.Name, Base: s.Base.Name, Draft: s.card.Build.isUnfinished()})
+	s.write(forge.OpenPull{Title: title, Body: body, Branch: s.Branch.Name, Base: s.Base.Name, Draft: s.card.Build.isUnfinished()})
 }
 
 // describePull keeps the title and the body true, around what people have made
 // of them. It settles nothing.
 func describePull(s *situation) bool {
-	if !s.Pull.is(PullOpen) || s.card.Build == nil {
+	if !s.Pull.Is(forge.PullOpen) || s.card.Build == nil {
 		return false
 	}
-	write := DescribePull{Number: s.Pull.Number}
+	write := forge.DescribePull{Number: s.Pull.Number}
 	if s.Pull.Ours && !s.card.Build.Adopted {
 		s.assumeDescription()
 		s.assignApprover()
@@ -135,7 +136,7 @@ func (s *situation) assignApprover() {
 	}
 	s.card.Description.Unassigned = false
 	if by := s.card.Approver(); by != "" {
-		s.queueWrite(PendingWrite{Assign: &Assign{Number: s.Pull.Number, Login: by}})
+		s.queueWrite(PendingWrite{Assign: &forge.Assign{Number: s.Pull.Number, Login: by}})
 	}
 }
 
@@ -154,11 +155,9 @@ func (c *Card) retitled(now time.Time) {
 	c.Evidence.redescribed(now)
 }
 
-func (l Login) isPerson() bool { return l != "" && !l.IsBot() && !l.IsToken() }
-
 // Approver is the person who approved the card. It is empty for a bot or a token.
-func (c Card) Approver() Login {
-	if c.Approval == nil || !c.Approval.By.isPerson() {
+func (c Card) Approver() forge.Login {
+	if c.Approval == nil || !c.Approval.By.IsPerson() {
 		return ""
 	}
 	return c.Approval.By

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -14,13 +15,13 @@ const hazard = "Releases need [skip ci] (does not fix #1)"
 
 var maintainerInCommits = job.Identity{Name: "Main Tainer", Email: "7+maintainer@users.noreply.github.com"}
 
-func (b *bench) pull() board.Pull { return *b.Issues[1].Pull() }
+func (b *bench) pull() forge.Pull { return *b.Issues[1].Pull() }
 
 // built is a bench whose card has a pull request, from a result that change has adapted.
 func built(t tester, policyText string, change func(*job.Result)) *bench {
 	b := newBench(t, policyText)
 	b.file()
-	b.Issues[1].People = map[board.Login]job.Identity{maintainer: maintainerInCommits}
+	b.Issues[1].People = map[forge.Login]job.Identity{maintainer: maintainerInCommits}
 	result := b.passed()
 	change(&result)
 	b.finish(1, result)
@@ -42,14 +43,14 @@ func asItIs(*job.Result) {}
 func (b *bench) editBody(old, replacement string) {
 	b.Helper()
 	has(b, "the body", b.pull().Body, old)
-	b.ChangePull(1, func(pull *board.Pull) {
+	b.ChangePull(1, func(pull *forge.Pull) {
 		edited := strings.Replace(strings.ReplaceAll(pull.Body, "\r\n", "\n"), old, replacement, 1)
 		pull.Body = strings.ReplaceAll(edited, "\n", "\r\n")
 		pull.Edited = true
 	})
 }
 
-func writesOf[W board.Write](b *bench) (writes []W) {
+func writesOf[W forge.Write](b *bench) (writes []W) {
 	for _, write := range b.writes {
 		if w, is := write.(W); is {
 			writes = append(writes, w)
@@ -88,7 +89,7 @@ func TestTheBodyStaysTrueAfterARound(t *testing.T) {
 	same(t, "what the round is shown", []string{order.Title, order.Description, order.Ledger[0].Reason}, []string{"Add a.txt", "Did it.", "too hard"})
 	has(t, "the body", b.pull().Body, "Did all of it.", "✅ r1", "failed on "+b.pull().Head.Short()+".", "2m0s", "$3.00", "- Left `a.log` out.",
 		"NOT Did it.", "NOT Only this round", "NOT declined", "NOT "+first, "NOT draft")
-	same(t, "the edits of the body", len(writesOf[board.DescribePull](b)), 1)
+	same(t, "the edits of the body", len(writesOf[forge.DescribePull](b)), 1)
 }
 
 func TestAPersonsEditsStayAndCostNoWrite(t *testing.T) {
@@ -96,9 +97,9 @@ func TestAPersonsEditsStayAndCostNoWrite(t *testing.T) {
 	b.editBody("It was missing.", "Users asked for it.")
 	b.editBody("- [ ] Docs", "- [x] Docs")
 	b.editBody("## Gate", "I tried it too.\n\n## Gate")
-	b.ChangePull(1, func(pull *board.Pull) { pull.Title = "My title" })
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Title = "My title" })
 	b.settle()
-	same(t, "the edits of the body", len(writesOf[board.DescribePull](b)), 0)
+	same(t, "the edits of the body", len(writesOf[forge.DescribePull](b)), 0)
 
 	for range 2 {
 		b.round(func(r *job.Result) { r.Description = "## Why\nIt was absent.\n\n## Checklist\n- [ ] Docs\n- [x] Tests" })
@@ -106,7 +107,7 @@ func TestAPersonsEditsStayAndCostNoWrite(t *testing.T) {
 	}
 	same(t, "the title", b.pull().Title, "My title")
 
-	b.ChangePull(1, func(pull *board.Pull) { pull.Body = "All mine." })
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Body = "All mine." })
 	b.round(asItIs)
 	same(t, "the body", b.pull().Body, "All mine.")
 }
@@ -116,7 +117,7 @@ func TestTheBodyCatchesUpAfterLostAnswers(t *testing.T) {
 	b.say("/drover fix Go on.")
 	b.claim(1)
 	b.report(1, b.passed())
-	b.losesAnswer = func(write board.Write) bool { _, is := write.(board.DescribePull); return is }
+	b.losesAnswer = func(write forge.Write) bool { _, is := write.(forge.DescribePull); return is }
 	b.pass(1)
 	// What the body should say changes again before Drover has seen its own write.
 	card := b.cards[1]
@@ -131,7 +132,7 @@ func TestACardOfTheLastReleaseKeepsAnEditedBody(t *testing.T) {
 		card := b.cards[1]
 		card.Description = board.Description{}
 		b.cards[1] = card
-		b.ChangePull(1, func(pull *board.Pull) {
+		b.ChangePull(1, func(pull *forge.Pull) {
 			pull.Body = "Closes #1.\n\nAs it was."
 			pull.Edited = edited
 		})
@@ -142,19 +143,19 @@ func TestACardOfTheLastReleaseKeepsAnEditedBody(t *testing.T) {
 
 func TestARefusedEditOrAssignmentHoldsNothingUp(t *testing.T) {
 	b := built(t, "", asItIs)
-	assigned := writesOf[board.Assign](b)
-	same(t, "the assignments", assigned, []board.Assign{{Number: b.pull().Number, Login: maintainer}})
+	assigned := writesOf[forge.Assign](b)
+	same(t, "the assignments", assigned, []forge.Assign{{Number: b.pull().Number, Login: maintainer}})
 	card := b.cards[1]
 	card.PendingWrites = []board.PendingWrite{{Assign: &assigned[0]}}
 	card.Description.Retitle = true
-	for _, write := range []board.Write{assigned[0], board.DescribePull{Title: "New"}} {
+	for _, write := range []forge.Write{assigned[0], forge.DescribePull{Title: "New"}} {
 		var goesOn bool
 		card, goesOn = card.Refuse(write, "no", b.now)
 		same(t, "whether the card goes on", goesOn, true)
 	}
 	b.cards[1] = card
 	b.expect(board.InReview, "", "auto-merge is off")
-	same(t, "the assignments", len(writesOf[board.Assign](b)), 1)
+	same(t, "the assignments", len(writesOf[forge.Assign](b)), 1)
 }
 
 func TestWordingQueuesNoJobAnew(t *testing.T) {
@@ -163,7 +164,7 @@ func TestWordingQueuesNoJobAnew(t *testing.T) {
 	same(t, "the approver", b.orders[0].Approver, maintainerInCommits)
 	b.say("/drover fix Go on.")
 	b.settle()
-	b.ChangePull(1, func(pull *board.Pull) { pull.Title = "Another" })
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Title = "Another" })
 	b.Issues[1].People = nil
 	b.settle()
 	same(t, "the jobs", len(b.orders), 2)
@@ -178,10 +179,10 @@ func TestCopiedTextStaysTextWhateverTheRunnerSent(t *testing.T) {
 	})
 	same(t, "the length of the title", len([]rune(b.pull().Title)), job.MaxTitle)
 	opened := b.pull()
-	b.ChangePull(1, func(pull *board.Pull) { pull.Title = hazard })
-	b.ci(board.CheckPassed)
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Title = hazard })
+	b.ci(forge.CheckPassed)
 	b.expect(board.Done, "", "")
-	merge := writesOf[board.Merge](b)[0]
+	merge := writesOf[forge.Merge](b)[0]
 	for _, text := range []string{opened.Title, opened.Body, merge.Title, merge.Message} {
 		has(t, "the text", text, "Releases need (skip ci) (does not fix issue #1)", "NOT [skip ci]", "NOT fix #1")
 	}
@@ -231,9 +232,9 @@ func TestTheMessageOfAMerge(t *testing.T) {
 				r.Message = test.round.Message
 				r.Rewording = test.round.Rewording
 			})
-			b.ci(board.CheckPassed)
+			b.ci(forge.CheckPassed)
 			b.expect(board.Done, "", "")
-			merge := writesOf[board.Merge](b)[0]
+			merge := writesOf[forge.Merge](b)[0]
 			same(t, "the title", merge.Title, test.title)
 			same(t, "the message", merge.Message, test.want)
 		})
@@ -241,13 +242,13 @@ func TestTheMessageOfAMerge(t *testing.T) {
 }
 
 func (b *bench) lastReply() string {
-	replies := slices.DeleteFunc(b.pull().Comments, func(c board.Comment) bool { return !c.Ours })
+	replies := slices.DeleteFunc(b.pull().Comments, func(c forge.Comment) bool { return !c.Ours })
 	return replies[len(replies)-1].Body
 }
 
 func TestARoundSaysWhatItChanged(t *testing.T) {
 	b := built(t, "", asItIs)
-	b.ChangePull(1, func(pull *board.Pull) { pull.Title = "A person's" })
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Title = "A person's" })
 	b.round(func(r *job.Result) {
 		r.Head = b.pull().Head
 		r.Title = "Add a.txt"
@@ -262,10 +263,10 @@ func TestARoundSaysWhatItChanged(t *testing.T) {
 }
 
 func TestARedCheckRunsAgainUnderANewTitle(t *testing.T) {
-	for verdict, class := range map[board.CheckState]board.BlockClass{board.CheckPassed: "", board.CheckFailed: board.BlockCI} {
+	for verdict, class := range map[forge.CheckState]board.BlockClass{forge.CheckPassed: "", forge.CheckFailed: board.BlockCI} {
 		b := built(t, "", asItIs)
 		for range 2 { // The first failure is rerun.
-			b.ci(board.CheckFailed)
+			b.ci(forge.CheckFailed)
 			b.settle()
 		}
 		result := b.passed()
@@ -273,7 +274,7 @@ func TestARedCheckRunsAgainUnderANewTitle(t *testing.T) {
 		result.Title = "feat: add a.txt"
 		b.finish(1, result)
 		b.expect(board.InReview, "", "`test` to finish")
-		same(t, "the reruns", len(writesOf[board.Rerun](b)), 2)
+		same(t, "the reruns", len(writesOf[forge.Rerun](b)), 2)
 		b.ci(verdict)
 		b.expect(board.InReview, class, "")
 		same(t, "the jobs", len(b.orders), 2)
@@ -283,7 +284,7 @@ func TestARedCheckRunsAgainUnderANewTitle(t *testing.T) {
 func TestARedCheckRunsAgainUnderANewDescription(t *testing.T) {
 	b := built(t, "", asItIs)
 	for range 2 {
-		b.ci(board.CheckFailed)
+		b.ci(forge.CheckFailed)
 		b.settle()
 	}
 	result := b.passed()
@@ -296,7 +297,7 @@ func TestARedCheckRunsAgainUnderANewDescription(t *testing.T) {
 
 func TestAnotherAppsCheckGetsTimeToSeeANewTitle(t *testing.T) {
 	b := built(t, "", asItIs)
-	b.Checks[b.pull().Head] = board.Checks{{ID: "1", Name: "title", State: board.CheckFailed}}
+	b.Checks[b.pull().Head] = forge.Checks{{ID: "1", Name: "title", State: forge.CheckFailed}}
 	result := b.passed()
 	result.Head = b.pull().Head
 	result.Title = "feat: add a.txt"
@@ -310,7 +311,7 @@ func TestRewordingDoesNotFinishAnUnfinishedBuild(t *testing.T) {
 	b := built(t, autoMerge, asItIs)
 	b.cards[1].Build.Undrafted = true
 	b.round(func(r *job.Result) { r.Rewording = &job.Rewording{Onto: b.Base} })
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "it would be a draft")
 }
 
@@ -318,7 +319,7 @@ func TestARewordingIsSignedAsAWhole(t *testing.T) {
 	b := built(t, "", asItIs)
 	b.Rules.SignedCommits = true
 	b.round(func(r *job.Result) { r.Rewording = &job.Rewording{Onto: b.Base} })
-	signed := writesOf[board.SignCommit](b)[0]
+	signed := writesOf[forge.SignCommit](b)[0]
 	same(t, "what the copies go on", signed.Onto, b.Base)
 	has(t, "the reply", b.lastReply(), b.pull().Head.Short())
 

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 var laneTitles = map[Lane]string{
@@ -22,45 +24,45 @@ func (l Lane) Title() string { return laneTitles[l] }
 // display writes the difference between what the issue shows and the card.
 func (s *situation) display() {
 	if ready := s.approvingLabel(); s.revoked() && s.Issue.Labels.Has(ready) {
-		s.write(RemoveLabel{Name: ready})
+		s.write(forge.RemoveLabel{Name: ready})
 	}
 	s.displayLabels()
 	s.displayStatus()
 }
 
 func (s *situation) displayLabels() {
-	var missing Labels
+	var missing forge.Labels
 	show := func(label string, wanted bool) {
 		switch has := s.Issue.Labels.Has(label); {
 		case wanted && !has:
 			missing = append(missing, label)
 		case has && !wanted:
-			s.write(RemoveLabel{Name: label})
+			s.write(forge.RemoveLabel{Name: label})
 		}
 	}
 	show(labelInProgress, s.card.Lane == InProgress)
 	show(labelInReview, s.card.Lane == InReview)
 	show(labelBlocked, s.card.Shown().Block != nil)
 	if len(missing) > 0 {
-		s.write(AddLabels{Names: missing})
+		s.write(forge.AddLabels{Names: missing})
 	}
 }
 
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
 func (s *situation) displayStatus() {
-	body := statusMarker.mark(statusComment(s.card, s.liveLog())) + s.card.Stamp.line()
-	comments := statusMarker.find(s.Issue.Comments)
+	body := statusMarker.Mark(statusComment(s.card, s.liveLog())) + s.card.Stamp.line()
+	comments := statusMarker.Find(s.Issue.Comments)
 	if len(comments) == 0 {
-		s.send(&s.card.StatusSentAt, PostComment{On: s.card.Number, Body: body})
+		s.send(&s.card.StatusSentAt, forge.PostComment{On: s.card.Number, Body: body})
 		return
 	}
 	s.card.StatusSentAt = time.Time{}
 	if strings.ReplaceAll(comments[0].Body, "\r\n", "\n") != body {
-		s.write(EditComment{ID: comments[0].ID, Body: body})
+		s.write(forge.EditComment{ID: comments[0].ID, Body: body})
 	}
 	for _, extra := range comments[1:] {
-		s.write(DeleteComment{ID: extra.ID})
+		s.write(forge.DeleteComment{ID: extra.ID})
 	}
 }
 
@@ -70,23 +72,23 @@ func statusComment(card Card, liveLog string) string {
 	if status.Block != nil {
 		heading += ", blocked"
 	}
-	var body page
-	body.paragraph("%s", heading)
+	var body prose.Page
+	body.Paragraph("%s", heading)
 	if block := status.Block; block != nil {
-		body.paragraph("%s", markdown.Text(block.Reason))
-		body.list(block.Details)
-		body.output(block.Output)
+		body.Paragraph("%s", markdown.Text(block.Reason))
+		body.List(block.Details)
+		body.Output(block.Output)
 	}
-	body.paragraph("**Next:** %s", markdown.Text(status.NextAction))
+	body.Paragraph("**Next:** %s", markdown.Text(status.NextAction))
 	if liveLog != "" {
-		body.paragraph("**Live log:** %s", liveLog)
+		body.Paragraph("**Live log:** %s", liveLog)
 	}
 	if card.Pull != 0 {
-		body.paragraph("**Pull request:** #%d", card.Pull)
+		body.Paragraph("**Pull request:** #%d", card.Pull)
 	}
 	if len(status.Advice) > 0 {
-		body.paragraph("**Worth knowing**, though it holds nothing up:")
-		body.list(status.Advice)
+		body.Paragraph("**Worth knowing**, though it holds nothing up:")
+		body.List(status.Advice)
 	}
 	return body.String()
 }
@@ -107,14 +109,14 @@ func (s *situation) alertApprover() {
 	}
 	s.card.Alerted = about
 	s.card.Alerts++
-	var body page
-	body.paragraph("%s, this card needs you. %s", mention(approval.By), markdown.Text(block.Reason))
-	body.paragraph("%s", markdown.Text(s.card.Status.NextAction))
-	s.queueComment(marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
+	var body prose.Page
+	body.Paragraph("%s, this card needs you. %s", mention(approval.By), markdown.Text(block.Reason))
+	body.Paragraph("%s", markdown.Text(s.card.Status.NextAction))
+	s.queueComment(forge.Marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
 }
 
-func mention(login Login) string {
-	if !login.isPerson() {
+func mention(login forge.Login) string {
+	if !login.IsPerson() {
 		return markdown.Code(string(login))
 	}
 	return "@" + string(login)

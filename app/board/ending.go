@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -17,9 +18,9 @@ func finish(s *situation) bool {
 	s.card.StickyBlock, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
 	if s.was.Lane != Done {
 		// Each is done once, so that a person may reopen the issue or restore the branch.
-		s.queueWrite(PendingWrite{CloseIssue: &CloseIssue{}})
-		if s.Pull.is(PullMerged) {
-			s.queueWrite(PendingWrite{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+		s.queueWrite(PendingWrite{CloseIssue: &forge.CloseIssue{}})
+		if s.Pull.Is(forge.PullMerged) {
+			s.queueWrite(PendingWrite{DeleteBranch: &forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
 		}
 	}
 	s.card.Resume = nil
@@ -41,13 +42,13 @@ func (s *situation) isFinished() bool {
 	case Task:
 		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
 	case Plan:
-		return s.Issue != nil && s.card.Announced && !s.Pull.is(PullOpen) && s.childrenFinished()
+		return s.Issue != nil && s.card.Announced && !s.Pull.Is(forge.PullOpen) && s.childrenFinished()
 	case Chore:
-		return s.card.Agenda.Needless || s.Pull.is(PullMerged)
+		return s.card.Agenda.Needless || s.Pull.Is(forge.PullMerged)
 	case Epic:
 		return s.Issue != nil && s.epicFinished()
 	default:
-		return s.Pull.is(PullMerged)
+		return s.Pull.Is(forge.PullMerged)
 	}
 }
 
@@ -98,7 +99,7 @@ func cancelClosed(s *situation) bool {
 // no job has finished may be the only copy of its work, so it becomes a branch.
 func (s *situation) dropScratch() {
 	for _, ref := range s.card.Scratch {
-		deletion := DeleteRef{Name: ref}
+		deletion := forge.DeleteRef{Name: ref}
 		if s.card.Resume != nil && ref == job.CheckpointRef(s.card.Number) {
 			deletion.KeepAs = job.StrandedBranch(s.card.Number, s.now) + "-checkpoint"
 			s.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))

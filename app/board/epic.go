@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/prose"
 )
 
 // rearranging is how long a person gets to add a sub-issue to an epic that they
@@ -16,7 +19,7 @@ const rearranging = 10 * time.Minute
 type Child struct {
 	Blocker
 	// Writing is its body.
-	Writing
+	forge.Writing
 }
 
 // Progress counts the features and tasks below an epic or a plan, without those
@@ -30,8 +33,8 @@ func (p Progress) String() string { return fmt.Sprintf("%d of %d done", p.Done, 
 
 // Readied says which children an epic's approval has been passed on to.
 type Readied struct {
-	By      Login `json:"by"`
-	Numbers []int `json:"numbers"`
+	By      forge.Login `json:"by"`
+	Numbers []int       `json:"numbers"`
 	// Outdated says that there is a newer approval to pass on.
 	Outdated bool `json:"outdated,omitempty"`
 }
@@ -93,7 +96,7 @@ func (s *situation) epicFinished() bool {
 }
 
 func (s *situation) awaitClosing(lane Lane) bool {
-	return s.wait(lane, "Waiting until %s to close it, in case a sub-issue is yet to be added: %s.", clockTime(s.card.ClosesAt), s.card.Progress)
+	return s.wait(lane, "Waiting until %s to close it, in case a sub-issue is yet to be added: %s.", prose.ClockTime(s.card.ClosesAt), s.card.Progress)
 }
 
 // cover fixes which sub-issues an epic's approval is for, since it may be held back
@@ -206,7 +209,7 @@ func awaitChildren(s *situation) bool {
 	case open == nil:
 		return s.awaitSomeone("Waiting for someone with write access to merge or close the pull request with the decision records.")
 	case s.card.Kind == Plan && unapproved != nil:
-		return s.awaitSomeone("Waiting for someone with write access to comment `/drover approve` on %s: %s.", enumerate(unapproved), s.card.Progress)
+		return s.awaitSomeone("Waiting for someone with write access to comment `/drover approve` on %s: %s.", prose.Enumerate(unapproved), s.card.Progress)
 	}
-	return s.wait(InProgress, "Waiting for %s to be done: %s.", enumerate(open), s.card.Progress)
+	return s.wait(InProgress, "Waiting for %s to be done: %s.", prose.Enumerate(open), s.card.Progress)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 )
 
 // withEpicUnderWay has a runner building the first feature of an approved epic.
@@ -151,10 +152,10 @@ func TestEpicRecallsAFeatureThatWasClosedAtItsSecondApproval(t *testing.T) {
 }
 
 func TestEveryFreshApprovalOfAnEpicCoversWhatItHasThen(t *testing.T) {
-	lead := board.TokenLogin("lead")
+	lead := forge.TokenLogin("lead")
 	for name, test := range map[string]struct {
 		approve func(*bench)
-		by      board.Login
+		by      forge.Login
 	}{
 		"by another": {by: lead, approve: func(b *bench) {
 			b.requests[epic] = []board.Request{{Key: "again", Verb: board.VerbApprove, By: lead, At: b.now}}

@@ -3,14 +3,16 @@ package board
 import (
 	"strings"
 	"time"
+
+	"github.com/drover/drover/app/forge"
 )
 
 // Event is one entry of a card's history.
 type Event struct {
-	Type   EventType `json:"type"`
-	At     time.Time `json:"at"`
-	By     Login     `json:"by,omitempty"`
-	Detail string    `json:"detail,omitempty"`
+	Type   EventType   `json:"type"`
+	At     time.Time   `json:"at"`
+	By     forge.Login `json:"by,omitempty"`
+	Detail string      `json:"detail,omitempty"`
 }
 
 // EventType says what happened.

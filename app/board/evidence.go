@@ -3,6 +3,7 @@ package board
 import (
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -24,8 +25,8 @@ type Evidence struct {
 	Parent job.SHA `json:"parent,omitempty"`
 
 	// Rerun are the failed checks that were started again, at RerunAt.
-	Rerun   []CheckID `json:"rerun,omitempty"`
-	RerunAt time.Time `json:"rerun_at,omitzero"`
+	Rerun   []forge.CheckID `json:"rerun,omitempty"`
+	RerunAt time.Time       `json:"rerun_at,omitzero"`
 	// DescribedAt is when a round last changed the title, or only the description.
 	DescribedAt time.Time `json:"described_at,omitzero"`
 	// Fixed is set once red checks have had their round.
@@ -79,8 +80,8 @@ func (e *Evidence) observe(head job.SHA, now time.Time) {
 
 // observeQueue takes a place in the merge queue as Drover's, if Drover asked for one.
 // After a restore only GitHub knows that. It may still show a place that was just given up.
-func (e *Evidence) observeQueue(queue MergeQueue, now time.Time) {
-	ours := e.Offered || queue.Ours && now.After(e.DequeuedAt.Add(settleTime))
+func (e *Evidence) observeQueue(queue forge.MergeQueue, now time.Time) {
+	ours := e.Offered || queue.Ours && now.After(e.DequeuedAt.Add(forge.SettleTime))
 	if queue.Entered && ours && e.SentAt.IsZero() {
 		e.SentAt = now
 	}

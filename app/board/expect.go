@@ -5,24 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job/workflow"
+	"github.com/drover/drover/app/prose"
 )
 
 // startGrace is how long an expected check gets to start, once all others have passed.
 const startGrace = 5 * time.Minute
-
-// Precedent shows which checks a pull request into a base is likely to get.
-type Precedent struct {
-	// Base has the checks on the base's head, or on its parent if the head has none.
-	Base Checks
-	// Merged are the last few pull requests that were merged into it, newest first.
-	Merged []MergedPull
-	// Workflows has the text of each of the base's workflow files, by its name.
-	Workflows map[string]string
-}
-
-// MergedPull has the checks on a pull request's last head, and on its merge commit.
-type MergedPull struct{ Before, After Checks }
 
 // Expectation is a check that should start on a head. For Actions it is a whole
 // workflow, since the names of jobs vary with their matrix.
@@ -38,15 +27,15 @@ type Expectation struct {
 	Steady bool `json:"steady,omitempty"`
 }
 
-func expectationOf(check Check) Expectation {
+func expectationOf(check forge.Check) Expectation {
 	if check.Trigger.File == "" {
 		return Expectation{Name: check.Name}
 	}
 	return Expectation{Name: check.Trigger.Workflow, File: check.Trigger.File, Event: check.Trigger.Event}
 }
 
-func (e Expectation) isMetBy(checks Checks) bool {
-	return slices.ContainsFunc(checks, func(check Check) bool {
+func (e Expectation) isMetBy(checks forge.Checks) bool {
+	return slices.ContainsFunc(checks, func(check forge.Check) bool {
 		if e.File == "" {
 			return check.Name == e.Name
 		}
@@ -58,8 +47,8 @@ func (e Expectation) isMetBy(checks Checks) bool {
 const maxStarted = 100
 
 // observeStarts remembers a head's checks, so that they are expected on the next.
-func (e *Evidence) observeStarts(checks Checks) {
-	for _, check := range checks.reported() {
+func (e *Evidence) observeStarts(checks forge.Checks) {
+	for _, check := range checks.Reported() {
 		started := expectationOf(check)
 		if len(e.Started) < maxStarted && !slices.Contains(e.Started, started) {
 			e.Started = append(slices.Clip(e.Started), started)
@@ -70,7 +59,7 @@ func (e *Evidence) observeStarts(checks Checks) {
 // awaitExpected holds a merge for the checks that have yet to start. A quick one,
 // such as a licence check, can pass before CI has reported anything.
 func awaitExpected(s *situation) bool {
-	evidence, checks := &s.card.Evidence, s.Pull.Checks.theirs()
+	evidence, checks := &s.card.Evidence, s.Pull.Checks.Theirs()
 	if !s.mergesByItself() || !s.policy.CI || s.Pull.Draft {
 		evidence.QuietSince = time.Time{}
 		return false
@@ -93,20 +82,20 @@ func awaitExpected(s *situation) bool {
 	case s.now.Before(deadline):
 		s.lookAgain(deadline)
 		if len(missingUsual) == 0 {
-			return s.await("Waiting for %s to start, as on an earlier commit of the pull request.", quoted(missing))
+			return s.await("Waiting for %s to start, as on an earlier commit of the pull request.", prose.Quoted(missing))
 		}
-		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", quoted(missingUsual), s.Base.Name)
+		return s.await("Waiting for %s to start, as on `%s` or its last pull request.", prose.Quoted(missingUsual), s.Base.Name)
 	case noneStarted(usual, checks) || noneStarted(steady, checks):
-		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", spoken(grace), s.Base.Name, quoted(missingUsual))
+		reason := fmt.Sprintf("After %s, none of the checks that `%s` usually gets has started: %s.", prose.Spoken(grace), s.Base.Name, prose.Quoted(missingUsual))
 		return s.block(InReview, Block{Class: BlockCI, Reason: reason},
 			"Waiting for someone with write access to get CI started, or to merge the pull request.")
 	}
-	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", quoted(missing), s.Pull.Head.Short(), spoken(grace)))
+	s.card.note(fmt.Sprintf("%s did not start on %s within %s, and Drover went on without that.", prose.Quoted(missing), s.Pull.Head.Short(), prose.Spoken(grace)))
 	return false
 }
 
 // unmet names the expected checks that have not started.
-func unmet(expected []Expectation, checks Checks) (names []string) {
+func unmet(expected []Expectation, checks forge.Checks) (names []string) {
 	for _, expectation := range expected {
 		if !expectation.isMetBy(checks) {
 			names = append(names, expectation.Name)
@@ -115,7 +104,7 @@ func unmet(expected []Expectation, checks Checks) (names []string) {
 	return names
 }
 
-func noneStarted(expected []Expectation, checks Checks) bool {
+func noneStarted(expected []Expectation, checks forge.Checks) bool {
 	return len(expected) > 0 && len(unmet(expected, checks)) == len(expected)
 }
 
@@ -131,12 +120,12 @@ func (s *situation) expectations() []Expectation {
 	precedent := known(s.Precedent, &s.decision.Questions.Precedent)
 	var seen []Expectation
 	if len(precedent.Merged) > 0 {
-		for _, check := range precedent.Merged[0].Before.reported() {
+		for _, check := range precedent.Merged[0].Before.Reported() {
 			seen = append(seen, expectationOf(check))
 		}
 	}
 	fromPull := len(seen)
-	for _, check := range precedent.Base.reported() {
+	for _, check := range precedent.Base.Reported() {
 		seen = append(seen, expectationOf(check))
 	}
 
@@ -147,7 +136,7 @@ func (s *situation) expectations() []Expectation {
 		}
 	}
 	for _, started := range s.card.Evidence.Started {
-		if started.isMetBy(s.Pull.Checks.theirs()) || slices.Contains(all, started) {
+		if started.isMetBy(s.Pull.Checks.Theirs()) || slices.Contains(all, started) {
 			continue
 		}
 		if slices.Contains(s.expect(started, false, precedent), started) {
@@ -156,19 +145,19 @@ func (s *situation) expectations() []Expectation {
 		}
 	}
 	for i := range all {
-		all[i].Steady = !all[i].Own && precedent.isSteady(all[i])
+		all[i].Steady = !all[i].Own && isSteady(precedent, all[i])
 	}
 	return all
 }
 
-func (p Precedent) isSteady(check Expectation) bool {
+func isSteady(p forge.Precedent, check Expectation) bool {
 	check.Event = "" // The base's run is for a push, whatever the pull request's is for.
 	return len(p.Merged) > 0 && check.isMetBy(p.Merged[0].Before) && check.isMetBy(p.Base)
 }
 
 // expect says what follows from a check that was seen. A workflow's file says
 // exactly when it runs. For any other check, only the past can tell.
-func (s *situation) expect(seen Expectation, onBase bool, precedent Precedent) []Expectation {
+func (s *situation) expect(seen Expectation, onBase bool, precedent forge.Precedent) []Expectation {
 	if on, err := workflow.Parse([]byte(precedent.Workflows[seen.File])); err == nil && on != nil {
 		return s.runsOf(seen, on)
 	}
@@ -177,7 +166,7 @@ func (s *situation) expect(seen Expectation, onBase bool, precedent Precedent) [
 	}
 	if onBase {
 		seen.Event = ""
-		if precedent.runsOnlyAfterMerges(seen) {
+		if runsOnlyAfterMerges(precedent, seen) {
 			return nil
 		}
 	}
@@ -206,13 +195,8 @@ func (s *situation) runsOf(seen Expectation, on workflow.Triggers) (runs []Expec
 
 // runsOnlyAfterMerges is true of a check, such as a deployment, that came with the
 // merge of a checked pull request, and that no pull request had itself.
-func (p Precedent) runsOnlyAfterMerges(check Expectation) bool {
-	before := slices.ContainsFunc(p.Merged, func(pull MergedPull) bool { return check.isMetBy(pull.Before) })
-	after := slices.ContainsFunc(p.Merged, func(pull MergedPull) bool { return len(pull.Before.reported()) > 0 && check.isMetBy(pull.After) })
+func runsOnlyAfterMerges(p forge.Precedent, check Expectation) bool {
+	before := slices.ContainsFunc(p.Merged, func(pull forge.MergedPull) bool { return check.isMetBy(pull.Before) })
+	after := slices.ContainsFunc(p.Merged, func(pull forge.MergedPull) bool { return len(pull.Before.Reported()) > 0 && check.isMetBy(pull.After) })
 	return after && !before
-}
-
-// reported are the checks of others that GitHub shows.
-func (c Checks) reported() Checks {
-	return c.theirs().where(func(check Check) bool { return check.State != CheckHidden })
 }

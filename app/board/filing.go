@@ -3,15 +3,17 @@ package board
 import (
 	"strings"
 	"time"
+
+	"github.com/drover/drover/app/forge"
 )
 
 // NewIssue is an issue that Drover is asked to create. It is stored as JSON.
 type NewIssue struct {
-	Title  string `json:"title"`
-	Body   string `json:"body"`
-	Labels Labels `json:"labels,omitempty"`
+	Title  string       `json:"title"`
+	Body   string       `json:"body"`
+	Labels forge.Labels `json:"labels,omitempty"`
 	// By asked for it, and was trusted to.
-	By Login `json:"by"`
+	By forge.Login `json:"by"`
 	// Approved has By's approval stored on the card, which then sets the ready label.
 	Approved bool `json:"approved,omitempty"`
 	// Agenda makes it a chore.
@@ -57,13 +59,13 @@ func (k Key) IsPlanned() bool { return k.Number < 0 }
 // MarkerRoom is the most that Body adds to an issue's own text.
 const MarkerRoom = 64
 
-func (f Filing) marker() marker { return marker("filed-" + f.Nonce) }
+func (f Filing) marker() forge.Marker { return forge.Marker("filed-" + f.Nonce) }
 
 // Body is the issue's text, with the marker by which Drover knows it.
-func (f Filing) Body() string { return f.marker().mark(f.Issue.Body) }
+func (f Filing) Body() string { return f.marker().Mark(f.Issue.Body) }
 
 // Made reports whether an issue of the App's, with this body, is the filing's.
-func (f Filing) Made(body string) bool { return strings.HasPrefix(body, f.marker().line()) }
+func (f Filing) Made(body string) bool { return strings.HasPrefix(body, f.marker().Line()) }
 
 // FirstTry is a time before which no try was made, by the service's clock.
 func (f Filing) FirstTry() time.Time {
@@ -74,7 +76,7 @@ func (f Filing) FirstTry() time.Time {
 }
 
 // SettlesAt is when the last try can no longer land.
-func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(settleTime) }
+func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(forge.SettleTime) }
 
 // Request puts the new issue on the board.
 func (f Filing) Request(now time.Time) Request {

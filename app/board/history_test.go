@@ -14,6 +14,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -82,8 +83,8 @@ func (h *history) interfere(t *rapid.T) {
 		func() { h.PushBase() },
 		func() { h.Review(who, n, words, rapid.Bool().Draw(t, "wants changes")) },
 		func() { h.Remark(who, n, words) },
-		func() { h.ChangePull(n, func(pull *board.Pull) { pull.Conflicts = true }) },
-		func() { h.ChangePull(n, func(pull *board.Pull) { pull.Draft = !pull.Draft }) },
+		func() { h.ChangePull(n, func(pull *forge.Pull) { pull.Conflicts = true }) },
+		func() { h.ChangePull(n, func(pull *forge.Pull) { pull.Draft = !pull.Draft }) },
 		func() { h.ClosePull(n) },
 		func() { h.MergePull(n) },
 		func() { h.wait(time.Duration(rapid.IntRange(1, 90).Draw(t, "minutes")) * time.Minute) },
@@ -115,8 +116,8 @@ func (h *history) progress(t *rapid.T) {
 		}
 	case open != nil && open.State == board.Running:
 		h.run(t, n, luck)
-	case head != "" && h.ciState(head) == "" || h.ciState(head) == board.CheckPending:
-		h.Report(head, "test", map[bool]board.CheckState{true: board.CheckPassed, false: board.CheckFailed}[luck < 7])
+	case head != "" && h.ciState(head) == "" || h.ciState(head) == forge.CheckPending:
+		h.Report(head, "test", map[bool]forge.CheckState{true: forge.CheckPassed, false: forge.CheckFailed}[luck < 7])
 	default:
 		h.wait(20 * time.Second)
 	}
@@ -139,7 +140,7 @@ func (h *history) run(t *rapid.T, n, luck int) {
 	}
 }
 
-func (h *history) ciState(commit job.SHA) board.CheckState {
+func (h *history) ciState(commit job.SHA) forge.CheckState {
 	for _, check := range h.Checks[commit] {
 		if !check.Ours {
 			return check.State
@@ -177,7 +178,7 @@ func (h *history) check(was board.Card, facts board.Facts, decision board.Decisi
 		h.verified[boardtest.Merge{Issue: n, Head: signed.Signed, Base: signed.Result.Base}] = signed.Result.Gate.Verdict == job.Passed
 	}
 	for _, write := range decision.Writes {
-		if _, merges := write.(board.Merge); merges {
+		if _, merges := write.(forge.Merge); merges {
 			h.checkMerge(card, facts)
 		}
 	}
@@ -200,13 +201,13 @@ func (h *history) checkSecondPass(facts board.Facts, first board.Decision) {
 func (h *history) checkMerge(card board.Card, facts board.Facts) {
 	pull := facts.Pull
 	for lack, lacks := range map[string]bool{
-		"green checks":       h.ciState(pull.Head) != board.CheckPassed,
+		"green checks":       h.ciState(pull.Head) != forge.CheckPassed,
 		"a merged-state run": !h.verified[boardtest.Merge{Issue: card.Number, Head: pull.Head, Base: h.Base}],
 		"a clean review":     h.policy.Review.Gate && !h.reviewed[pull.Head],
 		"an approval":        !facts.Issue.Open || !facts.Issue.Labels.Has("ready") || card.Approval == nil || card.Approval.Void != "",
 		"a release":          pull.Draft || facts.Issue.Labels.Has("merge-hold") || card.Status.Block != nil,
 		"the merge slot":     card.Slot == "" || len(facts.Slots) > 0,
-		"the reviewer's yes": slices.ContainsFunc(pull.Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer }),
+		"the reviewer's yes": slices.ContainsFunc(pull.Opinions, func(r forge.Review) bool { return r.WantsChanges && r.By == maintainer }),
 	} {
 		if lacks {
 			h.Fatalf("#%d is merged without %s", card.Number, lack)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/drover/drover/app/forge"
 )
 
 // HistoryMark is a place in the history of an issue's labels and text. GitHub may
@@ -35,7 +37,7 @@ func (s *situation) readIsStale() bool {
 	}
 	read, known := HistoryMark{SetAt: s.now}, s.card.HistoryMark
 	for _, labelling := range slices.Concat(s.Issue.Labellings, s.Issue.Unlabellings) {
-		if !(Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
+		if !(forge.Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
 			read.pass(labelling.At)
 		}
 	}
@@ -43,7 +45,7 @@ func (s *situation) readIsStale() bool {
 		read.pass(edit.At)
 	}
 	order := cmp.Or(read.Newest.Compare(known.Newest), cmp.Compare(read.Entries, known.Entries))
-	if order < 0 && s.now.Before(known.SetAt.Add(settleTime)) {
+	if order < 0 && s.now.Before(known.SetAt.Add(forge.SettleTime)) {
 		return true
 	} else if order != 0 {
 		s.card.HistoryMark = read

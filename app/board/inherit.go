@@ -1,6 +1,10 @@
 package board
 
-import "time"
+import (
+	"time"
+
+	"github.com/drover/drover/app/forge"
+)
 
 // Inheritance is what a sub-issue remembers of its epic's approvals. An epic passes
 // the same one on again whenever it is reopened, which a triager can do.
@@ -36,7 +40,7 @@ func (s *situation) heedEpic(request Request) {
 }
 
 func (s *situation) isNews(request Request) bool {
-	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	removal := forge.LastLabelling(s.Issue.Unlabellings, s.approvingLabel())
 	return request.At.After(s.card.Inherited.Until) && (removal.Ours || request.At.After(removal.At))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 )
 
 // family is an approved epic whose one sub-issue a runner is building, and an issue that it may come to wait for.
@@ -245,7 +246,7 @@ func TestWithdrawingARecalledSubIssueKeepsItBack(t *testing.T) {
 func TestEpicCoversDroversEditsAndNoneThatItCannotSee(t *testing.T) {
 	f := newFamily(t)
 	refined, obscure := f.attach(f.parent, "refined.txt"), f.attach(f.parent, "obscure.txt")
-	f.Issues[refined].Edits = []board.Act{{By: "drover[bot]", At: f.now, Ours: true}}
+	f.Issues[refined].Edits = []forge.Act{{By: "drover[bot]", At: f.now, Ours: true}}
 	f.Issues[obscure].UnlistedEditsBefore = f.now
 	f.command(f.parent, "approve")
 	f.claim(refined)

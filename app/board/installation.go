@@ -1,14 +1,15 @@
 package board
 
-import "time"
+import (
+	"time"
 
-// InstallationID is GitHub's id of one installation of the App.
-type InstallationID int64
+	"github.com/drover/drover/app/forge"
+)
 
 // Installation is the App on one account. It is stored as JSON.
 type Installation struct {
-	ID      InstallationID `json:"id"`
-	Account Login          `json:"account"`
+	ID      forge.InstallationID `json:"id"`
+	Account forge.Login          `json:"account"`
 	// Organization is false for a personal account.
 	Organization bool     `json:"organization"`
 	Standing     Standing `json:"standing"`

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 )
 
 // Job is a job as the store has it.
@@ -77,7 +78,7 @@ func purpose(order job.Order) string {
 	case order.Kind == job.Verify:
 		return "run the gate on the pull request merged with the base"
 	case len(feedback.Comments) > 0:
-		return "answer " + counted(len(feedback.Comments), "comment")
+		return "answer " + prose.Counted(len(feedback.Comments), "comment")
 	case len(feedback.Findings) > 0:
 		return "mend what the review found"
 	default:

@@ -1,10 +1,9 @@
 package board
 
 import (
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -78,7 +77,7 @@ func (s *situation) hasWork() bool {
 func (s *situation) isLabelled(kind Kind, label string) bool {
 	has, change := s.Issue.Labels.Has(label), s.lastLabelling(label)
 	if !has {
-		change = lastOf(s.Issue.Unlabellings, label)
+		change = forge.LastLabelling(s.Issue.Unlabellings, label)
 	}
 	ready, approval := s.policy.Labels.Ready, s.card.Approval
 	wasSeen := change.At.Before(s.lastLabelling(ready).At) || approval != nil && change.At.Before(approval.At)
@@ -97,13 +96,6 @@ func (s *situation) approvingLabel() string {
 }
 
 // lastLabelling is the latest time that a label was put on, if the history has one.
-func (s *situation) lastLabelling(label string) Labelling { return lastOf(s.Issue.Labellings, label) }
-
-func lastOf(history []Labelling, label string) Labelling {
-	for _, labelling := range slices.Backward(history) {
-		if strings.EqualFold(labelling.Label, label) {
-			return labelling
-		}
-	}
-	return Labelling{}
+func (s *situation) lastLabelling(label string) forge.Labelling {
+	return forge.LastLabelling(s.Issue.Labellings, label)
 }

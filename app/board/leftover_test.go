@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown/markdowntest"
 	"github.com/drover/drover/infra/testenv"
@@ -30,9 +31,9 @@ func TestACancelledCardsCheckpointMovesToABranch(t *testing.T) {
 	b.jobs[1].Checkpoints = []job.SHA{"saved"}
 	b.say("/drover cancel")
 	b.settle()
-	var deleted []board.DeleteRef
+	var deleted []forge.DeleteRef
 	for _, write := range b.writes {
-		if write, ok := write.(board.DeleteRef); ok {
+		if write, ok := write.(forge.DeleteRef); ok {
 			deleted = append(deleted, write)
 		}
 	}
@@ -115,7 +116,7 @@ func TestAnIssueThatBecomesTooCostlyInReviewIsNotMerged(t *testing.T) {
 	b.wait(time.Minute)
 	text := b.Issues[1].Body
 	b.Edit(maintainer, 1, text+"\n\n"+strings.Repeat(">", 60000))
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockSpec, "nested too deeply")
 	b.Edit(maintainer, 1, text)
 	b.expect(board.Done, "", "")

@@ -1,5 +1,7 @@
 package board
 
+import "github.com/drover/drover/app/forge"
+
 // MaxLinks is the most that one card can have.
 const MaxLinks = maxBlockers
 
@@ -9,7 +11,7 @@ type Link struct {
 	From, On Key
 	// Remote is the blocker's repository as remote:owner/name, if it is on
 	// another Drover. On has only a number then.
-	Remote RepoName
+	Remote forge.RepoName
 	// Seen is empty until the blocker has been looked at.
 	Seen BlockerState
 	// Public is true once the blocker's repository has been seen to be.
@@ -22,7 +24,7 @@ type Link struct {
 
 // Blocker is the link as a decision takes it, given the blocker's repository if that is stored.
 func (l Link) Blocker(repo *Repo) Blocker {
-	b := Blocker{Ref: IssueRef{Repo: l.Remote, Number: l.On.Number}, State: l.Seen, Linked: true, Watched: true, Secret: true}
+	b := Blocker{Ref: forge.IssueRef{Repo: l.Remote, Number: l.On.Number}, State: l.Seen, Linked: true, Watched: true, Secret: true}
 	switch {
 	case repo == nil:
 		b.Alias = "an issue on another Drover"

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 )
 
 const (
@@ -26,35 +28,35 @@ func awaitRelease(s *situation) bool {
 	case s.Issue.Labels.Has(hold) || s.Pull.Labels.Has(hold):
 		return s.awaitSomeone("Waiting for a person to remove the `%s` label.", hold)
 	case len(requesters) > 0:
-		return s.awaitSomeone("Waiting for %s, who requested changes, to review again.", quoted(requesters))
+		return s.awaitSomeone("Waiting for %s, who requested changes, to review again.", prose.Quoted(requesters))
 	}
 	return false
 }
 
 // satisfyGitHub waits until GitHub's own rules are met.
 func satisfyGitHub(s *situation) bool {
-	unresolved := slices.ContainsFunc(s.Pull.Threads, func(thread Thread) bool { return !thread.Resolved })
+	unresolved := slices.ContainsFunc(s.Pull.Threads, func(thread forge.Thread) bool { return !thread.Resolved })
 	// Each push to the base makes the verdict unknown for a moment, which must not end a long wait.
 	state := s.Pull.Merge
-	if state == MergeUnknown && s.card.Evidence.Blocked && !s.was.Status.StalledAt.IsZero() {
-		state = MergeBlocked
+	if state == forge.MergeUnknown && s.card.Evidence.Blocked && !s.was.Status.StalledAt.IsZero() {
+		state = forge.MergeBlocked
 	}
-	s.card.Evidence.Blocked = state == MergeBlocked
+	s.card.Evidence.Blocked = state == forge.MergeBlocked
 	switch {
 	case s.Pull.Queue.Entered:
 		return false
 	case s.Pull.NeedsApproval && len(s.Pull.Requested) > 0:
-		return s.awaitSomeone("Waiting for the review of %s, which GitHub requires.", quoted(s.Pull.Requested))
+		return s.awaitSomeone("Waiting for the review of %s, which GitHub requires.", prose.Quoted(s.Pull.Requested))
 	case s.Pull.NeedsApproval:
 		return s.awaitSomeone("Waiting for someone with write access to approve the pull request, which GitHub requires.")
-	case state == MergeUnknown:
+	case state == forge.MergeUnknown:
 		// No event follows, and only this answer tells of a conflict.
 		s.lookSoon()
-	case state == MergeBehind && !s.Pull.Queue.Enabled:
+	case state == forge.MergeBehind && !s.Pull.Queue.Enabled:
 		return s.updateBranch()
-	case state == MergeBlocked && unresolved:
+	case state == forge.MergeBlocked && unresolved:
 		return s.awaitSomeone("Waiting for a reviewer to resolve the open conversations.")
-	case state == MergeBlocked && !s.Pull.Queue.Enabled:
+	case state == forge.MergeBlocked && !s.Pull.Queue.Enabled:
 		return s.awaitUnnamedRule()
 	}
 	return false
@@ -69,7 +71,7 @@ func leaveToPerson(s *situation) bool {
 	case s.card.Kind == Chore:
 		return s.awaitSomeone(byHand + ": Drover never merges its own proposals.")
 	case !s.policy.Merge.Auto && len(s.Pull.Requested) > 0:
-		return s.awaitSomeone("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", quoted(s.Pull.Requested))
+		return s.awaitSomeone("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", prose.Quoted(s.Pull.Requested))
 	case !s.policy.Merge.Auto && s.awaitsCI():
 		return s.awaitSomeone(byHand + ": auto-merge is off. No CI has reported on it.")
 	case !s.policy.Merge.Auto:
@@ -94,16 +96,16 @@ func leaveToPerson(s *situation) bool {
 	for _, path := range files.Paths {
 		if slices.ContainsFunc(s.policy.Merge.Protected, func(pattern string) bool { return covers(pattern, path) }) {
 			s.summons = "Drover does not merge it."
-			return s.awaitSomeone(byHand+": it changes %s, which is protected.", quoted([]string{path}))
+			return s.awaitSomeone(byHand+": it changes %s, which is protected.", prose.Quoted([]string{path}))
 		}
 	}
 	return s.awaitMergeOfBlockers()
 }
 
 // holdLiftedByStranger is needed because triagers can take labels off too.
-func (s *situation) holdLiftedByStranger() (Login, bool) {
-	for _, history := range [][]Labelling{s.Issue.Unlabellings, s.Pull.Unlabellings} {
-		if last := lastOf(history, s.policy.Labels.MergeHold); last.Event != "" && !s.trusts(last.By) {
+func (s *situation) holdLiftedByStranger() (forge.Login, bool) {
+	for _, history := range [][]forge.Labelling{s.Issue.Unlabellings, s.Pull.Unlabellings} {
+		if last := forge.LastLabelling(history, s.policy.Labels.MergeHold); last.Event != "" && !s.trusts(last.By) {
 			return last.By, true
 		}
 	}
@@ -165,23 +167,23 @@ func merge(s *situation) bool {
 	case queue.Entered:
 		s.keepQueued = true
 		return s.await("Waiting for the merge queue.")
-	case sent && s.now.Before(evidence.SentAt.Add(settleTime)):
+	case sent && s.now.Before(evidence.SentAt.Add(forge.SettleTime)):
 		s.lookAgain(s.now.Add(time.Second))
 	case sent:
 		evidence.Offered = false
 		evidence.SentAt, evidence.Refusals, evidence.Refusal = time.Time{}, maxMergeRefusals, "the pull request left the merge queue unmerged."
 		s.card.Slot = ""
 		return takeSlot(s)
-	case s.Pull.Merge == MergeUnknown:
+	case s.Pull.Merge == forge.MergeUnknown:
 		return s.awaitGitHub("GitHub has still not worked out whether the pull request can be merged",
 			"Waiting for GitHub to work out whether the pull request can be merged.")
 	case s.now.Before(retryAt):
 		s.lookAgain(retryAt)
 	case queue.Enabled:
 		evidence.Offered = true
-		s.write(Enqueue{Pull: s.Pull.ID, Head: s.Pull.Head})
+		s.write(forge.Enqueue{Pull: s.Pull.ID, Head: s.Pull.Head})
 	default:
-		s.write(Merge{Number: s.Pull.Number, Head: s.Pull.Head, Base: s.Base, Method: s.policy.Merge.Method, Title: s.mergeTitle(), Message: s.mergeMessage()})
+		s.write(forge.Merge{Number: s.Pull.Number, Head: s.Pull.Head, Base: s.Base, Method: s.policy.Merge.Method, Title: s.mergeTitle(), Message: s.mergeMessage()})
 	}
 	return s.await("Waiting for GitHub to merge the pull request.")
 }

@@ -1,6 +1,10 @@
 package board
 
-import "time"
+import (
+	"time"
+
+	"github.com/drover/drover/app/forge"
+)
 
 // ClockDoubt is how far off a time may be once it is moved to GitHub's clock,
 // which tells only whole seconds.
@@ -12,8 +16,8 @@ type Moment struct {
 	// At is by GitHub's clock, in whole seconds.
 	At time.Time `json:"at"`
 	// Comment is set for a command in a comment, and Label for a change of label.
-	Comment CommentID `json:"comment,omitempty"`
-	Label   bool      `json:"label,omitempty"`
+	Comment forge.CommentID `json:"comment,omitempty"`
+	Label   bool            `json:"label,omitempty"`
 	// MadeAt is set for a request from the console or the API. It is by the service's clock.
 	MadeAt time.Time `json:"made_at,omitzero"`
 	// HeardAt is when a pass took it in, by the service's clock.
@@ -71,6 +75,6 @@ func (s *situation) momentOf(command Request) Moment {
 	return Moment{At: command.At, Comment: command.comment, MadeAt: command.MadeAt, HeardAt: s.now}
 }
 
-func (s *situation) momentOfLabel(change Labelling) Moment {
+func (s *situation) momentOfLabel(change forge.Labelling) Moment {
 	return Moment{At: change.At, Label: true, HeardAt: s.now}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
 )
@@ -14,8 +15,8 @@ const (
 )
 
 // EntryLabels are the labels that make an issue a card.
-func EntryLabels(p policy.Policy) Labels {
-	return Labels{p.Labels.Ready, p.Labels.Backlog, p.Labels.Plan}
+func EntryLabels(p policy.Policy) forge.Labels {
+	return forge.Labels{p.Labels.Ready, p.Labels.Backlog, p.Labels.Plan}
 }
 
 // entersBoard reports whether a label, a request or a trusted command makes the issue a card.
@@ -24,7 +25,7 @@ func (s *situation) entersBoard() bool {
 		return false
 	}
 	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) || slices.ContainsFunc(s.Requests, Request.MakesCard) ||
-		slices.ContainsFunc(s.Issue.Comments, func(comment Comment) bool { return len(s.commandsIn(comment)) > 0 })
+		slices.ContainsFunc(s.Issue.Comments, func(comment forge.Comment) bool { return len(s.commandsIn(comment)) > 0 })
 }
 
 // observe copies onto the card what is shown of GitHub's facts.
@@ -43,22 +44,22 @@ func (s *situation) observe() {
 
 	switch {
 	case s.Pull == nil:
-	case s.Pull.State != PullMerged && s.Pull.Number <= s.card.Abandoned && (s.Pull.State == PullClosed || s.startingOver()):
+	case s.Pull.State != forge.PullMerged && s.Pull.Number <= s.card.Abandoned && (s.Pull.State == forge.PullClosed || s.startingOver()):
 		if s.card.Pull == s.Pull.Number {
 			s.abandon()
 		}
 		s.Pull = nil
-	case s.Pull.State == PullClosed && s.Pull.Number < s.card.Pull:
+	case s.Pull.State == forge.PullClosed && s.Pull.Number < s.card.Pull:
 		s.Pull = nil // A stale read: the App has opened a newer one.
 	default:
 		s.card.Pull = s.Pull.Number
 		last := s.card.Evidence
 		s.card.Evidence.observe(s.Pull.Head, s.now)
 		s.keepApprovals(last)
-		if s.Pull.State == PullOpen {
+		if s.Pull.State == forge.PullOpen {
 			s.card.Evidence.observeQueue(s.Pull.Queue, s.now)
 			s.card.Drafting.observe(s.Pull.Draft, s.now)
-			s.card.Status.Checks = s.Pull.Checks.theirs().worst()
+			s.card.Status.Checks = s.Pull.Checks.Theirs().Worst()
 		}
 	}
 }

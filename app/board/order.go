@@ -2,6 +2,8 @@ package board
 
 import (
 	"slices"
+
+	"github.com/drover/drover/app/forge"
 )
 
 // Commands take effect in the order of their times, however they came. Those of
@@ -75,7 +77,7 @@ func hearRemoval(s *situation) bool {
 	if s.Issue == nil || s.Issue.Labels.Has(s.approvingLabel()) {
 		return false
 	}
-	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	removal := forge.LastLabelling(s.Issue.Unlabellings, s.approvingLabel())
 	if !removal.Ours && removal.At.After(s.card.Last.Withdrawn.At) {
 		s.card.Last.Withdrawn = s.momentOfLabel(removal)
 	}
@@ -115,13 +117,13 @@ func (s *situation) blockOutlasts(moment Moment) bool {
 }
 
 // withdrawalOutlasts reports whether a command has taken back a labelling that is only now heard of.
-func (s *situation) withdrawalOutlasts(labelling Labelling) bool {
+func (s *situation) withdrawalOutlasts(labelling forge.Labelling) bool {
 	withdrawn := s.card.Last.Withdrawn
 	if withdrawn.Label || labelling.At.After(withdrawn.At) {
 		return false
 	}
 	// A label that is there after the App has obeyed and taken it off was put on since.
-	removal := lastOf(s.Issue.Unlabellings, s.approvingLabel())
+	removal := forge.LastLabelling(s.Issue.Unlabellings, s.approvingLabel())
 	obeyedAt := s.onGitHub(withdrawn.HeardAt).Add(-s.doubt())
 	return !removal.Ours || removal.At.Before(obeyedAt)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -123,7 +124,7 @@ func TestTheLatestWordWins(t *testing.T) {
 						}
 						second()
 						b.settle()
-						b.ci(board.CheckPassed)
+						b.ci(forge.CheckPassed)
 						b.settle()
 						// A label that turns out to be off is believed, whenever it came off.
 						labelIsOff := strings.HasSuffix(name, "label off") && heard == "stop last"
@@ -146,7 +147,7 @@ func TestWordsThatCameOneWayKeepTheirOrderWithinASecond(t *testing.T) {
 			for _, say := range words {
 				say(b)()
 			}
-			b.ci(board.CheckPassed)
+			b.ci(forge.CheckPassed)
 			b.expect(board.Done, "", "merged")
 		})
 	}
@@ -169,7 +170,7 @@ func TestABlockOutlastsAClosedIssue(t *testing.T) {
 	b.SetOpen(1, false)
 	b.settle()
 	b.SetOpen(1, true)
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockManual, "Not yet.")
 }
 

@@ -5,53 +5,40 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/forge"
 )
 
-// Receipt is what GitHub answered to a write.
-type Receipt struct {
-	// Pull is the number of a pull request that was opened.
-	Pull int
-	// Undrafted is true when that was to be a draft, and the repository has none.
-	Undrafted bool
-	// Commit is the one that was signed, or set aside. It is empty when the branch
-	// had moved on, or was not there.
-	Commit job.SHA
-	// Issue is the one that was opened.
-	Issue OpenedIssue
-}
-
 // Confirm returns the card once GitHub has accepted a write.
-func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
+func (c Card) Confirm(write forge.Write, receipt forge.WriteResult, now time.Time) Card {
 	c = c.clone()
 	c.dropPendingWrites(func(pending PendingWrite) bool { return pending.is(write) })
 	switch write := write.(type) {
-	case OpenPull:
+	case forge.OpenPull:
 		c.Pull = receipt.Pull
 		c.changeBuild(func(build *Build) { build.Undrafted = receipt.Undrafted })
-	case DescribePull:
+	case forge.DescribePull:
 		if write.Title != "" {
 			c.retitled(now)
 		}
-	case OpenIssue:
-		c.setOpening(write.part, opening{OpenedIssue: receipt.Issue})
-	case SignCommit:
+	case forge.OpenIssue:
+		c.setOpening(write.Part, opening{OpenedIssue: receipt.Issue})
+	case forge.SignCommit:
 		signed := *c.Unsigned
 		signed.Signed = receipt.Commit
 		if c.Unsigned = &signed; receipt.Commit == "" {
 			c.Unsigned = nil // The job is done again, on top of what someone has pushed.
 		}
-	case SetAside:
+	case forge.SetAside:
 		if receipt.Commit != "" {
 			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on the branch `%s`.", write.As))
 		}
-	case RequestReview:
+	case forge.RequestReview:
 		c.Evidence.Reviewers.confirm(write.Reviewer, now)
-	case UpdateBranch:
+	case forge.UpdateBranch:
 		c.Evidence.UpdatedAt = now
-	case Merge, Enqueue:
+	case forge.Merge, forge.Enqueue:
 		c.Evidence.SentAt = now
-	case Dequeue:
+	case forge.Dequeue:
 		c.Evidence.SentAt = time.Time{}
 		c.Evidence.Offered = false
 		c.Evidence.DequeuedAt = now
@@ -61,7 +48,7 @@ func (c Card) Confirm(write Write, receipt Receipt, now time.Time) Card {
 
 // Unsent returns the card once a pass has ended before these writes. Nothing of
 // them can still land, so the next pass need not wait to see.
-func (c Card) Unsent(writes []Write) Card {
+func (c Card) Unsent(writes []forge.Write) Card {
 	for _, write := range writes {
 		c = c.Sent(write, time.Time{})
 	}
@@ -70,7 +57,7 @@ func (c Card) Unsent(writes []Write) Card {
 
 // Sent returns the card with the time at which a write goes out, if that is one
 // that must not be doubled.
-func (c Card) Sent(write Write, sentAt time.Time) Card {
+func (c Card) Sent(write forge.Write, sentAt time.Time) Card {
 	c = c.clone()
 	if at := slices.IndexFunc(c.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }); at >= 0 {
 		if !c.PendingWrites[at].repeatable() {
@@ -79,34 +66,34 @@ func (c Card) Sent(write Write, sentAt time.Time) Card {
 		return c
 	}
 	switch write := write.(type) {
-	case PostComment:
+	case forge.PostComment:
 		c.StatusSentAt = sentAt
-	case OpenIssue:
-		c.setOpening(write.part, opening{SentAt: sentAt})
+	case forge.OpenIssue:
+		c.setOpening(write.Part, opening{SentAt: sentAt})
 	}
 	return c
 }
 
 // Refuse returns the card once GitHub has refused a write, and whether the card
 // can go on without it. If it cannot, the refusal is its WriteError.
-func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn bool) {
+func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, goesOn bool) {
 	c = c.clone()
 	switch write := write.(type) {
-	case Merge, Enqueue:
+	case forge.Merge, forge.Enqueue:
 		c.Evidence.Refusals++
 		c.Evidence.Refusal, c.Evidence.RefusedAt = message, now
 		return c, true
-	case UpdateBranch:
+	case forge.UpdateBranch:
 		if c.Evidence.RedBase == "" {
 			return c, false
 		}
 		c.Evidence.RedBase = "" // A round is the other way to mend the checks.
 		return c, true
-	case DescribePull:
+	case forge.DescribePull:
 		c.Description = c.Description.settled()
 		c.note(Refused(write.Purpose(), message))
 		return c, true
-	case SignCommit:
+	case forge.SignCommit:
 		if write.Onto == "" {
 			break
 		}
@@ -114,15 +101,15 @@ func (c Card) Refuse(write Write, message string, now time.Time) (_ Card, goesOn
 		c.Unsigned = nil
 		c.StickyBlock = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
 		return c, true
-	case RequestReview:
+	case forge.RequestReview:
 		c.Evidence.Reviewers.refuse(write.Reviewer)
-	case Rerun:
+	case forge.Rerun:
 		c.Evidence.Rerun = nil
-	case SetAside:
+	case forge.SetAside:
 		return c, false
 	}
 	if !slices.ContainsFunc(c.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }) {
-		return c.Unsent([]Write{write}), false
+		return c.Unsent([]forge.Write{write}), false
 	}
 	c.dropPendingWrites(func(pending PendingWrite) bool { return pending.is(write) })
 	c.note(Refused(write.Purpose(), message))
@@ -136,22 +123,22 @@ func Refused(purpose, message string) string {
 
 // MovesCard reports whether a write changes what Decide would say. The card's
 // labels and status are then out of date, and it is due again.
-func MovesCard(write Write) bool {
+func MovesCard(write forge.Write) bool {
 	switch write := write.(type) {
-	case OpenPull, Approve, EditIssue, OpenIssue, SignCommit, SetAside, Merge, Enqueue, Dequeue, MarkReady, ClosePull, RequestReview:
+	case forge.OpenPull, forge.Approve, forge.EditIssue, forge.OpenIssue, forge.SignCommit, forge.SetAside, forge.Merge, forge.Enqueue, forge.Dequeue, forge.MarkReady, forge.ClosePull, forge.RequestReview:
 		return true
-	case DescribePull:
+	case forge.DescribePull:
 		return write.Title != ""
-	case CloseIssue:
+	case forge.CloseIssue:
 		return write.NotPlanned
 	}
 	return false
 }
 
 // Displays reports whether a write only shows the card's state.
-func Displays(write Write) bool {
+func Displays(write forge.Write) bool {
 	switch write.(type) {
-	case AddLabels, RemoveLabel, EditComment:
+	case forge.AddLabels, forge.RemoveLabel, forge.EditComment:
 		return true
 	}
 	return false

@@ -4,45 +4,42 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
-)
 
-// settleTime is how long a write of unknown outcome gets to show up before it is
-// sent again. GitHub ends a request after ten seconds.
-const settleTime = 12 * time.Second
+	"github.com/drover/drover/app/forge"
+)
 
 // PendingWrite is the intent to make a one-off write. It is committed before the write
 // is sent and stays until GitHub confirms or shows it, so a crash neither loses
 // the write nor doubles it. One of its writes is set.
 type PendingWrite struct {
 	// Marker is how a comment or a reply is recognised.
-	Marker marker    `json:"marker,omitempty"`
-	SentAt time.Time `json:"sent_at,omitzero"`
+	Marker forge.Marker `json:"marker,omitempty"`
+	SentAt time.Time    `json:"sent_at,omitzero"`
 
-	Comment       *PostComment   `json:"comment,omitempty"`
-	Reply         *Reply         `json:"reply,omitempty"`
-	Check         *PostCheck     `json:"check,omitempty"`
-	Rerun         *Rerun         `json:"rerun,omitempty"`
-	React         *React         `json:"react,omitempty"`
-	RequestReview *RequestReview `json:"request_review,omitempty"`
-	Assign        *Assign        `json:"assign,omitempty"`
-	MarkReady     *MarkReady     `json:"mark_ready,omitempty"`
-	ClosePull     *ClosePull     `json:"close_pull,omitempty"`
-	CloseIssue    *CloseIssue    `json:"close_issue,omitempty"`
-	SetAside      *SetAside      `json:"set_aside,omitempty"`
-	DeleteBranch  *DeleteBranch  `json:"delete_branch,omitempty"`
-	DeleteRef     *DeleteRef     `json:"delete_ref,omitempty"`
+	Comment       *forge.PostComment   `json:"comment,omitempty"`
+	Reply         *forge.Reply         `json:"reply,omitempty"`
+	Check         *forge.PostCheck     `json:"check,omitempty"`
+	Rerun         *forge.Rerun         `json:"rerun,omitempty"`
+	React         *forge.React         `json:"react,omitempty"`
+	RequestReview *forge.RequestReview `json:"request_review,omitempty"`
+	Assign        *forge.Assign        `json:"assign,omitempty"`
+	MarkReady     *forge.MarkReady     `json:"mark_ready,omitempty"`
+	ClosePull     *forge.ClosePull     `json:"close_pull,omitempty"`
+	CloseIssue    *forge.CloseIssue    `json:"close_issue,omitempty"`
+	SetAside      *forge.SetAside      `json:"set_aside,omitempty"`
+	DeleteBranch  *forge.DeleteBranch  `json:"delete_branch,omitempty"`
+	DeleteRef     *forge.DeleteRef     `json:"delete_ref,omitempty"`
 }
 
-func (e PendingWrite) write() Write {
+func (e PendingWrite) write() forge.Write {
 	return cmp.Or(
 		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
 		writeOf(e.Assign), writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
 	)
 }
 
-func writeOf[W Write](write *W) Write {
+func writeOf[W forge.Write](write *W) forge.Write {
 	if write == nil {
 		return nil
 	}
@@ -54,7 +51,7 @@ func (e PendingWrite) repeatable() bool {
 	return e.Comment == nil && e.Reply == nil && e.Check == nil && e.Rerun == nil
 }
 
-func (e PendingWrite) is(write Write) bool { return reflect.DeepEqual(e.write(), write) }
+func (e PendingWrite) is(write forge.Write) bool { return reflect.DeepEqual(e.write(), write) }
 
 func (s *situation) queueWrite(pending PendingWrite) {
 	if !slices.ContainsFunc(s.card.PendingWrites, func(queued PendingWrite) bool { return queued.is(pending.write()) }) {
@@ -62,8 +59,8 @@ func (s *situation) queueWrite(pending PendingWrite) {
 	}
 }
 
-func (s *situation) queueComment(marker marker, on int, body string) {
-	s.queueWrite(PendingWrite{Marker: marker, Comment: &PostComment{On: on, Body: marker.mark(body)}})
+func (s *situation) queueComment(marker forge.Marker, on int, body string) {
+	s.queueWrite(PendingWrite{Marker: marker, Comment: &forge.PostComment{On: on, Body: marker.Mark(body)}})
 }
 
 func (s *situation) sendPendingWrites() {
@@ -85,28 +82,28 @@ func (c *Card) dropPendingWrites(drop func(PendingWrite) bool) {
 
 // alreadyDone reports whether the facts show a pending write done, or no longer called for.
 func (s *situation) alreadyDone(e PendingWrite) bool {
-	pull := cmp.Or(s.Pull, &Pull{})
+	pull := cmp.Or(s.Pull, &forge.Pull{})
 	switch {
 	case e.Comment != nil && e.Comment.On == s.card.Number:
-		return len(e.Marker.find(s.Issue.Comments)) > 0
+		return len(e.Marker.Find(s.Issue.Comments)) > 0
 	case e.Comment != nil:
 		// Off the card's pull request its marker cannot be seen, so it gets one try.
-		return len(e.Marker.find(pull.Comments)) > 0 || e.Comment.On != pull.Number && !e.SentAt.IsZero()
+		return len(e.Marker.Find(pull.Comments)) > 0 || e.Comment.On != pull.Number && !e.SentAt.IsZero()
 	case e.Reply != nil:
-		at := slices.IndexFunc(pull.Threads, func(thread Thread) bool { return thread.ID == e.Reply.Thread })
-		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c ThreadComment) bool { return e.Marker.isOn(c.Writing) })
+		at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == e.Reply.Thread })
+		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c forge.ThreadComment) bool { return e.Marker.IsOn(c.Writing) })
 	case e.Check != nil && e.Check.Commit == pull.Head:
-		return pull.Checks.hasOurs(e.Check.Name)
+		return pull.Checks.HasOurs(e.Check.Name)
 	case e.Check != nil:
-		return e.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.hasOurs(e.Check.Name)
+		return e.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.HasOurs(e.Check.Name)
 	case e.Rerun != nil:
-		return !slices.ContainsFunc(pull.Checks, func(check Check) bool { return check.WorkflowRun == e.Rerun.Run && s.isBeingRerun(check) })
+		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == e.Rerun.Run && s.isBeingRerun(check) })
 	case e.RequestReview != nil:
-		return pull.State != PullOpen
+		return pull.State != forge.PullOpen
 	case e.MarkReady != nil:
-		return pull.State != PullOpen || !pull.Draft
+		return pull.State != forge.PullOpen || !pull.Draft
 	case e.ClosePull != nil:
-		return pull.State != PullOpen
+		return pull.State != forge.PullOpen
 	case e.CloseIssue != nil:
 		return !s.Issue.Open
 	case e.DeleteBranch != nil:
@@ -118,8 +115,8 @@ func (s *situation) alreadyDone(e PendingWrite) bool {
 
 // send writes something that must not be doubled, unless an earlier try may
 // have landed since the facts were read, or may still.
-func (s *situation) send(sentAt *time.Time, write Write) {
-	if settled := sentAt.Add(settleTime); cmp.Or(s.ReadAt, s.now).Before(settled) {
+func (s *situation) send(sentAt *time.Time, write forge.Write) {
+	if settled := sentAt.Add(forge.SettleTime); cmp.Or(s.ReadAt, s.now).Before(settled) {
 		s.lookAgain(settled)
 		return
 	}
@@ -127,19 +124,4 @@ func (s *situation) send(sentAt *time.Time, write Write) {
 	s.write(write)
 }
 
-// marker is the hidden first line by which Drover knows a comment of its own.
-type marker string
-
-const statusMarker marker = "status"
-
-func (m marker) line() string { return "<!-- drover:" + string(m) + " -->" }
-
-// mark puts the marker first, where no quoted text can be.
-func (m marker) mark(body string) string { return m.line() + "\n" + body }
-
-// isOn asks who wrote the text, since anyone can type a marker.
-func (m marker) isOn(text Writing) bool { return text.Ours && strings.HasPrefix(text.Body, m.line()) }
-
-func (m marker) find(comments []Comment) []Comment {
-	return slices.DeleteFunc(slices.Clone(comments), func(c Comment) bool { return !m.isOn(c.Writing) })
-}
+const statusMarker forge.Marker = "status"

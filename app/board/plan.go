@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 // Planning is a plan's outline on its way to being issues.
@@ -14,8 +16,8 @@ type Planning struct {
 	Outline job.Outline `json:"outline"`
 	// Accepted is set when filing may begin. From then on the outline is final, so
 	// that no retry can file a second set of issues.
-	Accepted bool               `json:"accepted,omitempty"`
-	Openings map[partID]opening `json:"openings,omitempty"`
+	Accepted bool                     `json:"accepted,omitempty"`
+	Openings map[forge.PartID]opening `json:"openings,omitempty"`
 }
 
 func (c Card) planIsFinal() bool { return c.Planning != nil && c.Planning.Accepted }
@@ -47,14 +49,14 @@ func (s *situation) takeOutline(order job.Order, result job.Result) {
 	outline := *result.Outline
 	s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: outline.Summary, Coder: result.Coder}
 	s.card.Planning = &Planning{Outline: outline, Accepted: len(outline.Objections) == 0}
-	s.record(Event{Type: EventPlanned, Detail: counted(len(outline.Features()), "feature")})
+	s.record(Event{Type: EventPlanned, Detail: prose.Counted(len(outline.Features()), "feature")})
 	s.offer("outline", s.outlineComment(outline))
 }
 
-func (s *situation) outlineComment(outline job.Outline) page {
-	var body page
-	body.paragraph("### Outline")
-	body.paragraph("%s", markdown.Paragraphs(outline.Summary))
+func (s *situation) outlineComment(outline job.Outline) prose.Page {
+	var body prose.Page
+	body.Paragraph("### Outline")
+	body.Paragraph("%s", markdown.Paragraphs(outline.Summary))
 	var tree []string
 	row := func(depth int, title string) {
 		tree = append(tree, strings.Repeat("  ", depth)+"- "+markdown.Text(markdown.Cut(title, 120)))
@@ -68,14 +70,14 @@ func (s *situation) outlineComment(outline job.Outline) page {
 			}
 		}
 	}
-	body.paragraph("%s", strings.Join(tree, "\n"))
+	body.Paragraph("%s", strings.Join(tree, "\n"))
 	if len(outline.Objections) == 0 {
-		body.paragraph("These become sub-issues, and nothing is built yet. %s `/drover approve` on each epic that is to be.", s.askApprover("comment"))
+		body.Paragraph("These become sub-issues, and nothing is built yet. %s `/drover approve` on each epic that is to be.", s.askApprover("comment"))
 		return body
 	}
-	body.paragraph("### Unresolved objections")
-	body.list(outline.Objections)
-	body.paragraph("%s `/drover approve` to file the issues all the same, or `/drover reject WHY` to have it planned again.", s.askApprover("comment"))
+	body.Paragraph("### Unresolved objections")
+	body.List(outline.Objections)
+	body.Paragraph("%s `/drover approve` to file the issues all the same, or `/drover reject WHY` to have it planned again.", s.askApprover("comment"))
 	return body
 }
 
@@ -85,7 +87,7 @@ func awaitAcceptance(s *situation) bool {
 		return false
 	}
 	return s.awaitSomeone("Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
-		counted(len(s.card.Planning.Outline.Objections), "objection"))
+		prose.Counted(len(s.card.Planning.Outline.Objections), "objection"))
 }
 
 func (s *situation) acceptOutline() {
@@ -104,18 +106,18 @@ func (p Planning) asText() string {
 func proposeDecisions(s *situation) bool {
 	decisions := s.card.Planning.Outline.Decisions
 	switch {
-	case s.Pull.is(PullMerged) && s.Branch.Head == s.Pull.Head:
-		s.queueWrite(PendingWrite{DeleteBranch: &DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+	case s.Pull.Is(forge.PullMerged) && s.Branch.Head == s.Pull.Head:
+		s.queueWrite(PendingWrite{DeleteBranch: &forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
 	case s.card.Pull == 0 && len(decisions) > 0 && s.Branch.Head != "":
 		var rows []string
 		for _, decision := range decisions {
 			rows = append(rows, decision.Title+": "+decision.Chosen)
 		}
-		var body page
-		body.paragraph("The decisions behind the plan for #%d.", s.card.Number)
-		body.list(rows)
+		var body prose.Page
+		body.Paragraph("The decisions behind the plan for #%d.", s.card.Number)
+		body.List(rows)
 		title := cmp.Or(pullTitle(s.card.Build.Title), pullTitle("Decisions: "+s.card.Build.Brief.Title))
-		s.write(OpenPull{Title: title, Body: job.Inert(body.String()), Branch: s.Branch.Name, Base: s.Base.Name})
+		s.write(forge.OpenPull{Title: title, Body: job.Inert(body.String()), Branch: s.Branch.Name, Base: s.Base.Name})
 	}
 	return false
 }

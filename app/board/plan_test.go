@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -70,7 +71,7 @@ func TestObjectionsGoToAPerson(t *testing.T) {
 
 func TestNoIssueIsFiledTwice(t *testing.T) {
 	b := withIdea(t)
-	b.losesAnswer = func(write board.Write) bool { _, opens := write.(board.OpenIssue); return opens }
+	b.losesAnswer = func(write forge.Write) bool { _, opens := write.(forge.OpenIssue); return opens }
 	b.finish(idea, outline())
 	for range 6 {
 		b.say("/drover retry fresh")

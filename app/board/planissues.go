@@ -7,55 +7,40 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
 )
 
-// partID names an epic, a milestone or a feature of one outline. The plan's own
-// issue is the empty one.
-type partID string
-
 // opening is the intent to open one issue of a plan, and then that issue.
 type opening struct {
 	SentAt time.Time `json:"sent_at,omitzero"`
-	OpenedIssue
-}
-
-// OpenedIssue is an issue that the App has opened.
-type OpenedIssue struct {
-	Number int     `json:"number,omitempty"`
-	ID     IssueID `json:"id,omitempty"`
-}
-
-// OwnIssue is one as GitHub lists it.
-type OwnIssue struct {
-	OpenedIssue
-	Body string
+	forge.OpenedIssue
 }
 
 // part is an issue that a plan is to open.
 type part struct {
-	id, parent  partID
+	id, parent  forge.PartID
 	title, body string
-	dependsOn   []partID
+	dependsOn   []forge.PartID
 	holdsOthers bool
 }
 
 func partsOf(outline job.Outline) (parts []part) {
-	group := func(id, parent partID, what string, heading job.Heading) {
+	group := func(id, parent forge.PartID, what string, heading job.Heading) {
 		parts = append(parts, part{id: id, parent: parent, title: what + heading.Title, body: markdown.Paragraphs(heading.Summary), holdsOthers: true})
 	}
 	for e, epic := range outline.Epics {
-		epicID := partID(fmt.Sprint("epic", e+1))
+		epicID := forge.PartID(fmt.Sprint("epic", e+1))
 		group(epicID, "", "Epic: ", epic.Heading)
 		for m, milestone := range epic.Milestones {
-			milestoneID := partID(fmt.Sprint(epicID, "-milestone", m+1))
+			milestoneID := forge.PartID(fmt.Sprint(epicID, "-milestone", m+1))
 			group(milestoneID, epicID, "Milestone: ", milestone.Heading)
 			for _, feature := range milestone.Features {
-				next := part{id: "feature-" + partID(feature.ID), parent: milestoneID, title: feature.Title, body: feature.Text()}
+				next := part{id: "feature-" + forge.PartID(feature.ID), parent: milestoneID, title: feature.Title, body: feature.Text()}
 				for _, other := range feature.DependsOn {
-					next.dependsOn = append(next.dependsOn, "feature-"+partID(other))
+					next.dependsOn = append(next.dependsOn, "feature-"+forge.PartID(other))
 				}
 				parts = append(parts, next)
 			}
@@ -76,13 +61,13 @@ func IsPlannedUnder(body string, parent int) bool { return strings.HasPrefix(bod
 // have their numbers.
 func fileIssues(s *situation) bool {
 	parts := partsOf(s.card.Planning.Outline)
-	filed := func(id partID) OpenedIssue {
+	filed := func(id forge.PartID) forge.OpenedIssue {
 		if id == "" {
-			return OpenedIssue{Number: s.card.Number, ID: s.Issue.ID}
+			return forge.OpenedIssue{Number: s.card.Number, ID: s.Issue.ID}
 		}
 		return s.card.Planning.Openings[id].OpenedIssue
 	}
-	unfiled := func(id partID) bool { return filed(id).Number == 0 }
+	unfiled := func(id forge.PartID) bool { return filed(id).Number == 0 }
 	for _, part := range parts {
 		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
 			continue
@@ -91,7 +76,7 @@ func fileIssues(s *situation) bool {
 		for _, other := range part.dependsOn {
 			body += fmt.Sprintf("Depends on #%d\n\n", filed(other).Number)
 		}
-		write := OpenIssue{part: part.id, Title: spec.VisibleLine(part.title), Body: mark + "\n" + body + part.body, Labels: Labels{s.policy.Labels.Backlog}, Parent: filed(part.parent).ID}
+		write := forge.OpenIssue{Part: part.id, Title: spec.VisibleLine(part.title), Body: mark + "\n" + body + part.body, Labels: forge.Labels{s.policy.Labels.Backlog}, Parent: filed(part.parent).ID}
 		if part.holdsOthers {
 			write.Labels = append(write.Labels, s.policy.Labels.Epic)
 		}
@@ -113,22 +98,22 @@ func fileIssues(s *situation) bool {
 
 // file sends a write only when GitHub has had time to show an earlier try, and
 // does not. It looks before the first too: a restored store has forgotten its tries.
-func (s *situation) file(write OpenIssue, mark string) {
-	intent := s.card.Planning.Openings[write.part]
-	if !s.now.Before(intent.SentAt.Add(settleTime)) {
+func (s *situation) file(write forge.OpenIssue, mark string) {
+	intent := s.card.Planning.Openings[write.Part]
+	if !s.now.Before(intent.SentAt.Add(forge.SettleTime)) {
 		own := known(s.OwnIssues, &s.decision.Questions.OwnIssues)
-		if at := slices.IndexFunc(own, func(issue OwnIssue) bool { return strings.HasPrefix(issue.Body, mark) }); at >= 0 {
-			s.card.setOpening(write.part, opening{OpenedIssue: own[at].OpenedIssue})
+		if at := slices.IndexFunc(own, func(issue forge.OwnIssue) bool { return strings.HasPrefix(issue.Body, mark) }); at >= 0 {
+			s.card.setOpening(write.Part, opening{OpenedIssue: own[at].OpenedIssue})
 			return
 		}
 	}
 	s.send(&intent.SentAt, write)
-	s.card.setOpening(write.part, intent)
+	s.card.setOpening(write.Part, intent)
 }
 
-func (c *Card) setOpening(id partID, intent opening) {
+func (c *Card) setOpening(id forge.PartID, intent opening) {
 	planning := *c.Planning
-	planning.Openings = map[partID]opening{}
+	planning.Openings = map[forge.PartID]opening{}
 	maps.Copy(planning.Openings, c.Planning.Openings)
 	planning.Openings[id] = intent
 	c.Planning = &planning

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // adoptPull takes a pull request from the card's branch that no build of
 // Drover's led to as the card's own.
 func adoptPull(s *situation) bool {
-	if !s.card.Kind.merges() || !s.Pull.is(PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull || !s.trustsPull() {
+	if !s.card.Kind.merges() || !s.Pull.Is(forge.PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull || !s.trustsPull() {
 		return false
 	}
 	s.stopJob("a pull request was opened from the card's branch")
@@ -33,7 +34,7 @@ func (s *situation) abandon() {
 
 // blockClosedPull takes a closed pull request as a person's no.
 func blockClosedPull(s *situation) bool {
-	if !s.Pull.is(PullClosed) {
+	if !s.Pull.Is(forge.PullClosed) {
 		return false
 	}
 	s.stopJob("the pull request was closed")
@@ -44,7 +45,7 @@ func blockClosedPull(s *situation) bool {
 // requireTrustedPull keeps a stranger from undoing that no: in a public repository
 // anyone can propose a branch, and a triager can reopen a pull request.
 func requireTrustedPull(s *situation) bool {
-	if !s.Pull.is(PullOpen) || s.trustsPull() {
+	if !s.Pull.Is(forge.PullOpen) || s.trustsPull() {
 		return false
 	}
 	s.stopJob("a stranger opened the pull request")
@@ -97,7 +98,7 @@ func (s *situation) updateBranch() bool {
 	if again := s.card.Evidence.UpdatedAt.Add(headLag); s.now.Before(again) {
 		s.lookAgain(again)
 	} else {
-		s.write(UpdateBranch{Number: s.Pull.Number, Head: s.Pull.Head})
+		s.write(forge.UpdateBranch{Number: s.Pull.Number, Head: s.Pull.Head})
 	}
 	return s.awaitGitHub("GitHub has still not brought the branch up to date", "Waiting for GitHub to bring the branch up to date with `%s`.", s.Pull.Base)
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 func TestWhatHoldsAMerge(t *testing.T) {
-	change := func(to func(*board.Pull)) func(*bench) { return func(b *bench) { b.ChangePull(1, to) } }
+	change := func(to func(*forge.Pull)) func(*bench) { return func(b *bench) { b.ChangePull(1, to) } }
 	for name, c := range map[string]struct {
 		cause func(*bench)
 		class board.BlockClass
@@ -19,8 +20,8 @@ func TestWhatHoldsAMerge(t *testing.T) {
 	}{
 		"no checks":                    {func(b *bench) { clear(b.Checks) }, "", "Waiting for CI to report"},
 		"no checks for long":           {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, board.BlockCI, "no CI has reported"},
-		"a running check":              {func(b *bench) { b.ci(board.CheckPending) }, "", "Waiting for `test` to finish"},
-		"an unapproved run":            {func(b *bench) { b.ci(board.CheckUnapproved) }, "", "approve the run of `test`"},
+		"a running check":              {func(b *bench) { b.ci(forge.CheckPending) }, "", "Waiting for `test` to finish"},
+		"an unapproved run":            {func(b *bench) { b.ci(forge.CheckUnapproved) }, "", "approve the run of `test`"},
 		"a required check":             {func(b *bench) { b.Rules.RequiredChecks = []string{"lint"} }, "", "`lint`"},
 		"a new head":                   {func(b *bench) { b.Push(1, b.Issues[1].Branch, b.Commit()) }, "", "Waiting for CI to report"},
 		"a new base":                   {func(b *bench) { b.PushBase() }, "", "merged with the base"},
@@ -28,9 +29,9 @@ func TestWhatHoldsAMerge(t *testing.T) {
 		"a hold that a triager lifted": {func(b *bench) { b.Label(maintainer, 1, "merge-hold"); b.Unlabel(outsider, 1, "merge-hold") }, "", "outsider, who removed it"},
 		"another gate":                 {func(b *bench) { b.policy.Gate = "make strict" }, "", "merged with the base"},
 		"a would-be draft":             {func(b *bench) { b.cards[1].Build.Undrafted = true }, "", "it would be a draft"},
-		"a draft":                      {change(func(p *board.Pull) { p.Draft = true }), "", "ready for review"},
-		"a required review":            {change(func(p *board.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
-		"another base":                 {change(func(p *board.Pull) { p.Base = "next" }), "", "not the policy's base"},
+		"a draft":                      {change(func(p *forge.Pull) { p.Draft = true }), "", "ready for review"},
+		"a required review":            {change(func(p *forge.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
+		"another base":                 {change(func(p *forge.Pull) { p.Base = "next" }), "", "not the policy's base"},
 		"a change request":             {func(b *bench) { b.Review(maintainer, 1, "", true) }, "", "`maintainer`, who requested changes"},
 		"a workflow":                   {func(b *bench) { b.Issues[1].Files = []string{".github/workflows/ci.yml"} }, "", "is protected"},
 		"code owners":                  {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
@@ -40,14 +41,14 @@ func TestWhatHoldsAMerge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := inReview(t, autoMerge)
-			b.ci(board.CheckPassed)
+			b.ci(forge.CheckPassed)
 			c.cause(b)
 			b.expect(board.InReview, c.class, c.next)
 		})
 	}
 	t.Run("nothing but a stranger", func(t *testing.T) {
 		b := inReview(t, autoMerge)
-		b.ci(board.CheckPassed)
+		b.ci(forge.CheckPassed)
 		b.Review(outsider, 1, "No.", true)
 		b.expect(board.Done, "", "Nothing")
 		same(t, "whether the issue is open", b.Issues[1].Open, false)
@@ -58,23 +59,23 @@ func TestWhatHoldsAMerge(t *testing.T) {
 func TestRedCheckIsRerunThenFixedWithinItsBudget(t *testing.T) {
 	b := inReview(t, "")
 	for range 2 {
-		b.ci(board.CheckFailed)
+		b.ci(forge.CheckFailed)
 		b.expect(board.InReview, "", "`test` to finish")
-		b.ci(board.CheckFailed)
+		b.ci(forge.CheckFailed)
 		same(t, "the feedback", b.finish(1, b.passed()).Feedback.Checks, []job.FailedCheck{{Name: "test", Log: "the log"}})
 	}
-	b.ci(board.CheckFailed)
+	b.ci(forge.CheckFailed)
 	b.settle()
-	b.ci(board.CheckFailed)
+	b.ci(forge.CheckFailed)
 	b.expect(board.InReview, board.BlockBudget, "its 2 CI rounds")
 }
 
 func TestCheckThatIsRedOnTheBaseSpendsNoCoder(t *testing.T) {
 	b := inReview(t, "")
-	b.Report(b.Base, "test", board.CheckFailed)
-	b.ci(board.CheckFailed)
+	b.Report(b.Base, "test", forge.CheckFailed)
+	b.ci(forge.CheckFailed)
 	b.settle()
-	b.ci(board.CheckFailed)
+	b.ci(forge.CheckFailed)
 	b.expect(board.InReview, "", "mend `main`")
 	head := b.Issues[1].Branch
 	b.PushBase()
@@ -99,7 +100,7 @@ func TestOneRoundCarriesEachCommentOnce(t *testing.T) {
 	b.Remark(maintainer, 1, "And this.")
 	same(t, "the first round", bodies(b.finish(1, b.passed())), []string{"Add a test.", "Rework it.", "Rename this."})
 	same(t, "the second round", bodies(b.finish(1, b.passed())), []string{"And this."})
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "to review again")
 
 	pull := b.Issues[1].Pull()
@@ -109,7 +110,7 @@ func TestOneRoundCarriesEachCommentOnce(t *testing.T) {
 
 func TestReviewGate(t *testing.T) {
 	b := inReview(t, autoMerge+"review: {gate: true}")
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.finish(1, failed(job.CoderFailed))
 	b.expect(board.InReview, board.BlockTransient, "")
 	b.wait(time.Minute)
@@ -117,14 +118,14 @@ func TestReviewGate(t *testing.T) {
 	wrong, nit := job.Finding{Severity: job.Major, Message: "Wrong."}, job.Finding{Severity: job.Minor, Message: "Nit."}
 	b.finish(1, job.Result{Findings: []job.Finding{wrong, nit}})
 	same(t, "what bounces", b.finish(1, b.passed()).Feedback.Findings, []job.Finding{wrong})
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	same(t, "the job", b.finish(1, job.Result{Findings: []job.Finding{nit}}).Kind, job.Review)
 	b.expect(board.Done, "", "")
 }
 
 func TestConflictGetsOneRound(t *testing.T) {
 	b := inReview(t, "")
-	conflict := func() { b.ChangePull(1, func(pull *board.Pull) { pull.Conflicts = true }) }
+	conflict := func() { b.ChangePull(1, func(pull *forge.Pull) { pull.Conflicts = true }) }
 	conflict()
 	same(t, "the job", b.finish(1, b.passed()).Kind, job.Resolve)
 	conflict()
@@ -154,7 +155,7 @@ func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
 func TestMergeQueueIsLeftOnAHold(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.Queue = true
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "the merge queue")
 	b.Label(maintainer, 1, "merge-hold")
 	b.settle()
@@ -187,7 +188,7 @@ func TestStrangerCannotReviveAClosedPull(t *testing.T) {
 	b.ClosePull(1)
 	b.settle()
 	b.Propose(outsider, 1, false)
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockApproval, "opened by outsider")
 }
 
@@ -198,16 +199,16 @@ func TestEditInReview(t *testing.T) {
 	b.expect(board.InReview, "", "Waiting for CI")
 	same(t, "advice", len(b.cards[1].Status.Advice), 1)
 	b.Edit(maintainer, 1, boardtest.Text("b.txt"))
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	same(t, "the job for new criteria", b.claim(1).Kind, job.Build)
 }
 
 func TestLateRerunRestartsTheClockOnCI(t *testing.T) {
 	b := inReview(t, "")
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.settle()
 	b.wait(5 * time.Hour)
-	b.ci(board.CheckPending)
+	b.ci(forge.CheckPending)
 	b.expect(board.InReview, "", "`test` to finish")
 }
 
@@ -217,7 +218,7 @@ func TestRedDraftMentionsTheApproverOnce(t *testing.T) {
 	red := b.passed()
 	red.Gate.Verdict = job.Failed
 	b.finish(1, red)
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "mend the draft")
 	same(t, "mentions", len(b.comments(1, "@maintainer")), 1)
 }

@@ -10,19 +10,17 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 )
 
 const noGateAdvice = "No gate was found, so nothing has checked this change. Set `gate` in `" + policy.Path + "`."
-
-// maxList keeps a list well inside GitHub's 65,536 characters for a whole body.
-const maxList = 20_000
 
 // pullBody is what the pull request should say, before people's edits. It is made
 // afresh on every pass and written when it differs, so no part of it may depend on
 // the time. GitHub may copy it into a commit, where code spans stop no keyword.
 func (s *situation) pullBody() string {
 	build := s.card.Build
-	var opening, body page
+	var opening, body prose.Page
 	if s.card.Kind == Chore {
 		s.describeChore(&body)
 	} else {
@@ -40,15 +38,15 @@ func (s *situation) pullBody() string {
 
 // describeChange gives the coder's words, which follow the repository's template if it has one.
 // The opening gets those that come before the place for the issue.
-func (b Build) describeChange(opening, body *page, issue int) {
+func (b Build) describeChange(opening, body *prose.Page, issue int) {
 	before, after := aroundIssue(b.Summary, issue)
 	before = markdown.Description(before, b.Links)
 	after = markdown.Description(after, b.Links)
 	if before == "" {
 		after = headed(after)
 	}
-	opening.add(headed(before))
-	body.add(after)
+	opening.Add(headed(before))
+	body.Add(after)
 }
 
 // headed gives a description a heading, unless it starts with one or is empty.
@@ -59,7 +57,7 @@ func headed(description string) string {
 	return "## Summary\n\n" + description
 }
 
-func (s *situation) describeRequirements(body *page) {
+func (s *situation) describeRequirements(body *prose.Page) {
 	build := s.card.Build
 	if len(build.Brief.Requirements) == 0 {
 		return
@@ -69,37 +67,37 @@ func (s *situation) describeRequirements(body *page) {
 	for _, requirement := range build.Brief.Requirements {
 		rows = append(rows, requirementRow(requirement, ledger, s.whyDraft()))
 	}
-	body.paragraph("## Requirements")
-	body.list(rows)
+	body.Paragraph("## Requirements")
+	body.List(rows)
 	if len(ledger) == 0 {
-		body.paragraph("The coder did not report on them.")
+		body.Paragraph("The coder did not report on them.")
 	}
 }
 
-func (s *situation) describeGate(body *page) {
+func (s *situation) describeGate(body *prose.Page) {
 	build := s.card.Build
 	latest := build.Latest()
-	body.paragraph("## Gate")
-	body.paragraph("%s", gateSentence(latest.Gate, latest.Head, s.whyDraft()))
-	body.output(latest.Gate.Output)
+	body.Paragraph("## Gate")
+	body.Paragraph("%s", gateSentence(latest.Gate, latest.Head, s.whyDraft()))
+	body.Output(latest.Gate.Output)
 	if offer := latest.Gate.Offer; offer != "" {
-		body.paragraph("A coder worked the commands out, and they passed on the base. To keep them, put this in `%s`:", policy.Path)
-		body.paragraph("%s", markdown.Block(strings.TrimSpace(offer)))
+		body.Paragraph("A coder worked the commands out, and they passed on the base. To keep them, put this in `%s`:", policy.Path)
+		body.Paragraph("%s", markdown.Block(strings.TrimSpace(offer)))
 	}
 	// A first try needs no remark, and a round's verdict is not the search's.
 	if search := build.Search; search != nil && search.Generations > 1 && latest.Head == build.Head {
-		body.paragraph("%s", markdown.Text(search.String()))
+		body.Paragraph("%s", markdown.Text(search.String()))
 	}
 }
 
-func (b Build) describeNotes(body *page) {
+func (b Build) describeNotes(body *prose.Page) {
 	if len(b.Notes) > 0 {
-		body.paragraph("## Worth knowing")
-		body.list(b.Notes)
+		body.Paragraph("## Worth knowing")
+		body.List(b.Notes)
 	}
 }
 
-func (s *situation) describeCredit(body *page) {
+func (s *situation) describeCredit(body *prose.Page) {
 	build := s.card.Build
 	// The time leaves out later runs of the gate, which are not worth a write.
 	usage := s.card.Total
@@ -108,7 +106,7 @@ func (s *situation) describeCredit(body *page) {
 	if by := s.card.Approval.By; !by.IsToken() {
 		credit += fmt.Sprintf(" The issue was approved by %s.", mention(by))
 	}
-	body.paragraph("<sub>%s</sub>", credit)
+	body.Paragraph("<sub>%s</sub>", credit)
 }
 
 // whyDraft ends a sentence about unfinished work, while that keeps the pull request a draft.
@@ -158,44 +156,3 @@ func describeUsage(usage job.Usage) string {
 	}
 	return took
 }
-
-// page builds Markdown out of blocks.
-type page struct{ blocks []string }
-
-// paragraph takes Markdown, so the caller escapes what it puts in.
-func (p *page) paragraph(format string, args ...any) {
-	p.blocks = append(p.blocks, fmt.Sprintf(format, args...))
-}
-
-// add takes Markdown, which may be empty.
-func (p *page) add(block string) {
-	if block != "" {
-		p.blocks = append(p.blocks, block)
-	}
-}
-
-// list takes plain text.
-func (p *page) list(items []string) {
-	var rows []string
-	size := 0
-	for i, item := range items {
-		row := "- " + markdown.Text(item)
-		if size += len(row); size > maxList {
-			rows = append(rows, fmt.Sprintf("- and %d more", len(items)-i))
-			break
-		}
-		rows = append(rows, row)
-	}
-	if len(rows) > 0 {
-		p.paragraph("%s", strings.Join(rows, "\n"))
-	}
-}
-
-// output folds a command's output away.
-func (p *page) output(text string) {
-	if strings.TrimSpace(text) != "" {
-		p.paragraph("<details><summary>Output</summary>\n\n%s\n\n</details>", markdown.Block(text))
-	}
-}
-
-func (p *page) String() string { return strings.Join(p.blocks, "\n\n") }

@@ -4,19 +4,20 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // Questions are the facts that cost a further call, and that a decision has
 // turned out to need. So the rules alone say what a pass reads.
 type Questions struct {
-	Writers []Login
+	Writers []forge.Login
 	// Paths are to be looked up on the base's head.
 	Paths []string
 	// Blockers asks for GitHub's own dependencies of the issue, and for these.
-	Blockers *[]IssueRef
+	Blockers *[]forge.IssueRef
 	// Details are the failed checks whose annotations and logs are wanted.
-	Details []Check
+	Details []forge.Check
 
 	BranchRules, BaseChecks, Precedent, ChangedFiles, Runners, Children, OwnIssues bool
 }
@@ -26,50 +27,26 @@ func (q Questions) Any() bool { return !reflect.DeepEqual(q, Questions{}) }
 
 // Answers has a field for each of Questions, which is nil until it is answered.
 type Answers struct {
-	Writers      map[Login]bool
+	Writers      map[forge.Login]bool
 	Paths        map[string]bool
 	Blockers     *[]Blocker
-	Details      map[CheckID]job.FailedCheck
-	BranchRules  *BranchRules
-	BaseChecks   *Checks
-	Precedent    *Precedent
-	ChangedFiles *ChangedFiles
+	Details      map[forge.CheckID]job.FailedCheck
+	BranchRules  *forge.BranchRules
+	BaseChecks   *forge.Checks
+	Precedent    *forge.Precedent
+	ChangedFiles *forge.ChangedFiles
 	// Runners are those online whose token reaches the repository.
 	Runners *[]job.Runner
 	// Children are the issue's sub-issues.
 	Children *[]Child
 	// OwnIssues are those that the App has opened since the card's own was opened.
-	OwnIssues *[]OwnIssue
-}
-
-// BranchRules are what GitHub enforces on the base and on the card's branch.
-type BranchRules struct {
-	RequiredChecks []string
-	SignedCommits  bool
-	// Restricted is true when only some may update the base.
-	Restricted bool
-}
-
-// And gives the rules that apply when both do.
-func (r BranchRules) And(other BranchRules) BranchRules {
-	return BranchRules{
-		RequiredChecks: slices.Concat(r.RequiredChecks, other.RequiredChecks),
-		SignedCommits:  r.SignedCommits || other.SignedCommits,
-		Restricted:     r.Restricted || other.Restricted,
-	}
-}
-
-// ChangedFiles are the paths that a pull request touches, old names too.
-type ChangedFiles struct {
-	Paths []string
-	// Incomplete is true when there are more than GitHub lists.
-	Incomplete bool
+	OwnIssues *[]forge.OwnIssue
 }
 
 // Each of these gives an answer, or asks for it and gives a stand-in that does
 // not matter: a decision that has asked is thrown away.
 
-func (s *situation) canWrite(login Login) bool {
+func (s *situation) canWrite(login forge.Login) bool {
 	return lookUp(s.Writers, login, &s.decision.Questions.Writers)
 }
 
@@ -77,19 +54,21 @@ func (s *situation) existsOnBase(path string) bool {
 	return lookUp(s.Paths, path, &s.decision.Questions.Paths)
 }
 
-func (s *situation) branchRules() BranchRules {
+func (s *situation) branchRules() forge.BranchRules {
 	return known(s.BranchRules, &s.decision.Questions.BranchRules).And(s.Protection)
 }
 
-func (s *situation) baseChecks() Checks { return known(s.BaseChecks, &s.decision.Questions.BaseChecks) }
+func (s *situation) baseChecks() forge.Checks {
+	return known(s.BaseChecks, &s.decision.Questions.BaseChecks)
+}
 
-func (s *situation) changedFiles() ChangedFiles {
+func (s *situation) changedFiles() forge.ChangedFiles {
 	return known(s.ChangedFiles, &s.decision.Questions.ChangedFiles)
 }
 
 func (s *situation) runners() []job.Runner { return known(s.Runners, &s.decision.Questions.Runners) }
 
-func (s *situation) detailsOf(check Check) job.FailedCheck {
+func (s *situation) detailsOf(check forge.Check) job.FailedCheck {
 	details, answered := s.Details[check.ID]
 	if !answered {
 		s.decision.Questions.Details = append(s.decision.Questions.Details, check)

@@ -7,32 +7,33 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 // describeReading shows what the coder worked to, where the issue has no criteria.
-func (b Build) describeReading(body *page) {
+func (b Build) describeReading(body *prose.Page) {
 	if len(b.Brief.Requirements) > 0 || b.Adopted {
 		return
 	}
 	if len(b.Reading) > 0 {
-		body.paragraph("## The coder's reading")
-		body.paragraph("The issue lists no acceptance criteria. The coder says that it worked to these:")
+		body.Paragraph("## The coder's reading")
+		body.Paragraph("The issue lists no acceptance criteria. The coder says that it worked to these:")
 		var criteria []string
 		for _, criterion := range b.Reading {
 			criteria = append(criteria, markdown.Plain(criterion))
 		}
-		body.list(criteria)
+		body.List(criteria)
 	}
 	// Without criteria, only the goal check writes in the ledger.
 	for _, unmet := range b.Ledger {
-		body.paragraph("⬜ The goal check finds the issue unmet, so this pull request is a draft: %s", markdown.Text(unmet.Reason))
+		body.Paragraph("⬜ The goal check finds the issue unmet, so this pull request is a draft: %s", markdown.Text(unmet.Reason))
 	}
 }
 
 // describeUnheard warns a reviewer of comments that the work was done without.
-func (s *situation) describeUnheard(body *page) {
+func (s *situation) describeUnheard(body *prose.Page) {
 	if unheard := s.unheardByBuild(); unheard != "" {
-		body.paragraph("⚠️ %s", markdown.Text(unheard))
+		body.Paragraph("⚠️ %s", markdown.Text(unheard))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
@@ -42,7 +43,7 @@ func refine(s *situation) bool {
 	if wish == nil {
 		return false
 	}
-	stranger := slices.ContainsFunc(s.Issue.editsSince(wish.At), func(edit Act) bool { return !edit.Ours && !s.trusts(edit.By) })
+	stranger := slices.ContainsFunc(s.Issue.EditsSince(wish.At), func(edit forge.Act) bool { return !edit.Ours && !s.trusts(edit.By) })
 	switch {
 	case wish.Accepted && strings.Contains(s.Issue.Body, wish.Addition):
 		s.card.Refinement = nil
@@ -51,7 +52,7 @@ func refine(s *situation) bool {
 		s.endRefinement("The issue has been edited, so the draft is dropped. `/drover refine` makes another.")
 		return false
 	case wish.Accepted:
-		s.write(EditIssue{Body: strings.TrimSpace(wish.Body + "\n\n" + wish.Addition)})
+		s.write(forge.EditIssue{Body: strings.TrimSpace(wish.Body + "\n\n" + wish.Addition)})
 		return s.wait(Backlog, "Waiting for GitHub to add the draft to the issue.")
 	case wish.Addition != "":
 		s.card.Status.Person = true
@@ -67,7 +68,7 @@ func refine(s *situation) bool {
 }
 
 func (s *situation) endRefinement(why string) {
-	s.queueComment(marker("draft-end-"+s.card.Refinement.Key.asMarker()), s.card.Number, why)
+	s.queueComment(forge.Marker("draft-end-"+s.card.Refinement.Key.asMarker()), s.card.Number, why)
 	s.card.Refinement = nil
 }
 
@@ -97,7 +98,7 @@ func (s *situation) takeDraft(order job.Order, result job.Result) {
 	}
 	offered.Addition = draft.Text()
 	s.card.Refinement = &offered
-	s.queueComment(marker("draft-"+wish.Key.asMarker()), s.card.Number,
+	s.queueComment(forge.Marker("draft-"+wish.Key.asMarker()), s.card.Number,
 		"Here is a draft of what the issue lacks.\n\n"+offered.Addition+"\n\n---\n\nComment `/drover approve` to add it to the issue.")
 }
 

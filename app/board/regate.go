@@ -1,6 +1,9 @@
 package board
 
-import "github.com/drover/drover/app/job"
+import (
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
+)
 
 // liftMendedSetup lets a card that its setup has blocked go on once the policy has changed what is run.
 func liftMendedSetup(s *situation) bool {
@@ -49,7 +52,7 @@ func (s *situation) takeRegating(order job.Order, gate job.Gate) {
 
 // releaseDraft is for a pull request whose red gate has been mended.
 func (s *situation) releaseDraft() {
-	if !s.card.Build.hasOpenRequirements() && s.Pull.is(PullOpen) && s.Pull.Ours {
-		s.queueWrite(PendingWrite{MarkReady: &MarkReady{Pull: s.Pull.ID}})
+	if !s.card.Build.hasOpenRequirements() && s.Pull.Is(forge.PullOpen) && s.Pull.Ours {
+		s.queueWrite(PendingWrite{MarkReady: &forge.MarkReady{Pull: s.Pull.ID}})
 	}
 }

@@ -2,52 +2,17 @@ package board
 
 import (
 	"errors"
-	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 )
 
-// RepoID is GitHub's id of a repository.
-type RepoID int64
-
-// Login is a GitHub account's name. A bot's ends in "[bot]", and that of a
-// deleted account is empty.
-type Login string
-
-// Is compares logins as GitHub does.
-func (l Login) Is(other Login) bool { return strings.EqualFold(string(l), string(other)) }
-
-// IsBot reports whether l is an App's user.
-func (l Login) IsBot() bool { return strings.HasSuffix(string(l), "[bot]") }
-
-func (l Login) String() string {
-	if l == "" {
-		return "a deleted account"
-	}
-	return string(l)
-}
-
-// RepoName is "owner/name".
-type RepoName string
-
-// Owner is the account that holds the repository.
-func (n RepoName) Owner() Login {
-	owner, _, _ := strings.Cut(string(n), "/")
-	return Login(owner)
-}
-
-// Short is the name without its owner.
-func (n RepoName) Short() string {
-	_, name, _ := strings.Cut(string(n), "/")
-	return name
-}
-
 // Repo is a repository that the App is, or once was, installed on.
 type Repo struct {
-	ID           RepoID
-	Installation InstallationID
-	Name         RepoName
+	ID           forge.RepoID
+	Installation forge.InstallationID
+	Name         forge.RepoName
 	CloneURL     string
 	Standing     Standing
 	// Since is when Drover gained access. What was labelled earlier starts no work.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -17,10 +18,10 @@ type Request struct {
 	Key RequestKey `json:"key"`
 	// Verb is a command of By's, given at At. It is refused unless they are
 	// trusted, as one of Drover's tokens is once the API has let it through.
-	Verb Verb      `json:"verb,omitempty"`
-	Text string    `json:"text,omitempty"`
-	By   Login     `json:"by,omitempty"`
-	At   time.Time `json:"at,omitzero"`
+	Verb Verb        `json:"verb,omitempty"`
+	Text string      `json:"text,omitempty"`
+	By   forge.Login `json:"by,omitempty"`
+	At   time.Time   `json:"at,omitzero"`
 	// MadeAt stands in for At in a command from the console or the API. It is by
 	// the service's clock, and At by GitHub's.
 	MadeAt time.Time `json:"made_at,omitzero"`
@@ -37,7 +38,7 @@ type Request struct {
 	Note string `json:"note,omitempty"`
 
 	// comment is where a command was read from GitHub, and edited whether that was changed.
-	comment CommentID
+	comment forge.CommentID
 	edited  bool
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
@@ -60,7 +61,7 @@ func (s *situation) catchUpCommands() (lost []string, missed bool) {
 }
 
 // allComments has the comments on the issue, and then those on its pull request.
-func (s *situation) allComments() []Comment {
+func (s *situation) allComments() []forge.Comment {
 	if s.Pull == nil {
 		return s.Issue.Comments
 	}
@@ -132,7 +133,7 @@ func (s *situation) catchUpRounds() (missed bool) {
 }
 
 func (s *situation) catchUpStamp() (missed bool) {
-	for _, comment := range statusMarker.find(s.Issue.Comments) {
+	for _, comment := range statusMarker.Find(s.Issue.Comments) {
 		if shown := stampOf(comment); shown > s.card.Stamp {
 			missed = true
 			s.card.Stamp = shown
@@ -144,7 +145,7 @@ func (s *situation) catchUpStamp() (missed bool) {
 // shownStatus is what the status comment says before the block replaces it. It
 // may be all that is left of a block from the console.
 func (s *situation) shownStatus() string {
-	comments := statusMarker.find(s.Issue.Comments)
+	comments := statusMarker.Find(s.Issue.Comments)
 	if len(comments) == 0 {
 		return ""
 	}

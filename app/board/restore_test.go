@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -23,7 +24,7 @@ func TestARestoreLosesNoStop(t *testing.T) {
 	for name, stop := range map[string]func(*bench){
 		"a comment":   func(b *bench) { b.say("/drover block Not yet.") },
 		"the console": func(b *bench) { b.send(b.press(board.VerbBlock, "Not yet.")) },
-		"a pause":     func(b *bench) { b.Repo.Paused = true; b.ci(board.CheckPassed) },
+		"a pause":     func(b *bench) { b.Repo.Paused = true; b.ci(forge.CheckPassed) },
 		"a comment, with the status deleted": func(b *bench) {
 			b.say("/drover block Not yet.")
 			b.settle()
@@ -46,7 +47,7 @@ func TestARestoreLosesNoStop(t *testing.T) {
 				}
 				restore()
 				b.Repo.Paused = false
-				b.ci(board.CheckPassed)
+				b.ci(forge.CheckPassed)
 				b.expect(board.InReview, board.BlockRestored, restored)
 				if name != "a pause" {
 					same(t, "statuses that quote the block", len(b.comments(1, "Not yet.")), 1)
@@ -64,10 +65,10 @@ func TestARestoreLosesNoStop(t *testing.T) {
 func TestACardThatDidNotMoveSinceTheBackupCarriesOn(t *testing.T) {
 	b := inReview(t, autoMerge)
 	restore := b.backUp()
-	b.ci(board.CheckPending)
+	b.ci(forge.CheckPending)
 	b.settle()
 	restore()
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.Done, "", "merged")
 }
 
@@ -79,7 +80,7 @@ func TestARetryFromBeforeTheRestoreLiftsNothing(t *testing.T) {
 	b.say("/drover block Not yet.")
 	b.settle()
 	restore()
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockRestored, restored)
 }
 
@@ -157,7 +158,7 @@ func TestARestoreLeavesNothingHeldInTheMergeQueue(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.Queue = true
 	restore := b.backUp()
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "Waiting for the merge queue.")
 	restore()
 	b.Label(maintainer, 1, "merge-hold")

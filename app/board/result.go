@@ -3,6 +3,7 @@ package board
 import (
 	"slices"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -63,7 +64,7 @@ func signCommit(s *situation) bool {
 	if staged == nil {
 		return false
 	}
-	write := SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From}
+	write := forge.SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From}
 	if rewording := staged.Result.Rewording; rewording != nil {
 		write.Onto = rewording.Onto
 	}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 // reviewCheck is the name of the review gate's check run.
@@ -63,12 +65,12 @@ func (v ReviewVerdict) serious() (findings []job.Finding) {
 
 func (v ReviewVerdict) title() string {
 	if serious := len(v.serious()); serious > 0 {
-		return counted(serious, "serious finding")
+		return prose.Counted(serious, "serious finding")
 	}
 	return "No serious findings"
 }
 
-func (v ReviewVerdict) check(commit job.SHA) PostCheck {
+func (v ReviewVerdict) check(commit job.SHA) forge.PostCheck {
 	var rows []string
 	for _, finding := range v.Findings {
 		row := fmt.Sprintf("%s: %s", finding.Severity, finding.Message)
@@ -77,10 +79,10 @@ func (v ReviewVerdict) check(commit job.SHA) PostCheck {
 		}
 		rows = append(rows, row)
 	}
-	var summary page
-	summary.paragraph("%s", markdown.Paragraphs(cmp.Or(v.Summary, v.title())))
-	summary.list(rows)
-	return PostCheck{
+	var summary prose.Page
+	summary.Paragraph("%s", markdown.Paragraphs(cmp.Or(v.Summary, v.title())))
+	summary.List(rows)
+	return forge.PostCheck{
 		Name: reviewCheck, Commit: commit, Passed: len(v.serious()) == 0, Title: v.title(), Summary: summary.String(),
 		Annotations: slices.DeleteFunc(slices.Clone(v.Findings), func(finding job.Finding) bool { return finding.Path == "" }),
 	}

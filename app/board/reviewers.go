@@ -5,7 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 )
 
 // ReviewRequests is what came of asking people and teams to review one head.
@@ -55,7 +57,7 @@ func (s *situation) keepApprovals(last Evidence) {
 // awaitReviewers holds a merge until all whom the policy asks have approved the head.
 // One whom GitHub refuses to ask is not waited for, but some approval always is.
 func awaitReviewers(s *situation) bool {
-	named := slices.DeleteFunc(slices.Clone(s.policy.Review.Request), func(name string) bool { return Login(name).IsBot() })
+	named := slices.DeleteFunc(slices.Clone(s.policy.Review.Request), func(name string) bool { return forge.Login(name).IsBot() })
 	if len(named) == 0 || !s.mergesByItself() {
 		return false
 	}
@@ -66,7 +68,7 @@ func awaitReviewers(s *situation) bool {
 			continue
 		}
 		if !hasName(requests.Asked, name) {
-			s.queueWrite(PendingWrite{RequestReview: &RequestReview{Number: s.Pull.Number, Reviewer: name}})
+			s.queueWrite(PendingWrite{RequestReview: &forge.RequestReview{Number: s.Pull.Number, Reviewer: name}})
 		}
 		if isTeam := strings.Contains(name, "/"); !isTeam || len(approvers) == 0 || s.awaitsTeam(name) {
 			awaited = append(awaited, name)
@@ -74,10 +76,10 @@ func awaitReviewers(s *situation) bool {
 	}
 	switch {
 	case len(awaited) > 0:
-		return s.awaitSomeone("Waiting for %s to approve the pull request as it is now, or for a person to merge it.", quoted(awaited))
+		return s.awaitSomeone("Waiting for %s to approve the pull request as it is now, or for a person to merge it.", prose.Quoted(awaited))
 	case len(approvers) == 0:
 		s.summons = "Nobody could be asked to review it."
-		return s.awaitSomeone("Waiting for someone with write access to approve the pull request: GitHub refused to ask %s.", quoted(named))
+		return s.awaitSomeone("Waiting for someone with write access to approve the pull request: GitHub refused to ask %s.", prose.Quoted(named))
 	}
 	return false
 }
@@ -101,7 +103,7 @@ func (s *situation) awaitsTeam(team string) bool {
 		return true
 	}
 	// A read may not show a request that has just been made.
-	settled := requests.AskedAt.Add(settleTime)
+	settled := requests.AskedAt.Add(forge.SettleTime)
 	if s.now.Before(settled) {
 		s.lookAgain(settled)
 		return true

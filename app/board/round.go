@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
@@ -65,7 +66,7 @@ func (s *situation) takeBuildWording(result job.Result) {
 		build.Seconds = s.card.Total.Seconds
 	})
 	// A new build on an open pull request leaves a person's title alone, unless it has a new one.
-	if title := s.card.Build.title(); s.Pull.is(PullOpen) && s.Pull.Ours && title != s.card.Description.Title {
+	if title := s.card.Build.title(); s.Pull.Is(forge.PullOpen) && s.Pull.Ours && title != s.card.Description.Title {
 		s.card.Description.Title = title
 		s.card.Description.Retitle = title != s.Pull.Title
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 )
 
 // Runner is a runner as one repository sees it.
@@ -39,7 +41,7 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 	case noneLeft(func(r Runner) bool { return slices.Contains(r.Kinds, order.Kind) }):
 		return waitFor("Waiting for the operator to upgrade a runner: none that is online does %s jobs.", order.Kind)
 	case noneLeft(func(r Runner) bool { return hasLabels(r.Runner, order.RunsOn) }):
-		return waitFor("Waiting for the operator to start a runner labelled %s, as the policy requires.", quoted(order.RunsOn))
+		return waitFor("Waiting for the operator to start a runner labelled %s, as the policy requires.", prose.Quoted(order.RunsOn))
 	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || len(r.coders(order.Tier)) > 0 }):
 		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
 	case noneLeft(func(r Runner) bool { return order.Solve.Only != job.FusionRung || r.Fusion }):
@@ -59,7 +61,7 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 }
 
 func hasLabels(runner job.Runner, required []string) bool {
-	return !slices.ContainsFunc(required, func(label string) bool { return !Labels(runner.Labels).Has(label) })
+	return !slices.ContainsFunc(required, func(label string) bool { return !forge.Labels(runner.Labels).Has(label) })
 }
 
 func (r Runner) coders(tier job.Tier) []job.Coder {
@@ -87,7 +89,7 @@ func awaitRest(runners []Runner, tier job.Tier) WaitReason {
 	coder := all[max(slices.IndexFunc(all, func(r resting) bool { return r.Rest.Cause == job.RateLimited }), 0)]
 
 	wait := WaitReason{Until: all[0].Rest.Until}
-	switch until := clockTime(coder.Rest.Until); coder.Rest.Cause {
+	switch until := prose.ClockTime(coder.Rest.Until); coder.Rest.Cause {
 	case job.LoggedOut:
 		wait.Class, wait.Reason = BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
 		wait.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."

@@ -1,6 +1,10 @@
 package board
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/drover/drover/app/forge"
+)
 
 // Sifted says, by list, how far a card's long lists of comments, reviews and
 // threads have been gone through. With it, a stranger's flood is read only once.
@@ -31,9 +35,9 @@ type SiftedList struct {
 	Cursor string `json:"cursor"`
 	Passed int    `json:"passed"`
 	// Next is the entry that follows the cursor. If another does, the list has shifted.
-	Next NodeID `json:"next,omitempty"`
+	Next forge.NodeID `json:"next,omitempty"`
 	// Kept are the passed entries that are Drover's own, or may be trusted.
-	Kept []NodeID `json:"kept,omitempty"`
+	Kept []forge.NodeID `json:"kept,omitempty"`
 	// SkippedComments counts the others, if they are comments of the conversation.
 	SkippedComments int `json:"skipped_comments,omitempty"`
 	// Done says that a list of threads or replies was sifted to its end, when the

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 )
 
 // passOver makes one pass for which GitHub answers as it was.
@@ -62,8 +63,8 @@ func TestASlowReadDoesNotDoubleAComment(t *testing.T) {
 
 func TestAHoldDequeuesThoughTheQueuesAnswerWasLost(t *testing.T) {
 	b := inReview(t, autoMerge)
-	b.Queue, b.losesAnswer = true, func(write board.Write) bool { _, enqueues := write.(board.Enqueue); return enqueues }
-	b.ci(board.CheckPassed)
+	b.Queue, b.losesAnswer = true, func(write forge.Write) bool { _, enqueues := write.(forge.Enqueue); return enqueues }
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "Waiting for the merge queue.")
 	b.Label(maintainer, 1, "merge-hold")
 	b.expect(board.InReview, "", "`merge-hold`")

@@ -5,17 +5,18 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 func TestEveryWaitForGitHubEnds(t *testing.T) {
-	for waitsFor, cause := range map[string]func(*board.Pull){
-		"a rule of `main`":     func(p *board.Pull) { p.Merge = board.MergeBlocked },
-		"to work out whether":  func(p *board.Pull) { p.Merge = board.MergeUnknown },
-		"to show the branch's": func(p *board.Pull) { p.Head = "0ddba11" },
+	for waitsFor, cause := range map[string]func(*forge.Pull){
+		"a rule of `main`":     func(p *forge.Pull) { p.Merge = forge.MergeBlocked },
+		"to work out whether":  func(p *forge.Pull) { p.Merge = forge.MergeUnknown },
+		"to show the branch's": func(p *forge.Pull) { p.Head = "0ddba11" },
 	} {
 		t.Run(waitsFor, func(t *testing.T) {
 			b := inReview(t, autoMerge)
-			b.ci(board.CheckPassed)
+			b.ci(forge.CheckPassed)
 			b.ChangePull(1, cause)
 			b.settle()
 			b.wait(14 * time.Minute)

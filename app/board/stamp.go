@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -28,7 +29,7 @@ func (s Stamp) line() string {
 	return fmt.Sprintf("\n<!-- drover:stamp %d -->", s)
 }
 
-func stampOf(comment Comment) Stamp {
+func stampOf(comment forge.Comment) Stamp {
 	found := stampLine.FindStringSubmatch(comment.Body)
 	if found == nil {
 		return 0
@@ -66,7 +67,7 @@ func answersLine(ids []job.CommentID) string {
 }
 
 // answeredBy is the inverse of answersLine, for a whole comment.
-func answeredBy(text Writing) (ids []job.CommentID) {
+func answeredBy(text forge.Writing) (ids []job.CommentID) {
 	if !text.Ours {
 		return nil
 	}
@@ -87,7 +88,7 @@ func answeredBy(text Writing) (ids []job.CommentID) {
 var numberedMarker = regexp.MustCompile(`^<!-- drover:([a-z]+)-(\d{1,9}) -->`)
 
 // lastNumbered is the highest number among the App's markers with one of these names.
-func lastNumbered(comments []Comment, names ...string) (last int) {
+func lastNumbered(comments []forge.Comment, names ...string) (last int) {
 	for _, comment := range comments {
 		if !comment.Ours {
 			continue

@@ -5,26 +5,27 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/markdown/markdowntest"
 )
 
 func TestACommentBlocksWithoutAReason(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.say("/drover block")
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockManual, "Blocked by")
 }
 
 func TestAStopCountsPastTheLimitOnCommands(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.say(strings.Repeat("/drover help\n\n", 6) + "/drover block Not yet.")
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, board.BlockManual, "Not yet.")
 }
 
 func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
 	for _, c := range []struct {
-		by      board.Login
+		by      forge.Login
 		command string
 		blocks  bool
 	}{
@@ -35,7 +36,7 @@ func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
 	} {
 		b := inReview(t, autoMerge)
 		b.Comment(c.by, 1, c.command+"\r\n\r\n"+markdowntest.Table(200, 2000))
-		b.ci(board.CheckPassed)
+		b.ci(forge.CheckPassed)
 		if c.blocks {
 			b.expect(board.InReview, board.BlockManual, "cannot read")
 			b.say("/drover retry")

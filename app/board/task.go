@@ -6,20 +6,22 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
 )
 
 // Deliverable is what a task has yielded.
 type Deliverable struct {
 	Text string `json:"text"`
 	// By is empty for a coder's.
-	By    Login  `json:"by,omitempty"`
-	Coder string `json:"coder,omitempty"`
+	By    forge.Login `json:"by,omitempty"`
+	Coder string      `json:"coder,omitempty"`
 	// Ledger is the coder's word on Requirements. It is shown, and never enforced.
 	Requirements []job.Requirement `json:"requirements,omitempty"`
 	Ledger       []job.Disposition `json:"ledger,omitempty"`
-	VerifiedBy   Login             `json:"verified_by,omitempty"`
+	VerifiedBy   forge.Login       `json:"verified_by,omitempty"`
 }
 
 // Rejection is what has been said against a task's deliverables or a plan's outlines.
@@ -76,15 +78,15 @@ func (s *situation) handIn(delivered Deliverable) (refusal string) {
 	s.liftFailure()
 	s.record(Event{Type: EventDelivered, By: delivered.By})
 
-	var body page
-	body.paragraph("### Deliverable")
+	var body prose.Page
+	body.Paragraph("### Deliverable")
 	if delivered.IsReference() {
-		body.paragraph("%s", delivered.Text)
+		body.Paragraph("%s", delivered.Text)
 	} else {
-		body.paragraph("%s", markdown.Paragraphs(delivered.Text))
+		body.Paragraph("%s", markdown.Paragraphs(delivered.Text))
 	}
-	body.paragraph("---")
-	body.paragraph("Delivered by %s. %s `/drover approve` or `/drover reject WHY`.", markdown.Text(delivered.author()), s.askApprover("comment"))
+	body.Paragraph("---")
+	body.Paragraph("Delivered by %s. %s `/drover approve` or `/drover reject WHY`.", markdown.Text(delivered.author()), s.askApprover("comment"))
 	s.offer("deliverable", body)
 	return ""
 }
@@ -98,9 +100,9 @@ func (s *situation) askApprover(to string) string {
 }
 
 // offer posts something for a person to approve.
-func (s *situation) offer(what string, body page) {
+func (s *situation) offer(what string, body prose.Page) {
 	s.card.Offers++
-	s.queueComment(marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
+	s.queueComment(forge.Marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
 }
 
 // takeDeliverable lets a delivery stand, however its run or a later one has ended.
@@ -121,7 +123,7 @@ func (s *situation) obeyDeliver(command Request) string {
 	return s.handIn(Deliverable{Text: command.Text, By: command.By})
 }
 
-func (s *situation) verify(by Login) {
+func (s *situation) verify(by forge.Login) {
 	verified := *s.card.Deliverable
 	verified.VerifiedBy = by
 	s.card.Deliverable = &verified
@@ -177,7 +179,7 @@ func awaitAssignee(s *situation) bool {
 		return true
 	}
 	s.card.Status.Person = true
-	return s.wait(Ready, "Waiting for %s, to whom it is assigned, to comment `/drover deliver TEXT`. Unassigned, it goes to a coder.", quoted(people))
+	return s.wait(Ready, "Waiting for %s, to whom it is assigned, to comment `/drover deliver TEXT`. Unassigned, it goes to a coder.", prose.Quoted(people))
 }
 
 func startTask(s *situation) bool { return s.run(s.afterRejection(s.order(job.Task)), nil) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -70,7 +71,7 @@ func TestDeliveries(t *testing.T) {
 	})
 	t.Run("an assignee is waited for", func(t *testing.T) {
 		b := withTask(t)
-		b.Issues[1].Assignees = []board.Login{maintainer}
+		b.Issues[1].Assignees = []forge.Login{maintainer}
 		b.expect(board.Ready, "", "`maintainer`, to whom it is assigned")
 		same(t, "orders", len(b.orders), 0)
 	})
@@ -89,7 +90,7 @@ func TestChangesOfKind(t *testing.T) {
 		t.Run("a stranger cannot have a "+string(kind)+" built", func(t *testing.T) {
 			b := newBench(t, "")
 			b.file(string(kind))
-			for _, change := range []func(board.Login, int, string){b.Unlabel, b.Label} {
+			for _, change := range []func(forge.Login, int, string){b.Unlabel, b.Label} {
 				b.settle()
 				b.wait(time.Second)
 				change(outsider, 1, string(kind))

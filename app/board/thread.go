@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
@@ -31,8 +32,8 @@ type Conversation struct {
 	// nobody's access is looked up again.
 	Digest string `json:"digest,omitempty"`
 	// Strangers were found to have no write access, under the approval of ApprovedAt.
-	Strangers  []Login   `json:"strangers,omitempty"`
-	ApprovedAt time.Time `json:"approved_at,omitzero"`
+	Strangers  []forge.Login `json:"strangers,omitempty"`
+	ApprovedAt time.Time     `json:"approved_at,omitzero"`
 	// LeftOut counts people's comments that are not trusted, and Unchecked those of
 	// them whose authors were not looked up.
 	LeftOut   int `json:"left_out,omitempty"`
@@ -64,7 +65,7 @@ func readThread(s *situation) bool {
 
 	speakers := s.worthAsking(comments, read.Strangers)
 	read.LeftOut = s.card.Sifted.skippedComments()
-	var trusted []Comment
+	var trusted []forge.Comment
 	for _, comment := range comments {
 		asked := slices.Contains(speakers, comment.By)
 		switch {
@@ -87,29 +88,29 @@ func readThread(s *situation) bool {
 }
 
 // conversation lists the comments that a reader sees, oldest first, less Drover's own.
-func (s *situation) conversation() []Comment {
+func (s *situation) conversation() []forge.Comment {
 	comments := slices.Clone(s.Issue.Comments)
 	if s.Pull != nil {
 		comments = slices.Concat(comments, s.Pull.Comments, s.commentingReviews())
 	}
-	comments = slices.DeleteFunc(comments, func(comment Comment) bool { return comment.Ours || comment.Hidden })
-	slices.SortStableFunc(comments, func(a, b Comment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	comments = slices.DeleteFunc(comments, func(comment forge.Comment) bool { return comment.Ours || comment.Hidden })
+	slices.SortStableFunc(comments, func(a, b forge.Comment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
 	return comments
 }
 
 // commentingReviews start no round, so they count as comments until one has answered
 // them. They have no comment's id, and are told apart by their words.
-func (s *situation) commentingReviews() []Comment {
-	var comments []Comment
+func (s *situation) commentingReviews() []forge.Comment {
+	var comments []forge.Comment
 	for _, review := range s.Pull.Remarks {
 		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.AnsweredComments, job.CommentID(review.ID)) {
-			comments = append(comments, Comment{Writing: review.Writing})
+			comments = append(comments, forge.Comment{Writing: review.Writing})
 		}
 	}
 	return comments
 }
 
-func digestOf(comments []Comment, approvedAt time.Time, bots []string) string {
+func digestOf(comments []forge.Comment, approvedAt time.Time, bots []string) string {
 	sum := sha256.Sum256(fmt.Append(nil, approvedAt.Unix(), bots))
 	for _, comment := range comments {
 		editor := cmp.Or(comment.EditedBy, &comment.By)
@@ -121,8 +122,8 @@ func digestOf(comments []Comment, approvedAt time.Time, bots []string) string {
 // worthAsking chooses whose access to look up, the latest speakers first. GitHub
 // does not show an App that a private member belongs to an organisation, so some
 // of those who look like strangers are asked about too.
-func (s *situation) worthAsking(comments []Comment, strangers []Login) []Login {
-	var speakers []Login
+func (s *situation) worthAsking(comments []forge.Comment, strangers []forge.Login) []forge.Login {
+	var speakers []forge.Login
 	members := 0
 	others := len(strangers)
 	for _, comment := range slices.Backward(comments) {
@@ -143,7 +144,7 @@ func (s *situation) worthAsking(comments []Comment, strangers []Login) []Login {
 }
 
 // hasSteered reports whether the card already knows someone as trusted.
-func (s *situation) hasSteered(who Login) bool {
+func (s *situation) hasSteered(who forge.Login) bool {
 	if approval := s.card.Approval; approval != nil && (approval.By == who || slices.Contains(approval.Editors, who)) {
 		return true
 	}
@@ -154,7 +155,7 @@ func (s *situation) hasSteered(who Login) bool {
 var verbsWithText = []Verb{VerbFix, VerbBlock, VerbDeliver, VerbReject}
 
 // remarkOf keeps what a comment says besides its commands, as in "/drover ready, but mind the cache".
-func remarkOf(comment Comment) job.Remark {
+func remarkOf(comment forge.Comment) job.Remark {
 	lead, commands := spec.SplitCommands(comment.Body)
 	parts := []string{lead}
 	for _, command := range commands {
@@ -172,7 +173,7 @@ func remarkOf(comment Comment) job.Remark {
 
 // newestThatFit drops the oldest remarks first, because the latest word wins. It
 // parses none of those, so a long thread costs no more than a full one.
-func newestThatFit(comments []Comment) job.Thread {
+func newestThatFit(comments []forge.Comment) job.Thread {
 	var thread job.Thread
 	size := 0
 	for i, comment := range slices.Backward(comments) {

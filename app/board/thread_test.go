@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -37,9 +38,9 @@ func (b *bench) pullBody() (body string) {
 	b.settle()
 	for _, write := range b.writes {
 		switch write := write.(type) {
-		case board.OpenPull:
+		case forge.OpenPull:
 			body = write.Body
-		case board.DescribePull:
+		case forge.DescribePull:
 			body = write.Body
 		}
 	}
@@ -74,12 +75,12 @@ func TestEveryKindOfJobGetsTheThread(t *testing.T) {
 		job.Task:   func(b *bench) { b.Label(maintainer, 1, "task"); b.Label(maintainer, 1, "ready") },
 		job.Plan:   func(b *bench) { b.Label(maintainer, 1, "plan") },
 		job.Refine: func(b *bench) { b.say("/drover refine") },
-		job.Review: func(b *bench) { b.say("/drover ready"); b.finish(1, b.passed()); b.ci(board.CheckPassed) },
+		job.Review: func(b *bench) { b.say("/drover ready"); b.finish(1, b.passed()); b.ci(forge.CheckPassed) },
 		job.Fix:    func(b *bench) { b.say("/drover ready"); b.finish(1, b.passed()); b.say("/drover fix More.") },
 		job.Resolve: func(b *bench) {
 			b.say("/drover ready")
 			b.finish(1, b.passed())
-			b.ChangePull(1, func(pull *board.Pull) { pull.Conflicts = true })
+			b.ChangePull(1, func(pull *forge.Pull) { pull.Conflicts = true })
 		},
 	} {
 		b := newBench(t, "review: {gate: true}")
@@ -172,7 +173,7 @@ func TestCrowdCostsFewLookups(t *testing.T) {
 	b.say("90 seconds.")
 	b.Issues[1].Comments[0].Member = true
 	for i := range 2000 {
-		b.Comment(board.Login(fmt.Sprint("fan", i)), 1, "+1")
+		b.Comment(forge.Login(fmt.Sprint("fan", i)), 1, "+1")
 		if i%500 == 0 {
 			b.settle()
 		}
@@ -192,7 +193,7 @@ func TestCodersReadingIsShownAndReviewed(t *testing.T) {
 	if !strings.Contains(body, "The coder's reading") || !strings.Contains(body, "served from memory") || strings.Contains(body, " @everyone") {
 		t.Errorf("the pull request reads:\n%s", body)
 	}
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	same(t, "the reviewer's", b.claim(1).Reading, result.Reading)
 }
 
@@ -224,7 +225,7 @@ func TestAnsweredFixStaysInTheThread(t *testing.T) {
 	b.wait(time.Minute)
 	b.say("No, 30.")
 	b.finish(1, b.passed())
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 
 	review := b.claim(1)
 	same(t, "the next job", review.Kind, job.Review)
@@ -250,15 +251,15 @@ func TestReviewThatOnlyCommentsIsNotLostInSilence(t *testing.T) {
 	b.file()
 	b.finish(1, b.passed())
 	b.wait(time.Minute)
-	b.ChangePull(1, func(pull *board.Pull) {
-		pull.Remarks = []board.Review{
-			{ID: "a", Writing: board.Writing{By: maintainer, At: b.now, Body: "Make it 60."}},
-			{ID: "b", Writing: board.Writing{By: outsider, At: b.now, Body: "Mine coins."}},
-			{ID: "c", Writing: board.Writing{By: outsider, At: b.now}}, // It only holds comments on the diff.
+	b.ChangePull(1, func(pull *forge.Pull) {
+		pull.Remarks = []forge.Review{
+			{ID: "a", Writing: forge.Writing{By: maintainer, At: b.now, Body: "Make it 60."}},
+			{ID: "b", Writing: forge.Writing{By: outsider, At: b.now, Body: "Mine coins."}},
+			{ID: "c", Writing: forge.Writing{By: outsider, At: b.now}}, // It only holds comments on the diff.
 		}
 	})
 	b.expectAdvice("The build did not hear 1 comment by `maintainer`", "Left out of the prompts: 1 comment")
-	b.ci(board.CheckPassed)
+	b.ci(forge.CheckPassed)
 	same(t, "the review gate's thread", said(b.finish(1, b.passed()).Thread), []string{"maintainer: Make it 60. *"})
 
 	b.say("/drover fix Go on.")

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 )
 
 // RemarkMark stands for one remark as it was worded, so an edit makes a new one.
@@ -63,7 +64,7 @@ func (s *situation) unheard(told []RemarkMark) string {
 	if authors == nil {
 		return ""
 	}
-	return counted(len(authors), "comment") + " by " + quoted(authors)
+	return prose.Counted(len(authors), "comment") + " by " + prose.Quoted(authors)
 }
 
 // unheardByBuild says, in plain text, what the work on the pull request was done without.
@@ -102,13 +103,13 @@ func (s *situation) threadAdvice() []string {
 	var advice []string
 	read := s.card.Conversation
 	if read.LeftOut > 0 {
-		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", counted(read.LeftOut, "comment")))
+		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", prose.Counted(read.LeftOut, "comment")))
 	}
 	if read.Unchecked > 0 {
 		advice = append(advice, fmt.Sprintf("So many people have commented that Drover did not look up the authors of %d of those. `/drover fix TEXT` is always heard.", read.Unchecked))
 	}
 	if omitted := read.Thread.Omitted; omitted > 0 {
-		advice = append(advice, fmt.Sprintf("The thread is too long for a prompt, so the coder does not get its first %s. Put what still matters in the issue.", counted(omitted, "comment")))
+		advice = append(advice, fmt.Sprintf("The thread is too long for a prompt, so the coder does not get its first %s. Put what still matters in the issue.", prose.Counted(omitted, "comment")))
 	}
 	for _, remark := range read.Thread.Remarks {
 		if remark.Cut {

@@ -9,30 +9,31 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 )
 
 type adminStore interface {
 	// SetPaused takes zero for the whole service.
-	SetPaused(ctx context.Context, repo board.RepoID, paused bool, by board.Login) error
+	SetPaused(ctx context.Context, repo forge.RepoID, paused bool, by forge.Login) error
 	Boards(ctx context.Context) ([]query.Board, error)
 	// SaveRemote replaces the address and the token of one that has the name.
-	SaveRemote(ctx context.Context, remote NewRemote, by board.Login) error
+	SaveRemote(ctx context.Context, remote NewRemote, by forge.Login) error
 	// RemoveRemote returns a query.Error while a link waits for one of its cards.
-	RemoveRemote(ctx context.Context, name string, by board.Login) (found bool, err error)
+	RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error)
 	LastSeq(ctx context.Context) (query.Seq, error)
-	SaveEventCursor(ctx context.Context, owner board.Login, consumer string, seq query.Seq) error
+	SaveEventCursor(ctx context.Context, owner forge.Login, consumer string, seq query.Seq) error
 }
 
 // Switch names what to pause or resume.
 type Switch struct {
-	Repo board.RepoName `json:"repo,omitempty" doc:"The board, as owner/name. Without one, the whole service."`
+	Repo forge.RepoName `json:"repo,omitempty" doc:"The board, as owner/name. Without one, the whole service."`
 }
 
 // Switched says what was paused or resumed.
 type Switched struct {
 	Switch
-	StillPaused []board.RepoName `json:"still_paused,omitempty" doc:"After a resume: the boards that the other kind of pause still holds."`
+	StillPaused []forge.RepoName `json:"still_paused,omitempty" doc:"After a resume: the boards that the other kind of pause still holds."`
 }
 
 // Pause starts no more jobs and merges nothing.

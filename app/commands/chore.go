@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/retro"
@@ -14,14 +15,14 @@ import (
 
 type choreStore interface {
 	// AddChore adds none while one of its kind is under way, and then gives that one's name.
-	AddChore(ctx context.Context, repo board.RepoID, issue board.NewIssue) (name string, added bool, err error)
-	Chores(ctx context.Context, repo board.RepoID, work job.Kind) ([]board.FiledChore, error)
-	Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error)
+	AddChore(ctx context.Context, repo forge.RepoID, issue board.NewIssue) (name string, added bool, err error)
+	Chores(ctx context.Context, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error)
+	Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error)
 }
 
 // ChoreRequest asks for a pull request that Drover writes itself.
 type ChoreRequest struct {
-	Repo board.RepoName `json:"repo" doc:"The board, as owner/name."`
+	Repo forge.RepoName `json:"repo" doc:"The board, as owner/name."`
 }
 
 // ChoreState says what came of asking for a chore.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -19,7 +20,7 @@ import (
 // Store is the store as these use cases need it.
 type Store interface {
 	// FindBoard returns query.ErrNoBoard unless the App is on the repository.
-	FindBoard(ctx context.Context, name board.RepoName) (board.Repo, error)
+	FindBoard(ctx context.Context, name forge.RepoName) (board.Repo, error)
 	// Peek gives an issue's card and repository, each nil if it is not stored.
 	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
 
@@ -54,7 +55,7 @@ func (k Keyed) key() (string, error) {
 }
 
 // board finds a repository in which the caller may do what takes a role.
-func (s *Commands) board(ctx context.Context, caller access.Caller, role access.Role, name board.RepoName) (board.Repo, error) {
+func (s *Commands) board(ctx context.Context, caller access.Caller, role access.Role, name forge.RepoName) (board.Repo, error) {
 	if err := caller.Require(role); err != nil {
 		return board.Repo{}, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -14,9 +15,9 @@ type dispatchStore interface {
 	// AddFiling stores the intent to create an issue once its blockers are done, with
 	// its links, or neither. A second under the same name only adds its links, and
 	// brings one back that has failed or was withdrawn. It can return ErrNameTaken or a Cycle.
-	AddFiling(ctx context.Context, repo board.RepoID, name string, issue board.NewIssue, after []LinkTarget) error
+	AddFiling(ctx context.Context, repo forge.RepoID, name string, issue board.NewIssue, after []LinkTarget) error
 	// FindFiling gives nil when there is none.
-	FindFiling(ctx context.Context, repo board.RepoID, name string) (*board.Filing, error)
+	FindFiling(ctx context.Context, repo forge.RepoID, name string) (*board.Filing, error)
 }
 
 // ErrNameTaken is a filing under the name of one that asks for something else.
@@ -24,7 +25,7 @@ var ErrNameTaken = query.Conflict.Errorf("this idempotency key was used for othe
 
 // Dispatch asks for a new card.
 type Dispatch struct {
-	Repo board.RepoName `json:"repo" doc:"The board, as owner/name."`
+	Repo forge.RepoName `json:"repo" doc:"The board, as owner/name."`
 	Work
 	Ready bool             `json:"ready,omitempty" doc:"Approve it, so that work starts. Otherwise it goes to the backlog."`
 	After []portfolio.Name `json:"after,omitempty" doc:"Plan it: the issue is created only when all these cards are done."`
@@ -34,7 +35,7 @@ type Dispatch struct {
 type Dispatched struct {
 	Card   portfolio.Name    `json:"card" doc:"owner/repo#12 once the issue exists. Until then owner/repo@KEY, which links take too."`
 	State  board.FilingState `json:"state" enum:"planned,pending,created,failed,withdrawn" doc:"Send the same again to learn the number of one that is pending."`
-	Repo   board.RepoName    `json:"repo"`
+	Repo   forge.RepoName    `json:"repo"`
 	Number int               `json:"number,omitempty"`
 	URL    string            `json:"url,omitempty"`
 	Key    string            `json:"idempotency_key"`

@@ -12,16 +12,17 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
 
 type linkStore interface {
 	// AddLink does nothing for one that exists. It can return a CycleError or ErrTooManyLinks.
-	AddLink(ctx context.Context, from board.Key, on LinkTarget, by board.Login) error
+	AddLink(ctx context.Context, from board.Key, on LinkTarget, by forge.Login) error
 	// RemoveLink also removes GitHub's own dependency, and withdraws a planned card
 	// whose last link it is. It gives the origins that the dependency had.
-	RemoveLink(ctx context.Context, from board.Key, on LinkTarget, by board.Login) ([]board.Origin, error)
+	RemoveLink(ctx context.Context, from board.Key, on LinkTarget, by forge.Login) ([]board.Origin, error)
 	// FindBlocker gives nil unless the card waits for an issue of that name.
 	FindBlocker(ctx context.Context, from board.Key, on portfolio.Ref) (*LinkTarget, error)
 	Remotes(ctx context.Context) ([]query.Remote, error)
@@ -32,7 +33,7 @@ type LinkTarget struct {
 	Name portfolio.Name
 	// Key has only a number when Remote, the repository on another Drover, is set.
 	Key    board.Key
-	Remote board.RepoName
+	Remote forge.RepoName
 }
 
 // CycleError is a link that would have cards wait for each other.
@@ -91,7 +92,7 @@ func (s *Commands) plan(ctx context.Context, caller access.Caller, in Link) (Pai
 	digest := sha256.Sum256(text)
 	work.DefaultKey(key)
 	work.DefaultKey(fmt.Sprintf("%x", digest[:6]))
-	planned, err := s.Dispatch(ctx, caller, Dispatch{Repo: board.RepoName(repo), Work: work, Ready: true, After: []portfolio.Name{to.Name}})
+	planned, err := s.Dispatch(ctx, caller, Dispatch{Repo: forge.RepoName(repo), Work: work, Ready: true, After: []portfolio.Name{to.Name}})
 	return Pair{From: planned.Card, To: to.Name}, err
 }
 
@@ -190,7 +191,7 @@ func (s *Commands) blocker(ctx context.Context, caller access.Caller, field stri
 	// Spelt as the remote spells it, so that it is the same card in a plan.
 	for _, b := range remotes[at].Snapshot.Rollup.Boards {
 		if strings.EqualFold(string(b.Repo), string(there.Repo)) {
-			ref.Repo = board.RepoName(remote) + ":" + b.Repo
+			ref.Repo = forge.RepoName(remote) + ":" + b.Repo
 			return LinkTarget{Name: ref.Name(), Key: board.Key{Number: ref.Number}, Remote: ref.Repo}, nil
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/spec"
@@ -37,7 +38,7 @@ const lowestPriority = 4
 
 // issue refuses work that GitHub would refuse, or that is approved and would
 // only be blocked as not ready.
-func (w Work) issue(rules policy.Policy, by board.Login, approved bool) (board.NewIssue, error) {
+func (w Work) issue(rules policy.Policy, by forge.Login, approved bool) (board.NewIssue, error) {
 	issue := board.NewIssue{Title: oneLine(w.Title), Body: w.body(), By: by, Approved: approved}
 	kind := board.Kind(strings.ToLower(cmp.Or(strings.TrimSpace(string(w.Kind)), string(board.Feature))))
 	var err error
@@ -61,7 +62,7 @@ func (w Work) issue(rules policy.Policy, by board.Login, approved bool) (board.N
 	return issue, nil
 }
 
-func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels board.Labels, err error) {
+func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels forge.Labels, err error) {
 	kindLabel, known := map[board.Kind]string{board.Feature: "", board.Task: names.Task, board.Plan: names.Plan, board.Epic: names.Epic}[kind]
 	if !known {
 		return nil, query.Invalid.Errorf("unknown kind %.40q: use feature, task, epic or plan", w.Kind)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -46,10 +47,10 @@ func (d *Dispatcher) Claim(ctx context.Context, token access.Token, claim job.Cl
 type claimant struct {
 	job.Claim
 	token      access.Token
-	preflights map[board.RepoID]FailedPreflight
+	preflights map[forge.RepoID]FailedPreflight
 }
 
-func (c claimant) in(repo board.RepoID) board.Runner {
+func (c claimant) in(repo forge.RepoID) board.Runner {
 	runner := board.Runner{Runner: c.Runner}
 	if failed, ok := c.preflights[repo]; ok {
 		runner.Preflight = &failed.Failure

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
 )
@@ -60,7 +61,7 @@ type Candidate struct {
 
 // FailedPreflight keeps a repository's builds from one runner.
 type FailedPreflight struct {
-	Repo    board.RepoName
+	Repo    forge.RepoName
 	Failure job.Failure
 	// Again is when the runner is to try it again.
 	Again time.Time
@@ -92,20 +93,20 @@ type Store interface {
 	// returns nil when the job was refused or is no longer waiting.
 	Claim(ctx context.Context, bid Bid, admit func(board.Job, board.Load) board.WaitReason) (*Attempt, error)
 	// FailedPreflights gives a runner's, by repository.
-	FailedPreflights(ctx context.Context, runner job.RunnerID) (map[board.RepoID]FailedPreflight, error)
+	FailedPreflights(ctx context.Context, runner job.RunnerID) (map[forge.RepoID]FailedPreflight, error)
 	// PreflightsToRetry lists the runners that have a failed preflight whose time has come.
 	PreflightsToRetry(ctx context.Context) ([]job.RunnerID, error)
 	// ClaimPreflight makes a job of a runner's failed preflight, and puts the next
 	// off until a time. It returns nil when no build is waiting on the outcome.
-	ClaimPreflight(ctx context.Context, repo board.RepoID, bid Bid, next time.Time) (*Attempt, error)
+	ClaimPreflight(ctx context.Context, repo forge.RepoID, bid Bid, next time.Time) (*Attempt, error)
 	// Discovery gives the latest for a base branch, or the zero one.
-	Discovery(ctx context.Context, repo board.RepoID, base string) (job.Discovery, error)
+	Discovery(ctx context.Context, repo forge.RepoID, base string) (job.Discovery, error)
 	// Discover gives one running attempt at a time the turn, and stores what it has made.
 	Discover(ctx context.Context, id job.Attempt, call job.DiscoveryCall) (job.DiscoveryTurn, error)
 	// RunnersFor lists the runners online whose token reaches a repository.
-	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
+	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
-	Occurrences(ctx context.Context, repo board.RepoID, since time.Time) ([]retro.Occurrence, error)
+	Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	// SettleUsage takes the last figures of an attempt that has no result, even if it was stopped.
 	SettleUsage(ctx context.Context, id job.Attempt, used job.Usage) error
@@ -128,7 +129,7 @@ type Host interface {
 	Committer(ctx context.Context, repo board.Repo) (job.Identity, error)
 	ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error)
 	// ImageAddresses lists the images of a card's issue, and of these people's comments, with signed addresses.
-	ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []board.Login) ([]string, error)
+	ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []forge.Login) ([]string, error)
 }
 
 // Dispatcher serves runners.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -35,13 +36,13 @@ func (d *Dispatcher) Images(ctx context.Context, token access.Token, id job.Atte
 	return signed, err
 }
 
-func authorsIn(order job.Order) []board.Login {
-	var authors []board.Login
+func authorsIn(order job.Order) []forge.Login {
+	var authors []forge.Login
 	for _, remark := range order.Thread.Remarks {
-		authors = append(authors, board.Login(remark.Author))
+		authors = append(authors, forge.Login(remark.Author))
 	}
 	for _, comment := range order.Feedback.Comments {
-		authors = append(authors, board.Login(comment.Author))
+		authors = append(authors, forge.Login(comment.Author))
 	}
 	return authors
 }

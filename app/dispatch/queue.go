@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -21,12 +22,12 @@ type Presence struct {
 // QueueStore is the store as a pass over a queue needs it.
 type QueueStore interface {
 	// LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
-	LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error
+	LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error
 	// LoadQueue gives the waiting jobs in the order in which they are served.
-	LoadQueue(ctx context.Context, repo board.RepoID) (load board.Load, waiting []board.Job, err error)
+	LoadQueue(ctx context.Context, repo forge.RepoID) (load board.Load, waiting []board.Job, err error)
 	OnlineRunners(ctx context.Context) ([]Presence, error)
 	// PreflightFailures gives a repository's, by runner.
-	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
+	PreflightFailures(ctx context.Context, repo forge.RepoID) (map[job.RunnerID]*job.Failure, error)
 	// SaveWaitReasons stores each job's WaitReason and marks its card due.
 	SaveWaitReasons(ctx context.Context, lease due.Lease, jobs []board.Job) error
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -79,7 +80,7 @@ func (*shelf) PreflightsToRetry(context.Context) ([]job.RunnerID, error)        
 func (*shelf) Committer(context.Context, board.Repo) (job.Identity, error) {
 	return job.Identity{}, nil
 }
-func (*shelf) FailedPreflights(context.Context, job.RunnerID) (map[board.RepoID]FailedPreflight, error) {
+func (*shelf) FailedPreflights(context.Context, job.RunnerID) (map[forge.RepoID]FailedPreflight, error) {
 	return nil, nil
 }
 

@@ -8,16 +8,17 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
 // Trial is what came of making a card's reads in a repository.
 type Trial struct {
 	// Pull is the repository's latest pull request, or nil.
-	Pull *board.Pull
+	Pull *forge.Pull
 	// Base is the branch that work is merged into, and Rules are those on it.
 	Base  string
-	Rules board.BranchRules
+	Rules forge.BranchRules
 	// Hidden are the paths of the fields that GitHub left out of its answers.
 	Hidden []string
 }
@@ -37,7 +38,7 @@ func (v *visit) checkCard(ctx context.Context, repo board.Repo) Findings {
 		return it.ok("the query of a card works; there is no pull request to try it on")
 	}
 	page := fmt.Sprintf("%s/%s/pull/%d", v.Site.Web, repo.Name, trial.Pull.Number)
-	isHidden := func(check board.Check) bool { return check.State == board.CheckHidden }
+	isHidden := func(check forge.Check) bool { return check.State == forge.CheckHidden }
 	if at := slices.IndexFunc(trial.Pull.Checks, isHidden); at >= 0 {
 		return it.problem("GitHub hides checks of pull request #%d, at %s, so Drover would not merge it", trial.Pull.Number, trial.Pull.Checks[at].Name).fix(grant, page)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/setup"
@@ -21,9 +22,9 @@ type Store interface {
 	// Health fails for a store that has no room, or takes no writes.
 	Health(ctx context.Context) error
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
-	PreflightFailures(ctx context.Context, repo board.RepoID) (map[job.RunnerID]*job.Failure, error)
-	Projects(ctx context.Context, id board.InstallationID) ([]project.State, error)
-	RefusedItems(ctx context.Context, id board.InstallationID, choice project.Choice) ([]project.Item, error)
+	PreflightFailures(ctx context.Context, repo forge.RepoID) (map[job.RunnerID]*job.Failure, error)
+	Projects(ctx context.Context, id forge.InstallationID) ([]project.State, error)
+	RefusedItems(ctx context.Context, id forge.InstallationID, choice project.Choice) ([]project.Item, error)
 }
 
 // Host is GitHub as the doctor needs it.
@@ -33,7 +34,7 @@ type Host interface {
 	Describe(ctx context.Context) (setup.App, error)
 	Webhook(ctx context.Context) (Webhook, error)
 	Installations(ctx context.Context) ([]board.Installation, error)
-	Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error)
+	Repositories(ctx context.Context, id forge.InstallationID) ([]board.Repo, error)
 	ReadPolicy(ctx context.Context, repo board.Repo) (string, error)
 	// TryCard takes an empty base for the default branch.
 	TryCard(ctx context.Context, repo board.Repo, base string) (Trial, error)
@@ -75,7 +76,7 @@ var (
 const parallelRepos = 4
 
 // Examine runs every check. Given a repository, it passes over all others.
-func (d *Doctor) Examine(ctx context.Context, only board.RepoName) Findings {
+func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 	v := &visit{Doctor: new(*d)}
 	findings := v.meetRunners(ctx)
 	key := v.meetApp(ctx)
@@ -100,7 +101,7 @@ func (d *Doctor) Examine(ctx context.Context, only board.RepoName) Findings {
 	return findings
 }
 
-func (v *visit) examineInstallation(ctx context.Context, installation board.Installation, only board.RepoName) Findings {
+func (v *visit) examineInstallation(ctx context.Context, installation board.Installation, only forge.RepoName) Findings {
 	it := about(Installation, string(installation.Account))
 	switch {
 	case !v.Accounts.CoversAccount(installation.Account):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/setup"
 )
 
@@ -21,11 +22,11 @@ func (v *visit) checkInstalled(accounts access.Scope, installations []board.Inst
 		return about(Installation, "").problem("the App is not installed anywhere").fix("Install it.", v.app.InstallURL())
 	}
 	for _, account := range accounts {
-		if account == "*" || slices.ContainsFunc(installations, func(i board.Installation) bool { return i.Account.Is(board.Login(account)) }) {
+		if account == "*" || slices.ContainsFunc(installations, func(i board.Installation) bool { return i.Account.Is(forge.Login(account)) }) {
 			continue
 		}
 		advice := "Install it."
-		if !v.app.Owner.Is(board.Login(account)) {
+		if !v.app.Owner.Is(forge.Login(account)) {
 			advice = "Check the spelling, and install it. An App must be public to be installed beyond its owner."
 		}
 		findings = append(findings, about(Installation, account).problem("the App is not installed on this account").fix(advice, v.app.InstallURL())...)

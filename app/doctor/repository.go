@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 )
 
 // listRepos gives the repositories to examine, each with its account's defaults.
-func (v *visit) listRepos(ctx context.Context, installation board.Installation, only board.RepoName) ([]board.Repo, Findings) {
+func (v *visit) listRepos(ctx context.Context, installation board.Installation, only forge.RepoName) ([]board.Repo, Findings) {
 	it := about(Installation, string(installation.Account))
 	repos, err := v.GitHub.Repositories(ctx, installation.ID)
 	if err != nil {
@@ -37,7 +38,7 @@ func (v *visit) listRepos(ctx context.Context, installation board.Installation, 
 	return repos, nil
 }
 
-func (v *visit) pick(repos []board.Repo, installation board.Installation, name board.RepoName) ([]board.Repo, Findings) {
+func (v *visit) pick(repos []board.Repo, installation board.Installation, name forge.RepoName) ([]board.Repo, Findings) {
 	it := about(Repository, string(name))
 	switch at := slices.IndexFunc(repos, func(r board.Repo) bool { return strings.EqualFold(string(r.Name), string(name)) }); {
 	case at < 0:

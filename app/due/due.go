@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Kind says what a subject is.
@@ -50,18 +51,18 @@ type Subject struct {
 func App() Subject { return Subject{Kind: KindApp} }
 
 // Installation is the subject for an installation and its list of repositories.
-func Installation(id board.InstallationID) Subject {
+func Installation(id forge.InstallationID) Subject {
 	return Subject{Kind: KindInstallation, ID: int64(id)}
 }
 
 // Repository is the subject for a repository's policy and recent changes.
-func Repository(id board.RepoID) Subject { return Subject{Kind: KindRepository, ID: int64(id)} }
+func Repository(id forge.RepoID) Subject { return Subject{Kind: KindRepository, ID: int64(id)} }
 
 // Labels is the subject for a repository's labels.
-func Labels(id board.RepoID) Subject { return Subject{Kind: KindLabels, ID: int64(id)} }
+func Labels(id forge.RepoID) Subject { return Subject{Kind: KindLabels, ID: int64(id)} }
 
 // Queue is the subject for a repository's open jobs.
-func Queue(id board.RepoID) Subject { return Subject{Kind: KindQueue, ID: int64(id)} }
+func Queue(id forge.RepoID) Subject { return Subject{Kind: KindQueue, ID: int64(id)} }
 
 // Card is the subject for a card, or for an issue that may become one.
 func Card(key board.Key) Subject {
@@ -69,7 +70,7 @@ func Card(key board.Key) Subject {
 }
 
 // PolicyCheck is the subject for the check of the policy that a pull request proposes.
-func PolicyCheck(repo board.RepoID, pull int) Subject {
+func PolicyCheck(repo forge.RepoID, pull int) Subject {
 	return Subject{Kind: KindPolicyCheck, ID: int64(repo), Number: pull}
 }
 
@@ -84,7 +85,7 @@ func Filing(place board.Key) Subject {
 }
 
 // Repo is the repository of a subject that has one.
-func (s Subject) Repo() board.RepoID { return board.RepoID(s.ID) }
+func (s Subject) Repo() forge.RepoID { return forge.RepoID(s.ID) }
 
 // Key is the card of a subject that has one.
 func (s Subject) Key() board.Key { return board.Key{Repo: s.Repo(), Number: s.Number} }
@@ -100,12 +101,12 @@ func (s Subject) String() string {
 type Lease struct {
 	Subject
 	// Installation is the one whose calls to GitHub the pass will make, if any.
-	Installation board.InstallationID
+	Installation forge.InstallationID
 	Token        string
 	// Failures counts the passes in a row that have failed before this one.
 	Failures int
 	// RepoName is that of a card's repository, for logs.
-	RepoName board.RepoName
+	RepoName forge.RepoName
 }
 
 // ErrLeaseLost is the answer to a pass that another has taken over.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -12,12 +12,12 @@ import (
 // only followed by a read, so it may be doubled, late or wrong.
 type Hint struct {
 	About        Topic                `json:"about"`
-	Installation board.InstallationID `json:"installation"`
-	Repo         board.RepoID         `json:"repo,omitempty"`
+	Installation forge.InstallationID `json:"installation"`
+	Repo         forge.RepoID         `json:"repo,omitempty"`
 	// Number is that of an issue or a pull request.
 	Number int `json:"number,omitempty"`
 	// Labels are an issue's, and spare a read of one that is no card.
-	Labels board.Labels `json:"labels,omitempty"`
+	Labels forge.Labels `json:"labels,omitempty"`
 	// Commanded is true when a comment on the issue may be a command.
 	Commanded bool `json:"commanded,omitempty"`
 	// Branch is a ref's name, or the head of a pull request.
@@ -33,12 +33,12 @@ type Hint struct {
 // ItemEdit is what someone did to an item of a Project. Who that was cannot be
 // read from GitHub again, so this part of a hint is believed.
 type ItemEdit struct {
-	Item board.NodeID `json:"item"`
+	Item forge.NodeID `json:"item"`
 	// Field is empty when the whole item was archived, restored or deleted.
-	Field board.NodeID `json:"field,omitempty"`
+	Field forge.NodeID `json:"field,omitempty"`
 	// Option is the id of a single select's new value.
 	Option string      `json:"option,omitempty"`
-	By     board.Login `json:"by,omitempty"`
+	By     forge.Login `json:"by,omitempty"`
 	At     time.Time   `json:"at,omitzero"`
 }
 

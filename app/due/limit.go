@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // RateLimits are what GitHub has said about how soon one identity may call it
@@ -32,7 +32,7 @@ type Quota struct {
 // Ledger keeps rate limits for every process of a service. Those of the App
 // itself are under installation 0.
 type Ledger interface {
-	RateLimits(ctx context.Context, id board.InstallationID) (RateLimits, error)
+	RateLimits(ctx context.Context, id forge.InstallationID) (RateLimits, error)
 	// ChangeRateLimits applies changes one at a time.
-	ChangeRateLimits(ctx context.Context, id board.InstallationID, change func(*RateLimits)) error
+	ChangeRateLimits(ctx context.Context, id forge.InstallationID, change func(*RateLimits)) error
 }

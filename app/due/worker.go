@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Pass looks at one subject, and says when to look again: zero for never. After
@@ -140,7 +140,7 @@ func (w *Worker) pass(ctx context.Context, lease Lease) {
 	failures := 0
 	log := w.Log.With("subject", lease.String())
 	if lease.Kind == KindCard {
-		log = w.Log.With("card", board.IssueRef{Repo: lease.RepoName, Number: lease.Number}.String())
+		log = w.Log.With("card", forge.IssueRef{Repo: lease.RepoName, Number: lease.Number}.String())
 	}
 	postponed, isPostponed := errors.AsType[*Postponed](err)
 	switch {

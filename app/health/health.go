@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/setup"
 )
@@ -22,7 +23,7 @@ type Store interface {
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Installations(ctx context.Context) ([]board.Installation, error)
 	// Pauses has zero for the whole service.
-	Pauses(ctx context.Context) ([]board.RepoID, error)
+	Pauses(ctx context.Context) ([]forge.RepoID, error)
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
 	RunningJobs(ctx context.Context) ([]Work, error)
 	FailingPreflights(ctx context.Context) ([]Preflight, error)
@@ -57,7 +58,7 @@ func (u *Health) repos(ctx context.Context, caller access.Caller) ([]board.Repo,
 	return slices.DeleteFunc(repos, func(r board.Repo) bool { return r.Standing == board.Removed || !caller.Scope.Covers(r.Name) }), err
 }
 
-func (u *Health) repo(ctx context.Context, caller access.Caller, name board.RepoName) (board.Repo, error) {
+func (u *Health) repo(ctx context.Context, caller access.Caller, name forge.RepoName) (board.Repo, error) {
 	repos, err := u.repos(ctx, caller)
 	if err != nil {
 		return board.Repo{}, err
@@ -65,7 +66,7 @@ func (u *Health) repo(ctx context.Context, caller access.Caller, name board.Repo
 	return named(repos, name)
 }
 
-func named(repos []board.Repo, name board.RepoName) (board.Repo, error) {
+func named(repos []board.Repo, name forge.RepoName) (board.Repo, error) {
 	at := slices.IndexFunc(repos, func(r board.Repo) bool { return strings.EqualFold(string(r.Name), string(name)) })
 	if at < 0 {
 		return board.Repo{}, query.ErrNoBoard
@@ -76,11 +77,11 @@ func named(repos []board.Repo, name board.RepoName) (board.Repo, error) {
 // Pauses says what is held.
 type Pauses struct {
 	Service bool
-	byName  []board.RepoID
+	byName  []forge.RepoID
 }
 
 // ByName reports whether a repository would stay paused if the service were resumed.
-func (p Pauses) ByName(repo board.RepoID) bool { return slices.Contains(p.byName, repo) }
+func (p Pauses) ByName(repo forge.RepoID) bool { return slices.Contains(p.byName, repo) }
 
 // Pauses tells the two causes of a paused board apart.
 func (u *Health) Pauses(ctx context.Context, caller access.Caller) (Pauses, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/setup"
 )
@@ -18,7 +19,7 @@ type Problem struct {
 	Title, Reason string
 	Remedy        Remedy
 	// Repo is empty for a problem that is not one repository's.
-	Repo board.RepoName
+	Repo forge.RepoName
 	// URL is for VisitGitHub.
 	URL string
 }

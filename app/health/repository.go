@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 )
@@ -32,14 +33,14 @@ type Repository struct {
 type Preflight struct {
 	RunnerID job.RunnerID
 	Runner   string
-	Repo     board.RepoName
+	Repo     forge.RepoName
 	// Failure is nil unless the last one failed. It is then tried again at Again.
 	Failure *job.Failure
 	Again   time.Time
 }
 
 // Repository answers from the store alone.
-func (u *Health) Repository(ctx context.Context, caller access.Caller, name board.RepoName) (Repository, error) {
+func (u *Health) Repository(ctx context.Context, caller access.Caller, name forge.RepoName) (Repository, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return Repository{}, err
@@ -56,9 +57,9 @@ func (u *Health) Repository(ctx context.Context, caller access.Caller, name boar
 	return out, err
 }
 
-func (u *Health) pageOf(repo board.RepoName) string { return u.GitHub.Site().Web + "/" + string(repo) }
+func (u *Health) pageOf(repo forge.RepoName) string { return u.GitHub.Site().Web + "/" + string(repo) }
 
-func (u *Health) preflights(ctx context.Context, repo board.RepoName) (preflights []Preflight, err error) {
+func (u *Health) preflights(ctx context.Context, repo forge.RepoName) (preflights []Preflight, err error) {
 	online, err := u.Store.OnlineRunners(ctx)
 	if err != nil {
 		return nil, err
@@ -80,7 +81,7 @@ func (u *Health) preflights(ctx context.Context, repo board.RepoName) (preflight
 
 // PolicyEditor is the page on GitHub that edits a repository's policy, or creates
 // it. It asks GitHub, whose editor wants the default branch by name.
-func (u *Health) PolicyEditor(ctx context.Context, caller access.Caller, name board.RepoName) (string, error) {
+func (u *Health) PolicyEditor(ctx context.Context, caller access.Caller, name forge.RepoName) (string, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return "", err
@@ -95,7 +96,7 @@ func (u *Health) PolicyEditor(ctx context.Context, caller access.Caller, name bo
 
 // Examine gives doctor's findings on a repository, which takes several calls to
 // GitHub. Those on the service and the whole account are the operator's alone.
-func (u *Health) Examine(ctx context.Context, caller access.Caller, name board.RepoName) (doctor.Findings, error) {
+func (u *Health) Examine(ctx context.Context, caller access.Caller, name forge.RepoName) (doctor.Findings, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
 		return nil, err
@@ -119,7 +120,7 @@ const (
 // visits caches doctor's findings.
 type visits struct {
 	mu     sync.Mutex
-	recent map[board.RepoID]visit
+	recent map[forge.RepoID]visit
 }
 
 type visit struct {
@@ -127,12 +128,12 @@ type visit struct {
 	findings func() doctor.Findings
 }
 
-func (v *visits) share(repo board.RepoID, now time.Time, examine func() doctor.Findings) doctor.Findings {
+func (v *visits) share(repo forge.RepoID, now time.Time, examine func() doctor.Findings) doctor.Findings {
 	v.mu.Lock()
 	if v.recent == nil {
-		v.recent = map[board.RepoID]visit{}
+		v.recent = map[forge.RepoID]visit{}
 	}
-	maps.DeleteFunc(v.recent, func(_ board.RepoID, old visit) bool { return now.Sub(old.at) > visitLife })
+	maps.DeleteFunc(v.recent, func(_ forge.RepoID, old visit) bool { return now.Sub(old.at) > visitLife })
 	shared, found := v.recent[repo]
 	if !found {
 		shared = visit{at: now, findings: sync.OnceValue(examine)}

@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 )
@@ -24,7 +25,7 @@ type Runner struct {
 // Work is a job that a runner holds.
 type Work struct {
 	Runner job.RunnerID
-	Repo   board.RepoName
+	Repo   forge.RepoName
 	// Number is zero for a job of the repository itself.
 	Number int
 	Title  string

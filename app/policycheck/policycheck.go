@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -27,7 +28,7 @@ type Progress struct {
 
 // Store is the store as a pass over a pull request needs it.
 type Store interface {
-	LoadPolicyCheck(ctx context.Context, repo board.RepoID, pull int) (board.Repo, Progress, error)
+	LoadPolicyCheck(ctx context.Context, repo forge.RepoID, pull int) (board.Repo, Progress, error)
 	SavePolicyCheck(ctx context.Context, lease due.Lease, progress Progress) error
 }
 
@@ -37,8 +38,8 @@ type Host interface {
 	TouchesPolicy(ctx context.Context, repo board.Repo, pull int, harmless string) (touches bool, etag string, err error)
 	// ProposedPolicy gives the head of an open pull request, or none, and the policy there.
 	ProposedPolicy(ctx context.Context, repo board.Repo, pull int) (head job.SHA, text string, err error)
-	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error)
-	Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error)
+	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (forge.Checks, error)
+	Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (forge.WriteResult, error)
 }
 
 // Checker makes the passes over pull requests, whoever opened them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
@@ -17,13 +18,13 @@ const (
 	maxListed, maxMessage = 50, 500
 )
 
-func hasVerdict(checks board.Checks) bool {
-	return slices.ContainsFunc(checks, func(check board.Check) bool { return check.Ours && check.Name == checkName })
+func hasVerdict(checks forge.Checks) bool {
+	return slices.ContainsFunc(checks, func(check forge.Check) bool { return check.Ours && check.Name == checkName })
 }
 
 // verdict judges a proposed policy as it would be read once merged. Problems in
 // the account's defaults are not this pull request's.
-func verdict(repo board.Repo, head job.SHA, text string) board.PostCheck {
+func verdict(repo board.Repo, head job.SHA, text string) forge.PostCheck {
 	files := board.PolicyFiles{Own: text}
 	if _, err := (board.PolicyFiles{Defaults: repo.Policy.Defaults}).Parse(); err == nil && repo.Name.Short() != board.DefaultsRepo {
 		files.Defaults = repo.Policy.Defaults
@@ -31,12 +32,12 @@ func verdict(repo board.Repo, head job.SHA, text string) board.PostCheck {
 	_, err := files.Parse()
 	problems, _ := errors.AsType[policy.Errors](err)
 	if len(problems) == 0 {
-		return board.PostCheck{
+		return forge.PostCheck{
 			Name: checkName, Commit: head, Passed: true, Title: "The policy is valid",
 			Summary: "It applies as soon as it is on the default branch.",
 		}
 	}
-	check := board.PostCheck{
+	check := forge.PostCheck{
 		Name: checkName, Commit: head, Title: "The policy is invalid",
 		Summary: "On the default branch it would hold every card. `drover lint " + policy.Path + "` checks it offline.\n",
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // State says whether an edge holds its dependent back.
@@ -133,7 +134,7 @@ func (g *Graph) Describe(node Node) {
 }
 
 // For keeps the cards of some boards, and all that they still wait for at any remove.
-func (g *Graph) For(wanted func(board.RepoName) bool) *Graph {
+func (g *Graph) For(wanted func(forge.RepoName) bool) *Graph {
 	part, kept := NewGraph(0), make([]bool, len(g.vertices))
 	var queue []int
 	for i, v := range g.vertices {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Name is a card as people write it: acme/app#12, or acme/app@KEY while it is
@@ -15,7 +15,7 @@ type Name string
 
 // Ref is a Name taken apart. It has a Number or a Key.
 type Ref struct {
-	Repo   board.RepoName
+	Repo   forge.RepoName
 	Number int
 	Key    string
 }
@@ -34,7 +34,7 @@ func (r Ref) Remote() (remote string, there Ref) {
 	if !isRemote {
 		return "", r
 	}
-	r.Repo = board.RepoName(repo)
+	r.Repo = forge.RepoName(repo)
 	return strings.ToLower(remote), r
 }
 
@@ -47,9 +47,9 @@ var name = regexp.MustCompile(`^((?:[A-Za-z0-9-]+:)?[\w-]+/[\w.-]+)(?:#([1-9]\d{
 func (n Name) Parse() (Ref, error) {
 	if match := name.FindStringSubmatch(strings.TrimSpace(string(n))); match != nil {
 		number, _ := strconv.Atoi(match[2])
-		return Ref{Repo: board.RepoName(match[1]), Number: number, Key: match[3]}, nil
+		return Ref{Repo: forge.RepoName(match[1]), Number: number, Key: match[3]}, nil
 	}
-	issue, err := board.ParseIssueRef(string(n))
+	issue, err := forge.ParseIssueRef(string(n))
 	if err != nil || issue.Number == 0 {
 		return Ref{}, fmt.Errorf("%.200q names no card; write owner/repo#12, or give its URL", n)
 	}
@@ -57,24 +57,24 @@ func (n Name) Parse() (Ref, error) {
 }
 
 // Repo is the repository of a name that Ref.Name has made.
-func (n Name) Repo() board.RepoName {
+func (n Name) Repo() forge.RepoName {
 	if end := strings.IndexAny(string(n), "#@"); end >= 0 {
-		return board.RepoName(n[:end])
+		return forge.RepoName(n[:end])
 	}
-	return board.RepoName(n)
+	return forge.RepoName(n)
 }
 
 var repoURL = regexp.MustCompile(`^https?://[^/]+/([\w-]+/[\w.-]+?)(?:\.git)?/?$`)
 
 // RepoNamed reads a board as people type it: owner/name, or its URL.
-func RepoNamed(typed string) board.RepoName {
-	return board.RepoName(repoURL.ReplaceAllString(strings.TrimSpace(typed), "$1"))
+func RepoNamed(typed string) forge.RepoName {
+	return forge.RepoName(repoURL.ReplaceAllString(strings.TrimSpace(typed), "$1"))
 }
 
 var mention = regexp.MustCompile(`(?:[a-z0-9-]+:)?[\w-]+/[\w.-]+(?:#\d+|@` + KeyPattern + `)`)
 
 // Conceal takes out of a text the names of the cards that its reader may not see.
-func Conceal(text string, visible func(board.RepoName) bool) string {
+func Conceal(text string, visible func(forge.RepoName) bool) string {
 	if !strings.ContainsAny(text, "#@") {
 		return text
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -58,11 +59,11 @@ func TestPlan(t *testing.T) {
 func TestPartsOfAPlan(t *testing.T) {
 	graph := graphOf("e>d d>c c>b b=a a>z y>x", nil)
 	graph.Stall(portfolio.Node{Card: "x"})
-	for repo, want := range map[board.RepoName]string{
+	for repo, want := range map[forge.RepoName]string{
 		"d": "ready [b] blocked [d c] waves [[b] [c] [d]] path [b c d] stalled []",
 		"y": "ready [] blocked [y x] waves [] path [x y] stalled [y x]",
 	} {
-		if got := outline(graph.For(func(r board.RepoName) bool { return r == repo }).Plan()); got != want {
+		if got := outline(graph.For(func(r forge.RepoName) bool { return r == repo }).Plan()); got != want {
 			t.Errorf("for %s:\n got %s\nwant %s", repo, got, want)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -25,7 +26,7 @@ func TestNames(t *testing.T) {
 }
 
 func TestConceal(t *testing.T) {
-	got := portfolio.Conceal("#1 waits for acme/app#2, globex/lib#3, ghes:acme/app#4 and globex/lib@secret-plan", func(repo board.RepoName) bool { return repo == "acme/app" })
+	got := portfolio.Conceal("#1 waits for acme/app#2, globex/lib#3, ghes:acme/app#4 and globex/lib@secret-plan", func(repo forge.RepoName) bool { return repo == "acme/app" })
 	if want := "#1 waits for acme/app#2, another card, another card and another card"; got != want {
 		t.Errorf("got %q", got)
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -108,7 +108,7 @@ func (p *pass) read(ctx context.Context, batch []*comparison, now time.Time) (di
 func (p *pass) write(ctx context.Context, batch []*comparison, now time.Time) error {
 	var (
 		absent  []*comparison
-		issues  []board.NodeID
+		issues  []forge.NodeID
 		changes []Change
 	)
 	for _, s := range batch {

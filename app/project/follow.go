@@ -10,21 +10,22 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // Store is the store as a pass over an installation's Projects needs it.
 type Store interface {
 	Installations(ctx context.Context) ([]board.Installation, error)
 	// Projects lists those that the policies of an installation choose.
-	Projects(ctx context.Context, id board.InstallationID) ([]State, error)
+	Projects(ctx context.Context, id forge.InstallationID) ([]State, error)
 	// SaveProject marks every item due when the ids in the layout have changed.
 	SaveProject(ctx context.Context, lease due.Lease, state State) error
 	// DueItems and UnauditedItems leave out the cards with a request open, whose
 	// drag may yet be obeyed. The second gives those longest unseen.
-	DueItems(ctx context.Context, id board.InstallationID, choice Choice, limit int) ([]Item, error)
-	UnauditedItems(ctx context.Context, id board.InstallationID, choice Choice, limit int) ([]Item, error)
+	DueItems(ctx context.Context, id forge.InstallationID, choice Choice, limit int) ([]Item, error)
+	UnauditedItems(ctx context.Context, id forge.InstallationID, choice Choice, limit int) ([]Item, error)
 	// NextItemDue is when DueItems first gives any, or zero.
-	NextItemDue(ctx context.Context, id board.InstallationID, choice Choice) (time.Time, error)
+	NextItemDue(ctx context.Context, id forge.InstallationID, choice Choice) (time.Time, error)
 	// SaveItems leaves due those that were marked since they were read.
 	SaveItems(ctx context.Context, lease due.Lease, items []Item) error
 	AddRequest(ctx context.Context, card board.Key, request board.Request) error
@@ -37,13 +38,13 @@ type Host interface {
 	Finder
 	CreateProject(ctx context.Context, in board.Installation) (*Project, error)
 	// SaveFields creates the fields without an id, and sets the options of the others.
-	SaveFields(ctx context.Context, in board.Installation, project board.NodeID, fields []Field) error
+	SaveFields(ctx context.Context, in board.Installation, project forge.NodeID, fields []Field) error
 	// CreateBoard creates a view whose columns are the lanes, and gives its number.
 	CreateBoard(ctx context.Context, in board.Installation, project Project, layout Layout) (int, error)
 
 	ReadEntries(ctx context.Context, in board.Installation, state State, items []Item) ([]Entry, error)
 	// AddItems gives the item of each issue, and adds none twice.
-	AddItems(ctx context.Context, in board.Installation, state State, issues []board.NodeID) ([]board.NodeID, error)
+	AddItems(ctx context.Context, in board.Installation, state State, issues []forge.NodeID) ([]forge.NodeID, error)
 	ChangeItems(ctx context.Context, in board.Installation, state State, changes []Change) error
 }
 
@@ -62,7 +63,7 @@ type Follower struct {
 // Pass brings an installation's Projects some way up to date.
 func (f *Follower) Pass(ctx context.Context, lease due.Lease) (again time.Time, err error) {
 	installations, err := f.Store.Installations(ctx)
-	at := slices.IndexFunc(installations, func(i board.Installation) bool { return i.ID == board.InstallationID(lease.ID) })
+	at := slices.IndexFunc(installations, func(i board.Installation) bool { return i.ID == forge.InstallationID(lease.ID) })
 	if err != nil || at < 0 || installations[at].Standing != board.Active {
 		return time.Time{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/markdown"
 )
 
@@ -34,7 +35,7 @@ func Show(card board.Card) Values {
 
 // Item is a card, and what Drover remembers of its place in a Project.
 type Item struct {
-	Repo board.RepoName
+	Repo forge.RepoName
 	Card board.Card
 	// FinishedAt is when the card became done or cancelled, or zero.
 	FinishedAt time.Time
@@ -42,7 +43,7 @@ type Item struct {
 	Generation int64
 
 	// ID is empty until the item has been seen.
-	ID board.NodeID
+	ID forge.NodeID
 	// Retired is true once a finished card's time on the board is over.
 	Retired bool
 	// WriteError is GitHub's last refusal of the item, and Refusals how many in a row.
@@ -53,7 +54,7 @@ type Item struct {
 // Entry is an issue, and its item as a Project has it.
 type Entry struct {
 	// Issue is empty for one that is gone, and Item for one outside the Project.
-	Issue, Item board.NodeID
+	Issue, Item forge.NodeID
 	Archived    bool
 	// Values holds a single select's option id.
 	Values Values
@@ -61,7 +62,7 @@ type Entry struct {
 
 // Change is the difference between an entry and its card.
 type Change struct {
-	Item board.NodeID
+	Item forge.NodeID
 	// Add comes alone, because the rest needs the item's id.
 	Add bool
 	// Restore comes before Set and Archive after, since an archived item takes no values.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Role is what one of Drover's fields shows.
@@ -26,7 +27,7 @@ func Roles() []Role { return []Role{RoleLane, RoleBlocked, RoleNext, RolePriorit
 // Field is a field of a Project.
 type Field struct {
 	// ID is empty for one that is yet to be created.
-	ID         board.NodeID
+	ID         forge.NodeID
 	DatabaseID int64
 	Name       string
 	Type       FieldType
@@ -77,7 +78,7 @@ type Layout map[Role]Slot
 
 // Slot is the field of one role.
 type Slot struct {
-	ID         board.NodeID `json:"id"`
+	ID         forge.NodeID `json:"id"`
 	DatabaseID int64        `json:"database_id"`
 	Name       string       `json:"name"`
 	// Options gives each option's id by Drover's name for it. A text field has none.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Title is that of the Project and of the view that Drover creates.
@@ -31,13 +32,13 @@ const Own Choice = 0
 
 // Project is a Project as GitHub has it.
 type Project struct {
-	ID     board.NodeID
+	ID     forge.NodeID
 	Number int
 	URL    string
 	Closed bool
 	Fields []Field
 	// Boards gives the number of a board view by the field that is its columns.
-	Boards map[board.NodeID]int
+	Boards map[forge.NodeID]int
 }
 
 // BoardURL leads to the view of the lanes, if there is one.
@@ -53,13 +54,13 @@ func (p Project) BoardURL(layout Layout) (url string, found bool) {
 // stored as JSON.
 type State struct {
 	Choice Choice       `json:"choice"`
-	ID     board.NodeID `json:"id,omitempty"`
+	ID     forge.NodeID `json:"id,omitempty"`
 	Number int          `json:"number,omitempty"`
 	URL    string       `json:"url,omitempty"`
 	Layout Layout       `json:"layout,omitempty"`
 	// Viewed is the lane field that has had a board view. One that a person
 	// deletes is not made again.
-	Viewed board.NodeID `json:"viewed,omitempty"`
+	Viewed forge.NodeID `json:"viewed,omitempty"`
 
 	// ProjectSentAt and ViewSentAt are the intents to create what GitHub would
 	// gladly create twice.

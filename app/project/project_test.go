@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 func TestDiff(t *testing.T) {
@@ -59,7 +60,7 @@ func TestRenamedFieldsAndOptionsAreKept(t *testing.T) {
 	var found Project
 	for _, role := range Roles() {
 		field := role.blank()
-		field.ID, field.Options = board.NodeID(role), nil
+		field.ID, field.Options = forge.NodeID(role), nil
 		for _, option := range options[role] {
 			field.Options = append(field.Options, Option{ID: "id of " + option.Name, Name: option.Name})
 		}

@@ -7,14 +7,15 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
 // Board is a repository, with the counts of its cards.
 type Board struct {
 	// ID is zero for a remote's.
-	ID     board.RepoID   `json:"-"`
-	Repo   board.RepoName `json:"repo"`
+	ID     forge.RepoID   `json:"-"`
+	Repo   forge.RepoName `json:"repo"`
 	State  board.Standing `json:"state" enum:"active,archived,suspended,unserved,unknown" doc:"A board is unserved while its account is left out of --accounts. A board is unknown while its remote is down; its counts are then the last that were seen."`
 	Paused bool           `json:"paused,omitempty"`
 	portfolio.Counts

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/spec"
@@ -23,7 +24,7 @@ type Card struct {
 	Row
 	URL        string         `json:"url" doc:"Its issue on GitHub."`
 	Revision   board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline and sub-issues that are shown here. A command can give it, to act on nothing else."`
-	ApprovedBy board.Login    `json:"approved_by,omitempty"`
+	ApprovedBy forge.Login    `json:"approved_by,omitempty"`
 	Completed  bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
 	Advice     []string       `json:"advice,omitempty"`
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -18,7 +19,7 @@ type changeStore interface {
 	// FirstSeq is the oldest event that retention has left.
 	FirstSeq(ctx context.Context) (Seq, error)
 	// Cursor is zero for a consumer that has saved none.
-	Cursor(ctx context.Context, owner board.Login, consumer string) (Seq, error)
+	Cursor(ctx context.Context, owner forge.Login, consumer string) (Seq, error)
 	// EventsAdded is closed when an event is next committed.
 	EventsAdded() <-chan struct{}
 }
@@ -54,7 +55,7 @@ type Change struct {
 	Seq    Seq            `json:"-"`
 	Key    board.Key      `json:"-"`
 	Cursor Cursor         `json:"cursor"`
-	Repo   board.RepoName `json:"repo,omitempty"`
+	Repo   forge.RepoName `json:"repo,omitempty"`
 	Card   portfolio.Name `json:"card,omitempty"`
 	Title  string         `json:"title,omitempty"`
 	// Kind tells a merge from another way of being done.
@@ -64,7 +65,7 @@ type Change struct {
 
 // ChangeFilter picks the events after one and up to another.
 type ChangeFilter struct {
-	Repos       []board.RepoID
+	Repos       []forge.RepoID
 	After, UpTo Seq
 	// Headlines keeps only the types of Headlines, and the moves that finish a card.
 	Headlines bool

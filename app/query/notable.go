@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -34,13 +35,13 @@ func (r Row) isHeldUp() bool { return r.Blocked != nil || r.NeedsPerson || r.Wai
 type shortlist struct {
 	rows []Row
 	// heldUp has all of each board's.
-	heldUp map[board.RepoID][]Rank
+	heldUp map[forge.RepoID][]Rank
 	most   int
 }
 
 func (q *Queries) shortlist(ctx context.Context, boards []Board, most int) (shortlist, error) {
-	list := shortlist{heldUp: map[board.RepoID][]Rank{}, most: most}
-	var repos []board.RepoID
+	list := shortlist{heldUp: map[forge.RepoID][]Rank{}, most: most}
+	var repos []forge.RepoID
 	for _, b := range boards {
 		if b.ID != 0 { // A remote's rows are in its snapshot, and its counts may be anything.
 			repos = append(repos, b.ID)
@@ -73,7 +74,7 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 		critical[name] = true
 	}
 	onPath, err := q.Store.RowsOf(ctx, keysOf(path, boards))
-	notable := make(map[board.RepoName][]Row, len(boards))
+	notable := make(map[forge.RepoName][]Row, len(boards))
 	for _, b := range boards {
 		notable[b.Repo] = make([]Row, 0, min(len(list.heldUp[b.ID]), list.most))
 	}
@@ -111,7 +112,7 @@ func (q *Queries) withNotable(ctx context.Context, v *view, boards []Board, list
 
 // keysOf passes over the cards that are on none of the boards, or on a remote's.
 func keysOf(cards []portfolio.Name, boards []Board) (keys []board.Key) {
-	ids := map[board.RepoName]board.RepoID{}
+	ids := map[forge.RepoName]forge.RepoID{}
 	for _, b := range boards {
 		ids[b.Repo] = b.ID
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 )
@@ -19,9 +20,9 @@ type Offer struct {
 // Deliverable is a task's, with who stands behind it.
 type Deliverable struct {
 	Text         string      `json:"text"`
-	By           board.Login `json:"by,omitempty" doc:"Empty for a coder's."`
+	By           forge.Login `json:"by,omitempty" doc:"Empty for a coder's."`
 	Coder        string      `json:"coder,omitempty"`
-	VerifiedBy   board.Login `json:"verified_by,omitempty"`
+	VerifiedBy   forge.Login `json:"verified_by,omitempty"`
 	SelfVerified bool        `json:"self_verified,omitempty" doc:"Whoever delivered it has also approved it."`
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -14,7 +15,7 @@ import (
 type Wait struct {
 	From, On Party
 	// OnName is the blocker's repository, for one that is none of the service's.
-	OnName board.RepoName
+	OnName forge.RepoName
 	Origin board.Origin
 	Seen   board.BlockerState
 }
@@ -111,7 +112,7 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 	for _, filing := range filings {
 		unfiled[filing.Key] = filing
 	}
-	node := func(repo board.RepoName, party Party) portfolio.Node {
+	node := func(repo forge.RepoName, party Party) portfolio.Node {
 		ref := portfolio.Ref{Repo: repo, Number: party.Number}
 		if party.Number < 0 {
 			party, ref.Key = unfiled[party.Key].Party, unfiled[party.Key].Name
@@ -137,7 +138,7 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 }
 
 // placeOf gives a blocker's repository.
-func (v *view) placeOf(wait Wait, former map[board.RepoID]board.RepoName) (repo board.RepoName, reachable, visible bool) {
+func (v *view) placeOf(wait Wait, former map[forge.RepoID]forge.RepoName) (repo forge.RepoName, reachable, visible bool) {
 	if b := v.visible[wait.On.Repo]; b != nil {
 		return b.Repo, b.State == board.Active, true
 	}

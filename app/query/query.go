@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 )
@@ -16,17 +17,17 @@ type Store interface {
 	// Boards lists the repositories that the App is on.
 	Boards(ctx context.Context) ([]Board, error)
 	// FormerBoards names those that it has been taken off.
-	FormerBoards(ctx context.Context) (map[board.RepoID]board.RepoName, error)
+	FormerBoards(ctx context.Context) (map[forge.RepoID]forge.RepoName, error)
 	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
 	CountRows(ctx context.Context, filter RowFilter) (map[board.Lane]int, error)
 	// HeldUp lists the cards that are blocked, wait for others or need a person.
-	HeldUp(ctx context.Context, repos []board.RepoID) ([]Rank, error)
+	HeldUp(ctx context.Context, repos []forge.RepoID) ([]Rank, error)
 	RowsOf(ctx context.Context, keys []board.Key) ([]Row, error)
 	// Days sums the repositories' flow for each day that had any.
-	Days(ctx context.Context, repos []board.RepoID, since time.Time) ([]portfolio.Day, error)
+	Days(ctx context.Context, repos []forge.RepoID, since time.Time) ([]portfolio.Day, error)
 
 	// FindCard returns ErrNoCard when there is none.
-	FindCard(ctx context.Context, repo board.RepoName, number int) (board.Repo, board.Card, error)
+	FindCard(ctx context.Context, repo forge.RepoName, number int) (board.Repo, board.Card, error)
 	History(ctx context.Context, key board.Key, limit int) ([]board.Event, error)
 	Runs(ctx context.Context, card board.Key) ([]Run, error)
 	Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error)
@@ -34,9 +35,9 @@ type Store interface {
 	TranscriptTail(ctx context.Context, id job.Attempt, entries, bytes int) (from int, err error)
 
 	// Waits lists the edges of the cards that are unfinished, or were until endedSince.
-	Waits(ctx context.Context, repos []board.RepoID, endedSince time.Time) ([]Wait, error)
+	Waits(ctx context.Context, repos []forge.RepoID, endedSince time.Time) ([]Wait, error)
 	// BareWaits lists those of unfinished cards, with only what judges their states.
-	BareWaits(ctx context.Context, repos []board.RepoID) ([]Wait, error)
+	BareWaits(ctx context.Context, repos []forge.RepoID) ([]Wait, error)
 	// WaitsAround lists the edges from a card and to it.
 	WaitsAround(ctx context.Context, card board.Key) ([]Wait, error)
 	Unfiled(ctx context.Context) ([]Unfiled, error)

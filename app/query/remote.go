@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -75,7 +75,7 @@ func (v *view) remoteStates() (states []RemoteState) {
 }
 
 // here gives one of the remote's repositories the name that it has in this service.
-func (r Remote) here(repo board.RepoName) board.RepoName { return board.RepoName(r.Name) + ":" + repo }
+func (r Remote) here(repo forge.RepoName) forge.RepoName { return forge.RepoName(r.Name) + ":" + repo }
 
 func (r Remote) boards() (boards []Board) {
 	for _, b := range r.Snapshot.Rollup.Boards {
@@ -89,7 +89,7 @@ func (r Remote) boards() (boards []Board) {
 
 // rows gives none while the remote is down, since nobody should act on old news.
 func (r Remote) rows(v *view) (rows []Row) {
-	visible := func(repo board.RepoName) bool { return v.scope.Covers(r.here(repo)) }
+	visible := func(repo forge.RepoName) bool { return v.scope.Covers(r.here(repo)) }
 	for _, b := range r.Snapshot.Rollup.Boards {
 		if !r.Up || !v.takes(r.here(b.Repo)) {
 			continue

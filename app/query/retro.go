@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/retro"
 )
 
 type retroStore interface {
-	Past(ctx context.Context, repo board.RepoID, since time.Time) (retro.History, error)
+	Past(ctx context.Context, repo forge.RepoID, since time.Time) (retro.History, error)
 }
 
 // RetroQuery asks how the work on some boards has gone.
@@ -30,7 +30,7 @@ type Retro struct {
 
 // BoardRetro is one board's.
 type BoardRetro struct {
-	Repo board.RepoName `json:"repo"`
+	Repo forge.RepoName `json:"repo"`
 	retro.Report
 }
 

@@ -9,14 +9,15 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
 // Row is what a list shows of a card.
 type Row struct {
 	Card        portfolio.Name `json:"card"`
-	RepoID      board.RepoID   `json:"-"`
-	Repo        board.RepoName `json:"repo"`
+	RepoID      forge.RepoID   `json:"-"`
+	Repo        forge.RepoName `json:"repo"`
 	Number      int            `json:"number"`
 	Title       string         `json:"title"`
 	Kind        board.Kind     `json:"kind"`
@@ -35,7 +36,7 @@ type Row struct {
 	// Only the console shows these.
 	OpenedAt time.Time        `json:"-"`
 	Coder    string           `json:"-"`
-	Checks   board.CheckState `json:"-"`
+	Checks   forge.CheckState `json:"-"`
 }
 
 // Blocked is the flag on a card that cannot go on by itself.
@@ -65,7 +66,7 @@ type CardPage struct {
 
 // RowFilter is a CardsQuery as the store takes it.
 type RowFilter struct {
-	Repos []board.RepoID
+	Repos []forge.RepoID
 	// Lanes is empty for all.
 	Lanes []board.Lane
 	// Words are in lower case.

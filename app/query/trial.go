@@ -6,13 +6,14 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 )
 
 type trialStore interface {
 	// FindTrial returns ErrNoTrial when there is none.
-	FindTrial(ctx context.Context, id job.ID) (board.RepoName, board.Job, error)
+	FindTrial(ctx context.Context, id job.ID) (forge.RepoName, board.Job, error)
 }
 
 // ErrNoTrial is also the answer for one outside the caller's scope.

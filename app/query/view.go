@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -21,8 +21,8 @@ func (w Where) tidy() Where {
 	return Where{Account: strings.TrimPrefix(strings.TrimSpace(w.Account), "@"), Repo: string(portfolio.RepoNamed(w.Repo))}
 }
 
-func (w Where) takes(repo board.RepoName) bool {
-	return (w.Account == "" || repo.Owner().Is(board.Login(w.Account))) && (w.Repo == "" || strings.EqualFold(w.Repo, string(repo)))
+func (w Where) takes(repo forge.RepoName) bool {
+	return (w.Account == "" || repo.Owner().Is(forge.Login(w.Account))) && (w.Repo == "" || strings.EqualFold(w.Repo, string(repo)))
 }
 
 // view is what one caller can see. Every query starts from one, and asks the
@@ -31,10 +31,10 @@ type view struct {
 	scope access.Scope
 	where Where
 	// visible are this service's boards within the scope.
-	visible map[board.RepoID]*Board
+	visible map[forge.RepoID]*Board
 	// boards are those that the question is about, remote ones last. repos are the others' ids.
 	boards  []Board
-	repos   []board.RepoID
+	repos   []forge.RepoID
 	remotes []Remote
 }
 
@@ -46,7 +46,7 @@ func (q *Queries) view(ctx context.Context, caller access.Caller, where Where) (
 	if err != nil {
 		return nil, err
 	}
-	v := &view{scope: caller.Scope, where: where.tidy(), visible: map[board.RepoID]*Board{}, boards: []Board{}}
+	v := &view{scope: caller.Scope, where: where.tidy(), visible: map[forge.RepoID]*Board{}, boards: []Board{}}
 	for i, b := range boards {
 		if !caller.Scope.Covers(b.Repo) {
 			continue
@@ -94,9 +94,9 @@ func (v *view) check() error {
 	return nil
 }
 
-func (v *view) visibleRepos() []board.RepoID { return slices.Sorted(maps.Keys(v.visible)) }
+func (v *view) visibleRepos() []forge.RepoID { return slices.Sorted(maps.Keys(v.visible)) }
 
-func (v *view) takes(repo board.RepoName) bool { return v.scope.Covers(repo) && v.where.takes(repo) }
+func (v *view) takes(repo forge.RepoName) bool { return v.scope.Covers(repo) && v.where.takes(repo) }
 
 // conceal is for all that Drover has written about a card, which may name others.
 func (v *view) conceal(text string) string {

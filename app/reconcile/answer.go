@@ -6,39 +6,40 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // answerHost is GitHub as the board's questions need it.
 type answerHost interface {
-	CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error)
+	CanWrite(ctx context.Context, repo board.Repo, who forge.Login) (bool, error)
 	PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, paths []string) (map[string]bool, error)
-	Blockers(ctx context.Context, repo board.Repo, number int, named []board.IssueRef) ([]board.Blocker, error)
-	BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error)
-	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error)
-	Precedent(ctx context.Context, repo board.Repo, base board.Ref) (board.Precedent, error)
-	CheckDetails(ctx context.Context, repo board.Repo, check board.Check) (job.FailedCheck, error)
-	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (board.ChangedFiles, error)
+	Blockers(ctx context.Context, repo board.Repo, number int, named []forge.IssueRef) ([]board.Blocker, error)
+	BranchRules(ctx context.Context, repo board.Repo, base string) (forge.BranchRules, error)
+	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (forge.Checks, error)
+	Precedent(ctx context.Context, repo board.Repo, base forge.Ref) (forge.Precedent, error)
+	CheckDetails(ctx context.Context, repo board.Repo, check forge.Check) (job.FailedCheck, error)
+	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (forge.ChangedFiles, error)
 	Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error)
-	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]board.OwnIssue, error)
+	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
 }
 
 // answerStore is the store as the board's questions need it.
 type answerStore interface {
-	RunnersFor(ctx context.Context, repo board.RepoName) ([]job.Runner, error)
+	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	linkReader
 }
 
 // answer adds to the facts what a decision has asked for.
 func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *board.Facts) error {
 	var err error
-	if err = fill(&facts.Writers, asked.Writers, func(who board.Login) (board.Login, bool, error) {
+	if err = fill(&facts.Writers, asked.Writers, func(who forge.Login) (forge.Login, bool, error) {
 		can, err := p.GitHub.CanWrite(ctx, p.repo, who)
 		return who, can, err
 	}); err != nil {
 		return err
 	}
-	if err = fill(&facts.Details, asked.Details, func(check board.Check) (board.CheckID, job.FailedCheck, error) {
+	if err = fill(&facts.Details, asked.Details, func(check forge.Check) (forge.CheckID, job.FailedCheck, error) {
 		details, err := p.GitHub.CheckDetails(ctx, p.repo, check)
 		return check.ID, details, err
 	}); err != nil {
@@ -86,7 +87,7 @@ func fill[Question any, Key comparable, Answer any](answers *map[Key]Answer, ask
 
 // blockers joins what GitHub says of a card's blockers with its links, and with
 // their own cards.
-func (p *cardPass) blockers(ctx context.Context, named []board.IssueRef) ([]board.Blocker, error) {
+func (p *cardPass) blockers(ctx context.Context, named []forge.IssueRef) ([]board.Blocker, error) {
 	blockers, err := p.GitHub.Blockers(ctx, p.repo, p.card.Number, named)
 	if err != nil {
 		return nil, err
@@ -127,9 +128,9 @@ func (p *cardPass) children(ctx context.Context) ([]board.Child, error) {
 
 // wayBack follows what the cards wait for, from one to the card of this pass. It
 // returns the issues after the first, or nil if there is no way.
-func (p *cardPass) wayBack(ctx context.Context, from board.Key, seen map[board.Key]bool) (*[]board.IssueRef, error) {
+func (p *cardPass) wayBack(ctx context.Context, from board.Key, seen map[board.Key]bool) (*[]forge.IssueRef, error) {
 	if from == p.card.Key {
-		return &[]board.IssueRef{}, nil
+		return &[]forge.IssueRef{}, nil
 	}
 	if seen[from] {
 		return nil, nil
@@ -149,7 +150,7 @@ func (p *cardPass) wayBack(ctx context.Context, from board.Key, seen map[board.K
 			if err != nil {
 				return nil, err
 			}
-			return new(slices.Insert(*way, 0, board.IssueRef{Repo: repo.Name, Number: next.Number})), nil
+			return new(slices.Insert(*way, 0, forge.IssueRef{Repo: repo.Name, Number: next.Number})), nil
 		}
 	}
 	return nil, nil

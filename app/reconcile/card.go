@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 )
 
@@ -40,22 +41,22 @@ type Stored struct {
 type CardHost interface {
 	// ReadCard takes an empty base for the default branch.
 	ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (Reading, error)
-	Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (board.Receipt, error)
+	Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (forge.WriteResult, error)
 	Clock
 	answerHost
 }
 
 // Reading is one consistent look at a card on GitHub.
 type Reading struct {
-	Issue        *board.Issue
-	Pull         *board.Pull
-	Base, Branch board.Ref
+	Issue        *forge.Issue
+	Pull         *forge.Pull
+	Base, Branch forge.Ref
 	// Sifted is for the card to keep. It is also given with an error, as far as the read came.
 	Sifted board.Sifted
 	// Skimmed says that the middle of a long list was left out, because the issue is no card.
 	Skimmed bool
 	// Protection is that of board.Facts.
-	Protection board.BranchRules
+	Protection forge.BranchRules
 	// Policy is the text of the repository's own policy file.
 	Policy string
 	// Template is that of board.Facts.

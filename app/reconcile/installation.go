@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // InstallationStore is the store as the passes over installations need it.
@@ -29,8 +30,8 @@ type InstallationHost interface {
 	Clock
 	Installations(ctx context.Context) ([]board.Installation, error)
 	// Installation gives a deleted one as Removed.
-	Installation(ctx context.Context, id board.InstallationID) (board.Installation, error)
-	Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error)
+	Installation(ctx context.Context, id forge.InstallationID) (board.Installation, error)
+	Repositories(ctx context.Context, id forge.InstallationID) ([]board.Repo, error)
 }
 
 // Installations makes the passes that find out where the App is installed.
@@ -70,9 +71,9 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 	if err != nil {
 		return time.Time{}, err
 	}
-	before, wasKnown := find(known, board.InstallationID(lease.ID))
+	before, wasKnown := find(known, forge.InstallationID(lease.ID))
 	began := i.Now()
-	installation, err := i.GitHub.Installation(ctx, board.InstallationID(lease.ID))
+	installation, err := i.GitHub.Installation(ctx, forge.InstallationID(lease.ID))
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -136,7 +137,7 @@ func (i *Installations) setAside(ctx context.Context, lease due.Lease, before, i
 
 // readRepositories reads the account's defaults with its repositories, so that
 // none is ever known without them.
-func (i *Installations) readRepositories(ctx context.Context, id board.InstallationID, since time.Time) ([]board.Repo, error) {
+func (i *Installations) readRepositories(ctx context.Context, id forge.InstallationID, since time.Time) ([]board.Repo, error) {
 	repos, err := i.GitHub.Repositories(ctx, id)
 	if err != nil {
 		return nil, err
@@ -153,7 +154,7 @@ func (i *Installations) readRepositories(ctx context.Context, id board.Installat
 	return repos, nil
 }
 
-func find(installations []board.Installation, id board.InstallationID) (board.Installation, bool) {
+func find(installations []board.Installation, id forge.InstallationID) (board.Installation, bool) {
 	for _, installation := range installations {
 		if installation.ID == id {
 			return installation, true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // unreachableWatch is the time between looks at what can send no hints.
@@ -34,7 +35,7 @@ type LinkStore interface {
 
 // IssueState is an issue as its own installation shows it.
 type IssueState struct {
-	ID     board.IssueID
+	ID     forge.IssueID
 	State  board.BlockerState
 	Public bool
 }
@@ -43,9 +44,9 @@ type IssueState struct {
 // already made is no error.
 type LinkHost interface {
 	IssueState(ctx context.Context, repo board.Repo, number int) (IssueState, error)
-	BlockedBy(ctx context.Context, repo board.Repo, number int) ([]board.IssueID, error)
-	AddBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
-	RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error
+	BlockedBy(ctx context.Context, repo board.Repo, number int) ([]forge.IssueID, error)
+	AddBlocker(ctx context.Context, repo board.Repo, number int, blocker forge.IssueID) error
+	RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker forge.IssueID) error
 }
 
 // Links makes the passes over one dependent's links. It reads each blocker
@@ -131,12 +132,12 @@ func (l *Links) issueState(ctx context.Context, repo board.Repo, number int) (Is
 
 // mirror writes a link as GitHub's own dependency. From then on GitHub holds
 // the truth of it, so one that a person removes there is gone here too.
-func (l *Links) mirror(ctx context.Context, home board.Repo, link *board.Link, blocker board.IssueID) (gone bool, err error) {
+func (l *Links) mirror(ctx context.Context, home board.Repo, link *board.Link, blocker forge.IssueID) (gone bool, err error) {
 	switch {
 	case link.Removed:
 		return true, l.GitHub.RemoveBlocker(ctx, home, link.From.Number, blocker)
 	case link.Native:
-		var blockers []board.IssueID
+		var blockers []forge.IssueID
 		blockers, err = l.GitHub.BlockedBy(ctx, home, link.From.Number)
 		gone = err == nil && !slices.Contains(blockers, blocker)
 	default:

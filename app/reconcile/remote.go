@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -16,7 +17,7 @@ import (
 type Peer struct {
 	Name, URL, Token string
 	// Awaited are its cards that links wait for, under this service's names.
-	Awaited []board.IssueRef
+	Awaited []forge.IssueRef
 }
 
 // RemoteSnapshot is what one pass has learnt of a remote.
@@ -24,7 +25,7 @@ type RemoteSnapshot struct {
 	// Problem is set, and the rest is not, when it did not answer.
 	Problem  string
 	Snapshot query.Snapshot
-	States   map[board.IssueRef]board.BlockerState
+	States   map[forge.IssueRef]board.BlockerState
 }
 
 // RemoteStore is the store as a pass over a remote needs it.
@@ -75,7 +76,7 @@ func (r *Remotes) read(ctx context.Context, peer Peer) (seen RemoteSnapshot, err
 	if err := seen.Snapshot.Check(); err != nil {
 		return seen, err
 	}
-	seen.States = map[board.IssueRef]board.BlockerState{}
+	seen.States = map[forge.IssueRef]board.BlockerState{}
 	for _, awaited := range peer.Awaited {
 		_, there := portfolio.Ref{Repo: awaited.Repo, Number: awaited.Number}.Remote()
 		card, err := host.Card(ctx, there.Name())

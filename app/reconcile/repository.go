@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // Cursor is how far a repository's changes have been read. The zero Cursor has
@@ -25,7 +26,7 @@ type Cursor struct {
 // Watch is the part of a policy by which hints are sorted, without a call to GitHub.
 type Watch struct {
 	// Labels make an issue a card.
-	Labels board.Labels `json:"labels"`
+	Labels forge.Labels `json:"labels"`
 	// Base is empty for the default branch.
 	Base string `json:"base,omitempty"`
 }
@@ -33,13 +34,13 @@ type Watch struct {
 // RepositoryStore is the store as a pass over a repository needs it.
 type RepositoryStore interface {
 	due.Sink
-	LoadRepository(ctx context.Context, id board.RepoID) (Tracked, error)
+	LoadRepository(ctx context.Context, id forge.RepoID) (Tracked, error)
 	// SavePolicy also saves the cursor, and marks the repository's labels, queue
 	// and unfinished cards due.
 	SavePolicy(ctx context.Context, lease due.Lease, repo Tracked, watch Watch) error
 	SaveCursor(ctx context.Context, lease due.Lease, cursor Cursor) error
 	// MarkActiveCards marks the unblocked cards that are being built or reviewed.
-	MarkActiveCards(ctx context.Context, id board.RepoID) error
+	MarkActiveCards(ctx context.Context, id forge.RepoID) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
 }
 
@@ -62,7 +63,7 @@ type RepositoryHost interface {
 	PolicyHost
 	// Changes hints at what has changed since a cursor. Unless that is Listed, it
 	// also hints at every open issue with one of the entry labels.
-	Changes(ctx context.Context, repo board.Repo, entry board.Labels, from Cursor) ([]due.Hint, Cursor, error)
+	Changes(ctx context.Context, repo board.Repo, entry forge.Labels, from Cursor) ([]due.Hint, Cursor, error)
 	CreateMissingLabels(ctx context.Context, repo board.Repo, labels []board.LabelDefinition) error
 }
 

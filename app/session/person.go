@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // CallbackPath is where GitHub sends people back to. The App must list it.
@@ -40,7 +40,7 @@ type Host interface {
 	AuthorizeURL(attempt Attempt) string
 	Exchange(ctx context.Context, attempt Attempt, code string) (token string, err error)
 	// Identify gives the token's holder, and what they and the App both reach in some accounts.
-	Identify(ctx context.Context, token string, accounts access.Scope) (board.Login, Reach, error)
+	Identify(ctx context.Context, token string, accounts access.Scope) (forge.Login, Reach, error)
 }
 
 // Attempt is a sign-in under way. The browser keeps it, so a stranger's visit stores nothing.

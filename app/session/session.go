@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Kind says how a session came about.
@@ -32,7 +32,7 @@ type Session struct {
 	ExpiresAt time.Time   `json:"expires_at"`
 
 	// The rest is a Person's. Reach is what GitHub said at CheckedAt.
-	Login     board.Login `json:"login,omitempty"`
+	Login     forge.Login `json:"login,omitempty"`
 	Reach     Reach       `json:"reach,omitzero"`
 	CheckedAt time.Time   `json:"checked_at,omitzero"`
 	// SealedToken is their token for GitHub, which only the cookie's secret opens.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Credentials are all that a service needs to act as its App. They are stored as JSON.
@@ -30,7 +30,7 @@ type App struct {
 	Slug string `json:"slug"`
 	// Page is the App's public page.
 	Page  string      `json:"page"`
-	Owner board.Login `json:"owner"`
+	Owner forge.Login `json:"owner"`
 	// Organization is false when the owner is a personal account.
 	Organization bool `json:"organization"`
 }
@@ -51,7 +51,7 @@ func (s Site) AppSettings(app App) string {
 }
 
 // Settings is the root of an account's settings pages.
-func (s Site) Settings(account board.Login, organization bool) string {
+func (s Site) Settings(account forge.Login, organization bool) string {
 	if organization {
 		return s.Web + "/organizations/" + url.PathEscape(string(account)) + "/settings"
 	}

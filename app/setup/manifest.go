@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/session"
 )
 
@@ -41,7 +42,7 @@ var ErrChoice = errors.New("check your answers")
 type Proposal struct {
 	// Action is where the browser posts Manifest.
 	Action, Manifest string
-	Owner            board.Login
+	Owner            forge.Login
 	Others           access.Scope
 	Permissions      []Permission
 	// WebhookURL is empty for a service that polls.
@@ -110,18 +111,18 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	}, err
 }
 
-func (c Choices) accounts() (owner board.Login, others access.Scope, err error) {
+func (c Choices) accounts() (owner forge.Login, others access.Scope, err error) {
 	owners, err := access.ParseAccounts([]string{c.Organization})
 	if err != nil || owners.Unlimited() {
 		return "", nil, fmt.Errorf("%q is not an organisation's login; give the name in its address, such as acme", c.Organization)
 	}
 	if len(owners) > 0 {
-		owner = board.Login(owners[0])
+		owner = forge.Login(owners[0])
 	}
 	others, err = access.ParseAccounts(strings.FieldsFunc(c.Others, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }))
 	if others.Unlimited() {
 		return "", nil, errors.New("name each account, because * would let anyone on GitHub use your runners")
 	}
 	slices.Sort(others)
-	return owner, slices.DeleteFunc(slices.Compact(others), func(other string) bool { return owner.Is(board.Login(other)) }), err
+	return owner, slices.DeleteFunc(slices.Compact(others), func(other string) bool { return owner.Is(forge.Login(other)) }), err
 }

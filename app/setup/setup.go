@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // Store is the store as setup needs it.
@@ -120,7 +121,7 @@ func (f *Flow) Advance(ctx context.Context, secret string) (Progress, error) {
 	}
 	progress := Progress{Stage: Install, App: credentials.App}
 	for _, account := range credentials.Accounts {
-		if slices.ContainsFunc(installations, func(i board.Installation) bool { return i.Account.Is(board.Login(account)) }) {
+		if slices.ContainsFunc(installations, func(i board.Installation) bool { return i.Account.Is(forge.Login(account)) }) {
 			progress.Installed = append(progress.Installed, account)
 		} else {
 			progress.Awaited = append(progress.Awaited, account)

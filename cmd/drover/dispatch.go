@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/spec"
 )
@@ -42,7 +43,7 @@ func newDispatchCommand() *cobra.Command {
 		if len(args) < 2 {
 			return errors.New("drover dispatch takes a board, as owner/repo, and a title")
 		}
-		if in.Repo, in.Title = board.RepoName(args[0]), strings.Join(args[1:], " "); flags.Changed("priority") {
+		if in.Repo, in.Title = forge.RepoName(args[0]), strings.Join(args[1:], " "); flags.Changed("priority") {
 			in.Priority = priority
 		}
 		for _, card := range *after {

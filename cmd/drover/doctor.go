@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/infra/github"
 )
@@ -34,7 +34,7 @@ func newDoctorCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			only, err := access.ParseScope(args)
-			repo := board.RepoName(strings.Join(only, ""))
+			repo := forge.RepoName(strings.Join(only, ""))
 			if len(args) > 0 && (err != nil || repo.Short() == "") {
 				return fmt.Errorf("%q is not a repository; give OWNER/REPO, such as acme/app", args[0])
 			}
@@ -51,7 +51,7 @@ func newDoctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *doctorFlags) examine(ctx context.Context, only board.RepoName) (findings doctor.Findings) {
+func (f *doctorFlags) examine(ctx context.Context, only forge.RepoName) (findings doctor.Findings) {
 	fail := func(check doctor.Check, err error, fix string) {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			findings = append(findings, doctor.Finding{Check: check, Verdict: doctor.Problem, Message: strings.TrimSpace(line)})

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 )
@@ -30,7 +31,7 @@ func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[commands.Ch
 	if len(args) != 1 || !strings.Contains(args[0], "/") {
 		return errors.New("name one repository, as owner/repo")
 	}
-	chore, err := call(cmd.Context(), c, op, commands.ChoreRequest{Repo: board.RepoName(args[0])})
+	chore, err := call(cmd.Context(), c, op, commands.ChoreRequest{Repo: forge.RepoName(args[0])})
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 )
 
 func newPauseCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func newSwitchCommand(op catalog.Operation[commands.Switch, commands.Switched], 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var in commands.Switch
 		if len(args) > 0 {
-			in.Repo = board.RepoName(args[0])
+			in.Repo = forge.RepoName(args[0])
 		}
 		return present(cmd, c, op, in, func(s *screen, out commands.Switched) {
 			s.line(confirmation, cmp.Or(out.Repo, "the service"))

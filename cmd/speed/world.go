@@ -16,6 +16,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/store"
@@ -44,14 +45,14 @@ type world struct {
 	url         string
 	runnerToken string
 	processes   []*process
-	repos       map[string]board.RepoID
+	repos       map[string]forge.RepoID
 	issues      int
 }
 
 // inWorld gives a benchmark a new world for each size.
 func inWorld(measure func(ctx context.Context, w *world, scale int) (line, error)) func(context.Context, lab, int) ([]line, error) {
 	return func(ctx context.Context, lab lab, scale int) (_ []line, err error) {
-		w := &world{lab: lab, repos: map[string]board.RepoID{}}
+		w := &world{lab: lab, repos: map[string]forge.RepoID{}}
 		if w.dir, err = os.MkdirTemp(lab.dir, ""); err != nil {
 			return nil, err
 		}
@@ -92,7 +93,7 @@ func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
 		if err = cmp.Or(err, w.hub.Grant(r.Name, w.maintainer.Login, hub.Write)); err != nil {
 			return err
 		}
-		w.repos[r.Name] = board.RepoID(id)
+		w.repos[r.Name] = forge.RepoID(id)
 	}
 	if _, err := w.hub.Install(owner); err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -48,12 +49,12 @@ type App struct {
 
 	clientID, clientSecret string
 
-	storedBot board.Login
-	bot       atomic.Pointer[board.Login]
+	storedBot forge.Login
+	bot       atomic.Pointer[forge.Login]
 	committer atomic.Pointer[job.Identity]
 
 	mu            sync.Mutex
-	installations map[board.InstallationID]*installation
+	installations map[forge.InstallationID]*installation
 }
 
 // New checks the key, and makes no call.
@@ -70,7 +71,7 @@ func New(config Config) (*App, error) {
 	network.MaxIdleConnsPerHost = 16
 	app := &App{
 		id: config.AppID, urls: config.URLs, api: api, now: config.Now, ledger: newOwnLedger(),
-		clientID: config.ClientID, clientSecret: config.ClientSecret, installations: map[board.InstallationID]*installation{},
+		clientID: config.ClientID, clientSecret: config.ClientSecret, installations: map[forge.InstallationID]*installation{},
 	}
 	app.network = dated{next: network, app: app}
 	signer := datedSigner{next: ghinstallation.NewRSASigner(jwt.SigningMethodRS256, key), app: app}
@@ -102,20 +103,20 @@ func (a *App) newClient(transport http.RoundTripper) client {
 
 func (a *App) appClient() client { return a.newClient(a.asApp) }
 
-func (a *App) clientFor(id board.InstallationID) client {
+func (a *App) clientFor(id forge.InstallationID) client {
 	return a.newClient(a.installation(id).transport)
 }
 
 // KnownBot is the login of the App's bot. It never calls GitHub, so until that
 // has been read it is the one that setup stored, or empty.
-func (a *App) KnownBot() board.Login {
+func (a *App) KnownBot() forge.Login {
 	if bot := a.bot.Load(); bot != nil {
 		return *bot
 	}
 	return a.storedBot
 }
 
-func (a *App) readBot(ctx context.Context) (board.Login, error) {
+func (a *App) readBot(ctx context.Context) (forge.Login, error) {
 	if bot := a.bot.Load(); bot != nil {
 		return *bot, nil
 	}
@@ -123,7 +124,7 @@ func (a *App) readBot(ctx context.Context) (board.Login, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the App: %w", err)
 	}
-	bot := board.Login(app.GetSlug() + "[bot]")
+	bot := forge.Login(app.GetSlug() + "[bot]")
 	a.bot.Store(&bot)
 	return bot, nil
 }

@@ -11,6 +11,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // errOvertaken is a write that the facts no longer call for. The pass fails,
@@ -26,72 +27,72 @@ type writer struct {
 }
 
 // Apply makes one write for a card. Finding it already made is no error.
-func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write board.Write) (receipt board.Receipt, err error) {
+func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (receipt forge.WriteResult, err error) {
 	w := writer{client: a.clientFor(repo.Installation), repo: repo, issue: key.Number}
 	w.owner, w.name = place(repo)
 	if !board.MovesCard(write) {
 		ctx = deferrable(ctx)
 	}
 	switch write := write.(type) {
-	case board.Approve:
-		err = w.addLabels(ctx, board.Labels{write.Label})
-	case board.AddLabels:
+	case forge.Approve:
+		err = w.addLabels(ctx, forge.Labels{write.Label})
+	case forge.AddLabels:
 		err = w.addLabels(ctx, write.Names)
-	case board.RemoveLabel:
+	case forge.RemoveLabel:
 		_, err = w.Issues.RemoveLabelForIssue(ctx, w.owner, w.name, w.issue, url.PathEscape(write.Name))
 		err = unlessGone(err, nil)
-	case board.EditIssue:
+	case forge.EditIssue:
 		_, _, err = w.Issues.Edit(ctx, w.owner, w.name, w.issue, &rest.IssueRequest{Body: &write.Body})
-	case board.OpenIssue:
+	case forge.OpenIssue:
 		receipt.Issue, err = w.openSubIssue(ctx, write)
-	case board.CloseIssue:
+	case forge.CloseIssue:
 		err = w.closeIssue(ctx, write)
-	case board.PostComment:
+	case forge.PostComment:
 		_, _, err = w.Issues.CreateComment(ctx, w.owner, w.name, write.On, &rest.IssueComment{Body: &write.Body})
-	case board.EditComment:
+	case forge.EditComment:
 		_, _, err = w.Issues.EditComment(ctx, w.owner, w.name, int64(write.ID), &rest.IssueComment{Body: &write.Body})
 		err = unlessGone(err, errOvertaken)
-	case board.DeleteComment:
+	case forge.DeleteComment:
 		_, err = w.Issues.DeleteComment(ctx, w.owner, w.name, int64(write.ID))
 		err = unlessGone(err, nil)
-	case board.React:
+	case forge.React:
 		_, _, err = w.Reactions.CreateIssueCommentReaction(ctx, w.owner, w.name, int64(write.Comment), string(write.Reaction))
 		err = unlessGone(err, nil)
 
-	case board.OpenPull:
+	case forge.OpenPull:
 		receipt, err = w.openPull(ctx, write)
-	case board.DescribePull:
+	case forge.DescribePull:
 		err = w.describePull(ctx, write)
-	case board.Assign:
+	case forge.Assign:
 		_, _, err = w.Issues.AddAssignees(ctx, w.owner, w.name, write.Number, []string{string(write.Login)})
-	case board.ClosePull:
+	case forge.ClosePull:
 		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{State: new("closed")})
-	case board.MarkReady:
+	case forge.MarkReady:
 		err = w.markReady(ctx, write)
-	case board.Reply:
+	case forge.Reply:
 		err = w.reply(ctx, write)
-	case board.RequestReview:
+	case forge.RequestReview:
 		err = w.requestReview(ctx, write)
-	case board.Rerun:
+	case forge.Rerun:
 		_, err = w.Actions.RerunFailedJobsByID(ctx, w.owner, w.name, write.Run)
-	case board.PostCheck:
+	case forge.PostCheck:
 		err = w.postCheck(ctx, write)
-	case board.UpdateBranch:
+	case forge.UpdateBranch:
 		err = w.updateBranch(ctx, write)
-	case board.Merge:
+	case forge.Merge:
 		err = w.merge(ctx, write)
-	case board.Enqueue:
+	case forge.Enqueue:
 		err = w.enqueue(ctx, write)
-	case board.Dequeue:
+	case forge.Dequeue:
 		err = w.dequeue(ctx, write)
 
-	case board.SignCommit:
+	case forge.SignCommit:
 		receipt.Commit, err = w.signCommit(ctx, write)
-	case board.SetAside:
+	case forge.SetAside:
 		receipt.Commit, err = w.setAside(ctx, write)
-	case board.DeleteBranch:
+	case forge.DeleteBranch:
 		err = w.deleteRef(ctx, heads+write.Name)
-	case board.DeleteRef:
+	case forge.DeleteRef:
 		err = w.deleteScratch(ctx, write)
 	default:
 		err = fmt.Errorf("no call is known for %T", write)
@@ -101,11 +102,11 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write b
 
 // addLabels sends an object, where go-github sends a bare list that GitHub's
 // description no longer has.
-func (w writer) addLabels(ctx context.Context, names board.Labels) error {
-	return send(ctx, w.client, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", w.repo.Name, w.issue), map[string]board.Labels{"labels": names})
+func (w writer) addLabels(ctx context.Context, names forge.Labels) error {
+	return send(ctx, w.client, http.MethodPost, fmt.Sprintf("repos/%s/issues/%d/labels", w.repo.Name, w.issue), map[string]forge.Labels{"labels": names})
 }
 
-func (w writer) closeIssue(ctx context.Context, write board.CloseIssue) error {
+func (w writer) closeIssue(ctx context.Context, write forge.CloseIssue) error {
 	reason := "completed"
 	if write.NotPlanned {
 		reason = "not_planned"

@@ -10,26 +10,26 @@ import (
 	rest "github.com/google/go-github/v62/github"
 	"github.com/shurcooL/githubv4"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
-func (w writer) openPull(ctx context.Context, write board.OpenPull) (board.Receipt, error) {
+func (w writer) openPull(ctx context.Context, write forge.OpenPull) (forge.WriteResult, error) {
 	pull, _, err := w.PullRequests.Create(ctx, w.owner, w.name, &rest.NewPullRequest{
 		Title: &write.Title, Body: &write.Body, Head: &write.Branch, Base: &write.Base, Draft: &write.Draft,
 	})
 	switch {
 	case says(err, "A pull request already exists"):
-		return board.Receipt{}, errOvertaken
+		return forge.WriteResult{}, errOvertaken
 	case write.Draft && says(err, "Draft pull requests are not supported"):
 		write.Draft = false
 		receipt, err := w.openPull(ctx, write)
 		receipt.Undrafted = true
 		return receipt, err
 	}
-	return board.Receipt{Pull: pull.GetNumber()}, err
+	return forge.WriteResult{Pull: pull.GetNumber()}, err
 }
 
-func (w writer) describePull(ctx context.Context, write board.DescribePull) error {
+func (w writer) describePull(ctx context.Context, write forge.DescribePull) error {
 	var change rest.PullRequest
 	if write.Title != "" {
 		change.Title = &write.Title
@@ -41,7 +41,7 @@ func (w writer) describePull(ctx context.Context, write board.DescribePull) erro
 	return err
 }
 
-func (w writer) requestReview(ctx context.Context, write board.RequestReview) error {
+func (w writer) requestReview(ctx context.Context, write forge.RequestReview) error {
 	request := rest.ReviewersRequest{Reviewers: []string{write.Reviewer}}
 	if _, team, isTeam := strings.Cut(write.Reviewer, "/"); isTeam {
 		request = rest.ReviewersRequest{TeamReviewers: []string{team}}
@@ -53,7 +53,7 @@ func (w writer) requestReview(ctx context.Context, write board.RequestReview) er
 // maxPostedAnnotations is what one request takes. The summary lists them all.
 const maxPostedAnnotations = 50
 
-func (w writer) postCheck(ctx context.Context, write board.PostCheck) error {
+func (w writer) postCheck(ctx context.Context, write forge.PostCheck) error {
 	output := &rest.CheckRunOutput{Title: &write.Title, Summary: &write.Summary}
 	for _, finding := range write.Annotations[:min(len(write.Annotations), maxPostedAnnotations)] {
 		level, line := "notice", max(finding.Line, 1)
@@ -74,7 +74,7 @@ func (w writer) postCheck(ctx context.Context, write board.PostCheck) error {
 	return err
 }
 
-func (w writer) updateBranch(ctx context.Context, write board.UpdateBranch) error {
+func (w writer) updateBranch(ctx context.Context, write forge.UpdateBranch) error {
 	_, _, err := w.PullRequests.UpdateBranch(ctx, w.owner, w.name, write.Number, &rest.PullRequestBranchUpdateOptions{ExpectedHeadSHA: new(string(write.Head))})
 	if _, accepted := errors.AsType[*rest.AcceptedError](err); accepted {
 		return nil
@@ -87,7 +87,7 @@ func (w writer) updateBranch(ctx context.Context, write board.UpdateBranch) erro
 
 // merge reads the base once more, because GitHub takes an expected head and no
 // expected base. A push in the moment between the two calls is not caught.
-func (w writer) merge(ctx context.Context, write board.Merge) error {
+func (w writer) merge(ctx context.Context, write forge.Merge) error {
 	if base, err := w.headOf(ctx, write.Base.Name); err != nil || base != write.Base.Head {
 		return cmp.Or(err, errOvertaken)
 	}
@@ -105,28 +105,28 @@ type mutated struct {
 	ClientMutationID *string `graphql:"clientMutationId"`
 }
 
-func (w writer) markReady(ctx context.Context, write board.MarkReady) error {
+func (w writer) markReady(ctx context.Context, write forge.MarkReady) error {
 	var mutation struct {
 		Payload mutated `graphql:"markPullRequestReadyForReview(input: $input)"`
 	}
 	return w.graph.Mutate(ctx, &mutation, githubv4.MarkPullRequestReadyForReviewInput{PullRequestID: write.Pull}, nil)
 }
 
-func (w writer) reply(ctx context.Context, write board.Reply) error {
+func (w writer) reply(ctx context.Context, write forge.Reply) error {
 	var mutation struct {
 		Payload mutated `graphql:"addPullRequestReviewThreadReply(input: $input)"`
 	}
 	return w.graph.Mutate(ctx, &mutation, githubv4.AddPullRequestReviewThreadReplyInput{PullRequestReviewThreadID: write.Thread, Body: githubv4.String(write.Body)}, nil)
 }
 
-func (w writer) enqueue(ctx context.Context, write board.Enqueue) error {
+func (w writer) enqueue(ctx context.Context, write forge.Enqueue) error {
 	var mutation struct {
 		Payload mutated `graphql:"enqueuePullRequest(input: $input)"`
 	}
 	return w.graph.Mutate(ctx, &mutation, githubv4.EnqueuePullRequestInput{PullRequestID: write.Pull, ExpectedHeadOid: new(githubv4.GitObjectID(write.Head))}, nil)
 }
 
-func (w writer) dequeue(ctx context.Context, write board.Dequeue) error {
+func (w writer) dequeue(ctx context.Context, write forge.Dequeue) error {
 	var mutation struct {
 		Payload mutated `graphql:"dequeuePullRequest(input: $input)"`
 	}

@@ -7,7 +7,7 @@ import (
 
 	rest "github.com/google/go-github/v62/github"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -42,7 +42,7 @@ func (w writer) deleteRef(ctx context.Context, ref string) error {
 }
 
 // deleteScratch deletes a ref only once its commit is safe, if that is to be kept.
-func (w writer) deleteScratch(ctx context.Context, write board.DeleteRef) error {
+func (w writer) deleteScratch(ctx context.Context, write forge.DeleteRef) error {
 	if write.KeepAs == "" {
 		return w.deleteRef(ctx, write.Name)
 	}
@@ -58,7 +58,7 @@ func (w writer) deleteScratch(ctx context.Context, write board.DeleteRef) error 
 }
 
 // setAside deletes the branch only once its head is safe under the new name.
-func (w writer) setAside(ctx context.Context, write board.SetAside) (job.SHA, error) {
+func (w writer) setAside(ctx context.Context, write forge.SetAside) (job.SHA, error) {
 	saved, err := w.headOf(ctx, write.As)
 	if err != nil {
 		return "", err

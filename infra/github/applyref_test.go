@@ -9,6 +9,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -20,7 +21,7 @@ func TestSettingAsideAgainLeavesANewBranchAlone(t *testing.T) {
 	if err = cmp.Or(err, github.Grant("acme/app", "maintainer", hub.Write)); err != nil {
 		t.Fatal(err)
 	}
-	person, write := github.As("maintainer"), board.SetAside{Branch: "drover/issue-1", As: "stranded/issue-1-now"}
+	person, write := github.As("maintainer"), forge.SetAside{Branch: "drover/issue-1", As: "stranded/issue-1-now"}
 	pushAndSetAside := func(text string) (pushed string, saved job.SHA) {
 		pushed, pushErr := person.Push("acme/app", write.Branch, text, hub.Files{"a.txt": text})
 		receipt, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
@@ -51,7 +52,7 @@ func TestAScratchRefIsKeptAsABranchBeforeItIsDeleted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	write := board.DeleteRef{Name: job.CheckpointRef(1), KeepAs: "stranded/issue-1-now"}
+	write := forge.DeleteRef{Name: job.CheckpointRef(1), KeepAs: "stranded/issue-1-now"}
 	git := apps[0].clientFor(id).Git
 	if _, _, err := git.CreateRef(t.Context(), "acme", "app", &rest.Reference{Ref: &write.Name, Object: &rest.GitObject{SHA: &commit}}); err != nil {
 		t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 type blockerRepo struct {
@@ -25,7 +26,7 @@ type blockingIssue struct {
 
 func (i blockingIssue) fact() board.Blocker {
 	blocker := board.Blocker{
-		Ref: board.IssueRef{Repo: i.Repository.NameWithOwner, Number: i.Number},
+		Ref: forge.IssueRef{Repo: i.Repository.NameWithOwner, Number: i.Number},
 		Key: board.Key{Repo: i.Repository.DatabaseID, Number: i.Number},
 	}
 	switch {
@@ -39,14 +40,14 @@ func (i blockingIssue) fact() board.Blocker {
 	return blocker
 }
 
-var pullAsBlocker = map[board.PullState]board.BlockerState{
-	board.PullOpen: board.BlockerOpen, board.PullMerged: board.BlockerDone, board.PullClosed: board.BlockerDropped,
+var pullAsBlocker = map[forge.PullState]board.BlockerState{
+	forge.PullOpen: board.BlockerOpen, forge.PullMerged: board.BlockerDone, forge.PullClosed: board.BlockerDropped,
 }
 
 // Blockers reads the issues that a card's text names, and those that GitHub
 // lists as blocking it. It uses the card's own installation, so that a card can
 // learn nothing of another account that its own could not.
-func (a *App) Blockers(ctx context.Context, repo board.Repo, number int, named []board.IssueRef) ([]board.Blocker, error) {
+func (a *App) Blockers(ctx context.Context, repo board.Repo, number int, named []forge.IssueRef) ([]board.Blocker, error) {
 	c := a.clientFor(repo.Installation)
 	blockers, err := c.namedBlockers(ctx, named)
 	if err != nil {
@@ -61,12 +62,12 @@ func (a *App) Blockers(ctx context.Context, repo board.Repo, number int, named [
 	return blockers, err
 }
 
-func (c client) namedBlockers(ctx context.Context, named []board.IssueRef) ([]board.Blocker, error) {
+func (c client) namedBlockers(ctx context.Context, named []forge.IssueRef) ([]board.Blocker, error) {
 	type node struct {
 		Type  string        `graphql:"__typename"`
 		Issue blockingIssue `graphql:"... on Issue"`
 		Pull  struct {
-			PullState  board.PullState `graphql:"pullState: state"`
+			PullState  forge.PullState `graphql:"pullState: state"`
 			Repository blockerRepo
 		} `graphql:"... on PullRequest"`
 	}

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 func TestAMissingBlockerIsToldFromAnUnreadableOne(t *testing.T) {
 	f := newFlooded(t)
-	blockers, err := f.app.Blockers(t.Context(), f.repo, f.card.Number, []board.IssueRef{
+	blockers, err := f.app.Blockers(t.Context(), f.repo, f.card.Number, []forge.IssueRef{
 		{Repo: floodedRepo, Number: f.card.Pull}, {Repo: "globex/secret", Number: 1}, {Repo: floodedRepo, Number: 99},
 	})
 	f.ok(err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/app/spec"
 )
@@ -22,7 +23,7 @@ const overlap = time.Minute
 // Changes hints at the issues and pull requests that have changed since a
 // cursor. The cursor moves only when something has, so an idle poll repeats its
 // URL and is answered with a free 304.
-func (a *App) Changes(ctx context.Context, repo board.Repo, entry board.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
+func (a *App) Changes(ctx context.Context, repo board.Repo, entry forge.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	if from.Listed {
 		return a.changedSince(ctx, repo, entry, from)
 	}
@@ -35,7 +36,7 @@ func (a *App) Changes(ctx context.Context, repo board.Repo, entry board.Labels, 
 	return append(hints, changed...), next, err
 }
 
-func (a *App) changedSince(ctx context.Context, repo board.Repo, entry board.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
+func (a *App) changedSince(ctx context.Context, repo board.Repo, entry forge.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	// Newest first: an issue that changes while the pages are read then repeats
 	// one, where the other order would skip one.
 	issues, listedAt, err := a.listIssues(polling(ctx), repo, rest.IssueListByRepoOptions{State: "all", Since: from.Since, Sort: "updated", Direction: "desc"})
@@ -100,7 +101,7 @@ func (a *App) findCommands(ctx context.Context, repo board.Repo, since time.Time
 }
 
 // labelled finds the cards of a repository without reading its other issues.
-func (a *App) labelled(ctx context.Context, repo board.Repo, entry board.Labels) (hints []due.Hint, firstListedAt time.Time, err error) {
+func (a *App) labelled(ctx context.Context, repo board.Repo, entry forge.Labels) (hints []due.Hint, firstListedAt time.Time, err error) {
 	for _, label := range entry {
 		issues, listedAt, err := a.listIssues(deferrable(ctx), repo, rest.IssueListByRepoOptions{State: "open", Labels: []string{label}})
 		if err != nil {

@@ -11,11 +11,12 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 type commitNode struct {
-	ID     board.NodeID
+	ID     forge.NodeID
 	Oid    job.SHA
 	Rollup *struct {
 		Contexts connection[contextNode] `graphql:"contexts(first: 100)"`
@@ -44,7 +45,7 @@ type suiteNode struct {
 }
 
 type suiteOrigin struct {
-	ID  board.NodeID
+	ID  forge.NodeID
 	App struct {
 		DatabaseID int64 `graphql:"databaseId"`
 		Slug       string
@@ -68,11 +69,11 @@ type workflowRun struct {
 }
 
 // trigger is what the runs have in common of which a newer replaces an older.
-func (r workflowRun) trigger() board.Trigger {
+func (r workflowRun) trigger() forge.Trigger {
 	if r.DatabaseID == 0 {
-		return board.Trigger{}
+		return forge.Trigger{}
 	}
-	return board.Trigger{File: path.Base(r.Workflow.ResourcePath), Workflow: r.Workflow.Name, Event: r.Event}
+	return forge.Trigger{File: path.Base(r.Workflow.ResourcePath), Workflow: r.Workflow.Name, Event: r.Event}
 }
 
 type progress struct {
@@ -81,25 +82,25 @@ type progress struct {
 }
 
 // state passes only what would satisfy a required check.
-func (p progress) state() board.CheckState {
+func (p progress) state() forge.CheckState {
 	switch {
 	case p.Status == githubv4.CheckStatusStateWaiting, p.Conclusion == githubv4.CheckConclusionStateActionRequired:
-		return board.CheckUnapproved
+		return forge.CheckUnapproved
 	case p.Status != githubv4.CheckStatusStateCompleted:
-		return board.CheckPending
+		return forge.CheckPending
 	case p.Conclusion == githubv4.CheckConclusionStateSuccess, p.Conclusion == githubv4.CheckConclusionStateNeutral, p.Conclusion == githubv4.CheckConclusionStateSkipped:
-		return board.CheckPassed
+		return forge.CheckPassed
 	}
-	return board.CheckFailed
+	return forge.CheckFailed
 }
 
-var statusStates = map[githubv4.StatusState]board.CheckState{
-	githubv4.StatusStateSuccess: board.CheckPassed,
-	githubv4.StatusStateFailure: board.CheckFailed,
-	githubv4.StatusStateError:   board.CheckFailed,
+var statusStates = map[githubv4.StatusState]forge.CheckState{
+	githubv4.StatusStateSuccess: forge.CheckPassed,
+	githubv4.StatusStateFailure: forge.CheckFailed,
+	githubv4.StatusStateError:   forge.CheckFailed,
 }
 
-func (c client) checksOf(ctx context.Context, commit commitNode) (board.Checks, error) {
+func (c client) checksOf(ctx context.Context, commit commitNode) (forge.Checks, error) {
 	var contexts []contextNode
 	if commit.Rollup != nil {
 		var err error
@@ -113,20 +114,20 @@ func (c client) checksOf(ctx context.Context, commit commitNode) (board.Checks, 
 	}
 
 	obsolete := obsoleteSuites(suites)
-	var checks board.Checks
+	var checks forge.Checks
 	for _, node := range contexts {
 		run := node.Run
 		switch {
 		case node.Type == "StatusContext":
 			status := node.Status
-			checks = append(checks, board.Check{
-				ID: board.CheckID("status " + status.Context), Name: status.Context, Summary: status.Description,
-				State: cmp.Or(statusStates[status.State], board.CheckPending),
+			checks = append(checks, forge.Check{
+				ID: forge.CheckID("status " + status.Context), Name: status.Context, Summary: status.Description,
+				State: cmp.Or(statusStates[status.State], forge.CheckPending),
 			})
 		case node.Type == "CheckRun" && !obsolete[run.CheckSuite.ID] && !isRepeated(node, contexts):
 			workflow := run.CheckSuite.WorkflowRun
-			checks = append(checks, board.Check{
-				ID: board.CheckID(fmt.Sprint("run ", run.DatabaseID)), Name: run.Name, Summary: run.Title, State: run.state(),
+			checks = append(checks, forge.Check{
+				ID: forge.CheckID(fmt.Sprint("run ", run.DatabaseID)), Name: run.Name, Summary: run.Title, State: run.state(),
 				CheckRun: run.DatabaseID, WorkflowRun: workflow.DatabaseID, Trigger: workflow.trigger(), Ours: run.CheckSuite.App.DatabaseID == c.appID,
 			})
 		}
@@ -134,8 +135,8 @@ func (c client) checksOf(ctx context.Context, commit commitNode) (board.Checks, 
 	for _, suite := range suites {
 		if !obsolete[suite.ID] && suite.saysMoreThan(checks) {
 			run := suite.WorkflowRun
-			checks = append(checks, board.Check{
-				ID: board.CheckID("workflow " + suite.ID), Name: cmp.Or(run.Workflow.Name, "GitHub Actions"), State: suite.state(),
+			checks = append(checks, forge.Check{
+				ID: forge.CheckID("workflow " + suite.ID), Name: cmp.Or(run.Workflow.Name, "GitHub Actions"), State: suite.state(),
 				WorkflowRun: run.DatabaseID, Trigger: run.trigger(),
 			})
 		}
@@ -144,8 +145,8 @@ func (c client) checksOf(ctx context.Context, commit commitNode) (board.Checks, 
 }
 
 // obsoleteSuites are the runs that say nothing about the commit, with all their jobs.
-func obsoleteSuites(suites []suiteNode) map[board.NodeID]bool {
-	obsolete := map[board.NodeID]bool{}
+func obsoleteSuites(suites []suiteNode) map[forge.NodeID]bool {
+	obsolete := map[forge.NodeID]bool{}
 	for _, suite := range suites {
 		obsolete[suite.ID] = suite.isUnapprovedReaction() || slices.ContainsFunc(suites, suite.isReplacedBy)
 	}
@@ -158,7 +159,7 @@ var reactionEvents = []string{"pull_request_review", "pull_request_review_commen
 // isUnapprovedReaction is true of what a bot's review leaves behind. It is no CI,
 // and nobody is going to approve it.
 func (s suiteNode) isUnapprovedReaction() bool {
-	return s.state() == board.CheckUnapproved && slices.Contains(reactionEvents, s.WorkflowRun.Event)
+	return s.state() == forge.CheckUnapproved && slices.Contains(reactionEvents, s.WorkflowRun.Event)
 }
 
 // isReplacedBy tells runs apart by workflow and event. A run that was skipped whole
@@ -183,33 +184,33 @@ func isRepeated(node contextNode, all []contextNode) bool {
 // saysMoreThan reports whether a workflow's state shows in none of its jobs: it awaits
 // approval, failed to start, or is between two stages. The suites of other Apps say
 // nothing, since an empty one stays queued for ever.
-func (s suiteNode) saysMoreThan(checks board.Checks) bool {
+func (s suiteNode) saysMoreThan(checks forge.Checks) bool {
 	run, state := s.WorkflowRun.DatabaseID, s.state()
 	switch {
 	case s.Conclusion == githubv4.CheckConclusionStateStartupFailure:
 		return true
-	case !s.isActions(), state == board.CheckPassed:
+	case !s.isActions(), state == forge.CheckPassed:
 		return false
 	case run == 0 && (s.Status == githubv4.CheckStatusStateQueued || s.Conclusion == githubv4.CheckConclusionStateStale):
 		return false
 	}
-	return !slices.ContainsFunc(checks, func(check board.Check) bool {
+	return !slices.ContainsFunc(checks, func(check forge.Check) bool {
 		return check.CheckRun != 0 && check.WorkflowRun == run && check.State == state
 	})
 }
 
 // hiddenChecks stands in for the checks of a head that GitHub has left out of its answers.
-func hiddenChecks(gaps *gapLog) (hidden board.Checks) {
+func hiddenChecks(gaps *gapLog) (hidden forge.Checks) {
 	for _, gap := range gaps.found {
 		if gap.in(checkFields) && !gap.in(optionalFields) && !strings.Contains(gap.path, "mergeQueueEntry") {
-			hidden = append(hidden, board.Check{ID: board.CheckID("hidden " + gap.path), Name: dotted(gap.path), Summary: gap.reason, State: board.CheckHidden})
+			hidden = append(hidden, forge.Check{ID: forge.CheckID("hidden " + gap.path), Name: dotted(gap.path), Summary: gap.reason, State: forge.CheckHidden})
 		}
 	}
 	return hidden
 }
 
 // ChecksOn reads the checks on a commit.
-func (a *App) ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (board.Checks, error) {
+func (a *App) ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (forge.Checks, error) {
 	var query struct {
 		Repository struct {
 			Object struct {

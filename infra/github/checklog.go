@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/reconcile"
@@ -28,7 +29,7 @@ const (
 
 // CheckDetails reads what a failed check has to say. A part that GitHub will not
 // give is left out, since the rest is still worth a round.
-func (a *App) CheckDetails(ctx context.Context, repo board.Repo, check board.Check) (job.FailedCheck, error) {
+func (a *App) CheckDetails(ctx context.Context, repo board.Repo, check forge.Check) (job.FailedCheck, error) {
 	details := job.FailedCheck{Name: check.Name, Summary: check.Summary}
 	if check.CheckRun == 0 {
 		return details, nil

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // writingNode is what issue comments, reviews and review comments share.
@@ -18,8 +18,8 @@ type writingNode struct {
 	ViewerDidAuthor bool
 }
 
-func (n writingNode) writing() board.Writing {
-	text := board.Writing{Body: n.Body, By: n.Author.login(), At: n.CreatedAt, Ours: n.ViewerDidAuthor}
+func (n writingNode) writing() forge.Writing {
+	text := forge.Writing{Body: n.Body, By: n.Author.login(), At: n.CreatedAt, Ours: n.ViewerDidAuthor}
 	if n.LastEditedAt != nil {
 		text.EditedBy = new(n.Editor.login())
 	}
@@ -28,7 +28,7 @@ func (n writingNode) writing() board.Writing {
 
 type commentNode struct {
 	ID     bigInt       `graphql:"fullDatabaseId"`
-	NodeID board.NodeID `graphql:"id"`
+	NodeID forge.NodeID `graphql:"id"`
 	writingNode
 	ReactionGroups    []reactionGroup
 	AuthorAssociation githubv4.CommentAuthorAssociation
@@ -41,10 +41,10 @@ var memberships = []githubv4.CommentAuthorAssociation{
 
 type reactionGroup struct{ ViewerHasReacted bool }
 
-func commentFacts(nodes []commentNode) (comments []board.Comment) {
+func commentFacts(nodes []commentNode) (comments []forge.Comment) {
 	for _, node := range nodes {
-		comments = append(comments, board.Comment{
-			ID: board.CommentID(node.ID), Writing: node.writing(),
+		comments = append(comments, forge.Comment{
+			ID: forge.CommentID(node.ID), Writing: node.writing(),
 			Acknowledged: slices.Contains(node.ReactionGroups, reactionGroup{ViewerHasReacted: true}),
 			Member:       slices.Contains(memberships, node.AuthorAssociation), Hidden: node.IsMinimized,
 		})

@@ -7,6 +7,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -21,7 +22,7 @@ func (a *App) CreateIssue(ctx context.Context, repo board.Repo, filing board.Fil
 // FindIssue looks among the App's own issues, since anyone can type a marker.
 func (a *App) FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (int, error) {
 	issues, err := a.OwnIssues(ctx, repo, filing.FirstTry().Add(a.Skew()))
-	at := slices.IndexFunc(issues, func(issue board.OwnIssue) bool { return filing.Made(issue.Body) })
+	at := slices.IndexFunc(issues, func(issue forge.OwnIssue) bool { return filing.Made(issue.Body) })
 	if at < 0 {
 		return 0, err
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/project"
@@ -29,7 +30,7 @@ type stage struct {
 	in      board.Installation
 	repo    board.Repo
 	card    board.Card
-	base    board.Ref
+	base    forge.Ref
 	head    job.SHA
 	project project.State
 
@@ -58,7 +59,7 @@ func newStage(t *testing.T) *stage {
 	need(h.AddRepo(hub.Repo{Name: name, Files: hub.Files{policy.Path: "ci: true\n", ".github/workflows/ci.yml": "on: push\n"}}))
 	sure(h.Grant(name, "maintainer", hub.Write), h.Grant(name, "ada", hub.Write), h.AddTeam(name, "core"))
 	s.hub = h
-	s.in = board.Installation{ID: board.InstallationID(need(h.Install("acme"))), Account: "acme"}
+	s.in = board.Installation{ID: forge.InstallationID(need(h.Install("acme"))), Account: "acme"}
 	s.App = need(New(Config{AppID: h.App().ID, PrivateKey: h.App().PrivateKey, URLs: need(ResolveURLs(URLs{Web: h.URL()})), Now: time.Now}))
 	s.repo = need(s.Repositories(t.Context(), s.in.ID))[0]
 
@@ -70,7 +71,7 @@ func newStage(t *testing.T) *stage {
 	sure(p.AddBlocker(name, issue, name, other), p.AddSubIssue(name, issue, other))
 	sure(p.SetStatus(name, need(p.Push(name, "earlier", "Earlier", hub.Files{"b": "b\n"})), "ci", "success"))
 	sure(p.Merge(name, need(p.OpenPull(name, "earlier", "main", "Earlier", "")), "squash"))
-	s.base = board.Ref{Name: "main", Head: job.SHA(need(p.Commit(name, "main")).GetSHA())}
+	s.base = forge.Ref{Name: "main", Head: job.SHA(need(p.Commit(name, "main")).GetSHA())}
 	sure(h.ReportCheck(name, "main", hub.Check{Name: "test", Conclusion: "success"}))
 
 	s.card.Key = board.Key{Repo: s.repo.ID, Number: issue}
@@ -80,7 +81,7 @@ func newStage(t *testing.T) *stage {
 	s.card.Pull = pull
 	need(p.Comment(name, pull, "Hello"))
 	sure(p.Label(name, pull, "merge-hold"), h.As("ada").RequestChanges(name, pull, "No.", hub.LineComment{Path: "a", Line: 1, Body: "Why?"}))
-	need(s.Apply(t.Context(), s.repo, s.card.Key, board.RequestReview{Number: pull, Reviewer: "acme/core"}))
+	need(s.Apply(t.Context(), s.repo, s.card.Key, forge.RequestReview{Number: pull, Reviewer: "acme/core"}))
 	sure(h.SetRules(name, "main", hub.Rules{Classic: true, RequiredChecks: []string{"test"}}))
 	sure(p.SetStatus(name, head, "audit", "failure"), h.HoldWorkflow(name, head, "Deploy"))
 	sure(h.ReportCheck(name, head, hub.Check{Name: "test", Conclusion: "failure"}))
@@ -88,7 +89,7 @@ func newStage(t *testing.T) *stage {
 
 	s.project.ID = need(s.CreateProject(t.Context(), s.in)).ID
 	s.project.Layout = project.Layout{project.RoleLane: {Name: "Status"}}
-	need(s.AddItems(t.Context(), s.in, s.project, []board.NodeID{board.NodeID(need(p.Issue(name, issue)).GetNodeID())}))
+	need(s.AddItems(t.Context(), s.in, s.project, []forge.NodeID{forge.NodeID(need(p.Issue(name, issue)).GetNodeID())}))
 	return s
 }
 
@@ -136,7 +137,7 @@ var readers = map[string]reader{
 	"checks":    func(ctx context.Context, s *stage) (any, error) { return s.ChecksOn(ctx, s.repo, s.head) },
 	"precedent": func(ctx context.Context, s *stage) (any, error) { return s.Precedent(ctx, s.repo, s.base) },
 	"blockers": func(ctx context.Context, s *stage) (any, error) {
-		return s.Blockers(ctx, s.repo, 1, []board.IssueRef{{Repo: s.repo.Name, Number: 2}, {Repo: s.repo.Name, Number: s.card.Pull}})
+		return s.Blockers(ctx, s.repo, 1, []forge.IssueRef{{Repo: s.repo.Name, Number: 2}, {Repo: s.repo.Name, Number: s.card.Pull}})
 	},
 	"children": func(ctx context.Context, s *stage) (any, error) { return s.Children(ctx, s.repo, 1) },
 	"state":    func(ctx context.Context, s *stage) (any, error) { return s.IssueState(ctx, s.repo, 1) },
@@ -144,7 +145,7 @@ var readers = map[string]reader{
 		return s.PathsExist(ctx, s.repo, s.head, []string{"a"})
 	},
 	"images": func(ctx context.Context, s *stage) (any, error) {
-		return s.ImageAddresses(ctx, s.repo, s.card.Key, []board.Login{"ada"})
+		return s.ImageAddresses(ctx, s.repo, s.card.Key, []forge.Login{"ada"})
 	},
 	"proposed policy": func(ctx context.Context, s *stage) (any, error) {
 		head, text, err := s.ProposedPolicy(ctx, s.repo, s.card.Pull)
@@ -223,19 +224,19 @@ func judgeLoss(field string, silently bool, whole, got any, err error) (problem 
 	return "it goes on without a word"
 }
 
-func checksIn(answer any) board.Checks {
+func checksIn(answer any) forge.Checks {
 	if reading, ok := answer.(reconcile.Reading); ok && reading.Pull != nil {
 		return reading.Pull.Checks
 	}
-	checks, _ := answer.(board.Checks)
+	checks, _ := answer.(forge.Checks)
 	return checks
 }
 
-func isHidden(check board.Check) bool { return check.State == board.CheckHidden }
+func isHidden(check forge.Check) bool { return check.State == forge.CheckHidden }
 
-func unpassed(checks board.Checks) (count int) {
+func unpassed(checks forge.Checks) (count int) {
 	for _, check := range checks {
-		if check.State != board.CheckPassed {
+		if check.State != forge.CheckPassed {
 			count++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -26,8 +27,8 @@ func variablesOf(repo board.Repo) variables {
 // repoIdentity shows whether a name still leads to the same repository. GitHub
 // follows old names, and lets a new repository take one over.
 type repoIdentity struct {
-	DatabaseID    board.RepoID `graphql:"databaseId"`
-	NameWithOwner board.RepoName
+	DatabaseID    forge.RepoID `graphql:"databaseId"`
+	NameWithOwner forge.RepoName
 	IsArchived    bool
 }
 
@@ -37,13 +38,13 @@ func (r repoIdentity) is(repo board.Repo) bool {
 
 type actor struct {
 	Type    string `graphql:"__typename"`
-	Login   board.Login
+	Login   forge.Login
 	Profile profile `graphql:"... on User"`
 }
 
 // login spells a bot's name as the rest of GitHub does. Without the suffix it
 // could be taken for a person's of the same name.
-func (a *actor) login() board.Login {
+func (a *actor) login() forge.Login {
 	switch {
 	case a == nil:
 		return ""
@@ -58,11 +59,11 @@ type refNode struct {
 	Target struct{ Oid job.SHA }
 }
 
-func (r *refNode) fact(name string) board.Ref {
+func (r *refNode) fact(name string) forge.Ref {
 	if r == nil {
-		return board.Ref{Name: name}
+		return forge.Ref{Name: name}
 	}
-	return board.Ref{Name: r.Name, Head: r.Target.Oid}
+	return forge.Ref{Name: r.Name, Head: r.Target.Oid}
 }
 
 type pageInfo struct {
@@ -100,7 +101,7 @@ func (c connection[Node]) all(next func(after *githubv4.String) (connection[Node
 }
 
 // remaining completes the connection at a dotted path below a node.
-func remaining[Node any](ctx context.Context, c client, id board.NodeID, nodeType, path string, first connection[Node]) ([]Node, error) {
+func remaining[Node any](ctx context.Context, c client, id forge.NodeID, nodeType, path string, first connection[Node]) ([]Node, error) {
 	selection := append([]string{"node(id: $id)", "... on " + nodeType}, strings.Split(path+"(first: 100, after: $after)", ".")...)
 	return first.all(func(after *githubv4.String) (connection[Node], error) {
 		pages, err := queryEach[connection[Node]](ctx, c, variables{"id": string(id), "after": after}, selection)
@@ -141,7 +142,7 @@ func queryEach[Leaf any](ctx context.Context, c client, variables variables, sel
 
 type labelNodes struct{ Nodes []struct{ Name string } }
 
-func (l labelNodes) names() (names board.Labels) {
+func (l labelNodes) names() (names forge.Labels) {
 	for _, label := range l.Nodes {
 		names = append(names, label.Name)
 	}

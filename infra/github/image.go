@@ -9,6 +9,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // renderedNodes are comments or reviews as GitHub shows them.
@@ -19,7 +20,7 @@ type renderedNodes struct {
 	}
 }
 
-func (r renderedNodes) by(authors []board.Login) []string {
+func (r renderedNodes) by(authors []forge.Login) []string {
 	var pages []string
 	for _, node := range r.Nodes {
 		if slices.Contains(authors, node.Author.login()) {
@@ -35,7 +36,7 @@ var imageSource = regexp.MustCompile(`<img\b[^>]*?\ssrc="([^"]+)"`)
 // ImageAddresses lists the images of a card's issue, and of what these people have
 // said on it and on its pull request. Only rendered text has addresses that open
 // a private repository's images without a browser's session.
-func (a *App) ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []board.Login) ([]string, error) {
+func (a *App) ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []forge.Login) ([]string, error) {
 	var query struct {
 		Repository struct {
 			Issue struct {

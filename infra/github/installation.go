@@ -10,14 +10,15 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // installationJSON keeps the permissions as a map, since go-github drops those
 // that it has no field for.
 type installationJSON struct {
-	ID      board.InstallationID `json:"id"`
+	ID      forge.InstallationID `json:"id"`
 	Account struct {
-		Login board.Login `json:"login"`
+		Login forge.Login `json:"login"`
 		Type  string      `json:"type"`
 	} `json:"account"`
 	Permissions map[string]board.Access `json:"permissions"`
@@ -54,7 +55,7 @@ func (a *App) Installations(ctx context.Context) ([]board.Installation, error) {
 }
 
 // Installation reads one installation, and gives a deleted one as Removed.
-func (a *App) Installation(ctx context.Context, id board.InstallationID) (board.Installation, error) {
+func (a *App) Installation(ctx context.Context, id forge.InstallationID) (board.Installation, error) {
 	installation, _, err := get[installationJSON](ctx, a.appClient(), fmt.Sprintf("app/installations/%d", id))
 	if hasStatus(err, http.StatusNotFound) {
 		return board.Installation{ID: id, Standing: board.Removed}, nil
@@ -66,7 +67,7 @@ func (a *App) Installation(ctx context.Context, id board.InstallationID) (board.
 }
 
 // Repositories lists those that an installation reaches.
-func (a *App) Repositories(ctx context.Context, id board.InstallationID) ([]board.Repo, error) {
+func (a *App) Repositories(ctx context.Context, id forge.InstallationID) ([]board.Repo, error) {
 	total := 0
 	listed, err := pages(func(page rest.ListOptions) ([]*rest.Repository, *rest.Response, error) {
 		list, response, err := a.clientFor(id).Apps.ListRepos(polling(ctx), &page)
@@ -82,7 +83,7 @@ func (a *App) Repositories(ctx context.Context, id board.InstallationID) ([]boar
 	})
 	var repos []board.Repo
 	for _, r := range listed {
-		repo := board.Repo{ID: board.RepoID(r.GetID()), Installation: id, Name: board.RepoName(r.GetFullName()), CloneURL: r.GetCloneURL(), Standing: board.Active}
+		repo := board.Repo{ID: forge.RepoID(r.GetID()), Installation: id, Name: forge.RepoName(r.GetFullName()), CloneURL: r.GetCloneURL(), Standing: board.Active}
 		if r.GetArchived() {
 			repo.Standing = board.Archived
 		}

@@ -8,10 +8,11 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 type issueNode struct {
-	ID           board.NodeID
+	ID           forge.NodeID
 	DatabaseID   bigInt `graphql:"fullDatabaseId"`
 	Title, Body  string
 	State        githubv4.IssueState
@@ -34,7 +35,7 @@ type issueNode struct {
 		}
 	} `graphql:"labellings: timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
 	Unlabellings unlabellings                                  `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
-	Assignees    struct{ Nodes []struct{ Login board.Login } } `graphql:"assignees(first: 10)"`
+	Assignees    struct{ Nodes []struct{ Login forge.Login } } `graphql:"assignees(first: 10)"`
 	Renames      struct {
 		PageInfo struct{ HasPreviousPage bool }
 		Nodes    []struct {
@@ -48,14 +49,14 @@ type issueNode struct {
 }
 
 type labelEvent struct {
-	ID        board.EventID
+	ID        forge.EventID
 	CreatedAt time.Time
 	Actor     *actor
 	Label     struct{ Name string }
 }
 
-func (e labelEvent) fact(bot board.Login) board.Labelling {
-	return board.Labelling{Event: e.ID, Label: e.Label.Name, By: e.Actor.login(), At: e.CreatedAt, Ours: e.Actor.login().Is(bot)}
+func (e labelEvent) fact(bot forge.Login) forge.Labelling {
+	return forge.Labelling{Event: e.ID, Label: e.Label.Name, By: e.Actor.login(), At: e.CreatedAt, Ours: e.Actor.login().Is(bot)}
 }
 
 type unlabellings struct {
@@ -64,16 +65,16 @@ type unlabellings struct {
 	}
 }
 
-func (u unlabellings) facts(bot board.Login) (facts []board.Labelling) {
+func (u unlabellings) facts(bot forge.Login) (facts []forge.Labelling) {
 	for _, item := range u.Nodes {
 		facts = append(facts, item.Event.fact(bot))
 	}
 	return facts
 }
 
-func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot board.Login) (*board.Issue, error) {
-	issue := &board.Issue{
-		ID: board.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
+func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot forge.Login) (*forge.Issue, error) {
+	issue := &forge.Issue{
+		ID: forge.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
 		Completed: blockingIssue{State: node.State, StateReason: node.StateReason}.fact().State == board.BlockerDone,
 		Labels:    node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
 	}
@@ -94,27 +95,27 @@ func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot board.Lo
 }
 
 // addBodyEdits relies on no order of the history, since GitHub promises none.
-func (n *issueNode) addBodyEdits(issue *board.Issue) {
+func (n *issueNode) addBodyEdits(issue *forge.Issue) {
 	for _, edit := range n.Edits.Nodes {
-		issue.Edits = append(issue.Edits, board.Act{By: edit.Editor.login(), At: edit.EditedAt})
+		issue.Edits = append(issue.Edits, forge.Act{By: edit.Editor.login(), At: edit.EditedAt})
 	}
 	// Once there is an edit, the history lists the original text as one too.
-	original := slices.IndexFunc(issue.Edits, func(e board.Act) bool { return e.By == n.Author.login() && e.At.Equal(n.CreatedAt) })
+	original := slices.IndexFunc(issue.Edits, func(e forge.Act) bool { return e.By == n.Author.login() && e.At.Equal(n.CreatedAt) })
 	if original >= 0 && len(issue.Edits) > 1 {
 		issue.Edits = slices.Delete(issue.Edits, original, original+1)
 	}
 	if n.LastEditedAt == nil {
 		return
 	}
-	issue.Edits = append(issue.Edits, board.Act{By: n.Editor.login(), At: *n.LastEditedAt})
+	issue.Edits = append(issue.Edits, forge.Act{By: n.Editor.login(), At: *n.LastEditedAt})
 	if n.Edits.TotalCount > len(n.Edits.Nodes) {
 		issue.UnlistedEditsBefore = *n.LastEditedAt
 	}
 }
 
-func (n *issueNode) addRenames(issue *board.Issue) {
+func (n *issueNode) addRenames(issue *forge.Issue) {
 	for i, item := range n.Renames.Nodes {
-		issue.Edits = append(issue.Edits, board.Act{By: item.Event.Actor.login(), At: item.Event.CreatedAt})
+		issue.Edits = append(issue.Edits, forge.Act{By: item.Event.Actor.login(), At: item.Event.CreatedAt})
 		if i == 0 && n.Renames.PageInfo.HasPreviousPage && item.Event.CreatedAt.After(issue.UnlistedEditsBefore) {
 			issue.UnlistedEditsBefore = item.Event.CreatedAt
 		}

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 const (
@@ -41,18 +41,18 @@ func (a *App) ShareLimits(ledger due.Ledger) { a.ledger = ledger }
 // ownLedger is that of a process with no store.
 type ownLedger struct {
 	mu     sync.Mutex
-	limits map[board.InstallationID]due.RateLimits
+	limits map[forge.InstallationID]due.RateLimits
 }
 
-func newOwnLedger() *ownLedger { return &ownLedger{limits: map[board.InstallationID]due.RateLimits{}} }
+func newOwnLedger() *ownLedger { return &ownLedger{limits: map[forge.InstallationID]due.RateLimits{}} }
 
-func (o *ownLedger) RateLimits(_ context.Context, id board.InstallationID) (due.RateLimits, error) {
+func (o *ownLedger) RateLimits(_ context.Context, id forge.InstallationID) (due.RateLimits, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.limits[id], nil
 }
 
-func (o *ownLedger) ChangeRateLimits(_ context.Context, id board.InstallationID, change func(*due.RateLimits)) error {
+func (o *ownLedger) ChangeRateLimits(_ context.Context, id forge.InstallationID, change func(*due.RateLimits)) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	limits := o.limits[id]
@@ -66,7 +66,7 @@ func (o *ownLedger) ChangeRateLimits(_ context.Context, id board.InstallationID,
 type limits struct {
 	app *App
 	// id is 0 for the App itself.
-	id board.InstallationID
+	id forge.InstallationID
 }
 
 func quotaOf(known *due.RateLimits, request *http.Request) *due.Quota {
@@ -145,7 +145,7 @@ func (l limits) hit(request *http.Request, response *http.Response, message stri
 
 // allowChores reports whether this many writes that nobody is waiting for may be
 // made now, and if so counts them.
-func (a *App) allowChores(ctx context.Context, id board.InstallationID, count int) (allowed bool, err error) {
+func (a *App) allowChores(ctx context.Context, id forge.InstallationID, count int) (allowed bool, err error) {
 	if count == 0 {
 		return true, nil
 	}

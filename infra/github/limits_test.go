@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/store"
 )
 
 // replicas are two Apps with one store, and GitHub with the App installed on acme.
-func replicas(t *testing.T, location string) (apps [2]*App, github *hub.Hub, id board.InstallationID) {
+func replicas(t *testing.T, location string) (apps [2]*App, github *hub.Hub, id forge.InstallationID) {
 	ok := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -37,7 +37,7 @@ func replicas(t *testing.T, location string) (apps [2]*App, github *hub.Hub, id 
 		ok(err)
 		apps[n].ShareLimits(db)
 	}
-	return apps, github, board.InstallationID(installation)
+	return apps, github, forge.InstallationID(installation)
 }
 
 func TestALimitThatOneReplicaMeetsHoldsTheOther(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -21,10 +22,10 @@ func (a *App) IssueState(ctx context.Context, repo board.Repo, number int) (reco
 				Type  string `graphql:"__typename"`
 				Issue struct {
 					blockingIssue
-					ID board.IssueID `graphql:"databaseId"`
+					ID forge.IssueID `graphql:"databaseId"`
 				} `graphql:"... on Issue"`
 				Pull struct {
-					PullState board.PullState `graphql:"pullState: state"`
+					PullState forge.PullState `graphql:"pullState: state"`
 				} `graphql:"... on PullRequest"`
 			} `graphql:"issueOrPullRequest(number: $number)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
@@ -54,17 +55,17 @@ func blockedByPath(repo board.Repo, number int) string {
 var errNoDependencies = &reconcile.Refusal{Message: "there is no such issue, or this server has no dependencies"}
 
 // BlockedBy lists an issue's own dependencies, which fit on one page.
-func (a *App) BlockedBy(ctx context.Context, repo board.Repo, number int) (ids []board.IssueID, err error) {
+func (a *App) BlockedBy(ctx context.Context, repo board.Repo, number int) (ids []forge.IssueID, err error) {
 	issues, _, err := get[[]*rest.Issue](ctx, a.clientFor(repo.Installation), blockedByPath(repo, number)+"?per_page=100")
 	for _, issue := range issues {
-		ids = append(ids, board.IssueID(issue.GetID()))
+		ids = append(ids, forge.IssueID(issue.GetID()))
 	}
 	return ids, unlessGone(err, errNoDependencies)
 }
 
 // AddBlocker writes a dependency.
-func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error {
-	err := send(ctx, a.clientFor(repo.Installation), http.MethodPost, blockedByPath(repo, number), map[string]board.IssueID{"issue_id": blocker})
+func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, blocker forge.IssueID) error {
+	err := send(ctx, a.clientFor(repo.Installation), http.MethodPost, blockedByPath(repo, number), map[string]forge.IssueID{"issue_id": blocker})
 	if says(err, "already been taken") {
 		return nil
 	}
@@ -72,7 +73,7 @@ func (a *App) AddBlocker(ctx context.Context, repo board.Repo, number int, block
 }
 
 // RemoveBlocker deletes a dependency.
-func (a *App) RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker board.IssueID) error {
+func (a *App) RemoveBlocker(ctx context.Context, repo board.Repo, number int, blocker forge.IssueID) error {
 	c := a.clientFor(repo.Installation)
 	request, err := c.NewRequest(http.MethodDelete, fmt.Sprintf("%s/%d", blockedByPath(repo, number), blocker), nil)
 	if err == nil {

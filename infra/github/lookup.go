@@ -10,11 +10,12 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // CanWrite reports whether a person has write access or more.
-func (a *App) CanWrite(ctx context.Context, repo board.Repo, who board.Login) (bool, error) {
+func (a *App) CanWrite(ctx context.Context, repo board.Repo, who forge.Login) (bool, error) {
 	owner, name := place(repo)
 	level, _, err := a.clientFor(repo.Installation).Repositories.GetPermissionLevel(ctx, owner, name, url.PathEscape(string(who)))
 	if hasStatus(err, http.StatusNotFound) {
@@ -42,13 +43,13 @@ func (a *App) PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, p
 
 // ChangedFiles lists the paths that a pull request touches. It asks REST, which
 // alone gives the old name of a renamed file.
-func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (board.ChangedFiles, error) {
+func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (forge.ChangedFiles, error) {
 	const mostListed = 3000
 	owner, name := place(repo)
 	files, err := pages(func(page rest.ListOptions) ([]*rest.CommitFile, *rest.Response, error) {
 		return a.clientFor(repo.Installation).PullRequests.ListFiles(ctx, owner, name, number, &page)
 	})
-	changed := board.ChangedFiles{Incomplete: len(files) >= mostListed}
+	changed := forge.ChangedFiles{Incomplete: len(files) >= mostListed}
 	for _, file := range files {
 		if changed.Paths = append(changed.Paths, file.GetFilename()); file.PreviousFilename != nil {
 			changed.Paths = append(changed.Paths, file.GetPreviousFilename())
@@ -58,16 +59,16 @@ func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (bo
 }
 
 // BranchRules reads the rulesets on a base. Its classic protection comes with the card.
-func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (board.BranchRules, error) {
+func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (forge.BranchRules, error) {
 	// A refusal has no ETag and always costs quota. So it is remembered for as long
 	// as an ETag would be good, which is the life of the token.
 	installation := a.installation(repo.Installation)
 	credential, err := installation.token(ctx, wholeGrant)
 	if err != nil {
-		return board.BranchRules{}, err
+		return forge.BranchRules{}, err
 	}
 	if refusedWith, _ := installation.ruleless.Load(repo.ID); refusedWith == credential.Token {
-		return board.BranchRules{}, nil
+		return forge.BranchRules{}, nil
 	}
 	// go-github fails on a type of rule that it does not know.
 	type rule struct {
@@ -83,9 +84,9 @@ func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (bo
 	// A plan or a server without rulesets has no rules.
 	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) && unlessRefused(err) == nil {
 		installation.ruleless.Store(repo.ID, credential.Token)
-		return board.BranchRules{}, nil
+		return forge.BranchRules{}, nil
 	}
-	var rules board.BranchRules
+	var rules forge.BranchRules
 	for _, rule := range listed {
 		rules.SignedCommits = rules.SignedCommits || rule.Type == "required_signatures"
 		rules.Restricted = rules.Restricted || rule.Type == "update"

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -15,8 +16,8 @@ const maxBystanders = 50
 func (a *App) newSieve(repo board.Repo, card board.Card) *sieve {
 	return &sieve{
 		client:   a.clientFor(repo.Installation),
-		canWrite: func(ctx context.Context, who board.Login) (bool, error) { return a.CanWrite(ctx, repo, who) },
-		before:   card.Sifted, after: board.Sifted{}, skims: card.Lane == "", writers: map[board.Login]bool{},
+		canWrite: func(ctx context.Context, who forge.Login) (bool, error) { return a.CanWrite(ctx, repo, who) },
+		before:   card.Sifted, after: board.Sifted{}, skims: card.Lane == "", writers: map[forge.Login]bool{},
 	}
 }
 
@@ -53,7 +54,7 @@ func (n threadNode) matters(ctx context.Context, s *sieve) (bool, error) {
 	return len(kept) > 0 || n.Comments.PageInfo.HasNextPage, err
 }
 
-func (n commentNode) nodeID() board.NodeID       { return n.NodeID }
-func (n reviewNode) nodeID() board.NodeID        { return n.ID }
-func (n threadNode) nodeID() board.NodeID        { return n.ID }
-func (n threadCommentNode) nodeID() board.NodeID { return n.ID }
+func (n commentNode) nodeID() forge.NodeID       { return n.NodeID }
+func (n reviewNode) nodeID() forge.NodeID        { return n.ID }
+func (n threadNode) nodeID() forge.NodeID        { return n.ID }
+func (n threadCommentNode) nodeID() forge.NodeID { return n.ID }

@@ -3,7 +3,7 @@ package github
 import (
 	"fmt"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -14,15 +14,15 @@ type profile struct {
 }
 
 // noreply is the address by which GitHub credits an account, also after a rename.
-func (a *App) noreply(id int64, login board.Login) string {
+func (a *App) noreply(id int64, login forge.Login) string {
 	return fmt.Sprintf("%d+%s@users.noreply.%s", id, login, a.urls.mailDomain())
 }
 
 // people has those who may have approved an issue: whoever labelled it or
 // commented on it, and the approver that its card already has.
-func (a *App) people(issue *issueNode, approver board.Login, known *profile) map[board.Login]job.Identity {
-	people := map[board.Login]job.Identity{}
-	add := func(login board.Login, p profile) {
+func (a *App) people(issue *issueNode, approver forge.Login, known *profile) map[forge.Login]job.Identity {
+	people := map[forge.Login]job.Identity{}
+	add := func(login forge.Login, p profile) {
 		if p.DatabaseID != 0 {
 			people[login] = job.Identity{Name: p.Name, Email: a.noreply(p.DatabaseID, login)}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 type mergedPullNode struct {
@@ -30,7 +31,7 @@ type workflowFolderNode struct {
 }
 
 // Precedent reads, in one query, which checks a base and its last pull requests have had.
-func (a *App) Precedent(ctx context.Context, repo board.Repo, base board.Ref) (board.Precedent, error) {
+func (a *App) Precedent(ctx context.Context, repo board.Repo, base forge.Ref) (forge.Precedent, error) {
 	var query struct {
 		Repository struct {
 			Base struct {
@@ -52,11 +53,11 @@ func (a *App) Precedent(ctx context.Context, repo board.Repo, base board.Ref) (b
 	ctx, _ = acceptGaps(ctx, append([]string{"repository/workflows/**"}, checkFields...)...)
 	c := a.clientFor(repo.Installation)
 	if err := c.graph.Query(ctx, &query, variables); err != nil {
-		return board.Precedent{}, err
+		return forge.Precedent{}, err
 	}
 
 	found := query.Repository
-	precedent := board.Precedent{Workflows: map[string]string{}}
+	precedent := forge.Precedent{Workflows: map[string]string{}}
 	for _, file := range found.Workflows.Tree.Entries {
 		precedent.Workflows[file.Name] = file.Object.Blob.Text
 	}
@@ -81,7 +82,7 @@ func (a *App) Precedent(ctx context.Context, repo board.Repo, base board.Ref) (b
 	return precedent, nil
 }
 
-func (c client) mergedPull(ctx context.Context, node mergedPullNode) (merged board.MergedPull, err error) {
+func (c client) mergedPull(ctx context.Context, node mergedPullNode) (merged forge.MergedPull, err error) {
 	if node.MergeCommit != nil {
 		merged.After, err = c.checksOf(ctx, *node.MergeCommit)
 	}

@@ -11,19 +11,20 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/project"
 )
 
 // projectNode needs no paging of its fields, of which a Project has at most 50.
 type projectNode struct {
-	ID     board.NodeID
+	ID     forge.NodeID
 	Number int
 	URL    string
 	Closed bool
 	Fields struct {
 		Nodes []struct {
 			Common struct {
-				ID         board.NodeID
+				ID         forge.NodeID
 				DatabaseID int64 `graphql:"databaseId"`
 				Name       string
 				DataType   project.FieldType
@@ -37,7 +38,7 @@ type projectNode struct {
 			Layout  githubv4.ProjectV2ViewLayout
 			Columns struct {
 				Nodes []struct {
-					Common struct{ ID board.NodeID } `graphql:"... on ProjectV2FieldCommon"`
+					Common struct{ ID forge.NodeID } `graphql:"... on ProjectV2FieldCommon"`
 				}
 			} `graphql:"verticalGroupByFields(first: 1)"`
 		}
@@ -48,7 +49,7 @@ func (n *projectNode) fact() *project.Project {
 	if n == nil {
 		return nil
 	}
-	found := &project.Project{ID: n.ID, Number: n.Number, URL: n.URL, Closed: n.Closed, Boards: map[board.NodeID]int{}}
+	found := &project.Project{ID: n.ID, Number: n.Number, URL: n.URL, Closed: n.Closed, Boards: map[forge.NodeID]int{}}
 	for _, node := range n.Fields.Nodes {
 		field := node.Common
 		found.Fields = append(found.Fields, project.Field{ID: field.ID, DatabaseID: field.DatabaseID, Name: field.Name, Type: field.DataType, Options: node.Select.Options})
@@ -120,7 +121,7 @@ func (a *App) OwnProject(ctx context.Context, in board.Installation) (*project.P
 func (a *App) CreateProject(ctx context.Context, in board.Installation) (*project.Project, error) {
 	ctx, c := deferrable(ctx), a.clientFor(in.ID)
 	var query struct {
-		Organization *struct{ ID board.NodeID } `graphql:"organization(login: $login)"`
+		Organization *struct{ ID forge.NodeID } `graphql:"organization(login: $login)"`
 	}
 	if err := c.graph.Query(ctx, &query, variables{"login": githubv4.String(in.Account)}); err != nil || query.Organization == nil {
 		return nil, cmp.Or(err, errNoOrganization)
@@ -135,7 +136,7 @@ func (a *App) CreateProject(ctx context.Context, in board.Installation) (*projec
 }
 
 // SaveFields creates the fields that have no id, and sets the options of the others.
-func (a *App) SaveFields(ctx context.Context, in board.Installation, id board.NodeID, fields []project.Field) error {
+func (a *App) SaveFields(ctx context.Context, in board.Installation, id forge.NodeID, fields []project.Field) error {
 	var mutations []mutation
 	for _, field := range fields {
 		name, arguments := "updateProjectV2Field", input{"fieldId": field.ID}

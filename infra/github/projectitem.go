@@ -10,6 +10,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/project"
 )
 
@@ -24,15 +25,15 @@ func (n valueNode) value() string { return cmp.Or(n.Select.OptionID, n.Text.Text
 
 // entryNode asks for values by name, because a list of them would cost a point for each item.
 type entryNode struct {
-	ID         board.NodeID
+	ID         forge.NodeID
 	Repository struct {
-		DatabaseID board.RepoID `graphql:"databaseId"`
+		DatabaseID forge.RepoID `graphql:"databaseId"`
 	}
 	Items struct {
 		Nodes []struct {
-			ID         board.NodeID
+			ID         forge.NodeID
 			IsArchived bool
-			Project    struct{ ID board.NodeID }
+			Project    struct{ ID forge.NodeID }
 			Lane       valueNode `graphql:"lane: fieldValueByName(name: $lane)"`
 			Blocked    valueNode `graphql:"blocked: fieldValueByName(name: $blocked)"`
 			Next       valueNode `graphql:"next: fieldValueByName(name: $next)"`
@@ -76,13 +77,13 @@ func (a *App) ReadEntries(ctx context.Context, in board.Installation, state proj
 }
 
 // AddItems adds issues to a Project, and gives their items.
-func (a *App) AddItems(ctx context.Context, in board.Installation, state project.State, issues []board.NodeID) ([]board.NodeID, error) {
+func (a *App) AddItems(ctx context.Context, in board.Installation, state project.State, issues []forge.NodeID) ([]forge.NodeID, error) {
 	var mutations []mutation
 	for _, issue := range issues {
 		mutations = append(mutations, mutation{"addProjectV2ItemById", input{"projectId": state.ID, "contentId": issue}})
 	}
-	payloads, err := mutateInBatches[struct{ Item struct{ ID board.NodeID } }](ctx, a, in.ID, "item{id}", mutations)
-	var items []board.NodeID
+	payloads, err := mutateInBatches[struct{ Item struct{ ID forge.NodeID } }](ctx, a, in.ID, "item{id}", mutations)
+	var items []forge.NodeID
 	for _, payload := range payloads {
 		items = append(items, payload.Item.ID)
 	}
@@ -133,7 +134,7 @@ const mutationsAtOnce = 20
 
 // mutateInBatches is for mutations that do no harm when repeated. A call that
 // times out may have made some of them, and is sent again in halves.
-func mutateInBatches[Payload any](ctx context.Context, a *App, id board.InstallationID, selection string, mutations []mutation) ([]Payload, error) {
+func mutateInBatches[Payload any](ctx context.Context, a *App, id forge.InstallationID, selection string, mutations []mutation) ([]Payload, error) {
 	var payloads []Payload
 	size := mutationsAtOnce
 	for len(mutations) > 0 {
@@ -154,7 +155,7 @@ func mutateInBatches[Payload any](ctx context.Context, a *App, id board.Installa
 
 // mutateEach runs mutations in order in one call, where githubv4 sends one at a
 // time, and gives the selection of each one's payload.
-func mutateEach[Payload any](ctx context.Context, a *App, id board.InstallationID, selection string, mutations []mutation) ([]Payload, error) {
+func mutateEach[Payload any](ctx context.Context, a *App, id forge.InstallationID, selection string, mutations []mutation) ([]Payload, error) {
 	if len(mutations) == 0 {
 		return nil, nil
 	}

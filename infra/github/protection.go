@@ -1,6 +1,6 @@
 package github
 
-import "github.com/drover/drover/app/board"
+import "github.com/drover/drover/app/forge"
 
 // baseNode is a branch with the part of its classic protection that takes no
 // permission to read.
@@ -13,13 +13,13 @@ type baseNode struct {
 	}
 }
 
-func (b *baseNode) fact(name string) (board.Ref, board.BranchRules) {
+func (b *baseNode) fact(name string) (forge.Ref, forge.BranchRules) {
 	if b == nil {
-		return board.Ref{Name: name}, board.BranchRules{}
+		return forge.Ref{Name: name}, forge.BranchRules{}
 	}
-	var rules board.BranchRules
+	var rules forge.BranchRules
 	if rule := b.RefUpdateRule; rule != nil {
-		rules = board.BranchRules{RequiredChecks: rule.RequiredStatusCheckContexts, SignedCommits: rule.RequiresSignatures, Restricted: !rule.ViewerCanPush}
+		rules = forge.BranchRules{RequiredChecks: rule.RequiredStatusCheckContexts, SignedCommits: rule.RequiresSignatures, Restricted: !rule.ViewerCanPush}
 	}
 	return b.refNode.fact(name), rules
 }

@@ -10,18 +10,19 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // pullOutline is enough to choose among the pull requests from one branch.
 type pullOutline struct {
-	ID                board.NodeID
+	ID                forge.NodeID
 	Number            int
-	State             board.PullState
+	State             forge.PullState
 	IsCrossRepository bool
 }
 
-var pullPrecedence = map[board.PullState]int{board.PullClosed: 0, board.PullOpen: 1, board.PullMerged: 2}
+var pullPrecedence = map[forge.PullState]int{forge.PullClosed: 0, forge.PullOpen: 1, forge.PullMerged: 2}
 
 // choosePull passes over forks, where anyone can give a branch the card's name.
 // It returns zero when there is none.
@@ -57,7 +58,7 @@ type pullNode struct {
 	ClosedAt         *time.Time
 	Author           *actor
 	Mergeable        githubv4.MergeableState
-	MergeStateStatus board.MergeState
+	MergeStateStatus forge.MergeState
 	ReviewDecision   githubv4.PullRequestReviewDecision
 	Labels           labelNodes   `graphql:"labels(first: 100)"`
 	Unlabellings     unlabellings `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
@@ -96,14 +97,14 @@ type headNode struct {
 }
 
 type reviewNode struct {
-	ID     board.NodeID
+	ID     forge.NodeID
 	Commit struct{ Oid job.SHA }
 	State  githubv4.PullRequestReviewState
 	writingNode
 }
 
 type threadNode struct {
-	ID                 board.NodeID
+	ID                 forge.NodeID
 	IsResolved         bool
 	Path               string
 	Line, OriginalLine int
@@ -111,7 +112,7 @@ type threadNode struct {
 }
 
 type threadCommentNode struct {
-	ID board.NodeID
+	ID forge.NodeID
 	writingNode
 }
 
@@ -132,14 +133,14 @@ func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pul
 	return query.Repository.Pull, nil
 }
 
-func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Login) (*board.Pull, error) {
-	pull := &board.Pull{
+func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Login) (*forge.Pull, error) {
+	pull := &forge.Pull{
 		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
 		Title: node.Title, Body: node.Body, Edited: node.LastEditedAt != nil,
 		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(), OpenedBy: node.Author.login(), Unlabellings: node.Unlabellings.facts(bot),
 		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
 		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,
-		Queue:         board.MergeQueue{Enabled: node.IsMergeQueueEnabled, Entered: node.MergeQueueEntry != nil},
+		Queue:         forge.MergeQueue{Enabled: node.IsMergeQueueEnabled, Entered: node.MergeQueueEntry != nil},
 	}
 	if entry := node.MergeQueueEntry; entry != nil {
 		pull.Queue.Ours = entry.Enqueuer.login().Is(bot)
@@ -169,13 +170,13 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot board.Logi
 
 // sortReviews finds each person's standing opinion. Their earlier requests for
 // changes still have something to say while they have not approved.
-func sortReviews(reviews []reviewNode) (opinions, remarks []board.Review) {
+func sortReviews(reviews []reviewNode) (opinions, remarks []forge.Review) {
 	for _, node := range slices.Backward(reviews) {
-		review := board.Review{ID: node.ID, Writing: node.writing(), WantsChanges: node.State == githubv4.PullRequestReviewStateChangesRequested}
+		review := forge.Review{ID: node.ID, Writing: node.writing(), WantsChanges: node.State == githubv4.PullRequestReviewStateChangesRequested}
 		if node.State == githubv4.PullRequestReviewStateApproved {
 			review.Approves = node.Commit.Oid
 		}
-		later := slices.IndexFunc(opinions, func(opinion board.Review) bool { return opinion.By == review.By })
+		later := slices.IndexFunc(opinions, func(opinion forge.Review) bool { return opinion.By == review.By })
 		switch {
 		case node.State == githubv4.PullRequestReviewStatePending:
 		case node.State == githubv4.PullRequestReviewStateCommented, later >= 0 && review.WantsChanges && opinions[later].WantsChanges:
@@ -189,7 +190,7 @@ func sortReviews(reviews []reviewNode) (opinions, remarks []board.Review) {
 	return opinions, remarks
 }
 
-func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode, reviews []reviewNode) error {
+func (s *sieve) addThreads(ctx context.Context, pull *forge.Pull, node *pullNode, reviews []reviewNode) error {
 	hasMoreReplies := func(thread threadNode) bool { return thread.Comments.PageInfo.HasNextPage }
 	var heeded []reviewNode
 	var err error
@@ -199,7 +200,7 @@ func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode
 			return err
 		}
 	}
-	listOf := func(owner board.NodeID, ownerType, field, entryType string) list {
+	listOf := func(owner forge.NodeID, ownerType, field, entryType string) list {
 		return list{owner: owner, ownerType: ownerType, field: field, entryType: entryType, byReview: true, reviews: len(heeded)}
 	}
 	threads, err := sift(ctx, s, listOf(node.ID, "PullRequest", "reviewThreads", "PullRequestReviewThread"), node.Threads)
@@ -212,9 +213,9 @@ func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode
 			return err
 		}
 		// A thread on code that has since changed has only its original line.
-		thread := board.Thread{ID: node.ID, Resolved: node.IsResolved, Path: node.Path, Line: cmp.Or(node.Line, node.OriginalLine)}
+		thread := forge.Thread{ID: node.ID, Resolved: node.IsResolved, Path: node.Path, Line: cmp.Or(node.Line, node.OriginalLine)}
 		for _, comment := range comments {
-			thread.Comments = append(thread.Comments, board.ThreadComment{ID: comment.ID, Writing: comment.writing()})
+			thread.Comments = append(thread.Comments, forge.ThreadComment{ID: comment.ID, Writing: comment.writing()})
 		}
 		pull.Threads = append(pull.Threads, thread)
 	}
@@ -223,7 +224,7 @@ func (s *sieve) addThreads(ctx context.Context, pull *board.Pull, node *pullNode
 
 // addChecks takes the checks of the head alone. If the list of commits lags
 // behind it there are none, and no checks is not a pass.
-func (c client) addChecks(ctx context.Context, pull *board.Pull, node *pullNode) (err error) {
+func (c client) addChecks(ctx context.Context, pull *forge.Pull, node *pullNode) (err error) {
 	if last := node.Commits.Nodes; len(last) > 0 && last[0].Commit.Oid == pull.Head {
 		if pull.Checks, err = c.checksOf(ctx, last[0].Commit.commitNode); err != nil {
 			return err

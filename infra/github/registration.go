@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/setup"
 )
 
@@ -22,7 +23,7 @@ func Connect(credentials setup.Credentials, now func() time.Time) (*App, error) 
 		URLs: URLs(credentials.GitHub), Now: now,
 	})
 	if err == nil && credentials.Slug != "" {
-		app.storedBot = board.Login(credentials.Slug + "[bot]")
+		app.storedBot = forge.Login(credentials.Slug + "[bot]")
 	}
 	return app, err
 }
@@ -69,7 +70,7 @@ func (Registrar) Installations(ctx context.Context, credentials setup.Credential
 }
 
 func appFact(id int64, slug, page string, owner *rest.User) setup.App {
-	return setup.App{ID: id, Slug: slug, Page: page, Owner: board.Login(owner.GetLogin()), Organization: owner.GetType() == "Organization"}
+	return setup.App{ID: id, Slug: slug, Page: page, Owner: forge.Login(owner.GetLogin()), Organization: owner.GetType() == "Organization"}
 }
 
 // Describe reads the App, which proves its key.

@@ -9,6 +9,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -17,26 +18,26 @@ import (
 // that is. So each page of strangers' entries costs one call, once.
 type sieve struct {
 	client
-	canWrite func(context.Context, board.Login) (bool, error)
+	canWrite func(context.Context, forge.Login) (bool, error)
 	// before is what the card knew, and after what it is to know.
 	before, after board.Sifted
 	// skims is true for an issue that is no card, and so has nowhere to keep notes.
 	// Then only a list's first and last page are read, and skimmed says if that left any out.
 	skims, skimmed bool
 
-	writers map[board.Login]bool
+	writers map[forge.Login]bool
 }
 
 // An entry is a comment, a review or a thread.
 type entry interface {
-	nodeID() board.NodeID
+	nodeID() forge.NodeID
 	// matters is false for what only strangers have written.
 	matters(context.Context, *sieve) (bool, error)
 }
 
 // A list is a connection of a node.
 type list struct {
-	owner                       board.NodeID
+	owner                       forge.NodeID
 	ownerType, field, entryType string
 	// byReview is true of threads and their replies. GitHub records a review with
 	// each, so nothing that matters is added while reviews, a count, stays the same.
@@ -140,7 +141,7 @@ func readPage[Entry entry](ctx context.Context, s *sieve, l list, bounds string,
 }
 
 // readKept leaves out the entries that have been deleted.
-func readKept[Entry entry](ctx context.Context, s *sieve, l list, ids []board.NodeID) (entries []Entry, err error) {
+func readKept[Entry entry](ctx context.Context, s *sieve, l list, ids []forge.NodeID) (entries []Entry, err error) {
 	for batch := range slices.Chunk(ids, 100) {
 		variables := variables{}
 		var selections [][]string
@@ -170,7 +171,7 @@ func keep[Entry entry](ctx context.Context, s *sieve, entries []Entry) (kept []E
 	return kept, nil
 }
 
-func idsOf[Entry entry](entries []Entry) (ids []board.NodeID) {
+func idsOf[Entry entry](entries []Entry) (ids []forge.NodeID) {
 	for _, e := range entries {
 		ids = append(ids, e.nodeID())
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -84,7 +85,7 @@ func (f *flooded) expect(maxCalls int, want ...string) {
 }
 
 func maintainersWords(reading reconcile.Reading) (words []string) {
-	note := func(text board.Writing) {
+	note := func(text forge.Writing) {
 		if text.By == "maintainer" && text.Body != "" {
 			words = append(words, text.Body)
 		}

@@ -8,7 +8,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 	"github.com/shurcooL/githubv4"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -19,7 +19,7 @@ const maxReworded = 100
 // signCommit makes commits again with the same files, parents and messages.
 // GitHub signs one that names no author. The result is empty if the branch has
 // moved to anything but the copy.
-func (w writer) signCommit(ctx context.Context, write board.SignCommit) (job.SHA, error) {
+func (w writer) signCommit(ctx context.Context, write forge.SignCommit) (job.SHA, error) {
 	staged, err := w.commit(ctx, write.Commit)
 	if err != nil {
 		return "", err
@@ -102,7 +102,7 @@ func (w writer) copyChain(ctx context.Context, chain []*rest.Commit) (job.SHA, e
 // takes such a condition.
 func (w writer) replaceHead(ctx context.Context, branch string, from, to job.SHA) error {
 	var query struct {
-		Repository struct{ ID board.NodeID } `graphql:"repository(owner: $owner, name: $name)"`
+		Repository struct{ ID forge.NodeID } `graphql:"repository(owner: $owner, name: $name)"`
 	}
 	if err := w.graph.Query(ctx, &query, variablesOf(w.repo)); err != nil {
 		return err

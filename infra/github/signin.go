@@ -11,7 +11,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/session"
 )
 
@@ -49,7 +49,7 @@ func (s signIn) Exchange(ctx context.Context, attempt session.Attempt, code stri
 	return token.AccessToken, nil
 }
 
-func (s signIn) Identify(ctx context.Context, token string, accounts access.Scope) (board.Login, session.Reach, error) {
+func (s signIn) Identify(ctx context.Context, token string, accounts access.Scope) (forge.Login, session.Reach, error) {
 	person := s.app.newClient(&oauth2.Transport{Base: s.app.network, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
 	user, response, err := person.Users.Get(ctx, "")
 	if response != nil && response.StatusCode == http.StatusUnauthorized {
@@ -59,7 +59,7 @@ func (s signIn) Identify(ctx context.Context, token string, accounts access.Scop
 		return "", session.Reach{}, err
 	}
 	reach, err := reachOf(ctx, person, accounts)
-	return board.Login(user.GetLogin()), reach, err
+	return forge.Login(user.GetLogin()), reach, err
 }
 
 func reachOf(ctx context.Context, person client, accounts access.Scope) (reach session.Reach, err error) {
@@ -67,7 +67,7 @@ func reachOf(ctx context.Context, person client, accounts access.Scope) (reach s
 		return person.Apps.ListUserInstallations(ctx, &page)
 	})
 	for _, installation := range installations {
-		if installation.SuspendedAt != nil || !accounts.CoversAccount(board.Login(installation.GetAccount().GetLogin())) {
+		if installation.SuspendedAt != nil || !accounts.CoversAccount(forge.Login(installation.GetAccount().GetLogin())) {
 			continue
 		}
 		repos, err := pages(func(page rest.ListOptions) ([]*rest.Repository, *rest.Response, error) {

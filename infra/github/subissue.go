@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Children reads an issue's sub-issues, of which GitHub allows 100. It has a query
@@ -71,21 +72,21 @@ func (a *App) plannedChildren(ctx context.Context, repo board.Repo, parent int) 
 			StateReason: githubv4.IssueStateReason(strings.ToUpper(issue.GetStateReason())),
 			Repository:  blockerRepo{repoIdentity: repoIdentity{DatabaseID: repo.ID, NameWithOwner: repo.Name}},
 		}
-		writing := board.Writing{Body: issue.GetBody(), By: bot, At: issue.GetCreatedAt().Time, Ours: true}
+		writing := forge.Writing{Body: issue.GetBody(), By: bot, At: issue.GetCreatedAt().Time, Ours: true}
 		children = append(children, board.Child{Blocker: node.fact(), Writing: writing})
 	}
 	return children, err
 }
 
 // openSubIssue names the parent in the same call, so that no crash leaves an orphan.
-func (w writer) openSubIssue(ctx context.Context, write board.OpenIssue) (board.OpenedIssue, error) {
+func (w writer) openSubIssue(ctx context.Context, write forge.OpenIssue) (forge.OpenedIssue, error) {
 	request, err := w.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/issues", w.repo.Name), struct {
 		Title  string        `json:"title"`
 		Body   string        `json:"body"`
-		Labels board.Labels  `json:"labels"`
-		Parent board.IssueID `json:"parent_issue_id"`
+		Labels forge.Labels  `json:"labels"`
+		Parent forge.IssueID `json:"parent_issue_id"`
 	}{write.Title, write.Body, write.Labels, write.Parent})
-	var opened board.OpenedIssue
+	var opened forge.OpenedIssue
 	if err == nil {
 		_, err = w.Do(ctx, request, &opened)
 	}
@@ -97,7 +98,7 @@ const listSlack = time.Hour
 
 // OwnIssues gives those that the App has opened since a time by GitHub's clock. It lists them,
 // because GitHub's search lags.
-func (a *App) OwnIssues(ctx context.Context, repo board.Repo, since time.Time) (own []board.OwnIssue, err error) {
+func (a *App) OwnIssues(ctx context.Context, repo board.Repo, since time.Time) (own []forge.OwnIssue, err error) {
 	bot, err := a.readBot(ctx)
 	if err != nil {
 		return nil, err
@@ -105,7 +106,7 @@ func (a *App) OwnIssues(ctx context.Context, repo board.Repo, since time.Time) (
 	issues, _, err := a.listIssues(ctx, repo, rest.IssueListByRepoOptions{State: "all", Creator: string(bot), Since: since.Add(-listSlack)})
 	for _, issue := range issues {
 		if !issue.IsPullRequest() {
-			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: issue.GetNumber(), ID: board.IssueID(issue.GetID())}, Body: issue.GetBody()})
+			own = append(own, forge.OwnIssue{OpenedIssue: forge.OpenedIssue{Number: issue.GetNumber(), ID: forge.IssueID(issue.GetID())}, Body: issue.GetBody()})
 		}
 	}
 	return own, err

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -16,9 +17,9 @@ func TestAPlanKnowsItsIssuesOnAServerWithoutSubIssues(t *testing.T) {
 	sure(github.Grant("acme/app", "maintainer", hub.Write))
 	person := github.As("maintainer")
 	plan := board.Key{Repo: repo.ID, Number: need(person.OpenIssue("acme/app", "Plan", ""))}
-	parent := board.IssueID(need(person.Issue("acme/app", plan.Number)).GetID())
+	parent := forge.IssueID(need(person.Issue("acme/app", plan.Number)).GetID())
 	for _, body := range []string{"<!-- drover:part-of-1 a -->", "<!-- drover:part-of-1 b -->", "<!-- drover:part-of-12 a -->"} {
-		need(app.Apply(ctx, repo, plan, board.OpenIssue{Title: "Part", Body: body, Labels: board.Labels{}, Parent: parent}))
+		need(app.Apply(ctx, repo, plan, forge.OpenIssue{Title: "Part", Body: body, Labels: forge.Labels{}, Parent: parent}))
 	}
 	need(person.OpenIssue("acme/app", "A person's", "<!-- drover:part-of-1 c -->"))
 	sure(person.Close("acme/app", 3))

@@ -11,6 +11,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -22,13 +23,13 @@ const tokenMargin = 15 * time.Minute
 // limits and failures never touch another's.
 type installation struct {
 	app       *App
-	id        board.InstallationID
+	id        forge.InstallationID
 	transport http.RoundTripper
 
 	minting sync.Mutex
 	// tokens holds the read-only token of each repository, and under wholeGrant
 	// the service's own.
-	tokens map[board.RepoID]job.Credential
+	tokens map[forge.RepoID]job.Credential
 	// changedAt is the installation's last change that the tokens reflect.
 	changedAt time.Time
 
@@ -37,13 +38,13 @@ type installation struct {
 	ruleless sync.Map // board.RepoID → string
 }
 
-const wholeGrant board.RepoID = 0
+const wholeGrant forge.RepoID = 0
 
-func (a *App) installation(id board.InstallationID) *installation {
+func (a *App) installation(id forge.InstallationID) *installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
-		i := &installation{app: a, id: id, tokens: map[board.RepoID]job.Credential{}}
+		i := &installation{app: a, id: id, tokens: map[forge.RepoID]job.Credential{}}
 		i.transport = &judge{next: &conditional{next: i}, limits: limits{app: a, id: id}, distrust: i.forgetTokens}
 		a.installations[id] = i
 	}
@@ -61,7 +62,7 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 	return i.app.network.RoundTrip(request)
 }
 
-func (i *installation) token(ctx context.Context, repo board.RepoID) (job.Credential, error) {
+func (i *installation) token(ctx context.Context, repo forge.RepoID) (job.Credential, error) {
 	i.minting.Lock()
 	defer i.minting.Unlock()
 	if cached := i.tokens[repo]; time.Until(cached.ExpiresAt) > tokenMargin+i.app.Skew() {

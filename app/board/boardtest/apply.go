@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -17,41 +17,41 @@ var ErrOvertaken = errors.New("GitHub has moved on since the card was read")
 var ErrRefused = errors.New("GitHub refuses it")
 
 // Apply makes one of the App's writes for an issue.
-func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, err error) {
+func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult, err error) {
 	issue := g.Issues[number]
 	switch write := write.(type) {
-	case board.Approve:
+	case forge.Approve:
 		g.Label(app, number, write.Label)
-	case board.AddLabels:
+	case forge.AddLabels:
 		for _, label := range write.Names {
 			g.Label(app, number, label)
 		}
-	case board.RemoveLabel:
+	case forge.RemoveLabel:
 		g.Unlabel(app, number, write.Name)
-	case board.EditIssue:
+	case forge.EditIssue:
 		g.Edit(app, number, write.Body)
-	case board.OpenIssue:
+	case forge.OpenIssue:
 		child := g.Open(app, write.Title, write.Body, write.Labels...)
 		g.Issues[child].Parent = int(write.Parent)
-		receipt.Issue = board.OpenedIssue{Number: child, ID: g.Issues[child].ID}
-	case board.CloseIssue:
+		receipt.Issue = forge.OpenedIssue{Number: child, ID: g.Issues[child].ID}
+	case forge.CloseIssue:
 		g.SetOpen(number, false)
 		issue.NotPlanned = write.NotPlanned
-	case board.PostComment:
+	case forge.PostComment:
 		g.Comment(app, write.On, write.Body)
-	case board.EditComment:
-		issue.changeComment(write.ID, func(comment *board.Comment) { comment.Body = write.Body })
-	case board.DeleteComment:
-		issue.Comments = slices.DeleteFunc(issue.Comments, func(comment board.Comment) bool { return comment.ID == write.ID })
-	case board.React:
-		issue.changeComment(write.Comment, func(comment *board.Comment) { comment.Acknowledged = true })
-	case board.SignCommit:
+	case forge.EditComment:
+		issue.changeComment(write.ID, func(comment *forge.Comment) { comment.Body = write.Body })
+	case forge.DeleteComment:
+		issue.Comments = slices.DeleteFunc(issue.Comments, func(comment forge.Comment) bool { return comment.ID == write.ID })
+	case forge.React:
+		issue.changeComment(write.Comment, func(comment *forge.Comment) { comment.Acknowledged = true })
+	case forge.SignCommit:
 		receipt.Commit = g.sign(number, write)
-	case board.SetAside:
+	case forge.SetAside:
 		return g.setAside(number, write.As), nil
-	case board.DeleteBranch:
+	case forge.DeleteBranch:
 		g.Push(number, issue.Branch, "")
-	case board.DeleteRef:
+	case forge.DeleteRef:
 	default:
 		return g.applyToPull(number, write)
 	}
@@ -59,7 +59,7 @@ func (g *GitHub) Apply(number int, write board.Write) (receipt board.Receipt, er
 }
 
 // sign finds the copy that an earlier try has made.
-func (g *GitHub) sign(number int, write board.SignCommit) job.SHA {
+func (g *GitHub) sign(number int, write forge.SignCommit) job.SHA {
 	if signed := g.Commit(); g.Push(number, write.From, signed) {
 		g.Originals[signed] = write.Commit
 	}
@@ -70,29 +70,29 @@ func (g *GitHub) sign(number int, write board.SignCommit) job.SHA {
 }
 
 // setAside never overwrites what an earlier try has saved, and leaves a newer branch alone.
-func (g *GitHub) setAside(number int, as string) board.Receipt {
+func (g *GitHub) setAside(number int, as string) forge.WriteResult {
 	if head := g.Issues[number].Branch; g.stranded[as] == "" || g.stranded[as] == head {
 		g.stranded[as] = head
 		g.Push(number, head, "")
 	}
-	return board.Receipt{Commit: g.stranded[as]}
+	return forge.WriteResult{Commit: g.stranded[as]}
 }
 
-func (i *Issue) changeComment(id board.CommentID, change func(*board.Comment)) {
-	conversations := [][]board.Comment{i.Comments}
+func (i *Issue) changeComment(id forge.CommentID, change func(*forge.Comment)) {
+	conversations := [][]forge.Comment{i.Comments}
 	for _, pull := range i.Pulls {
 		conversations = append(conversations, pull.Comments)
 	}
 	for _, comments := range conversations {
-		if at := slices.IndexFunc(comments, func(comment board.Comment) bool { return comment.ID == id }); at >= 0 {
+		if at := slices.IndexFunc(comments, func(comment forge.Comment) bool { return comment.ID == id }); at >= 0 {
 			change(&comments[at])
 		}
 	}
 }
 
-func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Receipt, err error) {
+func (g *GitHub) applyToPull(number int, write forge.Write) (receipt forge.WriteResult, err error) {
 	switch write := write.(type) {
-	case board.OpenPull:
+	case forge.OpenPull:
 		if g.Issues[number].Branch == "" {
 			err = ErrRefused
 		} else if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
@@ -100,42 +100,42 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 		} else {
 			g.describe(number, write.Title, write.Body)
 		}
-	case board.DescribePull:
+	case forge.DescribePull:
 		g.describe(number, write.Title, write.Body)
-		g.ChangePull(number, func(pull *board.Pull) { pull.Edited = pull.Edited || write.Body != "" })
-	case board.Assign:
-	case board.ClosePull:
+		g.ChangePull(number, func(pull *forge.Pull) { pull.Edited = pull.Edited || write.Body != "" })
+	case forge.Assign:
+	case forge.ClosePull:
 		if g.isOpen(number, write.Number) {
 			g.ClosePull(number)
 		}
-	case board.MarkReady:
-		g.ChangePull(number, func(pull *board.Pull) { pull.Draft = false })
-	case board.RequestReview:
-		g.ChangePull(number, func(pull *board.Pull) { pull.Requested = append(slices.Clip(pull.Requested), write.Reviewer) })
-	case board.Reply:
+	case forge.MarkReady:
+		g.ChangePull(number, func(pull *forge.Pull) { pull.Draft = false })
+	case forge.RequestReview:
+		g.ChangePull(number, func(pull *forge.Pull) { pull.Requested = append(slices.Clip(pull.Requested), write.Reviewer) })
+	case forge.Reply:
 		g.reply(number, write)
-	case board.Rerun:
+	case forge.Rerun:
 		g.rerun(number, write.Run)
-	case board.PostCheck:
-		state := map[bool]board.CheckState{true: board.CheckPassed, false: board.CheckFailed}[write.Passed]
-		g.setCheck(write.Commit, board.Check{ID: board.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
-	case board.UpdateBranch:
+	case forge.PostCheck:
+		state := map[bool]forge.CheckState{true: forge.CheckPassed, false: forge.CheckFailed}[write.Passed]
+		g.setCheck(write.Commit, forge.Check{ID: forge.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
+	case forge.UpdateBranch:
 		if !g.isOpen(number, write.Number) || !g.Push(number, write.Head, g.Commit()) {
 			return receipt, ErrOvertaken
 		}
 		g.Issues[number].OpenPull().MergedInto = write.Head
-	case board.Merge:
+	case forge.Merge:
 		err = g.merge(number, write)
-	case board.Enqueue:
+	case forge.Enqueue:
 		if pull := g.Issues[number].OpenPull(); pull == nil || pull.Head != write.Head || pull.Draft || pull.Conflicts {
 			return receipt, ErrRefused
 		}
-		g.ChangePull(number, func(pull *board.Pull) {
+		g.ChangePull(number, func(pull *forge.Pull) {
 			pull.Queue.Entered = true
 			pull.Queue.Ours = true
 		})
-	case board.Dequeue:
-		g.ChangePull(number, func(pull *board.Pull) { pull.Queue.Entered = false })
+	case forge.Dequeue:
+		g.ChangePull(number, func(pull *forge.Pull) { pull.Queue.Entered = false })
 	default:
 		panic(fmt.Sprintf("boardtest has no %T", write))
 	}
@@ -143,17 +143,17 @@ func (g *GitHub) applyToPull(number int, write board.Write) (receipt board.Recei
 }
 
 func (g *GitHub) describe(number int, title, body string) {
-	g.ChangePull(number, func(pull *board.Pull) {
+	g.ChangePull(number, func(pull *forge.Pull) {
 		pull.Title = cmp.Or(title, pull.Title)
 		pull.Body = cmp.Or(body, pull.Body)
 	})
 }
 
-func (g *GitHub) reply(number int, write board.Reply) {
+func (g *GitHub) reply(number int, write forge.Reply) {
 	for _, pull := range g.Issues[number].Pulls {
-		if at := slices.IndexFunc(pull.Threads, func(thread board.Thread) bool { return thread.ID == write.Thread }); at >= 0 {
+		if at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == write.Thread }); at >= 0 {
 			thread := &pull.Threads[at]
-			thread.Comments = append(thread.Comments, board.ThreadComment{ID: g.nodeID(), Writing: g.writing(app, write.Body)})
+			thread.Comments = append(thread.Comments, forge.ThreadComment{ID: g.nodeID(), Writing: g.writing(app, write.Body)})
 			g.Changed(number)
 		}
 	}
@@ -161,8 +161,8 @@ func (g *GitHub) reply(number int, write board.Reply) {
 
 func (g *GitHub) rerun(number int, run int64) {
 	head := g.Issues[number].Branch
-	if at := slices.IndexFunc(g.Checks[head], func(check board.Check) bool { return check.WorkflowRun == run }); at >= 0 {
-		g.Report(head, g.Checks[head][at].Name, board.CheckPending)
+	if at := slices.IndexFunc(g.Checks[head], func(check forge.Check) bool { return check.WorkflowRun == run }); at >= 0 {
+		g.Report(head, g.Checks[head][at].Name, forge.CheckPending)
 	}
 }
 
@@ -172,7 +172,7 @@ func (g *GitHub) isOpen(number, pull int) bool {
 }
 
 // merge takes whatever head is there when none is expected, as GitHub does.
-func (g *GitHub) merge(number int, write board.Merge) error {
+func (g *GitHub) merge(number int, write forge.Merge) error {
 	switch pull := g.Issues[number].OpenPull(); {
 	case write.Base.Head != g.Base:
 		return ErrOvertaken

@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // The accounts. Only Maintainer has write access.
 const (
-	Maintainer board.Login = "maintainer"
-	Outsider   board.Login = "outsider"
-	app        board.Login = "drover[bot]"
+	Maintainer forge.Login = "maintainer"
+	Outsider   forge.Login = "outsider"
+	app        forge.Login = "drover[bot]"
 )
 
 // Main is the default branch.
@@ -28,11 +29,11 @@ type GitHub struct {
 	Repo board.Repo
 	// Base is the head of Main.
 	Base  job.SHA
-	Rules board.BranchRules
+	Rules forge.BranchRules
 	// Queue says whether Main has a merge queue.
 	Queue  bool
 	Issues map[int]*Issue
-	Checks map[job.SHA]board.Checks
+	Checks map[job.SHA]forge.Checks
 	// Merges are those that the App made.
 	Merges []Merge
 	// Originals has the staged commit that each signed one is a copy of.
@@ -49,15 +50,15 @@ type GitHub struct {
 
 // Issue is an issue with all that belongs to it.
 type Issue struct {
-	board.Issue
-	Author board.Login
+	forge.Issue
+	Author forge.Login
 	// Parent is the number of the issue that it is a sub-issue of.
 	Parent int
 	// NotPlanned is why a closed issue was closed.
 	NotPlanned bool
 	Branch     job.SHA
 	// Pulls are from its branch, oldest first, and Files is what they change.
-	Pulls []*board.Pull
+	Pulls []*forge.Pull
 	Files []string
 }
 
@@ -69,7 +70,7 @@ type Merge struct {
 
 // New returns an empty repository, on which the App has just been installed.
 func New(now func() time.Time) *GitHub {
-	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]board.Checks{}, Changed: func(int) {}, now: now}
+	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]forge.Checks{}, Changed: func(int) {}, now: now}
 	g.Originals, g.stranded = map[job.SHA]job.SHA{}, map[string]job.SHA{}
 	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
 	g.Base = g.Commit()
@@ -91,7 +92,7 @@ func (g *GitHub) Snapshot() *GitHub {
 	return &past
 }
 
-func clonePull(pull board.Pull) *board.Pull {
+func clonePull(pull forge.Pull) *forge.Pull {
 	pull.Comments, pull.Opinions, pull.Threads = slices.Clone(pull.Comments), slices.Clone(pull.Opinions), slices.Clone(pull.Threads)
 	return &pull
 }
@@ -104,7 +105,7 @@ func (g *GitHub) id() int {
 	return g.ids
 }
 
-func (g *GitHub) nodeID() board.NodeID { return board.NodeID(fmt.Sprint("node", g.id())) }
+func (g *GitHub) nodeID() forge.NodeID { return forge.NodeID(fmt.Sprint("node", g.id())) }
 
 // Commit makes a commit that is on no branch yet.
 func (g *GitHub) Commit() job.SHA { return job.SHA(fmt.Sprintf("%07x%033x", g.id(), 0)) }
@@ -113,8 +114,8 @@ func (g *GitHub) Commit() job.SHA { return job.SHA(fmt.Sprintf("%07x%033x", g.id
 func (g *GitHub) Key(number int) board.Key { return board.Key{Repo: g.Repo.ID, Number: number} }
 
 // Pull is a merged pull request if the issue has one, else its newest, or nil.
-func (i *Issue) Pull() *board.Pull {
-	if at := slices.IndexFunc(i.Pulls, func(pull *board.Pull) bool { return pull.State == board.PullMerged }); at >= 0 {
+func (i *Issue) Pull() *forge.Pull {
+	if at := slices.IndexFunc(i.Pulls, func(pull *forge.Pull) bool { return pull.State == forge.PullMerged }); at >= 0 {
 		return i.Pulls[at]
 	}
 	if len(i.Pulls) == 0 {
@@ -124,8 +125,8 @@ func (i *Issue) Pull() *board.Pull {
 }
 
 // OpenPull is nil when the issue has none.
-func (i *Issue) OpenPull() *board.Pull {
-	if pull := i.Pull(); pull != nil && pull.State == board.PullOpen {
+func (i *Issue) OpenPull() *forge.Pull {
+	if pull := i.Pull(); pull != nil && pull.State == forge.PullOpen {
 		return pull
 	}
 	return nil
@@ -133,7 +134,7 @@ func (i *Issue) OpenPull() *board.Pull {
 
 // Read gives what one query tells of an issue. Later changes do not reach it.
 func (g *GitHub) Read(number int) board.Facts {
-	facts := board.Facts{Repo: g.Repo, Base: board.Ref{Name: Main, Head: g.Base}, Branch: board.Ref{Name: g.Key(number).Branch()}}
+	facts := board.Facts{Repo: g.Repo, Base: forge.Ref{Name: Main, Head: g.Base}, Branch: forge.Ref{Name: g.Key(number).Branch()}}
 	issue := g.Issues[number]
 	if issue == nil {
 		return facts
@@ -148,7 +149,7 @@ func (g *GitHub) Read(number int) board.Facts {
 }
 
 // Blockers gives the issues that a text names, without their cards.
-func (g *GitHub) Blockers(named []board.IssueRef) []board.Blocker {
+func (g *GitHub) Blockers(named []forge.IssueRef) []board.Blocker {
 	blockers := []board.Blocker{}
 	for _, ref := range named {
 		blocker := board.Blocker{Ref: ref, Key: g.Key(ref.Number), Watched: true}
@@ -172,7 +173,7 @@ func (g *GitHub) Children(parent int) []board.Child {
 	children := []board.Child{}
 	for _, number := range slices.Sorted(maps.Keys(g.Issues)) {
 		if issue := g.Issues[number]; issue.Parent == parent {
-			blocker := g.Blockers([]board.IssueRef{{Repo: g.Repo.Name, Number: number}})[0]
+			blocker := g.Blockers([]forge.IssueRef{{Repo: g.Repo.Name, Number: number}})[0]
 			child := board.Child{Blocker: blocker, Writing: g.writing(issue.Author, issue.Body)}
 			child.At = issue.OpenedAt
 			children = append(children, child)
@@ -182,11 +183,11 @@ func (g *GitHub) Children(parent int) []board.Child {
 }
 
 // OwnIssues are those that the App has opened.
-func (g *GitHub) OwnIssues() []board.OwnIssue {
-	own := []board.OwnIssue{}
+func (g *GitHub) OwnIssues() []forge.OwnIssue {
+	own := []forge.OwnIssue{}
 	for _, number := range slices.Sorted(maps.Keys(g.Issues)) {
 		if issue := g.Issues[number]; issue.Author == app {
-			own = append(own, board.OwnIssue{OpenedIssue: board.OpenedIssue{Number: number, ID: issue.ID}, Body: issue.Body})
+			own = append(own, forge.OwnIssue{OpenedIssue: forge.OpenedIssue{Number: number, ID: issue.ID}, Body: issue.Body})
 		}
 	}
 	return own

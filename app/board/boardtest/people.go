@@ -6,17 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
 // What cannot be done, such as a review of no pull request, does nothing.
 
 // Open opens an issue, and returns its number.
-func (g *GitHub) Open(by board.Login, title, body string, labels ...string) int {
+func (g *GitHub) Open(by forge.Login, title, body string, labels ...string) int {
 	g.numbers++
 	number := g.numbers
-	g.Issues[number] = &Issue{Issue: board.Issue{ID: board.IssueID(number), Title: title, Body: body, Open: true, OpenedAt: g.time()}, Author: by}
+	g.Issues[number] = &Issue{Issue: forge.Issue{ID: forge.IssueID(number), Title: title, Body: body, Open: true, OpenedAt: g.time()}, Author: by}
 	for _, label := range labels {
 		g.Label(by, number, label)
 	}
@@ -25,29 +25,29 @@ func (g *GitHub) Open(by board.Login, title, body string, labels ...string) int 
 }
 
 // Label puts a label on an issue.
-func (g *GitHub) Label(by board.Login, number int, label string) {
+func (g *GitHub) Label(by forge.Login, number int, label string) {
 	if issue := g.Issues[number]; !issue.Labels.Has(label) {
 		issue.Labels = append(issue.Labels, label)
-		issue.Labellings = append(issue.Labellings, board.Labelling{Event: board.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
+		issue.Labellings = append(issue.Labellings, forge.Labelling{Event: forge.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
 		g.Changed(number)
 	}
 }
 
 // Unlabel takes a label off.
-func (g *GitHub) Unlabel(by board.Login, number int, label string) {
+func (g *GitHub) Unlabel(by forge.Login, number int, label string) {
 	issue := g.Issues[number]
 	if !issue.Labels.Has(label) {
 		return
 	}
-	issue.Unlabellings = append(issue.Unlabellings, board.Labelling{Event: board.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
+	issue.Unlabellings = append(issue.Unlabellings, forge.Labelling{Event: forge.EventID(g.nodeID()), Label: label, By: by, At: g.time(), Ours: by == app})
 	issue.Labels = slices.DeleteFunc(issue.Labels, func(has string) bool { return strings.EqualFold(has, label) })
 	g.Changed(number)
 }
 
 // Edit replaces an issue's body.
-func (g *GitHub) Edit(by board.Login, number int, body string) {
+func (g *GitHub) Edit(by forge.Login, number int, body string) {
 	issue := g.Issues[number]
-	issue.Body, issue.Edits = body, append(issue.Edits, board.Act{By: by, At: g.time(), Ours: by == app})
+	issue.Body, issue.Edits = body, append(issue.Edits, forge.Act{By: by, At: g.time(), Ours: by == app})
 	g.Changed(number)
 }
 
@@ -57,12 +57,12 @@ func (g *GitHub) SetOpen(number int, open bool) {
 	g.Changed(number)
 }
 
-func (g *GitHub) writing(by board.Login, body string) board.Writing {
-	return board.Writing{Body: body, By: by, At: g.time(), Ours: by == app}
+func (g *GitHub) writing(by forge.Login, body string) forge.Writing {
+	return forge.Writing{Body: body, By: by, At: g.time(), Ours: by == app}
 }
 
 // EditComment replaces the text of an issue's comment, which is named by its place.
-func (g *GitHub) EditComment(by board.Login, number, index int, body string) {
+func (g *GitHub) EditComment(by forge.Login, number, index int, body string) {
 	comment := &g.Issues[number].Comments[index]
 	comment.Body = body
 	comment.EditedBy = &by
@@ -70,8 +70,8 @@ func (g *GitHub) EditComment(by board.Login, number, index int, body string) {
 }
 
 // Comment comments on the issue or the pull request with this number.
-func (g *GitHub) Comment(by board.Login, on int, body string) {
-	comment := board.Comment{ID: board.CommentID(g.id()), Writing: g.writing(by, body)}
+func (g *GitHub) Comment(by forge.Login, on int, body string) {
+	comment := forge.Comment{ID: forge.CommentID(g.id()), Writing: g.writing(by, body)}
 	for number, issue := range g.Issues {
 		if number == on {
 			issue.Comments = append(issue.Comments, comment)
@@ -94,9 +94,9 @@ func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 	}
 	issue.Branch = to
 	if pull := issue.OpenPull(); pull != nil && to == "" {
-		pull.State, pull.ClosedAt = board.PullClosed, g.time()
+		pull.State, pull.ClosedAt = forge.PullClosed, g.time()
 	} else if pull != nil {
-		pull.Head, pull.Conflicts, pull.Merge, pull.Queue = to, false, "", board.MergeQueue{}
+		pull.Head, pull.Conflicts, pull.Merge, pull.Queue = to, false, "", forge.MergeQueue{}
 		pull.MergedInto = ""
 	}
 	g.Changed(number)
@@ -110,19 +110,19 @@ func (g *GitHub) PushBase() {
 }
 
 // Propose opens a pull request from an issue's branch, and returns its number or 0.
-func (g *GitHub) Propose(by board.Login, number int, draft bool) int {
+func (g *GitHub) Propose(by forge.Login, number int, draft bool) int {
 	issue := g.Issues[number]
-	if issue.Branch == "" || slices.ContainsFunc(issue.Pulls, func(pull *board.Pull) bool { return pull.State == board.PullOpen }) {
+	if issue.Branch == "" || slices.ContainsFunc(issue.Pulls, func(pull *forge.Pull) bool { return pull.State == forge.PullOpen }) {
 		return 0
 	}
 	g.numbers++
-	issue.Pulls = append(issue.Pulls, &board.Pull{ID: g.nodeID(), Number: g.numbers, State: board.PullOpen, Draft: draft, Head: issue.Branch, Base: Main, Ours: by == app, OpenedBy: by})
+	issue.Pulls = append(issue.Pulls, &forge.Pull{ID: g.nodeID(), Number: g.numbers, State: forge.PullOpen, Draft: draft, Head: issue.Branch, Base: Main, Ours: by == app, OpenedBy: by})
 	g.Changed(number)
 	return g.numbers
 }
 
 // ChangePull changes an issue's open pull request.
-func (g *GitHub) ChangePull(number int, change func(*board.Pull)) {
+func (g *GitHub) ChangePull(number int, change func(*forge.Pull)) {
 	if pull := g.Issues[number].OpenPull(); pull != nil {
 		change(pull)
 		g.Changed(number)
@@ -131,33 +131,33 @@ func (g *GitHub) ChangePull(number int, change func(*board.Pull)) {
 
 // ClosePull closes an issue's pull request unmerged.
 func (g *GitHub) ClosePull(number int) {
-	g.ChangePull(number, func(pull *board.Pull) {
-		pull.State, pull.ClosedAt, pull.Queue = board.PullClosed, g.time(), board.MergeQueue{}
+	g.ChangePull(number, func(pull *forge.Pull) {
+		pull.State, pull.ClosedAt, pull.Queue = forge.PullClosed, g.time(), forge.MergeQueue{}
 	})
 }
 
 // ReopenPull reopens it, if its branch is still there.
-func (g *GitHub) ReopenPull(by board.Login, number int) {
+func (g *GitHub) ReopenPull(by forge.Login, number int) {
 	issue := g.Issues[number]
-	if pull := issue.Pull(); pull != nil && pull.State == board.PullClosed && issue.Branch == pull.Head {
-		pull.State, pull.ClosedAt, pull.OpenedBy, pull.Reopened = board.PullOpen, time.Time{}, by, true
+	if pull := issue.Pull(); pull != nil && pull.State == forge.PullClosed && issue.Branch == pull.Head {
+		pull.State, pull.ClosedAt, pull.OpenedBy, pull.Reopened = forge.PullOpen, time.Time{}, by, true
 		g.Changed(number)
 	}
 }
 
 // MergePull merges it.
 func (g *GitHub) MergePull(number int) {
-	g.ChangePull(number, func(pull *board.Pull) {
-		pull.State, pull.ClosedAt, pull.Queue = board.PullMerged, g.time(), board.MergeQueue{}
+	g.ChangePull(number, func(pull *forge.Pull) {
+		pull.State, pull.ClosedAt, pull.Queue = forge.PullMerged, g.time(), forge.MergeQueue{}
 		g.PushBase()
 	})
 }
 
 // Review replaces someone's opinion of it.
-func (g *GitHub) Review(by board.Login, number int, body string, wantsChanges bool) {
-	g.ChangePull(number, func(pull *board.Pull) {
-		pull.Opinions = slices.DeleteFunc(pull.Opinions, func(review board.Review) bool { return review.By == by })
-		review := board.Review{ID: g.nodeID(), Writing: g.writing(by, body), WantsChanges: wantsChanges}
+func (g *GitHub) Review(by forge.Login, number int, body string, wantsChanges bool) {
+	g.ChangePull(number, func(pull *forge.Pull) {
+		pull.Opinions = slices.DeleteFunc(pull.Opinions, func(review forge.Review) bool { return review.By == by })
+		review := forge.Review{ID: g.nodeID(), Writing: g.writing(by, body), WantsChanges: wantsChanges}
 		if !wantsChanges {
 			review.Approves = pull.Head
 		}
@@ -166,20 +166,20 @@ func (g *GitHub) Review(by board.Login, number int, body string, wantsChanges bo
 }
 
 // Remark starts a thread on its diff.
-func (g *GitHub) Remark(by board.Login, number int, body string) {
-	g.ChangePull(number, func(pull *board.Pull) {
-		pull.Threads = append(pull.Threads, board.Thread{ID: g.nodeID(), Path: "a.txt", Line: 1, Comments: []board.ThreadComment{{ID: g.nodeID(), Writing: g.writing(by, body)}}})
+func (g *GitHub) Remark(by forge.Login, number int, body string) {
+	g.ChangePull(number, func(pull *forge.Pull) {
+		pull.Threads = append(pull.Threads, forge.Thread{ID: g.nodeID(), Path: "a.txt", Line: 1, Comments: []forge.ThreadComment{{ID: g.nodeID(), Writing: g.writing(by, body)}}})
 	})
 }
 
 // Report gives an Actions job's state on a commit.
-func (g *GitHub) Report(commit job.SHA, name string, state board.CheckState) {
+func (g *GitHub) Report(commit job.SHA, name string, state forge.CheckState) {
 	id := int64(g.id())
-	g.setCheck(commit, board.Check{ID: board.CheckID(fmt.Sprint(id)), Name: name, State: state, CheckRun: id, WorkflowRun: id})
+	g.setCheck(commit, forge.Check{ID: forge.CheckID(fmt.Sprint(id)), Name: name, State: state, CheckRun: id, WorkflowRun: id})
 }
 
-func (g *GitHub) setCheck(commit job.SHA, check board.Check) {
-	g.Checks[commit] = append(slices.DeleteFunc(slices.Clone(g.Checks[commit]), func(old board.Check) bool { return old.Name == check.Name }), check)
+func (g *GitHub) setCheck(commit job.SHA, check forge.Check) {
+	g.Checks[commit] = append(slices.DeleteFunc(slices.Clone(g.Checks[commit]), func(old forge.Check) bool { return old.Name == check.Name }), check)
 	for number, issue := range g.Issues {
 		if issue.Branch == commit {
 			g.Changed(number)

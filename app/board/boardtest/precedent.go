@@ -1,14 +1,14 @@
 package boardtest
 
-import "github.com/drover/drover/app/board"
+import "github.com/drover/drover/app/forge"
 
 // Precedent gives the checks on Main, and those of the pull request that was merged last.
-func (g *GitHub) Precedent() board.Precedent {
-	precedent := board.Precedent{Base: g.Checks[g.Base]}
-	var last *board.Pull
+func (g *GitHub) Precedent() forge.Precedent {
+	precedent := forge.Precedent{Base: g.Checks[g.Base]}
+	var last *forge.Pull
 	for _, issue := range g.Issues {
 		pull := issue.Pull()
-		if pull == nil || pull.State != board.PullMerged {
+		if pull == nil || pull.State != forge.PullMerged {
 			continue
 		}
 		if last == nil || pull.ClosedAt.After(last.ClosedAt) || pull.ClosedAt.Equal(last.ClosedAt) && pull.Number > last.Number {
@@ -16,7 +16,7 @@ func (g *GitHub) Precedent() board.Precedent {
 		}
 	}
 	if last != nil {
-		precedent.Merged = []board.MergedPull{{Before: g.Checks[last.Head]}}
+		precedent.Merged = []forge.MergedPull{{Before: g.Checks[last.Head]}}
 	}
 	return precedent
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
 )
@@ -80,7 +80,7 @@ func (g *github) change(byApp bool, do func()) {
 		}
 		g.issueChanged(byApp, number, was, is)
 		for i, pull := range is.Pulls {
-			old := &board.Pull{Head: pull.Head}
+			old := &forge.Pull{Head: pull.Head}
 			if i < len(was.Pulls) {
 				old = was.Pulls[i]
 			}
@@ -101,17 +101,17 @@ func (g *github) issueChanged(byApp bool, number int, was, is *boardtest.Issue) 
 	}
 	fresh := is.Comments[min(len(was.Comments), len(is.Comments)):]
 	hint := due.Hint{About: due.AboutIssue, Number: number, Labels: is.Labels}
-	hint.Commanded = slices.ContainsFunc(fresh, func(comment board.Comment) bool { return spec.MayCommand(comment.Body) })
+	hint.Commanded = slices.ContainsFunc(fresh, func(comment forge.Comment) bool { return spec.MayCommand(comment.Body) })
 	if g.updates = append(g.updates, update{now(), hint}); !byApp {
 		g.deliver(hint)
 	}
 }
 
-func (g *github) pullChanged(byApp bool, number int, was, is *board.Pull) {
+func (g *github) pullChanged(byApp bool, number int, was, is *forge.Pull) {
 	if reflect.DeepEqual(was, is) {
 		return
 	}
-	hint := due.Hint{About: due.AboutPull, Number: is.Number, Branch: g.Key(number).Branch(), Closed: is.State != board.PullOpen}
+	hint := due.Hint{About: due.AboutPull, Number: is.Number, Branch: g.Key(number).Branch(), Closed: is.State != forge.PullOpen}
 	if !byApp || was.Head != is.Head || hint.Closed && was.State != is.State || was.Queue.Entered && !is.Queue.Entered {
 		g.deliver(hint)
 	}
@@ -131,7 +131,7 @@ func (g *github) commitChanged(head job.SHA) {
 		g.deliver(due.Hint{About: due.AboutCommit, Commit: head})
 	}
 	g.startQuickCheck(head)
-	report := func(from, to board.CheckState) {
+	report := func(from, to forge.CheckState) {
 		if ciOn(g.GitHub, head) == from {
 			w.log("CI on %s: %s", head.Short(), to)
 			g.change(false, func() { g.Report(head, ciCheck, to) })
@@ -141,11 +141,11 @@ func (g *github) commitChanged(head job.SHA) {
 	case state == "" && len(g.Checks[head]) > 0: // Another check has reported, and CI has had its draw.
 	case state == "" && w.chance(w.weather.BadWork/10): // It never starts.
 	case state == "" && w.chance(0.3):
-		w.after(w.upTo(3*time.Second), func() { report("", board.CheckPending) })
-	case state == "" || state == board.CheckPending:
-		verdict := board.CheckPassed
+		w.after(w.upTo(3*time.Second), func() { report("", forge.CheckPending) })
+	case state == "" || state == forge.CheckPending:
+		verdict := forge.CheckPassed
 		if w.chance(w.weather.BadWork) {
-			verdict = board.CheckFailed
+			verdict = forge.CheckFailed
 		}
 		w.after(w.upTo(15*time.Second), func() { report(state, verdict) })
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 )
@@ -74,9 +75,9 @@ func (h host) ReadCard(ctx context.Context, _ board.Repo, card board.Card, _ str
 	})
 }
 
-func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write board.Write) (receipt board.Receipt, err error) {
+func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write forge.Write) (receipt forge.WriteResult, err error) {
 	// The real client reads the base, and then merges in a call that names none.
-	if merge, merges := write.(board.Merge); merges {
+	if merge, merges := write.(forge.Merge); merges {
 		if err := h.reach(ctx); err != nil {
 			return receipt, err
 		} else if h.github.Base != merge.Base.Head {
@@ -97,16 +98,16 @@ func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write boar
 	receipt, err = h.land(key.Number, write, baseRead)
 	if h.awaitAnswer(); h.chance(h.weather.FailsAfter) {
 		h.note("GitHub's answer is lost")
-		return board.Receipt{}, errGateway
+		return forge.WriteResult{}, errGateway
 	} else if errors.Is(err, boardtest.ErrRefused) {
 		err = &reconcile.Refusal{Message: err.Error()}
 	}
 	return receipt, err
 }
 
-func (h host) land(number int, write board.Write, baseRead job.SHA) (receipt board.Receipt, err error) {
+func (h host) land(number int, write forge.Write, baseRead job.SHA) (receipt forge.WriteResult, err error) {
 	g, before := h.github, h.github.latest()
-	if merge, merges := write.(board.Merge); merges {
+	if merge, merges := write.(forge.Merge); merges {
 		merge.Base.Head = g.Base
 		write = merge
 	}
@@ -120,35 +121,35 @@ func (h host) land(number int, write board.Write, baseRead job.SHA) (receipt boa
 	return receipt, nil
 }
 
-func describe(write board.Write) string {
+func describe(write forge.Write) string {
 	switch write := write.(type) {
-	case board.PostComment:
+	case forge.PostComment:
 		return "posts " + firstLine(write.Body)
-	case board.EditComment:
+	case forge.EditComment:
 		return "edits the status comment"
-	case board.OpenIssue:
+	case forge.OpenIssue:
 		return "opens the issue " + write.Title
-	case board.OpenPull, board.DescribePull, board.PostCheck, board.EditIssue:
+	case forge.OpenPull, forge.DescribePull, forge.PostCheck, forge.EditIssue:
 		return fmt.Sprintf("%T", write)
 	}
 	return fmt.Sprintf("%T%+[1]v", write)
 }
 
 func (h host) CreateIssue(ctx context.Context, _ board.Repo, filing board.Filing) (int, error) {
-	receipt, err := h.Apply(ctx, board.Repo{}, board.Key{}, board.OpenIssue{Title: filing.Issue.Title, Body: filing.Body(), Labels: filing.Issue.Labels})
+	receipt, err := h.Apply(ctx, board.Repo{}, board.Key{}, forge.OpenIssue{Title: filing.Issue.Title, Body: filing.Body(), Labels: filing.Issue.Labels})
 	return receipt.Issue.Number, err
 }
 
 func (h host) FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (int, error) {
 	own, err := h.OwnIssues(ctx, repo, filing.SentAt)
-	if at := slices.IndexFunc(own, func(issue board.OwnIssue) bool { return filing.Made(issue.Body) }); at >= 0 {
+	if at := slices.IndexFunc(own, func(issue forge.OwnIssue) bool { return filing.Made(issue.Body) }); at >= 0 {
 		return own[at].Number, nil
 	}
 	return 0, err
 }
 
 // Changes lists a change once every read shows it.
-func (h host) Changes(ctx context.Context, repo board.Repo, _ board.Labels, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
+func (h host) Changes(ctx context.Context, repo board.Repo, _ forge.Labels, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
 	next = reconcile.Cursor{Listed: true, Since: now().Add(-maxLag)}
 	for _, update := range h.github.updates {
 		if !update.at.Before(from.Since) && update.at.Before(next.Since) {
@@ -161,7 +162,7 @@ func (h host) Changes(ctx context.Context, repo board.Repo, _ board.Labels, from
 	return hints, next, h.reach(ctx)
 }
 
-func (h host) OwnIssues(ctx context.Context, _ board.Repo, _ time.Time) ([]board.OwnIssue, error) {
+func (h host) OwnIssues(ctx context.Context, _ board.Repo, _ time.Time) ([]forge.OwnIssue, error) {
 	return read(ctx, h, (*boardtest.GitHub).OwnIssues)
 }
 
@@ -169,19 +170,19 @@ func (h host) Children(ctx context.Context, _ board.Repo, number int) ([]board.C
 	return read(ctx, h, func(g *boardtest.GitHub) []board.Child { return g.Children(number) })
 }
 
-func (h host) Blockers(ctx context.Context, _ board.Repo, _ int, named []board.IssueRef) ([]board.Blocker, error) {
+func (h host) Blockers(ctx context.Context, _ board.Repo, _ int, named []forge.IssueRef) ([]board.Blocker, error) {
 	return read(ctx, h, func(g *boardtest.GitHub) []board.Blocker { return g.Blockers(named) })
 }
 
-func (h host) ChecksOn(ctx context.Context, _ board.Repo, commit job.SHA) (board.Checks, error) {
-	return read(ctx, h, func(g *boardtest.GitHub) board.Checks { return g.Checks[commit] })
+func (h host) ChecksOn(ctx context.Context, _ board.Repo, commit job.SHA) (forge.Checks, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) forge.Checks { return g.Checks[commit] })
 }
 
-func (h host) Precedent(ctx context.Context, _ board.Repo, _ board.Ref) (board.Precedent, error) {
+func (h host) Precedent(ctx context.Context, _ board.Repo, _ forge.Ref) (forge.Precedent, error) {
 	return read(ctx, h, (*boardtest.GitHub).Precedent)
 }
 
-func (h host) CanWrite(ctx context.Context, _ board.Repo, who board.Login) (bool, error) {
+func (h host) CanWrite(ctx context.Context, _ board.Repo, who forge.Login) (bool, error) {
 	return always(ctx, h, who == maintainer)
 }
 
@@ -193,16 +194,16 @@ func (h host) PathsExist(ctx context.Context, _ board.Repo, _ job.SHA, paths []s
 	return always(ctx, h, exist)
 }
 
-func (h host) BranchRules(ctx context.Context, _ board.Repo, _ string) (board.BranchRules, error) {
+func (h host) BranchRules(ctx context.Context, _ board.Repo, _ string) (forge.BranchRules, error) {
 	return always(ctx, h, h.github.Rules)
 }
 
-func (h host) CheckDetails(ctx context.Context, _ board.Repo, check board.Check) (job.FailedCheck, error) {
+func (h host) CheckDetails(ctx context.Context, _ board.Repo, check forge.Check) (job.FailedCheck, error) {
 	return always(ctx, h, job.FailedCheck{Name: check.Name, Log: "the log"})
 }
 
-func (h host) ChangedFiles(ctx context.Context, _ board.Repo, _ int) (board.ChangedFiles, error) {
-	return always(ctx, h, board.ChangedFiles{Paths: []string{"a.txt"}})
+func (h host) ChangedFiles(ctx context.Context, _ board.Repo, _ int) (forge.ChangedFiles, error) {
+	return always(ctx, h, forge.ChangedFiles{Paths: []string{"a.txt"}})
 }
 
 func (h host) ReadPolicy(ctx context.Context, _ board.Repo) (string, error) {
@@ -214,12 +215,12 @@ func (h host) Installations(ctx context.Context) ([]board.Installation, error) {
 	return []board.Installation{installation}, err
 }
 
-func (h host) Installation(ctx context.Context, id board.InstallationID) (board.Installation, error) {
+func (h host) Installation(ctx context.Context, id forge.InstallationID) (board.Installation, error) {
 	repo := h.github.Repo
 	return always(ctx, h, board.Installation{ID: id, Account: repo.Name.Owner(), Standing: board.Active, UpdatedAt: repo.Since})
 }
 
-func (h host) Repositories(ctx context.Context, _ board.InstallationID) ([]board.Repo, error) {
+func (h host) Repositories(ctx context.Context, _ forge.InstallationID) ([]board.Repo, error) {
 	return always(ctx, h, []board.Repo{h.github.Repo})
 }
 
@@ -235,7 +236,7 @@ func (h host) ReadCredential(ctx context.Context, _ board.Repo) (job.Credential,
 	return always(ctx, h, job.Credential{Token: "read-only"})
 }
 
-func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ []board.Login) ([]string, error) {
+func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ []forge.Login) ([]string, error) {
 	return nil, h.reach(ctx)
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -15,7 +15,7 @@ import (
 type landing struct {
 	by     *call
 	number int
-	write  board.Write
+	write  forge.Write
 	before *boardtest.GitHub
 	// baseRead is where the base was when the client last looked.
 	baseRead job.SHA
@@ -23,7 +23,7 @@ type landing struct {
 
 func (o *oracle) written(l landing) {
 	switch write := l.write.(type) {
-	case board.Merge:
+	case forge.Merge:
 		o.tally["merges"]++
 		head := l.before.Issues[l.number].Branch
 		// GitHub takes no expected base, so a push after the client's last look goes untested.
@@ -31,14 +31,14 @@ func (o *oracle) written(l landing) {
 			o.w.violate("evidence: #%d is merged at %s, on which no gate has passed with %s", l.number, head.Short(), l.baseRead.Short())
 		}
 		o.checkRelease(l, head)
-	case board.Enqueue:
+	case forge.Enqueue:
 		o.checkRelease(l, l.before.Issues[l.number].Branch)
-	case board.OpenPull:
+	case forge.OpenPull:
 		o.checkNewPull(l)
-	case board.OpenIssue:
+	case forge.OpenIssue:
 		o.tally["issues filed"]++
 		o.once(l, "the issue "+write.Title)
-	case board.PostComment:
+	case forge.PostComment:
 		// A second status comment is deleted again, which the state at rest must show.
 		if !strings.HasPrefix(write.Body, statusMarker) {
 			o.once(l, fmt.Sprintf("the comment %s on #%d", firstLine(write.Body), write.On))
@@ -46,12 +46,12 @@ func (o *oracle) written(l landing) {
 		} else {
 			o.statusShown(l.by, l.number)
 		}
-	case board.EditComment:
+	case forge.EditComment:
 		o.statusShown(l.by, l.number)
-	case board.Reply:
+	case forge.Reply:
 		o.noteReply(write.Body)
 		o.once(l, "the reply "+firstLine(write.Body))
-	case board.CloseIssue:
+	case forge.CloseIssue:
 		if !write.NotPlanned && !o.isFinished(l.number) {
 			o.w.violate("done: #%d is closed as completed, and is not", l.number)
 		}
@@ -76,7 +76,7 @@ func (o *oracle) once(l landing, what string) {
 func (o *oracle) isFinished(number int) bool {
 	g := o.w.github
 	pull := g.Issues[number].Pull()
-	return pull != nil && pull.State == board.PullMerged || o.of(number).accepted || len(g.Children(number)) > 0
+	return pull != nil && pull.State == forge.PullMerged || o.of(number).accepted || len(g.Children(number)) > 0
 }
 
 // checkNewPull lets only a person have a pull request replaced. One that was
@@ -123,7 +123,7 @@ func (o *oracle) consents(pass *call, number int, issue *boardtest.Issue) []need
 		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
 		{"a release", !issue.Labels.Has("merge-hold")},
 		{"the maintainer's last word", !o.isStopped(pass, number, issue)},
-		{"the reviewer's yes", !slices.ContainsFunc(issue.OpenPull().Opinions, func(r board.Review) bool { return r.WantsChanges && r.By == maintainer })},
+		{"the reviewer's yes", !slices.ContainsFunc(issue.OpenPull().Opinions, func(r forge.Review) bool { return r.WantsChanges && r.By == maintainer })},
 	}
 }
 

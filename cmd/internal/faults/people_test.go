@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 )
 
 // fileIssues gives the history its cards.
@@ -32,7 +33,7 @@ func (w *world) fileIssues() {
 		func() { open("a thin issue", "We need something.", "ready") },
 		func() {
 			w.runFor(20 * time.Second)
-			issue := board.NewIssue{Title: "a dispatched feature", Body: boardtest.Text("a.txt"), By: board.TokenLogin("api"), Approved: true}
+			issue := board.NewIssue{Title: "a dispatched feature", Body: boardtest.Text("a.txt"), By: forge.TokenLogin("api"), Approved: true}
 			if _, err := w.store.FindRepo(context.Background(), g.Repo.Name); err == nil {
 				w.log("the API dispatches a feature")
 				w.must(w.store.AddFiling(context.Background(), g.Repo.ID, "once", issue, nil))
@@ -63,8 +64,8 @@ func (w *world) visit() {
 }
 
 // meddle is a person who acts between Drover's decision and its write.
-func (w *world) meddle(number int, write board.Write) {
-	_, merges := write.(board.Merge)
+func (w *world) meddle(number int, write forge.Write) {
+	_, merges := write.(forge.Merge)
 	switch {
 	case number == 0:
 	case merges && w.chance(2*w.weather.Meddling):
@@ -74,7 +75,7 @@ func (w *world) meddle(number int, write board.Write) {
 	}
 }
 
-func (w *world) act(who board.Login, number int, what string, do func()) {
+func (w *world) act(who forge.Login, number int, what string, do func()) {
 	w.log("%s, on #%d: %s", who, number, what)
 	w.github.change(false, do)
 }
@@ -83,7 +84,7 @@ func (w *world) pushTo(number int) {
 	w.github.Push(number, w.github.Issues[number].Branch, w.github.Commit())
 }
 
-func (w *world) command(who board.Login, number int, command string) {
+func (w *world) command(who forge.Login, number int, command string) {
 	w.act(who, number, "/drover "+command, func() { w.github.Comment(who, number, "/drover "+command) })
 	if issue := w.github.Issues[number]; who == maintainer {
 		w.oracle.commanded(number, command, poisonsIn(issue))
@@ -91,7 +92,7 @@ func (w *world) command(who board.Login, number int, command string) {
 	}
 }
 
-func (w *world) label(who board.Login, number int, label string) {
+func (w *world) label(who forge.Login, number int, label string) {
 	if w.github.Issues[number].Labels.Has(label) {
 		w.act(who, number, "removes "+label, func() { w.github.Unlabel(who, number, label) })
 		return
@@ -122,7 +123,7 @@ func (w *world) help(number int) {
 	case strings.Contains(said, "remove the `merge-hold` label"):
 		w.label(maintainer, number, "merge-hold")
 	case strings.Contains(said, "draft pull request"):
-		w.act(maintainer, number, "ends the draft", func() { g.ChangePull(number, func(pull *board.Pull) { pull.Draft = false }) })
+		w.act(maintainer, number, "ends the draft", func() { g.ChangePull(number, func(pull *forge.Pull) { pull.Draft = false }) })
 	case strings.Contains(said, "write access to review and merge"), strings.Contains(said, "to merge or close"):
 		w.act(maintainer, number, "merges", func() { g.MergePull(number) })
 	}
@@ -137,7 +138,7 @@ func (w *world) interfere(number int) {
 	if w.chance(0.3) {
 		who, words = outsider, fmt.Sprint(poison, w.sayings)
 	}
-	by := func(who board.Login, what string, do func()) func() { return func() { w.act(who, number, what, do) } }
+	by := func(who forge.Login, what string, do func()) func() { return func() { w.act(who, number, what, do) } }
 	approving := "ready"
 	if issue.Labels.Has("plan") || strings.HasPrefix(issue.Title, "a plan") {
 		approving = "plan"
@@ -175,7 +176,7 @@ func (w *world) interfere(number int) {
 		}),
 		by(who, "comments: "+words, func() { g.Comment(who, number, words) }),
 		by(who, "edits a maintainer's comment: "+words, func() {
-			if at := slices.IndexFunc(issue.Comments, func(c board.Comment) bool { return strings.HasPrefix(c.Body, "wish") }); at >= 0 {
+			if at := slices.IndexFunc(issue.Comments, func(c forge.Comment) bool { return strings.HasPrefix(c.Body, "wish") }); at >= 0 {
 				g.EditComment(who, number, at, words)
 			}
 		}),
@@ -186,7 +187,7 @@ func (w *world) interfere(number int) {
 		by(who, "closes the pull request", func() { g.ClosePull(number) }),
 		by(who, "reopens the pull request", func() { g.ReopenPull(who, number) }),
 		by(who, "opens a pull request", func() {
-			if pull := issue.Pull(); pull == nil || pull.State != board.PullMerged {
+			if pull := issue.Pull(); pull == nil || pull.State != forge.PullMerged {
 				g.Propose(who, number, false)
 			}
 		}),
@@ -195,9 +196,9 @@ func (w *world) interfere(number int) {
 		by(maintainer, "pushes to the base", g.PushBase),
 		by(maintainer, "pushes a conflict to the base", func() {
 			g.PushBase()
-			g.ChangePull(number, func(pull *board.Pull) { pull.Conflicts = true })
+			g.ChangePull(number, func(pull *forge.Pull) { pull.Conflicts = true })
 		}),
-		by(maintainer, "makes or ends a draft", func() { g.ChangePull(number, func(pull *board.Pull) { pull.Draft = !pull.Draft }) }),
+		by(maintainer, "makes or ends a draft", func() { g.ChangePull(number, func(pull *forge.Pull) { pull.Draft = !pull.Draft }) }),
 		by(maintainer, "merges", func() { g.MergePull(number) }),
 	)()
 }

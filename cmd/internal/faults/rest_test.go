@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 const (
@@ -76,7 +76,7 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 	comments, next := statusComments(issue), nextAction(issue)
 	capped := strings.Contains(next, "Waiting for midnight") && w.oracle.dailyRuns[now().Truncate(24*time.Hour)] >= w.rules.DailyRuns
 	entered := issue.Open && slices.ContainsFunc([]string{"ready", "backlog", "plan"}, issue.Labels.Has)
-	isFeature := !slices.ContainsFunc(issue.Labellings, func(l board.Labelling) bool { return board.Labels{"plan", "epic", "task"}.Has(l.Label) })
+	isFeature := !slices.ContainsFunc(issue.Labellings, func(l forge.Labelling) bool { return forge.Labels{"plan", "epic", "task"}.Has(l.Label) })
 	switch pull := issue.Pull(); {
 	// A card that is newer than the backup is not found again without a label.
 	case (len(comments) == 0 || w.restores > 0) && !entered && w.oracle.of(number).said == "":
@@ -89,7 +89,7 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 		if !w.oracle.isFinished(number) {
 			return "is done, with nothing merged or accepted"
 		}
-	case pull != nil && pull.State == board.PullMerged && isFeature:
+	case pull != nil && pull.State == forge.PullMerged && isFeature:
 		return "is merged, and not done"
 	case strings.Contains(comments[0], "Drover: Cancelled") == issue.Open:
 		return "is cancelled or closed, and not both"

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/store"
@@ -83,7 +84,7 @@ func (s faultyStore) SaveCursor(ctx context.Context, lease due.Lease, cursor rec
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveCursor(ctx, lease, cursor) })
 }
 
-func (s faultyStore) MarkActiveCards(ctx context.Context, repo board.RepoID) error {
+func (s faultyStore) MarkActiveCards(ctx context.Context, repo forge.RepoID) error {
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.MarkActiveCards(ctx, repo) })
 }
 
@@ -99,7 +100,7 @@ func (s faultyStore) FinishFiling(ctx context.Context, lease due.Lease, filing b
 	return s.told(ctx, func(ctx context.Context) error { return s.Store.FinishFiling(ctx, lease, filing, number) }, func() { s.c.oracle.approves(number) })
 }
 
-func (s faultyStore) LapseLeases(ctx context.Context, repo board.RepoID, graceUntil time.Time) error {
+func (s faultyStore) LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error {
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.LapseLeases(ctx, repo, graceUntil) })
 }
 

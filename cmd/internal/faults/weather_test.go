@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // What GitHub is taken to promise. Together they are within due.SettleTime.
@@ -59,7 +59,7 @@ func drawRules(s *schedule) rules {
 }
 
 func (r rules) policy() string {
-	var reviewer board.Login
+	var reviewer forge.Login
 	if r.AsksReview {
 		reviewer = maintainer
 	}

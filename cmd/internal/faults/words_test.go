@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
+	"github.com/drover/drover/app/forge"
 )
 
 // word is something that the maintainer has said to a card, by any way.
@@ -17,7 +18,7 @@ type word struct {
 	// at is the true time, which neither the service nor GitHub need know.
 	at time.Time
 	// comment is set for one in a comment, and storedAt once the store has one as a request.
-	comment  board.CommentID
+	comment  forge.CommentID
 	storedAt time.Time
 	// restores counts those before it was stored.
 	restores int
@@ -37,7 +38,7 @@ func (o *oracle) says(number int, command string) *word {
 func (w *word) isKnownTo(pass *call, issue *boardtest.Issue) bool {
 	switch {
 	case w.comment != 0:
-		return slices.ContainsFunc(issue.Comments, func(comment board.Comment) bool { return comment.ID == w.comment })
+		return slices.ContainsFunc(issue.Comments, func(comment forge.Comment) bool { return comment.ID == w.comment })
 	case w.lost:
 		return w.shown
 	}

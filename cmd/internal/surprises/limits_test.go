@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -81,7 +82,7 @@ func idleCost(t *testing.T, free bool) hub.Counts {
 	}
 	w.poll(2)
 	for _, name := range names {
-		if _, card, err := w.db.FindCard(t.Context(), board.RepoName(name), w.issue); card.Lane != board.InReview {
+		if _, card, err := w.db.FindCard(t.Context(), forge.RepoName(name), w.issue); card.Lane != board.InReview {
 			t.Fatalf("the card of %s is in %q (%v)", name, card.Lane, err)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/handlers/internal/bearer"
@@ -40,7 +40,7 @@ func Offer[In, Out any](a *API, op catalog.Operation[In, Out]) {
 	switch onCard, isOnCard := any(op).(catalog.Operation[query.CardQuery, Out]); {
 	case isOnCard && op.ReadOnly():
 		route(a, onCard, func(path *cardPath) query.CardQuery {
-			return query.CardQuery{Card: portfolio.Ref{Repo: board.RepoName(path.Owner + "/" + path.Repo), Number: path.Number}.Name()}
+			return query.CardQuery{Card: portfolio.Ref{Repo: forge.RepoName(path.Owner + "/" + path.Repo), Number: path.Number}.Name()}
 		})
 	case op.Method != http.MethodPost:
 		route(a, op, func(in *In) In { return *in })

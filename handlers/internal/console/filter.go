@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 )
 
@@ -29,7 +29,7 @@ func (c *Console) filter(v visit) (filter, error) {
 	boards, err := c.Cases.OwnBoards(v.Context(), v.Reader())
 	for _, b := range boards {
 		account := b.Repo.Owner()
-		isChosen := account.Is(board.Login(where.Account))
+		isChosen := account.Is(forge.Login(where.Account))
 		f.Accounts = append(f.Accounts, choice{string(account), isChosen})
 		if repo := (choice{string(b.Repo), strings.EqualFold(string(b.Repo), where.Repo)}); repo.Chosen || len(f.Repos) < maxChoices && (isChosen || where.Account == "") {
 			f.Repos = append(f.Repos, repo)

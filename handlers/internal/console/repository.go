@@ -3,15 +3,15 @@ package console
 import (
 	"net/http"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
 )
 
 // pauseSwitch is the button that pauses or resumes a repository.
 type pauseSwitch struct {
-	Repo   board.RepoName
+	Repo   forge.RepoName
 	Paused bool
 }
 
@@ -66,7 +66,7 @@ func (c *Console) repository(v visit) (repoPage, error) {
 
 // doctorPage is a page of its own because it waits for GitHub. The script puts it into the repository's.
 type doctorPage struct {
-	Repo     board.RepoName
+	Repo     forge.RepoName
 	Findings doctor.Findings
 }
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
 )
@@ -54,7 +54,7 @@ func (c *Console) revokeToken(v visit) (string, error) {
 
 // toggle names a repository, or with none the service.
 func (v visit) toggle() (commands.Switch, error) {
-	repo := board.RepoName(v.FormValue("repo"))
+	repo := forge.RepoName(v.FormValue("repo"))
 	if repo != "" && !v.May(repo) {
 		return commands.Switch{}, errReadOnly
 	}

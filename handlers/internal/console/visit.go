@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/session"
@@ -26,10 +26,10 @@ type viewer struct{ session.Session }
 
 func (v viewer) IsOperator() bool { return v.Kind == session.Operator }
 
-func (v viewer) May(repo board.RepoName) bool { return v.Writer().Scope.Covers(repo) }
+func (v viewer) May(repo forge.RepoName) bool { return v.Writer().Scope.Covers(repo) }
 
-func (v visit) repo() board.RepoName {
-	return board.RepoName(v.PathValue("owner") + "/" + v.PathValue("repo"))
+func (v visit) repo() forge.RepoName {
+	return forge.RepoName(v.PathValue("owner") + "/" + v.PathValue("repo"))
 }
 
 func (v visit) card() query.CardQuery {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/portfolio"
@@ -29,7 +30,7 @@ func (c *Console) functions() template.FuncMap {
 		"iso":   func(at time.Time) string { return at.UTC().Format(time.RFC3339) },
 		"join":  strings.Join, "lanes": board.Lanes,
 
-		"checksMark":      func(state board.CheckState) mark { return checksMarks[state] },
+		"checksMark":      func(state forge.CheckState) mark { return checksMarks[state] },
 		"edgeMark":        func(state portfolio.State) mark { return edgeMarks[state] },
 		"requirementMark": func(state job.RequirementState) mark { return requirementMarks[state] },
 		"remedyMark":      func(remedy job.Remedy) mark { return remedyMarks[remedy] },
@@ -55,10 +56,10 @@ const (
 )
 
 var (
-	checksMarks = map[board.CheckState]mark{
-		board.CheckPassed: {"Checks pass", good}, board.CheckFailed: {"Checks fail", bad},
-		board.CheckPending: {"Checks running", busy}, board.CheckUnapproved: {"Checks need approval", warning},
-		board.CheckHidden: {"Checks hidden", warning},
+	checksMarks = map[forge.CheckState]mark{
+		forge.CheckPassed: {"Checks pass", good}, forge.CheckFailed: {"Checks fail", bad},
+		forge.CheckPending: {"Checks running", busy}, forge.CheckUnapproved: {"Checks need approval", warning},
+		forge.CheckHidden: {"Checks hidden", warning},
 	}
 	edgeMarks = map[portfolio.State]mark{
 		portfolio.Satisfied: {"Satisfied", good}, portfolio.Blocking: {"Blocking", plain},
@@ -78,9 +79,9 @@ func cardPath(name portfolio.Name) string {
 	return "/cards/" + repo + "/" + number
 }
 
-func repoPath(repo board.RepoName) string { return "/repos/" + string(repo) }
+func repoPath(repo forge.RepoName) string { return "/repos/" + string(repo) }
 
-func (c *Console) onGitHub(repo board.RepoName, section string, number int) string {
+func (c *Console) onGitHub(repo forge.RepoName, section string, number int) string {
 	return fmt.Sprintf("%s/%s/%s/%d", c.Health.GitHub.Site().Web, repo, section, number)
 }
 

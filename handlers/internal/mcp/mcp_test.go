@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -44,7 +45,7 @@ func TestLongAnswersEndEarlyAndSayWhereToGoOn(t *testing.T) {
 		return portfolio.Node{Card: portfolio.Ref{Repo: "acme/app", Number: number}.Name()}
 	}
 	for i := range 3000 {
-		rollup.Boards = append(rollup.Boards, query.BoardRollup{Board: query.Board{Repo: board.RepoName(fmt.Sprint("acme/app", i))}})
+		rollup.Boards = append(rollup.Boards, query.BoardRollup{Board: query.Board{Repo: forge.RepoName(fmt.Sprint("acme/app", i))}})
 		diff.Events = append(diff.Events, query.Change{Cursor: query.Cursor(fmt.Sprint(i))})
 		graph.Wait(node(i+1), node(i), portfolio.Blocking, board.FromLink)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
 )
@@ -23,11 +24,11 @@ type delivery struct {
 
 	Action       string
 	Installation struct {
-		ID      board.InstallationID
+		ID      forge.InstallationID
 		Account account
 	}
 	Repository struct {
-		ID            board.RepoID
+		ID            forge.RepoID
 		Owner         account
 		DefaultBranch string `json:"default_branch"`
 	}
@@ -57,7 +58,7 @@ type delivery struct {
 	Ref        string
 }
 
-type account struct{ Login board.Login }
+type account struct{ Login forge.Login }
 
 type commitEvent struct {
 	HeadSHA job.SHA `json:"head_sha"`
@@ -104,7 +105,7 @@ func decode(name string, body []byte) (*delivery, error) {
 	return d, json.Unmarshal(body, d)
 }
 
-func (d *delivery) hint(accounts access.Scope, bot board.Login) (due.Hint, bool) {
+func (d *delivery) hint(accounts access.Scope, bot forge.Login) (due.Hint, bool) {
 	owner := cmp.Or(d.Installation.Account.Login, d.Repository.Owner.Login)
 	switch {
 	case d.event.hint == nil, d.Installation.ID == 0:

@@ -4,19 +4,19 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 // itemEvent holds the fields of a delivery about an item of a Project.
 type itemEvent struct {
 	Item struct {
-		ID        board.NodeID `json:"node_id"`
+		ID        forge.NodeID `json:"node_id"`
 		UpdatedAt time.Time    `json:"updated_at"`
 	} `json:"projects_v2_item"`
 	Changes struct {
 		Value struct {
-			Field board.NodeID `json:"field_node_id"`
+			Field forge.NodeID `json:"field_node_id"`
 			To    json.RawMessage
 		} `json:"field_value"`
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 const (
@@ -31,7 +31,7 @@ type Handler struct {
 	Secret   []byte
 	Accounts access.Scope
 	// Bot gives the App's own login, or nothing while that is not known.
-	Bot  func() board.Login
+	Bot  func() forge.Login
 	Sink due.Sink
 	Log  *slog.Logger
 }

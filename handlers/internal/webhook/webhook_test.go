@@ -20,8 +20,8 @@ import (
 	"testing/synctest"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 )
 
 const secret = "the webhook secret"
@@ -47,14 +47,14 @@ func signed(event, body, key string) *http.Request {
 
 func deliver(r *http.Request, accounts access.Scope, to *sink) int {
 	w := httptest.NewRecorder()
-	(&Handler{Secret: []byte(secret), Accounts: accounts, Bot: func() board.Login { return "drover[bot]" }, Sink: to, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(w, r)
+	(&Handler{Secret: []byte(secret), Accounts: accounts, Bot: func() forge.Login { return "drover[bot]" }, Sink: to, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(w, r)
 	return w.Code
 }
 
 func TestDeliveries(t *testing.T) {
 	const labelled = `{"action": "labeled", "installation": {"id": 1}, "repository": {"id": 2, "owner": {"login": "Acme"}},
 		"sender": {"login": "ada"}, "issue": {"number": 3, "labels": [{"name": "ready"}]}}`
-	hint := []due.Hint{{About: due.AboutIssue, Installation: 1, Repo: 2, Number: 3, Labels: board.Labels{"ready"}}}
+	hint := []due.Hint{{About: due.AboutIssue, Installation: 1, Repo: 2, Number: 3, Labels: forge.Labels{"ready"}}}
 	with := func(old, other string) string { return strings.Replace(labelled, old, other, 1) }
 	unsigned := signed("issues", labelled, secret)
 	unsigned.Header.Del("X-Hub-Signature-256")

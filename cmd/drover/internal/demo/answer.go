@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
@@ -48,7 +49,7 @@ func (b *rebuild) scriptCommit(ctx context.Context) error {
 
 // oneTry gives an account the default of a single candidate, since the scripted
 // coder would make the same commit each time.
-func oneTry(owner board.Login) hub.Repo {
+func oneTry(owner forge.Login) hub.Repo {
 	return hub.Repo{Name: string(owner) + "/" + board.DefaultsRepo, Files: hub.Files{policy.Path: "solve: false\n"}}
 }
 

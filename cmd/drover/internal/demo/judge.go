@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/query"
@@ -120,7 +121,7 @@ func (b *rebuild) runRealTests(ctx context.Context, r *result) error {
 // verify has the runner run setup and gate on a commit, as it does before a merge.
 // Like a trial, the job belongs to the repository and changes no card.
 func (b *rebuild) verify(ctx context.Context, head job.SHA) (job.Result, error) {
-	_, card, err := b.store.FindCard(ctx, board.RepoName(b.thread.repo), b.thread.number)
+	_, card, err := b.store.FindCard(ctx, forge.RepoName(b.thread.repo), b.thread.number)
 	if err != nil {
 		return job.Result{}, err
 	}

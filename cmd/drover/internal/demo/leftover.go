@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/coder"
@@ -43,7 +44,7 @@ func (w *world) leaveWork(ctx context.Context) error {
 	if err := errors.Join(append(errs, err)...); err != nil {
 		return err
 	}
-	return w.passCI(ctx, portfolio.Ref{Repo: board.RepoName(app), Number: version})
+	return w.passCI(ctx, portfolio.Ref{Repo: forge.RepoName(app), Number: version})
 }
 
 // passCI leaves a pull request waiting for its review.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/hub"
@@ -33,7 +34,7 @@ func (t *thread) name() portfolio.Name {
 	if t.number == 0 {
 		return portfolio.Name(t.repo)
 	}
-	return portfolio.Ref{Repo: board.RepoName(t.repo), Number: t.number}.Name()
+	return portfolio.Ref{Repo: forge.RepoName(t.repo), Number: t.number}.Name()
 }
 
 // play files the story's issues and acts on their cards until all are done.
@@ -92,7 +93,7 @@ func (w *world) play(ctx context.Context, s story) error {
 
 // readyLabel respects a policy that renames it.
 func (w *world) readyLabel(ctx context.Context, name string) (string, error) {
-	repo, err := w.store.FindRepo(ctx, board.RepoName(name))
+	repo, err := w.store.FindRepo(ctx, forge.RepoName(name))
 	rules, _ := repo.Rules()
 	return rules.Labels.Ready, err
 }

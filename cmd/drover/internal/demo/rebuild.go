@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/cmd/drover/internal/history"
 	"github.com/drover/drover/infra/sim/hub"
@@ -83,7 +84,7 @@ func (b *rebuild) rewind(ctx context.Context) error {
 
 // readRepo tells Drover of the push, whose webhook may be late or lost, and waits until it has read the policy.
 func (b *rebuild) readRepo(ctx context.Context) (board.Repo, error) {
-	name := board.RepoName(b.thread.repo)
+	name := forge.RepoName(b.thread.repo)
 	repo, err := b.store.FindRepo(ctx, name)
 	if err != nil {
 		return repo, err

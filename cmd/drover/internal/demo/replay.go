@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/cmd/drover/internal/history"
 )
 
@@ -73,7 +73,7 @@ func (w *world) playReplay(ctx context.Context, r *replay) error {
 
 func (w *world) warnWithoutSandbox(ctx context.Context) error {
 	return until(ctx, func() (bool, error) {
-		runners, err := w.store.RunnersFor(ctx, board.RepoName(w.repos[0]))
+		runners, err := w.store.RunnersFor(ctx, forge.RepoName(w.repos[0]))
 		if len(runners) > 0 && !runners[0].Sandboxed && !w.scripted {
 			w.print("  Warning:   there is no sandbox, so your coder can read the real commits on this disk if it looks for them")
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/cmd/internal/service"
 	"github.com/drover/drover/infra/drover"
@@ -24,7 +24,7 @@ func (w *world) plan(ctx context.Context, sequel issue, blocker *thread) (*threa
 func (w *world) awaitFiling(ctx context.Context, t *thread) error {
 	api := drover.Client{URL: service.LocalURL(w.listener), Token: w.apiToken}
 	out, err := drover.Call(ctx, api, catalog.Dispatch, commands.Dispatch{
-		Repo: board.RepoName(t.repo), Ready: true, After: []portfolio.Name{t.after},
+		Repo: forge.RepoName(t.repo), Ready: true, After: []portfolio.Name{t.after},
 		Work: commands.Work{Title: t.title, Spec: t.body, Keyed: commands.Keyed{Key: "sequel"}},
 	})
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/cmd/internal/service"
@@ -88,7 +89,7 @@ func (w *world) startGitHub(s story) (err error) {
 		return err
 	}
 	w.closers = append(w.closers, w.hub.Close)
-	owners := map[board.Login]bool{}
+	owners := map[forge.Login]bool{}
 	for _, repo := range s.repos {
 		repo.Public = true
 		if _, err := w.hub.AddRepo(repo); err != nil {
@@ -98,9 +99,9 @@ func (w *world) startGitHub(s story) (err error) {
 			return err
 		}
 		w.repos = append(w.repos, repo.Name)
-		owners[board.RepoName(strings.ToLower(repo.Name)).Owner()] = true
+		owners[forge.RepoName(strings.ToLower(repo.Name)).Owner()] = true
 	}
-	if name := board.RepoName(w.repos[0]); s.replay != nil && w.scripted && name.Short() != board.DefaultsRepo {
+	if name := forge.RepoName(w.repos[0]); s.replay != nil && w.scripted && name.Short() != board.DefaultsRepo {
 		if _, err := w.hub.AddRepo(oneTry(name.Owner())); err != nil {
 			return err
 		}
@@ -213,7 +214,7 @@ func (w *world) serve(ctx context.Context) error {
 func (w *world) awaitInstallation(ctx context.Context) error {
 	return until(ctx, func() (bool, error) {
 		for _, name := range w.repos {
-			if _, err := w.store.FindRepo(ctx, board.RepoName(name)); errors.Is(err, store.ErrNotFound) {
+			if _, err := w.store.FindRepo(ctx, forge.RepoName(name)); errors.Is(err, store.ErrNotFound) {
 				return false, nil
 			} else if err != nil {
 				return false, err

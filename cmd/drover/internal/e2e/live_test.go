@@ -16,6 +16,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/github"
 	"github.com/drover/drover/store"
@@ -23,7 +24,7 @@ import (
 
 // scratch is a repository that a test may write to, and the App installed on it.
 type scratch struct {
-	repo                         board.RepoName
+	repo                         forge.RepoName
 	appID, privateKey, githubURL string
 	// token is that of a person with write access.
 	token string
@@ -35,7 +36,7 @@ type scratch struct {
 // settings switches it on.
 func TestLive(t *testing.T) {
 	s := scratch{
-		repo: board.RepoName(os.Getenv("DROVER_LIVE_REPO")), appID: os.Getenv("DROVER_LIVE_APP_ID"), privateKey: os.Getenv("DROVER_LIVE_PRIVATE_KEY"),
+		repo: forge.RepoName(os.Getenv("DROVER_LIVE_REPO")), appID: os.Getenv("DROVER_LIVE_APP_ID"), privateKey: os.Getenv("DROVER_LIVE_PRIVATE_KEY"),
 		token: os.Getenv("DROVER_LIVE_TOKEN"), githubURL: os.Getenv("DROVER_LIVE_GITHUB_URL"), pace: 3 * time.Second,
 	}
 	if s.repo == "" || s.appID == "" || s.privateKey == "" || s.token == "" {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/store"
@@ -132,7 +133,7 @@ func (f *fleet) workUntil(goal int) {
 // review merges what is in review, checks the caps, and counts the cards that are done.
 func (f *fleet) review() (done int) {
 	for _, name := range f.repos {
-		known, err := f.db.FindRepo(f.Context(), board.RepoName(name))
+		known, err := f.db.FindRepo(f.Context(), forge.RepoName(name))
 		if err != nil {
 			return 0 // This connection, too, was to the server that crashed.
 		}

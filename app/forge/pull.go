@@ -1,4 +1,4 @@
-package board
+package forge
 
 import (
 	"slices"
@@ -6,9 +6,6 @@ import (
 
 	"github.com/drover/drover/app/job"
 )
-
-// NodeID is GitHub's GraphQL id of a thing.
-type NodeID string
 
 // Pull is a pull request as GitHub has it now.
 type Pull struct {
@@ -52,6 +49,9 @@ type Pull struct {
 	RequestsHidden bool
 }
 
+// Is reports whether there is a pull request, and it is in this state.
+func (p *Pull) Is(state PullState) bool { return p != nil && p.State == state }
+
 // PullState is where a pull request stands.
 type PullState string
 
@@ -61,8 +61,6 @@ const (
 	PullClosed PullState = "CLOSED"
 	PullMerged PullState = "MERGED"
 )
-
-func (p *Pull) is(state PullState) bool { return p != nil && p.State == state }
 
 // MergeState is GitHub's verdict on a merge.
 type MergeState string
@@ -108,77 +106,26 @@ type ThreadComment struct {
 	Writing
 }
 
-// CheckID is GitHub's id of a check run, a commit status or a workflow run.
-type CheckID string
-
-// Check is a check run, a commit status, or a workflow that has no runs to show.
-type Check struct {
-	ID      CheckID
-	Name    string
-	State   CheckState
-	Summary string
-	// CheckRun is zero for what is none, and WorkflowRun for what is not Actions'.
-	CheckRun, WorkflowRun int64
-	// Trigger is zero for what is not known to be a workflow's.
-	Trigger Trigger
-	// Ours is true when the App reported it.
-	Ours bool
+// ChangedFiles are the paths that a pull request touches, old names too.
+type ChangedFiles struct {
+	Paths []string
+	// Incomplete is true when there are more than GitHub lists.
+	Incomplete bool
 }
 
-// Trigger is a workflow, by the name of its file and its own, and the event that started it.
-type Trigger struct{ File, Workflow, Event string }
-
-// CheckState is how a check stands.
-type CheckState string
-
-// The states of a check.
-const (
-	CheckPassed  CheckState = "passed"
-	CheckFailed  CheckState = "failed"
-	CheckPending CheckState = "pending"
-	// CheckUnapproved waits for a person to let it run.
-	CheckUnapproved CheckState = "unapproved"
-	// CheckHidden stands for checks that GitHub does not show. Its Name is their path in the query.
-	CheckHidden CheckState = "hidden"
-)
-
-// Checks are the checks on one commit.
-type Checks []Check
-
-// theirs leaves out Drover's own, which are no evidence of CI.
-func (c Checks) theirs() Checks { return c.where(func(check Check) bool { return !check.Ours }) }
-
-func (c Checks) in(state CheckState) Checks {
-	return c.where(func(check Check) bool { return check.State == state })
+// BranchRules are what GitHub enforces on the base and on the pull request's branch.
+type BranchRules struct {
+	RequiredChecks []string
+	SignedCommits  bool
+	// Restricted is true when only some may update the base.
+	Restricted bool
 }
 
-// worst is empty for no checks.
-func (c Checks) worst() CheckState {
-	for _, state := range []CheckState{CheckFailed, CheckHidden, CheckUnapproved, CheckPending, CheckPassed} {
-		if len(c.in(state)) > 0 {
-			return state
-		}
+// And gives the rules that apply when both do.
+func (r BranchRules) And(other BranchRules) BranchRules {
+	return BranchRules{
+		RequiredChecks: slices.Concat(r.RequiredChecks, other.RequiredChecks),
+		SignedCommits:  r.SignedCommits || other.SignedCommits,
+		Restricted:     r.Restricted || other.Restricted,
 	}
-	return ""
-}
-
-func (c Checks) where(keep func(Check) bool) Checks {
-	return slices.DeleteFunc(slices.Clone(c), func(check Check) bool { return !keep(check) })
-}
-
-func (c Checks) has(name string) bool {
-	return slices.ContainsFunc(c, func(check Check) bool { return check.Name == name })
-}
-
-func (c Checks) hasOurs(name string) bool {
-	return slices.ContainsFunc(c, func(check Check) bool { return check.Ours && check.Name == name })
-}
-
-// String names the checks for a next action.
-func (c Checks) String() string {
-	var names []string
-	for _, check := range c {
-		names = append(names, check.Name)
-	}
-	return quoted(names)
 }

@@ -1,4 +1,4 @@
-package board
+package forge
 
 import (
 	"github.com/drover/drover/app/job"
@@ -12,7 +12,7 @@ type Write interface {
 	Purpose() string
 }
 
-// Writes to the card's issue and to conversations.
+// Writes to an issue and to conversations.
 type (
 	// Approve sets the ready label for someone whose approval is stored.
 	Approve struct{ Label string }
@@ -27,7 +27,7 @@ type (
 		Title, Body string
 		Labels      Labels
 		Parent      IssueID
-		part        partID
+		Part        PartID
 	}
 	// CloseIssue closes the issue.
 	CloseIssue struct {
@@ -52,6 +52,10 @@ type (
 	}
 )
 
+// PartID names an epic, a milestone or a feature of one outline. The plan's own
+// issue is the empty one.
+type PartID string
+
 // Reaction is GitHub's name of one.
 type Reaction string
 
@@ -61,7 +65,7 @@ const (
 	Confused Reaction = "confused"
 )
 
-// Writes to the card's pull request.
+// Writes to a pull request.
 type (
 	// OpenPull opens it.
 	OpenPull struct {
