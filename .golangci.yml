@@ -84,7 +84,7 @@ linters:
             - "${base-path}/app/spec/**"
             - "!$test"
           list-mode: lax
-          allow: [net/url]
+          allow: [net/url, net/netip]
           deny:
             - {pkg: context, desc: a pure package waits for nothing}
             - {pkg: crypto/rand, desc: a pure package gives the same answer every time}

@@ -28,6 +28,8 @@ require (
 
 require github.com/BurntSushi/toml v1.6.0
 
+require golang.org/x/net v0.61.0
+
 require (
 	github.com/a2aproject/a2a-go/v2 v2.7.0
 	github.com/agnivade/levenshtein v1.2.2

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/runner/internal/login"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/sandbox"
 )
 
@@ -26,6 +27,7 @@ func (c Coder) view(options Options) sandbox.View {
 	files := slices.DeleteFunc(slices.Concat(c.Files, c.helperFiles()), isLogin)
 	state := slices.DeleteFunc(slices.Clone(c.State), isLogin)
 	view := options.View.Plus(files, state).Running(c.args)
+	view.Network = view.Network.Plus(network.HostsIn(c.Env...)...)
 	view.Withheld = slices.DeleteFunc(slices.Clone(view.Withheld), isLogin)
 	if folder := filepath.Dir(c.login.Path); c.login.Path != "" && !view.Writes(folder) {
 		// The agent needs its folder, and the user's may lie in one that is shown, such as /opt.

@@ -35,6 +35,18 @@ type Command struct {
 	Held []*os.File
 }
 
+// Then returns a command that also calls cleanup afterwards, before what was added earlier.
+func (c Command) Then(cleanup func()) Command {
+	earlier := c.Afterwards
+	c.Afterwards = func() {
+		cleanup()
+		if earlier != nil {
+			earlier()
+		}
+	}
+	return c
+}
+
 // Process is a running Command with a process group of its own.
 type Process struct {
 	done chan struct{}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 )
 
@@ -45,12 +46,16 @@ func (b bubblewrap) start(ctx context.Context, view View, c process.Command) (*p
 	if err != nil {
 		return nil, fmt.Errorf("lay out the sandbox: %w", err)
 	}
-	c.Args = slices.Concat([]string{
+	c.Args = slices.Concat(view.Network.Network.Enter(), []string{
 		b.program, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", seccomp,
 		"--setenv", "TMPDIR", "/tmp", "--chdir", c.Dir,
 	}, arguments, []string{"--"}, c.Args)
 	c.Files = files
 	return process.Start(ctx, c)
+}
+
+func (b bubblewrap) network(ctx context.Context) (*network.Network, error) {
+	return network.Private(ctx, b.program)
 }
 
 // arguments returns bubblewrap's, and adds the files that they refer to.

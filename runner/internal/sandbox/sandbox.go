@@ -9,12 +9,15 @@ import (
 	"os"
 	"slices"
 
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 )
 
 // backend is one way to hold a child to its View.
 type backend interface {
 	start(ctx context.Context, view View, c process.Command) (*process.Process, error)
+	// network returns a loopback that children can share, and that is private if the backend can make one.
+	network(ctx context.Context) (*network.Network, error)
 }
 
 // Sandbox starts children. Until Enable has succeeded it confines nothing, and
@@ -72,6 +75,6 @@ func (s *Sandbox) Starter(view View) process.Starter { return starter(s.backend,
 func starter(b backend, view View) process.Starter {
 	return func(ctx context.Context, c process.Command) (*process.Process, error) {
 		c.Args = slices.Concat(view.Tools.Launcher, c.Args)
-		return b.start(ctx, view, c)
+		return startConnected(ctx, b, view, c)
 	}
 }

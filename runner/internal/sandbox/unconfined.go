@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 )
 
@@ -22,9 +23,11 @@ func (u unconfined) start(ctx context.Context, _ View, c process.Command) (*proc
 		return nil, err
 	}
 	c.Env = append(slices.Clone(c.Env), "TMPDIR="+scratch)
-	c.Afterwards = func() { sweep(scratch) }
+	c = c.Then(func() { sweep(scratch) })
 	return process.Start(ctx, c)
 }
+
+func (unconfined) network(context.Context) (*network.Network, error) { return network.Machine(), nil }
 
 // SweepLeftovers ends what the unconfined children of a killed runner left running,
 // and removes its temporary folders.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // View is what a child can reach beyond the system. A path that does not exist
@@ -19,6 +21,9 @@ type View struct {
 	Tools  Tools
 	// StandIns are shown in place of the user's files, whatever else the view says of those.
 	StandIns []StandIn
+	Network  network.Access
+	// proxyPort is where the child finds the runner's proxy, or zero. It is set as the child starts.
+	proxyPort int
 }
 
 // StandIn shows the file Source at Path. The runner can change it there, and the child cannot.

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // Access is what a child gets beyond the allow-list.
@@ -14,16 +17,22 @@ type Access struct {
 	// Env holds NAME=value pairs.
 	Env   []string `yaml:"env"`
 	Files []string `yaml:"files"`
+	// Hosts may have any address. Those of the URLs in Env are among them.
+	Hosts []job.Host `yaml:"hosts"`
 }
 
-// Names returns the variables' names and the files' paths.
+// Names returns the variables' names, the files' paths and the hosts.
 func (a Access) Names() []string {
 	var names []string
 	for _, variable := range a.Env {
 		name, _, _ := strings.Cut(variable, "=")
 		names = append(names, name)
 	}
-	return append(names, a.Files...)
+	names = append(names, a.Files...)
+	for _, host := range a.Hosts {
+		names = append(names, string(host))
+	}
+	return names
 }
 
 // grant gives access to the jobs of an account or a repository.
@@ -57,6 +66,13 @@ func (src Source) addGrant(s *Settings, g grant) (err error) {
 			return err
 		}
 	}
+	for i, text := range g.Hosts {
+		g.Hosts[i], err = job.ParseHost(string(text))
+		if err != nil {
+			return fmt.Errorf("%q is %w", text, err)
+		}
+	}
+	g.Hosts = append(g.Hosts, network.HostsIn(g.Env...)...)
 	s.grants = append(s.grants, g)
 	return nil
 }
@@ -101,5 +117,7 @@ func (s Settings) Everything() (all Access) {
 }
 
 func (a *Access) add(more Access) {
-	a.Env, a.Files = append(a.Env, more.Env...), append(a.Files, more.Files...)
+	a.Env = append(a.Env, more.Env...)
+	a.Files = append(a.Files, more.Files...)
+	a.Hosts = append(a.Hosts, more.Hosts...)
 }
