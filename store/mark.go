@@ -99,17 +99,14 @@ func (s *Store) MarkDue(ctx context.Context, subjects ...due.Subject) error {
 	})
 }
 
-// hasPull is true of the cards c that carry a pull request to its merge.
-const hasPull = `c.kind IN ('feature', 'chore')`
-
-// MarkActiveCards marks the features and chores that are being built or reviewed, but for
+// MarkActiveCards marks the cards with pull requests that are being built or reviewed, but for
 // those whose block nothing on GitHub can lift unseen.
 func (s *Store) MarkActiveCards(ctx context.Context, repo forge.RepoID) error {
 	return s.write(ctx, func(t *tx) error { return t.markActive(ctx, repo) })
 }
 
 func (t *tx) markActive(ctx context.Context, repo forge.RepoID) error {
-	return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane IN ('in_progress', 'in_review') AND c.blocked IN ('', 'ci', 'merged-state'))`, repo)
+	return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane IN ('in_progress', 'in_review') AND (c.blocked = '' OR `+blockIsPolled+`))`, repo)
 }
 
 // markDependents marks the cards that wait for an issue.

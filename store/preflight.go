@@ -64,7 +64,7 @@ func (s *Store) ClaimPreflight(ctx context.Context, id forge.RepoID, bid dispatc
 		if err := t.exec(ctx, `UPDATE preflights SET again_at = $3 WHERE runner_id = $1 AND repo_id = $2`, bid.Runner.ID, id, millis(next)); err != nil {
 			return err
 		}
-		running, err := optional(ctx, t, itself[int], `SELECT 1 FROM jobs WHERE repo_id = $1 AND number = 0 AND kind = 'preflight' AND state = 'running' AND runner_id = $2`, id, bid.Runner.ID)
+		running, err := optional(ctx, t, itself[int], `SELECT 1 FROM jobs j WHERE repo_id = $1 AND number = 0 AND `+isPreflight+` AND state = 'running' AND runner_id = $2`, id, bid.Runner.ID)
 		if err != nil || running != nil || repo.Paused || repo.Standing != board.Active {
 			return err
 		}
@@ -105,7 +105,7 @@ func (t *tx) notePreflight(ctx context.Context, reported board.Job, result job.R
 
 // newestBuild is the open one that has the latest policy, or nil.
 func (t *tx) newestBuild(ctx context.Context, repo forge.RepoID) (*board.Job, error) {
-	return optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.kind = 'build' AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, repo)
+	return optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND `+isBuild+` AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, repo)
 }
 
 // dropOtherPreflights forgets the failures that say nothing of a build, because they had another base or other commands.

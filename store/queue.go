@@ -50,9 +50,9 @@ func loadOf(ctx context.Context, q querier, repo forge.RepoID, now time.Time, lo
 	// A build counts as in review from its report, through the passes that open its pull request.
 	return one(ctx, q, func(l *board.Load) []any { *l = load; return []any{&l.InReview, &l.RunsToday, &l.CostToday} }, `
 		SELECT
-			(SELECT count(*) FROM cards WHERE repo_id = $1 AND kind = 'feature' AND lane = 'in_review' AND blocked <> 'closed-unmerged')
-			+ (SELECT count(*) FROM jobs WHERE repo_id = $1 AND state = 'reported' AND kind = 'build')
-			+ (SELECT count(*) FROM cards c WHERE repo_id = $1 AND kind = 'feature' AND lane = 'in_progress' AND blocked = ''
+			(SELECT count(*) FROM cards c WHERE repo_id = $1 AND `+countsInReview+` AND lane = 'in_review' AND NOT `+pullWasClosed+`)
+			+ (SELECT count(*) FROM jobs j WHERE repo_id = $1 AND state = 'reported' AND `+isBuild+`)
+			+ (SELECT count(*) FROM cards c WHERE repo_id = $1 AND `+countsInReview+` AND lane = 'in_progress' AND blocked = ''
 				AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.repo_id = $1 AND j.number = c.number AND j.`+isOpen+`)),
 			coalesce(sum(runs), 0), coalesce(sum(cost_usd), 0)
 		FROM attempts WHERE repo_id = $1 AND claimed_at >= $2`, repo, millis(board.Midnight(now)))

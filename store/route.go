@@ -101,7 +101,7 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		return t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number)
 	case due.AboutRef:
 		if hint.Branch == repo.watch.Base {
-			return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane = 'in_review' OR c.blocked = 'policy')`, hint.Repo)
+			return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane = 'in_review' OR `+blockFollowsBase+`)`, hint.Repo)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2 AND c.lane <> 'done'`, hint.Repo, ofBranch)
 	case due.AboutCommit:

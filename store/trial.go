@@ -18,7 +18,7 @@ func (s *Store) QueueTrial(ctx context.Context, card board.Card, order job.Order
 		if _, err := one(ctx, t, repoColumns, repoByID+t.forUpdate, card.Repo); err != nil {
 			return err
 		}
-		open, err := all(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.number = 0 AND j.kind = 'trial' AND j.`+isOpen, card.Repo)
+		open, err := all(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.number = 0 AND `+isTrial+` AND j.`+isOpen, card.Repo)
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func (s *Store) QueueTrial(ctx context.Context, card board.Card, order job.Order
 // FindTrial gives a trial's job, and the name of its repository.
 func (s *Store) FindTrial(ctx context.Context, id job.ID) (repo forge.RepoName, trial board.Job, err error) {
 	into := func(j *board.Job) []any { return append(jobColumns(j), &repo) }
-	trial, err = one(ctx, s.reader, into, `SELECT `+jobFields+`, r.name FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id WHERE j.id = $1 AND j.kind = 'trial'`, id)
+	trial, err = one(ctx, s.reader, into, `SELECT `+jobFields+`, r.name FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id WHERE j.id = $1 AND `+isTrial, id)
 	if errors.Is(err, ErrNotFound) {
 		err = query.ErrNoTrial
 	}

@@ -2,7 +2,7 @@ package board
 
 // NeedsPerson reports whether the card stands still until someone acts.
 func (s Status) NeedsPerson() bool {
-	return s.Person || s.Block != nil && s.Block.Class != BlockTransient
+	return s.Person || s.Block != nil && s.Block.Class.NeedsPerson()
 }
 
 // awaitSomeone settles a card in review on which the next move is a person's.

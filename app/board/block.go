@@ -1,7 +1,6 @@
 package board
 
 import (
-	"slices"
 	"time"
 
 	"github.com/drover/drover/app/prose"
@@ -17,54 +16,6 @@ type Block struct {
 	Output string `json:"output,omitempty"`
 	// At is when a person asked for it.
 	At time.Time `json:"at,omitzero"`
-}
-
-// BlockClass groups blocks by what lifts them.
-type BlockClass string
-
-// Blocks that lift when their cause is gone.
-const (
-	BlockSpec         BlockClass = "spec"
-	BlockApproval     BlockClass = "approval"
-	BlockPolicy       BlockClass = "policy"
-	BlockInstallation BlockClass = "installation"
-	BlockGitHub       BlockClass = "github"
-	BlockClosed       BlockClass = "closed-unmerged"
-	BlockTransient    BlockClass = "transient"
-	BlockPreflight    BlockClass = "preflight"
-	BlockAuth         BlockClass = "auth"
-	BlockDependency   BlockClass = "dependency"
-	BlockCycle        BlockClass = "cycle"
-	BlockCI           BlockClass = "ci"
-	BlockMergedState  BlockClass = "merged-state"
-	BlockMerge        BlockClass = "merge"
-)
-
-// Blocks that only a person lifts.
-const (
-	BlockNoDiff         BlockClass = "no-diff"
-	BlockTimeout        BlockClass = "timeout"
-	BlockTooWide        BlockClass = "too-wide"
-	BlockCoder          BlockClass = "coder"
-	BlockSetup          BlockClass = "setup"
-	BlockUnpublishable  BlockClass = "unpublishable"
-	BlockInfrastructure BlockClass = "infrastructure"
-	BlockBudget         BlockClass = "budget"
-	BlockConflict       BlockClass = "conflict"
-	BlockStranded       BlockClass = "stranded-work"
-	BlockManual         BlockClass = "manual"
-	BlockRestored       BlockClass = "restored"
-)
-
-// alerts reports whether the approver is to be told. They are not when the block
-// will pass, when it answers what someone has just done, or when it holds a whole
-// repository and would mention them on every card.
-func (c BlockClass) alerts() bool {
-	return !slices.Contains([]BlockClass{
-		BlockTransient,
-		BlockSpec, BlockManual,
-		BlockPolicy, BlockInstallation, BlockGitHub, BlockPreflight, BlockAuth,
-	}, c)
 }
 
 // Retry holds the next job back after a failure that time may mend.
@@ -84,9 +35,7 @@ func awaitRetry(s *situation) bool {
 }
 
 // isHold reports whether the block is a person's word, or stands in for one that may be lost.
-func (b *Block) isHold() bool {
-	return b != nil && (b.Class == BlockManual || b.Class == BlockRestored)
-}
+func (b *Block) isHold() bool { return b != nil && b.Class.IsHold() }
 
 // stick blocks the card until a person lifts the block. What a person said is
 // never replaced by what Drover found.
@@ -98,7 +47,7 @@ func (s *situation) stick(block Block) {
 
 // liftFailure is for when someone has done what a coder could not.
 func (s *situation) liftFailure() {
-	if stuck := s.card.StickyBlock; stuck != nil && !stuck.isHold() && stuck.Class != BlockBudget {
+	if block := s.card.StickyBlock; block != nil && !block.Class.OutlastsWork() {
 		s.card.StickyBlock = nil
 	}
 	s.card.Retry = nil

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"reflect"
 	"slices"
@@ -150,17 +149,6 @@ func sameOrder(a, b job.Order) bool {
 	a.Feedback.Checks, b.Feedback.Checks = nil, nil
 	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(withoutWording(a), withoutWording(b))
-}
-
-// Resume lets the next job go on from where an interrupted one had got to.
-type Resume struct {
-	// Work is a digest of what the job was to do.
-	Work        string    `json:"work"`
-	Checkpoints []job.SHA `json:"checkpoints"`
-}
-
-func workOf(j Job) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, j.Order.Kind, j.Order.Brief, j.Order.Feedback.Comments, j.Heads[0])))
 }
 
 // stopJob ends the open job, if there is one.

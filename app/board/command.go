@@ -3,50 +3,13 @@ package board
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/forge"
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
 )
-
-// Verb is the word after /drover.
-type Verb string
-
-// The verbs.
-const (
-	VerbReady   Verb = "ready"
-	VerbBacklog Verb = "backlog"
-	VerbFix     Verb = "fix"
-	VerbBlock   Verb = "block"
-	VerbRetry   Verb = "retry"
-	VerbCancel  Verb = "cancel"
-	VerbRefine  Verb = "refine"
-	VerbDeliver Verb = "deliver"
-	VerbApprove Verb = "approve"
-	VerbReject  Verb = "reject"
-	VerbOnboard Verb = "onboard"
-	VerbHelp    Verb = "help"
-)
-
-const help = "Comment with one of these, on the issue or its pull request. Each takes write access.\n\n" +
-	"| Command | What it does |\n|---|---|\n" +
-	"| `/drover ready` | Approves the issue as it reads now, as the label does |\n" +
-	"| `/drover backlog` | Withdraws the approval and stops work |\n" +
-	"| `/drover fix TEXT` | Has a coder change the pull request as TEXT says |\n" +
-	"| `/drover block WHY` | Stops work until someone says `retry` |\n" +
-	"| `/drover retry` | Lifts any block and renews the budgets |\n" +
-	"| `/drover retry fresh` | The same, and starts over from the base; the old work is kept on a `stranded/` branch |\n" +
-	"| `/drover cancel` | Stops work, and closes the pull request and the issue; the branch is kept |\n" +
-	"| `/drover refine` | Has a coder draft the criteria and files that the issue lacks |\n" +
-	"| `/drover deliver TEXT` | Hands in a task's deliverable |\n" +
-	"| `/drover approve` | Accepts a deliverable, a draft or an outline, or starts an epic |\n" +
-	"| `/drover reject WHY` | Sends a deliverable or an outline back, or drops a draft |\n" +
-	"| `/drover onboard` | Checks the repository, and proposes what it lacks in a pull request |\n" +
-	"| `/drover help` | Shows this |"
 
 // maxCommands is the most that one comment can give.
 const maxCommands = 5
@@ -104,11 +67,13 @@ func hearCommands(s *situation) bool {
 		for i, command := range obeyed {
 			request := requestIn(comment.Comment, i, Verb(command.Verb), command.Text)
 			s.obeyRequestsBefore(request)
-			if answer := s.obey(request); answer != "" && !slices.Contains(answers, answer) {
-				answers = append(answers, answer)
-				if answer != help {
-					reaction = forge.Confused
-				}
+			answer := s.obey(request)
+			if answer == "" || slices.Contains(answers, answer) {
+				continue
+			}
+			answers = append(answers, answer)
+			if !request.Verb.Informs() {
+				reaction = forge.Confused
 			}
 		}
 		if len(commands) > 0 {
@@ -159,138 +124,4 @@ func (s *situation) commandsIn(comment forge.Comment) []spec.Command {
 		return nil
 	}
 	return spec.Commands(comment.Body)
-}
-
-func (s *situation) actions() map[Verb]func(Request) string {
-	return map[Verb]func(Request) string{
-		VerbReady: s.obeyReady, VerbBacklog: s.obeyBacklog, VerbFix: s.obeyFix,
-		VerbBlock: s.obeyBlock, VerbRetry: s.obeyRetry, VerbCancel: s.obeyCancel,
-		VerbRefine: s.obeyRefine, VerbDeliver: s.obeyDeliver, VerbApprove: s.obeyApprove, VerbReject: s.obeyReject,
-		VerbOnboard: s.obeyOnboard,
-	}
-}
-
-// Verbs lists every verb, in order.
-func Verbs() []Verb {
-	return slices.Sorted(slices.Values(slices.AppendSeq([]Verb{VerbHelp}, maps.Keys(new(situation).actions()))))
-}
-
-// obey carries a trusted command out, or says in Markdown why it has not.
-func (s *situation) obey(command Request) (answer string) {
-	action, known := s.actions()[command.Verb]
-	switch {
-	case command.Verb == VerbHelp, command.Verb == "":
-		return help
-	case !known:
-		return fmt.Sprintf("Drover has no command %s. %s", markdown.Code(markdown.Cut(string(command.Verb), 40)), help)
-	case command.Verb == VerbOnboard: // It is about the repository, whatever has become of this card.
-	case s.card.Lane == Done || s.card.Kind != Epic && s.isFinished():
-		return "This card is done. Further work needs a new issue."
-	case !s.Issue.Open && !command.Verb.stops(): // A stop still counts if the issue is reopened.
-		return "The issue is closed. Reopen it first."
-	}
-	if refusal := cmp.Or(s.outdated(command), s.overruled(command)); refusal != "" {
-		s.record(Event{Type: EventRefused, By: command.By, Detail: string(command.Verb) + ": " + refusal})
-		return refusal
-	}
-	if answer = action(command); answer == "" {
-		s.recordCommand(command)
-	}
-	return answer
-}
-
-func (s *situation) recordCommand(command Request) {
-	s.record(Event{Type: EventCommand, By: command.By, Detail: string(command.Verb)})
-}
-
-// IsRetry reports whether the event tells of a retry that was obeyed.
-func (e Event) IsRetry() bool { return e.Type == EventCommand && e.Detail == string(VerbRetry) }
-
-// obeyReady stores the approval. The label follows from it.
-func (s *situation) obeyReady(command Request) string {
-	if !s.approvalStands() {
-		s.withdraw("it was approved afresh")
-		s.approve(Approval{By: command.By, At: command.At}, s.momentOf(command))
-	}
-	s.card.Last.Approved.advance(s.momentOf(command))
-	return ""
-}
-
-func (s *situation) obeyBacklog(command Request) string {
-	s.takeBack(command)
-	s.card.Inherited.overrule(command.At)
-	return ""
-}
-
-func (s *situation) takeBack(command Request) {
-	s.withdraw(command.By.String() + " took the approval back")
-	s.card.Last.Withdrawn.advance(s.momentOf(command))
-	// A label that was put on after the command is the later word.
-	if labelling := s.readyLabelling(); labelling.Ours || !labelling.At.After(command.At) {
-		s.card.Revoked = labelling.Event
-	}
-}
-
-func (s *situation) obeyFix(command Request) string {
-	switch {
-	case !s.card.Kind.merges():
-		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
-	case command.Text == "":
-		return "Say what is to be changed: `/drover fix TEXT`."
-	}
-	s.rememberFix(command)
-	if slices.Contains(s.card.AnsweredComments, commentOf(command).ID) {
-		return "" // A restored store has heard it again.
-	}
-	s.card.PendingFixes = append(s.card.PendingFixes, commentOf(command))
-	return ""
-}
-
-func (s *situation) obeyBlock(command Request) string {
-	// Whoever comments may not see a refusal before the merge, so they need give no reason.
-	if command.Text == "" && command.comment == 0 {
-		return "Say why, for whoever lifts the block: `/drover block WHY`."
-	}
-	why := cmp.Or(markdown.Cut(command.Text, 1000), "no reason was given.")
-	s.stick(Block{Class: BlockManual, Reason: fmt.Sprintf("Blocked by %s: %s", command.By, why), At: command.At})
-	s.card.Last.Blocked.advance(s.momentOf(command))
-	return ""
-}
-
-func (s *situation) obeyRetry(command Request) string {
-	unapproved := s.card.Approval == nil && !s.Issue.Labels.Has(s.approvingLabel()) || s.card.Approval != nil && s.card.Approval.Void != ""
-	if unapproved && s.card.Refinement == nil { // A draft takes no approval.
-		return "The issue is not approved. Read it, then comment `/drover ready`."
-	}
-	words := strings.Fields(strings.ToLower(command.Text))
-	fresh := len(words) > 0 && strings.Trim(words[0], "-.,:!") == "fresh"
-	if fresh && !s.card.planIsFinal() {
-		s.stopJob("the card starts over") // First, so that it spends none of the new budgets.
-	}
-	s.renew(s.momentOf(command))
-	if !fresh {
-		return ""
-	}
-	if s.card.planIsFinal() {
-		return "The plan's issues are filed, so it cannot start over. Its blocks are lifted."
-	}
-	s.abandon()
-	s.card.Resume, s.card.Unsigned, s.card.Deliverable, s.card.Planning = nil, nil, nil, nil
-	if !s.startingOver() {
-		s.queueWrite(PendingWrite{SetAside: &forge.SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
-	}
-	return ""
-}
-
-// startingOver reports whether the old branch has yet to be moved out of the way.
-func (s *situation) startingOver() bool {
-	return slices.ContainsFunc(s.card.PendingWrites, func(pending PendingWrite) bool { return pending.SetAside != nil })
-}
-
-func (s *situation) obeyCancel(command Request) string {
-	if s.Pull.Is(forge.PullOpen) {
-		s.queueWrite(PendingWrite{ClosePull: &forge.ClosePull{Number: s.Pull.Number}})
-	}
-	s.queueWrite(PendingWrite{CloseIssue: &forge.CloseIssue{NotPlanned: true}})
-	return s.obeyBacklog(command)
 }

@@ -108,7 +108,7 @@ var rulesOf = map[Kind][]rule{
 
 // rules are a feature's for a chore too, which differs only in who writes its commit.
 func (k Kind) rules() []rule {
-	if k.merges() {
+	if k.HasPull() {
 		return rulesOf[Feature]
 	}
 	return rulesOf[k]
@@ -182,8 +182,8 @@ type situation struct {
 	keepJob, keepQueued bool
 	// commands are the trusted requests that have yet to be obeyed, oldest first.
 	commands []Request
-	// summons is set by a rule that needs the approver although nothing is blocked.
-	summons  string
+	// alert is set by a rule that needs the approver although nothing is blocked.
+	alert    Alert
 	decision Decision
 }
 

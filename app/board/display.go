@@ -1,7 +1,6 @@
 package board
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -91,28 +90,6 @@ func statusComment(card Card, liveLog string) string {
 		body.List(status.Advice)
 	}
 	return body.String()
-}
-
-// alertApprover mentions the approver once for each thing that needs a person.
-// It takes a new comment, because an edit notifies nobody.
-func (s *situation) alertApprover() {
-	block, approval := s.card.Status.Block, s.card.Approval
-	if block == nil && s.summons != "" {
-		block = &Block{Class: BlockClass(s.summons), Reason: s.summons}
-	}
-	if block == nil || approval == nil || !block.Class.alerts() {
-		return
-	}
-	about := string(block.Class) + " " + string(s.card.Evidence.Head)
-	if s.card.Alerted == about || s.was.Status.Block != nil && s.was.Status.Block.Class == block.Class && s.card.Alerted != "" {
-		return
-	}
-	s.card.Alerted = about
-	s.card.Alerts++
-	var body prose.Page
-	body.Paragraph("%s, this card needs you. %s", mention(approval.By), markdown.Text(block.Reason))
-	body.Paragraph("%s", markdown.Text(s.card.Status.NextAction))
-	s.queueComment(forge.Marker(fmt.Sprintf("alert-%d", s.card.Alerts)), s.card.Number, body.String())
 }
 
 func mention(login forge.Login) string {

@@ -111,7 +111,7 @@ func noneStarted(expected []Expectation, checks forge.Checks) bool {
 // mergesByItself reports whether Drover is to merge the pull request once nothing holds it.
 func (s *situation) mergesByItself() bool {
 	queuedByPerson := s.Pull.Queue.Entered && s.card.Evidence.SentAt.IsZero()
-	return s.policy.Merge.Auto && s.card.Kind != Chore && !s.awaitsCI() && !queuedByPerson && s.Pull.Base == s.Base.Name
+	return s.policy.Merge.Auto && s.card.Kind.MergesByPolicy() && !s.awaitsCI() && !queuedByPerson && s.Pull.Base == s.Base.Name
 }
 
 // expectations are what the base's head, the last merged pull request and this

@@ -59,29 +59,10 @@ func (j Job) Waiting() bool { return j.State == Queued || j.State == Lapsed }
 // purpose says what an order is for, to follow "waiting for a runner to".
 func purpose(order job.Order) string {
 	switch feedback := order.Feedback; {
-	case order.Kind == job.Build:
-		return "build it"
-	case order.Kind == job.Task:
-		return "do the task"
-	case order.Kind == job.Plan:
-		return "plan it"
-	case order.Kind == job.Refine:
-		return "draft what the issue lacks"
-	case order.Kind == job.Onboard:
-		return "look the repository over"
-	case order.Kind == job.Teach:
-		return "add the lessons to `AGENTS.md`"
-	case order.Kind == job.Resolve:
-		return "settle the conflict with the base"
-	case order.Kind == job.Review:
-		return "review the pull request"
-	case order.Kind == job.Verify:
-		return "run the gate on the pull request merged with the base"
-	case len(feedback.Comments) > 0:
+	case order.Kind == job.Fix && len(feedback.Comments) > 0:
 		return "answer " + prose.Counted(len(feedback.Comments), "comment")
-	case len(feedback.Findings) > 0:
+	case order.Kind == job.Fix && len(feedback.Findings) > 0:
 		return "mend what the review found"
-	default:
-		return "mend the failing checks"
 	}
+	return order.Kind.Purpose()
 }

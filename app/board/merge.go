@@ -21,7 +21,7 @@ func awaitRelease(s *situation) bool {
 	build, hold := s.card.Build, s.policy.Labels.MergeHold
 	switch requesters := s.changeRequesters(); {
 	case s.Pull.Draft && build.Head == s.Pull.Head && build.Gate.Verdict == job.Failed:
-		s.summons = "Its gate is red."
+		s.alert = alertRedGate
 		return s.awaitSomeone("Waiting for someone with write access to mend the draft pull request, on which `%s` failed, or to comment `/drover fix` with a hint.", build.Gate.Command)
 	case s.Pull.Draft:
 		return s.awaitSomeone("Waiting for someone with write access to mark the draft pull request ready for review.")
@@ -68,7 +68,7 @@ func leaveToPerson(s *situation) bool {
 	switch {
 	case s.Pull.Queue.Entered && s.card.Evidence.SentAt.IsZero():
 		return s.await("Waiting for the merge queue, in which a person has put the pull request.")
-	case s.card.Kind == Chore:
+	case !s.card.Kind.MergesByPolicy():
 		return s.awaitSomeone(byHand + ": Drover never merges its own proposals.")
 	case !s.policy.Merge.Auto && len(s.Pull.Requested) > 0:
 		return s.awaitSomeone("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", prose.Quoted(s.Pull.Requested))
@@ -81,7 +81,7 @@ func leaveToPerson(s *situation) bool {
 	case s.Pull.Base != s.Base.Name:
 		return s.awaitSomeone(byHand+": it is into `%s`, which is not the policy's base.", s.Pull.Base)
 	case s.card.Build.Undrafted && s.card.Build.Head == s.Pull.Head:
-		s.summons = "Its build is unfinished."
+		s.alert = alertUnfinished
 		return s.awaitSomeone(byHand + ": it would be a draft, if the repository had drafts.")
 	case s.Repo.Paused:
 		return s.await("%s", pausedAction)
@@ -95,7 +95,7 @@ func leaveToPerson(s *situation) bool {
 	}
 	for _, path := range files.Paths {
 		if slices.ContainsFunc(s.policy.Merge.Protected, func(pattern string) bool { return covers(pattern, path) }) {
-			s.summons = "Drover does not merge it."
+			s.alert = alertProtected
 			return s.awaitSomeone(byHand+": it changes %s, which is protected.", prose.Quoted([]string{path}))
 		}
 	}

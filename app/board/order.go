@@ -20,11 +20,6 @@ type LastWords struct {
 	Offered Moment `json:"offered,omitzero"`
 }
 
-// stops reports whether the verb holds work back.
-func (v Verb) stops() bool {
-	return v == VerbBlock || v == VerbBacklog || v == VerbCancel || v == VerbReject
-}
-
 // enqueue keeps a trusted request until its turn among the comments.
 func (s *situation) enqueue(command Request) {
 	if !command.MadeAt.IsZero() {

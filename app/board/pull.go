@@ -11,7 +11,7 @@ import (
 // adoptPull takes a pull request from the card's branch that no build of
 // Drover's led to as the card's own.
 func adoptPull(s *situation) bool {
-	if !s.card.Kind.merges() || !s.Pull.Is(forge.PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull || !s.trustsPull() {
+	if !s.card.Kind.HasPull() || !s.Pull.Is(forge.PullOpen) || s.card.Build != nil || s.card.Unsigned != nil || s.Pull.Number == s.was.Pull || !s.trustsPull() {
 		return false
 	}
 	s.stopJob("a pull request was opened from the card's branch")

@@ -45,7 +45,7 @@ func requireReadable(s *situation) bool {
 
 // requireReady is the Ready gate. It guards the start of work.
 func requireReady(s *situation) bool {
-	if s.card.Kind == Chore {
+	if !s.card.Kind.HasReadyGate() {
 		return false
 	}
 	if s.card.Build != nil {
@@ -72,17 +72,12 @@ func requireReady(s *situation) bool {
 }
 
 // required lists the parts that the policy wants of this kind of card.
-func (s *situation) required() []spec.Part {
-	if s.card.Kind == Task {
-		return spec.ForTask(s.policy.Ready.Require)
-	}
-	return s.policy.Ready.Require
-}
+func (s *situation) required() []spec.Part { return s.card.Kind.Required(s.policy) }
 
 // textAdvice is what would improve the approved text. It is given until the work is delivered.
 func (s *situation) textAdvice() []string {
 	delivered := s.card.Build != nil || s.card.Deliverable != nil
-	if s.Issue == nil || delivered || s.card.Kind != Feature && s.card.Kind != Task {
+	if s.Issue == nil || delivered || !s.card.Kind.HasReadyGate() {
 		return nil
 	}
 	advice := s.text.Advice(s.required())

@@ -26,7 +26,7 @@ type Refinement struct {
 func (s *situation) obeyRefine(command Request) string {
 	text := spec.Parse(s.Issue.Body)
 	switch {
-	case s.card.Kind != Feature && s.card.Kind != Task:
+	case !s.card.Kind.HasReadyGate():
 		return "Only a feature or a task can be refined."
 	case s.card.Lane != "" && s.card.Lane != Backlog:
 		return "Work on this issue has begun. Edit it by hand, or comment `/drover backlog` first."

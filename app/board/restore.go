@@ -75,7 +75,7 @@ func (s *situation) catchUpOffers() (missed bool) {
 		return false
 	}
 	s.card.Offers = shown
-	if s.card.Lane != Done && !s.card.planIsFinal() && !s.card.Kind.merges() {
+	if s.card.Lane != Done && !s.card.planIsFinal() && !s.card.Kind.HasPull() {
 		s.card.Deliverable = nil
 		s.card.Planning = nil
 		s.card.Build = nil

@@ -78,7 +78,7 @@ func awaitReviewers(s *situation) bool {
 	case len(awaited) > 0:
 		return s.awaitSomeone("Waiting for %s to approve the pull request as it is now, or for a person to merge it.", prose.Quoted(awaited))
 	case len(approvers) == 0:
-		s.summons = "Nobody could be asked to review it."
+		s.alert = alertNoReviewer
 		return s.awaitSomeone("Waiting for someone with write access to approve the pull request: GitHub refused to ask %s.", prose.Quoted(named))
 	}
 	return false

@@ -151,16 +151,12 @@ func (s *situation) hasSteered(who forge.Login) bool {
 	return slices.ContainsFunc(s.card.Conversation.Thread.Remarks, func(remark job.Remark) bool { return remark.Author == string(who) })
 }
 
-// verbsWithText take the rest of the comment as their own text.
-var verbsWithText = []Verb{VerbFix, VerbBlock, VerbDeliver, VerbReject}
-
 // remarkOf keeps what a comment says besides its commands, as in "/drover ready, but mind the cache".
 func remarkOf(comment forge.Comment) job.Remark {
 	lead, commands := spec.SplitCommands(comment.Body)
 	parts := []string{lead}
 	for _, command := range commands {
-		isOption := Verb(command.Verb) == VerbRetry && strings.EqualFold(strings.Trim(command.Text, "-.,:!"), "fresh")
-		if !isOption && !slices.Contains(verbsWithText, Verb(command.Verb)) {
+		if !Verb(command.Verb).consumes(command.Text) {
 			parts = append(parts, command.Text)
 		}
 	}

@@ -85,7 +85,7 @@ func (s *situation) unheardAdvice() string {
 			return "The coder began without " + unheard + ". The next round gets the whole thread."
 		}
 	case s.decision.Queue != nil && s.decision.Queue.Order.Kind == job.Fix:
-	case card.Kind.merges():
+	case card.Kind.HasPull():
 		return s.unheardByBuild()
 	case card.Deliverable != nil && card.Deliverable.By == "", card.Kind == Plan && card.Build != nil && !card.planIsFinal():
 		if unheard := s.unheard(card.Told); unheard != "" {

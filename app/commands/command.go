@@ -87,7 +87,7 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 		return Commanded{}, query.Conflict.Errorf("this idempotency key was used for another command")
 	case !receipt.Handled:
 		return Commanded{Card: card.Name, Pending: true}, nil
-	case receipt.Answer != "" && request.Verb != board.VerbHelp:
+	case receipt.Answer != "" && !request.Verb.Informs():
 		return Commanded{}, query.Conflict.Errorf("%s", portfolio.Conceal(receipt.Answer, caller.Scope.Covers))
 	}
 	out := Commanded{Card: card.Name, Answer: receipt.Answer}

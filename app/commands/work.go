@@ -27,6 +27,22 @@ type Work struct {
 	Keyed
 }
 
+// KindNames are the values of Work.Kind.
+func KindNames() []string {
+	var names []string
+	for _, kind := range board.Kinds(board.Kind.CanBeChosen) {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+// KindChoices words them as "a, b or c".
+func KindChoices() string {
+	names := KindNames()
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
+
 // GitHub's limits.
 const (
 	maxTitle  = 256
@@ -51,9 +67,8 @@ func (w Work) issue(rules policy.Policy, by forge.Login, approved bool) (board.N
 	if issue.Labels, err = w.labels(rules.Labels, kind, approved); err != nil || !approved {
 		return issue, err
 	}
-	require := map[board.Kind][]spec.Part{board.Feature: rules.Ready.Require, board.Task: spec.ForTask(rules.Ready.Require)}[kind]
 	var problems []string
-	for _, problem := range spec.Parse(issue.Body).Problems(require) {
+	for _, problem := range spec.Parse(issue.Body).Problems(kind.Required(rules)) {
 		problems = append(problems, problem.What)
 	}
 	if problems != nil {
@@ -63,14 +78,13 @@ func (w Work) issue(rules policy.Policy, by forge.Login, approved bool) (board.N
 }
 
 func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels forge.Labels, err error) {
-	kindLabel, known := map[board.Kind]string{board.Feature: "", board.Task: names.Task, board.Plan: names.Plan, board.Epic: names.Epic}[kind]
-	if !known {
-		return nil, query.Invalid.Errorf("unknown kind %.40q: use feature, task, epic or plan", w.Kind)
+	if !kind.CanBeChosen() {
+		return nil, query.Invalid.Errorf("unknown kind %.40q: use %s", w.Kind, KindChoices())
 	}
 	if len(w.Labels) > maxLabels {
 		return nil, query.Invalid.Errorf("labels takes up to %d", maxLabels)
 	}
-	wanted := append(slices.Clone(w.Labels), kindLabel)
+	wanted := append(slices.Clone(w.Labels), kind.Label(names))
 	if w.Priority != nil {
 		if *w.Priority < 0 || *w.Priority > lowestPriority {
 			return nil, query.Invalid.Errorf("priority must be between 0 and %d", lowestPriority)

@@ -72,7 +72,7 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 	}
 	// A runner's word is no evidence either: the relay must have seen the commit.
 	kind := attempt.Job.Order.Kind
-	claimsCommit := result.Failure == nil && kind.Pushes() && (kind != job.Plan && !kind.IsChore() || result.Head != "")
+	claimsCommit := result.Failure == nil && (kind.MustCommit() || kind.Pushes() && result.Head != "")
 	if attempt.Fence() == nil && claimsCommit && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
 		return fmt.Errorf("%w: the job has not pushed commit %q", ErrInvalid, result.Head)
 	}

@@ -1,17 +1,5 @@
 package job
 
-// The kinds of job in which the runner itself writes the commit. Each yields
-// Result.Checkup, and leaves Result.Head empty when there is nothing to add.
-const (
-	// Onboard looks the base over, runs its setup and gate, and adds what is missing and safe.
-	Onboard Kind = "onboard"
-	// Teach adds those of Chore.Lessons to AGENTS.md that it lacks.
-	Teach Kind = "teach"
-)
-
-// IsChore reports whether jobs of this kind write their commit without a coder.
-func (k Kind) IsChore() bool { return k == Onboard || k == Teach }
-
 // ChoreOptions is what an Onboard or a Teach is told besides the rest of its order.
 type ChoreOptions struct {
 	// HasPolicy is about the default branch, which NamedBase says the base may not be.

@@ -13,53 +13,6 @@ import (
 // ID names a job.
 type ID int64
 
-// Kind says what a job asks of a runner.
-type Kind string
-
-// The kinds of job. Build, Fix, Resolve and Plan add at most one commit to the
-// card's branch; the others push nothing.
-const (
-	// Build turns a card's brief into a commit.
-	Build Kind = "build"
-	// Fix answers Order.Feedback, starting from the branch's head. Changing
-	// nothing is NoDiff, unless it has replied to comments.
-	Fix Kind = "fix"
-	// Resolve merges the base into the branch, and has a coder settle the conflicts.
-	Resolve Kind = "resolve"
-	// Review has a coder judge Order.Head against the brief. Its edits are discarded.
-	Review Kind = "review"
-	// Verify runs the gate, without a coder, on Order.Head merged with the base as it is now.
-	Verify Kind = "verify"
-	// Preflight runs setup and gate on the clean base. It belongs to a repository,
-	// not to a card, and is how a runner whose preflight failed tries again.
-	Preflight Kind = "preflight"
-	// Task has a coder work on the base, and yields Result.Deliverable. Its edits are discarded.
-	Task Kind = "task"
-	// Plan has a decomposer and an antagonist argue the brief out into Result.Outline.
-	// The runner commits the decision records, if there are any.
-	Plan Kind = "plan"
-	// Refine has a coder read the base, and yields Result.Draft of a thin brief.
-	Refine Kind = "refine"
-	// Trial runs one rung of a search on the base, and yields Result.Search. It
-	// belongs to a repository, so that it changes nothing of its card.
-	Trial Kind = "trial"
-)
-
-// Pushes reports whether jobs of this kind may add to the card's branch.
-func (k Kind) Pushes() bool {
-	return k == Build || k == Fix || k == Resolve || k == Plan || k.IsChore()
-}
-
-// NeedsCoder reports whether jobs of this kind run a coder.
-func (k Kind) NeedsCoder() bool { return k != Verify && k != Preflight && !k.IsChore() }
-
-// Judges reports whether jobs of this kind are about one head of the pull request.
-func (k Kind) Judges() bool { return k == Review || k == Verify }
-
-// Begins reports whether jobs of this kind are a card's main work, which an edit
-// of its text makes void.
-func (k Kind) Begins() bool { return k == Build || k == Task || k == Plan || k.IsChore() }
-
 // Tier ranks coders by capability, from 1.
 type Tier int
 

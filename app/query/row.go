@@ -39,6 +39,15 @@ type Row struct {
 	Checks   forge.CheckState `json:"-"`
 }
 
+// Summary is what decides the card's buttons.
+func (r Row) Summary() board.Summary {
+	summary := board.Summary{Kind: r.Kind, Lane: r.Lane, NeedsPerson: r.NeedsPerson, Progress: r.Progress}
+	if r.Blocked != nil {
+		summary.Block = r.Blocked.Class
+	}
+	return summary
+}
+
 // Blocked is the flag on a card that cannot go on by itself.
 type Blocked struct {
 	Class  board.BlockClass `json:"class"`

@@ -76,13 +76,6 @@ type Report struct {
 // Teaches reports whether it has a lesson for coders.
 func (r Report) Teaches() bool { return slices.ContainsFunc(r.Failures, Setback.teaches) }
 
-// givenOut are the blocks that tell of the work. The others tell of the issue's
-// text, of other cards, of people's wishes, or pass by themselves.
-var givenOut = []board.BlockClass{
-	board.BlockNoDiff, board.BlockTimeout, board.BlockTooWide, board.BlockCoder, board.BlockSetup, board.BlockUnpublishable,
-	board.BlockInfrastructure, board.BlockBudget, board.BlockConflict, board.BlockStranded, board.BlockCI, board.BlockMergedState,
-}
-
 // fate is how one card has fared.
 type fate struct {
 	first                       Attempt
@@ -116,7 +109,7 @@ func fatesOf(history History) map[int]*fate {
 		}
 	}
 	for _, block := range history.Blocks {
-		if card := fates[block.Card]; card != nil && slices.Contains(givenOut, block.Class) {
+		if card := fates[block.Card]; card != nil && block.Class.IsSetback() {
 			card.blocked = true
 		}
 	}

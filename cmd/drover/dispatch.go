@@ -30,13 +30,13 @@ func newDispatchCommand() *cobra.Command {
 	flags.StringArrayVar(&in.Criteria, "criterion", nil, "a `statement` that must be true when it is done; repeatable")
 	flags.StringArrayVar(&in.Files, "file", nil, "a `path` to modify, with (new) after one that does not exist yet; repeatable")
 	flags.StringArrayVar(&in.Labels, "label", nil, "a further `label`; repeatable")
-	flags.StringVar((*string)(&in.Kind), "kind", "feature", "feature, task, epic or plan")
+	flags.StringVar((*string)(&in.Kind), "kind", string(board.Feature), commands.KindChoices())
 	priority := flags.Int("priority", 2, "from 0, which goes first, to 4")
 	flags.BoolVar(&in.Ready, "ready", false, "approve it, so that work starts; otherwise it goes to the backlog")
 	after := flags.StringSlice("after", nil, "create it only when this `card` is done; repeatable")
 	keyFlag(cmd, &in.Keyed)
 	cmd.MarkFlagsMutuallyExclusive("spec", "spec-file")
-	offerValues(cmd, "kind", "feature", "task", "epic", "plan")
+	offerValues(cmd, "kind", commands.KindNames()...)
 	cmd.ValidArgsFunction = complete(c.boardNames)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

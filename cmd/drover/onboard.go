@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/forge"
@@ -57,7 +56,7 @@ func (c *client) followChore(cmd *cobra.Command, chore commands.ChoreCard) error
 			return err
 		case card.PR != nil || card.Lane.Finished():
 			return output(cmd.OutOrStdout(), c, card, showChoreEnd)
-		case card.Blocked != nil && card.Blocked.Class != board.BlockTransient:
+		case card.Blocked != nil && card.Blocked.Class.NeedsPerson():
 			return fmt.Errorf("%s is blocked: %s", card.Card, harmless(card.Blocked.Reason+"\n"+card.NextAction))
 		case card.NextAction != said:
 			said = card.NextAction

@@ -107,7 +107,7 @@ func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *t
 		return err
 	}
 	switch blocked := t.card.Blocked; {
-	case blocked != nil && blocked.Class != board.BlockTransient:
+	case blocked != nil && blocked.Class.NeedsPerson():
 		return w.giveUp(t, blocked.Output)
 	case t.card.Lane == board.InReview && cast != nil && t.repo == w.repos[0]:
 		return cast.attend(w, t)

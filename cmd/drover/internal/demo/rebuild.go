@@ -137,7 +137,7 @@ func (b *rebuild) awaitMaintainersTurn(ctx context.Context) error {
 			return false, err
 		}
 		card := b.thread.card
-		retrying := card.Blocked != nil && card.Blocked.Class == board.BlockTransient
+		retrying := card.Blocked != nil && !card.Blocked.Class.NeedsPerson()
 		if !retrying && (card.Blocked != nil || card.NeedsPerson) {
 			return true, nil
 		}

@@ -1,0 +1,128 @@
+package job
+
+import (
+	"maps"
+	"slices"
+)
+
+// Kind says what a job asks of a runner.
+type Kind string
+
+// The kinds of job. Each has a row in kinds.
+const (
+	// Build turns a card's brief into a commit.
+	Build Kind = "build"
+	// Fix answers Order.Feedback, starting from the branch's head. Changing
+	// nothing is NoDiff, unless it has replied to comments.
+	Fix Kind = "fix"
+	// Resolve merges the base into the branch, and has a coder settle the conflicts.
+	Resolve Kind = "resolve"
+	// Review has a coder judge Order.Head against the brief. Its edits are discarded.
+	Review Kind = "review"
+	// Verify runs the gate, without a coder, on Order.Head merged with the base as it is now.
+	Verify Kind = "verify"
+	// Preflight runs setup and gate on the clean base. It belongs to a repository,
+	// not to a card, and is how a runner whose preflight failed tries again.
+	Preflight Kind = "preflight"
+	// Task has a coder work on the base, and yields Result.Deliverable. Its edits are discarded.
+	Task Kind = "task"
+	// Plan has a decomposer and an antagonist argue the brief out into Result.Outline.
+	// The runner commits the decision records, if there are any.
+	Plan Kind = "plan"
+	// Refine has a coder read the base, and yields Result.Draft of a thin brief.
+	Refine Kind = "refine"
+	// Trial runs one rung of a search on the base, and yields Result.Search. It
+	// belongs to a repository, so that it changes nothing of its card.
+	Trial Kind = "trial"
+	// Onboard looks the base over, runs its setup and gate, and adds what is missing
+	// and safe. It yields Result.Checkup.
+	Onboard Kind = "onboard"
+	// Teach adds those of ChoreOptions.Lessons to AGENTS.md that it lacks. It yields Result.Checkup.
+	Teach Kind = "teach"
+)
+
+// kinds is all that the service and the runner know of each kind. Its rows name
+// no fields, so that one which lacks a property does not compile.
+var kinds = map[Kind]kindRow{
+	Build:     {mainWork, withCoder, mustCommit, "build it"},
+	Task:      {mainWork, withCoder, noCommit, "do the task"},
+	Plan:      {mainWork, withCoder, mayCommit, "plan it"},
+	Onboard:   {mainWork, withoutCoder, mayCommit, "look the repository over"},
+	Teach:     {mainWork, withoutCoder, mayCommit, "add the lessons to `AGENTS.md`"},
+	Fix:       {round, withCoder, mustCommit, "mend the failing checks"},
+	Resolve:   {round, withCoder, mustCommit, "settle the conflict with the base"},
+	Review:    {judgement, withCoder, noCommit, "review the pull request"},
+	Verify:    {judgement, withoutCoder, noCommit, "run the gate on the pull request merged with the base"},
+	Refine:    {sideWork, withCoder, noCommit, "draft what the issue lacks"},
+	Preflight: {sideWork, withoutCoder, noCommit, "run the gate on the base"},
+	Trial:     {sideWork, withCoder, noCommit, "try one rung of a search"},
+}
+
+type kindRow struct {
+	role    role
+	coder   coderUse
+	commits commitUse
+	// purpose completes the sentence "Waiting for a free runner to …".
+	purpose string
+}
+
+// role is a job's part in its card's life.
+type role int
+
+const (
+	// sideWork does not move a card on, and may belong to none.
+	sideWork role = iota
+	// mainWork does what the card's text asks for.
+	mainWork
+	// round changes an open pull request.
+	round
+	// judgement is about one head of the pull request.
+	judgement
+)
+
+// coderUse says whether a job runs a coder, and so spends a run of the card's budget.
+type coderUse int
+
+const (
+	withCoder coderUse = iota
+	withoutCoder
+)
+
+// commitUse says whether a job adds to the card's branch.
+type commitUse int
+
+const (
+	noCommit commitUse = iota
+	// mayCommit leaves Result.Head empty when there is nothing to add.
+	mayCommit
+	// mustCommit names the branch's head in every result that is no failure.
+	mustCommit
+)
+
+// Kinds lists every kind, by name.
+func Kinds() []Kind { return slices.Sorted(maps.Keys(kinds)) }
+
+// Pushes reports whether jobs of this kind may add to the card's branch.
+func (k Kind) Pushes() bool { return kinds[k].commits != noCommit }
+
+// MustCommit reports whether a job of this kind fails unless it names a head.
+func (k Kind) MustCommit() bool { return kinds[k].commits == mustCommit }
+
+// NeedsCoder reports whether jobs of this kind run a coder.
+func (k Kind) NeedsCoder() bool { return kinds[k].coder == withCoder }
+
+// IsChore reports whether jobs of this kind write their commit without a coder.
+func (k Kind) IsChore() bool { return k.Pushes() && !k.NeedsCoder() }
+
+// Judges reports whether jobs of this kind are about one head of the pull request.
+func (k Kind) Judges() bool { return kinds[k].role == judgement }
+
+// Begins reports whether jobs of this kind are a card's main work, which an edit
+// of its text makes void.
+func (k Kind) Begins() bool { return kinds[k].role == mainWork }
+
+// IsSideWork reports whether jobs of this kind leave their card where it is, if they have one.
+func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork }
+
+// Purpose completes the sentence "Waiting for a free runner to …".
+func (k Kind) Purpose() string { return kinds[k].purpose }

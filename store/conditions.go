@@ -1,0 +1,33 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+// These conditions come from the tables of card kinds, job kinds and block classes,
+// so that a new row there needs no change here. A card is c, and a job is j.
+var (
+	hasPull        = oneOf("c.kind", board.Kinds(board.Kind.HasPull)...)
+	countsInReview = oneOf("c.kind", board.Kinds(board.Kind.MergesByPolicy)...)
+
+	blockIsPolled    = oneOf("c.blocked", board.BlockClasses(board.BlockClass.IsPolled)...)
+	blockFollowsBase = oneOf("c.blocked", board.BlockClasses(board.BlockClass.FollowsBase)...)
+	pullWasClosed    = oneOf("c.blocked", board.BlockClosed)
+
+	isBuild     = oneOf("j.kind", job.Build)
+	isPreflight = oneOf("j.kind", job.Preflight)
+	isTrial     = oneOf("j.kind", job.Trial)
+)
+
+// oneOf is the condition that a column has one of the values. It escapes nothing,
+// so they must be the program's own constants.
+func oneOf[T ~string](column string, values ...T) string {
+	var literals []string
+	for _, value := range values {
+		literals = append(literals, "'"+string(value)+"'")
+	}
+	return column + " IN (" + strings.Join(literals, ", ") + ")"
+}
