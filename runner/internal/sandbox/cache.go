@@ -17,6 +17,8 @@ type Cache struct {
 	// Name is that of its folder in View.Caches.
 	Name string
 	Path string
+	// Variable can tell the cache's tool of another folder than Path. It may be empty.
+	Variable string
 	// Installed are patterns, relative to Path, for the user's entries that
 	// appear in it. Folders are read-only, and files and links are copies. So a
 	// version manager finds the user's versions, and fetches others beside them.
@@ -81,7 +83,9 @@ func (c Cache) prepare(caches, at string) (layout, error) {
 		case info.Mode().IsRegular() && info.Size() <= maxCopied:
 			err = copyFile(root, name, own, info.Mode().Perm())
 		case info.IsDir():
-			err = makeFolder(root, name, mountPointMode)
+			if !isLink(root, name, own) {
+				err = makeFolder(root, name, mountPointMode)
+			}
 			fallthrough
 		default:
 			mounts = append(mounts, mount{access: readable, at: filepath.Join(at, name), source: own})
@@ -98,7 +102,8 @@ func (c Cache) prepare(caches, at string) (layout, error) {
 func (c Cache) removeUninstalled(root *os.Root, installed []string) {
 	for _, name := range c.matches(root.FS()) {
 		info, err := root.Lstat(name)
-		if err == nil && info.Mode() == fs.ModeDir|mountPointMode && !slices.Contains(installed, name) {
+		isMountPoint := err == nil && info.Mode() == fs.ModeDir|mountPointMode || isLink(root, name, filepath.Join(c.Path, name))
+		if isMountPoint && !slices.Contains(installed, name) {
 			_ = root.Remove(name) // One that is not empty is no mount point.
 		}
 	}
@@ -127,10 +132,19 @@ func copyLink(root *os.Root, name, own string) error {
 	if err != nil {
 		return err
 	}
-	if current, _ := root.Readlink(name); current == target {
+	return putLink(root, name, target)
+}
+
+func putLink(root *os.Root, name, target string) error {
+	if isLink(root, name, target) {
 		return nil
 	}
 	return replace(root, name, func(temporary string) error { return root.Symlink(target, temporary) })
+}
+
+func isLink(root *os.Root, name, target string) bool {
+	current, _ := root.Readlink(name) // Anything else leads nowhere.
+	return current == target
 }
 
 func copyFile(root *os.Root, name, own string, mode fs.FileMode) error {

@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-// systemPaths hold programs and their settings, and no user's files or sockets.
-var systemPaths = []string{
-	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys",
-	"/nix/store", "/gnu/store", "/snap", "/home/linuxbrew",
-	"/etc/resolv.conf", // often a link into /run
-}
-
 // systemSecrets would be readable to the children of a runner that is root.
 var systemSecrets = []string{
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssh", "/etc/ssl/private", "/etc/gitconfig", "/etc/drover",
@@ -106,11 +99,15 @@ func (v View) programs() []string {
 }
 
 func (v View) withheld() []string {
+	return slices.Concat(slices.DeleteFunc(slices.Clone(v.Withheld), v.names), v.blankFolders())
+}
+
+// blankFolders returns the tools' own folders that the view does not replace by a grant.
+func (v View) blankFolders() []string {
 	// A service may have XDG_CONFIG_HOME=/etc, or XDG_DATA_HOME=/usr/share.
-	blank := slices.DeleteFunc(slices.Clone(v.Tools.Blank), func(path string) bool {
-		return slices.Contains(systemPaths, path) || filepath.Dir(path) == "/usr"
+	return slices.DeleteFunc(slices.Clone(v.Tools.Blank), func(path string) bool {
+		return slices.Contains(systemPaths, path) || filepath.Dir(path) == "/usr" || v.names(path)
 	})
-	return slices.DeleteFunc(slices.Concat(v.Withheld, blank), v.names)
 }
 
 // place returns where a mount has to be for the child to find it at path. None

@@ -12,6 +12,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// systemPaths hold programs and their settings, and no user's files or sockets.
+var systemPaths = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys",
+	"/nix/store", "/gnu/store", "/snap", "/home/linuxbrew",
+	"/etc/resolv.conf", // often a link into /run
+}
+
+// scratchRoot holds the runner's temporary folders.
+func scratchRoot() string { return os.TempDir() }
+
 var architectures = map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}
 
 func supported() error {

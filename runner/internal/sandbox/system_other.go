@@ -12,7 +12,21 @@ import (
 	"strings"
 )
 
-func supported() error { return errors.New("the sandbox needs Linux") }
+// systemPaths hold the programs of macOS and their settings, and no user's files.
+// /System/Volumes/Data is a second way to those, and /Library has the keychains.
+var systemPaths = []string{
+	"/usr", "/bin", "/sbin", "/opt", "/nix/store", "/Applications",
+	"/System/Library", "/System/Applications", "/System/Cryptexes", "/System/DriverKit", "/System/iOSSupport", "/System/Volumes/Preboot",
+	"/Library/Apple", "/Library/Developer", "/Library/Fonts", "/Library/Frameworks", "/Library/Java", "/Library/Perl",
+	"/Library/Preferences", "/Library/Python", "/Library/Ruby", "/Library/Security", "/Library/TeX",
+	"/private/etc", "/private/var/db", "/private/var/select",
+}
+
+// scratchRoot holds the runner's temporary folders. The user's own has so long a
+// path that a child could not make a socket there.
+func scratchRoot() string { return "/private/tmp" }
+
+func supported() error { return errors.New("bubblewrap needs Linux") }
 
 func syscallFilter() (*os.File, error) { return nil, supported() }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,32 +34,38 @@ func (p places) installations() []string {
 
 // buildCaches start empty. The rest of a child's home, where tools write their logins, ends with it.
 func (p places) buildCaches() []sandbox.Cache {
-	var caches []sandbox.Cache
+	caches := []sandbox.Cache{
+		{Name: ".cache", Variable: "XDG_CACHE_HOME", Path: filepath.Join(p.home, ".cache")},
+		{Name: "go-pkg", Variable: "GOMODCACHE", Path: filepath.Join(p.home, "go/pkg")},
+	}
 	add := func(dir, prefix string, names ...string) {
 		for _, name := range names {
 			caches = append(caches, sandbox.Cache{Name: prefix + strings.ReplaceAll(name, "/", "-"), Path: filepath.Join(dir, name)})
 		}
 	}
-	add(p.home, "", ".cache", ".npm/_cacache", ".npm/_npx", ".yarn/berry", ".bun/install/cache", "go/pkg",
+	add(p.home, "", ".npm/_cacache", ".npm/_npx", ".yarn/berry", ".bun/install/cache",
 		".m2/repository", ".m2/wrapper", ".nuget/packages", ".composer/cache", ".bundle/cache")
 	add(p.cargo(), ".cargo-", "registry", "git")
 	add(p.gradle(), ".gradle-", "caches", "wrapper", "jdks")
 	add(p.data, ".local-share-", "virtualenvs", "gem", "pypoetry/python", "hatch", "pdm")
+	if runtime.GOOS == "darwin" {
+		add(p.home, "", "Library/Caches")
+	}
 	return caches
 }
 
 // versionManagers show the versions that the user has, and keep those that a repository fetches.
 func (p places) versionManagers() []sandbox.Cache {
 	managers := []sandbox.Cache{
-		{Name: "rustup", Path: p.named("RUSTUP_HOME", p.home, ".rustup"), Installed: []string{"settings.toml", "toolchains/*", "update-hashes/*"}},
-		{Name: "uv-python", Path: p.named("UV_PYTHON_INSTALL_DIR", p.data, "uv/python"), Installed: []string{"[^.]*"}},
-		{Name: "uv-tools", Path: p.named("UV_TOOL_DIR", p.data, "uv/tools"), Installed: []string{"[^.]*"}},
-		{Name: "corepack", Path: p.named("COREPACK_HOME", p.home, ".cache/node/corepack"), Installed: []string{"lastKnownGood.json", "v1/*/*"}},
-		{Name: "mise", Path: p.mise(), Installed: []string{"bin", "installs/*.toml", "installs/*/*", "plugins/*", "shims/*", "migrations/*"}},
-		{Name: "asdf", Path: p.asdf(), Installed: []string{"bin", "lib", "asdf.sh", "defaults", "*.txt", "installs/*/*", "plugins/*", "shims/*"}},
+		{Name: "rustup", Variable: "RUSTUP_HOME", Path: p.named("RUSTUP_HOME", p.home, ".rustup"), Installed: []string{"settings.toml", "toolchains/*", "update-hashes/*"}},
+		{Name: "uv-python", Variable: "UV_PYTHON_INSTALL_DIR", Path: p.named("UV_PYTHON_INSTALL_DIR", p.data, "uv/python"), Installed: []string{"[^.]*"}},
+		{Name: "uv-tools", Variable: "UV_TOOL_DIR", Path: p.named("UV_TOOL_DIR", p.data, "uv/tools"), Installed: []string{"[^.]*"}},
+		{Name: "corepack", Variable: "COREPACK_HOME", Path: p.named("COREPACK_HOME", p.home, ".cache/node/corepack"), Installed: []string{"lastKnownGood.json", "v1/*/*"}},
+		{Name: "mise", Variable: "MISE_DATA_DIR", Path: p.mise(), Installed: []string{"bin", "installs/*.toml", "installs/*/*", "plugins/*", "shims/*", "migrations/*"}},
+		{Name: "asdf", Variable: "ASDF_DATA_DIR", Path: p.asdf(), Installed: []string{"bin", "lib", "asdf.sh", "defaults", "*.txt", "installs/*/*", "plugins/*", "shims/*"}},
 	}
 	if exists(p.nvm()) {
-		managers = append(managers, sandbox.Cache{Name: "nvm", Path: p.nvm(), Installed: []string{"nvm.sh", "nvm-exec", "versions/*/*", "alias/*", "alias/lts/*", "current"}})
+		managers = append(managers, sandbox.Cache{Name: "nvm", Variable: "NVM_DIR", Path: p.nvm(), Installed: []string{"nvm.sh", "nvm-exec", "versions/*/*", "alias/*", "alias/lts/*", "current"}})
 	}
 	return managers
 }
