@@ -49,8 +49,9 @@ func (c Command) Then(cleanup func()) Command {
 
 // Process is a running Command with a process group of its own.
 type Process struct {
-	done chan struct{}
-	err  error
+	id, group int
+	done      chan struct{}
+	err       error
 }
 
 // Starter is Start, or a function that confines a command and then starts it.
@@ -85,7 +86,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	cmd.Cancel = func() error { return g.signal(syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 
-	p := &Process{done: make(chan struct{})}
+	p := &Process{group: g.id(), done: make(chan struct{})}
 	started := make(chan error)
 	go func() {
 		// Linux sends the parent-death signal when the starting thread ends.
@@ -97,6 +98,9 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 		}
 		defer g.end()
 		err := cmd.Start()
+		if err == nil {
+			p.id = cmd.Process.Pid
+		}
 		started <- err
 		if err == nil {
 			p.err = cmd.Wait()
@@ -107,6 +111,22 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// ID is the system's number for the process.
+func (p *Process) ID() int { return p.id }
+
+// Group is the number of its process group.
+func (p *Process) Group() int { return p.group }
+
+// Ended reports whether Done is closed.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // Done is closed once the process and its group have ended.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/drover/drover/runner/internal/layer"
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 )
@@ -42,14 +43,14 @@ func (b bubblewrap) start(ctx context.Context, view View, c process.Command) (*p
 	var files descriptors
 	defer files.close()
 	seccomp := files.add(filter)
-	arguments, err := mounts.arguments(&files)
+	arguments, err := mounts.arguments(&files, view.CachesIn)
 	if err != nil {
 		return nil, fmt.Errorf("lay out the sandbox: %w", err)
 	}
-	c.Args = slices.Concat(view.Network.Network.Enter(), []string{
+	c.Args = slices.Concat(view.Network.Network.Enter(), view.CachesIn.Enter(), []string{
 		b.program, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", seccomp,
 		"--setenv", "TMPDIR", "/tmp", "--chdir", c.Dir,
-	}, arguments, []string{"--"}, c.Args)
+	}, arguments, []string{"--"}, view.Limits.Ceiling(), c.Args)
 	c.Files = files
 	return process.Start(ctx, c)
 }
@@ -58,8 +59,18 @@ func (b bubblewrap) network(ctx context.Context) (*network.Network, error) {
 	return network.Private(ctx, b.program)
 }
 
+// Mounter returns the command that starts bubblewrap where a child with this view
+// can follow it into a mount namespace. It is nil if children cannot have mounts.
+func (s *Sandbox) Mounter(view View) []string {
+	b, canMount := s.backend.(bubblewrap)
+	if !canMount {
+		return nil
+	}
+	return append(view.Network.Network.Enter(), b.program)
+}
+
 // arguments returns bubblewrap's, and adds the files that they refer to.
-func (l layout) arguments(files *descriptors) ([]string, error) {
+func (l layout) arguments(files *descriptors, caches layer.Namespace) ([]string, error) {
 	args := []string{"--proc", "/proc", "--dev", "/dev"}
 	for _, m := range l {
 		switch m.access {
@@ -67,8 +78,10 @@ func (l layout) arguments(files *descriptors) ([]string, error) {
 			args = append(args, "--symlink", m.source, m.at)
 		case readable, standIn:
 			args = append(args, "--ro-bind-try", m.source, m.at)
-		case writable, cache:
+		case writable:
 			args = append(args, "--bind", m.source, m.at)
+		case cache:
+			args = append(args, "--bind", caches.Inside(m.source), m.at)
 		case blank:
 			if info, err := os.Stat(m.at); err != nil || info.IsDir() {
 				args = append(args, "--tmpfs", m.at)

@@ -75,6 +75,10 @@ func (s *Sandbox) Starter(view View) process.Starter { return starter(s.backend,
 func starter(b backend, view View) process.Starter {
 	return func(ctx context.Context, c process.Command) (*process.Process, error) {
 		c.Args = slices.Concat(view.Tools.Launcher, c.Args)
-		return startConnected(ctx, b, view, c)
+		child, err := startConnected(ctx, b, view, c)
+		if err == nil {
+			view.Limits.Add(child)
+		}
+		return child, err
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/drover/drover/runner/internal/folder"
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 )
@@ -17,12 +18,13 @@ type unconfined struct {
 
 // start gives the child a TMPDIR of its own. Its descendants inherit the
 // variable, and are known by it even after they have left its process group.
-func (u unconfined) start(ctx context.Context, _ View, c process.Command) (*process.Process, error) {
+func (u unconfined) start(ctx context.Context, view View, c process.Command) (*process.Process, error) {
 	scratch, err := u.tempDir()
 	if err != nil {
 		return nil, err
 	}
 	c.Env = append(slices.Clone(c.Env), "TMPDIR="+scratch)
+	view.Limits.AddFolder(func() uint64 { return folder.Size(scratch) })
 	c = c.Then(func() { sweep(scratch) })
 	return process.Start(ctx, c)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/runner/internal/layer"
+	"github.com/drover/drover/runner/internal/limit"
 	"github.com/drover/drover/runner/internal/network"
 )
 
@@ -18,6 +20,10 @@ type View struct {
 	Withheld []string
 	// Caches is the folder that backs the caches of Tools.
 	Caches string
+	// CachesIn is where that folder is mounted, if it is an overlay.
+	CachesIn layer.Namespace
+	// Limits counts what the child uses.
+	Limits *limit.Watcher
 	Tools  Tools
 	// StandIns are shown in place of the user's files, whatever else the view says of those.
 	StandIns []StandIn
@@ -40,6 +46,7 @@ func (v View) ReadOnly() View {
 	v.Read = slices.Concat(v.Read, v.Write)
 	v.Write = nil
 	v.Caches = ""
+	v.CachesIn = layer.Namespace{}
 	return v
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/folder"
 )
 
 // indexDir holds the private indexes, out of the children's reach.
@@ -20,9 +21,23 @@ func (t *Tree) index() string { return t.path(indexDir, "work") }
 // Checkout writes the files: those of Head, or of a merge that is under way. The
 // notes say what it had to do without.
 func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err error) {
-	if err := t.clone(ctx); err != nil {
+	if err := t.cloneAfresh(ctx); err != nil {
 		return nil, err
 	}
+	return t.switchToWork(ctx, remote)
+}
+
+func (t *Tree) switchToWork(ctx context.Context, remote Remote) (notes []string, err error) {
+	if err := t.switchTo(ctx, t.state.Head); err != nil {
+		return nil, err
+	}
+	if err := t.writeUnsettledMerge(ctx); err != nil {
+		return nil, err
+	}
+	return t.completeCheckout(ctx, remote)
+}
+
+func (t *Tree) completeCheckout(ctx context.Context, remote Remote) (notes []string, err error) {
 	submodules, err := t.checkOutSubmodules(ctx, remote)
 	if err != nil {
 		return nil, err
@@ -37,25 +52,32 @@ func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err
 	return append(submodules, largeFiles...), t.store()
 }
 
-// clone makes the repository that a person would have after cloning from GitHub
-// and switching to the branch, had Head been pushed to it.
-func (t *Tree) clone(ctx context.Context) error {
+func (t *Tree) cloneAfresh(ctx context.Context) error {
+	if err := folder.Remove(t.Dir()); err != nil { // an earlier try may have left half of it
+		return err
+	}
+	return t.clone(ctx, t.Dir())
+}
+
+// clone makes a repository in dir that has no files yet.
+func (t *Tree) clone(ctx context.Context, dir string) error {
 	a := t.state.Assignment
-	if err := removeAll(t.Dir()); err != nil { // an earlier try may have left half of it
-		return err
-	}
 	if err := newGit(t.path()).with("GIT_ALLOW_PROTOCOL=file").do(ctx, "clone", "--quiet", "--shared", "--no-checkout",
-		"--config=user.name="+a.Committer.Name, "--config=user.email="+a.Committer.Email, "--", t.mirror().dir, t.Dir()); err != nil {
+		"--config=user.name="+a.Committer.Name, "--config=user.email="+a.Committer.Email, "--", t.mirror().dir, dir); err != nil {
 		return err
 	}
-	g := newGit(t.Dir())
-	if err := g.do(ctx, "config", "--", "remote.origin.url", a.Repo.CloneURL); err != nil {
-		return err
-	}
+	return newGit(dir).do(ctx, "config", "--", "remote.origin.url", a.Repo.CloneURL)
+}
+
+// switchTo makes the clone what a person would have after switching to the branch,
+// had the commit been pushed to it.
+func (t *Tree) switchTo(ctx context.Context, commit job.SHA) error {
+	order := t.state.Assignment.Order
+	g := newGit(t.Dir()).configured(setting{"checkout.workers", "0"}) // one for each core
 	// Another job may have fetched a newer base since this one began.
-	branch := cmp.Or(a.Order.Branch, a.Order.Base)
-	heads := map[string]job.SHA{branchRef(a.Order.Base): t.state.Base, trackingRef(a.Order.Base): t.state.Base}
-	heads[trackingRef(branch)] = t.state.Head
+	branch := cmp.Or(order.Branch, order.Base)
+	heads := map[string]job.SHA{branchRef(order.Base): t.state.Base, trackingRef(order.Base): t.state.Base}
+	heads[trackingRef(branch)] = commit
 	var updates strings.Builder
 	for ref, commit := range heads {
 		fmt.Fprintf(&updates, "update %s %s\n", ref, commit)
@@ -63,19 +85,16 @@ func (t *Tree) clone(ctx context.Context) error {
 	if err := g.reading(updates.String()).do(ctx, "update-ref", "--stdin"); err != nil {
 		return err
 	}
-	return t.writeFiles(ctx, g.configured(setting{"checkout.workers", "0"}), branch) // one for each core
+	return g.do(ctx, "checkout", "--quiet", "--force", "--track", "-B", branch, trackingRef(branch), "--")
 }
 
 func trackingRef(branch string) string { return "refs/remotes/origin/" + branch }
 
-func (t *Tree) writeFiles(ctx context.Context, g git, branch string) error {
-	if err := g.do(ctx, "checkout", "--quiet", "--force", "--track", "-B", branch, trackingRef(branch), "--"); err != nil {
-		return err
-	}
+func (t *Tree) writeUnsettledMerge(ctx context.Context) error {
 	if unsettled := len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]; !unsettled {
 		return nil
 	}
-	if err := g.do(ctx, "read-tree", "--reset", "-u", string(t.state.Reproducible)); err != nil {
+	if err := newGit(t.Dir()).do(ctx, "read-tree", "--reset", "-u", string(t.state.Reproducible)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(t.Dir(), ".git", "MERGE_HEAD"), []byte(t.state.Base+"\n"), 0o644)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/drover/drover/runner/internal/folder"
 )
 
 // LeftOutDays is how long the files that no commit took stay on the runner.
@@ -91,7 +93,7 @@ func (w *Workspace) pruneLeftOut(shortOfRoom bool) error {
 	for _, entry := range entries {
 		info, gone := entry.Info()
 		if gone == nil && (shortOfRoom || time.Since(info.ModTime()) > LeftOutDays*24*time.Hour) {
-			err = errors.Join(err, removeAll(filepath.Join(w.dir, leftOutDir, entry.Name())))
+			err = errors.Join(err, folder.Remove(filepath.Join(w.dir, leftOutDir, entry.Name())))
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/layer"
 )
 
 // A mirror has GitHub's branches and tags, and these refs of its own.
@@ -25,7 +26,9 @@ const (
 // mirror is a bare repository with the objects of one GitHub repository.
 type mirror struct {
 	dir, caches string
-	git         git
+	// shared is what caches holds.
+	shared *layer.Shared
+	git    git
 	// turn admits one writer of shared refs at a time.
 	turn *semaphore.Weighted
 	// users is read-locked by each worktree, and locked by pruning.
@@ -37,8 +40,9 @@ func (w *Workspace) mirror(repo int64) *mirror {
 	defer w.mu.Unlock()
 	if w.mirrors[repo] == nil {
 		dir := filepath.Join(w.dir, mirrorsDir, fmt.Sprint(repo, ".git"))
+		caches := filepath.Join(w.dir, cachesDir, fmt.Sprint(repo))
 		w.mirrors[repo] = &mirror{
-			dir: dir, caches: filepath.Join(w.dir, cachesDir, fmt.Sprint(repo)),
+			dir: dir, caches: caches, shared: layer.NewShared(caches),
 			git: newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/drover/drover/runner/internal/folder"
 )
 
 const (
@@ -56,12 +58,12 @@ func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {
 		return err
 	}
 	if evict {
-		if err := errors.Join(removeAll(m.caches), removeAll(filepath.Join(m.dir, "lfs"))); err != nil {
+		if err := errors.Join(folder.Remove(m.caches), folder.Remove(filepath.Join(m.dir, "lfs"))); err != nil {
 			return err
 		}
 		if !holdsWork {
 			w.log.Info("removing a mirror", "dir", m.dir)
-			return errors.Join(removeAll(filepath.Join(m.dir, usedStamp)), removeAll(m.dir))
+			return errors.Join(folder.Remove(filepath.Join(m.dir, usedStamp)), folder.Remove(m.dir))
 		}
 	}
 	collector := m.git

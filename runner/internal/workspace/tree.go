@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/layer"
 	"github.com/drover/drover/runner/internal/sandbox"
 )
 
@@ -22,6 +24,8 @@ type Tree struct {
 	name      string
 	log       *slog.Logger
 	release   func()
+	// caches is nil until OpenCaches. The job's limits read it at any time.
+	caches atomic.Pointer[layer.Layer]
 
 	// mu lets a checkpoint be taken while the job goes on.
 	mu    sync.Mutex

@@ -42,6 +42,8 @@ type Workspace struct {
 	secrets *secret.Set
 	log     *slog.Logger
 
+	warnOfCopies sync.Once
+
 	mu      sync.Mutex
 	mirrors map[int64]*mirror
 }

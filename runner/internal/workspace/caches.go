@@ -1,0 +1,69 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/drover/drover/runner/internal/folder"
+	"github.com/drover/drover/runner/internal/sandbox"
+)
+
+// layerDir holds a worktree's private layer over its repository's caches.
+const layerDir = "caches"
+
+// OpenCaches returns the view with the shared caches as they are now. What its
+// children write there goes with the worktree.
+func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View, error) {
+	t.discardCaches()
+	box := t.workspace.sandbox
+	if !box.Enabled() { // Tools use the user's own.
+		return view, nil
+	}
+	caches, err := t.mirror().shared.Open(ctx, t.path(layerDir), box.Mounter(view))
+	if err != nil {
+		return view, fmt.Errorf("open the caches: %w", err)
+	}
+	if caches.WhyCopied != nil {
+		t.workspace.warnOfCopies.Do(func() {
+			t.log.Warn("each worktree gets a copy of the caches, which is slower than an overlay", "why", caches.WhyCopied)
+		})
+	}
+	t.caches.Store(caches)
+	view.Caches = caches.Dir()
+	view.CachesIn = caches.Namespace()
+	return view, nil
+}
+
+// PublishCaches shares what has been written to the caches with all later jobs,
+// and closes them. Only children on the trusted base may have used them.
+func (t *Tree) PublishCaches(ctx context.Context) {
+	caches := t.caches.Swap(nil)
+	if caches == nil {
+		return
+	}
+	if err := caches.Publish(ctx); err != nil && ctx.Err() == nil {
+		t.log.Warn("could not share the caches with later jobs", "error", err)
+	}
+}
+
+func (t *Tree) discardCaches() {
+	var err error
+	if caches := t.caches.Swap(nil); caches != nil {
+		err = caches.Discard()
+	}
+	if err := errors.Join(err, folder.Remove(t.path(layerDir))); err != nil { // A killed runner leaves one too.
+		t.log.Warn("could not remove a worktree's caches", "error", err)
+	}
+}
+
+// CachesGrowth is how many bytes children have added to the worktree's caches.
+func (t *Tree) CachesGrowth() uint64 {
+	if caches := t.caches.Load(); caches != nil {
+		return caches.Growth()
+	}
+	return 0
+}
+
+// Size is the room that the worktree and its caches take.
+func (t *Tree) Size() uint64 { return folder.Size(t.Dir()) + t.CachesGrowth() }
