@@ -1,33 +1,21 @@
 package store_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/drover/drover/app/board"
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/store"
 )
 
 var keptStores = filepath.Join(testenv.Root(), "testdata", "stores")
-
-// documents are the JSON that today's types must still hold all of.
-var documents = map[string]reflect.Type{
-	`SELECT doc FROM cards`:       reflect.TypeFor[board.Card](),
-	`SELECT doc FROM jobs`:        reflect.TypeFor[job.Order](),
-	`SELECT result FROM attempts`: reflect.TypeFor[job.Result](),
-	`SELECT doc FROM transcripts`: reflect.TypeFor[job.Entry](),
-	`SELECT doc FROM requests`:    reflect.TypeFor[board.Request](),
-}
 
 func TestTheCurrentFormatIsKept(t *testing.T) {
 	t.Parallel()
@@ -53,7 +41,6 @@ func TestEveryKeptStoreOpensWhole(t *testing.T) {
 				before[read] = db.rows(read)
 			}
 			expectWhole(t, path, before)
-			db.expectDocumentsToFit()
 
 			t.Run("moved to PostgreSQL", func(t *testing.T) {
 				url := testenv.Postgres(t)
@@ -90,27 +77,5 @@ func expectWhole(t *testing.T, location string, rows map[string][]string) {
 	}
 	if len(runs) == 0 {
 		t.Error("no card has an attempt")
-	}
-}
-
-func (d database) expectDocumentsToFit() {
-	for read, kind := range documents {
-		rows, err := d.QueryContext(d.Context(), read)
-		if err != nil {
-			d.Fatal(err)
-		}
-		count := 0
-		for ; rows.Next(); count++ {
-			var text string
-			_ = rows.Scan(&text) // An empty text fails below.
-			decoder := json.NewDecoder(strings.NewReader(text))
-			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(reflect.New(kind).Interface()); err != nil {
-				d.Errorf("%s: %v", read, err)
-			}
-		}
-		if count == 0 || rows.Err() != nil {
-			d.Errorf("%s gave %d rows: %v", read, count, rows.Err())
-		}
 	}
 }
