@@ -111,7 +111,7 @@ func (s *situation) rerun(failed forge.Checks) bool {
 			}
 		}
 		for _, run := range slices.Compact(slices.Sorted(slices.Values(runs))) {
-			s.queueWrite(PendingWrite{Rerun: &forge.Rerun{Run: run}})
+			s.queueWrite(forge.Rerun{Run: run})
 		}
 	}
 	giveUpAt := evidence.RerunAt.Add(rerunLag)

@@ -98,7 +98,7 @@ func (s *situation) takeCheckup(result job.Result) (proposes bool) {
 // retractChore closes a proposal with its issue, which frees the way for another.
 func retractChore(s *situation) bool {
 	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.Is(forge.PullOpen) {
-		s.queueWrite(PendingWrite{ClosePull: &forge.ClosePull{Number: s.Pull.Number}})
+		s.queueWrite(forge.ClosePull{Number: s.Pull.Number})
 	}
 	return false
 }

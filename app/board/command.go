@@ -77,7 +77,7 @@ func hearCommands(s *situation) bool {
 			}
 		}
 		if len(commands) > 0 {
-			s.queueWrite(PendingWrite{React: &forge.React{Comment: comment.ID, Reaction: reaction}})
+			s.queueWrite(forge.React{Comment: comment.ID, Reaction: reaction})
 		}
 		if len(answers) > 0 {
 			s.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))

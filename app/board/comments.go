@@ -98,7 +98,7 @@ func (s *situation) replyTo(done Delivery) {
 		if thread == "" {
 			s.queueComment(key, cmp.Or(s.card.Pull, s.card.Number), body)
 		} else {
-			s.queueWrite(PendingWrite{Marker: key, Reply: &forge.Reply{Thread: thread, Body: key.Mark(body)}})
+			s.queueWrite(forge.Reply{Thread: thread, Body: key.Mark(body)})
 		}
 	}
 }
@@ -128,7 +128,7 @@ func requestReviewers(s *situation) bool {
 	// One call each, since one name that GitHub refuses would sink them all.
 	for _, reviewer := range slices.Compact(slices.Sorted(slices.Values(reviewers))) {
 		if !forge.Login(reviewer).IsBot() {
-			s.queueWrite(PendingWrite{RequestReview: &forge.RequestReview{Number: s.Pull.Number, Reviewer: reviewer}})
+			s.queueWrite(forge.RequestReview{Number: s.Pull.Number, Reviewer: reviewer})
 		}
 	}
 	return false

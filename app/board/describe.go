@@ -136,7 +136,7 @@ func (s *situation) assignApprover() {
 	}
 	s.card.Description.Unassigned = false
 	if by := s.card.Approver(); by != "" {
-		s.queueWrite(PendingWrite{Assign: &forge.Assign{Number: s.Pull.Number, Login: by}})
+		s.queueWrite(forge.Assign{Number: s.Pull.Number, Login: by})
 	}
 }
 

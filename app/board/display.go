@@ -53,7 +53,7 @@ func (s *situation) displayStatus() {
 	body := statusMarker.Mark(statusComment(s.card, s.liveLog())) + s.card.Stamp.line()
 	comments := statusMarker.Find(s.Issue.Comments)
 	if len(comments) == 0 {
-		s.send(&s.card.StatusSentAt, forge.PostComment{On: s.card.Number, Body: body})
+		s.sendOnce(&s.card.StatusSentAt, forge.PostComment{On: s.card.Number, Body: body}, nil)
 		return
 	}
 	s.card.StatusSentAt = time.Time{}

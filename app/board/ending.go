@@ -18,9 +18,9 @@ func finish(s *situation) bool {
 	s.card.StickyBlock, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
 	if s.was.Lane != Done {
 		// Each is done once, so that a person may reopen the issue or restore the branch.
-		s.queueWrite(PendingWrite{CloseIssue: &forge.CloseIssue{}})
+		s.queueWrite(forge.CloseIssue{})
 		if s.Pull.Is(forge.PullMerged) {
-			s.queueWrite(PendingWrite{DeleteBranch: &forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+			s.queueWrite(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
 		}
 	}
 	s.card.Resume = nil
@@ -104,7 +104,7 @@ func (s *situation) dropScratch() {
 			deletion.KeepAs = job.StrandedBranch(s.card.Number, s.now) + "-checkpoint"
 			s.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
 		}
-		s.queueWrite(PendingWrite{DeleteRef: &deletion})
+		s.queueWrite(deletion)
 	}
 	s.card.Scratch = nil
 	s.card.Resume = nil

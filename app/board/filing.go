@@ -1,7 +1,6 @@
 package board
 
 import (
-	"strings"
 	"time"
 
 	"github.com/drover/drover/app/forge"
@@ -56,16 +55,14 @@ const (
 // IsPlanned reports whether the key is the Place of a filing.
 func (k Key) IsPlanned() bool { return k.Number < 0 }
 
-// MarkerRoom is the most that Body adds to an issue's own text.
+// MarkerRoom is the most that Write adds to an issue's own text.
 const MarkerRoom = 64
 
-func (f Filing) marker() forge.Marker { return forge.Marker("filed-" + f.Nonce) }
-
-// Body is the issue's text, with the marker by which Drover knows it.
-func (f Filing) Body() string { return f.marker().Mark(f.Issue.Body) }
-
-// Made reports whether an issue of the App's, with this body, is the filing's.
-func (f Filing) Made(body string) bool { return strings.HasPrefix(body, f.marker().Line()) }
+// Write opens the issue, with the marker by which Drover knows it.
+func (f Filing) Write() forge.OpenIssue {
+	marker := forge.Marker("filed-" + f.Nonce)
+	return forge.OpenIssue{Title: f.Issue.Title, Body: marker.Mark(f.Issue.Body), Labels: f.Issue.Labels}
+}
 
 // FirstTry is a time before which no try was made, by the service's clock.
 func (f Filing) FirstTry() time.Time {
@@ -74,9 +71,6 @@ func (f Filing) FirstTry() time.Time {
 	}
 	return f.Issue.AskedAt
 }
-
-// SettlesAt is when the last try can no longer land.
-func (f Filing) SettlesAt() time.Time { return f.SentAt.Add(forge.SettleTime) }
 
 // Request puts the new issue on the board.
 func (f Filing) Request(now time.Time) Request {
@@ -93,7 +87,8 @@ type FiledIssue struct {
 func (s *situation) takeFiled(request Request) {
 	s.record(Event{Type: EventDispatched, By: request.By})
 	if agenda := request.Filed.Agenda; agenda != nil {
-		s.card.Kind, s.card.Agenda = Chore, agenda
+		s.card.Kind = Chore
+		s.card.Agenda = agenda
 	}
 	if request.Filed.Approved {
 		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt}, Moment{At: s.Issue.OpenedAt, HeardAt: s.now})

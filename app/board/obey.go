@@ -117,7 +117,7 @@ func (s *situation) obeyRetry(command Request) string {
 	s.card.Deliverable = nil
 	s.card.Planning = nil
 	if !s.startingOver() {
-		s.queueWrite(PendingWrite{SetAside: &forge.SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)}})
+		s.queueWrite(forge.SetAside{Branch: s.card.Branch(), As: job.StrandedBranch(s.card.Number, s.now)})
 	}
 	return ""
 }
@@ -129,9 +129,9 @@ func (s *situation) startingOver() bool {
 
 func (s *situation) obeyCancel(command Request) string {
 	if s.Pull.Is(forge.PullOpen) {
-		s.queueWrite(PendingWrite{ClosePull: &forge.ClosePull{Number: s.Pull.Number}})
+		s.queueWrite(forge.ClosePull{Number: s.Pull.Number})
 	}
-	s.queueWrite(PendingWrite{CloseIssue: &forge.CloseIssue{NotPlanned: true}})
+	s.queueWrite(forge.CloseIssue{NotPlanned: true})
 	return s.obeyBacklog(command)
 }
 

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -32,6 +33,40 @@ type PendingWrite struct {
 	DeleteRef     *forge.DeleteRef     `json:"delete_ref,omitempty"`
 }
 
+// pendingOf puts a write in its field. A kind of write that has none is a mistake in the program.
+func pendingOf(write forge.Write) PendingWrite {
+	switch write := write.(type) {
+	case forge.PostComment:
+		return PendingWrite{Comment: &write, Marker: forge.MarkerOf(write.Body)}
+	case forge.Reply:
+		return PendingWrite{Reply: &write, Marker: forge.MarkerOf(write.Body)}
+	case forge.PostCheck:
+		return PendingWrite{Check: &write}
+	case forge.Rerun:
+		return PendingWrite{Rerun: &write}
+	case forge.React:
+		return PendingWrite{React: &write}
+	case forge.RequestReview:
+		return PendingWrite{RequestReview: &write}
+	case forge.Assign:
+		return PendingWrite{Assign: &write}
+	case forge.MarkReady:
+		return PendingWrite{MarkReady: &write}
+	case forge.ClosePull:
+		return PendingWrite{ClosePull: &write}
+	case forge.CloseIssue:
+		return PendingWrite{CloseIssue: &write}
+	case forge.SetAside:
+		return PendingWrite{SetAside: &write}
+	case forge.DeleteBranch:
+		return PendingWrite{DeleteBranch: &write}
+	case forge.DeleteRef:
+		return PendingWrite{DeleteRef: &write}
+	}
+	panic(fmt.Sprintf("PendingWrite has no field for %T", write))
+}
+
+// write is the inverse of pendingOf.
 func (e PendingWrite) write() forge.Write {
 	return cmp.Or(
 		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
@@ -53,14 +88,24 @@ func (e PendingWrite) repeatable() bool {
 
 func (e PendingWrite) is(write forge.Write) bool { return reflect.DeepEqual(e.write(), write) }
 
-func (s *situation) queueWrite(pending PendingWrite) {
-	if !slices.ContainsFunc(s.card.PendingWrites, func(queued PendingWrite) bool { return queued.is(pending.write()) }) {
-		s.card.PendingWrites = append(s.card.PendingWrites, pending)
+// pendingWrites are those that GitHub has yet to confirm, oldest first.
+func (c Card) pendingWrites() []forge.Write {
+	var writes []forge.Write
+	for _, pending := range c.PendingWrites {
+		writes = append(writes, pending.write())
+	}
+	return writes
+}
+
+// queueWrite has a write made once, unless it is pending already.
+func (s *situation) queueWrite(write forge.Write) {
+	if !slices.ContainsFunc(s.card.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }) {
+		s.card.PendingWrites = append(s.card.PendingWrites, pendingOf(write))
 	}
 }
 
 func (s *situation) queueComment(marker forge.Marker, on int, body string) {
-	s.queueWrite(PendingWrite{Marker: marker, Comment: &forge.PostComment{On: on, Body: marker.Mark(body)}})
+	s.queueWrite(forge.PostComment{On: on, Body: marker.Mark(body)})
 }
 
 func (s *situation) sendPendingWrites() {
@@ -69,13 +114,14 @@ func (s *situation) sendPendingWrites() {
 		if pending := &s.card.PendingWrites[i]; pending.repeatable() {
 			s.write(pending.write())
 		} else {
-			s.send(&pending.SentAt, pending.write())
+			s.sendOnce(&pending.SentAt, pending.write(), nil)
 		}
 	}
 }
 
 func (c *Card) dropPendingWrites(drop func(PendingWrite) bool) {
-	if c.PendingWrites = slices.DeleteFunc(c.PendingWrites, drop); len(c.PendingWrites) == 0 {
+	c.PendingWrites = slices.DeleteFunc(c.PendingWrites, drop)
+	if len(c.PendingWrites) == 0 {
 		c.PendingWrites = nil
 	}
 }
@@ -113,15 +159,25 @@ func (s *situation) alreadyDone(e PendingWrite) bool {
 	return false
 }
 
-// send writes something that must not be doubled, unless an earlier try may
-// have landed since the facts were read, or may still.
-func (s *situation) send(sentAt *time.Time, write forge.Write) {
-	if settled := sentAt.Add(forge.SettleTime); cmp.Or(s.ReadAt, s.now).Before(settled) {
-		s.lookAgain(settled)
-		return
+// sendOnce takes the steps of forge.Once within a decision. They keep their order
+// because a pass commits the card before it sends the decision's writes.
+func (s *situation) sendOnce(sentAt *time.Time, write forge.Write, find func() (bool, error)) {
+	retryAt, _ := forge.Once{ // No step of a decision can fail.
+		SentAt: *sentAt,
+		ReadAt: cmp.Or(s.ReadAt, s.now),
+		Find:   find,
+		Record: func() error {
+			*sentAt = s.now
+			return nil
+		},
+		Send: func() error {
+			s.write(write)
+			return nil
+		},
+	}.Do()
+	if !retryAt.IsZero() {
+		s.lookAgain(retryAt)
 	}
-	*sentAt = s.now
-	s.write(write)
 }
 
 const statusMarker forge.Marker = "status"

@@ -107,7 +107,7 @@ func proposeDecisions(s *situation) bool {
 	decisions := s.card.Planning.Outline.Decisions
 	switch {
 	case s.Pull.Is(forge.PullMerged) && s.Branch.Head == s.Pull.Head:
-		s.queueWrite(PendingWrite{DeleteBranch: &forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head}})
+		s.queueWrite(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
 	case s.card.Pull == 0 && len(decisions) > 0 && s.Branch.Head != "":
 		var rows []string
 		for _, decision := range decisions {

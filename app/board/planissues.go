@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -72,15 +73,7 @@ func fileIssues(s *situation) bool {
 		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
 			continue
 		}
-		mark, body := partOf(filed(part.parent).Number)+string(part.id)+" -->", ""
-		for _, other := range part.dependsOn {
-			body += fmt.Sprintf("Depends on #%d\n\n", filed(other).Number)
-		}
-		write := forge.OpenIssue{Part: part.id, Title: spec.VisibleLine(part.title), Body: mark + "\n" + body + part.body, Labels: forge.Labels{s.policy.Labels.Backlog}, Parent: filed(part.parent).ID}
-		if part.holdsOthers {
-			write.Labels = append(write.Labels, s.policy.Labels.Epic)
-		}
-		s.file(write, mark)
+		s.file(part.issue(filed, s.policy.Labels))
 	}
 	if slices.ContainsFunc(parts, func(p part) bool { return unfiled(p.id) }) {
 		return s.wait(InProgress, "Waiting for GitHub to open the plan's %d issues.", len(parts))
@@ -96,18 +89,31 @@ func fileIssues(s *situation) bool {
 	return false
 }
 
-// file sends a write only when GitHub has had time to show an earlier try, and
-// does not. It looks before the first too: a restored store has forgotten its tries.
-func (s *situation) file(write forge.OpenIssue, mark string) {
-	intent := s.card.Planning.Openings[write.Part]
-	if !s.now.Before(intent.SentAt.Add(forge.SettleTime)) {
-		own := known(s.OwnIssues, &s.decision.Questions.OwnIssues)
-		if at := slices.IndexFunc(own, func(issue forge.OwnIssue) bool { return strings.HasPrefix(issue.Body, mark) }); at >= 0 {
-			s.card.setOpening(write.Part, opening{OpenedIssue: own[at].OpenedIssue})
-			return
-		}
+// issue is the write that opens the part. Its parent and its blockers are filed already.
+func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels) forge.OpenIssue {
+	parent := filed(p.parent)
+	body := partOf(parent.Number) + string(p.id) + " -->\n"
+	for _, other := range p.dependsOn {
+		body += fmt.Sprintf("Depends on #%d\n\n", filed(other).Number)
 	}
-	s.send(&intent.SentAt, write)
+	labels := forge.Labels{names.Backlog}
+	if p.holdsOthers {
+		labels = append(labels, names.Epic)
+	}
+	return forge.OpenIssue{Part: p.id, Title: spec.VisibleLine(p.title), Body: body + p.body, Labels: labels, Parent: parent.ID}
+}
+
+// file opens an issue as a Filing's pass does. The card keeps the intent itself, so that
+// the issues are opened in the outline's order, and no more once the plan is stopped.
+func (s *situation) file(write forge.OpenIssue) {
+	intent := s.card.Planning.Openings[write.Part]
+	s.sendOnce(&intent.SentAt, write, func() (bool, error) {
+		opened, found := write.FindIn(known(s.OwnIssues, &s.decision.Questions.OwnIssues))
+		if found {
+			intent = opening{OpenedIssue: opened}
+		}
+		return found, nil
+	})
 	s.card.setOpening(write.Part, intent)
 }
 

@@ -53,6 +53,6 @@ func (s *situation) takeRegating(order job.Order, gate job.Gate) {
 // releaseDraft is for a pull request whose red gate has been mended.
 func (s *situation) releaseDraft() {
 	if !s.card.Build.hasOpenRequirements() && s.Pull.Is(forge.PullOpen) && s.Pull.Ours {
-		s.queueWrite(PendingWrite{MarkReady: &forge.MarkReady{Pull: s.Pull.ID}})
+		s.queueWrite(forge.MarkReady{Pull: s.Pull.ID})
 	}
 }

@@ -31,7 +31,7 @@ func reviewHead(s *situation) bool {
 		// A merge queue wants every required check on its own commit too.
 		if queue := s.Pull.Queue; queue.Commit != "" && queue.Commit != s.card.Evidence.Reported {
 			s.card.Evidence.Reported = queue.Commit
-			s.queueWrite(PendingWrite{Check: new(verdict.check(queue.Commit))})
+			s.queueWrite(verdict.check(queue.Commit))
 		}
 		return false
 	}
@@ -47,7 +47,7 @@ func reviewHead(s *situation) bool {
 func (s *situation) takeReview(order job.Order, result job.Result) {
 	verdict := ReviewVerdict{Summary: result.Summary, Findings: result.Findings}
 	s.record(Event{Type: EventReviewed, Detail: order.Head.Short() + ": " + verdict.title()})
-	s.queueWrite(PendingWrite{Check: new(verdict.check(order.Head))})
+	s.queueWrite(verdict.check(order.Head))
 	s.card.changeBuild(func(build *Build) { build.Findings = verdict.serious() })
 	if order.Head == s.card.Evidence.Head {
 		s.card.Evidence.Review = &verdict

@@ -68,7 +68,7 @@ func awaitReviewers(s *situation) bool {
 			continue
 		}
 		if !hasName(requests.Asked, name) {
-			s.queueWrite(PendingWrite{RequestReview: &forge.RequestReview{Number: s.Pull.Number, Reviewer: name}})
+			s.queueWrite(forge.RequestReview{Number: s.Pull.Number, Reviewer: name})
 		}
 		if isTeam := strings.Contains(name, "/"); !isTeam || len(approvers) == 0 || s.awaitsTeam(name) {
 			awaited = append(awaited, name)
@@ -98,7 +98,7 @@ func (s *situation) approvers(named []string) (logins []string) {
 // awaitsTeam relies on GitHub, which drops a team's request once a member has reviewed.
 func (s *situation) awaitsTeam(team string) bool {
 	requests := s.card.Evidence.Reviewers
-	asking := slices.ContainsFunc(s.card.PendingWrites, func(e PendingWrite) bool { return e.RequestReview != nil && e.RequestReview.Reviewer == team })
+	asking := slices.Contains(s.card.pendingWrites(), forge.Write(forge.RequestReview{Number: s.Pull.Number, Reviewer: team}))
 	if asking || s.Pull.RequestsHidden || hasName(s.Pull.Requested, team) {
 		return true
 	}

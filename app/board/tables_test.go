@@ -3,10 +3,12 @@ package board
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"testing"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
 )
@@ -100,5 +102,17 @@ func TestAnUpgradeKeepsCheckpoints(t *testing.T) {
 	}
 	if got := workOf(Job{Order: order, Heads: []job.SHA{"abc"}}); got != "75ac1b7e0c8ba62f09d617b5913dcb4922c4c18df2468eb154c2712fca5c7fd7" {
 		t.Errorf("the digest is %s", got)
+	}
+}
+
+func TestEveryFieldOfAPendingWriteGivesItsWriteBack(t *testing.T) {
+	for field := range reflect.TypeFor[PendingWrite]().Fields() {
+		if field.Type.Kind() != reflect.Pointer {
+			continue
+		}
+		write := reflect.Zero(field.Type.Elem()).Interface().(forge.Write)
+		if !pendingOf(write).is(write) {
+			t.Errorf("a %T is lost", write)
+		}
 	}
 }

@@ -123,7 +123,3 @@ func (p *Postponed) Error() string {
 }
 
 func (p *Postponed) Unwrap() error { return p.Cause }
-
-// SettleTime is how long a pass lets a write of unknown outcome show up before
-// it looks for it and sends it again. GitHub ends a request after ten seconds.
-const SettleTime = 12 * time.Second

@@ -3,12 +3,7 @@ package forge
 import (
 	"slices"
 	"strings"
-	"time"
 )
-
-// SettleTime is how long a write of unknown outcome gets to show up before it is
-// sent again. GitHub ends a request after ten seconds.
-const SettleTime = 12 * time.Second
 
 // Marker is the hidden first line by which Drover knows a comment of its own.
 type Marker string
@@ -18,6 +13,17 @@ func (m Marker) Line() string { return "<!-- drover:" + string(m) + " -->" }
 
 // Mark puts the marker first, where no quoted text can be.
 func (m Marker) Mark(body string) string { return m.Line() + "\n" + body }
+
+// MarkerOf is the inverse of Mark. It is empty for a body that has no marker.
+func MarkerOf(body string) Marker {
+	line, _, _ := strings.Cut(body, "\n")
+	name, opens := strings.CutPrefix(line, "<!-- drover:")
+	name, _, closes := strings.Cut(name, " -->")
+	if !opens || !closes {
+		return ""
+	}
+	return Marker(name)
+}
 
 // IsOn reports whether the App wrote the text with this marker. Anyone can type one.
 func (m Marker) IsOn(text Writing) bool { return text.Ours && strings.HasPrefix(text.Body, m.Line()) }

@@ -22,7 +22,7 @@ type (
 	RemoveLabel struct{ Name string }
 	// EditIssue replaces the issue's body.
 	EditIssue struct{ Body string }
-	// OpenIssue opens another issue, as a sub-issue of Parent.
+	// OpenIssue opens another issue, as a sub-issue of Parent if that is set. Its Body starts with a Marker.
 	OpenIssue struct {
 		Title, Body string
 		Labels      Labels

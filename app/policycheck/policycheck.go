@@ -79,21 +79,27 @@ func (c *Checker) check(ctx context.Context, lease due.Lease, repo board.Repo, p
 	if err != nil || head == "" || head == progress.Head && progress.Posted {
 		return again, err
 	}
-	if settled := progress.SentAt.Add(due.SettleTime); head == progress.Head && c.Now().Before(settled) {
-		return settled, nil
+	if head != progress.Head {
+		progress = Progress{Head: head}
 	}
-	checks, err := c.GitHub.ChecksOn(ctx, repo, head)
-	if err != nil {
+	again, err = forge.Once{
+		SentAt: progress.SentAt,
+		ReadAt: c.Now(),
+		Find: func() (bool, error) {
+			checks, err := c.GitHub.ChecksOn(ctx, repo, head)
+			return checks.HasOurs(checkName), err
+		},
+		Record: func() error {
+			progress = Progress{Head: head, SentAt: c.Now()}
+			return c.Store.SavePolicyCheck(ctx, lease, progress)
+		},
+		Send: func() error {
+			_, err := c.GitHub.Apply(ctx, repo, lease.Key(), verdict(repo, head, text))
+			return err
+		},
+	}.Do()
+	if err != nil || !again.IsZero() {
 		return again, err
-	}
-	progress = Progress{Head: head, SentAt: c.Now()}
-	if !hasVerdict(checks) {
-		if err := c.Store.SavePolicyCheck(ctx, lease, progress); err != nil {
-			return again, err
-		}
-		if _, err := c.GitHub.Apply(ctx, repo, lease.Key(), verdict(repo, head, text)); err != nil {
-			return again, err
-		}
 	}
 	progress.Posted = true
 	return again, c.Store.SavePolicyCheck(ctx, lease, progress)

@@ -3,7 +3,6 @@ package policycheck
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
@@ -17,10 +16,6 @@ const (
 	// A summary holds 64 KB, however many problems there are and whatever they quote.
 	maxListed, maxMessage = 50, 500
 )
-
-func hasVerdict(checks forge.Checks) bool {
-	return slices.ContainsFunc(checks, func(check forge.Check) bool { return check.Ours && check.Name == checkName })
-}
 
 // verdict judges a proposed policy as it would be read once merged. Problems in
 // the account's defaults are not this pull request's.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -23,11 +24,14 @@ func (p *pass) refresh(ctx context.Context) error {
 			p.Log.Warn("cannot use a Project; `drover doctor` says more", "account", p.in.Account, "error", refusal)
 		}
 		p.state.ReadAgainAt = p.Now().Add(min(p.Interval<<min(p.state.Strikes, 10), layoutLife))
-		p.state.WriteError, p.state.Strikes = refusal.Message, p.state.Strikes+1
+		p.state.WriteError = refusal.Message
+		p.state.Strikes++
 	case err != nil:
 		return err
 	default:
-		p.state.ReadAgainAt, p.state.WriteError, p.state.Strikes = p.Now().Add(layoutLife), "", 0
+		p.state.ReadAgainAt = p.Now().Add(layoutLife)
+		p.state.WriteError = ""
+		p.state.Strikes = 0
 	}
 	return p.save(ctx)
 }
@@ -56,7 +60,8 @@ func (p *pass) prepare(ctx context.Context) error {
 	if p.state.ID != found.ID {
 		p.Log.Info("showing cards in a Project", "account", p.in.Account, "url", p.state.URL)
 	}
-	p.state.ID, p.state.Layout = found.ID, layout
+	p.state.ID = found.ID
+	p.state.Layout = layout
 	return nil
 }
 
@@ -64,10 +69,11 @@ func (p *pass) create(ctx context.Context, lookedAt time.Time) (*Project, error)
 	if p.state.Choice != Own {
 		return nil, &reconcile.Refusal{Message: fmt.Sprintf("there is no Project %d", p.state.Choice)}
 	}
-	if err := p.intend(ctx, &p.state.ProjectSentAt, lookedAt); err != nil {
-		return nil, err
-	}
-	created, err := p.GitHub.CreateProject(ctx, p.in)
+	var created *Project
+	err := p.createOnce(ctx, &p.state.ProjectSentAt, lookedAt, func() (err error) {
+		created, err = p.GitHub.CreateProject(ctx, p.in)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +111,11 @@ func (p *pass) fit(ctx context.Context, found Project) (Layout, error) {
 func (p *pass) addBoard(ctx context.Context, found Project, layout Layout, lookedAt time.Time) error {
 	lanes := layout[RoleLane].ID
 	if _, exists := found.Boards[lanes]; !exists && p.state.Viewed != lanes {
-		if err := p.intend(ctx, &p.state.ViewSentAt, lookedAt); err != nil {
+		var view int
+		err := p.createOnce(ctx, &p.state.ViewSentAt, lookedAt, func() (err error) {
+			view, err = p.GitHub.CreateBoard(ctx, p.in, found, layout)
 			return err
-		}
-		view, err := p.GitHub.CreateBoard(ctx, p.in, found, layout)
+		})
 		if refusal, refused := errors.AsType[*reconcile.Refusal](err); refused {
 			p.Log.Warn("cannot create a board view; `drover doctor` says how to", "url", found.URL, "error", refusal)
 		} else if err != nil {
@@ -121,12 +128,19 @@ func (p *pass) addBoard(ctx context.Context, found Project, layout Layout, looke
 	return nil
 }
 
-// intend commits that something is about to be created, unless an earlier try
-// could still have landed after the look that missed it.
-func (p *pass) intend(ctx context.Context, sentAt *time.Time, lookedAt time.Time) error {
-	if settled := sentAt.Add(due.SettleTime); lookedAt.Before(settled) {
-		return &due.Postponed{Until: settled, Cause: errors.New("an earlier try may still show up")}
+// createOnce creates something that the look at lookedAt did not find.
+func (p *pass) createOnce(ctx context.Context, sentAt *time.Time, lookedAt time.Time, create func() error) error {
+	retryAt, err := forge.Once{
+		SentAt: *sentAt,
+		ReadAt: lookedAt,
+		Record: func() error {
+			*sentAt = p.Now()
+			return p.save(ctx)
+		},
+		Send: create,
+	}.Do()
+	if !retryAt.IsZero() {
+		return &due.Postponed{Until: retryAt, Cause: errors.New("an earlier try may still show up")}
 	}
-	*sentAt = p.Now()
-	return p.save(ctx)
+	return err
 }

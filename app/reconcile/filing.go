@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -24,9 +25,9 @@ type FilingStore interface {
 
 // FilingHost is GitHub as a pass over a filing needs it.
 type FilingHost interface {
-	CreateIssue(ctx context.Context, repo board.Repo, filing board.Filing) (number int, err error)
-	// FindIssue gives zero unless an earlier try has created it.
-	FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (number int, err error)
+	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
+	Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (forge.WriteResult, error)
+	Clock
 }
 
 // Filings makes the passes that create issues, each exactly once.
@@ -51,13 +52,11 @@ func (f *Filings) Pass(ctx context.Context, lease due.Lease) (time.Time, error) 
 	if err != nil || repo.Standing != board.Active {
 		return f.Now().Add(unreachableWatch), err
 	}
-	if f.Now().Before(filing.SettlesAt()) {
-		return filing.SettlesAt(), nil
-	}
-	if err := f.file(ctx, lease, *repo, filing); err != nil {
+	again, err := f.file(ctx, lease, *repo, filing)
+	if err != nil {
 		return time.Time{}, fmt.Errorf("%s@%s: %w", repo.Name, filing.Name, err)
 	}
-	return time.Time{}, nil
+	return again, nil
 }
 
 func (f *Filings) released(ctx context.Context, filing board.Filing) (bool, error) {
@@ -78,19 +77,39 @@ func (f *Filings) released(ctx context.Context, filing board.Filing) (bool, erro
 	return true, nil
 }
 
-// file looks for the issue before the first try too: a restored store has forgotten its tries.
-func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, filing board.Filing) error {
-	number, err := f.GitHub.FindIssue(ctx, repo, filing)
-	if err == nil && number == 0 {
-		if wanted, err := f.Store.SendFiling(ctx, lease); err != nil || !wanted {
+var errWithdrawn = errors.New("the filing was withdrawn")
+
+func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, filing board.Filing) (again time.Time, err error) {
+	write := filing.Write()
+	var opened forge.OpenedIssue
+	again, err = forge.Once{
+		SentAt: filing.SentAt,
+		ReadAt: f.Now(),
+		Find: func() (found bool, err error) {
+			own, err := f.GitHub.OwnIssues(ctx, repo, filing.FirstTry().Add(f.GitHub.Skew()))
+			opened, found = write.FindIn(own)
+			return found, err
+		},
+		Record: func() error {
+			wanted, err := f.Store.SendFiling(ctx, lease)
+			if err == nil && !wanted {
+				return errWithdrawn
+			}
 			return err
-		}
-		number, err = f.GitHub.CreateIssue(ctx, repo, filing)
+		},
+		Send: func() error {
+			result, err := f.GitHub.Apply(ctx, repo, board.Key{Repo: repo.ID}, write)
+			opened = result.Issue
+			return err
+		},
+	}.Do()
+	switch refusal, refused := errors.AsType[*Refusal](err); {
+	case refused:
+		return time.Time{}, f.Store.FailFiling(ctx, lease, board.Refused("create the issue", refusal.Message))
+	case errors.Is(err, errWithdrawn):
+		return time.Time{}, nil
+	case err != nil || !again.IsZero():
+		return again, err
 	}
-	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		return f.Store.FailFiling(ctx, lease, board.Refused("create the issue", refusal.Message))
-	} else if err != nil {
-		return err
-	}
-	return f.Store.FinishFiling(ctx, lease, filing, number)
+	return time.Time{}, f.Store.FinishFiling(ctx, lease, filing, opened.Number)
 }

@@ -44,7 +44,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 	case forge.EditIssue:
 		_, _, err = w.Issues.Edit(ctx, w.owner, w.name, w.issue, &rest.IssueRequest{Body: &write.Body})
 	case forge.OpenIssue:
-		receipt.Issue, err = w.openSubIssue(ctx, write)
+		receipt.Issue, err = w.openIssue(ctx, write)
 	case forge.CloseIssue:
 		err = w.closeIssue(ctx, write)
 	case forge.PostComment:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/reconcile"
 )
 
 // Children reads an issue's sub-issues, of which GitHub allows 100. It has a query
@@ -78,17 +79,20 @@ func (a *App) plannedChildren(ctx context.Context, repo board.Repo, parent int) 
 	return children, err
 }
 
-// openSubIssue names the parent in the same call, so that no crash leaves an orphan.
-func (w writer) openSubIssue(ctx context.Context, write forge.OpenIssue) (forge.OpenedIssue, error) {
+// openIssue names the parent in the same call, so that no crash leaves an orphan.
+func (w writer) openIssue(ctx context.Context, write forge.OpenIssue) (forge.OpenedIssue, error) {
 	request, err := w.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/issues", w.repo.Name), struct {
 		Title  string        `json:"title"`
 		Body   string        `json:"body"`
-		Labels forge.Labels  `json:"labels"`
-		Parent forge.IssueID `json:"parent_issue_id"`
+		Labels forge.Labels  `json:"labels,omitempty"`
+		Parent forge.IssueID `json:"parent_issue_id,omitempty"`
 	}{write.Title, write.Body, write.Labels, write.Parent})
 	var opened forge.OpenedIssue
 	if err == nil {
 		_, err = w.Do(ctx, request, &opened)
+	}
+	if write.Parent == 0 { // With a parent, a 404 may be about that.
+		err = unlessGone(err, reconcile.ErrOutOfReach)
 	}
 	return opened, err
 }

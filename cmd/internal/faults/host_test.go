@@ -135,19 +135,6 @@ func describe(write forge.Write) string {
 	return fmt.Sprintf("%T%+[1]v", write)
 }
 
-func (h host) CreateIssue(ctx context.Context, _ board.Repo, filing board.Filing) (int, error) {
-	receipt, err := h.Apply(ctx, board.Repo{}, board.Key{}, forge.OpenIssue{Title: filing.Issue.Title, Body: filing.Body(), Labels: filing.Issue.Labels})
-	return receipt.Issue.Number, err
-}
-
-func (h host) FindIssue(ctx context.Context, repo board.Repo, filing board.Filing) (int, error) {
-	own, err := h.OwnIssues(ctx, repo, filing.SentAt)
-	if at := slices.IndexFunc(own, func(issue forge.OwnIssue) bool { return filing.Made(issue.Body) }); at >= 0 {
-		return own[at].Number, nil
-	}
-	return 0, err
-}
-
 // Changes lists a change once every read shows it.
 func (h host) Changes(ctx context.Context, repo board.Repo, _ forge.Labels, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
 	next = reconcile.Cursor{Listed: true, Since: now().Add(-maxLag)}

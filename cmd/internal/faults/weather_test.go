@@ -7,7 +7,7 @@ import (
 	"github.com/drover/drover/app/forge"
 )
 
-// What GitHub is taken to promise. Together they are within due.SettleTime.
+// What GitHub is taken to promise. Together they are within forge.SettleTime.
 const (
 	// maxLanding is how long after it was sent a write can still take effect.
 	maxLanding = 8 * time.Second
