@@ -168,6 +168,8 @@ const (
 	CoderFailed FailureClass = "coder"
 	// SetupFailed is a setup command that did not exit 0.
 	SetupFailed FailureClass = "setup"
+	// ServiceFailed is one of Commands.Services that died, or never got ready.
+	ServiceFailed FailureClass = "service"
 	// BranchMoved is a branch on which someone else has pushed since the job was queued.
 	BranchMoved FailureClass = "branch-moved"
 	// Unpublishable is work that cannot be pushed, and that a retry would not mend.

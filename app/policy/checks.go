@@ -26,6 +26,9 @@ var checks = map[string]func(text string) (string, error){
 	"prefix":           checkLabel, // "priority: " needs its space.
 	"login":            checkLogin,
 	"reviewer":         checkReviewer,
+	"required-command": checkRequiredCommand,
+	"public-host":      checkPublicHost,
+	"service-name":     checkServiceName,
 	"pattern":          checkPattern,
 }
 

@@ -100,8 +100,36 @@ func (d *decoder) list(node *yaml.Node, into reflect.Value, tag reflect.StructTa
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 	for i, element := range node.Content {
-		d.value(resolved(element), into.Index(i), tag, "an entry of "+key)
+		if isSection(into.Type().Elem()) {
+			d.entry(resolved(element), into.Index(i), key)
+		} else {
+			d.value(resolved(element), into.Index(i), tag, "an entry of "+key)
+		}
 	}
+}
+
+// entry fills a section that is an element of a list.
+func (d *decoder) entry(node *yaml.Node, into reflect.Value, key string) {
+	setDefaults(into)
+	main, hasMain := mainField(into.Type())
+	if hasMain && node.Kind == yaml.ScalarNode {
+		d.value(node, into.FieldByIndex(main.Index), main.Tag, "an entry of "+key)
+		return
+	}
+	problems := len(d.errors)
+	d.value(node, into, "", key)
+	if hasMain && into.FieldByIndex(main.Index).IsZero() && len(d.errors) == problems && d.bytesRead <= maxExpanded {
+		d.fail(node.Line, "an entry of %s needs the key %q", key, keyOf(main))
+	}
+}
+
+func mainField(section reflect.Type) (main reflect.StructField, found bool) {
+	for field := range section.Fields() {
+		if field.Tag.Get("main") != "" {
+			return field, true
+		}
+	}
+	return main, false
 }
 
 func (d *decoder) scalar(node *yaml.Node, into reflect.Value, kind scalar, key string) {

@@ -8,6 +8,7 @@
 //	range    "MIN..MAX" for an int, a Dollars or a time.Duration; either may be left out
 //	enum     "a,b,c" for a string
 //	check    the name of one of the checks, for a string
+//	main     "true" for the key that an entry of a list must have, and that plain text stands for
 //
 // On a list, range, enum and check apply to each element.
 package policy
@@ -31,6 +32,8 @@ type Policy struct {
 	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run in a fresh worktree, and again before each gate. auto finds the install that the repository needs; empty means none."`
 	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
 	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
+	Services  []Service   `key:"services" doc:"Servers, such as a database, that run beside setup, the coder and the gate. Each is a command, or has one under run."`
+	Network   Network     `key:"network" doc:"What commands may reach from the sandbox."`
 	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
 	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
 	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -35,6 +36,11 @@ func TestDefault(t *testing.T) {
 }
 
 var valid = map[string]func(*Policy){
+	"network: {allow: ['HTTPS://Example.com/a', '*.b.org:8443']}": func(p *Policy) { p.Network.Allow = []job.Host{"example.com", "*.b.org:8443"} },
+	"services: [redis-server, {run: a, port: 5432, timeout: 2m}]": func(p *Policy) {
+		p.Services = []Service{{Run: "redis-server", Timeout: time.Minute}, {Run: "a", Port: 5432, Timeout: 2 * time.Minute}}
+	},
+
 	"":                                          func(*Policy) {},
 	"---\n# nothing\nmerge:\n---\n":             func(*Policy) {},
 	"\ufeffmerge:\r\n  auto: Yes\r\n":           func(p *Policy) { p.Merge.Auto = true },
@@ -63,6 +69,16 @@ func TestValidPolicies(t *testing.T) {
 }
 
 var invalid = map[string]string{
+	"network: {allow: ['*']}":                              `1: an entry of network.allow is "*", which is not a host`,
+	"network: {allow: ['localhost:81']}":                   `1: an entry of network.allow must be a public host`,
+	"network: {allow: [10.0.0.1]}":                         `1: an entry of network.allow must be a public host`,
+	"services:\n- name: db":                                `2: an entry of services needs the key "run"`,
+	"services:\n- rnu: a":                                  `2: unknown key "rnu" under services (did you mean "run"?)`,
+	"services: ['']":                                       `1: an entry of services must be a command`,
+	"services: {db: a}":                                    `1: services must be a list`,
+	"services: [{run: a, port: 80}]":                       `1: services.port must be a whole number from 1024 to 65535`,
+	"services: [{run: a, name: a-b}, {run: b, name: A_B}]": `1: two services are named "A_B"`,
+
 	"```yaml\ngate: a\n```":            `1: the file starts with a Markdown code fence`,
 	"base:\u00a0a\ngate: b":            `1: not valid YAML: this line has a non-breaking space`,
 	"\n\nmerge:\n  atuo: true":         `4: unknown key "atuo" under merge (did you mean "auto"?)`,

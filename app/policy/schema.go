@@ -28,6 +28,10 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *jsonschema.Schema {
 		Properties:           map[string]*jsonschema.Schema{},
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	}
+	if main, found := mainField(t); found {
+		section.Types = []string{"object", "string"}
+		section.Required = []string{keyOf(main)}
+	}
 	for field := range t.Fields() {
 		property := schemaOf(field.Type, field.Tag)
 		property.Description = field.Tag.Get("doc")

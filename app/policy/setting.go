@@ -49,6 +49,15 @@ func written(value reflect.Value) string {
 		}
 		return "[" + strings.Join(elements, ", ") + "]"
 	}
+	if isSection(value.Type()) {
+		var keys []string
+		for field, inner := range value.Fields() {
+			if !inner.IsZero() {
+				keys = append(keys, keyOf(field)+": "+written(inner))
+			}
+		}
+		return "{" + strings.Join(keys, ", ") + "}"
+	}
 	switch value := value.Interface().(type) {
 	case time.Duration:
 		return strings.Replace(strings.Replace(value.String(), "m0s", "m", 1), "h0m", "h", 1)

@@ -15,6 +15,7 @@ var causes = []struct {
 }{
 	{regexp.MustCompile(`(?m)^\S*sh(?:: (?:line )?\d+)?: (?:exec: )?([\w.+-]+): (?:command )?not found`), "`$1` is not installed on the runner"},
 	{regexp.MustCompile(`(?m)^(?:make(?:\[\d+\])?|(?:/usr/bin/)?env): \W?([\w.+-]+)\W*: (?:No such file or directory|[Cc]ommand not found)`), "`$1` is not installed on the runner"},
+	{regexp.MustCompile(`drover: The (service .*)\.\z`), "the $1"},
 	{regexp.MustCompile(`ensurepip is not\s+available`), "the runner's Python lacks `venv`"},
 	{regexp.MustCompile(`JAVA_HOME (is not set|environment variable is not defined)`), "Java is not installed on the runner"},
 	{
@@ -57,7 +58,7 @@ func (p Plan) Guessed(outcome job.Gate) bool {
 	case outcome.Command == p.setup:
 		return p.autoSetup
 	}
-	return p.auto
+	return p.auto && outcome.Command == p.gate
 }
 
 // Explain follows a sentence that says that a command failed. It gives the cause

@@ -27,26 +27,40 @@ type Shell struct {
 	Secrets *secret.Set
 	// Watch, if set, opens a writer that gets one command's output as it is printed.
 	Watch func() io.WriteCloser
+	// Services may be nil.
+	Services *Services
 }
 
-// Setup prepares a fresh worktree. A failure is a *job.Failure.
+// Setup prepares a fresh worktree, and starts its services. A failure is a *job.Failure.
 func (p Plan) Setup(ctx context.Context, sh Shell) error {
-	if p.setup == "" {
+	ran := p.prepare(ctx, sh)
+	switch {
+	case ran.verdict == job.Passed:
 		return nil
+	case ran.service != nil:
+		return ran.asServiceFailure()
 	}
-	if ran := sh.run(ctx, p.setup); ran.verdict != job.Passed {
-		reason := fmt.Sprintf("the setup command %.200q %s%s", p.setup, ran.ending, p.Explain(ran.asGate("setup command", p.setup)))
-		return &job.Failure{Class: job.SetupFailed, Reason: reason, Output: ran.output}
-	}
-	return nil
+	reason := fmt.Sprintf("the setup command %.200q %s%s", p.setup, ran.ending, p.Explain(ran.asGate("setup command", p.setup)))
+	return &job.Failure{Class: job.SetupFailed, Reason: reason, Output: ran.output}
 }
 
 // TrySetup is Setup for a commit that is being judged, so a failure is the gate's.
 func (p Plan) TrySetup(ctx context.Context, sh Shell) job.Gate {
-	if p.setup == "" {
-		return job.Gate{Verdict: job.Passed}
+	return p.prepare(ctx, sh).asGate("setup command", p.setup)
+}
+
+func (p Plan) prepare(ctx context.Context, sh Shell) outcome {
+	ran := sh.Services.start(ctx, false)
+	if ran.verdict == job.Passed && p.setup != "" {
+		ran = sh.run(ctx, p.setup)
 	}
-	return sh.run(ctx, p.setup).asGate("setup command", p.setup)
+	if ran.verdict != job.Passed {
+		return ran
+	}
+	if started := sh.Services.start(ctx, true); started.verdict != job.Passed {
+		return started
+	}
+	return ran
 }
 
 // Preflight runs setup and then the gate, each in its own shell. A setup that
@@ -129,19 +143,37 @@ type outcome struct {
 	// ending completes the sentence "the command …".
 	ending string
 	output string
+	// service is set when the outcome is that of a service, which kept the command from passing.
+	service *job.Service
 }
 
 func (o outcome) asGate(role, command string) job.Gate {
 	gate := job.Gate{Verdict: o.verdict, Command: command, Output: o.output}
+	if o.service != nil {
+		gate.Command = string(o.service.Run)
+		return WithNote(gate, "The "+o.aboutService()+".")
+	}
 	if o.verdict == job.NoVerdict {
 		return WithNote(gate, "The "+role+" "+o.ending+".")
 	}
 	return gate
 }
 
+// run lays a failure on a service that has died, and shows the output of both.
 func (sh Shell) run(ctx context.Context, line string) outcome {
 	ctx, cancel := context.WithTimeout(ctx, sh.Timeout)
 	defer cancel()
+	ran := sh.execute(ctx, line)
+	death, died := sh.Services.firstDeath()
+	if ran.verdict == job.Passed || !died {
+		return ran
+	}
+	const share = job.MaxOutput / 3
+	death.output = process.Last(ran.output, share) + "\n\ndrover: The service printed:\n" + process.Last(death.output, share)
+	return death
+}
+
+func (sh Shell) execute(ctx context.Context, line string) outcome {
 	began := time.Now()
 	output := process.NewTail(job.MaxOutput)
 	var printed io.Writer = output
@@ -157,15 +189,15 @@ func (sh Shell) run(ctx context.Context, line string) outcome {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a daemon that kept the output open has been ended
-		return outcome{job.Passed, "passed", output.String()}
+		return outcome{verdict: job.Passed, ending: "passed", output: output.String()}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return outcome{job.NoVerdict, "ran out of time after " + time.Since(began).Round(time.Second).String(), output.String()}
+		return outcome{verdict: job.NoVerdict, ending: "ran out of time after " + time.Since(began).Round(time.Second).String(), output: output.String()}
 	case !exited:
-		return outcome{job.NoVerdict, fmt.Sprintf("could not run (%v)", err), output.String()}
+		return outcome{verdict: job.NoVerdict, ending: fmt.Sprintf("could not run (%v)", err), output: output.String()}
 	case killed(exit):
-		return outcome{job.NoVerdict, fmt.Sprintf("was killed (%v)", err), output.String()}
+		return outcome{verdict: job.NoVerdict, ending: fmt.Sprintf("was killed (%v)", err), output: output.String()}
 	}
-	return outcome{job.Failed, fmt.Sprintf("failed (%v)", err), output.String()}
+	return outcome{verdict: job.Failed, ending: fmt.Sprintf("failed (%v)", err), output: output.String()}
 }
 
 // killed recognises a signal from outside, also as a wrapper's status of 128+N.

@@ -15,6 +15,8 @@ const (
 	plain
 	// proxy values may be addresses without a scheme.
 	proxy
+	// proxyDetail values are the other settings of a proxy, such as its port or its exceptions.
+	proxyDetail
 	// visible values may name files or folders, which are then shown read-only.
 	visible
 	// toolHome values name a folder where a tool also keeps its logins. It starts empty.

@@ -4,8 +4,9 @@ import "path/filepath"
 
 // variables are those of the system, and of tools that have no settings file.
 var variables = allow(map[kind]string{
-	proxy: `HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY GRPC_PROXY GLOBAL_AGENT_HTTP_PROXY GLOBAL_AGENT_HTTPS_PROXY`,
-	plain: `NO_PROXY TZ CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MAKEFLAGS
+	proxy:       `HTTP_PROXY HTTPS_PROXY ALL_PROXY FTP_PROXY GRPC_PROXY GLOBAL_AGENT_HTTP_PROXY GLOBAL_AGENT_HTTPS_PROXY`,
+	proxyDetail: `NO_PROXY`,
+	plain: `TZ CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MAKEFLAGS
 		NODE_USE_ENV_PROXY NODE_USE_SYSTEM_CA NODEJS_ORG_MIRROR NVM_NODEJS_ORG_MIRROR FNM_NODE_DIST_MIRROR ELECTRON_MIRROR
 		PLAYWRIGHT_DOWNLOAD_HOST PUPPETEER_DOWNLOAD_BASE_URL CYPRESS_DOWNLOAD_MIRROR SASS_BINARY_SITE DENO_TLS_CA_STORE JSR_URL
 		COREPACK_NPM_REGISTRY COREPACK_INTEGRITY_KEYS COREPACK_DEFAULT_TO_LATEST COREPACK_ENABLE_NETWORK COREPACK_ENABLE_STRICT
@@ -26,8 +27,9 @@ var variables = allow(map[kind]string{
 
 // javaProperties are those that a JVM's options may set.
 var javaProperties = allow(map[kind]string{
-	plain:   `http*ProxyHost http*ProxyPort http*NonProxyHosts socksProxyHost socksProxyPort java.net.* javax.net.ssl.trustStoreType file.encoding`,
-	visible: `javax.net.ssl.trustStore`,
+	plain:       `java.net.* javax.net.ssl.trustStoreType file.encoding`,
+	proxyDetail: `http*ProxyHost http*ProxyPort http*NonProxyHosts socksProxyHost socksProxyPort`,
+	visible:     `javax.net.ssl.trustStore`,
 })
 
 // tool is a program that has settings files.
@@ -62,12 +64,13 @@ var git = tool{
 var npm = tool{
 	prefixes: []string{"NPM_CONFIG_", "PNPM_CONFIG_", "YARN_"},
 	keys: allow(map[kind]string{
-		plain: `registry @*:registry registries.* noproxy strict-ssl ca userconfig disturl \w+-mirror \w+-binary-site replace-registry-host
+		plain: `registry @*:registry registries.* strict-ssl ca userconfig disturl \w+-mirror \w+-binary-site replace-registry-host
 			omit-lockfile-registry-resolved fetch-retries fetch-retry-* fetch-timeout network-timeout network-concurrency maxsockets
 			offline prefer-offline audit fund update-notifier yes ignore-scripts legacy-peer-deps engine-strict save-exact save-prefix
 			before min-release-age minimum-release-age manage-package-manager-versions`,
-		proxy:   `proxy http-proxy https-proxy`,
-		visible: `cafile nodedir python`,
+		proxy:       `proxy http-proxy https-proxy`,
+		proxyDetail: `noproxy`,
+		visible:     `cafile nodedir python`,
 	}),
 	files: func(p places) []settingsFile {
 		return []settingsFile{
@@ -134,9 +137,10 @@ var uv = tool{
 	prefixes: []string{"UV_"},
 	keys: allow(map[kind]string{
 		plain: `config-file python-install-dir tool-dir index.name index.default index.explicit index.format index-strategy no-index offline
-			native-tls system-certs insecure-host allow-insecure-host no-proxy http-timeout http-retries concurrent-* exclude-newer
+			native-tls system-certs insecure-host allow-insecure-host http-timeout http-retries concurrent-* exclude-newer
 			python python-preference python-downloads managed-python no-managed-python compile-bytecode pip.index-strategy`,
-		proxy: `http-proxy https-proxy`,
+		proxy:       `http-proxy https-proxy`,
+		proxyDetail: `no-proxy`,
 		visible: `index index.url default-index index-url extra-index-url find-links pip.index-url pip.extra-index-url pip.find-links
 			python-install-mirror pypy-install-mirror python-downloads-json-url`,
 	}),
@@ -181,11 +185,12 @@ var cargo = tool{
 
 var maven = tool{
 	keys: allow(map[kind]string{
-		plain: `offline mirrors.mirror.(id|name|mirrorOf|layout|blocked) proxies.proxy.(id|active|protocol|host|port|nonProxyHosts)
+		plain: `offline mirrors.mirror.(id|name|mirrorOf|layout|blocked)
 			pluginGroups.pluginGroup activeProfiles.activeProfile profiles.profile.id profiles.profile.activation.(activeByDefault|jdk)
 			profiles.profile.activation.(property.name|property.value|os.*|file.*)
 			profiles.profile.*repositories.*repository.(id|name|layout|releases.*|snapshots.*) toolchain.type toolchain.provides.*`,
-		visible: `mirrors.mirror.url profiles.profile.*repositories.*repository.url toolchain.configuration.jdkHome`,
+		proxyDetail: `proxies.proxy.(id|active|protocol|host|port|nonProxyHosts)`,
+		visible:     `mirrors.mirror.url profiles.profile.*repositories.*repository.url toolchain.configuration.jdkHome`,
 	}),
 	files: func(p places) []settingsFile {
 		return []settingsFile{file(xmlTree, p.home, ".m2/settings.xml"), file(xmlTree, p.home, ".m2/toolchains.xml")}
@@ -194,7 +199,8 @@ var maven = tool{
 
 var gradle = tool{
 	keys: allow(map[kind]string{
-		plain: `systemProp.(http|https|socks).(proxyHost|proxyPort|nonProxyHosts) systemProp.javax.net.ssl.trustStoreType
+		proxyDetail: `systemProp.(http|https|socks).(proxyHost|proxyPort|nonProxyHosts)`,
+		plain: `systemProp.javax.net.ssl.trustStoreType
 			org.gradle.(daemon|parallel|caching|console|workers.max) org.gradle.java.installations.(auto-detect|auto-download)`,
 		visible:     `systemProp.javax.net.ssl.trustStore org.gradle.java.home org.gradle.java.installations.paths`,
 		javaOptions: `org.gradle.jvmargs`,
@@ -229,9 +235,10 @@ var rubygems = tool{
 var nuget = tool{
 	keys: allow(map[kind]string{
 		plain: `packageSources.clear packageSources.*.(protocolVersion|allowInsecureConnections) disabledPackageSources.*.value
-			packageSourceMapping.*.package.pattern config.no_proxy.value`,
-		proxy:   `config.https?_proxy.value`,
-		visible: `packageSources.*.value`,
+			packageSourceMapping.*.package.pattern`,
+		proxyDetail: `config.no_proxy.value`,
+		proxy:       `config.https?_proxy.value`,
+		visible:     `packageSources.*.value`,
 	}),
 	files: func(p places) []settingsFile {
 		return []settingsFile{file(xmlTree, p.home, ".nuget/NuGet/NuGet.Config"), file(xmlTree, p.config, "NuGet/NuGet.Config")}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
@@ -21,6 +22,8 @@ type Options struct {
 	// Worktrees is the folder below which the child works.
 	Worktrees string
 	Sandboxed bool
+	// Proxied says that the child connects through the runner, and so gets none of the user's proxies.
+	Proxied bool
 	// Secrets are kept out of every value.
 	Secrets *secret.Set
 }
@@ -32,6 +35,10 @@ type Kit struct {
 	View sandbox.Tools
 	// Variables and Files say what was passed on from the user's own.
 	Variables, Files []Passed
+	// Hosts are those that the settings name, such as registries and mirrors.
+	Hosts []job.Host
+	// Proxy is one that a tool's own settings name, if the child is Proxied. It may have a login.
+	Proxy string
 	// Managers are the version managers that choose what a worktree pins.
 	Managers []string
 	// Problems are settings files that could not be understood.
@@ -79,7 +86,7 @@ func Find(options Options) Kit {
 
 func (b *builder) passVariable(name, value string) {
 	kind := variableKind(name)
-	if kind == unknown {
+	if kind == unknown || b.leavesOutProxy(kind, name, value) {
 		return
 	}
 	safe := b.pass(kind, value)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/sandbox"
 )
 
@@ -21,6 +22,9 @@ func (b *builder) pass(k kind, value string) string {
 		value = proxyLogin.ReplaceAllString(value, "$1")
 	}
 	value = b.Secrets.Redact(withoutCredentials(value))
+	if k != proxy {
+		b.kit.Hosts = append(b.kit.Hosts, network.HostsIn(value)...)
+	}
 	for _, path := range b.pathsIn(value) {
 		switch k {
 		case visible:
@@ -119,7 +123,7 @@ func (b *builder) passJavaOptions(options string) string {
 		switch k := javaProperties.kindOf(property); {
 		case javaFlag.MatchString(option):
 			kept = append(kept, option)
-		case isProperty && k != unknown:
+		case isProperty && k != unknown && !b.leavesOutProxy(k, property, value):
 			kept = append(kept, name+"="+b.pass(k, value))
 		}
 	}
@@ -152,6 +156,9 @@ func (f *filter) keep(path []string, value string) (string, bool) {
 		}
 		return text
 	})
+	if f.leavesOutProxy(k, "", value) {
+		return "", false
+	}
 	safe := f.pass(k, value)
 	if safe != value {
 		f.leftOut = true

@@ -1,0 +1,150 @@
+package network
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/drover/drover/app/job"
+)
+
+// Warden is the Guard of one job. It allows what the repository's trusted base
+// uses, and keeps what was refused for the card.
+type Warden struct {
+	Memory *Memory
+	// Registries returns those that the installed tools say they use.
+	Registries func() []job.Host
+	// TryBase runs setup and the gate on Base. It is called at most once, when a child
+	// wants a host that Base may use. It is nil if the base is not trusted.
+	TryBase func(context.Context)
+	Base    Base
+	// Redact masks secrets, since a child chooses the names that it asks for.
+	Redact func(string) string
+	Log    *slog.Logger
+
+	mu      sync.Mutex
+	refused []Refusal
+	// trial is closed once TryBase has returned, or will never be called.
+	trial     chan struct{}
+	stopTrial context.CancelFunc
+}
+
+// IsRegistry implements Guard.
+func (w *Warden) IsRegistry(host job.Host) bool { return Covers(w.Registries(), host) }
+
+// Reached implements Guard.
+func (w *Warden) Reached(host job.Host) {
+	if err := w.Memory.learn(host); err != nil {
+		w.Log.Warn("could not save a host that the base uses", "host", host, "error", err)
+	}
+}
+
+// Allows has the child wait while the base is tried, but only until that reaches host.
+func (w *Warden) Allows(ctx context.Context, host job.Host) bool {
+	for {
+		known, changed := w.Memory.knows(host)
+		if known || w.TryBase == nil || !w.Memory.mayUse(w.Base, host) {
+			return known
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		case <-w.startTrial():
+			known, _ = w.Memory.knows(host)
+			if !known {
+				w.Memory.markUnused(host)
+			}
+			return known
+		}
+	}
+}
+
+func (w *Warden) startTrial() <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.trial == nil {
+		var ctx context.Context
+		ctx, w.stopTrial = context.WithCancel(context.Background())
+		w.trial = make(chan struct{})
+		go func() {
+			defer close(w.trial)
+			w.TryBase(ctx)
+		}()
+	}
+	return w.trial
+}
+
+// Close stops a trial of the base, once the job's children have ended.
+func (w *Warden) Close() {
+	w.mu.Lock()
+	if w.trial == nil {
+		w.trial = make(chan struct{})
+		close(w.trial)
+	} else if w.stopTrial != nil {
+		w.stopTrial()
+	}
+	w.mu.Unlock()
+	<-w.trial
+}
+
+// maxRefusals is how many hosts a card is told of. They fit in one of its notes.
+const (
+	maxRefusals  = 5
+	maxShownHost = 80
+)
+
+// Refused implements Guard.
+func (w *Warden) Refused(refusal Refusal) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if slices.Contains(w.refused, refusal) || len(refusal.Host) > maxShownHost {
+		return
+	}
+	w.Log.Info("refused a host", "host", refusal.Host)
+	// The last ones are the likeliest to have failed the job.
+	w.refused = append(w.refused[max(0, len(w.refused)-maxRefusals+1):], refusal)
+}
+
+// Notes name the hosts that were refused, each with the line that allows it.
+// allowed is the policy's list, which a new line would replace.
+func (w *Warden) Notes(repo string, allowed []job.Host) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var public, local []string
+	for _, refusal := range w.refused {
+		host := w.Redact(string(refusal.Host))
+		if refusal.Local {
+			local = append(local, host)
+		} else {
+			public = append(public, host)
+		}
+	}
+	var notes []string
+	if len(public) > 0 {
+		remedy := fmt.Sprintf("put `network: {allow: %s}` in", yamlList(public))
+		if len(allowed) > 0 {
+			remedy = fmt.Sprintf("add `%s` to `network.allow` in", strings.Trim(yamlList(public), "[]"))
+		}
+		notes = append(notes, fmt.Sprintf("The sandbox refused %s. If the work needs that, %s `.github/drover.yml`.", inWords(public), remedy))
+	}
+	if len(local) > 0 {
+		notes = append(notes, fmt.Sprintf("The sandbox refused %s, which is not on the public internet. If the work needs that, put `grants: [{for: %s, hosts: %s}]` in the runner's settings.",
+			inWords(local), repo, yamlList(local)))
+	}
+	return notes
+}
+
+func inWords(hosts []string) string { return "`" + strings.Join(hosts, "`, `") + "`" }
+
+func yamlList(hosts []string) string {
+	var quoted []string
+	for _, host := range hosts {
+		quoted = append(quoted, strconv.Quote(host))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
