@@ -37,27 +37,29 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 		mark := "ok"
 		finding, err := check()
 		if err != nil {
-			mark, finding = "FAIL", err.Error()
+			mark = "FAIL"
+			finding = err.Error()
 			failures++
 		} else if warning, ok := strings.CutPrefix(finding, warningMark); ok {
-			mark, finding = "warn", warning
+			mark = "warn"
+			finding = warning
 		}
-		fmt.Fprintf(out, "%-4s  %s: %s\n", mark, what, strings.ReplaceAll(r.secrets.Redact(strings.TrimSpace(finding)), "\n", "\n      "))
+		fmt.Fprintf(out, "%-4s  %s: %s\n", mark, what, strings.ReplaceAll(r.Secrets.Redact(strings.TrimSpace(finding)), "\n", "\n      "))
 	}
 	report("git", func() (string, error) { return workspace.CheckGit(ctx) })
 	report("sandbox", func() (string, error) { return r.checkSandbox(ctx) })
 	report("service", func() (string, error) { return r.checkService(ctx) })
 	report("settings", func() (string, error) { return "valid", r.loadSettings() })
-	report("tools", func() (string, error) { return describeTools(r.findTools()), nil })
-	for _, grantee := range r.currentSettings().Grantees() {
-		if granted := describeGrants(r.currentSettings().Granted(grantee)); granted != "" {
+	report("tools", func() (string, error) { return describeTools(r.FindTools()), nil })
+	for _, grantee := range r.Settings().Grantees() {
+		if granted := describeGrants(r.Settings().Granted(grantee)); granted != "" {
 			report("grants for "+grantee, func() (string, error) { return granted, nil })
 		}
 	}
-	for _, c := range r.currentSettings().Coders {
+	for _, c := range r.Settings().Coders {
 		report("coder "+c.Name, func() (string, error) { return r.checkCoder(ctx, c) })
 	}
-	if fusion := r.currentSettings().Fusion; fusion.URL != "" {
+	if fusion := r.Settings().Fusion; fusion.URL != "" {
 		report("fusion "+fusion.Model, func() (string, error) { return "answers a prompt", checkFusion(ctx, fusion) })
 	}
 	if failures > 0 {
@@ -97,7 +99,7 @@ func (r *runner) checkService(ctx context.Context) (string, error) {
 // checkCoder tries a coder with what every job is granted. If that is not
 // enough, it tries the grants of each account and repository.
 func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) {
-	current := r.currentSettings()
+	current := r.Settings()
 	common, _ := current.Granted("*")
 	model, err := r.probe(ctx, c, common)
 	if err == nil {
@@ -161,8 +163,8 @@ func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Acce
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	view, env := r.equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches")}, granted)
-	options := r.sessionOptions(dir, view, env)
+	view, env := r.Equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches")}, granted)
+	options := r.SessionOptions(dir, view, env)
 	options.Timeout = min(options.Timeout, probeTimeout)
 	session, err := c.Open(ctx, options)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/coder"
 )
 
 // lookEvery is how soon the service hears of an edit, a rest's end or a full disk.
@@ -27,7 +26,7 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 			r.awaitChange(current, self)
 			withdraw(changed)
 		})
-		assignment, err := r.service.Claim(current, self, r.holding)
+		assignment, err := r.Service.Claim(current, self, r.holding)
 		withdraw(nil)
 		watcher.Wait()
 		if !errors.Is(err, changed) {
@@ -41,31 +40,20 @@ func (r *runner) awaitChange(ctx context.Context, self job.Runner) {
 	for reflect.DeepEqual(self, r.describe()) {
 		select {
 		case <-time.After(lookEvery):
-		case <-r.changed:
+		case <-r.Rested():
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// rest takes a coder out of the turns. The claim of a free slot is withdrawn at
-// once, or it would be given the job that this coder is about to give back.
-func (r *runner) rest(c coder.Coder, why *coder.ProviderError) (until time.Time) {
-	until = r.coders.Rest(c, why)
-	select {
-	case r.changed <- struct{}{}:
-	default:
-	}
-	return until
-}
-
 // describe returns the runner as it is now.
 func (r *runner) describe() job.Runner {
 	r.reloadSettings()
 	return job.Runner{
-		ID: r.id, Name: r.config.Name, Slots: r.config.Slots, Kinds: slices.Sorted(maps.Keys(kinds)),
-		Coders: r.coders.Describe(), Labels: r.currentSettings().Labels, Sandboxed: r.sandbox.Enabled(), Paused: r.diskProblem(),
-		Fusion: r.currentSettings().Fusion.URL != "",
+		ID: r.id, Name: r.config.Name, Slots: r.config.Slots, Kinds: slices.Sorted(maps.Keys(r.flows)),
+		Coders: r.Coders.Describe(), Labels: r.Settings().Labels, Sandboxed: r.Sandbox.Enabled(), Paused: r.diskProblem(),
+		Fusion: r.Settings().Fusion.URL != "",
 	}
 }
 

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/drover/drover/runner/internal/host"
 )
 
 // What a runner does unless a Config says otherwise.
@@ -69,8 +72,8 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
-	host, _ := os.Hostname() // a machine without a name gets the fallback below
-	c.Name = cmp.Or(c.Name, host, "runner")
+	machine, _ := os.Hostname() // A machine without a name gets the fallback below.
+	c.Name = cmp.Or(c.Name, machine, "runner")
 	c.Slots = cmp.Or(c.Slots, 1)
 	c.Sessions = cmp.Or(c.Sessions, c.Slots+2)
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
@@ -80,6 +83,22 @@ func (c Config) withDefaults() Config {
 	c.Sandbox = cmp.Or(SandboxMode(strings.ToLower(string(c.Sandbox))), SandboxAuto)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	return c
+}
+
+func (c Config) hostOptions() host.Options {
+	return host.Options{
+		Name: c.Name, Dir: c.Dir, Sessions: c.Sessions, Shared: c.Shared, Log: c.Log,
+		Timeout: c.Timeout, IdleTimeout: c.IdleTimeout, CheckpointEvery: c.CheckpointEvery,
+	}
+}
+
+// hiddenPaths are those that no child may read.
+func (c Config) hiddenPaths() []string {
+	hidden := slices.Concat(c.Hidden, c.Credentials)
+	if c.Settings != "" {
+		hidden = append(hidden, c.Settings)
+	}
+	return hidden
 }
 
 func (c Config) check() error {

@@ -11,7 +11,7 @@ import (
 const tidyEvery = 10 * time.Minute
 
 func (r *runner) diskProblem() string {
-	if free, err := r.workspace.FreeBytes(); err == nil && free < r.config.MinFree {
+	if free, err := r.Workspace.FreeBytes(); err == nil && free < r.config.MinFree {
 		return fmt.Sprintf("its disk has less than %s free", humanize.Bytes(r.config.MinFree))
 	}
 	return ""
@@ -19,13 +19,18 @@ func (r *runner) diskProblem() string {
 
 // tidy prunes the mirrors until ctx ends.
 func (r *runner) tidy(ctx context.Context) {
-	for more := true; more; more = wait(ctx, tidyEvery) {
+	for {
 		problem := r.diskProblem()
 		if problem != "" {
 			r.config.Log.Warn("the runner takes no jobs, and clears its caches", "why", problem)
 		}
-		if err := r.workspace.Prune(ctx, problem != ""); err != nil && ctx.Err() == nil {
+		if err := r.Workspace.Prune(ctx, problem != ""); err != nil && ctx.Err() == nil {
 			r.config.Log.Warn("could not prune the mirrors", "error", err)
+		}
+		select {
+		case <-time.After(tidyEvery):
+		case <-ctx.Done():
+			return
 		}
 	}
 }

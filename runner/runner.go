@@ -1,6 +1,9 @@
 // Package runner is Drover's agent on a dev box. It claims jobs from the
 // service, has a coder do each in a worktree of its own, and pushes the work
 // through the service's git relay. It only ever dials out.
+//
+// This package is the loop: claim.go, run.go and report.go. The kinds of job are
+// under internal/jobs, and the steps that they share are in internal/work.
 package runner
 
 import (
@@ -11,58 +14,43 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/coder"
-	"github.com/drover/drover/runner/internal/login"
+	"github.com/drover/drover/runner/internal/host"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/service"
-	"github.com/drover/drover/runner/internal/settings"
+	"github.com/drover/drover/runner/internal/work"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
 type runner struct {
-	config     Config
-	id         job.RunnerID
-	service    *service.Client
-	workspace  *workspace.Workspace
-	sandbox    *sandbox.Sandbox
-	secrets    secret.Set
-	coders     coder.Pool
-	logins     login.Keeper
-	preflights preflights
-	// seats bound the open sessions.
-	seats *semaphore.Weighted
-	// changed receives when the service should hear of the runner at once.
-	changed chan struct{}
-
-	mu       sync.Mutex
-	held     []job.Attempt
-	settings settings.Settings
+	*host.Host
+	config Config
+	id     job.RunnerID
+	flows  map[job.Kind]flow
 	// settingsProblem is the last one that was logged.
 	settingsProblem string
+
+	mu   sync.Mutex
+	held []job.Attempt
 }
 
 func newRunner(config Config) (*runner, error) {
-	r := &runner{config: config.withDefaults(), changed: make(chan struct{}, 1)}
-	r.seats = semaphore.NewWeighted(int64(r.config.Sessions))
-	r.secrets.Add(config.Token)
-	r.secrets.AddVariables(os.Environ())
-	r.secrets.AddFiles(config.Credentials)
-	r.config.Log = r.secrets.Logger(r.config.Log)
+	config = config.withDefaults()
+	secrets := &secret.Set{}
+	secrets.Add(config.Token)
+	secrets.AddVariables(os.Environ())
+	secrets.AddFiles(config.Credentials)
+	config.Log = secrets.Logger(config.Log)
 	dir, err := filepath.Abs(config.Dir)
-	hidden := slices.Concat(config.Hidden, config.Credentials)
-	if config.Settings != "" {
-		hidden = append(hidden, config.Settings)
-	}
-	r.sandbox = sandbox.New(dir, hidden)
-	return r, errors.Join(err, r.config.check())
+	box := sandbox.New(dir, config.hiddenPaths())
+	r := &runner{Host: host.New(config.hostOptions(), box, secrets), config: config, flows: newFlows()}
+	return r, errors.Join(err, config.check())
 }
 
 // Run works until ctx ends, and then returns nil once its jobs have stopped and
@@ -73,26 +61,29 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	if err := r.run(ctx); ctx.Err() == nil {
-		return err
+	err = r.start(ctx)
+	if ctx.Err() != nil {
+		return nil // Being told to stop is no failure.
 	}
-	return nil // being told to stop is no failure
+	return err
 }
 
-func (r *runner) run(ctx context.Context) (err error) {
+func (r *runner) start(ctx context.Context) (err error) {
 	config := r.config
-	r.service, err = service.New(config.Server, config.Token, config.Log)
+	r.Service, err = service.New(config.Server, config.Token, config.Log)
 	if err := errors.Join(err, r.loadSettings()); err != nil {
 		return err
 	}
 	if _, err := workspace.CheckGit(ctx); err != nil {
 		return err
 	}
-	if r.workspace, err = workspace.Open(config.Dir, r.sandbox, &r.secrets, config.Log); err != nil {
+	r.Workspace, err = workspace.Open(config.Dir, r.Sandbox, r.Secrets, config.Log)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, r.workspace.Close()) }()
-	if r.id, err = identity(config.Dir); err != nil {
+	defer func() { err = errors.Join(err, r.Workspace.Close()) }()
+	r.id, err = identity(config.Dir)
+	if err != nil {
 		return fmt.Errorf("keep the runner's identity: %w", err)
 	}
 	warning, err := r.confine(ctx)
@@ -102,8 +93,8 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if warning != "" {
 		config.Log.Warn(warning)
 	}
-	config.Log.Info("runner started", "name", config.Name, "slots", config.Slots, "dir", config.Dir, "sandboxed", r.sandbox.Enabled())
-	r.sandbox.SweepLeftovers()
+	config.Log.Info("runner started", "name", config.Name, "slots", config.Slots, "dir", config.Dir, "sandboxed", r.Sandbox.Enabled())
+	r.Sandbox.SweepLeftovers()
 	if err := r.recoverLeftovers(ctx); err != nil {
 		return err
 	}
@@ -114,7 +105,7 @@ func (r *runner) run(ctx context.Context) (err error) {
 func (r *runner) confine(ctx context.Context) (warning string, err error) {
 	why := errors.New("--sandbox is off")
 	if r.config.Sandbox != SandboxOff {
-		why = r.sandbox.Enable(ctx)
+		why = r.Sandbox.Enable(ctx)
 	}
 	switch {
 	case why == nil:
@@ -146,7 +137,7 @@ func (r *runner) serve(ctx context.Context) error {
 		jobs.Go(func() {
 			defer slots.Release(1)
 			defer release()
-			r.newAttempt(assignment).run(ctx, (*attempt).do)
+			r.run(ctx, work.New(r.Host, assignment), r.do)
 		})
 	}
 }

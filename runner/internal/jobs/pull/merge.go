@@ -1,0 +1,88 @@
+package pull
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/work"
+	"github.com/drover/drover/runner/internal/workspace"
+)
+
+// Verify runs the gate on the head merged with the base, and pushes nothing.
+func Verify(ctx context.Context, j *work.Job) error {
+	merge, err := j.Tree.MergeBase(ctx, j.CommitMessage())
+	if err != nil {
+		return err
+	}
+	if !merge.Clean {
+		return &job.Failure{Class: job.Conflict, Reason: fmt.Sprintf("%s conflicts with %s", j.Order.Head.Short(), j.Order.Base), Output: merge.Account}
+	}
+	j.Result.Head = j.Order.Head
+	return judgeAsItIs(ctx, j)
+}
+
+// Resolve merges the base into the branch. Only conflicts need a coder.
+func Resolve(ctx context.Context, j *work.Job) error {
+	merge, err := j.Tree.MergeBase(ctx, j.CommitMessage())
+	if err != nil {
+		return err
+	}
+	if !merge.Clean {
+		return settle(ctx, j, merge)
+	}
+	if err := judgeAsItIs(ctx, j); err != nil {
+		return err
+	}
+	return j.Publish(ctx)
+}
+
+func judgeAsItIs(ctx context.Context, j *work.Job) error {
+	co, err := j.CheckOut(ctx, j.Tree)
+	if err != nil {
+		return err
+	}
+	co.UseGateCaches()
+	if err := co.SetUp(ctx); err != nil {
+		return err
+	}
+	return co.RunGate(ctx)
+}
+
+func settle(ctx context.Context, j *work.Job, merge workspace.Merge) error {
+	if err := j.Tree.PlanResume(ctx); err != nil {
+		return err
+	}
+	co, err := j.CheckOut(ctx, j.Tree)
+	if err != nil {
+		return err
+	}
+	// Markers in a manifest or a lockfile fail setup until they are gone.
+	if err := co.SetUp(ctx); err != nil {
+		j.Step("the coder starts without setup", "why", work.AsFailure(err).Reason)
+	}
+	task, err := co.Resume(ctx)
+	if err != nil {
+		return err
+	}
+	return co.Edit(ctx, task.Resolve(merge.Conflicts, merge.Account), j.Tree.Branch(), markerDuty{j.Tree})
+}
+
+// markerDuty is a resolution's: to leave no conflict marker.
+type markerDuty struct{ tree *workspace.Tree }
+
+func (markerDuty) Read([]string) {}
+
+func (markerDuty) Reminder() work.FollowUp { return work.FollowUp{} }
+
+// ExcusesNoDiff holds because keeping the branch's side settles a conflict too.
+func (markerDuty) ExcusesNoDiff() bool { return true }
+
+func (d markerDuty) Inspect(ctx context.Context) error {
+	markers, err := d.tree.Markers(ctx)
+	if err != nil || markers == nil {
+		return err
+	}
+	return &job.Failure{Class: job.Conflict, Reason: "the coder left a conflict marker at " + markers[0], Output: strings.Join(markers, "\n")}
+}

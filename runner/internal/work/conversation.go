@@ -1,0 +1,136 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/attachment"
+	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/prompt"
+)
+
+// Conversation is a job's talk with a coder. When the coder's provider turns it
+// away, a sibling takes over in the same worktree.
+type Conversation struct {
+	*Checkout
+	task     string
+	attached []attachment.Attachment
+	// Other is a coder that should not take this conversation, if another can.
+	Other string
+
+	coder   coder.Coder
+	session *coder.Session
+	// turnedAway is what each provider said that did so.
+	turnedAway []string
+	// needCare are notes on coders that only a person can mend. While a sibling
+	// works, nothing else on the card would tell of them.
+	needCare []string
+}
+
+// Converse prepares a conversation about task. The first Ask starts the coder.
+func (co *Checkout) Converse(ctx context.Context, task string) *Conversation {
+	return &Conversation{Checkout: co, task: task, Other: co.Order.Author, attached: co.FetchAttachments(ctx)}
+}
+
+// Name is that of the coder who has the conversation now.
+func (c *Conversation) Name() string { return c.coder.Name }
+
+// Tier is that coder's tier.
+func (c *Conversation) Tier() job.Tier { return c.coder.Tier }
+
+// Ask runs one turn: the task at first, and from then on a follow-up.
+func (c *Conversation) Ask(ctx context.Context, followUp string) ([]string, error) {
+	for {
+		reply, err := c.askOne(ctx, followUp)
+		refusal, refused := errors.AsType[*coder.ProviderError](err)
+		if !refused {
+			if err == nil {
+				c.Host.Coders.Worked(c.coder)
+				c.Note(c.needCare...)
+			}
+			return reply, err
+		}
+		c.Close()
+		until := c.Host.Rest(c.coder, refusal)
+		words := fmt.Sprintf("the coder %s %v", c.coder.Name, refusal)
+		if refusal.Cause == job.LoggedOut {
+			words += "; " + c.coder.LoginHint()
+		}
+		c.turnedAway = append(c.turnedAway, words)
+		c.Step("a coder rests", "until", until.Format(time.RFC3339), "why", words)
+		if refusal.Cause != job.RateLimited {
+			c.needCare = append(c.needCare, fmt.Sprintf("On the runner %s, the coder %s %s, so another took its turn.",
+				c.Host.Name, c.coder.Name, coder.Ailment(refusal.Cause)))
+		}
+	}
+}
+
+func (c *Conversation) askOne(ctx context.Context, followUp string) ([]string, error) {
+	c.Transcript.Begin(job.CoderStep)
+	if c.session != nil {
+		return c.session.Prompt(ctx, followUp)
+	}
+	if err := c.open(ctx); err != nil {
+		return nil, err
+	}
+	text := c.task
+	if c.turnedAway != nil && c.Order.Kind.Pushes() && !c.readOnly {
+		text += prompt.Handover
+	}
+	attached, images := c.Attach(c.attached, c.coder.Name, c.session.TakesImages())
+	return c.session.Prompt(ctx, text+attached+followUp, images...)
+}
+
+func (c *Conversation) open(ctx context.Context) (err error) {
+	if err := c.takeSeat(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			c.leaveSeat()
+		}
+	}()
+	next, found := c.Host.Coders.Next(c.Order.Tier, c.Other)
+	// The count ends the search when the first coder's rest is over before the last has been tried.
+	if !found || len(c.turnedAway) >= len(c.Host.Coders.Describe()) {
+		return c.unavailable()
+	}
+	c.coder = next
+	c.Result.Coder = c.coder.Name
+	c.Result.Tier = c.coder.Tier
+	c.Step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
+	options := c.Host.SessionOptions(c.Tree.Dir(), c.view, c.env)
+	options.Record = c.Record
+	options.Spend = c.Meter.Add
+	options.Log = c.Log
+	options.ReadOnly = c.readOnly
+	c.session, err = c.coder.Open(ctx, options)
+	return err
+}
+
+func (c *Conversation) unavailable() error {
+	var states []string
+	for _, described := range c.Host.Coders.Describe() {
+		if described.Rest != nil && described.Tier >= c.Order.Tier {
+			states = append(states, described.Name+" "+coder.Ailment(described.Rest.Cause))
+		}
+	}
+	if states == nil {
+		states = []string{fmt.Sprintf("none of tier %d or above is ready", max(c.Order.Tier, 1))}
+	}
+	return &job.Failure{Class: job.Unavailable, Reason: "no coder can work for now: " + strings.Join(states, ", "), Output: strings.Join(c.turnedAway, "\n")}
+}
+
+// Close ends the coder and all that it started.
+func (c *Conversation) Close() {
+	if c.session != nil {
+		c.session.Close()
+		c.leaveSeat()
+		c.Result.Usage = c.Result.Usage.Plus(c.session.Usage())
+		c.session = nil
+	}
+}
