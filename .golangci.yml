@@ -153,6 +153,7 @@ linters:
             - "${base-path}/app/policy/**"
             - "${base-path}/app/spec/**"
             - "!$test"
+            - "!**/markdowntest/**"
           list-mode: lax
           allow:
             - github.com/drover/drover/app/job
