@@ -73,7 +73,7 @@ var invalid = map[string]string{
 	"network: {allow: ['localhost:81']}":                   `1: an entry of network.allow must be a public host`,
 	"network: {allow: [10.0.0.1]}":                         `1: an entry of network.allow must be a public host`,
 	"services:\n- name: db":                                `2: an entry of services needs the key "run"`,
-	"services:\n- rnu: a":                                  `2: unknown key "rnu" under services (did you mean "run"?)`,
+	"services:\n- prot: 1":                                 `2: unknown key "prot" under services (did you mean "port"?)`,
 	"services: ['']":                                       `1: an entry of services must be a command`,
 	"services: {db: a}":                                    `1: services must be a list`,
 	"services: [{run: a, port: 80}]":                       `1: services.port must be a whole number from 1024 to 65535`,
