@@ -2,9 +2,7 @@ package testenv
 
 import (
 	"bytes"
-	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -37,7 +35,7 @@ func Isolated(t *testing.T) bool {
 	if deadline, ok := t.Deadline(); ok { // The inner run's stacks are the useful ones.
 		args = append(args, "-test.timeout="+(time.Until(deadline)*9/10).String())
 	}
-	inner := inNamespaces(t, args...)
+	inner := inNamespaces(t.Context(), args...)
 	// A PostgreSQL server out here cannot be reached from in there.
 	inner.Env = append(os.Environ(), isolatedTest+"="+t.Name(), "DROVER_TEST_POSTGRES=")
 	output, err := inner.CombinedOutput()
@@ -50,19 +48,4 @@ func Isolated(t *testing.T) bool {
 	}
 	t.Logf("in isolation:\n%s", output)
 	return false
-}
-
-func inNamespaces(t *testing.T, command ...string) *exec.Cmd {
-	t.Helper()
-	bwrap := Program(t, "bwrap", "install bubblewrap (Linux only)")
-	args := []string{"--dev-bind", "/", "/", "--proc", "/proc", "--unshare-net", "--unshare-pid", "--die-with-parent", "--"}
-	return exec.CommandContext(t.Context(), bwrap, append(args, command...)...)
-}
-
-// NeedSandbox skips t where a runner would have no sandbox.
-func NeedSandbox(t *testing.T) {
-	t.Helper()
-	if output, err := inNamespaces(t, "true").CombinedOutput(); err != nil {
-		Missing(t, "a bubblewrap that starts", fmt.Sprintf("allow user namespaces (%s)", bytes.TrimSpace(output)))
-	}
 }

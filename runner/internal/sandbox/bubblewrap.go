@@ -26,10 +26,16 @@ func newBubblewrap(hidden []string) (bubblewrap, error) {
 	}
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
-		return bubblewrap{}, fmt.Errorf("bubblewrap is missing; install it, for example with `apt install bubblewrap`: %w", err)
+		return bubblewrap{}, errors.New("bubblewrap is missing; install it, for example with `apt install bubblewrap`")
 	}
 	return bubblewrap{program: program, hidden: hidden}, nil
 }
+
+func (bubblewrap) String() string { return string(Bubblewrap) }
+
+func (b bubblewrap) remedy() string { return namespaceRemedy(b.program, appArmorRestriction) }
+
+func (bubblewrap) sharesLoopback() bool { return false }
 
 func (b bubblewrap) start(ctx context.Context, view View, c process.Command) (*process.Process, error) {
 	mounts, err := newLayout(view, b.hidden)

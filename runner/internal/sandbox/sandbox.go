@@ -7,7 +7,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
@@ -38,36 +40,17 @@ func New(dir string, hidden []string) *Sandbox {
 	return s
 }
 
-// Enable tries bubblewrap out, and uses it from then on if it works.
-func (s *Sandbox) Enable(ctx context.Context) error {
-	b, err := newBubblewrap(s.hidden)
-	if err != nil {
-		return err
-	}
-	output := process.NewTail(500)
-	probe := process.Command{Args: []string{"/bin/sh", "-c", ":"}, Dir: "/", Stderr: output}
-	if err := starter(b, View{}).Run(ctx, probe); err != nil {
-		return fmt.Errorf("bubblewrap cannot start (%w: %s); %s", err, output, namespaceRemedy(b.program, appArmorRestriction))
-	}
-	s.backend = b
-	return nil
-}
-
-// Enabled reports whether children are confined.
-func (s *Sandbox) Enabled() bool {
-	_, open := s.backend.(unconfined)
-	return !open
-}
-
 // IsTemporary reports whether path lies in a temporary folder that a child with
 // this view has to itself.
 func (s *Sandbox) IsTemporary(view View, path string) bool {
 	holdsPath := func(dir string) bool { return within(path, dir) || within(path, realPath(dir)) }
-	return s.Enabled() && slices.ContainsFunc(temporaryFolders, holdsPath) && !slices.ContainsFunc(s.hidden, holdsPath) && !view.grants(path)
+	// Under srt, a child's TMPDIR is one of the runner's own temporary folders.
+	inTemporary := slices.ContainsFunc(temporaryFolders, holdsPath) || strings.HasPrefix(filepath.Clean(path), filepath.Join(scratchRoot(), s.scratch))
+	return s.Enabled() && inTemporary && !slices.ContainsFunc(s.hidden, holdsPath) && !view.grants(path)
 }
 
 // TempDir makes a folder that SweepLeftovers removes if the runner is killed.
-func (s *Sandbox) TempDir() (string, error) { return os.MkdirTemp("", s.scratch) }
+func (s *Sandbox) TempDir() (string, error) { return os.MkdirTemp(scratchRoot(), s.scratch) }
 
 // Starter starts children that see view.
 func (s *Sandbox) Starter(view View) process.Starter { return starter(s.backend, view) }

@@ -31,10 +31,10 @@ func (u unconfined) start(ctx context.Context, view View, c process.Command) (*p
 
 func (unconfined) network(context.Context) (*network.Network, error) { return network.Machine(), nil }
 
-// SweepLeftovers ends what the unconfined children of a killed runner left running,
-// and removes its temporary folders.
+// SweepLeftovers ends what the children of a killed runner left running, as they can
+// without bubblewrap, and removes its temporary folders.
 func (s *Sandbox) SweepLeftovers() {
-	leftovers, _ := filepath.Glob(filepath.Join(os.TempDir(), s.scratch+"*")) // a TMPDIR that is no pattern has none
+	leftovers, _ := filepath.Glob(filepath.Join(scratchRoot(), s.scratch+"*")) // a TMPDIR that is no pattern has none
 	for _, scratch := range leftovers {
 		sweep(scratch)
 	}

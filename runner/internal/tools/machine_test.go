@@ -84,9 +84,7 @@ func (m *machine) run(script string, repository files) string {
 
 func (m *machine) start(repository files, args ...string) string {
 	m.Helper()
-	testenv.NeedSandbox(m.T)
-	box := sandbox.New(m.dir, nil)
-	m.must(box.Enable(m.Context()))
+	box := m.sandbox()
 	var err error
 	m.worktree, err = os.MkdirTemp(m.dir, "worktree")
 	m.must(err)
@@ -102,6 +100,19 @@ func (m *machine) start(repository files, args ...string) string {
 		m.Log(&stderr)
 	}
 	return strings.TrimSpace(stdout.String())
+}
+
+// testsPath is the PATH that leads to the sandbox's programs.
+var testsPath = os.Getenv("PATH")
+
+func (m *machine) sandbox() *sandbox.Sandbox {
+	m.Helper()
+	defer m.Setenv("PATH", os.Getenv("PATH"))
+	m.Setenv("PATH", testsPath)
+	testenv.NeedSandbox(m.T)
+	box := sandbox.New(m.dir, nil)
+	m.must(box.EnableWith(m.Context(), sandbox.Options{Backend: sandbox.Backend(testenv.SandboxMode())}))
+	return box
 }
 
 func (m *machine) want(got, want string) {
