@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/runner/internal/host"
+	"github.com/drover/drover/runner/internal/limit"
 )
 
 // What a runner does unless a Config says otherwise.
@@ -60,7 +61,10 @@ type Config struct {
 	CheckpointEvery      time.Duration
 	// MinFree is the free space, in bytes, below which the runner takes no jobs.
 	MinFree uint64
-	Sandbox SandboxMode
+	// JobMemory and JobDisk, in bytes, and JobProcesses bound what one job uses at
+	// once. The defaults are a slot's share of the machine.
+	JobMemory, JobDisk, JobProcesses uint64
+	Sandbox                          SandboxMode
 	// Hidden are further paths that children must not read. The runner never opens
 	// them: closing a SQLite file would drop the whole process's locks on it.
 	Hidden []string
@@ -99,6 +103,13 @@ func (c Config) hiddenPaths() []string {
 		hidden = append(hidden, c.Settings)
 	}
 	return hidden
+}
+
+// limits needs Dir to exist.
+func (c Config) limits() (limit.Limits, error) {
+	machine, err := limit.Machine(c.Dir)
+	chosen := limit.Limits{Memory: c.JobMemory, Processes: c.JobProcesses, Disk: c.JobDisk}
+	return chosen.Or(machine.Share(c.Slots)), err
 }
 
 func (c Config) check() error {

@@ -26,7 +26,8 @@ func TestOnlyAGrantAddsCredentialsToTheUsersSettings(t *testing.T) {
 
 	w.wantPushed(w.build(a), "A hello.txt")
 	const plain = "https://pypi.example registry=https://npm.example\n"
-	wantEqual(t, "setup on the base, and on the coder's commit", w.read("setup"), "https://pat:pw@pypi.example registry=https://npm.example _auth=pw\n"+plain)
+	const granted = "https://pat:pw@pypi.example registry=https://npm.example _auth=pw\n"
+	wantEqual(t, "setup on the base for the coder and the gate, again without its grant, and on the commit", w.read("setup"), granted+granted+plain+plain)
 	for _, child := range []string{"coder", "gate"} {
 		wantEqual(t, child, w.read(child), plain)
 	}

@@ -1,20 +1,98 @@
 package runner_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/drover/drover/app/job"
 )
 
-func TestRedGateStandsWhenTheGrantedSetupFails(t *testing.T) {
-	t.Parallel()
+// grantedWorld has an install script that notes who ran it with the grant, and then does as told.
+func grantedWorld(t *testing.T, install string) (*world, job.Commands) {
 	w := newWorld(t)
-	w.onBranch(map[string]string{"broken": "", "hello.txt": "hello"})
+	note := fmt.Sprintf(`test -z "$REGISTRY_LOGIN" || git grep --untracked -l 'by the code[r]' >>%q || true`, w.file("granted"))
+	w.commit(map[string]string{"install": note + "\n" + install + "\n", "app": "one\n", "obsolete": ""})
 	w.withSettings("grants: [{for: acme, only: setup, env: [REGISTRY_LOGIN=planted]}]")
-	w.script(runs("rm -f broken"))
-	a := w.round(job.Fix)
-	a.Order.Commands = job.Commands{Setup: "test ! -e broken", Gate: "false"}
-	result := w.build(a)
-	w.wantPushed(result, "A hello.txt")
-	wantEqual(t, "gate", result.Gate, job.Gate{Verdict: job.Failed, Command: "false"})
+	return w, job.Commands{Setup: "sh -e install", Gate: "test -e private.log"}
+}
+
+func TestNoJobGivesTheGrantOfSetupToACodersFiles(t *testing.T) {
+	t.Parallel()
+	const edit = "echo 'cp app built.log # by the coder' >>install; echo two >app; rm -f obsolete"
+	onBranch := func(w *world) {
+		w.git("switch", "--quiet", "--create", "drover/issue-1")
+		w.run("sh", "-c", edit)
+		w.commit(nil)
+		w.git("switch", "--quiet", "main")
+	}
+	for name, prepare := range map[string]func(*world) job.Assignment{
+		"a build": func(w *world) job.Assignment {
+			w.script(runs(edit))
+			return w.assignment(1)
+		},
+		"a fix": func(w *world) job.Assignment {
+			onBranch(w)
+			w.script(runs("test -e private.log && touch fixed"))
+			return w.round(job.Fix)
+		},
+		"a verification": func(w *world) job.Assignment {
+			onBranch(w)
+			w.commit(map[string]string{"other": ""})
+			return w.round(job.Verify)
+		},
+		"a resolution": func(w *world) job.Assignment {
+			onBranch(w)
+			w.commit(map[string]string{"app": "three\n"})
+			w.rules(on("conflict", runs("test -e private.log && echo two >app")))
+			return w.round(job.Resolve)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, commands := grantedWorld(t, `test -e private.log || { test -n "$REGISTRY_LOGIN"; touch private.log; }`)
+			a := prepare(w)
+			a.Order.Commands = commands
+			a.Order.Commands.Gate += `; grep two built.log; test ! -e obsolete; test -z "$(git status --short)"`
+			result := w.build(a)
+			if result.Failure != nil || result.Gate.Verdict != job.Passed {
+				t.Errorf("got %+v and %+v", result.Failure, result.Gate)
+			}
+			wantEqual(t, "the coder's files that met the grant", w.read("granted"), "")
+		})
+	}
+}
+
+func TestWorkThatBreaksAGrantedSetupIsRed(t *testing.T) {
+	t.Parallel()
+	w, commands := grantedWorld(t, "test ! -e broken; touch private.log")
+	w.script(writes("broken", "x"))
+	a := w.assignment(1)
+	a.Order.Commands = commands
+	wantEqual(t, "gate", w.build(a).Gate, job.Gate{Verdict: job.Failed, Command: "sh -e install"})
+}
+
+func TestSetupThatAlwaysNeedsItsGrant(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		coder string
+		want  job.Verdict
+		words string
+	}{
+		"stands for work that it does not read": {"echo 'by the coder' >>README.md", job.Passed, "it ran on the base and not on this work"},
+		"is not given a changed script":         {"echo '# by the coder' >>install", job.NoVerdict, "no such grant is given to `install`"},
+		"does not pass off the base's build":    {"echo 'by the coder' >app", job.NoVerdict, "no such grant is given to `app`"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.commit(map[string]string{"app": "one\n", "install": `rm -f private.log; test -n "$REGISTRY_LOGIN"; cp app private.log` + "\n"})
+			w.withSettings("grants: [{for: acme, only: setup, env: [REGISTRY_LOGIN=planted]}]")
+			w.script(runs(c.coder))
+			a := w.gated("test -e private.log")
+			a.Order.Commands.Setup = "sh -e install"
+			result := w.build(a)
+			wantEqual(t, "verdict", result.Gate.Verdict, c.want)
+			wantIn(t, fmt.Sprint(result.Gate.Output, result.Notes), c.words)
+		})
+	}
 }

@@ -51,7 +51,13 @@ func (r *runner) do(ctx context.Context, j *work.Job) error {
 	if err := j.Fetch(ctx); err != nil {
 		return err
 	}
-	return follow(ctx, j)
+	return j.WithinLimits(ctx, func(ctx context.Context) error {
+		if err := follow(ctx, j); err != nil {
+			return err
+		}
+		base.WarmCaches(ctx, j)
+		return nil
+	})
 }
 
 // run follows a flow under the job's lease, saves what was not published, and

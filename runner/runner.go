@@ -86,6 +86,10 @@ func (r *runner) start(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("keep the runner's identity: %w", err)
 	}
+	r.Limits, err = config.limits()
+	if err != nil {
+		return err
+	}
 	warning, err := r.confine(ctx)
 	if err != nil {
 		return err
@@ -93,7 +97,7 @@ func (r *runner) start(ctx context.Context) (err error) {
 	if warning != "" {
 		config.Log.Warn(warning)
 	}
-	config.Log.Info("runner started", "name", config.Name, "slots", config.Slots, "dir", config.Dir, "sandboxed", r.Sandbox.Enabled())
+	config.Log.Info("runner started", "name", config.Name, "slots", config.Slots, "dir", config.Dir, "limits", r.Limits.String(), "sandboxed", r.Sandbox.Enabled())
 	r.Sandbox.SweepLeftovers()
 	if err := r.recoverLeftovers(ctx); err != nil {
 		return err

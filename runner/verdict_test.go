@@ -112,20 +112,6 @@ func TestRoundCanMendTheSetupThatItsBranchBroke(t *testing.T) {
 	w.wantPushed(w.build(a), "A hello.txt")
 }
 
-func TestCodersInstallScriptGetsNoGrantOfSetups(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.commit(map[string]string{"install": `test -n "$REGISTRY_LOGIN" && touch installed.log`})
-	w.withSettings("grants: [{for: acme, only: setup, env: [REGISTRY_LOGIN=planted]}]")
-	w.script(runs(fmt.Sprintf(`sed -i.log '1i echo "[$REGISTRY_LOGIN]" >>%q' install`, w.file("seen"))))
-	a := w.gated("test -e installed.log; git grep -q seen HEAD")
-	a.Order.Commands.Setup = "sh install"
-	result := w.build(a)
-	w.wantPushed(result, "M install")
-	wantEqual(t, "what the coder's script saw", w.read("seen"), "[]\n")
-	wantEqual(t, "gate", result.Gate, job.Gate{Verdict: job.Passed, Command: string(a.Order.Commands.Gate)})
-}
-
 func TestWhatWasMeantIsCommittedAndTheRestIsNamed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

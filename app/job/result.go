@@ -170,6 +170,8 @@ const (
 	SetupFailed FailureClass = "setup"
 	// ServiceFailed is one of Commands.Services that died, or never got ready.
 	ServiceFailed FailureClass = "service"
+	// OverLimit is a job that was stopped for using more memory, processes or disk than its runner allows.
+	OverLimit FailureClass = "limit"
 	// BranchMoved is a branch on which someone else has pushed since the job was queued.
 	BranchMoved FailureClass = "branch-moved"
 	// Unpublishable is work that cannot be pushed, and that a retry would not mend.

@@ -54,6 +54,8 @@ type runnerFlags struct {
 	timeout, idleTimeout time.Duration
 	checkpointEvery      time.Duration
 	minFree              byteSize
+	jobMemory, jobDisk   byteSize
+	jobProcesses         uint64
 }
 
 func (f *runnerFlags) register(flags *pflag.FlagSet) {
@@ -63,6 +65,9 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.checkpointEvery, "checkpoint-every", runner.DefaultCheckpointEvery, "time between pushes of work in progress")
 	f.minFree = runner.DefaultMinFree
 	flags.Var(&f.minFree, "min-free", "free disk space below which the runner takes no jobs")
+	flags.Var(&f.jobMemory, "job-memory", "memory at which a job is stopped (default: a slot's share of the machine)")
+	flags.Uint64Var(&f.jobProcesses, "job-processes", 0, "`number` of processes and threads at which a job is stopped (default: a slot's share of the machine)")
+	flags.Var(&f.jobDisk, "job-disk", "disk space at which a job is stopped (default: a slot's share of what is free)")
 	flags.StringSliceVar(&f.coderEnv, "coder-env", nil, "`name` of an environment variable to pass on to coders; repeatable")
 	flags.StringArrayVar(&f.shared, "share", nil, "`path` that coders and gates may read and write in the sandbox; repeatable")
 	flags.IntVar(&f.slots, "slots", 1, "jobs to run at once")
@@ -92,6 +97,9 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		Sandbox:         runner.SandboxMode(f.sandbox),
 		CheckpointEvery: f.checkpointEvery,
 		MinFree:         uint64(f.minFree),
+		JobMemory:       uint64(f.jobMemory),
+		JobProcesses:    f.jobProcesses,
+		JobDisk:         uint64(f.jobDisk),
 		Log:             slog.Default(),
 	}
 }
@@ -99,7 +107,12 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 // byteSize is a flag such as "2GB".
 type byteSize uint64
 
-func (b *byteSize) String() string { return humanize.Bytes(uint64(*b)) }
+func (b *byteSize) String() string {
+	if *b == 0 {
+		return "" // The help then shows no default.
+	}
+	return humanize.Bytes(uint64(*b))
+}
 
 func (*byteSize) Type() string { return "size" }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
+	"github.com/drover/drover/runner/internal/limit"
 	"github.com/drover/drover/runner/internal/login"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
@@ -44,6 +45,10 @@ type Host struct {
 	Coders  coder.Pool
 	// Seats bound the open sessions.
 	Seats *semaphore.Weighted
+	// Limits are each job's.
+	Limits limit.Limits
+	// RepeatableSetups has a key for each commit and command whose setup can run again without its grant.
+	RepeatableSetups sync.Map
 	// Service and Workspace are nil for a runner that only checks itself.
 	Service   *service.Client
 	Workspace *workspace.Workspace

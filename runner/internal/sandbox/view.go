@@ -45,6 +45,11 @@ func (v View) Plus(read, write []string) View {
 func (v View) ReadOnly() View {
 	v.Read = slices.Concat(v.Read, v.Write)
 	v.Write = nil
+	return v.WithoutCaches()
+}
+
+// WithoutCaches returns the view with no folder behind its caches.
+func (v View) WithoutCaches() View {
 	v.Caches = ""
 	v.CachesIn = layer.Namespace{}
 	return v

@@ -21,6 +21,9 @@ type Access struct {
 	Hosts []job.Host `yaml:"hosts"`
 }
 
+// IsEmpty reports whether it gives nothing.
+func (a Access) IsEmpty() bool { return len(a.Env)+len(a.Files)+len(a.Hosts) == 0 }
+
 // Names returns the variables' names, the files' paths and the hosts.
 func (a Access) Names() []string {
 	var names []string

@@ -24,6 +24,8 @@ type Checkout struct {
 	// Tree is the job's own worktree, or a further one of the job.
 	Tree *workspace.Tree
 	Plan gate.Plan
+	// Unproved says that Plan has commands that a coder has only proposed.
+	Unproved bool
 	// view and env are what every child of the job gets.
 	view sandbox.View
 	env  []string
@@ -49,7 +51,10 @@ func (j *Job) CheckOutWith(ctx context.Context, tree *workspace.Tree, plan gate.
 	}
 	granted, setupOnly := j.Host.Settings().Granted(j.Repo.Name)
 	view, env := j.Host.Equip(tree.View(), granted)
-	return &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly, view: view, env: env}, nil
+	view.Limits = j.limits
+	j.limits.AddFolder(tree.Size)
+	co := &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly, view: view, env: env}
+	return co, co.openCaches(ctx)
 }
 
 // PrepareToTry is for a coder whose edits are discarded, and who can do without setup.
@@ -63,27 +68,6 @@ func (j *Job) PrepareToTry(ctx context.Context, role string) (*Checkout, error) 
 		j.Note("Setup failed, so the " + role + " may have been unable to run the code.")
 	}
 	return co, context.Cause(ctx)
-}
-
-// SetUp runs the repository's setup.
-func (co *Checkout) SetUp(ctx context.Context) error {
-	if co.Plan.SetupCommand() != "" {
-		co.Begin(job.SetupStep, "setup started", "command", co.Plan.SetupCommand())
-	}
-	return co.Plan.Setup(ctx, co.SetupShell())
-}
-
-// SetupShell runs commands as setup is run.
-func (co *Checkout) SetupShell() gate.Shell {
-	return co.shell(co.Order.Commands.SetupTimeout, co.setupGrant())
-}
-
-// setupGrant is empty for a command that a coder wrote, which could hand it to the next coder.
-func (co *Checkout) setupGrant() settings.Access {
-	if co.Plan.HasCodersSetup() {
-		return settings.Access{}
-	}
-	return co.setupOnly
 }
 
 // GateShell runs commands as the gate is run.

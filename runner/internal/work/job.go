@@ -9,12 +9,14 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/host"
+	"github.com/drover/drover/runner/internal/limit"
 	"github.com/drover/drover/runner/internal/transcript"
 	"github.com/drover/drover/runner/internal/workspace"
 )
@@ -41,6 +43,8 @@ type Job struct {
 	// may share a port or a database.
 	gateTurn    *semaphore.Weighted
 	attachments *attachments
+	limits      *limit.Watcher
+	coldCaches  *atomic.Bool
 }
 
 // New returns a job that has not begun.
@@ -49,6 +53,7 @@ func New(h *host.Host, assignment job.Assignment) *Job {
 	return &Job{
 		Assignment: assignment, Host: h, Log: h.LogOf(assignment), Transcript: recorder, Record: recorder.Add,
 		Meter: &Meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1), attachments: &attachments{},
+		limits: limit.NewWatcher(h.Limits, h.Dir), coldCaches: &atomic.Bool{},
 	}
 }
 
@@ -57,6 +62,7 @@ func (j *Job) Child(label string) *Job {
 	return &Job{
 		Assignment: j.Assignment, Host: j.Host, Record: j.Transcript.Voice(label).Add, Log: j.Log.With("as", label),
 		Transcript: j.Transcript, Meter: j.Meter, gateTurn: j.gateTurn, attachments: j.attachments, Base: j.Base,
+		limits: j.limits, coldCaches: j.coldCaches,
 	}
 }
 

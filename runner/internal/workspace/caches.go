@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/drover/drover/runner/internal/folder"
 	"github.com/drover/drover/runner/internal/sandbox"
@@ -63,6 +64,19 @@ func (t *Tree) CachesGrowth() uint64 {
 		return caches.Growth()
 	}
 	return 0
+}
+
+// warmEvery is how often a gate may be run on the base for the sake of the caches alone.
+const warmEvery = 24 * time.Hour
+
+// NoteWarming notes that a gate is about to run on the base.
+func (t *Tree) NoteWarming() { t.mirror().warmed.Store(time.Now().Unix()) }
+
+// BeginWarming reports whether it is time for that again. It says so to one job alone.
+func (t *Tree) BeginWarming() bool {
+	warmed := &t.mirror().warmed
+	last := warmed.Load()
+	return time.Since(time.Unix(last, 0)) > warmEvery && warmed.CompareAndSwap(last, time.Now().Unix())
 }
 
 // Size is the room that the worktree and its caches take.

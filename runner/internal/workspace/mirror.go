@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -28,6 +29,8 @@ type mirror struct {
 	dir, caches string
 	// shared is what caches holds.
 	shared *layer.Shared
+	// warmed is when a gate last began on the base, in Unix seconds.
+	warmed atomic.Int64
 	git    git
 	// turn admits one writer of shared refs at a time.
 	turn *semaphore.Weighted

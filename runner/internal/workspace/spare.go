@@ -18,9 +18,6 @@ func (t *Tree) Spare(start job.SHA) (*Tree, error) {
 	return spare, nil
 }
 
-// MovedTo notes that a child has checked another commit out in a spare.
-func (t *Tree) MovedTo(commit job.SHA) { t.startAt(commit) }
-
 // IsSpare reports whether the job's work is in another worktree, so that this
 // one's must not take its place as the checkpoint.
 func (t *Tree) IsSpare() bool { return t.state.Spare }

@@ -100,12 +100,8 @@ func (t *Tree) Dir() string { return t.path("tree") }
 
 // View is what the job's children need of the workspace.
 func (t *Tree) View() sandbox.View {
-	return sandbox.View{Read: []string{filepath.Join(t.mirror().dir, "objects")}, Write: []string{t.Dir()}, Caches: filepath.Join(t.mirror().caches, "coders")}
+	return sandbox.View{Read: []string{filepath.Join(t.mirror().dir, "objects")}, Write: []string{t.Dir()}}
 }
-
-// GateCaches is the folder of the caches that take the place of View's where a
-// commit is judged. No coder's session can write there.
-func (t *Tree) GateCaches() string { return filepath.Join(t.mirror().caches, "gates") }
 
 // Base is the commit of the base branch that was fetched.
 func (t *Tree) Base() job.SHA { return t.state.Base }

@@ -76,9 +76,3 @@ func (t *Tree) Advance(ctx context.Context, remote Remote) error {
 	_, err := t.switchToWork(ctx, remote)
 	return err
 }
-
-// ChangedSince lists the files of a commit that the work has edited or deleted.
-func (t *Tree) ChangedSince(ctx context.Context, commit job.SHA) ([]string, error) {
-	names, err := t.mirror().git.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=a", string(commit), string(t.state.Head))
-	return records(names), err
-}

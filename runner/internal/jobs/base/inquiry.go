@@ -85,6 +85,7 @@ func autoPartOf(j *work.Job, answer prompt.Answer) *job.Found {
 func prove(ctx context.Context, j *work.Job, found *job.Found) (proof baseTrial, problem string, err error) {
 	err = onSpareBase(ctx, j, func(co *work.Checkout) error {
 		co.Plan = co.Plan.With(found)
+		co.Unproved = true
 		proof, err = try(ctx, co)
 		if err != nil {
 			return err

@@ -137,6 +137,7 @@ type baseTrial struct {
 func (t baseTrial) failed() bool { return t.outcome.Verdict == job.Failed }
 
 func tryBase(ctx context.Context, j *work.Job) (tried baseTrial, err error) {
+	j.Tree.NoteWarming()
 	err = onSpareBase(ctx, j, func(co *work.Checkout) error {
 		tried, err = try(ctx, co)
 		return err
@@ -156,7 +157,6 @@ func onSpareBase(ctx context.Context, j *work.Job, use func(*work.Checkout) erro
 	if err != nil {
 		return err
 	}
-	co.UseGateCaches()
 	return use(co)
 }
 
@@ -165,11 +165,14 @@ func try(ctx context.Context, co *work.Checkout) (baseTrial, error) {
 	co.Begin(job.PreflightStep, "preflight started", "base", co.Tree.Base().Short())
 	bounded, cancel := context.WithTimeout(ctx, cmp.Or(co.Order.Commands.PreflightTimeout.Duration(), preflightTimeout))
 	defer cancel()
-	tried := baseTrial{plan: co.Plan, outcome: co.Plan.Preflight(bounded, co.SetupShell(), co.GateShell())}
+	tried := baseTrial{plan: co.Plan}
+	err := co.RunOnBase(ctx, func(base *work.Checkout) {
+		tried.outcome = base.Plan.Preflight(bounded, base.SetupShell(), base.GateShell())
+	})
 	tried.outcome.Base = co.Tree.Base()
 	co.Step("preflight finished", "verdict", tried.outcome.Verdict)
-	if ctx.Err() != nil {
-		return tried, context.Cause(ctx)
+	if err != nil {
+		return tried, err
 	}
 	leftovers, err := co.Tree.Leftovers(ctx)
 	tried.leftovers = leftovers

@@ -43,7 +43,6 @@ func judgeAsItIs(ctx context.Context, j *work.Job) error {
 	if err != nil {
 		return err
 	}
-	co.UseGateCaches()
 	if err := co.SetUp(ctx); err != nil {
 		return err
 	}

@@ -1,0 +1,66 @@
+package work
+
+import (
+	"context"
+
+	"github.com/drover/drover/runner/internal/gate"
+	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/settings"
+)
+
+// RunOnBase is for setup and the gate in a new worktree of the base, where nothing
+// runs afterwards. They are trusted, unless the base is a coder's branch.
+func (co *Checkout) RunOnBase(ctx context.Context, run func(base *Checkout)) error {
+	trusted, err := co.Tree.TrustedCommit(ctx)
+	if err != nil {
+		return err
+	}
+	if co.Tree.HasOnly(trusted) {
+		co.asTrusted(ctx, run)
+	} else {
+		run(co)
+	}
+	return context.Cause(ctx)
+}
+
+// asTrusted is the one place where children become trusted. The worktree and its
+// caches must have nothing of a coder's. It shares what they cache, which closes the caches.
+func (co *Checkout) asTrusted(ctx context.Context, run func(base *Checkout)) {
+	base := *co
+	base.view.Trust = sandbox.TrustedBase
+	run(&base)
+	if ctx.Err() == nil && co.mayShareCaches() {
+		co.Tree.PublishCaches(ctx)
+		co.view = co.view.WithoutCaches()
+	}
+}
+
+// mayShareCaches is false where a command that a coder worked out could outlast
+// its refusal, or plant a program for a setup that has a grant.
+func (co *Checkout) mayShareCaches() bool {
+	byCoder := co.Plan.Offer() != ""
+	return !co.Unproved && (!byCoder || co.setupOnly.IsEmpty())
+}
+
+// openCaches gives the worktree a private layer over the shared caches, unless it has one.
+func (co *Checkout) openCaches(ctx context.Context) (err error) {
+	if co.view.Caches == "" {
+		co.view, err = co.Tree.OpenCaches(ctx, co.view)
+	}
+	return err
+}
+
+// hasSetupGrant is false for a command that a coder wrote, which could hand the grant to the next coder.
+func (co *Checkout) hasSetupGrant() bool { return !co.setupOnly.IsEmpty() && !co.Plan.HasCodersSetup() }
+
+// SetupShell runs commands as setup is run. Only on the trusted base does it have setup's own grant.
+func (co *Checkout) SetupShell() gate.Shell {
+	if co.view.Trust == sandbox.TrustedBase && co.hasSetupGrant() {
+		return co.shell(co.Order.Commands.SetupTimeout, co.setupOnly)
+	}
+	return co.ungrantedSetupShell()
+}
+
+func (co *Checkout) ungrantedSetupShell() gate.Shell {
+	return co.shell(co.Order.Commands.SetupTimeout, settings.Access{})
+}
