@@ -17,8 +17,7 @@ func TestARunningJobsStatusChangesAtMostOnceAMinute(t *testing.T) {
 	activity.ClaimedAt = b.now
 	b.expect(board.InProgress, "", "Runner `box` has started to build it.")
 	has(t, "the status", b.comments(1, "Drover:")[0].Body, "**Live log:** `drover logs --follow acme/app#1`")
-	_, decision := b.decide(1)
-	same(t, "the next look", decision.Again, b.now.Add(time.Minute))
+	same(t, "the next look", b.again[1], b.now.Add(time.Minute))
 
 	edits := len(writesOf[forge.EditComment](b))
 	for _, step := range []job.Step{job.SetupStep, job.CoderStep, job.GateStep} {
@@ -38,8 +37,7 @@ func TestARunningJobsStatusChangesAtMostOnceAMinute(t *testing.T) {
 	activity.Since = b.now.Add(-24 * time.Hour)
 	b.wait(time.Hour)
 	b.expect(board.InProgress, "", "Running the coder on `box` to build it, for 1 hour and 3 minutes.")
-	_, decision = b.decide(1)
-	same(t, "the next look at a long job", decision.Again, b.now.Add(5*time.Minute))
+	same(t, "the next look at a long job", b.again[1], b.now.Add(5*time.Minute))
 
 	b.finish(1, b.passed())
 	has(t, "the status", b.comments(1, "Drover:")[0].Body, "NOT Live log")

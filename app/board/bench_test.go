@@ -27,13 +27,13 @@ type tester interface {
 	Fatalf(format string, args ...any)
 }
 
-// bench takes cards through Decide, as passes, a store and a runner would. Most
-// tests are about one card, which is number 1.
+// bench takes cards through the real pass, with a store and a GitHub in memory,
+// and stands in for a runner. Most tests are about one card, which is number 1.
 type bench struct {
 	tester
 	*boardtest.GitHub
-	now    time.Time
-	policy policy.Policy
+	now        time.Time
+	policyText string
 	// skew is how far GitHub's clock is ahead of now.
 	skew time.Duration
 
@@ -41,26 +41,57 @@ type bench struct {
 	jobs     map[int]*board.Job
 	requests map[int][]board.Request
 	runners  []job.Runner
-	// orders, events and writes are all that there have been.
-	orders []job.Order
-	events []board.Event
-	writes []forge.Write
-	// watch sees each decision before it is carried out.
-	watch func(was board.Card, facts board.Facts, decision board.Decision)
-	// losesAnswer ends a pass after a write that took effect, as a crash would.
+
+	// orders, events, writes, answers and lookups are all that there have been.
+	orders  []job.Order
+	events  []board.Event
+	writes  []forge.Write
+	answers map[board.RequestKey]string
+	lookups []forge.Login
+	// again is when the last pass over each card asked for the next.
+	again map[int]time.Time
+
+	// readTakes is how long GitHub takes to answer the read of a card.
+	readTakes time.Duration
+	// losesAnswer has a write take effect and then fail.
 	losesAnswer func(forge.Write) bool
+	// onCommit sees each decision as soon as it is stored, with what it has replaced.
+	onCommit func(was board.Card, open *board.Job, decision board.Decision)
+	// onWrite sees each write before GitHub does.
+	onWrite func(number int, write forge.Write)
 }
 
 func newBench(t tester, policyText string) *bench {
-	b := &bench{tester: t, now: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), cards: map[int]board.Card{}, jobs: map[int]*board.Job{}, requests: map[int][]board.Request{}}
-	b.GitHub = boardtest.New(func() time.Time { return b.now.Add(b.skew) })
-	b.runners = []job.Runner{{Name: "box", Coders: []job.Coder{{Name: "coder"}}}}
-	b.watch = func(board.Card, board.Facts, board.Decision) {}
-	var err error
-	if b.policy, err = policy.Parse(policy.File{Name: policy.Path, Text: policyText}); err != nil {
-		t.Fatalf("the policy: %v", err)
+	b := &bench{
+		tester:      t,
+		now:         time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC),
+		cards:       map[int]board.Card{},
+		jobs:        map[int]*board.Job{},
+		requests:    map[int][]board.Request{},
+		runners:     []job.Runner{{Name: "box", Coders: []job.Coder{{Name: "coder"}}}},
+		answers:     map[board.RequestKey]string{},
+		again:       map[int]time.Time{},
+		losesAnswer: func(forge.Write) bool { return false },
+		onCommit:    func(board.Card, *board.Job, board.Decision) {},
+		onWrite:     func(int, forge.Write) {},
 	}
+	b.GitHub = boardtest.New(func() time.Time { return b.now.Add(b.skew) })
+	b.setPolicy(policyText)
 	return b
+}
+
+// setPolicy takes only a valid policy. A test of an invalid one sets policyText.
+func (b *bench) setPolicy(text string) {
+	b.policyText = text
+	b.policy()
+}
+
+func (b *bench) policy() policy.Policy {
+	rules, err := policy.Parse(policy.File{Name: policy.Path, Text: b.policyText})
+	if err != nil {
+		b.Fatalf("the policy: %v", err)
+	}
+	return rules
 }
 
 // file opens an issue that is ready to build.
@@ -87,107 +118,6 @@ func (b *bench) say(text string) {
 // ci reports the check "test" on the card's head.
 func (b *bench) ci(state forge.CheckState) { b.Report(b.Issues[1].Branch, "test", state) }
 
-func (b *bench) decide(number int) (board.Facts, board.Decision) {
-	facts := b.Read(number)
-	facts.Skew = b.skew
-	facts.Job, facts.Requests, facts.Slots = stored(b.jobs[number]), b.requests[number], map[string]int{}
-	for other, card := range b.cards {
-		if other != number && card.Slot != "" {
-			facts.Slots[card.Slot] = other
-		}
-	}
-	facts.Answers = board.Answers{Writers: map[forge.Login]bool{}, Paths: map[string]bool{}, Details: map[forge.CheckID]job.FailedCheck{}}
-	card := b.cards[number]
-	card.Key = b.Key(number)
-	decision := b.decideOn(card, &facts)
-	return facts, decision
-}
-
-// decideOn answers the board's questions until it has none.
-func (b *bench) decideOn(card board.Card, facts *board.Facts) board.Decision {
-	for range 20 {
-		decision := board.Decide(card, *facts, b.policy, b.now)
-		if !decision.Questions.Any() {
-			return decision
-		}
-		b.answer(card.Number, decision.Questions, &facts.Answers)
-	}
-	b.Fatalf("the questions about #%d do not end", card.Number)
-	return board.Decision{}
-}
-
-func (b *bench) answer(number int, asked board.Questions, answers *board.Answers) {
-	for _, login := range asked.Writers {
-		answers.Writers[login] = login == maintainer
-	}
-	for _, path := range asked.Paths {
-		answers.Paths[path] = path == "README.md"
-	}
-	for _, check := range asked.Details {
-		answers.Details[check.ID] = job.FailedCheck{Name: check.Name, Log: "the log"}
-	}
-	if asked.Blockers != nil {
-		blockers := b.Blockers(*asked.Blockers)
-		for i, blocker := range blockers {
-			if card, known := b.cards[blocker.Key.Number]; known {
-				blockers[i].Card = &card
-			}
-		}
-		answers.Blockers = &blockers
-	}
-	if asked.Children {
-		children := b.Children(number)
-		for i, child := range children {
-			if card, known := b.cards[child.Key.Number]; known {
-				children[i].Card = &card
-			}
-		}
-		answers.Children = &children
-	}
-	if asked.Precedent {
-		answers.Precedent = new(b.Precedent())
-	}
-	if asked.OwnIssues {
-		answers.OwnIssues = new(b.OwnIssues())
-	}
-	answers.BranchRules, answers.BaseChecks, answers.Runners = &b.Rules, new(b.Checks[b.Base]), &b.runners
-	answers.ChangedFiles = &forge.ChangedFiles{Paths: b.Issues[number].Files}
-}
-
-// pass makes one pass, and reports whether that did anything.
-func (b *bench) pass(number int) bool {
-	was := b.cards[number]
-	facts, decision := b.decide(number)
-	if decision.Card.Lane == "" {
-		return false
-	}
-	b.watch(was, facts, decision)
-	b.events = append(b.events, decision.Events...)
-	b.requests[number] = slices.DeleteFunc(b.requests[number], func(r board.Request) bool { return slices.Contains(decision.Handled, r.Key) })
-	for _, nudge := range decision.Nudges {
-		if nudge.Request.Key != "" {
-			b.requests[nudge.Card.Number] = append(b.requests[nudge.Card.Number], nudge.Request)
-		}
-	}
-	if decision.Retire != 0 {
-		delete(b.jobs, number)
-	}
-	if queued := decision.Queue; queued != nil {
-		b.orders = append(b.orders, queued.Order)
-		queued.ID, b.jobs[number] = job.ID(len(b.orders)), queued
-	}
-	card := decision.Card
-	for _, write := range decision.Writes {
-		receipt, err := b.Apply(number, write)
-		if err != nil || b.losesAnswer != nil && b.losesAnswer(write) {
-			break
-		}
-		card, b.writes = card.Confirm(write, receipt, b.now), append(b.writes, write)
-	}
-	b.cards[number] = stored(card)
-	return decision.Retire != 0 || decision.Queue != nil || len(decision.Writes) > 0 || !reflect.DeepEqual(b.cards[number], was)
-}
-
 // stored is a value as it comes back from the store.
 func stored[T any](value T) (read T) {
 	text, err := json.Marshal(value)
@@ -212,7 +142,7 @@ func (b *bench) settle() {
 			return
 		}
 	}
-	b.Fatalf("the passes do not come to rest; the last write was %+v", b.writes[len(b.writes)-1])
+	b.Fatalf("the passes do not come to rest; the last write was %+v", b.writes[max(len(b.writes)-1, 0):])
 }
 
 func (b *bench) numbers() (numbers []int) {
@@ -233,7 +163,9 @@ func (b *bench) claim(number int) job.Order {
 		return job.Order{}
 	}
 	if open.State == board.Queued {
-		open.State, open.Attempts, open.Runner = board.Running, 1, "box"
+		open.State = board.Running
+		open.Attempts = 1
+		open.Runner = "box"
 	}
 	return open.Order
 }
@@ -256,7 +188,8 @@ func (b *bench) report(number int, result job.Result) {
 		}
 	}
 	result.Coder = "coder"
-	open.State, open.Result = board.Reported, &result
+	open.State = board.Reported
+	open.Result = &result
 }
 
 // passed is the result of a job whose gate passed with the base as it is.

@@ -206,8 +206,7 @@ func TestEpicStaysOpenWhileItIsRearranged(t *testing.T) {
 	b.settle()
 	b.wait(9 * time.Minute)
 	b.expectOf(filled, board.InProgress, "", "in case a sub-issue is yet to be added")
-	_, decision := b.decide(filled)
-	same(t, "the time until the next look", decision.Again.Sub(b.now), time.Minute)
+	same(t, "the time until the next look", b.again[filled].Sub(b.now), time.Minute)
 	b.wait(time.Minute)
 	b.expectOf(filled, board.Done, "", "1 of 1 done")
 }

@@ -49,7 +49,8 @@ func TestRandomHistories(t *testing.T) {
 		rules := fmt.Sprintf("%sreview: {gate: %v}\nbudget: {runs: 5}\n", autoMerge, rapid.Bool().Draw(t, "review gate"))
 		h := &history{bench: newBench(t, rules), verified: map[boardtest.Merge]bool{}, reviewed: map[job.SHA]bool{}, runs: map[int]int{}}
 		h.Rules.SignedCommits = rapid.IntRange(0, 4).Draw(t, "signed") == 4
-		h.watch = h.check
+		h.onCommit = h.checkCommit
+		h.onWrite = h.checkWrite
 		h.file()
 		h.file()
 		t.Repeat(map[string]func(*rapid.T){
@@ -149,8 +150,8 @@ func (h *history) ciState(commit job.SHA) forge.CheckState {
 	return ""
 }
 
-// check holds every decision to the invariants.
-func (h *history) check(was board.Card, facts board.Facts, decision board.Decision) {
+// checkCommit holds every decision to the invariants.
+func (h *history) checkCommit(was board.Card, open *board.Job, decision board.Decision) {
 	card, n := decision.Card, decision.Card.Number
 	if was.Lane == board.Done && (card.Lane != board.Done || decision.Queue != nil) {
 		h.Fatalf("#%d was done, and is %s with the job %+v", n, card.Lane, decision.Queue)
@@ -166,9 +167,9 @@ func (h *history) check(was board.Card, facts board.Facts, decision board.Decisi
 	if queued := decision.Queue; queued != nil {
 		order, _ := json.Marshal(queued.Order)
 		switch {
-		case facts.Job != nil && decision.Retire != facts.Job.ID:
+		case open != nil && decision.Retire != open.ID:
 			h.Fatalf("#%d gets a second live job", n)
-		case queued.Order.Kind.NeedsCoder() && h.runs[n] >= h.policy.Budget.Runs:
+		case queued.Order.Kind.NeedsCoder() && h.runs[n] >= h.policy().Budget.Runs:
 			h.Fatalf("#%d gets a run after %d", n, h.runs[n])
 		case strings.Contains(string(order), poison):
 			h.Fatalf("an outsider's words reach a coder: %s", order)
@@ -177,36 +178,35 @@ func (h *history) check(was board.Card, facts board.Facts, decision board.Decisi
 	if signed := was.Unsigned; signed != nil && signed.Signed != "" {
 		h.verified[boardtest.Merge{Issue: n, Head: signed.Signed, Base: signed.Result.Base}] = signed.Result.Gate.Verdict == job.Passed
 	}
-	for _, write := range decision.Writes {
-		if _, merges := write.(forge.Merge); merges {
-			h.checkMerge(card, facts)
+	// No write has shown yet. Once they have, settle sees to it that the passes end too.
+	for _, second := range h.dryPass(n) {
+		if second.Retire != 0 || second.Queue != nil || len(second.Events) > 0 {
+			h.Fatalf("a second pass retires job %d, queues %+v and records %+v", second.Retire, second.Queue, second.Events)
+		}
+		same(h, "the card after a second pass", stored(second.Card), stored(card))
+	}
+}
+
+func (h *history) checkWrite(number int, write forge.Write) {
+	if _, merges := write.(forge.Merge); !merges {
+		return
+	}
+	card := h.cards[number]
+	facts := h.Read(number)
+	pull := facts.Pull
+	slots := 0
+	for _, other := range h.cards {
+		if other.Slot != "" {
+			slots++
 		}
 	}
-	h.checkSecondPass(facts, decision)
-}
-
-// checkSecondPass decides again before any write has shown. Once they have,
-// settle sees to it that the writes end too.
-func (h *history) checkSecondPass(facts board.Facts, first board.Decision) {
-	if first.Retire != 0 || first.Queue != nil {
-		facts.Job = stored(first.Queue)
-	}
-	second := h.decideOn(stored(first.Card), &facts)
-	if second.Retire != 0 || second.Queue != nil || len(second.Events) > 0 {
-		h.Fatalf("a second pass retires job %d, queues %+v and records %+v", second.Retire, second.Queue, second.Events)
-	}
-	same(h, "the card after a second pass", stored(second.Card), stored(first.Card))
-}
-
-func (h *history) checkMerge(card board.Card, facts board.Facts) {
-	pull := facts.Pull
 	for lack, lacks := range map[string]bool{
 		"green checks":       h.ciState(pull.Head) != forge.CheckPassed,
 		"a merged-state run": !h.verified[boardtest.Merge{Issue: card.Number, Head: pull.Head, Base: h.Base}],
-		"a clean review":     h.policy.Review.Gate && !h.reviewed[pull.Head],
+		"a clean review":     h.policy().Review.Gate && !h.reviewed[pull.Head],
 		"an approval":        !facts.Issue.Open || !facts.Issue.Labels.Has("ready") || card.Approval == nil || card.Approval.Void != "",
 		"a release":          pull.Draft || facts.Issue.Labels.Has("merge-hold") || card.Status.Block != nil,
-		"the merge slot":     card.Slot == "" || len(facts.Slots) > 0,
+		"the merge slot":     card.Slot == "" || slots > 1,
 		"the reviewer's yes": slices.ContainsFunc(pull.Opinions, func(r forge.Review) bool { return r.WantsChanges && r.By == maintainer }),
 	} {
 		if lacks {

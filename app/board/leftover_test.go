@@ -62,7 +62,7 @@ func TestPatternsAndLongListsOfFilesAreComparedCheaply(t *testing.T) {
 		waiting.ID = 2
 		waiting.Card.Number = 2
 		b.runners[0].Kinds = []job.Kind{job.Build}
-		load := board.Load{Repo: board.Repo{Standing: board.Active}, Limits: b.policy.Limits, Running: []board.Job{running}, Runners: []board.Runner{{Runner: b.runners[0]}}}
+		load := board.Load{Repo: board.Repo{Standing: board.Active}, Limits: b.policy().Limits, Running: []board.Job{running}, Runners: []board.Runner{{Runner: b.runners[0]}}}
 		t.Run(name, func(t *testing.T) {
 			testenv.Cheap(t, func() { same(t, "the refusal", board.Admit(waiting, load, b.now).NextAction, "") })
 		})
@@ -126,8 +126,9 @@ func TestALongThreadIsParsedOnlyAsFarAsAPromptHoldsIt(t *testing.T) {
 	b := newBench(t, "")
 	b.file()
 	b.settle()
-	for range 60 {
-		b.say(markdowntest.Ordinary()["checklist"])
+	checklist := markdowntest.Ordinary()["checklist"]
+	for range 120 {
+		b.say(checklist[:len(checklist)/2])
 	}
 	testenv.Cheap(t, func() { b.pass(1) })
 }

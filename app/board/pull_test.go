@@ -27,7 +27,7 @@ func TestWhatHoldsAMerge(t *testing.T) {
 		"a new base":                   {func(b *bench) { b.PushBase() }, "", "merged with the base"},
 		"a hold":                       {func(b *bench) { b.Label(outsider, 1, "Merge-Hold") }, "", "`merge-hold`"},
 		"a hold that a triager lifted": {func(b *bench) { b.Label(maintainer, 1, "merge-hold"); b.Unlabel(outsider, 1, "merge-hold") }, "", "outsider, who removed it"},
-		"another gate":                 {func(b *bench) { b.policy.Gate = "make strict" }, "", "merged with the base"},
+		"another gate":                 {func(b *bench) { b.setPolicy(autoMerge + "gate: make strict") }, "", "merged with the base"},
 		"a would-be draft":             {func(b *bench) { b.cards[1].Build.Undrafted = true }, "", "it would be a draft"},
 		"a draft":                      {change(func(p *forge.Pull) { p.Draft = true }), "", "ready for review"},
 		"a required review":            {change(func(p *forge.Pull) { p.NeedsApproval = true }), "", "which GitHub requires"},
@@ -37,7 +37,7 @@ func TestWhatHoldsAMerge(t *testing.T) {
 		"code owners":                  {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
 		"a pause":                      {func(b *bench) { b.Repo.Paused = true }, "", "drover resume"},
 		"a closed one":                 {func(b *bench) { b.ClosePull(1) }, board.BlockClosed, "reopen the pull request"},
-		"auto-merge off":               {func(b *bench) { b.policy.Merge.Auto = false }, "", "auto-merge is off"},
+		"auto-merge off":               {func(b *bench) { b.setPolicy("") }, "", "auto-merge is off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := inReview(t, autoMerge)

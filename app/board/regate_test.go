@@ -42,5 +42,3 @@ func TestAVerdictHoldsOnlyForItsOwnSetup(t *testing.T) {
 	same(t, "the job", b.finish(1, b.passed()).Kind, job.Verify)
 	b.expect(board.Done, "", "")
 }
-
-func (b *bench) setPolicy(text string) { b.policy = newBench(b.tester, text).policy }

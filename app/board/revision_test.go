@@ -67,9 +67,8 @@ func TestAnApprovalIsOfWhatWasSeen(t *testing.T) {
 				request := b.press(c.verb, "")
 				request.Revision = revision
 				b.send(request)
-				_, decision := b.decide(1)
 				b.settle()
-				return decision.Answers[request.Key]
+				return b.answers[request.Key]
 			}
 			seen := b.cards[1].Revision()
 			b.wait(5 * time.Second)

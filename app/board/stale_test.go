@@ -54,11 +54,12 @@ func TestAHistoryThatHasShrunkIsBelievedInTheEnd(t *testing.T) {
 func TestASlowReadDoesNotDoubleAComment(t *testing.T) {
 	b := newBench(t, "")
 	b.file()
-	facts, first := b.decide(1)
-	facts.ReadAt = b.now.Add(time.Second)
-	b.wait(time.Minute)
-	second := b.decideOn(first.Card, &facts)
-	same(t, "the writes before the comment could show, and after", []int{len(first.Writes), len(second.Writes)}, []int{1, 0})
+	before := b.Snapshot()
+	b.pass(1)
+	b.wait(time.Second)
+	b.readTakes = time.Minute
+	b.passOver(before)
+	same(t, "the status comments that were posted", len(writesOf[forge.PostComment](b)), 1)
 }
 
 func TestAHoldDequeuesThoughTheQueuesAnswerWasLost(t *testing.T) {

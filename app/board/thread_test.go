@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +68,7 @@ func TestOnlyTrustedWordsAreInTheThread(t *testing.T) {
 		"triage[bot]: It is in cache.go.", "maintainer: Looks right.\nbut keep it small",
 	})
 	b.expectAdvice("Left out of the prompts: 2 comments")
-	same(t, "a trial's thread", len(b.cards[1].Trial(job.AttemptRung, 1, b.policy).Thread.Remarks), 4)
+	same(t, "a trial's thread", len(b.cards[1].Trial(job.AttemptRung, 1, b.policy()).Thread.Remarks), 4)
 }
 
 func TestEveryKindOfJobGetsTheThread(t *testing.T) {
@@ -161,13 +162,8 @@ func TestLongThreadKeepsTheLatestAndNamesTheRest(t *testing.T) {
 
 func TestCrowdCostsFewLookups(t *testing.T) {
 	b := newBench(t, "")
-	lookups := 0
-	b.watch = func(_ board.Card, facts board.Facts, _ board.Decision) {
-		for who := range facts.Writers {
-			if who != maintainer {
-				lookups++
-			}
-		}
+	lookups := func() int {
+		return len(slices.DeleteFunc(slices.Clone(b.lookups), func(who forge.Login) bool { return who == maintainer }))
 	}
 	b.Open(maintainer, "Cache it", "", "backlog")
 	b.say("90 seconds.")
@@ -179,7 +175,7 @@ func TestCrowdCostsFewLookups(t *testing.T) {
 		}
 	}
 	b.expectAdvice("2000 comments", "did not look up the authors of 1980")
-	same(t, "the lookups", lookups, 20)
+	same(t, "the lookups", lookups(), 20)
 	same(t, "the thread", said(b.cards[1].Conversation.Thread), []string{"maintainer: 90 seconds."})
 }
 
