@@ -72,11 +72,11 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 const warningMark = "warning: "
 
 func (r *runner) checkSandbox(ctx context.Context) (string, error) {
-	warning, err := r.confine(ctx)
+	warning, err := r.config.confine(ctx, r.Sandbox)
 	if warning != "" {
 		return warningMark + warning, nil
 	}
-	return "bubblewrap works", err
+	return r.Sandbox.String() + " works: it kept a command from a file and from a listener", err
 }
 
 func (r *runner) checkService(ctx context.Context) (string, error) {
@@ -99,6 +99,9 @@ func (r *runner) checkService(ctx context.Context) (string, error) {
 // checkCoder tries a coder with what every job is granted. If that is not
 // enough, it tries the grants of each account and repository.
 func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) {
+	if !r.Sandbox.Enabled() && r.config.Sandbox != SandboxOff {
+		return warningMark + "not tried without a sandbox", nil
+	}
 	current := r.Settings()
 	common, _ := current.Granted("*")
 	model, err := r.probe(ctx, c, common)

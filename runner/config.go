@@ -22,18 +22,6 @@ const (
 	DefaultMinFree         = 2_000_000_000
 )
 
-// SandboxMode says whether children are confined. The zero value is SandboxAuto.
-type SandboxMode string
-
-// The modes of the sandbox.
-const (
-	// SandboxAuto uses it where it works, and warns elsewhere.
-	SandboxAuto SandboxMode = "auto"
-	// SandboxRequire refuses to start without it.
-	SandboxRequire SandboxMode = "require"
-	SandboxOff     SandboxMode = "off"
-)
-
 // Config sets a runner up. Server, Token, Dir and a coder are required; the
 // zero value of any other field means its default.
 type Config struct {
@@ -65,6 +53,10 @@ type Config struct {
 	// once. The defaults are a slot's share of the machine.
 	JobMemory, JobDisk, JobProcesses uint64
 	Sandbox                          SandboxMode
+	// ShareLoopback lets children on macOS listen on ports, and so reach the machine's own.
+	ShareLoopback bool
+	// Scripted says that the only coder is the demo's own, which may do without a sandbox.
+	Scripted bool
 	// Hidden are further paths that children must not read. The runner never opens
 	// them: closing a SQLite file would drop the whole process's locks on it.
 	Hidden []string
@@ -140,8 +132,8 @@ func (c Config) checkFlags() error {
 		return fmt.Errorf("--sessions must be 1 or more, not %d", c.Sessions)
 	case c.Timeout < 0 || c.IdleTimeout < 0 || c.CheckpointEvery < 0:
 		return errors.New("--coder-timeout, --coder-idle-timeout and --checkpoint-every cannot be negative")
-	case c.Sandbox != SandboxAuto && c.Sandbox != SandboxRequire && c.Sandbox != SandboxOff:
-		return fmt.Errorf("--sandbox must be auto, require or off, not %q", c.Sandbox)
+	case !slices.Contains(sandboxModes, c.Sandbox):
+		return fmt.Errorf("--sandbox must be auto, require, bubblewrap, srt or off, not %q", c.Sandbox)
 	}
 	for _, entry := range c.CoderEnv {
 		if name, _, hasValue := strings.Cut(entry, "="); hasValue {

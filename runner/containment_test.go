@@ -132,14 +132,16 @@ func TestDaemonInItsOwnSessionEnds(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "setsid", "apt-get install util-linux")
 	for _, c := range []struct {
-		sandbox runner.SandboxMode
-		ending  string
-	}{{"require", "cancel"}, {"require", "death"}, {"off", "cancel"}, {"off", "death and restart"}} {
+		confined bool
+		ending   string
+	}{{true, "cancel"}, {true, "death"}, {false, "cancel"}, {false, "death and restart"}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			if w.config.Sandbox = c.sandbox; c.sandbox == runner.SandboxRequire {
+			if c.confined {
 				w.needSandbox()
+			} else {
+				w.config.Sandbox = runner.SandboxOff
 			}
 			daemon, wantEnded := w.lifeline()
 			w.write(w.file("daemon"), daemon)
@@ -160,17 +162,30 @@ func TestDaemonInItsOwnSessionEnds(t *testing.T) {
 	}
 }
 
-func TestWithoutBubblewrap(t *testing.T) {
+func TestNoSandboxNoCoder(t *testing.T) {
 	w := newWorld(t)
 	tools := t.TempDir()
 	if err := os.Symlink(testenv.Program(t, "git", "install git"), filepath.Join(tools, "git")); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", tools)
-	w.config.Sandbox = runner.SandboxRequire
-	wantIn(t, fmt.Sprint(runner.Run(t.Context(), w.config)), "--sandbox require: ")
+	for mode, remedy := range map[runner.SandboxMode]string{"": "install", "Require": "install", "srt": "npm install -g"} {
+		w.config.Sandbox = mode
+		wantIn(t, fmt.Sprint(runner.Run(t.Context(), w.config)), "no coder runs without a sandbox", remedy, "--sandbox off")
+		wantIn(t, fmt.Sprint(runner.Verify(t.Context(), w.config)), "no coder runs without a sandbox")
+	}
+	var report strings.Builder
+	wantIn(t, fmt.Sprint(runner.Check(t.Context(), w.config, &report)), "of the checks failed")
+	wantIn(t, report.String(), "FAIL  sandbox: no coder runs", "not tried without a sandbox")
 
+	w.config.Scripted = true
+	w.config.Sandbox = runner.SandboxRequire
+	wantIn(t, fmt.Sprint(runner.Verify(t.Context(), w.config)), "no coder runs without a sandbox")
 	w.config.Sandbox = runner.SandboxAuto
+	wantEqual(t, "the demo's refusal", runner.Verify(t.Context(), w.config), nil)
+
+	w.config.Scripted = false
+	w.config.Sandbox = runner.SandboxOff
 	w.logTo("log")
 	w.start()
 	testenv.Eventually(t, "the runner claims", func() bool { return w.claimsSoFar() != nil })

@@ -90,7 +90,7 @@ func (r *runner) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	warning, err := r.confine(ctx)
+	warning, err := config.confine(ctx, r.Sandbox)
 	if err != nil {
 		return err
 	}
@@ -103,22 +103,6 @@ func (r *runner) start(ctx context.Context) (err error) {
 		return err
 	}
 	return r.serve(ctx)
-}
-
-// confine turns the sandbox on if it may and can, and otherwise says what is unprotected.
-func (r *runner) confine(ctx context.Context) (warning string, err error) {
-	why := errors.New("--sandbox is off")
-	if r.config.Sandbox != SandboxOff {
-		why = r.Sandbox.Enable(ctx)
-	}
-	switch {
-	case why == nil:
-		return "", nil
-	case r.config.Sandbox == SandboxRequire:
-		return "", fmt.Errorf("--sandbox require: %w", why)
-	}
-	return "there is no sandbox, so coders and gates can read and write all that this user can: git, gh, SSH and cloud credentials, " +
-		"the runner's token, and other repositories' work; " + why.Error(), nil
 }
 
 // serve claims a job whenever a slot is free.

@@ -77,7 +77,7 @@ func newWorld(t *testing.T) *world {
 	w.commit(map[string]string{"README.md": "# App\n", ".gitignore": "*.log\n"})
 	w.config = runner.Config{
 		Server: w.URL, Token: runnerToken, Dir: filepath.Join(t.TempDir(), "the runner"),
-		Coders:   []string{w.coder("script")},
+		Coders: []string{w.coder("script")}, Sandbox: runner.SandboxMode(testenv.SandboxMode()),
 		CoderEnv: []string{"GORACE"}, Shared: []string{w.scratch}, MinFree: 1,
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
@@ -273,7 +273,6 @@ func (w *world) round(kind job.Kind) job.Assignment {
 func (w *world) needSandbox() {
 	w.t.Helper()
 	testenv.NeedSandbox(w.t)
-	w.config.Sandbox = runner.SandboxRequire
 }
 
 // lifeline returns a command that stays alive, and a check that it has ended.

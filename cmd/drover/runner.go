@@ -47,6 +47,7 @@ func newRunnerCommand() *cobra.Command {
 // runnerFlags are the settings that the runner and serve commands share.
 type runnerFlags struct {
 	coders, coderEnv     []string
+	shareLoopback        bool
 	shared               []string
 	slots, sessions      int
 	name                 string
@@ -61,7 +62,8 @@ type runnerFlags struct {
 func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.coders, "coder", nil, "claude, codex, gemini, opencode, qwen, proto, or the `command` of any ACP agent; repeat it for coders that take turns")
 	flags.StringVar(&f.settings, "settings", "", "YAML `file` of coders, labels and grants; edits apply without a restart")
-	flags.StringVar(&f.sandbox, "sandbox", string(runner.SandboxAuto), "`mode` of the sandbox: auto, require or off")
+	flags.StringVar(&f.sandbox, "sandbox", string(runner.SandboxAuto), "`mode` of the sandbox: auto, require, bubblewrap, srt, or off to run coders without one")
+	flags.BoolVar(&f.shareLoopback, "share-loopback", false, "on macOS, let coders and gates listen on ports, and so reach this machine's own")
 	flags.DurationVar(&f.checkpointEvery, "checkpoint-every", runner.DefaultCheckpointEvery, "time between pushes of work in progress")
 	f.minFree = runner.DefaultMinFree
 	flags.Var(&f.minFree, "min-free", "free disk space below which the runner takes no jobs")
@@ -95,6 +97,7 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		IdleTimeout:     f.idleTimeout,
 		Settings:        f.settings,
 		Sandbox:         runner.SandboxMode(f.sandbox),
+		ShareLoopback:   f.shareLoopback,
 		CheckpointEvery: f.checkpointEvery,
 		MinFree:         uint64(f.minFree),
 		JobMemory:       uint64(f.jobMemory),

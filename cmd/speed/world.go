@@ -19,6 +19,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/runner"
 	"github.com/drover/drover/store"
 )
 
@@ -141,7 +142,11 @@ func (w *world) startRunner(ctx context.Context, script coder.Script) error {
 		return err
 	}
 	command := strings.Trim(fmt.Sprintf("%q", append([]string{w.program}, args...)), "[]")
-	if _, err := w.start(ctx, []string{"DROVER_TOKEN=" + w.runnerToken},
+	sandbox := cmp.Or(os.Getenv("DROVER_SANDBOX"), string(runner.SandboxAuto))
+	if err := runner.Verify(ctx, runner.Config{Coders: []string{command}, Sandbox: runner.SandboxMode(sandbox)}); err != nil {
+		return fmt.Errorf("%w (here, set DROVER_SANDBOX=off)", err)
+	}
+	if _, err := w.start(ctx, []string{"DROVER_TOKEN=" + w.runnerToken, "DROVER_SANDBOX=" + sandbox},
 		w.program, "runner", "--server", w.url, "--dir", w.path("runner"), "--share", w.path("shared"), "--coder", command); err != nil {
 		return err
 	}

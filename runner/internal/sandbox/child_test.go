@@ -39,7 +39,7 @@ func newChild(t *testing.T) *child {
 
 func (c *child) confine() *child {
 	testenv.NeedSandbox(c.T)
-	c.must(c.box.EnableWith(c.Context(), Options{Backend: Backend(testenv.SandboxMode())}))
+	c.must(c.box.Enable(c.Context(), Options{Backend: Backend(testenv.SandboxMode())}))
 	return c
 }
 

@@ -34,11 +34,8 @@ type confinement interface {
 	sharesLoopback() bool
 }
 
-// Enable is EnableWith for the system's own backend.
-func (s *Sandbox) Enable(ctx context.Context) error { return s.EnableWith(ctx, Options{}) }
-
-// EnableWith proves a backend, and confines children with it from then on. Its error says what to do.
-func (s *Sandbox) EnableWith(ctx context.Context, options Options) error {
+// Enable proves a backend, and confines children with it from then on. Its error says what to do.
+func (s *Sandbox) Enable(ctx context.Context, options Options) error {
 	b, err := s.find(ctx, options)
 	if err != nil {
 		return err

@@ -19,6 +19,12 @@ func (s *Sandbox) ClosedNetwork(ctx context.Context) (network.Access, error) {
 // startConnected gives a child a way out of its network for as long as it runs.
 func startConnected(ctx context.Context, b backend, view View, c process.Command) (*process.Process, error) {
 	view.Network.AnyPublic = view.Trust == TrustedBase
+	if r, isSrt := b.(srt); isSrt && r.macOS && view.Network.Open {
+		// Seatbelt's open network includes every Unix socket, such as Docker's and the SSH agent's.
+		view.Network.Open = false
+		view.Network.AnyPublic = true
+		view.Network.Guard = nil
+	}
 	gateway, err := view.Network.Connect(c.Env)
 	if err != nil {
 		return nil, fmt.Errorf("connect the sandbox: %w", err)

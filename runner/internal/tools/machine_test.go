@@ -111,7 +111,7 @@ func (m *machine) sandbox() *sandbox.Sandbox {
 	m.Setenv("PATH", testsPath)
 	testenv.NeedSandbox(m.T)
 	box := sandbox.New(m.dir, nil)
-	m.must(box.EnableWith(m.Context(), sandbox.Options{Backend: sandbox.Backend(testenv.SandboxMode())}))
+	m.must(box.Enable(m.Context(), sandbox.Options{Backend: sandbox.Backend(testenv.SandboxMode())}))
 	return box
 }
 

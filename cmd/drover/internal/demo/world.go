@@ -189,6 +189,7 @@ func (w *world) configureRunner(s story) error {
 			return err
 		}
 	}
+	runner.Scripted = true
 	runner.Coders = []string{quote(w.config.Program) + " demo coder " + quote(w.path(scriptFile))}
 	return w.writeScript(slices.Concat(s.script, leftoverScript))
 }

@@ -20,7 +20,12 @@ func TestDemo(t *testing.T) {
 	for name, args := range map[string][]string{"with webhooks": {"demo"}, "with every webhook dropped": {"demo", "--drop-webhooks"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			demo := start(t, nil, args...)
+			// The scripted coder needs no sandbox, so one of the two has a bubblewrap that fails.
+			bin := t.TempDir()
+			if len(args) > 1 {
+				check(os.WriteFile(filepath.Join(bin, "bwrap"), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+			}
+			demo := start(t, []string{"DROVER_SANDBOX=auto", "PATH=" + bin + ":" + os.Getenv("PATH")}, args...)
 			if code := demo.wait(t); code != 0 {
 				t.Fatalf("exit code %d", code)
 			}

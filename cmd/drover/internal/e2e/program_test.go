@@ -113,7 +113,7 @@ func start(t *testing.T, env []string, args ...string) *process {
 	p := &process{cmd: exec.CommandContext(context.WithoutCancel(t.Context()), programFor(t), args...), exited: make(chan struct{})}
 	p.cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(),
-		"AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0",
+		"AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0", "DROVER_SANDBOX=" + testenv.SandboxMode(),
 	}, env...)
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
 	if err := p.cmd.Start(); err != nil {
