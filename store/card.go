@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/rule"
 )
 
 const selectCard = `SELECT doc FROM cards WHERE repo_id = $1 AND number = $2`
@@ -98,7 +99,7 @@ func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.
 	})
 }
 
-func blockClass(card board.Card) board.BlockClass {
+func blockClass(card board.Card) rule.BlockClass {
 	if block := card.Shown().Block; block != nil {
 		return block.Class
 	}

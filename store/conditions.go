@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // These conditions come from the tables of card kinds, job kinds and block classes,
@@ -13,9 +14,9 @@ var (
 	hasPull        = oneOf("c.kind", board.Kinds(board.Kind.HasPull)...)
 	countsInReview = oneOf("c.kind", board.Kinds(board.Kind.MergesByPolicy)...)
 
-	blockIsPolled    = oneOf("c.blocked", board.BlockClasses(board.BlockClass.IsPolled)...)
-	blockFollowsBase = oneOf("c.blocked", board.BlockClasses(board.BlockClass.FollowsBase)...)
-	pullWasClosed    = oneOf("c.blocked", board.BlockClosed)
+	blockIsPolled    = oneOf("c.blocked", rule.BlockClasses(rule.BlockClass.IsPolled)...)
+	blockFollowsBase = oneOf("c.blocked", rule.BlockClasses(rule.BlockClass.FollowsBase)...)
+	pullWasClosed    = oneOf("c.blocked", rule.BlockClosed)
 
 	isBuild     = oneOf("j.kind", job.Build)
 	isPreflight = oneOf("j.kind", job.Preflight)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestSQLNamesNoKindOrClass(t *testing.T) {
@@ -19,7 +20,7 @@ func TestSQLNamesNoKindOrClass(t *testing.T) {
 	for _, kind := range board.Kinds(func(board.Kind) bool { return true }) {
 		names = append(names, string(kind))
 	}
-	for _, class := range board.BlockClasses(func(board.BlockClass) bool { return true }) {
+	for _, class := range rule.BlockClasses(func(rule.BlockClass) bool { return true }) {
 		names = append(names, string(class))
 	}
 	literal := regexp.MustCompile(`\b(kind|blocked) *(=|<>|IN) *[('][^)\n]*?\b(` + strings.Join(names, "|") + `)'`)

@@ -39,7 +39,7 @@ func BenchmarkConsole(b *testing.B) {
 	const repo, card = "account-1/repository-1", "/cards/account-1/repository-1/12"
 	words := func(bytes int) string { return strings.Repeat("Some *words* here.\n\n", bytes/20) }
 	past := fmt.Sprintf(bustle,
-		jsonOf(board.Card{Key: board.Key{Repo: 1, Number: 12}, Kind: board.Feature, Lane: board.InReview, Draft: words(8000)}),
+		jsonOf(board.Card{Key: board.Key{Repo: 1, Number: 12}, Kind: board.Feature, Lane: board.InReview, Consent: board.Consent{Draft: words(8000)}}),
 		jsonOf(job.Result{Summary: words(job.MaxSummary), Gate: job.Gate{Verdict: job.Failed, Output: words(job.MaxOutput)}}),
 		jsonOf(job.Entry{Kind: job.MessageEntry, Text: words(500)}), jsonOf(job.Entry{Kind: job.OutputEntry, Text: words(500)}))
 	for _, kind := range []string{"sqlite", "postgres"} {

@@ -17,6 +17,7 @@ import (
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
 
@@ -63,7 +64,7 @@ func numbersOf(rows []query.Row) (numbers []int) {
 
 func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		for number, status := range []board.Status{1: {}, {Waiting: true}, {Waiting: true}, {Block: &board.Block{Class: board.BlockTransient}}, {Person: true}, {}, {Waiting: true}} {
+		for number, status := range []board.Status{1: {}, {Waiting: true}, {Waiting: true}, {Block: &rule.Block{Class: rule.BlockTransient}}, {Person: true}, {}, {Waiting: true}} {
 			if number > 0 {
 				d.put(number, board.Ready, status)
 			}

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
+	"github.com/drover/drover/app/rule"
 )
 
 func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, result job.Result) error {
@@ -38,7 +38,7 @@ func (s *Store) Past(ctx context.Context, repo forge.RepoID, since time.Time) (p
 		`SELECT number, substr(detail, 1, 40) FROM events WHERE type = 'blocked' AND repo_id = $1 AND at >= $2`, repo, millis(since))
 	for i, block := range past.Blocks {
 		class, _, _ := strings.Cut(string(block.Class), ":") // The reason follows it.
-		past.Blocks[i].Class = board.BlockClass(class)
+		past.Blocks[i].Class = rule.BlockClass(class)
 	}
 	return past, err
 }

@@ -35,7 +35,7 @@ type Update struct {
 }
 
 // showRunning says what the runner is doing, and for how long.
-func (s *situation) showRunning(lane Lane, open Job) bool {
+func (s situation) showRunning(lane Lane, open Job) step {
 	attempt := job.Attempt{Job: open.ID, Number: open.Attempts}
 	update := s.was.Update
 	if update.Attempt != attempt || !s.now.Before(update.Until) {
@@ -44,8 +44,7 @@ func (s *situation) showRunning(lane Lane, open Job) bool {
 		update = Update{Attempt: attempt, Text: describeActivity(open, age, s.now), Until: s.now.Add(pause)}
 	}
 	s.card.Update = update
-	s.lookAgain(update.Until)
-	return s.wait(lane, "%s", update.Text)
+	return wait(lane, "%s", update.Text).until(update.Until).remembering(s.card)
 }
 
 func describeActivity(open Job, age time.Duration, now time.Time) string {
@@ -69,7 +68,7 @@ func describeActivity(open Job, age time.Duration, now time.Time) string {
 }
 
 // liveLog says in Markdown where to follow the running job. It is empty without one.
-func (s *situation) liveLog() string {
+func (s situation) liveLog() string {
 	switch {
 	case s.card.Update.Text == "":
 		return ""

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 )
 
 // Load is what one repository has under way.
@@ -31,9 +32,9 @@ type Load struct {
 type WaitReason struct {
 	NextAction string `json:"next_action,omitempty"`
 	// Class is set, with Reason, when only a person can end the wait.
-	Class  BlockClass `json:"class,omitempty"`
-	Reason string     `json:"reason,omitempty"`
-	Output string     `json:"output,omitempty"`
+	Class  rule.BlockClass `json:"class,omitempty"`
+	Reason string          `json:"reason,omitempty"`
+	Output string          `json:"output,omitempty"`
 	// Until is when the wait ends by itself, if that is known.
 	Until time.Time `json:"-"`
 }
@@ -71,14 +72,12 @@ func Admit(candidate Job, load Load, now time.Time) WaitReason {
 	return WaitReason{}
 }
 
-const pausedAction = "Waiting for the operator, who has paused work, to run `drover resume`."
-
 func requireAccess(_ Job, load Load, _ time.Time) WaitReason {
 	switch {
 	case load.Repo.Standing != Active:
 		return waitFor("Waiting for access to the repository, which is %s.", load.Repo.Standing)
 	case load.Repo.Paused:
-		return waitFor("%s", pausedAction)
+		return waitFor("%s", rule.Paused)
 	}
 	return WaitReason{}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestApproval(t *testing.T) {
@@ -15,7 +16,7 @@ func TestApproval(t *testing.T) {
 	for name, c := range map[string]struct {
 		story func(*bench)
 		lane  board.Lane
-		class board.BlockClass
+		class rule.BlockClass
 		next  string
 	}{
 		"no label": {func(b *bench) { b.Open(maintainer, "A", text) }, "", "", ""},
@@ -23,13 +24,13 @@ func TestApproval(t *testing.T) {
 		"any letter case": {
 			func(b *bench) { b.Open(maintainer, "A", text, "READY") }, board.Ready, "", "free runner"},
 		"an outsider's label": {
-			func(b *bench) { b.Open(outsider, "A", text, "ready") }, board.Backlog, board.BlockApproval, "write access"},
+			func(b *bench) { b.Open(outsider, "A", text, "ready") }, board.Backlog, rule.BlockApproval, "write access"},
 		"an outsider's text, approved": {
 			func(b *bench) { b.Label(maintainer, b.Open(outsider, "A", text), "ready") }, board.Ready, "", ""},
 		"an outsider's edit in the second of the approval": {
-			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text) }, board.Backlog, board.BlockApproval, "edited by outsider"},
+			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text) }, board.Backlog, rule.BlockApproval, "edited by outsider"},
 		"an outsider's edit that a maintainer's follows": {
-			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text); b.Edit(maintainer, 1, text) }, board.Backlog, board.BlockApproval, "by outsider"},
+			func(b *bench) { b.Edit(outsider, b.file(), "Other. "+text); b.Edit(maintainer, 1, text) }, board.Backlog, rule.BlockApproval, "by outsider"},
 		"a fresh approval after that": {func(b *bench) {
 			b.Edit(outsider, b.file(), "Other. "+text)
 			b.settle()
@@ -39,13 +40,13 @@ func TestApproval(t *testing.T) {
 			func(b *bench) { b.file(); b.Repo.Since = b.now.Add(time.Second) }, board.Backlog, "", "before Drover was installed"},
 		"a stranger's command": {func(b *bench) { b.Comment(outsider, b.Open(outsider, "A", text), "/drover ready") }, "", "", ""},
 		"a thin issue": {
-			func(b *bench) { b.Open(maintainer, "A", "Do it.", "ready") }, board.Backlog, board.BlockSpec, "edit the issue"},
+			func(b *bench) { b.Open(maintainer, "A", "Do it.", "ready") }, board.Backlog, rule.BlockSpec, "edit the issue"},
 		"a guessed path": {func(b *bench) {
 			b.Open(maintainer, "A", strings.Replace(text, " (new)", "", 1), "ready")
-		}, board.Backlog, board.BlockSpec, "`a.txt` does not exist on `main`"},
+		}, board.Backlog, rule.BlockSpec, "`a.txt` does not exist on `main`"},
 		"too wide": {func(b *bench) {
 			b.Open(maintainer, "A", text+"- b (new)\n- c (new)\n- d (new)\n- e (new)\n- go.sum (new)\n", "ready")
-		}, board.Backlog, board.BlockSpec, "lists 5 files"},
+		}, board.Backlog, rule.BlockSpec, "lists 5 files"},
 		"wide and large": {func(b *bench) {
 			b.Open(maintainer, "A", text+"- b (new)\n- c (new)\n- d (new)\n- e (new)\n", "ready", "size:large")
 		}, board.Ready, "", ""},
@@ -66,7 +67,7 @@ func TestTrustedEditRestartsTheBuildAndRenewsNoBudget(t *testing.T) {
 		b.claim(1)
 		b.Edit(maintainer, 1, boardtest.Text(file))
 	}
-	b.expect(board.Ready, board.BlockBudget, "its 2 runs")
+	b.expect(board.Ready, rule.BlockBudget, "its 2 runs")
 	b.say("/drover retry")
 	same(t, "the files", b.claim(1).Brief.Files, []string{"c.txt"})
 }
@@ -86,7 +87,7 @@ func TestDependentWaitsForItsBlocker(t *testing.T) {
 	b = newBench(t, "")
 	dependent(b)
 	b.say("/drover cancel")
-	b.expectOf(2, board.Ready, board.BlockDependency, "closed as not planned")
+	b.expectOf(2, board.Ready, rule.BlockDependency, "closed as not planned")
 
 	b = newBench(t, autoMerge+"ci: false\nready: {after: review}")
 	dependent(b, "merge-hold")
@@ -104,12 +105,12 @@ func TestFailures(t *testing.T) {
 		b.file()
 		for range 2 {
 			b.finish(1, failed(job.Infrastructure))
-			b.expect(board.Ready, board.BlockTransient, "try again at")
+			b.expect(board.Ready, rule.BlockTransient, "try again at")
 			b.wait(5 * time.Minute)
 		}
 		b.finish(1, failed(job.Infrastructure))
 		b.wait(24 * time.Hour)
-		b.expect(board.Ready, board.BlockInfrastructure, "/drover retry")
+		b.expect(board.Ready, rule.BlockInfrastructure, "/drover retry")
 		same(t, "the mentions", len(b.comments(1, "@maintainer")), 1)
 	})
 	t.Run("no diff climbs while there is a tier", func(t *testing.T) {
@@ -121,7 +122,7 @@ func TestFailures(t *testing.T) {
 		result.Tier = b.claim(1).Tier
 		same(t, "the tier", result.Tier, 2)
 		b.finish(1, result)
-		b.expect(board.Ready, board.BlockNoDiff, "")
+		b.expect(board.Ready, rule.BlockNoDiff, "")
 	})
 	t.Run("a rate limit spends nothing", func(t *testing.T) {
 		b := newBench(t, "budget: {runs: 1}")
@@ -138,7 +139,7 @@ func TestFailures(t *testing.T) {
 		b.claim(1)
 		b.say("/drover block the network team has a timeout")
 		b.wait(24 * time.Hour)
-		b.expect(board.Ready, board.BlockManual, "network team")
+		b.expect(board.Ready, rule.BlockManual, "network team")
 		same(t, "the job", b.jobs[1], nil)
 	})
 	t.Run("a search is told what is left", func(t *testing.T) {
@@ -156,7 +157,7 @@ func TestFailures(t *testing.T) {
 		result.Usage.CostUSD = 1.5
 		b.finish(1, result)
 		b.say("/drover fix more")
-		b.expect(board.InReview, board.BlockBudget, "$1.00")
+		b.expect(board.InReview, rule.BlockBudget, "$1.00")
 	})
 }
 
@@ -164,7 +165,7 @@ func TestTheLaterWordCountsWhenBothAreHeardAtOnce(t *testing.T) {
 	b := newBench(t, "")
 	b.file()
 	b.say("/drover block wait for the lawyers")
-	b.expect(board.Ready, board.BlockManual, "lawyers")
+	b.expect(board.Ready, rule.BlockManual, "lawyers")
 
 	b.say("/drover backlog")
 	b.wait(time.Minute)

@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 )
 
 const (
@@ -202,16 +203,16 @@ func failed(class job.FailureClass) job.Result {
 }
 
 // expect settles, and checks where the card stands. An empty class is no block.
-func (b *bench) expect(lane board.Lane, class board.BlockClass, next string) {
+func (b *bench) expect(lane board.Lane, class rule.BlockClass, next string) {
 	b.Helper()
 	b.expectOf(1, lane, class, next)
 }
 
-func (b *bench) expectOf(number int, lane board.Lane, class board.BlockClass, next string) {
+func (b *bench) expectOf(number int, lane board.Lane, class rule.BlockClass, next string) {
 	b.Helper()
 	b.settle()
 	card := b.cards[number]
-	var block board.Block
+	var block rule.Block
 	if card.Status.Block != nil {
 		block = *card.Status.Block
 	}

@@ -1,9 +1,6 @@
 package board
 
-import (
-	"github.com/drover/drover/app/forge"
-	"github.com/drover/drover/app/spec"
-)
+import "github.com/drover/drover/app/forge"
 
 // Origin says where a dependency is written down.
 type Origin string
@@ -32,10 +29,4 @@ func (b Blocker) snapshot() BlockerSnapshot {
 		snapshot.Origin = FromGitHub
 	}
 	return snapshot
-}
-
-// surveyBacklog notes the blockers of a card that nobody has
-// approved, so that a plan can be made before anything starts.
-func (s *situation) surveyBacklog() {
-	s.blockersNamedIn(spec.Parse(s.Issue.Body))
 }

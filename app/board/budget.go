@@ -123,25 +123,21 @@ func (s *Spent) left(budget policy.Budget) job.Usage {
 
 // renew is a person's new start, given at a moment: every block from before it
 // is lifted, and every budget is whole.
-func (s *situation) renew(given Moment) {
-	if !s.blockOutlasts(given) {
-		s.card.StickyBlock = nil
-		s.card.Alerted = ""
+func (d *decider) renew(given Moment) {
+	if !d.blockOutlasts(given) {
+		d.card.StickyBlock = nil
+		d.card.Alerted = ""
 	}
-	s.card.Last.Lifted.advance(given)
-	s.card.Retry = nil
-	s.card.Spent = Spent{}
-	s.card.Charged.Forgiven = s.card.Charged.Job != 0
-	if s.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
-		s.card.Spent.Usage = job.Usage{}.Minus(s.Job.Unreported)
+	d.card.Last.Lifted.advance(given)
+	d.card.Retry = nil
+	d.card.Spent = Spent{}
+	d.card.Charged.Forgiven = d.card.Charged.Job != 0
+	if d.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
+		d.card.Spent.Usage = job.Usage{}.Minus(d.Job.Unreported)
 	}
-	queuedAt := s.card.Evidence.SentAt
-	s.card.Evidence.forgive(s.now)
-	if s.Pull.Is(forge.PullOpen) && s.Pull.Queue.Entered {
-		s.card.Evidence.SentAt = queuedAt
-	}
-	if s.Pull.Is(forge.PullClosed) && !s.Pull.ClosedAt.After(given.At) {
-		s.abandon()
+	d.card.Forgive(d.Pull, d.now)
+	if d.Pull.Is(forge.PullClosed) && !d.Pull.ClosedAt.After(given.At) {
+		d.abandon()
 	}
 }
 
@@ -149,7 +145,7 @@ var startingTiers = map[size]job.Tier{small: 1, medium: 2, large: 2, architectur
 
 // tier is the one that the card's size and failures ask for, or the best that
 // is online.
-func (s *situation) tier() job.Tier {
+func (s situation) tier() job.Tier {
 	wanted := max(startingTiers[s.size()], s.card.Spent.Tier)
 	if wanted == 1 {
 		return wanted
@@ -160,7 +156,7 @@ func (s *situation) tier() job.Tier {
 	return wanted
 }
 
-func (s *situation) topTier() job.Tier { return TopTier(s.runners(), s.policy.RunsOn) }
+func (s situation) topTier() job.Tier { return TopTier(s.lookup.Runners(), s.policy.RunsOn) }
 
 // TopTier counts resting coders too, since they will be back. It is zero when
 // no runner has the labels.

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"slices"
+
+	"github.com/drover/drover/app/rule"
 )
 
 // Button is a command as the console offers it. The rows of commandTable hold them.
@@ -39,7 +41,7 @@ type Summary struct {
 	Kind Kind
 	Lane Lane
 	// Block is empty for a card that is not blocked.
-	Block       BlockClass
+	Block       rule.BlockClass
 	NeedsPerson bool
 	Progress    Progress
 }
@@ -75,17 +77,19 @@ func (c Summary) HasOffer() bool {
 
 func anyCard(Summary) bool { return true }
 
-func blockedAs(class BlockClass) func(Summary) bool {
+func blockedAs(class rule.BlockClass) func(Summary) bool {
 	return func(c Summary) bool { return c.Block == class }
 }
 
 func isApproved(c Summary) bool     { return c.Lane != Backlog }
 func isBlocked(c Summary) bool      { return isApproved(c) && c.Block != "" }
-func isMendedOnCard(c Summary) bool { return c.Block.MendPlace() == MendOnCard }
+func isMendedOnCard(c Summary) bool { return c.Block.MendPlace() == rule.MendOnCard }
 func isPersonsTurn(c Summary) bool  { return c.NeedsPerson && c.Block == "" }
 func hasOpenPull(c Summary) bool    { return c.Kind.HasPull() && c.Lane == InReview }
 func canStartOver(c Summary) bool   { return hasOpenPull(c) || isBlocked(c) }
-func lacksApproval(c Summary) bool  { return !isApproved(c) && c.Kind != Epic && c.Block != BlockSpec }
+func lacksApproval(c Summary) bool {
+	return !isApproved(c) && c.Kind != Epic && c.Block != rule.BlockSpec
+}
 func mayBeThin(c Summary) bool      { return !isApproved(c) && !c.HasOffer() && c.Kind.HasReadyGate() }
 func awaitsDelivery(c Summary) bool { return c.Kind == Task && isApproved(c) && c.Lane != InReview }
 

@@ -65,14 +65,14 @@ func (c FiledChore) Settles(id job.LessonID) bool {
 	return c.Lane == Done && slices.ContainsFunc(c.Issue.Agenda.Lessons, func(lesson job.Lesson) bool { return lesson.ID == id })
 }
 
-func (s *situation) obeyOnboard(command Request) string {
-	s.decision.Chores = append(s.decision.Chores, OnboardingIssue(command.By))
-	s.queueComment(forge.Marker("onboard-"+command.Key.asMarker()), s.card.Number,
+func (d *decider) obeyOnboard(command Request) string {
+	d.decision.Chores = append(d.decision.Chores, OnboardingIssue(command.By))
+	d.queueComment(forge.Marker("onboard-"+command.Key.asMarker()), d.card.Number,
 		"Onboarding has an issue of its own, “"+onboardingTitle+"”. Drover opens it now, unless it is open already.")
 	return ""
 }
 
-func (s *situation) choreOrder() job.Order {
+func (s approved) choreOrder() job.Order {
 	order, require := s.order(s.card.Agenda.Work), s.policy.Ready.Require
 	order.Chore = &job.ChoreOptions{
 		HasPolicy: s.Repo.Policy.Own != "", NamedBase: s.policy.Base != "", NeedsCI: s.policy.CI,
@@ -82,25 +82,26 @@ func (s *situation) choreOrder() job.Order {
 	return order
 }
 
-// takeCheckup reports whether the job has left a commit to propose.
-func (s *situation) takeCheckup(result job.Result) (proposes bool) {
-	agenda := *s.card.Agenda
-	agenda.Checkup, agenda.Needless = result.Checkup, result.Head == ""
-	if s.card.Agenda = &agenda; agenda.Needless {
+// takeCheckup keeps what a chore's job has found. If that left no commit to propose, it says so.
+func (d *decider) takeCheckup(result job.Result) {
+	agenda := *d.card.Agenda
+	agenda.Checkup = result.Checkup
+	agenda.Needless = result.Head == ""
+	d.card.Agenda = &agenda
+	if agenda.Needless {
 		var body prose.Page
 		body.Paragraph("Drover found nothing that it can fix, so it opens no pull request.")
 		describeCheckup(&body, agenda.Checkup)
-		s.offer("checkup", body)
+		d.offer("checkup", body)
 	}
-	return !agenda.Needless
 }
 
-// retractChore closes a proposal with its issue, which frees the way for another.
-func retractChore(s *situation) bool {
-	if s.card.Kind == Chore && !s.Issue.Open && s.was.Lane != Cancelled && s.Pull.Is(forge.PullOpen) {
-		s.queueWrite(forge.ClosePull{Number: s.Pull.Number})
+// retractChore closes a proposal with its issue, which frees the way for another. It never settles.
+func retractChore(s situation) step {
+	if s.card.Kind != Chore || s.Issue.Open || s.was.Lane == Cancelled || !s.Pull.Is(forge.PullOpen) {
+		return pass
 	}
-	return false
+	return pass.writingOnce(forge.ClosePull{Number: s.Pull.Number})
 }
 
 func (a Agenda) ending() string {
@@ -113,7 +114,7 @@ func (a Agenda) ending() string {
 	return "Nothing: there was nothing to fix, so there is no pull request."
 }
 
-func (s *situation) describeChore(body *prose.Page) {
+func (s situation) describeChore(body *prose.Page) {
 	describeCheckup(body, s.card.Agenda.Checkup)
 	body.Paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
 }

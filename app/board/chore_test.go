@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func withChore(t tester, policyText string) *bench {
@@ -40,7 +41,7 @@ func TestClosingAChoreClosesItsProposal(t *testing.T) {
 func TestAChoreOnAMissingBaseSaysSo(t *testing.T) {
 	b := withChore(t, "")
 	b.Base = ""
-	b.expect(board.Ready, board.BlockPolicy, "does not exist")
+	b.expect(board.Ready, rule.BlockPolicy, "does not exist")
 }
 
 func TestAChoreThatNeverBecameACardGivesWay(t *testing.T) {

@@ -30,32 +30,32 @@ func withinLimit(commands []spec.Command) []spec.Command {
 
 // hearCommands obeys each comment once, oldest first. It reads them from the
 // conversation and not from webhooks, so none is lost with a delivery.
-func hearCommands(s *situation) bool {
-	if s.Issue == nil {
-		return false
+func (d *decider) hearCommands() {
+	if d.Issue == nil {
+		return
 	}
 	type posted struct {
 		forge.Comment
 		on int
 	}
 	var comments []posted
-	for _, comment := range s.Issue.Comments {
-		comments = append(comments, posted{comment, s.card.Number})
+	for _, comment := range d.Issue.Comments {
+		comments = append(comments, posted{comment, d.card.Number})
 	}
-	if s.Pull != nil {
-		for _, comment := range s.Pull.Comments {
-			comments = append(comments, posted{comment, s.Pull.Number})
+	if d.Pull != nil {
+		for _, comment := range d.Pull.Comments {
+			comments = append(comments, posted{comment, d.Pull.Number})
 		}
 	}
 	slices.SortFunc(comments, func(a, b posted) int { return cmp.Compare(a.ID, b.ID) })
 
 	for _, comment := range comments {
-		commands := s.commandsIn(comment.Comment)
-		if s.isUnheard(comment.Comment) {
+		commands := d.commandsIn(comment.Comment)
+		if d.isUnheard(comment.Comment) {
 			if len(commands) == 0 {
-				s.refuseUnreadable(comment.Comment, comment.on)
+				d.refuseUnreadable(comment.Comment, comment.on)
 			}
-			s.card.SeenCommands = append(s.card.SeenCommands, comment.ID)
+			d.card.SeenCommands = append(d.card.SeenCommands, comment.ID)
 		}
 		var answers []string
 		reaction := forge.ThumbsUp
@@ -66,8 +66,8 @@ func hearCommands(s *situation) bool {
 		}
 		for i, command := range obeyed {
 			request := requestIn(comment.Comment, i, Verb(command.Verb), command.Text)
-			s.obeyRequestsBefore(request)
-			answer := s.obey(request)
+			d.obeyRequestsBefore(request)
+			answer := d.obey(request)
 			if answer == "" || slices.Contains(answers, answer) {
 				continue
 			}
@@ -77,31 +77,30 @@ func hearCommands(s *situation) bool {
 			}
 		}
 		if len(commands) > 0 {
-			s.queueWrite(forge.React{Comment: comment.ID, Reaction: reaction})
+			d.queueWrite(forge.React{Comment: comment.ID, Reaction: reaction})
 		}
 		if len(answers) > 0 {
-			s.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
+			d.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), comment.on, strings.Join(answers, "\n\n"))
 		}
 	}
-	return false
 }
 
 // refuseUnreadable tells a trusted person that a comment, which may hold a command, costs too much to read.
-func (s *situation) refuseUnreadable(comment forge.Comment, on int) {
-	if !s.trustsText(comment.Writing) {
+func (d *decider) refuseUnreadable(comment forge.Comment, on int) {
+	if !d.lookup.TrustsText(comment.Writing) {
 		return
 	}
 	err := spec.Check(comment.Body)
 	if err == nil {
 		return
 	}
-	s.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), on,
+	d.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), on,
 		fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
 	// In doubt, stopping wins. A block is the stop that undoes nothing.
 	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).stops() }) {
 		block := requestIn(comment, 0, VerbBlock, "Drover cannot read their comment, which seems to stop the card.")
-		s.obeyRequestsBefore(block)
-		s.obey(block)
+		d.obeyRequestsBefore(block)
+		d.obey(block)
 	}
 }
 
@@ -113,14 +112,14 @@ func requestIn(c forge.Comment, index int, verb Verb, text string) Request {
 	}
 }
 
-func (s *situation) isUnheard(comment forge.Comment) bool {
+func (s situation) isUnheard(comment forge.Comment) bool {
 	return !comment.Ours && !comment.Acknowledged && !comment.At.Before(s.Repo.Since) &&
 		spec.MayCommand(comment.Body) && !slices.Contains(s.card.SeenCommands, comment.ID)
 }
 
 // commandsIn gives the commands of a trusted comment that has not been heard.
-func (s *situation) commandsIn(comment forge.Comment) []spec.Command {
-	if !s.isUnheard(comment) || !s.trustsText(comment.Writing) {
+func (s situation) commandsIn(comment forge.Comment) []spec.Command {
+	if !s.isUnheard(comment) || !s.lookup.TrustsText(comment.Writing) {
 		return nil
 	}
 	return spec.Commands(comment.Body)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/app/rule"
 )
 
 // Verb is the word after /drover.
@@ -32,7 +34,7 @@ type commandRow struct {
 	verb   Verb
 	effect commandEffect
 	// obey carries the command out. It returns nothing, or says in Markdown why it has not.
-	obey  func(*situation, Request) string
+	obey  func(*decider, Request) string
 	forms []commandForm
 }
 
@@ -65,15 +67,15 @@ type commandForm struct {
 // because its rows lead to code that reads it, which Go allows no variable.
 func commandTable() []commandRow {
 	return []commandRow{
-		{VerbReady, movesCard, (*situation).obeyReady, []commandForm{{
+		{VerbReady, movesCard, (*decider).obeyReady, []commandForm{{
 			help:   "Approves the issue as it reads now, as the label does",
-			button: &Button{Rank: 4, Label: "Mark ready", Vouches: true, fits: lacksApproval, resolves: blockedAs(BlockApproval)},
+			button: &Button{Rank: 4, Label: "Mark ready", Vouches: true, fits: lacksApproval, resolves: blockedAs(rule.BlockApproval)},
 		}}},
-		{VerbBacklog, stopsCard, (*situation).obeyBacklog, []commandForm{{
+		{VerbBacklog, stopsCard, (*decider).obeyBacklog, []commandForm{{
 			help:   "Withdraws the approval and stops work",
 			button: &Button{Rank: 10, Label: "Move to backlog", Effect: "The approval is withdrawn, and work stops.", fits: isApproved},
 		}}},
-		{VerbFix, movesCard, (*situation).obeyFix, []commandForm{{
+		{VerbFix, movesCard, (*decider).obeyFix, []commandForm{{
 			argument: "TEXT",
 			help:     "Has a coder change the pull request as TEXT says",
 			button: &Button{
@@ -81,12 +83,12 @@ func commandTable() []commandRow {
 				Effect: "A coder changes the pull request as you say.",
 			},
 		}}},
-		{VerbBlock, stopsCard, (*situation).obeyBlock, []commandForm{{
+		{VerbBlock, stopsCard, (*decider).obeyBlock, []commandForm{{
 			argument: "WHY",
 			help:     "Stops work until someone says `retry`",
 			button:   &Button{Rank: 8, Label: "Block", Ask: "Why?", Effect: "Work stops until someone retries the card.", fits: isApproved},
 		}}},
-		{VerbRetry, movesCard, (*situation).obeyRetry, []commandForm{{
+		{VerbRetry, movesCard, (*decider).obeyRetry, []commandForm{{
 			help:   "Lifts any block and renews the budgets",
 			button: &Button{Rank: 6, Label: "Retry", fits: isBlocked, resolves: isMendedOnCard},
 		}, {
@@ -97,18 +99,18 @@ func commandTable() []commandRow {
 				Effect: "The card is built afresh from the base. The old work is kept on a `stranded/` branch.",
 			},
 		}}},
-		{VerbCancel, stopsCard, (*situation).obeyCancel, []commandForm{{
+		{VerbCancel, stopsCard, (*decider).obeyCancel, []commandForm{{
 			help: "Stops work, and closes the pull request and the issue; the branch is kept",
 			button: &Button{
 				Rank: 11, Label: "Cancel card", Destructive: true, fits: anyCard,
 				Effect: "Work stops, and the pull request and the issue are closed. The branch is kept.",
 			},
 		}}},
-		{VerbRefine, movesCard, (*situation).obeyRefine, []commandForm{{
+		{VerbRefine, movesCard, (*decider).obeyRefine, []commandForm{{
 			help:   "Has a coder draft the criteria and files that the issue lacks",
-			button: &Button{Rank: 5, Label: "Refine", Vouches: true, fits: mayBeThin, resolves: blockedAs(BlockSpec)},
+			button: &Button{Rank: 5, Label: "Refine", Vouches: true, fits: mayBeThin, resolves: blockedAs(rule.BlockSpec)},
 		}}},
-		{VerbDeliver, movesCard, (*situation).obeyDeliver, []commandForm{{
+		{VerbDeliver, movesCard, (*decider).obeyDeliver, []commandForm{{
 			argument: "TEXT",
 			help:     "Hands in a task's deliverable",
 			button: &Button{
@@ -116,11 +118,11 @@ func commandTable() []commandRow {
 				Effect: "The task then waits for someone to approve what you hand in.",
 			},
 		}}},
-		{VerbApprove, movesCard, (*situation).obeyApprove, []commandForm{{
+		{VerbApprove, movesCard, (*decider).obeyApprove, []commandForm{{
 			help:   "Accepts a deliverable, a draft or an outline, or starts an epic",
 			button: &Button{Rank: 1, Label: "Approve", Vouches: true, fits: awaitsApproval, resolves: anyCard},
 		}}},
-		{VerbReject, stopsCard, (*situation).obeyReject, []commandForm{{
+		{VerbReject, stopsCard, (*decider).obeyReject, []commandForm{{
 			argument: "WHY",
 			help:     "Sends a deliverable or an outline back, or drops a draft",
 			button: &Button{
@@ -128,10 +130,10 @@ func commandTable() []commandRow {
 				Effect: "A deliverable or an outline goes back for another round. A draft is dropped.",
 			},
 		}}},
-		{VerbOnboard, actsOnRepository, (*situation).obeyOnboard, []commandForm{{
+		{VerbOnboard, actsOnRepository, (*decider).obeyOnboard, []commandForm{{
 			help: "Checks the repository, and proposes what it lacks in a pull request",
 		}}},
-		{VerbHelp, informs, (*situation).obeyHelp, []commandForm{{help: "Shows this"}}},
+		{VerbHelp, informs, (*decider).obeyHelp, []commandForm{{help: "Shows this"}}},
 	}
 }
 

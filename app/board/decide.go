@@ -1,13 +1,13 @@
 package board
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -40,194 +40,72 @@ type Decision struct {
 	Again time.Time
 }
 
-// A rule looks at one concern. It returns true when it has settled the card's
-// lane and next action, which ends the decision.
-type rule func(*situation) bool
-
-// commonRules come first for every card. All rules are in order of precedence.
-var commonRules = []rule{
-	// What has happened since the last look.
-	takeResult,
-	dateOffer,
-	hearRemoval,
-	takeRequests,
-	hearCommands,
-	obeyRequests,
-	// Whether the card is alive, and may go on.
-	finish,
-	holdUnreachable,
-	retractChore,
-	cancelClosed,
-	readThread,
-	refine,
-	adoptPull,
-	requireApproval,
-	liftMendedSetup,
-	awaitPerson,
-	holdOnBadPolicy,
-}
-
-// rulesOf has the rules that follow, for each kind of card.
-var rulesOf = map[Kind][]rule{
-	Feature: {
-		blockClosedPull,
-		requireTrustedPull,
-		describePull,
-		// The build.
-		signCommit,
-		followJob,
-		awaitRetry,
-		requireReady,
-		awaitBlockers,
-		startBuild,
-		openPull,
-		// The pull request, until nothing is wrong with it.
-		awaitHead,
-		awaitTitle,
-		resolveConflict,
-		answerComments,
-		judgeChecks,
-		awaitUndraftedChecks,
-		awaitExpected,
-		reviewHead,
-		requestReviewers,
-		// The merge.
-		regateDraft,
-		awaitRelease,
-		awaitReviewers,
-		satisfyGitHub,
-		leaveToPerson,
-		takeSlot,
-		verifyMergedState,
-		merge,
-	},
-	Task: {awaitVerdict, awaitAssignee, followJob, awaitRetry, requireReady, awaitBlockers, startTask},
-	Plan: {signCommit, followJob, awaitRetry, awaitBlockers, startPlan, awaitAcceptance, proposeDecisions, fileIssues, awaitChildren},
-	Epic: {awaitBlockers, readyChildren, awaitChildren},
-}
-
-// rules are a feature's for a chore too, which differs only in who writes its commit.
-func (k Kind) rules() []rule {
-	if k.HasPull() {
-		return rulesOf[Feature]
-	}
-	return rulesOf[k]
-}
-
 // Decide works out what becomes of a card. For an issue that has no card yet,
 // pass a Card with only its Key.
+//
+// It takes in the news, asks the rules what they want and does that, and then
+// shows the outcome on GitHub.
 func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decision {
-	s := &situation{Facts: facts, policy: policy, now: now, was: card, card: card.clone()}
-	if card.Lane == "" && !s.entersBoard() {
-		return Decision{Card: card, Questions: s.decision.Questions}
+	d := &decider{situation: situation{
+		Facts: facts, policy: policy, now: now, was: card, card: card.clone(), lookup: newLookup(facts, policy),
+	}}
+	if card.Lane == "" && !d.entersBoard() {
+		return Decision{Card: card, Questions: d.lookup.questions()}
 	}
-	if s.readIsStale() {
+	if d.readIsStale() {
 		return Decision{Card: card, Again: now.Add(time.Second)}
 	}
-	s.card.Status, s.card.Slot = Status{}, ""
-	s.card.Update = Update{}
-	s.observe()
-	if s.Issue != nil {
-		s.catchUp()
+	d.takeNews()
+	if !d.lookup.hasAsked() {
+		d.followRules()
 	}
-	s.applyRules()
-	if s.decision.Questions.Any() {
-		return Decision{Card: card, Questions: s.decision.Questions}
+	if d.lookup.hasAsked() {
+		return Decision{Card: card, Questions: d.lookup.questions()}
 	}
-	s.recallChildren()
-	s.dropUnwanted()
-	s.card.Status.Advice = slices.Concat(s.card.Status.Advice, s.textAdvice(), s.threadAdvice(), s.card.Notes)
-	s.recordChanges()
-	if s.Issue != nil {
-		s.showText()
-		s.stamp()
-		s.alertApprover()
-		s.sendPendingWrites()
-		s.display()
-	}
-	s.decision.Card = s.card
-	return s.decision
+	d.recallChildren()
+	d.show()
+	d.decision.Card = d.card
+	return d.decision
 }
 
-func (s *situation) applyRules() {
-	if s.Repo.Standing == Unserved {
-		s.apply(unservedRules)
-		return
-	}
-	if !s.apply(commonRules) {
-		s.apply(s.card.Kind.rules())
-	}
-	// The thread is read ahead of the approval, and depends on it.
-	if s.Issue != nil && s.card.Conversation.Digest != "" && s.card.Approval != s.was.Approval && !s.card.Lane.Finished() {
-		readThread(s)
-	}
-}
-
-// apply reports whether one of the rules has settled the card, or asked a question.
-func (s *situation) apply(rules []rule) bool {
-	return slices.ContainsFunc(rules, func(rule rule) bool { return rule(s) || s.decision.Questions.Any() })
-}
-
-// situation is a decision in the making.
+// situation is all that a rule can see. A rule gets a copy, and no method of it
+// changes anything.
 type situation struct {
 	Facts
 	policy policy.Policy
 	now    time.Time
+	lookup *lookup
 
+	// was is the card as it is stored, and card what has become of it so far.
 	was, card Card
-	// text is the approved text, parsed. It is set by requireApproval.
+	// text is the approved text, parsed. It is zero until the news has shown an approval.
 	text spec.Issue
-	// keepJob and keepQueued are set by the rule that still wants the open job,
-	// or the pull request's place in the merge queue.
-	keepJob, keepQueued bool
+}
+
+// decider is a decision in the making. Only its methods change the card.
+type decider struct {
+	situation
+	decision Decision
 	// commands are the trusted requests that have yet to be obeyed, oldest first.
 	commands []Request
-	// alert is set by a rule that needs the approver although nothing is blocked.
-	alert    Alert
-	decision Decision
+	// settled is the step that has ended the rules.
+	settled step
 }
 
-// dropUnwanted ends what an earlier decision started and no rule wants now.
-func (s *situation) dropUnwanted() {
-	if !s.keepJob {
-		s.stopJob("it is no longer needed")
+// show completes the card's status and history, and writes what GitHub lacks of them.
+func (d *decider) show() {
+	d.card.Status.Advice = slices.Concat(d.card.Status.Advice, d.textAdvice(), d.threadAdvice(), d.card.Notes)
+	d.recordChanges()
+	if d.Issue == nil {
+		return
 	}
-	if s.Pull.Is(forge.PullOpen) && s.Pull.Queue.Entered && !s.card.Evidence.SentAt.IsZero() && !s.keepQueued {
-		s.write(forge.Dequeue{Pull: s.Pull.ID})
-	}
+	d.showText()
+	d.stamp()
+	d.alertApprover()
+	d.sendPendingWrites()
+	d.display()
 }
 
-// wait settles the card in a lane.
-func (s *situation) wait(lane Lane, format string, args ...any) bool {
-	s.card.Lane = lane
-	s.card.Status.NextAction = fmt.Sprintf(format, args...)
-	return true
-}
+func (d *decider) write(w forge.Write) { d.decision.Writes = append(d.decision.Writes, w) }
 
-// await settles a card in review.
-func (s *situation) await(format string, args ...any) bool { return s.wait(InReview, format, args...) }
-
-// block settles the card in a lane, flagged.
-func (s *situation) block(lane Lane, block Block, format string, args ...any) bool {
-	s.card.Status.Block = &block
-	return s.wait(lane, format, args...)
-}
-
-// restingLane is the lane of an approved card on which no runner is working.
-func (s *situation) restingLane() Lane {
-	switch {
-	case s.card.Refinement != nil:
-		return Backlog
-	case s.card.Pull != 0 || s.card.Deliverable != nil:
-		return InReview
-	}
-	return Ready
-}
-
-func (s *situation) write(w forge.Write) { s.decision.Writes = append(s.decision.Writes, w) }
-
-func (s *situation) lookAgain(at time.Time) {
-	if s.decision.Again.IsZero() || at.Before(s.decision.Again) {
-		s.decision.Again = at
-	}
-}
+func (d *decider) lookAgain(at time.Time) { d.decision.Again = rule.Sooner(d.decision.Again, at) }

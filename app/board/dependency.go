@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -59,44 +60,57 @@ const (
 
 func (b Blocker) done() bool { return b.State == BlockerDone || b.Card != nil && b.Card.Lane == Done }
 
-// blockers asks for the card's blockers, and remembers them so that their
-// changes make it due.
-func (s *situation) blockers() []Blocker { return s.blockersNamedIn(s.text) }
+// blockers are those that GitHub knows of, and those that the approved text names.
+func (s situation) blockers() []Blocker { return s.blockersNamedIn(s.text) }
 
-func (s *situation) blockersNamedIn(text spec.Issue) []Blocker {
-	if s.Blockers == nil {
-		named := []forge.IssueRef{}
-		for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
-			named = append(named, forge.IssueRef{Repo: cmp.Or(forge.RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
-		}
-		s.decision.Questions.Blockers = &named
-		return nil
+func (s situation) blockersNamedIn(text spec.Issue) []Blocker {
+	if s.Blockers != nil {
+		return *s.Blockers
 	}
-	s.card.WaitsFor, s.card.BlockerSnapshots = slices.Clone(s.card.Children), nil
-	for _, blocker := range *s.Blockers {
-		if blocker.Key != (Key{}) {
-			s.card.WaitsFor = append(s.card.WaitsFor, blocker.Key)
-		}
-		if !blocker.Linked {
-			s.card.BlockerSnapshots = append(s.card.BlockerSnapshots, blocker.snapshot())
-		}
+	named := []forge.IssueRef{}
+	for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
+		named = append(named, forge.IssueRef{Repo: cmp.Or(forge.RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
 	}
-	return *s.Blockers
+	s.lookup.askedBlockers = &named
+	return nil
 }
 
-func (s *situation) blockersDone() bool {
+// noteBlockers remembers the blockers, if they were asked for, so that their changes make the card due.
+func (d *decider) noteBlockers() {
+	if d.Blockers == nil {
+		return
+	}
+	d.card.WaitsFor = slices.Clone(d.card.Children)
+	d.card.BlockerSnapshots = nil
+	for _, blocker := range *d.Blockers {
+		if blocker.Key != (Key{}) {
+			d.card.WaitsFor = append(d.card.WaitsFor, blocker.Key)
+		}
+		if !blocker.Linked {
+			d.card.BlockerSnapshots = append(d.card.BlockerSnapshots, blocker.snapshot())
+		}
+	}
+}
+
+func (s situation) blockersDone() bool {
 	return !slices.ContainsFunc(s.blockers(), func(blocker Blocker) bool { return !blocker.done() })
 }
 
+// blockersKnownDone asks no question: it is false until a rule has needed the blockers.
+func (s situation) blockersKnownDone() bool {
+	return s.Blockers != nil && len(s.text.DependsOn) <= maxBlockers && s.blockersDone()
+}
+
 // awaitBlockers holds a build back until what it builds on is there.
-func awaitBlockers(s *situation) bool {
+func awaitBlockers(s approved) step {
 	if s.card.Build != nil || s.card.Readied.isCurrent() {
-		return false
+		return pass
 	}
-	lane, early := s.restingLane(), s.policy.Ready.After == policy.AfterReview
+	lane := s.restingLane()
 	if readied := s.card.Readied; readied != nil && len(readied.Numbers) > 0 {
 		lane = InProgress // What an earlier approval of the epic has started goes on.
 	}
+	early := s.policy.Ready.After == policy.AfterReview
 	return s.awaitAll(lane, func(b Blocker) bool {
 		return b.done() || early && b.Card != nil && b.Card.releasesEarly()
 	})
@@ -108,51 +122,62 @@ func (c Card) releasesEarly() bool {
 }
 
 // awaitMergeOfBlockers keeps a dependent that was released early from landing first.
-func (s *situation) awaitMergeOfBlockers() bool { return s.awaitAll(InReview, Blocker.done) }
+func awaitMergeOfBlockers(s proposed) step { return s.awaitAll(InReview, Blocker.done) }
 
-func (s *situation) awaitAll(lane Lane, cleared func(Blocker) bool) bool {
+// awaitAll waits for the blockers that are not cleared, and passes if there are none.
+func (s situation) awaitAll(lane Lane, cleared func(Blocker) bool) step {
 	if len(s.text.DependsOn) > maxBlockers {
 		reason := fmt.Sprintf("The issue depends on more than %d others.", maxBlockers)
-		return s.block(lane, Block{Class: BlockDependency, Reason: reason}, "Waiting for someone with write access to name fewer.")
+		return blocked(lane, rule.Block{Class: rule.BlockDependency, Reason: reason}, "Waiting for someone with write access to name fewer.")
 	}
 	waiting := slices.DeleteFunc(slices.Clone(s.blockers()), cleared)
+	if len(waiting) == 0 {
+		return pass
+	}
+	next := s.waitOn(lane, waiting)
 	if slices.ContainsFunc(waiting, func(b Blocker) bool { return !b.Watched }) {
-		s.lookAgain(s.now.Add(outsideWatch))
+		next = next.until(s.now.Add(outsideWatch))
 	}
 	if slices.ContainsFunc(waiting, func(b Blocker) bool { return b.Ref == forge.IssueRef{} }) && s.was.Shown().Block == nil {
-		s.lookAgain(s.now.Add(forge.SettleTime)) // GitHub's count may only be lagging behind its list.
+		next = next.until(s.now.Add(forge.SettleTime)) // GitHub's count may only be lagging behind its list.
 	}
+	return next
+}
+
+// waitOn names the blockers. It blocks the card if one of them can never be done.
+func (s situation) waitOn(lane Lane, blockers []Blocker) step {
 	var names []string
-	for _, blocker := range waiting {
+	for _, blocker := range blockers {
 		name := s.nameOf(blocker)
 		names = append(names, name)
 		switch {
 		case blocker.Cycle != nil:
-			return s.block(lane, Block{Class: BlockCycle, Reason: "The dependencies go round in a circle: " + s.cyclePath(blocker) + "."},
+			return blocked(lane, rule.Block{Class: rule.BlockCycle, Reason: "The dependencies go round in a circle: " + s.cyclePath(blocker) + "."},
 				"Waiting for someone with write access to remove one of them.")
 		case blocker.State == BlockerUnreadable:
-			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which Drover cannot read.", name)},
+			return blocked(lane, rule.Block{Class: rule.BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which Drover cannot read.", name)},
 				"Waiting for someone with write access to correct or remove the dependency, or to install the App on its repository.")
 		case blocker.State == BlockerMissing:
-			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which does not exist.", name)},
+			return blocked(lane, rule.Block{Class: rule.BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which does not exist.", name)},
 				"Waiting for someone with write access to remove the dependency.")
 		case blocker.State == BlockerDropped:
-			return s.block(lane, Block{Class: BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which was closed as not planned.", name)},
+			return blocked(lane, rule.Block{Class: rule.BlockDependency, Reason: fmt.Sprintf("The card depends on %s, which was closed as not planned.", name)},
 				"Waiting for someone with write access to reopen it, or to remove the dependency.")
 		}
 	}
-	s.card.Status.Waiting = len(names) > 0
-	return len(names) > 0 && s.wait(lane, "Waiting for %s, on which it depends, to be done.", prose.Enumerate(names))
+	next := wait(lane, "Waiting for %s, on which it depends, to be done.", prose.Enumerate(names))
+	next.Waiting = true
+	return next
 }
 
-func (s *situation) nameOf(blocker Blocker) string {
+func (s situation) nameOf(blocker Blocker) string {
 	if blocker.Secret || blocker.Ref == (forge.IssueRef{}) {
 		return cmp.Or(blocker.Alias, "an issue in a private repository")
 	}
 	return s.short(blocker.Ref)
 }
 
-func (s *situation) short(ref forge.IssueRef) string {
+func (s situation) short(ref forge.IssueRef) string {
 	if strings.EqualFold(string(ref.Repo), string(s.Repo.Name)) {
 		ref.Repo = ""
 	}
@@ -161,7 +186,7 @@ func (s *situation) short(ref forge.IssueRef) string {
 
 // cyclePath names no issue beyond the blocker that is in another repository,
 // which may be one that the card's readers cannot see.
-func (s *situation) cyclePath(blocker Blocker) string {
+func (s situation) cyclePath(blocker Blocker) string {
 	self := s.short(forge.IssueRef{Repo: s.Repo.Name, Number: s.card.Number})
 	if blocker.Key == s.card.Key {
 		return self + " → " + self

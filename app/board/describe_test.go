@@ -9,6 +9,8 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
+	"github.com/drover/drover/app/rule"
 )
 
 const hazard = "Releases need [skip ci] (does not fix #1)"
@@ -130,7 +132,7 @@ func TestACardOfTheLastReleaseKeepsAnEditedBody(t *testing.T) {
 	for edited, want := range map[bool]string{true: "As it was.", false: "Did it."} {
 		b := built(t, "", asItIs)
 		card := b.cards[1]
-		card.Description = board.Description{}
+		card.Description = landing.Description{}
 		b.cards[1] = card
 		b.ChangePull(1, func(pull *forge.Pull) {
 			pull.Body = "Closes #1.\n\nAs it was."
@@ -263,7 +265,7 @@ func TestARoundSaysWhatItChanged(t *testing.T) {
 }
 
 func TestARedCheckRunsAgainUnderANewTitle(t *testing.T) {
-	for verdict, class := range map[forge.CheckState]board.BlockClass{forge.CheckPassed: "", forge.CheckFailed: board.BlockCI} {
+	for verdict, class := range map[forge.CheckState]rule.BlockClass{forge.CheckPassed: "", forge.CheckFailed: rule.BlockCI} {
 		b := built(t, "", asItIs)
 		for range 2 { // The first failure is rerun.
 			b.ci(forge.CheckFailed)
@@ -304,7 +306,7 @@ func TestAnotherAppsCheckGetsTimeToSeeANewTitle(t *testing.T) {
 	b.finish(1, result)
 	b.expect(board.InReview, "", "whether `title` passes with the new wording")
 	b.wait(2 * time.Minute)
-	b.expect(board.InReview, board.BlockCI, "has had its round")
+	b.expect(board.InReview, rule.BlockCI, "has had its round")
 }
 
 func TestRewordingDoesNotFinishAnUnfinishedBuild(t *testing.T) {
@@ -326,5 +328,5 @@ func TestARewordingIsSignedAsAWhole(t *testing.T) {
 	card, goesOn := b.cards[1].Refuse(signed, "Cannot force-push", b.now)
 	b.cards[1] = card
 	same(t, "whether the refusal is the card's to deal with", goesOn, true)
-	b.expect(board.InReview, board.BlockUnpublishable, "Cannot force-push")
+	b.expect(board.InReview, rule.BlockUnpublishable, "Cannot force-push")
 }

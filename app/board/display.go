@@ -21,47 +21,47 @@ func Lanes() []Lane { return []Lane{Backlog, Ready, InProgress, InReview, Done, 
 func (l Lane) Title() string { return laneTitles[l] }
 
 // display writes the difference between what the issue shows and the card.
-func (s *situation) display() {
-	if ready := s.approvingLabel(); s.revoked() && s.Issue.Labels.Has(ready) {
-		s.write(forge.RemoveLabel{Name: ready})
+func (d *decider) display() {
+	if ready := d.approvingLabel(); d.revoked() && d.Issue.Labels.Has(ready) {
+		d.write(forge.RemoveLabel{Name: ready})
 	}
-	s.displayLabels()
-	s.displayStatus()
+	d.displayLabels()
+	d.displayStatus()
 }
 
-func (s *situation) displayLabels() {
+func (d *decider) displayLabels() {
 	var missing forge.Labels
 	show := func(label string, wanted bool) {
-		switch has := s.Issue.Labels.Has(label); {
+		switch has := d.Issue.Labels.Has(label); {
 		case wanted && !has:
 			missing = append(missing, label)
 		case has && !wanted:
-			s.write(forge.RemoveLabel{Name: label})
+			d.write(forge.RemoveLabel{Name: label})
 		}
 	}
-	show(labelInProgress, s.card.Lane == InProgress)
-	show(labelInReview, s.card.Lane == InReview)
-	show(labelBlocked, s.card.Shown().Block != nil)
+	show(labelInProgress, d.card.Lane == InProgress)
+	show(labelInReview, d.card.Lane == InReview)
+	show(labelBlocked, d.card.Shown().Block != nil)
 	if len(missing) > 0 {
-		s.write(forge.AddLabels{Names: missing})
+		d.write(forge.AddLabels{Names: missing})
 	}
 }
 
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
-func (s *situation) displayStatus() {
-	body := statusMarker.Mark(statusComment(s.card, s.liveLog())) + s.card.Stamp.line()
-	comments := statusMarker.Find(s.Issue.Comments)
+func (d *decider) displayStatus() {
+	body := statusMarker.Mark(statusComment(d.card, d.liveLog())) + d.card.Stamp.line()
+	comments := statusMarker.Find(d.Issue.Comments)
 	if len(comments) == 0 {
-		s.sendOnce(&s.card.StatusSentAt, forge.PostComment{On: s.card.Number, Body: body}, nil)
+		d.send(&d.card.StatusSentAt, forge.PostComment{On: d.card.Number, Body: body})
 		return
 	}
-	s.card.StatusSentAt = time.Time{}
+	d.card.StatusSentAt = time.Time{}
 	if strings.ReplaceAll(comments[0].Body, "\r\n", "\n") != body {
-		s.write(forge.EditComment{ID: comments[0].ID, Body: body})
+		d.write(forge.EditComment{ID: comments[0].ID, Body: body})
 	}
 	for _, extra := range comments[1:] {
-		s.write(forge.DeleteComment{ID: extra.ID})
+		d.write(forge.DeleteComment{ID: extra.ID})
 	}
 }
 

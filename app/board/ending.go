@@ -5,107 +5,120 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
-// finish makes a card done, whatever else is true of it, and keeps it so. It
-// closes the issue itself, because GitHub's keywords work only on the default
-// branch and can be switched off.
-func finish(s *situation) bool {
-	if s.card.Lane != Done && !s.isFinished() {
-		return false
-	}
-	s.stopJob("the card is done")
-	s.card.StickyBlock, s.card.Retry, s.card.WaitsFor, s.card.Refinement = nil, nil, nil, nil
-	if s.was.Lane != Done {
-		// Each is done once, so that a person may reopen the issue or restore the branch.
-		s.queueWrite(forge.CloseIssue{})
-		if s.Pull.Is(forge.PullMerged) {
-			s.queueWrite(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
-		}
-	}
-	s.card.Resume = nil
-	s.dropScratch()
-	switch s.card.Kind {
-	case Task:
-		return s.wait(Done, "%s", s.card.Deliverable.verdictOnTask())
-	case Chore:
-		return s.wait(Done, "%s", s.card.Agenda.ending())
-	case Plan, Epic:
-		return s.wait(Done, "Nothing: its sub-issues are closed, with %s.", s.card.Progress)
-	default:
-		return s.wait(Done, "Nothing: the pull request is merged. Further work needs a new issue.")
-	}
-}
+// isDone reports whether the card is in Done, or is to go there now.
+func (s situation) isDone() bool { return s.card.Lane == Done || s.isFinished() }
 
-func (s *situation) isFinished() bool {
+// isFinished reports whether the card has come to what its kind is finished by.
+func (s situation) isFinished() bool {
 	switch s.card.Kind {
 	case Task:
 		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
 	case Plan:
-		return s.Issue != nil && s.card.Announced && !s.Pull.Is(forge.PullOpen) && s.childrenFinished()
+		return s.planAwaitsChildren() && s.childrenFinished()
 	case Chore:
 		return s.card.Agenda.Needless || s.Pull.Is(forge.PullMerged)
 	case Epic:
-		return s.Issue != nil && s.epicFinished()
+		return s.Issue != nil && s.childrenFinished() && !s.now.Before(s.card.ClosesAt)
 	default:
 		return s.Pull.Is(forge.PullMerged)
 	}
 }
 
-// holdUnreachable stops work on an issue that Drover cannot read or write.
-func holdUnreachable(s *situation) bool {
-	if s.Issue != nil {
-		return false
+// finish makes a card done, whatever else is true of it, and keeps it so. It
+// closes the issue itself, because GitHub's keywords work only on the default
+// branch and can be switched off.
+func finish(s situation) step {
+	if !s.isDone() {
+		return pass
 	}
-	if s.card.Lane == Cancelled {
-		return s.wait(Cancelled, "%s", s.was.Status.NextAction)
-	}
-	pause := func(reason, until string) bool {
-		s.stopJob("the repository is " + string(s.Repo.Standing))
-		lane := s.restingLane()
-		if s.card.Lane == Backlog {
-			lane = Backlog
+	s.card.StickyBlock = nil
+	s.card.Retry = nil
+	s.card.WaitsFor = nil
+	s.card.Refinement = nil
+	done := wait(Done, "%s", s.card.ending()).stopping("the card is done").remembering(s.card)
+	done.DropsScratch = true
+	// These are written once, so that a person may reopen the issue or restore the branch.
+	if s.was.Lane != Done {
+		done = done.writingOnce(forge.CloseIssue{})
+		if s.Pull.Is(forge.PullMerged) {
+			done = done.writingOnce(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
 		}
-		return s.block(lane, Block{Class: BlockInstallation, Reason: reason}, "Waiting for an owner of %s to %s.", s.Repo.Name.Owner(), until)
 	}
-	switch s.Repo.Standing {
-	case Suspended:
-		return pause("The App's installation is suspended.", "unsuspend it")
-	case Archived:
-		return pause("The repository is archived.", "unarchive it")
-	case Removed:
-		s.withdraw("Drover lost access to the repository")
-		return s.wait(Cancelled, "Nothing: the repository is gone, or the App is no longer installed on it.")
+	return done
+}
+
+// ending is what a card that is done says.
+func (c Card) ending() string {
+	switch c.Kind {
+	case Task:
+		return c.Deliverable.verdictOnTask()
+	case Chore:
+		return c.Agenda.ending()
+	case Plan, Epic:
+		return fmt.Sprintf("Nothing: its sub-issues are closed, with %s.", c.Progress)
 	default:
-		s.stopJob("the issue is gone") // The approval stays: a new issue may only be missing from a stale read.
-		return s.wait(Cancelled, "Nothing: the issue was deleted, or moved to another repository.")
+		return "Nothing: the pull request is merged. Further work needs a new issue."
 	}
 }
+
+// holdUnreachable stops work on an issue that Drover cannot read or write.
+func holdUnreachable(s situation) step {
+	pause := func(reason, until string) step {
+		block := rule.Block{Class: rule.BlockInstallation, Reason: reason}
+		return blocked(s.pausedLane(), block, "Waiting for an owner of %s to %s.", s.Repo.Name.Owner(), until).
+			stopping("the repository is " + string(s.Repo.Standing))
+	}
+	switch {
+	case s.Issue != nil:
+		return pass
+	case s.card.Lane == Cancelled:
+		return s.asItWas()
+	case s.Repo.Standing == Suspended:
+		return pause("The App's installation is suspended.", "unsuspend it")
+	case s.Repo.Standing == Archived:
+		return pause("The repository is archived.", "unarchive it")
+	case s.Repo.Standing == Removed:
+		return wait(Cancelled, "Nothing: the repository is gone, or the App is no longer installed on it.")
+	}
+	// The approval stays, because a new issue may only be missing from a stale read.
+	return wait(Cancelled, "Nothing: the issue was deleted, or moved to another repository.").stopping("the issue is gone")
+}
+
+// takeLossOfAccess withdraws the approval of an unfinished card whose repository Drover has lost.
+func (d *decider) takeLossOfAccess() {
+	if d.Issue == nil && d.Repo.Standing == Removed && d.card.Lane != Cancelled && !d.isDone() {
+		d.withdraw("Drover lost access to the repository")
+	}
+}
+
+// asItWas leaves the card in its lane, saying what it said.
+func (s situation) asItWas() step { return wait(s.card.Lane, "%s", s.was.Status.NextAction) }
 
 // cancelClosed leaves the branch and the pull request alone: they hold work,
 // and reopening the issue picks them up again.
-func cancelClosed(s *situation) bool {
-	if s.card.Completed = s.Issue.Completed; s.Issue.Open {
-		return false
+func cancelClosed(s situation) step {
+	if s.Issue.Open {
+		return pass
 	}
-	s.stopJob("the issue was closed")
-	if s.card.Unsigned == nil { // Otherwise a scratch ref holds the finished build.
-		s.dropScratch()
-	}
-	return s.wait(Cancelled, "Nothing: the issue was closed. Reopen it to carry on.")
+	cancelled := wait(Cancelled, "Nothing: the issue was closed. Reopen it to carry on.").stopping("the issue was closed")
+	cancelled.DropsScratch = s.card.Unsigned == nil // Otherwise a scratch ref holds the finished build.
+	return cancelled
 }
 
-// dropScratch deletes the refs that the card's jobs have left. A checkpoint that
-// no job has finished may be the only copy of its work, so it becomes a branch.
-func (s *situation) dropScratch() {
-	for _, ref := range s.card.Scratch {
+// dropScratch deletes the refs that the card's jobs have left. Unless the card is
+// done, a checkpoint may be the only copy of its work, so it becomes a branch.
+func (d *decider) dropScratch() {
+	for _, ref := range d.card.Scratch {
 		deletion := forge.DeleteRef{Name: ref}
-		if s.card.Resume != nil && ref == job.CheckpointRef(s.card.Number) {
-			deletion.KeepAs = job.StrandedBranch(s.card.Number, s.now) + "-checkpoint"
-			s.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
+		if d.card.Lane != Done && d.card.Resume != nil && ref == job.CheckpointRef(d.card.Number) {
+			deletion.KeepAs = job.StrandedBranch(d.card.Number, d.now) + "-checkpoint"
+			d.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
 		}
-		s.queueWrite(deletion)
+		d.queueWrite(deletion)
 	}
-	s.card.Scratch = nil
-	s.card.Resume = nil
+	d.card.Scratch = nil
+	d.card.Resume = nil
 }

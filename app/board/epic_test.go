@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // withEpicUnderWay has a runner building the first feature of an approved epic.
@@ -87,7 +88,7 @@ func TestEpicThatWaitsForItsBaseCoversNoLaterIssue(t *testing.T) {
 	waiting := b.Open(maintainer, "Files", "All of them.", "epic", "backlog")
 	early := b.attach(waiting, "early.txt")
 	b.Comment(maintainer, waiting, "/drover approve")
-	b.expectOf(waiting, board.Ready, board.BlockPolicy, "does not exist")
+	b.expectOf(waiting, board.Ready, rule.BlockPolicy, "does not exist")
 	late := b.attach(waiting, "late.txt")
 
 	b.Base = base

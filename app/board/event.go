@@ -1,7 +1,6 @@
 package board
 
 import (
-	"strings"
 	"time"
 
 	"github.com/drover/drover/app/forge"
@@ -56,31 +55,26 @@ const (
 	EventRemoteRemoved EventType = "remote-removed"
 )
 
-func (s *situation) record(event Event) {
-	event.At = s.now
-	s.decision.Events = append(s.decision.Events, event)
+func (d *decider) record(event Event) {
+	event.At = d.now
+	d.decision.Events = append(d.decision.Events, event)
 }
 
 // recordChanges adds the events that follow from comparing the card with what it was.
-func (s *situation) recordChanges() {
-	if s.card.Lane != s.was.Lane {
-		s.record(Event{Type: EventMoved, Detail: string(s.card.Lane)})
+func (d *decider) recordChanges() {
+	if d.card.Lane != d.was.Lane {
+		d.record(Event{Type: EventMoved, Detail: string(d.card.Lane)})
 	}
-	switch was, is := s.was.Status.Block, s.card.Status.Block; {
+	switch was, is := d.was.Status.Block, d.card.Status.Block; {
 	case is != nil && (was == nil || was.Class != is.Class):
-		s.record(Event{Type: EventBlocked, Detail: string(is.Class) + ": " + is.Explanation()})
+		d.record(Event{Type: EventBlocked, Detail: string(is.Class) + ": " + is.Explanation()})
 	case is == nil && was != nil:
-		s.record(Event{Type: EventUnblocked})
+		d.record(Event{Type: EventUnblocked})
 	}
-	switch was, is := s.was.Status, s.card.Status; {
+	switch was, is := d.was.Status, d.card.Status; {
 	case is.Waiting && !was.Waiting:
-		s.record(Event{Type: EventHeld, Detail: is.NextAction})
-	case was.Waiting && !is.Waiting && is.Block == nil && s.card.Lane != Backlog && !s.card.Lane.Finished():
-		s.record(Event{Type: EventReleased})
+		d.record(Event{Type: EventHeld, Detail: is.NextAction})
+	case was.Waiting && !is.Waiting && is.Block == nil && d.card.Lane != Backlog && !d.card.Lane.Finished():
+		d.record(Event{Type: EventReleased})
 	}
-}
-
-// Explanation is the reason with its details, on one line.
-func (b Block) Explanation() string {
-	return strings.Join(append([]string{b.Reason}, b.Details...), " ")
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // retryPauses are the waits before each automatic retry.
@@ -18,73 +19,71 @@ const parkPause = 15 * time.Second
 // tooWideAfter is the number of timeouts at which a split is offered.
 const tooWideAfter = 2
 
-var blockOfFailure = map[job.FailureClass]BlockClass{
-	job.NoDiff:        BlockNoDiff,
-	job.Timeout:       BlockTimeout,
-	job.CoderFailed:   BlockCoder,
-	job.SetupFailed:   BlockSetup,
-	job.Unpublishable: BlockUnpublishable,
-	job.Conflict:      BlockConflict,
+var blockOfFailure = map[job.FailureClass]rule.BlockClass{
+	job.NoDiff:        rule.BlockNoDiff,
+	job.Timeout:       rule.BlockTimeout,
+	job.CoderFailed:   rule.BlockCoder,
+	job.SetupFailed:   rule.BlockSetup,
+	job.Unpublishable: rule.BlockUnpublishable,
+	job.Conflict:      rule.BlockConflict,
 }
 
 // takeFailure decides by the class alone. It never reads the reason.
-func (s *situation) takeFailure(order job.Order, result job.Result) {
+func (d *decider) takeFailure(order job.Order, result job.Result) {
 	failure := *result.Failure
-	s.record(Event{Type: EventFailed, Detail: failure.Error()})
-	block := Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output}
+	d.record(Event{Type: EventFailed, Detail: failure.Error()})
+	block := rule.Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output}
 	incapable := failure.Class == job.NoDiff || failure.Class == job.Timeout || failure.Class == job.Unsolved
 	if incapable {
-		s.card.Resume = nil
+		d.card.Resume = nil
 	}
 	if failure.Class == job.SetupFailed {
-		s.card.FailedSetup = order.PreflightFingerprint()
+		d.card.FailedSetup = order.PreflightFingerprint()
 	}
 	timedOut := failure.Class == job.Timeout && order.Kind == job.Build
 	if timedOut {
-		s.card.Timeouts++
+		d.card.Timeouts++
 	}
 	switch {
 	case result.Unstarted():
-		s.park(block)
+		d.park(block)
 	case failure.Class == job.BranchMoved && order.Kind.Pushes():
 		// The next job starts from the new head.
 	case order.Kind == job.Verify && failure.Class == job.Conflict:
-		s.card.Spent.Verifications++
-		if order.Head == s.card.Evidence.Head {
-			s.card.Evidence.Conflict = cmp.Or(result.Base, s.Base.Head)
-		}
-	case order.Head != "" && order.Head != s.card.Evidence.Head:
+		d.card.Spent.Verifications++
+		d.card.TakeConflict(order.Head, cmp.Or(result.Base, d.Base.Head))
+	case order.Head != "" && order.Head != d.card.Evidence.Head:
 		// It was about a head that no longer matters.
 	case failure.Class == job.Unsolved:
 		// Should that tier have gone offline, the next search is at the top, and ends in a draft.
-		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason+"\n\n"+failure.Output
+		d.card.Spent.Tier, d.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason+"\n\n"+failure.Output
 	case order.Kind == job.Review, block.Class == "":
-		s.retryLater(block)
-	case timedOut && s.card.Timeouts >= tooWideAfter && s.card.Pull == 0: // One with a pull request cannot become a plan.
-		s.stick(Block{Class: BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", s.card.Timeouts)})
-	case incapable && s.topTier() > max(result.Tier, 1):
-		s.card.Spent.Tier, s.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason
+		d.retryLater(block)
+	case timedOut && d.card.Timeouts >= tooWideAfter && d.card.Pull == 0: // One with a pull request cannot become a plan.
+		d.card.stick(rule.Block{Class: rule.BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", d.card.Timeouts)})
+	case incapable && d.topTier() > max(result.Tier, 1):
+		d.card.Spent.Tier, d.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason
 	default:
-		s.stick(block)
+		d.card.stick(block)
 	}
 }
 
 // park queues the job again at no cost. Admit then says what it waits for.
-func (s *situation) park(cause Block) {
-	if s.now.Before(s.card.Spent.ParkedAt.Add(2 * parkPause)) {
-		cause.Class = BlockTransient
-		s.card.Retry = &Retry{At: s.now.Add(parkPause), Cause: cause}
+func (d *decider) park(cause rule.Block) {
+	if d.now.Before(d.card.Spent.ParkedAt.Add(2 * parkPause)) {
+		cause.Class = rule.BlockTransient
+		d.card.Retry = &Retry{At: d.now.Add(parkPause), Cause: cause}
 	}
-	s.card.Spent.ParkedAt = s.now
+	d.card.Spent.ParkedAt = d.now
 }
 
-func (s *situation) retryLater(cause Block) {
-	if s.card.Spent.Retries >= len(retryPauses) {
-		cause.Class = cmp.Or(cause.Class, BlockInfrastructure)
-		s.stick(cause)
+func (d *decider) retryLater(cause rule.Block) {
+	if d.card.Spent.Retries >= len(retryPauses) {
+		cause.Class = cmp.Or(cause.Class, rule.BlockInfrastructure)
+		d.card.stick(cause)
 		return
 	}
-	cause.Class = BlockTransient
-	s.card.Retry = &Retry{At: s.now.Add(retryPauses[s.card.Spent.Retries]), Cause: cause}
-	s.card.Spent.Retries++
+	cause.Class = rule.BlockTransient
+	d.card.Retry = &Retry{At: d.now.Add(retryPauses[d.card.Spent.Retries]), Cause: cause}
+	d.card.Spent.Retries++
 }

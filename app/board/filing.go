@@ -84,13 +84,13 @@ type FiledIssue struct {
 }
 
 // takeFiled dates the approval from the issue's creation, so that every edit is judged.
-func (s *situation) takeFiled(request Request) {
-	s.record(Event{Type: EventDispatched, By: request.By})
+func (d *decider) takeFiled(request Request) {
+	d.record(Event{Type: EventDispatched, By: request.By})
 	if agenda := request.Filed.Agenda; agenda != nil {
-		s.card.Kind = Chore
-		s.card.Agenda = agenda
+		d.card.Kind = Chore
+		d.card.Agenda = agenda
 	}
 	if request.Filed.Approved {
-		s.approve(Approval{By: request.By, At: s.Issue.OpenedAt}, Moment{At: s.Issue.OpenedAt, HeardAt: s.now})
+		d.approve(Approval{By: request.By, At: d.Issue.OpenedAt}, Moment{At: d.Issue.OpenedAt, HeardAt: d.now})
 	}
 }

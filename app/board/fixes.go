@@ -11,12 +11,12 @@ const maxFixBytes = 16_000
 
 // rememberFix keeps the text of a fix for the jobs after its round, which could
 // otherwise undo it on the strength of an older comment.
-func (s *situation) rememberFix(command Request) {
+func (d *decider) rememberFix(command Request) {
 	ask := commentOf(command)
-	if slices.ContainsFunc(s.card.Fixes, func(fix job.Remark) bool { return fix.ID == ask.ID }) {
+	if slices.ContainsFunc(d.card.Fixes, func(fix job.Remark) bool { return fix.ID == ask.ID }) {
 		return
 	}
-	fixes := append(slices.Clip(s.card.Fixes), job.Remark{ID: ask.ID, Author: ask.Author, At: command.At.UTC(), Body: ask.Body})
+	fixes := append(slices.Clip(d.card.Fixes), job.Remark{ID: ask.ID, Author: ask.Author, At: command.At.UTC(), Body: ask.Body})
 	size := 0
 	for i, fix := range slices.Backward(fixes) {
 		size += len(fix.Body) + remarkOverhead
@@ -25,7 +25,7 @@ func (s *situation) rememberFix(command Request) {
 			break
 		}
 	}
-	s.card.Fixes = fixes
+	d.card.Fixes = fixes
 }
 
 // withAnsweredFixes puts the fixes that have had their round among the remarks, by their times.

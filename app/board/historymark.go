@@ -31,24 +31,24 @@ func (b *HistoryMark) pass(entry time.Time) {
 // readIsStale reports whether the issue is shown as it was before the card's
 // mark, and otherwise moves that. A history can really shrink, as when a
 // label is deleted, so one that stays short is believed in the end.
-func (s *situation) readIsStale() bool {
-	if s.Issue == nil {
+func (d *decider) readIsStale() bool {
+	if d.Issue == nil {
 		return false
 	}
-	read, known := HistoryMark{SetAt: s.now}, s.card.HistoryMark
-	for _, labelling := range slices.Concat(s.Issue.Labellings, s.Issue.Unlabellings) {
+	read, known := HistoryMark{SetAt: d.now}, d.card.HistoryMark
+	for _, labelling := range slices.Concat(d.Issue.Labellings, d.Issue.Unlabellings) {
 		if !(forge.Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
 			read.pass(labelling.At)
 		}
 	}
-	for _, edit := range s.Issue.Edits {
+	for _, edit := range d.Issue.Edits {
 		read.pass(edit.At)
 	}
 	order := cmp.Or(read.Newest.Compare(known.Newest), cmp.Compare(read.Entries, known.Entries))
-	if order < 0 && s.now.Before(known.SetAt.Add(forge.SettleTime)) {
+	if order < 0 && d.now.Before(known.SetAt.Add(forge.SettleTime)) {
 		return true
 	} else if order != 0 {
-		s.card.HistoryMark = read
+		d.card.HistoryMark = read
 	}
 	return false
 }

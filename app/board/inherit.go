@@ -26,67 +26,67 @@ func later(a, b time.Time) time.Time {
 }
 
 // heedEpic follows the epic even while the issue is closed, since it may be reopened.
-func (s *situation) heedEpic(request Request) {
+func (d *decider) heedEpic(request Request) {
 	switch {
-	case s.card.Lane == Done:
-	case s.card.Kind == Plan: // Its own label approves it, and to take that off would make it a feature.
+	case d.card.Lane == Done:
+	case d.card.Kind == Plan: // Its own label approves it, and to take that off would make it a feature.
 	case request.Verb == VerbBacklog:
-		s.recall(request)
-	case s.isNews(request):
-		s.inherit(request)
-	case s.card.Inherited.Recalled != nil:
-		s.carryOn(request)
+		d.recall(request)
+	case d.isNews(request):
+		d.inherit(request)
+	case d.card.Inherited.Recalled != nil:
+		d.carryOn(request)
 	}
 }
 
-func (s *situation) isNews(request Request) bool {
+func (s situation) isNews(request Request) bool {
 	removal := forge.LastLabelling(s.Issue.Unlabellings, s.approvingLabel())
 	return request.At.After(s.card.Inherited.Until) && (removal.Ours || request.At.After(removal.At))
 }
 
 // inherit takes an approval whose giver need not have read this issue, so it lifts
 // no block and renews no budget.
-func (s *situation) inherit(request Request) {
-	s.card.Inherited = Inheritance{Until: request.At}
-	s.card.Last.Approved.advance(s.momentOf(request))
-	s.recordCommand(request)
+func (d *decider) inherit(request Request) {
+	d.card.Inherited = Inheritance{Until: request.At}
+	d.card.Last.Approved.advance(d.momentOf(request))
+	d.recordCommand(request)
 	switch {
-	case !s.approvalStands():
-		s.withdraw("it was approved afresh")
-		s.approveText(Approval{By: request.By, At: request.At, Void: s.strangersEdit()})
-	case s.card.Kind == Epic:
-		s.extend(request)
+	case !d.approvalStands():
+		d.withdraw("it was approved afresh")
+		d.approveText(Approval{By: request.By, At: request.At, Void: d.strangersEdit()})
+	case d.card.Kind == Epic:
+		d.extend(request)
 	}
 }
 
 // strangersEdit says why the text is not all trusted people's, if it is not.
-func (s *situation) strangersEdit() string {
+func (s situation) strangersEdit() string {
 	const uncovered = "Its epic's approval does not cover the issue, which "
 	if !s.Issue.UnlistedEditsBefore.IsZero() {
 		return uncovered + "has been edited too often for Drover to see who made every change."
 	}
 	for _, edit := range s.Issue.Edits {
-		if !edit.Ours && !s.trusts(edit.By) {
+		if !edit.Ours && !s.lookup.Trusts(edit.By) {
 			return uncovered + "was edited by " + edit.By.String() + ", who does not have write access."
 		}
 	}
 	return ""
 }
 
-func (s *situation) recall(request Request) {
-	approval := s.card.Approval
-	s.recordCommand(request)
-	s.takeBack(request)
-	if approval != nil && (approval.Event == "" || s.Issue.Labels.Has(s.approvingLabel())) {
-		s.card.Inherited.Recalled, s.card.Inherited.RecalledBy = approval, request.Epic
+func (d *decider) recall(request Request) {
+	approval := d.card.Approval
+	d.recordCommand(request)
+	d.takeBack(request)
+	if approval != nil && (approval.Event == "" || d.Issue.Labels.Has(d.approvingLabel())) {
+		d.card.Inherited.Recalled, d.card.Inherited.RecalledBy = approval, request.Epic
 	}
 }
 
 // carryOn restores the recalled approval as it was, so it covers nothing new.
-func (s *situation) carryOn(request Request) {
-	approval := *s.card.Inherited.Recalled
+func (d *decider) carryOn(request Request) {
+	approval := *d.card.Inherited.Recalled
 	approval.Event = "" // The label was taken off.
-	s.card.Approval, s.card.Draft = &approval, ""
-	s.card.Inherited = Inheritance{Until: s.card.Inherited.Until}
-	s.recordCommand(request)
+	d.card.Approval, d.card.Draft = &approval, ""
+	d.card.Inherited = Inheritance{Until: d.card.Inherited.Until}
+	d.recordCommand(request)
 }

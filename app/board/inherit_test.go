@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // family is an approved epic whose one sub-issue a runner is building, and an issue that it may come to wait for.
@@ -59,7 +60,7 @@ func TestReopeningAnEpicRenewsAndApprovesNothing(t *testing.T) {
 			late := b.attach(milestone, "late.txt")
 			b.closeAndReopen(epic)
 			b.expectOf(late, board.Backlog, "", "`ready`")
-			b.expectOf(firstFeature, board.Ready, board.BlockManual, "dangerous")
+			b.expectOf(firstFeature, board.Ready, rule.BlockManual, "dangerous")
 			same(t, "the runs spent", b.cards[firstFeature].Spent.Runs, 1)
 		})
 	}
@@ -94,7 +95,7 @@ func TestEpicCoversNoStrangersEdit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFamily(t)
 			play(f, func() { f.Edit(outsider, f.child, boardtest.Text("other.txt")) })
-			f.expectOf(f.child, board.Backlog, board.BlockApproval, "who does not have write access")
+			f.expectOf(f.child, board.Backlog, rule.BlockApproval, "who does not have write access")
 			f.command(f.child, "ready")
 			f.claim(f.child)
 		})
@@ -192,7 +193,7 @@ func TestEpicsApprovalLiftsNoBlockAndRenewsNoBudgetBelowIt(t *testing.T) {
 			for _, command := range commands {
 				f.command(f.parent, command)
 			}
-			f.expectOf(f.child, board.Ready, board.BlockManual, "dangerous")
+			f.expectOf(f.child, board.Ready, rule.BlockManual, "dangerous")
 			same(t, "the runs spent", f.cards[f.child].Spent.Runs, 1)
 		})
 	}
@@ -250,7 +251,7 @@ func TestEpicCoversDroversEditsAndNoneThatItCannotSee(t *testing.T) {
 	f.Issues[obscure].UnlistedEditsBefore = f.now
 	f.command(f.parent, "approve")
 	f.claim(refined)
-	f.expectOf(obscure, board.Backlog, board.BlockApproval, "edited too often")
+	f.expectOf(obscure, board.Backlog, rule.BlockApproval, "edited too often")
 }
 
 func TestEpicCoversWhatItsPlanFilesLater(t *testing.T) {

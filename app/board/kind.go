@@ -8,26 +8,26 @@ import (
 )
 
 // observeKind follows the labels until the card has work to show.
-func (s *situation) observeKind() {
-	if s.card.Lane == Done || s.card.Kind != "" && !s.card.Kind.CanBeChosen() || s.hasWork() {
+func (d *decider) observeKind() {
+	if d.card.Lane == Done || d.card.Kind != "" && !d.card.Kind.CanBeChosen() || d.hasWork() {
 		return
 	}
-	s.card.Kind = s.labelledKind()
-	if s.was.Lane == "" || s.card.Kind == s.was.Kind {
+	d.card.Kind = d.labelledKind()
+	if d.was.Lane == "" || d.card.Kind == d.was.Kind {
 		return
 	}
-	s.card.Planning = nil
-	s.card.Children = nil
-	s.card.Progress = Progress{}
-	s.card.ClosesAt = time.Time{}
-	s.card.Inherited.Recalled = nil
-	s.cover()
-	if s.card.Kind == Plan || s.was.Kind == Plan {
-		s.withdraw("another label approves a " + string(s.card.Kind))
+	d.card.Planning = nil
+	d.card.Children = nil
+	d.card.Progress = Progress{}
+	d.card.ClosesAt = time.Time{}
+	d.card.Inherited.Recalled = nil
+	d.cover()
+	if d.card.Kind == Plan || d.was.Kind == Plan {
+		d.withdraw("another label approves a " + string(d.card.Kind))
 	}
 }
 
-func (s *situation) labelledKind() Kind {
+func (s situation) labelledKind() Kind {
 	for _, row := range slices.Backward(kinds) {
 		if label := row.kind.Label(s.policy.Labels); label != "" && s.isLabelled(row.kind, label) {
 			return row.kind
@@ -36,28 +36,28 @@ func (s *situation) labelledKind() Kind {
 	return Feature
 }
 
-func (s *situation) hasWork() bool {
+func (s situation) hasWork() bool {
 	card := s.card
 	return card.Build != nil || card.Unsigned != nil || card.Pull != 0 || card.Deliverable != nil || s.Job != nil && s.Job.State == Reported
 }
 
 // isLabelled passes over what someone untrusted has done with a kind's label
 // since the issue was approved, because it would change what was approved.
-func (s *situation) isLabelled(kind Kind, label string) bool {
+func (s situation) isLabelled(kind Kind, label string) bool {
 	has, change := s.Issue.Labels.Has(label), s.lastLabelling(label)
 	if !has {
 		change = forge.LastLabelling(s.Issue.Unlabellings, label)
 	}
 	ready, approval := s.policy.Labels.Ready, s.card.Approval
 	wasSeen := change.At.Before(s.lastLabelling(ready).At) || approval != nil && change.At.Before(approval.At)
-	if has == (s.card.Kind == kind) || !s.Issue.Labels.Has(ready) || wasSeen || change.Ours || s.trusts(change.By) {
+	if has == (s.card.Kind == kind) || !s.Issue.Labels.Has(ready) || wasSeen || change.Ours || s.lookup.Trusts(change.By) {
 		return has
 	}
 	return !has
 }
 
 // approvingLabel is the label that approves the card.
-func (s *situation) approvingLabel() string {
+func (s situation) approvingLabel() string {
 	if s.card.Kind == Plan {
 		return s.policy.Labels.Plan
 	}
@@ -65,6 +65,6 @@ func (s *situation) approvingLabel() string {
 }
 
 // lastLabelling is the latest time that a label was put on, if the history has one.
-func (s *situation) lastLabelling(label string) forge.Labelling {
+func (s situation) lastLabelling(label string) forge.Labelling {
 	return forge.LastLabelling(s.Issue.Labellings, label)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown/markdowntest"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
 
@@ -96,7 +97,7 @@ func TestCostlyTextIsRefusedAloudAndAStrangersIsNotRead(t *testing.T) {
 	table := markdowntest.Table(8000, 16000)
 	b := newBench(t, "")
 	b.Open(maintainer, "Add a.txt", table, "ready")
-	b.expect(board.Backlog, board.BlockSpec, "")
+	b.expect(board.Backlog, rule.BlockSpec, "")
 	same(t, "mentions of the cause", len(b.comments(1, "too many cells")) > 0, true)
 
 	b.say("/drover cancel\n\n" + table)
@@ -117,7 +118,7 @@ func TestAnIssueThatBecomesTooCostlyInReviewIsNotMerged(t *testing.T) {
 	text := b.Issues[1].Body
 	b.Edit(maintainer, 1, text+"\n\n"+strings.Repeat(">", 60000))
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockSpec, "nested too deeply")
+	b.expect(board.InReview, rule.BlockSpec, "nested too deeply")
 	b.Edit(maintainer, 1, text)
 	b.expect(board.Done, "", "")
 }

@@ -56,10 +56,10 @@ func (m *Moment) advance(to Moment) {
 
 // onGitHub moves a time from the service's clock to GitHub's. Only then may it be
 // compared with a time that GitHub gave.
-func (s *situation) onGitHub(at time.Time) time.Time { return at.Add(s.Skew).Truncate(time.Second) }
+func (s situation) onGitHub(at time.Time) time.Time { return at.Add(s.Skew).Truncate(time.Second) }
 
 // doubt is how far off onGitHub may be.
-func (s *situation) doubt() time.Duration {
+func (s situation) doubt() time.Duration {
 	if s.Skew == 0 {
 		return 0
 	}
@@ -68,13 +68,13 @@ func (s *situation) doubt() time.Duration {
 
 // momentOf takes a stop in an edited comment as given now, since the comment's
 // time is that of its first text.
-func (s *situation) momentOf(command Request) Moment {
+func (s situation) momentOf(command Request) Moment {
 	if command.edited && command.Verb.stops() {
 		return Moment{At: s.onGitHub(s.now), HeardAt: s.now}
 	}
 	return Moment{At: command.At, Comment: command.comment, MadeAt: command.MadeAt, HeardAt: s.now}
 }
 
-func (s *situation) momentOfLabel(change forge.Labelling) Moment {
+func (s situation) momentOfLabel(change forge.Labelling) Moment {
 	return Moment{At: change.At, Label: true, HeardAt: s.now}
 }

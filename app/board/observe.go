@@ -20,7 +20,7 @@ func EntryLabels(p policy.Policy) forge.Labels {
 }
 
 // entersBoard reports whether a label, a request or a trusted command makes the issue a card.
-func (s *situation) entersBoard() bool {
+func (s situation) entersBoard() bool {
 	if s.Issue == nil || !s.Issue.Open || s.Repo.Standing == Unserved {
 		return false
 	}
@@ -29,43 +29,43 @@ func (s *situation) entersBoard() bool {
 }
 
 // observe copies onto the card what is shown of GitHub's facts.
-func (s *situation) observe() {
-	if s.was.Lane == "" {
-		s.record(Event{Type: EventCreated})
+func (d *decider) observe() {
+	// These are worked out afresh by every decision.
+	d.card.Status = Status{}
+	d.card.Update = Update{}
+	d.card.Slot = ""
+	if d.was.Lane == "" {
+		d.record(Event{Type: EventCreated})
 	}
-	if s.Issue == nil {
+	if d.Issue == nil {
 		return
 	}
-	s.card.Title = spec.VisibleLine(s.Issue.Title)
-	s.card.OpenedAt = s.Issue.OpenedAt
-	s.observeKind()
-	s.card.Priority = s.priority()
-	s.card.Foundation = s.Issue.Labels.Has(s.policy.Labels.Foundation)
+	d.card.Title = spec.VisibleLine(d.Issue.Title)
+	d.card.OpenedAt = d.Issue.OpenedAt
+	d.observeKind()
+	d.card.Priority = d.priority()
+	d.card.Foundation = d.Issue.Labels.Has(d.policy.Labels.Foundation)
 
 	switch {
-	case s.Pull == nil:
-	case s.Pull.State != forge.PullMerged && s.Pull.Number <= s.card.Abandoned && (s.Pull.State == forge.PullClosed || s.startingOver()):
-		if s.card.Pull == s.Pull.Number {
-			s.abandon()
+	case d.Pull == nil:
+	case d.Pull.State != forge.PullMerged && d.Pull.Number <= d.card.Abandoned && (d.Pull.State == forge.PullClosed || d.startingOver()):
+		if d.card.Pull == d.Pull.Number {
+			d.abandon()
 		}
-		s.Pull = nil
-	case s.Pull.State == forge.PullClosed && s.Pull.Number < s.card.Pull:
-		s.Pull = nil // A stale read: the App has opened a newer one.
+		d.Pull = nil
+	case d.Pull.State == forge.PullClosed && d.Pull.Number < d.card.Pull:
+		d.Pull = nil // A stale read: the App has opened a newer one.
 	default:
-		s.card.Pull = s.Pull.Number
-		last := s.card.Evidence
-		s.card.Evidence.observe(s.Pull.Head, s.now)
-		s.keepApprovals(last)
-		if s.Pull.State == forge.PullOpen {
-			s.card.Evidence.observeQueue(s.Pull.Queue, s.now)
-			s.card.Drafting.observe(s.Pull.Draft, s.now)
-			s.card.Status.Checks = s.Pull.Checks.Theirs().Worst()
+		d.card.Pull = d.Pull.Number
+		d.card.Observe(*d.Pull, d.Job != nil, d.now)
+		if d.Pull.State == forge.PullOpen {
+			d.card.Status.Checks = d.Pull.Checks.Theirs().Worst()
 		}
 	}
 }
 
 // priority takes the most urgent of several labels.
-func (s *situation) priority() int {
+func (s situation) priority() int {
 	for priority := 0; priority <= lowestPriority; priority++ {
 		if s.Issue.Labels.Has(s.policy.Labels.PriorityPrefix + strconv.Itoa(priority)) {
 			return priority
@@ -87,7 +87,7 @@ const (
 // sizes are in descending order, so the largest of several labels counts.
 var sizes = []size{architectural, large, medium, small}
 
-func (s *situation) size() size {
+func (s situation) size() size {
 	for _, size := range sizes {
 		if s.Issue.Labels.Has(s.policy.Labels.SizePrefix + string(size)) {
 			return size

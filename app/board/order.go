@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // Commands take effect in the order of their times, however they came. Those of
@@ -21,41 +22,40 @@ type LastWords struct {
 }
 
 // enqueue keeps a trusted request until its turn among the comments.
-func (s *situation) enqueue(command Request) {
+func (d *decider) enqueue(command Request) {
 	if !command.MadeAt.IsZero() {
-		command.At = s.onGitHub(command.MadeAt)
+		command.At = d.onGitHub(command.MadeAt)
 	}
-	s.commands = append(s.commands, command)
-	slices.SortStableFunc(s.commands, func(a, b Request) int { return a.At.Compare(b.At) })
+	d.commands = append(d.commands, command)
+	slices.SortStableFunc(d.commands, func(a, b Request) int { return a.At.Compare(b.At) })
 }
 
 // obeyRequestsBefore obeys the requests that came before a comment's command.
-func (s *situation) obeyRequestsBefore(commented Request) {
-	for len(s.commands) > 0 {
-		order := s.cautiously(s.commands[0]).At.Compare(commented.At)
+func (d *decider) obeyRequestsBefore(commented Request) {
+	for len(d.commands) > 0 {
+		order := d.cautiously(d.commands[0]).At.Compare(commented.At)
 		if order > 0 || order == 0 && commented.Verb.stops() {
 			return
 		}
-		s.obeyNextRequest()
+		d.obeyNextRequest()
 	}
 }
 
-// obeyRequests obeys those that came after every comment. It settles nothing.
-func obeyRequests(s *situation) bool {
-	for len(s.commands) > 0 {
-		s.obeyNextRequest()
+// obeyRequests obeys those that came after every comment.
+func (d *decider) obeyRequests() {
+	for len(d.commands) > 0 {
+		d.obeyNextRequest()
 	}
-	return false
 }
 
-func (s *situation) obeyNextRequest() {
-	command := s.cautiously(s.commands[0])
-	s.commands = s.commands[1:]
-	s.answer(command, s.obey(command))
+func (d *decider) obeyNextRequest() {
+	command := d.cautiously(d.commands[0])
+	d.commands = d.commands[1:]
+	d.answer(command, d.obey(command))
 }
 
 // cautiously dates a stop as late as it may have been, and all else as early.
-func (s *situation) cautiously(command Request) Request {
+func (s situation) cautiously(command Request) Request {
 	switch {
 	case command.MadeAt.IsZero():
 	case command.Verb.stops():
@@ -67,20 +67,19 @@ func (s *situation) cautiously(command Request) Request {
 }
 
 // hearRemoval notes that someone has taken the approving label off, before any
-// earlier command can put it back. It settles nothing.
-func hearRemoval(s *situation) bool {
-	if s.Issue == nil || s.Issue.Labels.Has(s.approvingLabel()) {
-		return false
+// earlier command can put it back.
+func (d *decider) hearRemoval() {
+	if d.Issue == nil || d.Issue.Labels.Has(d.approvingLabel()) {
+		return
 	}
-	removal := forge.LastLabelling(s.Issue.Unlabellings, s.approvingLabel())
-	if !removal.Ours && removal.At.After(s.card.Last.Withdrawn.At) {
-		s.card.Last.Withdrawn = s.momentOfLabel(removal)
+	removal := forge.LastLabelling(d.Issue.Unlabellings, d.approvingLabel())
+	if !removal.Ours && removal.At.After(d.card.Last.Withdrawn.At) {
+		d.card.Last.Withdrawn = d.momentOfLabel(removal)
 	}
-	return false
 }
 
 // overruled says why a command comes too late, if it does.
-func (s *situation) overruled(command Request) string {
+func (s situation) overruled(command Request) string {
 	const when = "after this command was given, or too close to it to tell. "
 	moment, last := s.momentOf(command), s.card.Last
 	approves := command.Verb == VerbReady || command.Verb == VerbApprove && s.card.Kind == Epic
@@ -100,8 +99,8 @@ func (s *situation) overruled(command Request) string {
 }
 
 // blockOutlasts reports whether the card is held by a word that may be later than this one.
-func (s *situation) blockOutlasts(moment Moment) bool {
-	if !s.card.StickyBlock.isHold() {
+func (s situation) blockOutlasts(moment Moment) bool {
+	if !s.card.StickyBlock.IsHold() {
 		return false
 	}
 	blocked := s.card.Last.Blocked
@@ -112,7 +111,7 @@ func (s *situation) blockOutlasts(moment Moment) bool {
 }
 
 // withdrawalOutlasts reports whether a command has taken back a labelling that is only now heard of.
-func (s *situation) withdrawalOutlasts(labelling forge.Labelling) bool {
+func (s situation) withdrawalOutlasts(labelling forge.Labelling) bool {
 	withdrawn := s.card.Last.Withdrawn
 	if withdrawn.Label || labelling.At.After(withdrawn.At) {
 		return false
@@ -123,27 +122,26 @@ func (s *situation) withdrawalOutlasts(labelling forge.Labelling) bool {
 	return !removal.Ours || removal.At.Before(obeyedAt)
 }
 
-// dateOffer notes when a job's result was put before people. It settles nothing.
-func dateOffer(s *situation) bool {
-	if s.hasNewOffer() {
-		s.card.Last.Offered = Moment{At: s.onGitHub(s.now).Add(-s.doubt()), HeardAt: s.now}
+// dateOffer notes when a job's result was put before people.
+func (d *decider) dateOffer() {
+	if d.hasNewOffer() {
+		d.card.Last.Offered = Moment{At: d.onGitHub(d.now).Add(-d.doubt()), HeardAt: d.now}
 	}
-	return false
 }
 
 // hasNewOffer reports whether this pass has taken one from a job, so that nobody has seen it.
-func (s *situation) hasNewOffer() bool {
+func (s situation) hasNewOffer() bool {
 	byPerson := s.card.Deliverable != nil && s.card.Deliverable.By != ""
 	offered := s.card.offered()
 	return offered != "" && offered != s.was.offered() && !byPerson
 }
 
-func (s *situation) offerCameAfter(moment Moment) bool {
+func (s situation) offerCameAfter(moment Moment) bool {
 	return s.hasNewOffer() || s.card.offered() != "" && moment.compare(s.card.Last.Offered) < 0
 }
 
 // holdNow dates a block that Drover itself asks for, so that no command given so far lifts it.
-func (s *situation) holdNow(block Block) {
-	s.stick(block)
-	s.card.Last.Blocked = Moment{At: s.onGitHub(s.now).Add(s.doubt()), HeardAt: s.now}
+func (d *decider) holdNow(block rule.Block) {
+	d.card.stick(block)
+	d.card.Last.Blocked = Moment{At: d.onGitHub(d.now).Add(d.doubt()), HeardAt: d.now}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // press is a command from the console or the API. It is stored when send is called.
@@ -160,7 +161,7 @@ func TestAnOverruledCommandIsAnswered(t *testing.T) {
 	b.send(b.press(board.VerbBlock, "Not yet."))
 	b.settle()
 	hear()
-	b.expect(board.InReview, board.BlockManual, "Not yet.")
+	b.expect(board.InReview, rule.BlockManual, "Not yet.")
 	same(t, "answers", len(b.comments(1, "was blocked after this")), 1)
 }
 
@@ -171,7 +172,7 @@ func TestABlockOutlastsAClosedIssue(t *testing.T) {
 	b.settle()
 	b.SetOpen(1, true)
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockManual, "Not yet.")
+	b.expect(board.InReview, rule.BlockManual, "Not yet.")
 }
 
 func TestAStrangersEditAfterAConsoleApprovalVoidsItOnAFastClock(t *testing.T) {
@@ -183,7 +184,7 @@ func TestAStrangersEditAfterAConsoleApprovalVoidsItOnAFastClock(t *testing.T) {
 	b.send(b.press(board.VerbReady, ""))
 	b.wait(5 * time.Second)
 	b.Edit(outsider, 1, poison)
-	b.expect(board.Backlog, board.BlockApproval, "after it was approved")
+	b.expect(board.Backlog, rule.BlockApproval, "after it was approved")
 }
 
 func TestAVerdictIsNotForWhatCameAfterIt(t *testing.T) {

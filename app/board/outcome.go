@@ -6,42 +6,30 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // Confirm returns the card once GitHub has accepted a write.
-func (c Card) Confirm(write forge.Write, receipt forge.WriteResult, now time.Time) Card {
+func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time) Card {
 	c = c.clone()
 	c.dropPendingWrites(func(pending PendingWrite) bool { return pending.is(write) })
+	c.State.Confirm(write, result, now)
 	switch write := write.(type) {
 	case forge.OpenPull:
-		c.Pull = receipt.Pull
-		c.changeBuild(func(build *Build) { build.Undrafted = receipt.Undrafted })
-	case forge.DescribePull:
-		if write.Title != "" {
-			c.retitled(now)
-		}
+		c.Pull = result.Pull
 	case forge.OpenIssue:
-		c.setOpening(write.Part, opening{OpenedIssue: receipt.Issue})
+		c.setOpening(write.Part, opening{OpenedIssue: result.Issue})
 	case forge.SignCommit:
 		signed := *c.Unsigned
-		signed.Signed = receipt.Commit
-		if c.Unsigned = &signed; receipt.Commit == "" {
+		signed.Signed = result.Commit
+		c.Unsigned = &signed
+		if result.Commit == "" {
 			c.Unsigned = nil // The job is done again, on top of what someone has pushed.
 		}
 	case forge.SetAside:
-		if receipt.Commit != "" {
+		if result.Commit != "" {
 			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on the branch `%s`.", write.As))
 		}
-	case forge.RequestReview:
-		c.Evidence.Reviewers.confirm(write.Reviewer, now)
-	case forge.UpdateBranch:
-		c.Evidence.UpdatedAt = now
-	case forge.Merge, forge.Enqueue:
-		c.Evidence.SentAt = now
-	case forge.Dequeue:
-		c.Evidence.SentAt = time.Time{}
-		c.Evidence.Offered = false
-		c.Evidence.DequeuedAt = now
 	}
 	return c
 }
@@ -78,19 +66,12 @@ func (c Card) Sent(write forge.Write, sentAt time.Time) Card {
 // can go on without it. If it cannot, the refusal is its WriteError.
 func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, goesOn bool) {
 	c = c.clone()
+	settled := c.State.Refuse(write, message, now)
+	if settled {
+		return c, true
+	}
 	switch write := write.(type) {
-	case forge.Merge, forge.Enqueue:
-		c.Evidence.Refusals++
-		c.Evidence.Refusal, c.Evidence.RefusedAt = message, now
-		return c, true
-	case forge.UpdateBranch:
-		if c.Evidence.RedBase == "" {
-			return c, false
-		}
-		c.Evidence.RedBase = "" // A round is the other way to mend the checks.
-		return c, true
 	case forge.DescribePull:
-		c.Description = c.Description.settled()
 		c.note(Refused(write.Purpose(), message))
 		return c, true
 	case forge.SignCommit:
@@ -99,12 +80,8 @@ func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, 
 		}
 		// A rule against force pushes would refuse it for ever, and hold up every later round.
 		c.Unsigned = nil
-		c.StickyBlock = &Block{Class: BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
+		c.StickyBlock = &rule.Block{Class: rule.BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
 		return c, true
-	case forge.RequestReview:
-		c.Evidence.Reviewers.refuse(write.Reviewer)
-	case forge.Rerun:
-		c.Evidence.Rerun = nil
 	case forge.SetAside:
 		return c, false
 	}

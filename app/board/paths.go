@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/drover/drover/app/policy"
 )
 
 // fixedPart is a path without its wildcards: for a pattern, the folder that
@@ -14,14 +14,6 @@ func fixedPart(path string) string {
 		path = path[:strings.LastIndex(path[:at], "/")+1]
 	}
 	return strings.TrimSuffix(path, "/")
-}
-
-// covers reports whether a path is, matches, or lies below a path or pattern.
-// Letter case is ignored, as some file systems do.
-func covers(pattern, path string) bool {
-	pattern, path = strings.ToLower(strings.TrimSuffix(pattern, "/")), strings.ToLower(strings.TrimSuffix(path, "/"))
-	return strings.HasPrefix(path+"/", pattern+"/") ||
-		doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 }
 
 // An issue's paths are compared under the repository's lock, so these bound the work.
@@ -42,7 +34,7 @@ func worthComparing(paths []string) []string {
 func overlap(ours, theirs []string) (path string, found bool) {
 	theirs = worthComparing(theirs)
 	for _, path := range worthComparing(ours) {
-		if slices.ContainsFunc(theirs, func(other string) bool { return covers(other, path) || covers(path, other) }) {
+		if slices.ContainsFunc(theirs, func(other string) bool { return policy.Covers(other, path) || policy.Covers(path, other) }) {
 			return path, true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // PendingWrite is the intent to make a one-off write. It is committed before the write
@@ -98,23 +99,23 @@ func (c Card) pendingWrites() []forge.Write {
 }
 
 // queueWrite has a write made once, unless it is pending already.
-func (s *situation) queueWrite(write forge.Write) {
-	if !slices.ContainsFunc(s.card.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }) {
-		s.card.PendingWrites = append(s.card.PendingWrites, pendingOf(write))
+func (d *decider) queueWrite(write forge.Write) {
+	if !slices.ContainsFunc(d.card.PendingWrites, func(pending PendingWrite) bool { return pending.is(write) }) {
+		d.card.PendingWrites = append(d.card.PendingWrites, pendingOf(write))
 	}
 }
 
-func (s *situation) queueComment(marker forge.Marker, on int, body string) {
-	s.queueWrite(forge.PostComment{On: on, Body: marker.Mark(body)})
+func (d *decider) queueComment(marker forge.Marker, on int, body string) {
+	d.queueWrite(forge.PostComment{On: on, Body: marker.Mark(body)})
 }
 
-func (s *situation) sendPendingWrites() {
-	s.card.dropPendingWrites(s.alreadyDone)
-	for i := range s.card.PendingWrites {
-		if pending := &s.card.PendingWrites[i]; pending.repeatable() {
-			s.write(pending.write())
+func (d *decider) sendPendingWrites() {
+	d.card.dropPendingWrites(d.alreadyDone)
+	for i := range d.card.PendingWrites {
+		if pending := &d.card.PendingWrites[i]; pending.repeatable() {
+			d.write(pending.write())
 		} else {
-			s.sendOnce(&pending.SentAt, pending.write(), nil)
+			d.send(&pending.SentAt, pending.write())
 		}
 	}
 }
@@ -127,7 +128,7 @@ func (c *Card) dropPendingWrites(drop func(PendingWrite) bool) {
 }
 
 // alreadyDone reports whether the facts show a pending write done, or no longer called for.
-func (s *situation) alreadyDone(e PendingWrite) bool {
+func (s situation) alreadyDone(e PendingWrite) bool {
 	pull := cmp.Or(s.Pull, &forge.Pull{})
 	switch {
 	case e.Comment != nil && e.Comment.On == s.card.Number:
@@ -143,7 +144,7 @@ func (s *situation) alreadyDone(e PendingWrite) bool {
 	case e.Check != nil:
 		return e.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.HasOurs(e.Check.Name)
 	case e.Rerun != nil:
-		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == e.Rerun.Run && s.isBeingRerun(check) })
+		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == e.Rerun.Run && s.card.IsBeingRerun(check) })
 	case e.RequestReview != nil:
 		return pull.State != forge.PullOpen
 	case e.MarkReady != nil:
@@ -159,25 +160,32 @@ func (s *situation) alreadyDone(e PendingWrite) bool {
 	return false
 }
 
-// sendOnce takes the steps of forge.Once within a decision. They keep their order
-// because a pass commits the card before it sends the decision's writes.
-func (s *situation) sendOnce(sentAt *time.Time, write forge.Write, find func() (bool, error)) {
+// sendOnce takes the steps of forge.Once within a decision, and returns the time of
+// the last try for the card to keep. The steps keep their order because a pass
+// commits the card before it sends the decision's writes.
+func (s situation) sendOnce(sentAt time.Time, write forge.Write, find func() (bool, error)) (time.Time, rule.Step) {
+	var sending rule.Step
 	retryAt, _ := forge.Once{ // No step of a decision can fail.
-		SentAt: *sentAt,
+		SentAt: sentAt,
 		ReadAt: cmp.Or(s.ReadAt, s.now),
 		Find:   find,
 		Record: func() error {
-			*sentAt = s.now
+			sentAt = s.now
 			return nil
 		},
 		Send: func() error {
-			s.write(write)
+			sending.Writes = []forge.Write{write}
 			return nil
 		},
 	}.Do()
-	if !retryAt.IsZero() {
-		s.lookAgain(retryAt)
-	}
+	return sentAt, sending.Until(retryAt)
+}
+
+// send makes a write that must not be doubled, and that the facts do not show.
+func (d *decider) send(sentAt *time.Time, write forge.Write) {
+	at, sending := d.sendOnce(*sentAt, write, nil)
+	*sentAt = at
+	d.apply(step{Step: sending})
 }
 
 const statusMarker forge.Marker = "status"

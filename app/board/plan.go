@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
 )
@@ -23,37 +24,38 @@ type Planning struct {
 func (c Card) planIsFinal() bool { return c.Planning != nil && c.Planning.Accepted }
 
 // startPlan has the idea argued out, unless its present text has been.
-func startPlan(s *situation) bool {
+func startPlan(s approved) step {
 	if s.card.Build != nil {
-		return false
+		return pass
 	}
-	if s.card.Planning = nil; s.startingOver() {
-		return s.wait(Ready, "Waiting for GitHub to set the old branch aside.")
+	s.card.Planning = nil
+	if s.startingOver() {
+		return wait(Ready, awaitSetAside).remembering(s.card)
 	}
 	order := s.afterRejection(s.order(job.Plan))
 	order.MaxFiles = s.policy.Ready.MaxFiles
-	return s.run(order, nil)
+	return run(order).remembering(s.card)
 }
 
 // takeOutline believes a runner no more than a coder: it checks the outline again.
-func (s *situation) takeOutline(order job.Order, result job.Result) {
+func (d *decider) takeOutline(order job.Order, result job.Result) {
 	problems := []string{"There is none."}
 	if result.Outline != nil {
 		problems = result.Outline.Problems(order.MaxFiles)
 	}
 	if problems != nil {
 		result.Failure = &job.Failure{Class: job.CoderFailed, Reason: "the outline cannot be filed: " + problems[0]}
-		s.takeFailure(order, result)
+		d.takeFailure(order, result)
 		return
 	}
 	outline := *result.Outline
-	s.card.Build = &Build{Brief: order.Brief, Head: result.Head, Summary: outline.Summary, Coder: result.Coder}
-	s.card.Planning = &Planning{Outline: outline, Accepted: len(outline.Objections) == 0}
-	s.record(Event{Type: EventPlanned, Detail: prose.Counted(len(outline.Features()), "feature")})
-	s.offer("outline", s.outlineComment(outline))
+	d.card.Build = &landing.Build{Brief: order.Brief, Head: result.Head, Summary: outline.Summary, Coder: result.Coder}
+	d.card.Planning = &Planning{Outline: outline, Accepted: len(outline.Objections) == 0}
+	d.record(Event{Type: EventPlanned, Detail: prose.Counted(len(outline.Features()), "feature")})
+	d.offer("outline", d.outlineComment(outline))
 }
 
-func (s *situation) outlineComment(outline job.Outline) prose.Page {
+func (s situation) outlineComment(outline job.Outline) prose.Page {
 	var body prose.Page
 	body.Paragraph("### Outline")
 	body.Paragraph("%s", markdown.Paragraphs(outline.Summary))
@@ -82,18 +84,18 @@ func (s *situation) outlineComment(outline job.Outline) prose.Page {
 }
 
 // awaitAcceptance leaves to a person what decomposer and antagonist could not settle.
-func awaitAcceptance(s *situation) bool {
+func awaitAcceptance(s approved) step {
 	if s.card.planIsFinal() {
-		return false
+		return pass
 	}
-	return s.awaitSomeone("Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
+	return waitForPerson(InReview, "Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
 		prose.Counted(len(s.card.Planning.Outline.Objections), "objection"))
 }
 
-func (s *situation) acceptOutline() {
-	accepted := *s.card.Planning
+func (d *decider) acceptOutline() {
+	accepted := *d.card.Planning
 	accepted.Accepted = true
-	s.card.Planning = &accepted
+	d.card.Planning = &accepted
 }
 
 func (p Planning) asText() string {
@@ -102,22 +104,22 @@ func (p Planning) asText() string {
 }
 
 // proposeDecisions opens the pull request with the decision records, which is
-// people's to merge. It settles nothing.
-func proposeDecisions(s *situation) bool {
-	decisions := s.card.Planning.Outline.Decisions
-	switch {
-	case s.Pull.Is(forge.PullMerged) && s.Branch.Head == s.Pull.Head:
-		s.queueWrite(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
-	case s.card.Pull == 0 && len(decisions) > 0 && s.Branch.Head != "":
-		var rows []string
-		for _, decision := range decisions {
-			rows = append(rows, decision.Title+": "+decision.Chosen)
-		}
-		var body prose.Page
-		body.Paragraph("The decisions behind the plan for #%d.", s.card.Number)
-		body.List(rows)
-		title := cmp.Or(pullTitle(s.card.Build.Title), pullTitle("Decisions: "+s.card.Build.Brief.Title))
-		s.write(forge.OpenPull{Title: title, Body: job.Inert(body.String()), Branch: s.Branch.Name, Base: s.Base.Name})
+// people's to merge. It never settles.
+func proposeDecisions(s approved) step {
+	if s.Pull.Is(forge.PullMerged) && s.Branch.Head == s.Pull.Head {
+		return pass.writingOnce(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
 	}
-	return false
+	decisions := s.card.Planning.Outline.Decisions
+	if s.card.Pull != 0 || len(decisions) == 0 || s.Branch.Head == "" {
+		return pass
+	}
+	var rows []string
+	for _, decision := range decisions {
+		rows = append(rows, decision.Title+": "+decision.Chosen)
+	}
+	var body prose.Page
+	body.Paragraph("The decisions behind the plan for #%d.", s.card.Number)
+	body.List(rows)
+	title := cmp.Or(landing.Title(s.card.Build.Title), landing.Title("Decisions: "+s.card.Build.Brief.Title))
+	return pass.writing(forge.OpenPull{Title: title, Body: job.Inert(body.String()), Branch: s.Branch.Name, Base: s.Base.Name})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -60,7 +61,7 @@ func IsPlannedUnder(body string, parent int) bool { return strings.HasPrefix(bod
 
 // fileIssues opens the outline's issues, each once its parent and its blockers
 // have their numbers.
-func fileIssues(s *situation) bool {
+func fileIssues(s approved) step {
 	parts := partsOf(s.card.Planning.Outline)
 	filed := func(id forge.PartID) forge.OpenedIssue {
 		if id == "" {
@@ -69,24 +70,29 @@ func fileIssues(s *situation) bool {
 		return s.card.Planning.Openings[id].OpenedIssue
 	}
 	unfiled := func(id forge.PartID) bool { return filed(id).Number == 0 }
+	var filing rule.Step
 	for _, part := range parts {
 		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
 			continue
 		}
-		s.file(part.issue(filed, s.policy.Labels))
+		intent, sending := s.file(part.issue(filed, s.policy.Labels))
+		s.card.setOpening(part.id, intent)
+		filing = sending.After(filing)
 	}
 	if slices.ContainsFunc(parts, func(p part) bool { return unfiled(p.id) }) {
-		return s.wait(InProgress, "Waiting for GitHub to open the plan's %d issues.", len(parts))
+		waiting := rule.Wait("Waiting for GitHub to open the plan's %d issues.", len(parts))
+		return step{Step: waiting.After(filing), Lane: InProgress}.remembering(s.card)
 	}
+	var next step
 	if !s.card.Announced {
 		// No webhook that Drover heeds tells of its own issues. Children go first, so
 		// that their parents find them.
 		for _, part := range slices.Backward(parts) {
-			s.decision.Nudges = append(s.decision.Nudges, Nudge{Card: Key{Repo: s.card.Repo, Number: filed(part.id).Number}})
+			next.Nudges = append(next.Nudges, Nudge{Card: Key{Repo: s.card.Repo, Number: filed(part.id).Number}})
 		}
-		s.card.Announced = true
 	}
-	return false
+	s.card.Announced = true
+	return next.remembering(s.card)
 }
 
 // issue is the write that opens the part. Its parent and its blockers are filed already.
@@ -105,16 +111,17 @@ func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Lab
 
 // file opens an issue as a Filing's pass does. The card keeps the intent itself, so that
 // the issues are opened in the outline's order, and no more once the plan is stopped.
-func (s *situation) file(write forge.OpenIssue) {
-	intent := s.card.Planning.Openings[write.Part]
-	s.sendOnce(&intent.SentAt, write, func() (bool, error) {
-		opened, found := write.FindIn(known(s.OwnIssues, &s.decision.Questions.OwnIssues))
-		if found {
-			intent = opening{OpenedIssue: opened}
-		}
+func (s situation) file(write forge.OpenIssue) (opening, rule.Step) {
+	var opened forge.OpenedIssue
+	var found bool
+	sentAt, sending := s.sendOnce(s.card.Planning.Openings[write.Part].SentAt, write, func() (bool, error) {
+		opened, found = write.FindIn(s.lookup.OwnIssues())
 		return found, nil
 	})
-	s.card.setOpening(write.Part, intent)
+	if found {
+		return opening{OpenedIssue: opened}, sending
+	}
+	return opening{SentAt: sentAt}, sending
 }
 
 func (c *Card) setOpening(id forge.PartID, intent opening) {

@@ -9,17 +9,18 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestWhatHoldsAMerge(t *testing.T) {
 	change := func(to func(*forge.Pull)) func(*bench) { return func(b *bench) { b.ChangePull(1, to) } }
 	for name, c := range map[string]struct {
 		cause func(*bench)
-		class board.BlockClass
+		class rule.BlockClass
 		next  string
 	}{
 		"no checks":                    {func(b *bench) { clear(b.Checks) }, "", "Waiting for CI to report"},
-		"no checks for long":           {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, board.BlockCI, "no CI has reported"},
+		"no checks for long":           {func(b *bench) { clear(b.Checks); b.wait(2 * time.Hour) }, rule.BlockCI, "no CI has reported"},
 		"a running check":              {func(b *bench) { b.ci(forge.CheckPending) }, "", "Waiting for `test` to finish"},
 		"an unapproved run":            {func(b *bench) { b.ci(forge.CheckUnapproved) }, "", "approve the run of `test`"},
 		"a required check":             {func(b *bench) { b.Rules.RequiredChecks = []string{"lint"} }, "", "`lint`"},
@@ -36,7 +37,7 @@ func TestWhatHoldsAMerge(t *testing.T) {
 		"a workflow":                   {func(b *bench) { b.Issues[1].Files = []string{".github/workflows/ci.yml"} }, "", "is protected"},
 		"code owners":                  {func(b *bench) { b.Issues[1].Files = []string{"docs/CODEOWNERS"} }, "", "is protected"},
 		"a pause":                      {func(b *bench) { b.Repo.Paused = true }, "", "drover resume"},
-		"a closed one":                 {func(b *bench) { b.ClosePull(1) }, board.BlockClosed, "reopen the pull request"},
+		"a closed one":                 {func(b *bench) { b.ClosePull(1) }, rule.BlockClosed, "reopen the pull request"},
 		"auto-merge off":               {func(b *bench) { b.setPolicy("") }, "", "auto-merge is off"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,7 +68,7 @@ func TestRedCheckIsRerunThenFixedWithinItsBudget(t *testing.T) {
 	b.ci(forge.CheckFailed)
 	b.settle()
 	b.ci(forge.CheckFailed)
-	b.expect(board.InReview, board.BlockBudget, "its 2 CI rounds")
+	b.expect(board.InReview, rule.BlockBudget, "its 2 CI rounds")
 }
 
 func TestCheckThatIsRedOnTheBaseSpendsNoCoder(t *testing.T) {
@@ -112,7 +113,7 @@ func TestReviewGate(t *testing.T) {
 	b := inReview(t, autoMerge+"review: {gate: true}")
 	b.ci(forge.CheckPassed)
 	b.finish(1, failed(job.CoderFailed))
-	b.expect(board.InReview, board.BlockTransient, "")
+	b.expect(board.InReview, rule.BlockTransient, "")
 	b.wait(time.Minute)
 
 	wrong, nit := job.Finding{Severity: job.Major, Message: "Wrong."}, job.Finding{Severity: job.Minor, Message: "Nit."}
@@ -129,7 +130,7 @@ func TestConflictGetsOneRound(t *testing.T) {
 	conflict()
 	same(t, "the job", b.finish(1, b.passed()).Kind, job.Resolve)
 	conflict()
-	b.expect(board.InReview, board.BlockBudget, "its 1 conflict round")
+	b.expect(board.InReview, rule.BlockBudget, "its 1 conflict round")
 }
 
 func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
@@ -149,7 +150,7 @@ func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
 	b.expectOf(2, board.Done, "", "")
 	b.Unlabel(maintainer, 1, "merge-hold")
 	b.finish(1, job.Result{Base: b.Base, Gate: job.Gate{Verdict: job.Failed, Command: "make"}})
-	b.expect(board.InReview, board.BlockMergedState, "`make` fails")
+	b.expect(board.InReview, rule.BlockMergedState, "`make` fails")
 }
 
 func TestMergeQueueIsLeftOnAHold(t *testing.T) {
@@ -189,7 +190,7 @@ func TestStrangerCannotReviveAClosedPull(t *testing.T) {
 	b.settle()
 	b.Propose(outsider, 1, false)
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockApproval, "opened by outsider")
+	b.expect(board.InReview, rule.BlockApproval, "opened by outsider")
 }
 
 func TestEditInReview(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
@@ -18,18 +19,18 @@ const noGateAdvice = "No gate was found, so nothing has checked this change. Set
 // pullBody is what the pull request should say, before people's edits. It is made
 // afresh on every pass and written when it differs, so no part of it may depend on
 // the time. GitHub may copy it into a commit, where code spans stop no keyword.
-func (s *situation) pullBody() string {
+func (s situation) pullBody() string {
 	build := s.card.Build
 	var opening, body prose.Page
 	if s.card.Kind == Chore {
 		s.describeChore(&body)
 	} else {
-		build.describeChange(&opening, &body, s.card.Number)
+		describeChange(*build, &opening, &body, s.card.Number)
 		s.describeRequirements(&body)
-		build.describeReading(&body)
+		describeReading(*build, &body)
 		s.describeUnheard(&body)
 		s.describeGate(&body)
-		build.describeNotes(&body)
+		describeNotes(*build, &body)
 		s.describeCredit(&body)
 	}
 	whole := fmt.Sprintf("%s\n\nCloses #%d.\n\n%s", job.Inert(opening.String()), s.card.Number, job.Inert(body.String()))
@@ -38,7 +39,7 @@ func (s *situation) pullBody() string {
 
 // describeChange gives the coder's words, which follow the repository's template if it has one.
 // The opening gets those that come before the place for the issue.
-func (b Build) describeChange(opening, body *prose.Page, issue int) {
+func describeChange(b landing.Build, opening, body *prose.Page, issue int) {
 	before, after := aroundIssue(b.Summary, issue)
 	before = markdown.Description(before, b.Links)
 	after = markdown.Description(after, b.Links)
@@ -57,7 +58,7 @@ func headed(description string) string {
 	return "## Summary\n\n" + description
 }
 
-func (s *situation) describeRequirements(body *prose.Page) {
+func (s situation) describeRequirements(body *prose.Page) {
 	build := s.card.Build
 	if len(build.Brief.Requirements) == 0 {
 		return
@@ -74,7 +75,7 @@ func (s *situation) describeRequirements(body *prose.Page) {
 	}
 }
 
-func (s *situation) describeGate(body *prose.Page) {
+func (s situation) describeGate(body *prose.Page) {
 	build := s.card.Build
 	latest := build.Latest()
 	body.Paragraph("## Gate")
@@ -90,14 +91,14 @@ func (s *situation) describeGate(body *prose.Page) {
 	}
 }
 
-func (b Build) describeNotes(body *prose.Page) {
+func describeNotes(b landing.Build, body *prose.Page) {
 	if len(b.Notes) > 0 {
 		body.Paragraph("## Worth knowing")
 		body.List(b.Notes)
 	}
 }
 
-func (s *situation) describeCredit(body *prose.Page) {
+func (s situation) describeCredit(body *prose.Page) {
 	build := s.card.Build
 	// The time leaves out later runs of the gate, which are not worth a write.
 	usage := s.card.Total
@@ -110,8 +111,8 @@ func (s *situation) describeCredit(body *prose.Page) {
 }
 
 // whyDraft ends a sentence about unfinished work, while that keeps the pull request a draft.
-func (s *situation) whyDraft() string {
-	if s.card.Build.isUnfinished() && (s.Pull == nil || s.Pull.Draft) {
+func (s situation) whyDraft() string {
+	if s.card.Build.Unfinished() && (s.Pull == nil || s.Pull.Draft) {
 		return ", so this pull request is a draft"
 	}
 	return ""
@@ -155,4 +156,17 @@ func describeUsage(usage job.Usage) string {
 		return fmt.Sprintf("%s, at a reported cost of $%.2f", took, usage.CostUSD)
 	}
 	return took
+}
+
+// coAuthor is how a commit credits whoever approved the card. It is empty for a
+// bot, a token, or an account that is gone.
+func (s situation) coAuthor() job.Identity {
+	by := s.card.Approver()
+	person, known := s.Issue.People[by]
+	if !known {
+		return job.Identity{}
+	}
+	name := markdown.Line(strings.NewReplacer("<", "", ">", "").Replace(person.Name))
+	person.Name = cmp.Or(job.Inert(name), string(by))
+	return person
 }

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
 )
 
 // describeReading shows what the coder worked to, where the issue has no criteria.
-func (b Build) describeReading(body *prose.Page) {
+func describeReading(b landing.Build, body *prose.Page) {
 	if len(b.Brief.Requirements) > 0 || b.Adopted {
 		return
 	}
@@ -31,7 +32,7 @@ func (b Build) describeReading(body *prose.Page) {
 }
 
 // describeUnheard warns a reviewer of comments that the work was done without.
-func (s *situation) describeUnheard(body *prose.Page) {
+func (s situation) describeUnheard(body *prose.Page) {
 	if unheard := s.unheardByBuild(); unheard != "" {
 		body.Paragraph("⚠️ %s", markdown.Text(unheard))
 	}
@@ -40,7 +41,7 @@ func (s *situation) describeUnheard(body *prose.Page) {
 // criteriaChanged reports whether the pull request was built to other criteria
 // than the issue has now. Lesser edits are worth no run. Where there are no
 // criteria the text stands for them, or the title if there is no text.
-func (s *situation) criteriaChanged() bool {
+func (s approved) criteriaChanged() bool {
 	if s.card.Build == nil {
 		return false
 	}

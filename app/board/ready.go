@@ -9,73 +9,80 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
 // holdOnBadPolicy starts and publishes nothing under rules that Drover cannot
 // read. A running job was ordered under a valid policy, so it may finish.
-func holdOnBadPolicy(s *situation) bool {
-	var block Block
+func holdOnBadPolicy(s situation) step {
+	const mend = "Waiting for a maintainer to correct `" + policy.Path + "` on the default branch. Work then resumes by itself."
+	var held step
 	switch {
 	case len(s.PolicyProblems) > 0:
-		block = listing(BlockPolicy, "The policy is invalid", s.PolicyProblems)
+		held = blocked(s.restingLane(), listing(rule.BlockPolicy, "The policy is invalid", s.PolicyProblems), mend)
 	case s.Base.Head == "":
-		block = Block{Class: BlockPolicy, Reason: fmt.Sprintf("The base branch `%s` does not exist.", s.Base.Name)}
-		s.lookAgain(s.now.Add(outsideWatch))
+		block := rule.Block{Class: rule.BlockPolicy, Reason: fmt.Sprintf("The base branch `%s` does not exist.", s.Base.Name)}
+		held = blocked(s.restingLane(), block, mend).until(s.now.Add(outsideWatch))
 	default:
-		return false
+		return pass
 	}
-	lane := s.restingLane()
-	if s.keepJob = s.Job != nil && s.Job.State == Running; s.keepJob {
-		lane = s.workingLane()
+	if s.Job != nil && s.Job.State == Running {
+		held.KeepsJob = true
+		held.Lane = s.workingLane()
 	}
-	return s.block(lane, block, "Waiting for a maintainer to correct `%s` on the default branch. Work then resumes by itself.", policy.Path)
+	return held
 }
 
 // requireReadable holds work that is built, if its issue has become too costly to
 // read. The criteria may have changed, and the dependencies in it are unknown.
-func requireReadable(s *situation) bool {
-	refusals := s.text.Problems(nil)
-	if len(refusals) == 0 {
-		return false
+func (s approved) requireReadable() step {
+	problems := s.text.Problems(nil)
+	if len(problems) == 0 {
+		return pass
 	}
-	return s.block(s.restingLane(), Block{Class: BlockSpec, Reason: refusals[0].String()},
+	return blocked(s.restingLane(), rule.Block{Class: rule.BlockSpec, Reason: problems[0].String()},
 		"Waiting for someone with write access to edit the issue. Work then resumes by itself.")
 }
 
 // requireReady is the Ready gate. It guards the start of work.
-func requireReady(s *situation) bool {
+func requireReady(s approved) step {
 	if !s.card.Kind.HasReadyGate() {
-		return false
+		return pass
 	}
 	if s.card.Build != nil {
-		return requireReadable(s)
+		return s.requireReadable()
 	}
 	var problems []string
 	for _, problem := range s.text.Problems(s.required()) {
 		problems = append(problems, problem.String())
 	}
-	next := "Waiting for someone with write access to edit the issue. Work then starts by itself."
+	action := "Waiting for someone with write access to edit the issue. Work then starts by itself."
 	if problems != nil {
-		next = "Waiting for someone with write access to edit the issue, or to comment `/drover refine` for a draft. Work then starts by itself."
+		action = "Waiting for someone with write access to edit the issue, or to comment `/drover refine` for a draft. Work then starts by itself."
 	}
 	if s.card.Kind == Feature {
-		s.lookForFiles()
+		s.card.Absent = s.absentFiles()
 	}
-	if slices.Contains(s.required(), spec.PartFiles) {
+	needsFiles := slices.Contains(s.required(), spec.PartFiles)
+	if needsFiles {
 		problems = append(problems, s.fileProblems()...)
-		if s.card.Absent != nil {
-			s.lookAgain(s.now.Add(outsideWatch)) // A push may add them.
-		}
 	}
-	return len(problems) > 0 && s.block(Backlog, listing(BlockSpec, "The issue is not ready to build", problems), "%s", next)
+	next := pass
+	if len(problems) > 0 {
+		next = blocked(Backlog, listing(rule.BlockSpec, "The issue is not ready to build", problems), "%s", action)
+	}
+	if needsFiles && s.card.Absent != nil {
+		next = next.until(s.now.Add(outsideWatch)) // A push may add them.
+	}
+	return next.remembering(s.card)
 }
 
 // required lists the parts that the policy wants of this kind of card.
-func (s *situation) required() []spec.Part { return s.card.Kind.Required(s.policy) }
+func (s situation) required() []spec.Part { return s.card.Kind.Required(s.policy) }
 
 // textAdvice is what would improve the approved text. It is given until the work is delivered.
-func (s *situation) textAdvice() []string {
+func (s situation) textAdvice() []string {
 	delivered := s.card.Build != nil || s.card.Deliverable != nil
 	if s.Issue == nil || delivered || !s.card.Kind.HasReadyGate() {
 		return nil
@@ -91,7 +98,7 @@ func (s *situation) textAdvice() []string {
 const maxFileAdvice = 4
 
 // fileProblems hold a card where files are required, and are advice elsewhere.
-func (s *situation) fileProblems() []string {
+func (s situation) fileProblems() []string {
 	problems := s.breadthProblems()
 	for _, file := range s.text.Files {
 		if !file.New && slices.Contains(s.card.Absent, file.Path) {
@@ -105,7 +112,7 @@ func (s *situation) fileProblems() []string {
 var uncounted = regexp.MustCompile(`(?i)(^|/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|[^/]+\.lockb?|changelog[^/]*|\.changeset/.*|dist/.*|generated/.*|[^/]+[._](gen|generated|pb)\.[^/]+)$`)
 
 // maxFiles is the most that the issue may list, or zero, and the size that allows more.
-func (s *situation) maxFiles() (limit int, next size) {
+func (s situation) maxFiles() (limit int, next size) {
 	switch s.size() {
 	case architectural:
 		return 0, architectural
@@ -117,7 +124,7 @@ func (s *situation) maxFiles() (limit int, next size) {
 }
 
 // breadthProblems tells of an issue so wide that a coder may time out on it.
-func (s *situation) breadthProblems() []string {
+func (s situation) breadthProblems() []string {
 	limit, next := s.maxFiles()
 	counted := len(slices.DeleteFunc(slices.Clone(s.text.Files), func(file spec.File) bool { return uncounted.MatchString(file.Path) }))
 	if limit == 0 || counted <= limit {
@@ -129,30 +136,30 @@ func (s *situation) breadthProblems() []string {
 // maxCheckedPaths bounds the query for an issue whose size has no limit.
 const maxCheckedPaths = 100
 
-// lookForFiles catches guessed paths, which can waste a run. They are looked up
+// absentFiles catches guessed paths, which can waste a run. They are looked up
 // once per job, and not while a blocker that may add them is unmerged.
-func (s *situation) lookForFiles() {
+func (s approved) absentFiles() (absent []string) {
 	if s.Job != nil && sameBrief(s.Job.Order.Brief, s.brief()) {
-		return
+		return s.card.Absent
 	}
-	s.card.Absent = nil
 	if !s.blockersDone() {
-		return
+		return nil
 	}
 	for _, file := range s.text.Files[:min(len(s.text.Files), maxCheckedPaths)] {
-		if fixed := fixedPart(file.Path); !file.New && fixed != "" && !s.existsOnBase(fixed) {
-			s.card.Absent = append(s.card.Absent, file.Path)
+		if fixed := fixedPart(file.Path); !file.New && fixed != "" && !s.lookup.ExistsOnBase(fixed) {
+			absent = append(absent, file.Path)
 		}
 	}
+	return absent
 }
 
 // listing is a block with several causes, all of which are told at once.
-func listing(class BlockClass, what string, problems []string) Block {
-	return Block{Class: class, Reason: what + ":", Details: problems}
+func listing(class rule.BlockClass, what string, problems []string) rule.Block {
+	return rule.Block{Class: class, Reason: what + ":", Details: problems}
 }
 
 // brief is the approved text as a coder gets it.
-func (s *situation) brief() job.Brief { return briefOf(s.card.Number, s.card.Approval.Title, s.text) }
+func (s approved) brief() job.Brief { return briefOf(s.card.Number, s.approval.Title, s.text) }
 
 func briefOf(number int, title string, text spec.Issue) job.Brief {
 	brief := job.Brief{Issue: number, Title: spec.VisibleLine(title), Spec: text.Spec}

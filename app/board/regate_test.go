@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestAChangedSetupLiftsItsBlock(t *testing.T) {
@@ -12,7 +13,7 @@ func TestAChangedSetupLiftsItsBlock(t *testing.T) {
 	b.file()
 	b.finish(1, failed(job.SetupFailed))
 	b.setPolicy("setup: exit 1\nci: false")
-	b.expect(board.Ready, board.BlockSetup, "")
+	b.expect(board.Ready, rule.BlockSetup, "")
 	b.setPolicy("setup: exit 0")
 	same(t, "the setup", b.finish(1, b.passed()).Commands.Setup, "exit 0")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // RequestKey makes a request happen once, however often it is stored.
@@ -43,39 +44,38 @@ type Request struct {
 }
 
 // takeRequests settles nothing. A command waits while the issue cannot be read.
-func takeRequests(s *situation) bool {
-	for _, request := range s.Requests {
+func (d *decider) takeRequests() {
+	for _, request := range d.Requests {
 		switch {
 		case request.Rescue != nil:
-			s.takeRescue(*request.Rescue)
+			d.takeRescue(*request.Rescue)
 		case request.Late != nil:
-			s.card.chargeLate(*request.Late)
+			d.card.chargeLate(*request.Late)
 		case request.Note != "":
-			s.card.note(request.Note)
-		case s.Issue == nil:
+			d.card.note(request.Note)
+		case d.Issue == nil:
 			continue
 		case request.Filed != nil:
-			s.takeFiled(request)
+			d.takeFiled(request)
 		case request.Epic != 0:
-			s.heedEpic(request)
-		case request.By.IsToken() || s.trusts(request.By):
-			s.enqueue(request)
+			d.heedEpic(request)
+		case request.By.IsToken() || d.lookup.Trusts(request.By):
+			d.enqueue(request)
 		default:
-			s.answer(request, "Commands take write access.")
+			d.answer(request, "Commands take write access.")
 		}
-		s.decision.Handled = append(s.decision.Handled, request.Key)
+		d.decision.Handled = append(d.decision.Handled, request.Key)
 	}
-	return false
 }
 
-func (s *situation) answer(request Request, answer string) {
+func (d *decider) answer(request Request, answer string) {
 	if answer == "" {
 		return
 	}
-	if s.decision.Answers == nil {
-		s.decision.Answers = map[RequestKey]string{}
+	if d.decision.Answers == nil {
+		d.decision.Answers = map[RequestKey]string{}
 	}
-	s.decision.Answers[request.Key] = answer
+	d.decision.Answers[request.Key] = answer
 }
 
 // MakesCard reports whether the request puts its issue on the board, if it is not there.
@@ -83,12 +83,12 @@ func (r Request) MakesCard() bool {
 	return r.Filed != nil || r.Verb != "" && (r.By.IsToken() || r.Epic != 0)
 }
 
-func (s *situation) takeRescue(rescue job.Rescue) {
+func (d *decider) takeRescue(rescue job.Rescue) {
 	if rescue.Problem != "" {
-		s.card.note(rescue.Problem)
-		s.stick(Block{Class: BlockStranded, Reason: rescue.Problem})
+		d.card.note(rescue.Problem)
+		d.card.stick(rule.Block{Class: rule.BlockStranded, Reason: rescue.Problem})
 		return
 	}
-	s.record(Event{Type: EventRescued, Detail: rescue.Branch})
-	s.card.note(cmp.Or(rescue.Note, fmt.Sprintf("Unfinished work was saved on the branch `%s`.", rescue.Branch)))
+	d.record(Event{Type: EventRescued, Detail: rescue.Branch})
+	d.card.note(cmp.Or(rescue.Note, fmt.Sprintf("Unfinished work was saved on the branch `%s`.", rescue.Branch)))
 }

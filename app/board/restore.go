@@ -7,7 +7,9 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -17,40 +19,40 @@ const maxLostCommands = 10
 // catchUp notices that GitHub shows work of Drover's that the store knows nothing
 // of, as after a restore. It takes over what GitHub can tell. Words from the
 // console and spent budgets are gone for good, so it then asks a person.
-func (s *situation) catchUp() {
-	lostCommands, missedCommands := s.catchUpCommands()
-	missedOffers := s.catchUpOffers()
-	lostOutline, missedIssues := s.catchUpPlan()
-	missedAlerts := s.catchUpAlerts()
-	missedRounds := s.catchUpRounds()
-	missedSteps := s.catchUpStamp()
+func (d *decider) catchUp() {
+	lostCommands, missedCommands := d.catchUpCommands()
+	missedOffers := d.catchUpOffers()
+	lostOutline, missedIssues := d.catchUpPlan()
+	missedAlerts := d.catchUpAlerts()
+	missedRounds := d.catchUpRounds()
+	missedSteps := d.catchUpStamp()
 	missed := missedCommands || missedOffers || missedIssues || missedAlerts || missedRounds || missedSteps
 	if !missed {
 		return
 	}
-	if s.Job != nil && s.Job.State == Reported {
-		s.card.charge(s.Job.Result.Usage)
+	if d.Job != nil && d.Job.State == Reported {
+		d.card.charge(d.Job.Result.Usage)
 	}
-	s.stopJob("the store was restored from a backup")
-	s.card.Refinement = nil // Another draft may have been posted under its marker.
-	s.holdNow(Block{
-		Class:   BlockRestored,
+	d.stopJob("the store was restored from a backup")
+	d.card.Refinement = nil // Another draft may have been posted under its marker.
+	d.holdNow(rule.Block{
+		Class:   rule.BlockRestored,
 		Reason:  "Drover's store lacks part of this card's history, as when it is restored from a backup. Check that nobody has stopped the card since, and repeat any command that was not carried out.",
 		Details: slices.Concat(lostOutline, lostCommands),
-		Output:  s.shownStatus(),
+		Output:  d.shownStatus(),
 	})
 }
 
 // catchUpCommands lists those that the App has reacted to and the card has not heard.
-func (s *situation) catchUpCommands() (lost []string, missed bool) {
-	for _, comment := range s.allComments() {
-		obeyed := comment.Acknowledged && !comment.Ours && !comment.At.Before(s.Repo.Since) && spec.MayCommand(comment.Body)
-		if !obeyed || slices.Contains(s.card.SeenCommands, comment.ID) {
+func (d *decider) catchUpCommands() (lost []string, missed bool) {
+	for _, comment := range d.allComments() {
+		obeyed := comment.Acknowledged && !comment.Ours && !comment.At.Before(d.Repo.Since) && spec.MayCommand(comment.Body)
+		if !obeyed || slices.Contains(d.card.SeenCommands, comment.ID) {
 			continue
 		}
 		missed = true
-		s.card.SeenCommands = append(s.card.SeenCommands, comment.ID)
-		if !s.trustsText(comment.Writing) {
+		d.card.SeenCommands = append(d.card.SeenCommands, comment.ID)
+		if !d.lookup.TrustsText(comment.Writing) {
 			continue
 		}
 		for _, command := range spec.Commands(comment.Body) {
@@ -61,7 +63,7 @@ func (s *situation) catchUpCommands() (lost []string, missed bool) {
 }
 
 // allComments has the comments on the issue, and then those on its pull request.
-func (s *situation) allComments() []forge.Comment {
+func (s situation) allComments() []forge.Comment {
 	if s.Pull == nil {
 		return s.Issue.Comments
 	}
@@ -69,74 +71,73 @@ func (s *situation) allComments() []forge.Comment {
 }
 
 // catchUpOffers drops what a newer offer has replaced, since a verdict would be on that one.
-func (s *situation) catchUpOffers() (missed bool) {
-	shown := lastNumbered(s.Issue.Comments, "deliverable", "outline", "checkup")
-	if shown <= s.card.Offers {
+func (d *decider) catchUpOffers() (missed bool) {
+	shown := lastNumbered(d.Issue.Comments, "deliverable", "outline", "checkup")
+	if shown <= d.card.Offers {
 		return false
 	}
-	s.card.Offers = shown
-	if s.card.Lane != Done && !s.card.planIsFinal() && !s.card.Kind.HasPull() {
-		s.card.Deliverable = nil
-		s.card.Planning = nil
-		s.card.Build = nil
+	d.card.Offers = shown
+	if d.card.Lane != Done && !d.card.planIsFinal() && !d.card.Kind.HasPull() {
+		d.card.Deliverable = nil
+		d.card.Planning = nil
+		d.card.Build = nil
 	}
 	return true
 }
 
 // catchUpPlan makes a plan final once it has filed an issue, so that it files no second set.
-func (s *situation) catchUpPlan() (lost []string, missed bool) {
-	if s.card.Kind != Plan || s.card.planIsFinal() {
+func (d *decider) catchUpPlan() (lost []string, missed bool) {
+	if d.card.Kind != Plan || d.card.planIsFinal() {
 		return nil, false
 	}
-	children := known(s.Children, &s.decision.Questions.Children)
-	isPlanned := func(child Child) bool { return child.Ours && strings.HasPrefix(child.Body, partOf(s.card.Number)) }
+	children := d.children()
+	isPlanned := func(child Child) bool { return child.Ours && strings.HasPrefix(child.Body, partOf(d.card.Number)) }
 	if !slices.ContainsFunc(children, isPlanned) {
 		return nil, false
 	}
-	if s.card.Planning != nil {
-		s.acceptOutline()
+	if d.card.Planning != nil {
+		d.acceptOutline()
 		return nil, true
 	}
-	s.card.Planning = &Planning{Accepted: true}
-	s.card.Build = &Build{}
+	d.card.Planning = &Planning{Accepted: true}
+	d.card.Build = &landing.Build{}
 	return []string{"The plan has filed issues, and Drover files no more. Check that they are all that its outline lists."}, true
 }
 
-func (s *situation) catchUpAlerts() (missed bool) {
-	shown := lastNumbered(s.Issue.Comments, "alert")
-	missed = shown > s.card.Alerts
-	s.card.Alerts = max(s.card.Alerts, shown)
+func (d *decider) catchUpAlerts() (missed bool) {
+	shown := lastNumbered(d.Issue.Comments, "alert")
+	missed = shown > d.card.Alerts
+	d.card.Alerts = max(d.card.Alerts, shown)
 	return missed
 }
 
 // catchUpRounds takes as answered what the App's replies say they answer.
-func (s *situation) catchUpRounds() (missed bool) {
+func (d *decider) catchUpRounds() (missed bool) {
 	var answered []job.CommentID
-	for _, comment := range s.allComments() {
-		answered = append(answered, answeredBy(comment.Writing)...)
+	for _, comment := range d.allComments() {
+		answered = append(answered, landing.AnsweredBy(comment.Writing)...)
 	}
-	if s.Pull != nil {
-		for _, thread := range s.Pull.Threads {
+	if d.Pull != nil {
+		for _, thread := range d.Pull.Threads {
 			for _, comment := range thread.Comments {
-				answered = append(answered, answeredBy(comment.Writing)...)
+				answered = append(answered, landing.AnsweredBy(comment.Writing)...)
 			}
 		}
 	}
 	for _, id := range answered {
-		if !slices.Contains(s.card.AnsweredComments, id) {
+		if !slices.Contains(d.card.AnsweredComments, id) {
 			missed = true
-			s.card.AnsweredComments = append(s.card.AnsweredComments, id)
-			s.card.PendingFixes = slices.DeleteFunc(s.card.PendingFixes, func(ask job.Comment) bool { return ask.ID == id })
+			d.card.MarkAnswered(id)
 		}
 	}
 	return missed
 }
 
-func (s *situation) catchUpStamp() (missed bool) {
-	for _, comment := range statusMarker.Find(s.Issue.Comments) {
-		if shown := stampOf(comment); shown > s.card.Stamp {
+func (d *decider) catchUpStamp() (missed bool) {
+	for _, comment := range statusMarker.Find(d.Issue.Comments) {
+		if shown := stampOf(comment); shown > d.card.Stamp {
 			missed = true
-			s.card.Stamp = shown
+			d.card.Stamp = shown
 		}
 	}
 	return missed
@@ -144,7 +145,7 @@ func (s *situation) catchUpStamp() (missed bool) {
 
 // shownStatus is what the status comment says before the block replaces it. It
 // may be all that is left of a block from the console.
-func (s *situation) shownStatus() string {
+func (s situation) shownStatus() string {
 	comments := statusMarker.Find(s.Issue.Comments)
 	if len(comments) == 0 {
 		return ""

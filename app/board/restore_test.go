@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // backUp returns what puts the store back as it is now.
@@ -48,7 +49,7 @@ func TestARestoreLosesNoStop(t *testing.T) {
 				restore()
 				b.Repo.Paused = false
 				b.ci(forge.CheckPassed)
-				b.expect(board.InReview, board.BlockRestored, restored)
+				b.expect(board.InReview, rule.BlockRestored, restored)
 				if name != "a pause" {
 					same(t, "statuses that quote the block", len(b.comments(1, "Not yet.")), 1)
 				}
@@ -81,7 +82,7 @@ func TestARetryFromBeforeTheRestoreLiftsNothing(t *testing.T) {
 	b.settle()
 	restore()
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockRestored, restored)
+	b.expect(board.InReview, rule.BlockRestored, restored)
 }
 
 func TestARestoreRepeatsNoRound(t *testing.T) {
@@ -137,7 +138,7 @@ func TestARestoreAcceptsNoDeliverableThatWasReplaced(t *testing.T) {
 	b.finish(1, job.Result{Deliverable: "Two."})
 	restore()
 	b.say("/drover approve")
-	b.expect(board.Ready, board.BlockRestored, restored)
+	b.expect(board.Ready, rule.BlockRestored, restored)
 	b.say("/drover retry")
 	b.finish(1, job.Result{Deliverable: "Three."})
 	same(t, "comments with the new deliverable", len(b.comments(1, "Three.")), 1)

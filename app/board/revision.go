@@ -37,27 +37,27 @@ func (c Card) offered() string {
 }
 
 // outdated says why a command is not about the card as it is now, if it is not.
-func (s *situation) outdated(command Request) string {
+func (d *decider) outdated(command Request) string {
 	if command.Revision == "" {
 		return ""
 	}
-	if s.card.Kind == Epic {
-		s.children()
+	if d.card.Kind == Epic {
+		d.card.noteChildren(d.children())
 	}
-	if command.Revision == s.card.revisionWith(s.Issue.Body) {
+	if command.Revision == d.card.revisionWith(d.Issue.Body) {
 		return ""
 	}
 	return "The card has changed since you read it, so nothing was done. Read it again, then repeat the command."
 }
 
 // showText has an unfinished card show the text that an approval would be of.
-func (s *situation) showText() {
-	if s.card.Lane.Finished() {
+func (d *decider) showText() {
+	if d.card.Lane.Finished() {
 		return
 	}
-	s.card.Draft = s.Issue.Body
-	if approval := s.card.Approval; approval != nil && approval.Void == "" && approval.Body == s.Issue.Body {
-		s.card.Draft = ""
+	d.card.Draft = d.Issue.Body
+	if approval := d.card.Approval; approval != nil && approval.Void == "" && approval.Body == d.Issue.Body {
+		d.card.Draft = ""
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 )
 
 // Runner is a runner as one repository sees it.
@@ -50,7 +51,7 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 		return waitFor("Waiting for the operator to see to runner `%s`, which takes no jobs: %s.", last[0].Name, last[0].Paused)
 	case noneLeft(func(r Runner) bool { return !order.Preflight || r.Preflight == nil }):
 		return WaitReason{
-			Class: BlockPreflight, Reason: fmt.Sprintf("No runner can build on the base. On `%s`, %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
+			Class: rule.BlockPreflight, Reason: fmt.Sprintf("No runner can build on the base. On `%s`, %s", last[0].Name, last[0].Preflight.Reason), Output: last[0].Preflight.Output,
 			NextAction: "Waiting for someone to mend the base, the policy or the runner. " +
 				"Work then resumes by itself, and `/drover retry` tries at once. A card of priority 0 starts regardless.",
 		}
@@ -91,7 +92,7 @@ func awaitRest(runners []Runner, tier job.Tier) WaitReason {
 	wait := WaitReason{Until: all[0].Rest.Until}
 	switch until := prose.ClockTime(coder.Rest.Until); coder.Rest.Cause {
 	case job.LoggedOut:
-		wait.Class, wait.Reason = BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
+		wait.Class, wait.Reason = rule.BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
 		wait.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."
 	case job.ModelRefused:
 		wait.NextAction = fmt.Sprintf("Waiting until %s: the provider of coder `%s` refused its model. The operator can choose another.", until, coder.Name)

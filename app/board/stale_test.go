@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // passOver makes one pass for which GitHub answers as it was.
@@ -80,5 +81,5 @@ func TestABranchThatDoesNotShowIsAwaitedAndThenGivenUp(t *testing.T) {
 	b.Push(1, b.Issues[1].Branch, "")
 	b.expect(board.InProgress, "", "show the card's branch")
 	b.wait(2 * time.Minute)
-	b.expect(board.Ready, board.BlockUnpublishable, "deleted")
+	b.expect(board.Ready, rule.BlockUnpublishable, "deleted")
 }

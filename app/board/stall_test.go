@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestEveryWaitForGitHubEnds(t *testing.T) {
@@ -22,7 +23,7 @@ func TestEveryWaitForGitHubEnds(t *testing.T) {
 			b.wait(14 * time.Minute)
 			b.expect(board.InReview, "", waitsFor)
 			b.wait(time.Minute)
-			b.expect(board.InReview, board.BlockMerge, "After 15 minutes")
+			b.expect(board.InReview, rule.BlockMerge, "After 15 minutes")
 			same(t, "the merge slot", b.cards[1].Slot, "")
 			same(t, "mentions", len(b.comments(1, "@maintainer")), 1)
 			b.say("/drover retry")

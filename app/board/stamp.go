@@ -2,14 +2,11 @@ package board
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/drover/drover/app/forge"
-	"github.com/drover/drover/app/job"
 )
 
 // Drover leaves hidden lines in its comments, by which a store that was restored
@@ -46,43 +43,13 @@ var rederived = []EventType{EventCreated, EventQueued, EventMoved, EventBlocked,
 
 // stamp moves the card's stamp if the decision has taken such a step. Nearly all
 // of them change the status comment anyway, so it seldom costs a write.
-func (s *situation) stamp() {
-	happened := slices.ContainsFunc(s.decision.Events, func(event Event) bool { return !slices.Contains(rederived, event.Type) })
+func (d *decider) stamp() {
+	happened := slices.ContainsFunc(d.decision.Events, func(event Event) bool { return !slices.Contains(rederived, event.Type) })
 	// A claim and a pause are no events of the card's.
-	onlyStored := s.Repo.Paused || s.Job != nil && s.Job.State == Running
-	if happened || s.card.StickyBlock != s.was.StickyBlock || onlyStored && s.card.Status.NextAction != s.was.Status.NextAction {
-		s.card.Stamp = max(s.card.Stamp+1, Stamp(s.now.UnixMilli()))
+	onlyStored := d.Repo.Paused || d.Job != nil && d.Job.State == Running
+	if happened || d.card.StickyBlock != d.was.StickyBlock || onlyStored && d.card.Status.NextAction != d.was.Status.NextAction {
+		d.card.Stamp = max(d.card.Stamp+1, Stamp(d.now.UnixMilli()))
 	}
-}
-
-const answersPrefix = "<!-- drover:answers "
-
-// answersLine follows the marker of a round's reply, and names the comments that it answers.
-func answersLine(ids []job.CommentID) string {
-	var escaped []string
-	for _, id := range ids {
-		escaped = append(escaped, url.QueryEscape(string(id)))
-	}
-	return answersPrefix + strings.Join(escaped, " ") + " -->\n"
-}
-
-// answeredBy is the inverse of answersLine, for a whole comment.
-func answeredBy(text forge.Writing) (ids []job.CommentID) {
-	if !text.Ours {
-		return nil
-	}
-	_, rest, _ := strings.Cut(text.Body, "\n")
-	list, isReply := strings.CutPrefix(rest, answersPrefix)
-	if !isReply {
-		return nil
-	}
-	list, _, _ = strings.Cut(list, " -->")
-	for escaped := range strings.FieldsSeq(list) {
-		if id, err := url.QueryUnescape(escaped); err == nil {
-			ids = append(ids, job.CommentID(id))
-		}
-	}
-	return ids
 }
 
 var numberedMarker = regexp.MustCompile(`^<!-- drover:([a-z]+)-(\d{1,9}) -->`)

@@ -7,20 +7,21 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/markdown/markdowntest"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestACommentBlocksWithoutAReason(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.say("/drover block")
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockManual, "Blocked by")
+	b.expect(board.InReview, rule.BlockManual, "Blocked by")
 }
 
 func TestAStopCountsPastTheLimitOnCommands(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.say(strings.Repeat("/drover help\n\n", 6) + "/drover block Not yet.")
 	b.ci(forge.CheckPassed)
-	b.expect(board.InReview, board.BlockManual, "Not yet.")
+	b.expect(board.InReview, rule.BlockManual, "Not yet.")
 }
 
 func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
@@ -38,7 +39,7 @@ func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
 		b.Comment(c.by, 1, c.command+"\r\n\r\n"+markdowntest.Table(200, 2000))
 		b.ci(forge.CheckPassed)
 		if c.blocks {
-			b.expect(board.InReview, board.BlockManual, "cannot read")
+			b.expect(board.InReview, rule.BlockManual, "cannot read")
 			b.say("/drover retry")
 		}
 		b.expect(board.Done, "", "merged")

@@ -27,18 +27,6 @@ func hasRow(doc, pattern string) bool {
 	return regexp.MustCompile(`(?m)^\|[^|]*` + pattern).MatchString(doc)
 }
 
-func TestEveryBlockClassHasARow(t *testing.T) {
-	doc := lifecycleDoc(t)
-	for _, class := range testenv.Constants[BlockClass](t) {
-		if _, found := blockClasses[class]; !found {
-			t.Errorf("blockClasses has no row for %s", class)
-		}
-		if !hasRow(doc, "`"+string(class)+"`") {
-			t.Errorf("the table of blocks in docs/lifecycle.md has no row for %s", class)
-		}
-	}
-}
-
 func TestEveryKindOfCardHasARowAndRules(t *testing.T) {
 	for _, kind := range testenv.Constants[Kind](t) {
 		if kind.row().kind != kind {

@@ -69,14 +69,14 @@ func (c Card) RefuseDelivery(text string) string {
 }
 
 // handIn takes a deliverable whole, or says why not.
-func (s *situation) handIn(delivered Deliverable) (refusal string) {
-	if refusal = s.card.RefuseDelivery(delivered.Text); refusal != "" || s.card.Deliverable != nil {
+func (d *decider) handIn(delivered Deliverable) (refusal string) {
+	if refusal = d.card.RefuseDelivery(delivered.Text); refusal != "" || d.card.Deliverable != nil {
 		return refusal
 	}
 	delivered.Text = job.Deliverable(delivered.Text)
-	s.card.Deliverable = &delivered
-	s.liftFailure()
-	s.record(Event{Type: EventDelivered, By: delivered.By})
+	d.card.Deliverable = &delivered
+	d.card.liftFailure()
+	d.record(Event{Type: EventDelivered, By: delivered.By})
 
 	var body prose.Page
 	body.Paragraph("### Deliverable")
@@ -86,13 +86,13 @@ func (s *situation) handIn(delivered Deliverable) (refusal string) {
 		body.Paragraph("%s", markdown.Paragraphs(delivered.Text))
 	}
 	body.Paragraph("---")
-	body.Paragraph("Delivered by %s. %s `/drover approve` or `/drover reject WHY`.", markdown.Text(delivered.author()), s.askApprover("comment"))
-	s.offer("deliverable", body)
+	body.Paragraph("Delivered by %s. %s `/drover approve` or `/drover reject WHY`.", markdown.Text(delivered.author()), d.askApprover("comment"))
+	d.offer("deliverable", body)
 	return ""
 }
 
 // askApprover starts a sentence that asks for something, with a mention where there is someone to ask.
-func (s *situation) askApprover(to string) string {
+func (s situation) askApprover(to string) string {
 	if s.card.Approval == nil {
 		return "Someone with write access can " + to
 	}
@@ -100,45 +100,45 @@ func (s *situation) askApprover(to string) string {
 }
 
 // offer posts something for a person to approve.
-func (s *situation) offer(what string, body prose.Page) {
-	s.card.Offers++
-	s.queueComment(forge.Marker(fmt.Sprint(what, "-", s.card.Offers)), s.card.Number, body.String())
+func (d *decider) offer(what string, body prose.Page) {
+	d.card.Offers++
+	d.queueComment(forge.Marker(fmt.Sprint(what, "-", d.card.Offers)), d.card.Number, body.String())
 }
 
 // takeDeliverable lets a delivery stand, however its run or a later one has ended.
-func (s *situation) takeDeliverable(order job.Order, result job.Result) {
-	s.card.Coder = result.Coder
-	refusal := s.handIn(Deliverable{Text: result.Deliverable, Coder: result.Coder, Requirements: order.Brief.Requirements, Ledger: result.Ledger})
-	if refusal == "" || s.card.Deliverable != nil {
+func (d *decider) takeDeliverable(order job.Order, result job.Result) {
+	d.card.Coder = result.Coder
+	refusal := d.handIn(Deliverable{Text: result.Deliverable, Coder: result.Coder, Requirements: order.Brief.Requirements, Ledger: result.Ledger})
+	if refusal == "" || d.card.Deliverable != nil {
 		return
 	}
 	result.Failure = cmp.Or(result.Failure, &job.Failure{Class: job.NoDiff, Reason: "the coder " + result.Coder + " delivered nothing that can be posted"})
-	s.takeFailure(order, result)
+	d.takeFailure(order, result)
 }
 
-func (s *situation) obeyDeliver(command Request) string {
-	if s.card.Deliverable == nil {
-		s.card.Last.Offered = s.momentOf(command)
+func (d *decider) obeyDeliver(command Request) string {
+	if d.card.Deliverable == nil {
+		d.card.Last.Offered = d.momentOf(command)
 	}
-	return s.handIn(Deliverable{Text: command.Text, By: command.By})
+	return d.handIn(Deliverable{Text: command.Text, By: command.By})
 }
 
-func (s *situation) verify(by forge.Login) {
-	verified := *s.card.Deliverable
+func (d *decider) verify(by forge.Login) {
+	verified := *d.card.Deliverable
 	verified.VerifiedBy = by
-	s.card.Deliverable = &verified
+	d.card.Deliverable = &verified
 }
 
 // reject keeps what was said for the next prompt.
-func (s *situation) reject(command Request, work string) {
-	earlier := cmp.Or(s.card.Rejection, &Rejection{})
+func (d *decider) reject(command Request, work string) {
+	earlier := cmp.Or(d.card.Rejection, &Rejection{})
 	reasons := slices.Concat([]job.Comment{commentOf(command)}, earlier.Reasons)
-	s.card.Rejection = &Rejection{Reasons: reasons[:min(len(reasons), maxReasons)], Work: work}
-	s.card.Deliverable, s.card.Planning, s.card.Build = nil, nil, nil
+	d.card.Rejection = &Rejection{Reasons: reasons[:min(len(reasons), maxReasons)], Work: work}
+	d.card.Deliverable, d.card.Planning, d.card.Build = nil, nil, nil
 }
 
 // afterRejection puts what a person has said first in an order.
-func (s *situation) afterRejection(order job.Order) job.Order {
+func (s situation) afterRejection(order job.Order) job.Order {
 	if rejection := s.card.Rejection; rejection != nil {
 		order.Feedback.Comments, order.Feedback.Rejected = rejection.Reasons, rejection.Work
 	}
@@ -146,25 +146,25 @@ func (s *situation) afterRejection(order job.Order) job.Order {
 }
 
 // awaitVerdict holds a delivered task for a person.
-func awaitVerdict(s *situation) bool {
+func awaitVerdict(s approved) step {
 	delivered := s.card.Deliverable
 	if delivered == nil {
-		return false
+		return pass
 	}
-	s.stopJob("the task has been delivered")
+	next := waitForPerson(InReview, "Waiting for someone with write access to read the deliverable, then comment `/drover approve` or `/drover reject WHY`.")
 	for _, requirement := range delivered.Requirements {
 		at := slices.IndexFunc(delivered.Ledger, func(d job.Disposition) bool { return d.ID == requirement.ID })
 		if at < 0 || delivered.Ledger[at].State == job.Open {
-			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("%s is still open: %s", requirement.ID, requirement.Text))
+			next.Advice = append(next.Advice, fmt.Sprintf("%s is still open: %s", requirement.ID, requirement.Text))
 		} else if said := delivered.Ledger[at]; said.State == job.Declined {
-			s.card.Status.Advice = append(s.card.Status.Advice, fmt.Sprintf("%s was declined: %s", requirement.ID, said.Reason))
+			next.Advice = append(next.Advice, fmt.Sprintf("%s was declined: %s", requirement.ID, said.Reason))
 		}
 	}
-	return s.awaitSomeone("Waiting for someone with write access to read the deliverable, then comment `/drover approve` or `/drover reject WHY`.")
+	return next.stopping("the task has been delivered")
 }
 
-// awaitAssignee leaves a task to the people who have been given it.
-func awaitAssignee(s *situation) bool {
+// awaitAssignee leaves a task to the people who have been given it, once its blockers are done.
+func awaitAssignee(s approved) step {
 	var people []string
 	for _, login := range s.Issue.Assignees {
 		if !login.IsBot() {
@@ -172,17 +172,17 @@ func awaitAssignee(s *situation) bool {
 		}
 	}
 	if people == nil {
-		return false
+		return pass
 	}
-	s.stopJob("the task was assigned to a person")
-	if awaitBlockers(s) {
-		return true
+	next := awaitBlockers(s)
+	if !next.settles() {
+		next = waitForPerson(Ready, "Waiting for %s, to whom it is assigned, to comment `/drover deliver TEXT`. Unassigned, it goes to a coder.", prose.Quoted(people))
 	}
-	s.card.Status.Person = true
-	return s.wait(Ready, "Waiting for %s, to whom it is assigned, to comment `/drover deliver TEXT`. Unassigned, it goes to a coder.", prose.Quoted(people))
+	return next.stopping("the task was assigned to a person")
 }
 
-func startTask(s *situation) bool { return s.run(s.afterRejection(s.order(job.Task)), nil) }
+// startTask has a coder do the task.
+func startTask(s approved) step { return run(s.afterRejection(s.order(job.Task))) }
 
 // verdictOnTask is what a finished task says.
 func (d Deliverable) verdictOnTask() string {

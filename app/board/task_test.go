@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func withTask(t tester) *bench {
@@ -42,7 +43,7 @@ func TestDeliveries(t *testing.T) {
 	t.Run("an empty one is a failed run", func(t *testing.T) {
 		b := withTask(t)
 		b.finish(1, job.Result{Deliverable: " <!-- nothing --> "})
-		b.expect(board.Ready, board.BlockNoDiff, "delivered nothing")
+		b.expect(board.Ready, rule.BlockNoDiff, "delivered nothing")
 	})
 	t.Run("one stands though its run then fails", func(t *testing.T) {
 		b, result := withTask(t), failed(job.Timeout)
@@ -123,7 +124,7 @@ func TestRefine(t *testing.T) {
 	start := func(t tester) *bench {
 		b := newBench(t, strict)
 		b.Open(maintainer, "Add a.txt", "We need it.", "ready")
-		b.expect(board.Backlog, board.BlockSpec, "`/drover refine`")
+		b.expect(board.Backlog, rule.BlockSpec, "`/drover refine`")
 		b.say("/drover refine")
 		same(t, "the job", b.finish(1, job.Result{Draft: draft}).Kind, job.Refine)
 		b.expect(board.Backlog, "", "accept the draft")
@@ -147,7 +148,7 @@ func TestRefine(t *testing.T) {
 		b := newBench(t, "")
 		b.Open(maintainer, "Add a.txt", "We need it.")
 		b.say("/drover refine\n/drover block Not now.")
-		b.expect(board.Backlog, board.BlockManual, "`/drover retry`")
+		b.expect(board.Backlog, rule.BlockManual, "`/drover retry`")
 		b.say("/drover retry")
 		b.claim(1)
 		b.say("/drover reject")
@@ -161,7 +162,7 @@ func TestTwoTimeoutsOfferASplit(t *testing.T) {
 	b.finish(1, failed(job.Timeout))
 	b.say("/drover retry")
 	b.finish(1, failed(job.Timeout))
-	b.expect(board.Ready, board.BlockTooWide, "add the `plan` label")
+	b.expect(board.Ready, rule.BlockTooWide, "add the `plan` label")
 	b.wait(time.Second)
 	b.Label(maintainer, 1, "plan")
 	b.claim(1)

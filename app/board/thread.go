@@ -40,36 +40,36 @@ type Conversation struct {
 	Unchecked int `json:"unchecked,omitempty"`
 }
 
-// readThread keeps what trusted people have said, for every prompt. It settles nothing.
-func readThread(s *situation) bool {
-	if s.card.Kind == Epic {
-		return false
+// readThread keeps what trusted people have said, for every prompt.
+func (d *decider) readThread() {
+	if d.card.Kind == Epic {
+		return
 	}
-	comments := s.conversation()
-	known := s.card.Conversation
+	comments := d.conversation()
+	known := d.card.Conversation
 	var read Conversation
 	if len(comments) == 0 {
-		s.card.Conversation = read
-		return false
+		d.card.Conversation = read
+		return
 	}
-	if s.card.Approval != nil {
-		read.ApprovedAt = s.card.Approval.At
+	if d.card.Approval != nil {
+		read.ApprovedAt = d.card.Approval.At
 	}
-	read.Digest = digestOf(comments, read.ApprovedAt, s.policy.Trust.Bots)
+	read.Digest = digestOf(comments, read.ApprovedAt, d.policy.Trust.Bots)
 	if read.Digest == known.Digest {
-		return false
+		return
 	}
 	if read.ApprovedAt.Equal(known.ApprovedAt) {
 		read.Strangers = slices.Clone(known.Strangers)
 	}
 
-	speakers := s.worthAsking(comments, read.Strangers)
-	read.LeftOut = s.card.Sifted.skippedComments()
+	speakers := d.worthAsking(comments, read.Strangers)
+	read.LeftOut = d.card.Sifted.skippedComments()
 	var trusted []forge.Comment
 	for _, comment := range comments {
 		asked := slices.Contains(speakers, comment.By)
 		switch {
-		case (asked || comment.By.IsBot()) && s.trustsText(comment.Writing):
+		case (asked || comment.By.IsBot()) && d.lookup.TrustsText(comment.Writing):
 			trusted = append(trusted, comment)
 		case comment.By.IsBot(): // Nobody expects a coverage report to steer the work.
 		default:
@@ -77,18 +77,17 @@ func readThread(s *situation) bool {
 			isNew := comment.By != "" && !slices.Contains(read.Strangers, comment.By)
 			if isNew && !asked {
 				read.Unchecked++
-			} else if isNew && !comment.Member && !s.trusts(comment.By) {
+			} else if isNew && !comment.Member && !d.lookup.Trusts(comment.By) {
 				read.Strangers = append(read.Strangers, comment.By)
 			}
 		}
 	}
 	read.Thread = newestThatFit(trusted)
-	s.card.Conversation = read
-	return false
+	d.card.Conversation = read
 }
 
 // conversation lists the comments that a reader sees, oldest first, less Drover's own.
-func (s *situation) conversation() []forge.Comment {
+func (s situation) conversation() []forge.Comment {
 	comments := slices.Clone(s.Issue.Comments)
 	if s.Pull != nil {
 		comments = slices.Concat(comments, s.Pull.Comments, s.commentingReviews())
@@ -100,7 +99,7 @@ func (s *situation) conversation() []forge.Comment {
 
 // commentingReviews start no round, so they count as comments until one has answered
 // them. They have no comment's id, and are told apart by their words.
-func (s *situation) commentingReviews() []forge.Comment {
+func (s situation) commentingReviews() []forge.Comment {
 	var comments []forge.Comment
 	for _, review := range s.Pull.Remarks {
 		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.AnsweredComments, job.CommentID(review.ID)) {
@@ -122,7 +121,7 @@ func digestOf(comments []forge.Comment, approvedAt time.Time, bots []string) str
 // worthAsking chooses whose access to look up, the latest speakers first. GitHub
 // does not show an App that a private member belongs to an organisation, so some
 // of those who look like strangers are asked about too.
-func (s *situation) worthAsking(comments []forge.Comment, strangers []forge.Login) []forge.Login {
+func (s situation) worthAsking(comments []forge.Comment, strangers []forge.Login) []forge.Login {
 	var speakers []forge.Login
 	members := 0
 	others := len(strangers)
@@ -144,7 +143,7 @@ func (s *situation) worthAsking(comments []forge.Comment, strangers []forge.Logi
 }
 
 // hasSteered reports whether the card already knows someone as trusted.
-func (s *situation) hasSteered(who forge.Login) bool {
+func (s situation) hasSteered(who forge.Login) bool {
 	if approval := s.card.Approval; approval != nil && (approval.By == who || slices.Contains(approval.Editors, who)) {
 		return true
 	}

@@ -26,7 +26,7 @@ func marksOf(thread job.Thread) []RemarkMark {
 }
 
 // threadFor is the thread as a job of this kind is told it.
-func (s *situation) threadFor(kind job.Kind) job.Thread {
+func (s situation) threadFor(kind job.Kind) job.Thread {
 	thread := s.card.Conversation.Thread
 	if !kind.Begins() && s.card.Build != nil {
 		thread.Remarks = slices.Clone(thread.Remarks)
@@ -45,16 +45,16 @@ func (j Job) missesRemarks(wanted job.Order) bool {
 }
 
 // noteTold remembers what a job has heard, if it was free to act on it.
-func (s *situation) noteTold(order job.Order, result job.Result) {
+func (d *decider) noteTold(order job.Order, result job.Result) {
 	delivered := result.Failure == nil || result.Deliverable != ""
 	if delivered && (order.Kind.Begins() || order.Kind == job.Fix) {
-		s.card.Told = marksOf(order.Thread)
+		d.card.Told = marksOf(order.Thread)
 	}
 }
 
 // unheard names the remarks that are not among these, as in "2 comments by `ada`".
 // It is empty when there are none.
-func (s *situation) unheard(told []RemarkMark) string {
+func (s situation) unheard(told []RemarkMark) string {
 	var authors []string
 	for _, remark := range s.card.Conversation.Thread.Remarks {
 		if !slices.Contains(told, markOf(remark)) {
@@ -68,7 +68,7 @@ func (s *situation) unheard(told []RemarkMark) string {
 }
 
 // unheardByBuild says, in plain text, what the work on the pull request was done without.
-func (s *situation) unheardByBuild() string {
+func (s situation) unheardByBuild() string {
 	unheard := s.unheard(s.card.Told)
 	if unheard == "" || s.card.Build == nil || s.card.Build.Adopted {
 		return ""
@@ -77,18 +77,18 @@ func (s *situation) unheardByBuild() string {
 }
 
 // unheardAdvice says what the work under way, or the work delivered, has not heard.
-func (s *situation) unheardAdvice() string {
-	card := s.card
+func (d *decider) unheardAdvice() string {
+	card := d.card
 	switch {
-	case s.Job != nil && (s.Job.Order.Kind.Begins() || s.Job.Order.Kind == job.Fix || s.Job.Order.Kind == job.Refine):
-		if unheard := s.unheard(marksOf(s.Job.Order.Thread)); unheard != "" && s.Job.Order.Kind.NeedsCoder() {
+	case d.Job != nil && (d.Job.Order.Kind.Begins() || d.Job.Order.Kind == job.Fix || d.Job.Order.Kind == job.Refine):
+		if unheard := d.unheard(marksOf(d.Job.Order.Thread)); unheard != "" && d.Job.Order.Kind.NeedsCoder() {
 			return "The coder began without " + unheard + ". The next round gets the whole thread."
 		}
-	case s.decision.Queue != nil && s.decision.Queue.Order.Kind == job.Fix:
+	case d.decision.Queue != nil && d.decision.Queue.Order.Kind == job.Fix:
 	case card.Kind.HasPull():
-		return s.unheardByBuild()
+		return d.unheardByBuild()
 	case card.Deliverable != nil && card.Deliverable.By == "", card.Kind == Plan && card.Build != nil && !card.planIsFinal():
-		if unheard := s.unheard(card.Told); unheard != "" {
+		if unheard := d.unheard(card.Told); unheard != "" {
 			return "The coder did not hear " + unheard + ". After `/drover reject WHY` it gets the whole thread."
 		}
 	}
@@ -96,12 +96,12 @@ func (s *situation) unheardAdvice() string {
 }
 
 // threadAdvice names all that was said and does not reach the coder.
-func (s *situation) threadAdvice() []string {
-	if s.card.Lane == Done || s.card.Lane == Cancelled {
+func (d *decider) threadAdvice() []string {
+	if d.card.Lane == Done || d.card.Lane == Cancelled {
 		return nil
 	}
 	var advice []string
-	read := s.card.Conversation
+	read := d.card.Conversation
 	if read.LeftOut > 0 {
 		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", prose.Counted(read.LeftOut, "comment")))
 	}
@@ -116,7 +116,7 @@ func (s *situation) threadAdvice() []string {
 			advice = append(advice, fmt.Sprintf("The coder gets only the first %d bytes of a comment by `%s`.", maxRemarkBytes, remark.Author))
 		}
 	}
-	if unheard := s.unheardAdvice(); unheard != "" {
+	if unheard := d.unheardAdvice(); unheard != "" {
 		advice = append(advice, unheard)
 	}
 	return slices.Compact(advice)

@@ -1,18 +1,17 @@
 package board
 
-// unservedRules are all the rules of a card whose account the operator has left
-// out. It obeys nobody, and is read only so that it can say why it waits.
-var unservedRules = []rule{takeResult, dateOffer, holdUnserved}
+import "github.com/drover/drover/app/rule"
 
-func holdUnserved(s *situation) bool {
-	if s.card.Lane.Finished() {
-		return s.wait(s.card.Lane, "%s", s.was.Status.NextAction)
+// holdUnserved is the only rule for a card whose account the operator has left
+// out. Such a card is read only so that it can say why it waits.
+func holdUnserved(s situation) step {
+	switch {
+	case s.Repo.Standing != Unserved:
+		return pass
+	case s.card.Lane.Finished():
+		return s.asItWas()
 	}
-	s.stopJob("the account is not served")
-	lane := s.restingLane()
-	if s.card.Lane == Backlog {
-		lane = Backlog
-	}
-	block := Block{Class: BlockInstallation, Reason: "This Drover does not serve the account at present."}
-	return s.block(lane, block, "Waiting for the operator to add `%s` to `--accounts`. Work then resumes by itself.", s.Repo.Name.Owner())
+	block := rule.Block{Class: rule.BlockInstallation, Reason: "This Drover does not serve the account at present."}
+	return blocked(s.pausedLane(), block, "Waiting for the operator to add `%s` to `--accounts`. Work then resumes by itself.", s.Repo.Name.Owner()).
+		stopping("the account is not served")
 }

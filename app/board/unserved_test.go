@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestAnAccountThatIsLeftOutWaits(t *testing.T) {
@@ -14,7 +15,7 @@ func TestAnAccountThatIsLeftOutWaits(t *testing.T) {
 	b.settle()
 	b.Repo.Standing = board.Unserved
 	b.say("/drover cancel")
-	b.expect(board.Ready, board.BlockInstallation, "`--accounts`")
+	b.expect(board.Ready, rule.BlockInstallation, "`--accounts`")
 	same(t, "labels", b.Issues[1].Labels, forge.Labels{"ready", "drover:blocked"})
 	same(t, "statuses that say why", len(b.comments(1, "--accounts")), 1)
 	same(t, "the job", b.jobs[1], nil)

@@ -6,6 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestAttemptsThatNeverReportSpendTheBudgets(t *testing.T) {
@@ -18,7 +19,7 @@ func TestAttemptsThatNeverReportSpendTheBudgets(t *testing.T) {
 				b.jobs[1].Unreported = job.Usage{Seconds: 400, CostUSD: 3}
 				b.Edit(maintainer, 1, boardtest.Text(file))
 			}
-			b.expect(board.Ready, board.BlockBudget, words)
+			b.expect(board.Ready, rule.BlockBudget, words)
 
 			b.say("/drover retry")
 			b.claim(1)
@@ -45,7 +46,7 @@ func TestTakeoverNeedsBudget(t *testing.T) {
 	b.jobs[1].Attempts, b.jobs[1].Superseded = 2, job.Usage{CostUSD: 4}
 	b.expect(board.InProgress, "", "has started to build it")
 	b.jobs[1].Attempts, b.jobs[1].Superseded = 3, job.Usage{CostUSD: 6}
-	b.expect(board.Ready, board.BlockBudget, "its $5.00")
+	b.expect(board.Ready, rule.BlockBudget, "its $5.00")
 }
 
 func TestRetryForgivesWhatTheOpenJobHasUsed(t *testing.T) {

@@ -5,21 +5,22 @@ import (
 	"fmt"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 )
 
 // Approve and reject are about whatever the card has put before a person.
 
-func (s *situation) obeyApprove(command Request) string {
-	switch card := s.card; {
+func (d *decider) obeyApprove(command Request) string {
+	switch card := d.card; {
 	case card.Deliverable != nil:
-		s.verify(command.By)
+		d.verify(command.By)
 	case card.hasDraft():
-		s.acceptDraft()
+		d.acceptDraft()
 	case card.Planning != nil && !card.planIsFinal():
-		s.acceptOutline()
+		d.acceptOutline()
 	case card.Kind == Epic:
-		return s.approveEpic(command)
+		return d.approveEpic(command)
 	case card.planIsFinal():
 		return "The plan is accepted. Comment `/drover approve` on each of its epics that is to be built."
 	default:
@@ -28,10 +29,10 @@ func (s *situation) obeyApprove(command Request) string {
 	return ""
 }
 
-func (s *situation) obeyReject(command Request) string {
-	switch card := s.card; {
+func (d *decider) obeyReject(command Request) string {
+	switch card := d.card; {
 	case card.Refinement != nil:
-		s.card.Refinement = nil
+		d.card.Refinement = nil
 	case card.planIsFinal():
 		return "The plan's issues are filed. Edit or close them instead."
 	case card.Deliverable == nil && card.Planning == nil:
@@ -39,9 +40,9 @@ func (s *situation) obeyReject(command Request) string {
 	case command.Text == "":
 		return "Say what is wrong, for the next round: `/drover reject WHY`."
 	case card.Deliverable != nil:
-		s.reject(command, card.Deliverable.Text)
+		d.reject(command, card.Deliverable.Text)
 	default:
-		s.reject(command, card.Planning.asText())
+		d.reject(command, card.Planning.asText())
 	}
 	return ""
 }
@@ -49,7 +50,7 @@ func (s *situation) obeyReject(command Request) string {
 func (c Card) hasDraft() bool { return c.Refinement != nil && c.Refinement.Addition != "" }
 
 func commentOf(command Request) job.Comment {
-	return job.Comment{ID: job.CommentID(command.Key), Author: string(command.By), Body: markdown.Cut(command.Text, maxCommentBytes)}
+	return job.Comment{ID: job.CommentID(command.Key), Author: string(command.By), Body: markdown.Cut(command.Text, landing.MaxCommentBytes)}
 }
 
 // asMarker is safe inside an HTML comment, whatever a caller has chosen as a key.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestDiff(t *testing.T) {
@@ -50,7 +51,7 @@ func TestDiff(t *testing.T) {
 }
 
 func TestLongReasonFitsItsField(t *testing.T) {
-	card := board.Card{Status: board.Status{Block: &board.Block{Reason: strings.Repeat("é\r\n", 2000)}}}
+	card := board.Card{Status: board.Status{Block: &rule.Block{Reason: strings.Repeat("é\r\n", 2000)}}}
 	if text := Show(card)[RoleBlocked]; len(text) > maxText || !utf8.ValidString(text) || !strings.HasPrefix(text, "é é") {
 		t.Errorf("the field gets %q", text)
 	}

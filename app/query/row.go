@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/rule"
 )
 
 // Row is what a list shows of a card.
@@ -50,9 +51,9 @@ func (r Row) Summary() board.Summary {
 
 // Blocked is the flag on a card that cannot go on by itself.
 type Blocked struct {
-	Class  board.BlockClass `json:"class"`
-	Reason string           `json:"reason"`
-	Output string           `json:"output,omitempty" doc:"The end of what a failing command printed. Lists leave it out."`
+	Class  rule.BlockClass `json:"class"`
+	Reason string          `json:"reason"`
+	Output string          `json:"output,omitempty" doc:"The end of what a failing command printed. Lists leave it out."`
 }
 
 // CardsQuery asks for a page of rows.

@@ -11,7 +11,7 @@ import (
 func TestAQuestionThatFindsNoAnswerFailsThePass(t *testing.T) {
 	answers := 0
 	_, err := converse(
-		func() board.Decision { return board.Decision{Questions: board.Questions{Runners: true}} },
+		func() board.Decision { return board.Decision{Questions: board.Questions{Children: true}} },
 		func(board.Questions) error {
 			answers++
 			if answers > 100 {
@@ -20,7 +20,7 @@ func TestAQuestionThatFindsNoAnswerFailsThePass(t *testing.T) {
 			return nil
 		},
 	)
-	if err == nil || !strings.Contains(err.Error(), "Runners:true") {
+	if err == nil || !strings.Contains(err.Error(), "Children:true") {
 		t.Errorf("got %v", err)
 	}
 }

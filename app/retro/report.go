@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 // Attempt is one reported attempt at a card's job.
@@ -23,7 +23,7 @@ type Attempt struct {
 // Block is a time that a card was blocked.
 type Block struct {
 	Card  int
-	Class board.BlockClass
+	Class rule.BlockClass
 }
 
 // History is what has happened in one repository, oldest first.

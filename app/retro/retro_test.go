@@ -4,9 +4,9 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
+	"github.com/drover/drover/app/rule"
 )
 
 const (
@@ -63,7 +63,7 @@ func TestRatesGoToTheCoderThatTriedFirst(t *testing.T) {
 			// Its build was before the period.
 			{Card: 5, Kind: job.Fix, Tier: 1, Coder: "big", Cause: retro.RedChecks},
 		},
-		Blocks: []retro.Block{{Card: 2, Class: board.BlockNoDiff}, {Card: 2, Class: board.BlockBudget}, {Card: 1, Class: board.BlockTransient}, {Card: 4, Class: board.BlockManual}, {Card: 5, Class: board.BlockCI}},
+		Blocks: []retro.Block{{Card: 2, Class: rule.BlockNoDiff}, {Card: 2, Class: rule.BlockBudget}, {Card: 1, Class: rule.BlockTransient}, {Card: 4, Class: rule.BlockManual}, {Card: 5, Class: rule.BlockCI}},
 	})
 	same(t, "the rates", report.Rates, retro.Rates{Cards: 4, FirstTry: retro.Share{Cards: 2, Rate: 0.5}, Escalated: retro.Share{Cards: 1, Rate: 0.25}, Blocked: retro.Share{Cards: 1, Rate: 0.25}})
 	same(t, "the coders' rates", report.Coders, []retro.CoderRates{

@@ -22,14 +22,14 @@ type mutant struct {
 
 var mutants = []mutant{
 	{"fence", "app/dispatch/dispatch.go", "case a.Number != a.Job.Attempts:", "case false:", "fence"},
-	{"expected head", "app/board/merge.go", "Merge{Number: s.Pull.Number, Head: s.Pull.Head,", "Merge{Number: s.Pull.Number,", "evidence"},
-	{"expected checks", "app/board/decide.go", "\t\tawaitExpected,\n", "", "evidence"},
-	{"requested review", "app/board/decide.go", "\t\tawaitReviewers,\n", "", "evidence"},
-	{"trust in comments", "app/board/comments.go", " || !s.trustsText(text)", "", "untrusted text"},
-	{"trust in the thread", "app/board/thread.go", "s.trustsText(comment.Writing):", "s.trusts(comment.By):", "untrusted text"},
+	{"expected head", "app/landing/merge.go", "Number: in.Pull.Number, Head: in.Pull.Head, Base", "Number: in.Pull.Number, Base", "evidence"},
+	{"expected checks", "app/landing/next.go", "\tawaitExpected,\n", "", "evidence"},
+	{"requested review", "app/landing/next.go", "\tawaitReviewers,\n", "", "evidence"},
+	{"trust in comments", "app/landing/comments.go", " || !in.lookup.TrustsText(text)", "", "untrusted text"},
+	{"trust in the thread", "app/board/thread.go", "d.lookup.TrustsText(comment.Writing):", "d.lookup.Trusts(comment.By):", "untrusted text"},
 	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
 	{"revision", "app/board/revision.go", `if command.Revision == "" {`, "if true {", "untrusted text"},
-	{"restore", "app/board/decide.go", "s.catchUp()", "", "(evidence|once)"},
+	{"restore", "app/board/news.go", "d.catchUp()", "", "(evidence|once)"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 )
 
 // button is a command on one card.
@@ -42,11 +43,11 @@ func (c *Console) remedy(row query.Row) link {
 	switch place := card.Block.MendPlace(); {
 	case card.HasOffer():
 		return link{"Read it", cardPath(row.Card)}
-	case place == board.MendOnIssue:
+	case place == rule.MendOnIssue:
 		return link{"Open issue", c.onGitHub(row.Repo, "issues", row.Number)}
-	case place == board.MendInRepository:
+	case place == rule.MendInRepository:
 		return link{"See repository", repoPath(row.Repo)}
-	case place == board.MendOnRunner:
+	case place == rule.MendOnRunner:
 		return link{"See runners", "/runners"}
 	case row.PR != nil:
 		return link{"Open pull request", c.onGitHub(row.Repo, "pull", *row.PR)}

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/session"
 )
 
@@ -66,12 +67,12 @@ func TestARedirectStaysOnTheService(t *testing.T) {
 }
 
 func TestButtons(t *testing.T) {
-	blocked := func(class board.BlockClass) *query.Blocked { return &query.Blocked{Class: class} }
+	blocked := func(class rule.BlockClass) *query.Blocked { return &query.Blocked{Class: class} }
 	for want, row := range map[string]query.Row{
 		"Mark ready, Refine, Cancel card":                                {Kind: board.Feature, Lane: board.Backlog},
-		"*Refine, Cancel card":                                           {Kind: board.Feature, Lane: board.Backlog, Blocked: blocked(board.BlockSpec)},
-		"*Retry, Block, Start over, Move to backlog, Cancel card":        {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(board.BlockNoDiff)},
-		"Retry, Block, Start over, Move to backlog, Cancel card":         {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(board.BlockPolicy)},
+		"*Refine, Cancel card":                                           {Kind: board.Feature, Lane: board.Backlog, Blocked: blocked(rule.BlockSpec)},
+		"*Retry, Block, Start over, Move to backlog, Cancel card":        {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockNoDiff)},
+		"Retry, Block, Start over, Move to backlog, Cancel card":         {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockPolicy)},
 		"Request a fix, Block, Start over, Move to backlog, Cancel card": {Kind: board.Feature, Lane: board.InReview, NeedsPerson: true},
 		"*Approve, Reject, Block, Move to backlog, Cancel card":          {Kind: board.Task, Lane: board.InReview, NeedsPerson: true},
 		"*Deliver, Block, Move to backlog, Cancel card":                  {Kind: board.Task, Lane: board.Ready, NeedsPerson: true},

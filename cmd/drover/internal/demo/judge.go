@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 )
 
 // judge is the maintainer's decision on a card for which Drover has done all that it can.
@@ -22,7 +23,7 @@ func (b *rebuild) judge(ctx context.Context) (result, error) {
 	}
 	switch {
 	case card.Blocked != nil:
-		r.redBase = card.Blocked.Class == board.BlockPreflight
+		r.redBase = card.Blocked.Class == rule.BlockPreflight
 		r.hold(card.Blocked.Reason, card.Blocked.Output)
 		return r, nil
 	case card.PR == nil || !card.NeedsPerson:

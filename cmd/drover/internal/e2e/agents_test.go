@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/sim/model"
 	"github.com/drover/drover/infra/testenv"
@@ -110,7 +110,7 @@ func TestRealAgentInAReadOnlyWorktree(t *testing.T) {
 		Text:    "```json\n" + `{"spec": "Say more.", "criteria": ["The README shall greet."], "files": [{"path": "README.md"}]}` + "\n```",
 	}}})
 	number := must(w.maintainer.OpenIssue(repo, "Say more", "It is terse.", "ready"))
-	w.awaitBlock(number, board.BlockSpec)
+	w.awaitBlock(number, rule.BlockSpec)
 	w.say(number, "/drover refine")
 	w.awaitNext(number, "accept the draft")
 	w.expectText("the transcript", w.transcriptIn(repo, number), "Read-only file system")

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestOnlyAWritersLabelApproves(t *testing.T) {
@@ -12,8 +12,8 @@ func TestOnlyAWritersLabelApproves(t *testing.T) {
 	w.up(w.recording())
 	triaged := must(w.triager.OpenIssue(repo, "By a triager", issueText("triaged.md"), "ready"))
 	formed := must(w.hub.FileForm(repo, "outsider", "By a form", issueText("formed.md"), "ready"))
-	w.expectText("the block", w.awaitBlock(triaged, board.BlockApproval).Blocked.Reason, "triager", "write access")
-	w.expectText("the block", w.awaitBlock(formed, board.BlockApproval).Blocked.Reason, "outsider")
+	w.expectText("the block", w.awaitBlock(triaged, rule.BlockApproval).Blocked.Reason, "triager", "write access")
+	w.expectText("the block", w.awaitBlock(formed, rule.BlockApproval).Blocked.Reason, "outsider")
 
 	w.relabel(formed)
 	w.awaitPull(formed)
@@ -41,7 +41,7 @@ func TestUntrustedEditVoidsApproval(t *testing.T) {
 			w.later()
 			check(w.maintainer.Edit(repo, number, must(w.maintainer.Issue(repo, number)).GetBody()+"\nThanks."))
 			w.hub.ReleaseDeliveries()
-			w.expectText("the block", w.awaitBlock(number, board.BlockApproval).Blocked.Reason, "edited", "outsider")
+			w.expectText("the block", w.awaitBlock(number, rule.BlockApproval).Blocked.Reason, "edited", "outsider")
 			if w.prompts() != "" {
 				t.Errorf("a coder was told:\n%s", w.prompts())
 			}

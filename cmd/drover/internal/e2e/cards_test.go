@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -83,7 +84,7 @@ func (w *world) awaitLane(number int, lane board.Lane) query.Card {
 	return w.await(number, "is "+string(lane), inLane(lane))
 }
 
-func (w *world) awaitBlock(number int, class board.BlockClass) query.Card {
+func (w *world) awaitBlock(number int, class rule.BlockClass) query.Card {
 	w.Helper()
 	return w.await(number, "is blocked as "+string(class), func(card query.Card) bool { return card.Blocked != nil && card.Blocked.Class == class })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -104,7 +105,7 @@ func TestRoundsEndWithTheirBudget(t *testing.T) {
 	check(w.maintainer.SetStatus(repo, pull.GetHead().GetSHA(), "ci", "failure"))
 	pull = w.awaitNewHead(pull)
 	check(w.maintainer.SetStatus(repo, pull.GetHead().GetSHA(), "ci", "error"))
-	w.expectText("the block", w.awaitBlock(number, board.BlockBudget).Blocked.Reason, "1 CI round")
+	w.expectText("the block", w.awaitBlock(number, rule.BlockBudget).Blocked.Reason, "1 CI round")
 
 	// Neither a restart, with its sweep, nor more of the same lifts it.
 	w.service.stop()
@@ -125,7 +126,7 @@ func TestCIThatNeverRunsIsNotGreen(t *testing.T) {
 	w.setPolicy(autoMerge + "timeouts: {ci: 1s}\n")
 	w.up(nil)
 	number := w.file("notes.md")
-	card := w.awaitBlock(number, board.BlockCI)
+	card := w.awaitBlock(number, rule.BlockCI)
 	pull := must(w.maintainer.Pull(repo, *card.PR))
 	w.expectText("the card", card.Blocked.Reason+card.NextAction, "no CI has reported", "`ci: false`")
 

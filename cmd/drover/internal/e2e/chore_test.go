@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/testenv"
@@ -94,12 +95,12 @@ func TestRetro(t *testing.T) {
 		w.setPolicy(autoMerge + "ci: false\nsolve: false\n")
 		w.serveWithSignIn()
 		w.run(append(coder.Script{{Match: "hard", Steps: []coder.Step{{Run: "true", Say: "## Summary\n" + stray}}}}, w.recording()...))
-		w.awaitBlock(w.file("hard-1.txt"), board.BlockNoDiff)
+		w.awaitBlock(w.file("hard-1.txt"), rule.BlockNoDiff)
 		w.awaitLane(w.file("a.txt"), board.Done)
 		if strings.Contains(w.prompts(), lesson) {
 			w.Error("one card has made a lesson")
 		}
-		w.awaitBlock(w.file("hard-2.txt"), board.BlockNoDiff)
+		w.awaitBlock(w.file("hard-2.txt"), rule.BlockNoDiff)
 		w.setPolicy(autoMerge + "ci: false\n") // The candidates of a search get lessons too.
 		w.awaitLane(w.file("b.txt"), board.Done)
 		if !strings.Contains(w.prompts(), lesson) || strings.Contains(w.prompts(), stray) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -59,7 +60,7 @@ func TestCommands(t *testing.T) {
 	w.expectText("the labels", strings.Join(must(w.maintainer.Labels(repo, number)), " "), "ready")
 
 	w.command(number, "/drover block the network team says timeout", "+1")
-	w.expectText("the block", w.awaitBlock(number, board.BlockManual).Blocked.Reason, "maintainer", "network team")
+	w.expectText("the block", w.awaitBlock(number, rule.BlockManual).Blocked.Reason, "maintainer", "network team")
 	w.command(number, "/drover retyr", "confused")
 	w.command(number, "/drover help", "+1")
 	w.release()
@@ -100,7 +101,7 @@ func TestAPersonsPullRequestIsAdopted(t *testing.T) {
 	w.setPolicy(plainPolicy + noCI)
 	w.up(coder.Script{{Steps: []coder.Step{{Say: "No idea."}}}})
 	number := w.file("notes.md")
-	w.awaitBlock(number, board.BlockNoDiff)
+	w.awaitBlock(number, rule.BlockNoDiff)
 
 	must(w.maintainer.Push(repo, "drover/issue-1", "By hand", hub.Files{"notes.md": "By hand\n"}))
 	must(w.maintainer.OpenPull(repo, "drover/issue-1", "main", "By hand", ""))

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -60,7 +60,7 @@ func TestDoctorOnRunnersAndPolicies(t *testing.T) {
 	w.setPolicy("runs_on: [gpu]\n")
 	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "labelled `gpu`")
 	w.setPolicy("gate: exit 3\n")
-	w.awaitBlock(w.file("notes.md"), board.BlockPreflight)
+	w.awaitBlock(w.file("notes.md"), rule.BlockPreflight)
 	w.expectFinding(w.examine(w.serviceEnv()), doctor.Problem, doctor.Runners, repo, "No runner can build on the base")
 	w.setPolicy("preflight: false\n")
 

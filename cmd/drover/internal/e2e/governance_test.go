@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 )
 
 // inputs has what to send to each operation. THERE stands for a repository, and
@@ -64,7 +65,7 @@ func entangle(m manager) {
 	m.do("card", "globex/lib#2", "cancel")
 	m.do("card", "acme/app#1", "ready")
 	m.do("card", "acme/app#3", "ready")
-	m.awaitBlock(3, board.BlockDependency)
+	m.awaitBlock(3, rule.BlockDependency)
 	m.do("pause", neighbour)
 	m.do("portfolio", "remote", "add", "mirror", m.url, "--remote-token", m.apiToken)
 	m.settle()

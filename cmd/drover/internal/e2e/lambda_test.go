@@ -17,6 +17,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/infra/aws/awstest"
 	"github.com/drover/drover/infra/sim/coder"
@@ -152,7 +153,7 @@ func (c cloud) fileWhileTheDatabaseSleeps(name string) int {
 func (c cloud) refuseHugePush() {
 	number := c.file("huge.bin")
 	kept := regexp.MustCompile(`push limit is 4.5 MB\. It is kept on the runner box, in (\S+)\.`)
-	reason := c.awaitBlock(number, board.BlockStranded).Blocked.Reason
+	reason := c.awaitBlock(number, rule.BlockStranded).Blocked.Reason
 	where := kept.FindStringSubmatch(reason)
 	if where == nil {
 		c.Fatalf("the card does not name the limit and the place: %s", reason)

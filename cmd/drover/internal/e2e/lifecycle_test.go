@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -75,7 +76,7 @@ func TestChangesToTheRepositoryAndTheInstallation(t *testing.T) {
 	t.Parallel()
 	type outcome struct {
 		lane  board.Lane
-		block board.BlockClass
+		block rule.BlockClass
 	}
 	for name, c := range map[string]struct {
 		change func(h *hub.Hub) error
@@ -83,8 +84,8 @@ func TestChangesToTheRepositoryAndTheInstallation(t *testing.T) {
 		undo   func(h *hub.Hub) error
 		again  board.Lane
 	}{
-		"suspended": {func(h *hub.Hub) error { return h.Suspend("acme") }, outcome{board.Ready, board.BlockInstallation}, func(h *hub.Hub) error { return h.Unsuspend("acme") }, board.InProgress},
-		"archived":  {func(h *hub.Hub) error { return h.SetArchived(repo, true) }, outcome{board.Ready, board.BlockInstallation}, func(h *hub.Hub) error { return h.SetArchived(repo, false) }, board.InProgress},
+		"suspended": {func(h *hub.Hub) error { return h.Suspend("acme") }, outcome{board.Ready, rule.BlockInstallation}, func(h *hub.Hub) error { return h.Unsuspend("acme") }, board.InProgress},
+		"archived":  {func(h *hub.Hub) error { return h.SetArchived(repo, true) }, outcome{board.Ready, rule.BlockInstallation}, func(h *hub.Hub) error { return h.SetArchived(repo, false) }, board.InProgress},
 		"uninstalled": {func(h *hub.Hub) error { return h.Uninstall("acme") }, outcome{lane: board.Cancelled}, func(h *hub.Hub) error {
 			_, err := h.Install("acme")
 			return err
@@ -189,7 +190,7 @@ func TestAMissingPermissionIsShownAndHeals(t *testing.T) {
 	check(w.hub.SetPermissions("acme", granted))
 	w.up(nil)
 	number := w.file("notes.md")
-	w.expectText("the block", w.awaitBlock(number, board.BlockGitHub).Blocked.Reason, "open the pull request", "not accessible")
+	w.expectText("the block", w.awaitBlock(number, rule.BlockGitHub).Blocked.Reason, "open the pull request", "not accessible")
 	w.awaitStatus(number, "not accessible")
 	w.until("Drover gives up", func() bool { return strings.Contains(w.service.stderr.String(), "not trying again") })
 

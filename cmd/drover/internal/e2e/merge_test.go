@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -32,7 +33,7 @@ func TestChangesThatFailTogetherNeverBothMerge(t *testing.T) {
 			card := w.await(number, "is done or blocked", func(c query.Card) bool { return c.Lane == board.Done || c.Blocked != nil })
 			if card.Lane == board.Done {
 				merged++
-			} else if card.Blocked.Class != board.BlockMergedState {
+			} else if card.Blocked.Class != rule.BlockMergedState {
 				w.Errorf("the other card is blocked by %+v", card.Blocked)
 			}
 		}
@@ -53,7 +54,7 @@ func TestBaseThatMovesJustBeforeTheMerge(t *testing.T) {
 	<-lastLook.Reached()
 	must(w.maintainer.Push(repo, "main", "Break it", hub.Files{"broken": "\n"}))
 	lastLook.Release()
-	w.awaitBlock(number, board.BlockMergedState)
+	w.awaitBlock(number, rule.BlockMergedState)
 
 	must(w.maintainer.Push(repo, "main", "Mend it", hub.Files{"broken": hub.Deleted}))
 	w.expectDone(number)

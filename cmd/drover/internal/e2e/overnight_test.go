@@ -17,6 +17,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/testenv"
@@ -91,7 +92,7 @@ func TestAbsurdCostOfALostAttemptBlocksOnlyItsCard(t *testing.T) {
 			number := w.file(file)
 			r.post(r.claim().Path()+job.RenewPath, absurd, nil)
 			r.claim() // The runner has restarted, and is given the job again.
-			w.expectText("the next action", w.awaitBlock(number, board.BlockBudget).NextAction, "/drover retry")
+			w.expectText("the next action", w.awaitBlock(number, rule.BlockBudget).NextAction, "/drover retry")
 		}
 		w.run(nil)
 		w.awaitPull(w.file("c.md"))
@@ -102,13 +103,13 @@ func TestWorkThatCannotBeSavedIsKept(t *testing.T) {
 	w := newWorld(t)
 	w.up(coder.Script{{Steps: []coder.Step{{Run: "git init -q lib && echo work >lib/file"}}}})
 	number := w.file("notes.md")
-	reason := w.awaitBlock(number, board.BlockStranded).Blocked.Reason
+	reason := w.awaitBlock(number, rule.BlockStranded).Blocked.Reason
 	kept := must(filepath.Glob(filepath.Join(w.dir, "box", "*", "issue-*")))
 	if len(kept) != 1 {
 		t.Fatalf("the runner has the worktrees %q", kept)
 	}
 	w.expectText("the reason", reason, `"lib"`, "the runner box", filepath.Join("kept", filepath.Base(kept[0])))
-	if w.settle(); w.card(number).Blocked.Class != board.BlockStranded {
+	if w.settle(); w.card(number).Blocked.Class != rule.BlockStranded {
 		t.Errorf("the block became %+v", w.card(number).Blocked)
 	}
 }
@@ -152,7 +153,7 @@ func TestRedBaseHoldsCardsUntilOneMendsIt(t *testing.T) {
 	w.up(append(coder.Script{{Match: "mend.md", Steps: []coder.Step{{Run: "rm broken", Improvise: true}}}}, w.recording()...))
 	held := []int{w.file("a.md"), w.file("b.md")}
 	for _, number := range held {
-		if card := w.awaitBlock(number, board.BlockPreflight); card.Lane != board.Ready {
+		if card := w.awaitBlock(number, rule.BlockPreflight); card.Lane != board.Ready {
 			w.Errorf("a held card is in %s", card.Lane)
 		}
 		w.awaitStatus(number, "3 tests fail", "priority 0")
@@ -190,7 +191,7 @@ func TestRunnerThatFailsThePreflightLeavesTheWorkToAnother(t *testing.T) {
 	w.setPolicy("gate: test -n \"$TOOL\"\n")
 	w.up(nil)
 	number := w.file("notes.md")
-	w.awaitBlock(number, board.BlockPreflight)
+	w.awaitBlock(number, rule.BlockPreflight)
 	if soon, later := w.offeredIn(time.Minute), w.offeredIn(5*time.Minute); soon != "" || later != job.Preflight {
 		t.Errorf("the runner is offered %q after a minute, and %q after five", soon, later)
 	}
@@ -249,7 +250,7 @@ func TestRateLimitParksTheJobUntilItResets(t *testing.T) {
 	}
 
 	w.setPolicy(plainPolicy)
-	w.expectText("the block", w.awaitBlock(w.file("b.md", "size:large"), board.BlockAuth).Blocked.Reason, "`spare` on runner `box` is not logged in")
+	w.expectText("the block", w.awaitBlock(w.file("b.md", "size:large"), rule.BlockAuth).Blocked.Reason, "`spare` on runner `box` is not logged in")
 
 	card := w.awaitNext(w.file("c.md", "size:small"), "when the rate limit of coder `limited` resets")
 	reset = must(w.db.RunnersFor(t.Context(), repo))[0].Coders[0].Rest.Until

@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 )
 
 func (w *world) subIssues(parent int) (numbers []int) {
@@ -58,7 +59,7 @@ func TestFromIdeaToMergedFeaturesAndAnApprovedTask(t *testing.T) {
 		w.land(idea)
 		w.awaitStatus(idea, "Done", "2 of 2 done")
 
-		w.awaitBlock(task, board.BlockSpec)
+		w.awaitBlock(task, rule.BlockSpec)
 		w.say(task, "/drover refine")
 		w.awaitNext(task, "accept the draft")
 		w.say(task, "/drover approve")

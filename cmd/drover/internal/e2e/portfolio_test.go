@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -96,7 +97,7 @@ func TestLinkAcrossAccountsHoldsACardBack(t *testing.T) {
 
 	check(w.maintainer.CloseNotPlanned(neighbour, 1))
 	w.awaitEdge("acme/app#1", "globex/lib#1", portfolio.Dangling)
-	w.awaitBlock(1, board.BlockDependency)
+	w.awaitBlock(1, rule.BlockDependency)
 	check(w.maintainer.Reopen(neighbour, 1))
 	w.awaitEdge("acme/app#1", "globex/lib#1", portfolio.Blocking)
 	check(w.hub.Uninstall("globex"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -154,7 +155,7 @@ func TestProjectFollowsCardsAndTakesDrags(t *testing.T) {
 		}
 
 		vague := must(w.maintainer.OpenIssue(repo, "Do something", "Depends on #999", "ready"))
-		card := w.awaitBlock(vague, board.BlockDependency)
+		card := w.awaitBlock(vague, rule.BlockDependency)
 		w.expectText("the item's block", w.awaitItem(vague, card.Lane).Values["Drover blocked"], card.Blocked.Reason)
 		w.settle()
 		before := w.countCalls(aboutProjects)

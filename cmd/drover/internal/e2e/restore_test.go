@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/store"
 )
@@ -49,7 +50,7 @@ func TestARestoreLosesNoBlockAndRepeatsNoDispatch(t *testing.T) {
 	w.settle()
 	restore()
 
-	w.awaitBlock(number, board.BlockRestored)
+	w.awaitBlock(number, rule.BlockRestored)
 	w.awaitStatus(number, "restored from a backup", "Not before the release.")
 	if again := m.do(dispatch...); again != dispatched {
 		t.Errorf("the dispatch gave %q, and after the restore %q", dispatched, again)
@@ -67,7 +68,7 @@ func TestAnAccountThatIsLeftOutWaitsAndComesBack(t *testing.T) {
 
 	w.service.stop()
 	w.serve("--accounts", "globex")
-	w.awaitBlock(number, board.BlockInstallation)
+	w.awaitBlock(number, rule.BlockInstallation)
 	w.awaitStatus(number, "does not serve the account", "--accounts")
 	if labels := w.droverLabels(number); !slices.Equal(labels, []string{"drover:blocked"}) {
 		t.Errorf("the issue has the labels %v", labels)

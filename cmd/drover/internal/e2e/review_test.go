@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -103,7 +103,7 @@ func TestReviewThatFailsToRunIsNotClean(t *testing.T) {
 	w.setPolicy(autoMerge + "ci: false\nreview: {gate: true}\n")
 	w.up(coder.Script{{Match: "## Review", Steps: []coder.Step{{Exit: true}}}})
 	number := w.file("notes.md")
-	w.awaitBlock(number, board.BlockTransient)
+	w.awaitBlock(number, rule.BlockTransient)
 	if pulls := w.pullsOf(number); len(pulls) != 1 || pulls[0].MergedAt != nil {
 		t.Error("the pull request was merged")
 	}

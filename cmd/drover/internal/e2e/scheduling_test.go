@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
@@ -25,7 +26,7 @@ func TestDependentsWaitForTheirBlockers(t *testing.T) {
 		w.land(blocker)
 		w.awaitNext(dependent, "Waiting for acme/lib#1, ")
 		check(w.maintainer.CloseNotPlanned("acme/lib", plain))
-		w.expectText("the block", w.awaitBlock(dependent, board.BlockDependency).Blocked.Reason, "not planned")
+		w.expectText("the block", w.awaitBlock(dependent, rule.BlockDependency).Blocked.Reason, "not planned")
 		check(w.maintainer.Reopen("acme/lib", plain))
 		check(w.maintainer.Close("acme/lib", plain))
 		w.land(dependent)
@@ -43,10 +44,10 @@ func TestUnreadableBlockersAndCycles(t *testing.T) {
 	check(w.maintainer.AddBlocker(repo, native, "globex/secret", 1))
 
 	for number, path := range map[int]string{one: "#1 → #2 → #3 → #1", two: "#2 → #3 → #1 → #2", three: "#3 → #1 → #2 → #3"} {
-		w.expectText("the block", w.awaitBlock(number, board.BlockCycle).Blocked.Reason, path)
+		w.expectText("the block", w.awaitBlock(number, rule.BlockCycle).Blocked.Reason, path)
 	}
-	w.expectText("the block", w.awaitBlock(named, board.BlockDependency).Blocked.Reason, "globex/secret#1", "cannot read")
-	w.expectText("the block", w.awaitBlock(native, board.BlockDependency).Blocked.Reason, "a private repository")
+	w.expectText("the block", w.awaitBlock(named, rule.BlockDependency).Blocked.Reason, "globex/secret#1", "cannot read")
+	w.expectText("the block", w.awaitBlock(native, rule.BlockDependency).Blocked.Reason, "a private repository")
 
 	check(w.maintainer.Edit(repo, three, issueText("c.md")))
 	w.awaitLane(one, board.Ready)
@@ -99,7 +100,7 @@ func TestReadyGateLooksAtTheRepository(t *testing.T) {
 	w.serve()
 	const text = "Change them.\n\nDone when:\n- They shall differ.\n\nFiles:\n- README.md\n- .github/*.yml\n- go.sum (new)\n- a.go (new)\n- b.go (new)\n"
 	number := must(w.maintainer.OpenIssue(repo, "Wide", text+"- gessed.go\n", "ready"))
-	w.expectText("the block", w.awaitBlock(number, board.BlockSpec).Blocked.Reason, "lists 5 files", "`size:large`", "`gessed.go` does not exist", "`(new)`")
+	w.expectText("the block", w.awaitBlock(number, rule.BlockSpec).Blocked.Reason, "lists 5 files", "`size:large`", "`gessed.go` does not exist", "`(new)`")
 
 	check(w.maintainer.Edit(repo, number, text+"- guessed.go (new)\n"))
 	check(w.maintainer.Label(repo, number, "size:large"))

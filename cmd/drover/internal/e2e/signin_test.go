@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -88,7 +88,7 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 			w.Errorf("a refused request has blocked the card: %v", blocked)
 		}
 		writer.open(card, block, http.StatusOK)
-		w.awaitBlock(number, board.BlockManual)
+		w.awaitBlock(number, rule.BlockManual)
 
 		check(w.hub.Grant(repo, "maintainer", hub.Read))
 		writer.age()

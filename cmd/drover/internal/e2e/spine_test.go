@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -76,7 +77,7 @@ func TestAnotherBase(t *testing.T) {
 	w.setPolicy(plainPolicy + "base: develop\n")
 	w.up(nil)
 	number := w.file("notes.md")
-	w.expectText("the block", w.awaitBlock(number, board.BlockPolicy).Blocked.Reason, "develop", "does not exist")
+	w.expectText("the block", w.awaitBlock(number, rule.BlockPolicy).Blocked.Reason, "develop", "does not exist")
 
 	must(w.maintainer.Push(repo, "develop", "Start developing", hub.Files{"develop.md": "\n"}))
 	if base := w.awaitPull(number).GetBase().GetRef(); base != "develop" {
@@ -154,7 +155,7 @@ func TestClosedUnmergedBlocks(t *testing.T) {
 	number := w.file("notes.md")
 	first := w.awaitPull(number).GetNumber()
 	check(w.maintainer.ClosePull(repo, first))
-	w.awaitBlock(number, board.BlockClosed)
+	w.awaitBlock(number, rule.BlockClosed)
 	w.settle()
 	if alerts := w.botComments(number, "@maintainer"); len(alerts) != 1 || !slices.Contains(w.droverLabels(number), "drover:blocked") {
 		t.Errorf("the alerts are %q and the labels %q", alerts, w.droverLabels(number))
@@ -170,7 +171,7 @@ func TestNoDiffIsAFailure(t *testing.T) {
 	w := newWorld(t)
 	w.up(coder.Script{{Steps: []coder.Step{{Say: "## Summary\nAll done!\n\n## Requirements\n- r1: done\n"}}}})
 	number := w.file("notes.md")
-	w.awaitBlock(number, board.BlockNoDiff)
+	w.awaitBlock(number, rule.BlockNoDiff)
 	w.settle()
 	if pulls := w.pullsOf(number); len(pulls) > 0 {
 		t.Error("a pull request was opened")
@@ -194,7 +195,7 @@ func TestReadyGate(t *testing.T) {
 	w.setPolicy(plainPolicy + strictGate)
 	w.up(nil)
 	number := must(w.maintainer.OpenIssue(repo, "Thin", "Make it better.", "READY"))
-	w.awaitBlock(number, board.BlockSpec)
+	w.awaitBlock(number, rule.BlockSpec)
 	w.awaitStatus(number, "no acceptance criteria", "`## Acceptance criteria`", "no files", "`## Files to modify`")
 
 	check(w.maintainer.Edit(repo, number, "Make it better.\r\n\r\nDone when:\r\n* It is better.\r\n\r\nFiles: README.md\r\n"))
@@ -206,7 +207,7 @@ func TestInvalidPolicyHoldsCards(t *testing.T) {
 	w.up(nil)
 	w.setPolicy(plainPolicy + "merge:\n  atuo: true\n")
 	number := w.file("notes.md")
-	w.expectText("the block", w.awaitBlock(number, board.BlockPolicy).Blocked.Reason, ".github/drover.yml:3", `"atuo"`)
+	w.expectText("the block", w.awaitBlock(number, rule.BlockPolicy).Blocked.Reason, ".github/drover.yml:3", `"atuo"`)
 	w.awaitStatus(number, "drover.yml:3")
 
 	w.setPolicy(plainPolicy)

@@ -1,6 +1,7 @@
-package board
+package landing
 
 import (
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/forge"
@@ -62,17 +63,8 @@ type Evidence struct {
 	RefusedAt time.Time `json:"refused_at,omitzero"`
 }
 
-// ReviewVerdict is what the review gate found.
-type ReviewVerdict struct {
-	Summary  string        `json:"summary,omitempty"`
-	Findings []job.Finding `json:"findings,omitempty"`
-}
-
-// headLag is how long GitHub may go on showing the head from before a push.
-const headLag = time.Minute
-
 func (e *Evidence) observe(head job.SHA, now time.Time) {
-	lagging := head == e.Parent && now.Before(e.SeenAt.Add(headLag))
+	lagging := head == e.Parent && now.Before(e.SeenAt.Add(HeadLag))
 	if head != e.Head && !lagging {
 		*e = Evidence{Head: head, SeenAt: now, Started: e.Started}
 	}
@@ -111,28 +103,27 @@ func (e *Evidence) forgive(now time.Time) {
 		return
 	}
 	kept := Evidence{Head: e.Head, SeenAt: now, Parent: e.Parent, Offered: e.Offered, DequeuedAt: e.DequeuedAt, Review: e.Review, Reviewers: e.Reviewers, Started: e.Started}
-	if e.Merged != nil && clears(*e.Merged) {
-		kept.Merged, kept.Gate = e.Merged, e.Gate
+	if e.Merged != nil && Clears(*e.Merged) {
+		kept.Merged = e.Merged
+		kept.Gate = e.Gate
 	}
 	*e = kept
 }
 
-// clears reports whether a gate leaves nothing in a merge's way.
-func clears(gate job.Gate) bool {
-	return gate.Verdict == job.Passed || gate.Verdict == job.GateOff || gate.Verdict == job.GateNotFound
-}
-
-// awaitHead judges nothing while GitHub's pull request, its branch and the last
-// push disagree on the head.
-func awaitHead(s *situation) bool {
-	if s.Branch.Head == s.Pull.Head && s.Pull.Head == s.card.Evidence.Head {
-		return false
+// observeStarts remembers a head's checks, so that they are expected on the next.
+func (e *Evidence) observeStarts(checks forge.Checks) {
+	for _, check := range checks.Reported() {
+		started := expectationOf(check)
+		if len(e.Started) < maxStarted && !slices.Contains(e.Started, started) {
+			e.Started = append(slices.Clip(e.Started), started)
+		}
 	}
-	return s.awaitGitHub("GitHub's pull request and its branch still disagree on the newest commit", "Waiting for GitHub to show the branch's newest commit.")
 }
 
-// lookSoon is for what GitHub works out by itself and tells no one of. It asks
-// less often as the head gets older.
-func (s *situation) lookSoon() {
-	s.lookAgain(s.now.Add(min(max(s.now.Sub(s.card.Evidence.SeenAt)/4, time.Second), 30*time.Second)))
+// HeadLag is how long GitHub may go on showing the head from before a push.
+const HeadLag = time.Minute
+
+// Clears reports whether a gate leaves nothing in a merge's way.
+func Clears(gate job.Gate) bool {
+	return gate.Verdict == job.Passed || gate.Verdict == job.GateOff || gate.Verdict == job.GateNotFound
 }

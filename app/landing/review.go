@@ -1,4 +1,4 @@
-package board
+package landing
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 )
 
 // reviewCheck is the name of the review gate's check run.
@@ -16,42 +17,40 @@ const reviewCheck = "Drover review"
 
 // reviewHead is the review gate. Only a verdict on this very head lets the
 // pull request on, so a review that failed to run is never a clean one.
-func reviewHead(s *situation) bool {
-	if !s.policy.Review.Gate {
-		return false
-	}
-	verdict := s.card.Evidence.Review
-	if verdict == nil {
-		order := s.order(job.Review)
-		order.Author, order.Feedback.Findings = s.card.Coder, s.card.Build.Findings
-		return s.run(order, nil)
-	}
-	serious := verdict.serious()
-	if len(serious) == 0 {
+func reviewHead(s State, in view) (State, rule.Step) {
+	verdict := s.Evidence.Review
+	switch queued := in.Pull.Queue.Commit; {
+	case !in.Policy.Review.Gate:
+		return s, pass
+	case verdict == nil:
+		return s, rule.Run(job.Order{Kind: job.Review, Author: s.Coder, Feedback: job.Feedback{Findings: s.Build.Findings}})
+	case len(verdict.serious()) > 0 && s.Evidence.Fixed:
+		return s, rule.Blocked(rule.Block{Class: rule.BlockCI, Reason: "The review's findings stand on a commit that has had its round."}, pushOrRetry)
+	case len(verdict.serious()) > 0:
+		return s, rule.Run(job.Order{Kind: job.Fix, Feedback: job.Feedback{Findings: verdict.serious()}})
+	case queued != "" && queued != s.Evidence.Reported:
 		// A merge queue wants every required check on its own commit too.
-		if queue := s.Pull.Queue; queue.Commit != "" && queue.Commit != s.card.Evidence.Reported {
-			s.card.Evidence.Reported = queue.Commit
-			s.queueWrite(verdict.check(queue.Commit))
-		}
-		return false
+		s.Evidence.Reported = queued
+		return s, rule.Step{Once: []forge.Write{verdict.check(queued)}}
 	}
-	if s.card.Evidence.Fixed {
-		return s.block(InReview, Block{Class: BlockCI, Reason: "The review's findings stand on a commit that has had its round."},
-			"Waiting for someone with write access to push a fix, or to comment `/drover retry`.")
-	}
-	order := s.order(job.Fix)
-	order.Feedback.Findings = serious
-	return s.run(order, nil)
+	return s, pass
 }
 
-func (s *situation) takeReview(order job.Order, result job.Result) {
+// TakeReview records what the review gate found, and returns the check run that
+// must be posted once.
+func (s *State) TakeReview(order job.Order, result job.Result) forge.PostCheck {
 	verdict := ReviewVerdict{Summary: result.Summary, Findings: result.Findings}
-	s.record(Event{Type: EventReviewed, Detail: order.Head.Short() + ": " + verdict.title()})
-	s.queueWrite(verdict.check(order.Head))
-	s.card.changeBuild(func(build *Build) { build.Findings = verdict.serious() })
-	if order.Head == s.card.Evidence.Head {
-		s.card.Evidence.Review = &verdict
+	s.changeBuild(func(build *Build) { build.Findings = verdict.serious() })
+	if order.Head == s.Evidence.Head {
+		s.Evidence.Review = &verdict
 	}
+	return verdict.check(order.Head)
+}
+
+// ReviewVerdict is what the review gate found.
+type ReviewVerdict struct {
+	Summary  string        `json:"summary,omitempty"`
+	Findings []job.Finding `json:"findings,omitempty"`
 }
 
 func (v ReviewVerdict) serious() (findings []job.Finding) {

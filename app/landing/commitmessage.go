@@ -1,12 +1,9 @@
-package board
+package landing
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
@@ -32,34 +29,6 @@ var (
 	blankLines     = regexp.MustCompile(`\n\s*\n`)
 )
 
-// mergeTitle is the pull request's present title, with its number where that fits.
-func (s *situation) mergeTitle() string {
-	title := cmp.Or(pullTitle(s.Pull.Title), s.card.Build.title())
-	number := fmt.Sprintf(" (#%d)", s.Pull.Number)
-	length := utf8.RuneCountInString(title)
-	if strings.HasSuffix(title, number) || length <= maxMessageLine && length+len(number) > maxMessageLine {
-		return title
-	}
-	return title + number
-}
-
-// mergeMessage is the body of the commit that merges the pull request. It names
-// the issue without a closing keyword, because Drover closes that itself.
-func (s *situation) mergeMessage() string {
-	build := s.card.Build
-	message := parseMessage(build.Message)
-	if len(message.body) == 0 {
-		before, after := aroundIssue(build.Summary, s.card.Number)
-		message.body = firstParagraph(before + after)
-	}
-	message.addFooters(build.Footers...)
-	message.addFooters(fmt.Sprintf("Issue: #%d", s.card.Number))
-	if approver := s.coAuthor(); approver.Email != "" && !strings.Contains(build.Message, "<"+approver.Email+">") {
-		message.addFooters(fmt.Sprintf("Co-authored-by: %s <%s>", approver.Name, approver.Email))
-	}
-	return job.Inert(message.String())
-}
-
 // commitMessage is a commit's message below its subject.
 type commitMessage struct {
 	body []string
@@ -67,6 +36,38 @@ type commitMessage struct {
 	// git would not recognise trailers in the same paragraph.
 	breaking []string
 	trailers []string
+}
+
+func (m *commitMessage) addFooters(footers ...string) {
+	for _, footer := range footers {
+		list := &m.trailers
+		if breakingChange.MatchString(footer) {
+			list = &m.breaking
+		}
+		if !slices.Contains(*list, footer) {
+			*list = append(*list, footer)
+		}
+	}
+}
+
+// lasting are the footers of a round's commit that still matter once it is squashed.
+func (m commitMessage) lasting() []string {
+	signoffs := slices.DeleteFunc(slices.Clone(m.trailers), func(trailer string) bool { return !isSignoff(trailer) })
+	return slices.Concat(m.breaking, signoffs)
+}
+
+// String puts the sign-off last, as git does.
+func (m commitMessage) String() string {
+	var others, signoffs []string
+	for _, trailer := range m.trailers {
+		if isSignoff(trailer) {
+			signoffs = append(signoffs, trailer)
+		} else {
+			others = append(others, trailer)
+		}
+	}
+	trailers := strings.Join(slices.Concat(others, signoffs), "\n")
+	return strings.Join(slices.Concat(m.body, m.breaking, []string{trailers}), "\n\n")
 }
 
 func parseMessage(text string) commitMessage {
@@ -102,39 +103,7 @@ func footersOf(paragraph string) []string {
 	return footers
 }
 
-func (m *commitMessage) addFooters(footers ...string) {
-	for _, footer := range footers {
-		list := &m.trailers
-		if breakingChange.MatchString(footer) {
-			list = &m.breaking
-		}
-		if !slices.Contains(*list, footer) {
-			*list = append(*list, footer)
-		}
-	}
-}
-
-// lasting are the footers of a round's commit that still matter once it is squashed.
-func (m commitMessage) lasting() []string {
-	signoffs := slices.DeleteFunc(slices.Clone(m.trailers), func(trailer string) bool { return !isSignoff(trailer) })
-	return slices.Concat(m.breaking, signoffs)
-}
-
 func isSignoff(trailer string) bool { return strings.HasPrefix(strings.ToLower(trailer), signedOff) }
-
-// String puts the sign-off last, as git does.
-func (m commitMessage) String() string {
-	var others, signoffs []string
-	for _, trailer := range m.trailers {
-		if isSignoff(trailer) {
-			signoffs = append(signoffs, trailer)
-		} else {
-			others = append(others, trailer)
-		}
-	}
-	trailers := strings.Join(slices.Concat(others, signoffs), "\n")
-	return strings.Join(slices.Concat(m.body, m.breaking, []string{trailers}), "\n\n")
-}
 
 // firstParagraph is a body for a commit that has none: the first plain paragraph of
 // the pull request's description, wrapped.

@@ -1,0 +1,79 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
+	"github.com/drover/drover/app/rule"
+)
+
+// landPull has package landing take the pull request to its merge. It passes only
+// when nothing but the card's blockers may be in the way.
+func landPull(s proposed) step {
+	state, next := landing.Next(s.card.State, s.landingInput())
+	s.card.State = state
+	if want := next.Job; want != nil {
+		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
+	}
+	return step{Step: next, Lane: InReview}.remembering(s.card)
+}
+
+func (s proposed) landingInput() landing.Input {
+	before, after := aroundIssue(s.build.Summary, s.card.Number)
+	return landing.Input{
+		Repo:       s.Repo.Name,
+		Pull:       s.pull,
+		Branch:     s.Branch,
+		Base:       s.Base,
+		Protection: s.Protection,
+		Answers:    s.lookup.Answers,
+		Policy:     s.policy,
+		Now:        s.now,
+
+		Pending:   s.card.pendingWrites(),
+		StalledAt: s.was.Status.StalledAt,
+
+		OtherLabels:       s.Issue.Labels,
+		OtherUnlabellings: s.Issue.Unlabellings,
+		Proposal:          !s.card.Kind.MergesByPolicy(),
+		Paused:            s.Repo.Paused,
+		Held:              !s.blockersKnownDone(),
+		SlotTaken:         s.Slots[s.Base.Name] != 0,
+
+		Description: before + after,
+		Footers:     s.mergeFooters(),
+	}
+}
+
+// roundOrder adds what every job of the card is told to an order that landing wants.
+func (s proposed) roundOrder(wanted job.Order) job.Order {
+	order := s.order(wanted.Kind)
+	previous := order.Feedback.Previous
+	order.Feedback = wanted.Feedback
+	order.Feedback.Previous = previous
+	order.Author = wanted.Author
+	return order
+}
+
+// mergeFooters name the issue without a closing keyword, because Drover closes that itself.
+func (s proposed) mergeFooters() []string {
+	footers := []string{fmt.Sprintf("Issue: #%d", s.card.Number)}
+	if approver := s.coAuthor(); approver.Email != "" && !strings.Contains(s.build.Message, "<"+approver.Email+">") {
+		footers = append(footers, fmt.Sprintf("Co-authored-by: %s <%s>", approver.Name, approver.Email))
+	}
+	return footers
+}
+
+// adviseOnBuild tells reviewers what the build cannot vouch for. It never settles.
+func adviseOnBuild(s proposed) step {
+	var advice []string
+	if s.build.Latest().Gate.Verdict == job.GateNotFound {
+		advice = append(advice, noGateAdvice)
+	}
+	if s.card.NewText && !s.build.Adopted && !sameBrief(s.build.Brief, s.brief()) {
+		advice = append(advice, "The issue has been edited since it was built. `/drover fix TEXT` has the pull request follow.")
+	}
+	return step{Advice: advice}
+}

@@ -1,0 +1,149 @@
+package landing
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
+)
+
+const (
+	maxMergeRefusals = 3
+	mergeRetryPause  = 10 * time.Second
+)
+
+// blockFailedMerge asks for a person once the merged state is red, or GitHub
+// has refused the merge too often.
+func blockFailedMerge(s State, in cleared) (State, rule.Step) {
+	switch gate := in.currentVerdict(s); {
+	case gate.Verdict == job.Failed:
+		reason := fmt.Sprintf("`%s` fails on the pull request merged with `%s` at %s.", gate.Command, in.Base.Name, gate.Base.Short())
+		return s, rule.Blocked(rule.Block{Class: rule.BlockMergedState, Reason: reason, Output: gate.Output},
+			"Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong.")
+	case s.Evidence.Refusals >= maxMergeRefusals:
+		return s, rule.Blocked(rule.Block{Class: rule.BlockMerge, Reason: "GitHub refused the merge: " + s.Evidence.Refusal},
+			"Waiting for someone with write access to merge the pull request, or to deal with the cause and comment `/drover retry`.")
+	}
+	return s, pass
+}
+
+// currentVerdict is the gate's on the merged state. It is zero unless it is about
+// the base and the commands as they are now.
+func (in cleared) currentVerdict(s State) job.Gate {
+	gate := s.Evidence.Merged
+	if gate == nil || gate.Base != in.Base.Head || s.Evidence.Gate != in.Policy.Commands().Fingerprint() {
+		return job.Gate{}
+	}
+	return *gate
+}
+
+// awaitTurn lets one pull request at a time go from its merged-state run to its
+// merge, so that the base stays what the run saw. GitHub's merge queue does that itself.
+func awaitTurn(s State, in cleared) (State, rule.Step) {
+	if in.Pull.Queue.Enabled || !in.SlotTaken {
+		return s, pass
+	}
+	return s, rule.Wait("Waiting for its turn to merge: another card is being merged into `%s`.", in.Base.Name)
+}
+
+// inTurn has a step keep the turn that awaitTurn gave. A blocked pull request gives it up.
+func (in cleared) inTurn(step rule.Step) rule.Step {
+	step.HoldsSlot = !in.Pull.Queue.Enabled && step.Block == nil
+	return step
+}
+
+// verifyMergedState runs the gate on the head merged with the base as it is
+// now. Two changes that pass alone can fail together, and GitHub calls that clean.
+func verifyMergedState(s State, in cleared) (State, rule.Step) {
+	if in.Policy.Gate == "" || Clears(in.currentVerdict(s)) || !s.Evidence.SentAt.IsZero() {
+		return s, pass
+	}
+	return s, in.inTurn(rule.Run(job.Order{Kind: job.Verify}))
+}
+
+// TakeVerification records the gate's verdict on a merged state, and returns the
+// writes that must follow once. The pull request is nil if GitHub shows none.
+func (s *State) TakeVerification(order job.Order, result job.Result, pull *forge.Pull) []forge.Write {
+	if order.Head != s.Evidence.Head {
+		return nil
+	}
+	gate := result.Gate
+	gate.Base = result.Base
+	s.Evidence.Merged = &gate
+	s.Evidence.Gate = order.Commands.Fingerprint()
+	if gate.Verdict == job.NoVerdict || !s.Build.failedOtherThan(order.Commands, order.Head) {
+		return nil
+	}
+	s.changeBuild(func(build *Build) { build.regate(order, gate) })
+	if !Clears(gate) {
+		return nil
+	}
+	return s.releaseDraft(pull)
+}
+
+// TakeConflict records that git could not merge a base into a head, whatever GitHub says.
+func (s *State) TakeConflict(head, base job.SHA) {
+	if head == s.Evidence.Head {
+		s.Evidence.Conflict = base
+	}
+}
+
+// merge sends the head and the base that all the evidence is about.
+func merge(s State, in cleared) (State, rule.Step) {
+	sent := !s.Evidence.SentAt.IsZero()
+	step := rule.Wait("Waiting for GitHub to merge the pull request.")
+	switch retryAt := s.Evidence.RefusedAt.Add(mergeRetryPause); {
+	case in.Pull.Queue.Entered:
+		step = rule.Wait("Waiting for the merge queue.")
+		step.StaysQueued = true
+	case sent && in.Now.Before(s.Evidence.SentAt.Add(forge.SettleTime)):
+		step.Again = in.Now.Add(time.Second)
+	case sent:
+		s.Evidence.Offered = false
+		s.Evidence.SentAt = time.Time{}
+		s.Evidence.Refusals = maxMergeRefusals
+		s.Evidence.Refusal = "the pull request left the merge queue unmerged."
+		return blockFailedMerge(s, in)
+	case in.Pull.Merge == forge.MergeUnknown:
+		wait := rule.Wait("Waiting for GitHub to work out whether the pull request can be merged.")
+		step = awaitGitHub(s, in.view, wait, "GitHub has still not worked out whether the pull request can be merged")
+	case in.Now.Before(retryAt):
+		step.Again = retryAt
+	case in.Pull.Queue.Enabled:
+		s.Evidence.Offered = true
+		step.Writes = []forge.Write{forge.Enqueue{Pull: in.Pull.ID, Head: in.Pull.Head}}
+	default:
+		step.Writes = []forge.Write{forge.Merge{
+			Number: in.Pull.Number, Head: in.Pull.Head, Base: in.Base, Method: in.Policy.Merge.Method,
+			Title: mergeTitle(*s.Build, in.Pull), Message: mergeMessage(*s.Build, in.Description, in.Footers),
+		}}
+	}
+	return s, in.inTurn(step)
+}
+
+// mergeTitle is the pull request's present title, with its number where that fits.
+func mergeTitle(build Build, pull forge.Pull) string {
+	title := cmp.Or(Title(pull.Title), build.title())
+	number := fmt.Sprintf(" (#%d)", pull.Number)
+	length := utf8.RuneCountInString(title)
+	if strings.HasSuffix(title, number) || length <= maxMessageLine && length+len(number) > maxMessageLine {
+		return title
+	}
+	return title + number
+}
+
+// mergeMessage is the body of the commit that merges the pull request.
+func mergeMessage(build Build, description string, footers []string) string {
+	message := parseMessage(build.Message)
+	if len(message.body) == 0 {
+		message.body = firstParagraph(description)
+	}
+	message.addFooters(build.Footers...)
+	message.addFooters(footers...)
+	return job.Inert(message.String())
+}

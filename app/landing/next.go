@@ -1,0 +1,137 @@
+// Package landing takes one pull request from open to merged: its checks,
+// comments, rounds, review and merge. It knows no issue and no card.
+//
+// A caller first gives the State what has happened, through Observe, the Take
+// methods, Confirm and Refuse. Next then says what is to be done.
+package landing
+
+import (
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
+)
+
+// Input is all that Next is told besides the State.
+type Input struct {
+	Repo forge.RepoName
+	Pull forge.Pull
+	// Branch is the pull request's own, and Base the one that Drover may merge it into.
+	Branch, Base forge.Ref
+	// Protection is the base's classic branch protection. Its rulesets are a question.
+	Protection forge.BranchRules
+	Answers    rule.Answers
+	Policy     policy.Policy
+	Now        time.Time
+
+	// Pending are the earlier steps' Once writes that GitHub has yet to confirm.
+	Pending []forge.Write
+	// StalledAt is that of the last step.
+	StalledAt time.Time
+
+	// OtherLabels are labels elsewhere that count as the pull request's, and
+	// OtherUnlabellings the times that one of those was taken off.
+	OtherLabels       forge.Labels
+	OtherUnlabellings []forge.Labelling
+	// Proposal is true when Drover has suggested the change itself. A person merges those.
+	Proposal bool
+	// Paused is true while the operator holds work back.
+	Paused bool
+	// Held is true when the caller has its own reason not to merge yet. Once
+	// nothing else is in the way, Next returns a step that does not settle.
+	Held bool
+	// SlotTaken is true while another pull request holds the base's merge slot.
+	SlotTaken bool
+
+	// Description gives the merge's commit a body, if the build's own commit has none.
+	Description string
+	// Footers end the message of the merge's commit.
+	Footers []string
+}
+
+// view is the Input as a rule reads it.
+type view struct {
+	Input
+	lookup *rule.Lookup
+}
+
+// cleared is the view of a pull request that every one of reviewRules has let
+// pass. A rule that takes it cannot be listed among them.
+type cleared struct{ view }
+
+// reviewRules hold a pull request until nothing is wrong with it and nobody
+// objects. The first that settles wins.
+var reviewRules = []func(State, view) (State, rule.Step){
+	// Nothing is judged while GitHub shows something out of date.
+	awaitHead,
+	awaitTitle,
+	// Work that makes a new head comes before waiting for checks on this one.
+	resolveConflict,
+	answerComments,
+	judgeChecks,
+	awaitUndraftedChecks,
+	awaitExpected,
+	// A coder reviews only what is green, and people only what it has passed.
+	reviewHead,
+	requestReviewers,
+	regateDraft,
+	// People, and GitHub's own rules.
+	awaitRelease,
+	awaitReviewers,
+	satisfyGitHub,
+	leaveToPerson,
+}
+
+// mergeRules follow. The last of them always settles.
+var mergeRules = []func(State, cleared) (State, rule.Step){
+	blockFailedMerge,
+	awaitTurn,
+	verifyMergedState,
+	merge,
+}
+
+// Next says what a pull request needs now, and returns the State to keep if that
+// step is taken. It changes neither argument.
+//
+// The order of a wanted job has only its kind, its feedback and, for a review,
+// the author. The caller adds what it tells every job.
+func Next(s State, input Input) (State, rule.Step) {
+	if input.Pull.State != forge.PullOpen {
+		return s, rule.Wait("Nothing: the pull request is no longer open.")
+	}
+	if s.Build == nil {
+		s.Adopt(input.Pull)
+	}
+	lookup := &rule.Lookup{Answers: input.Answers, Trust: input.Policy.Trust, Protection: input.Protection}
+	in := view{Input: input, lookup: lookup}
+
+	var step rule.Step
+	for _, next := range reviewRules {
+		earlier := step
+		s, step = next(s, in)
+		in.Pending = slices.Concat(in.Pending, step.Once)
+		step = step.After(earlier)
+		step.Questions = lookup.Asked
+		if step.Settles() || step.Questions.Any() {
+			return s, step
+		}
+	}
+	if in.Held {
+		return s, step
+	}
+	for _, next := range mergeRules {
+		earlier := step
+		s, step = next(s, cleared{in})
+		step = step.After(earlier)
+		step.Questions = lookup.Asked
+		if step.Settles() || step.Questions.Any() {
+			break
+		}
+	}
+	return s, step
+}
+
+// pass is the step of a rule that has nothing to say.
+var pass rule.Step

@@ -1,0 +1,127 @@
+package rule
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
+)
+
+// Questions are the facts that cost a further call, and that a rule has turned
+// out to need. So the rules alone say what a pass reads.
+type Questions struct {
+	// Writers are the people whose access is to be looked up.
+	Writers []forge.Login
+	// Paths are to be looked up on the base's head.
+	Paths []string
+	// Details are the failed checks whose annotations and logs are wanted.
+	Details []forge.Check
+
+	BranchRules, BaseChecks, Precedent, ChangedFiles, Runners, OwnIssues bool
+}
+
+// Any reports whether there is a question.
+func (q Questions) Any() bool { return !reflect.DeepEqual(q, Questions{}) }
+
+// Answers has a field for each of Questions, which is nil until it is answered.
+type Answers struct {
+	Writers      map[forge.Login]bool
+	Paths        map[string]bool
+	Details      map[forge.CheckID]job.FailedCheck
+	BranchRules  *forge.BranchRules
+	BaseChecks   *forge.Checks
+	Precedent    *forge.Precedent
+	ChangedFiles *forge.ChangedFiles
+	// Runners are those online whose token reaches the repository.
+	Runners *[]job.Runner
+	// OwnIssues are those that the App has opened since the card's own was opened.
+	OwnIssues *[]forge.OwnIssue
+}
+
+// Lookup gives rules the answers. Where there is none yet it notes the question
+// and gives a zero value, which does not matter: a decision that has asked is thrown away.
+type Lookup struct {
+	Answers Answers
+	Trust   policy.Trust
+	// Protection is the base's classic branch protection, which costs no further call.
+	Protection forge.BranchRules
+	Asked      Questions
+}
+
+// Trusts reports whether someone may steer: a person with write access, or a bot
+// that the policy names.
+func (l *Lookup) Trusts(login forge.Login) bool {
+	switch {
+	case login == "":
+		return false
+	case login.IsBot():
+		return l.Trust.Bot(string(login))
+	}
+	return answerFor(login, l.Answers.Writers, &l.Asked.Writers)
+}
+
+// TrustsText reports whether a text is all a trusted person's own.
+func (l *Lookup) TrustsText(text forge.Writing) bool {
+	return !text.Ours && l.Trusts(text.By) && (text.EditedBy == nil || l.Trusts(*text.EditedBy))
+}
+
+// ExistsOnBase reports whether the base's head has a file or a folder.
+func (l *Lookup) ExistsOnBase(path string) bool {
+	return answerFor(path, l.Answers.Paths, &l.Asked.Paths)
+}
+
+// BranchRules are the base's rulesets together with its classic protection.
+func (l *Lookup) BranchRules() forge.BranchRules {
+	return Known(l.Answers.BranchRules, &l.Asked.BranchRules).And(l.Protection)
+}
+
+// BaseChecks are the checks on the base's head.
+func (l *Lookup) BaseChecks() forge.Checks {
+	return Known(l.Answers.BaseChecks, &l.Asked.BaseChecks)
+}
+
+// Precedent shows which checks a pull request into the base is likely to get.
+func (l *Lookup) Precedent() forge.Precedent {
+	return Known(l.Answers.Precedent, &l.Asked.Precedent)
+}
+
+// ChangedFiles are the paths that the pull request touches.
+func (l *Lookup) ChangedFiles() forge.ChangedFiles {
+	return Known(l.Answers.ChangedFiles, &l.Asked.ChangedFiles)
+}
+
+// Runners are those online whose token reaches the repository.
+func (l *Lookup) Runners() []job.Runner { return Known(l.Answers.Runners, &l.Asked.Runners) }
+
+// OwnIssues are those that the App has opened since the card's own was opened.
+func (l *Lookup) OwnIssues() []forge.OwnIssue {
+	return Known(l.Answers.OwnIssues, &l.Asked.OwnIssues)
+}
+
+// Details are a failed check's annotations and log.
+func (l *Lookup) Details(check forge.Check) job.FailedCheck {
+	details, answered := l.Answers.Details[check.ID]
+	if !answered {
+		l.Asked.Details = append(l.Asked.Details, check)
+	}
+	return details
+}
+
+// Known gives an answer. Without one, it marks the question as asked.
+func Known[T any](answer *T, asked *bool) (value T) {
+	if answer == nil {
+		*asked = true
+		return value
+	}
+	return *answer
+}
+
+func answerFor[Key comparable](key Key, answers map[Key]bool, asked *[]Key) bool {
+	answer, answered := answers[key]
+	if !answered && !slices.Contains(*asked, key) {
+		*asked = append(*asked, key)
+	}
+	return answer
+}
