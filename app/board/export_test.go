@@ -1,0 +1,17 @@
+package board
+
+// The lists of news and of rules, for the tests of their order.
+var (
+	ResultNews   = &resultNews
+	CommandNews  = &commandNews
+	ApprovalNews = &approvalNews
+
+	EndingRules = &endingRules
+	RefineRules = &refineRules
+	StartRules  = &startRules
+	BuildRules  = &buildRules
+	PullRules   = &pullRules
+	TaskRules   = &taskRules
+	PlanRules   = &planRules
+	EpicRules   = &epicRules
+)

@@ -1,0 +1,153 @@
+package board_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/app/rule/ruletest"
+)
+
+// This file is the contract of the order in which news is taken in, as rules_test.go is for rules.
+
+func TestTheOrderOfResultNews(t *testing.T) {
+	ruletest.Check(t, board.ResultNews, []ruletest.Row{
+		{
+			Rule:   "takeResult",
+			Before: "What is put before people comes from the result.",
+			Story:  earlierApprovalIsRefused,
+		},
+		{
+			Rule:  "dateOffer",
+			Story: earlierApprovalIsRefused,
+		},
+	})
+}
+
+func TestTheOrderOfCommandNews(t *testing.T) {
+	ruletest.Check(t, board.CommandNews, []ruletest.Row{
+		{
+			Rule: "hearRemoval",
+			Free: "takeRequests only queues commands, and the removal is heard before any is obeyed.",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "")
+				ready := b.press(board.VerbReady, "")
+				b.wait(time.Minute)
+				b.Unlabel(maintainer, 1, "ready")
+				b.send(ready)
+				b.expect(board.Backlog, "", "add the `ready` label")
+			},
+		},
+		{
+			Rule:   "takeRequests",
+			Before: "A request is obeyed before the comments that came after it.",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "")
+				b.send(b.press(board.VerbFix, "First."))
+				b.wait(time.Minute)
+				b.say("/drover fix Second.")
+				same(t, "the fixes", b.fixes(), []string{"First.", "Second."})
+			},
+		},
+		{
+			Rule:   "hearCommands",
+			Before: "A comment is obeyed before the requests that came after it.",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "")
+				b.say("/drover fix First.")
+				b.wait(time.Minute)
+				b.send(b.press(board.VerbFix, "Second."))
+				same(t, "the fixes", b.fixes(), []string{"First.", "Second."})
+			},
+		},
+		{
+			Rule: "obeyRequests",
+			Free: "Progress comes from GitHub's list of sub-issues, which no command changes.",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "")
+				b.send(b.press(board.VerbBlock, "Not now."))
+				b.expect(board.InReview, rule.BlockManual, "Not now.")
+			},
+		},
+		{
+			Rule: "observeProgress",
+			Free: "An issue can either be read or not.",
+			Story: func(t ruletest.T) {
+				b := newBench(t, "")
+				child := b.attach(b.Open(maintainer, "Files", "", "ready", "epic"), "a.txt")
+				b.settle()
+				b.SetOpen(child, false)
+				b.expect(board.Done, "", "1 of 1 done")
+			},
+		},
+		{
+			Rule: "takeLossOfAccess",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "")
+				b.Repo.Standing = board.Removed
+				b.settle()
+				same(t, "the approval", b.cards[1].Approval, nil)
+			},
+		},
+	})
+}
+
+func TestTheOrderOfApprovalNews(t *testing.T) {
+	ruletest.Check(t, board.ApprovalNews, []ruletest.Row{
+		{
+			Rule: "adoptPull",
+			Free: "An adopted pull request was built to no text, so an approval changes nothing about it.",
+			Story: func(t ruletest.T) {
+				b := newBench(t, "")
+				b.Push(b.file(), "", b.Commit())
+				b.Propose(maintainer, 1, false)
+				b.expect(board.InReview, "", "review and merge")
+				same(t, "the jobs", len(b.orders), 0)
+			},
+		},
+		{
+			Rule:   "takeApproval",
+			Before: "A block is lifted only for a card whose approval still stands.",
+			Story: func(t ruletest.T) {
+				b := withMendedSetup(t)
+				b.Edit(outsider, 1, "Mine.")
+				b.expect(board.Backlog, rule.BlockApproval, "edited by outsider")
+				same(t, "whether the block stays", b.cards[1].StickyBlock != nil, true)
+			},
+		},
+		{
+			Rule: "liftMendedSetup",
+			Story: func(t ruletest.T) {
+				b := withMendedSetup(t)
+				b.expect(board.Ready, "", "free runner")
+			},
+		},
+	})
+}
+
+func earlierApprovalIsRefused(t ruletest.T) {
+	b := withTask(t)
+	approval := b.press(board.VerbApprove, "")
+	b.wait(time.Minute)
+	b.finish(1, job.Result{Deliverable: "The first."})
+	b.send(approval)
+	b.expect(board.InReview, "", "read the deliverable")
+}
+
+// fixes are the comments of the card's next round.
+func (b *bench) fixes() (texts []string) {
+	for _, comment := range b.claim(1).Feedback.Comments {
+		texts = append(texts, comment.Body)
+	}
+	return texts
+}
+
+// withMendedSetup has a card that its setup has blocked, and a policy that no pass has read yet.
+func withMendedSetup(t tester) *bench {
+	b := newBench(t, "setup: exit 1")
+	b.finish(b.file(), failed(job.SetupFailed))
+	b.setPolicy("setup: exit 0")
+	return b
+}
