@@ -128,6 +128,7 @@ linters:
           allow:
             - github.com/drover/drover/app/forge
             - github.com/drover/drover/app/job
+            - github.com/drover/drover/app/policy
           deny:
             - {pkg: github.com/drover/drover/, desc: board and landing share it; it knows neither}
         forge:

@@ -144,7 +144,7 @@ func (p *benchPass) Apply(_ context.Context, _ board.Repo, key board.Key, write 
 	}
 	p.writes++
 	p.b.onWrite(key.Number, write)
-	result, err := p.b.GitHub.Apply(key.Number, write)
+	result, err := p.b.Apply(key.Number, write)
 	switch {
 	case errors.Is(err, boardtest.ErrRefused):
 		return result, &reconcile.Refusal{Message: err.Error()}

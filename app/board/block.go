@@ -100,3 +100,8 @@ func (s situation) pauseForRetry() step {
 	s.card.Retry = nil
 	return pass.remembering(s.card)
 }
+
+// listing is a block with several causes, all of which are told at once.
+func listing(class rule.BlockClass, what string, problems []string) rule.Block {
+	return rule.Block{Class: class, Reason: what + ":", Details: problems}
+}

@@ -36,7 +36,8 @@ type Spent struct {
 }
 
 func (c *Card) charge(used job.Usage) {
-	c.Total, c.Spent.Usage = c.Total.Plus(used), c.Spent.Usage.Plus(used)
+	c.Total = c.Total.Plus(used)
+	c.Spent.Usage = c.Spent.Usage.Plus(used)
 }
 
 // Charge is what a job's attempts have used and not reported in a result.
@@ -86,7 +87,8 @@ func (s *Spent) roundOf(order job.Order, budget policy.Budget) *round {
 
 // exhausted names the budget that leaves no room for an order, if one does.
 func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
-	round, coder := s.roundOf(order, budget), order.Kind.NeedsCoder()
+	round := s.roundOf(order, budget)
+	coder := order.Kind.NeedsCoder()
 	switch {
 	case outOfTime(s.Usage, budget):
 		return fmt.Sprintf("its %s on runners", budget.Time)

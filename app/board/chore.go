@@ -73,7 +73,8 @@ func (d *decider) obeyOnboard(command Request) string {
 }
 
 func (s approved) choreOrder() job.Order {
-	order, require := s.order(s.card.Agenda.Work), s.policy.Ready.Require
+	order := s.order(s.card.Agenda.Work)
+	require := s.policy.Ready.Require
 	order.Chore = &job.ChoreOptions{
 		HasPolicy: s.Repo.Policy.Own != "", NamedBase: s.policy.Base != "", NeedsCI: s.policy.CI,
 		NeedsCriteria: slices.Contains(require, spec.PartCriteria), NeedsFiles: slices.Contains(require, spec.PartFiles),
@@ -127,7 +128,8 @@ func describeCheckup(p *prose.Page, observations []job.Observation) {
 		var rows, outputs []string
 		for _, seen := range observations {
 			if seen.State == section.state {
-				rows, outputs = append(rows, seen.Topic+": "+seen.Text), append(outputs, seen.Output)
+				rows = append(rows, seen.Topic+": "+seen.Text)
+				outputs = append(outputs, seen.Output)
 			}
 		}
 		if rows != nil {

@@ -65,13 +65,15 @@ func (d *decider) recordChanges() {
 	if d.card.Lane != d.was.Lane {
 		d.record(Event{Type: EventMoved, Detail: string(d.card.Lane)})
 	}
-	switch was, is := d.was.Status.Block, d.card.Status.Block; {
-	case is != nil && (was == nil || was.Class != is.Class):
-		d.record(Event{Type: EventBlocked, Detail: string(is.Class) + ": " + is.Explanation()})
-	case is == nil && was != nil:
+	was := d.was.Status
+	is := d.card.Status
+	switch {
+	case is.Block != nil && (was.Block == nil || was.Block.Class != is.Block.Class):
+		d.record(Event{Type: EventBlocked, Detail: string(is.Block.Class) + ": " + is.Block.Explanation()})
+	case is.Block == nil && was.Block != nil:
 		d.record(Event{Type: EventUnblocked})
 	}
-	switch was, is := d.was.Status, d.card.Status; {
+	switch {
 	case is.Waiting && !was.Waiting:
 		d.record(Event{Type: EventHeld, Detail: is.NextAction})
 	case was.Waiting && !is.Waiting && is.Block == nil && d.card.Lane != Backlog && !d.card.Lane.Finished():

@@ -56,13 +56,15 @@ func (d *decider) takeFailure(order job.Order, result job.Result) {
 		// It was about a head that no longer matters.
 	case failure.Class == job.Unsolved:
 		// Should that tier have gone offline, the next search is at the top, and ends in a draft.
-		d.card.Spent.Tier, d.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason+"\n\n"+failure.Output
+		d.card.Spent.Tier = max(result.Tier, 1) + 1
+		d.card.Spent.Previous = failure.Reason + "\n\n" + failure.Output
 	case order.Kind == job.Review, block.Class == "":
 		d.retryLater(block)
 	case timedOut && d.card.Timeouts >= tooWideAfter && d.card.Pull == 0: // One with a pull request cannot become a plan.
 		d.card.stick(rule.Block{Class: rule.BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", d.card.Timeouts)})
 	case incapable && d.topTier() > max(result.Tier, 1):
-		d.card.Spent.Tier, d.card.Spent.Previous = max(result.Tier, 1)+1, failure.Reason
+		d.card.Spent.Tier = max(result.Tier, 1) + 1
+		d.card.Spent.Previous = failure.Reason
 	default:
 		d.card.stick(block)
 	}

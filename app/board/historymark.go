@@ -21,7 +21,8 @@ type HistoryMark struct {
 
 func (b *HistoryMark) pass(entry time.Time) {
 	if entry.After(b.Newest) {
-		b.Newest, b.Entries = entry, 0
+		b.Newest = entry
+		b.Entries = 0
 	}
 	if entry.Equal(b.Newest) {
 		b.Entries++
@@ -35,7 +36,8 @@ func (d *decider) readIsStale() bool {
 	if d.Issue == nil {
 		return false
 	}
-	read, known := HistoryMark{SetAt: d.now}, d.card.HistoryMark
+	read := HistoryMark{SetAt: d.now}
+	known := d.card.HistoryMark
 	for _, labelling := range slices.Concat(d.Issue.Labellings, d.Issue.Unlabellings) {
 		if !(forge.Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
 			read.pass(labelling.At)

@@ -16,7 +16,11 @@ type Inheritance struct {
 	RecalledBy int       `json:"recalled_by,omitempty"`
 }
 
-func (i *Inheritance) overrule(at time.Time) { i.Until, i.Recalled = later(i.Until, at), nil }
+// overrule is for a person who stops the card: no approval of the epic from before then starts it again.
+func (i *Inheritance) overrule(at time.Time) {
+	i.Until = later(i.Until, at)
+	i.Recalled = nil
+}
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
@@ -78,7 +82,8 @@ func (d *decider) recall(request Request) {
 	d.recordCommand(request)
 	d.takeBack(request)
 	if approval != nil && (approval.Event == "" || d.Issue.Labels.Has(d.approvingLabel())) {
-		d.card.Inherited.Recalled, d.card.Inherited.RecalledBy = approval, request.Epic
+		d.card.Inherited.Recalled = approval
+		d.card.Inherited.RecalledBy = request.Epic
 	}
 }
 
@@ -86,7 +91,8 @@ func (d *decider) recall(request Request) {
 func (d *decider) carryOn(request Request) {
 	approval := *d.card.Inherited.Recalled
 	approval.Event = "" // The label was taken off.
-	d.card.Approval, d.card.Draft = &approval, ""
+	d.card.Approval = &approval
+	d.card.Draft = ""
 	d.card.Inherited = Inheritance{Until: d.card.Inherited.Until}
 	d.recordCommand(request)
 }

@@ -2,22 +2,25 @@ package board
 
 import (
 	"reflect"
+	"strconv"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
 )
 
+// order is what every job is told of the approved text.
 func (s approved) order(kind job.Kind) job.Order { return s.orderFor(kind, s.brief()) }
 
-// orderFor is what every job of the card is told.
+// orderFor is what every job of the card is told, with any brief.
 func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	order := job.Order{
 		Kind: kind, Brief: brief, Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
 		Commands: s.policy.Commands(),
 	}
 	if len(order.RunsOn) == 0 {
-		order.RunsOn = nil // as it comes back from the store
+		order.RunsOn = nil // It comes back from the store as nil, and orders are compared.
 	}
 	if kind.NeedsCoder() {
 		order.Tier = s.tier()
@@ -32,7 +35,8 @@ func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	if kind.Judges() {
 		order.Head = s.card.Evidence.Head
 	} else {
-		order.Staged, order.Feedback.Previous = kind.Pushes() && s.lookup.BranchRules().SignedCommits, s.card.Spent.Previous
+		order.Staged = kind.Pushes() && s.lookup.BranchRules().SignedCommits
+		order.Feedback.Previous = s.card.Spent.Previous
 	}
 	return order
 }
@@ -71,7 +75,38 @@ func withoutWording(order job.Order) job.Order {
 // It leaves out the thread too, because a comment stops no work.
 func sameOrder(a, b job.Order) bool {
 	a.Thread = b.Thread
-	a.Feedback.Checks, b.Feedback.Checks = nil, nil
+	a.Feedback.Checks = nil
+	b.Feedback.Checks = nil
 	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(withoutWording(a), withoutWording(b))
+}
+
+// brief is the approved text as a coder gets it.
+func (s approved) brief() job.Brief { return briefOf(s.card.Number, s.approval.Title, s.text) }
+
+func briefOf(number int, title string, text spec.Issue) job.Brief {
+	brief := job.Brief{Issue: number, Title: spec.VisibleLine(title), Spec: text.Spec}
+	for i, criterion := range text.Criteria {
+		brief.Requirements = append(brief.Requirements, job.Requirement{ID: "r" + strconv.Itoa(i+1), Text: criterion})
+	}
+	for _, file := range text.Files {
+		brief.Files = append(brief.Files, file.Path)
+	}
+	return brief
+}
+
+func sameBrief(a, b job.Brief) bool { return reflect.DeepEqual(a, b) }
+
+// Trial is the order for one rung on the card's text: as approved, if it has been.
+func (c Card) Trial(rung job.Rung, tier job.Tier, rules policy.Policy) job.Order {
+	title := c.Title
+	plan := rules.Search()
+	if c.Approval != nil {
+		title = c.Approval.Title
+	}
+	return job.Order{
+		Kind: job.Trial, Brief: briefOf(c.Number, title, spec.Parse(c.Text())), Base: rules.Base, Commands: rules.Commands(), Tier: tier, RunsOn: rules.RunsOn,
+		Thread: c.Conversation.Thread,
+		Solve:  job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
+	}
 }

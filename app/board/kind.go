@@ -44,11 +44,13 @@ func (s situation) hasWork() bool {
 // isLabelled passes over what someone untrusted has done with a kind's label
 // since the issue was approved, because it would change what was approved.
 func (s situation) isLabelled(kind Kind, label string) bool {
-	has, change := s.Issue.Labels.Has(label), s.lastLabelling(label)
+	has := s.Issue.Labels.Has(label)
+	change := s.lastLabelling(label)
 	if !has {
 		change = forge.LastLabelling(s.Issue.Unlabellings, label)
 	}
-	ready, approval := s.policy.Labels.Ready, s.card.Approval
+	ready := s.policy.Labels.Ready
+	approval := s.card.Approval
 	wasSeen := change.At.Before(s.lastLabelling(ready).At) || approval != nil && change.At.Before(approval.At)
 	if has == (s.card.Kind == kind) || !s.Issue.Labels.Has(ready) || wasSeen || change.Ours || s.lookup.Trusts(change.By) {
 		return has

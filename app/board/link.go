@@ -30,12 +30,15 @@ func (l Link) Blocker(repo *Repo) Blocker {
 		b.Alias = "an issue on another Drover"
 		if l.Seen == BlockerUnreadable {
 			// It will be back, and nobody need be called.
-			b.State, b.Alias = BlockerOpen, "an issue on another Drover that does not answer"
+			b.State = BlockerOpen
+			b.Alias = "an issue on another Drover that does not answer"
 		}
 	case l.On.IsPlanned():
 		b.Alias = "planned work"
 	default:
-		b.Key, b.Ref.Repo, b.Secret = l.On, repo.Name, !l.Public && l.On.Repo != l.From.Repo
+		b.Key = l.On
+		b.Ref.Repo = repo.Name
+		b.Secret = !l.Public && l.On.Repo != l.From.Repo
 		if l.Seen == "" {
 			b.Alias = "another issue"
 		}

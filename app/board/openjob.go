@@ -28,11 +28,11 @@ func followJob(s approved) step {
 	case open.Order.Kind == job.Verify:
 		return pass // It holds the merge slot, so it must be wanted afresh each time.
 	}
-	return s.keepJob(*s.Job)
+	return s.continueJob(*s.Job)
 }
 
-// keepJob is the step that lets a job go on, and says how it stands.
-func (s situation) keepJob(open Job) step {
+// continueJob is the step that lets a job go on, and says how it stands.
+func (s situation) continueJob(open Job) step {
 	if open.State == Lapsed && open.Attempts >= maxAttempts {
 		return giveUp(rule.Block{Class: rule.BlockInfrastructure, Reason: fmt.Sprintf("%d runs of this job ended with their runner falling silent.", open.Attempts)})
 	}
@@ -76,7 +76,9 @@ func (d *decider) retireJob() {
 		d.card.Resume = &Resume{Work: workOf(*d.Job), Checkpoints: d.Job.Checkpoints}
 		d.leaveScratch(job.CheckpointRef(d.card.Number))
 	}
-	d.decision.Retire, d.decision.RetireFrom, d.Job = d.Job.ID, d.Job.State, nil
+	d.decision.Retire = d.Job.ID
+	d.decision.RetireFrom = d.Job.State
+	d.Job = nil
 }
 
 func (d *decider) leaveScratch(ref string) {
@@ -90,7 +92,7 @@ func (d *decider) leaveScratch(ref string) {
 func (d *decider) startJob(want rule.Want) step {
 	order := want.Order
 	if open := d.Job; open != nil && sameOrder(open.Order, order) && !open.missesRemarks(order) && slices.Contains(open.Heads, d.Branch.Head) {
-		return d.keepJob(*open)
+		return d.continueJob(*open)
 	}
 	d.stopJob("other work comes first")
 	for _, check := range want.Failed {
@@ -108,5 +110,5 @@ func (d *decider) startJob(want rule.Want) step {
 	}
 	d.decision.Queue = &queued
 	d.record(Event{Type: EventQueued, Detail: string(order.Kind)})
-	return d.keepJob(queued)
+	return d.continueJob(queued)
 }

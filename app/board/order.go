@@ -81,7 +81,8 @@ func (d *decider) hearRemoval() {
 // overruled says why a command comes too late, if it does.
 func (s situation) overruled(command Request) string {
 	const when = "after this command was given, or too close to it to tell. "
-	moment, last := s.momentOf(command), s.card.Last
+	moment := s.momentOf(command)
+	last := s.card.Last
 	approves := command.Verb == VerbReady || command.Verb == VerbApprove && s.card.Kind == Epic
 	switch {
 	case approves && moment.compare(last.Withdrawn) <= 0:

@@ -98,15 +98,16 @@ func fileIssues(s approved) step {
 // issue is the write that opens the part. Its parent and its blockers are filed already.
 func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels) forge.OpenIssue {
 	parent := filed(p.parent)
-	body := partOf(parent.Number) + string(p.id) + " -->\n"
+	var body strings.Builder
+	body.WriteString(partOf(parent.Number) + string(p.id) + " -->\n")
 	for _, other := range p.dependsOn {
-		body += fmt.Sprintf("Depends on #%d\n\n", filed(other).Number)
+		fmt.Fprintf(&body, "Depends on #%d\n\n", filed(other).Number)
 	}
 	labels := forge.Labels{names.Backlog}
 	if p.holdsOthers {
 		labels = append(labels, names.Epic)
 	}
-	return forge.OpenIssue{Part: p.id, Title: spec.VisibleLine(p.title), Body: body + p.body, Labels: labels, Parent: parent.ID}
+	return forge.OpenIssue{Part: p.id, Title: spec.VisibleLine(p.title), Body: body.String() + p.body, Labels: labels, Parent: parent.ID}
 }
 
 // file opens an issue as a Filing's pass does. The card keeps the intent itself, so that

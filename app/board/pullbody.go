@@ -135,7 +135,8 @@ func requirementRow(requirement job.Requirement, ledger []job.Disposition, whyDr
 }
 
 func gateSentence(gate job.Gate, head job.SHA, whyDraft string) string {
-	command, commit := markdown.Code(gate.Command), markdown.Text(head.Short())
+	command := markdown.Code(gate.Command)
+	commit := markdown.Text(head.Short())
 	switch gate.Verdict {
 	case job.Passed:
 		return fmt.Sprintf("✅ %s passed on %s.", command, commit)

@@ -2,12 +2,9 @@ package board
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
@@ -152,24 +149,3 @@ func (s approved) absentFiles() (absent []string) {
 	}
 	return absent
 }
-
-// listing is a block with several causes, all of which are told at once.
-func listing(class rule.BlockClass, what string, problems []string) rule.Block {
-	return rule.Block{Class: class, Reason: what + ":", Details: problems}
-}
-
-// brief is the approved text as a coder gets it.
-func (s approved) brief() job.Brief { return briefOf(s.card.Number, s.approval.Title, s.text) }
-
-func briefOf(number int, title string, text spec.Issue) job.Brief {
-	brief := job.Brief{Issue: number, Title: spec.VisibleLine(title), Spec: text.Spec}
-	for i, criterion := range text.Criteria {
-		brief.Requirements = append(brief.Requirements, job.Requirement{ID: "r" + strconv.Itoa(i+1), Text: criterion})
-	}
-	for _, file := range text.Files {
-		brief.Files = append(brief.Files, file.Path)
-	}
-	return brief
-}
-
-func sameBrief(a, b job.Brief) bool { return reflect.DeepEqual(a, b) }

@@ -95,7 +95,8 @@ func (d *decider) takeDraft(order job.Order, result job.Result) {
 		d.endRefinement("The coder's draft would not pass the Ready gate. `/drover refine` tries again.")
 		return
 	}
-	draft, offered := *result.Draft, *wish
+	draft := *result.Draft
+	offered := *wish
 	if spec.Parse(wish.Body).Described() {
 		draft.Spec = ""
 	}

@@ -63,7 +63,8 @@ func (r Repo) Rules() (rules policy.Policy, problems []string) {
 	for _, problem := range errs {
 		problems = append(problems, policy.Errors{problem}.Error())
 	}
-	if rules, err = r.ValidPolicy.Parse(); err != nil {
+	rules, err = r.ValidPolicy.Parse()
+	if err != nil {
 		rules = policy.Default()
 	}
 	return rules, problems

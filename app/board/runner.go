@@ -33,7 +33,8 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 	var last []Runner
 	left := load.Runners
 	noneLeft := func(keep func(Runner) bool) bool {
-		last, left = left, slices.DeleteFunc(slices.Clone(left), func(r Runner) bool { return !keep(r) })
+		last = left
+		left = slices.DeleteFunc(slices.Clone(left), func(r Runner) bool { return !keep(r) })
 		return len(left) == 0
 	}
 	switch {
@@ -92,7 +93,8 @@ func awaitRest(runners []Runner, tier job.Tier) WaitReason {
 	wait := WaitReason{Until: all[0].Rest.Until}
 	switch until := prose.ClockTime(coder.Rest.Until); coder.Rest.Cause {
 	case job.LoggedOut:
-		wait.Class, wait.Reason = rule.BlockAuth, fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
+		wait.Class = rule.BlockAuth
+		wait.Reason = fmt.Sprintf("Coder `%s` on runner `%s` is not logged in.", coder.Name, coder.runner)
 		wait.NextAction = "Waiting for the operator to log the coder in. Work then resumes by itself."
 	case job.ModelRefused:
 		wait.NextAction = fmt.Sprintf("Waiting until %s: the provider of coder `%s` refused its model. The operator can choose another.", until, coder.Name)

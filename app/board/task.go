@@ -55,7 +55,8 @@ func (c Card) RefuseDelivery(text string) string {
 	if err := job.CheckDeliverable(text); err != nil {
 		return fmt.Sprintf("Drover cannot read the deliverable: %v. %s", err, markdown.CostRemedy)
 	}
-	switch text = job.Deliverable(text); {
+	text = job.Deliverable(text)
+	switch {
 	case c.Kind != Task:
 		return "Only a task takes a deliverable."
 	case text == "":
@@ -70,7 +71,8 @@ func (c Card) RefuseDelivery(text string) string {
 
 // handIn takes a deliverable whole, or says why not.
 func (d *decider) handIn(delivered Deliverable) (refusal string) {
-	if refusal = d.card.RefuseDelivery(delivered.Text); refusal != "" || d.card.Deliverable != nil {
+	refusal = d.card.RefuseDelivery(delivered.Text)
+	if refusal != "" || d.card.Deliverable != nil {
 		return refusal
 	}
 	delivered.Text = job.Deliverable(delivered.Text)
@@ -134,13 +136,16 @@ func (d *decider) reject(command Request, work string) {
 	earlier := cmp.Or(d.card.Rejection, &Rejection{})
 	reasons := slices.Concat([]job.Comment{commentOf(command)}, earlier.Reasons)
 	d.card.Rejection = &Rejection{Reasons: reasons[:min(len(reasons), maxReasons)], Work: work}
-	d.card.Deliverable, d.card.Planning, d.card.Build = nil, nil, nil
+	d.card.Deliverable = nil
+	d.card.Planning = nil
+	d.card.Build = nil
 }
 
 // afterRejection puts what a person has said first in an order.
 func (s situation) afterRejection(order job.Order) job.Order {
 	if rejection := s.card.Rejection; rejection != nil {
-		order.Feedback.Comments, order.Feedback.Rejected = rejection.Reasons, rejection.Work
+		order.Feedback.Comments = rejection.Reasons
+		order.Feedback.Rejected = rejection.Work
 	}
 	return order
 }

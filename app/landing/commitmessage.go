@@ -38,6 +38,7 @@ type commitMessage struct {
 	trailers []string
 }
 
+// addFooters skips those that the message has.
 func (m *commitMessage) addFooters(footers ...string) {
 	for _, footer := range footers {
 		list := &m.trailers

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Block is the flag on a card that cannot go on by itself.
+// Block is the flag on work that cannot go on by itself.
 type Block struct {
 	Class  BlockClass `json:"class"`
 	Reason string     `json:"reason"`
