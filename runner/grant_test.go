@@ -30,6 +30,16 @@ func TestNoJobGivesTheGrantOfSetupToACodersFiles(t *testing.T) {
 			w.script(runs(edit))
 			return w.assignment(1)
 		},
+		"a resumed build": func(w *world) job.Assignment {
+			onBranch(w)
+			checkpoint := w.git("rev-parse", "drover/issue-1")
+			w.git("update-ref", job.CheckpointRef(1), checkpoint)
+			w.git("branch", "--quiet", "-D", "drover/issue-1")
+			a := w.assignment(1)
+			a.Attempt.Number = 2
+			a.Checkpoints = []job.SHA{job.SHA(checkpoint)}
+			return a
+		},
 		"a fix": func(w *world) job.Assignment {
 			onBranch(w)
 			w.script(runs("test -e private.log && touch fixed"))

@@ -29,6 +29,7 @@ const (
 	BlockTooWide        BlockClass = "too-wide"
 	BlockCoder          BlockClass = "coder"
 	BlockSetup          BlockClass = "setup"
+	BlockLimit          BlockClass = "limit"
 	BlockUnpublishable  BlockClass = "unpublishable"
 	BlockInfrastructure BlockClass = "infrastructure"
 	BlockConflict       BlockClass = "conflict"
@@ -62,6 +63,7 @@ var blockClasses = map[BlockClass]blockRow{
 	BlockTooWide:        {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockCoder:          {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockSetup:          {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
+	BlockLimit:          {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockUnpublishable:  {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockInfrastructure: {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockConflict:       {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},

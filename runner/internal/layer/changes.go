@@ -11,19 +11,6 @@ import (
 	"github.com/drover/drover/runner/internal/folder"
 )
 
-// hasFiles reports whether dir has anything but folders.
-func hasFiles(dir string) bool {
-	found := false
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		found = err != nil || !entry.IsDir()
-		if found {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
 // applyChanges moves what an overlay has written to upper into target, which has
 // the files that lay beneath. It follows no link.
 func applyChanges(upper, target string) error {

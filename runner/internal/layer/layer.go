@@ -93,6 +93,21 @@ func (l *Layer) Discard() error {
 	return errors.Join(l.shared.release(l.lower), folder.Remove(l.dir))
 }
 
+// Changes below smallChange are quick to make again, and so is a copy below smallCopy.
+const (
+	smallChange = 1_000_000
+	smallCopy   = 100_000_000
+)
+
+// IsWorthPublishing is false for a small change that would cost a pass over all
+// of the caches. Some tools write a few bytes there each time they run.
+func (l *Layer) IsWorthPublishing() bool {
+	if l.overlay == nil {
+		return l.copiedSize < smallCopy || l.Growth() >= smallChange
+	}
+	return l.shared.hasOneReader(l.lower) || l.Growth() >= smallChange
+}
+
 // Publish ends the layer, and makes its files the shared caches. Every child that
 // used it must have ended.
 func (l *Layer) Publish(ctx context.Context) error {
@@ -112,9 +127,6 @@ func (l *Layer) publishCopy() error {
 
 func (l *Layer) publishOverlay(ctx context.Context) error {
 	l.overlay.unmount()
-	if !hasFiles(l.path(upperDir)) {
-		return nil
-	}
 	next := l.path(nextDir)
 	apply := func() error { return applyChanges(l.path(upperDir), next) }
 	done, err := l.shared.amend(l.lower, next, apply)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/runner/internal/folder"
 	"github.com/drover/drover/runner/internal/layer"
 )
@@ -52,7 +53,7 @@ func (c *caches) open() *layer.Layer {
 	c.must(err)
 	if slices.Contains(c.bwrap, "bwrap") && l.WhyCopied != nil {
 		c.must(l.Discard())
-		c.Skip("there is no overlay here: ", l.WhyCopied)
+		testenv.Missing(c, "an overlay mount", fmt.Sprintf("install bubblewrap, on Linux (%v)", l.WhyCopied))
 	}
 	return l
 }
@@ -138,6 +139,22 @@ func TestEveryKindOfChangeIsPublished(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestSmallChangeIsNotWorthANewGeneration(t *testing.T) {
+	t.Parallel()
+	c := newCaches(t, "overlay")
+	l := c.open()
+	c.run(l, "echo >lock")
+	alone := l.IsWorthPublishing()
+	reader := c.open()
+	small := l.IsWorthPublishing()
+	c.run(l, "head -c 2000000 /dev/urandom >package")
+	if large := l.IsWorthPublishing(); !alone || small || !large {
+		t.Errorf("alone: %v; beside a reader, a small change: %v, and a large one: %v", alone, small, large)
+	}
+	c.must(reader.Discard())
+	c.must(l.Discard())
 }
 
 // BenchmarkLayer uses a copy of the folder that DROVER_BENCH_CACHE names, such as a home's ~/go/pkg.

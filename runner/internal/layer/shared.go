@@ -95,6 +95,12 @@ func (s *Shared) add(dir string) error {
 	return os.Rename(dir, s.generation(s.newest()+1))
 }
 
+func (s *Shared) hasOneReader(generation string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return generation == s.generation(s.newest()) && s.readers[generation] == 1
+}
+
 // amend changes the current generation itself, if the caller is its only reader.
 // That happens at the path aside, so that a crash leaves nothing half changed.
 func (s *Shared) amend(generation, aside string, change func() error) (done bool, err error) {

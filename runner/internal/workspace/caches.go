@@ -13,17 +13,28 @@ import (
 // layerDir holds a worktree's private layer over its repository's caches.
 const layerDir = "caches"
 
-// OpenCaches returns the view with the shared caches as they are now. What its
-// children write there goes with the worktree.
+// OpenCaches returns the view with the worktree's caches. Unless they are open,
+// they start as the shared ones are now. What children write there goes with the worktree.
 func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View, error) {
-	t.discardCaches()
 	box := t.workspace.sandbox
 	if !box.Enabled() { // Tools use the user's own.
 		return view, nil
 	}
-	caches, err := t.mirror().shared.Open(ctx, t.path(layerDir), box.Mounter(view))
+	if t.caches.Load() == nil {
+		if err := t.openLayer(ctx, box.Mounter(view)); err != nil {
+			return view, fmt.Errorf("open the caches: %w", err)
+		}
+	}
+	caches := t.caches.Load()
+	view.Caches = caches.Dir()
+	view.CachesIn = caches.Namespace()
+	return view, nil
+}
+
+func (t *Tree) openLayer(ctx context.Context, bwrap []string) error {
+	caches, err := t.mirror().shared.Open(ctx, t.path(layerDir), bwrap)
 	if err != nil {
-		return view, fmt.Errorf("open the caches: %w", err)
+		return err
 	}
 	if caches.WhyCopied != nil {
 		t.workspace.warnOfCopies.Do(func() {
@@ -31,18 +42,17 @@ func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View,
 		})
 	}
 	t.caches.Store(caches)
-	view.Caches = caches.Dir()
-	view.CachesIn = caches.Namespace()
-	return view, nil
+	return nil
 }
 
 // PublishCaches shares what has been written to the caches with all later jobs,
-// and closes them. Only children on the trusted base may have used them.
+// and closes them, if that is worth its cost. Only children on the trusted base may have used them.
 func (t *Tree) PublishCaches(ctx context.Context) {
-	caches := t.caches.Swap(nil)
-	if caches == nil {
+	caches := t.caches.Load()
+	if caches == nil || !caches.IsWorthPublishing() {
 		return
 	}
+	t.caches.Store(nil)
 	if err := caches.Publish(ctx); err != nil && ctx.Err() == nil {
 		t.log.Warn("could not share the caches with later jobs", "error", err)
 	}

@@ -21,6 +21,7 @@ func (t *Tree) index() string { return t.path(indexDir, "work") }
 // Checkout writes the files: those of Head, or of a merge that is under way. The
 // notes say what it had to do without.
 func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err error) {
+	t.discardCaches() // They belong to the files that were there.
 	if err := t.cloneAfresh(ctx); err != nil {
 		return nil, err
 	}
