@@ -82,7 +82,8 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 		if wait.Until.After(now) {
 			again.consider(wait.Until)
 		}
-		if wait.Until = (time.Time{}); wait != candidate.WaitReason {
+		wait.Until = time.Time{} // It is not stored.
+		if wait != candidate.WaitReason {
 			candidate.WaitReason = wait
 			changed = append(changed, candidate)
 		}

@@ -152,7 +152,10 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 			return facts, rules, err
 		}
 	}
-	facts.Issue, facts.Pull, facts.Base, facts.Branch = reading.Issue, reading.Pull, reading.Base, reading.Branch
+	facts.Issue = reading.Issue
+	facts.Pull = reading.Pull
+	facts.Base = reading.Base
+	facts.Branch = reading.Branch
 	facts.Protection = reading.Protection
 	facts.Template = reading.Template
 	return facts, rules, nil
@@ -175,28 +178,34 @@ func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
 // write sends a decision's writes. A refusal does not stop those after it, so
 // the status comment can still tell of it.
 func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Time, error) {
-	card, again, writeError, moved := decision.Card, decision.Again, "", false
+	card := decision.Card
+	again := decision.Again
+	writeError := ""
+	// moved is true once the decision is out of date, so that its display is not worth writing.
+	moved := false
 	began := p.Now()
 	for i, write := range decision.Writes {
 		if moved && board.Displays(write) {
 			continue
 		}
-		// A write's time to settle runs from when it is sent, which slow ones before it put off.
+		// Slow writes may have put this one off, and its time to settle must run from now.
 		if sent := card.Sent(write, p.Now()); p.Now().Sub(began) > sendSlack && !reflect.DeepEqual(sent, card) {
 			if err := p.commit(ctx, board.Decision{Card: sent}); err != nil {
 				return again, err
 			}
 			card = sent
 		}
-		receipt, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
+		result, err := p.GitHub.Apply(ctx, p.repo, card.Key, write)
 		refusal, refused := errors.AsType[*Refusal](err)
 		switch {
 		case err == nil:
-			card, moved = card.Confirm(write, receipt, p.Now()), moved || board.MovesCard(write)
+			card = card.Confirm(write, result, p.Now())
+			moved = moved || board.MovesCard(write)
 		case refused:
 			p.Log.Warn("write refused", "card", p.name(), "to", write.Purpose(), "error", refusal)
 			var goesOn bool
-			if card, goesOn = card.Refuse(write, refusal.Message, p.Now()); goesOn {
+			card, goesOn = card.Refuse(write, refusal.Message, p.Now())
+			if goesOn {
 				moved = true
 			} else if writeError == "" {
 				writeError = board.Refused(write.Purpose(), refusal.Message)
@@ -216,7 +225,8 @@ func (p *cardPass) write(ctx context.Context, decision board.Decision) (time.Tim
 func (p *cardPass) settle(ctx context.Context, card board.Card, writeError string, again time.Time) (time.Time, error) {
 	// Only an error that comes or goes is worth a pass at once: its wording may vary for ever.
 	news := (writeError == "") != (card.WriteError == "")
-	if card.WriteError = writeError; writeError != "" {
+	card.WriteError = writeError
+	if writeError != "" {
 		card.Slot = ""
 	}
 	if err := p.commit(ctx, board.Decision{Card: card}); err != nil {

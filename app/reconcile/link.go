@@ -71,7 +71,8 @@ func (l *Links) Pass(ctx context.Context, lease due.Lease) (again time.Time, err
 	var errs []error
 	for _, link := range links {
 		seen, err := l.follow(ctx, lease, *home, link)
-		if errs = append(errs, err); seen == board.BlockerUnreadable {
+		errs = append(errs, err)
+		if seen == board.BlockerUnreadable {
 			again = l.Now().Add(unreachableWatch)
 		}
 	}
@@ -100,9 +101,11 @@ func (l *Links) follow(ctx context.Context, lease due.Lease, home board.Repo, wa
 	if err != nil {
 		return "", err
 	}
-	link, gone := was, was.Removed
+	link := was
+	link.Public = blocker.Public
+	gone := was.Removed
 	// What was done stays done when its repository goes out of reach.
-	if link.Public = blocker.Public; blocker.State != board.BlockerUnreadable || was.Seen != board.BlockerDone {
+	if blocker.State != board.BlockerUnreadable || was.Seen != board.BlockerDone {
 		link.Seen = blocker.State
 	}
 	if blocker.ID != 0 && repo.Installation == home.Installation && home.Standing == board.Active && !link.From.IsPlanned() {

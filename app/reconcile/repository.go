@@ -104,7 +104,8 @@ func (r *Repositories) readPolicy(ctx context.Context, lease due.Lease, repo *Tr
 			return err
 		}
 	}
-	repo.Policy.Own, repo.Cursor.Listed = text, false // Other labels may now make cards.
+	repo.Policy.Own = text
+	repo.Cursor.Listed = false // Other labels may now make cards.
 	rules, problems := repo.Rules()
 	if len(problems) == 0 {
 		repo.ValidPolicy = repo.Policy
