@@ -28,7 +28,12 @@ require (
 
 require github.com/BurntSushi/toml v1.6.0
 
-require golang.org/x/net v0.61.0
+require (
+	github.com/joho/godotenv v1.5.1
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	golang.org/x/crypto v0.58.0
+	golang.org/x/net v0.61.0
+)
 
 require (
 	github.com/a2aproject/a2a-go/v2 v2.7.0

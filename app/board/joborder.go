@@ -25,6 +25,7 @@ func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	if kind.NeedsCoder() {
 		order.Tier = s.tier()
 		order.Thread = s.threadFor(kind)
+		order.MCP = s.policy.MCPServers()
 	}
 	if kind.NeedsCoder() && s.card.Build != nil {
 		order.Reading = s.card.Build.Reading

@@ -52,6 +52,8 @@ type Order struct {
 	Tier Tier `json:"tier,omitempty"`
 	// RunsOn are the labels that a runner must have.
 	RunsOn []string `json:"runs_on,omitempty"`
+	// MCP are the policy's servers, for a job that needs a coder.
+	MCP []MCPServer `json:"mcp,omitempty"`
 	// Author is the coder whose work a Review judges. Another is preferred.
 	Author string `json:"author,omitempty"`
 

@@ -29,6 +29,7 @@ var checks = map[string]func(text string) (string, error){
 	"required-command": checkRequiredCommand,
 	"public-host":      checkPublicHost,
 	"service-name":     checkServiceName,
+	"server-url":       checkMCPURL,
 	"pattern":          checkPattern,
 }
 

@@ -56,6 +56,7 @@ var defaults = sync.OnceValue(func() (policy Policy) {
 func Parse(files ...File) (Policy, error) {
 	policy, d := decode(files)
 	d.distinctLabels(policy.Labels)
+	d.usableMCPServers(policy.MCPServers())
 	d.distinctServices(policy.services())
 	if len(d.errors) == 0 {
 		return policy, nil

@@ -34,6 +34,7 @@ type Policy struct {
 	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
 	Services  []Service   `key:"services" doc:"Servers, such as a database, that run beside setup, the coder and the gate. Each is a command, or has one under run."`
 	Network   Network     `key:"network" doc:"What commands may reach from the sandbox."`
+	MCP       []MCPServer `key:"mcp" doc:"MCP servers for coders. Each has a name, and a command or a url."`
 	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
 	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
 	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`

@@ -36,6 +36,9 @@ func TestDefault(t *testing.T) {
 }
 
 var valid = map[string]func(*Policy){
+	"mcp: [{name: a, command: npx a}, {name: b, url: 'http://localhost:3000/mcp'}]": func(p *Policy) {
+		p.MCP = []MCPServer{{Name: "a", Command: "npx a"}, {Name: "b", URL: "http://localhost:3000/mcp"}}
+	},
 	"network: {allow: ['HTTPS://Example.com/a', '*.b.org:8443']}": func(p *Policy) { p.Network.Allow = []job.Host{"example.com", "*.b.org:8443"} },
 	"services: [redis-server, {run: a, port: 5432, timeout: 2m}]": func(p *Policy) {
 		p.Services = []Service{{Run: "redis-server", Timeout: time.Minute}, {Run: "a", Port: 5432, Timeout: 2 * time.Minute}}
@@ -69,6 +72,13 @@ func TestValidPolicies(t *testing.T) {
 }
 
 var invalid = map[string]string{
+	"mcp: [{command: a}]":                                 `1: entry 1 of mcp needs a name`,
+	"mcp: [{name: a}]":                                    `1: entry 1 of mcp needs either a command or a url`,
+	"mcp: [{name: a, url: example.com}]":                  `1: entry 1 of mcp needs a url that starts with https://`,
+	"mcp: [{name: a, url: 'http://10.0.0.1/'}]":           `1: mcp.url must be on a public host`,
+	"mcp: [{name: a, url: 'https://u:p@example.com'}]":    `1: mcp.url cannot hold a password`,
+	"mcp: [{name: a, command: a}, {name: A, command: b}]": `1: two entries of mcp are named "A"`,
+
 	"network: {allow: ['*']}":                              `1: an entry of network.allow is "*", which is not a host`,
 	"network: {allow: ['localhost:81']}":                   `1: an entry of network.allow must be a public host`,
 	"network: {allow: [10.0.0.1]}":                         `1: an entry of network.allow must be a public host`,

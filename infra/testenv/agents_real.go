@@ -20,11 +20,14 @@ type Agent struct {
 	Home map[string]string
 }
 
+// ModelKey is the made-up key that each agent is set up with.
+const ModelKey = "sk-planted-for-the-model"
+
 // Commands need no permission, as by default. If OpenCode lost that answer, nothing
 // would tell the runner that the command is not just slow.
 const openCodeConfig = `{"autoupdate":false,"share":"disabled","model":"mock/m1","enabled_providers":["mock"],` +
 	`"permission":{"edit":"ask"},` +
-	`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"dummy"},` +
+	`"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"` + ModelKey + `"},` +
 	`"models":{"m1":{"tool_call":true,"limit":{"context":100000,"output":4000},"cost":{"input":3,"output":15}}}}}}`
 
 const codexConfig = `model = "gpt-5.5"
@@ -58,11 +61,11 @@ func RealAgent(t *testing.T, name, modelURL string) Agent {
 	case "codex":
 		// The address is in a variable, so that several can share one home.
 		return Agent{Program: NPM(t, ".bin/codex-acp"), Home: map[string]string{".codex/config.toml": codexConfig}, Env: append(env,
-			"OPENAI_API_KEY=dummy", fmt.Sprintf(`CODEX_CONFIG={"model_providers.mock.base_url":%q}`, modelURL+"/v1"),
+			"OPENAI_API_KEY="+ModelKey, fmt.Sprintf(`CODEX_CONFIG={"model_providers.mock.base_url":%q}`, modelURL+"/v1"),
 		)}
 	case "claude":
 		return Agent{Program: NPM(t, ".bin/claude-agent-acp"), Env: append(env,
-			"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL="+modelURL,
+			"ANTHROPIC_API_KEY="+ModelKey, "ANTHROPIC_BASE_URL="+modelURL,
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1",
 			"DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1",
 		)}

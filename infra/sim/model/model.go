@@ -10,14 +10,19 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
 
-// Script is what the model does with every prompt: it writes the files, runs
-// the command, and ends its turn with the text.
+// Script is what the model does with every prompt: it writes the files, calls
+// the tools, runs the command, and ends its turn with the text.
 type Script struct {
-	Files   []File
+	// Key, if set, is the only one that the model takes.
+	Key   string
+	Files []File
+	// Tools are those of MCP servers, as "server/tool". They take no arguments.
+	Tools   []string
 	Command string
 	Text    string
 	// Failure, if set, is the answer to every request instead.
@@ -112,6 +117,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.record(&s.prompts, req.userText())
 	}
 	switch {
+	case !strings.HasSuffix(r.Header.Get("Authorization"), s.script.Key) && r.Header.Get("X-Api-Key") != s.script.Key:
+		writeError(w, http.StatusUnauthorized, "authentication_error", "invalid_api_key", "Invalid API key.")
 	case s.script.Failure != 0:
 		s.fail(w, req.Model)
 	case !req.Stream && r.URL.Path == chatPath && len(req.Tools) == 0:
@@ -139,7 +146,9 @@ func (s *Server) answer(req request) answer {
 	switch files := s.script.Files; {
 	case step < len(files):
 		a.call = req.firstOffered(writeCalls(files[step]))
-	case step == len(files) && s.script.Command != "":
+	case step < len(files)+len(s.script.Tools):
+		a.call = req.firstOffered(serverCalls(s.script.Tools[step-len(files)]))
+	case step == len(files)+len(s.script.Tools) && s.script.Command != "":
 		a.call = req.firstOffered(shellCalls(s.script.Command))
 	}
 	return a

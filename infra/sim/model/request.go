@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -13,6 +14,7 @@ type request struct {
 	Messages []entry `json:"messages"`
 	Input    entries `json:"input"`
 	Tools    []struct {
+		Type     string `json:"type"`
 		Name     string `json:"name"`
 		Function struct {
 			Name string `json:"name"`
@@ -84,7 +86,9 @@ func (r request) interruptedCalls() (count int) {
 func (r request) firstOffered(calls []call) *call {
 	for _, call := range calls {
 		for _, tool := range r.Tools {
-			if tool.Name == call.tool || tool.Function.Name == call.tool {
+			// Codex names no server's tools until the model searches for them, and takes a call all the same.
+			isDeferred := call.namespace != "" && tool.Type == "tool_search"
+			if tool.Name == cmp.Or(call.namespace, call.tool) || tool.Function.Name == call.tool || isDeferred {
 				return &call
 			}
 		}
@@ -94,7 +98,8 @@ func (r request) firstOffered(calls []call) *call {
 
 // A call is one use of an agent's tool.
 type call struct {
-	tool string
+	// namespace is the group of tools that it belongs to, in the Responses API.
+	namespace, tool string
 	// input is a JSON object, unless the tool is freeform.
 	input    string
 	freeform bool
@@ -107,6 +112,16 @@ func writeCalls(file File) []call {
 		{tool: "write", input: object{"filePath": file.Path, "content": file.Content}.String()},
 		{tool: "Write", input: object{"file_path": file.Path, "content": file.Content}.String()},
 		{tool: "apply_patch", input: "*** Begin Patch\n*** Add File: " + file.Path + "\n" + added + "\n*** End Patch\n", freeform: true},
+	}
+}
+
+// serverCalls are how they call the tool of an MCP server.
+func serverCalls(name string) []call {
+	server, tool, _ := strings.Cut(name, "/")
+	return []call{
+		{tool: server + "_" + tool, input: "{}"},
+		{tool: "mcp__" + server + "__" + tool, input: "{}"},
+		{namespace: "mcp__" + server, tool: tool, input: "{}"},
 	}
 }
 

@@ -80,6 +80,9 @@ func streamResponses(s stream, a answer) {
 		item = object{"type": "custom_tool_call", "call_id": a.id, "name": a.call.tool, "input": a.call.input}
 	default:
 		item = object{"type": "function_call", "id": "fc_" + a.id, "call_id": a.id, "name": a.call.tool, "arguments": ""}
+		if a.call.namespace != "" {
+			item["namespace"] = a.call.namespace
+		}
 		s.event("response.output_item.added", object{"output_index": 0, "item": item})
 		item["arguments"] = a.call.input
 		item["status"] = "completed"

@@ -29,6 +29,8 @@ type Spec struct {
 	// State are paths that the coder may write, and Files paths that it may read.
 	State []string `yaml:"state"`
 	Files []string `yaml:"files"`
+	// Hosts are further ones that it may reach, at any address.
+	Hosts []job.Host `yaml:"hosts"`
 }
 
 // FromFlag reads the value of --coder: a preset's name, or a command line.
@@ -63,7 +65,7 @@ func New(spec Spec) (Coder, error) {
 		return Coder{}, fmt.Errorf("coder %q: %w", line, err)
 	}
 	if !known {
-		p = presetRunning(args[0])
+		p = presetRunning(args)
 	}
 	program, err := exec.LookPath(args[0])
 	if err != nil {
@@ -73,6 +75,13 @@ func New(spec Spec) (Coder, error) {
 		return Coder{}, err
 	}
 	spec.Name, spec.Tier = cmp.Or(spec.Name, p.name, filepath.Base(program)), max(spec.Tier, 1)
+	spec.Hosts = slices.Clone(spec.Hosts)
+	for i, text := range spec.Hosts {
+		spec.Hosts[i], err = job.ParseHost(string(text))
+		if err != nil {
+			return Coder{}, fmt.Errorf("%q is %w", text, err)
+		}
+	}
 	cloudEnv, cloudFiles := spec.cloudAccess(p)
 	spec.Env = slices.Concat(p.env, cloudEnv, spec.Env)
 	if spec.Model != "" && p.modelVariable != "" {

@@ -1,12 +1,15 @@
 package coder
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // variable returns the value that the coder's own entries give name, or else the runner's.
@@ -42,10 +45,19 @@ func (s Spec) locateAll(paths []string) []string {
 // cloudAccess returns the variables and files of the clouds that the user has chosen
 // as the agent's provider. To any other coder they would be credentials that it must not have.
 func (s Spec) cloudAccess(p preset) (env, files []string) {
-	configured := configuredVariables(s.locateAll(p.settings))
-	value := func(name string) string { return cmp.Or(configured[name], s.variable(name)) }
+	var settings struct {
+		// Env has numbers and switches too.
+		Env      map[string]json.RawMessage
+		Security struct{ Auth struct{ SelectedType string } }
+	}
+	readSettings(s.locateAll(p.settings), &settings)
+	value := func(name string) string {
+		return cmp.Or(strings.Trim(string(settings.Env[name]), `"`), s.variable(name))
+	}
 	for _, c := range p.clouds {
-		if !slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value(c.chosenBy))) {
+		isOn := slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(value(c.chosenBy)))
+		isSelected := c.authType != "" && c.authType == settings.Security.Auth.SelectedType
+		if !isOn && !isSelected {
 			continue
 		}
 		env = slices.Concat(env, []string{c.chosenBy}, c.env)
@@ -62,12 +74,11 @@ func (s Spec) cloudAccess(p preset) (env, files []string) {
 	return env, files
 }
 
-// configuredVariables returns those that an agent sets from the "env" of its settings.
-func configuredVariables(paths []string) map[string]string {
-	var settings struct{ Env map[string]string }
+// readSettings fills in settings from each file in turn. One that is missing or no JSON sets nothing.
+func readSettings[Settings any](paths []string, settings *Settings) {
 	for _, path := range paths {
 		content, _ := os.ReadFile(path)
-		_ = json.Unmarshal(content, &settings) // Settings that are missing or no JSON set none.
+		standard, _ := hujson.Standardize(append(bytes.TrimPrefix(content, []byte("\uFEFF")), '\n'))
+		_ = json.Unmarshal(standard, settings)
 	}
-	return settings.Env
 }

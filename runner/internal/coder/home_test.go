@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/drover/drover/runner/internal/sandbox"
-	"github.com/drover/drover/runner/internal/secret"
 )
 
 // atHome returns a preset's coder for a user who has these files. Its program is a shell.
@@ -44,6 +44,7 @@ func TestCloudCredentialsAreOnlyForTheCloudThatWasChosen(t *testing.T) {
 		"turned off":         {env: []string{"CLAUDE_CODE_USE_BEDROCK=0"}},
 		"chosen":             {env: []string{"CLAUDE_CODE_USE_BEDROCK=1"}, want: true},
 		"chosen in settings": {settings: `{"env": {"CLAUDE_CODE_USE_BEDROCK": "true"}}`, want: true},
+		"as a number":        {settings: "\uFEFF" + `{"env": {"CLAUDE_CODE_USE_BEDROCK": 1}}`, want: true},
 		"a narrower key":     {env: []string{"CLAUDE_CODE_USE_BEDROCK=1", "AWS_BEARER_TOKEN_BEDROCK=dummy"}},
 	} {
 		c, _ := atHome(t, Spec{Preset: "claude", Env: row.env}, map[string]string{".claude/settings.json": row.settings})
@@ -55,6 +56,10 @@ func TestCloudCredentialsAreOnlyForTheCloudThatWasChosen(t *testing.T) {
 	if !slices.Contains(c.Files, "/keys/vertex.json") || !slices.Contains(c.Env, "CLOUD_ML_REGION") {
 		t.Errorf("for Vertex, the coder has %q and %q", c.Files, c.Env)
 	}
+	c, _ = atHome(t, Spec{Preset: "gemini"}, map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "vertex-ai"}}} // mine`})
+	if !slices.Contains(c.Env, "GOOGLE_CLOUD_LOCATION") {
+		t.Errorf("with Vertex in its settings, Gemini has %q", c.Env)
+	}
 }
 
 func TestAHookGetsItsScriptsAndNoOtherFile(t *testing.T) {
@@ -63,17 +68,40 @@ func TestAHookGetsItsScriptsAndNoOtherFile(t *testing.T) {
 		".claude/settings.json": `{"apiKeyHelper": "cat ~/model-key", "hooks": {"Stop": [{"hooks": [` +
 			`{"command": "python3 ~/guard.py&&sh \"${HOME}\"'/a b/check.sh'"}, {"command": "notify $(cat ~/chat-token)"}]}]}}`,
 	})
-	want := []string{home + "/.claude/hooks", home + "/model-key", home + "/guard.py", home + "/a b/check.sh"}
-	if got := c.helperFiles(); !slices.Equal(got, want) {
+	want := []string{home + "/.claude/hooks", home + "/guard.py", home + "/a b/check.sh"}
+	if got := c.hookFiles(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestGeminiGetsCopiesOfItsLogins(t *testing.T) {
-	c, home := atHome(t, Spec{Preset: "gemini"}, map[string]string{".gemini/gemini-credentials.json": "saved key"})
-	view := c.view(Options{Secrets: &secret.Set{}})
-	if copies := view.Tools.Copies; len(copies) != 1 || copies[0].Path != home+"/.gemini/gemini-credentials.json" || len(view.Write) > 0 {
+func TestGeminiGetsACopyOfItsLoginAndNotOfItsSavedKey(t *testing.T) {
+	c, home := atHome(t, Spec{Preset: "gemini"}, map[string]string{".gemini/gemini-credentials.json": "saved key", ".gemini/oauth_creds.json": "{}"})
+	view := c.withLastingLogins(c.view(Options{}))
+	if copies := view.Tools.Copies; len(copies) != 1 || copies[0].Path != home+"/.gemini/oauth_creds.json" || len(view.Write) > 0 {
 		t.Errorf("the copies are %q, and it writes %q", copies, view.Write)
+	}
+}
+
+func TestOnlySkillsAreLetIn(t *testing.T) {
+	c, home := atHome(t, Spec{Preset: "codex"}, map[string]string{
+		".codex/skills/.system/own/SKILL.md": "", ".codex/skills/plain/SKILL.md": "", "dotfiles/linked/SKILL.md": "", "private/notes": "",
+	})
+	skills := home + "/.codex/skills"
+	if err := errors.Join(os.Symlink(home+"/dotfiles/linked", skills+"/linked"), os.Symlink(home+"/private", skills+"/other")); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := c.skills(), []string{skills + "/linked", skills + "/plain"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAPackageRunnerRunsThePresetOfItsPackage(t *testing.T) {
+	for command, want := range map[string]string{
+		"npx -y @agentclientprotocol/codex-acp@2": "codex", "/usr/bin/bunx opencode-ai acp": "opencode", "npx opencode-ai-fork": "", "cat opencode-ai": "",
+	} {
+		if got := presetRunning(strings.Fields(command)).name; got != want {
+			t.Errorf("%s runs the preset %q", command, got)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package coder
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,29 +12,35 @@ var (
 	scriptName = regexp.MustCompile(`\.(sh|bash|zsh|py|[cm]?js|ts|rb|pl|jq)$`)
 )
 
-// helperFiles returns what the commands in the agent's settings need. Without its
+// configuredCommands are those in an agent's settings.
+type configuredCommands struct {
+	APIKeyHelper string
+	Hooks        map[string][]struct{ Hooks []struct{ Command string } }
+}
+
+func (c Coder) configuredCommands() configuredCommands {
+	var commands configuredCommands
+	readSettings(c.locateAll(c.preset.settings), &commands)
+	return commands
+}
+
+// hookFiles returns what the hooks in the agent's settings need. Without its
 // script a hook fails, and the agent then refuses every tool call that it guards.
 // Of the files that a hook names only scripts are let in, since others may be credentials.
-func (c Coder) helperFiles() []string {
+func (c Coder) hookFiles() []string {
 	files := c.locateAll(c.preset.hookFolders)
-	for _, path := range c.locateAll(c.preset.settings) {
-		var settings struct {
-			APIKeyHelper string
-			Hooks        map[string][]struct{ Hooks []struct{ Command string } }
-		}
-		content, _ := os.ReadFile(path)
-		_ = json.Unmarshal(content, &settings) // Settings that are missing or no JSON have no hooks.
-		files = append(files, c.namedFiles(settings.APIKeyHelper)...)
-		for _, groups := range settings.Hooks {
-			for _, group := range groups {
-				for _, hook := range group.Hooks {
-					files = append(files, scripts(c.namedFiles(hook.Command))...)
-				}
+	for _, groups := range c.configuredCommands().Hooks {
+		for _, group := range groups {
+			for _, hook := range group.Hooks {
+				files = append(files, scripts(c.namedFiles(hook.Command))...)
 			}
 		}
 	}
 	return files
 }
+
+// keyHelperFiles returns what the command that prints the agent's key names.
+func (c Coder) keyHelperFiles() []string { return c.namedFiles(c.configuredCommands().APIKeyHelper) }
 
 // namedFiles returns the files that a shell command names by their full paths.
 func (c Coder) namedFiles(command string) []string {

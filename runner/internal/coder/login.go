@@ -9,7 +9,6 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/login"
-	"github.com/drover/drover/runner/internal/sandbox"
 )
 
 // loginPoll is how soon a session learns of a refresh by someone else.
@@ -26,32 +25,33 @@ type borrowedLogin struct {
 	loan    *login.Loan
 	keeper  *login.Keeper
 	refresh login.Refresh
-	// dir holds the copy.
-	dir  string
-	stop context.CancelFunc
 }
 
-// borrowLogin adds a copy of the login to view, and keeps it fresh until it is closed.
-func (c Coder) borrowLogin(ctx context.Context, options Options, view *sandbox.View) (*borrowedLogin, error) {
-	if c.login.Path == "" || !options.Sandbox.Enabled() || view.Writes(filepath.Dir(c.login.Path)) {
-		return nil, nil
+// borrowLogin gives the agent a copy of the login if it needs one, and keeps that fresh until e is released.
+func (c Coder) borrowLogin(ctx context.Context, options Options, e *equipment) error {
+	if c.login.Path == "" || e.exposure != "" || e.access.Lends == nil {
+		return nil
 	}
-	if _, err := login.Excerpt(c.login.Path, nil); err != nil {
-		return nil, nil //nolint:nilerr // The agent may have a key instead, and says so if it has not.
-	}
-	dir, err := options.Sandbox.TempDir()
+	dir, err := e.tempDir(options.Sandbox)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	path := filepath.Join(dir, "login")
-	loan, err := c.login.Lend(path)
+	file := c.login
+	file.Lends = e.access.Lends
+	loan, err := file.Lend(path)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return err
 	}
-	view.StandIns = []sandbox.StandIn{{Path: c.login.Path, Source: path}}
+	e.standIn(c.login.Path, path)
 
 	open, stop := context.WithCancel(context.WithoutCancel(ctx))
-	b := &borrowedLogin{loan: loan, keeper: options.Logins, dir: dir, stop: stop}
+	e.closers = append(e.closers, func() {
+		stop()
+		_ = loan.Close() // Nothing is left to write.
+	})
+	b := &borrowedLogin{loan: loan, keeper: options.Logins}
+	e.login = b
 	b.refresh = func(lock *os.File) error {
 		err := c.refreshLogin(context.WithoutCancel(ctx), options, lock)
 		if err != nil {
@@ -61,7 +61,7 @@ func (c Coder) borrowLogin(ctx context.Context, options Options, view *sandbox.V
 	}
 	_ = b.keeper.Maintain(ctx, loan, b.refresh) // The old token may still work.
 	go b.maintain(open)
-	return b, nil
+	return nil
 }
 
 func (b *borrowedLogin) maintain(ctx context.Context) {
@@ -100,13 +100,4 @@ func (b *borrowedLogin) retrying(ctx context.Context, try func(again bool) error
 		}
 		return err
 	}
-}
-
-func (b *borrowedLogin) close() {
-	if b == nil {
-		return
-	}
-	b.stop()
-	_ = b.loan.Close()      // Nothing is left to write.
-	_ = os.RemoveAll(b.dir) // The runner's next start removes what is left.
 }

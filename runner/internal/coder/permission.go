@@ -13,19 +13,20 @@ import (
 )
 
 // decide allows a tool call once, unless it names a path outside the worktree and
-// the sandbox's own /tmp. It never allows "always", which some agents save in the worktree.
+// the sandbox's own /tmp, and reads no skill. It never allows "always", which some agents save in the worktree.
 func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	call := request.ToolCall
 	paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput))
 	choices := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindRejectOnce}
+	edit := slices.Contains(edits, valueOf(call.Kind))
 	for _, path := range append(paths, c.paths[call.ToolCallId]...) {
-		if !inside(c.dir, path) && !leadsTo(c.dir, path, c.isTemporary) {
+		readsSkill := !edit && leadsTo(c.dir, path, c.isInSkill)
+		if !readsSkill && !inside(c.dir, path) && !leadsTo(c.dir, path, c.isTemporary) {
 			c.log.Warn("refused the coder a path outside its worktree", "path", path)
 			choices, c.signs.denied = choices[1:], path
 			break
 		}
 	}
-	edit := slices.Contains(edits, valueOf(call.Kind))
 	if c.readOnly && edit {
 		choices, c.signs.denied = choices[len(choices)-1:], cmp.Or(valueOf(call.Title), "an edit")
 	}

@@ -20,6 +20,8 @@ type preset struct {
 	npmPackage string
 	loginHint  string
 	env        []string
+	// folder is the agent's own, with its login.
+	folder string
 	// login is a file whose refresh tokens work once. The agent refreshes them
 	// refreshMargin before they expire.
 	login         string
@@ -28,10 +30,13 @@ type preset struct {
 	appServer []string
 	// lastingLogins have no token that a refresh uses up, so plain copies will do.
 	lastingLogins []string
-	// account is the part of a larger file that belongs to the login.
+	// account is a file in which the agent saves a key, and the part of it that belongs to the login.
 	account               excerpt
 	settings, hookFolders []string
-	clouds                []cloud
+	skillFolders          []string
+	// catalogue is its copy of the list of providers.
+	catalogue string
+	clouds    []cloud
 	// fallbackProvider is where the agent turns by itself when no model is chosen.
 	fallbackProvider string
 	// modelVariable chooses the model. Without one, the session's option does.
@@ -51,6 +56,8 @@ type excerpt struct {
 // cloud is a provider that the user chooses with a variable.
 type cloud struct {
 	chosenBy string
+	// authType chooses it in Gemini's settings.
+	authType string
 	env      []string
 	// modelKey opens only the models. Where it is set, the wider credentials stay out.
 	modelKey    string
@@ -60,10 +67,13 @@ type cloud struct {
 }
 
 const (
-	claudeHome     = "${CLAUDE_CONFIG_DIR:~/.claude}"
-	codexHome      = "${CODEX_HOME:~/.codex}"
-	geminiHome     = "${GEMINI_CLI_HOME:~}/.gemini"
-	qwenHome       = "${QWEN_HOME:~/.qwen}"
+	claudeHome   = "${CLAUDE_CONFIG_DIR:~/.claude}"
+	codexHome    = "${CODEX_HOME:~/.codex}"
+	geminiHome   = "${GEMINI_CLI_HOME:~}/.gemini"
+	qwenHome     = "${QWEN_HOME:~/.qwen}"
+	openCodeData = "${XDG_DATA_HOME:~/.local/share}/opencode"
+	// sharedSkills are read by several agents.
+	sharedSkills   = "${HOME:~}/.agents/skills"
 	openCodeConfig = "${XDG_CONFIG_HOME:~/.config}/opencode"
 )
 
@@ -73,13 +83,15 @@ var presets = []preset{
 		env: []string{
 			"CLAUDE_CODE_MAX_RETRIES=2", // by default it retries a refused key for minutes, in silence
 			"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false", "DISABLE_AUTOUPDATER=1",
+			"CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1", // every session would be refused GitHub for it
 			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR",
 			"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",
 		},
+		folder: claudeHome, skillFolders: []string{claudeHome + "/skills"},
 		login: claudeHome + "/.credentials.json", refreshMargin: 5 * time.Minute,
 		// The rest of this file has the user's history in every repository.
 		account:  excerpt{path: "${CLAUDE_CONFIG_DIR:~}/.claude.json", keys: []string{"primaryApiKey", "customApiKeyResponses", "oauthAccount"}},
-		settings: []string{claudeHome + "/settings.json"}, hookFolders: []string{claudeHome + "/hooks"},
+		settings: []string{claudeHome + "/settings.json", "/etc/claude-code/managed-settings.json"}, hookFolders: []string{claudeHome + "/hooks"},
 		clouds: []cloud{
 			{
 				chosenBy: "CLAUDE_CODE_USE_BEDROCK", modelKey: "AWS_BEARER_TOKEN_BEDROCK",
@@ -99,6 +111,7 @@ var presets = []preset{
 			`DEFAULT_AUTH_REQUEST={"methodId":"api-key"}`, // without a login, it would not look at these keys by itself
 			"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_HOME", "NO_BROWSER=1",
 		},
+		folder: codexHome, skillFolders: []string{codexHome + "/skills", sharedSkills},
 		login: codexHome + "/auth.json", refreshMargin: 5 * time.Minute, appServer: []string{"cli", "app-server"},
 		settings:      []string{codexHome + "/config.toml"},
 		sandboxedMode: "agent-full-access", // its own sandbox cannot always start inside another
@@ -109,10 +122,13 @@ var presets = []preset{
 			"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_HOME",
 			"GEMINI_CLI_TRUST_WORKSPACE=true", "NO_BROWSER=1",
 		},
-		lastingLogins: []string{geminiHome + "/oauth_creds.json", geminiHome + "/google_accounts.json", geminiHome + "/gemini-credentials.json"},
-		settings:      []string{geminiHome + "/settings.json", geminiHome + "/.env"}, hookFolders: []string{geminiHome + "/hooks"},
+		lastingLogins: []string{geminiHome + "/oauth_creds.json", geminiHome + "/google_accounts.json"},
+		account:       excerpt{path: geminiHome + "/gemini-credentials.json"},
+		folder:        geminiHome, skillFolders: []string{geminiHome + "/skills", sharedSkills},
+		settings: []string{geminiHome + "/settings.json", geminiHome + "/.env"}, hookFolders: []string{geminiHome + "/hooks"},
 		clouds: []cloud{{
-			chosenBy: "GOOGLE_GENAI_USE_VERTEXAI", modelKey: "GOOGLE_API_KEY", keyFile: "GOOGLE_APPLICATION_CREDENTIALS", env: []string{"GOOGLE_CLOUD_LOCATION"},
+			chosenBy: "GOOGLE_GENAI_USE_VERTEXAI", authType: "vertex-ai",
+			modelKey: "GOOGLE_API_KEY", keyFile: "GOOGLE_APPLICATION_CREDENTIALS", env: []string{"GOOGLE_CLOUD_LOCATION"},
 		}},
 		modelVariable: "GEMINI_MODEL",
 	},
@@ -122,13 +138,15 @@ var presets = []preset{
 			"OPENCODE_PRINT_LOGS=1", "OPENCODE_LOG_LEVEL=ERROR", // only its log tells of a rate limit
 			"OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_AUTOUPDATE=1",
 		},
-		login:            "${XDG_DATA_HOME:~/.local/share}/opencode/auth.json",
-		settings:         []string{openCodeConfig + "/opencode.json", openCodeConfig + "/opencode.jsonc", openCodeConfig + "/config.json"},
+		folder: openCodeData, login: openCodeData + "/auth.json", catalogue: "${XDG_CACHE_HOME:~/.cache}/opencode/models.json",
+		skillFolders:     []string{openCodeConfig + "/skills", openCodeConfig + "/skill", "${HOME:~}/.claude/skills", sharedSkills},
+		settings:         []string{openCodeConfig + "/config.json", openCodeConfig + "/opencode.json", openCodeConfig + "/opencode.jsonc"},
 		fallbackProvider: "opencode", losesAnswers: true,
 	},
 	{
 		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code", loginHint: "run `qwen` and enter /auth",
-		env:   []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "QWEN_HOME", "NO_BROWSER=1"},
+		env:    []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "QWEN_HOME", "NO_BROWSER=1"},
+		folder: qwenHome, skillFolders: []string{qwenHome + "/skills"},
 		login: qwenHome + "/oauth_creds.json", refreshMargin: 30 * time.Second,
 		settings: []string{qwenHome + "/settings.json", qwenHome + "/.env"}, hookFolders: []string{qwenHome + "/hooks"},
 		modelVariable: "OPENAI_MODEL",
@@ -144,9 +162,16 @@ func presetNamed(name string) (preset, bool) {
 	return findPreset(func(p preset) bool { return strings.EqualFold(p.name, strings.TrimSpace(name)) })
 }
 
-// presetRunning returns the zero preset for a program that is not well known.
-func presetRunning(program string) preset {
-	p, _ := findPreset(func(p preset) bool { return p.program() == filepath.Base(program) })
+// packageRunners start the program of an npm package that they are given.
+var packageRunners = []string{"npx", "bunx", "pnpx", "pnpm", "npm", "yarn"}
+
+// presetRunning returns the zero preset for a command whose agent is not well known.
+func presetRunning(args []string) preset {
+	program := filepath.Base(args[0])
+	p, _ := findPreset(func(p preset) bool {
+		isPackage := func(arg string) bool { return arg == p.npmPackage || strings.HasPrefix(arg, p.npmPackage+"@") }
+		return p.program() == program || (slices.Contains(packageRunners, program) && slices.ContainsFunc(args, isPackage))
+	})
 	return p
 }
 

@@ -10,7 +10,6 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 )
 
@@ -56,7 +55,7 @@ func TestDiagnose(t *testing.T) {
 }
 
 func TestAProviderOutOfReachIsNoFaultOfTheCoder(t *testing.T) {
-	s := Coder{}.newSession(Options{Secrets: &secret.Set{}}, sandbox.View{})
+	s := Coder{}.newSession(Options{Secrets: &secret.Set{}}, &equipment{})
 	for _, answer := range []*acp.RequestError{
 		{Code: -32603, Message: "Internal error: API Error: Can't reach the API server"},
 		{Code: -32603, Message: "Internal error: API Error", Data: []byte(`{"errorKind":"server_error"}`)},

@@ -12,6 +12,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/prompt"
 )
 
@@ -22,22 +23,37 @@ const (
 	refreshLinger = time.Minute
 )
 
+// proxyVariables go to a refresh whole. Other children get them without their passwords.
+var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}
+
 // refreshLogin has the agent refresh the user's own login. This is the only run
 // that sees the login's folder. It gets no worktree, and no text but a fixed prompt.
 func (c Coder) refreshLogin(ctx context.Context, options Options, lock *os.File) error {
+	isWorktree := func(path string) bool { return path == options.Dir }
+	options.View = options.View.ReadOnly()
+	options.View.Read = slices.DeleteFunc(options.View.Read, isWorktree)
 	options.Dir = "/tmp" // The sandbox's is empty.
 	options.ReadOnly = true
 	options.Timeout = refreshTimeout
 	options.Record = func(job.EntryKind, string) {}
 	options.Spend = func(job.Usage) {}
 
-	view := c.view(options).ReadOnly()
+	view := c.withKeys(c.view(options)).ReadOnly()
+	// A connection through the runner would end with it, and take the new token along.
+	view.Network = network.OpenAccess()
 	view.Write = []string{filepath.Dir(c.login.Path)}
 	if target, err := filepath.EvalSymlinks(c.login.Path); err == nil {
 		view.Write = append(view.Write, filepath.Dir(target))
 	}
 	c.args = slices.Concat(c.args, c.preset.appServer)
-	s := c.newSession(options, view)
+	env := slices.Clone(options.Env)
+	for _, name := range proxyVariables {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	env = append(env, c.Env...)
+	s := c.newSession(options, &equipment{view: view, env: env, servers: []acp.McpServer{}})
 	s.refreshLock = lock
 	before, _ := os.ReadFile(c.login.Path) // The agent reports a login that cannot be read.
 	if err := s.start(ctx); err != nil {

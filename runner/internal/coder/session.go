@@ -34,6 +34,9 @@ type Options struct {
 	// View is added to by the coder's own files.
 	View   sandbox.View
 	Logins *login.Keeper
+	// Servers are the MCP servers of the runner's settings, and PolicyServers the repository's.
+	Servers       []Server
+	PolicyServers []job.MCPServer
 	// ReadOnly refuses every edit that the agent asks leave for.
 	ReadOnly bool
 	// Timeout bounds the time that the agent works, over all turns.
@@ -60,8 +63,9 @@ type Session struct {
 	takesImages bool
 	model       string
 
-	view  sandbox.View
-	login *borrowedLogin
+	equipment *equipment
+	// servers are the MCP servers that the agent is given.
+	servers []acp.McpServer
 	// refreshLock is set in a session that refreshes the user's login.
 	refreshLock *os.File
 
@@ -82,30 +86,29 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
-	view := c.view(options)
-	borrowed, err := c.borrowLogin(ctx, options, &view)
+	equipped, err := c.equip(ctx, options)
 	if err != nil {
-		return nil, &job.Failure{Class: job.Infrastructure, Reason: "copy the login of the coder " + c.Name + ": " + err.Error()}
+		return nil, err
 	}
 	var s *Session
-	err = borrowed.retrying(ctx, func(bool) error {
-		s = c.newSession(options, view)
+	err = equipped.login.retrying(ctx, func(bool) error {
+		s = c.newSession(options, equipped)
 		return s.open(ctx)
 	})
 	if err != nil {
-		borrowed.close()
+		equipped.release()
 		return nil, err
 	}
-	s.login = borrowed
 	return s, nil
 }
 
-func (c Coder) newSession(options Options, view sandbox.View) *Session {
-	s := &Session{coder: c, options: options, view: view}
+func (c Coder) newSession(options Options, equipped *equipment) *Session {
+	s := &Session{coder: c, options: options, equipment: equipped}
 	s.client = newClient(options.Dir, options.Log, s.record)
 	s.client.readOnly = options.ReadOnly
 	s.client.spend = options.Spend
-	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(view, path) }
+	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(equipped.view, path) }
+	s.client.isInSkill = c.isInSkill
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
 	s.stderr = process.NewTail(4 * job.MaxOutput)
 	return s
@@ -117,7 +120,7 @@ func (s *Session) open(ctx context.Context) error {
 	}
 	err := s.greet(ctx)
 	if err != nil {
-		s.Close()
+		s.stop()
 	}
 	return err
 }
@@ -152,7 +155,7 @@ func (s *Session) start(ctx context.Context) error {
 	// The agent outlives ctx until Close, so that it can be asked to stop first.
 	alive, kill := context.WithCancel(context.WithoutCancel(ctx))
 	command := process.Command{
-		Args: s.coder.args, Dir: s.options.Dir, Env: slices.Concat(s.options.Env, s.coder.Env),
+		Args: s.equipment.command(s.coder.args), Dir: s.options.Dir, Env: s.equipment.env,
 		Stdin: stdin, Stdout: stdout, Stderr: io.MultiWriter(s.stderr, &logReader{client: s.client}),
 	}
 	if s.refreshLock != nil {
@@ -161,7 +164,7 @@ func (s *Session) start(ctx context.Context) error {
 		command.Held = []*os.File{input, output, s.refreshLock}
 		command.Stderr = nil
 	}
-	s.agent, err = s.options.Sandbox.Starter(s.view)(alive, command)
+	s.agent, err = s.options.Sandbox.Starter(s.equipment.view)(alive, command)
 	if err != nil {
 		kill()
 		closeAll(input, output)
@@ -184,7 +187,7 @@ func (s *Session) TakesImages() bool { return s.takesImages }
 // Prompt runs one turn, and returns the last messages of the agent's reply.
 func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
 	var reply []string
-	err := s.login.retrying(ctx, func(again bool) (err error) {
+	err := s.equipment.login.retrying(ctx, func(again bool) (err error) {
 		preface := ""
 		if again {
 			preface = afterNewLogin
@@ -237,12 +240,16 @@ func (s *Session) Usage() job.Usage { return job.Usage{CostUSD: s.client.cost(),
 
 // Close ends the agent and all that it started.
 func (s *Session) Close() {
+	s.stop()
+	s.equipment.release()
+}
+
+func (s *Session) stop() {
 	closeAll(s.input)
 	within(manners, s.agent.Done())
 	s.kill()
 	<-s.agent.Done()
 	closeAll(s.output)
-	s.login.close()
 }
 
 // call sends one request under both deadlines. Once a deadline has passed, the

@@ -32,8 +32,9 @@ func (s *Session) greet(ctx context.Context) error {
 		return s.failure(job.CoderFailed, "speaks version %d of ACP, and Drover speaks version %d", hello.ProtocolVersion, acp.ProtocolVersionNumber)
 	}
 	s.takesImages = hello.AgentCapabilities.PromptCapabilities.Image
+	s.offerServers(hello.AgentCapabilities.McpCapabilities)
 	session, err := call[openedSession](ctx, s, acp.AgentMethodSessionNew,
-		acp.NewSessionRequest{Cwd: s.options.Dir, McpServers: []acp.McpServer{}})
+		acp.NewSessionRequest{Cwd: s.options.Dir, McpServers: s.servers})
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ type File struct {
 	Path string
 	// Margin is how long before a token expires the agent begins to refresh it.
 	Margin time.Duration
+	// Lends says which of its entries a session may have. Others are keys, or logins to other services.
+	Lends func(entry string) bool
 }
 
 // content is what a session may have of a login.
@@ -34,9 +36,6 @@ type content struct {
 
 type object map[string]json.RawMessage
 
-// otherServices holds Claude's logins to the user's MCP servers, which no coder needs.
-const otherServices = "mcpOAuth"
-
 var refreshTokenKey = regexp.MustCompile(`(?i)^refresh$|refresh_?token$`)
 
 func (f File) read() (content, error) {
@@ -44,7 +43,7 @@ func (f File) read() (content, error) {
 	if err != nil {
 		return content{}, err
 	}
-	delete(login, otherServices)
+	maps.DeleteFunc(login, func(entry string, _ json.RawMessage) bool { return !f.Lends(entry) })
 	expiries := login.removeRefreshTokens()
 	return content{data: login.encode(), expiries: expiries}, nil
 }

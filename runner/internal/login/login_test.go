@@ -23,6 +23,7 @@ func save(t *testing.T, file File, content string) {
 func newFile(t *testing.T, content string) File {
 	t.Helper()
 	file := File{Path: filepath.Join(t.TempDir(), "auth.json"), Margin: 5 * time.Minute}
+	file.Lends = func(entry string) bool { return entry != "mcpOAuth" }
 	save(t, file, content)
 	return file
 }

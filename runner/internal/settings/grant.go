@@ -55,38 +55,53 @@ func (src Source) addGrant(s *Settings, g grant) (err error) {
 	case g.Only != "" && !strings.EqualFold(g.Only, "setup"):
 		return fmt.Errorf(`"only" can be setup or left out, not %q`, g.Only)
 	}
-	for _, entry := range g.Env {
-		if _, set := os.LookupEnv(entry); !set && variableName.MatchString(entry) {
-			return fmt.Errorf("%s is not set: export it for the runner, or write %[1]s=value", entry)
-		}
-	}
-	if g.Env, err = src.variables(g.Env); err != nil {
+	g.Access, err = src.resolve(g.Access)
+	if err != nil {
 		return err
 	}
-	g.Files = src.absolute(g.Files)
-	for _, path := range g.Files {
-		if _, err := os.Stat(path); err != nil {
-			return err
-		}
-	}
-	for i, text := range g.Hosts {
-		g.Hosts[i], err = job.ParseHost(string(text))
-		if err != nil {
-			return fmt.Errorf("%q is %w", text, err)
-		}
-	}
-	g.Hosts = append(g.Hosts, network.HostsIn(g.Env...)...)
 	s.grants = append(s.grants, g)
 	return nil
+}
+
+// resolve gives each variable its value and each file its full path. All must exist.
+func (src Source) resolve(a Access) (_ Access, err error) {
+	for _, entry := range a.Env {
+		if _, set := os.LookupEnv(entry); !set && variableName.MatchString(entry) {
+			return a, fmt.Errorf("%s is not set: export it for the runner, or write %[1]s=value", entry)
+		}
+	}
+	a.Env, err = src.variables(a.Env)
+	if err != nil {
+		return a, err
+	}
+	a.Files = src.absolute(a.Files)
+	for _, path := range a.Files {
+		if _, err := os.Stat(path); err != nil {
+			return a, err
+		}
+	}
+	for i, text := range a.Hosts {
+		a.Hosts[i], err = job.ParseHost(string(text))
+		if err != nil {
+			return a, fmt.Errorf("%q is %w", text, err)
+		}
+	}
+	a.Hosts = append(a.Hosts, network.HostsIn(a.Env...)...)
+	return a, nil
+}
+
+// covers reports whether the value of a "for" includes a repository.
+func covers(grantee, repo string) bool {
+	account, _, _ := strings.Cut(repo, "/")
+	return grantee == "*" || strings.EqualFold(grantee, account) || strings.EqualFold(grantee, repo)
 }
 
 // Granted returns what all children of a repository's jobs get, and what only
 // its setup gets besides.
 func (s Settings) Granted(repo string) (all, setupOnly Access) {
-	account, _, _ := strings.Cut(repo, "/")
 	for _, g := range s.grants {
 		switch {
-		case g.For != "*" && !strings.EqualFold(g.For, account) && !strings.EqualFold(g.For, repo):
+		case !covers(g.For, repo):
 		case g.Only == "":
 			all.add(g.Access)
 		default:
@@ -111,6 +126,9 @@ func (s Settings) Grantees() []string {
 func (s Settings) Everything() (all Access) {
 	for _, g := range s.grants {
 		all.add(g.Access)
+	}
+	for _, listed := range s.servers {
+		all.add(Access{Env: listed.Env, Files: listed.Files})
 	}
 	for _, c := range s.Coders {
 		all.add(Access{Env: c.Env, Files: c.Files})

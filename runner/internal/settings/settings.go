@@ -23,8 +23,9 @@ type Settings struct {
 	Coders []coder.Coder
 	Labels []string
 	// Fusion is the endpoint of that rung. Its key is for the runner alone.
-	Fusion completion.Endpoint
-	grants []grant
+	Fusion  completion.Endpoint
+	grants  []grant
+	servers []server
 }
 
 // Source is where settings come from.
@@ -42,6 +43,7 @@ type document struct {
 	Coders []coder.Spec `yaml:"coders"`
 	Labels []string     `yaml:"labels"`
 	Grants []grant      `yaml:"grants"`
+	MCP    []server     `yaml:"mcp"`
 	Fusion *fusion      `yaml:"fusion"`
 }
 
@@ -49,6 +51,7 @@ type document struct {
 type itemLines struct {
 	Coders []yaml.Node `yaml:"coders"`
 	Grants []yaml.Node `yaml:"grants"`
+	MCP    []yaml.Node `yaml:"mcp"`
 	Fusion yaml.Node   `yaml:"fusion"`
 }
 
@@ -75,6 +78,9 @@ func (src Source) Load() (Settings, error) {
 	}
 	for i, g := range doc.Grants {
 		note(lines.Grants[i], src.addGrant(&s, g))
+	}
+	for i, listed := range doc.MCP {
+		note(lines.MCP[i], src.addServer(&s, listed))
 	}
 	if doc.Fusion != nil {
 		note(lines.Fusion, src.setFusion(&s, *doc.Fusion))
@@ -112,6 +118,7 @@ func (src Source) read() (doc document, lines itemLines, err error) {
 	}
 	isEmpty := func(item yaml.Node) bool { return item.ShortTag() == "!!null" } // the decoder skips these
 	lines.Coders, lines.Grants = slices.DeleteFunc(lines.Coders, isEmpty), slices.DeleteFunc(lines.Grants, isEmpty)
+	lines.MCP = slices.DeleteFunc(lines.MCP, isEmpty)
 	return doc, lines, nil
 }
 

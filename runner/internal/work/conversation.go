@@ -108,6 +108,8 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	options.Spend = c.Meter.Add
 	options.Log = c.Log
 	options.ReadOnly = c.readOnly
+	options.Servers = c.Host.Settings().Servers(c.Repo.Name)
+	options.PolicyServers = c.Order.MCP
 	c.session, err = c.coder.Open(ctx, options)
 	return err
 }

@@ -29,7 +29,7 @@ const openCodeLogin = `{"openai": {"type": "oauth", "access": %q, "refresh": %q,
 func subscribe(t *testing.T, preset string, life time.Duration, script model.Script) *subscriber {
 	s := &subscriber{T: t, issuer: newIssuer(t, life, script), home: t.TempDir()}
 	agent := testenv.RealAgent(t, preset, s.url)
-	isKey := func(entry string) bool { return strings.HasSuffix(entry, "_API_KEY=dummy") }
+	isKey := func(entry string) bool { return strings.HasSuffix(entry, "_API_KEY="+testenv.ModelKey) }
 	s.coder = listedCoder{Name: preset, Preset: preset, Env: slices.DeleteFunc(agent.Env, isKey)}
 	s.env = []string{"HOME=" + s.home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "NODE_EXTRA_CA_CERTS=" + s.authority}
 	s.folder = filepath.Join(s.home, "moved", preset)
@@ -199,7 +199,9 @@ func TestRealClaudeHasItsConsoleKeyAndItsHooks(t *testing.T) {
 	plant(filepath.Join(s.home, "my tools", "guard.sh"), "echo the hook ran >/tmp/hooked\n")
 	plant(filepath.Join(s.folder, "settings.json"),
 		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh \"$HOME/my tools/guard.sh\""}]}]}}`)
-	s.expectAnswer(s.check("require"))
+	checked := s.check("require")
+	s.expectAnswer(checked)
+	s.expectHeard(s.tokens().access, false)
 	s.expectHeard("the hook ran", true)
 	s.expectHeard("/another/repository", false)
 }
