@@ -78,7 +78,7 @@ func replaying(t *testing.T, lines string, record func(job.EntryKind, string)) *
 	if err := os.WriteFile(filepath.Join(dir, "lines"), []byte(lines), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s := &Session{id: "s", stderr: process.NewTail(100), options: Options{
+	s := &Session{equipment: &equipment{}, id: "s", stderr: process.NewTail(100), options: Options{
 		Dir: dir, Sandbox: sandbox.New(dir, nil), Timeout: time.Minute, IdleTimeout: time.Minute, Secrets: &secret.Set{},
 		Env: []string{fmt.Sprint("PATH=", os.Getenv("PATH"))}, Record: record, Log: slog.New(slog.DiscardHandler),
 	}}
