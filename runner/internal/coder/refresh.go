@@ -29,10 +29,15 @@ var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_
 // refreshLogin has the agent refresh the user's own login. This is the only run
 // that sees the login's folder. It gets no worktree, and no text but a fixed prompt.
 func (c Coder) refreshLogin(ctx context.Context, options Options, lock *os.File) error {
+	empty, err := options.Sandbox.TempDir()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(empty) }() // The runner's next start removes what is left.
 	isWorktree := func(path string) bool { return path == options.Dir }
 	options.View = options.View.ReadOnly()
-	options.View.Read = slices.DeleteFunc(options.View.Read, isWorktree)
-	options.Dir = "/tmp" // The sandbox's is empty.
+	options.View.Read = append(slices.DeleteFunc(options.View.Read, isWorktree), empty)
+	options.Dir = empty
 	options.ReadOnly = true
 	options.Timeout = refreshTimeout
 	options.Record = func(job.EntryKind, string) {}
@@ -66,7 +71,7 @@ func (c Coder) refreshLogin(ctx context.Context, options Options, lock *os.File)
 	if err := s.greet(ctx); err != nil {
 		return err
 	}
-	_, err := s.Prompt(ctx, prompt.Probe)
+	_, err = s.Prompt(ctx, prompt.Probe)
 	return err
 }
 
