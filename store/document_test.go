@@ -153,6 +153,7 @@ func sharedKeys(kind reflect.Type, seen map[reflect.Type]bool) (shared []string)
 			taken[key] = true
 			shared = append(shared, sharedKeys(field.Type, seen)...)
 		}
+	default: // No other kind has keys.
 	}
 	return shared
 }

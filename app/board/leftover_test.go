@@ -127,9 +127,8 @@ func TestALongThreadIsParsedOnlyAsFarAsAPromptHoldsIt(t *testing.T) {
 	b := newBench(t, "")
 	b.file()
 	b.settle()
-	checklist := markdowntest.Ordinary()["checklist"]
-	for range 120 {
-		b.say(checklist[:len(checklist)/2])
+	for range 60 {
+		b.say(markdowntest.Ordinary()["checklist"])
 	}
 	testenv.Cheap(t, func() { b.pass(1) })
 }

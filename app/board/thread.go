@@ -82,6 +82,9 @@ func (d *decider) readThread() {
 			}
 		}
 	}
+	if d.lookup.hasAsked() {
+		return // The decision will be made again, and parsing is its dearest part.
+	}
 	read.Thread = newestThatFit(trusted)
 	d.card.Conversation = read
 }
