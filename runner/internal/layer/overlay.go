@@ -23,8 +23,16 @@ func (n Namespace) Enter() []string {
 	if n.holder == 0 {
 		return nil
 	}
-	return []string{"nsenter", "--user", "--mount", "--preserve-credentials", "--target", strconv.Itoa(n.holder), "--"}
+	args := []string{"nsenter", "--mount", "--target", strconv.Itoa(n.holder)}
+	if needsUserNamespace() {
+		args = append(args, "--user", "--preserve-credentials")
+	}
+	return append(args, "--")
 }
+
+// needsUserNamespace is false for root, who could not mount /proc in one where a
+// container has covered a part of it.
+func needsUserNamespace() bool { return os.Geteuid() != 0 }
 
 // Inside turns a path by which the runner looks into the namespace into the one that it has there.
 func (n Namespace) Inside(path string) string { return strings.TrimPrefix(path, n.root()) }
@@ -67,7 +75,10 @@ func mount(ctx context.Context, dir, lower string, bwrap []string) (*overlay, er
 	defer answer.Close()
 
 	problem := process.NewTail(500)
-	args := slices.Concat(bwrap, []string{"--unshare-user", "--cap-add", "ALL", "--dev-bind", "/", "/", "--chdir", dir, "/bin/sh", "-c", holderScript})
+	if needsUserNamespace() {
+		bwrap = append(slices.Clone(bwrap), "--unshare-user")
+	}
+	args := slices.Concat(bwrap, []string{"--cap-add", "ALL", "--dev-bind", "/", "/", "--chdir", dir, "/bin/sh", "-c", holderScript})
 	holder, err := process.Start(context.WithoutCancel(ctx), process.Command{Args: args, Env: process.Environment(), Stdin: input, Stdout: output, Stderr: problem})
 	_ = output.Close() // The holder has its own.
 	if err != nil {
