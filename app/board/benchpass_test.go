@@ -201,6 +201,10 @@ func (p *benchPass) ChangedFiles(_ context.Context, _ board.Repo, pull int) (for
 	return forge.ChangedFiles{}, nil
 }
 
+func (p *benchPass) Work(context.Context, board.Repo, job.SHA, job.SHA) (forge.Work, error) {
+	return p.b.Work(), nil
+}
+
 func (p *benchPass) Children(_ context.Context, _ board.Repo, number int) ([]board.Child, error) {
 	return p.b.Children(number), nil
 }

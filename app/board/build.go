@@ -33,7 +33,7 @@ func signCommit(s approved) step {
 	if staged == nil {
 		return pass
 	}
-	write := forge.SignCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From}
+	write := forge.PublishCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From, Sign: staged.Order.Staged}
 	if rewording := staged.Result.Rewording; rewording != nil {
 		write.Onto = rewording.Onto
 	}

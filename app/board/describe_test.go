@@ -321,7 +321,7 @@ func TestARewordingIsSignedAsAWhole(t *testing.T) {
 	b := built(t, "", asItIs)
 	b.Rules.SignedCommits = true
 	b.round(func(r *job.Result) { r.Rewording = &job.Rewording{Onto: b.Base} })
-	signed := writesOf[forge.SignCommit](b)[0]
+	signed := writesOf[forge.PublishCommit](b)[0]
 	same(t, "what the copies go on", signed.Onto, b.Base)
 	has(t, "the reply", b.lastReply(), b.pull().Head.Short())
 

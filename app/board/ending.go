@@ -114,7 +114,7 @@ func (d *decider) dropScratch() {
 	for _, ref := range d.card.Scratch {
 		deletion := forge.DeleteRef{Name: ref}
 		if d.card.Lane != Done && d.card.Resume != nil && ref == job.CheckpointRef(d.card.Number) {
-			deletion.KeepAs = job.StrandedBranch(d.card.Number, d.now) + "-checkpoint"
+			deletion.KeepAs = job.StrandedName(d.card.Number, d.now, false) + "-checkpoint"
 			d.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
 		}
 		d.queueWrite(deletion)

@@ -38,7 +38,7 @@ func TestACancelledCardsCheckpointMovesToABranch(t *testing.T) {
 			deleted = append(deleted, write)
 		}
 	}
-	if len(deleted) != 1 || deleted[0].Name != job.CheckpointRef(1) || !job.IsStranded(deleted[0].KeepAs, 1) {
+	if len(deleted) != 1 || deleted[0].Name != job.CheckpointRef(1) || !job.IsStranded(deleted[0].KeepAs, 1, false) {
 		t.Fatalf("the deletions are %+v", deleted)
 	}
 	same(t, "notes of the branch", len(b.comments(1, deleted[0].KeepAs)), 1)

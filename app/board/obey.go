@@ -118,7 +118,7 @@ func (d *decider) obeyRetry(command Request) string {
 	d.card.Deliverable = nil
 	d.card.Planning = nil
 	if !d.startingOver() {
-		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedBranch(d.card.Number, d.now)})
+		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedName(d.card.Number, d.now, false)})
 	}
 	return ""
 }

@@ -19,7 +19,7 @@ func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time
 		c.Pull = result.Pull
 	case forge.OpenIssue:
 		c.setOpening(write.Part, opening{OpenedIssue: result.Issue})
-	case forge.SignCommit:
+	case forge.PublishCommit:
 		signed := *c.Unsigned
 		signed.Signed = result.Commit
 		c.Unsigned = &signed
@@ -74,7 +74,7 @@ func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, 
 	case forge.DescribePull:
 		c.note(Refused(write.Purpose(), message))
 		return c, true
-	case forge.SignCommit:
+	case forge.PublishCommit:
 		if write.Onto == "" {
 			break
 		}
@@ -102,7 +102,7 @@ func Refused(purpose, message string) string {
 // labels and status are then out of date, and it is due again.
 func MovesCard(write forge.Write) bool {
 	switch write := write.(type) {
-	case forge.OpenPull, forge.Approve, forge.EditIssue, forge.OpenIssue, forge.SignCommit, forge.SetAside, forge.Merge, forge.Enqueue, forge.Dequeue, forge.MarkReady, forge.ClosePull, forge.RequestReview:
+	case forge.OpenPull, forge.Approve, forge.EditIssue, forge.OpenIssue, forge.PublishCommit, forge.SetAside, forge.Merge, forge.Enqueue, forge.Dequeue, forge.MarkReady, forge.ClosePull, forge.RequestReview:
 		return true
 	case forge.DescribePull:
 		return write.Title != ""

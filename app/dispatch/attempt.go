@@ -105,7 +105,7 @@ func (d *Dispatcher) Rescue(ctx context.Context, token access.Token, id job.Atte
 		return err
 	}
 	card := attempt.Job.Card
-	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number) {
+	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number, attempt.Job.Order.Held) {
 		return fmt.Errorf("%w: a rescue names one of the card's stranded branches, or a problem", ErrInvalid)
 	}
 	rescue.Problem = markdown.Cut(rescue.Problem, maxLine)

@@ -91,8 +91,10 @@ func (a Attempt) allow(update RefUpdate) error {
 	switch own := order.Branch; {
 	case !order.Kind.Pushes():
 		return refuse("a %s job pushes nothing", order.Kind)
-	case update.Ref == job.CheckpointRef(issue), order.Staged && update.Ref == job.StagingRef(issue):
+	case update.Ref == job.CheckpointRef(issue), order.Stages() && update.Ref == job.StagingRef(issue):
 		return nil
+	case order.Held:
+		return refuse("this job works from an untrusted text; it may push only %s", job.StagingRef(issue))
 	case order.Staged:
 		return refuse("commits here must be signed; this job may push only %s", job.StagingRef(issue))
 	case update.Ref == branchRef(a.Job.Order.Base):
@@ -108,8 +110,9 @@ func (a Attempt) allow(update RefUpdate) error {
 }
 
 func (a Attempt) isStranded(ref string) bool {
-	branch, isBranch := strings.CutPrefix(ref, branchRef(""))
-	return isBranch && a.Job.Order.Kind.Pushes() && job.IsStranded(branch, a.Job.Card.Number)
+	name := strings.TrimPrefix(ref, branchRef(""))
+	order := a.Job.Order
+	return order.Kind.Pushes() && job.RefOf(name) == ref && job.IsStranded(name, a.Job.Card.Number, order.Held)
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

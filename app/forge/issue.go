@@ -16,6 +16,9 @@ type Issue struct {
 	// Completed is true for one that was closed as completed.
 	Completed bool
 	OpenedAt  time.Time
+	Author    Login
+	// Ours is true when the App opened it.
+	Ours      bool
 	Labels    Labels
 	Assignees []Login
 	// People has the names and addresses of those who may have approved it.

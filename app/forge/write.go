@@ -139,15 +139,16 @@ type (
 
 // Writes to refs.
 type (
-	// SignCommit puts a signed copy of Commit on Branch, if that is still at From.
-	SignCommit struct {
+	// PublishCommit puts a staged Commit on Branch, if that is still at From.
+	PublishCommit struct {
 		Commit, From job.SHA
 		Branch       string
-		// Onto is set after a rewording. Every commit above it is then copied, and
-		// the copy replaces From.
+		// Sign puts a copy there instead, which GitHub signs.
+		Sign bool
+		// Onto is set after a rewording. The commits above it then replace From.
 		Onto job.SHA
 	}
-	// SetAside renames Branch, if there is one, which closes its pull request.
+	// SetAside renames Branch, if there is one, to a job.StrandedName. That closes its pull request.
 	SetAside struct {
 		Branch string `json:"branch"`
 		As     string `json:"as"`
@@ -159,7 +160,7 @@ type (
 	}
 	// DeleteRef deletes a scratch ref, by its full name.
 	DeleteRef struct {
-		// KeepAs, if it is set, is a new branch that takes the ref's commit first.
+		// KeepAs, if it is set, is a job.StrandedName that takes the ref's commit first.
 		KeepAs string `json:"keep_as,omitempty"`
 		Name   string `json:"name"`
 	}
@@ -188,7 +189,7 @@ func (UpdateBranch) Purpose() string    { return "bring the branch up to date" }
 func (Merge) Purpose() string           { return "merge the pull request" }
 func (Enqueue) Purpose() string         { return "put the pull request in the merge queue" }
 func (Dequeue) Purpose() string         { return "take the pull request out of the merge queue" }
-func (SignCommit) Purpose() string      { return "sign the commit" }
+func (PublishCommit) Purpose() string   { return "put the commit on the branch" }
 func (SetAside) Purpose() string        { return "set the old branch aside" }
 func (DeleteBranch) Purpose() string    { return "delete the branch" }
 func (DeleteRef) Purpose() string       { return "delete a scratch ref" }

@@ -5,9 +5,6 @@ package job
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
-	"time"
 )
 
 // ID names a job.
@@ -63,6 +60,10 @@ type Order struct {
 	// Staged sends the job's commit to StagingRef instead of its branch. The
 	// service then copies it through GitHub's API, which signs it.
 	Staged bool `json:"staged,omitempty"`
+	// Held is set when someone untrusted has written part of what the job works from.
+	// Such a job moves no branch, since a branch starts workflows. Its commit goes to
+	// StagingRef too, and the service puts it on the branch once that is safe.
+	Held bool `json:"held,omitempty"`
 	// Signoff says whether the job's commit is signed off.
 	Signoff Signoff `json:"signoff,omitempty"`
 	// Approver is credited as a co-author of the job's commit. It is empty for a bot or a token.
@@ -79,25 +80,14 @@ type Order struct {
 	Chore *ChoreOptions `json:"chore,omitempty"`
 }
 
+// Stages reports whether the job's commit goes to StagingRef.
+func (o Order) Stages() bool { return o.Staged || o.Held }
+
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.
 func CheckpointRef(issue int) string { return fmt.Sprintf("refs/drover/wip/%d", issue) }
 
-// StagingRef is where a Staged job pushes its commit. A job may overwrite it.
+// StagingRef is where a job that Stages pushes its commit. A job may overwrite it.
 func StagingRef(issue int) string { return fmt.Sprintf("refs/drover/staged/%d", issue) }
-
-// StrandedBranch names a new branch for rescued work.
-func StrandedBranch(issue int, at time.Time) string {
-	return fmt.Sprintf("stranded/issue-%d-%s", issue, at.UTC().Format("20060102T150405Z"))
-}
-
-var strandedBranch = regexp.MustCompile(`^stranded/issue-([0-9]+)-[0-9A-Za-z-]{1,64}$`)
-
-// IsStranded reports whether branch has the form of an issue's StrandedBranch,
-// which may have letters, digits and dashes added to make it unique.
-func IsStranded(branch string, issue int) bool {
-	match := strandedBranch.FindStringSubmatch(branch)
-	return match != nil && match[1] == strconv.Itoa(issue)
-}
 
 // Brief is the approved text of a card, with nothing hidden in it.
 type Brief struct {

@@ -43,7 +43,7 @@ const (
 	RescuePath = "/rescue"
 	// GitPath is the git relay: a remote to push to over smart HTTP, with the
 	// same bearer token. It serves no fetches. An attempt that is over can still
-	// create a StrandedBranch through it, and nothing else.
+	// create a StrandedName through it, and nothing else.
 	GitPath = "/git"
 )
 
@@ -111,7 +111,7 @@ const (
 // Rescue tells the card what became of work that existed only in a worktree.
 // Either Branch or Problem is set.
 type Rescue struct {
-	// Branch is the StrandedBranch that now holds the work.
+	// Branch is the StrandedName that now holds the work.
 	Branch string `json:"branch,omitempty"`
 	// Note says what Branch holds, if that is not the job's unfinished work.
 	Note string `json:"note,omitempty"`

@@ -25,6 +25,7 @@ var checks = map[string]func(text string) (string, error){
 	"label":            func(text string) (string, error) { return checkLabel(strings.TrimSpace(text)) },
 	"prefix":           checkLabel, // "priority: " needs its space.
 	"login":            checkLogin,
+	"secret":           checkSecret,
 	"reviewer":         checkReviewer,
 	"required-command": checkRequiredCommand,
 	"public-host":      checkPublicHost,
@@ -96,6 +97,17 @@ func checkLogin(text string) (string, error) {
 	match := login.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return "", fmt.Errorf("must be a GitHub login, not %s", quote(text))
+	}
+	return match[1], nil
+}
+
+// secretName also takes a name as a workflow writes it.
+var secretName = regexp.MustCompile(`^(?i:secrets\.)?([A-Za-z_]\w*|(?i:id-token)|\*)$`)
+
+func checkSecret(text string) (string, error) {
+	match := secretName.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
+		return "", fmt.Errorf(`must be the name of a secret, id-token or "*", not %s`, quote(text))
 	}
 	return match[1], nil
 }

@@ -136,7 +136,8 @@ type Labels struct {
 
 // Trust is who may steer, besides people with write access.
 type Trust struct {
-	Bots []string `key:"bots" check:"login" doc:"The logins of bots to trust, with or without [bot]."`
+	Bots      []string `key:"bots" check:"login" doc:"The logins of bots to trust, with or without [bot]."`
+	CISecrets []string `key:"ci_secrets" check:"secret" doc:"The secrets that CI may hand to work from an untrusted text before anyone has seen it. id-token stands for OIDC, and '*' for all."`
 }
 
 // Bot reports whether the bot with this login is trusted. The caller must know

@@ -20,6 +20,7 @@ type answerHost interface {
 	Precedent(ctx context.Context, repo board.Repo, base forge.Ref) (forge.Precedent, error)
 	CheckDetails(ctx context.Context, repo board.Repo, check forge.Check) (job.FailedCheck, error)
 	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (forge.ChangedFiles, error)
+	Work(ctx context.Context, repo board.Repo, base, commit job.SHA) (forge.Work, error)
 	Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error)
 	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
 }
@@ -59,6 +60,11 @@ func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *boa
 		facts.Precedent, err = answered(p.GitHub.Precedent(ctx, p.repo, facts.Base))
 	case asked.ChangedFiles:
 		facts.ChangedFiles, err = answered(p.GitHub.ChangedFiles(ctx, p.repo, facts.Pull.Number))
+	case asked.Work != "":
+		err = fill(&facts.Work, []job.SHA{asked.Work}, func(commit job.SHA) (job.SHA, forge.Work, error) {
+			work, err := p.GitHub.Work(ctx, p.repo, facts.Base.Head, commit)
+			return commit, work, err
+		})
 	case asked.Children:
 		facts.Children, err = answered(p.children(ctx))
 	case asked.OwnIssues:

@@ -18,6 +18,8 @@ type Questions struct {
 	Paths []string
 	// Details are the failed checks whose annotations and logs are wanted.
 	Details []forge.Check
+	// Work is a commit whose changes and workflows are wanted.
+	Work job.SHA
 
 	BranchRules, BaseChecks, Precedent, ChangedFiles, Runners, OwnIssues bool
 }
@@ -34,6 +36,7 @@ type Answers struct {
 	BaseChecks   *forge.Checks
 	Precedent    *forge.Precedent
 	ChangedFiles *forge.ChangedFiles
+	Work         map[job.SHA]forge.Work
 	// Runners are those online whose token reaches the repository.
 	Runners *[]job.Runner
 	// OwnIssues are those that the App has opened since the card's own was opened.
@@ -107,6 +110,15 @@ func (l *Lookup) Details(check forge.Check) job.FailedCheck {
 		l.Asked.Details = append(l.Asked.Details, check)
 	}
 	return details
+}
+
+// Work says what a commit changes, and which workflows it could start.
+func (l *Lookup) Work(commit job.SHA) forge.Work {
+	work, answered := l.Answers.Work[commit]
+	if !answered {
+		l.Asked.Work = commit
+	}
+	return work
 }
 
 // Known gives an answer. Without one, it marks the question as asked.

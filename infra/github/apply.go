@@ -86,8 +86,8 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 	case forge.Dequeue:
 		err = w.dequeue(ctx, write)
 
-	case forge.SignCommit:
-		receipt.Commit, err = w.signCommit(ctx, write)
+	case forge.PublishCommit:
+		receipt.Commit, err = w.publishCommit(ctx, write)
 	case forge.SetAside:
 		receipt.Commit, err = w.setAside(ctx, write)
 	case forge.DeleteBranch:

@@ -15,13 +15,13 @@ const heads = "refs/heads/"
 
 // headOf is empty for a branch that does not exist.
 func (w writer) headOf(ctx context.Context, branch string) (job.SHA, error) {
-	ref, _, err := w.Git.GetRef(ctx, w.owner, w.name, heads+branch)
+	ref, _, err := w.Git.GetRef(ctx, w.owner, w.name, job.RefOf(branch))
 	return job.SHA(ref.GetObject().GetSHA()), unlessGone(err, nil)
 }
 
 // moveBranch never forces, so it fails where someone else has pushed.
 func (w writer) moveBranch(ctx context.Context, branch string, from, to job.SHA) (err error) {
-	ref := &rest.Reference{Ref: new(heads + branch), Object: &rest.GitObject{SHA: new(string(to))}}
+	ref := &rest.Reference{Ref: new(job.RefOf(branch)), Object: &rest.GitObject{SHA: new(string(to))}}
 	if from == "" {
 		_, _, err = w.Git.CreateRef(ctx, w.owner, w.name, ref)
 	} else {

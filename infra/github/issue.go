@@ -77,6 +77,7 @@ func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot forge.Lo
 		ID: forge.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
 		Completed: blockingIssue{State: node.State, StateReason: node.StateReason}.fact().State == board.BlockerDone,
 		Labels:    node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
+		Author: node.Author.login(), Ours: node.Author.login().Is(bot),
 	}
 	for _, item := range node.Labellings.Nodes {
 		issue.Labellings = append(issue.Labellings, item.Event.fact(bot))

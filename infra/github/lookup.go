@@ -49,13 +49,18 @@ func (a *App) ChangedFiles(ctx context.Context, repo board.Repo, number int) (fo
 	files, err := pages(func(page rest.ListOptions) ([]*rest.CommitFile, *rest.Response, error) {
 		return a.clientFor(repo.Installation).PullRequests.ListFiles(ctx, owner, name, number, &page)
 	})
+	return changedFiles(files, mostListed), err
+}
+
+func changedFiles(files []*rest.CommitFile, mostListed int) forge.ChangedFiles {
 	changed := forge.ChangedFiles{Incomplete: len(files) >= mostListed}
 	for _, file := range files {
-		if changed.Paths = append(changed.Paths, file.GetFilename()); file.PreviousFilename != nil {
+		changed.Paths = append(changed.Paths, file.GetFilename())
+		if file.PreviousFilename != nil {
 			changed.Paths = append(changed.Paths, file.GetPreviousFilename())
 		}
 	}
-	return changed, err
+	return changed
 }
 
 // BranchRules reads the rulesets on a base. Its classic protection comes with the card.

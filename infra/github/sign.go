@@ -16,10 +16,9 @@ import (
 // maxReworded bounds the commits that one rewording has signed again.
 const maxReworded = 100
 
-// signCommit makes commits again with the same files, parents and messages.
-// GitHub signs one that names no author. The result is empty if the branch has
-// moved to anything but the copy.
-func (w writer) signCommit(ctx context.Context, write forge.SignCommit) (job.SHA, error) {
+// publishCommit returns the branch's new head. That is empty if the job has to be
+// done again, because the branch has moved or the base's workflows have.
+func (w writer) publishCommit(ctx context.Context, write forge.PublishCommit) (job.SHA, error) {
 	staged, err := w.commit(ctx, write.Commit)
 	if err != nil {
 		return "", err
@@ -36,18 +35,32 @@ func (w writer) signCommit(ctx context.Context, write forge.SignCommit) (job.SHA
 		}
 		return head, nil
 	}
-	chain, err := w.chainAbove(ctx, write.Onto, staged)
+	next := write.Commit
+	if write.Sign {
+		next, err = w.sign(ctx, write.Onto, staged)
+		if err != nil {
+			return "", err
+		}
+	}
+	if write.Onto != "" {
+		return next, w.replaceHead(ctx, write.Branch, head, next)
+	}
+	err = w.moveBranch(ctx, write.Branch, head, next)
+	// GitHub took the commit when it was staged, so it only lags behind the base's workflows.
+	if head == "" && says(err, "without `workflows` permission") {
+		return "", nil
+	}
+	return next, err
+}
+
+// sign makes commits again with the same files, parents and messages. GitHub
+// signs one that names no author.
+func (w writer) sign(ctx context.Context, onto job.SHA, top *rest.Commit) (job.SHA, error) {
+	chain, err := w.chainAbove(ctx, onto, top)
 	if err != nil {
 		return "", err
 	}
-	signed, err := w.copyChain(ctx, chain)
-	if err != nil {
-		return "", err
-	}
-	if write.Onto == "" {
-		return signed, w.moveBranch(ctx, write.Branch, head, signed)
-	}
-	return signed, w.replaceHead(ctx, write.Branch, head, signed)
+	return w.copyChain(ctx, chain)
 }
 
 func (w writer) commit(ctx context.Context, sha job.SHA) (*rest.Commit, error) {

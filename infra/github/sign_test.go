@@ -34,7 +34,7 @@ func TestARewordingIsSignedAndReplacesOnlyTheHeadThatTheJobFound(t *testing.T) {
 	push(branch, "Bad one", "a.txt")
 	old := push(branch, "Bad two", "b.txt")
 	push("staged", "feat: one", "a.txt")
-	write := forge.SignCommit{Commit: push("staged", "fix: two", "b.txt"), From: old, Onto: base, Branch: branch}
+	write := forge.PublishCommit{Commit: push("staged", "fix: two", "b.txt"), From: old, Onto: base, Branch: branch, Sign: true}
 	apply := func() job.SHA {
 		receipt, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
 		ok(err)

@@ -45,8 +45,8 @@ func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult
 		issue.Comments = slices.DeleteFunc(issue.Comments, func(comment forge.Comment) bool { return comment.ID == write.ID })
 	case forge.React:
 		issue.changeComment(write.Comment, func(comment *forge.Comment) { comment.Acknowledged = true })
-	case forge.SignCommit:
-		receipt.Commit = g.sign(number, write)
+	case forge.PublishCommit:
+		receipt.Commit = g.publish(number, write)
 	case forge.SetAside:
 		return g.setAside(number, write.As), nil
 	case forge.DeleteBranch:
@@ -58,10 +58,14 @@ func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult
 	return receipt, nil
 }
 
-// sign finds the copy that an earlier try has made.
-func (g *GitHub) sign(number int, write forge.SignCommit) job.SHA {
-	if signed := g.Commit(); g.Push(number, write.From, signed) {
-		g.Originals[signed] = write.Commit
+// publish finds what an earlier try has put on the branch.
+func (g *GitHub) publish(number int, write forge.PublishCommit) job.SHA {
+	next := write.Commit
+	if write.Sign {
+		next = g.Commit()
+	}
+	if g.Push(number, write.From, next) {
+		g.Originals[next] = write.Commit
 	}
 	if head := g.Issues[number].Branch; g.Originals[head] == write.Commit {
 		return head

@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/job/workflow"
 )
 
 // The accounts. Only Maintainer has write access.
@@ -30,6 +31,8 @@ type GitHub struct {
 	// Base is the head of Main.
 	Base  job.SHA
 	Rules forge.BranchRules
+	// Workflows are those of every commit.
+	Workflows workflow.Files
 	// Queue says whether Main has a merge queue.
 	Queue  bool
 	Issues map[int]*Issue
@@ -51,7 +54,6 @@ type GitHub struct {
 // Issue is an issue with all that belongs to it.
 type Issue struct {
 	forge.Issue
-	Author forge.Login
 	// Parent is the number of the issue that it is a sub-issue of.
 	Parent int
 	// NotPlanned is why a closed issue was closed.
@@ -180,6 +182,11 @@ func (g *GitHub) Children(parent int) []board.Child {
 		}
 	}
 	return children
+}
+
+// Work is that of any commit: each changes a.txt, and no workflow.
+func (g *GitHub) Work() forge.Work {
+	return forge.Work{Changed: forge.ChangedFiles{Paths: []string{"a.txt"}}, Own: g.Workflows, OnBase: g.Workflows, OnDefault: g.Workflows}
 }
 
 // OwnIssues are those that the App has opened.

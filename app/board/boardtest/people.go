@@ -16,7 +16,7 @@ import (
 func (g *GitHub) Open(by forge.Login, title, body string, labels ...string) int {
 	g.numbers++
 	number := g.numbers
-	g.Issues[number] = &Issue{Issue: forge.Issue{ID: forge.IssueID(number), Title: title, Body: body, Open: true, OpenedAt: g.time()}, Author: by}
+	g.Issues[number] = &Issue{Issue: forge.Issue{ID: forge.IssueID(number), Title: title, Body: body, Open: true, OpenedAt: g.time(), Author: by, Ours: by == app}}
 	for _, label := range labels {
 		g.Label(by, number, label)
 	}

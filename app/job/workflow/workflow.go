@@ -1,4 +1,5 @@
-// Package workflow reads from a GitHub Actions workflow file what starts it.
+// Package workflow reads from the workflow files of GitHub Actions what starts
+// them, and which secrets they use.
 package workflow
 
 import (
@@ -19,7 +20,18 @@ const (
 // Events lists them.
 func Events() []string { return []string{PullRequest, PullRequestTarget, Push} }
 
-// Triggers is a workflow's "on", for those of Events that it has.
+const (
+	mergeGroup  = "merge_group"
+	workflowRun = "workflow_run"
+)
+
+// unfilteredEvents also follow from a branch or its pull request, and have no filter on either.
+var unfilteredEvents = []string{
+	"create", "pull_request_review", "pull_request_review_comment",
+	"check_run", "check_suite", "status", "deployment", "deployment_status",
+}
+
+// Triggers is a workflow's "on", for the events that a branch or its pull request can cause.
 type Triggers map[string]*Trigger
 
 // Parse reads a workflow file. The result is nil for a file without "on".
@@ -46,7 +58,7 @@ func (t *Triggers) UnmarshalYAML(node *yaml.Node) error {
 		}
 	}
 	*t = Triggers{}
-	for _, event := range Events() {
+	for _, event := range slices.Concat(Events(), unfilteredEvents, []string{mergeGroup, workflowRun}) {
 		filter, listed := filters[event]
 		if !listed {
 			continue
@@ -82,12 +94,23 @@ type Trigger struct {
 	BranchesIgnore               words `yaml:"branches-ignore"`
 	TagsIgnore                   words `yaml:"tags-ignore"`
 	PathsIgnore                  words `yaml:"paths-ignore"`
+	// Workflows are the titles of those that a workflow_run follows.
+	Workflows words
 }
 
 func (t *Trigger) fires(branch string) bool {
-	onlyTags := t.Branches == nil && t.BranchesIgnore == nil && (t.Tags != nil || t.TagsIgnore != nil)
 	eachHead := t.Types == nil || slices.Contains(t.Types, "opened") && slices.Contains(t.Types, "synchronize")
-	return !onlyTags && eachHead && (t.Branches == nil || t.Branches.matcher()(branch)) && !t.BranchesIgnore.matcher()(branch)
+	return eachHead && t.takesBranch(branch)
+}
+
+func (t *Trigger) takesBranch(branch string) bool {
+	onlyTags := t.Branches == nil && t.BranchesIgnore == nil && (t.Tags != nil || t.TagsIgnore != nil)
+	return !onlyTags && (t.Branches == nil || t.Branches.matcher()(branch)) && !t.BranchesIgnore.matcher()(branch)
+}
+
+// mayTakeBranch is also true for a filter that cannot be read.
+func (t *Trigger) mayTakeBranch(branch string) bool {
+	return t.takesBranch(branch) || t.Branches.inDoubt() || t.BranchesIgnore.inDoubt()
 }
 
 // TakesAnyPath reports whether the trigger has no filter on paths.
@@ -117,6 +140,18 @@ var wildcards = strings.NewReplacer(
 	".", `\.`, "(", `\(`, ")", `\)`, "{", `\{`, "}", `\}`, "|", `\|`, "^", `\^`, "$", `\$`,
 )
 
+func compile(pattern string) (*regexp.Regexp, error) {
+	return regexp.Compile("^" + wildcards.Replace(pattern) + "$")
+}
+
+// inDoubt reports whether one of the patterns cannot be read.
+func (w words) inDoubt() bool {
+	return slices.ContainsFunc(w, func(word string) bool {
+		_, err := compile(strings.TrimPrefix(word, "!"))
+		return err != nil
+	})
+}
+
 // matcher lets the last pattern that fits decide. One that starts with ! excludes.
 func (w words) matcher() func(name string) bool {
 	type filter struct {
@@ -126,7 +161,7 @@ func (w words) matcher() func(name string) bool {
 	var filters []filter
 	for _, word := range slices.Backward(w) {
 		pattern, excludes := strings.CutPrefix(word, "!")
-		if expression, err := regexp.Compile("^" + wildcards.Replace(pattern) + "$"); err == nil {
+		if expression, err := compile(pattern); err == nil {
 			filters = append(filters, filter{expression, excludes})
 		}
 	}

@@ -193,6 +193,10 @@ func (h host) ChangedFiles(ctx context.Context, _ board.Repo, _ int) (forge.Chan
 	return always(ctx, h, forge.ChangedFiles{Paths: []string{"a.txt"}})
 }
 
+func (h host) Work(ctx context.Context, _ board.Repo, _, _ job.SHA) (forge.Work, error) {
+	return read(ctx, h, (*boardtest.GitHub).Work)
+}
+
 func (h host) ReadPolicy(ctx context.Context, _ board.Repo) (string, error) {
 	return always(ctx, h, h.rules.policy())
 }

@@ -40,7 +40,7 @@ func (j *Job) saveSideWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	note := fmt.Sprintf("The coder left commits on %s that are no part of its work. They are saved on the branch `%s`.", codeList(side.Names()), branch)
+	note := fmt.Sprintf("The coder left commits on %s that are no part of its work. They are saved on %s.", codeList(side.Names()), job.Place(branch))
 	j.Note(note)
 	// An attempt that is stopped reports no notes. The card shows equal notes once.
 	rescue := job.Rescue{Branch: branch, Note: j.Host.Secrets.Redact(note)}

@@ -11,14 +11,14 @@ import (
 )
 
 // Publish moves the job's branch to Head, if it is still where the job
-// last saw it. A Staged job's commit goes to its staging ref instead. As with
+// last saw it. The commit of a job that stages goes to its staging ref. As with
 // every push, a *job.Failure is final, and any other error safe to try again.
 func (t *Tree) Publish(ctx context.Context, remote Remote) error {
 	order, head := t.state.Assignment.Order, t.state.Head
 	var err error
 	switch {
 	case head == t.state.Remote:
-	case order.Staged:
+	case order.Stages():
 		err = t.pushHistory(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
 	default: // The lease is where the job started, so nobody else's commit is replaced.
 		err = t.pushHistory(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})

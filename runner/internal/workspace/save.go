@@ -101,9 +101,9 @@ func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error
 // strand takes a new name for each try, because an attempt that is over may be
 // unable to see whether the last one landed.
 func (t *Tree) strand(ctx context.Context, remote Remote, commit job.SHA) (string, error) {
-	issue := t.state.Assignment.Order.Brief.Issue
-	branch := fmt.Sprintf("%s-%s", job.StrandedBranch(issue, time.Now()), strings.ToLower(rand.Text()[:4]))
-	return branch, t.pushHistory(ctx, remote, update{ref: branchRef(branch), commit: commit})
+	order := t.state.Assignment.Order
+	name := fmt.Sprintf("%s-%s", job.StrandedName(order.Brief.Issue, time.Now(), order.Held), strings.ToLower(rand.Text()[:4]))
+	return name, t.pushHistory(ctx, remote, update{ref: job.RefOf(name), commit: commit})
 }
 
 // SaveLocally keeps w in the mirror, where the job's next attempt on this runner

@@ -1,0 +1,27 @@
+package dispatch
+
+import (
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+)
+
+func TestAHeldJobMovesNoBranch(t *testing.T) {
+	order := job.Order{Kind: job.Build, Base: "main", Branch: "drover/issue-1", Held: true}
+	attempt := Attempt{Number: 1, Job: board.Job{Card: board.Key{Number: 1}, State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{""}}}
+	for ref, want := range map[string]bool{
+		"refs/drover/wip/1":                         true,
+		"refs/drover/staged/1":                      true,
+		"refs/drover/stranded/issue-1-x":            true,
+		"refs/drover/stranded/issue-2-x":            false,
+		"refs/heads/drover/issue-1":                 false,
+		"refs/heads/stranded/issue-1-x":             false,
+		"refs/heads/refs/drover/stranded/issue-1-x": false,
+		"refs/tags/stranded/issue-1-x":              false,
+	} {
+		if err := attempt.allow(RefUpdate{Ref: ref, New: "abc"}); (err == nil) != want {
+			t.Errorf("a push to %s is answered with %v", ref, err)
+		}
+	}
+}
