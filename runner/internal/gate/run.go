@@ -31,7 +31,7 @@ type Shell struct {
 	Services *Services
 }
 
-// Setup prepares a fresh worktree, and starts its services. A failure is a *job.Failure.
+// Setup prepares a fresh worktree. A failure is a *job.Failure.
 func (p Plan) Setup(ctx context.Context, sh Shell) error {
 	ran := p.prepare(ctx, sh)
 	switch {
@@ -49,24 +49,25 @@ func (p Plan) TrySetup(ctx context.Context, sh Shell) job.Gate {
 	return p.prepare(ctx, sh).asGate("setup command", p.setup)
 }
 
+// prepare gives each run of setup new services, since a migration may not bear repeating.
 func (p Plan) prepare(ctx context.Context, sh Shell) outcome {
-	ran := sh.Services.start(ctx, false)
-	if ran.verdict == job.Passed && p.setup != "" {
-		ran = sh.run(ctx, p.setup)
+	if p.setup == "" {
+		return outcome{verdict: job.Passed}
 	}
-	if ran.verdict != job.Passed {
-		return ran
-	}
-	if started := sh.Services.start(ctx, true); started.verdict != job.Passed {
+	sh.Services.Stop()
+	if started := sh.Services.start(ctx, beforeSetup); started.verdict != job.Passed {
 		return started
 	}
-	return ran
+	return sh.run(ctx, p.setup)
 }
 
 // Preflight runs setup and then the gate, each in its own shell. A setup that
 // fails is the gate's failure, and one that is cut short leaves no verdict.
 func (p Plan) Preflight(ctx context.Context, setup, gate Shell) job.Gate {
 	outcome := p.TrySetup(ctx, setup)
+	if outcome.Verdict == job.Passed {
+		outcome = gate.Services.TryStart(ctx)
+	}
 	if outcome.Verdict != job.Passed {
 		return outcome
 	}

@@ -3,34 +3,28 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/network"
 )
 
-// readyTimeout is for a service whose order gives none.
-const readyTimeout = time.Minute
-
-// Services are the servers of one worktree. Setup starts them, and they run until
-// Stop. A nil *Services has none.
+// Services are the servers of one worktree. Setup starts those that come before
+// it, and Start the rest. A nil *Services has none.
 type Services struct {
 	network *network.Network
 	// shell is asked as each starts.
-	shell   func() Shell
+	shell   func(job.Service) Shell
 	servers []*server
 }
 
 type server struct {
 	job.Service
 	// port is what the service is told to listen on.
-	port    int
-	release func()
-	// stop is nil until it has started.
+	port int
+	// stop is nil while it is stopped.
 	stop context.CancelFunc
 	// ended is closed once end is set.
 	ended chan struct{}
@@ -38,7 +32,7 @@ type server struct {
 }
 
 // NewServices gives each service its port, and starts none.
-func NewServices(services []job.Service, in *network.Network, shell func() Shell) (*Services, error) {
+func NewServices(services []job.Service, in *network.Network, shell func(job.Service) Shell) (*Services, error) {
 	s := &Services{network: in, shell: shell}
 	for _, service := range services {
 		port := service.Port
@@ -50,7 +44,8 @@ func NewServices(services []job.Service, in *network.Network, shell func() Shell
 			}
 			port = free
 		}
-		s.servers = append(s.servers, &server{Service: service, port: port, release: in.Hold(port), ended: make(chan struct{})})
+		in.Hold(port) // For as long as the network lasts.
+		s.servers = append(s.servers, &server{Service: service, port: port})
 	}
 	return s, nil
 }
@@ -73,21 +68,45 @@ func (s *Services) all() []*server {
 	return s.servers
 }
 
-// Stop ends them all, and waits for that.
+// Stop ends them all, the last first, and waits for that.
 func (s *Services) Stop() {
-	for _, v := range s.all() {
-		if v.stop != nil {
-			v.stop()
-			<-v.ended
-		}
-		v.release()
+	for _, v := range slices.Backward(s.all()) {
+		v.halt()
 	}
 }
 
-// start starts those of one phase in their order, each once the one before it is ready.
-func (s *Services) start(ctx context.Context, afterSetup bool) outcome {
+func (v *server) halt() {
+	if v.stop != nil {
+		v.stop()
+		<-v.ended
+		v.stop = nil
+	}
+}
+
+// Start starts those that have not been started. A failure is a *job.Failure.
+func (s *Services) Start(ctx context.Context) error {
+	if started := s.start(ctx, afterSetup); started.verdict != job.Passed {
+		return started.asServiceFailure()
+	}
+	return nil
+}
+
+// TryStart is Start for a commit that is being judged, so a failure is the gate's.
+func (s *Services) TryStart(ctx context.Context) job.Gate {
+	return s.start(ctx, afterSetup).asGate("", "")
+}
+
+type phase int
+
+const (
+	beforeSetup phase = iota
+	afterSetup
+)
+
+// start starts those that are due, in their order, each once the one before it is ready.
+func (s *Services) start(ctx context.Context, now phase) outcome {
 	for _, v := range s.all() {
-		if v.AfterSetup != afterSetup || v.stop != nil {
+		if v.stop != nil || v.AfterSetup && now == beforeSetup {
 			continue
 		}
 		if started := s.launch(ctx, v); started.verdict != job.Passed {
@@ -95,82 +114,10 @@ func (s *Services) start(ctx context.Context, afterSetup bool) outcome {
 			return started
 		}
 	}
+	if death, died := s.firstDeath(); died {
+		return death
+	}
 	return outcome{verdict: job.Passed}
-}
-
-func (s *Services) launch(ctx context.Context, v *server) outcome {
-	if s.answers(ctx, v.port) {
-		return outcome{verdict: job.Failed, ending: fmt.Sprintf("cannot have port %d, on which something else listens", v.port)}
-	}
-	others := s.network.Listening()
-	sh := s.shell()
-	sh.Services = nil
-	sh.Env = append(slices.Clone(sh.Env), "PORT="+strconv.Itoa(v.port))
-	var alive context.Context
-	alive, v.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go func() {
-		defer close(v.ended)
-		v.end = sh.execute(alive, string(v.Run))
-	}()
-
-	timeout := cmp.Or(v.Timeout.Duration(), readyTimeout)
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	lack, ready := s.awaitReady(waiting, v, sh, others)
-	switch {
-	case v.hasEnded():
-		return v.death()
-	case ready:
-		return outcome{verdict: job.Passed}
-	}
-	v.stop()
-	<-v.ended
-	if !errors.Is(waiting.Err(), context.DeadlineExceeded) || ctx.Err() != nil {
-		return outcome{verdict: job.NoVerdict, ending: "was stopped before it was ready", output: v.end.output}
-	}
-	return outcome{verdict: job.Failed, ending: fmt.Sprintf("was not ready after %s: %s", timeout, lack), output: v.end.output}
-}
-
-// awaitReady says what is lacking if it gives up.
-func (s *Services) awaitReady(ctx context.Context, v *server, sh Shell, others []int) (lack string, ready bool) {
-	sh.Watch = nil
-	for pause := 10 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
-		if v.Ready != "" {
-			lack = fmt.Sprintf("%.100q did not pass", v.Ready)
-			ready = sh.execute(ctx, string(v.Ready)).verdict == job.Passed
-		} else {
-			lack, ready = s.listens(ctx, v, others)
-		}
-		if ready {
-			return "", true
-		}
-		select {
-		case <-time.After(pause):
-		case <-v.ended:
-			return lack, false
-		case <-ctx.Done():
-			return lack, false
-		}
-	}
-}
-
-// listens takes any new port for that of a service that has named none.
-func (s *Services) listens(ctx context.Context, v *server, others []int) (lack string, ready bool) {
-	opened := slices.DeleteFunc(s.network.Listening(), func(port int) bool { return slices.Contains(others, port) })
-	switch {
-	case s.answers(ctx, v.port), v.Port == 0 && len(opened) > 0:
-		return "", true
-	case !s.network.IsPrivate():
-		return fmt.Sprintf("it did not listen on $PORT, which it must on a runner whose ports are shared (it was %d)", v.port), false
-	case len(opened) > 0:
-		return fmt.Sprintf("it listened on port %d, and not on %d", opened[0], v.port), false
-	}
-	return "it never listened", false
-}
-
-func (s *Services) answers(ctx context.Context, port int) bool {
-	conn, err := s.network.Dial(ctx, port)
-	return err == nil && conn.Close() == nil
 }
 
 func (v *server) hasEnded() bool {
@@ -196,14 +143,14 @@ func (v *server) death() outcome {
 // firstDeath returns the outcome of a service that has ended, if one has.
 func (s *Services) firstDeath() (death outcome, found bool) {
 	for _, v := range s.all() {
-		if v.hasEnded() {
+		if v.stop != nil && v.hasEnded() {
 			return v.death(), true
 		}
 	}
 	return outcome{}, false
 }
 
-// Failure is nil unless a service has ended. Ask before Stop.
+// Failure is nil unless a service has ended by itself.
 func (s *Services) Failure() *job.Failure {
 	death, found := s.firstDeath()
 	if !found {

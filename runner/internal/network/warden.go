@@ -19,12 +19,10 @@ type Warden struct {
 	// Registries returns those that the installed tools say they use.
 	Registries func() []job.Host
 	// TryBase runs setup and the gate on Base. It is called at most once, when a child
-	// wants a host that Base may use. It is nil if the base is not trusted.
+	// wants a host that Base may use.
 	TryBase func(context.Context)
 	Base    Base
-	// Redact masks secrets, since a child chooses the names that it asks for.
-	Redact func(string) string
-	Log    *slog.Logger
+	Log     *slog.Logger
 
 	mu      sync.Mutex
 	refused []Refusal
@@ -47,7 +45,7 @@ func (w *Warden) Reached(host job.Host) {
 func (w *Warden) Allows(ctx context.Context, host job.Host) bool {
 	for {
 		known, changed := w.Memory.knows(host)
-		if known || w.TryBase == nil || !w.Memory.mayUse(w.Base, host) {
+		if known || !w.Memory.mayUse(w.Base, host) {
 			return known
 		}
 		select {
@@ -110,20 +108,21 @@ func (w *Warden) Refused(refusal Refusal) {
 	w.refused = append(w.refused[max(0, len(w.refused)-maxRefusals+1):], refusal)
 }
 
-// Notes name the hosts that were refused, each with the line that allows it.
+// TakeNotes name the hosts that were refused since its last call, each with the line that allows it.
 // allowed is the policy's list, which a new line would replace.
-func (w *Warden) Notes(repo string, allowed []job.Host) []string {
+func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var public, local []string
 	for _, refusal := range w.refused {
-		host := w.Redact(string(refusal.Host))
+		host := string(refusal.Host)
 		if refusal.Local {
 			local = append(local, host)
 		} else {
 			public = append(public, host)
 		}
 	}
+	w.refused = nil
 	var notes []string
 	if len(public) > 0 {
 		remedy := fmt.Sprintf("put `network: {allow: %s}` in", yamlList(public))

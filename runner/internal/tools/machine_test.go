@@ -16,6 +16,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/sandbox"
@@ -28,9 +29,12 @@ type files map[string]string
 // machine is a user with an empty home and no variables, and their runner's folder.
 type machine struct {
 	*testing.T
-	home, dir string
-	secrets   secret.Set
-	granted   []string
+	home, dir      string
+	secrets        secret.Set
+	granted        []string
+	named, allowed []job.Host
+	// open has the proxy settings passed on, as they are when the network is open.
+	open bool
 	// worktree is that of the last command.
 	worktree string
 }
@@ -73,7 +77,7 @@ func (m *machine) write(dir string, content files) {
 func (m *machine) prependPath(dir string) { m.Setenv("PATH", dir+":"+os.Getenv("PATH")) }
 
 func (m *machine) kit() tools.Kit {
-	return tools.Find(tools.Options{Worktrees: m.dir, Sandboxed: true, Secrets: &m.secrets})
+	return tools.Find(tools.Options{Worktrees: m.dir, Sandboxed: true, Proxied: !m.open, Secrets: &m.secrets})
 }
 
 // run returns the output of a script in a new sandbox and a new worktree, as a job's command has them.
@@ -91,6 +95,12 @@ func (m *machine) start(repository files, args ...string) string {
 	m.write(m.worktree, repository)
 	kit := m.kit()
 	view := sandbox.View{Read: m.granted, Write: []string{m.worktree}, Caches: filepath.Join(m.dir, "caches"), Tools: kit.View}
+	view.Network, err = box.ClosedNetwork(m.Context())
+	m.must(err)
+	defer view.Network.Network.Close()
+	view.Network.Named = slices.Concat(kit.Hosts, m.named)
+	view.Network.Allowed = m.allowed
+	view.Network.Proxy = kit.Proxy
 	var stdout, stderr strings.Builder
 	command := process.Command{Args: args, Dir: m.worktree, Env: kit.Env, Stdout: &stdout, Stderr: &stderr}
 	if err := box.Starter(view).Run(m.Context(), command); err != nil {

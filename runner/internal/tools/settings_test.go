@@ -120,6 +120,7 @@ func TestSettingsFilesAreCopiedWithoutCredentials(t *testing.T) {
 		for style, save := range asSaved {
 			t.Run(file.path+"/"+style, func(t *testing.T) {
 				m := newMachine(t)
+				m.open = true
 				t.Setenv("REGISTRY", "https://pat:planted@corp.example/")
 				m.write(m.home, files{file.path: save(file.content)})
 				got := m.run("cat ~/"+file.path+"; echo .", nil)

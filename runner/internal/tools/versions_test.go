@@ -3,8 +3,6 @@ package tools_test
 import (
 	"archive/zip"
 	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/base64"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // The tests here use the real tools. The versions that those fetch are scripts, from a mirror on loopback.
@@ -189,6 +189,7 @@ func TestUvFetchesAPinnedPython(t *testing.T) {
 		"downloads.json":     "{" + strings.Join(downloads, ",") + "}",
 		".config/uv/uv.toml": fmt.Sprintf("python-downloads-json-url = '%s/downloads.json'", m.home),
 	})
+	m.named = network.HostsIn(site.url) // The list of downloads is no setting.
 	m.asUser("uv python install 3.12.1")
 	m.freeze(m.home)
 	m.wantFetchedOnce(site, `uv python install; for python in "$(uv python dir)"/cpython-3.12.*/bin/python3.12; do "$python"; done`,
@@ -239,11 +240,7 @@ func TestCorepackFetchesAPinnedPackageManager(t *testing.T) {
 func TestPnpmKeepsItsStoreOutOfTheWorktree(t *testing.T) {
 	m := newMachine(t, "node", "pnpm")
 	site := m.newMirror()
-	archive := m.tarball("package", files{"package.json": `{"name": "greet", "version": "1.0.0"}`, "index.js": "console.log('hello')"})
-	sum := sha512.Sum512([]byte(archive))
-	site.serve(files{"/greet.tgz": archive, "/greet": fmt.Sprintf(`{"name": "greet", "dist-tags": {"latest": "1.0.0"}, "time": {"1.0.0": "2020-01-01T00:00:00Z"},
-		"versions": {"1.0.0": {"name": "greet", "version": "1.0.0", "dist": {"tarball": "%s/greet.tgz", "integrity": "sha512-%s"}}}}`,
-		site.url, base64.StdEncoding.EncodeToString(sum[:]))})
+	site.serve(m.npmPackageAt(site.url))
 	m.write(m.home, files{".npmrc": "registry=" + site.url + "\nupdate-notifier=false\n"})
 	m.wantFetchedOnce(site, `pnpm install --prefer-offline >&2; node -e 'require("greet")'; ls -A`,
 		files{"package.json": `{"dependencies": {"greet": "1.0.0"}}`}, "hello\nnode_modules\npackage.json\npnpm-lock.yaml")
