@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,6 +16,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/coder"
 	"github.com/drover/drover/runner/internal/completion"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/service"
@@ -48,6 +50,9 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 	}
 	report("git", func() (string, error) { return workspace.CheckGit(ctx) })
 	report("sandbox", func() (string, error) { return r.checkSandbox(ctx) })
+	if r.Sandbox.Enabled() {
+		report("network", func() (string, error) { return r.describeNetwork(), nil })
+	}
 	report("service", func() (string, error) { return r.checkService(ctx) })
 	report("settings", func() (string, error) { return "valid", r.loadSettings() })
 	report("tools", func() (string, error) { return describeTools(r.FindTools()), nil })
@@ -104,7 +109,8 @@ func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) 
 	}
 	current := r.Settings()
 	common, _ := current.Granted("*")
-	model, err := r.probe(ctx, c, common)
+	warden := &network.Warden{Registries: r.Registries, Log: slog.New(slog.DiscardHandler)}
+	model, err := r.probe(ctx, c, common, warden)
 	if err == nil {
 		return "answers a prompt" + modelLine(model), nil
 	}
@@ -113,11 +119,11 @@ func (r *runner) checkCoder(ctx context.Context, c coder.Coder) (string, error) 
 		if reflect.DeepEqual(granted, common) {
 			continue
 		}
-		if model, err := r.probe(ctx, c, granted); err == nil {
+		if model, err := r.probe(ctx, c, granted, warden); err == nil {
 			return "answers a prompt with the grants for " + grantee + ", but not without them" + modelLine(model), nil
 		}
 	}
-	return "", withRemedy(c, err)
+	return "", errors.Join(withRemedy(c, err), describeRefusals(warden.TakeRefusals()))
 }
 
 func modelLine(model string) string {
@@ -152,7 +158,7 @@ func checkFusion(ctx context.Context, endpoint completion.Endpoint) error {
 
 // probe sends one prompt, because some agents notice a missing login only then.
 // It returns the model that answered.
-func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Access) (string, error) {
+func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Access, warden *network.Warden) (string, error) {
 	scratch, err := os.MkdirTemp("", "drover-check-")
 	if err != nil {
 		return "", err
@@ -166,7 +172,13 @@ func (r *runner) probe(ctx context.Context, c coder.Coder, granted settings.Acce
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
-	view, env := r.Equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches")}, granted)
+	access, err := r.NewNetwork(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer access.Network.Close()
+	access.Guard = warden
+	view, env := r.Equip(sandbox.View{Write: []string{dir}, Caches: filepath.Join(scratch, "caches"), Network: access}, granted)
 	options := r.SessionOptions(dir, view, env)
 	options.Timeout = min(options.Timeout, probeTimeout)
 	session, err := c.Open(ctx, options)

@@ -22,6 +22,17 @@ const (
 	DefaultMinFree         = 2_000_000_000
 )
 
+// NetworkMode says what children in the sandbox can reach. The zero value is NetworkClosed.
+type NetworkMode string
+
+// The modes of the network.
+const (
+	// NetworkClosed gives each worktree its own, whose way out is the runner's proxy.
+	NetworkClosed NetworkMode = "closed"
+	// NetworkOpen leaves children in the machine's.
+	NetworkOpen NetworkMode = "open"
+)
+
 // Config sets a runner up. Server, Token, Dir and a coder are required; the
 // zero value of any other field means its default.
 type Config struct {
@@ -53,6 +64,7 @@ type Config struct {
 	// once. The defaults are a slot's share of the machine.
 	JobMemory, JobDisk, JobProcesses uint64
 	Sandbox                          SandboxMode
+	Network                          NetworkMode
 	// ShareLoopback lets children on macOS listen on ports, and so reach the machine's own.
 	ShareLoopback bool
 	// Scripted says that the only coder is the demo's own, which may do without a sandbox.
@@ -77,13 +89,14 @@ func (c Config) withDefaults() Config {
 	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, DefaultCheckpointEvery)
 	c.MinFree = cmp.Or(c.MinFree, DefaultMinFree)
 	c.Sandbox = cmp.Or(SandboxMode(strings.ToLower(string(c.Sandbox))), SandboxAuto)
+	c.Network = cmp.Or(NetworkMode(strings.ToLower(string(c.Network))), NetworkClosed)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	return c
 }
 
 func (c Config) hostOptions() host.Options {
 	return host.Options{
-		Name: c.Name, Dir: c.Dir, Sessions: c.Sessions, Shared: c.Shared, Log: c.Log,
+		Name: c.Name, Dir: c.Dir, Sessions: c.Sessions, Shared: c.Shared, OpenNetwork: c.Network == NetworkOpen, Log: c.Log,
 		Timeout: c.Timeout, IdleTimeout: c.IdleTimeout, CheckpointEvery: c.CheckpointEvery,
 	}
 }
@@ -134,6 +147,8 @@ func (c Config) checkFlags() error {
 		return errors.New("--coder-timeout, --coder-idle-timeout and --checkpoint-every cannot be negative")
 	case !slices.Contains(sandboxModes, c.Sandbox):
 		return fmt.Errorf("--sandbox must be auto, require, bubblewrap, srt or off, not %q", c.Sandbox)
+	case c.Network != NetworkClosed && c.Network != NetworkOpen:
+		return fmt.Errorf("--network must be closed or open, not %q", c.Network)
 	}
 	for _, entry := range c.CoderEnv {
 		if name, _, hasValue := strings.Cut(entry, "="); hasValue {

@@ -52,6 +52,8 @@ func (r *runner) do(ctx context.Context, j *work.Job) error {
 		return err
 	}
 	return j.WithinLimits(ctx, func(ctx context.Context) error {
+		stopGuarding := j.GuardNetwork()
+		defer stopGuarding()
 		if err := follow(ctx, j); err != nil {
 			return err
 		}

@@ -50,6 +50,7 @@ func duration(text string) time.Duration {
 }
 
 func inScratchHome(m *testing.M) error {
+	testenv.WithoutDNS()
 	home, err := os.MkdirTemp("", "home-")
 	if err != nil {
 		return err

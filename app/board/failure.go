@@ -24,6 +24,7 @@ var blockOfFailure = map[job.FailureClass]rule.BlockClass{
 	job.Timeout:       rule.BlockTimeout,
 	job.CoderFailed:   rule.BlockCoder,
 	job.SetupFailed:   rule.BlockSetup,
+	job.ServiceFailed: rule.BlockSetup,
 	job.Unpublishable: rule.BlockUnpublishable,
 	job.Conflict:      rule.BlockConflict,
 }
@@ -37,7 +38,7 @@ func (d *decider) takeFailure(order job.Order, result job.Result) {
 	if incapable {
 		d.card.Resume = nil
 	}
-	if failure.Class == job.SetupFailed {
+	if block.Class == rule.BlockSetup {
 		d.card.FailedSetup = order.PreflightFingerprint()
 	}
 	timedOut := failure.Class == job.Timeout && order.Kind == job.Build

@@ -61,19 +61,28 @@ type DiscoveryTurn struct {
 // HasAuto reports whether setup or the gate is left to the runner.
 func (c Commands) HasAuto() bool { return c.Setup == Auto || c.Gate == Auto }
 
+// Equal takes an empty list for a missing one, as JSON does here.
+func (c Commands) Equal(other Commands) bool {
+	return fmt.Sprintf("%+v", c) == fmt.Sprintf("%+v", other)
+}
+
 // Fingerprint is equal for equal commands. A remembered outcome holds only for its own.
 type Fingerprint string
 
 // Fingerprint is of the commands that decide a verdict.
-func (c Commands) Fingerprint() Fingerprint { return fingerprint(c.Setup, c.Test, c.Gate) }
+func (c Commands) Fingerprint() Fingerprint { return c.fingerprint(c.Setup, c.Test, c.Gate) }
 
 // PreflightFingerprint is of all in an order that decides how its preflight ends.
 func (o Order) PreflightFingerprint() Fingerprint {
 	c := o.Commands
-	return fingerprint(c.Setup, c.Gate, Command(fmt.Sprint(o.Base, " ", c.SetupTimeout, c.GateTimeout, c.PreflightTimeout)))
+	return c.fingerprint(c.Setup, c.Gate, Command(fmt.Sprint(o.Base, " ", c.SetupTimeout, c.GateTimeout, c.PreflightTimeout)))
 }
 
-func fingerprint(parts ...Command) Fingerprint {
+// fingerprint adds the services and the allowed hosts, if there are any, to parts.
+func (c Commands) fingerprint(parts ...Command) Fingerprint {
+	if len(c.Services)+len(c.Allow) > 0 {
+		parts = append(parts, Command(fmt.Sprintf("%+v %q", c.Services, c.Allow)))
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return Fingerprint(fmt.Sprintf("%x", sum[:12]))
 }

@@ -110,7 +110,10 @@ type Commands struct {
 	Format Command `json:"format"`
 	Gate   Command `json:"gate"`
 	// Test runs before the gate, and picks the winner of a search in its place.
-	Test Command `json:"test,omitempty"`
+	Test     Command   `json:"test,omitempty"`
+	Services []Service `json:"services,omitempty"`
+	// Allow are the further public hosts that the commands and the coder may reach.
+	Allow []Host `json:"allow,omitempty"`
 	// The timeouts are zero for the runner's own.
 	SetupTimeout     Seconds `json:"setup_timeout,omitempty"`
 	GateTimeout      Seconds `json:"gate_timeout,omitempty"`

@@ -29,7 +29,7 @@ func solveScalar() scalar {
 // Commands are the repository's own steps, as a runner is told of them.
 func (p Policy) Commands() job.Commands {
 	return job.Commands{
-		Setup: p.Setup, Format: p.Format, Test: p.Test, Gate: p.Gate,
+		Setup: p.Setup, Format: p.Format, Test: p.Test, Gate: p.Gate, Services: p.services(), Allow: p.Network.Allow,
 		SetupTimeout: job.InSeconds(p.Timeouts.Setup), GateTimeout: job.InSeconds(p.Timeouts.Gate), PreflightTimeout: job.InSeconds(p.Timeouts.Preflight),
 	}
 }

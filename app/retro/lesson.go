@@ -50,6 +50,7 @@ var advice = map[Class]struct {
 	Class(job.Unpublishable): {Coders, "Leave no secret, large generated file or nested git repository among your changes, and commit nothing inside a submodule."},
 
 	Rejected:                   {Maintainers, "Say in the criteria what a deliverable or an outline must contain, and in what form."},
+	Class(job.ServiceFailed):   {Maintainers, "Make each of `services` in the policy start on the runner, and stay in the foreground."},
 	Class(job.SetupFailed):     {Maintainers, "Make `setup` in the policy pass in a fresh checkout. `drover onboard` tries it on a runner."},
 	Class(job.PreflightFailed): {Maintainers, "Keep the base green, and give runners the tools that the gate needs. `drover onboard` tries it on a runner."},
 

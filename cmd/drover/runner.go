@@ -47,6 +47,7 @@ func newRunnerCommand() *cobra.Command {
 // runnerFlags are the settings that the runner and serve commands share.
 type runnerFlags struct {
 	coders, coderEnv     []string
+	network              string
 	shareLoopback        bool
 	shared               []string
 	slots, sessions      int
@@ -63,6 +64,7 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.coders, "coder", nil, "claude, codex, gemini, opencode, qwen, proto, or the `command` of any ACP agent; repeat it for coders that take turns")
 	flags.StringVar(&f.settings, "settings", "", "YAML `file` of coders, labels and grants; edits apply without a restart")
 	flags.StringVar(&f.sandbox, "sandbox", string(runner.SandboxAuto), "`mode` of the sandbox: auto, require, bubblewrap, srt, or off to run coders without one")
+	flags.StringVar(&f.network, "network", string(runner.NetworkClosed), "`mode` of the jobs' network: closed, or open to let them reach all that this machine can")
 	flags.BoolVar(&f.shareLoopback, "share-loopback", false, "on macOS, let coders and gates listen on ports, and so reach this machine's own")
 	flags.DurationVar(&f.checkpointEvery, "checkpoint-every", runner.DefaultCheckpointEvery, "time between pushes of work in progress")
 	f.minFree = runner.DefaultMinFree
@@ -97,6 +99,7 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		IdleTimeout:     f.idleTimeout,
 		Settings:        f.settings,
 		Sandbox:         runner.SandboxMode(f.sandbox),
+		Network:         runner.NetworkMode(f.network),
 		ShareLoopback:   f.shareLoopback,
 		CheckpointEvery: f.checkpointEvery,
 		MinFree:         uint64(f.minFree),

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 )
 
@@ -59,6 +60,16 @@ func newScratchServer() (server scratchServer, err error) {
 		}
 	}
 	return server, err
+}
+
+// PostgresPrograms returns the folder that holds initdb, postgres and psql.
+func PostgresPrograms(t testing.TB) string {
+	t.Helper()
+	bin, err := postgresPrograms()
+	if err != nil {
+		Missing(t, "PostgreSQL", "install it")
+	}
+	return bin
 }
 
 // postgresPrograms returns the folder that holds initdb and pg_ctl.

@@ -18,6 +18,8 @@ func (h *Host) Equip(view sandbox.View, granted settings.Access) (sandbox.View, 
 	view = view.Plus(granted.Files, h.Shared)
 	view.Withheld = h.Settings().Everything().Files
 	view.Tools = kit.View
+	view.Network = view.Network.Plus(kit.Hosts...).Plus(granted.Hosts...)
+	view.Network.Proxy = kit.Proxy
 	return view, slices.Concat(kit.Env, granted.Env)
 }
 
@@ -27,7 +29,7 @@ func (h *Host) FindTools() tools.Kit {
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = target
 	}
-	return tools.Find(tools.Options{Worktrees: dir, Sandboxed: h.Sandbox.Enabled(), Secrets: h.Secrets})
+	return tools.Find(tools.Options{Worktrees: dir, Sandboxed: h.Sandbox.Enabled(), Proxied: h.ClosesNetwork(), Secrets: h.Secrets})
 }
 
 // SessionOptions returns those of a coder's session that nobody watches.

@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/runner/internal/coder"
 	"github.com/drover/drover/runner/internal/limit"
 	"github.com/drover/drover/runner/internal/login"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/service"
@@ -34,7 +35,9 @@ type Options struct {
 	CheckpointEvery      time.Duration
 	// Shared are further paths that children may read and write.
 	Shared []string
-	Log    *slog.Logger
+	// OpenNetwork leaves children in the machine's network.
+	OpenNetwork bool
+	Log         *slog.Logger
 }
 
 // Host is shared by all of a runner's jobs.
@@ -55,6 +58,10 @@ type Host struct {
 
 	logins login.Keeper
 	rested chan struct{}
+
+	memories      network.Memories
+	askRegistries sync.Once
+	registries    []job.Host
 
 	mu       sync.Mutex
 	settings settings.Settings

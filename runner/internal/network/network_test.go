@@ -43,7 +43,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func private(t testing.TB) *network.Network {
+func private(t *testing.T) *network.Network {
 	testenv.NeedSandbox(t)
 	n := must(network.Private(t.Context(), must(exec.LookPath("bwrap"))))
 	t.Cleanup(n.Close)
@@ -211,7 +211,7 @@ func TestTheRunnerLogsInAtItsUpstreamProxy(t *testing.T) {
 	access := network.Access{Network: network.Machine(), AnyPublic: true}
 	c := connect(t, access)
 	c.want("http://a.example.com", "hello")
-	c.want("https://a.example.com", "tls: ") // The tunnel was granted, and leads to no site.
+	c.want("https://a.example.com", "HTTP response to HTTPS client") // The tunnel was granted, and leads to no site.
 	c.want("http://direct.example.com", "tests ask no name server")
 	c.want(upstream.URL, "it is not a public host")
 
@@ -282,8 +282,7 @@ func TestHostsIn(t *testing.T) {
 }
 
 func BenchmarkPrivateNetwork(b *testing.B) {
-	testenv.NeedSandbox(b)
-	bwrap := must(exec.LookPath("bwrap"))
+	bwrap := testenv.Program(b, "bwrap", "install bubblewrap")
 	for b.Loop() {
 		n := must(network.Private(b.Context(), bwrap))
 		must(network.Access{Network: n}.Connect(nil)).Close()

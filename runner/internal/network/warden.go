@@ -15,6 +15,7 @@ import (
 // Warden is the Guard of one job. It allows what the repository's trusted base
 // uses, and keeps what was refused for the card.
 type Warden struct {
+	// Memory is nil outside a job, where there is no base.
 	Memory *Memory
 	// Registries returns those that the installed tools say they use.
 	Registries func() []job.Host
@@ -43,6 +44,9 @@ func (w *Warden) Reached(host job.Host) {
 
 // Allows has the child wait while the base is tried, but only until that reaches host.
 func (w *Warden) Allows(ctx context.Context, host job.Host) bool {
+	if w.Memory == nil {
+		return false
+	}
 	for {
 		known, changed := w.Memory.knows(host)
 		if known || !w.Memory.mayUse(w.Base, host) {
@@ -108,13 +112,20 @@ func (w *Warden) Refused(refusal Refusal) {
 	w.refused = append(w.refused[max(0, len(w.refused)-maxRefusals+1):], refusal)
 }
 
-// TakeNotes name the hosts that were refused since its last call, each with the line that allows it.
-// allowed is the policy's list, which a new line would replace.
-func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
+// TakeRefusals returns those since its last call.
+func (w *Warden) TakeRefusals() []Refusal {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	refused := w.refused
+	w.refused = nil
+	return refused
+}
+
+// TakeNotes words TakeRefusals for the card, each host with the line that allows it.
+// allowed is the policy's list, which a new line would replace.
+func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
 	var public, local []string
-	for _, refusal := range w.refused {
+	for _, refusal := range w.TakeRefusals() {
 		host := string(refusal.Host)
 		if refusal.Local {
 			local = append(local, host)
@@ -122,7 +133,6 @@ func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
 			public = append(public, host)
 		}
 	}
-	w.refused = nil
 	var notes []string
 	if len(public) > 0 {
 		remedy := fmt.Sprintf("put `network: {allow: %s}` in", yamlList(public))

@@ -106,6 +106,9 @@ func (t Task) rules(first ...string) []string {
 		"Follow the repository's conventions, and its AGENTS.md or CONTRIBUTING.md if it has one.",
 		"Stay inside the current directory, and leave no scratch files in it.",
 		"Do not push or open a pull request. What you leave uncommitted in the files is committed for you.")
+	for _, service := range t.Order.Commands.Services {
+		first = append(first, "This server is running on localhost for you and the tests, so do not start it: "+oneLine(string(service.Run)))
+	}
 	if t.Gate != "" {
 		first = append(first, "Make this command pass, without weakening what it checks: "+t.Gate)
 	}

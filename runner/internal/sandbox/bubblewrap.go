@@ -53,6 +53,9 @@ func (b bubblewrap) start(ctx context.Context, view View, c process.Command) (*p
 	if err != nil {
 		return nil, fmt.Errorf("lay out the sandbox: %w", err)
 	}
+	if view.Network.Network == nil {
+		arguments = append(arguments, "--unshare-net")
+	}
 	c.Args = slices.Concat(view.Network.Network.Enter(), view.CachesIn.Enter(), []string{
 		b.program, "--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--seccomp", seccomp,
 		"--setenv", "TMPDIR", "/tmp", "--chdir", c.Dir,

@@ -16,7 +16,6 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
-	"github.com/drover/drover/runner/internal/sandbox"
 )
 
 func TestMain(m *testing.M) {
@@ -105,7 +104,7 @@ func (m *machine) newInternet(content files) *testenv.Internet {
 		}
 	}))
 	m.write(m.home, files{".npmrc": "https-proxy=" + internet.Proxy + "\n"})
-	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"} {
+	for _, name := range []string{"SSL_CERT_FILE", "NPM_CONFIG_CAFILE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"} {
 		m.Setenv(name, internet.Certificate)
 	}
 	return internet
@@ -161,10 +160,8 @@ func TestToolsSayWhichRegistriesTheyUse(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts several package managers")
 	}
-	testenv.NeedSandbox(t)
 	m := newMachine(t, "go", "node", "npm")
-	box := sandbox.New(m.dir, nil)
-	m.must(box.Enable(t.Context()))
+	box := m.sandbox()
 	// Drover does not read this variable as a URL, so only Go can have told.
 	t.Setenv("GOSUMDB", "sums.example.com+01234567+key")
 	hosts, err := m.kit().AskRegistries(t.Context(), box)

@@ -47,6 +47,7 @@ func TestVariables(t *testing.T) {
 	} {
 		t.Run(variable, func(t *testing.T) {
 			m := newMachine(t)
+			m.open = true
 			m.secrets.Add("known-secret")
 			name, value, _ := strings.Cut(variable, "=")
 			t.Setenv(name, value)

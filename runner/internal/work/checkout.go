@@ -33,6 +33,9 @@ type Checkout struct {
 	setupOnly settings.Access
 	// readOnly has coders refused every edit.
 	readOnly bool
+	services *gate.Services
+	// trustsServices says that they start and end on the trusted base.
+	trustsServices bool
 }
 
 // CheckOut gives a worktree its files, with the commands that the base has.
@@ -50,10 +53,15 @@ func (j *Job) CheckOutWith(ctx context.Context, tree *workspace.Tree, plan gate.
 		return nil, err
 	}
 	granted, setupOnly := j.Host.Settings().Granted(j.Repo.Name)
-	view, env := j.Host.Equip(tree.View(), granted)
-	view.Limits = j.limits
+	co := &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly}
+	view, err := co.connect(ctx, tree.View())
+	if err != nil {
+		return nil, err
+	}
+	co.view, co.env = j.Host.Equip(view, granted)
+	co.view.Limits = j.limits
+	co.env = append(co.env, co.services.Env()...)
 	j.limits.AddFolder(tree.Size)
-	co := &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly, view: view, env: env}
 	return co, co.openCaches(ctx)
 }
 
@@ -76,8 +84,10 @@ func (co *Checkout) GateShell() gate.Shell {
 }
 
 func (co *Checkout) shell(timeout job.Seconds, extra settings.Access) gate.Shell {
+	view := co.view.Plus(extra.Files, nil)
+	view.Network = view.Network.Plus(extra.Hosts...)
 	return gate.Shell{
-		Dir: co.Tree.Dir(), Env: slices.Concat(co.env, extra.Env), Start: co.Host.Sandbox.Starter(co.view.Plus(extra.Files, nil)),
+		Dir: co.Tree.Dir(), Env: slices.Concat(co.env, extra.Env), Start: co.Host.Sandbox.Starter(view), Services: co.services,
 		Timeout: cmp.Or(timeout.Duration(), commandTimeout), Secrets: co.Host.Secrets,
 		Watch: func() io.WriteCloser { return co.Transcript.Output(co.Record) },
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/host"
 	"github.com/drover/drover/runner/internal/limit"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/transcript"
 	"github.com/drover/drover/runner/internal/workspace"
 )
@@ -45,6 +46,8 @@ type Job struct {
 	attachments *attachments
 	limits      *limit.Watcher
 	coldCaches  *atomic.Bool
+	// warden is nil until GuardNetwork.
+	warden *network.Warden
 }
 
 // New returns a job that has not begun.
@@ -62,7 +65,7 @@ func (j *Job) Child(label string) *Job {
 	return &Job{
 		Assignment: j.Assignment, Host: j.Host, Record: j.Transcript.Voice(label).Add, Log: j.Log.With("as", label),
 		Transcript: j.Transcript, Meter: j.Meter, gateTurn: j.gateTurn, attachments: j.attachments, Base: j.Base,
-		limits: j.limits, coldCaches: j.coldCaches,
+		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden,
 	}
 }
 
@@ -89,6 +92,7 @@ func (j *Job) Fetch(ctx context.Context) error {
 // outage of the service and a restart of the runner.
 func (j *Job) Publish(ctx context.Context) error {
 	j.Result.Head = j.Tree.Head()
+	j.noteRefusals()
 	if err := j.reportMessage(ctx); err != nil {
 		return err
 	}

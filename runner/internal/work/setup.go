@@ -10,11 +10,14 @@ import (
 	"github.com/drover/drover/runner/internal/gate"
 )
 
-// SetUp runs the repository's setup. It comes first in a worktree.
+// SetUp runs the repository's setup, and starts its services. It comes first in a worktree.
 func (co *Checkout) SetUp(ctx context.Context) error {
 	var failure error
 	err := co.install(ctx, func(shell gate.Shell) { failure = co.Plan.Setup(ctx, shell) })
-	return errors.Join(err, failure)
+	if err := errors.Join(err, failure); err != nil {
+		return err
+	}
+	return co.services.Start(ctx)
 }
 
 // trySetup words a setup that does not pass as the gate's outcome.
@@ -24,6 +27,9 @@ func (co *Checkout) trySetup(ctx context.Context) (job.Gate, error) {
 	if err != nil && AsFailure(err).Class == job.SetupFailed {
 		untried := job.Gate{Verdict: job.NoVerdict, Command: co.Plan.SetupCommand()}
 		return gate.WithNote(untried, "There is no verdict, because "+AsFailure(err).Reason+"."), nil
+	}
+	if err == nil && outcome.Verdict == job.Passed {
+		outcome = co.services.TryStart(ctx)
 	}
 	outcome.Output = co.relative(outcome.Output)
 	return outcome, err
@@ -69,6 +75,7 @@ func (co *Checkout) installFromBase(ctx context.Context, trusted job.SHA) (compl
 	}
 	var needsGrant bool
 	co.asTrusted(ctx, func(base *Checkout) { needsGrant = base.setUpWithGrant(ctx, trusted) })
+	co.services.Stop() // Nothing may run in the worktree while its files are replaced.
 	changedInput := reads.First()
 	if err := retry(func() error { return co.Tree.Advance(ctx, co.remote()) }); err != nil {
 		return false, err

@@ -15,10 +15,19 @@ func (co *Checkout) RunOnBase(ctx context.Context, run func(base *Checkout)) err
 	if err != nil {
 		return err
 	}
-	if co.Tree.HasOnly(trusted) {
-		co.asTrusted(ctx, run)
-	} else {
+	if !co.Tree.HasOnly(trusted) {
 		run(co)
+		return context.Cause(ctx)
+	}
+	co.trustsServices = true
+	co.asTrusted(ctx, func(base *Checkout) {
+		run(base)
+		if !co.Unproved { // A proof goes on with the same services.
+			co.services.Stop()
+		}
+	})
+	if ctx.Err() == nil {
+		co.warden.Memory.Tried(co.warden.Base)
 	}
 	return context.Cause(ctx)
 }

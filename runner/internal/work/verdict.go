@@ -13,6 +13,7 @@ const coldGrowth = 1_000_000
 // judgeCommit runs setup and the gate in a fresh clone of Head, as CI would. So
 // nothing that a coder has left outside the commit can sway the verdict.
 func (co *Checkout) judgeCommit(ctx context.Context) error {
+	co.noteDeadService()
 	if co.Plan.GateCommand() == "" {
 		return co.RunGate(ctx) // It runs nothing, and says why.
 	}

@@ -9,10 +9,26 @@ import (
 	"github.com/drover/drover/runner/internal/folder"
 )
 
+// Defer has stop called by Quiet, or before the worktree is removed, kept or left.
+func (t *Tree) Defer(stop func()) { t.deferred = append(t.deferred, stop) }
+
+// Quiet ends what was left running in the worktree, so that its files hold still.
+func (t *Tree) Quiet() {
+	for _, stop := range t.deferred {
+		stop()
+	}
+	t.deferred = nil
+}
+
+func (t *Tree) vacate() {
+	t.Quiet()
+	t.discardCaches()
+}
+
 // Remove deletes the worktree, even after ctx has ended.
 func (t *Tree) Remove(ctx context.Context) {
 	defer t.release()
-	t.discardCaches()
+	t.vacate()
 	// The state goes first: half a worktree must not look like deleted files.
 	err := os.RemoveAll(t.path(stateFile))
 	if err == nil {
@@ -30,7 +46,7 @@ func (t *Tree) KeptDir() string { return filepath.Join(t.workspace.dir, keptDir,
 // look at, and returns where its files are. Its pins stay until it is deleted.
 func (t *Tree) Keep() string {
 	defer t.release()
-	t.discardCaches()
+	t.vacate()
 	kept := filepath.Dir(t.KeptDir())
 	if err := errors.Join(os.MkdirAll(filepath.Dir(kept), 0o700), os.Rename(t.path(), kept)); err != nil {
 		t.log.Warn("could not move a worktree aside", "error", err)
@@ -41,6 +57,6 @@ func (t *Tree) Keep() string {
 
 // Leave lets the worktree be, for the runner's next start.
 func (t *Tree) Leave() {
-	t.discardCaches()
+	t.vacate()
 	t.release()
 }

@@ -26,6 +26,8 @@ type Tree struct {
 	release   func()
 	// caches is nil until OpenCaches. The job's limits read it at any time.
 	caches atomic.Pointer[layer.Layer]
+	// deferred end what runs in the worktree.
+	deferred []func()
 
 	// mu lets a checkpoint be taken while the job goes on.
 	mu    sync.Mutex

@@ -61,7 +61,7 @@ func foundIn(d job.Discovery) job.Found {
 // untried reports whether the service has no trial of the Auto commands that still counts.
 func untried(j *work.Job) bool {
 	known := j.Discovery
-	return known.Number == 0 || known.Retried || known.Policy != j.Order.Commands
+	return known.Number == 0 || known.Retried || !known.Policy.Equal(j.Order.Commands)
 }
 
 // guessIsUntested reports whether trying the base could change the commands.

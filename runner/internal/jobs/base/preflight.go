@@ -32,6 +32,10 @@ type clearance struct {
 	discovery int
 }
 
+func (c clearance) equal(other clearance) bool {
+	return c.base == other.base && c.discovery == other.discovery && c.commands.Equal(other.commands)
+}
+
 // update gives one job at a time the repository's clearance to replace, so that
 // builds that start together share one preflight.
 func (p *Preflights) update(ctx context.Context, repo int64, change func(*clearance) error) error {
@@ -82,7 +86,7 @@ func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
 			}
 			j.Discovery = latest
 		}
-		if *last == currentClearance(j) && !j.Discovery.Retried {
+		if last.equal(currentClearance(j)) && !j.Discovery.Retried {
 			return nil
 		}
 		tried, err := clearBase(ctx, j, last)
