@@ -28,7 +28,7 @@ var sandboxBackends = map[SandboxMode]sandbox.Backend{SandboxBubblewrap: sandbox
 const (
 	unconfined = "there is no sandbox, so coders and gates can read and write all that this user can: git, gh, SSH and cloud credentials, " +
 		"the runner's token, and other repositories' work"
-	loopbackShared = "coders and gates can reach all that listens on this machine's loopback, other jobs included; --share-loopback is on"
+	loopbackShared = "coders and gates can reach all that listens on this machine's loopback, other jobs included"
 	cannotListen   = "coders and gates cannot listen on a port, as services, OpenCode and many tests must; " +
 		"--share-loopback lets them, and also lets them reach all that listens on this machine's loopback"
 )
@@ -38,7 +38,7 @@ func (c Config) confine(ctx context.Context, box *sandbox.Sandbox) (warning stri
 	if c.Sandbox == SandboxOff {
 		return unconfined + "; --sandbox is off", nil
 	}
-	err = box.Enable(ctx, sandbox.Options{Backend: sandboxBackends[c.Sandbox], ShareLoopback: c.ShareLoopback})
+	err = box.Enable(ctx, sandbox.Options{Backend: sandboxBackends[c.Sandbox], ShareLoopback: c.ShareLoopback || c.Network == NetworkOpen})
 	switch {
 	case err != nil && c.Scripted && c.Sandbox == SandboxAuto:
 		return unconfined + "; " + err.Error(), nil

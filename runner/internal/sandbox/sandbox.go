@@ -7,9 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
@@ -44,13 +42,11 @@ func New(dir string, hidden []string) *Sandbox {
 // this view has to itself.
 func (s *Sandbox) IsTemporary(view View, path string) bool {
 	holdsPath := func(dir string) bool { return within(path, dir) || within(path, realPath(dir)) }
-	// Under srt, a child's TMPDIR is one of the runner's own temporary folders.
-	inTemporary := slices.ContainsFunc(temporaryFolders, holdsPath) || strings.HasPrefix(filepath.Clean(path), filepath.Join(scratchRoot(), s.scratch))
-	return s.Enabled() && inTemporary && !slices.ContainsFunc(s.hidden, holdsPath) && !view.grants(path)
+	return s.Enabled() && slices.ContainsFunc(temporaryFolders, holdsPath) && !slices.ContainsFunc(s.hidden, holdsPath) && !view.grants(path)
 }
 
 // TempDir makes a folder that SweepLeftovers removes if the runner is killed.
-func (s *Sandbox) TempDir() (string, error) { return os.MkdirTemp(scratchRoot(), s.scratch) }
+func (s *Sandbox) TempDir() (string, error) { return os.MkdirTemp("", s.scratch) }
 
 // Starter starts children that see view.
 func (s *Sandbox) Starter(view View) process.Starter { return starter(s.backend, view) }

@@ -24,12 +24,16 @@ var srtLauncher []byte
 
 const srtInstall = "install Node.js 22.12 or later, run `npm install -g @anthropic-ai/sandbox-runtime@0.0.84`, and put npm's bin folder on PATH"
 
+// srtScratch holds the children's folders. The user's TMPDIR can be too long for a socket's path, as on macOS.
+const srtScratch = "/tmp"
+
 // srt confines a child with Anthropic's sandbox-runtime, which allows and denies
 // paths where they are. What bubblewrap would mount elsewhere goes into a mirror.
 type srt struct {
 	node, library string
 	hidden        []string
-	tempDir       func() (string, error)
+	// scratch starts the names of its temporary folders.
+	scratch string
 	// macOS has no network namespaces, so there srt confines the network too.
 	macOS         bool
 	shareLoopback bool
@@ -50,7 +54,7 @@ func (s *Sandbox) newSrt(ctx context.Context, shareLoopback bool) (srt, error) {
 		return srt{}, fmt.Errorf("srt needs Node.js (%w); %s", err, srtInstall)
 	}
 	return srt{
-		node: strings.TrimSpace(string(node)), library: library, hidden: s.hidden, tempDir: s.TempDir,
+		node: strings.TrimSpace(string(node)), library: library, hidden: s.hidden, scratch: s.scratch,
 		macOS: runtime.GOOS == "darwin", shareLoopback: shareLoopback,
 	}, nil
 }
@@ -102,11 +106,11 @@ func (f srtFolders) remove() {
 }
 
 func (r srt) newFolders() (srtFolders, error) {
-	temp, err := r.tempDir()
+	temp, err := os.MkdirTemp(srtScratch, r.scratch)
 	if err != nil {
 		return srtFolders{}, err
 	}
-	launch, err := r.tempDir()
+	launch, err := os.MkdirTemp(srtScratch, r.scratch)
 	if err != nil {
 		return srtFolders{}, errors.Join(err, os.Remove(temp))
 	}

@@ -8,6 +8,12 @@ import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { pathToFileURL } from "node:url";
 
+// The runner shows the end of what is written here, which a stack would fill.
+process.on("uncaughtException", (error) => {
+  console.error(error.message);
+  process.exit(1);
+});
+
 /** @type {string[]} */
 const [library, settingsFile, command] = process.argv.slice(2);
 /** @type {typeof import("@anthropic-ai/sandbox-runtime")} */

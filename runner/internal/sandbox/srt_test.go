@@ -24,7 +24,7 @@ process.stdout.write(await SandboxManager.wrapWithSandbox("true"), () => process
 
 // profile is the Seatbelt profile that srt writes for the child. Nothing enforces it here.
 func (c *child) profile(shareLoopback bool) string {
-	r := srt{hidden: c.box.hidden, tempDir: c.box.TempDir, macOS: true, shareLoopback: shareLoopback}
+	r := srt{hidden: c.box.hidden, scratch: c.box.scratch, macOS: true, shareLoopback: shareLoopback}
 	folders, err := r.newFolders()
 	c.must(err)
 	defer folders.remove()

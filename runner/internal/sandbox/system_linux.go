@@ -19,9 +19,6 @@ var systemPaths = []string{
 	"/etc/resolv.conf", // often a link into /run
 }
 
-// scratchRoot holds the runner's temporary folders.
-func scratchRoot() string { return os.TempDir() }
-
 var architectures = map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}
 
 func supported() error {

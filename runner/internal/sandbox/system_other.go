@@ -22,10 +22,6 @@ var systemPaths = []string{
 	"/private/etc", "/private/var/db", "/private/var/select",
 }
 
-// scratchRoot holds the runner's temporary folders. The user's own has so long a
-// path that a child could not make a socket there.
-func scratchRoot() string { return "/private/tmp" }
-
 func supported() error { return errors.New("bubblewrap needs Linux") }
 
 func syscallFilter() (*os.File, error) { return nil, supported() }

@@ -34,9 +34,11 @@ func (unconfined) network(context.Context) (*network.Network, error) { return ne
 // SweepLeftovers ends what the children of a killed runner left running, as they can
 // without bubblewrap, and removes its temporary folders.
 func (s *Sandbox) SweepLeftovers() {
-	leftovers, _ := filepath.Glob(filepath.Join(scratchRoot(), s.scratch+"*")) // a TMPDIR that is no pattern has none
-	for _, scratch := range leftovers {
-		sweep(scratch)
+	for _, dir := range []string{os.TempDir(), srtScratch} {
+		leftovers, _ := filepath.Glob(filepath.Join(dir, s.scratch+"*")) // A TMPDIR that is no pattern has none.
+		for _, scratch := range leftovers {
+			sweep(scratch)
+		}
 	}
 }
 

@@ -29,6 +29,7 @@ type files map[string]string
 // machine is a user with an empty home and no variables, and their runner's folder.
 type machine struct {
 	*testing.T
+	box            *sandbox.Sandbox
 	home, dir      string
 	secrets        secret.Set
 	granted        []string
@@ -42,6 +43,10 @@ type machine struct {
 // newMachine puts only the system's programs and the named ones on PATH.
 func newMachine(t *testing.T, programs ...string) *machine {
 	m := &machine{T: t, home: t.TempDir(), dir: t.TempDir()}
+	m.box = sandbox.New(m.dir, nil)
+	if mode := testenv.SandboxMode(); mode != "off" {
+		m.must(m.box.Enable(t.Context(), sandbox.Options{Backend: sandbox.Backend(mode)}))
+	}
 	bin := t.TempDir()
 	for _, name := range programs {
 		m.must(os.Symlink(testenv.Program(t, name, "see .ci/run"), filepath.Join(bin, name)))
@@ -88,14 +93,14 @@ func (m *machine) run(script string, repository files) string {
 
 func (m *machine) start(repository files, args ...string) string {
 	m.Helper()
-	box := m.sandbox()
+	testenv.NeedSandbox(m.T)
 	var err error
 	m.worktree, err = os.MkdirTemp(m.dir, "worktree")
 	m.must(err)
 	m.write(m.worktree, repository)
 	kit := m.kit()
 	view := sandbox.View{Read: m.granted, Write: []string{m.worktree}, Caches: filepath.Join(m.dir, "caches"), Tools: kit.View}
-	view.Network, err = box.ClosedNetwork(m.Context())
+	view.Network, err = m.box.ClosedNetwork(m.Context())
 	m.must(err)
 	defer view.Network.Network.Close()
 	view.Network.Named = slices.Concat(kit.Hosts, m.named)
@@ -103,26 +108,13 @@ func (m *machine) start(repository files, args ...string) string {
 	view.Network.Proxy = kit.Proxy
 	var stdout, stderr strings.Builder
 	command := process.Command{Args: args, Dir: m.worktree, Env: kit.Env, Stdout: &stdout, Stderr: &stderr}
-	if err := box.Starter(view).Run(m.Context(), command); err != nil {
+	if err := m.box.Starter(view).Run(m.Context(), command); err != nil {
 		m.Fatalf("%s: %v\n%s%s", args, err, &stdout, &stderr)
 	}
 	if stderr.Len() > 0 {
 		m.Log(&stderr)
 	}
 	return strings.TrimSpace(stdout.String())
-}
-
-// testsPath is the PATH that leads to the sandbox's programs.
-var testsPath = os.Getenv("PATH")
-
-func (m *machine) sandbox() *sandbox.Sandbox {
-	m.Helper()
-	defer m.Setenv("PATH", os.Getenv("PATH"))
-	m.Setenv("PATH", testsPath)
-	testenv.NeedSandbox(m.T)
-	box := sandbox.New(m.dir, nil)
-	m.must(box.Enable(m.Context(), sandbox.Options{Backend: sandbox.Backend(testenv.SandboxMode())}))
-	return box
 }
 
 func (m *machine) want(got, want string) {

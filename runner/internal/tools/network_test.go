@@ -161,10 +161,10 @@ func TestToolsSayWhichRegistriesTheyUse(t *testing.T) {
 		t.Skip("it starts several package managers")
 	}
 	m := newMachine(t, "go", "node", "npm")
-	box := m.sandbox()
+	testenv.NeedSandbox(t)
 	// Drover does not read this variable as a URL, so only Go can have told.
 	t.Setenv("GOSUMDB", "sums.example.com+01234567+key")
-	hosts, err := m.kit().AskRegistries(t.Context(), box)
+	hosts, err := m.kit().AskRegistries(t.Context(), m.box)
 	m.must(err)
 	ofNpm, err := job.ParseHost(m.run("npm config get registry", nil))
 	m.must(err)

@@ -275,7 +275,7 @@ func TestJobsShareANewCacheAtOnce(t *testing.T) {
 	for range 6 {
 		jobs.Go(func() {
 			t.Run("job", func(t *testing.T) {
-				job := &machine{T: t, home: m.home, dir: m.dir}
+				job := &machine{T: t, home: m.home, dir: m.dir, box: m.box}
 				job.want(job.run("lua", nil), "5.4")
 			})
 		})
