@@ -31,7 +31,7 @@ type part struct {
 
 func partsOf(outline job.Outline) (parts []part) {
 	group := func(id, parent forge.PartID, what string, heading job.Heading) {
-		parts = append(parts, part{id: id, parent: parent, title: what + heading.Title, body: markdown.Paragraphs(heading.Summary), holdsOthers: true})
+		parts = append(parts, part{id: id, parent: parent, title: what + heading.Title, body: markdown.IssueBody(heading.Summary), holdsOthers: true})
 	}
 	for e, epic := range outline.Epics {
 		epicID := forge.PartID(fmt.Sprint("epic", e+1))

@@ -28,7 +28,7 @@ type File struct {
 
 // Text is the draft as an issue's body, in which the coder's words stay words.
 func (d Draft) Text() string {
-	blocks := []string{markdown.Paragraphs(d.Spec)}
+	blocks := []string{markdown.IssueBody(d.Spec)}
 	var criteria, files []string
 	for _, criterion := range d.Criteria {
 		criteria = append(criteria, "- "+markdown.Text(criterion))

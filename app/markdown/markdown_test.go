@@ -11,6 +11,7 @@ import (
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/drover/drover/app/markdown"
 )
@@ -29,18 +30,18 @@ func TestExamples(t *testing.T) {
 		{markdown.Text, "<b>*x*</b> ![a](b) &amp; $x$", `\<b>\*x\*\</b> !\[a\](b) \&amp; \$x\$`},
 		{markdown.Text, "# title", `\# title`},
 		{markdown.Text, "1. one", `1\. one`},
-		{markdown.Paragraphs, "See [the docs](https://a.example/b) ([#12](https://a.example/12)).", "See the docs (`https://a.example/b`) (`#12` (`https://a.example/12`))."},
-		{markdown.Paragraphs, "In [`a.go`](/work/tree/a.go:12) and [b.go](b.go).", "In `a.go` and `b.go`."},
-		{markdown.Paragraphs, "- **`a.go`**: has **2 new `flags`** (**not** *old*, _yet_).", "- `a.go`: has 2 new `flags` (not old, yet)."},
-		{markdown.Paragraphs, "`[a](b) *c*` on[key](x) *p and *q __init__ src/**/a/**", "`[a](b) *c*` on\\[key\\](x) \\*p and \\*q \\_\\_init\\_\\_ src/\\*\\*/a/\\*\\*"},
+		{markdown.IssueBody, "See [the docs](https://a.example/b) ([#12](https://a.example/12)).", "See the docs (`https://a.example/b`) (`#12` (`https://a.example/12`))."},
+		{markdown.IssueBody, "In [`a.go`](/work/tree/a.go:12) and [b.go](b.go).", "In `a.go` and `b.go`."},
+		{markdown.IssueBody, "- **`a.go`**: has **2 new `flags`** (**not** *old*, _yet_).", "- `a.go`: has 2 new `flags` (not old, yet)."},
+		{markdown.IssueBody, "`[a](b) *c*` on[key](x) *p and *q __init__ src/**/a/**", "`[a](b) *c*` onkey (`x`) \\*p and \\*q \\_\\_init\\_\\_ src/\\*\\*/a/\\*\\*"},
 		{markdown.Code, "go test\n./...", "`go test ./...`"},
 		{markdown.Code, "`a`", "`` `a` ``"},
 		{markdown.Code, " ", ""},
 		{markdown.Block, "\x1b[31mFAIL\x1b[0m\x00\r\n\x1b]0;title\a```\n", "````\nFAIL\n```\n````"},
 		{
-			markdown.Paragraphs,
+			markdown.IssueBody,
 			"## Summary\nAdded **the flag** for @sam.\n\n\n* one\n     * `**two**`\n1) three\n\n```go\nx := \"@sam\"\n```\nRun:\n\n    make\n~~~mermaid\nopen",
-			"Summary\n\nAdded the flag for `@sam`.\n\n- one\n  - `**two**`\n1. three\n\n```go\nx := \"@sam\"\n```\n\nRun:\n\n```\nmake\n```\n\n```\nopen\n```",
+			"Summary\n\nAdded the flag for `@sam`.\n\n- one\n  - `**two**`\n\n1. three\n\n```go\nx := \"@sam\"\n```\n\nRun:\n\n```\nmake\n```\n\n```\nopen\n```",
 		},
 	} {
 		if got := test.write(test.in); got != test.want {
@@ -65,10 +66,12 @@ var fragments = []string{
 }
 
 var (
-	gfm    = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote))
-	tags   = regexp.MustCompile(`</?([^\s>]+)[^>]*>`)
-	code   = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
-	active = regexp.MustCompile(`(?i)@\w|#\d|gh-\d|://`)
+	// GitHub looks for email addresses only after it has found the code spans, and active covers those.
+	linkify = extension.NewLinkify(extension.WithLinkifyEmailRegexp(regexp.MustCompile(`^\b\B`)))
+	gfm     = goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, linkify, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+	tags    = regexp.MustCompile(`</?([^\s>]+)[^>]*>`)
+	code    = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>|<a href="[^"]*">http[^<]*</a>|<a [^>]*>`)
+	active  = regexp.MustCompile(`(?i)@\w|#\d|gh-\d|://`)
 )
 
 // inert checks that source, between two paragraphs of Drover's own, renders as
@@ -99,7 +102,7 @@ func staysText(t *testing.T, input string) {
 		}
 	}
 	inert(t, input, "- "+markdown.Text(input)+" and "+markdown.Text(input), "ul", "li", "code")
-	inert(t, input, markdown.Paragraphs(input), "p", "code", "pre", "ul", "ol", "li")
+	inert(t, input, markdown.IssueBody(input), strings.Fields("p code pre ul ol li blockquote hr table thead tbody tr th td")...)
 }
 
 func TestAnyTextStaysText(t *testing.T) {

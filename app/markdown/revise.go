@@ -3,6 +3,7 @@ package markdown
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -276,4 +277,14 @@ func (r *revision) touch(first, second placed) bool {
 		return second.tight && first.isRow() && second.isRow()
 	}
 	return second.tight
+}
+
+var (
+	fenceLine = regexp.MustCompile("^( *)(```+|~~~+) *([^`]*)$")
+	listItem  = regexp.MustCompile(`^( *)(?:[-*+•]|(\d{1,9})[.)]) +(\S.*)$`)
+)
+
+func closes(fence, line string) bool {
+	bare := strings.TrimSpace(line)
+	return strings.HasPrefix(bare, fence) && strings.Trim(bare, fence[:1]) == ""
 }

@@ -1,8 +1,8 @@
 // Package markdown writes people's and coders' words into GitHub comments and
-// pull requests so that they stay words: no markup, link, mention or reference
-// in them takes effect.
+// pull requests so that they stay words: no mention, reference or command in them
+// takes effect. Paragraphs keeps a text's markup and links, and Text keeps neither.
 //
-// The results are for paragraphs, headings and list items. They are not safe in
+// Text and Code are for paragraphs, headings and list items. They are not safe in
 // a table, where GitHub splits cells before it reads code spans.
 package markdown
 
@@ -13,14 +13,15 @@ import (
 
 var (
 	word = regexp.MustCompile(`\S+`)
-	// live matches what GitHub acts on after it has read the Markdown, so that
-	// only a code span stops it: mentions, references, addresses and emoji.
-	live = regexp.MustCompile(`(?i)@[\w.-]|#\d|gh-\d|://|www\.|(?:mailto|xmpp):|(?:^|\W):[\w+-]+:`)
+	// mentionOrReference matches what GitHub acts on after it has read the Markdown,
+	// so that only a code span stops it. live also matches the name of an emoji.
+	mentionOrReference = regexp.MustCompile(`(?i)@[\w.-]|#\d|gh-\d|://|www\.|(?:mailto|xmpp):`)
+	live               = regexp.MustCompile(mentionOrReference.String() + `|(?:^|\W):[\w+-]+:`)
 	// markup matches, in this order: what looks like markup and is none, then
 	// what needs a backslash.
 	markup = regexp.MustCompile(`[\pL\pN](?:_+[\pL\pN]+)+| [*<] |&#?[[:alnum:]]+;|[\\*_\[\]<~|` + "`]")
 	// blockStart matches up to the character that would begin a block.
-	blockStart = regexp.MustCompile(`^(?:[#>+=:-]|\d+[.)](?: |$))`)
+	blockStart = regexp.MustCompile(`^(?:[#>+=-]|:(?:-|$)|(?:\d+[.)]|\*)(?:\s|$))`)
 )
 
 // Text returns s as one line of literal text. Its code spans stay code spans.
@@ -31,15 +32,22 @@ func Text(s string) string {
 	for _, p := range joined(pieces(s)) {
 		if p.code {
 			out.WriteString(span(p.text))
-			continue
+		} else {
+			out.WriteString(escaped(p.text, mayHaveFormula))
 		}
-		escaped := markup.ReplaceAllStringFunc(p.text, escape)
-		if mayHaveFormula {
-			escaped = strings.ReplaceAll(escaped, "$", `\$`)
-		}
-		out.WriteString(escaped)
 	}
-	line := out.String()
+	return withoutBlockStart(out.String())
+}
+
+func escaped(prose string, mayHaveFormula bool) string {
+	prose = markup.ReplaceAllStringFunc(prose, escape)
+	if mayHaveFormula {
+		return strings.ReplaceAll(prose, "$", `\$`)
+	}
+	return prose
+}
+
+func withoutBlockStart(line string) string {
 	if start := strings.TrimSpace(blockStart.FindString(line)); start != "" {
 		return line[:len(start)-1] + `\` + line[len(start)-1:]
 	}
@@ -53,10 +61,10 @@ func escape(match string) string {
 	return match
 }
 
-// A piece is a stretch of prose, or the content of a code span.
+// A piece is a stretch of prose, the content of a code span, or markup of Drover's own.
 type piece struct {
-	text string
-	code bool
+	text         string
+	code, markup bool
 }
 
 // pieces splits a line into prose and what must be written as code.
@@ -66,7 +74,7 @@ func pieces(line string) []piece {
 		if p.code {
 			all = append(all, p)
 		} else {
-			all = append(all, liveWords(p.text)...)
+			all = append(all, liveWords(p.text, live)...)
 		}
 	}
 	return all
@@ -85,7 +93,7 @@ func codeSpans(line string) []piece {
 				continue
 			}
 			if code := strings.TrimSpace(line[opener[1]:closer[0]]); code != "" {
-				all = append(all, piece{text: line[done:opener[0]]}, piece{code, true})
+				all = append(all, piece{text: line[done:opener[0]]}, piece{text: code, code: true})
 				done = closer[1]
 			}
 			break
@@ -95,7 +103,7 @@ func codeSpans(line string) []piece {
 }
 
 // liveWords makes code of each live word, less the punctuation around it.
-func liveWords(prose string) []piece {
+func liveWords(prose string, live *regexp.Regexp) []piece {
 	var all []piece
 	done := 0
 	for _, at := range word.FindAllStringIndex(prose, -1) {
@@ -105,7 +113,7 @@ func liveWords(prose string) []piece {
 		}
 		start := at[1] - len(strings.TrimLeft(whole, `("'`))
 		end := at[0] + len(strings.TrimRight(whole, `)"'.,;!?`))
-		all = append(all, piece{text: prose[done:start]}, piece{prose[start:end], true})
+		all = append(all, piece{text: prose[done:start]}, piece{text: prose[start:end], code: true})
 		done = end
 	}
 	return append(all, piece{text: prose[done:]})
