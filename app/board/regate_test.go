@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/drover/drover/app/board"
@@ -41,5 +42,27 @@ func TestAVerdictHoldsOnlyForItsOwnSetup(t *testing.T) {
 	b.finish(1, b.passed())
 	b.setPolicy(autoMerge + "ci: false\nsetup: npm ci")
 	same(t, "the job", b.finish(1, b.passed()).Kind, job.Verify)
+	b.expect(board.Done, "", "")
+}
+
+func TestAChangedServiceLiftsItsBlock(t *testing.T) {
+	b := newBench(t, "services: [postgress]")
+	b.file()
+	b.finish(1, failed(job.ServiceFailed))
+	b.expect(board.Ready, rule.BlockSetup, "")
+	b.setPolicy("services: [postgres]")
+	same(t, "the service", b.finish(1, b.passed()).Commands.Services[0].Run, "postgres")
+}
+
+func TestAnAllowedHostHasARedDraftJudgedAgain(t *testing.T) {
+	b := newBench(t, autoMerge+"ci: false")
+	b.file()
+	red := b.passed()
+	red.Gate.Verdict = job.Failed
+	red.Notes = []string{"The sandbox refused `a.example.com`."}
+	b.finish(1, red)
+	same(t, "whether the card names the host", slices.Contains(b.cards[1].Status.Advice, red.Notes[0]), true)
+	b.setPolicy(autoMerge + "ci: false\nnetwork: {allow: [a.example.com]}")
+	same(t, "the hosts", b.finish(1, b.passed()).Commands.Allow, []job.Host{"a.example.com"})
 	b.expect(board.Done, "", "")
 }

@@ -75,7 +75,8 @@ func HostsIn(texts ...string) []job.Host {
 		}
 		for _, url := range urlPattern.FindAllString(text, -1) {
 			host, err := job.ParseHost(url)
-			isWeb := strings.Contains(strings.ToLower(url), "http")
+			scheme, _, _ := strings.Cut(strings.ToLower(url), ":")
+			isWeb := strings.Contains(scheme, "http")
 			if err == nil && (isWeb || len(host.Ports()) == 1) && !slices.Contains(hosts, host) {
 				hosts = append(hosts, host)
 			}

@@ -23,6 +23,9 @@ func (n *Network) forward(name string, port int) (release func(), err error) {
 	n.forwardsMu.Lock()
 	defer n.forwardsMu.Unlock()
 	f := n.forwards[port]
+	if f == nil && n.holds(port) { // A service keeps its port, so that its tests do not get the machine's database.
+		return func() {}, nil
+	}
 	if f == nil {
 		stop, err := n.startForward(name, port)
 		if err != nil {

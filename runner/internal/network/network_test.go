@@ -121,6 +121,13 @@ func TestTheMachinesLoopbackIsReachedOnlyWhileItIsNamed(t *testing.T) {
 	plain.want("http://localhost:"+port, "connection refused")
 }
 
+func TestAServiceKeepsItsPortFromAGrant(t *testing.T) {
+	host := job.Host("localhost:" + site(t))
+	access := network.Access{Network: private(t)}.Plus(host)
+	access.Network.Hold(host.Ports()[0])
+	connect(t, access).want("http://"+string(host), "connection refused")
+}
+
 func TestOnASharedLoopbackOnlyTheJobsPortsAreReached(t *testing.T) {
 	access := network.Access{Network: network.Machine(), AnyPublic: true}
 	own, stop, err := access.Network.Serve(hello)

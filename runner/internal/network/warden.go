@@ -127,9 +127,11 @@ func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
 	var public, local []string
 	for _, refusal := range w.TakeRefusals() {
 		host := string(refusal.Host)
+		// A child may have given up waiting just before the base reached the host.
+		learned, _ := w.Memory.knows(refusal.Host)
 		if refusal.Local {
 			local = append(local, host)
-		} else {
+		} else if !learned {
 			public = append(public, host)
 		}
 	}
