@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/runner"
 )
 
 func TestGatesUsePostgreSQLOnTwoSlotsAtOnce(t *testing.T) {
@@ -20,6 +21,9 @@ func TestGatesUsePostgreSQLOnTwoSlotsAtOnce(t *testing.T) {
 	w.config.Slots = 2
 	bin := testenv.PostgresPrograms(t)
 	if os.Geteuid() == 0 {
+		if w.config.Sandbox == runner.SandboxSRT {
+			t.Skip("srt forbids the user namespace in which root can run PostgreSQL")
+		}
 		bin = "unshare --user " + bin // PostgreSQL refuses root, and takes this for nobody.
 	}
 	sql := bin + "/psql -qAt -h localhost -p 5432 -U app postgres -c "

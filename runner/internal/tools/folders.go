@@ -36,14 +36,14 @@ func (p places) installations() []string {
 func (p places) buildCaches() []sandbox.Cache {
 	caches := []sandbox.Cache{
 		{Name: ".cache", Variable: "XDG_CACHE_HOME", Path: filepath.Join(p.home, ".cache")},
-		{Name: "go-pkg", Variable: "GOMODCACHE", Path: filepath.Join(p.home, "go/pkg")},
+		{Name: "go-pkg-mod", Variable: "GOMODCACHE", Path: filepath.Join(p.home, "go/pkg/mod")},
 	}
 	add := func(dir, prefix string, names ...string) {
 		for _, name := range names {
 			caches = append(caches, sandbox.Cache{Name: prefix + strings.ReplaceAll(name, "/", "-"), Path: filepath.Join(dir, name)})
 		}
 	}
-	add(p.home, "", ".npm/_cacache", ".npm/_npx", ".yarn/berry", ".bun/install/cache",
+	add(p.home, "", ".npm/_cacache", ".npm/_npx", ".yarn/berry", ".bun/install/cache", "go/pkg/sumdb",
 		".m2/repository", ".m2/wrapper", ".nuget/packages", ".composer/cache", ".bundle/cache")
 	add(p.cargo(), ".cargo-", "registry", "git")
 	add(p.gradle(), ".gradle-", "caches", "wrapper", "jdks")
