@@ -195,8 +195,9 @@ func (n *Network) Listening() []int {
 	if err != nil {
 		return nil
 	}
-	v4, _ := proc.NetTCP()  // A network that is gone has none.
-	v6, _ := proc.NetTCP6() // Nor has a kernel without IPv6.
+	// A network that is gone has no sockets, and a kernel may lack IPv6.
+	v4, _ := proc.NetTCP()  //nolint:staticcheck // Netlink would ask of the runner's own network.
+	v6, _ := proc.NetTCP6() //nolint:staticcheck // The same.
 	const listening = 0x0a
 	var ports []int
 	for _, socket := range slices.Concat(v4, v6) {
