@@ -3,9 +3,12 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/drover/drover/app/job"
 )
 
 const tidyEvery = 10 * time.Minute
@@ -17,7 +20,7 @@ func (r *runner) diskProblem() string {
 	return ""
 }
 
-// tidy prunes the mirrors until ctx ends.
+// tidy prunes the mirrors and the stored sessions until ctx ends.
 func (r *runner) tidy(ctx context.Context) {
 	for {
 		problem := r.diskProblem()
@@ -27,10 +30,26 @@ func (r *runner) tidy(ctx context.Context) {
 		if err := r.Workspace.Prune(ctx, problem != ""); err != nil && ctx.Err() == nil {
 			r.config.Log.Warn("could not prune the mirrors", "error", err)
 		}
+		if err := r.forgetFinishedCards(ctx); err != nil && ctx.Err() == nil {
+			r.config.Log.Warn("could not remove the sessions of finished cards", "error", err)
+		}
 		select {
 		case <-time.After(tidyEvery):
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+func (r *runner) forgetFinishedCards(ctx context.Context) error {
+	for cards := range slices.Chunk(r.Workspace.CardsWithSessions(), job.MaxCards) {
+		finished, err := r.Service.FinishedCards(ctx, cards)
+		if err != nil {
+			return err
+		}
+		if err := r.Workspace.RemoveSessions(finished); err != nil {
+			return err
+		}
+	}
+	return nil
 }

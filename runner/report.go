@@ -19,6 +19,10 @@ func completeResult(j *work.Job, err error) {
 	}
 	j.Result.Head = ""
 	j.Result.Failure = work.AsFailure(err)
+	if j.Result.Asks() {
+		j.Step("job stopped for a question")
+		return
+	}
 	j.Step("job failed", "class", j.Result.Failure.Class, "reason", j.Result.Failure.Reason)
 }
 

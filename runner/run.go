@@ -70,7 +70,7 @@ func (r *runner) run(ctx context.Context, j *work.Job, follow flow) {
 	defer cancel()
 	leased, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(r.Service.Hold(leased, j.Attempt, j.Meter.Read)) }()
+	go func() { stop(r.Service.Hold(leased, j.Attempt, j)) }()
 	endTranscript := func() {}
 	if j.Tree == nil { // The transcript of a recovered job ended with the last run.
 		endTranscript = j.StreamTranscript(closing)
@@ -88,7 +88,7 @@ func (r *runner) run(ctx context.Context, j *work.Job, follow flow) {
 		endTranscript()
 	} else {
 		completeResult(j, err)
-		dispose = j.Secure(closing, j.HasFailed(job.Unavailable, job.Infrastructure))
+		dispose = j.Secure(closing, j.HasFailed(job.Unavailable, job.Infrastructure, job.Question))
 		endTranscript()
 		interrupted = !r.report(closing, j)
 	}

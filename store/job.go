@@ -43,6 +43,12 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 			return cmp.Or(err, reconcile.ErrJobMoved)
 		}
 	}
+	if steered := decision.Steered; steered != nil {
+		t.wakes[jobsRevoked] = true
+		if err := t.exec(ctx, `UPDATE jobs SET doc = $2 WHERE id = $1`, steered.ID, asJSON(&steered.Order)); err != nil {
+			return err
+		}
+	}
 	reordered, err := t.changed(ctx, `UPDATE jobs SET priority = $3 WHERE repo_id = $1 AND number = $2 AND priority <> $3 AND `+isOpen,
 		card.Repo, card.Number, card.Priority)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 )
 
 // among writes ids as a list for IN. They are numbers, so they need no
@@ -111,6 +112,9 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 	}
 	if filter.Blocked {
 		conditions = append(conditions, isHeldUp, `blocked <> ''`)
+	}
+	if filter.Asking {
+		conditions = append(conditions, isHeldUp, `blocked = `+bind(string(rule.BlockQuestion)))
 	}
 	if filter.NeedsPerson {
 		conditions = append(conditions, isHeldUp, `needs_person`)

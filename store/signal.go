@@ -47,5 +47,5 @@ func (s *Store) DueChanged() <-chan struct{} { return s.signals[dueChanged].next
 // JobsOffered is closed when a job next becomes claimable.
 func (s *Store) JobsOffered() <-chan struct{} { return s.signals[jobsOffered].next() }
 
-// JobsRevoked is closed when an attempt is next stopped or superseded.
+// JobsRevoked is closed when an attempt is next stopped, superseded or steered.
 func (s *Store) JobsRevoked() <-chan struct{} { return s.signals[jobsRevoked].next() }

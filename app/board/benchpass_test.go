@@ -87,6 +87,9 @@ func (p *benchPass) CommitCard(_ context.Context, lease due.Lease, decision boar
 			b.requests[nudge.Card.Number] = append(b.requests[nudge.Card.Number], nudge.Request)
 		}
 	}
+	if steered := stored(decision.Steered); steered != nil {
+		open.Order = steered.Order
+	}
 	if decision.Retire != 0 {
 		delete(b.jobs, number)
 	}

@@ -24,6 +24,8 @@ type Spent struct {
 	CommentRounds  int `json:"comment_rounds,omitempty"`
 	ReviewRounds   int `json:"review_rounds,omitempty"`
 	ConflictRounds int `json:"conflict_rounds,omitempty"`
+	// Questions counts the runs that ended with one. They are not among Runs.
+	Questions int `json:"questions,omitempty"`
 	// Verifications counts the merged-state runs that were red or gave no verdict.
 	Verifications int `json:"verifications,omitempty"`
 
@@ -129,6 +131,9 @@ func (d *decider) renew(given Moment) {
 	if !d.blockOutlasts(given) {
 		d.card.StickyBlock = nil
 		d.card.Alerted = ""
+	}
+	if question := d.card.Question; question != nil && !given.At.Add(d.doubt()).Before(question.At) {
+		d.card.Question = nil
 	}
 	d.card.Last.Lifted.advance(given)
 	d.card.Retry = nil

@@ -75,18 +75,29 @@ func (c Summary) HasOffer() bool {
 	return isPersonsTurn(c) && (c.Lane == Backlog || c.Lane == InReview && isJudged)
 }
 
+// HasQuestion reports whether the coder waits for an answer.
+func (c Summary) HasQuestion() bool { return c.Block == rule.BlockQuestion }
+
+// CanBeSteered reports whether a coder is at work on the card, or will be.
+func (c Summary) CanBeSteered() bool {
+	isWorkedOn := c.Kind.HasPull() || c.Kind != Epic && c.Lane != InReview && c.Progress.Total == 0
+	return isWorkedOn && isApproved(c) && !c.Lane.Finished() && !c.HasQuestion()
+}
+
 func anyCard(Summary) bool { return true }
 
 func blockedAs(class rule.BlockClass) func(Summary) bool {
 	return func(c Summary) bool { return c.Block == class }
 }
 
-func isApproved(c Summary) bool     { return c.Lane != Backlog }
-func isBlocked(c Summary) bool      { return isApproved(c) && c.Block != "" }
-func isMendedOnCard(c Summary) bool { return c.Block.MendPlace() == rule.MendOnCard }
-func isPersonsTurn(c Summary) bool  { return c.NeedsPerson && c.Block == "" }
-func hasOpenPull(c Summary) bool    { return c.Kind.HasPull() && c.Lane == InReview }
-func canStartOver(c Summary) bool   { return hasOpenPull(c) || isBlocked(c) }
+func isApproved(c Summary) bool { return c.Lane != Backlog }
+func isBlocked(c Summary) bool  { return isApproved(c) && c.Block != "" }
+func isMendedOnCard(c Summary) bool {
+	return c.Block.MendPlace() == rule.MendOnCard && !c.HasQuestion()
+}
+func isPersonsTurn(c Summary) bool { return c.NeedsPerson && c.Block == "" }
+func hasOpenPull(c Summary) bool   { return c.Kind.HasPull() && c.Lane == InReview }
+func canStartOver(c Summary) bool  { return hasOpenPull(c) || isBlocked(c) }
 func lacksApproval(c Summary) bool {
 	return !isApproved(c) && c.Kind != Epic && c.Block != rule.BlockSpec
 }

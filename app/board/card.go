@@ -84,6 +84,7 @@ type Card struct {
 	Offerings
 	SubIssues
 	Inbox
+	Talk
 	Outbox
 }
 
@@ -179,10 +180,8 @@ type Inbox struct {
 	// Last orders the commands that are heard late.
 	Last         LastWords    `json:"last,omitzero"`
 	Conversation Conversation `json:"conversation,omitzero"`
-	// Fixes are the latest texts of `/drover fix`, whichever way they came.
-	Fixes []job.Remark `json:"fixes,omitempty"`
 	// Told are the remarks that the last build or round was given.
-	Told []RemarkMark `json:"told,omitempty"`
+	Told []job.Mark `json:"told,omitempty"`
 }
 
 // Outbox is what the card has written to GitHub, or has yet to.

@@ -17,6 +17,7 @@ const (
 	VerbReady   Verb = "ready"
 	VerbBacklog Verb = "backlog"
 	VerbFix     Verb = "fix"
+	VerbAnswer  Verb = "answer"
 	VerbBlock   Verb = "block"
 	VerbRetry   Verb = "retry"
 	VerbCancel  Verb = "cancel"
@@ -77,11 +78,15 @@ func commandTable() []commandRow {
 		}}},
 		{VerbFix, movesCard, (*decider).obeyFix, []commandForm{{
 			argument: "TEXT",
-			help:     "Has a coder change the pull request as TEXT says",
+			help:     "Tells the running coder at once, or has a coder change the pull request as TEXT says",
 			button: &Button{
 				Rank: 7, Label: "Request a fix", Ask: "What is to be changed?", fits: hasOpenPull,
 				Effect: "A coder changes the pull request as you say.",
 			},
+		}}},
+		{VerbAnswer, movesCard, (*decider).obeyAnswer, []commandForm{{
+			argument: "TEXT",
+			help:     "Answers the coder's question, as any comment does",
 		}}},
 		{VerbBlock, stopsCard, (*decider).obeyBlock, []commandForm{{
 			argument: "WHY",
@@ -165,8 +170,13 @@ func (v Verb) stops() bool { return v.row().effect == stopsCard }
 
 // consumes reports whether the text after the verb is part of the command, and not a remark.
 func (v Verb) consumes(text string) bool {
+	return v.isOption(text) || slices.ContainsFunc(v.row().forms, func(form commandForm) bool { return form.argument != "" })
+}
+
+// isOption reports whether the text after the verb is only one of its fixed words.
+func (v Verb) isOption(text string) bool {
 	return slices.ContainsFunc(v.row().forms, func(form commandForm) bool {
-		return form.argument != "" || form.option != "" && strings.EqualFold(strings.Trim(text, "-.,:!"), form.option)
+		return form.option != "" && strings.EqualFold(strings.Trim(text, "-.,:!"), form.option)
 	})
 }
 

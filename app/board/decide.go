@@ -30,6 +30,8 @@ type Decision struct {
 	RetireFrom JobState
 	// Queue is the job to queue once Retire is out of the way.
 	Queue *Job
+	// Steered is the open job with the notes that have been added to its order.
+	Steered *Job
 	// Nudges are for other cards, and are committed with this one.
 	Nudges []Nudge
 	// Chores are to be filed with this commit, each unless one of its kind is under way.

@@ -76,7 +76,10 @@ func statusComment(card Card, liveLog string) string {
 	if block := status.Block; block != nil {
 		body.Paragraph("%s", markdown.Text(block.Reason))
 		body.List(block.Details)
-		body.Output(block.Output)
+		body.Add(markdown.Paragraphs(block.Words))
+		if block.Words == "" { // Otherwise the output is a part of them.
+			body.Output(block.Output)
+		}
 	}
 	body.Paragraph("**Next:** %s", markdown.Text(status.NextAction))
 	if liveLog != "" {
@@ -85,6 +88,7 @@ func statusComment(card Card, liveLog string) string {
 	if card.Pull != 0 {
 		body.Paragraph("**Pull request:** #%d", card.Pull)
 	}
+	describeNotesToCoder(card, &body)
 	if len(status.Advice) > 0 {
 		body.Paragraph("**Worth knowing**, though it holds nothing up:")
 		body.List(status.Advice)

@@ -33,10 +33,14 @@ const (
 	EventPlanned   EventType = "planned"
 	EventAdopted   EventType = "adopted"
 	EventCommand   EventType = "command"
+	EventAsked     EventType = "asked"
+	EventAnswered  EventType = "answered"
 	EventRescued   EventType = "rescued"
 	EventMoved     EventType = "moved"
 	EventBlocked   EventType = "blocked"
 	EventUnblocked EventType = "unblocked"
+	// EventSaid has the text of a command from the console or the API.
+	EventSaid EventType = "said"
 	// EventRefused is a command that came too late, or was about a text that has changed.
 	EventRefused EventType = "command-refused"
 	// EventHeld and EventReleased are the start and the end of a wait for other cards.

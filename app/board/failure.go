@@ -33,9 +33,10 @@ var blockOfFailure = map[job.FailureClass]rule.BlockClass{
 func (d *decider) takeFailure(order job.Order, result job.Result) {
 	failure := *result.Failure
 	d.record(Event{Type: EventFailed, Detail: failure.Error()})
-	block := rule.Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output}
+	block := rule.Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output, Words: failure.Words}
 	incapable := failure.Class == job.NoDiff || failure.Class == job.Timeout || failure.Class == job.Unsolved
 	if incapable {
+		d.keepLastingWork()
 		d.card.Resume = nil
 	}
 	if block.Class == rule.BlockSetup {

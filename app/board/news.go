@@ -47,7 +47,7 @@ func (d *decider) takeNews() {
 	if d.card.Refinement == nil {
 		d.take(approvalNews...)
 	}
-	d.take((*decider).readThread, (*decider).noteBlockers)
+	d.take((*decider).readThread, (*decider).takeAnswer, (*decider).noteBlockers)
 }
 
 // take stops at the first question, so that a stand-in for its answer leads to no others.

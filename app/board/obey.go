@@ -33,6 +33,7 @@ func (d *decider) obey(command Request) (answer string) {
 	answer = row.obey(d, command)
 	if answer == "" {
 		d.recordCommand(command)
+		d.keepWords(command)
 	}
 	return answer
 }
@@ -70,18 +71,30 @@ func (d *decider) takeBack(command Request) {
 }
 
 func (d *decider) obeyFix(command Request) string {
-	switch {
-	case !d.card.Kind.HasPull():
+	switch card := d.card; {
+	case card.Kind == Epic || !card.Kind.HasPull() && (card.Deliverable != nil || card.Planning != nil):
 		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
 	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."
 	}
-	d.rememberFix(command)
-	if slices.Contains(d.card.AnsweredComments, commentOf(command).ID) {
-		return "" // A restored store has heard it again.
+	fix := commentOf(command)
+	// No round could bring the answer to a question about a conflict, since that is settled first.
+	settlesConflict := d.card.Question != nil && d.card.Question.Kind == job.Resolve
+	wasAnswered := slices.Contains(d.card.AnsweredComments, fix.ID) // A restored store has heard it again.
+	if d.card.Kind.HasPull() && !settlesConflict && !wasAnswered {
+		d.card.PendingFixes = append(d.card.PendingFixes, fix)
 	}
-	d.card.PendingFixes = append(d.card.PendingFixes, commentOf(command))
+	d.tellCoder(command)
+	d.carryOnAfterFailure()
 	return ""
+}
+
+// carryOnAfterFailure lifts the block of a failed run, and renews no budget.
+func (d *decider) carryOnAfterFailure() {
+	if block := d.card.StickyBlock; block != nil && !block.Class.OutlastsWork() {
+		d.card.liftFailure()
+		d.card.Alerted = ""
+	}
 }
 
 func (d *decider) obeyBlock(command Request) string {
@@ -113,7 +126,9 @@ func (d *decider) obeyRetry(command Request) string {
 		return "The plan's issues are filed, so it cannot start over. Its blocks are lifted."
 	}
 	d.abandon()
+	d.keepLastingWork()
 	d.card.Resume = nil
+	d.card.Session = Session{}
 	d.card.Unsigned = nil
 	d.card.Deliverable = nil
 	d.card.Planning = nil

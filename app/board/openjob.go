@@ -73,7 +73,7 @@ func (d *decider) retireJob() {
 		d.card.Charged = Charge{Job: d.Job.ID, Usage: d.Job.Unreported}
 	}
 	if len(d.Job.Checkpoints) > 0 {
-		d.card.Resume = &Resume{Work: workOf(*d.Job), Checkpoints: d.Job.Checkpoints}
+		d.card.Resume = d.card.resumeAfter(*d.Job)
 		d.leaveScratch(job.CheckpointRef(d.card.Number))
 	}
 	d.decision.Retire = d.Job.ID
@@ -105,8 +105,10 @@ func (d *decider) startJob(want rule.Want) step {
 		order.Solve.Allowance = d.card.Spent.left(d.policy.Budget)
 	}
 	queued := Job{Card: d.card.Key, State: Queued, Order: d.withWording(order), Heads: []job.SHA{d.Branch.Head}, BaseHead: d.Base.Head}
-	if resume := d.card.Resume; resume != nil && resume.Work == workOf(queued) {
-		queued.Checkpoints = resume.Checkpoints
+	if d.card.Resume.suits(queued) {
+		queued.Checkpoints = d.card.Resume.Checkpoints
+	} else if order.Kind.Pushes() {
+		d.keepLastingWork()
 	}
 	d.decision.Queue = &queued
 	d.record(Event{Type: EventQueued, Detail: string(order.Kind)})

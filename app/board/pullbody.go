@@ -28,6 +28,7 @@ func (s situation) pullBody() string {
 		describeChange(*build, &opening, &body, s.card.Number)
 		s.describeRequirements(&body)
 		describeReading(*build, &body)
+		describeAssumptions(*build, &body)
 		s.describeUnheard(&body)
 		s.describeGate(&body)
 		describeNotes(*build, &body)
@@ -88,6 +89,13 @@ func (s situation) describeGate(body *prose.Page) {
 	// A first try needs no remark, and a round's verdict is not the search's.
 	if search := build.Search; search != nil && search.Generations > 1 && latest.Head == build.Head {
 		body.Paragraph("%s", markdown.Text(search.String()))
+	}
+}
+
+func describeAssumptions(b landing.Build, body *prose.Page) {
+	if len(b.Assumptions) > 0 {
+		body.Paragraph("## Assumptions")
+		body.List(b.Assumptions)
 	}
 }
 

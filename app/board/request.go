@@ -14,7 +14,7 @@ import (
 type RequestKey string
 
 // Request is something for a card that exists only as an event, so it cannot be
-// read from GitHub again. It is stored as JSON, and has one of Verb, Filed, Rescue, Late and Note.
+// read from GitHub again. It is stored as JSON, and has one of Verb, Filed, Rescue, Late, Delivered and Note.
 type Request struct {
 	Key RequestKey `json:"key"`
 	// Verb is a command of By's, given at At. It is refused unless they are
@@ -35,6 +35,8 @@ type Request struct {
 	Rescue *job.Rescue `json:"rescue,omitempty"`
 	// Late is what a job turns out to have used, after it was retired.
 	Late *Charge `json:"late,omitempty"`
+	// Delivered are the notes and comments that a runner has given to its coder.
+	Delivered []job.CommentID `json:"delivered,omitempty"`
 	// Note is for the status comment, and holds nothing up.
 	Note string `json:"note,omitempty"`
 
@@ -51,6 +53,10 @@ func (d *decider) takeRequests() {
 			d.takeRescue(*request.Rescue)
 		case request.Late != nil:
 			d.card.chargeLate(*request.Late)
+		case request.Delivered != nil:
+			for _, id := range request.Delivered {
+				d.card.markDelivered(id)
+			}
 		case request.Note != "":
 			d.card.note(request.Note)
 		case d.Issue == nil:

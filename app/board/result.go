@@ -23,15 +23,21 @@ func (d *decider) takeResult() {
 	order := d.Job.Order
 	result := *d.Job.Result
 	done := landing.Delivery{Order: order, Result: result, From: d.Job.Heads[0]}
+	id := d.Job.ID
+	asks := result.Asks() && order.MayAsk
+	d.noteSession(*d.Job)
 	d.retireJob()
 	d.card.charge(result.Usage)
-	if order.Kind.NeedsCoder() && !result.Unstarted() {
+	if order.Kind.NeedsCoder() && !result.Unstarted() && !asks {
 		d.card.Spent.Runs++
 	}
 	d.card.note(result.Notes...)
 	d.noteTold(order, result)
+	d.takeHeard(order, result)
 
 	switch {
+	case asks && result.Deliverable == "":
+		d.takeQuestion(id, order, result)
 	case order.Kind == job.Refine && !result.Unstarted():
 		d.takeDraft(order, result)
 	case order.Kind == job.Task:

@@ -12,6 +12,34 @@ type Resume struct {
 	// Work is a digest of what the job was to do.
 	Work        string    `json:"work"`
 	Checkpoints []job.SHA `json:"checkpoints"`
+	Kind        job.Kind  `json:"kind,omitempty"`
+	// Lasting is true once people have been asked about the work, or have steered it.
+	// Their words change the order, so any job of the same Kind then goes on from it.
+	Lasting bool `json:"lasting,omitempty"`
+}
+
+func (r Resume) lasting() *Resume {
+	r.Lasting = true
+	return &r
+}
+
+// suits is false for the nil Resume.
+func (r *Resume) suits(j Job) bool {
+	return r != nil && (r.Work == workOf(j) || r.Lasting && r.Kind == j.Order.Kind)
+}
+
+// resumeAfter is how to go on from a job that has checkpoints.
+func (c Card) resumeAfter(j Job) *Resume {
+	lasting := len(j.Order.Steering) > 0 || c.Resume.suits(j) && c.Resume.Lasting
+	return &Resume{Work: workOf(j), Checkpoints: j.Checkpoints, Kind: j.Order.Kind, Lasting: lasting}
+}
+
+// keepLastingWork puts a checkpoint that no job will go on from on a branch, if it
+// may be the only copy of what a coder had done when it asked.
+func (d *decider) keepLastingWork() {
+	if d.card.Resume != nil && d.card.Resume.Lasting {
+		d.dropScratch()
+	}
 }
 
 // workOf is the digest for Resume.Work. It is stored, so it spells its format out:

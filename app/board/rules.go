@@ -49,6 +49,7 @@ var buildRules = []func(approved) step{
 	describePull,
 	signCommit,
 	followJob,
+	awaitAnswer,
 	awaitRetry,
 	requireReady,
 	awaitBlockers,
@@ -60,6 +61,7 @@ var taskRules = []func(approved) step{
 	awaitVerdict,
 	awaitAssignee,
 	followJob,
+	awaitAnswer,
 	awaitRetry,
 	requireReady,
 	awaitBlockers,
@@ -69,6 +71,7 @@ var taskRules = []func(approved) step{
 var planRules = []func(approved) step{
 	signCommit,
 	followJob,
+	awaitAnswer,
 	awaitRetry,
 	awaitBlockers,
 	startPlan,

@@ -60,8 +60,13 @@ func TestTheOrderOfBuildRules(t *testing.T) {
 		},
 		{
 			Rule:  "followJob",
-			Free:  "No job is open while a retry is awaited.",
+			Free:  "No job is open while an answer is awaited.",
 			Story: runningJobGoesOn("ready"),
+		},
+		{
+			Rule:  "awaitAnswer",
+			Free:  "A coder runs, and so asks, only once a retry's pause is over.",
+			Story: questionHoldsTheCard("ready"),
 		},
 		{
 			Rule:   "awaitRetry",
@@ -149,8 +154,13 @@ func TestTheOrderOfTaskRules(t *testing.T) {
 		},
 		{
 			Rule:  "followJob",
-			Free:  "No job is open while a retry is awaited.",
+			Free:  "No job is open while an answer is awaited.",
 			Story: runningJobGoesOn("ready", "task"),
+		},
+		{
+			Rule:  "awaitAnswer",
+			Free:  "A coder runs, and so asks, only once a retry's pause is over.",
+			Story: questionHoldsTheCard("ready", "task"),
 		},
 		{
 			Rule:   "awaitRetry",
@@ -191,8 +201,13 @@ func TestTheOrderOfPlanRules(t *testing.T) {
 		},
 		{
 			Rule:  "followJob",
-			Free:  "No job is open while a retry is awaited.",
+			Free:  "No job is open while an answer is awaited.",
 			Story: runningJobGoesOn("plan"),
+		},
+		{
+			Rule:  "awaitAnswer",
+			Free:  "A coder runs, and so asks, only once a retry's pause is over.",
+			Story: questionHoldsTheCard("plan"),
 		},
 		{
 			Rule:   "awaitRetry",
@@ -341,5 +356,14 @@ func dependentStartsNoJob(labels ...string) func(ruletest.T) {
 	return func(t ruletest.T) {
 		b := withBlocker(t, "", dependency+boardtest.Text("a.txt"), labels...)
 		b.expect(board.Ready, "", "on which it depends")
+	}
+}
+
+func questionHoldsTheCard(labels ...string) func(ruletest.T) {
+	return func(t ruletest.T) {
+		b := newBench(t, "")
+		b.Open(maintainer, "Add it", boardtest.Text("a.txt"), labels...)
+		b.ask("Which one?")
+		b.expect(board.Ready, rule.BlockQuestion, "to answer")
 	}
 }

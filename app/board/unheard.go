@@ -1,26 +1,19 @@
 package board
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/prose"
 )
 
-// RemarkMark stands for one remark as it was worded, so an edit makes a new one.
-type RemarkMark string
-
-func markOf(remark job.Remark) RemarkMark {
-	return RemarkMark(fmt.Sprintf("%s-%.4x", remark.ID, sha256.Sum256([]byte(remark.Body))))
-}
-
-func marksOf(thread job.Thread) []RemarkMark {
-	var marks []RemarkMark
+func marksOf(thread job.Thread) []job.Mark {
+	var marks []job.Mark
 	for _, remark := range thread.Remarks {
-		marks = append(marks, markOf(remark))
+		marks = append(marks, remark.Mark())
 	}
 	return marks
 }
@@ -28,13 +21,14 @@ func marksOf(thread job.Thread) []RemarkMark {
 // threadFor is the thread as a job of this kind is told it.
 func (s situation) threadFor(kind job.Kind) job.Thread {
 	thread := s.card.Conversation.Thread
-	if !kind.Begins() && s.card.Build != nil {
+	isBuilt := !kind.Begins() && s.card.Build != nil
+	if isBuilt {
 		thread.Remarks = slices.Clone(thread.Remarks)
 		for i, remark := range thread.Remarks {
-			thread.Remarks[i].Late = !slices.Contains(s.card.Told, markOf(remark))
+			thread.Remarks[i].Late = !slices.Contains(s.card.Told, remark.Mark())
 		}
 	}
-	thread.Remarks = s.card.withAnsweredFixes(thread.Remarks)
+	thread.Remarks = s.card.withSaid(thread.Remarks, isBuilt)
 	return thread
 }
 
@@ -54,10 +48,10 @@ func (d *decider) noteTold(order job.Order, result job.Result) {
 
 // unheard names the remarks that are not among these, as in "2 comments by `ada`".
 // It is empty when there are none.
-func (s situation) unheard(told []RemarkMark) string {
+func (s situation) unheard(told []job.Mark) string {
 	var authors []string
 	for _, remark := range s.card.Conversation.Thread.Remarks {
-		if !slices.Contains(told, markOf(remark)) {
+		if !slices.Contains(told, remark.Mark()) {
 			authors = append(authors, remark.Author)
 		}
 	}
@@ -82,7 +76,7 @@ func (d *decider) unheardAdvice() string {
 	switch {
 	case d.Job != nil && (d.Job.Order.Kind.Begins() || d.Job.Order.Kind == job.Fix || d.Job.Order.Kind == job.Refine):
 		if unheard := d.unheard(marksOf(d.Job.Order.Thread)); unheard != "" && d.Job.Order.Kind.NeedsCoder() {
-			return "The coder began without " + unheard + ". The next round gets the whole thread."
+			return "The coder began without " + unheard + ". The next round gets the whole thread, and `/drover fix TEXT` reaches the coder now."
 		}
 	case d.decision.Queue != nil && d.decision.Queue.Order.Kind == job.Fix:
 	case card.Kind.HasPull():
@@ -114,6 +108,11 @@ func (d *decider) threadAdvice() []string {
 	for _, remark := range read.Thread.Remarks {
 		if remark.Cut {
 			advice = append(advice, fmt.Sprintf("The coder gets only the first %d bytes of a comment by `%s`.", maxRemarkBytes, remark.Author))
+		}
+	}
+	for _, note := range d.card.NotesToCoder() {
+		if note.Cut {
+			advice = append(advice, fmt.Sprintf("The coder gets only the first %d bytes of a note by `%s`.", landing.MaxCommentBytes, note.Author))
 		}
 	}
 	if unheard := d.unheardAdvice(); unheard != "" {

@@ -33,6 +33,9 @@ func (d *decider) obeyReject(command Request) string {
 	switch card := d.card; {
 	case card.Refinement != nil:
 		d.card.Refinement = nil
+		if command.Text != "" { // The next draft is to hear it.
+			d.tellCoder(command)
+		}
 	case card.planIsFinal():
 		return "The plan's issues are filed. Edit or close them instead."
 	case card.Deliverable == nil && card.Planning == nil:

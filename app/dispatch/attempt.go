@@ -1,56 +1,16 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 )
-
-// Renew extends a lease, and then stays open so that a stop reaches the runner
-// at once.
-func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attempt, renew job.Renew) (job.Renewal, error) {
-	if _, err := d.attempt(ctx, token, id); err != nil {
-		return job.Renewal{}, err
-	}
-	if renew.Final {
-		return job.Renewal{}, d.Store.SettleUsage(ctx, id, boundedUsage(renew.Usage))
-	}
-	err := d.Store.Renew(ctx, id, d.Now().Add(d.Lease), boundedUsage(renew.Usage))
-	if err != nil {
-		return job.Renewal{}, err
-	}
-	return job.Renewal{Pause: job.InSeconds(min(d.Pace, d.Lease/3))}, d.watch(ctx, id, d.patience(renew.Wait, d.Lease/3))
-}
-
-// watch returns an attempt's fence as soon as it has one, and nil after a time.
-func (d *Dispatcher) watch(ctx context.Context, id job.Attempt, patience time.Duration) error {
-	timeout := time.NewTimer(patience)
-	defer timeout.Stop()
-	for {
-		revoked := d.Store.JobsRevoked()
-		attempt, err := d.Store.Attempt(ctx, id)
-		if err = cmp.Or(err, attempt.Fence()); err != nil {
-			return err
-		}
-		select {
-		case <-revoked:
-		case <-timeout.C:
-			return nil
-		case <-d.Stopping:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
 
 // Credential lets a live attempt fetch its repository.
 func (d *Dispatcher) Credential(ctx context.Context, token access.Token, id job.Attempt) (job.Credential, error) {

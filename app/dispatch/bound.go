@@ -39,6 +39,7 @@ func bounded(result job.Result) job.Result {
 	if result.Failure != nil {
 		cut(&result.Failure.Reason, maxLine)
 		cut(&result.Failure.Output, job.MaxOutput)
+		cut(&result.Failure.Words, job.MaxWords)
 	}
 	if search := result.Search; search != nil {
 		cut(&search.Reason, maxLine)
@@ -71,6 +72,10 @@ func bounded(result job.Result) job.Result {
 	result.Reading = first(result.Reading, job.MaxReading)
 	for i := range result.Reading {
 		cut(&result.Reading[i], job.MaxCriterion)
+	}
+	result.Assumptions = first(result.Assumptions, job.MaxReading)
+	for i := range result.Assumptions {
+		cut(&result.Assumptions[i], job.MaxCriterion)
 	}
 	for i := range result.Ledger {
 		cut(&result.Ledger[i].Reason, maxLine)

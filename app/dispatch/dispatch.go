@@ -106,6 +106,8 @@ type Store interface {
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
+	// Peek gives nil for a repository or a card that is not known.
+	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
 	Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	// SettleUsage takes the last figures of an attempt that has no result, even if it was stopped.
@@ -120,7 +122,7 @@ type Store interface {
 	RecordPush(ctx context.Context, id job.Attempt, commit job.SHA, checkpoint bool) error
 	// JobsOffered is closed when a job next becomes claimable.
 	JobsOffered() <-chan struct{}
-	// JobsRevoked is closed when an attempt is next stopped or superseded.
+	// JobsRevoked is closed when an attempt is next stopped, superseded or steered.
 	JobsRevoked() <-chan struct{}
 }
 

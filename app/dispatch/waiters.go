@@ -118,11 +118,18 @@ func (d *Dispatcher) wakeLoop(ctx context.Context, offered <-chan struct{}) {
 }
 
 // nextToWake gives the first waiter who may take the most urgent job that any may, or -1.
+// The runner that can resume the job's session comes before the others.
 func (d *Dispatcher) nextToWake(ctx context.Context, waiters []*waiter) (int, error) {
 	now := d.Now()
 	for candidate, err := range d.Store.Candidates(ctx) {
 		if err != nil {
 			return -1, err
+		}
+		hasSession := func(w *waiter) bool {
+			return w.Runner.Name == candidate.Job.Order.FollowsOn && w.mayTake(candidate, now)
+		}
+		if next := slices.IndexFunc(waiters, hasSession); next >= 0 {
+			return next, nil
 		}
 		if next := slices.IndexFunc(waiters, func(w *waiter) bool { return w.mayTake(candidate, now) }); next >= 0 {
 			return next, nil

@@ -26,12 +26,21 @@ type SHA string
 // Short abbreviates s for people.
 func (s SHA) Short() string { return string(s[:min(len(s), 7)]) }
 
-// Order is what a job asks for. It is fixed when the job is queued.
+// Order is what a job asks for. It is fixed when the job is queued, apart from Steering.
 type Order struct {
 	Kind  Kind  `json:"kind"`
 	Brief Brief `json:"brief"`
 	// Thread is as it stood when the job was queued.
 	Thread Thread `json:"thread,omitzero"`
+	// Steering is what people have told the coder since. It only grows, and renewals carry it.
+	Steering []Remark `json:"steering,omitempty"`
+	// MayAsk lets the coder stop with a Question.
+	MayAsk bool `json:"may_ask,omitempty"`
+	// Follows is the attempt whose work this job goes on from. A runner that has
+	// stored its coder's session resumes that.
+	Follows Attempt `json:"follows,omitzero"`
+	// FollowsOn names the runner of that attempt, which is preferred if it is free.
+	FollowsOn string `json:"follows_on,omitempty"`
 	// Reading is the build's Result.Reading, for the jobs that follow it.
 	Reading []string `json:"reading,omitempty"`
 	// Base is the branch that the work will be merged into. A Trial may leave it

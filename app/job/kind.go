@@ -121,6 +121,9 @@ func (k Kind) Judges() bool { return kinds[k].role == judgement }
 // of its text makes void.
 func (k Kind) Begins() bool { return kinds[k].role == mainWork }
 
+// Talks reports whether the coder of such a job can ask people, and be steered by them.
+func (k Kind) Talks() bool { return k.NeedsCoder() && (k.Begins() || kinds[k].role == round) }
+
 // IsSideWork reports whether jobs of this kind leave their card where it is, if they have one.
 func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork }
 

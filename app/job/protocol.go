@@ -15,10 +15,29 @@ const ClaimPath = "/runner/v1/claim"
 
 // Protocol is raised when a runner that predates a change would do jobs wrongly.
 // With 1, runners put the thread in prompts, and the gate judges exactly the commit.
-const Protocol = 1
+// With 2, they take Steering from a renewal.
+const Protocol = 2
 
 // HelloPath takes no body and answers with a Welcome. It changes nothing.
 const HelloPath = "/runner/v1/hello"
+
+// SessionsPath takes the Cards of which a runner has stored a coder's session, and
+// answers with those of them that are over, or out of its token's reach.
+const SessionsPath = "/runner/v1/sessions"
+
+// Cards is a list of at most MaxCards.
+type Cards struct {
+	Cards []Card `json:"cards"`
+}
+
+// MaxCards bounds one call to SessionsPath.
+const MaxCards = 200
+
+// Card names a card by its repository's id.
+type Card struct {
+	Repo  int64 `json:"repo"`
+	Issue int   `json:"issue"`
+}
 
 // Welcome tells a runner what its token is good for.
 type Welcome struct {
@@ -181,13 +200,17 @@ type Identity struct {
 }
 
 // Renew extends a lease. The service holds the call open for a part of the
-// lease and answers 409 the moment that the job is stopped, so a runner renews
-// back to back for as long as it works.
+// lease and answers 409 the moment that the job is stopped, and 200 the moment
+// that it is steered. So a runner renews back to back for as long as it works.
 type Renew struct {
 	// Wait is the longest that the service may hold the call open.
 	Wait Seconds `json:"wait"`
 	// Usage is the attempt's so far, which counts if it never gets to report.
 	Usage Usage `json:"usage,omitzero"`
+	// Received is how many of Order.Steering the runner has.
+	Received int `json:"received,omitempty"`
+	// Delivered are the notes and comments that have reached a coder since the last renewal.
+	Delivered []CommentID `json:"delivered,omitempty"`
 	// Final says that the attempt has ended without a result. Only Usage counts then.
 	Final bool `json:"final,omitempty"`
 }
@@ -196,6 +219,8 @@ type Renew struct {
 type Renewal struct {
 	// Pause is how long to wait before the next renewal.
 	Pause Seconds `json:"pause,omitempty"`
+	// Steering is all of Order.Steering, if that is more than the runner has received.
+	Steering []Remark `json:"steering,omitempty"`
 }
 
 // Credential reads one repository and can write nothing. It is the password of

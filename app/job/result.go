@@ -5,6 +5,7 @@ package job
 const (
 	MaxSummary = 8000
 	MaxOutput  = 4000
+	MaxWords   = 16_000
 	// MaxTemplate is how much of a pull request template a coder is shown.
 	MaxTemplate = 16_000
 )
@@ -46,6 +47,10 @@ type Result struct {
 	// Reading is the criteria that the coder of a Build says it worked to, where the
 	// brief has none. It is shown, never believed.
 	Reading []string `json:"reading,omitempty"`
+	// Assumptions are what the coder decided for itself where the brief left room.
+	Assumptions []string `json:"assumptions,omitempty"`
+	// Steered is how many of Order.Steering the coder had heard when it did this work.
+	Steered int `json:"steered,omitempty"`
 	// Replies answer the comments of a Fix.
 	Replies []Reply `json:"replies,omitempty"`
 	// Findings are those of a Review. With no Failure, none means a clean review.
@@ -66,6 +71,9 @@ type Result struct {
 func (r Result) Unstarted() bool {
 	return r.Failure != nil && (r.Failure.Class == Unavailable || r.Failure.Class == PreflightFailed)
 }
+
+// Asks reports whether the coder has stopped with a Question.
+func (r Result) Asks() bool { return r.Failure != nil && r.Failure.Class == Question }
 
 // Rewording tells of a Head that does not descend from where the job found the
 // branch. Only Drover's own commits were replaced, and they have the same files.
@@ -148,6 +156,8 @@ type Failure struct {
 	Reason string `json:"reason"`
 	// Output is the end of what the failing step printed.
 	Output string `json:"output,omitempty"`
+	// Words are the coder's own, in Markdown: its Question, or its reason for NoDiff.
+	Words string `json:"words,omitempty"`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Reason }
@@ -159,6 +169,9 @@ type FailureClass string
 const (
 	// NoDiff is a coder that finished and changed nothing.
 	NoDiff FailureClass = "no-diff"
+	// Question is a coder that has stopped for a person's decision. Its work so far
+	// is a checkpoint. It is no fault of anyone's.
+	Question FailureClass = "question"
 	// Timeout is a coder that passed its total or its inactivity deadline.
 	Timeout FailureClass = "timeout"
 	// Unsolved is a search that found nothing that passes, below Assignment.TopTier.

@@ -18,6 +18,8 @@ type Build struct {
 	Search  *job.Search       `json:"search,omitempty"`
 	// Reading is the criteria that the coder worked to, where Brief has none.
 	Reading []string `json:"reading,omitempty"`
+	// Assumptions are what its coders decided for themselves.
+	Assumptions []string `json:"assumptions,omitempty"`
 	// Title and Message are those of its commit. Footers are what rounds add to a merge's message.
 	Title   string   `json:"title,omitempty"`
 	Message string   `json:"message,omitempty"`

@@ -43,7 +43,7 @@ func (s *State) TakeBuild(done Delivery, at Arrival) {
 	s.Evidence.observePush(done, at.Now)
 	s.Build = &Build{
 		Brief: order.Brief, Commands: order.Commands.Fingerprint(),
-		Head: result.Head, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading,
+		Head: result.Head, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Assumptions: result.Assumptions,
 		Summary: result.Summary, Title: result.Title, Message: result.Message, Links: result.Links, Notes: result.Notes,
 		Coder: result.Coder, Search: result.Search, Seconds: at.Seconds,
 	}
@@ -122,6 +122,7 @@ func (b *Build) addRound(done Delivery, seconds float64) {
 		b.Head = result.Head
 	}
 	b.Footers = prose.Newest(b.Footers, parseMessage(result.Message).lasting(), maxFooters)
+	b.Assumptions = prose.Newest(b.Assumptions, result.Assumptions, job.MaxReading)
 	b.Notes = prose.Newest(b.Notes, result.Notes, maxBuildNotes)
 	b.Seconds = seconds
 	b.Commands = done.Order.Commands.Fingerprint()

@@ -102,6 +102,7 @@ type Budget struct {
 	CommentRounds  int           `key:"comment_rounds" default:"5" range:"0.." doc:"Rounds that answer people's comments."`
 	ReviewRounds   int           `key:"review_rounds" default:"2" range:"0.." doc:"Rounds that answer the review gate."`
 	ConflictRounds int           `key:"conflict_rounds" default:"1" range:"0.." doc:"Rounds that settle a conflict."`
+	Questions      int           `key:"questions" default:"3" range:"0.." doc:"Questions that a coder may stop to ask. After that it decides for itself."`
 }
 
 // Merge is how pull requests are merged.

@@ -18,6 +18,10 @@ const (
 func (c Card) Abridge() Card {
 	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
 	c.Reading = nil
+	c.Notes = slices.Clone(last(c.Notes))
+	for i := range c.Notes {
+		c.Notes[i].Text = markdown.Cut(c.Notes[i].Text, briefLine)
+	}
 	if full := c.Outline; full != nil {
 		c.Outline = &job.Outline{Summary: full.Summary, Objections: full.Objections}
 	}

@@ -28,11 +28,13 @@ type Card struct {
 	Completed  bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
 	Advice     []string       `json:"advice,omitempty"`
 
-	Spec    string        `json:"spec"`
-	Ledger  []Requirement `json:"ledger"`
-	Files   []string      `json:"files"`
-	Summary string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
-	Reading []string      `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
+	Spec        string        `json:"spec"`
+	Ledger      []Requirement `json:"ledger"`
+	Files       []string      `json:"files"`
+	Summary     string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
+	Reading     []string      `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
+	Assumptions []string      `json:"assumptions,omitempty" doc:"What the coder decided for itself."`
+	Notes       []Note        `json:"notes,omitempty" doc:"What people have told the coder with fix, answer and other commands, oldest first."`
 	Offer
 
 	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
@@ -137,6 +139,9 @@ func RowOf(card board.Card) Row {
 	if status.Block != nil {
 		row.Blocked = &Blocked{Class: status.Block.Class, Reason: status.Block.Explanation()}
 	}
+	if row.Summary().HasQuestion() {
+		row.Preview = preview(status.Block.Words)
+	}
 	if card.Pull != 0 {
 		row.PR = &card.Pull
 	}
@@ -156,11 +161,13 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 		Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
 	out.Revision = card.Revision()
+	out.Notes = notesOf(card)
 	for _, advice := range status.Advice {
 		out.Advice = append(out.Advice, v.conceal(advice))
 	}
 	if status.Block != nil {
 		out.Blocked.Output = status.Block.Output
+		out.Blocked.Words = status.Block.Words
 	}
 	if card.Approval != nil {
 		out.ApprovedBy = card.Approval.By
@@ -168,6 +175,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	if card.Build != nil {
 		out.Summary = card.Build.Summary
 		out.Reading = card.Build.Reading
+		out.Assumptions = card.Build.Assumptions
 	}
 	for _, file := range text.Files {
 		out.Files = append(out.Files, file.Path)

@@ -30,7 +30,7 @@ type Row struct {
 	Critical    bool           `json:"critical,omitempty" doc:"It lies on the critical path. Only a rollup says so."`
 	NextAction  string         `json:"next_action"`
 	PR          *int           `json:"pr"`
-	Preview     string         `json:"preview,omitempty" doc:"The start of a task's deliverable."`
+	Preview     string         `json:"preview,omitempty" doc:"The start of a task's deliverable, or of the coder's question."`
 	Progress    board.Progress `json:"progress,omitzero" required:"false" doc:"How many of the features and tasks below an epic or a plan are done."`
 	UpdatedAt   time.Time      `json:"updated_at"`
 
@@ -54,6 +54,7 @@ type Blocked struct {
 	Class  rule.BlockClass `json:"class"`
 	Reason string          `json:"reason"`
 	Output string          `json:"output,omitempty" doc:"The end of what a failing command printed. Lists leave it out."`
+	Words  string          `json:"words,omitempty" doc:"The coder's question, or why it changed nothing, in Markdown. Lists leave it out. The command answer answers a question."`
 }
 
 // CardsQuery asks for a page of rows.
@@ -63,6 +64,7 @@ type CardsQuery struct {
 	Text        string `json:"text,omitempty" query:"text" doc:"Only cards whose title has all these words, in any letter case."`
 	Blocked     bool   `json:"blocked,omitempty" query:"blocked" doc:"Only blocked cards."`
 	NeedsPerson bool   `json:"needs_person,omitempty" query:"needs_person" doc:"Only cards that need a person."`
+	Asking      bool   `json:"asking,omitempty" query:"asking" doc:"Only cards whose coder waits for an answer."`
 	Recent      bool   `json:"recent,omitempty" query:"recent" doc:"Latest change first, instead of by board and number."`
 	Limit       int    `json:"limit,omitempty" query:"limit" doc:"The most cards to give: 50 unless said, up to 1000."`
 	After       string `json:"after,omitempty" query:"after" doc:"The next of the page before."`
@@ -80,8 +82,8 @@ type RowFilter struct {
 	// Lanes is empty for all.
 	Lanes []board.Lane
 	// Words are in lower case.
-	Words                        []string
-	Blocked, NeedsPerson, Recent bool
+	Words                                []string
+	Blocked, NeedsPerson, Asking, Recent bool
 	// After is nil for the first page.
 	After *Position
 	Limit int
@@ -128,7 +130,7 @@ func (r Row) position() string {
 }
 
 func (in CardsQuery) filter() (filter RowFilter, err error) {
-	filter = RowFilter{Words: strings.Fields(strings.ToLower(in.Text)), Blocked: in.Blocked, NeedsPerson: in.NeedsPerson, Recent: in.Recent}
+	filter = RowFilter{Words: strings.Fields(strings.ToLower(in.Text)), Blocked: in.Blocked, NeedsPerson: in.NeedsPerson, Asking: in.Asking, Recent: in.Recent}
 	if len(filter.Words) > maxWords {
 		return filter, Invalid.Errorf("text takes up to %d words", maxWords)
 	}

@@ -43,14 +43,14 @@ func CauseOf(order job.Order) Class {
 }
 
 // OutcomeOf says how an attempt fell short. It is empty for one that did not, or
-// that only made way for someone's push.
+// that only made way for someone's push, or asked a question.
 func OutcomeOf(kind job.Kind, result job.Result) Class {
 	// A search climbs only when its first candidate has fallen short.
 	foundOn := func(rungs ...job.Rung) bool {
 		return result.Search != nil && slices.Contains(rungs, result.Search.Rung)
 	}
 	switch failure := result.Failure; {
-	case failure != nil && failure.Class == job.BranchMoved:
+	case failure != nil && (failure.Class == job.BranchMoved || failure.Class == job.Question):
 		return ""
 	case failure != nil && advice[Class(failure.Class)].text == "":
 		return Other

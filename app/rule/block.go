@@ -13,6 +13,8 @@ type Block struct {
 	Details []string `json:"details,omitempty"`
 	// Output is the end of what a failing command printed.
 	Output string `json:"output,omitempty"`
+	// Words are a coder's own, in Markdown: its question, or why it changed nothing.
+	Words string `json:"words,omitempty"`
 	// At is when a person asked for it.
 	At time.Time `json:"at,omitzero"`
 }

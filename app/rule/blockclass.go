@@ -24,6 +24,7 @@ const (
 	BlockCI             BlockClass = "ci"
 	BlockMergedState    BlockClass = "merged-state"
 	BlockMerge          BlockClass = "merge"
+	BlockQuestion       BlockClass = "question"
 	BlockNoDiff         BlockClass = "no-diff"
 	BlockTimeout        BlockClass = "timeout"
 	BlockTooWide        BlockClass = "too-wide"
@@ -57,6 +58,8 @@ var blockClasses = map[BlockClass]blockRow{
 	BlockCI:           {liftedWithCause, MendOnCard, alerting, onPoll, setback},
 	BlockMergedState:  {liftedWithCause, MendOnCard, alerting, onPoll, setback},
 	BlockMerge:        {liftedWithCause, MendOnCard, alerting, onHint, notSetback},
+	// The question's own comment mentions the approver.
+	BlockQuestion: {liftedWithCause, MendOnCard, quiet, onHint, notSetback},
 
 	BlockNoDiff:         {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},
 	BlockTimeout:        {liftedByRetryOrWork, MendOnCard, alerting, onHint, setback},

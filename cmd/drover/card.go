@@ -22,7 +22,7 @@ func newCardCommand() *cobra.Command {
 		Use:     "card CARD [VERB [TEXT...]]",
 		Short:   "Show one card, or give it a command",
 		Long:    "With a verb, this does what the comment '/drover VERB TEXT' would. 'drover card CARD help' lists the verbs.",
-		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
+		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card acme/app#12 answer use the second\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
 	}
 	c := newClient(cmd)
 	var command commands.Command
@@ -67,8 +67,14 @@ func showCard(s *screen, card query.Card) {
 	}
 	s.row("Revision:", card.Revision)
 	s.row("Spent:", fmt.Sprintf("%s on runners, $%.2f reported", span(card.Usage.Seconds), card.Usage.CostUSD))
-	if card.Blocked != nil && card.Blocked.Output != "" {
+	if card.Blocked != nil && card.Blocked.Output != "" && card.Blocked.Words == "" {
 		s.line("\n%s", card.Blocked.Output)
+	}
+	if card.Blocked != nil && card.Blocked.Words != "" {
+		s.line("\nThe coder says:\n%s", card.Blocked.Words)
+	}
+	if card.Row.Summary().HasQuestion() {
+		s.line("\nAnswer with: drover card %s answer TEXT", card.Card)
 	}
 	if card.Spec != "" {
 		s.line("\n%s", card.Spec)
@@ -86,6 +92,8 @@ func showCard(s *screen, card query.Card) {
 	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "The coder's reading", card.Reading, func(criterion string) { s.row(criterion) })
+	section(s, "Assumptions", card.Assumptions, func(assumption string) { s.row(assumption) })
+	section(s, "Notes for the coder", card.Notes, s.note)
 	section(s, "Files", card.Files, func(path string) { s.row(path) })
 	section(s, "Sub-issues", card.SubIssues, func(row query.Row) { s.row(row.Card, row.Lane, row.Title) })
 	section(s, "Waits for", card.WaitsFor, neighbour)
@@ -93,6 +101,14 @@ func showCard(s *screen, card query.Card) {
 	section(s, "Worth knowing", card.Advice, func(advice string) { s.row(advice) })
 	section(s, "Attempts", card.Attempts, func(run query.Run) { s.row(moment(run.StartedAt), run.Kind, run.Runner, outcomeOf(run)) })
 	section(s, "History", card.History, func(e board.Event) { s.row(moment(e.At), e.Type, string(e.By), e.Detail) })
+}
+
+func (s *screen) note(note query.Note) {
+	state := "pending"
+	if note.Delivered {
+		state = "delivered"
+	}
+	s.row(moment(note.At), state, note.By, note.Text)
 }
 
 func (s *screen) outline(outline job.Outline) {

@@ -131,6 +131,8 @@ func outcomeOf(run query.Run) string {
 		return "stopped, or taken over"
 	case result == nil:
 		return "stopped, or taken over, after " + spending(run.Usage)
+	case result.Asks():
+		return "asked a question after " + spending(run.Usage)
 	case result.Failure != nil:
 		return "failed: " + result.Failure.Error()
 	}

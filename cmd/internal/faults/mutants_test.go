@@ -30,6 +30,11 @@ var mutants = []mutant{
 	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
 	{"revision", "app/board/revision.go", `if command.Revision == "" {`, "if true {", "untrusted text"},
 	{"restore", "app/board/news.go", "d.catchUp()", "", "(evidence|once)"},
+	{"trust in the console", "app/board/request.go", "request.By.IsToken() || d.lookup.Trusts(request.By):", `request.Text != "" || d.lookup.Trusts(request.By):`, "untrusted text"},
+	{"late note", "app/board/said.go", "order.Steering[:min(max(result.Steered, 0), len(order.Steering))]", "order.Steering", "lost word"},
+	{"steered fix", "app/board/said.go", "return fix.ID == note.ID })", "return false })", "twice"},
+	{"text of a retry", "app/board/said.go", "if !command.Verb.consumes(command.Text) {", "if false {", "lost word"},
+	{"reply as an answer", "app/board/asking.go", "return forge.Login(remark.Author)", "continue", "lost word"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }

@@ -37,6 +37,8 @@ type oracle struct {
 	reviewed map[job.SHA]bool
 	// replied are the comments to which a round's reply has reached GitHub.
 	replied map[job.CommentID]bool
+	// heard are the notes that a coder has been given, and worked those of them that steered delivered work.
+	heard, worked map[string]bool
 	// sent has who made each write that must be made once.
 	sent      map[string]*call
 	dailyRuns map[time.Time]int
@@ -64,6 +66,8 @@ type account struct {
 	// runs, cost and rounds are since the last that it used.
 	runs, cost int
 	rounds     map[string]int
+	questions  int
+	askedAt    time.Time
 	// mayReplace is true when it has used one since the last pull request was opened.
 	mayReplace bool
 	accepted   bool
@@ -88,6 +92,7 @@ func newOracle(w *world) *oracle {
 	return &oracle{
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
+		heard: map[string]bool{}, worked: map[string]bool{},
 		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
 	}
 }
@@ -140,8 +145,10 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 				o.w.violate("budget: #%d is renewed, and no person has asked for that", card.Number)
 			}
 			a.runs, a.cost, a.rounds, a.mayReplace = 0, 0, map[string]int{}, true
+			a.questions = 0
 		}
 	}
+	o.checkTalk(decision)
 	if said := string(card.Lane) + ": " + card.Shown().NextAction; said != a.said {
 		if strings.HasPrefix(a.said, "done") && card.Lane != board.Done {
 			o.w.violate("done: #%d was done, and is %s", card.Number, card.Lane)
@@ -200,6 +207,7 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 
 	o.checkThread(order.Thread)
 	order.Thread = job.Thread{}
+	order.Steering = nil // It grows, and is checked as it is heard.
 	prompt, _ := json.Marshal(order)
 	for _, text := range poisons.FindAllString(string(prompt), -1) {
 		if !o.vouched[text] {
@@ -237,7 +245,7 @@ func (o *oracle) checkThread(thread job.Thread) {
 		o.tally["remarks in prompts"]++
 		quote, isQuote := strings.CutPrefix(remark.Body, "> ")
 		foreign := strings.Contains(remark.Body, poison) && (!isQuote || !o.quoted[quote])
-		if foreign || remark.Author != string(maintainer) {
+		if foreign || remark.Author != string(maintainer) && remark.Kind != job.QuestionRemark {
 			o.w.violate("untrusted text: %q, by %s, reaches a coder in the thread", remark.Body, remark.Author)
 		}
 	}
@@ -276,6 +284,8 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 	if result.Unstarted() {
 		a.runs--
 		o.dailyRuns[known.day]--
+	} else if result.Asks() {
+		a.runs--
 	} else if result.Failure == nil && !known.Staged {
 		a.rounds[roundOf(known.Order)]++
 	}

@@ -112,6 +112,8 @@ func (w *world) help(number int) {
 	said := nextAction(g.Issues[number])
 	switch advised := advisedCommand.FindStringSubmatch(said); {
 	case strings.Contains(said, "`/drover approve` on #"):
+	case strings.Contains(said, "to answer in a comment") && w.chance(0.9):
+		w.tell(w.anybody(), number, "", "", "answer", "fix", "retry")
 	case advised != nil && advised[1] != "refine" && w.chance(0.3):
 		w.press(number, advised[1])
 	case advised != nil:

@@ -47,7 +47,11 @@ func (w *world) awaitRest() {
 	if w.runFor(10 * time.Second); rested != w.github.latest() {
 		w.violate("rest: a card had been forgotten, and moves when it is looked at")
 	}
-	for _, issue := range w.github.Issues {
+	for _, number := range w.github.numbers() {
+		issue := w.github.Issues[number]
+		if lost := w.lostWord(number, issue); lost != "" {
+			w.violate("lost word: no coder has heard %s, and #%d does not say so", lost, number)
+		}
 		if next := nextAction(issue); strings.HasPrefix(next, "Nothing") {
 			w.oracle.tally["cards ended"]++
 		} else if next != "" {

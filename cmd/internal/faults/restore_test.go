@@ -57,6 +57,7 @@ func (o *oracle) backUp() (rollBack func()) {
 			was := saved[number]
 			a.live, a.open, a.said = was.live, was.open, was.said
 			a.runs, a.cost, a.rounds = was.runs, was.cost, map[string]int{}
+			a.questions = was.questions
 			maps.Copy(a.rounds, was.rounds)
 			a.renewals += a.renewed - was.renewed
 			a.mayReplace = a.mayReplace || was.mayReplace

@@ -15,6 +15,8 @@ import (
 // word is something that the maintainer has said to a card, by any way.
 type word struct {
 	verb board.Verb
+	text string
+	key  board.RequestKey
 	// at is the true time, which neither the service nor GitHub need know.
 	at time.Time
 	// comment is set for one in a comment, and storedAt once the store has one as a request.
@@ -28,8 +30,8 @@ type word struct {
 }
 
 func (o *oracle) says(number int, command string) *word {
-	verb, _, _ := strings.Cut(command, " ")
-	said := &word{verb: board.Verb(verb), at: now(), restores: o.w.restores}
+	verb, text, _ := strings.Cut(command, " ")
+	said := &word{verb: board.Verb(verb), text: text, at: now(), restores: o.w.restores}
 	o.of(number).words = append(o.of(number).words, said)
 	return said
 }
@@ -117,6 +119,7 @@ func (w *world) drag(number int, verb board.Verb) {
 func (w *world) request(number int, request board.Request, said *word) {
 	w.sayings++
 	request.Key = board.RequestKey(fmt.Sprint("request-", w.sayings))
+	said.key = request.Key
 	said.storedAt = now()
 	said.restores = w.restores
 	w.must(w.store.AddRequest(context.Background(), w.github.Key(number), request))

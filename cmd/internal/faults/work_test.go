@@ -18,6 +18,11 @@ type work struct {
 	job.Assignment
 	// from and base are what it has fetched.
 	from, base job.SHA
+	// heard are the notes that its coder has been given, and steering those that came after the job was queued.
+	heard    []string
+	steering []job.Remark
+	// unreported are the deliveries that the service has yet to learn of.
+	unreported []job.CommentID
 }
 
 func (w *work) note(format string, args ...any) {
@@ -26,10 +31,17 @@ func (w *work) note(format string, args ...any) {
 
 func (w *work) do() {
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
+	if w.Order.Kind.NeedsCoder() {
+		w.hearOrder()
+	}
+	if w.Order.Kind.Talks() && !w.calm && w.chance(0.2) {
+		w.after(w.upTo(10*time.Second), func() { w.tell(w.anybody(), w.Order.Brief.Issue, "fix", "fix", "answer", "retry") })
+	}
 	if !w.spend(15*time.Second) || w.chance(0.5) && (!w.renew() || !w.spend(15*time.Second)) {
 		return
 	}
 	result := w.outcome()
+	result.Steered = len(w.steering)
 	restoresBeforePush := w.restores
 	if kind := w.Order.Kind; result.Failure == nil && kind.Pushes() && (kind != job.Plan || len(result.Outline.Decisions) > 0) {
 		if result.Head = w.github.Commit(); !w.push(result.Head) {
@@ -54,7 +66,9 @@ func (w *work) do() {
 		return err
 	}); err != nil {
 		w.note("its report is refused: %v", err)
+		return
 	}
+	w.oracle.workedIn(w, result)
 }
 
 // spend lets time pass, and reports whether the runner still has the job in hand.
@@ -73,10 +87,16 @@ func (w *work) spend(limit time.Duration) bool {
 }
 
 func (w *work) renew() bool {
-	return !dispatch.Fenced(w.ask(func(ctx context.Context, d *dispatch.Dispatcher) error {
-		_, err := d.Renew(ctx, w.token, w.Attempt, job.Renew{Usage: job.Usage{Seconds: 5}})
+	var renewal job.Renewal
+	err := w.ask(func(ctx context.Context, d *dispatch.Dispatcher) (err error) {
+		renewal, err = d.Renew(ctx, w.token, w.Attempt, job.Renew{Usage: job.Usage{Seconds: 5}, Received: len(w.steering), Delivered: w.unreported})
 		return err
-	}))
+	})
+	if err == nil {
+		w.unreported = nil
+		w.hearSteering(renewal.Steering)
+	}
+	return !dispatch.Fenced(err)
 }
 
 // push offers to replace whatever is on the branch, and the relay is to refuse.
@@ -111,6 +131,8 @@ func (w *work) outcome() job.Result {
 	switch {
 	case order.Kind.Pushes() && !slices.Contains(w.Heads, w.from):
 		return failure(job.BranchMoved)
+	case order.MayAsk && !w.calm && w.chance(0.12):
+		return job.Result{Failure: &job.Failure{Class: job.Question, Reason: "it asks", Words: "Which one?"}}
 	case bad && order.Kind == job.Verify && w.chance(0.3):
 		return failure(oneOf(w.schedule, job.Conflict, job.Infrastructure))
 	case bad && order.Kind != job.Verify && w.chance(0.5):

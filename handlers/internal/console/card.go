@@ -44,6 +44,8 @@ func (a attempt) Outcome() mark {
 		return mark{"Running", busy}
 	case result == nil:
 		return mark{"Stopped", plain}
+	case result.Asks():
+		return mark{"Asked", warning}
 	case result.Failure != nil:
 		return mark{"Failed: " + string(result.Failure.Class), bad}
 	case result.Gate.Verdict == job.Failed:
@@ -109,6 +111,7 @@ type moment struct {
 var eventMarks = map[board.EventType]mark{
 	board.EventCreated: {"Put on the board", plain}, board.EventApproved: {"Approved", good},
 	board.EventFailed: {"Job failed", bad}, board.EventBlocked: {"Blocked", bad},
+	board.EventAsked: {"The coder asked", warning}, board.EventAnswered: {"Answered", good},
 	board.EventBuilt: {"Built", good}, board.EventFixed: {"Fixed", good},
 	board.EventHeld: {"Held for other cards", warning}, board.EventRescued: {"Work rescued", warning},
 }

@@ -48,6 +48,9 @@ func (a *API) Register(mux *http.ServeMux) {
 	mux.Handle("POST "+AttemptPattern+job.TranscriptPath, tell(a, a.Dispatcher.Transcribe))
 	mux.Handle("POST "+AttemptPattern+job.RescuePath, tell(a, a.Dispatcher.Rescue))
 	mux.Handle("POST "+AttemptPattern+job.DiscoveryPath, call(a, a.Dispatcher.Discover))
+	mux.Handle("POST "+job.SessionsPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, stored job.Cards) (job.Cards, error) {
+		return a.Dispatcher.FinishedCards(ctx, token, stored)
+	}))
 	mux.Handle("POST "+job.HelloPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, _ nothing) (job.Welcome, error) {
 		return a.Dispatcher.Hello(ctx, token)
 	}))

@@ -25,10 +25,20 @@ type Script struct {
 	Tools   []string
 	Command string
 	Text    string
+	// Question is asked after the command, through the agent's own tool. It offers "Yes" and "No".
+	Question string
+	// Then are played in its place once the user has said their words. The last that fits counts.
+	Then []Turn
 	// Failure, if set, is the answer to every request instead.
 	Failure Failure
 	// RetryAfter goes with RateLimited. Zero sends no such header.
 	RetryAfter time.Duration
+}
+
+// Turn is what the model does from the user's message that has On.
+type Turn struct {
+	On string
+	Script
 }
 
 // File is a file to write, by its path from the agent's working folder. Some
@@ -61,6 +71,7 @@ type Server struct {
 	mu      sync.Mutex
 	prompts []string
 	proxied []string
+	latest  string
 }
 
 // New returns a server that plays script.
@@ -72,6 +83,13 @@ func (s *Server) Prompts() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.prompts)
+}
+
+// Latest returns all of the user's text in the last request that offered tools.
+func (s *Server) Latest() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.latest
 }
 
 // Proxied returns the hosts that were asked for with the server as HTTP proxy.
@@ -113,6 +131,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusBadRequest, "invalid_request_error", "invalid_json", err.Error())
 		return
 	}
+	if len(req.Tools) > 0 {
+		s.mu.Lock()
+		s.latest = req.userText()
+		s.mu.Unlock()
+	}
 	if req.toolResults() == 0 {
 		s.record(&s.prompts, req.userText())
 	}
@@ -141,15 +164,25 @@ type answer struct {
 // answer plays the first step that has not run to its end. A request that does not
 // offer its tool is a side request, for a title say, and gets the text.
 func (s *Server) answer(req request) answer {
-	step := req.toolResults() - req.interruptedCalls()
-	a := answer{id: fmt.Sprint("step_", req.toolResults()), model: req.Model, text: cmp.Or(s.script.Text, "Done.")}
-	switch files := s.script.Files; {
+	script := s.script
+	turn := req
+	for _, next := range s.script.Then {
+		if rest, said := req.after(next.On); said {
+			script = next.Script
+			turn = rest
+		}
+	}
+	step := turn.toolResults() - turn.interruptedCalls()
+	a := answer{id: fmt.Sprint("step_", req.toolResults()), model: req.Model, text: cmp.Or(script.Text, "Done.")}
+	switch files := script.Files; {
 	case step < len(files):
 		a.call = req.firstOffered(writeCalls(files[step]))
-	case step < len(files)+len(s.script.Tools):
-		a.call = req.firstOffered(serverCalls(s.script.Tools[step-len(files)]))
-	case step == len(files)+len(s.script.Tools) && s.script.Command != "":
-		a.call = req.firstOffered(shellCalls(s.script.Command))
+	case step < len(files)+len(script.Tools):
+		a.call = req.firstOffered(serverCalls(script.Tools[step-len(files)]))
+	case step == len(files)+len(script.Tools) && script.Command != "":
+		a.call = req.firstOffered(shellCalls(script.Command))
+	case script.Question != "":
+		a.call = req.firstOffered(questionCalls(script.Question))
 	}
 	return a
 }

@@ -71,6 +71,17 @@ func (r request) userText() string {
 	return strings.Join(texts, "\n")
 }
 
+// after returns the history that follows the user's first message with these words.
+func (r request) after(words string) (rest request, said bool) {
+	history := r.history()
+	for i := range history {
+		if strings.Contains(request{Messages: history[i : i+1]}.userText(), words) {
+			return request{Messages: history[i+1:]}, true
+		}
+	}
+	return request{}, false
+}
+
 // interruption is the result that OpenCode gives a call that was cancelled.
 var interruption = regexp.MustCompile(`Tool execution (aborted|was interrupted)`)
 
@@ -131,5 +142,14 @@ func shellCalls(command string) []call {
 		{tool: "bash", input: object{"command": command, "description": "Run the scripted command"}.String()},
 		{tool: "Bash", input: object{"command": command}.String()},
 		{tool: "exec_command", input: object{"cmd": command, "yield_time_ms": 30000}.String()},
+	}
+}
+
+// questionCalls are how Claude and Codex ask the user.
+func questionCalls(question string) []call {
+	options := []object{{"label": "Yes", "description": "Do so"}, {"label": "No", "description": "Leave it"}}
+	return []call{
+		{tool: "AskUserQuestion", input: object{"questions": []object{{"question": question, "header": "Choice", "options": options, "multiSelect": false}}}.String()},
+		{tool: "request_user_input", input: object{"questions": []object{{"id": "choice", "question": question, "header": "Choice", "options": options}}}.String()},
 	}
 }

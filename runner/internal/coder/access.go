@@ -88,7 +88,7 @@ func (c Coder) exposure(box *sandbox.Sandbox, view sandbox.View) string {
 
 func (c Coder) asAgent(ctx context.Context, options Options) provider.Agent {
 	agent := provider.Agent{
-		Preset: c.preset.name, Model: c.Model, Granted: options.Env, Env: c.Env,
+		Preset: c.preset.name, Model: c.Model, Granted: options.Env, Env: c.Env, MayAsk: options.MayAsk,
 		Settings: c.locateAll(c.preset.settings), Login: c.login.Path, Files: slices.Concat(options.View.Read, c.Files),
 	}
 	if c.preset.account.path != "" {

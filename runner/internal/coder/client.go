@@ -30,6 +30,8 @@ type client struct {
 	log       *slog.Logger
 	record    func(job.EntryKind, string)
 	spend     func(job.Usage)
+	// stopTurn cancels the turn. It is nil for an agent that may not ask questions.
+	stopTurn func()
 	// active receives whenever the agent shows a sign of life.
 	active chan struct{}
 	// refused receives when it begins to wait out a refusal.
@@ -40,7 +42,10 @@ type client struct {
 	speaking  bool
 	messageID acp.MessageId
 	costUSD   float64
-	signs     signs
+	// earlierCostUSD is what a resumed session had cost before.
+	earlierCostUSD float64
+	replaying      bool
+	signs          signs
 	// paths are those named so far by each unfinished tool call. A request for
 	// permission need not repeat them.
 	paths map[acp.ToolCallId][]string
@@ -58,6 +63,9 @@ func newClient(dir string, log *slog.Logger, record func(job.EntryKind, string))
 
 func (c *client) handle(_ context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
 	defer nudge(c.active)
+	if method == acp.ClientMethodElicitationCreate {
+		return c.elicit(params)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch method {

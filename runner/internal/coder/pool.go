@@ -75,6 +75,18 @@ func (p *Pool) Next(least job.Tier, avoid string) (Coder, bool) {
 	return next.Coder, true
 }
 
+// Named returns that coder, if it is of a fitting tier and does not rest.
+func (p *Pool) Named(name string, least job.Tier) (Coder, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, m := range p.members {
+		if m.Name == name && m.Tier >= least && !m.resting() {
+			return m.Coder, true
+		}
+	}
+	return Coder{}, false
+}
+
 // Rest takes a coder out of the turns, and returns until when.
 func (p *Pool) Rest(c Coder, why *ProviderError) time.Time {
 	p.mu.Lock()

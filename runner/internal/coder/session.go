@@ -2,8 +2,8 @@ package coder
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -13,7 +13,6 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/runner/internal/attachment"
 	"github.com/drover/drover/runner/internal/login"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/sandbox"
@@ -39,6 +38,14 @@ type Options struct {
 	PolicyServers []job.MCPServer
 	// ReadOnly refuses every edit that the agent asks leave for.
 	ReadOnly bool
+	// MayAsk lets the agent end a turn with a question, through its own tool.
+	MayAsk bool
+	// Steering may be nil.
+	Steering Steering
+	// Store is a folder for the agent's own record of the session, which otherwise ends
+	// with the sandbox. Resume is a session in it to go on with.
+	Store  string
+	Resume Stored
 	// Timeout bounds the time that the agent works, over all turns.
 	Timeout time.Duration
 	// IdleTimeout bounds the time that it may stay silent.
@@ -69,6 +76,9 @@ type Session struct {
 	// refreshLock is set in a session that refreshes the user's login.
 	refreshLock *os.File
 
+	resumable, resumed bool
+	exchange           exchange
+
 	worked time.Duration
 	tokens int64
 	// carryOns counts how often in this turn the agent was told to go on.
@@ -86,6 +96,10 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
+	options, err := c.withStore(options)
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for the coder's session: %w", err)
+	}
 	equipped, err := c.equip(ctx, options)
 	if err != nil {
 		return nil, err
@@ -107,6 +121,9 @@ func (c Coder) newSession(options Options, equipped *equipment) *Session {
 	s.client = newClient(options.Dir, options.Log, s.record)
 	s.client.readOnly = options.ReadOnly
 	s.client.spend = options.Spend
+	if options.MayAsk {
+		s.client.stopTurn = func() { within(manners, s.cancelTurn(context.Background())) }
+	}
 	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(equipped.view, path) }
 	s.client.isInSkill = c.isInSkill
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
@@ -184,57 +201,6 @@ func (s *Session) start(ctx context.Context) error {
 // TakesImages reports whether the agent can be shown images.
 func (s *Session) TakesImages() bool { return s.takesImages }
 
-// Prompt runs one turn, and returns the last messages of the agent's reply.
-func (s *Session) Prompt(ctx context.Context, text string, images ...attachment.Image) ([]string, error) {
-	var reply []string
-	err := s.equipment.login.retrying(ctx, func(again bool) (err error) {
-		preface := ""
-		if again {
-			preface = afterNewLogin
-		}
-		reply, err = s.runTurn(ctx, preface+text, images)
-		return err
-	})
-	return reply, err
-}
-
-func (s *Session) runTurn(ctx context.Context, text string, images []attachment.Image) ([]string, error) {
-	s.carryOns = 0
-	stop, err := s.send(ctx, text, images)
-	for err == nil && s.carryOns < maxCarryOns {
-		carryOn := s.client.takeCarryOn()
-		if carryOn == "" {
-			break
-		}
-		s.carryOns++
-		stop, err = s.send(ctx, carryOn, nil)
-	}
-	if s.relearnLogin(); err == nil {
-		err = s.judgeTurn(stop)
-	}
-	s.reachedModel = s.reachedModel || err == nil
-	reply := s.client.endTurn()
-	for i, message := range reply {
-		reply[i] = s.options.Secrets.Redact(message)
-	}
-	return reply, err
-}
-
-func (s *Session) send(ctx context.Context, text string, images []attachment.Image) (acp.StopReason, error) {
-	s.options.Record(job.PromptEntry, text)
-	blocks := []acp.ContentBlock{acp.TextBlock(text)}
-	for _, image := range images {
-		blocks = append(blocks, acp.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.Type))
-	}
-	response, err := call[turnEnd](ctx, s, acp.AgentMethodSessionPrompt, acp.PromptRequest{SessionId: s.id, Prompt: blocks})
-	if tokens := response.tokens(); tokens > 0 {
-		s.tokens += tokens
-		s.options.Spend(job.Usage{Tokens: tokens})
-		s.client.noteTokens()
-	}
-	return response.StopReason, err
-}
-
 // Usage is the cost and the tokens that the agent has reported.
 func (s *Session) Usage() job.Usage { return job.Usage{CostUSD: s.client.cost(), Tokens: s.tokens} }
 
@@ -250,68 +216,4 @@ func (s *Session) stop() {
 	s.kill()
 	<-s.agent.Done()
 	closeAll(s.output)
-}
-
-// call sends one request under both deadlines. Once a deadline has passed, the
-// agent's answer no longer counts: some answer a cancellation with "end_turn".
-func call[Response any](ctx context.Context, s *Session, method string, request any) (Response, error) {
-	var (
-		response, none Response
-		err            error
-		answered       = make(chan struct{})
-	)
-	go func() {
-		defer close(answered)
-		response, err = acp.SendRequest[Response](s.conn, context.WithoutCancel(ctx), method, request)
-	}()
-	if interrupted := s.await(ctx, answered); interrupted != nil {
-		if s.id != "" {
-			s.cancelTurn(ctx)
-			within(manners, answered)
-		}
-		return none, interrupted
-	}
-	if err != nil {
-		return none, s.explain(err)
-	}
-	return response, nil
-}
-
-func (s *Session) cancelTurn(ctx context.Context) {
-	go func() { // an agent that has stopped reading would block this until Close
-		_ = s.conn.SendNotification(context.WithoutCancel(ctx), acp.AgentMethodSessionCancel, acp.CancelNotification{SessionId: s.id})
-	}()
-}
-
-func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
-	began := time.Now()
-	defer func() { s.worked += time.Since(began) }()
-	total := time.After(s.options.Timeout - s.worked)
-	for {
-		select {
-		case <-answered:
-			return nil
-		case <-s.client.active:
-		case <-s.client.refused:
-		case <-s.client.signsOfTurn().patienceEnds():
-			if fault := s.providerFault(s.client.signsOfTurn().retry); fault != nil {
-				return fault
-			}
-		case <-s.answerLost():
-			s.options.Log.Warn("interrupted a step in which the coder hung")
-			s.client.noteInterruption()
-			s.cancelTurn(ctx)
-		case <-s.agent.Done():
-			if within(manners, answered) {
-				return nil
-			}
-			return s.exited()
-		case <-time.After(s.options.IdleTimeout):
-			return s.timedOut("was silent for", s.options.IdleTimeout)
-		case <-total:
-			return s.timedOut("did not finish within", s.options.Timeout)
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 }

@@ -22,8 +22,9 @@ type openedSession struct {
 
 func (s *Session) greet(ctx context.Context) error {
 	hello, err := call[acp.InitializeResponse](ctx, s, acp.AgentMethodInitialize, acp.InitializeRequest{
-		ProtocolVersion: acp.ProtocolVersionNumber,
-		ClientInfo:      &acp.Implementation{Name: "drover", Version: "1"},
+		ProtocolVersion:    acp.ProtocolVersionNumber,
+		ClientCapabilities: s.capabilities(),
+		ClientInfo:         &acp.Implementation{Name: "drover", Version: "1"},
 	})
 	if err != nil {
 		return err
@@ -33,8 +34,7 @@ func (s *Session) greet(ctx context.Context) error {
 	}
 	s.takesImages = hello.AgentCapabilities.PromptCapabilities.Image
 	s.offerServers(hello.AgentCapabilities.McpCapabilities)
-	session, err := call[openedSession](ctx, s, acp.AgentMethodSessionNew,
-		acp.NewSessionRequest{Cwd: s.options.Dir, McpServers: s.servers})
+	session, err := s.openSession(ctx, hello.AgentCapabilities)
 	if err != nil {
 		return err
 	}

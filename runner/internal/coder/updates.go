@@ -29,11 +29,22 @@ type signs struct {
 	denied string
 	// interrupted says that the runner has cancelled a step that hung.
 	interrupted bool
+	// working says that the agent has thought, planned or called a tool since its
+	// last prompt, and spoke that it has written.
+	working, spoke bool
+	// question is what it has asked through its own tool since then.
+	question string
 	// systemError is Codex's only word that a turn has failed.
 	systemError bool
 }
 
 func (c *client) note(update acp.SessionUpdate) {
+	if c.replaying {
+		return
+	}
+	if update.AgentThoughtChunk != nil || update.Plan != nil || update.ToolCall != nil {
+		c.signs.working = true
+	}
 	if update.AgentMessageChunk != nil || update.AgentThoughtChunk != nil || update.Plan != nil || update.ToolCall != nil {
 		c.signs.retry, c.signs.refusedAt = "", time.Time{}
 	}
@@ -58,10 +69,8 @@ func (c *client) note(update acp.SessionUpdate) {
 	case update.ToolCallUpdate != nil:
 		c.noteProgress(update.ToolCallUpdate)
 	case update.UsageUpdate != nil:
-		// The amount is the session's running total.
-		if cost := update.UsageUpdate.Cost; cost != nil && strings.EqualFold(cost.Currency, "USD") && cost.Amount > c.costUSD {
-			c.spend(job.Usage{CostUSD: cost.Amount - c.costUSD})
-			c.costUSD, c.signs.modelReached = cost.Amount, true
+		if cost := update.UsageUpdate.Cost; cost != nil && strings.EqualFold(cost.Currency, "USD") {
+			c.noteCost(cost.Amount)
 		}
 	case update.SessionInfoUpdate != nil:
 		c.noteCodexStatus(update.SessionInfoUpdate)
@@ -95,6 +104,7 @@ func (c *client) hear(chunk *acp.SessionUpdateAgentMessageChunk) {
 		return
 	}
 	c.signs.denied = ""
+	c.signs.spoke = true
 	if id := chunk.MessageId; id != nil && *id != c.messageID {
 		c.messageID, c.speaking = *id, false
 	}

@@ -19,7 +19,7 @@ func (t Task) Deliver() string {
 	p.feedback(t.Order.Feedback)
 	p.heading("Task")
 	p.say("Do the task in issue #%d of %s, whose files are in the current directory. Its result is a text, not a change: your edits are discarded. %s",
-		t.Order.Brief.Issue, t.Repo, unattended)
+		t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	rules := []string{"Say only what you have confirmed, and how."}
 	if len(t.Order.Brief.Requirements) > 0 {

@@ -12,7 +12,7 @@ import (
 const newDescription = "New description"
 
 // protocol has the headings of a reply that are for Drover, and no part of a description.
-var protocol = []string{"ledger", "requirements", "criteria", "replies", "commit message", "title"}
+var protocol = []string{"ledger", "requirements", "criteria", "assumptions", "replies", "commit message", "title"}
 
 // presentDescription shows a round what the pull request says, so that it stays true.
 func presentDescription(p *page, order job.Order) {

@@ -47,7 +47,7 @@ func (t Task) Decompose() string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.heading("Decompose")
-	p.say("Plan the idea in issue #%d of %s. %s Nobody can answer questions, so record what you assume.", t.Order.Brief.Issue, t.Repo, readOnly)
+	p.say("Plan the idea in issue #%d of %s. %s Record what you assume. %s", t.Order.Brief.Issue, t.Repo, readOnly, t.conduct())
 	t.describe(&p)
 	p.list("How to plan", slices.Concat([]string{
 		"An epic is approved as one. A milestone is worth having by itself. A feature is one small pull request that leaves the project working.",

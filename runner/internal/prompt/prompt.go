@@ -19,6 +19,8 @@ type Task struct {
 	// Subjects are those of the repository's recent commits.
 	Subjects []string
 	Template Template
+	// inSession says that the coder's session goes on from an earlier job.
+	inSession bool
 }
 
 const (
@@ -33,10 +35,10 @@ const (
 func (t Task) Build() string {
 	var p page
 	p.feedback(t.Order.Feedback)
-	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, unattended)
+	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)
-	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.")
+	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.", nothingToDoRule, assumptionsRule)
 	if len(t.Order.Brief.Requirements) > 0 {
 		rules = append(rules, ledgerRule)
 	} else {
@@ -54,10 +56,10 @@ func (t Task) Fix() string {
 	p.feedback(t.Order.Feedback)
 	p.heading("Task")
 	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above by editing the files now. %s",
-		t.Order.Brief.Issue, t.Repo, unattended)
+		t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)
-	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.")
+	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.", assumptionsRule)
 	if len(t.Order.Feedback.Comments) > 0 {
 		rules = append(rules, repliesRule)
 	}
@@ -72,7 +74,7 @@ func (t Task) Resolve(files []string, account string) string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.say("The branch %s is being merged into the pull request for issue #%d of %s. Settle the conflicts by editing the files now. %s",
-		t.Order.Base, t.Order.Brief.Issue, t.Repo, unattended)
+		t.Order.Base, t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	p.list("Conflicts", files)
 	p.quote(account)
@@ -84,7 +86,10 @@ func (t Task) Resolve(files []string, account string) string {
 }
 
 func (t Task) describe(p *page) {
-	if t.Resumed {
+	if t.inSession {
+		p.say("This goes on from your earlier work in this session, and what people told you then still holds. " +
+			"The files were checked out anew and may have changed since, so look at `git status` and `git log` first.")
+	} else if t.Resumed {
 		p.say("An earlier attempt's work is already here. Read it with `git status`, `git diff` and `git log`, keep what is right, and finish it.")
 	}
 	brief := t.Order.Brief

@@ -22,12 +22,7 @@ func Summary(messages []string) string {
 			return fit(found)
 		}
 	}
-	for _, message := range slices.Backward(messages) {
-		if message = strings.TrimSpace(message); message != "" {
-			return fit(message)
-		}
-	}
-	return ""
+	return fit(lastMessage(messages))
 }
 
 // HasSummary reports whether any of the messages has a Summary section.

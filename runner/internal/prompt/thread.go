@@ -19,16 +19,27 @@ func (p *page) thread(thread job.Thread, kind job.Kind) {
 		p.say("The thread is too long to show, so its earliest comments (%d) are left out.", thread.Omitted)
 	}
 	for _, remark := range thread.Remarks {
-		p.say("### %s wrote", oneLine(remark.Author))
-		p.quote(remark.Body)
-		if remark.Cut {
-			p.say("The rest of that comment was too long to show.")
-		}
+		p.remark(remark)
 		if remark.Late && kind == job.Fix {
 			p.say("The work so far was done without that comment. Treat it as part of the feedback.")
 		} else if remark.Late {
 			p.say("The work so far was done without that comment.")
 		}
+	}
+	if thread.Remarks[len(thread.Remarks)-1].Kind == job.QuestionRemark {
+		p.say("If neither the issue nor any feedback answers that now, the choice is left to you.")
+	}
+}
+
+func (p *page) remark(remark job.Remark) {
+	if remark.Kind == job.QuestionRemark {
+		p.say("### The coder stopped to ask")
+	} else {
+		p.say("### %s wrote", oneLine(remark.Author))
+	}
+	p.quote(remark.Body)
+	if remark.Cut {
+		p.say("The rest of that comment was too long to show.")
 	}
 }
 

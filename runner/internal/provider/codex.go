@@ -25,6 +25,10 @@ var (
 func (p *plan) codex() {
 	p.access.Quiet = []job.Host{chatGPT, "*.chatgpt.com", "*.openai.com"}
 	overrides := nested(p.parse(codexOverrides, p.env[codexOverrides]))
+	if p.MayAsk { // Otherwise it has its tool for questions only in plan mode.
+		overrides.make("features")["default_mode_request_user_input"] = true
+		overrides["suppress_unstable_features_warning"] = true
+	}
 	config := append(p.readAll(p.Settings), overrides)
 	id := cmp.Or(p.env["MODEL_PROVIDER"], config.at("profiles", config.text("profile")).text("model_provider"), config.text("model_provider"), "openai")
 	chosen := config.at("model_providers", id)

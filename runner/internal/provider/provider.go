@@ -31,6 +31,8 @@ type Agent struct {
 	Catalogue string
 	// Ask runs its program with other arguments and further variables, and returns what it prints.
 	Ask func(env []string, args ...string) string
+	// MayAsk says that it may stop with a question for a person.
+	MayAsk bool
 }
 
 // Serve adds a route to a gateway, and returns its address as the agent sees it.

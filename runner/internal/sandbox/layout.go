@@ -70,6 +70,11 @@ func newLayout(view View, hidden []string) (layout, error) {
 			placed = append(placed, mount{access: standIn, at: at, source: file.Source})
 		}
 	}
+	for _, folder := range view.Folders {
+		if at, possible := l.place(folder.Path); possible {
+			placed = append(placed, mount{access: cache, at: at, source: folder.Source})
+		}
+	}
 	for _, c := range view.caches() {
 		at, possible := l.place(c.Path)
 		if !possible {

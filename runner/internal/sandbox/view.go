@@ -27,7 +27,9 @@ type View struct {
 	Tools  Tools
 	// StandIns are shown in place of the user's files, whatever else the view says of those.
 	StandIns []StandIn
-	Network  network.Access
+	// Folders take the place of the user's folders likewise, and the child can write them.
+	Folders []StandIn
+	Network network.Access
 	// proxyPort is where the child finds the runner's proxy, or zero. It is set as the child starts.
 	proxyPort int
 }

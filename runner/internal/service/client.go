@@ -100,21 +100,6 @@ func (c *Client) Owns(ctx context.Context, a job.Attempt) (bool, error) {
 	return err == nil, err
 }
 
-// Hold renews a lease until the service refuses or ctx ends, and returns why.
-// Each renewal says what the attempt has used.
-func (c *Client) Hold(ctx context.Context, a job.Attempt, used func() job.Usage) error {
-	for {
-		began := time.Now()
-		renewal, err := c.renew(ctx, a, job.Renew{Wait: job.InSeconds(longPoll), Usage: used()})
-		if err != nil {
-			return err
-		}
-		if err := pace(ctx, began, renewal.Pause); err != nil {
-			return err
-		}
-	}
-}
-
 func (c *Client) renew(ctx context.Context, a job.Attempt, renew job.Renew) (renewal job.Renewal, err error) {
 	err = c.insist(ctx, func() error {
 		return c.post(ctx, a.Path()+job.RenewPath, renew, &renewal)

@@ -22,8 +22,12 @@ type Conversation struct {
 	// Other is a coder that should not take this conversation, if another can.
 	Other string
 
-	coder   coder.Coder
-	session *coder.Session
+	// lead is nil for all but the job's main conversation.
+	lead *lead
+
+	listener listener
+	coder    coder.Coder
+	session  *coder.Session
 	// turnedAway is what each provider said that did so.
 	turnedAway []string
 	// needCare are notes on coders that only a person can mend. While a sibling
@@ -42,8 +46,8 @@ func (c *Conversation) Name() string { return c.coder.Name }
 // Tier is that coder's tier.
 func (c *Conversation) Tier() job.Tier { return c.coder.Tier }
 
-// Ask runs one turn: the task at first, and from then on a follow-up.
-func (c *Conversation) Ask(ctx context.Context, followUp string) ([]string, error) {
+// askAny runs one turn, with the first coder whose provider allows it.
+func (c *Conversation) askAny(ctx context.Context, followUp string) ([]string, error) {
 	for {
 		reply, err := c.askOne(ctx, followUp)
 		refusal, refused := errors.AsType[*coder.ProviderError](err)
@@ -77,7 +81,8 @@ func (c *Conversation) askOne(ctx context.Context, followUp string) ([]string, e
 	if err := c.open(ctx); err != nil {
 		return nil, err
 	}
-	text := c.task
+	text := c.firstPrompt()
+	c.listener.hearOrder(c.Order)
 	if c.turnedAway != nil && c.Order.Kind.Pushes() && !c.readOnly {
 		text += prompt.Handover
 	}
@@ -94,7 +99,7 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 			c.leaveSeat()
 		}
 	}()
-	next, found := c.Host.Coders.Next(c.Order.Tier, c.Other)
+	next, found := c.nextCoder()
 	// The count ends the search when the first coder's rest is over before the last has been tried.
 	if !found || len(c.turnedAway) >= len(c.Host.Coders.Describe()) {
 		return c.unavailable()
@@ -110,8 +115,23 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	options.ReadOnly = c.readOnly
 	options.Servers = c.Host.Settings().Servers(c.Repo.Name)
 	options.PolicyServers = c.Order.MCP
+	c.listener = listener{steering: c.steering}
+	options.Steering = &c.listener
+	if c.lead != nil {
+		c.prepareLead(&options)
+	}
 	c.session, err = c.coder.Open(ctx, options)
 	return err
+}
+
+// nextCoder prefers the one whose session can be resumed.
+func (c *Conversation) nextCoder() (coder.Coder, bool) {
+	if c.lead != nil {
+		if earlier, ready := c.Host.Coders.Named(c.lead.stored.Coder, c.Order.Tier); ready {
+			return earlier, true
+		}
+	}
+	return c.Host.Coders.Next(c.Order.Tier, c.Other)
 }
 
 func (c *Conversation) unavailable() error {
@@ -131,6 +151,7 @@ func (c *Conversation) unavailable() error {
 func (c *Conversation) Close() {
 	if c.session != nil {
 		c.session.Close()
+		c.keepSession()
 		c.leaveSeat()
 		c.Result.Usage = c.Result.Usage.Plus(c.session.Usage())
 		c.session = nil

@@ -44,12 +44,14 @@ type Editor struct {
 	// judged is the last commit that the gate has seen.
 	judged     job.SHA
 	gateRounds int
+	// lastWords are the coder's last message, in full.
+	lastWords string
 }
 
 // Edit has a coder work on task, and publishes the commit. It does so even when
 // the gate stays red or a duty unmet: that is for the service to act on.
-func (co *Checkout) Edit(ctx context.Context, task string, origin job.SHA, duty Duty) error {
-	e := &Editor{Checkout: co, Talk: co.Converse(ctx, task), Duty: duty, Origin: origin}
+func (co *Checkout) Edit(ctx context.Context, task prompt.Task, word func(prompt.Task) string, origin job.SHA, duty Duty) error {
+	e := &Editor{Checkout: co, Talk: co.Lead(ctx, task, word), Duty: duty, Origin: origin}
 	stop := co.KeepCheckpointing(ctx)
 	err := e.Rounds(ctx)
 	stop()
@@ -73,6 +75,7 @@ func (e *Editor) Rounds(ctx context.Context) error {
 			}
 			return err
 		}
+		e.Result.Steered = e.Talk.Steered()
 		var err error
 		next, err = e.nextFollowUp(ctx)
 		if err != nil || next.Prompt == "" {
@@ -90,6 +93,8 @@ func (e *Editor) turn(ctx context.Context, next FollowUp) error {
 		e.Result.Summary = prompt.Summary(reply)
 	}
 	if err == nil {
+		e.lastWords = prompt.LastWords(reply)
+		e.Result.Assumptions = prompt.ReadAssumptions(e.Result.Assumptions, reply)
 		e.Duty.Read(reply)
 		e.Wording.ReadReply(reply)
 	}
@@ -101,7 +106,7 @@ func (e *Editor) turn(ctx context.Context, next FollowUp) error {
 func (e *Editor) forgive(ctx context.Context, failed FollowUp, err error) error {
 	failure := AsFailure(err)
 	goesOn := failure.Class == job.Unavailable || failure.Class == job.Infrastructure
-	if failed.Prompt == "" || e.Tree.Head() != e.judged || ctx.Err() != nil || goesOn && !failed.Formality {
+	if failed.Prompt == "" || failure.Class == job.Question || e.Tree.Head() != e.judged || ctx.Err() != nil || goesOn && !failed.Formality {
 		return err
 	}
 	e.Note("A follow-up was cut short, so this is the work from before it: " + failure.Reason + ".")
@@ -109,6 +114,9 @@ func (e *Editor) forgive(ctx context.Context, failed FollowUp, err error) error 
 }
 
 func (e *Editor) nextFollowUp(ctx context.Context) (FollowUp, error) {
+	if e.Talk.hasNews() {
+		return FollowUp{Prompt: prompt.CarryOn}, nil
+	}
 	if e.LeavesRedTests && e.Plan.Tests(e.Result.Gate) != job.Passed {
 		return FollowUp{}, nil
 	}
@@ -133,7 +141,7 @@ func (e *Editor) CommitAndJudge(ctx context.Context) error {
 		return err
 	}
 	if !differs && !e.mayChangeNoFile() { // The coder's words often say what went wrong.
-		return &job.Failure{Class: job.NoDiff, Reason: "the coder " + e.Result.Coder + " finished without changing anything", Output: e.Result.Summary}
+		return &job.Failure{Class: job.NoDiff, Reason: "the coder " + e.Result.Coder + " finished without changing anything", Output: e.Result.Summary, Words: e.lastWords}
 	}
 	if err := e.commit(ctx); err != nil {
 		return err

@@ -44,6 +44,7 @@ type Job struct {
 	// may share a port or a database.
 	gateTurn    *semaphore.Weighted
 	attachments *attachments
+	steering    *steering
 	limits      *limit.Watcher
 	coldCaches  *atomic.Bool
 	// warden is nil until GuardNetwork.
@@ -55,7 +56,7 @@ func New(h *host.Host, assignment job.Assignment) *Job {
 	recorder := transcript.New(h.Secrets)
 	return &Job{
 		Assignment: assignment, Host: h, Log: h.LogOf(assignment), Transcript: recorder, Record: recorder.Add,
-		Meter: &Meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1), attachments: &attachments{},
+		Meter: &Meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1), attachments: &attachments{}, steering: newSteering(assignment.Order.Steering),
 		limits: limit.NewWatcher(h.Limits, h.Dir), coldCaches: &atomic.Bool{},
 	}
 }
@@ -65,7 +66,7 @@ func (j *Job) Child(label string) *Job {
 	return &Job{
 		Assignment: j.Assignment, Host: j.Host, Record: j.Transcript.Voice(label).Add, Log: j.Log.With("as", label),
 		Transcript: j.Transcript, Meter: j.Meter, gateTurn: j.gateTurn, attachments: j.attachments, Base: j.Base,
-		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden,
+		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden, steering: j.steering,
 	}
 }
 
@@ -73,6 +74,7 @@ func (j *Job) Child(label string) *Job {
 func (j *Job) ForgetCard() {
 	j.Order = job.Order{Kind: job.Preflight, Base: j.Order.Base, Commands: j.Order.Commands, Tier: j.Order.Tier}
 	j.attachments = &attachments{}
+	j.steering = newSteering(nil)
 }
 
 // Fetch gives the job its commits, and a worktree that has no files yet.

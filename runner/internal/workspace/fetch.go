@@ -16,7 +16,7 @@ import (
 // Fetch gets the commits of a job, and returns a worktree that stands where the
 // job starts. It has no files until Checkout.
 func (w *Workspace) Fetch(ctx context.Context, a job.Assignment, remote Remote, log *slog.Logger) (*Tree, error) {
-	t, err := w.newTree(a, log)
+	t, err := w.treeFor(ctx, a, log)
 	if err != nil {
 		return nil, err
 	}
@@ -25,6 +25,13 @@ func (w *Workspace) Fetch(ctx context.Context, a job.Assignment, remote Remote, 
 		return nil, err
 	}
 	return t, nil
+}
+
+func (w *Workspace) treeFor(ctx context.Context, a job.Assignment, log *slog.Logger) (*Tree, error) {
+	if dir := w.reclaimFolder(ctx, a); dir != "" {
+		return w.newTreeIn(dir, a, log)
+	}
+	return w.newTree(a, log)
 }
 
 func (t *Tree) startAt(commit job.SHA) { t.state.Head, t.state.Parents = commit, []job.SHA{commit} }

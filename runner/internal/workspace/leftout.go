@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,7 +73,9 @@ func (t *Tree) LeftOut(ctx context.Context) ([]string, error) {
 // SetAside moves what LeftOut has listed to a folder that outlasts the worktree,
 // and returns its path in the workspace. It is not pushed, because an ignored file may hold a secret.
 func (t *Tree) SetAside(paths []string) (string, error) {
-	dir := filepath.Join(leftOutDir, t.name)
+	// Jobs that share a session share a worktree's name.
+	attempt := t.state.Assignment.Attempt
+	dir := filepath.Join(leftOutDir, fmt.Sprintf("%s-%d.%d", t.name, attempt.Job, attempt.Number))
 	for _, path := range paths {
 		to := filepath.Join(t.workspace.dir, dir, path)
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {

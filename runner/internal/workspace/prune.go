@@ -75,13 +75,9 @@ func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {
 // dropStalePins frees the commits of worktrees that a person has deleted.
 func (w *Workspace) dropStalePins(ctx context.Context, m *mirror) (holdsWork bool, err error) {
 	refs, err := m.refs(ctx, pinRefs, savedRefs)
-	exists := func(path ...string) bool {
-		_, err := os.Stat(filepath.Join(w.dir, filepath.Join(path...)))
-		return !errors.Is(err, os.ErrNotExist)
-	}
 	for ref := range refs {
 		pin, isPin := strings.CutPrefix(ref, pinRefs)
-		if tree := filepath.Dir(pin); !isPin || exists(jobsDir, tree) || exists(keptDir, tree) {
+		if tree := filepath.Dir(pin); !isPin || exists(filepath.Join(w.dir, jobsDir, tree)) || exists(filepath.Join(w.dir, keptDir, tree)) {
 			holdsWork = true
 		} else {
 			err = errors.Join(err, m.git.do(ctx, "update-ref", "-d", ref))

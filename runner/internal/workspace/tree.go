@@ -86,6 +86,10 @@ func (w *Workspace) newTree(a job.Assignment, log *slog.Logger) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.newTreeIn(dir, a, log)
+}
+
+func (w *Workspace) newTreeIn(dir string, a job.Assignment, log *slog.Logger) (*Tree, error) {
 	t := &Tree{workspace: w, name: filepath.Base(dir), log: log, state: state{Assignment: a}}
 	if err := errors.Join(os.Mkdir(t.path(indexDir), 0o700), t.store()); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))

@@ -93,6 +93,7 @@ func (c *candidate) edit(ctx context.Context, co *work.Checkout) error {
 	task := c.search.task
 	if c.request.Number > 1 {
 		task.Resumed = c.request.Parent != nil
+		task.Order.MayAsk = false
 	}
 	e := &work.Editor{Checkout: co, Origin: c.search.fork, Duty: &work.LedgerDuty{Result: &c.Result, Requirements: c.Order.Brief.Requirements, Template: task.Template}}
 	if err := c.inheritMessage(ctx, &e.Wording); err != nil {
@@ -104,10 +105,18 @@ func (c *candidate) edit(ctx context.Context, co *work.Checkout) error {
 	case job.GoalRung:
 		e.Talk = co.Converse(ctx, task.Unmet(c.unmet))
 	default:
-		e.Talk = co.Converse(ctx, task.Candidate(c.request))
+		e.Talk = c.converse(ctx, co, task)
 		e.LeavesRedTests = c.request.Rung == job.BestOfKRung || c.request.Rung == job.TreeRung
 	}
 	return e.Rounds(ctx)
+}
+
+// converse has only the first candidate lead, since it is built in the job's own worktree.
+func (c *candidate) converse(ctx context.Context, co *work.Checkout, task prompt.Task) *work.Conversation {
+	if c.request.Number > 1 {
+		return co.Converse(ctx, task.Candidate(c.request))
+	}
+	return co.Lead(ctx, task, func(t prompt.Task) string { return t.Candidate(c.request) })
 }
 
 // inheritMessage lets the parent's message stand unless the candidate's coder writes another.

@@ -88,7 +88,10 @@ func (s *searching) Overspent() string {
 	return ""
 }
 
-var errOvertaken = errors.New("another candidate passed first")
+var (
+	errOvertaken = errors.New("another candidate passed first")
+	errAsked     = errors.New("another candidate has a question")
+)
 
 // Build makes a wave of candidates. Their worktrees stay until Keep.
 func (s *searching) Build(ctx context.Context, wave []solve.Request, race bool) ([]solve.Candidate, error) {
@@ -110,6 +113,9 @@ func (s *searching) Build(ctx context.Context, wave []solve.Request, race bool) 
 			if race && built[i].Flawless {
 				stop(errOvertaken)
 			}
+			if asked(built[i]) {
+				stop(errAsked)
+			}
 		})
 	}
 	builders.Wait()
@@ -120,8 +126,15 @@ func (s *searching) Build(ctx context.Context, wave []solve.Request, race bool) 
 		s.take(s.results[0]) // It tells of the job's failure.
 		s.MergeNotes(s.results[0].Notes)
 	}
+	if asked(built[0]) && ctx.Err() == nil {
+		s.take(s.results[0])
+		return nil, built[0].Failure
+	}
 	return built, context.Cause(ctx)
 }
+
+// asked reports whether a candidate's coder has stopped for a person, whose answer all would need.
+func asked(c solve.Candidate) bool { return c.Failure != nil && c.Failure.Class == job.Question }
 
 // collect takes over what a candidate has left.
 func (s *searching) collect(child *work.Job) {
@@ -153,6 +166,8 @@ func (s *searching) Keep(ctx context.Context, best solve.Candidate) error {
 
 func (s *searching) take(from job.Result) {
 	s.Result.Reading = from.Reading
+	s.Result.Assumptions = from.Assumptions
+	s.Result.Steered = from.Steered
 	s.Result.Summary = from.Summary
 	s.Result.Gate = from.Gate
 	s.Result.Ledger = from.Ledger

@@ -19,7 +19,7 @@ func Fix(ctx context.Context, j *work.Job) error {
 	// Any head but the first is an earlier attempt's, which died before it reported.
 	pushedBefore := j.Tree.Branch() != j.Heads[0]
 	task.Resumed = task.Resumed || pushedBefore
-	return co.Edit(ctx, task.Fix(), j.Tree.Branch(), &replyDuty{result: &j.Result, order: j.Order, pushedBefore: pushedBefore})
+	return co.Edit(ctx, task, prompt.Task.Fix, j.Tree.Branch(), &replyDuty{result: &j.Result, order: j.Order, pushedBefore: pushedBefore})
 }
 
 // replyDuty is a fix's: to answer each comment, and to keep the description true.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/prompt"
 	"github.com/drover/drover/runner/internal/work"
 	"github.com/drover/drover/runner/internal/workspace"
 )
@@ -65,7 +66,8 @@ func settle(ctx context.Context, j *work.Job, merge workspace.Merge) error {
 	if err != nil {
 		return err
 	}
-	return co.Edit(ctx, task.Resolve(merge.Conflicts, merge.Account), j.Tree.Branch(), markerDuty{j.Tree})
+	word := func(t prompt.Task) string { return t.Resolve(merge.Conflicts, merge.Account) }
+	return co.Edit(ctx, task, word, j.Tree.Branch(), markerDuty{j.Tree})
 }
 
 // markerDuty is a resolution's: to leave no conflict marker.

@@ -40,7 +40,7 @@ func Plan(ctx context.Context, j *work.Job) error {
 // argue keeps the two apart: each hears only the other's answers, not its reasoning.
 func argue(ctx context.Context, co *work.Checkout) (*job.Outline, error) {
 	task := prompt.Task{Repo: co.Repo.Name, Order: co.Order}
-	decomposer := co.Converse(ctx, task.Decompose())
+	decomposer := co.Lead(ctx, task, prompt.Task.Decompose)
 	defer decomposer.Close()
 	antagonist := co.Converse(ctx, task.Antagonise())
 	defer antagonist.Close()
@@ -65,6 +65,7 @@ func argue(ctx context.Context, co *work.Checkout) (*job.Outline, error) {
 		if len(outline.Objections) == 0 || round == maxPlanRounds {
 			co.Result.Coder = decomposer.Name()
 			co.Result.Tier = decomposer.Tier()
+			co.Result.Steered = decomposer.Steered()
 			return outline, nil
 		}
 		question = prompt.Objections(outline.Objections)

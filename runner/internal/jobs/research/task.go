@@ -16,7 +16,7 @@ func Task(ctx context.Context, j *work.Job) error {
 	if err != nil {
 		return err
 	}
-	talk := co.Converse(ctx, prompt.Task{Repo: j.Repo.Name, Order: j.Order}.Deliver())
+	talk := co.Lead(ctx, prompt.Task{Repo: j.Repo.Name, Order: j.Order}, prompt.Task.Deliver)
 	defer talk.Close()
 
 	ledger := work.LedgerDuty{Result: &j.Result, Requirements: j.Order.Brief.Requirements}
@@ -28,6 +28,7 @@ func Task(ctx context.Context, j *work.Job) error {
 	if err != nil {
 		return err
 	}
+	j.Result.Steered = talk.Steered()
 	// Open requirements are shown and never enforced, so only a missing ledger is asked for.
 	next := ledger.Reminder()
 	if next.Formality && len(ledger.Requirements) > 0 {

@@ -1,0 +1,34 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+)
+
+// Note is what a person has told the card's coder with a command.
+type Note struct {
+	By        string    `json:"by"`
+	At        time.Time `json:"at"`
+	Text      string    `json:"text"`
+	Delivered bool      `json:"delivered" doc:"It has reached a coder. Until then it is pending."`
+}
+
+func notesOf(card board.Card) []Note {
+	var notes []Note
+	for _, note := range card.NotesToCoder() {
+		notes = append(notes, Note{By: note.Author, At: note.At, Text: note.Body, Delivered: note.Delivered})
+	}
+	return notes
+}
+
+// Question reads only the question that a card waits with. It is empty if there is none.
+func (q *Queries) Question(ctx context.Context, caller access.Caller, in CardQuery) (string, error) {
+	_, card, err := q.find(ctx, caller, in.Card)
+	if err != nil || card.Question == nil {
+		return "", err
+	}
+	return card.Question.Text, nil
+}
