@@ -8,6 +8,7 @@ func subcommands() []*cobra.Command {
 		newBoardCommand(),
 		newBoardsCommand(),
 		newCardCommand(),
+		newCheckoutCommand(),
 		newConsoleCommand(),
 		newDemoCommand(),
 		newDispatchCommand(),
