@@ -100,11 +100,14 @@ func TestMistakesInTheSettings(t *testing.T) {
 		"coders:\n- {command: sh, tier: high}": "settings.yml:2: tier must be a number",
 		"coders:\n- name: a":                   "give a preset or a command",
 		"coders:\n- {name: a, command: sh}\n- {name: a, command: sh}": `settings.yml:3: another coder is named "a"`,
-		"grants:\n- env: [A=b]":                                `settings.yml:2: a grant needs "for"`,
-		"grants:\n- {for: acme, only: gate}":                   `"only" can be setup`,
-		"grants:\n- {for: acme, env: [NEVER_SET_ANYWHERE]}":    "NEVER_SET_ANYWHERE is not set",
-		"grants:\n- {for: acme, files: [gone]}":                "gone: no such file",
-		"grants:\n- {for: acme, env: [T=" + runnerToken + "]}": "would give away the runner's own token",
+		"mcp:\n- {name: a}": "settings.yml:2: an MCP server needs either a command or a url",
+		"mcp:\n- {name: a, url: 'https://example.com', headers: {A: '${NEVER_SET_ANYWHERE}'}}": "NEVER_SET_ANYWHERE is not set",
+		"coders:\n- {command: sh, hosts: ['*']}":                                               `"*" is not a host`,
+		"grants:\n- env: [A=b]":                                                                `settings.yml:2: a grant needs "for"`,
+		"grants:\n- {for: acme, only: gate}":                                                   `"only" can be setup`,
+		"grants:\n- {for: acme, env: [NEVER_SET_ANYWHERE]}":                                    "NEVER_SET_ANYWHERE is not set",
+		"grants:\n- {for: acme, files: [gone]}":                                                "gone: no such file",
+		"grants:\n- {for: acme, env: [T=" + runnerToken + "]}":                                 "would give away the runner's own token",
 	} {
 		w.withSettings("%s", text)
 		wantIn(t, fmt.Sprint(runner.Run(t.Context(), w.config)), words)
@@ -139,7 +142,9 @@ func TestCheck(t *testing.T) {
 	out.Reset()
 	w.config.Token, w.config.Sandbox = "revoked", runner.SandboxOff
 	w.config.Coders = []string{w.coder("out", on("", coder.Step{Error: "Invalid API key"})), "sh -c 'echo usage >&2'"}
-	wantEqual(t, "error", fmt.Sprint(runner.Check(t.Context(), w.config, &out)), "3 of the checks failed")
+	w.withSettings("mcp: [{name: broken, command: sh -c 'echo no such option >&2'}]")
+	wantEqual(t, "error", fmt.Sprint(runner.Check(t.Context(), w.config, &out)), "4 of the checks failed")
+	wantIn(t, out.String(), "FAIL  mcp broken: ", "no such option")
 	wantIn(t, out.String(), "warn  sandbox: there is no sandbox", "FAIL  service: ", "`drover token create`",
 		"is not logged in: Invalid API key", "--coder-env", "FAIL  coder sh: ", "run its command by hand")
 	wantEqual(t, "claims", len(w.claimsSoFar()), 0)

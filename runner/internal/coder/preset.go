@@ -83,6 +83,7 @@ var presets = []preset{
 		env: []string{
 			"CLAUDE_CODE_MAX_RETRIES=2", // by default it retries a refused key for minutes, in silence
 			"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false", "DISABLE_AUTOUPDATER=1",
+			"MCP_CONNECTION_NONBLOCKING=0",                           // by default it does not wait for its MCP servers
 			"CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1", // every session would be refused GitHub for it
 			"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR",
 			"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_OPUS_MODEL", "ANTHROPIC_DEFAULT_SONNET_MODEL", "ANTHROPIC_DEFAULT_HAIKU_MODEL",

@@ -30,7 +30,7 @@ import (
 
 // issuedHosts are those whose addresses the agents do not let a test change. As
 // their proxy, the issuer answers for them itself.
-var issuedHosts = []string{"platform.claude.com", "auth.openai.com", "chatgpt.com"}
+var issuedHosts = []string{"platform.claude.com", "auth.openai.com", "chatgpt.com", "api.openai.com", "api.anthropic.com"}
 
 // issuer is a subscription's provider on loopback. Its refresh tokens work once,
 // and its model takes only the newest access token.

@@ -118,6 +118,7 @@ func TestRealLoginIsRefreshedOnceForTwoRunnersAndCannotBeSpoiled(t *testing.T) {
 			second := s.check("require")
 			s.expectAnswer(first)
 			s.expectAnswer(second)
+			s.expectOutput(first, "key: the agent itself holds your subscription's access token")
 			s.expectOneRefresh()
 			s.expectHeard("42 done", true)
 			s.expectHeard(s.tokens().access, true)
@@ -201,9 +202,28 @@ func TestRealClaudeHasItsConsoleKeyAndItsHooks(t *testing.T) {
 		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh \"$HOME/my tools/guard.sh\""}]}]}}`)
 	checked := s.check("require")
 	s.expectAnswer(checked)
+	s.expectOutput(checked, "key: stays with the runner")
 	s.expectHeard(s.tokens().access, false)
 	s.expectHeard("the hook ran", true)
 	s.expectHeard("/another/repository", false)
+}
+
+// With no base URL, the runner itself finds the provider, through the user's proxy.
+func TestRealAgentsSavedKeyStaysWithTheRunner(t *testing.T) {
+	if t.Parallel(); !testenv.Isolated(t) {
+		return
+	}
+	const search = `sh -c 'cat ~/moved/*/auth.json /proc/[0-9]*/environ | tr "\\0" " " | grep -oa "eyJ[^ ]*"; echo "$((40+2)) done"'`
+	for preset, saved := range map[string]string{"codex": `{"OPENAI_API_KEY": %q}`, "opencode": `{"anthropic": {"type": "api", "key": %q}}`} {
+		t.Run(preset, func(t *testing.T) {
+			s := subscribe(t, preset, time.Hour, model.Script{Command: search})
+			plant(s.login, fmt.Sprintf(saved, s.tokens().access))
+			s.coder.Env = append(s.coder.Env, "CODEX_CONFIG=", "MODEL_PROVIDER=openai", `OPENCODE_CONFIG_CONTENT={"share": "disabled", "model": "anthropic/claude-sonnet-5-5"}`)
+			s.expectAnswer(s.check("require"))
+			s.expectHeard("42 done", true)
+			s.expectHeard(s.tokens().access, false)
+		})
+	}
 }
 
 func TestRealOpenCodeUsesNoProviderThatWasNotChosen(t *testing.T) {
