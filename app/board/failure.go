@@ -25,6 +25,7 @@ var blockOfFailure = map[job.FailureClass]rule.BlockClass{
 	job.CoderFailed:   rule.BlockCoder,
 	job.SetupFailed:   rule.BlockSetup,
 	job.ServiceFailed: rule.BlockSetup,
+	job.OverLimit:     rule.BlockLimit,
 	job.Unpublishable: rule.BlockUnpublishable,
 	job.Conflict:      rule.BlockConflict,
 }

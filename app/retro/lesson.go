@@ -56,6 +56,7 @@ var advice = map[Class]struct {
 
 	Class(job.CoderFailed):    {Operator, "Read these cards' transcripts with `drover logs`, and try the coder with `drover runner --check`."},
 	Class(job.Infrastructure): {Operator, "Read the runners' logs for faults of the disk, the network or the model's provider."},
+	Class(job.OverLimit):      {Operator, "Jobs passed a runner's limit on memory, processes or disk. Raise the flag that their cards name, or give the runner fewer slots."},
 	Class(job.Unavailable):    {Operator, "Coders were rate limited or logged out. Add one with another provider."},
 	Other:                     {Operator, "Upgrade the service: runners report failures that it does not know."},
 }

@@ -15,6 +15,9 @@ import (
 // interval is the time between two looks, and so how long a job can be past a limit.
 const interval = 500 * time.Millisecond
 
+// large is the memory, in bytes, from which a process is worth killing when there is none left.
+const large = 100_000_000
+
 // Watcher holds one job to its limits. A nil Watcher takes children, and limits nothing.
 type Watcher struct {
 	limits Limits
@@ -95,6 +98,11 @@ func (w *Watcher) checkProcesses(ctx context.Context) error {
 	members := family(ctx, w.running())
 	if count, most := total(members, func(m member) uint64 { return m.threads }); count > w.limits.Processes {
 		return &Exceeded{Resource: Processes, Used: count, Limit: w.limits.Processes, Culprit: most}
+	}
+	for _, m := range members {
+		if m.resident > large {
+			preferAsVictim(m.id) // A child may have started it before Add.
+		}
 	}
 	temporary := temporaryBytes(members)
 	w.mu.Lock()

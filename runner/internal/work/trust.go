@@ -33,7 +33,7 @@ func (co *Checkout) RunOnBase(ctx context.Context, run func(base *Checkout)) err
 }
 
 // asTrusted is the one place where children become trusted. The worktree and its
-// caches must have nothing of a coder's. It shares what they cache, which closes the caches.
+// caches must have nothing of a coder's. It shares what they cache, which may close the caches.
 func (co *Checkout) asTrusted(ctx context.Context, run func(base *Checkout)) {
 	base := *co
 	base.view.Trust = sandbox.TrustedBase
