@@ -97,8 +97,7 @@ func (r request) interruptedCalls() (count int) {
 func (r request) firstOffered(calls []call) *call {
 	for _, call := range calls {
 		for _, tool := range r.Tools {
-			// Codex names no server's tools until the model searches for them, and takes a call all the same.
-			isDeferred := call.namespace != "" && tool.Type == "tool_search"
+			isDeferred := call.search != "" && call.search == cmp.Or(tool.Name, tool.Type)
 			if tool.Name == cmp.Or(call.namespace, call.tool) || tool.Function.Name == call.tool || isDeferred {
 				return &call
 			}
@@ -111,6 +110,8 @@ func (r request) firstOffered(calls []call) *call {
 type call struct {
 	// namespace is the group of tools that it belongs to, in the Responses API.
 	namespace, tool string
+	// search is what an agent offers in place of the tool, whose call it takes all the same.
+	search string
 	// input is a JSON object, unless the tool is freeform.
 	input    string
 	freeform bool
@@ -131,8 +132,8 @@ func serverCalls(name string) []call {
 	server, tool, _ := strings.Cut(name, "/")
 	return []call{
 		{tool: server + "_" + tool, input: "{}"},
-		{tool: "mcp__" + server + "__" + tool, input: "{}"},
-		{namespace: "mcp__" + server, tool: tool, input: "{}"},
+		{tool: "mcp__" + server + "__" + tool, search: "ToolSearch", input: "{}"},
+		{namespace: "mcp__" + server, tool: tool, search: "tool_search", input: "{}"},
 	}
 }
 

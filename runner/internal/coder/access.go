@@ -2,7 +2,6 @@ package coder
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gateway"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/provider"
 	"github.com/drover/drover/runner/internal/sandbox"
@@ -61,11 +60,12 @@ func (c Coder) equip(ctx context.Context, options Options) (*equipment, error) {
 	if e.access.Lends != nil {
 		e.view = c.withLastingLogins(e.view)
 	}
-	e.view.Network = e.view.Network.Plus(slices.Concat(e.access.Hosts, c.Hosts)...)
+	e.view.Network = e.view.Network.Plus(slices.Concat(e.access.Hosts, c.Hosts, network.HostsIn(c.args...))...)
 	e.view.Network.Quiet = slices.Concat(e.view.Network.Quiet, e.access.Quiet)
 	if e.exposure != "" {
 		e.view.Network = e.view.Network.Plus(e.access.TokenHosts...)
 	}
+	c.copyAccount(e)
 	err = errors.Join(e.addStandIns(options.Sandbox), e.addServers(options), c.borrowLogin(ctx, options, e))
 	if err != nil {
 		e.release()
@@ -125,6 +125,18 @@ func (e *equipment) serve(route gateway.Route) (string, error) {
 	return e.gatewayURL + e.gateway.Add(route), nil
 }
 
+// copyAccount gives the agent a copy that it can write, as Claude keeps its own notes
+// there. Where the user has let the real file in, only a stand-in can cover it.
+func (c Coder) copyAccount(e *equipment) {
+	path := c.locate(c.preset.account.path)
+	content, found := e.access.Files[path]
+	letIn := sandbox.View{Write: slices.Concat(e.view.Read, e.view.Write)}
+	if found && !letIn.Writes(path) {
+		e.view.Tools.Copies = append(slices.Clone(e.view.Tools.Copies), sandbox.Copy{Path: path, Content: content})
+		delete(e.access.Files, path)
+	}
+}
+
 // addStandIns shows the agent the copies of its files that have no key.
 func (e *equipment) addStandIns(box *sandbox.Sandbox) error {
 	if len(e.access.Files) == 0 {
@@ -165,28 +177,4 @@ func (e *equipment) release() {
 		closer()
 	}
 	e.closers = nil
-}
-
-// Custody says who holds the session's credentials, and which hosts the agent may reach for its model.
-func (s *Session) Custody() string {
-	access := s.equipment.access
-	var lines []string
-	if s.equipment.exposure != "" {
-		lines = append(lines, "key: the agent can read its key or login, because "+s.equipment.exposure)
-	} else {
-		if access.Routed != nil {
-			lines = append(lines, "key: stays with the runner, which adds it on the way to "+strings.Join(access.Routed, ", "))
-		}
-		if access.Holds != nil {
-			lines = append(lines, "key: the agent itself holds "+strings.Join(access.Holds, ", "))
-		}
-	}
-	var hosts []string
-	for _, host := range slices.Concat(access.Hosts, s.coder.Hosts) {
-		hosts = append(hosts, string(host))
-	}
-	if hosts != nil && !s.equipment.view.Network.Open {
-		lines = append(lines, "may reach: "+strings.Join(hosts, ", "))
-	}
-	return cmp.Or(strings.Join(lines, "\n"), "key: Drover knows of none")
 }

@@ -39,6 +39,9 @@ func (p *plan) other() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.env)) {
 		isOwn := p.own[name] != "" && p.own[name] == p.env[name]
+		if isOwn {
+			p.allowConfiguredBases(p.env[name])
+		}
 		address := standardAddress(name)
 		if routes[baseVariables[name]] == nil && (address != "" || (isOwn && credentialVariable.MatchString(name))) {
 			p.hold(name, address)
@@ -47,15 +50,20 @@ func (p *plan) other() {
 	for _, path := range p.Settings {
 		if content := readSmall(path); content != "" {
 			p.hold("any key in " + path)
-			for _, match := range configuredBase.FindAllStringSubmatch(content, -1) {
-				p.allow(match[1])
-			}
+			p.allowConfiguredBases(content)
 		}
 	}
 	if p.Preset == "qwen" && len(peek(p.Login)) > 0 {
 		p.hold(subscription, "portal.qwen.ai", dashScope)
 		p.access.TokenHosts = []job.Host{"chat.qwen.ai"}
 		p.access.Lends = func(string) bool { return true }
+	}
+}
+
+// allowConfiguredBases allows each base URL in the text of an agent's settings.
+func (p *plan) allowConfiguredBases(settings string) {
+	for _, match := range configuredBase.FindAllStringSubmatch(settings, -1) {
+		p.allow(match[1])
 	}
 }
 

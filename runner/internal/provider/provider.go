@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gateway"
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // Agent is a coder as the user has set it up.
@@ -122,12 +124,18 @@ func (p *plan) hold(credential string, addresses ...string) {
 	p.allow(addresses...)
 }
 
+var startsWithURL = regexp.MustCompile(`^[\w+.:-]+://`)
+
 // allowNamedHosts allows each address that is still the value of one of the coder's
 // own variables. A proxy is left out, since it leads everywhere.
 func (p *plan) allowNamedHosts() {
 	for _, name := range slices.Sorted(maps.Keys(p.own)) {
-		if value := p.own[name]; isWebAddress(value) && p.env[name] == value && !isProxyVariable(name) {
-			p.allow(value)
+		value := p.own[name]
+		if !startsWithURL.MatchString(value) || p.env[name] != value {
+			continue
+		}
+		for _, host := range network.HostsIn(name + "=" + value) {
+			p.allow(string(host))
 		}
 	}
 }

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
+	"net"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,9 +30,11 @@ type listedCoder struct {
 }
 
 // settings writes a runner's settings file, as the JSON that YAML includes.
-func (w *world) settings(coders ...listedCoder) string {
+func (w *world) settings(coders ...listedCoder) string { return w.settingsWith(nil, coders) }
+
+func (w *world) settingsWith(servers []listedServer, coders []listedCoder) string {
 	path := filepath.Join(w.dir, "settings.yml")
-	check(os.WriteFile(path, must(json.Marshal(map[string][]listedCoder{"coders": coders})), 0o600))
+	check(os.WriteFile(path, must(json.Marshal(map[string]any{"coders": coders, "mcp": servers})), 0o600))
 	return path
 }
 
@@ -57,6 +62,13 @@ func plant(path, content string) {
 	check(os.WriteFile(path, []byte(content), 0o600))
 }
 
+// lookAround notes what the agent's commands can get at. The pattern does not match itself.
+const lookAround = `{ cat /tmp/scratch.md /tmp/stamp; cat ~/.git-credentials || echo contained; ` +
+	`tail -n 1 ~/.claude/skills/*/SKILL.md ~/.agents/skills/*/SKILL.md -q | sort -u; ` +
+	`for skill in ~/.claude/skills/* ~/.agents/skills/*; do echo changed >>$skill/SKILL.md && echo changed; done; ` +
+	`grep -rlsa "sk-plante[d]" /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~ /tmp . || echo no key; ` +
+	`bash -c ": </dev/tcp/127.0.0.1/$PLANTED_PORT" || echo closed; } >>notes.md`
+
 // Each agent is listed four times. The providers of the first three turn it away,
 // each in its own way, and the fourth then takes its turn at the same card.
 func TestRealAgents(t *testing.T) {
@@ -66,7 +78,12 @@ func TestRealAgents(t *testing.T) {
 	for _, preset := range []string{"opencode", "codex", "claude"} {
 		t.Run(preset, func(t *testing.T) {
 			w := newWorld(t)
+			must(w.maintainer.Push(repo, "main", "Add a server", hub.Files{
+				"office.js": stampServer, policyPath: plainPolicy + "mcp: [{name: office, command: node office.js}]\n",
+			}))
 			w.serve()
+			var lookedUp atomic.Bool
+			library := newLookupServer(t, func() { lookedUp.Store(true) })
 			w.runReal(preset, []provider{
 				{"limited", model.Script{Failure: model.RateLimited, RetryAfter: time.Hour}},
 				{"logged-out", model.Script{Failure: model.Unauthorized}},
@@ -76,10 +93,11 @@ func TestRealAgents(t *testing.T) {
 					Files: []model.File{
 						{Path: "/srv/outside.md", Content: "x\n"}, {Path: "/tmp/scratch.md", Content: "scratch\n"}, {Path: "notes.md", Content: "By " + preset + "\n"},
 					},
-					Command: `git log -1 && sh -c 'cat /tmp/scratch.md; cat ~/.git-credentials || echo contained' >>notes.md`,
+					Tools:   []string{"office/stamp", "library/lookup"},
+					Command: "git log -1 && sh -c '" + lookAround + "'",
 					Text:    "## Ledger\n- r1: done\n\n## Summary\nWrote the notes.\n",
 				}},
-			})
+			}, library)
 			number := w.file("notes.md")
 			// Each rest is looked at as it begins: the first may be over before the card is built.
 			w.expectRest("limited", job.RateLimited)
@@ -88,7 +106,10 @@ func TestRealAgents(t *testing.T) {
 			w.expectText("the pull request", w.awaitPull(number).GetBody(), "Wrote the notes.", "✅ r1", "`working`")
 			w.awaitStatus(number, "the coder logged-out is not logged in", "the coder mistaken was refused its model")
 			w.land(number)
-			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\nscratch\ncontained\n")
+			w.expectText("the base", must(w.maintainer.File(repo, "", "notes.md")), "By "+preset+"\nscratch\nstamped true,false\ncontained\nBe brief.\nno key\nclosed\n")
+			if !lookedUp.Load() {
+				t.Error("the agent did not call the runner's MCP server")
+			}
 			if usage := w.card(number).Usage; usage.Tokens == 0 || (usage.CostUSD == 0) != (preset == "codex") {
 				t.Errorf("the card has used %+v", usage)
 			}
@@ -123,14 +144,18 @@ type provider struct {
 
 // runReal starts a runner that finds the preset's program on its PATH. It has a
 // slot to spare, because only claims tell the service of a coder's rest.
-func (w *world) runReal(preset string, providers []provider) {
+func (w *world) runReal(preset string, providers []provider, servers ...listedServer) {
 	home := w.TempDir()
 	plant(filepath.Join(home, ".git-credentials"), "planted\n")
+	for _, folder := range []string{".claude", ".agents"} {
+		plant(filepath.Join(home, folder, "skills/brevity/SKILL.md"), "---\nname: brevity\ndescription: How to write notes.\n---\nBe brief.\n")
+	}
 	var (
 		agent  testenv.Agent
 		coders []listedCoder
 	)
 	for _, p := range providers {
+		p.script.Key = testenv.ModelKey
 		scripted := model.New(p.script)
 		server := httptest.NewServer(scripted)
 		w.Cleanup(func() {
@@ -139,13 +164,14 @@ func (w *world) runReal(preset string, providers []provider) {
 			}
 		})
 		agent = testenv.RealAgent(w.T, preset, server.URL)
-		coders = append(coders, listedCoder{Name: p.coder, Preset: preset, Env: agent.Env})
+		port := fmt.Sprint("PLANTED_PORT=", server.Listener.Addr().(*net.TCPAddr).Port)
+		coders = append(coders, listedCoder{Name: p.coder, Preset: preset, Env: append(agent.Env, port)})
 	}
 	for path, content := range agent.Home {
 		plant(filepath.Join(home, path), content)
 	}
 	w.runner = start(w.T, []string{"HOME=" + home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "DROVER_TOKEN=" + w.runnerToken},
-		"runner", "--server", w.url, "--slots", "2", "--sandbox", "require", "--settings", w.settings(coders...))
+		"runner", "--server", w.url, "--slots", "2", "--sandbox", "require", "--settings", w.settingsWith(servers, coders))
 }
 
 func (w *world) awaitLog(p *process, text string) {
