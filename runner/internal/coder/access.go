@@ -61,7 +61,7 @@ func (c Coder) equip(ctx context.Context, options Options) (*equipment, error) {
 		e.view = c.withLastingLogins(e.view)
 	}
 	e.view.Network = e.view.Network.Plus(slices.Concat(e.access.Hosts, c.Hosts, network.HostsIn(c.args...))...)
-	e.view.Network.Quiet = slices.Concat(e.view.Network.Quiet, e.access.Quiet)
+	e.view.Network.Quiet = slices.Concat(e.view.Network.Quiet, e.access.Quiet, e.access.TokenHosts)
 	if e.exposure != "" {
 		e.view.Network = e.view.Network.Plus(e.access.TokenHosts...)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -82,7 +83,7 @@ func (b *borrowedLogin) retrying(ctx context.Context, try func(again bool) error
 	}
 	for tries := 0; ; tries++ {
 		version := b.loan.Update()
-		err := try(tries > 0)
+		err := asRefusal(try(tries > 0))
 		refusal, refused := errors.AsType[*ProviderError](err)
 		if !refused || refusal.Cause != job.LoggedOut || tries == maxNewLogins {
 			return err
@@ -100,4 +101,14 @@ func (b *borrowedLogin) retrying(ctx context.Context, try func(again bool) error
 		}
 		return err
 	}
+}
+
+// asRefusal reads how OpenCode fails on an expired token. It asks the token host
+// even without a refresh token, and a session may not reach that host.
+func asRefusal(err error) error {
+	failure, ok := errors.AsType[*job.Failure](err)
+	if ok && strings.Contains(failure.Reason, "Proxy refused to open a tunnel") {
+		return &ProviderError{Cause: job.LoggedOut, Words: "its token has expired"}
+	}
+	return err
 }
