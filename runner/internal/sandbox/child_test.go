@@ -121,7 +121,10 @@ func TestAChildGetsItsVariablesAndGivesItsStatus(t *testing.T) {
 	own := c.plant("../elsewhere/credentials", "token")
 	c.view.Tools.Blank = []string{filepath.Dir(own)}
 	c.env = []string{"TEXT=it's $(true) `a`\n*", "TOOL_HOME=" + filepath.Dir(own), "NODE_OPTIONS=--no-such-option"}
-	c.want(`printf '%s\n' "$TEXT"; touch "$TOOL_HOME/mine"; ls "$TOOL_HOME"`, "it's $(true) `a` * mine")
+	c.must(os.Chmod(c.plant("versions/1/bin/tool", "#!/bin/sh\necho tool"), 0o700))
+	c.must(os.Symlink("versions/1", filepath.Join(c.home, "current")))
+	t.Setenv("PATH", filepath.Join(c.home, "current/bin")+":"+os.Getenv("PATH"))
+	c.want(`printf '%s\n' "$TEXT"; touch "$TOOL_HOME/mine"; ls "$TOOL_HOME"; tool`, "it's $(true) `a` * mine tool")
 
 	for script, want := range map[string]string{"exit 3": "exit status 3", "kill -s TERM $$": "exit status 143"} {
 		if err := c.box.Starter(c.view).Run(t.Context(), c.command(script, nil)); fmt.Sprint(err) != want {

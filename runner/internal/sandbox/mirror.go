@@ -36,7 +36,12 @@ func newMirror(dir string, view View, mounts layout, hidden []string) mirror {
 			m.moves = append(m.moves, move{each.at, each.source})
 		case copied, standIn:
 			m.moves = append(m.moves, move{each.at, m.path(each.at)})
-		case link, blank:
+		case link:
+			// The way to a link may lead through a folder that is denied.
+			if mounts.leadsToShown(each) {
+				m.moves = append(m.moves, move{each.at, each.source})
+			}
+		case blank:
 		}
 	}
 	for _, folder := range append(view.blankFolders(), homeDir()) {
@@ -65,6 +70,17 @@ func (m mirror) environment(env []string) []string {
 		redirected = append(redirected, m.redirect(variable))
 	}
 	return append(redirected, m.variables...)
+}
+
+// arguments returns args with those redirected that name a file.
+func (m mirror) arguments(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if _, err := os.Stat(arg); err == nil {
+			args[i] = m.redirect(arg)
+		}
+	}
+	return args
 }
 
 // separators stand around a path in a variable or a settings file.

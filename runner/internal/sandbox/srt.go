@@ -157,7 +157,7 @@ func (r srt) prepare(folders srtFolders, view View, c process.Command) error {
 	if err != nil {
 		return err
 	}
-	c.Args = slices.Concat(view.Limits.Ceiling(), []string{files.redirect(c.Args[0])}, c.Args[1:])
+	c.Args = slices.Concat(view.Limits.Ceiling(), files.arguments(c.Args))
 	// A hidden /etc/gitconfig cannot be opened here, and git gives up at that.
 	c.Env = append(files.environment(c.Env), "TMPDIR="+folders.temp, "GIT_CONFIG_NOSYSTEM=1")
 	c.Env = append(c.Env, r.javaOptions(c.Env))

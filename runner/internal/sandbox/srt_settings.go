@@ -121,7 +121,7 @@ func (l layout) inPlace() (pathRules, error) {
 		outer := l.around(m.at)
 		switch m.access {
 		case link:
-			if !isSystem(m.at) && l.around(m.source+"/").showsHost() {
+			if l.leadsToShown(m) {
 				rules.read = append(rules.read, m.at)
 			}
 		case readable, standIn:
@@ -144,6 +144,11 @@ func (l layout) inPlace() (pathRules, error) {
 		}
 	}
 	return rules, rules.check()
+}
+
+// leadsToShown reports whether a link is the user's, and leads to files that the child sees.
+func (l layout) leadsToShown(link mount) bool {
+	return !isSystem(link.at) && l.around(link.source+"/").showsHost()
 }
 
 // check refuses what srt cannot express: a denial inside an allowed folder has no exceptions.
