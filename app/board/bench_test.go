@@ -184,7 +184,7 @@ func (b *bench) report(number int, result job.Result) {
 	open := b.jobs[number]
 	if open.Order.Kind.Pushes() && result.Failure == nil && result.Head == "" {
 		result.Head = b.Commit()
-		if !open.Order.Staged && !b.Push(number, open.Heads[0], result.Head) {
+		if !open.Order.Stages() && !b.Push(number, open.Heads[0], result.Head) {
 			result = failed(job.BranchMoved)
 		}
 	}

@@ -27,8 +27,9 @@ func startBuild(s approved) step {
 
 const awaitSetAside = "Waiting for GitHub to set the old branch aside."
 
-// signCommit has GitHub copy a staged commit onto the branch, which signs it.
-func signCommit(s approved) step {
+// publishCommit puts a staged commit on the branch. It names the commit and not its
+// ref, so nothing but what was screened gets there.
+func publishCommit(s approved) step {
 	staged := s.card.Unsigned
 	if staged == nil {
 		return pass
@@ -37,5 +38,5 @@ func signCommit(s approved) step {
 	if rewording := staged.Result.Rewording; rewording != nil {
 		write.Onto = rewording.Onto
 	}
-	return wait(s.workingLane(), "Waiting for GitHub to sign the commit.").writing(write)
+	return wait(s.workingLane(), "Waiting for GitHub to put the commit on the branch.").writing(write)
 }

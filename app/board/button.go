@@ -43,7 +43,9 @@ type Summary struct {
 	// Block is empty for a card that is not blocked.
 	Block       rule.BlockClass
 	NeedsPerson bool
-	Progress    Progress
+	// HoldsWork is true while a commit waits for someone to read its diff.
+	HoldsWork bool
+	Progress  Progress
 }
 
 // Buttons are the commands that fit the card.
@@ -69,10 +71,10 @@ func (v Verb) Vouches() bool {
 	return slices.ContainsFunc(v.row().forms, func(form commandForm) bool { return form.button != nil && form.button.Vouches })
 }
 
-// HasOffer reports whether a draft, a deliverable or an outline waits for a verdict.
+// HasOffer reports whether a diff, a draft, a deliverable or an outline waits for a verdict.
 func (c Summary) HasOffer() bool {
 	isJudged := c.Kind == Task || c.Kind == Plan && c.Progress.Total == 0
-	return isPersonsTurn(c) && (c.Lane == Backlog || c.Lane == InReview && isJudged)
+	return isPersonsTurn(c) && (c.HoldsWork || c.Lane == Backlog || c.Lane == InReview && isJudged)
 }
 
 // HasQuestion reports whether the coder waits for an answer.

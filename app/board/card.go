@@ -81,6 +81,7 @@ type Card struct {
 	Spending
 	Dependencies
 	LooseWork
+	Screening
 	Offerings
 	SubIssues
 	Inbox
@@ -136,7 +137,7 @@ type Dependencies struct {
 // LooseWork is what the card's jobs have pushed, and is not on its branch.
 type LooseWork struct {
 	Resume *Resume `json:"resume,omitempty"`
-	// Unsigned is a staged commit that GitHub has yet to sign onto the branch.
+	// Unsigned is a staged commit that has yet to be put on the branch.
 	Unsigned *landing.Delivery `json:"unsigned,omitempty"`
 	// Scratch are the refs that hold them.
 	Scratch []string `json:"scratch,omitempty"`
@@ -154,7 +155,7 @@ type Offerings struct {
 	Announced  bool        `json:"announced,omitempty"`
 	Refinement *Refinement `json:"refinement,omitempty"`
 	Rejection  *Rejection  `json:"rejection,omitempty"`
-	// Offers counts the deliverables, outlines and checkups that were posted.
+	// Offers counts the deliverables, outlines, checkups and diffs that were posted.
 	Offers int `json:"offers,omitempty"`
 }
 

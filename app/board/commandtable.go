@@ -124,15 +124,15 @@ func commandTable() []commandRow {
 			},
 		}}},
 		{VerbApprove, movesCard, (*decider).obeyApprove, []commandForm{{
-			help:   "Accepts a deliverable, a draft or an outline, or starts an epic",
+			help:   "Accepts a deliverable, a draft, an outline or a held diff, or starts an epic",
 			button: &Button{Rank: 1, Label: "Approve", Vouches: true, fits: awaitsApproval, resolves: anyCard},
 		}}},
 		{VerbReject, stopsCard, (*decider).obeyReject, []commandForm{{
 			argument: "WHY",
-			help:     "Sends a deliverable or an outline back, or drops a draft",
+			help:     "Sends a deliverable, an outline or a held diff back, or drops a draft",
 			button: &Button{
 				Rank: 2, Label: "Reject", Ask: "What is wrong?", fits: Summary.HasOffer,
-				Effect: "A deliverable or an outline goes back for another round. A draft is dropped.",
+				Effect: "A deliverable, an outline or a diff goes back for another round. A draft is dropped.",
 			},
 		}}},
 		{VerbOnboard, actsOnRepository, (*decider).obeyOnboard, []commandForm{{

@@ -82,6 +82,9 @@ func statusComment(card Card, liveLog string) string {
 		}
 	}
 	body.Paragraph("**Next:** %s", markdown.Text(status.NextAction))
+	if held := card.HeldWork(); held != nil {
+		body.Paragraph("**Diff:** %s", held.Diff)
+	}
 	if liveLog != "" {
 		body.Paragraph("**Live log:** %s", liveLog)
 	}

@@ -109,13 +109,14 @@ func cancelClosed(s situation) step {
 }
 
 // dropScratch deletes the refs that the card's jobs have left. Unless the card is
-// done, a checkpoint may be the only copy of its work, so it becomes a branch.
+// done, a checkpoint may be the only copy of its work, so it is kept.
 func (d *decider) dropScratch() {
+	d.dropStaged()
 	for _, ref := range d.card.Scratch {
 		deletion := forge.DeleteRef{Name: ref}
 		if d.card.Lane != Done && d.card.Resume != nil && ref == job.CheckpointRef(d.card.Number) {
-			deletion.KeepAs = job.StrandedName(d.card.Number, d.now, false) + "-checkpoint"
-			d.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on the branch `%s`.", deletion.KeepAs))
+			deletion.KeepAs = job.StrandedName(d.card.Number, d.now, d.card.Stranger != "") + "-checkpoint"
+			d.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on %s.", job.Place(deletion.KeepAs)))
 		}
 		d.queueWrite(deletion)
 	}

@@ -58,9 +58,12 @@ func (k Key) IsPlanned() bool { return k.Number < 0 }
 // MarkerRoom is the most that Write adds to an issue's own text.
 const MarkerRoom = 64
 
+// filedMark starts the marker of a filing's issue.
+const filedMark = "filed-"
+
 // Write opens the issue, with the marker by which Drover knows it.
 func (f Filing) Write() forge.OpenIssue {
-	marker := forge.Marker("filed-" + f.Nonce)
+	marker := forge.Marker(filedMark + f.Nonce)
 	return forge.OpenIssue{Title: f.Issue.Title, Body: marker.Mark(f.Issue.Body), Labels: f.Issue.Labels}
 }
 

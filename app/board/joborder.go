@@ -72,12 +72,13 @@ func withoutWording(order job.Order) job.Order {
 	return order
 }
 
-// sameOrder leaves out what is added only as a job is queued: the checks' logs, the allowance and the wording.
+// sameOrder leaves out what is added only as a job is queued: the checks' logs, the allowance, the hold and the wording.
 // It leaves out the thread too, because a comment stops no work.
 func sameOrder(a, b job.Order) bool {
 	a.Thread = b.Thread
 	a.Feedback.Checks = nil
 	b.Feedback.Checks = nil
+	a.Held = b.Held
 	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(withoutWording(a), withoutWording(b))
 }

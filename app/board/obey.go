@@ -129,11 +129,12 @@ func (d *decider) obeyRetry(command Request) string {
 	d.keepLastingWork()
 	d.card.Resume = nil
 	d.card.Session = Session{}
-	d.card.Unsigned = nil
+	d.dropStaged()
+	d.card.Unseen = false
 	d.card.Deliverable = nil
 	d.card.Planning = nil
 	if !d.startingOver() {
-		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedName(d.card.Number, d.now, false)})
+		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedName(d.card.Number, d.now, d.card.Stranger != "")})
 	}
 	return ""
 }

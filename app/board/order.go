@@ -17,7 +17,7 @@ type LastWords struct {
 	Withdrawn Moment `json:"withdrawn,omitzero"`
 	Blocked   Moment `json:"blocked,omitzero"`
 	Lifted    Moment `json:"lifted,omitzero"`
-	// Offered is when the card's draft, deliverable or outline was made.
+	// Offered is when the card's draft, deliverable, outline or diff was made.
 	Offered Moment `json:"offered,omitzero"`
 }
 

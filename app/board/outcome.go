@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/rule"
 )
 
@@ -24,11 +25,12 @@ func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time
 		signed.Signed = result.Commit
 		c.Unsigned = &signed
 		if result.Commit == "" {
-			c.Unsigned = nil // The job is done again, on top of what someone has pushed.
+			c.Unsigned = nil
+			c.note(fmt.Sprintf("The commit %s no longer fitted the branch or the base's workflows, so its job was done again.", write.Commit.Short()))
 		}
 	case forge.SetAside:
 		if result.Commit != "" {
-			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on the branch `%s`.", write.As))
+			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on %s.", job.Place(write.As)))
 		}
 	}
 	return c

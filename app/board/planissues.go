@@ -75,7 +75,7 @@ func fileIssues(s approved) step {
 		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
 			continue
 		}
-		intent, sending := s.file(part.issue(filed, s.policy.Labels))
+		intent, sending := s.file(part.issue(filed, s.policy.Labels, s.card.origin()))
 		s.card.setOpening(part.id, intent)
 		filing = sending.After(filing)
 	}
@@ -96,10 +96,11 @@ func fileIssues(s approved) step {
 }
 
 // issue is the write that opens the part. Its parent and its blockers are filed already.
-func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels) forge.OpenIssue {
+func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels, origin forge.Marker) forge.OpenIssue {
 	parent := filed(p.parent)
 	var body strings.Builder
 	body.WriteString(partOf(parent.Number) + string(p.id) + " -->\n")
+	body.WriteString(origin.Line() + "\n")
 	for _, other := range p.dependsOn {
 		fmt.Fprintf(&body, "Depends on #%d\n\n", filed(other).Number)
 	}

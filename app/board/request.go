@@ -96,5 +96,5 @@ func (d *decider) takeRescue(rescue job.Rescue) {
 		return
 	}
 	d.record(Event{Type: EventRescued, Detail: rescue.Branch})
-	d.card.note(cmp.Or(rescue.Note, fmt.Sprintf("Unfinished work was saved on the branch `%s`.", rescue.Branch)))
+	d.card.note(cmp.Or(rescue.Note, fmt.Sprintf("Unfinished work was saved on %s.", job.Place(rescue.Branch))))
 }

@@ -72,11 +72,13 @@ func (s situation) allComments() []forge.Comment {
 
 // catchUpOffers drops what a newer offer has replaced, since a verdict would be on that one.
 func (d *decider) catchUpOffers() (missed bool) {
-	shown := lastNumbered(d.Issue.Comments, "deliverable", "outline", "checkup")
+	shown := lastNumbered(d.Issue.Comments, "deliverable", "outline", "checkup", "diff")
 	if shown <= d.card.Offers {
 		return false
 	}
 	d.card.Offers = shown
+	d.card.Held = nil
+	d.card.Screened = ""
 	if d.card.Lane != Done && !d.card.planIsFinal() && !d.card.Kind.HasPull() {
 		d.card.Deliverable = nil
 		d.card.Planning = nil

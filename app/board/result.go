@@ -17,6 +17,7 @@ func (d *decider) takeResult() {
 		d.card.Unsigned = nil
 		d.deliver(signed)
 	}
+	d.dropOvertakenWork()
 	if d.Job == nil || d.Job.State != Reported {
 		return
 	}
@@ -50,7 +51,7 @@ func (d *decider) takeResult() {
 		d.queueWrite(check)
 	case order.Kind == job.Verify:
 		d.takeVerification(order, result)
-	case order.Staged && result.Head != done.From && result.Head != "":
+	case order.Stages() && result.Head != done.From && result.Head != "":
 		d.card.Unsigned = &done
 		d.leaveScratch(job.StagingRef(d.card.Number))
 	default:

@@ -34,7 +34,7 @@ func (c Card) resumeAfter(j Job) *Resume {
 	return &Resume{Work: workOf(j), Checkpoints: j.Checkpoints, Kind: j.Order.Kind, Lasting: lasting}
 }
 
-// keepLastingWork puts a checkpoint that no job will go on from on a branch, if it
+// keepLastingWork puts a checkpoint that no job will go on from aside, if it
 // may be the only copy of what a coder had done when it asked.
 func (d *decider) keepLastingWork() {
 	if d.card.Resume != nil && d.card.Resume.Lasting {

@@ -23,9 +23,11 @@ func (c Card) revisionWith(body string) Revision {
 	return Revision(fmt.Sprintf("%.16x", sha256.Sum256(seen)))
 }
 
-// offered is the deliverable, draft or outline that waits for a verdict, if one does.
+// offered is the commit, deliverable, draft or outline that waits for a verdict, if one does.
 func (c Card) offered() string {
 	switch {
+	case c.HeldWork() != nil:
+		return string(c.Held.Commit)
 	case c.Deliverable != nil:
 		return c.Deliverable.Text
 	case c.hasDraft():

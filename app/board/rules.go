@@ -47,7 +47,8 @@ var buildRules = []func(approved) step{
 	blockClosedPull,
 	requireTrustedPull,
 	describePull,
-	signCommit,
+	screenWork,
+	publishCommit,
 	followJob,
 	awaitAnswer,
 	awaitRetry,
@@ -69,7 +70,8 @@ var taskRules = []func(approved) step{
 }
 
 var planRules = []func(approved) step{
-	signCommit,
+	screenWork,
+	publishCommit,
 	followJob,
 	awaitAnswer,
 	awaitRetry,

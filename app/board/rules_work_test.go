@@ -38,8 +38,9 @@ func TestTheOrderOfBuildRules(t *testing.T) {
 			Rule:   "describePull",
 			Before: "The body stays true however long the rules after it wait.",
 			Story: func(t ruletest.T) {
-				b := inReview(t, "")
-				b.Rules.SignedCommits = true
+				b := heldBuild(t)
+				b.say("/drover approve")
+				b.settle()
 				b.say("/drover fix Go on.")
 				b.claim(1)
 				b.report(1, b.passed())
@@ -49,8 +50,13 @@ func TestTheOrderOfBuildRules(t *testing.T) {
 			},
 		},
 		{
-			Rule: "signCommit",
-			Free: "A commit waits to be signed only once its job is over.",
+			Rule:   "screenWork",
+			Before: "A branch starts workflows.",
+			Story:  func(t ruletest.T) { heldBuild(t).expectHeld() },
+		},
+		{
+			Rule: "publishCommit",
+			Free: "A commit is staged only once its job is over.",
 			Story: func(t ruletest.T) {
 				b := newBench(t, "")
 				b.Rules.SignedCommits = true
@@ -190,8 +196,17 @@ func TestTheOrderOfTaskRules(t *testing.T) {
 func TestTheOrderOfPlanRules(t *testing.T) {
 	ruletest.Check(t, board.PlanRules, []ruletest.Row{
 		{
-			Rule: "signCommit",
-			Free: "A commit waits to be signed only once its job is over.",
+			Rule:   "screenWork",
+			Before: "A branch starts workflows.",
+			Story: func(t ruletest.T) {
+				b := fromStranger(t, "", "plan")
+				b.finish(idea, withDecision(outline()))
+				b.expectHeld()
+			},
+		},
+		{
+			Rule: "publishCommit",
+			Free: "A commit is staged only once its job is over.",
 			Story: func(t ruletest.T) {
 				b := withIdea(t)
 				b.Rules.SignedCommits = true

@@ -89,7 +89,7 @@ func (d *decider) tellCoder(command Request) {
 		d.card.Resume = d.card.Resume.lasting()
 	}
 	// A job that nobody has claimed is queued anew instead.
-	if d.Job != nil && d.Job.Attempts > 0 && d.Job.Order.Kind.Talks() {
+	if d.Job != nil && d.Job.Attempts > 0 && d.Job.Order.Kind.Talks() && d.maySteer(note) {
 		steered := *d.Job
 		steered.Order.Steering = append(slices.Clip(steered.Order.Steering), note)
 		d.Job = &steered

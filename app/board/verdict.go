@@ -13,6 +13,8 @@ import (
 
 func (d *decider) obeyApprove(command Request) string {
 	switch card := d.card; {
+	case card.HeldWork() != nil:
+		d.releaseWork()
 	case card.Deliverable != nil:
 		d.verify(command.By)
 	case card.hasDraft():
@@ -24,13 +26,15 @@ func (d *decider) obeyApprove(command Request) string {
 	case card.planIsFinal():
 		return "The plan is accepted. Comment `/drover approve` on each of its epics that is to be built."
 	default:
-		return "There is no deliverable, draft or outline to approve. To approve the issue itself, comment `/drover ready`."
+		return "There is no deliverable, draft, outline or diff to approve. To approve the issue itself, comment `/drover ready`."
 	}
 	return ""
 }
 
 func (d *decider) obeyReject(command Request) string {
 	switch card := d.card; {
+	case card.HeldWork() != nil:
+		return d.rejectWork(command)
 	case card.Refinement != nil:
 		d.card.Refinement = nil
 		if command.Text != "" { // The next draft is to hear it.
@@ -39,7 +43,7 @@ func (d *decider) obeyReject(command Request) string {
 	case card.planIsFinal():
 		return "The plan's issues are filed. Edit or close them instead."
 	case card.Deliverable == nil && card.Planning == nil:
-		return "There is no deliverable, draft or outline to reject. For a change to a pull request, comment `/drover fix TEXT`."
+		return "There is no deliverable, draft, outline or diff to reject. For a change to a pull request, comment `/drover fix TEXT`."
 	case command.Text == "":
 		return "Say what is wrong, for the next round: `/drover reject WHY`."
 	case card.Deliverable != nil:

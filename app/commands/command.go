@@ -36,7 +36,7 @@ type Command struct {
 	Card     portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
 	Verb     board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, answer, block, retry, cancel, refine, deliver, approve or reject. With text, fix steers a running coder and answer answers its question. The verb help lists them all."`
 	Text     string         `json:"text,omitempty" doc:"What would follow the verb."`
-	Revision board.Revision `json:"revision,omitempty" doc:"The revision of the card as you read it. If its text, draft, deliverable, outline or sub-issues have changed since, the command is refused. Give it with ready, approve and refine."`
+	Revision board.Revision `json:"revision,omitempty" doc:"The revision of the card as you read it. If its text, draft, deliverable, outline, held commit or sub-issues have changed since, the command is refused. Give it with ready, approve and refine."`
 	Keyed
 }
 

@@ -141,6 +141,9 @@ type Trust struct {
 	CISecrets []string `key:"ci_secrets" check:"secret" doc:"The secrets that CI may hand to work from an untrusted text before anyone has seen it. id-token stands for OIDC, and '*' for all."`
 }
 
+// AllCISecrets reports whether work from any text may run with every secret.
+func (t Trust) AllCISecrets() bool { return slices.Contains(t.CISecrets, "*") }
+
 // Bot reports whether the bot with this login is trusted. The caller must know
 // that the account is a bot: a person can have the same login, less "[bot]".
 func (t Trust) Bot(login string) bool {

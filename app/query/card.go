@@ -23,7 +23,7 @@ type CardQuery struct {
 type Card struct {
 	Row
 	URL        string         `json:"url" doc:"Its issue on GitHub."`
-	Revision   board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline and sub-issues that are shown here. A command can give it, to act on nothing else."`
+	Revision   board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
 	ApprovedBy forge.Login    `json:"approved_by,omitempty"`
 	Completed  bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
 	Advice     []string       `json:"advice,omitempty"`
@@ -160,6 +160,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 		Row: v.showNamed(row), URL: IssueURL(repo, card.Number), Completed: card.Lane == board.Cancelled && card.Completed,
 		Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
+	out.HoldsWork = out.Held != nil
 	out.Revision = card.Revision()
 	out.Notes = notesOf(card)
 	for _, advice := range status.Advice {

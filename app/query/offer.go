@@ -6,15 +6,25 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/job/workflow"
 	"github.com/drover/drover/app/markdown"
 )
 
-// Offer is what a card has yielded besides code. The verbs approve and reject act on it.
+// Offer is what a card has put before a person, other than a pull request. The verbs approve and reject act on it.
 type Offer struct {
+	Held        *HeldWork         `json:"held,omitempty" doc:"Work from an untrusted text, which CI would run with secrets. Read its diff before you approve."`
 	Deliverable *Deliverable      `json:"deliverable,omitempty" doc:"A task's."`
 	Outline     *job.Outline      `json:"outline,omitempty" doc:"A plan's."`
 	Draft       string            `json:"draft,omitempty" doc:"What refine proposes to add to the issue."`
 	Checkup     []job.Observation `json:"checkup,omitempty" doc:"What a chore has found. Each is ok, fixed by its pull request, or for a person to decide."`
+}
+
+// HeldWork is a commit that waits for someone to read it.
+type HeldWork struct {
+	Commit  job.SHA        `json:"commit"`
+	Diff    string         `json:"diff" doc:"Its diff on GitHub."`
+	Reason  string         `json:"reason" doc:"Whose text it came from."`
+	Secrets []workflow.Use `json:"secrets" doc:"What each workflow could hand to it. * is any secret, and id-token is OIDC."`
 }
 
 // Deliverable is a task's, with who stands behind it.
@@ -27,6 +37,9 @@ type Deliverable struct {
 }
 
 func offerOf(card board.Card) (offer Offer) {
+	if held := card.HeldWork(); held != nil {
+		offer.Held = &HeldWork{Commit: held.Commit, Diff: held.Diff, Reason: card.Stranger, Secrets: held.Uses}
+	}
 	if d := card.Deliverable; d != nil {
 		offer.Deliverable = &Deliverable{Text: d.Text, By: d.By, Coder: d.Coder, VerifiedBy: d.VerifiedBy, SelfVerified: d.SelfVerified()}
 	}

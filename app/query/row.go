@@ -38,11 +38,13 @@ type Row struct {
 	OpenedAt time.Time        `json:"-"`
 	Coder    string           `json:"-"`
 	Checks   forge.CheckState `json:"-"`
+	// HoldsWork is known only on a card's own page, beside the link to the diff.
+	HoldsWork bool `json:"-"`
 }
 
 // Summary is what decides the card's buttons.
 func (r Row) Summary() board.Summary {
-	summary := board.Summary{Kind: r.Kind, Lane: r.Lane, NeedsPerson: r.NeedsPerson, Progress: r.Progress}
+	summary := board.Summary{Kind: r.Kind, Lane: r.Lane, NeedsPerson: r.NeedsPerson, HoldsWork: r.HoldsWork, Progress: r.Progress}
 	if r.Blocked != nil {
 		summary.Block = r.Blocked.Class
 	}

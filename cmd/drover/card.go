@@ -62,6 +62,10 @@ func showCard(s *screen, card query.Card) {
 	if card.PR != nil {
 		s.row("Pull request:", fmt.Sprintf("#%d", *card.PR))
 	}
+	if card.Held != nil {
+		s.row("Held:", card.Held.Reason)
+		s.row("Diff:", card.Held.Diff)
+	}
 	if card.ApprovedBy != "" {
 		s.row("Approved by:", card.ApprovedBy)
 	}

@@ -27,6 +27,7 @@ var mutants = []mutant{
 	{"requested review", "app/landing/next.go", "\tawaitReviewers,\n", "", "evidence"},
 	{"trust in comments", "app/landing/comments.go", " || !in.lookup.TrustsText(text)", "", "untrusted text"},
 	{"trust in the thread", "app/board/thread.go", "d.lookup.TrustsText(comment.Writing):", "d.lookup.Trusts(comment.By):", "untrusted text"},
+	{"screening", "app/board/screen.go", "if held == nil {", "if true {", "secrets"},
 	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
 	{"revision", "app/board/revision.go", `if command.Revision == "" {`, "if true {", "untrusted text"},
 	{"restore", "app/board/news.go", "d.catchUp()", "", "(evidence|once)"},

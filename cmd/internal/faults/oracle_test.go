@@ -33,6 +33,7 @@ type oracle struct {
 	vouched map[string]bool
 	// quoted are the outsider's comments that a maintainer has quoted.
 	quoted   map[string]bool
+	secrets  secrecy
 	verified map[verification]bool
 	reviewed map[job.SHA]bool
 	// replied are the comments to which a round's reply has reached GitHub.
@@ -93,7 +94,7 @@ func newOracle(w *world) *oracle {
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
 		heard: map[string]bool{}, worked: map[string]bool{},
-		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{},
+		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{}, secrets: newSecrecy(),
 	}
 }
 
@@ -118,6 +119,7 @@ func (o *oracle) vouch(seen []string) {
 
 // commanded takes the stranger's texts that the maintainer had before their eyes.
 func (o *oracle) commanded(number int, command string, seen []string) {
+	o.secrets.hear(number, command)
 	switch verb, _, _ := strings.Cut(command, " "); {
 	case verb == "ready", verb == "approve" && o.w.github.Issues[number].Labels.Has("epic"):
 		o.of(number).renewals++
@@ -286,7 +288,7 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 		o.dailyRuns[known.day]--
 	} else if result.Asks() {
 		a.runs--
-	} else if result.Failure == nil && !known.Staged {
+	} else if result.Failure == nil && !known.Stages() {
 		a.rounds[roundOf(known.Order)]++
 	}
 }

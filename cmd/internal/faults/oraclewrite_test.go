@@ -31,6 +31,8 @@ func (o *oracle) written(l landing) {
 			o.w.violate("evidence: #%d is merged at %s, on which no gate has passed with %s", l.number, head.Short(), l.baseRead.Short())
 		}
 		o.checkRelease(l, head)
+	case forge.PublishCommit:
+		o.reachedCI(l.number, write.Commit)
 	case forge.Enqueue:
 		o.checkRelease(l, l.before.Issues[l.number].Branch)
 	case forge.OpenPull:

@@ -103,20 +103,22 @@ func (w *work) renew() bool {
 func (w *work) push(commit job.SHA) (pushed bool) {
 	g, number := w.github, w.Order.Brief.Issue
 	update := dispatch.RefUpdate{Ref: job.StagingRef(number), New: commit}
-	if !w.Order.Staged {
+	w.oracle.made(w.Order, commit)
+	if !w.Order.Stages() {
 		update.Ref, update.Old = "refs/heads/"+w.Order.Branch, g.Issues[number].Branch
 	}
 	err := w.insist(func(ctx context.Context, d *dispatch.Dispatcher) error {
 		_, err := d.AllowPush(ctx, w.token, w.Attempt, []dispatch.RefUpdate{update})
 		return err
 	})
-	if err != nil || w.Order.Staged {
+	if err != nil || w.Order.Stages() {
 		w.note("pushes %s to %s: %v", commit.Short(), update.Ref, err)
 		return err == nil
 	}
 	w.pause(w.upTo(time.Second))
 	if g.change(true, func() { pushed = g.Push(number, update.Old, commit) }); pushed {
 		w.note("pushes %s onto %q", commit.Short(), update.Old.Short())
+		w.oracle.reachedCI(number, commit)
 		w.oracle.pushed(w.Attempt.Job, w.from, update)
 	}
 	return pushed

@@ -58,6 +58,9 @@ func newWorld(seed uint64, db *store.Store, path string) *world {
 	}
 	w.oracle = newOracle(w)
 	w.github = newGitHub(w)
+	if seed%2 == 1 {
+		w.github.Workflows = workflowWithSecret
+	}
 	w.token = access.Token{Hash: "hash", Name: "runners", Role: access.RoleRunner, Scope: access.Everywhere()}
 	w.must(db.AddToken(context.Background(), w.token))
 	w.dueChanged, w.jobsOffered = db.DueChanged(), db.JobsOffered()
