@@ -59,7 +59,12 @@ func (src Source) addGrant(s *Settings, g grant) (err error) {
 	if err != nil {
 		return err
 	}
-	s.grants = append(s.grants, g)
+	// A registry's address is no credential. Without its login, a tool should be refused by it, and not wait for it.
+	registries := grant{For: g.For}
+	for _, path := range g.Files {
+		registries.Hosts = append(registries.Hosts, registriesIn(path)...)
+	}
+	s.grants = append(s.grants, g, registries)
 	return nil
 }
 
