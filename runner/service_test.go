@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,6 +34,8 @@ type service struct {
 	// stopped ends when every first attempt is to be refused.
 	stopped context.Context
 	stop    context.CancelFunc
+	// steering answers a renewal that is being held.
+	steering chan []job.Remark
 	// intercept may answer a request in the service's place.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 
@@ -41,11 +44,13 @@ type service struct {
 	rescues    []job.Rescue
 	transcript []job.Entry
 	discovery  job.Discovery
+	delivered  []job.CommentID
 }
 
 func newService(t *testing.T, origin string) *service {
 	s := &service{origin: origin, offers: make(chan job.Assignment, 8), results: make(chan job.Result, 8)}
 	s.stopped, s.stop = context.WithCancel(context.Background())
+	s.steering = make(chan []job.Remark)
 	const attempt = "/runner/v1/jobs/{job}/attempts/{number}"
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+job.ClaimPath, s.claim)
@@ -156,15 +161,29 @@ func (s *service) transcribed() string {
 }
 
 func (s *service) renew(w http.ResponseWriter, r *http.Request) {
-	held, cancel := context.WithTimeout(r.Context(), decode[job.Renew](r).Wait.Duration())
+	renew := decode[job.Renew](r)
+	s.mu.Lock()
+	s.delivered = append(s.delivered, renew.Delivered...)
+	s.mu.Unlock()
+	held, cancel := context.WithTimeout(r.Context(), renew.Wait.Duration())
 	defer cancel()
 	if r.PathValue("number") == "1" {
 		defer context.AfterFunc(s.stopped, cancel)()
 	}
-	<-held.Done()
-	if !s.fenced(w, r) {
-		reply(w, http.StatusOK, job.Renewal{})
+	var renewal job.Renewal
+	select {
+	case <-held.Done():
+	case renewal.Steering = <-s.steering:
 	}
+	if !s.fenced(w, r) {
+		reply(w, http.StatusOK, renewal)
+	}
+}
+
+func (s *service) hasDelivered(id job.CommentID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.delivered, id)
 }
 
 func (s *service) fenced(w http.ResponseWriter, r *http.Request) bool {

@@ -62,7 +62,7 @@ func (t Task) InSession(heard []job.Mark) Task {
 	return t
 }
 
-var saysNone = regexp.MustCompile(`(?i)^\W*(none|n/?a|no (open |further )?questions?)?\W*$`)
+var saysNone = regexp.MustCompile(`(?i)^\PL*(none|n/?a|no (open |further )?questions?)?\PL*$`)
 
 // Question returns the question with which a reply ends, or nothing. A heading that
 // belongs to a deliverable or to the pull request's description asks nobody.

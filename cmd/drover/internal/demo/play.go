@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/hub"
@@ -28,6 +30,9 @@ type thread struct {
 	// approved is the head that the reviewer approved last.
 	approved                     string
 	objected, interfered, merged bool
+	steered                      bool
+	// answered is the last attempt whose question has had a reply.
+	answered job.Attempt
 }
 
 func (t *thread) name() portfolio.Name {
@@ -107,8 +112,12 @@ func (w *world) follow(ctx context.Context, cast *cast, person *hub.Person, t *t
 		return err
 	}
 	switch blocked := t.card.Blocked; {
+	case t.card.Row.Summary().HasQuestion():
+		return w.answerQuestion(t)
 	case blocked != nil && blocked.Class.NeedsPerson():
-		return w.giveUp(t, blocked.Output)
+		return w.giveUp(t, cmp.Or(blocked.Words, blocked.Output))
+	case t.note != "" && t.answered.Job != 0 && t.card.Lane == board.InProgress:
+		return w.steer(ctx, person, t)
 	case t.card.Lane == board.InReview && cast != nil && t.repo == w.repos[0]:
 		return cast.attend(w, t)
 	case t.card.Lane == board.InReview && !t.merged:
@@ -138,6 +147,8 @@ func (w *world) narrate(t *thread) {
 		news = fmt.Sprintf("Pull request #%d is merged.", *t.card.PR)
 	case t.card.Lane == board.Cancelled:
 		return // The maintainer has just said so.
+	case t.card.Row.Summary().HasQuestion():
+		news = fmt.Sprintf("The coder saves its work, and asks: %q", t.card.Blocked.Words)
 	case t.card.Blocked != nil:
 		news = "Blocked. " + strings.ReplaceAll(t.card.Blocked.Reason, " The issue ", "\n- The issue ")
 	case strings.HasPrefix(news, "Waiting for GitHub"), strings.HasPrefix(news, "Waiting for a free runner"):

@@ -137,6 +137,10 @@ func (b *rebuild) awaitMaintainersTurn(ctx context.Context) error {
 			return false, err
 		}
 		card := b.thread.card
+		if card.Row.Summary().HasQuestion() {
+			lastActive = time.Now()
+			return false, b.answerQuestion(b.thread)
+		}
 		retrying := card.Blocked != nil && !card.Blocked.Class.NeedsPerson()
 		if !retrying && (card.Blocked != nil || card.NeedsPerson) {
 			return true, nil

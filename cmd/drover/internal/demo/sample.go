@@ -53,8 +53,10 @@ func sampleStory() story {
 				meanwhile: hub.Files{"README.md": readme + "Says hello, politely.\n"},
 			},
 			{
-				title: "Shout the greeting",
-				body:  body("Some days call for capitals.\n\nDepends on #1\n", "When no name is given, shout.sh shall print HELLO, WORLD.", "shout.sh (new)\n- tests/shout.sh (new)"),
+				title:  "Shout the greeting",
+				body:   body("Some days call for capitals.\n\nDepends on #1\n", "When no name is given, shout.sh shall greet the world in capitals.", "shout.sh (new)"),
+				answer: "Yes, one is enough.",
+				note:   "Add a test too.",
 			},
 		},
 		sequel: &issue{
@@ -93,10 +95,18 @@ var sampleScript = coder.Script{
 	}}},
 	{Match: "Nobody can tell", Steps: []coder.Step{write("README.md", readme+"Says hello: `sh greet.sh NAME`.\n"), finish("The README now has the command.")}},
 	{Match: "workaround can go", Steps: []coder.Step{write("welcome.sh", "greet \"$@\"\n"), finish("The greeter now chooses the default.")}},
+	{Match: "Add a test too", Steps: []coder.Step{
+		write("tests/shout.sh", "test \"$(sh shout.sh)\" = 'HELLO, WORLD!'\n"),
+		finish("Added shout.sh and its test, on top of the greeter's default name."),
+	}},
+	// It takes its time over the second step, so that the maintainer's note finds it at work.
+	{Match: "one is enough", Steps: []coder.Step{
+		write("shout.sh", "echo \"$(sh greet.sh \"$@\")!\" | tr a-z A-Z\n"),
+		{Plan: []string{"Add the exclamation mark", "Sum up"}, Hang: true},
+	}},
 	{Match: "call for capitals", Steps: []coder.Step{
 		write("shout.sh", "sh greet.sh \"$@\" | tr a-z A-Z\n"),
-		write("tests/shout.sh", "test \"$(sh shout.sh)\" = 'HELLO, WORLD'\n"),
-		finish("Added shout.sh, on top of the greeter's default name."),
+		{Say: "## Question\nShould a shout end with an exclamation mark?"},
 	}},
 }
 

@@ -33,6 +33,8 @@ type story struct {
 
 type issue struct {
 	title, body string
+	// answer is the maintainer's to the coder's question, and note what they then tell the running coder.
+	answer, note string
 	// objection is what the reviewer asks to have changed before approving.
 	objection *hub.LineComment
 	// meanwhile is what the maintainer pushes to the base before approving.

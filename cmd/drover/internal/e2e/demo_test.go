@@ -30,7 +30,8 @@ func TestDemo(t *testing.T) {
 				t.Fatalf("exit code %d", code)
 			}
 			(&world{T: t}).expectText("the story", demo.stdout.String(),
-				"Simulated: GitHub", "trailing space", "requests a change", "makes a conflict", "Nobody pressed Merge", "Every card is merged and done.",
+				"Simulated: GitHub", "trailing space", "requests a change", "makes a conflict", "saves its work, and asks", "in mid-turn",
+				"Nobody pressed Merge", "Every card is merged and done.",
 				"since acme/app#1 is merged in the other account", "globex/lib#1  Done")
 		})
 	}
