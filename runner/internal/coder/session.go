@@ -96,13 +96,13 @@ type Session struct {
 
 // Open starts the agent and a session in it. The caller must Close it.
 func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
-	options, err := c.withStore(options)
-	if err != nil {
-		return nil, fmt.Errorf("make a folder for the coder's session: %w", err)
-	}
 	equipped, err := c.equip(ctx, options)
 	if err != nil {
 		return nil, err
+	}
+	if err := c.addStore(options.Store, equipped); err != nil {
+		equipped.release()
+		return nil, fmt.Errorf("make a folder for the coder's session: %w", err)
 	}
 	var s *Session
 	err = equipped.login.retrying(ctx, func(bool) error {

@@ -10,6 +10,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/folder"
 	"github.com/drover/drover/runner/internal/sandbox"
 )
 
@@ -28,26 +29,27 @@ var sessionFolders = map[string][]string{
 	"qwen":   {qwenHome + "/projects", qwenHome + "/tmp"},
 }
 
-// withStore has the agent store its sessions below options.Store, and see no others.
-// Without a sandbox, all but OpenCode keep them in the user's home.
-func (c Coder) withStore(options Options) (Options, error) {
-	if options.Store == "" {
-		return options, nil
+// addStore has the agent store its sessions below dir, and see no others. Without a
+// sandbox, all but OpenCode keep them in the user's home.
+func (c Coder) addStore(dir string, e *equipment) error {
+	if dir == "" {
+		return nil
 	}
-	store := filepath.Join(options.Store, c.preset.name)
+	store := filepath.Join(dir, c.preset.name)
+	e.view.Limits.AddFolder(func() uint64 { return folder.Size(store) })
 	if c.preset.name == "opencode" { // Its sessions share a database, which lies beside the login.
-		options.View = options.View.Plus(nil, []string{store})
-		options.Env = append(slices.Clone(options.Env), "OPENCODE_DB="+filepath.Join(store, "opencode.db"))
-		return options, os.MkdirAll(store, 0o700)
+		e.view = e.view.Plus(nil, []string{store})
+		e.env = append(slices.Clone(e.env), "OPENCODE_DB="+filepath.Join(store, "opencode.db"))
+		return os.MkdirAll(store, 0o700)
 	}
 	for i, path := range c.locateAll(sessionFolders[c.preset.name]) {
 		source := filepath.Join(store, strconv.Itoa(i))
 		if err := os.MkdirAll(source, 0o700); err != nil {
-			return options, err
+			return err
 		}
-		options.View.Folders = append(slices.Clone(options.View.Folders), sandbox.StandIn{Path: path, Source: source})
+		e.view.Folders = append(slices.Clone(e.view.Folders), sandbox.StandIn{Path: path, Source: source})
 	}
-	return options, nil
+	return nil
 }
 
 // resumeMethod is how the agent takes a stored session up. It is empty if it cannot.

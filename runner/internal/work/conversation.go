@@ -115,7 +115,7 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	options.ReadOnly = c.readOnly
 	options.Servers = c.Host.Settings().Servers(c.Repo.Name)
 	options.PolicyServers = c.Order.MCP
-	c.listener = listener{steering: c.steering}
+	c.listener = listener{steering: c.steering, actsOnNotes: c.lead != nil || c.Order.Kind.Talks() && !c.readOnly}
 	options.Steering = &c.listener
 	if c.lead != nil {
 		c.prepareLead(&options)

@@ -92,3 +92,11 @@ func (c *Conversation) hasNews() bool {
 	notes, _ := c.steering.after(c.listener.taken)
 	return notes != nil
 }
+
+// CarryOn opens a turn for the notes that have come since the last. It is empty if none has.
+func (c *Conversation) CarryOn() string {
+	if c.hasNews() {
+		return prompt.CarryOn
+	}
+	return ""
+}

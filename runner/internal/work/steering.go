@@ -76,6 +76,8 @@ func (s *steering) after(count int) ([]job.Remark, <-chan struct{}) {
 // listener gives one session each of people's words once.
 type listener struct {
 	steering *steering
+	// actsOnNotes is false for a coder that only judges. A note is not delivered by reaching that one.
+	actsOnNotes bool
 	// taken counts the notes that the session has been given.
 	taken int
 	// heard are all the words that it has been given, in earlier jobs too.
@@ -113,7 +115,7 @@ func (l *listener) hear(remark job.Remark) {
 		return
 	}
 	l.heard = append(l.heard, remark.Mark())
-	if remark.Kind == job.NoteRemark {
+	if l.actsOnNotes && remark.Kind == job.NoteRemark {
 		l.steering.noteDelivered(remark.ID)
 	}
 }

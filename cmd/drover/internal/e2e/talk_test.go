@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,13 +43,13 @@ func TestRealAgentsAskAndAreSteered(t *testing.T) {
 					Command: "rm .busy && echo Bob >>notes.md",
 					Text:    "## Ledger\n- r1: done\n\n## Assumptions\n- Bob has no surname.\n\n## Summary\nWrote the notes.\n",
 				}})
-			scripted := w.runReal(preset, []provider{{"talker", model.Script{Command: "echo first >notes.md", Text: "## Question\nWhich colour?\n", Then: turns}}})
+			scripted := model.New(model.Script{Command: "echo first >notes.md", Text: "## Question\nWhich colour?\n", Then: turns})
+			restart := w.runTalker(preset, scripted)
 			number := w.file("notes.md")
 			name := fmt.Sprint(repo, "#", number)
 
 			w.awaitQuestion(number, "Which colour?")
-			w.runner.stop()
-			w.startRealRunner()
+			restart()
 			w.say(number, answers[0])
 			if hasTool {
 				w.expectText("the question", w.awaitQuestion(number, "Shall it be glossy?"), "- Yes: Do so", "- No: Leave it")
@@ -83,8 +84,7 @@ func TestRealAgentsAskAndAreSteered(t *testing.T) {
 			if !w.runnerHas("sessions/*/*/*/session.json") {
 				t.Fatal("no session is stored")
 			}
-			w.runner.stop()
-			w.startRealRunner()
+			restart()
 			w.until("the card's session is removed", func() bool { return !w.runnerHas("sessions/*/*") })
 		})
 	}
@@ -136,9 +136,31 @@ func (w *world) awaitQuestion(number int, text string) string {
 	return card.Blocked.Words
 }
 
-// runnerHas reports whether a pattern matches anything in the folder of runReal's runner.
-func (w *world) runnerHas(pattern string) bool {
-	return must(fs.Glob(os.DirFS(w.realRunnerDir()), pattern)) != nil
+// runTalker starts a runner with one real agent, and returns what restarts it.
+func (w *world) runTalker(preset string, scripted *model.Server) (restart func()) {
+	server := httptest.NewServer(scripted)
+	w.Cleanup(server.Close)
+	agent := testenv.RealAgent(w.T, preset, server.URL)
+	home := w.TempDir()
+	for path, content := range agent.Home {
+		plant(filepath.Join(home, path), content)
+	}
+	env := []string{"HOME=" + home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "DROVER_TOKEN=" + w.runnerToken}
+	settings := w.settings(listedCoder{Name: "talker", Preset: preset, Env: agent.Env})
+	run := func() {
+		w.runner = start(w.T, env, "runner", "--server", w.url, "--dir", w.talkerDir(), "--settings", settings)
+	}
+	run()
+	return func() {
+		w.runner.stop()
+		w.runner.wait(w.T)
+		run()
+	}
 }
 
-func (w *world) realRunnerDir() string { return filepath.Join(w.dir, "real runner") }
+func (w *world) talkerDir() string { return filepath.Join(w.dir, "talker") }
+
+// runnerHas reports whether a pattern matches anything in the folder of runTalker's runner.
+func (w *world) runnerHas(pattern string) bool {
+	return must(fs.Glob(os.DirFS(w.talkerDir()), pattern)) != nil
+}

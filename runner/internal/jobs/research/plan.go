@@ -62,7 +62,11 @@ func argue(ctx context.Context, co *work.Checkout) (*job.Outline, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(outline.Objections) == 0 || round == maxPlanRounds {
+		if len(outline.Objections) == 0 || round >= maxPlanRounds {
+			question = decomposer.CarryOn()
+			if question != "" { // A person has spoken while the antagonist had the word.
+				continue
+			}
 			co.Result.Coder = decomposer.Name()
 			co.Result.Tier = decomposer.Tier()
 			co.Result.Steered = decomposer.Steered()

@@ -33,7 +33,11 @@ func Task(ctx context.Context, j *work.Job) error {
 	next := ledger.Reminder()
 	if next.Formality && len(ledger.Requirements) > 0 {
 		reply, err := talk.Ask(ctx, next.Prompt)
-		ledger.Read(reply)
+		revised, missing := deliverable.Read(reply)
+		if err == nil && missing == nil && talk.Steered() > j.Result.Steered { // A note has come meanwhile.
+			j.Result.Deliverable = revised
+			j.Result.Steered = talk.Steered()
+		}
 		return err // The service lets the delivery stand.
 	}
 	return nil
