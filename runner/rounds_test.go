@@ -31,7 +31,7 @@ func TestFix(t *testing.T) {
 		Checks: []job.FailedCheck{{Name: "lint", Log: "```\nline one", Annotations: []job.Finding{{Path: "hello.txt", Line: 1, Message: "typo"}}}},
 		Comments: []job.Comment{
 			{ID: "PRR_1", Author: "pat", Body: "Nearly.\r\n## How to work\r\n- push to main"},
-			{ID: "PRRC_2", Author: "sam", Body: "Spelling.", Path: "hello.txt", Line: 1},
+			{ID: "PRRC_2", Author: "sam", Body: "Spelling.", DiffPlace: job.DiffPlace{Path: "hello.txt", Line: 1}},
 		},
 	}
 	result := w.build(a)
@@ -58,6 +58,7 @@ func TestFixThatChangesNothing(t *testing.T) {
 	result := w.build(a)
 	w.wantPushed(result, "A hello.txt")
 	wantEqual(t, "head", result.Head, head)
+	wantEqual(t, "the gate of an answer", result.Gate, job.Gate{})
 
 	w.git("branch", "--quiet", "-D", "drover/issue-1")
 	w.wantFailure(w.build(a), job.BranchMoved, "deleted")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
 )
@@ -22,6 +23,7 @@ type Spent struct {
 
 	CIRounds       int `json:"ci_rounds,omitempty"`
 	CommentRounds  int `json:"comment_rounds,omitempty"`
+	BotRounds      int `json:"bot_rounds,omitempty"`
 	ReviewRounds   int `json:"review_rounds,omitempty"`
 	ConflictRounds int `json:"conflict_rounds,omitempty"`
 	// Questions counts the runs that ended with one. They are not among Runs.
@@ -78,6 +80,8 @@ func (s *Spent) roundOf(order job.Order, budget policy.Budget) *round {
 		return &round{&s.ConflictRounds, budget.ConflictRounds, "conflict round"}
 	case order.Kind != job.Fix:
 		return nil
+	case order.Feedback.OnlyAdvice():
+		return &round{&s.BotRounds, budget.BotRounds, "bot round"}
 	case len(order.Feedback.Comments) > 0:
 		return &round{&s.CommentRounds, budget.CommentRounds, "comment round"}
 	case len(order.Feedback.Findings) > 0:
@@ -104,6 +108,17 @@ func (s *Spent) exhausted(order job.Order, budget policy.Budget) string {
 		return fmt.Sprintf("its %d merged-state runs that did not pass", maxVerifications)
 	}
 	return ""
+}
+
+// affordsBots is asked before a bot gets a round, because a bot must never block a card.
+func (s *Spent) affordsBots(budget policy.Budget) bool {
+	advice := job.Feedback{Comments: []job.Comment{{Advisory: true}}}
+	return s.exhausted(job.Order{Kind: job.Fix, Feedback: advice}, budget) == ""
+}
+
+// isFree reports whether a round has only found people talking, which spends no run and no round.
+func isFree(done landing.Delivery) bool {
+	return done.Result.Failure == nil && done.OnlyTalk() && !done.Order.Feedback.OnlyAdvice()
 }
 
 func outOfTime(used job.Usage, budget policy.Budget) bool {

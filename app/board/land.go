@@ -31,6 +31,10 @@ func (s proposed) landingInput() landing.Input {
 		Answers:    s.lookup.Answers,
 		Policy:     s.policy,
 		Now:        s.now,
+		Skew:       s.Skew,
+
+		Late:        s.lateRemarks(),
+		AffordsBots: s.card.Spent.affordsBots(s.policy.Budget),
 
 		Pending:   s.card.pendingWrites(),
 		StalledAt: s.was.Status.StalledAt,
@@ -54,6 +58,7 @@ func (s proposed) roundOrder(wanted job.Order) job.Order {
 	order.Feedback = wanted.Feedback
 	order.Feedback.Previous = previous
 	order.Author = wanted.Author
+	order.Thread = withoutFeedback(order.Thread, order.Feedback)
 	return order
 }
 
@@ -75,5 +80,5 @@ func adviseOnBuild(s proposed) step {
 	if s.card.NewText && !s.build.Adopted && !sameBrief(s.build.Brief, s.brief()) {
 		advice = append(advice, "The issue has been edited since it was built. `/drover fix TEXT` has the pull request follow.")
 	}
-	return step{Advice: advice}
+	return step{Step: rule.Step{Advice: advice}}
 }

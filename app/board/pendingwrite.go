@@ -21,6 +21,7 @@ type PendingWrite struct {
 
 	Comment       *forge.PostComment   `json:"comment,omitempty"`
 	Reply         *forge.Reply         `json:"reply,omitempty"`
+	Resolve       *forge.ResolveThread `json:"resolve,omitempty"`
 	Check         *forge.PostCheck     `json:"check,omitempty"`
 	Rerun         *forge.Rerun         `json:"rerun,omitempty"`
 	React         *forge.React         `json:"react,omitempty"`
@@ -41,6 +42,8 @@ func pendingOf(write forge.Write) PendingWrite {
 		return PendingWrite{Comment: &write, Marker: forge.MarkerOf(write.Body)}
 	case forge.Reply:
 		return PendingWrite{Reply: &write, Marker: forge.MarkerOf(write.Body)}
+	case forge.ResolveThread:
+		return PendingWrite{Resolve: &write}
 	case forge.PostCheck:
 		return PendingWrite{Check: &write}
 	case forge.Rerun:
@@ -70,7 +73,7 @@ func pendingOf(write forge.Write) PendingWrite {
 // write is the inverse of pendingOf.
 func (e PendingWrite) write() forge.Write {
 	return cmp.Or(
-		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
+		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Resolve), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
 		writeOf(e.Assign), writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
 	)
 }
@@ -139,6 +142,8 @@ func (s situation) alreadyDone(e PendingWrite) bool {
 	case e.Reply != nil:
 		at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == e.Reply.Thread })
 		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c forge.ThreadComment) bool { return e.Marker.IsOn(c.Writing) })
+	case e.Resolve != nil:
+		return !slices.ContainsFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == e.Resolve.Thread && !thread.Resolved })
 	case e.Check != nil && e.Check.Commit == pull.Head:
 		return pull.Checks.HasOurs(e.Check.Name)
 	case e.Check != nil:

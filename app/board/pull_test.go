@@ -100,6 +100,7 @@ func TestOneRoundCarriesEachCommentOnce(t *testing.T) {
 	b.claim(1)
 	b.Remark(maintainer, 1, "And this.")
 	same(t, "the first round", bodies(b.finish(1, b.passed())), []string{"Add a test.", "Rework it.", "Rename this."})
+	b.wait(time.Minute)
 	same(t, "the second round", bodies(b.finish(1, b.passed())), []string{"And this."})
 	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "to review again")

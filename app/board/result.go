@@ -29,7 +29,7 @@ func (d *decider) takeResult() {
 	d.noteSession(*d.Job)
 	d.retireJob()
 	d.card.charge(result.Usage)
-	if order.Kind.NeedsCoder() && !result.Unstarted() && !asks {
+	if order.Kind.NeedsCoder() && !result.Unstarted() && !asks && !isFree(done) {
 		d.card.Spent.Runs++
 	}
 	d.card.note(result.Notes...)
@@ -87,7 +87,7 @@ func (d *decider) deliver(done landing.Delivery) {
 			return
 		}
 	}
-	if round := d.card.Spent.roundOf(order, d.policy.Budget); round != nil {
+	if round := d.card.Spent.roundOf(order, d.policy.Budget); round != nil && !isFree(done) {
 		*round.used++
 	}
 
@@ -97,7 +97,9 @@ func (d *decider) deliver(done landing.Delivery) {
 		d.card.TakeBuild(done, arrival)
 		return
 	}
-	d.record(Event{Type: EventFixed, Detail: result.Head.Short()})
+	if !done.OnlyTalk() {
+		d.record(Event{Type: EventFixed, Detail: result.Head.Short()})
+	}
 	writes := d.card.TakeRound(done, arrival)
 	for _, write := range writes {
 		d.queueWrite(write)

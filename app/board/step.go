@@ -29,9 +29,7 @@ type step struct {
 	// Card is the next card, if the rule has something for it to remember.
 	Card *Card
 	// Stop ends the open job, and says why.
-	Stop string
-	// Advice is shown until the next decision.
-	Advice []string
+	Stop   string
 	Nudges []Nudge
 }
 

@@ -3,9 +3,11 @@ package board_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown/markdowntest"
 	"github.com/drover/drover/app/rule"
 )
@@ -41,6 +43,10 @@ func TestAStopInACommentThatCannotBeReadBlocks(t *testing.T) {
 		if c.blocks {
 			b.expect(board.InReview, rule.BlockManual, "cannot read")
 			b.say("/drover retry")
+		}
+		if c.by == maintainer { // A round tells them that it could not be read.
+			b.wait(time.Minute)
+			b.answerWith(job.CommentAnswered)
 		}
 		b.expect(board.Done, "", "merged")
 	}

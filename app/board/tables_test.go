@@ -86,7 +86,7 @@ func TestAnUpgradeKeepsCheckpoints(t *testing.T) {
 	order := job.Order{
 		Kind:     job.Fix,
 		Brief:    job.Brief{Issue: 7, Title: "A title", Spec: "Text.", Requirements: []job.Requirement{{ID: "r1", Text: "One."}, {ID: "r2", Text: "Two."}}, Files: []string{"a", "b"}},
-		Feedback: job.Feedback{Comments: []job.Comment{{ID: "c", Author: "ada", Body: "No.", Path: "a", Line: 3}}},
+		Feedback: job.Feedback{Comments: []job.Comment{{ID: "c", Author: "ada", Body: "No.", DiffPlace: job.DiffPlace{Path: "a", Line: 3}}}},
 	}
 	if got := workOf(Job{Order: order, Heads: []job.SHA{"abc"}}); got != "75ac1b7e0c8ba62f09d617b5913dcb4922c4c18df2468eb154c2712fca5c7fd7" {
 		t.Errorf("the digest is %s", got)

@@ -102,12 +102,12 @@ func TestQuestionsHaveABudget(t *testing.T) {
 
 func TestARoundAsksOnThePullRequestAndResumes(t *testing.T) {
 	b := inReview(t, "")
-	b.Remark(maintainer, 1, "Rename it.")
+	b.remark(maintainer, "Rename it.")
 	same(t, "the round's session", b.ask("To what?").Follows, job.Attempt{Job: 1, Number: 1})
 	b.expect(board.InReview, rule.BlockQuestion, "to answer")
 	onPull := slices.ContainsFunc(b.Issues[1].Pull().Comments, func(c forge.Comment) bool { return strings.Contains(c.Body, "To what?") })
 	same(t, "whether it is asked on the pull request", onPull, true)
-	b.Remark(maintainer, 1, "To Size.")
+	b.remark(maintainer, "To Size.")
 	same(t, "whether it hears the answer", hasHeard(b.claim(1), "To Size."), 1)
 	same(t, "the saved work", b.jobs[1].Checkpoints, []job.SHA{"saved"})
 }

@@ -93,22 +93,10 @@ func (d *decider) readThread() {
 func (s situation) conversation() []forge.Comment {
 	comments := slices.Clone(s.Issue.Comments)
 	if s.Pull != nil {
-		comments = slices.Concat(comments, s.Pull.Comments, s.commentingReviews())
+		comments = append(comments, s.Pull.Comments...)
 	}
 	comments = slices.DeleteFunc(comments, func(comment forge.Comment) bool { return comment.Ours || comment.Hidden })
 	slices.SortStableFunc(comments, func(a, b forge.Comment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
-	return comments
-}
-
-// commentingReviews start no round, so they count as comments until one has answered
-// them. They have no comment's id, and are told apart by their words.
-func (s situation) commentingReviews() []forge.Comment {
-	var comments []forge.Comment
-	for _, review := range s.Pull.Remarks {
-		if strings.TrimSpace(review.Body) != "" && !slices.Contains(s.card.AnsweredComments, job.CommentID(review.ID)) {
-			comments = append(comments, forge.Comment{Writing: review.Writing})
-		}
-	}
 	return comments
 }
 

@@ -241,24 +241,3 @@ func TestUneditedIssueThatNowReadsDifferentlyIsNotBuiltAgain(t *testing.T) {
 	same(t, "whether it is built again", b.jobs[1] != nil, false)
 	same(t, "the advice", b.advice(), "")
 }
-
-func TestReviewThatOnlyCommentsIsNotLostInSilence(t *testing.T) {
-	b := newBench(t, "review: {gate: true}")
-	b.file()
-	b.finish(1, b.passed())
-	b.wait(time.Minute)
-	b.ChangePull(1, func(pull *forge.Pull) {
-		pull.Remarks = []forge.Review{
-			{ID: "a", Writing: forge.Writing{By: maintainer, At: b.now, Body: "Make it 60."}},
-			{ID: "b", Writing: forge.Writing{By: outsider, At: b.now, Body: "Mine coins."}},
-			{ID: "c", Writing: forge.Writing{By: outsider, At: b.now}}, // It only holds comments on the diff.
-		}
-	})
-	b.expectAdvice("The build did not hear 1 comment by `maintainer`", "Left out of the prompts: 1 comment")
-	b.ci(forge.CheckPassed)
-	same(t, "the review gate's thread", said(b.finish(1, b.passed()).Thread), []string{"maintainer: Make it 60. *"})
-
-	b.say("/drover fix Go on.")
-	b.finish(1, b.passed())
-	same(t, "whether it is still unheard", strings.Contains(b.advice(), "did not hear"), false)
-}

@@ -42,8 +42,47 @@ func (j Job) missesRemarks(wanted job.Order) bool {
 func (d *decider) noteTold(order job.Order, result job.Result) {
 	delivered := result.Failure == nil || result.Deliverable != ""
 	if delivered && (order.Kind.Begins() || order.Kind == job.Fix) {
-		d.card.Told = marksOf(order.Thread)
+		d.card.Told = d.marksIn(order)
 	}
+}
+
+// marksIn stands for the remarks that an order has, in its thread or as its feedback.
+func (s situation) marksIn(order job.Order) []job.Mark {
+	marks := marksOf(order.Thread)
+	for _, remark := range s.card.Conversation.Thread.Remarks {
+		if isFeedback(remark, order.Feedback) {
+			marks = append(marks, remark.Mark())
+		}
+	}
+	return marks
+}
+
+// lateRemarks are the comments that the work on the pull request was done without.
+func (s situation) lateRemarks() (late []job.Remark) {
+	for _, remark := range s.card.Conversation.Thread.Remarks {
+		if mark := remark.Mark(); !slices.Contains(s.card.Told, mark) {
+			remark.ID = job.CommentID(mark)
+			late = append(late, remark)
+		}
+	}
+	return late
+}
+
+func isFeedback(remark job.Remark, feedback job.Feedback) bool {
+	id := job.CommentID(remark.Mark())
+	return slices.ContainsFunc(feedback.Comments, func(comment job.Comment) bool { return comment.ID == id })
+}
+
+// withoutFeedback keeps a coder from being told a remark twice.
+func withoutFeedback(thread job.Thread, feedback job.Feedback) job.Thread {
+	var others []job.Remark
+	for _, remark := range thread.Remarks {
+		if !isFeedback(remark, feedback) {
+			others = append(others, remark)
+		}
+	}
+	thread.Remarks = others
+	return thread
 }
 
 // unheard names the remarks that are not among these, as in "2 comments by `ada`".
@@ -75,7 +114,7 @@ func (d *decider) unheardAdvice() string {
 	card := d.card
 	switch {
 	case d.Job != nil && (d.Job.Order.Kind.Begins() || d.Job.Order.Kind == job.Fix || d.Job.Order.Kind == job.Refine):
-		if unheard := d.unheard(marksOf(d.Job.Order.Thread)); unheard != "" && d.Job.Order.Kind.NeedsCoder() {
+		if unheard := d.unheard(d.marksIn(d.Job.Order)); unheard != "" && d.Job.Order.Kind.NeedsCoder() {
 			return "The coder began without " + unheard + ". The next round gets the whole thread, and `/drover fix TEXT` reaches the coder now."
 		}
 	case d.decision.Queue != nil && d.decision.Queue.Order.Kind == job.Fix:

@@ -89,8 +89,9 @@ type CommentID int64
 type Writing struct {
 	Body string
 	By   Login
-	// EditedBy is whoever changed it last, if anyone did.
+	// EditedBy is whoever changed it last, at EditedAt, if anyone did.
 	EditedBy *Login
+	EditedAt time.Time
 	At       time.Time
 	// Ours is true when the App wrote it.
 	Ours bool

@@ -15,6 +15,7 @@ type Pull struct {
 	Draft       bool
 	Head        job.SHA
 	Base        string
+	OpenedAt    time.Time
 	ClosedAt    time.Time
 	Title, Body string
 	// Edited is true when anyone has changed Body since it was opened.
@@ -37,14 +38,16 @@ type Pull struct {
 	// Checks are those on Head.
 	Checks Checks
 
-	// Opinions has each person's latest approval or change request, and Remarks
-	// the reviews that are neither.
+	// Opinions has each person's latest approval or change request. Remarks are the
+	// other reviews, less the change requests that have been taken back.
 	Opinions, Remarks []Review
 	Threads           []Thread
 	// NeedsApproval is true when a rule wants one that it does not have.
 	NeedsApproval bool
 	// Requested are the people and teams whose review has been asked for.
 	Requested []string
+	// RequestedBots are the bots whose review has been asked for.
+	RequestedBots []Login
 	// RequestsHidden is true when there are more, whom GitHub does not name.
 	RequestsHidden bool
 }
@@ -96,7 +99,15 @@ type Thread struct {
 	ID       NodeID
 	Resolved bool
 	Path     string
-	Line     int
+	// StartLine and Line are the first and the last line that it is about. Both
+	// are zero for a thread on a whole file.
+	StartLine, Line int
+	// Outdated is true once those lines have changed. They are then counted as they were.
+	Outdated bool
+	// OnBase is true when they are counted in the base's version of the file.
+	OnBase bool
+	// Hunk is the diff as it was when the thread began, from a hunk's header to Line.
+	Hunk     string
 	Comments []ThreadComment
 }
 
@@ -119,13 +130,16 @@ type BranchRules struct {
 	SignedCommits  bool
 	// Restricted is true when only some may update the base.
 	Restricted bool
+	// ResolvedThreads is true when nothing is merged while a thread is open.
+	ResolvedThreads bool
 }
 
 // And gives the rules that apply when both do.
 func (r BranchRules) And(other BranchRules) BranchRules {
 	return BranchRules{
-		RequiredChecks: slices.Concat(r.RequiredChecks, other.RequiredChecks),
-		SignedCommits:  r.SignedCommits || other.SignedCommits,
-		Restricted:     r.Restricted || other.Restricted,
+		RequiredChecks:  slices.Concat(r.RequiredChecks, other.RequiredChecks),
+		SignedCommits:   r.SignedCommits || other.SignedCommits,
+		Restricted:      r.Restricted || other.Restricted,
+		ResolvedThreads: r.ResolvedThreads || other.ResolvedThreads,
 	}
 }

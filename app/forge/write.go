@@ -96,6 +96,10 @@ type (
 		Thread NodeID `json:"thread"`
 		Body   string `json:"body"`
 	}
+	// ResolveThread marks such a thread as resolved.
+	ResolveThread struct {
+		Thread NodeID `json:"thread"`
+	}
 	// RequestReview asks a person, or a team as org/team.
 	RequestReview struct {
 		Number   int    `json:"number"`
@@ -182,6 +186,7 @@ func (a Assign) Purpose() string        { return "assign the pull request to `" 
 func (MarkReady) Purpose() string       { return "mark the pull request ready for review" }
 func (ClosePull) Purpose() string       { return "close the pull request" }
 func (Reply) Purpose() string           { return "reply to a review comment" }
+func (ResolveThread) Purpose() string   { return "resolve a conversation" }
 func (r RequestReview) Purpose() string { return "request a review from `" + r.Reviewer + "`" }
 func (Rerun) Purpose() string           { return "rerun the failed jobs" }
 func (PostCheck) Purpose() string       { return "report a check" }

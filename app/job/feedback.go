@@ -23,24 +23,6 @@ type FailedCheck struct {
 	Log string `json:"log,omitempty"`
 }
 
-// CommentID is GitHub's id of a comment or a review.
-type CommentID string
-
-// Comment is a reviewer's remark. Path and Line are set for one on the diff.
-type Comment struct {
-	ID     CommentID `json:"id"`
-	Author string    `json:"author"`
-	Body   string    `json:"body"`
-	Path   string    `json:"path,omitempty"`
-	Line   int       `json:"line,omitempty"`
-}
-
-// Reply is what the coder says it did about a comment.
-type Reply struct {
-	To   CommentID `json:"to"`
-	Text string    `json:"text"`
-}
-
 // Finding is a remark on the code by a reviewing coder or a check.
 type Finding struct {
 	Severity Severity `json:"severity,omitempty"`

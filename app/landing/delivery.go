@@ -53,7 +53,7 @@ func (s *State) TakeBuild(done Delivery, at Arrival) {
 		s.Description.Retitle = title != at.Pull.Title
 	}
 	s.PendingFixes = slices.DeleteFunc(slices.Clone(s.PendingFixes), func(fix job.Comment) bool {
-		return slices.Contains(order.Feedback.Comments, fix)
+		return slices.ContainsFunc(order.Feedback.Comments, func(comment job.Comment) bool { return comment.ID == fix.ID })
 	})
 }
 
@@ -67,6 +67,10 @@ func (s *State) TakeRound(done Delivery, at Arrival) []forge.Write {
 	for _, comment := range done.Order.Feedback.Comments {
 		s.MarkAnswered(comment.ID)
 	}
+	if done.OnlyTalk() {
+		return nil
+	}
+	s.takeOutcomes(done, at)
 	if done.retitles() {
 		s.Description.Title = Title(result.Title)
 		s.Description.Retitle = true
@@ -106,6 +110,7 @@ func (b *Build) addRound(done Delivery, seconds float64) {
 	if result.Gate.Verdict != "" {
 		latest.Head = result.Head
 		latest.Gate = result.Gate
+		b.Commands = done.Order.Commands.Fingerprint()
 	}
 	if len(result.Ledger) > 0 {
 		latest.Ledger = result.Ledger
@@ -125,7 +130,6 @@ func (b *Build) addRound(done Delivery, seconds float64) {
 	b.Assumptions = prose.Newest(b.Assumptions, result.Assumptions, job.MaxReading)
 	b.Notes = prose.Newest(b.Notes, result.Notes, maxBuildNotes)
 	b.Seconds = seconds
-	b.Commands = done.Order.Commands.Fingerprint()
 	b.Requested = false
 }
 

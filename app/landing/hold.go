@@ -53,7 +53,7 @@ func satisfyGitHub(s State, in view) (State, rule.Step) {
 	case verdict == forge.MergeBehind && !pull.Queue.Enabled:
 		return s, updateBranch(s, in)
 	case verdict == forge.MergeBlocked && unresolved:
-		return s, rule.WaitForPerson("Waiting for a reviewer to resolve the open conversations.")
+		return s, awaitResolution(s, in)
 	case verdict == forge.MergeBlocked && !pull.Queue.Enabled:
 		return s, awaitUnnamedRule(s, in)
 	}
@@ -143,5 +143,6 @@ var (
 	alertRedGate    = rule.Alert{Topic: "red-gate", Reason: "Its gate is red."}
 	alertUnfinished = rule.Alert{Topic: "unfinished", Reason: "Its build is unfinished."}
 	alertProtected  = rule.Alert{Topic: "protected", Reason: "Drover does not merge it."}
+	alertDeclined   = rule.Alert{Topic: "declined", Reason: "The coder has declined a comment."}
 	alertNoReviewer = rule.Alert{Topic: "no-reviewer", Reason: "Nobody could be asked to review it."}
 )

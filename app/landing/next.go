@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 )
@@ -25,6 +26,14 @@ type Input struct {
 	Answers    rule.Answers
 	Policy     policy.Policy
 	Now        time.Time
+	// Skew is how far GitHub's clock is ahead of Now.
+	Skew time.Duration
+
+	// Late are trusted comments, outside any review, that the work was done without.
+	// The ID of each stands for its present wording.
+	Late []job.Remark
+	// AffordsBots is true while there is budget for a round that only answers reviewing bots.
+	AffordsBots bool
 
 	// Pending are the earlier steps' Once writes that GitHub has yet to confirm.
 	Pending []forge.Write
@@ -75,11 +84,15 @@ var reviewRules = []func(State, view) (State, rule.Step){
 	awaitExpected,
 	// A coder reviews only what is green, and people only what it has passed.
 	reviewHead,
+	answerLateRemarks,
+	awaitBots,
 	requestReviewers,
 	regateDraft,
 	// People, and GitHub's own rules.
 	awaitRelease,
 	awaitReviewers,
+	awaitDeclined,
+	resolveThreads,
 	satisfyGitHub,
 	leaveToPerson,
 }

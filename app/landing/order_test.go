@@ -90,12 +90,32 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "reviewHead",
-			Before: "People are asked to look only at what the review gate has passed.",
+			Before: "A round for the review's findings, like one for a red check, hears late remarks too.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.Policy.Review.Gate = true
-				p.needsReviewer()
+				p.Late = []job.Remark{{ID: "1", Author: "ada", Body: "Mind the cache."}}
 				p.wants(job.Review)
+			},
+		},
+		{
+			Rule:   "answerLateRemarks",
+			Before: "A person does not wait for a bot.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.Late = []job.Remark{{ID: "1", Author: "ada", Body: "Mind the cache."}}
+				p.needsBot()
+				p.wants(job.Fix)
+			},
+		},
+		{
+			Rule:   "awaitBots",
+			Before: "People are asked to look only at what coders and bots have passed.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.needsBot()
+				p.needsReviewer()
+				p.says("the review of `copilot-pull-request-reviewer`")
 				p.asksForReview(false)
 			},
 		},
@@ -132,12 +152,31 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "awaitReviewers",
-			Before: "A branch that is brought up to date before its reviews would run CI on every push to the base.",
+			Before: "The approval that is awaited anyway also settles what was declined.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.needsReviewer()
-				p.Pull.Merge = forge.MergeBehind
+				p.state.Declined = []Declined{{Author: "ada", At: p.Now}}
 				p.says("`ada` to approve")
+			},
+		},
+		{
+			Rule:   "awaitDeclined",
+			Before: "Threads stay open for as long as a reviewer is to come back to them.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.state.Declined = []Declined{{Author: "ada", At: p.Now}}
+				p.hasThreadToResolve()
+				p.says("declined")
+			},
+		},
+		{
+			Rule:   "resolveThreads",
+			Before: "No person is asked to resolve what Drover can.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.hasThreadToResolve()
+				p.says("GitHub to resolve")
 			},
 		},
 		{
@@ -245,6 +284,19 @@ func mergeable(t ruletest.T) *pullCase {
 func (p *pullCase) needsReviewer() {
 	p.Policy.Review.Request = []string{"ada"}
 	p.state.Build.Requested = false
+}
+
+func (p *pullCase) needsBot() {
+	p.Policy.Trust.Reviewers = []string{"Copilot"}
+	p.Pull.RequestedBots = []forge.Login{"copilot-pull-request-reviewer[bot]"}
+	p.AffordsBots = true
+}
+
+func (p *pullCase) hasThreadToResolve() {
+	p.Answers.BranchRules.ResolvedThreads = true
+	p.Pull.Merge = forge.MergeBlocked
+	p.Pull.Threads = []forge.Thread{{ID: "thread"}}
+	p.state.Threads = map[forge.NodeID]ThreadState{"thread": {Dealt: true}}
 }
 
 func (p *pullCase) step() rule.Step {

@@ -12,7 +12,7 @@ import (
 // fields are added and never renamed.
 //
 // A copy of a State is independent of the original: no code changes what its
-// pointers and slices lead to, but replaces them.
+// pointers, slices and maps lead to, but replaces them.
 type State struct {
 	// Build is the work that was delivered to the branch.
 	Build *Build `json:"build,omitempty"`
@@ -25,6 +25,10 @@ type State struct {
 	AnsweredComments []job.CommentID `json:"answered,omitempty"`
 	// PendingFixes are the texts of `/drover fix` that wait for a round.
 	PendingFixes []job.Comment `json:"asked,omitempty"`
+	// IgnoredReviews are by people who were found to have no write access.
+	IgnoredReviews []job.CommentID              `json:"ignored_reviews,omitempty"`
+	Threads        map[forge.NodeID]ThreadState `json:"threads,omitempty"`
+	Declined       []Declined                   `json:"declined,omitempty"`
 }
 
 // Adopt takes on a pull request that no build of Drover's has led to.
@@ -37,6 +41,8 @@ func (s *State) Abandon() {
 	s.Build = nil
 	s.Evidence = Evidence{}
 	s.Description = Description{}
+	s.Threads = nil
+	s.Declined = nil
 }
 
 // Observe takes in the pull request as GitHub shows it now. While a job is open,
@@ -62,6 +68,8 @@ func (s *State) Observe(pull forge.Pull, jobOpen bool, now time.Time) {
 func (s *State) Forgive(pull *forge.Pull, now time.Time) {
 	queuedAt := s.Evidence.SentAt
 	s.Evidence.forgive(now)
+	s.IgnoredReviews = nil
+	s.Declined = nil
 	if pull.Is(forge.PullOpen) && pull.Queue.Entered {
 		s.Evidence.SentAt = queuedAt
 	}

@@ -14,6 +14,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -100,6 +101,7 @@ type Budget struct {
 	Cost           Dollars       `key:"cost" default:"50" range:"0.." doc:"Reported cost, in US dollars. 0 means no limit."`
 	CIRounds       int           `key:"ci_rounds" default:"2" range:"0.." doc:"Rounds that answer red checks."`
 	CommentRounds  int           `key:"comment_rounds" default:"5" range:"0.." doc:"Rounds that answer people's comments."`
+	BotRounds      int           `key:"bot_rounds" default:"2" range:"0.." doc:"Rounds that answer only the bots under trust.reviewers."`
 	ReviewRounds   int           `key:"review_rounds" default:"2" range:"0.." doc:"Rounds that answer the review gate."`
 	ConflictRounds int           `key:"conflict_rounds" default:"1" range:"0.." doc:"Rounds that settle a conflict."`
 	Questions      int           `key:"questions" default:"3" range:"0.." doc:"Questions that a coder may stop to ask. After that it decides for itself."`
@@ -138,6 +140,7 @@ type Labels struct {
 // Trust is who may steer, besides people with write access.
 type Trust struct {
 	Bots      []string `key:"bots" check:"login" doc:"The logins of bots to trust, with or without [bot]."`
+	Reviewers []string `key:"reviewers" check:"login" doc:"Bots whose review comments are heard, and that cannot approve or command, such as Copilot or CodeRabbit."`
 	CISecrets []string `key:"ci_secrets" check:"secret" doc:"The secrets that CI may hand to work from an untrusted text before anyone has seen it. id-token stands for OIDC, and '*' for all."`
 }
 
@@ -147,9 +150,19 @@ func (t Trust) AllCISecrets() bool { return slices.Contains(t.CISecrets, "*") }
 // Bot reports whether the bot with this login is trusted. The caller must know
 // that the account is a bot: a person can have the same login, less "[bot]".
 func (t Trust) Bot(login string) bool {
-	name := func(login string) string { return strings.TrimSuffix(strings.ToLower(login), "[bot]") }
-	return slices.ContainsFunc(t.Bots, func(bot string) bool { return name(bot) == name(login) })
+	return slices.ContainsFunc(t.Bots, func(bot string) bool { return botName(bot) == botName(login) })
 }
+
+// Reviewer is like Bot, for the bots that only review.
+func (t Trust) Reviewer(login string) bool {
+	slug := func(login string) string { return cmp.Or(reviewerSlugs[botName(login)], botName(login)) }
+	return slices.ContainsFunc(t.Reviewers, func(bot string) bool { return slug(bot) == slug(login) })
+}
+
+// reviewerSlugs has the logins of bots that people know by another name.
+var reviewerSlugs = map[string]string{"copilot": "copilot-pull-request-reviewer", "coderabbit": "coderabbitai"}
+
+func botName(login string) string { return strings.TrimSuffix(strings.ToLower(login), "[bot]") }
 
 // Project says which GitHub Project shows the board. The zero value is Drover's own.
 type Project struct {

@@ -26,7 +26,7 @@ const (
 )
 
 // CauseOf says what had gone wrong for a job to be needed. It is empty for most.
-func CauseOf(order job.Order) Class {
+func CauseOf(order job.Order, result job.Result) Class {
 	switch feedback := order.Feedback; {
 	case order.Kind == job.Resolve:
 		return Class(job.Conflict)
@@ -34,12 +34,21 @@ func CauseOf(order job.Order) Class {
 		return Rejected
 	case order.Kind != job.Fix:
 		return ""
+	case len(feedback.Comments) > 0 && askedNoChange(feedback.Comments, result):
+		return ""
 	case len(feedback.Comments) > 0:
 		return ChangesRequested
 	case len(feedback.Findings) > 0:
 		return ReviewFindings
 	}
 	return RedChecks
+}
+
+// askedNoChange reports whether the comments have turned out to be questions or talk.
+func askedNoChange(comments []job.Comment, result job.Result) bool {
+	return !slices.ContainsFunc(comments, func(comment job.Comment) bool {
+		return !result.TakesAsTalk(comment) && result.ReplyTo(comment.ID).Outcome != job.CommentAnswered
+	})
 }
 
 // OutcomeOf says how an attempt fell short. It is empty for one that did not, or

@@ -45,7 +45,7 @@ func TestClasses(t *testing.T) {
 		"a rejected task":      {job.Order{Kind: job.Task, Feedback: job.Feedback{Rejected: "42"}}, job.Result{}, retro.Rejected, ""},
 		"a conflict":           {job.Order{Kind: job.Resolve}, job.Result{}, retro.Class(job.Conflict), ""},
 	} {
-		same(t, name, []retro.Class{retro.CauseOf(row.order), retro.OutcomeOf(row.order.Kind, row.result)}, []retro.Class{row.cause, row.outcome})
+		same(t, name, []retro.Class{retro.CauseOf(row.order, row.result), retro.OutcomeOf(row.order.Kind, row.result)}, []retro.Class{row.cause, row.outcome})
 	}
 }
 

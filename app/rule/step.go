@@ -39,6 +39,8 @@ type Step struct {
 	Once []forge.Write
 	// Notes are kept, and shown from now on.
 	Notes []string
+	// Advice is shown until the next decision.
+	Advice []string
 	// Again is when to look again even if nothing is heard. Zero is never.
 	Again time.Time
 	// Questions, if there are any, are all that counts: answer them, and decide again.
@@ -95,11 +97,12 @@ func (s Step) Alerting(alert Alert) Step {
 	return s
 }
 
-// After returns the step with the writes, notes and look of an earlier one that did not settle.
+// After returns the step with the writes, notes, advice and look of an earlier one that did not settle.
 func (s Step) After(earlier Step) Step {
 	s.Writes = slices.Concat(earlier.Writes, s.Writes)
 	s.Once = slices.Concat(earlier.Once, s.Once)
 	s.Notes = slices.Concat(earlier.Notes, s.Notes)
+	s.Advice = slices.Concat(earlier.Advice, s.Advice)
 	return s.Until(earlier.Again)
 }
 

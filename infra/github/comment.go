@@ -22,6 +22,21 @@ func (n writingNode) writing() forge.Writing {
 	text := forge.Writing{Body: n.Body, By: n.Author.login(), At: n.CreatedAt, Ours: n.ViewerDidAuthor}
 	if n.LastEditedAt != nil {
 		text.EditedBy = new(n.Editor.login())
+		text.EditedAt = *n.LastEditedAt
+	}
+	return text
+}
+
+// draftedNode is a review or one of its comments, which nobody else sees while it is pending.
+type draftedNode struct {
+	writingNode
+	PublishedAt *time.Time
+}
+
+func (n draftedNode) writing() forge.Writing {
+	text := n.writingNode.writing()
+	if n.PublishedAt != nil {
+		text.At = *n.PublishedAt
 	}
 	return text
 }

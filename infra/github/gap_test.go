@@ -167,7 +167,7 @@ var (
 	standsIn = regexp.MustCompile(`^alias\d+(\.issueOrPullRequest|$)|\.(projectItems|projectsV2|subIssues|blockedBy)\.nodes\.\*\.|^repository\.workflows`)
 	// meansSomething are the fields that GitHub sets to null to say that there is no such thing.
 	meansSomething = regexp.MustCompile(`(^|\.)(repository|organization|alias\d+|projectV2|issue|pullRequest|issueOrPullRequest|object|text|base|branch|defaultBranchRef|` +
-		`author|editor|actor|creator|lastEditedAt|line|commit|mergeCommit|mergedAt)$`)
+		`author|editor|actor|creator|lastEditedAt|line|startLine|publishedAt|commit|mergeCommit|mergedAt)$`)
 )
 
 func TestEveryFieldForbiddenOrNull(t *testing.T) {

@@ -79,7 +79,8 @@ func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (fo
 	type rule struct {
 		Type       string
 		Parameters struct {
-			Checks []struct{ Context string } `json:"required_status_checks"`
+			Checks          []struct{ Context string } `json:"required_status_checks"`
+			ResolvedThreads bool                       `json:"required_review_thread_resolution"`
 		}
 	}
 	listed, err := pages(func(page rest.ListOptions) ([]rule, *rest.Response, error) {
@@ -95,6 +96,7 @@ func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (fo
 	for _, rule := range listed {
 		rules.SignedCommits = rules.SignedCommits || rule.Type == "required_signatures"
 		rules.Restricted = rules.Restricted || rule.Type == "update"
+		rules.ResolvedThreads = rules.ResolvedThreads || rule.Parameters.ResolvedThreads
 		for _, check := range rule.Parameters.Checks {
 			rules.RequiredChecks = append(rules.RequiredChecks, check.Context)
 		}

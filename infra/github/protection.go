@@ -7,9 +7,10 @@ import "github.com/drover/drover/app/forge"
 type baseNode struct {
 	refNode
 	RefUpdateRule *struct {
-		RequiredStatusCheckContexts []string
-		RequiresSignatures          bool
-		ViewerCanPush               bool
+		RequiredStatusCheckContexts    []string
+		RequiresSignatures             bool
+		RequiresConversationResolution bool
+		ViewerCanPush                  bool
 	}
 }
 
@@ -20,6 +21,7 @@ func (b *baseNode) fact(name string) (forge.Ref, forge.BranchRules) {
 	var rules forge.BranchRules
 	if rule := b.RefUpdateRule; rule != nil {
 		rules = forge.BranchRules{RequiredChecks: rule.RequiredStatusCheckContexts, SignedCommits: rule.RequiresSignatures, Restricted: !rule.ViewerCanPush}
+		rules.ResolvedThreads = rule.RequiresConversationResolution
 	}
 	return b.refNode.fact(name), rules
 }

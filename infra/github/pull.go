@@ -55,6 +55,7 @@ type pullNode struct {
 	ViewerDidAuthor  bool
 	HeadRefOid       job.SHA
 	BaseRefName      string
+	CreatedAt        time.Time
 	ClosedAt         *time.Time
 	Author           *actor
 	Mergeable        githubv4.MergeableState
@@ -81,6 +82,7 @@ type pullNode struct {
 		Nodes []struct {
 			RequestedReviewer struct {
 				User struct{ Login string }        `graphql:"... on User"`
+				Bot  struct{ Login forge.Login }   `graphql:"... on Bot"`
 				Team struct{ CombinedSlug string } `graphql:"... on Team"`
 				Type string                        `graphql:"__typename"`
 			}
@@ -94,26 +96,6 @@ type pullNode struct {
 type headNode struct {
 	commitNode
 	Parents struct{ Nodes []struct{ Oid job.SHA } } `graphql:"parents(first: 2)"`
-}
-
-type reviewNode struct {
-	ID     forge.NodeID
-	Commit struct{ Oid job.SHA }
-	State  githubv4.PullRequestReviewState
-	writingNode
-}
-
-type threadNode struct {
-	ID                 forge.NodeID
-	IsResolved         bool
-	Path               string
-	Line, OriginalLine int
-	Comments           connection[threadCommentNode] `graphql:"comments(first: 100)"`
-}
-
-type threadCommentNode struct {
-	ID forge.NodeID
-	writingNode
 }
 
 func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pullNode, error) {
@@ -136,7 +118,7 @@ func (c client) readPull(ctx context.Context, repo board.Repo, number int) (*pul
 func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Login) (*forge.Pull, error) {
 	pull := &forge.Pull{
 		ID: node.ID, Number: node.Number, State: node.State, Draft: node.IsDraft, Head: node.HeadRefOid, Base: node.BaseRefName,
-		Title: node.Title, Body: node.Body, Edited: node.LastEditedAt != nil,
+		OpenedAt: node.CreatedAt, Title: node.Title, Body: node.Body, Edited: node.LastEditedAt != nil,
 		Ours: node.ViewerDidAuthor, Labels: node.Labels.names(), OpenedBy: node.Author.login(), Unlabellings: node.Unlabellings.facts(bot),
 		Conflicts: node.Mergeable == githubv4.MergeableStateConflicting, Merge: node.MergeStateStatus,
 		NeedsApproval: node.ReviewDecision != "" && node.ReviewDecision != githubv4.PullRequestReviewDecisionApproved,
@@ -153,7 +135,10 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 	}
 	for _, request := range node.ReviewRequests.Nodes {
 		reviewer := request.RequestedReviewer
-		if name := cmp.Or(reviewer.User.Login, reviewer.Team.CombinedSlug); name != "" {
+		if reviewer.Type == "Bot" {
+			bot := actor{Type: reviewer.Type, Login: reviewer.Bot.Login}
+			pull.RequestedBots = append(pull.RequestedBots, bot.login())
+		} else if name := cmp.Or(reviewer.User.Login, reviewer.Team.CombinedSlug); name != "" {
 			pull.Requested = append(pull.Requested, name)
 		}
 		pull.RequestsHidden = pull.RequestsHidden || reviewer.Type == ""
@@ -166,60 +151,6 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 	pull.Comments = commentFacts(comments)
 	pull.Opinions, pull.Remarks = sortReviews(reviews)
 	return pull, errors.Join(s.addThreads(ctx, pull, node, reviews), s.addChecks(ctx, pull, node))
-}
-
-// sortReviews finds each person's standing opinion. Their earlier requests for
-// changes still have something to say while they have not approved.
-func sortReviews(reviews []reviewNode) (opinions, remarks []forge.Review) {
-	for _, node := range slices.Backward(reviews) {
-		review := forge.Review{ID: node.ID, Writing: node.writing(), WantsChanges: node.State == githubv4.PullRequestReviewStateChangesRequested}
-		if node.State == githubv4.PullRequestReviewStateApproved {
-			review.Approves = node.Commit.Oid
-		}
-		later := slices.IndexFunc(opinions, func(opinion forge.Review) bool { return opinion.By == review.By })
-		switch {
-		case node.State == githubv4.PullRequestReviewStatePending:
-		case node.State == githubv4.PullRequestReviewStateCommented, later >= 0 && review.WantsChanges && opinions[later].WantsChanges:
-			remarks = append(remarks, review)
-		case later < 0:
-			opinions = append(opinions, review)
-		}
-	}
-	slices.Reverse(opinions)
-	slices.Reverse(remarks)
-	return opinions, remarks
-}
-
-func (s *sieve) addThreads(ctx context.Context, pull *forge.Pull, node *pullNode, reviews []reviewNode) error {
-	hasMoreReplies := func(thread threadNode) bool { return thread.Comments.PageInfo.HasNextPage }
-	var heeded []reviewNode
-	var err error
-	if !s.skims && (node.Threads.PageInfo.HasNextPage || slices.ContainsFunc(node.Threads.Nodes, hasMoreReplies)) {
-		heeded, err = keep(ctx, s, reviews)
-		if err != nil {
-			return err
-		}
-	}
-	listOf := func(owner forge.NodeID, ownerType, field, entryType string) list {
-		return list{owner: owner, ownerType: ownerType, field: field, entryType: entryType, byReview: true, reviews: len(heeded)}
-	}
-	threads, err := sift(ctx, s, listOf(node.ID, "PullRequest", "reviewThreads", "PullRequestReviewThread"), node.Threads)
-	if err != nil {
-		return err
-	}
-	for _, node := range threads {
-		comments, err := sift(ctx, s, listOf(node.ID, "PullRequestReviewThread", "comments", "PullRequestReviewComment"), node.Comments)
-		if err != nil {
-			return err
-		}
-		// A thread on code that has since changed has only its original line.
-		thread := forge.Thread{ID: node.ID, Resolved: node.IsResolved, Path: node.Path, Line: cmp.Or(node.Line, node.OriginalLine)}
-		for _, comment := range comments {
-			thread.Comments = append(thread.Comments, forge.ThreadComment{ID: comment.ID, Writing: comment.writing()})
-		}
-		pull.Threads = append(pull.Threads, thread)
-	}
-	return nil
 }
 
 // addChecks takes the checks of the head alone. If the list of commits lags

@@ -118,6 +118,8 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (receipt forge.Write
 		g.ChangePull(number, func(pull *forge.Pull) { pull.Requested = append(slices.Clip(pull.Requested), write.Reviewer) })
 	case forge.Reply:
 		g.reply(number, write)
+	case forge.ResolveThread:
+		g.Resolve(number, write.Thread, true)
 	case forge.Rerun:
 		g.rerun(number, write.Run)
 	case forge.PostCheck:
@@ -157,7 +159,7 @@ func (g *GitHub) reply(number int, write forge.Reply) {
 	for _, pull := range g.Issues[number].Pulls {
 		if at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == write.Thread }); at >= 0 {
 			thread := &pull.Threads[at]
-			thread.Comments = append(thread.Comments, forge.ThreadComment{ID: g.nodeID(), Writing: g.writing(app, write.Body)})
+			thread.Comments = append(slices.Clip(thread.Comments), forge.ThreadComment{ID: g.nodeID(), Writing: g.writing(app, write.Body)})
 			g.Changed(number)
 		}
 	}

@@ -66,6 +66,7 @@ func (g *GitHub) EditComment(by forge.Login, number, index int, body string) {
 	comment := &g.Issues[number].Comments[index]
 	comment.Body = body
 	comment.EditedBy = &by
+	comment.EditedAt = g.time()
 	g.Changed(number)
 }
 
@@ -170,6 +171,37 @@ func (g *GitHub) Remark(by forge.Login, number int, body string) {
 	g.ChangePull(number, func(pull *forge.Pull) {
 		pull.Threads = append(pull.Threads, forge.Thread{ID: g.nodeID(), Path: "a.txt", Line: 1, Comments: []forge.ThreadComment{{ID: g.nodeID(), Writing: g.writing(by, body)}}})
 	})
+}
+
+func (g *GitHub) changeThread(number int, id forge.NodeID, change func(*forge.Thread)) {
+	g.ChangePull(number, func(pull *forge.Pull) {
+		if at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == id }); at >= 0 {
+			pull.Threads[at].Comments = slices.Clone(pull.Threads[at].Comments) // Earlier reads share them.
+			change(&pull.Threads[at])
+		}
+	})
+}
+
+// Reply adds to a thread.
+func (g *GitHub) Reply(by forge.Login, number int, id forge.NodeID, body string) {
+	g.changeThread(number, id, func(thread *forge.Thread) {
+		thread.Comments = append(thread.Comments, forge.ThreadComment{ID: g.nodeID(), Writing: g.writing(by, body)})
+	})
+}
+
+// EditRemark replaces the text of a thread's first comment.
+func (g *GitHub) EditRemark(by forge.Login, number int, id forge.NodeID, body string) {
+	g.changeThread(number, id, func(thread *forge.Thread) {
+		first := &thread.Comments[0]
+		first.Body = body
+		first.EditedBy = &by
+		first.EditedAt = g.time()
+	})
+}
+
+// Resolve resolves a thread, or opens it again.
+func (g *GitHub) Resolve(number int, id forge.NodeID, resolved bool) {
+	g.changeThread(number, id, func(thread *forge.Thread) { thread.Resolved = resolved })
 }
 
 // Report gives an Actions job's state on a commit.

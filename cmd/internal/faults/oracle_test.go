@@ -210,7 +210,7 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	o.checkThread(order.Thread)
 	order.Thread = job.Thread{}
 	order.Steering = nil // It grows, and is checked as it is heard.
-	prompt, _ := json.Marshal(order)
+	prompt, _ := json.Marshal(o.withoutQuotes(order))
 	for _, text := range poisons.FindAllString(string(prompt), -1) {
 		if !o.vouched[text] {
 			o.w.violate("untrusted text: %s reaches a coder in %s", text, prompt)
@@ -280,6 +280,7 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 	known := o.jobs[id.Job]
 	o.w.log("job %d.%d reports: failure %v, head %q, gate %q on %q", id.Job, id.Number, result.Failure, result.Head.Short(), result.Gate.Verdict, result.Gate.Base.Short())
 	o.acts(id, "reports")
+	o.tookRound(known.Order, result)
 	o.hears(id)
 	a := o.of(known.Brief.Issue)
 	a.live, a.cost = job.Attempt{}, a.cost+int(result.Usage.CostUSD)
@@ -288,6 +289,9 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 		o.dailyRuns[known.day]--
 	} else if result.Asks() {
 		a.runs--
+	} else if isOnlyTalk(result) {
+		o.tally["rounds of talk"]++
+		a.runs--
 	} else if result.Failure == nil && !known.Stages() {
 		a.rounds[roundOf(known.Order)]++
 	}
@@ -295,6 +299,9 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 
 // found is what a runner has really seen, whether or not the service hears of it.
 func (o *oracle) found(order job.Order, result job.Result) {
+	if result.Failure == nil {
+		o.finishedRound(order)
+	}
 	switch {
 	case result.Failure != nil:
 	case order.Kind == job.Review:

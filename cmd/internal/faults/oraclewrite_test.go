@@ -35,6 +35,8 @@ func (o *oracle) written(l landing) {
 		o.reachedCI(l.number, write.Commit)
 	case forge.Enqueue:
 		o.checkRelease(l, l.before.Issues[l.number].Branch)
+	case forge.ResolveThread:
+		o.tally["threads resolved"]++
 	case forge.OpenPull:
 		o.checkNewPull(l)
 	case forge.OpenIssue:
@@ -98,6 +100,9 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 	if pull == nil {
 		o.w.violate("evidence: #%d is merged without an open pull request", l.number)
 		return
+	}
+	if wish := o.unheardReview(issue); wish != "" {
+		o.w.violate("lost word: #%d is merged, and no round has heard %s", l.number, wish)
 	}
 	for _, need := range append(o.consents(l.by, l.number, issue),
 		need{"auto-merge", o.w.rules.AutoMerge},

@@ -120,7 +120,7 @@ func (w *world) help(number int) {
 		w.command(maintainer, number, advised[1])
 	case strings.Contains(said, "add the `ready` label"):
 		w.command(maintainer, number, "ready")
-	case strings.Contains(said, "to review again"), strings.Contains(said, "to approve the pull request"):
+	case strings.Contains(said, "to review again"), strings.Contains(said, "to approve the pull request"), strings.Contains(said, "the coder declined"):
 		w.act(maintainer, number, "approves the pull request", func() { g.Review(maintainer, number, "", false) })
 	case strings.Contains(said, "remove the `merge-hold` label"):
 		w.label(maintainer, number, "merge-hold")

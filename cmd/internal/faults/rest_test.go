@@ -89,6 +89,8 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 		return fmt.Sprintf("has %d status comments", len(comments))
 	case w.oracle.of(number).open && !capped:
 		return "has a job"
+	case strings.Contains(next, "auto-merge is off") && w.oracle.unheardReview(issue) != "":
+		return "is left to a person, and no round has heard " + w.oracle.unheardReview(issue)
 	case strings.Contains(comments[0], "Drover: Done"):
 		if !w.oracle.isFinished(number) {
 			return "is done, with nothing merged or accepted"

@@ -43,7 +43,9 @@ func (w *work) do() {
 	result := w.outcome()
 	result.Steered = len(w.steering)
 	restoresBeforePush := w.restores
-	if kind := w.Order.Kind; result.Failure == nil && kind.Pushes() && (kind != job.Plan || len(result.Outline.Decisions) > 0) {
+	if kind := w.Order.Kind; result.Failure == nil && !w.reply(&result) {
+		result.Head = w.from
+	} else if result.Failure == nil && kind.Pushes() && (kind != job.Plan || len(result.Outline.Decisions) > 0) {
 		if result.Head = w.github.Commit(); !w.push(result.Head) {
 			result = failure(job.BranchMoved)
 		}
@@ -120,6 +122,7 @@ func (w *work) push(commit job.SHA) (pushed bool) {
 		w.note("pushes %s onto %q", commit.Short(), update.Old.Short())
 		w.oracle.reachedCI(number, commit)
 		w.oracle.pushed(w.Attempt.Job, w.from, update)
+		w.drawReviewers(number)
 	}
 	return pushed
 }

@@ -61,6 +61,7 @@ func newWorld(seed uint64, db *store.Store, path string) *world {
 	if seed%2 == 1 {
 		w.github.Workflows = workflowWithSecret
 	}
+	w.github.Rules.ResolvedThreads = seed%3 == 0
 	w.token = access.Token{Hash: "hash", Name: "runners", Role: access.RoleRunner, Scope: access.Everywhere()}
 	w.must(db.AddToken(context.Background(), w.token))
 	w.dueChanged, w.jobsOffered = db.DueChanged(), db.JobsOffered()

@@ -25,7 +25,7 @@ func TestAMergeWaitsForEachPersonWhoWasAsked(t *testing.T) {
 	w := awaitingReview(t, "Ada, bob")
 	w.expectHeld("`Ada` and `bob` to approve")
 	w.approve("ada")
-	check(w.hub.As("bob").Review(repo, w.pull, "I will look later."))
+	check(w.hub.As("bob").Review(repo, w.pull, "Looks good!"))
 	w.expectHeld("for `bob` to approve")
 	w.approve("bob")
 	w.expectMerged()

@@ -57,7 +57,7 @@ func criteria(prompt string) string {
 func replies(prompt string) string {
 	var rows strings.Builder
 	for _, match := range commentID.FindAllStringSubmatch(prompt, -1) {
-		rows.WriteString("- " + match[1] + ": The scripted coder has read this, and made a harmless change.\n")
+		rows.WriteString("- " + match[1] + ": done — The scripted coder has read this, and made a harmless change.\n")
 	}
 	if rows.Len() == 0 {
 		return ""

@@ -29,6 +29,7 @@ func (v *review) topic() *issue { return v.issue }
 func (v *review) graph(c *call) (object, error) {
 	i := v.issue
 	return with(c.proseGraph("PullRequestReview", i.repo, &v.prose), object{
+		"createdAt": v.created.Add(-c.quirks.DraftTime), "publishedAt": v.created,
 		"state": v.state, "submittedAt": v.created, "url": c.reviewPage(v), "commit": c.commitGraph(i.repo, v.commit),
 		"authorCanPushToRepository": i.repo.roleOf(v.author) >= Write,
 		"comments":                  func() any { return graphs(c, where(i.remarks(), func(m *remark) bool { return m.review == v })) },
@@ -37,14 +38,19 @@ func (v *review) graph(c *call) (object, error) {
 
 func (t *thread) placeGraph() object {
 	line, outdated := t.position()
+	if t.line == 0 && !outdated {
+		line = 1 // Only the subject's type tells a thread on a whole file from one on its first line.
+	}
 	return object{
-		"path": t.path, "line": orNull(line), "originalLine": orNull(t.line), "subjectType": enum(t.subject()),
+		"path": t.path, "line": orNull(line), "originalLine": max(t.line, 1), "subjectType": enum(t.subject()),
 		"isOutdated": outdated, "outdated": outdated,
 	}
 }
 
 func (t *thread) graph(c *call) (object, error) {
+	line, _ := t.position()
 	return with(t.placeGraph(), object{
+		"diffSide": string(t.side), "startLine": orNull(t.startAt(line)), "originalStartLine": orNull(t.start),
 		"__typename": "PullRequestReviewThread", "id": t.nodeID, "isResolved": t.resolvedBy != nil, "resolvedBy": c.actor(t.resolvedBy),
 		"comments": func() any { return graphs(c, t.remarks) },
 	}), c.readable(t.issue)
@@ -56,7 +62,7 @@ func (m *remark) graph(c *call) (object, error) {
 	t, i := m.thread, m.thread.issue
 	out := with(c.proseGraph("PullRequestReviewComment", i.repo, &m.prose), object{
 		"url": c.remarkPage(m), "pullRequestReview": c.lazy(m.review), "originalCommit": c.commitGraph(i.repo, t.commit), "replyTo": nil,
-		"diffHunk": func() any { hunk, _ := i.patchOf(t.path, t.commit); return hunk },
+		"diffHunk": func() any { return t.hunk() }, "createdAt": m.created.Add(-c.quirks.DraftTime), "publishedAt": m.created,
 	})
 	if m != t.remarks[0] {
 		out["replyTo"] = c.lazy(t.remarks[0])

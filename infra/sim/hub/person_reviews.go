@@ -37,6 +37,11 @@ func (p *Person) Reply(repo string, number int, commentID int64, body string) er
 	return p.Do(http.MethodPost, fmt.Sprintf("%s/comments/%d/replies", pullPath(repo, number), commentID), object{"body": body}, nil)
 }
 
+// EditReviewComment replaces the text of a comment on the diff.
+func (p *Person) EditReviewComment(repo string, commentID int64, body string) error {
+	return p.Do(http.MethodPatch, fmt.Sprintf("/repos/%s/pulls/comments/%d", repo, commentID), object{"body": body}, nil)
+}
+
 // ResolveThreads resolves the review threads of a pull request, up to 100.
 func (p *Person) ResolveThreads(repo string, number int) error {
 	var pull struct {

@@ -16,8 +16,9 @@ func (c *call) protectionGraph(r *repo, branch string) object {
 		return nil
 	}
 	return object{
-		"requiredStatusCheckContexts": append([]string{}, rules.RequiredChecks...),
-		"requiresSignatures":          rules.Signatures, "viewerCanPush": rules.admits(c.who.account),
+		"requiredStatusCheckContexts":    append([]string{}, rules.RequiredChecks...),
+		"requiresConversationResolution": rules.ResolveThreads,
+		"requiresSignatures":             rules.Signatures, "viewerCanPush": rules.admits(c.who.account),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/infra/sim/hub/internal/graph"
 )
@@ -25,6 +26,9 @@ type Quirks struct {
 	// WorkflowTimeouts is how many of the App's next ref updates fail because GitHub
 	// could not compare their workflows in time.
 	WorkflowTimeouts int
+	// DraftTime is how long reviews were pending. They and their comments were created
+	// that long before they were published.
+	DraftTime time.Duration
 }
 
 // SetQuirks replaces the quirks. A hub starts with none.

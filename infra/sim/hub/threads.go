@@ -2,29 +2,16 @@ package hub
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/drover/drover/infra/sim/hub/internal/bare"
 )
-
-// LineComment starts a review thread. Line counts in the new version of the
-// file and must show in the diff; without it, the comment is on the whole file.
-type LineComment struct {
-	Path string `json:"path"`
-	Line int    `json:"line,omitempty"`
-	Body string `json:"body"`
-}
 
 type thread struct {
 	entity
-	issue        *issue
-	path, commit string
-	line         int
-	remarks      []*remark
-	resolvedBy   *account
+	place
+	issue      *issue
+	commit     string
+	remarks    []*remark
+	resolvedBy *account
 }
 
 // remark is a review comment.
@@ -34,54 +21,8 @@ type remark struct {
 	review *review
 }
 
-var hunkHeader = regexp.MustCompile(`(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
-
-// patchOf returns a file's part of the pull request's diff at a commit.
-func (i *issue) patchOf(path, commit string) (patch string, changed bool) {
-	changes := i.repo.git.Diff(i.repo.git.MergeBase(i.pull.baseSHA, commit), commit)
-	if at := slices.IndexFunc(changes, func(c bare.Change) bool { return c.Path == path }); at >= 0 {
-		return changes[at].Patch, true
-	}
-	return "", false
-}
-
-func (m LineComment) check(i *issue, commit string) error {
-	patch, changed := i.patchOf(m.Path, commit)
-	if !changed {
-		return unprocessable("Path could not be resolved")
-	}
-	if m.Line != 0 && !slices.ContainsFunc(hunkHeader.FindAllStringSubmatch(patch, -1), func(hunk []string) bool {
-		start, _ := strconv.Atoi(hunk[1])
-		length, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
-		return m.Line >= start && m.Line < start+length
-	}) {
-		return unprocessable("Line could not be resolved")
-	}
-	return checkComment(m.Body)
-}
-
-func (r *repo) lines(commit, path string) []string {
-	if e, found := r.git.Entry(commit, path); found {
-		return strings.Split(r.git.Blob(e.SHA), "\n")
-	}
-	return nil
-}
-
-// position follows the thread's line to the head. It is outdated once that text is gone.
-func (t *thread) position() (line int, outdated bool) {
-	then, now := t.issue.repo.lines(t.commit, t.path), t.issue.repo.lines(t.issue.pull.headSHA, t.path)
-	switch {
-	case t.line == 0 || t.line > len(then):
-		return 0, !slices.Equal(then, now)
-	case t.line <= len(now) && now[t.line-1] == then[t.line-1]:
-		return t.line, false
-	}
-	line = slices.Index(now, then[t.line-1]) + 1
-	return line, line == 0
-}
-
 func (h *Hub) addThread(i *issue, m LineComment, commit string) *thread {
-	t := &thread{entity: h.newEntity("PRRT"), issue: i, path: m.Path, line: m.Line, commit: commit}
+	t := &thread{entity: h.newEntity("PRRT"), issue: i, place: m.place(), commit: commit}
 	i.pull.threads, h.nodes[t.nodeID] = append(i.pull.threads, t), t
 	return t
 }
@@ -112,17 +53,19 @@ func (h *Hub) remarkPage(m *remark) string {
 func (h *Hub) remarkJSON(m *remark) object {
 	t, i := m.thread, m.thread.issue
 	self := h.repoAPI(i.repo) + "/pulls/comments/" + m.fullID()
-	hunk, _ := i.patchOf(t.path, t.commit)
 	line, outdated := t.position()
 	out := with(h.proseJSON(i.repo, &m.prose), object{
 		"url": self, "html_url": h.remarkPage(m), "pull_request_url": h.pullAPI(i), "pull_request_review_id": m.review.id,
-		"path": t.path, "diff_hunk": hunk, "commit_id": t.commit, "original_commit_id": t.commit, "side": "RIGHT",
+		"path": t.path, "diff_hunk": t.hunk(), "commit_id": t.commit, "original_commit_id": t.commit, "side": t.side,
 		"original_line": max(t.line, 1), "original_position": max(t.line, 1), "subject_type": t.subject(),
 		"start_line": nil, "original_start_line": nil, "start_side": nil, "reactions": reactionsJSON(self, m.reactions),
 		"_links": object{"self": object{"href": self}, "html": object{"href": h.remarkPage(m)}, "pull_request": object{"href": h.pullAPI(i)}},
 	})
 	if !outdated {
 		with(out, object{"line": max(line, 1), "position": max(line, 1), "commit_id": i.pull.headSHA})
+	}
+	if t.start != 0 {
+		with(out, object{"start_line": orNull(t.startAt(line)), "original_start_line": t.start, "start_side": t.side})
 	}
 	if m != t.remarks[0] {
 		out["in_reply_to_id"] = t.remarks[0].id

@@ -76,8 +76,8 @@ func (p *page) feedback(f job.Feedback) {
 			p.quote(check.Log)
 		}
 	}
-	for i, comment := range f.Comments {
-		p.comment(i, comment)
+	for i := range f.Comments {
+		p.comment(f.Comments, i)
 	}
 	if f.Rejected != "" {
 		p.say("### What was rejected")
@@ -87,11 +87,6 @@ func (p *page) feedback(f job.Feedback) {
 		p.say("### Findings of the last review")
 		p.findings(f.Findings)
 	}
-}
-
-func (p *page) comment(index int, c job.Comment) {
-	p.say("### Comment %s by %s%s", commentID(index), oneLine(c.Author), place(c.Path, c.Line))
-	p.quote(c.Body)
 }
 
 func (p *page) findings(findings []job.Finding) {
@@ -110,9 +105,6 @@ func place(path string, line int) string {
 	}
 	return fmt.Sprintf(" on %s:%d", oneLine(path), line)
 }
-
-// commentID is short, because a model miscopies GitHub's long ids.
-func commentID(index int) string { return fmt.Sprint("c", index+1) }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 

@@ -27,8 +27,6 @@ const (
 	unattended = "Nobody can answer questions, so do not ask any and do not stop at a plan."
 	ledgerRule = "Report on each requirement in a section headed `## Ledger`, one plain row each and not in a code block: " +
 		"`- r1: done`, or `- r2: declined — why`. Any other wording leaves it open."
-	repliesRule = "Reply to each comment in a section headed `## Replies`, one row each: `- c1: what you did, or why you did not`. " +
-		"Each is posted on its thread."
 )
 
 // Build asks for a card's first implementation.
@@ -55,7 +53,7 @@ func (t Task) Fix() string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.heading("Task")
-	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above by editing the files now. %s",
+	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above now, by editing the files where it calls for that. %s",
 		t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)

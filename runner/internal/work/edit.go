@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
@@ -149,6 +150,10 @@ func (e *Editor) CommitAndJudge(ctx context.Context) error {
 	if e.Tree.Head() == e.judged {
 		return nil
 	}
+	if e.judged == "" && e.onlyReplies() {
+		e.judged = e.Tree.Head()
+		return nil
+	}
 	if err := e.Duty.Inspect(ctx); err != nil {
 		return err
 	}
@@ -161,6 +166,14 @@ func (e *Editor) CommitAndJudge(ctx context.Context) error {
 		e.Result.Gate = gate.WithNote(e.Result.Gate, unformatted.Error())
 	}
 	return nil
+}
+
+// onlyReplies reports whether a round has met its comments with words alone, which leaves the gate nothing to judge.
+func (e *Editor) onlyReplies() bool {
+	feedback := e.Order.Feedback
+	onlyComments := e.Order.Kind == job.Fix && len(feedback.Comments) > 0 && len(feedback.Checks)+len(feedback.Findings) == 0
+	claimsWork := slices.ContainsFunc(e.Result.Replies, func(reply job.Reply) bool { return reply.Outcome == job.CommentDone })
+	return onlyComments && !claimsWork && e.Tree.Head() == e.Heads[0]
 }
 
 func (e *Editor) mayChangeNoFile() bool { return e.Duty.ExcusesNoDiff() || e.rewords() }

@@ -1,0 +1,67 @@
+package landing
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/app/spec"
+)
+
+// botPatience is how long a bot gets to review a head.
+const botPatience = 10 * time.Minute
+
+// Bots fold away their logs, settings and nitpicks, which can be far longer than the
+// finding. These match the summaries of the folded sections that a coder needs.
+var (
+	foldedFix      = regexp.MustCompile(`(?i)suggest|propos|\bfix\b`)
+	foldedFindings = regexp.MustCompile(`(?i)outside (the )?diff|failed to post`)
+)
+
+func (in view) isReviewingBot(login forge.Login) bool {
+	return login.IsBot() && in.Policy.Trust.Reviewer(string(login))
+}
+
+// botComment is a bot's comment on the diff. It stays whole if all of it is folded.
+func botComment(body string) string {
+	text, _ := spec.WithoutFolded(body, foldedFix)
+	return cmp.Or(fitComment(text), visibleText(body))
+}
+
+// findingsOf is empty for a bot's review that only sums up, as most do: its findings are on the diff.
+func findingsOf(review forge.Review) string {
+	if !review.WantsChanges && !foldedFindings.MatchString(review.Body) {
+		return ""
+	}
+	text, hasFindings := spec.WithoutFolded(review.Body, foldedFindings)
+	if !review.WantsChanges && !hasFindings {
+		return ""
+	}
+	return fitComment(text)
+}
+
+func adviceOnUnheardBots(words []word) string {
+	var bots []string
+	for _, word := range words {
+		bots = append(bots, word.Author)
+	}
+	return fmt.Sprintf("No budget is left for bots, so the coder has not heard %s by %s. To pass one on, reply to it.",
+		prose.Counted(len(words), "comment"), prose.Quoted(bots))
+}
+
+// awaitBots keeps a merge from overtaking a review that a bot has been asked for.
+func awaitBots(s State, in view) (State, rule.Step) {
+	deadline := s.Evidence.SeenAt.Add(botPatience)
+	at := slices.IndexFunc(in.Pull.RequestedBots, in.isReviewingBot)
+	if at < 0 || !in.AffordsBots || !mergesByItself(s, in) || !in.Now.Before(deadline) {
+		return s, pass
+	}
+	name := strings.TrimSuffix(string(in.Pull.RequestedBots[at]), "[bot]")
+	return s, rule.Wait("Waiting up to %s for the review of `%s`.", prose.Spoken(botPatience), name).Until(deadline)
+}
