@@ -23,10 +23,10 @@ type Question struct {
 	At time.Time `json:"at"`
 	// Known are the comments that are as recent, and had been read before it was asked.
 	Known []job.Mark `json:"known,omitempty"`
-	// Kind, Brief and Head are what the coder was working on.
+	// Kind, Brief and Heads are what the coder was working on.
 	Kind  job.Kind  `json:"kind"`
 	Brief job.Brief `json:"brief"`
-	Head  job.SHA   `json:"head,omitempty"`
+	Heads []job.SHA `json:"heads"`
 }
 
 // Session names the attempt whose coder's session the next job may resume.
@@ -59,11 +59,12 @@ func (s situation) withTalk(order job.Order) job.Order {
 }
 
 // takeQuestion posts a coder's question. It spends no run, since questions have a budget of their own.
-func (d *decider) takeQuestion(id job.ID, order job.Order, result job.Result) {
-	marker := forge.Marker(fmt.Sprint("question-", id))
+func (d *decider) takeQuestion(reported Job) {
+	result := reported.Result
+	marker := forge.Marker(fmt.Sprint("question-", reported.ID))
 	question := &Question{
 		ID: job.CommentID(marker), Coder: result.Coder, Text: result.Failure.Words, At: d.onGitHub(d.now).Add(-d.doubt()).UTC(),
-		Kind: order.Kind, Brief: order.Brief, Head: d.card.Evidence.Head,
+		Kind: reported.Order.Kind, Brief: reported.Order.Brief, Heads: reported.Heads,
 	}
 	for _, remark := range d.card.Conversation.Thread.Remarks {
 		if !remark.At.Before(question.At) {
@@ -99,7 +100,7 @@ func (d *decider) takeAnswer() {
 		d.record(Event{Type: EventAnswered, By: by})
 		return
 	}
-	overtaken := !d.card.Kind.does(question.Kind) || d.card.Evidence.Head != question.Head || d.card.Deliverable != nil
+	overtaken := !d.card.Kind.does(question.Kind) || !slices.Contains(question.Heads, d.Branch.Head) || d.card.Deliverable != nil
 	if overtaken || !sameBrief(question.Brief, d.approved().brief()) {
 		d.card.Question = nil
 	}

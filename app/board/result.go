@@ -24,9 +24,9 @@ func (d *decider) takeResult() {
 	order := d.Job.Order
 	result := *d.Job.Result
 	done := landing.Delivery{Order: order, Result: result, From: d.Job.Heads[0]}
-	id := d.Job.ID
+	reported := *d.Job
 	asks := result.Asks() && order.MayAsk
-	d.noteSession(*d.Job)
+	d.noteSession(reported)
 	d.retireJob()
 	d.card.charge(result.Usage)
 	if order.Kind.NeedsCoder() && !result.Unstarted() && !asks && !isFree(done) {
@@ -38,7 +38,7 @@ func (d *decider) takeResult() {
 
 	switch {
 	case asks && result.Deliverable == "":
-		d.takeQuestion(id, order, result)
+		d.takeQuestion(reported)
 	case order.Kind == job.Refine && !result.Unstarted():
 		d.takeDraft(order, result)
 	case order.Kind == job.Task:

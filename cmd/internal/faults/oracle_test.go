@@ -151,6 +151,7 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 		}
 	}
 	o.checkTalk(decision)
+	o.checkStillAsks(c, card)
 	if said := string(card.Lane) + ": " + card.Shown().NextAction; said != a.said {
 		if strings.HasPrefix(a.said, "done") && card.Lane != board.Done {
 			o.w.violate("done: #%d was done, and is %s", card.Number, card.Lane)

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
 )
 
 // notes matches what the maintainer tells a coder with a command. Each is said once.
@@ -138,18 +139,20 @@ func (w *world) lostWord(number int, issue *boardtest.Issue) string {
 			return note
 		}
 	}
-	if !strings.Contains(status, "has a question") {
-		return ""
+	return ""
+}
+
+// checkStillAsks lets a card wait for an answer only while its pass has seen none.
+func (o *oracle) checkStillAsks(pass *call, card board.Card) {
+	if !query.RowOf(card).Summary().HasQuestion() || pass.saw == nil || o.w.restores > 0 {
+		return
 	}
-	for _, comment := range slices.Backward(issue.Comments) {
-		switch {
-		case strings.HasPrefix(comment.Body, "<!-- drover:question-"):
-			return ""
-		case comment.By == maintainer && strings.HasPrefix(comment.Body, "note") && comment.At.After(w.oracle.of(number).askedAt.Add(w.skew+2*board.ClockDoubt)):
-			return comment.Body
+	asked := o.of(card.Number).askedAt.Add(o.w.skew + board.ClockDoubt)
+	for _, comment := range pass.saw.Issues[card.Number].Comments {
+		if comment.By == maintainer && strings.HasPrefix(comment.Body, "note") && comment.At.After(asked) {
+			o.w.violate("lost word: #%d still asks after the reply %s", card.Number, comment.Body)
 		}
 	}
-	return ""
 }
 
 func (w *world) wasRefused(number int, said *word) bool {
