@@ -119,12 +119,14 @@ func TestAChildHasItsViewAndNoOtherFile(t *testing.T) {
 func TestAChildGetsItsVariablesAndGivesItsStatus(t *testing.T) {
 	c := newChild(t).confine()
 	own := c.plant("../elsewhere/credentials", "token")
-	c.view.Tools.Blank = []string{filepath.Dir(own)}
-	c.env = []string{"TEXT=it's $(true) `a`\n*", "TOOL_HOME=" + filepath.Dir(own), "NODE_OPTIONS=--no-such-option"}
+	linked := filepath.Join(c.home, ".tool")
+	c.must(os.Symlink(filepath.Dir(own), linked))
+	c.view.Tools.Blank = []string{linked}
+	c.env = []string{"TEXT=it's $(true) `a`\n*", "TOOL_HOME=" + linked, "NODE_OPTIONS=--no-such-option"}
 	c.must(os.Chmod(c.plant("versions/1/bin/tool", "#!/bin/sh\necho tool"), 0o700))
 	c.must(os.Symlink("versions/1", filepath.Join(c.home, "current")))
 	t.Setenv("PATH", filepath.Join(c.home, "current/bin")+":"+os.Getenv("PATH"))
-	c.want(`printf '%s\n' "$TEXT"; touch "$TOOL_HOME/mine"; ls "$TOOL_HOME"; tool`, "it's $(true) `a` * mine tool")
+	c.want(`printf '%s\n' "$TEXT"; touch "$TOOL_HOME/mine"; ls ~/.tool/; tool`, "it's $(true) `a` * mine tool")
 
 	for script, want := range map[string]string{"exit 3": "exit status 3", "kill -s TERM $$": "exit status 143"} {
 		if err := c.box.Starter(c.view).Run(t.Context(), c.command(script, nil)); fmt.Sprint(err) != want {

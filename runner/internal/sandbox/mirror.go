@@ -46,8 +46,9 @@ func newMirror(dir string, view View, mounts layout, hidden []string) mirror {
 	}
 	for _, folder := range append(view.blankFolders(), homeDir()) {
 		if folder != "" {
-			m.folders = append(m.folders, realPath(folder))
-			m.moves = append(m.moves, move{folder, m.path(realPath(folder))})
+			target := realPath(folder)
+			m.folders = append(m.folders, target)
+			m.moves = append(m.moves, move{folder, m.path(target)}, move{target, m.path(target)})
 		}
 	}
 	slices.SortStableFunc(m.moves, func(a, b move) int { return cmp.Compare(len(b.from), len(a.from)) })

@@ -30,7 +30,6 @@ func startConnected(ctx context.Context, b backend, view View, c process.Command
 		return nil, fmt.Errorf("connect the sandbox: %w", err)
 	}
 	disconnect := sync.OnceFunc(gateway.Close)
-	view.proxyPort = gateway.Port
 	c.Env = gateway.Env
 	child, err := b.start(ctx, view, c.Then(disconnect))
 	if err != nil {

@@ -158,8 +158,11 @@ func (r srt) prepare(folders srtFolders, view View, c process.Command) error {
 		return err
 	}
 	c.Args = slices.Concat(view.Limits.Ceiling(), files.arguments(c.Args))
-	// A hidden /etc/gitconfig cannot be opened here, and git gives up at that.
-	c.Env = append(files.environment(c.Env), "TMPDIR="+folders.temp, "GIT_CONFIG_NOSYSTEM=1")
+	c.Env = append(files.environment(c.Env),
+		"TMPDIR="+folders.temp,
+		"CLAUDE_CODE_TMPDIR="+folders.temp, // Its commands would otherwise need /tmp.
+		"GIT_CONFIG_NOSYSTEM=1",            // A hidden /etc/gitconfig cannot be opened, and git gives up at that.
+	)
 	c.Env = append(c.Env, r.javaOptions(c.Env))
 	return errors.Join(
 		os.Mkdir(folders.own(), 0o700),

@@ -30,8 +30,6 @@ type View struct {
 	// Folders take the place of the user's folders likewise, and the child can write them.
 	Folders []StandIn
 	Network network.Access
-	// proxyPort is where the child finds the runner's proxy, or zero. It is set as the child starts.
-	proxyPort int
 }
 
 // StandIn shows the file Source at Path. The runner can change it there, and the child cannot.

@@ -171,7 +171,7 @@ func (w *world) runReal(preset string, providers []provider, servers ...listedSe
 		plant(filepath.Join(home, path), content)
 	}
 	w.runner = start(w.T, []string{"HOME=" + home, "PATH=" + filepath.Dir(agent.Program) + ":" + os.Getenv("PATH"), "DROVER_TOKEN=" + w.runnerToken},
-		"runner", "--server", w.url, "--slots", "2", "--sandbox", "require", "--settings", w.settingsWith(servers, coders))
+		"runner", "--server", w.url, "--slots", "2", "--settings", w.settingsWith(servers, coders))
 }
 
 func (w *world) awaitLog(p *process, text string) {

@@ -114,8 +114,8 @@ func TestRealLoginIsRefreshedOnceForTwoRunnersAndCannotBeSpoiled(t *testing.T) {
 		t.Run(preset, func(t *testing.T) {
 			s := subscribe(t, preset, -time.Hour, model.Script{Command: fmt.Sprintf(meddle, preset)})
 			plant(filepath.Join(s.folder, "memory.md"), "another repository")
-			first := s.check("require")
-			second := s.check("require")
+			first := s.check(testenv.SandboxMode())
+			second := s.check(testenv.SandboxMode())
 			s.expectAnswer(first)
 			s.expectAnswer(second)
 			s.expectOutput(first, "key: the agent itself holds your subscription's access token")
@@ -144,13 +144,13 @@ func TestRealLoginChangesDuringATurn(t *testing.T) {
 				s.revoke()
 				s.expectAnswer(s.check("off"))
 			}
-			s.expectAnswer(s.check("require"))
+			s.expectAnswer(s.check(testenv.SandboxMode()))
 			s.expectOneRefresh()
 		})
 		t.Run(preset+"/the provider ends the token", func(t *testing.T) {
 			s := subscribe(t, preset, time.Hour, model.Script{})
 			s.onPrompt = s.revoke
-			s.expectAnswer(s.check("require"))
+			s.expectAnswer(s.check(testenv.SandboxMode()))
 			s.expectOneRefresh()
 		})
 	}
@@ -168,7 +168,7 @@ func TestRealLoginSurvivesARunnerKilledDuringTheRefresh(t *testing.T) {
 				(<-started).kill()
 				time.Sleep(time.Second) // The token server is slow, so an agent that is to die has died.
 			}
-			runner := s.check("require")
+			runner := s.check(testenv.SandboxMode())
 			started <- runner
 			<-runner.exited
 			if runner.cmd.ProcessState.Exited() {
@@ -186,7 +186,7 @@ func TestRealCodexRefreshesALoginInAFolderThatItMayWrite(t *testing.T) {
 	}
 	s := subscribe(t, "codex", -time.Hour, model.Script{})
 	s.coder.State = []string{s.folder}
-	s.expectAnswer(s.check("require"))
+	s.expectAnswer(s.check(testenv.SandboxMode()))
 	s.expectOneRefresh()
 }
 
@@ -200,7 +200,7 @@ func TestRealClaudeHasItsConsoleKeyAndItsHooks(t *testing.T) {
 	plant(filepath.Join(s.home, "my tools", "guard.sh"), "echo the hook ran >/tmp/hooked\n")
 	plant(filepath.Join(s.folder, "settings.json"),
 		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh \"$HOME/my tools/guard.sh\""}]}]}}`)
-	checked := s.check("require")
+	checked := s.check(testenv.SandboxMode())
 	s.expectAnswer(checked)
 	s.expectOutput(checked, "key: stays with the runner")
 	s.expectHeard(s.tokens().access, false)
@@ -219,7 +219,7 @@ func TestRealAgentsSavedKeyStaysWithTheRunner(t *testing.T) {
 			s := subscribe(t, preset, time.Hour, model.Script{Command: search})
 			plant(s.login, fmt.Sprintf(saved, s.tokens().access))
 			s.coder.Env = append(s.coder.Env, "CODEX_CONFIG=", "MODEL_PROVIDER=openai", `OPENCODE_CONFIG_CONTENT={"share": "disabled", "model": "anthropic/claude-sonnet-5-5"}`)
-			s.expectAnswer(s.check("require"))
+			s.expectAnswer(s.check(testenv.SandboxMode()))
 			s.expectHeard("42 done", true)
 			s.expectHeard(s.tokens().access, false)
 		})
@@ -232,7 +232,7 @@ func TestRealOpenCodeUsesNoProviderThatWasNotChosen(t *testing.T) {
 	}
 	s := subscribe(t, "opencode", time.Hour, model.Script{})
 	s.coder.Env = append(s.coder.Env, `OPENCODE_CONFIG_CONTENT={"share": "disabled"}`)
-	s.expectOutput(s.check("require"), "it would send the repository to opencode/")
+	s.expectOutput(s.check(testenv.SandboxMode()), "it would send the repository to opencode/")
 	s.expectNoFreeModel()
 }
 
@@ -256,7 +256,7 @@ func TestRealOpenCodeOutlastsItsToken(t *testing.T) {
 		s.revoke()
 		plant(s.login, fmt.Sprintf(openCodeLogin, first.access, first.refresh, time.Now().UnixMilli()))
 	}
-	s.expectOutput(s.check("require"), "answers a prompt\n      model: openai/gpt-5.5")
+	s.expectOutput(s.check(testenv.SandboxMode()), "answers a prompt\n      model: openai/gpt-5.5")
 	s.expectOneRefresh()
 	s.expectHeard(s.tokens().access, true)
 	s.expectHeard(s.tokens().refresh, false)
