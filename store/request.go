@@ -72,10 +72,10 @@ func (s *Store) StoredRequest(ctx context.Context, card board.Key, key board.Req
 	into := func(r *commands.StoredRequest) []any {
 		return []any{asJSON(&r.Request), &r.Handled, &r.Answer, timeColumn{&work.dueAt}, timeColumn{&work.leaseUntil}}
 	}
-	receipt, err := one(ctx, s.reader, into, `
+	stored, err := one(ctx, s.reader, into, `
 		SELECT r.doc, r.handled_at <> 0, r.answer, d.due_at, d.lease_until
 		FROM requests r LEFT JOIN due d ON d.kind = 'card' AND d.id = r.repo_id AND d.number = r.number
 		WHERE r.repo_id = $1 AND r.number = $2 AND r.key = $3`, card.Repo, card.Number, key)
-	receipt.Moving = work.goesOn(s.now())
-	return receipt, err
+	stored.Moving = work.goesOn(s.now())
+	return stored, err
 }

@@ -19,13 +19,13 @@ type HistoryMark struct {
 	SetAt time.Time `json:"set_at"`
 }
 
-func (b *HistoryMark) pass(entry time.Time) {
-	if entry.After(b.Newest) {
-		b.Newest = entry
-		b.Entries = 0
+func (m *HistoryMark) count(entry time.Time) {
+	if entry.After(m.Newest) {
+		m.Newest = entry
+		m.Entries = 0
 	}
-	if entry.Equal(b.Newest) {
-		b.Entries++
+	if entry.Equal(m.Newest) {
+		m.Entries++
 	}
 }
 
@@ -40,16 +40,17 @@ func (d *decider) readIsStale() bool {
 	known := d.card.HistoryMark
 	for _, labelling := range slices.Concat(d.Issue.Labellings, d.Issue.Unlabellings) {
 		if !(forge.Labels{labelInProgress, labelInReview, labelBlocked}).Has(labelling.Label) {
-			read.pass(labelling.At)
+			read.count(labelling.At)
 		}
 	}
 	for _, edit := range d.Issue.Edits {
-		read.pass(edit.At)
+		read.count(edit.At)
 	}
 	order := cmp.Or(read.Newest.Compare(known.Newest), cmp.Compare(read.Entries, known.Entries))
 	if order < 0 && d.now.Before(known.SetAt.Add(forge.SettleTime)) {
 		return true
-	} else if order != 0 {
+	}
+	if order != 0 {
 		d.card.HistoryMark = read
 	}
 	return false

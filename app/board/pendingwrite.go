@@ -71,10 +71,10 @@ func pendingOf(write forge.Write) PendingWrite {
 }
 
 // write is the inverse of pendingOf.
-func (e PendingWrite) write() forge.Write {
+func (p PendingWrite) write() forge.Write {
 	return cmp.Or(
-		writeOf(e.Comment), writeOf(e.Reply), writeOf(e.Resolve), writeOf(e.Check), writeOf(e.Rerun), writeOf(e.React), writeOf(e.RequestReview),
-		writeOf(e.Assign), writeOf(e.MarkReady), writeOf(e.ClosePull), writeOf(e.CloseIssue), writeOf(e.SetAside), writeOf(e.DeleteBranch), writeOf(e.DeleteRef),
+		writeOf(p.Comment), writeOf(p.Reply), writeOf(p.Resolve), writeOf(p.Check), writeOf(p.Rerun), writeOf(p.React), writeOf(p.RequestReview),
+		writeOf(p.Assign), writeOf(p.MarkReady), writeOf(p.ClosePull), writeOf(p.CloseIssue), writeOf(p.SetAside), writeOf(p.DeleteBranch), writeOf(p.DeleteRef),
 	)
 }
 
@@ -86,11 +86,11 @@ func writeOf[W forge.Write](write *W) forge.Write {
 }
 
 // repeatable reports whether sending the write twice does no more than once.
-func (e PendingWrite) repeatable() bool {
-	return e.Comment == nil && e.Reply == nil && e.Check == nil && e.Rerun == nil
+func (p PendingWrite) repeatable() bool {
+	return p.Comment == nil && p.Reply == nil && p.Check == nil && p.Rerun == nil
 }
 
-func (e PendingWrite) is(write forge.Write) bool { return reflect.DeepEqual(e.write(), write) }
+func (p PendingWrite) is(write forge.Write) bool { return reflect.DeepEqual(p.write(), write) }
 
 // pendingWrites are those that GitHub has yet to confirm, oldest first.
 func (c Card) pendingWrites() []forge.Write {
@@ -131,36 +131,36 @@ func (c *Card) dropPendingWrites(drop func(PendingWrite) bool) {
 }
 
 // alreadyDone reports whether the facts show a pending write done, or no longer called for.
-func (s situation) alreadyDone(e PendingWrite) bool {
+func (s situation) alreadyDone(p PendingWrite) bool {
 	pull := cmp.Or(s.Pull, &forge.Pull{})
 	switch {
-	case e.Comment != nil && e.Comment.On == s.card.Number:
-		return len(e.Marker.Find(s.Issue.Comments)) > 0
-	case e.Comment != nil:
+	case p.Comment != nil && p.Comment.On == s.card.Number:
+		return len(p.Marker.Find(s.Issue.Comments)) > 0
+	case p.Comment != nil:
 		// Off the card's pull request its marker cannot be seen, so it gets one try.
-		return len(e.Marker.Find(pull.Comments)) > 0 || e.Comment.On != pull.Number && !e.SentAt.IsZero()
-	case e.Reply != nil:
-		at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == e.Reply.Thread })
-		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c forge.ThreadComment) bool { return e.Marker.IsOn(c.Writing) })
-	case e.Resolve != nil:
-		return !slices.ContainsFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == e.Resolve.Thread && !thread.Resolved })
-	case e.Check != nil && e.Check.Commit == pull.Head:
-		return pull.Checks.HasOurs(e.Check.Name)
-	case e.Check != nil:
-		return e.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.HasOurs(e.Check.Name)
-	case e.Rerun != nil:
-		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == e.Rerun.Run && s.card.IsBeingRerun(check) })
-	case e.RequestReview != nil:
+		return len(p.Marker.Find(pull.Comments)) > 0 || p.Comment.On != pull.Number && !p.SentAt.IsZero()
+	case p.Reply != nil:
+		at := slices.IndexFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == p.Reply.Thread })
+		return at < 0 || slices.ContainsFunc(pull.Threads[at].Comments, func(c forge.ThreadComment) bool { return p.Marker.IsOn(c.Writing) })
+	case p.Resolve != nil:
+		return !slices.ContainsFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == p.Resolve.Thread && !thread.Resolved })
+	case p.Check != nil && p.Check.Commit == pull.Head:
+		return pull.Checks.HasOurs(p.Check.Name)
+	case p.Check != nil:
+		return p.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.HasOurs(p.Check.Name)
+	case p.Rerun != nil:
+		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == p.Rerun.Run && s.card.IsBeingRerun(check) })
+	case p.RequestReview != nil:
 		return pull.State != forge.PullOpen
-	case e.MarkReady != nil:
+	case p.MarkReady != nil:
 		return pull.State != forge.PullOpen || !pull.Draft
-	case e.ClosePull != nil:
+	case p.ClosePull != nil:
 		return pull.State != forge.PullOpen
-	case e.CloseIssue != nil:
+	case p.CloseIssue != nil:
 		return !s.Issue.Open
-	case e.DeleteBranch != nil:
+	case p.DeleteBranch != nil:
 		// Commits pushed after the merge exist nowhere else.
-		return s.Branch.Head != e.DeleteBranch.Head
+		return s.Branch.Head != p.DeleteBranch.Head
 	}
 	return false
 }

@@ -75,22 +75,22 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 		return Commanded{}, err
 	}
 
-	var receipt StoredRequest
+	var stored StoredRequest
 	err = s.await(ctx, func() (settled bool, err error) {
-		receipt, err = s.Store.StoredRequest(ctx, card.Key, request.Key)
-		return receipt.Handled && !receipt.Moving, err
+		stored, err = s.Store.StoredRequest(ctx, card.Key, request.Key)
+		return stored.Handled && !stored.Moving, err
 	})
 	switch {
 	case err != nil:
 		return Commanded{}, err
-	case receipt.Request.Verb != request.Verb || receipt.Request.Text != request.Text || receipt.Request.Revision != request.Revision:
+	case stored.Request.Verb != request.Verb || stored.Request.Text != request.Text || stored.Request.Revision != request.Revision:
 		return Commanded{}, query.Conflict.Errorf("this idempotency key was used for another command")
-	case !receipt.Handled:
+	case !stored.Handled:
 		return Commanded{Card: card.Name, Pending: true}, nil
-	case receipt.Answer != "" && !request.Verb.Informs():
-		return Commanded{}, query.Conflict.Errorf("%s", portfolio.Conceal(receipt.Answer, caller.Scope.Covers))
+	case stored.Answer != "" && !request.Verb.Informs():
+		return Commanded{}, query.Conflict.Errorf("%s", portfolio.Conceal(stored.Answer, caller.Scope.Covers))
 	}
-	out := Commanded{Card: card.Name, Answer: receipt.Answer}
+	out := Commanded{Card: card.Name, Answer: stored.Answer}
 	_, now, err := s.Store.Peek(ctx, card.Key)
 	if now != nil {
 		out.Lane, out.NextAction = now.Lane, portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)

@@ -27,7 +27,7 @@ type writer struct {
 }
 
 // Apply makes one write for a card. Finding it already made is no error.
-func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (receipt forge.WriteResult, err error) {
+func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (result forge.WriteResult, err error) {
 	w := writer{client: a.clientFor(repo.Installation), repo: repo, issue: key.Number}
 	w.owner, w.name = place(repo)
 	if !board.MovesCard(write) {
@@ -44,7 +44,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 	case forge.EditIssue:
 		_, _, err = w.Issues.Edit(ctx, w.owner, w.name, w.issue, &rest.IssueRequest{Body: &write.Body})
 	case forge.OpenIssue:
-		receipt.Issue, err = w.openIssue(ctx, write)
+		result.Issue, err = w.openIssue(ctx, write)
 	case forge.CloseIssue:
 		err = w.closeIssue(ctx, write)
 	case forge.PostComment:
@@ -60,7 +60,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 		err = unlessGone(err, nil)
 
 	case forge.OpenPull:
-		receipt, err = w.openPull(ctx, write)
+		result, err = w.openPull(ctx, write)
 	case forge.DescribePull:
 		err = w.describePull(ctx, write)
 	case forge.Assign:
@@ -89,9 +89,9 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 		err = w.dequeue(ctx, write)
 
 	case forge.PublishCommit:
-		receipt.Commit, err = w.publishCommit(ctx, write)
+		result.Commit, err = w.publishCommit(ctx, write)
 	case forge.SetAside:
-		receipt.Commit, err = w.setAside(ctx, write)
+		result.Commit, err = w.setAside(ctx, write)
 	case forge.DeleteBranch:
 		err = w.deleteRef(ctx, heads+write.Name)
 	case forge.DeleteRef:
@@ -99,7 +99,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 	default:
 		err = fmt.Errorf("no call is known for %T", write)
 	}
-	return receipt, err
+	return result, err
 }
 
 // addLabels sends an object, where go-github sends a bare list that GitHub's

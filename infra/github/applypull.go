@@ -22,9 +22,9 @@ func (w writer) openPull(ctx context.Context, write forge.OpenPull) (forge.Write
 		return forge.WriteResult{}, errOvertaken
 	case write.Draft && says(err, "Draft pull requests are not supported"):
 		write.Draft = false
-		receipt, err := w.openPull(ctx, write)
-		receipt.Undrafted = true
-		return receipt, err
+		result, err := w.openPull(ctx, write)
+		result.Undrafted = true
+		return result, err
 	}
 	return forge.WriteResult{Pull: pull.GetNumber()}, err
 }

@@ -24,11 +24,11 @@ func TestSettingAsideAgainLeavesANewBranchAlone(t *testing.T) {
 	person, write := github.As("maintainer"), forge.SetAside{Branch: "drover/issue-1", As: "stranded/issue-1-now"}
 	pushAndSetAside := func(text string) (pushed string, saved job.SHA) {
 		pushed, pushErr := person.Push("acme/app", write.Branch, text, hub.Files{"a.txt": text})
-		receipt, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
+		result, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
 		if err = cmp.Or(pushErr, err); err != nil {
 			t.Fatal(err)
 		}
-		return pushed, receipt.Commit
+		return pushed, result.Commit
 	}
 	old, _ := pushAndSetAside("old")
 	if _, saved := pushAndSetAside("new"); string(saved) != old {

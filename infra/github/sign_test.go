@@ -36,9 +36,9 @@ func TestARewordingIsSignedAndReplacesOnlyTheHeadThatTheJobFound(t *testing.T) {
 	push("staged", "feat: one", "a.txt")
 	write := forge.PublishCommit{Commit: push("staged", "fix: two", "b.txt"), From: old, Onto: base, Branch: branch, Sign: true}
 	apply := func() job.SHA {
-		receipt, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
+		result, err := apps[0].Apply(t.Context(), repos[0], board.Key{Repo: repos[0].ID, Number: 1}, write)
 		ok(err)
-		return receipt.Commit
+		return result.Commit
 	}
 
 	theirs := push(branch, "A person's", "c.txt")

@@ -17,7 +17,7 @@ var ErrOvertaken = errors.New("GitHub has moved on since the card was read")
 var ErrRefused = errors.New("GitHub refuses it")
 
 // Apply makes one of the App's writes for an issue.
-func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult, err error) {
+func (g *GitHub) Apply(number int, write forge.Write) (result forge.WriteResult, err error) {
 	issue := g.Issues[number]
 	switch write := write.(type) {
 	case forge.Approve:
@@ -33,7 +33,7 @@ func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult
 	case forge.OpenIssue:
 		child := g.Open(app, write.Title, write.Body, write.Labels...)
 		g.Issues[child].Parent = int(write.Parent)
-		receipt.Issue = forge.OpenedIssue{Number: child, ID: g.Issues[child].ID}
+		result.Issue = forge.OpenedIssue{Number: child, ID: g.Issues[child].ID}
 	case forge.CloseIssue:
 		g.SetOpen(number, false)
 		issue.NotPlanned = write.NotPlanned
@@ -46,7 +46,7 @@ func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult
 	case forge.React:
 		issue.changeComment(write.Comment, func(comment *forge.Comment) { comment.Acknowledged = true })
 	case forge.PublishCommit:
-		receipt.Commit = g.publish(number, write)
+		result.Commit = g.publish(number, write)
 	case forge.SetAside:
 		return g.setAside(number, write.As), nil
 	case forge.DeleteBranch:
@@ -55,7 +55,7 @@ func (g *GitHub) Apply(number int, write forge.Write) (receipt forge.WriteResult
 	default:
 		return g.applyToPull(number, write)
 	}
-	return receipt, nil
+	return result, nil
 }
 
 // publish finds what an earlier try has put on the branch.
@@ -94,12 +94,12 @@ func (i *Issue) changeComment(id forge.CommentID, change func(*forge.Comment)) {
 	}
 }
 
-func (g *GitHub) applyToPull(number int, write forge.Write) (receipt forge.WriteResult, err error) {
+func (g *GitHub) applyToPull(number int, write forge.Write) (result forge.WriteResult, err error) {
 	switch write := write.(type) {
 	case forge.OpenPull:
 		if g.Issues[number].Branch == "" {
 			err = ErrRefused
-		} else if receipt.Pull = g.Propose(app, number, write.Draft); receipt.Pull == 0 {
+		} else if result.Pull = g.Propose(app, number, write.Draft); result.Pull == 0 {
 			err = ErrOvertaken
 		} else {
 			g.describe(number, write.Title, write.Body)
@@ -127,14 +127,14 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (receipt forge.Write
 		g.setCheck(write.Commit, forge.Check{ID: forge.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
 	case forge.UpdateBranch:
 		if !g.isOpen(number, write.Number) || !g.Push(number, write.Head, g.Commit()) {
-			return receipt, ErrOvertaken
+			return result, ErrOvertaken
 		}
 		g.Issues[number].OpenPull().MergedInto = write.Head
 	case forge.Merge:
 		err = g.merge(number, write)
 	case forge.Enqueue:
 		if pull := g.Issues[number].OpenPull(); pull == nil || pull.Head != write.Head || pull.Draft || pull.Conflicts {
-			return receipt, ErrRefused
+			return result, ErrRefused
 		}
 		g.ChangePull(number, func(pull *forge.Pull) {
 			pull.Queue.Entered = true
@@ -145,7 +145,7 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (receipt forge.Write
 	default:
 		panic(fmt.Sprintf("boardtest has no %T", write))
 	}
-	return receipt, err
+	return result, err
 }
 
 func (g *GitHub) describe(number int, title, body string) {

@@ -75,50 +75,50 @@ func (h host) ReadCard(ctx context.Context, _ board.Repo, card board.Card, _ str
 	})
 }
 
-func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write forge.Write) (receipt forge.WriteResult, err error) {
+func (h host) Apply(ctx context.Context, _ board.Repo, key board.Key, write forge.Write) (result forge.WriteResult, err error) {
 	// The real client reads the base, and then merges in a call that names none.
 	if merge, merges := write.(forge.Merge); merges {
 		if err := h.reach(ctx); err != nil {
-			return receipt, err
+			return result, err
 		} else if h.github.Base != merge.Base.Head {
-			return receipt, boardtest.ErrOvertaken
+			return result, boardtest.ErrOvertaken
 		}
 	}
 	baseRead := h.github.Base
 	h.mayReplace = h.mayReplace || h.oracle.of(key.Number).mayReplace
 	h.meddle(key.Number, write)
 	if err := h.reach(ctx); err != nil {
-		return receipt, err
+		return result, err
 	}
 	if h.chance(h.weather.LandsLate) {
 		h.note("GitHub fails, and has yet to %s", write.Purpose())
 		h.after(h.upTo(maxLanding), func() { _, _ = h.land(key.Number, write, baseRead) })
-		return receipt, errGateway
+		return result, errGateway
 	}
-	receipt, err = h.land(key.Number, write, baseRead)
+	result, err = h.land(key.Number, write, baseRead)
 	if h.awaitAnswer(); h.chance(h.weather.FailsAfter) {
 		h.note("GitHub's answer is lost")
 		return forge.WriteResult{}, errGateway
 	} else if errors.Is(err, boardtest.ErrRefused) {
 		err = &reconcile.Refusal{Message: err.Error()}
 	}
-	return receipt, err
+	return result, err
 }
 
-func (h host) land(number int, write forge.Write, baseRead job.SHA) (receipt forge.WriteResult, err error) {
+func (h host) land(number int, write forge.Write, baseRead job.SHA) (result forge.WriteResult, err error) {
 	g, before := h.github, h.github.latest()
 	if merge, merges := write.(forge.Merge); merges {
 		merge.Base.Head = g.Base
 		write = merge
 	}
-	g.change(true, func() { receipt, err = g.Apply(number, write) })
+	g.change(true, func() { result, err = g.Apply(number, write) })
 	if err != nil {
 		h.note("GitHub does not %s: %v", write.Purpose(), err)
-		return receipt, err
+		return result, err
 	}
 	h.note("%s", describe(write))
 	h.oracle.written(landing{by: h.call, number: number, write: write, before: before.GitHub, baseRead: baseRead})
-	return receipt, nil
+	return result, nil
 }
 
 func describe(write forge.Write) string {

@@ -26,7 +26,7 @@ func (s *Session) explain(err error) error {
 	if fault := s.providerFault(fmt.Sprintf("%s (code %d)", words, answer.Code)); fault != nil {
 		return fault
 	}
-	if answer.Message == acp.NewInternalError(nil).Message && within(3*manners, s.agent.Done()) {
+	if answer.Message == acp.NewInternalError(nil).Message && within(3*exitGrace, s.agent.Done()) {
 		return s.exited()
 	}
 	failure := s.failure(job.CoderFailed, "answered with an error: %s", brief(words))

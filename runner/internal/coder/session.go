@@ -19,9 +19,9 @@ import (
 	"github.com/drover/drover/runner/internal/secret"
 )
 
-// manners is how long an agent has to end a cancelled turn, and then to exit by
+// exitGrace is how long an agent has to end a cancelled turn, and then to exit by
 // itself. Agents end the commands that they started only when given that chance.
-const manners = time.Second
+const exitGrace = time.Second
 
 // Options are the surroundings of a session.
 type Options struct {
@@ -122,7 +122,7 @@ func (c Coder) newSession(options Options, equipped *equipment) *Session {
 	s.client.readOnly = options.ReadOnly
 	s.client.spend = options.Spend
 	if options.MayAsk {
-		s.client.stopTurn = func() { within(manners, s.cancelTurn(context.Background())) }
+		s.client.stopTurn = func() { within(exitGrace, s.cancelTurn(context.Background())) }
 	}
 	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(equipped.view, path) }
 	s.client.isInSkill = c.isInSkill
@@ -212,7 +212,7 @@ func (s *Session) Close() {
 
 func (s *Session) stop() {
 	closeAll(s.input)
-	within(manners, s.agent.Done())
+	within(exitGrace, s.agent.Done())
 	s.kill()
 	<-s.agent.Done()
 	closeAll(s.output)

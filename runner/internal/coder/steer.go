@@ -60,7 +60,7 @@ func (s *Session) beginExchange() (end func() (cutEarly bool)) {
 		if cancelled == nil {
 			return false
 		}
-		within(manners, cancelled) // It must not overtake the next prompt.
+		within(exitGrace, cancelled) // It must not overtake the next prompt.
 		return !signs.working && !signs.spoke
 	}
 }

@@ -107,7 +107,7 @@ func call[Response any](ctx context.Context, s *Session, method string, request 
 	if interrupted := s.await(ctx, answered); interrupted != nil {
 		if s.id != "" {
 			s.cancelTurn(ctx)
-			within(manners, answered)
+			within(exitGrace, answered)
 		}
 		return none, interrupted
 	}
@@ -150,7 +150,7 @@ func (s *Session) await(ctx context.Context, answered <-chan struct{}) error {
 			s.client.noteInterruption()
 			s.cancelTurn(ctx)
 		case <-s.agent.Done():
-			if within(manners, answered) {
+			if within(exitGrace, answered) {
 				return nil
 			}
 			return s.exited()
