@@ -70,8 +70,9 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 	return d.decision
 }
 
-// situation is all that a rule can see. A rule gets a copy, and no method of it
-// changes anything.
+// situation is all that a rule can see. A rule gets a copy, so what it sets on the card
+// counts only if its step is remembering that card. The lookup alone is shared: it
+// collects the questions of the whole decision.
 type situation struct {
 	Facts
 	policy policy.Policy

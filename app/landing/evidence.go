@@ -46,7 +46,7 @@ type Evidence struct {
 	Reported job.SHA `json:"reported,omitempty"`
 	// Merged is the gate's verdict on the head merged with Merged.Base.
 	Merged *job.Gate `json:"merged,omitempty"`
-	// Gate is of the policy's commands that Merged is the verdict of.
+	// Gate is the fingerprint of the commands that gave that verdict.
 	Gate job.Fingerprint `json:"gate,omitempty"`
 	// Conflict is a base that git could not merge in, whatever GitHub says.
 	Conflict job.SHA `json:"conflict,omitempty"`
@@ -55,9 +55,9 @@ type Evidence struct {
 	Offered bool `json:"offered,omitempty"`
 	// SentAt is when GitHub accepted the merge, or took it into its queue.
 	SentAt time.Time `json:"sent_at,omitzero"`
-	// DequeuedAt is when Drover last took it out again.
+	// DequeuedAt is when Drover last took the pull request out of that queue.
 	DequeuedAt time.Time `json:"dequeued_at,omitzero"`
-	// Refusals counts the times that it would not, and Refusal is its last reason.
+	// Refusals counts the times that GitHub refused the merge, and Refusal is its last reason.
 	Refusals  int       `json:"refusals,omitempty"`
 	Refusal   string    `json:"refusal,omitempty"`
 	RefusedAt time.Time `json:"refused_at,omitzero"`

@@ -148,7 +148,8 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 		}
 	}
 	if rules.Base != base {
-		if reading, err = p.readCard(ctx, card, rules.Base); err != nil {
+		reading, err = p.readCard(ctx, card, rules.Base)
+		if err != nil {
 			return facts, rules, err
 		}
 	}

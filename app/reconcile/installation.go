@@ -104,7 +104,8 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 		if last := before.ReadAt.Truncate(time.Second); last.After(since) && !last.After(readAt) {
 			since = last
 		}
-		if repos, err = i.readRepositories(ctx, installation.ID, since); err != nil {
+		repos, err = i.readRepositories(ctx, installation.ID, since)
+		if err != nil {
 			return time.Time{}, err
 		}
 		installation.ReadAt = readAt
@@ -144,12 +145,14 @@ func (i *Installations) readRepositories(ctx context.Context, id forge.Installat
 	}
 	var defaults string
 	if at := slices.IndexFunc(repos, func(r board.Repo) bool { return r.Name.Short() == board.DefaultsRepo }); at >= 0 {
-		if defaults, err = i.GitHub.ReadPolicy(ctx, repos[at]); err != nil {
+		defaults, err = i.GitHub.ReadPolicy(ctx, repos[at])
+		if err != nil {
 			return nil, err
 		}
 	}
 	for n := range repos {
-		repos[n].Since, repos[n].Policy.Defaults = since, defaults
+		repos[n].Since = since
+		repos[n].Policy.Defaults = defaults
 	}
 	return repos, nil
 }

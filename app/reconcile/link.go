@@ -109,7 +109,8 @@ func (l *Links) follow(ctx context.Context, lease due.Lease, home board.Repo, wa
 		link.Seen = blocker.State
 	}
 	if blocker.ID != 0 && repo.Installation == home.Installation && home.Standing == board.Active && !link.From.IsPlanned() {
-		if gone, err = l.mirror(ctx, home, &link, blocker.ID); err != nil {
+		gone, err = l.mirror(ctx, home, &link, blocker.ID)
+		if err != nil {
 			return "", err
 		}
 	}

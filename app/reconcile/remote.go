@@ -70,7 +70,8 @@ func (r *Remotes) read(ctx context.Context, peer Peer) (seen RemoteSnapshot, err
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	host := r.Dial(peer.URL, peer.Token)
-	if seen.Snapshot, err = host.Snapshot(ctx); err != nil {
+	seen.Snapshot, err = host.Snapshot(ctx)
+	if err != nil {
 		return seen, err
 	}
 	if err := seen.Snapshot.Check(); err != nil {

@@ -82,7 +82,8 @@ func (r *Repositories) Pass(ctx context.Context, lease due.Lease) (time.Time, er
 	if err != nil || repo.Standing != board.Active {
 		return time.Time{}, err
 	}
-	if err = r.readPolicy(ctx, lease, &repo); err == nil {
+	err = r.readPolicy(ctx, lease, &repo)
+	if err == nil {
 		err = r.readChanges(ctx, lease, repo)
 	}
 	if errors.Is(err, ErrOutOfReach) {

@@ -98,12 +98,13 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (result forge.WriteR
 	switch write := write.(type) {
 	case forge.OpenPull:
 		if g.Issues[number].Branch == "" {
-			err = ErrRefused
-		} else if result.Pull = g.Propose(app, number, write.Draft); result.Pull == 0 {
-			err = ErrOvertaken
-		} else {
-			g.describe(number, write.Title, write.Body)
+			return result, ErrRefused
 		}
+		result.Pull = g.Propose(app, number, write.Draft)
+		if result.Pull == 0 {
+			return result, ErrOvertaken
+		}
+		g.describe(number, write.Title, write.Body)
 	case forge.DescribePull:
 		g.describe(number, write.Title, write.Body)
 		g.ChangePull(number, func(pull *forge.Pull) { pull.Edited = pull.Edited || write.Body != "" })

@@ -73,7 +73,8 @@ type Merge struct {
 // New returns an empty repository, on which the App has just been installed.
 func New(now func() time.Time) *GitHub {
 	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]forge.Checks{}, Changed: func(int) {}, now: now}
-	g.Originals, g.stranded = map[job.SHA]job.SHA{}, map[string]job.SHA{}
+	g.Originals = map[job.SHA]job.SHA{}
+	g.stranded = map[string]job.SHA{}
 	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
 	g.Base = g.Commit()
 	return g
@@ -82,10 +83,13 @@ func New(now func() time.Time) *GitHub {
 // Snapshot is the repository as it is now, for reading. Later changes do not reach it.
 func (g *GitHub) Snapshot() *GitHub {
 	past := *g
-	past.Issues, past.Checks = map[int]*Issue{}, maps.Clone(g.Checks)
+	past.Issues = map[int]*Issue{}
+	past.Checks = maps.Clone(g.Checks)
 	for number, live := range g.Issues {
 		issue := *live
-		issue.Labels, issue.Comments, issue.Pulls = slices.Clone(live.Labels), slices.Clone(live.Comments), nil
+		issue.Labels = slices.Clone(live.Labels)
+		issue.Comments = slices.Clone(live.Comments)
+		issue.Pulls = nil
 		for _, pull := range live.Pulls {
 			issue.Pulls = append(issue.Pulls, clonePull(*pull))
 		}
@@ -95,7 +99,9 @@ func (g *GitHub) Snapshot() *GitHub {
 }
 
 func clonePull(pull forge.Pull) *forge.Pull {
-	pull.Comments, pull.Opinions, pull.Threads = slices.Clone(pull.Comments), slices.Clone(pull.Opinions), slices.Clone(pull.Threads)
+	pull.Comments = slices.Clone(pull.Comments)
+	pull.Opinions = slices.Clone(pull.Opinions)
+	pull.Threads = slices.Clone(pull.Threads)
 	return &pull
 }
 
@@ -141,11 +147,14 @@ func (g *GitHub) Read(number int) board.Facts {
 	if issue == nil {
 		return facts
 	}
-	facts.Issue, facts.Branch.Head = new(issue.Issue), issue.Branch
-	facts.Issue.Labels, facts.Issue.Comments = slices.Clone(issue.Labels), slices.Clone(issue.Comments)
+	facts.Issue = new(issue.Issue)
+	facts.Branch.Head = issue.Branch
+	facts.Issue.Labels = slices.Clone(issue.Labels)
+	facts.Issue.Comments = slices.Clone(issue.Comments)
 	if live := issue.Pull(); live != nil {
 		facts.Pull = clonePull(*live)
-		facts.Pull.Checks, facts.Pull.Queue.Enabled = slices.Clone(g.Checks[live.Head]), g.Queue
+		facts.Pull.Checks = slices.Clone(g.Checks[live.Head])
+		facts.Pull.Queue.Enabled = g.Queue
 	}
 	return facts
 }

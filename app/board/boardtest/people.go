@@ -47,13 +47,15 @@ func (g *GitHub) Unlabel(by forge.Login, number int, label string) {
 // Edit replaces an issue's body.
 func (g *GitHub) Edit(by forge.Login, number int, body string) {
 	issue := g.Issues[number]
-	issue.Body, issue.Edits = body, append(issue.Edits, forge.Act{By: by, At: g.time(), Ours: by == app})
+	issue.Body = body
+	issue.Edits = append(issue.Edits, forge.Act{By: by, At: g.time(), Ours: by == app})
 	g.Changed(number)
 }
 
 // SetOpen closes or reopens an issue.
 func (g *GitHub) SetOpen(number int, open bool) {
-	g.Issues[number].Open, g.Issues[number].NotPlanned = open, false
+	g.Issues[number].Open = open
+	g.Issues[number].NotPlanned = false
 	g.Changed(number)
 }
 
@@ -95,9 +97,13 @@ func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 	}
 	issue.Branch = to
 	if pull := issue.OpenPull(); pull != nil && to == "" {
-		pull.State, pull.ClosedAt = forge.PullClosed, g.time()
+		pull.State = forge.PullClosed
+		pull.ClosedAt = g.time()
 	} else if pull != nil {
-		pull.Head, pull.Conflicts, pull.Merge, pull.Queue = to, false, "", forge.MergeQueue{}
+		pull.Head = to
+		pull.Conflicts = false
+		pull.Merge = ""
+		pull.Queue = forge.MergeQueue{}
 		pull.MergedInto = ""
 	}
 	g.Changed(number)
@@ -133,7 +139,9 @@ func (g *GitHub) ChangePull(number int, change func(*forge.Pull)) {
 // ClosePull closes an issue's pull request unmerged.
 func (g *GitHub) ClosePull(number int) {
 	g.ChangePull(number, func(pull *forge.Pull) {
-		pull.State, pull.ClosedAt, pull.Queue = forge.PullClosed, g.time(), forge.MergeQueue{}
+		pull.State = forge.PullClosed
+		pull.ClosedAt = g.time()
+		pull.Queue = forge.MergeQueue{}
 	})
 }
 
@@ -141,7 +149,10 @@ func (g *GitHub) ClosePull(number int) {
 func (g *GitHub) ReopenPull(by forge.Login, number int) {
 	issue := g.Issues[number]
 	if pull := issue.Pull(); pull != nil && pull.State == forge.PullClosed && issue.Branch == pull.Head {
-		pull.State, pull.ClosedAt, pull.OpenedBy, pull.Reopened = forge.PullOpen, time.Time{}, by, true
+		pull.State = forge.PullOpen
+		pull.ClosedAt = time.Time{}
+		pull.OpenedBy = by
+		pull.Reopened = true
 		g.Changed(number)
 	}
 }
@@ -149,7 +160,9 @@ func (g *GitHub) ReopenPull(by forge.Login, number int) {
 // MergePull merges it.
 func (g *GitHub) MergePull(number int) {
 	g.ChangePull(number, func(pull *forge.Pull) {
-		pull.State, pull.ClosedAt, pull.Queue = forge.PullMerged, g.time(), forge.MergeQueue{}
+		pull.State = forge.PullMerged
+		pull.ClosedAt = g.time()
+		pull.Queue = forge.MergeQueue{}
 		g.PushBase()
 	})
 }

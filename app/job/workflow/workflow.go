@@ -118,7 +118,8 @@ func (t *Trigger) TakesAnyPath() bool { return t.Paths == nil && t.PathsIgnore =
 
 // Takes reports whether a change to these paths gets through the trigger's filters.
 func (t *Trigger) Takes(paths []string) bool {
-	wanted, ignored := t.Paths.matcher(), t.PathsIgnore.matcher()
+	wanted := t.Paths.matcher()
+	ignored := t.PathsIgnore.matcher()
 	return slices.ContainsFunc(paths, func(path string) bool { return (t.Paths == nil || wanted(path)) && !ignored(path) })
 }
 

@@ -129,8 +129,8 @@ func (e *Editor) nextFollowUp(ctx context.Context) (FollowUp, error) {
 	return e.Duty.Reminder(), nil
 }
 
-// CommitAndJudge commits the worktree's files and runs the gate. It looks for a diff before formatting too, because a formatter's
-// edits alone are no work.
+// CommitAndJudge commits the worktree's files and runs the gate. It looks for a diff
+// before formatting too, because a formatter's edits alone are no work.
 func (e *Editor) CommitAndJudge(ctx context.Context) error {
 	differs, err := e.collect(ctx)
 	var unformatted error

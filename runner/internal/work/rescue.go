@@ -43,8 +43,8 @@ func (j *Job) Snapshot(ctx context.Context) (workspace.Work, error) {
 }
 
 // Secure saves the work that exists only in the job's worktrees, and returns what
-// is then to be done with its own. A job that goes on gets a checkpoint, and any
-// Other a stranded branch, as does each candidate that was cut short.
+// is then to be done with its own. A job that goes on gets a checkpoint. Any other
+// job gets a stranded branch, as does each candidate that was cut short.
 func (j *Job) Secure(ctx context.Context, goesOn bool) (dispose func()) {
 	dispose = j.secureTree(ctx, goesOn)
 	for _, spare := range j.Spares {

@@ -43,9 +43,10 @@ func inquire(ctx context.Context, j *work.Job, inquiry prompt.Inquiry) (result i
 		j.Result.Usage = j.Result.Usage.Plus(asker.Result.Usage)
 	}()
 
+	form := work.Form[prompt.Answer]{Name: "setup and gate", Read: prompt.ReadAnswer, Again: prompt.Malformed}
 	question := ""
 	for range maxAnswers {
-		answer, err := work.Form[prompt.Answer]{Name: "setup and gate", Read: prompt.ReadAnswer, Again: prompt.Malformed}.Ask(ctx, talk, question)
+		answer, err := form.Ask(ctx, talk, question)
 		if err != nil {
 			return result, err
 		}

@@ -39,14 +39,15 @@ func fuse(ctx context.Context, e *work.Editor, search *searching, task prompt.Ta
 	model := &fuser{Job: e.Job, chat: completion.Chat{Endpoint: search.fusion}}
 	e.Result.Coder = model.Name()
 	attached, _ := e.Attach(e.FetchAttachments(ctx), model.Name(), false)
-	rewritten, err := work.Form[[]prompt.File]{Name: "rewrite", Again: prompt.Malformed, Read: func(reply []string) ([]prompt.File, error) {
+	form := work.Form[[]prompt.File]{Name: "rewrite", Again: prompt.Malformed, Read: func(reply []string) ([]prompt.File, error) {
 		e.Duty.Read(reply)
 		e.Wording.ReadReply(reply)
 		if prompt.HasSummary(reply) {
 			e.Result.Summary = prompt.Summary(reply)
 		}
 		return prompt.ReadRewrite(reply, files)
-	}}.Ask(ctx, model, task.Fusion(request, files)+attached)
+	}}
+	rewritten, err := form.Ask(ctx, model, task.Fusion(request, files)+attached)
 	e.Result.Usage.Tokens = model.chat.Tokens
 	if err != nil {
 		return err

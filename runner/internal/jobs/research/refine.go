@@ -22,13 +22,14 @@ func Refine(ctx context.Context, j *work.Job) error {
 	talk := co.Converse(ctx, prompt.Task{Repo: j.Repo.Name, Order: j.Order}.Refine())
 	defer talk.Close()
 
-	j.Result.Draft, err = work.Form[*job.Draft]{Name: "draft", Again: prompt.Malformed, Read: func(reply []string) (*job.Draft, error) {
+	form := work.Form[*job.Draft]{Name: "draft", Again: prompt.Malformed, Read: func(reply []string) (*job.Draft, error) {
 		draft, err := prompt.ReadDraft(reply)
 		if err != nil {
 			return nil, err
 		}
 		return draft, asError(append(draft.Problems(j.Order.MaxFiles), missingPaths(co, draft.Files, nil)...))
-	}}.Ask(ctx, talk, "")
+	}}
+	j.Result.Draft, err = form.Ask(ctx, talk, "")
 	return err
 }
 
