@@ -14,6 +14,8 @@ func (s situation) isDone() bool { return s.card.Lane == Done || s.isFinished() 
 // isFinished reports whether the card has come to what its kind is finished by.
 func (s situation) isFinished() bool {
 	switch s.card.Kind {
+	case Feature:
+		return s.Pull.Is(forge.PullMerged)
 	case Task:
 		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
 	case Plan:
@@ -22,9 +24,8 @@ func (s situation) isFinished() bool {
 		return s.card.Agenda.Needless || s.Pull.Is(forge.PullMerged)
 	case Epic:
 		return s.Issue != nil && s.childrenFinished() && !s.now.Before(s.card.ClosesAt)
-	default:
-		return s.Pull.Is(forge.PullMerged)
 	}
+	return false
 }
 
 // finish makes a card done, whatever else is true of it, and keeps it so. It
@@ -53,15 +54,16 @@ func finish(s situation) step {
 // ending is what a card that is done says.
 func (c Card) ending() string {
 	switch c.Kind {
+	case Feature:
+		return "Nothing: the pull request is merged. Further work needs a new issue."
 	case Task:
 		return c.Deliverable.verdictOnTask()
 	case Chore:
 		return c.Agenda.ending()
 	case Plan, Epic:
 		return fmt.Sprintf("Nothing: its sub-issues are closed, with %s.", c.Progress)
-	default:
-		return "Nothing: the pull request is merged. Further work needs a new issue."
 	}
+	return "Nothing: the card is done."
 }
 
 // holdUnreachable stops work on an issue that Drover cannot read or write.
