@@ -2,13 +2,12 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
-	"github.com/drover/drover/app/rule"
 )
 
 func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, result job.Result) error {
@@ -31,14 +30,24 @@ func (s *Store) Occurrences(ctx context.Context, repo forge.RepoID, since time.T
 
 // Past gives all that a repository's retro is made from.
 func (s *Store) Past(ctx context.Context, repo forge.RepoID, since time.Time) (past retro.History, err error) {
-	if past.Attempts, err = s.reported(ctx, repo, since, `a.reported_at <> 0`); err != nil || past.Attempts == nil {
+	past.Attempts, err = s.reported(ctx, repo, since, `a.reported_at <> 0`)
+	if err != nil || past.Attempts == nil {
 		return past, err
 	}
-	past.Blocks, err = all(ctx, s.reader, func(b *retro.Block) []any { return []any{&b.Card, &b.Class} },
-		`SELECT number, substr(detail, 1, 40) FROM events WHERE type = 'blocked' AND repo_id = $1 AND at >= $2`, repo, millis(since))
-	for i, block := range past.Blocks {
-		class, _, _ := strings.Cut(string(block.Class), ":") // The reason follows it.
-		past.Blocks[i].Class = rule.BlockClass(class)
-	}
+	past.Blocks, err = s.blocksSince(ctx, repo, since)
 	return past, err
+}
+
+func (s *Store) blocksSince(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Block, error) {
+	type row struct {
+		card  int
+		event board.Event
+	}
+	rows, err := all(ctx, s.reader, func(r *row) []any { return []any{&r.card, &r.event.Type, &r.event.Detail} },
+		`SELECT number, type, detail FROM events WHERE `+oneOf("type", board.EventBlocked)+` AND repo_id = $1 AND at >= $2`, repo, millis(since))
+	var blocks []retro.Block
+	for _, r := range rows {
+		blocks = append(blocks, retro.Block{Card: r.card, Class: r.event.BlockClass()})
+	}
+	return blocks, err
 }

@@ -1,9 +1,11 @@
 package board
 
 import (
+	"strings"
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/rule"
 )
 
 // Event is one entry of a card's history.
@@ -59,6 +61,22 @@ const (
 	EventRemoteRemoved EventType = "remote-removed"
 )
 
+// blockedEvent has the block's class before its reason. Histories are stored in this form.
+func blockedEvent(block rule.Block) Event {
+	return Event{Type: EventBlocked, Detail: string(block.Class) + ": " + block.Explanation()}
+}
+
+// BlockClass is the class of the block that the event tells of. It is empty for
+// any other event, and for a filing that failed, which has no class.
+func (e Event) BlockClass() rule.BlockClass {
+	name, _, _ := strings.Cut(e.Detail, ":")
+	class := rule.BlockClass(name)
+	if e.Type != EventBlocked || !class.IsKnown() {
+		return ""
+	}
+	return class
+}
+
 func (d *decider) record(event Event) {
 	event.At = d.now
 	d.decision.Events = append(d.decision.Events, event)
@@ -73,7 +91,7 @@ func (d *decider) recordChanges() {
 	is := d.card.Status
 	switch {
 	case is.Block != nil && (was.Block == nil || was.Block.Class != is.Block.Class):
-		d.record(Event{Type: EventBlocked, Detail: string(is.Block.Class) + ": " + is.Block.Explanation()})
+		d.record(blockedEvent(*is.Block))
 	case is.Block == nil && was.Block != nil:
 		d.record(Event{Type: EventUnblocked})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
 
@@ -101,6 +102,23 @@ func TestEveryFieldOfAPendingWriteGivesItsWriteBack(t *testing.T) {
 		write := reflect.Zero(field.Type.Elem()).Interface().(forge.Write)
 		if !pendingOf(write).is(write) {
 			t.Errorf("a %T is lost", write)
+		}
+	}
+}
+
+func TestEveryBlockClassIsReadBackFromItsEvent(t *testing.T) {
+	for _, class := range rule.BlockClasses(rule.BlockClass.IsKnown) {
+		event := blockedEvent(rule.Block{Class: class, Reason: "budget: a reason"})
+		if got := event.BlockClass(); got != class {
+			t.Errorf("%s is read as %q", class, got)
+		}
+	}
+	for _, other := range []Event{
+		{Type: EventBlocked, Detail: "GitHub refused to create the issue: no"},
+		{Type: EventFailed, Detail: "timeout: the coder took too long"},
+	} {
+		if got := other.BlockClass(); got != "" {
+			t.Errorf("%v is read as a block of class %s", other, got)
 		}
 	}
 }

@@ -149,6 +149,12 @@ func BlockClasses(where func(BlockClass) bool) []BlockClass {
 	return slices.DeleteFunc(all, func(class BlockClass) bool { return !where(class) })
 }
 
+// IsKnown reports whether the class has a row.
+func (c BlockClass) IsKnown() bool {
+	_, known := blockClasses[c]
+	return known
+}
+
 // NeedsPerson is false for a block that passes by itself.
 func (c BlockClass) NeedsPerson() bool { return blockClasses[c].lift != liftedByTime }
 
