@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"slices"
@@ -46,13 +47,27 @@ func (b *bench) dryPass(number int) []board.Decision {
 
 func (p *benchPass) run(number int) (again time.Time) {
 	cards := reconcile.Cards{Store: p, GitHub: p, Now: func() time.Time { return p.b.now }, Log: slog.New(slog.DiscardHandler)}
+	// The pass gets a copy of this card, which shares its lists, maps and pointers.
+	loaded := p.b.cards[number]
+	before := p.b.encode(loaded)
 	again, err := cards.Pass(context.Background(), due.Lease{Subject: due.Card(p.b.Key(number))})
+	if after := p.b.encode(loaded); after != before {
+		p.b.Fatalf("the pass has changed the stored card in place, from\n%s\nto\n%s", before, after)
+	}
 	_, refused := errors.AsType[*reconcile.Refusal](err)
 	expected := refused || errors.Is(err, errAnswerLost) || errors.Is(err, errDryRun) || errors.Is(err, boardtest.ErrOvertaken)
 	if err != nil && !expected {
 		p.b.Fatalf("the pass over #%d failed: %v", number, err)
 	}
 	return again
+}
+
+func (b *bench) encode(card board.Card) string {
+	text, err := json.Marshal(card)
+	if err != nil {
+		b.Fatalf("%v", err)
+	}
+	return string(text)
 }
 
 func (p *benchPass) LoadCard(_ context.Context, key board.Key) (reconcile.Stored, error) {
