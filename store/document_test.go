@@ -2,9 +2,11 @@ package store_test
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policycheck"
 	"github.com/drover/drover/app/project"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/app/session"
 )
@@ -41,6 +44,25 @@ var documents = map[string]reflect.Type{
 	`SELECT scope FROM tokens`:         reflect.TypeFor[access.Scope](),
 }
 
+// samples has a file for each further column of JSON. The demo, from which the kept
+// stores come, leaves no such row.
+var samples = map[string]reflect.Type{
+	"discovery.json": reflect.TypeFor[job.Discovery](),
+	"preflight.json": reflect.TypeFor[job.Failure](),
+	"remote.json":    reflect.TypeFor[query.Snapshot](),
+}
+
+func TestEverySampleDocumentEncodesAsItWas(t *testing.T) {
+	t.Parallel()
+	for name, kind := range samples {
+		text, err := os.ReadFile(filepath.Join("testdata", "documents", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantSameWhenEncodedAgain(t, name, string(text), kind)
+	}
+}
+
 func TestEveryKeptDocumentEncodesAsItWas(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -54,20 +76,24 @@ func TestEveryKeptDocumentEncodesAsItWas(t *testing.T) {
 	for _, path := range kept {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			db := connect(t, path)
-			for query, kind := range documents {
-				texts := db.texts(query)
+			for column, kind := range documents {
+				texts := db.texts(column)
 				if len(texts) == 0 {
-					t.Errorf("%s gives no rows", query)
+					t.Errorf("%s gives no rows", column)
 				}
 				for _, text := range texts {
-					before := jsonValue(t, text)
-					after := jsonValue(t, reencoded(t, text, kind))
-					if diff := cmp.Diff(before, after); diff != "" {
-						t.Errorf("%s (-stored +encoded again):\n%s", query, diff)
-					}
+					wantSameWhenEncodedAgain(t, column, text, kind)
 				}
 			}
 		})
+	}
+}
+
+func wantSameWhenEncodedAgain(t *testing.T, source, text string, kind reflect.Type) {
+	before := jsonValue(t, text)
+	after := jsonValue(t, reencoded(t, text, kind))
+	if diff := cmp.Diff(before, after); diff != "" {
+		t.Errorf("%s (-stored +encoded again):\n%s", source, diff)
 	}
 }
 
@@ -115,7 +141,8 @@ func jsonValue(t *testing.T, text string) (value any) {
 func TestNoTwoFieldsOfADocumentShareAKey(t *testing.T) {
 	t.Parallel()
 	seen := map[reflect.Type]bool{}
-	for _, kind := range documents {
+	kinds := slices.AppendSeq(slices.Collect(maps.Values(documents)), maps.Values(samples))
+	for _, kind := range kinds {
 		for _, key := range sharedKeys(kind, seen) {
 			t.Errorf("two fields have the key %s", key)
 		}
