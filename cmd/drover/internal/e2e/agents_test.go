@@ -154,6 +154,10 @@ func (w *world) runReal(preset string, providers []provider, servers ...listedSe
 		agent  testenv.Agent
 		coders []listedCoder
 	)
+	// No setting names this listener, so the sandbox must not reach it.
+	planted := httptest.NewServer(nil)
+	w.Cleanup(planted.Close)
+	port := fmt.Sprint("PLANTED_PORT=", planted.Listener.Addr().(*net.TCPAddr).Port)
 	for _, p := range providers {
 		p.script.Key = testenv.ModelKey
 		scripted := model.New(p.script)
@@ -164,7 +168,6 @@ func (w *world) runReal(preset string, providers []provider, servers ...listedSe
 			}
 		})
 		agent = testenv.RealAgent(w.T, preset, server.URL)
-		port := fmt.Sprint("PLANTED_PORT=", server.Listener.Addr().(*net.TCPAddr).Port)
 		coders = append(coders, listedCoder{Name: p.coder, Preset: preset, Env: append(agent.Env, port)})
 	}
 	for path, content := range agent.Home {
