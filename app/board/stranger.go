@@ -101,7 +101,15 @@ func isFiledForTrusted(body string) bool {
 func remarksIn(order job.Order) []job.Remark {
 	remarks := slices.Concat(order.Thread.Remarks, order.Steering)
 	for _, comment := range order.Feedback.Comments {
-		remarks = append(remarks, job.Remark{Author: comment.Author, Body: comment.Body})
+		for _, turn := range comment.Turns() {
+			switch {
+			case turn.Ours:
+			case turn.Advisory: // The policy vouches for the bot, which lays its own words out as quotations.
+				remarks = append(remarks, job.Remark{Author: turn.Author, Body: strings.ReplaceAll(turn.Body, ">", "")})
+			default:
+				remarks = append(remarks, job.Remark{Author: turn.Author, Body: turn.Body})
+			}
+		}
 	}
 	return remarks
 }

@@ -42,7 +42,9 @@ func authorsIn(order job.Order) []forge.Login {
 		authors = append(authors, forge.Login(remark.Author))
 	}
 	for _, comment := range order.Feedback.Comments {
-		authors = append(authors, forge.Login(comment.Author))
+		for _, turn := range comment.Turns() {
+			authors = append(authors, forge.Login(turn.Author))
+		}
 	}
 	return authors
 }

@@ -48,6 +48,14 @@ type Turn struct {
 	Body   string `json:"body,omitempty"`
 	// Ours says that it is a reply of Drover's.
 	Ours bool `json:"ours,omitempty"`
+	// Advisory says that it is by a reviewing bot.
+	Advisory bool `json:"advisory,omitempty"`
+}
+
+// Turns is the comment among the rest of its thread, less what is left out.
+func (c Comment) Turns() []Turn {
+	turns := slices.Concat(c.Before, []Turn{{Author: c.Author, Body: c.Body, Advisory: c.Advisory}}, c.After)
+	return slices.DeleteFunc(turns, func(turn Turn) bool { return turn.Body == "" })
 }
 
 // Reply is what the coder says it did about a comment.

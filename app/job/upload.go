@@ -30,7 +30,9 @@ func (o Order) Texts() []string {
 		texts = append(texts, requirement.Text)
 	}
 	for _, comment := range o.Feedback.Comments {
-		texts = append(texts, comment.Body)
+		for _, turn := range slices.Backward(comment.Turns()) {
+			texts = append(texts, turn.Body)
+		}
 	}
 	for _, remark := range slices.Backward(o.Thread.Remarks) {
 		texts = append(texts, remark.Body)

@@ -106,8 +106,8 @@ func feedbackOf(fixes []job.Comment, words []word) job.Feedback {
 	}
 	size := 0
 	for i, comment := range comments {
-		size += len(comment.Body) + len(comment.Code)
-		for _, turn := range slices.Concat(comment.Before, comment.After) {
+		size += len(comment.Code)
+		for _, turn := range comment.Turns() {
 			size += len(turn.Body)
 		}
 		if i == MaxRoundComments || size > maxRoundBytes {

@@ -68,7 +68,7 @@ func (in view) threadWords(s State, thread forge.Thread) []word {
 			words = append(words, said)
 			turns = nil
 		default:
-			turns = append(turns, job.Turn{Author: string(comment.By), Body: body, Ours: voice == ours})
+			turns = append(turns, job.Turn{Author: string(comment.By), Body: body, Ours: voice == ours, Advisory: voice == advisory})
 		}
 	}
 	if len(words) > 0 {

@@ -29,13 +29,14 @@ func TestEveryCommentGoesIntoOneRound(t *testing.T) {
 	w := newWorld(t)
 	w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true, Shuffle: true, Seed: 3})
 	number, pull := w.proposed(autoMerge + "review: {request: [maintainer, nobody]}\n")
+	check(w.hub.SetRules(repo, "main", hub.Rules{ResolveThreads: true}))
 	on := func(body string) hub.LineComment { return hub.LineComment{Path: "notes.md", Line: 1, Body: body} }
 	check(w.outsider.RequestChanges(repo, pull.GetNumber(), "planted in a review", on("planted in a thread")))
 	check(w.maintainer.RequestChanges(repo, pull.GetNumber(), "Ask zero <!-- planted -->", on("Ask one"), on("Ask two"), on("Ask three")))
 
 	pull = w.awaitNewHead(pull)
 	w.until("each thread has its reply", func() bool { return w.threadReplies(pull) == 3 })
-	w.expectText("the prompt", w.prompts(), "Ask zero", "Ask one", "Ask two", "Ask three", "notes.md:1")
+	w.expectText("the prompt", w.prompts(), "Ask zero", "Ask one", "Ask two", "Ask three", "notes.md:1", "this part of the diff:\n\n> +")
 
 	// Green, and still held by the request for changes.
 	w.report(pull.GetHead().GetSHA(), "success")
@@ -49,6 +50,9 @@ func TestEveryCommentGoesIntoOneRound(t *testing.T) {
 	pull = w.awaitNewHead(pull)
 	w.report(pull.GetHead().GetSHA(), "success")
 	check(w.maintainer.Approve(repo, pull.GetNumber()))
+	// Drover has resolved the maintainer's three, and leaves the stranger's.
+	w.awaitNext(number, "resolve 1 open conversation on `notes.md`")
+	check(w.maintainer.ResolveThreads(repo, pull.GetNumber()))
 	w.expectDone(number)
 
 	must(w.maintainer.File(repo, "", "mine.md"))
