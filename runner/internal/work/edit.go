@@ -90,7 +90,8 @@ func (e *Editor) turn(ctx context.Context, next FollowUp) error {
 		return err
 	}
 	reply, err := e.Talk.Ask(ctx, next.Prompt)
-	if next.Prompt == "" || !next.Formality && prompt.HasSummary(reply) {
+	mayHaveEdited := !next.Formality || e.Talk.Steered() > e.Result.Steered
+	if next.Prompt == "" || mayHaveEdited && prompt.HasSummary(reply) {
 		e.Result.Summary = prompt.Summary(reply)
 	}
 	if err == nil {
@@ -115,8 +116,8 @@ func (e *Editor) forgive(ctx context.Context, failed FollowUp, err error) error 
 }
 
 func (e *Editor) nextFollowUp(ctx context.Context) (FollowUp, error) {
-	if e.Talk.hasNews() {
-		return FollowUp{Prompt: prompt.CarryOn}, nil
+	if carryOn := e.Talk.CarryOn(); carryOn != "" {
+		return FollowUp{Prompt: carryOn}, nil
 	}
 	if e.LeavesRedTests && e.Plan.Tests(e.Result.Gate) != job.Passed {
 		return FollowUp{}, nil

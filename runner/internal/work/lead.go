@@ -87,15 +87,9 @@ func (c *Conversation) Ask(ctx context.Context, followUp string) ([]string, erro
 // Steered is how many of the job's steering notes the coder has been given.
 func (c *Conversation) Steered() int { return c.listener.taken }
 
-// hasNews reports whether a note has come since the coder's last turn.
-func (c *Conversation) hasNews() bool {
-	notes, _ := c.steering.after(c.listener.taken)
-	return notes != nil
-}
-
 // CarryOn opens a turn for the notes that have come since the last. It is empty if none has.
 func (c *Conversation) CarryOn() string {
-	if c.hasNews() {
+	if notes, _ := c.steering.after(c.listener.taken); notes != nil {
 		return prompt.CarryOn
 	}
 	return ""
