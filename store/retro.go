@@ -43,8 +43,9 @@ func (s *Store) blocksSince(ctx context.Context, repo forge.RepoID, since time.T
 		card  int
 		event board.Event
 	}
+	// The type is spelt as in the partial index events_blocked, so that the query can use that.
 	rows, err := all(ctx, s.reader, func(r *row) []any { return []any{&r.card, &r.event.Type, &r.event.Detail} },
-		`SELECT number, type, detail FROM events WHERE `+oneOf("type", board.EventBlocked)+` AND repo_id = $1 AND at >= $2`, repo, millis(since))
+		`SELECT number, type, detail FROM events WHERE type = 'blocked' AND repo_id = $1 AND at >= $2`, repo, millis(since))
 	var blocks []retro.Block
 	for _, r := range rows {
 		blocks = append(blocks, retro.Block{Card: r.card, Class: r.event.BlockClass()})
