@@ -26,7 +26,12 @@ func (w *world) fileIssues() {
 	}
 	feature := func() { open("a feature", boardtest.Text(oneOf(w.schedule, "a.txt", "b.txt", "c.txt")), "ready") }
 	pair := func() { feature(); feature() }
-	oneOf(w.schedule, feature, feature, feature, pair, pair,
+	wish := func() {
+		w.act(outsider, 1, "opens it", func() { g.Open(outsider, "a wish", poison+"0\n\n"+boardtest.Text("a.txt")) })
+		w.runFor(time.Second)
+		w.label(maintainer, 1, "ready")
+	}
+	oneOf(w.schedule, feature, feature, feature, pair, pair, wish, wish,
 		func() { feature(); open("a dependent", "Depends on #1\n\n"+boardtest.Text("d.txt"), "ready") },
 		func() { open("a task", boardtest.Text("a.txt"), "ready", "task") },
 		func() { open("a plan", "We need a great deal.", "plan") },

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -42,7 +43,8 @@ func TestAStrangersIssueWaitsBeforeCI(t *testing.T) {
 	}
 
 	// Work that is stopped halfway is saved, but on no branch.
-	w.up(w.halfway(), "--checkpoint-every=200ms")
+	w.serveWithSignIn()
+	w.run(w.halfway(), "--checkpoint-every=200ms")
 	number := must(w.outsider.OpenIssue(repo, "Add notes", issueText("notes.md")))
 	check(w.maintainer.Label(repo, number, "ready"))
 	w.until("there is a checkpoint", func() bool { return w.hasFile(job.CheckpointRef(number), "half.md") })
@@ -58,6 +60,7 @@ func TestAStrangersIssueWaitsBeforeCI(t *testing.T) {
 	if !strings.HasSuffix(built.Held.Diff, "..."+string(built.Held.Commit)) || !w.hasFile(string(built.Held.Commit), "notes.md") {
 		t.Fatalf("the card holds %+v", built.Held)
 	}
+	w.signedInAs("maintainer").open(w.url+"/cards/acme/app/1", nil, http.StatusOK, built.Held.Diff, "<code>NPM_TOKEN</code>", `value="approve"`)
 	w.command(number, "/drover approve", "+1")
 	pull := w.awaitPull(number)
 	if head := pull.GetHead().GetSHA(); head != string(built.Held.Commit) {
