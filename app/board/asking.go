@@ -131,10 +131,8 @@ func (s situation) reviewTexts() []forge.Writing {
 		return nil
 	}
 	var texts []forge.Writing
-	for _, review := range s.Pull.Opinions {
-		if review.WantsChanges {
-			texts = append(texts, review.Writing)
-		}
+	for _, review := range slices.Concat(s.Pull.Opinions, s.Pull.Remarks) {
+		texts = append(texts, review.Writing)
 	}
 	for _, thread := range s.Pull.Threads {
 		for _, comment := range thread.Comments {

@@ -268,3 +268,12 @@ func TestAQuoteAnywhereInAThreadIsAStrangersTextUnlessItIsABots(t *testing.T) {
 	b.replyIn(thread, maintainer, "Do that after all.")
 	same(t, "whether the work is held", b.claim(1).Held, true)
 }
+
+func TestAnApprovalsTextAnswersTheCodersQuestion(t *testing.T) {
+	b := inReview(t, "")
+	b.remark(maintainer, "Rename it.")
+	b.ask("To what?")
+	b.wait(time.Minute)
+	b.Review(maintainer, 1, "To Size.", false)
+	same(t, "whether it hears the answer", hasHeard(b.claim(1), "To Size."), 1)
+}

@@ -1,7 +1,6 @@
 package landing
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -24,23 +23,31 @@ var (
 	foldedFindings = regexp.MustCompile(`(?i)outside (the )?diff|failed to post`)
 )
 
+// linkToLines starts a finding that a bot could not put on the diff.
+var linkToLines = regexp.MustCompile(`(?m)^https://\S+/blob/\S+#L\d`)
+
 func (in view) isReviewingBot(login forge.Login) bool {
 	return login.IsBot() && in.Policy.Trust.Reviewer(string(login))
 }
 
-// botComment is a bot's comment on the diff. It stays whole if all of it is folded.
+// botComment is a bot's comment on the diff. If no more than a label is left
+// unfolded, the finding itself is folded, and the comment stays whole.
 func botComment(body string) string {
-	text, _ := spec.WithoutFolded(body, foldedFix)
-	return cmp.Or(fitComment(text), visibleText(body))
+	const maxLabelBytes = 100
+	unfolded, _ := spec.WithoutFolded(body, foldedFix)
+	if text := fitComment(unfolded); len(text) > maxLabelBytes {
+		return text
+	}
+	return visibleText(body)
 }
 
 // findingsOf is empty for a bot's review that only sums up, as most do: its findings are on the diff.
 func findingsOf(review forge.Review) string {
-	if !review.WantsChanges && !foldedFindings.MatchString(review.Body) {
+	if !review.WantsChanges && !foldedFindings.MatchString(review.Body) && !linkToLines.MatchString(review.Body) {
 		return ""
 	}
 	text, hasFindings := spec.WithoutFolded(review.Body, foldedFindings)
-	if !review.WantsChanges && !hasFindings {
+	if !review.WantsChanges && !hasFindings && !linkToLines.MatchString(text) {
 		return ""
 	}
 	return fitComment(text)

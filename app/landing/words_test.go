@@ -30,17 +30,21 @@ func TestABotsFoldedSectionsAreLeftOut(t *testing.T) {
 		return fmt.Sprintf("<details>\n<summary>%s</summary>\n\n%s\n\n</details>\n\n", summary, text)
 	}
 	logs := fold("Analysis chain", "```\n</details>\n"+strings.Repeat("noise\n", 3000)+"```\n\n"+fold("Proposed query", "noise"))
-	got := botComment(logs + "**Close the file.**\n\n" + fold("Committable suggestion", "```suggestion\ndefer f.Close()\n```") + "<!-- noise -->")
+	got := botComment(logs + "**Close the file.** Each call leaves one open, until the process runs out.\n\n" + fold("Committable suggestion", "```suggestion\ndefer f.Close()\n```") + "<!-- noise -->")
 	if strings.Contains(got, "noise") || !strings.HasPrefix(got, "**Close the file.**") || !strings.Contains(got, "```suggestion\ndefer f.Close()") {
 		t.Errorf("the coder gets %.300q", got)
 	}
-	if got := botComment(fold("Finding", "All of it.")); !strings.Contains(got, "All of it.") {
+	if got := botComment("_Major_\n\n" + fold("Finding", "All of it.")); !strings.Contains(got, "All of it.") {
 		t.Errorf("of a comment that is all folded, the coder gets %q", got)
 	}
 
 	summary := "It adds a cache.\n\n" + fold("Nitpicks (9)", "noise")
 	if got := findingsOf(forge.Review{Writing: forge.Writing{Body: summary}}); got != "" {
 		t.Errorf("a summary has the findings %q", got)
+	}
+	linked := "https://example.com/acme/app/blob/abc/a.go#L3-L4\nIt leaks.\n\n"
+	if got := findingsOf(forge.Review{Writing: forge.Writing{Body: linked + summary}}); !strings.Contains(got, "It leaks.") {
+		t.Errorf("the linked findings are %q", got)
 	}
 	quoted := "> " + strings.ReplaceAll(fold("Outside diff range comments (1)", fold("a.go (1)", "It leaks.")), "\n", "\n> ")
 	got = findingsOf(forge.Review{Writing: forge.Writing{Body: quoted + "\n\n" + summary}})
