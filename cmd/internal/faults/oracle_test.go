@@ -285,15 +285,16 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 	o.hears(id)
 	a := o.of(known.Brief.Issue)
 	a.live, a.cost = job.Attempt{}, a.cost+int(result.Usage.CostUSD)
-	if result.Unstarted() {
+	switch {
+	case result.Unstarted():
 		a.runs--
 		o.dailyRuns[known.day]--
-	} else if result.Asks() {
+	case result.Asks():
 		a.runs--
-	} else if isOnlyTalk(result) {
+	case isOnlyTalk(result):
 		o.tally["rounds of talk"]++
 		a.runs--
-	} else if result.Failure == nil && !known.Stages() {
+	case result.Failure == nil && !known.Stages():
 		a.rounds[roundOf(known.Order)]++
 	}
 }
