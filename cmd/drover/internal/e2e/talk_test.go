@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
+	"math"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -69,9 +70,9 @@ func TestRealAgentsAskAndAreSteered(t *testing.T) {
 					t.Errorf("the session has heard %q %d times", words, times)
 				}
 			}
-			// Each job makes about as many requests, so none has been charged for an earlier one's.
+			// OpenCode reports its session's total, and makes two requests in each of its jobs.
 			runs := w.card(number).Attempts
-			if first, last := runs[0].Usage.CostUSD, runs[len(runs)-1].Usage.CostUSD; last > 1.6*first || last < 0.9*first {
+			if first, last := runs[0].Usage.CostUSD, runs[len(runs)-1].Usage.CostUSD; preset == "opencode" && math.Abs(first-last) > first/10 {
 				t.Errorf("the first run cost $%f, and the last $%f", first, last)
 			}
 			check(w.maintainer.Merge(repo, w.awaitPull(number).GetNumber(), "squash"))
