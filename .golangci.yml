@@ -75,6 +75,7 @@ linters:
             - "${base-path}/app/forge/**"
             - "${base-path}/app/job/**"
             - "${base-path}/app/landing/**"
+            - "${base-path}/app/oneoff/**"
             - "${base-path}/app/prose/**"
             - "${base-path}/app/rule/**"
             - "${base-path}/app/markdown/**"

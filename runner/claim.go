@@ -20,13 +20,14 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 	changed := errors.New("the runner has changed")
 	for {
 		self := r.describe()
+		busy := r.isBusy()
 		current, withdraw := context.WithCancelCause(ctx)
 		var watcher sync.WaitGroup
 		watcher.Go(func() {
-			r.awaitChange(current, self)
+			r.awaitChange(current, self, busy)
 			withdraw(changed)
 		})
-		assignment, err := r.Service.Claim(current, self, r.holding)
+		assignment, err := r.Service.Claim(current, self, busy, r.holding)
 		withdraw(nil)
 		watcher.Wait()
 		if !errors.Is(err, changed) {
@@ -35,12 +36,13 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 	}
 }
 
-// awaitChange returns once the runner differs from self, or ctx has ended.
-func (r *runner) awaitChange(ctx context.Context, self job.Runner) {
-	for reflect.DeepEqual(self, r.describe()) {
+// awaitChange returns once the runner differs from self, has a slot free again, or ctx has ended.
+func (r *runner) awaitChange(ctx context.Context, self job.Runner, busy bool) {
+	for busy == r.isBusy() && reflect.DeepEqual(self, r.describe()) {
 		select {
 		case <-time.After(lookEvery):
 		case <-r.Rested():
+		case <-r.released:
 		case <-ctx.Done():
 			return
 		}
@@ -65,8 +67,14 @@ func (r *runner) hold(attempt job.Attempt) (release func()) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.held = slices.DeleteFunc(r.held, func(held job.Attempt) bool { return held == attempt })
+		select {
+		case r.released <- struct{}{}:
+		default:
+		}
 	}
 }
+
+func (r *runner) isBusy() bool { return len(r.holding()) >= r.config.Slots }
 
 func (r *runner) holding() []job.Attempt {
 	r.mu.Lock()

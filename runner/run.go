@@ -35,6 +35,7 @@ func newFlows() map[job.Kind]flow {
 		job.Task:      research.Task,
 		job.Plan:      research.Plan,
 		job.Refine:    research.Refine,
+		job.Ask:       research.Ask,
 		job.Preflight: preflights.Run,
 		job.Onboard:   base.Onboard,
 		job.Teach:     base.Teach,

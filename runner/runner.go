@@ -38,6 +38,8 @@ type runner struct {
 
 	mu   sync.Mutex
 	held []job.Attempt
+	// released tells a claim that is under way that a job has ended.
+	released chan struct{}
 }
 
 func newRunner(config Config) (*runner, error) {
@@ -49,7 +51,7 @@ func newRunner(config Config) (*runner, error) {
 	config.Log = secrets.Logger(config.Log)
 	dir, err := filepath.Abs(config.Dir)
 	box := sandbox.New(dir, config.hiddenPaths())
-	r := &runner{Host: host.New(config.hostOptions(), box, secrets), config: config, flows: newFlows()}
+	r := &runner{Host: host.New(config.hostOptions(), box, secrets), config: config, flows: newFlows(), released: make(chan struct{}, 1)}
 	return r, errors.Join(err, config.check())
 }
 
@@ -105,16 +107,17 @@ func (r *runner) start(ctx context.Context) (err error) {
 	return r.serve(ctx)
 }
 
-// serve claims a job whenever a slot is free.
+// serve claims a job whenever there is room. With every slot taken there is still room
+// for a one-off job, so that a person's question does not wait for a build.
 func (r *runner) serve(ctx context.Context) error {
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	jobs.Go(func() { r.tidy(ctx) })
-	slots := semaphore.NewWeighted(int64(r.config.Slots))
+	room := semaphore.NewWeighted(int64(r.config.Slots + 1))
 	for {
-		if err := slots.Acquire(ctx, 1); err != nil {
+		if err := room.Acquire(ctx, 1); err != nil {
 			return err
 		}
 		assignment, err := r.claim(ctx)
@@ -123,7 +126,7 @@ func (r *runner) serve(ctx context.Context) error {
 		}
 		release := r.hold(assignment.Attempt)
 		jobs.Go(func() {
-			defer slots.Release(1)
+			defer room.Release(1)
 			defer release()
 			r.run(ctx, work.New(r.Host, assignment), r.do)
 		})

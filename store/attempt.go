@@ -44,7 +44,7 @@ func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time, used
 		if err != nil || held.State == board.Running {
 			return err
 		}
-		return t.jobChanged(ctx, held.Card, prompt)
+		return t.jobChanged(ctx, held, prompt)
 	})
 }
 
@@ -61,14 +61,14 @@ func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result, p
 		if err := t.classify(ctx, id, held.Order, result); err != nil {
 			return err
 		}
-		// A job without a card has no pass to take it in.
+		// A job without a card is not retired by a card's pass.
 		if err := t.exec(ctx, `UPDATE jobs SET state = CASE number WHEN 0 THEN 'finished' ELSE 'reported' END WHERE id = $1`, id.Job); err != nil {
 			return err
 		}
 		if err := t.notePreflight(ctx, held, result, preflightAgain); err != nil {
 			return err
 		}
-		return t.jobChanged(ctx, held.Card, first)
+		return t.jobChanged(ctx, held, first)
 	})
 }
 

@@ -55,7 +55,7 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 			return stored, err
 		}
 	}
-	if stored.Requests, err = s.openRequests(ctx, key); err != nil {
+	if stored.Requests, err = s.openRequests(ctx, due.Card(key)); err != nil {
 		return stored, err
 	}
 	holders, err := all(ctx, s.reader, func(c *board.Card) []any { return []any{&c.Slot, &c.Number} },

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/board"
@@ -21,7 +22,13 @@ var (
 	isBuild     = oneOf("j.kind", job.Build)
 	isPreflight = oneOf("j.kind", job.Preflight)
 	isTrial     = oneOf("j.kind", job.Trial)
+	isAsk       = oneOf("j.kind", job.Ask)
 )
+
+// oneOffKinds are the kinds of job that belong to a thread.
+func oneOffKinds() []job.Kind {
+	return slices.DeleteFunc(job.Kinds(), func(kind job.Kind) bool { return !kind.IsOneOff() })
+}
 
 // oneOf is the condition that a column has one of the values. It escapes nothing,
 // so they must be the program's own constants.

@@ -68,20 +68,26 @@ func (t *tx) markCards(ctx context.Context, urgency urgency, at time.Time, condi
 		`c.repo_id, c.number, r.installation_id FROM cards c JOIN repos r ON r.id = c.repo_id WHERE c.repo_id = $1 AND `+condition, args...)
 }
 
-// markUnfinished marks every card on which a change to the repository may bear.
+// markUnfinished marks every card and thread on which a change to the repository may bear.
 func (t *tx) markUnfinished(ctx context.Context, repo forge.RepoID) error {
 	if err := t.mark(ctx, due.Queue(repo), first); err != nil {
+		return err
+	}
+	if err := t.markOpenThreads(ctx, repo); err != nil {
 		return err
 	}
 	return t.markCards(ctx, routine, t.now, `(c.lane NOT IN ('done', 'cancelled') OR c.blocked <> '')`, repo)
 }
 
 // jobChanged marks the two subjects that show a job's state.
-func (t *tx) jobChanged(ctx context.Context, card board.Key, urgency urgency) error {
-	if err := t.markCards(ctx, urgency, t.now, `c.number = $2`, card.Repo, card.Number); err != nil {
+func (t *tx) jobChanged(ctx context.Context, changed board.Job, urgency urgency) error {
+	if err := t.mark(ctx, due.Queue(changed.Card.Repo), first); err != nil {
 		return err
 	}
-	return t.mark(ctx, due.Queue(card.Repo), first)
+	if changed.Order.Kind.IsOneOff() {
+		return t.mark(ctx, threadOf(changed), urgency)
+	}
+	return t.markCards(ctx, urgency, t.now, `c.number = $2`, changed.Card.Repo, changed.Card.Number)
 }
 
 // MarkDue marks subjects due now.

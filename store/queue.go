@@ -15,7 +15,7 @@ var silentRunner = board.WaitReason{NextAction: "Waiting for a runner that has f
 
 // lapsed is the state of a job that has lost its runner. A preflight is no use to any
 // other, and a trial is not paid for twice unasked.
-const lapsed = `CASE number WHEN 0 THEN 'stopped' ELSE 'lapsed' END`
+var lapsed = `CASE WHEN number > 0 OR ` + oneOf("kind", oneOffKinds()...) + ` THEN 'lapsed' ELSE 'stopped' END`
 
 // LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
 func (s *Store) LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error {
@@ -48,12 +48,16 @@ func loadOf(ctx context.Context, q querier, repo forge.RepoID, now time.Time, lo
 		return load, err
 	}
 	// A build counts as in review from its report, through the passes that open its pull request.
-	return one(ctx, q, func(l *board.Load) []any { *l = load; return []any{&l.InReview, &l.RunsToday, &l.CostToday} }, `
+	return one(ctx, q, func(l *board.Load) []any {
+		*l = load
+		return []any{&l.InReview, &l.AsksToday, &l.RunsToday, &l.CostToday}
+	}, `
 		SELECT
 			(SELECT count(*) FROM cards c WHERE repo_id = $1 AND `+countsInReview+` AND lane = 'in_review' AND NOT `+pullWasClosed+`)
 			+ (SELECT count(*) FROM jobs j WHERE repo_id = $1 AND state = 'reported' AND `+isBuild+`)
 			+ (SELECT count(*) FROM cards c WHERE repo_id = $1 AND `+countsInReview+` AND lane = 'in_progress' AND blocked = ''
 				AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.repo_id = $1 AND j.number = c.number AND j.`+isOpen+`)),
+			(SELECT count(*) FROM attempts a JOIN jobs j ON j.id = a.job_id WHERE a.repo_id = $1 AND a.claimed_at >= $2 AND `+isAsk+`),
 			coalesce(sum(runs), 0), coalesce(sum(cost_usd), 0)
 		FROM attempts WHERE repo_id = $1 AND claimed_at >= $2`, repo, millis(board.Midnight(now)))
 }
@@ -80,6 +84,9 @@ func (t *tx) saveWaitReason(ctx context.Context, waiting board.Job) error {
 		return err
 	}
 	t.wakes[jobsOffered] = t.wakes[jobsOffered] || !waiting.WaitReason.Holds()
+	if waiting.Order.Kind.IsOneOff() {
+		return t.mark(ctx, threadOf(waiting), routine)
+	}
 	// The card waits a moment: an admitted job is often claimed at once, and then
 	// one edit of the status comment tells of both.
 	return t.markCards(ctx, routine, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)

@@ -22,6 +22,9 @@ func (t *tx) addRequest(ctx context.Context, card board.Key, request board.Reque
 	if err != nil || !added {
 		return err
 	}
+	if request.Verb.IsOneOff() {
+		return t.mark(ctx, due.Thread(card), prompt)
+	}
 	if request.MakesCard() {
 		return t.mark(ctx, due.Card(card), prompt)
 	}
@@ -43,9 +46,12 @@ func (t *tx) nudge(ctx context.Context, nudges []board.Nudge) error {
 	return nil
 }
 
-func (s *Store) openRequests(ctx context.Context, card board.Key) ([]board.Request, error) {
-	return all(ctx, s.reader, func(r *board.Request) []any { return []any{asJSON(r)} },
-		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, card.Repo, card.Number)
+// openRequests gives a thread its one-off commands, and a card all else.
+func (s *Store) openRequests(ctx context.Context, subject due.Subject) ([]board.Request, error) {
+	requests, err := all(ctx, s.reader, func(r *board.Request) []any { return []any{asJSON(r)} },
+		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, subject.ID, subject.Number)
+	isForThread := subject.Kind == due.KindThread
+	return slices.DeleteFunc(requests, func(r board.Request) bool { return r.Verb.IsOneOff() != isForThread }), err
 }
 
 func (t *tx) closeRequests(ctx context.Context, card board.Key, handled []board.RequestKey, answers map[board.RequestKey]string) error {

@@ -84,6 +84,12 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		}
 	}
 
+	if hint.OneOff {
+		if err := t.mark(ctx, due.Thread(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt); err != nil {
+			return err
+		}
+	}
+
 	ofBranch, _ := board.IssueOfBranch(hint.Branch)
 	switch hint.About {
 	case due.AboutIssue:

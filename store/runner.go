@@ -96,7 +96,7 @@ func (t *tx) offerAgain(ctx context.Context, held board.Job) error {
 	if err := t.refundRun(ctx, job.Attempt{Job: held.ID, Number: held.Attempts}); err != nil {
 		return err
 	}
-	return t.jobChanged(ctx, held.Card, prompt)
+	return t.jobChanged(ctx, held, prompt)
 }
 
 // A large fleet is remembered for a moment, since every card asks what it can do,

@@ -14,7 +14,7 @@ func (t *tx) noteUsage(ctx context.Context, id job.Attempt, kind job.Kind, used 
 	return t.exec(ctx, `
 		UPDATE attempts SET seconds = $3, cost_usd = $4, tokens = $5, runs = CASE WHEN $6 THEN 1 ELSE 0 END
 		WHERE job_id = $1 AND number = $2 AND seconds <= $3 AND cost_usd <= $4 AND tokens <= $5`,
-		id.Job, id.Number, used.Seconds, used.CostUSD, used.Tokens, kind.NeedsCoder())
+		id.Job, id.Number, used.Seconds, used.CostUSD, used.Tokens, kind.SpendsDailyRun())
 }
 
 // SettleUsage takes the last figures of an attempt that has no result. If its job

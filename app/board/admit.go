@@ -23,6 +23,8 @@ type Load struct {
 	// RunsToday and CostToday are those of its coders since midnight, UTC.
 	RunsToday int
 	CostToday float64
+	// AsksToday counts the runs that were to answer people's questions. RunsToday has none of them.
+	AsksToday int
 	// Runners are those online whose token reaches the repository.
 	Runners []Runner
 }
@@ -101,7 +103,9 @@ func capDay(candidate Job, load Load, now time.Time) WaitReason {
 	switch limits := load.Limits; {
 	case !candidate.Order.Kind.NeedsCoder():
 		return WaitReason{}
-	case limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
+	case candidate.Order.Kind == job.Ask && limits.DailyAsks > 0 && load.AsksToday >= limits.DailyAsks:
+		spent = prose.Counted(limits.DailyAsks, "answer")
+	case candidate.Order.Kind.SpendsDailyRun() && limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
 		spent = prose.Counted(limits.DailyRuns, "run")
 	case limits.DailyCost > 0 && load.CostToday >= float64(limits.DailyCost):
 		spent = fmt.Sprintf("$%.2f", limits.DailyCost)

@@ -122,5 +122,5 @@ func (s situation) commandsIn(comment forge.Comment) []spec.Command {
 	if !s.isUnheard(comment) || !s.lookup.TrustsText(comment.Writing) {
 		return nil
 	}
-	return spec.Commands(comment.Body)
+	return cardCommands(comment.Body)
 }

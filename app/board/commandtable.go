@@ -25,6 +25,7 @@ const (
 	VerbDeliver Verb = "deliver"
 	VerbApprove Verb = "approve"
 	VerbReject  Verb = "reject"
+	VerbAsk     Verb = "ask"
 	VerbOnboard Verb = "onboard"
 	VerbHelp    Verb = "help"
 )
@@ -35,6 +36,7 @@ type commandRow struct {
 	verb   Verb
 	effect commandEffect
 	// obey carries the command out. It returns nothing, or says in Markdown why it has not.
+	// It is nil for a one-off.
 	obey  func(*decider, Request) string
 	forms []commandForm
 }
@@ -52,6 +54,8 @@ const (
 	actsOnRepository
 	// informs changes nothing, and its answer is no refusal.
 	informs
+	// runsOneOff is for any issue or pull request, and never reaches a card.
+	runsOneOff
 )
 
 // commandForm is one way to give a command, and one line of the help.
@@ -135,6 +139,14 @@ func commandTable() []commandRow {
 				Effect: "A deliverable, an outline or a diff goes back for another round. A draft is dropped.",
 			},
 		}}},
+		{VerbAsk, runsOneOff, nil, []commandForm{{
+			argument: "TEXT",
+			help:     "Has a coder answer from the code and the thread, on any issue or pull request; it changes nothing",
+			button: &Button{
+				Rank: 7, Label: "Ask", Ask: "What do you want to know?", fits: anyCard,
+				Effect: "A coder reads the code and answers, here and on the issue. It changes nothing.",
+			},
+		}}},
 		{VerbOnboard, actsOnRepository, (*decider).obeyOnboard, []commandForm{{
 			help: "Checks the repository, and proposes what it lacks in a pull request",
 		}}},
@@ -170,7 +182,7 @@ func (v Verb) stops() bool { return v.row().effect == stopsCard }
 
 // consumes reports whether the text after the verb is part of the command, and not a remark.
 func (v Verb) consumes(text string) bool {
-	return v.isOption(text) || slices.ContainsFunc(v.row().forms, func(form commandForm) bool { return form.argument != "" })
+	return v.isOption(text) || v.IsOneOff() || slices.ContainsFunc(v.row().forms, func(form commandForm) bool { return form.argument != "" })
 }
 
 // isOption reports whether the text after the verb is only one of its fixed words.

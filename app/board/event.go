@@ -45,6 +45,9 @@ const (
 	EventSaid EventType = "said"
 	// EventRefused is a command that came too late, or was about a text that has changed.
 	EventRefused EventType = "command-refused"
+	// EventAskAnswered and EventAskFailed are the ends of a person's question.
+	EventAskAnswered EventType = "ask-answered"
+	EventAskFailed   EventType = "ask-failed"
 	// EventHeld and EventReleased are the start and the end of a wait for other cards.
 	EventHeld     EventType = "held"
 	EventReleased EventType = "released"

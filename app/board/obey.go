@@ -17,7 +17,7 @@ func (d *decider) obey(command Request) (answer string) {
 	row := command.Verb.row()
 	switch {
 	case row.obey == nil:
-		return fmt.Sprintf("Drover has no command %s. %s", markdown.Code(markdown.Cut(string(command.Verb), 40)), help())
+		return command.Verb.Unknown()
 	case row.effect == informs:
 		return row.obey(d, command)
 	case row.effect == actsOnRepository:

@@ -12,6 +12,7 @@ import (
 // adoptPull takes a pull request from the card's branch that no build of
 // Drover's led to as the card's own.
 func (d *decider) adoptPull() {
+	d.yieldToPush()
 	isNew := d.Pull.Is(forge.PullOpen) && d.Pull.Number != d.was.Pull
 	isBuilt := d.card.Build != nil || d.card.Unsigned != nil
 	if !d.card.Kind.HasPull() || !isNew || isBuilt || !d.trustsPull() {
@@ -21,6 +22,18 @@ func (d *decider) adoptPull() {
 	d.card.Adopt(*d.Pull)
 	d.record(Event{Type: EventAdopted, Detail: "#" + strconv.Itoa(d.Pull.Number)})
 	d.card.liftFailure()
+}
+
+// yieldToPush lets someone take held work over. A push takes write access, and CI has run it by now.
+func (d *decider) yieldToPush() {
+	staged := d.card.Unsigned
+	switch head := d.Branch.Head; {
+	case staged == nil || d.card.Held == nil || head == "" || head == staged.From:
+	case head == d.card.Held.Commit:
+		d.releaseWork()
+	default:
+		d.dropStaged()
+	}
 }
 
 // abandon gives the card's pull request up, so that a new build opens another.

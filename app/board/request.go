@@ -86,7 +86,7 @@ func (d *decider) answer(request Request, answer string) {
 
 // MakesCard reports whether the request puts its issue on the board, if it is not there.
 func (r Request) MakesCard() bool {
-	return r.Filed != nil || r.Verb != "" && (r.By.IsToken() || r.Epic != 0)
+	return r.Filed != nil || r.Verb != "" && !r.Verb.IsOneOff() && (r.By.IsToken() || r.Epic != 0)
 }
 
 func (d *decider) takeRescue(rescue job.Rescue) {

@@ -105,6 +105,25 @@ func TestAStrangersWordsSteerNoJobThatMayPush(t *testing.T) {
 	b.expectHeld()
 }
 
+func TestHeldWorkCanBeTakenOver(t *testing.T) {
+	for _, addsToIt := range []bool{false, true} {
+		b := heldBuild(t)
+		pushed := b.expectHeld()
+		if addsToIt {
+			pushed = b.Commit()
+		}
+		b.say("/drover block I have it")
+		b.Push(1, "", pushed)
+		pull := b.Propose(maintainer, 1, false)
+		b.wait(time.Minute)
+		b.say("/drover retry")
+		b.expect(board.InReview, "", "")
+		same(t, "the pull request", b.cards[1].Pull, pull)
+		same(t, "the branch", b.Issues[1].Branch, pushed)
+		same(t, "whether work is held", b.cards[1].Held != nil, false)
+	}
+}
+
 func TestARestoredCardAsksAgain(t *testing.T) {
 	b := heldBuild(t)
 	restore := b.backUp()

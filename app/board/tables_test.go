@@ -54,7 +54,7 @@ func TestEveryCommandHasAWholeRow(t *testing.T) {
 	}
 	doc := lifecycleDoc(t)
 	for _, row := range commandTable() {
-		if row.effect == 0 || row.obey == nil || len(row.forms) == 0 {
+		if row.effect == 0 || (row.obey == nil) != row.verb.IsOneOff() || len(row.forms) == 0 {
 			t.Errorf("%s lacks its effect, its function or a form", row.verb)
 		}
 		if !hasRow(doc, "`(/drover )?"+string(row.verb)+"[ `]") {

@@ -34,7 +34,7 @@ type StoredRequest struct {
 // Command is what a comment would say as /drover VERB TEXT.
 type Command struct {
 	Card     portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
-	Verb     board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, answer, block, retry, cancel, refine, deliver, approve or reject. With text, fix steers a running coder and answer answers its question. The verb help lists them all."`
+	Verb     board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, answer, ask, block, retry, cancel, refine, deliver, approve or reject. With text, fix steers a running coder and answer answers its question. The verb help lists them all."`
 	Text     string         `json:"text,omitempty" doc:"What would follow the verb."`
 	Revision board.Revision `json:"revision,omitempty" doc:"The revision of the card as you read it. If its text, draft, deliverable, outline, held commit or sub-issues have changed since, the command is refused. Give it with ready, approve and refine."`
 	Keyed
@@ -44,7 +44,7 @@ type Command struct {
 type Commanded struct {
 	Card    portfolio.Name `json:"card"`
 	Pending bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
-	// Answer is what the verb help gives.
+	// Answer is what the verb help gives, or where the answer to ask will be.
 	Answer     string     `json:"answer,omitempty"`
 	Lane       board.Lane `json:"lane,omitempty"`
 	NextAction string     `json:"next_action,omitempty"`
@@ -68,7 +68,7 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	} else if err := requireActive(card.repo); err != nil {
 		return Commanded{}, err
 	}
-	if _, known, err := s.Store.Peek(ctx, card.Key); err != nil || known == nil && !request.MakesCard() {
+	if _, known, err := s.Store.Peek(ctx, card.Key); err != nil || known == nil && !request.MakesCard() && !request.Verb.IsOneOff() {
 		return Commanded{}, cmp.Or(err, query.ErrNoCard)
 	}
 	if err := s.Store.AddRequest(ctx, card.Key, request); err != nil {
@@ -91,6 +91,9 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 		return Commanded{}, query.Conflict.Errorf("%s", portfolio.Conceal(stored.Answer, caller.Scope.Covers))
 	}
 	out := Commanded{Card: card.Name, Answer: stored.Answer}
+	if request.Verb.IsOneOff() {
+		out.Answer = "A coder will answer on " + query.IssueURL(card.repo, card.Key.Number)
+	}
 	_, now, err := s.Store.Peek(ctx, card.Key)
 	if now != nil {
 		out.Lane, out.NextAction = now.Lane, portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)
@@ -100,6 +103,9 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 
 func (in Command) request(caller access.Caller, now time.Time) (board.Request, error) {
 	verb, text := board.Verb(strings.ToLower(strings.TrimSpace(string(in.Verb)))), clean(in.Text)
+	if nearest := verb.Nearest(); nearest != verb && nearest != "" {
+		return board.Request{}, query.Invalid.Errorf("unknown verb %.40q: did you mean %s?", in.Verb, nearest)
+	}
 	if !slices.Contains(board.Verbs(), verb) {
 		return board.Request{}, query.Invalid.Errorf("unknown verb %.40q: use one of %v", in.Verb, board.Verbs())
 	}

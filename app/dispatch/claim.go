@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -59,7 +60,8 @@ func (c claimant) in(repo forge.RepoID) board.Runner {
 }
 
 func (c claimant) mayTake(candidate Candidate, now time.Time) bool {
-	return c.token.Scope.Covers(candidate.Repo.Name) && candidate.Job.Suits(c.in(candidate.Repo.ID), now)
+	hasRoom := !c.Busy || candidate.Job.Order.Kind.IsOneOff()
+	return hasRoom && c.token.Scope.Covers(candidate.Repo.Name) && candidate.Job.Suits(c.in(candidate.Repo.ID), now)
 }
 
 func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment, err error) {
@@ -97,7 +99,7 @@ func (d *Dispatcher) bid(c claimant, waiting board.Job) Bid {
 
 func (d *Dispatcher) claimPreflight(ctx context.Context, c claimant) (*Attempt, error) {
 	for repo, failed := range c.preflights {
-		if c.Runner.Paused != "" || d.Now().Before(failed.Again) || !c.token.Scope.Covers(failed.Repo) {
+		if c.Busy || c.Runner.Paused != "" || d.Now().Before(failed.Again) || !c.token.Scope.Covers(failed.Repo) {
 			continue
 		}
 		if attempt, err := d.Store.ClaimPreflight(ctx, repo, d.bid(c, board.Job{}), d.Now().Add(preflightPause)); attempt != nil || err != nil {
@@ -164,4 +166,6 @@ func (a Attempt) assignment(committer job.Identity) *job.Assignment {
 	}
 }
 
-func (a Attempt) card() string { return fmt.Sprintf("%s#%d", a.Repo.Name, a.Job.Card.Number) }
+func (a Attempt) card() string {
+	return fmt.Sprintf("%s#%d", a.Repo.Name, cmp.Or(a.Job.Card.Number, a.Job.Order.Brief.Issue))
+}

@@ -25,6 +25,8 @@ const (
 	// KindQueue is the open jobs of one repository.
 	KindQueue Kind = "queue"
 	KindCard  Kind = "card"
+	// KindThread is the one-off jobs on an issue or a pull request.
+	KindThread Kind = "thread"
 	// KindLinks is the links from one card, and KindFiling an issue that is to be created.
 	KindLinks  Kind = "links"
 	KindFiling Kind = "filing"
@@ -67,6 +69,11 @@ func Queue(id forge.RepoID) Subject { return Subject{Kind: KindQueue, ID: int64(
 // Card is the subject for a card, or for an issue that may become one.
 func Card(key board.Key) Subject {
 	return Subject{Kind: KindCard, ID: int64(key.Repo), Number: key.Number}
+}
+
+// Thread is the subject for the one-off jobs on an issue or a pull request.
+func Thread(key board.Key) Subject {
+	return Subject{Kind: KindThread, ID: int64(key.Repo), Number: key.Number}
 }
 
 // PolicyCheck is the subject for the check of the policy that a pull request proposes.

@@ -20,6 +20,8 @@ type Hint struct {
 	Labels forge.Labels `json:"labels,omitempty"`
 	// Commanded is true when a comment on the issue may be a command.
 	Commanded bool `json:"commanded,omitempty"`
+	// OneOff is true when one on the issue or the pull request may ask for a one-off job.
+	OneOff bool `json:"one_off,omitempty"`
 	// Branch is a ref's name, or the head of a pull request.
 	Branch string  `json:"branch,omitempty"`
 	Commit job.SHA `json:"commit,omitempty"`

@@ -101,7 +101,7 @@ type Writing struct {
 type Comment struct {
 	ID CommentID
 	Writing
-	// Acknowledged is true when the App has reacted to it.
+	// Acknowledged is true when the App has reacted to it for a card.
 	Acknowledged bool
 	// Member is true when GitHub says that its author owns the repository, collaborates
 	// on it or belongs to its organisation. That proves no access.

@@ -78,9 +78,9 @@ type IssueRef struct {
 
 func (r IssueRef) String() string { return fmt.Sprintf("%s#%d", r.Repo, r.Number) }
 
-var issueRef = regexp.MustCompile(`^(?:([\w-]+/[\w.-]+)#(\d{1,9})|https?://[^/]+/([\w-]+/[\w.-]+)/issues/(\d{1,9})(?:[/?#].*)?)$`)
+var issueRef = regexp.MustCompile(`^(?:([\w-]+/[\w.-]+)#(\d{1,9})|https?://[^/]+/([\w-]+/[\w.-]+)/(?:issues|pull)/(\d{1,9})(?:[/?#].*)?)$`)
 
-// ParseIssueRef reads owner/repo#12, or an issue's URL.
+// ParseIssueRef reads owner/repo#12, or the URL of an issue or a pull request.
 func ParseIssueRef(text string) (IssueRef, error) {
 	match := issueRef.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {

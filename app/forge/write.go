@@ -63,6 +63,8 @@ type Reaction string
 const (
 	ThumbsUp Reaction = "+1"
 	Confused Reaction = "confused"
+	// Eyes is for a one-off command. It does not make a comment Acknowledged.
+	Eyes Reaction = "eyes"
 )
 
 // Writes to a pull request.

@@ -87,6 +87,8 @@ type Order struct {
 	MaxFiles int `json:"max_files,omitempty"`
 	// Chore is set for an Onboard and a Teach.
 	Chore *ChoreOptions `json:"chore,omitempty"`
+	// Topic is set for a one-off job. Its number is Brief.Issue, and its code is at Head or else on Base.
+	Topic *Topic `json:"topic,omitempty"`
 }
 
 // Stages reports whether the job's commit goes to StagingRef.

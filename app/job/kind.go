@@ -39,6 +39,9 @@ const (
 	Onboard Kind = "onboard"
 	// Teach adds those of ChoreOptions.Lessons to AGENTS.md that it lacks. It yields Result.Checkup.
 	Teach Kind = "teach"
+	// Ask has a coder that can only read answer the question in Order.Feedback. It
+	// yields Result.Deliverable.
+	Ask Kind = "ask"
 )
 
 // kinds is all that the service and the runner know of each kind. Its rows name
@@ -56,6 +59,7 @@ var kinds = map[Kind]kindRow{
 	Refine:    {sideWork, withCoder, noCommit, "draft what the issue lacks"},
 	Preflight: {sideWork, withoutCoder, noCommit, "run the gate on the base"},
 	Trial:     {sideWork, withCoder, noCommit, "try one rung of a search"},
+	Ask:       {oneOff, withCoder, noCommit, "answer the question"},
 }
 
 type kindRow struct {
@@ -78,6 +82,8 @@ const (
 	round
 	// judgement is about one head of the pull request.
 	judgement
+	// oneOff is asked for on any issue or pull request, and belongs to no card.
+	oneOff
 )
 
 // coderUse says whether a job runs a coder, and so spends a run of the card's budget.
@@ -125,7 +131,14 @@ func (k Kind) Begins() bool { return kinds[k].role == mainWork }
 func (k Kind) Talks() bool { return k.NeedsCoder() && (k.Begins() || kinds[k].role == round) }
 
 // IsSideWork reports whether jobs of this kind leave their card where it is, if they have one.
-func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork }
+func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork || k.IsOneOff() }
+
+// IsOneOff reports whether jobs of this kind are about Order.Topic, and belong to no card.
+func (k Kind) IsOneOff() bool { return kinds[k].role == oneOff }
+
+// SpendsDailyRun reports whether jobs of this kind count against a repository's daily
+// runs. One-off jobs have a limit of their own.
+func (k Kind) SpendsDailyRun() bool { return k.NeedsCoder() && !k.IsOneOff() }
 
 // Purpose completes the sentence "Waiting for a free runner to …".
 func (k Kind) Purpose() string { return kinds[k].purpose }

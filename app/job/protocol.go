@@ -148,6 +148,8 @@ type Claim struct {
 	// reported. The service frees the runner's other leases, so a restart or a
 	// lost answer does not wait for a lease to lapse.
 	Holding []Attempt `json:"holding,omitempty"`
+	// Busy says that every slot is taken. The runner still has room for a one-off job.
+	Busy bool `json:"busy,omitempty"`
 	// Wait is the longest that the service may hold the call open for a job.
 	Wait Seconds `json:"wait"`
 }

@@ -55,7 +55,7 @@ type Result struct {
 	Replies []Reply `json:"replies,omitempty"`
 	// Findings are those of a Review. With no Failure, none means a clean review.
 	Findings []Finding `json:"findings,omitempty"`
-	// Deliverable is a Task's, Outline a Plan's and Draft a Refine's.
+	// Deliverable is a Task's or an Ask's, Outline a Plan's and Draft a Refine's.
 	Deliverable string   `json:"deliverable,omitempty"`
 	Outline     *Outline `json:"outline,omitempty"`
 	Draft       *Draft   `json:"draft,omitempty"`

@@ -25,7 +25,7 @@ func TestDefault(t *testing.T) {
 		Solve: "ladder", Preflight: true, CI: true,
 		Timeouts: Timeouts{Setup: 10 * time.Minute, Gate: 10 * time.Minute, Preflight: 10 * time.Minute, CI: time.Hour},
 		Ready:    Ready{Require: []spec.Part{}, MaxFiles: 4, MaxFilesLarge: 6, After: AfterMerge},
-		Limits:   Limits{Builds: 4, InReview: 5, Candidates: 3, Generations: 8, DailyRuns: 200},
+		Limits:   Limits{Builds: 4, InReview: 5, Candidates: 3, Generations: 8, DailyRuns: 200, DailyAsks: 50},
 		Budget:   Budget{Runs: 12, Time: 6 * time.Hour, Cost: 50, CIRounds: 2, CommentRounds: 5, BotRounds: 2, ReviewRounds: 2, ConflictRounds: 1, Questions: 3},
 		Merge:    Merge{Method: Squash, Protected: []string{".github/**", "**/CODEOWNERS"}},
 		Labels:   Labels{"ready", "backlog", "merge-hold", "task", "plan", "epic", "foundation", "priority:", "size:"},

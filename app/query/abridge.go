@@ -18,6 +18,11 @@ const (
 func (c Card) Abridge() Card {
 	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
 	c.Reading = nil
+	c.Asks = slices.Clone(c.Asks[max(len(c.Asks)-1, 0):])
+	for i, ask := range c.Asks {
+		c.Asks[i].Question = markdown.Cut(ask.Question, briefLine)
+		c.Asks[i].Answer = markdown.Cut(ask.Answer, briefText)
+	}
 	c.Notes = slices.Clone(last(c.Notes))
 	for i := range c.Notes {
 		c.Notes[i].Text = markdown.Cut(c.Notes[i].Text, briefLine)

@@ -36,6 +36,7 @@ type Card struct {
 	Assumptions []string      `json:"assumptions,omitempty" doc:"What the coder decided for itself."`
 	Notes       []Note        `json:"notes,omitempty" doc:"What people have told the coder with fix, answer and other commands, oldest first."`
 	Offer
+	Asks []Ask `json:"asks,omitempty" doc:"The latest questions that people have asked on its issue and its pull request, oldest first."`
 
 	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
 	WaitsFor  []Neighbour `json:"waits_for"`
@@ -90,6 +91,10 @@ func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) 
 		}
 	}
 	if err := q.addNeighbours(ctx, v, card.Key, &out); err != nil {
+		return Card{}, err
+	}
+	out.Asks, err = q.asksOn(ctx, card)
+	if err != nil {
 		return Card{}, err
 	}
 	runs, err := q.Store.Runs(ctx, card.Key)

@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/oneoff"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -29,6 +30,7 @@ type Store interface {
 	// FindCard returns ErrNoCard when there is none.
 	FindCard(ctx context.Context, repo forge.RepoName, number int) (board.Repo, board.Card, error)
 	History(ctx context.Context, key board.Key, limit int) ([]board.Event, error)
+	Thread(ctx context.Context, key board.Key) (oneoff.Thread, error)
 	Runs(ctx context.Context, card board.Key) ([]Run, error)
 	Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error)
 	// TranscriptTail gives the number from which the entries keep within both limits.

@@ -93,6 +93,9 @@ func showCard(s *screen, card query.Card) {
 		s.outline(*card.Outline)
 	}
 	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
+	section(s, "Asked", card.Asks, func(ask query.Ask) {
+		s.line("\n%s: %s\n%s", ask.By, ask.Question, cmp.Or(ask.Answer, ask.Problem, ask.NextAction))
+	})
 	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "The coder's reading", card.Reading, func(criterion string) { s.row(criterion) })

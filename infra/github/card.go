@@ -14,7 +14,7 @@ import (
 // ReadCard reads an issue with its history, its branch, its pull request and
 // the policy in one query, so that the text and who edited it cannot disagree.
 func (a *App) ReadCard(ctx context.Context, repo board.Repo, card board.Card, base string) (reconcile.Reading, error) {
-	lists := a.newSieve(repo, card)
+	lists := a.sieveFor(repo, card)
 	reading, err := a.readCard(ctx, repo, card, base, lists)
 	reading.Skimmed = lists.skimmed
 	if len(lists.after) > 0 {

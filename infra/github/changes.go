@@ -25,18 +25,18 @@ const overlap = time.Minute
 // URL and is answered with a free 304.
 func (a *App) Changes(ctx context.Context, repo board.Repo, entry forge.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	if from.Listed {
-		return a.changedSince(ctx, repo, entry, from)
+		return a.changedSince(ctx, repo, from)
 	}
 	hints, listedAt, err := a.labelled(ctx, repo, entry)
 	if from.Listed = true; err != nil || from.Since.IsZero() {
 		from.Since = listedAt.Add(-overlap)
 		return hints, from, err
 	}
-	changed, next, err := a.changedSince(ctx, repo, entry, from)
+	changed, next, err := a.changedSince(ctx, repo, from)
 	return append(hints, changed...), next, err
 }
 
-func (a *App) changedSince(ctx context.Context, repo board.Repo, entry forge.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
+func (a *App) changedSince(ctx context.Context, repo board.Repo, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	// Newest first: an issue that changes while the pages are read then repeats
 	// one, where the other order would skip one.
 	issues, listedAt, err := a.listIssues(polling(ctx), repo, rest.IssueListByRepoOptions{State: "all", Since: from.Since, Sort: "updated", Direction: "desc"})
@@ -51,7 +51,7 @@ func (a *App) changedSince(ctx context.Context, repo board.Repo, entry forge.Lab
 		if !from.Seen[number].Equal(changed) {
 			hint := hintAt(repo, issue)
 			hints = append(hints, hint)
-			commented = commented || hint.About == due.AboutIssue && issue.GetComments() > 0 && !slices.ContainsFunc(entry, hint.Labels.Has)
+			commented = commented || issue.GetComments() > 0
 		}
 		// Times are whole seconds, so one that is not over may hide another change.
 		if changed.Before(listedAt) && !changed.Before(next.Since) {
@@ -81,7 +81,7 @@ func (a *App) findBranches(ctx context.Context, repo board.Repo, hints []due.Hin
 	return err
 }
 
-// findCommands flags the hints at issues that a new comment may make cards.
+// findCommands flags the hints at issues that a new comment may make cards, and at those with a one-off command.
 func (a *App) findCommands(ctx context.Context, repo board.Repo, since time.Time, hints []due.Hint) error {
 	owner, name := place(repo)
 	comments, err := pages(func(page rest.ListOptions) ([]*rest.IssueComment, *rest.Response, error) {
@@ -89,13 +89,15 @@ func (a *App) findCommands(ctx context.Context, repo board.Repo, since time.Time
 		return a.clientFor(repo.Installation).Issues.ListComments(deferrable(ctx), owner, name, everyIssue, &rest.IssueListCommentsOptions{Since: &since, ListOptions: page})
 	})
 	commanded := map[string]bool{}
+	oneOffs := map[string]bool{}
 	for _, comment := range comments {
-		if spec.MayCommand(comment.GetBody()) {
-			commanded[path.Base(comment.GetIssueURL())] = true
-		}
+		number := path.Base(comment.GetIssueURL())
+		commanded[number] = commanded[number] || spec.MayCommand(comment.GetBody())
+		oneOffs[number] = oneOffs[number] || board.MayHaveOneOff(comment.GetBody())
 	}
 	for i, hint := range hints {
 		hints[i].Commanded = commanded[strconv.Itoa(hint.Number)]
+		hints[i].OneOff = oneOffs[strconv.Itoa(hint.Number)]
 	}
 	return err
 }

@@ -54,13 +54,20 @@ var memberships = []githubv4.CommentAuthorAssociation{
 	githubv4.CommentAuthorAssociationOwner, githubv4.CommentAuthorAssociationMember, githubv4.CommentAuthorAssociationCollaborator,
 }
 
-type reactionGroup struct{ ViewerHasReacted bool }
+type reactionGroup struct {
+	Content          githubv4.ReactionContent
+	ViewerHasReacted bool
+}
+
+func (g reactionGroup) acknowledges() bool {
+	return g.ViewerHasReacted && g.Content != githubv4.ReactionContentEyes
+}
 
 func commentFacts(nodes []commentNode) (comments []forge.Comment) {
 	for _, node := range nodes {
 		comments = append(comments, forge.Comment{
 			ID: forge.CommentID(node.ID), Writing: node.writing(),
-			Acknowledged: slices.Contains(node.ReactionGroups, reactionGroup{ViewerHasReacted: true}),
+			Acknowledged: slices.ContainsFunc(node.ReactionGroups, reactionGroup.acknowledges),
 			Member:       slices.Contains(memberships, node.AuthorAssociation), Hidden: node.IsMinimized,
 		})
 	}

@@ -22,30 +22,34 @@ type issueNode struct {
 	Author       *actor
 	Editor       *actor
 	Labels       labelNodes `graphql:"labels(first: 100)"`
-	Edits        struct {
-		TotalCount int
-		Nodes      []struct {
-			EditedAt time.Time
-			Editor   *actor
-		}
-	} `graphql:"userContentEdits(first: 100)"`
-	Labellings struct {
+	Edits        bodyEdits  `graphql:"userContentEdits(first: 100)"`
+	Labellings   struct {
 		Nodes []struct {
 			Event labelEvent `graphql:"... on LabeledEvent"`
 		}
 	} `graphql:"labellings: timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
 	Unlabellings unlabellings                                  `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
 	Assignees    struct{ Nodes []struct{ Login forge.Login } } `graphql:"assignees(first: 10)"`
-	Renames      struct {
-		PageInfo struct{ HasPreviousPage bool }
-		Nodes    []struct {
-			Event struct {
-				CreatedAt time.Time
-				Actor     *actor
-			} `graphql:"... on RenamedTitleEvent"`
-		}
-	} `graphql:"renames: timelineItems(last: 100, itemTypes: [RENAMED_TITLE_EVENT])"`
-	Comments connection[commentNode] `graphql:"comments(first: 100)"`
+	Renames      renames                                       `graphql:"renames: timelineItems(last: 100, itemTypes: [RENAMED_TITLE_EVENT])"`
+	Comments     connection[commentNode]                       `graphql:"comments(first: 100)"`
+}
+
+type bodyEdits struct {
+	TotalCount int
+	Nodes      []struct {
+		EditedAt time.Time
+		Editor   *actor
+	}
+}
+
+type renames struct {
+	PageInfo struct{ HasPreviousPage bool }
+	Nodes    []struct {
+		Event struct {
+			CreatedAt time.Time
+			Actor     *actor
+		} `graphql:"... on RenamedTitleEvent"`
+	}
 }
 
 type labelEvent struct {
@@ -85,14 +89,18 @@ func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot forge.Lo
 	for _, assignee := range node.Assignees.Nodes {
 		issue.Assignees = append(issue.Assignees, assignee.Login)
 	}
-	node.addBodyEdits(issue)
-	node.addRenames(issue)
-	for i, edit := range issue.Edits {
-		issue.Edits[i].Ours = edit.By.Is(bot)
-	}
+	node.addEdits(issue, bot)
 	comments, err := sift(ctx, s, list{owner: node.ID, ownerType: "Issue", field: "comments", entryType: "IssueComment"}, node.Comments)
 	issue.Comments = commentFacts(comments)
 	return issue, err
+}
+
+func (n *issueNode) addEdits(issue *forge.Issue, bot forge.Login) {
+	n.addBodyEdits(issue)
+	n.addRenames(issue)
+	for i, edit := range issue.Edits {
+		issue.Edits[i].Ours = edit.By.Is(bot)
+	}
 }
 
 // addBodyEdits relies on no order of the history, since GitHub promises none.

@@ -13,11 +13,17 @@ import (
 // and whom GitHub does not tie to the repository. One may be a private member.
 const maxBystanders = 50
 
-func (a *App) newSieve(repo board.Repo, card board.Card) *sieve {
+func (a *App) sieveFor(repo board.Repo, card board.Card) *sieve {
+	lists := a.newSieve(repo, card.Sifted)
+	lists.skims = card.Lane == ""
+	return lists
+}
+
+func (a *App) newSieve(repo board.Repo, known board.Sifted) *sieve {
 	return &sieve{
 		client:   a.clientFor(repo.Installation),
 		canWrite: func(ctx context.Context, who forge.Login) (bool, error) { return a.CanWrite(ctx, repo, who) },
-		before:   card.Sifted, after: board.Sifted{}, skims: card.Lane == "", writers: map[forge.Login]bool{},
+		before:   known, after: board.Sifted{}, writers: map[forge.Login]bool{},
 	}
 }
 

@@ -64,6 +64,6 @@ func (a *App) try(ctx context.Context, repo board.Repo, card board.Card, base st
 	if err != nil {
 		return trial, err
 	}
-	trial.Pull, err = a.newSieve(repo, card).completePull(ctx, node, bot)
+	trial.Pull, err = a.sieveFor(repo, card).completePull(ctx, node, bot)
 	return trial, err
 }

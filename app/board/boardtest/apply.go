@@ -44,7 +44,9 @@ func (g *GitHub) Apply(number int, write forge.Write) (result forge.WriteResult,
 	case forge.DeleteComment:
 		issue.Comments = slices.DeleteFunc(issue.Comments, func(comment forge.Comment) bool { return comment.ID == write.ID })
 	case forge.React:
-		issue.changeComment(write.Comment, func(comment *forge.Comment) { comment.Acknowledged = true })
+		issue.changeComment(write.Comment, func(comment *forge.Comment) {
+			comment.Acknowledged = comment.Acknowledged || write.Reaction != forge.Eyes
+		})
 	case forge.PublishCommit:
 		result.Commit = g.publish(number, write)
 	case forge.SetAside:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
@@ -102,6 +103,7 @@ func (g *github) issueChanged(byApp bool, number int, was, is *boardtest.Issue) 
 	fresh := is.Comments[min(len(was.Comments), len(is.Comments)):]
 	hint := due.Hint{About: due.AboutIssue, Number: number, Labels: is.Labels}
 	hint.Commanded = slices.ContainsFunc(fresh, func(comment forge.Comment) bool { return spec.MayCommand(comment.Body) })
+	hint.OneOff = slices.ContainsFunc(fresh, func(comment forge.Comment) bool { return board.MayHaveOneOff(comment.Body) })
 	if g.updates = append(g.updates, update{now(), hint}); !byApp {
 		g.deliver(hint)
 	}

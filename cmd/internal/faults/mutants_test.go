@@ -38,6 +38,8 @@ var mutants = []mutant{
 	{"steered fix", "app/board/said.go", "return fix.ID == note.ID })", "return false })", "twice"},
 	{"text of a retry", "app/board/said.go", "if !command.Verb.consumes(command.Text) {", "if false {", "lost word"},
 	{"reply as an answer", "app/board/asking.go", "return forge.Login(remark.Author)", "continue", "lost word"},
+	{"trust in questions", "app/oneoff/hear.go", "if d.lookup.TrustsText(comment.Writing) {", "if true {", "untrusted text"},
+	{"one answer", "app/oneoff/decide.go", "return len(marker.Find(d.Topic.Comments)) > 0", "return false", "once"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }

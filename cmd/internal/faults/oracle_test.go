@@ -202,6 +202,10 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	order, number, limits := attempt.Job.Order, attempt.Job.Card.Number, o.w.rules
 	o.w.log("%s claims job %d.%d, a %s for #%d", attempt.Job.Runner, attempt.Job.ID, attempt.Number, order.Kind, number)
 	o.tally[string(order.Kind)+" jobs"]++
+	if order.Kind == job.Ask {
+		o.claimedAsk(attempt)
+		return
+	}
 	a := o.of(number)
 	if a.live.Job != 0 && a.live.Job != attempt.Job.ID {
 		o.w.violate("one job: #%d has jobs %d and %d", number, a.live.Job, attempt.Job.ID)
@@ -280,6 +284,9 @@ func (o *oracle) acts(id job.Attempt, what string) {
 func (o *oracle) reported(id job.Attempt, result job.Result) {
 	known := o.jobs[id.Job]
 	o.w.log("job %d.%d reports: failure %v, head %q, gate %q on %q", id.Job, id.Number, result.Failure, result.Head.Short(), result.Gate.Verdict, result.Gate.Base.Short())
+	if known.Kind == job.Ask {
+		return
+	}
 	o.acts(id, "reports")
 	o.tookRound(known.Order, result)
 	o.hears(id)

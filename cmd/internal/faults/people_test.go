@@ -65,6 +65,7 @@ func (w *world) visit() {
 		})
 	}
 	again(40*time.Second, w.help)
+	again(4*time.Minute, w.inquire)
 	again(oneOf(w.schedule, 15*time.Second, 40*time.Second, 2*time.Minute), w.interfere)
 }
 

@@ -153,6 +153,7 @@ func (c *call) pass(lease due.Lease) {
 		due.KindInstallation: installations.Pass,
 		due.KindRepository:   (&reconcile.Repositories{Store: db, GitHub: gh, Interval: sweep, Now: now}).Pass,
 		due.KindCard:         (&reconcile.Cards{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
+		due.KindThread:       (&reconcile.Threads{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
 		due.KindFiling:       (&reconcile.Filings{Store: db, GitHub: gh, Now: now}).Pass,
 		due.KindQueue:        (&dispatch.Queues{Store: db, Grace: runnerLease / 4, Now: now}).Pass,
 	}[lease.Kind]

@@ -64,6 +64,9 @@ func (w *world) awaitRest() {
 func (w *world) unrest() string {
 	for _, number := range w.github.numbers() {
 		issue := w.github.Issues[number]
+		if question := w.unanswered(issue); question != "" {
+			return fmt.Sprintf("#%d has no reply to %s", number, question)
+		}
 		if problem := w.problemOf(number, issue); problem != "" {
 			return fmt.Sprintf("#%d %s; it says %q", number, problem, nextAction(issue))
 		}

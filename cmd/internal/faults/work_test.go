@@ -30,6 +30,10 @@ func (w *work) note(format string, args ...any) {
 }
 
 func (w *work) do() {
+	if w.Order.Kind == job.Ask {
+		w.answer()
+		return
+	}
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
 	if w.Order.Kind.NeedsCoder() {
 		w.hearOrder()

@@ -79,6 +79,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	repositories := &reconcile.Repositories{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Console: c.PublicURL, Now: c.Now, Log: c.Log}
 	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
+	threads := &reconcile.Threads{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	policies := &policycheck.Checker{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	keeper := &retention.Keeper{Store: c.Store, Periods: c.Keep, Now: c.Now}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
@@ -93,6 +94,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindLabels:       repositories.LabelsPass,
 			due.KindQueue:        queues.Pass,
 			due.KindCard:         cards.Pass,
+			due.KindThread:       threads.Pass,
 			due.KindProjects:     projects.Pass,
 			due.KindPolicyCheck:  policies.Pass,
 			due.KindRetention:    keeper.Pass,

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/drover/drover/app/board"
@@ -69,5 +70,5 @@ func (c *Console) command(v visit) (string, error) {
 	if done.Pending {
 		return "Sent. The card will follow in a moment.", err
 	}
-	return string(done.Card) + ": " + done.NextAction, err
+	return string(done.Card) + ": " + cmp.Or(done.Answer, done.NextAction), err
 }

@@ -69,15 +69,15 @@ func TestARedirectStaysOnTheService(t *testing.T) {
 func TestButtons(t *testing.T) {
 	blocked := func(class rule.BlockClass) *query.Blocked { return &query.Blocked{Class: class} }
 	for want, row := range map[string]query.Row{
-		"Mark ready, Refine, Cancel card":                                {Kind: board.Feature, Lane: board.Backlog},
-		"*Refine, Cancel card":                                           {Kind: board.Feature, Lane: board.Backlog, Blocked: blocked(rule.BlockSpec)},
-		"*Retry, Block, Start over, Move to backlog, Cancel card":        {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockNoDiff)},
-		"Retry, Block, Start over, Move to backlog, Cancel card":         {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockPolicy)},
-		"Request a fix, Block, Start over, Move to backlog, Cancel card": {Kind: board.Feature, Lane: board.InReview, NeedsPerson: true},
-		"*Approve, Reject, Block, Move to backlog, Cancel card":          {Kind: board.Task, Lane: board.InReview, NeedsPerson: true},
-		"*Deliver, Block, Move to backlog, Cancel card":                  {Kind: board.Task, Lane: board.Ready, NeedsPerson: true},
-		"*Approve, Cancel card":                                          {Kind: board.Epic, Lane: board.Backlog},
-		"":                                                               {Kind: board.Feature, Lane: board.Done},
+		"Mark ready, Refine, Ask, Cancel card":                                {Kind: board.Feature, Lane: board.Backlog},
+		"*Refine, Ask, Cancel card":                                           {Kind: board.Feature, Lane: board.Backlog, Blocked: blocked(rule.BlockSpec)},
+		"*Retry, Ask, Block, Start over, Move to backlog, Cancel card":        {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockNoDiff)},
+		"Retry, Ask, Block, Start over, Move to backlog, Cancel card":         {Kind: board.Feature, Lane: board.Ready, Blocked: blocked(rule.BlockPolicy)},
+		"Request a fix, Ask, Block, Start over, Move to backlog, Cancel card": {Kind: board.Feature, Lane: board.InReview, NeedsPerson: true},
+		"*Approve, Reject, Ask, Block, Move to backlog, Cancel card":          {Kind: board.Task, Lane: board.InReview, NeedsPerson: true},
+		"*Deliver, Ask, Block, Move to backlog, Cancel card":                  {Kind: board.Task, Lane: board.Ready, NeedsPerson: true},
+		"*Approve, Ask, Cancel card":                                          {Kind: board.Epic, Lane: board.Backlog},
+		"":                                                                    {Kind: board.Feature, Lane: board.Done},
 	} {
 		var labels []string
 		for _, b := range (viewer{session.Session{Kind: session.Operator}}).Buttons(row) {

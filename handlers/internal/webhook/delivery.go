@@ -150,10 +150,11 @@ func (d *delivery) aboutMergeGroup() due.Hint {
 func (d *delivery) aboutInstallation() due.Hint { return due.Hint{About: due.AboutInstallation} }
 
 func (d *delivery) aboutIssue() due.Hint {
+	oneOff := board.MayHaveOneOff(d.Comment.Body)
 	if d.Issue.PullRequest != nil {
-		return due.Hint{About: due.AboutPull, Number: d.Issue.Number}
+		return due.Hint{About: due.AboutPull, Number: d.Issue.Number, OneOff: oneOff}
 	}
-	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number, Commanded: spec.MayCommand(d.Comment.Body)}
+	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number, Commanded: spec.MayCommand(d.Comment.Body), OneOff: oneOff}
 	for _, label := range d.Issue.Labels {
 		hint.Labels = append(hint.Labels, label.Name)
 	}

@@ -13,7 +13,8 @@ import (
 
 // Script says how to answer prompts. The first rule that matches wins, and a
 // prompt that matches none is improvised. Only a rule whose Match has
-// "## Setup and gate" answers a prompt for those commands.
+// "## Setup and gate" answers a prompt for those commands, and only one with
+// "asks" answers a person's question.
 type Script []Rule
 
 // Rule answers the prompts that contain Match and each of All.
@@ -83,6 +84,10 @@ func (s Script) stepsFor(prompt string) []Step {
 	for _, rule := range s {
 		// A rule that was written for a card's work must not do it when the coder is only asked for commands.
 		if asksForCommands(prompt) && !strings.Contains(rule.Match, commandsHeading) {
+			continue
+		}
+		// Nor when someone only asks about the card.
+		if strings.HasPrefix(prompt, "## Someone asks\n") && !strings.Contains(rule.Match, "asks") {
 			continue
 		}
 		if !lacks(rule.Match) && !slices.ContainsFunc(rule.All, lacks) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var wordsAsked = regexp.MustCompile(`(?m)^## (Task\n\nDo the task|Refine\n|Decompose\n|Objections\n|Outline to judge\n)`)
+var wordsAsked = regexp.MustCompile(`(?m)^## (Task\n\nDo the task|Someone asks\n|Refine\n|Decompose\n|Objections\n|Outline to judge\n)`)
 
 // inWords answers a prompt that asks for no edit, and is empty for any other.
 func inWords(prompt string) string {
@@ -22,6 +22,8 @@ func inWords(prompt string) string {
 		return ""
 	case strings.HasPrefix(asked, "## Task"):
 		return "## Deliverable\n\n" + spec + " It has not done the task (" + mark + ")."
+	case asked == "## Someone asks\n":
+		return "## Answer\n\n" + spec + " It has not read the code."
 	case asked == "## Refine\n":
 		answer = "{" + draft("drafted") + "}"
 	case asked == "## Outline to judge\n":

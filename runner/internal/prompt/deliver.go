@@ -37,12 +37,20 @@ func MalformedDeliverable(why error) string {
 	return p.String()
 }
 
-var deliverableHeading = regexp.MustCompile(`(?im)^#{1,3}[ \t]+[*_]*deliverable[*_: \t]*\r?$`)
+var deliverableHeading = finalHeading("deliverable")
+
+func finalHeading(title string) *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^#{1,3}[ \t]+[*_]*` + title + `[*_: \t]*\r?$`)
+}
 
 // ReadDeliverable takes all after the heading, since a report has headings of its own.
 func ReadDeliverable(messages []string) (string, error) {
+	return readAfter(deliverableHeading, messages)
+}
+
+func readAfter(heading *regexp.Regexp, messages []string) (string, error) {
 	for _, message := range slices.Backward(messages) {
-		at := deliverableHeading.FindStringIndex(message)
+		at := heading.FindStringIndex(message)
 		if at == nil {
 			continue
 		}

@@ -73,12 +73,12 @@ func (c *Client) Hello(ctx context.Context) (welcome job.Welcome, err error) {
 }
 
 // Claim waits for a job. It calls holding before every request.
-func (c *Client) Claim(ctx context.Context, self job.Runner, holding func() []job.Attempt) (job.Assignment, error) {
+func (c *Client) Claim(ctx context.Context, self job.Runner, busy bool, holding func() []job.Attempt) (job.Assignment, error) {
 	for {
 		began := time.Now()
 		var offer job.Offer
 		if err := c.insist(ctx, func() error {
-			return c.post(ctx, job.ClaimPath, job.Claim{Runner: self, Protocol: job.Protocol, Holding: holding(), Wait: job.InSeconds(longPoll)}, &offer)
+			return c.post(ctx, job.ClaimPath, job.Claim{Runner: self, Protocol: job.Protocol, Holding: holding(), Busy: busy, Wait: job.InSeconds(longPoll)}, &offer)
 		}); err != nil {
 			return job.Assignment{}, err
 		}

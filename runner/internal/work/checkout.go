@@ -52,13 +52,14 @@ func (j *Job) CheckOutWith(ctx context.Context, tree *workspace.Tree, plan gate.
 	}); err != nil {
 		return nil, err
 	}
-	granted, setupOnly := j.Host.Settings().Granted(j.Repo.Name)
+	granted, setupOnly := j.granted()
 	co := &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly}
 	view, err := co.connect(ctx, tree.View())
 	if err != nil {
 		return nil, err
 	}
 	co.view, co.env = j.Host.Equip(view, granted)
+	co.view.Network = j.grantedHosts(co.view.Network)
 	co.view.Limits = j.limits
 	co.env = append(co.env, co.services.Env()...)
 	j.limits.AddFolder(tree.Size)

@@ -113,7 +113,7 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	options.Spend = c.Meter.Add
 	options.Log = c.Log
 	options.ReadOnly = c.readOnly
-	options.Servers = c.Host.Settings().Servers(c.Repo.Name)
+	options.Servers = c.grantedServers()
 	options.PolicyServers = c.Order.MCP
 	c.listener = listener{steering: c.steering, actsOnNotes: c.lead != nil || c.Order.Kind.Talks() && !c.readOnly}
 	options.Steering = &c.listener

@@ -98,7 +98,9 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 func (t *Tree) findStart(ctx context.Context, o origin) (job.SHA, error) {
 	a, branch := t.state.Assignment, t.state.Remote
 	switch kind := a.Order.Kind; {
-	case kind.Judges():
+	case a.Order.Topic != nil && a.Order.Topic.Foreign:
+		return t.state.Base, t.obtain(ctx, o, a.Order.Head)
+	case kind.Judges(), kind.IsOneOff() && a.Order.Head != "":
 		return a.Order.Head, t.obtain(ctx, o, a.Order.Head)
 	case !kind.Pushes(), kind.Begins() && branch == "":
 		return t.state.Base, nil
@@ -117,7 +119,7 @@ var (
 
 // obtain pins a commit, which it asks for by name if the branch did not bring it.
 func (t *Tree) obtain(ctx context.Context, o origin, commit job.SHA) error {
-	gone := &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("%s is no longer on %s", commit.Short(), t.state.Assignment.Order.Branch)}
+	gone := &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("%s is no longer on %s", commit.Short(), cmp.Or(t.state.Assignment.Order.Branch, "GitHub"))}
 	if !objectName.MatchString(string(commit)) {
 		return gone
 	}

@@ -131,6 +131,17 @@ func (t *Tree) Fork(ctx context.Context) (job.SHA, error) {
 	return t.mirror().git.sha(ctx, "merge-base", string(t.state.Base), string(t.state.Parents[0]))
 }
 
+// ForkOf is the commit at which a head left the base. For one that has been merged,
+// that takes the commit that it was merged onto.
+func (t *Tree) ForkOf(ctx context.Context, head, mergedOnto job.SHA) (job.SHA, error) {
+	base := t.state.Base
+	// A commit that the base has lost is not in the mirror either.
+	if isKept, _ := t.mirror().isAncestor(ctx, mergedOnto, base); isKept {
+		base = mergedOnto
+	}
+	return t.mirror().git.sha(ctx, "merge-base", string(base), string(head))
+}
+
 // Diff shows a commit against an earlier one.
 func (t *Tree) Diff(ctx context.Context, from, to job.SHA) (string, error) {
 	return t.mirror().git.run(ctx, "diff-tree", "--patch-with-stat", "--find-renames", string(from), string(to))

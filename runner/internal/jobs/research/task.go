@@ -1,5 +1,5 @@
 // Package research has the jobs in which a coder studies the repository and
-// answers in words: a task, a plan, and the refinement of an issue.
+// answers in words: a task, a plan, the refinement of an issue, and a question.
 package research
 
 import (

@@ -1,0 +1,26 @@
+package board
+
+import (
+	"slices"
+
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/spec"
+)
+
+// IsOneOff reports whether the command is for the issue or pull request that it was
+// given on, and not for a card. Package oneoff deals with it, and with a misspelling of it.
+func (v Verb) IsOneOff() bool { return v.Nearest().row().effect == runsOneOff }
+
+// MayHaveOneOff is a quick test for the comments that package oneoff has to read.
+func MayHaveOneOff(comment string) bool {
+	return spec.MayCommand(comment) && slices.ContainsFunc(spec.ApparentVerbs(comment), func(verb string) bool { return Verb(verb).IsOneOff() })
+}
+
+// cardCommands are those of a comment's commands that a card obeys.
+func cardCommands(comment string) []spec.Command {
+	return slices.DeleteFunc(spec.Commands(comment), func(command spec.Command) bool { return Verb(command.Verb).IsOneOff() })
+}
+
+// ThreadOf is trusted comments as a prompt has them.
+func ThreadOf(trusted []forge.Comment) job.Thread { return newestThatFit(trusted) }

@@ -1,0 +1,109 @@
+package oneoff
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/prose"
+)
+
+const (
+	// tellAfter is how long a one-off waits before its giver is told what for.
+	tellAfter = 2 * time.Minute
+	// patience is how long it waits at all. It outlasts the wait for a daily limit.
+	patience = 48 * time.Hour
+	// maxTries bounds both the jobs that may fail and the runners that may fall silent on one.
+	maxTries   = 3
+	retryPause = 15 * time.Second
+)
+
+// advance takes a one-off that has no reply yet as far as it can go now.
+func (d *decider) advance(o *OneOff) {
+	current, exists := d.Jobs[o.Job]
+	switch {
+	case !exists || current.State == board.Stopped:
+		d.start(o)
+	case current.State == board.Finished:
+		d.takeResult(o, current)
+	case current.State == board.Running:
+		o.NextAction = fmt.Sprintf("A coder on runner `%s` is working on it.", current.Runner)
+	case current.State == board.Lapsed && current.Attempts >= maxTries:
+		d.fail(o, job.Failure{Reason: fmt.Sprintf("%d runs ended with their runner falling silent", current.Attempts)})
+	default:
+		d.wait(o, cmp.Or(current.WaitReason.NextAction, awaitRunner(current.Order.Kind)))
+	}
+}
+
+func awaitRunner(kind job.Kind) string {
+	return fmt.Sprintf("Waiting for a free runner to %s.", kind.Purpose())
+}
+
+func (d *decider) start(o *OneOff) {
+	o.Job = 0
+	if d.now.Before(o.RetryAt) {
+		d.lookAgain(o.RetryAt)
+		return
+	}
+	if problem := d.changedSince(o.At); problem != "" {
+		d.fail(o, job.Failure{Reason: problem})
+		return
+	}
+	order := d.order(*o)
+	d.wait(o, awaitRunner(order.Kind))
+	if !o.Reply.isWritten() {
+		d.decision.Queue[o.Marker] = order
+	}
+}
+
+func (d *decider) takeResult(o *OneOff, done board.Job) {
+	result := *done.Result
+	o.Job = 0
+	switch {
+	case result.Failure == nil:
+		d.answer(o, result)
+	case result.Unstarted():
+		d.retry(o)
+	case result.Failure.Class == job.Infrastructure && o.Failures+1 < maxTries:
+		o.Failures++
+		d.retry(o)
+	default:
+		d.fail(o, *result.Failure)
+	}
+}
+
+func (d *decider) retry(o *OneOff) {
+	o.RetryAt = d.now.Add(retryPause)
+	o.NextAction = fmt.Sprintf("Waiting to try again at %s.", prose.ClockTime(o.RetryAt))
+	d.lookAgain(o.RetryAt)
+}
+
+// wait says once what a long wait is for, and gives up in the end.
+func (d *decider) wait(o *OneOff, nextAction string) {
+	o.NextAction = nextAction
+	tellAt := o.HeardAt.Add(tellAfter)
+	giveUpAt := o.HeardAt.Add(patience)
+	switch {
+	case !d.now.Before(giveUpAt):
+		d.fail(o, job.Failure{Reason: "no coder got to it in two days", Output: nextAction})
+		return
+	case d.now.Before(tellAt):
+		d.lookAgain(tellAt)
+	case !o.Delay.isWritten():
+		o.Delay.Body = (o.Marker + "-delay").Mark("Drover has your question, and has yet to answer it. " + markdown.Text(nextAction))
+	}
+	d.lookAgain(giveUpAt)
+}
+
+// end stops all that is under way for a one-off, but for its reply.
+func (d *decider) end(o *OneOff) {
+	if o.Job != 0 {
+		d.decision.Stop = append(d.decision.Stop, o.Job)
+	}
+	o.Job = 0
+	o.NextAction = ""
+	o.Delay = Post{}
+}
