@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,6 +47,30 @@ func TestSubmodules(t *testing.T) {
 			w.wantFailure(result, job.Unpublishable, `"lib"`)
 			wantEqual(t, "kept", w.kept("lib/README.md"), "mine\n")
 			wantEqual(t, "refs", w.git("for-each-ref", "--format=%(refname:short)"), "main")
+		})
+	}
+}
+
+func TestASubmodulesAddressIsHeldToTheJobsHosts(t *testing.T) {
+	t.Parallel()
+	for name, granted := range map[string]bool{"by default": false, "with a grant": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var reached atomic.Bool
+			server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+			t.Cleanup(server.Close)
+			host := strings.TrimPrefix(server.URL, "http://")
+			w := newWorld(t)
+			w.needSandbox()
+			w.withSubmodules()
+			if granted {
+				w.withSettings("grants: [{for: acme, hosts: [%q]}]", host)
+			}
+			w.script(runs("git config --file .gitmodules submodule.private.url " + server.URL))
+			result := w.build(w.gated("test -e lib/README.md"))
+			wantEqual(t, "verdict", result.Gate.Verdict, job.Passed)
+			wantEqual(t, "the server was reached", reached.Load(), granted)
+			wantEqual(t, "the host is named", strings.Contains(fmt.Sprint(result.Notes), "refused `"+host), !granted)
 		})
 	}
 }

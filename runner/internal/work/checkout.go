@@ -46,7 +46,7 @@ func (j *Job) CheckOut(ctx context.Context, tree *workspace.Tree) (*Checkout, er
 // CheckOutWith is CheckOut with the given commands.
 func (j *Job) CheckOutWith(ctx context.Context, tree *workspace.Tree, plan gate.Plan) (*Checkout, error) {
 	if err := j.Host.Service.Retry(ctx, j.Attempt, func() error {
-		notes, err := tree.Checkout(ctx, j.remote())
+		notes, err := tree.Checkout(ctx, j.checkoutRemote())
 		j.Note(notes...)
 		return err
 	}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/workspace"
 )
 
 // GuardNetwork comes before the job's first checkout. stop comes after its last
@@ -60,6 +61,22 @@ func (j *Job) runBase(ctx context.Context) error {
 		}
 	})
 }
+
+// checkoutRemote lets submodules come from GitHub, and from the hosts that the job's commands reach.
+func (j *Job) checkoutRemote() workspace.Remote {
+	granted, _ := j.Host.Settings().Granted(j.Repo.Name)
+	remote := j.remote()
+	remote.Submodules = network.Access{
+		Network: network.Machine(), Open: !j.Host.ClosesNetwork(), Guard: unlearning{j.warden},
+		Named: append(network.HostsIn(j.Repo.CloneURL), granted.Hosts...), Allowed: j.Order.Commands.Allow,
+	}
+	return remote
+}
+
+// unlearning keeps a submodule's host from being allowed to coders, who have no need of it.
+type unlearning struct{ network.Guard }
+
+func (unlearning) Reached(job.Host) {}
 
 // connect gives the worktree its network and its services, which end with it.
 func (co *Checkout) connect(ctx context.Context, view sandbox.View) (sandbox.View, error) {

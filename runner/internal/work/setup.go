@@ -66,7 +66,7 @@ func (co *Checkout) install(ctx context.Context, setup func(gate.Shell)) error {
 func (co *Checkout) installFromBase(ctx context.Context, trusted job.SHA) (complete bool, err error) {
 	co.Step("setting up the base first, with what is granted to setup", "base", trusted.Short())
 	retry := func(step func() error) error { return co.Host.Service.Retry(ctx, co.Attempt, step) }
-	if err := retry(func() error { return co.Tree.Rewind(ctx, co.remote(), trusted) }); err != nil {
+	if err := retry(func() error { return co.Tree.Rewind(ctx, co.checkoutRemote(), trusted) }); err != nil {
 		return false, err
 	}
 	reads, err := co.Tree.WatchChangedFiles(ctx, trusted)
@@ -77,7 +77,7 @@ func (co *Checkout) installFromBase(ctx context.Context, trusted job.SHA) (compl
 	co.asTrusted(ctx, func(base *Checkout) { needsGrant = base.setUpWithGrant(ctx, trusted) })
 	co.services.Stop() // Nothing may run in the worktree while its files are replaced.
 	changedInput := reads.First()
-	if err := retry(func() error { return co.Tree.Advance(ctx, co.remote()) }); err != nil {
+	if err := retry(func() error { return co.Tree.Advance(ctx, co.checkoutRemote()) }); err != nil {
 		return false, err
 	}
 	if err := co.openCaches(ctx); err != nil || !needsGrant {

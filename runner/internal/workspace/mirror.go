@@ -14,6 +14,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/layer"
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // A mirror has GitHub's branches and tags, and these refs of its own.
@@ -64,6 +65,8 @@ type Remote struct {
 	Credential func(context.Context) (job.Credential, error)
 	// Relay is the service's git remote, which takes pushes with Token.
 	Relay, Token string
+	// Submodules is where those may be fetched from. The trusted base's may also be on any public host.
+	Submodules network.Access
 }
 
 // reader returns g with a credential that reads the job's repository.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/runner/internal/network"
 )
 
 // checkOutSubmodules fetches those that are public, or that the job's credential
@@ -26,6 +28,11 @@ func (t *Tree) checkOutSubmodules(ctx context.Context, remote Remote) (notes []s
 	if err != nil {
 		return nil, err
 	}
+	reader, disconnect, err := t.throughProxy(ctx, reader, remote.Submodules)
+	if err != nil {
+		return nil, err
+	}
+	defer disconnect()
 	for _, entry := range records(entries) {
 		mode, path, _ := strings.Cut(entry, "\t")
 		if !strings.HasPrefix(mode, "160000") {
@@ -45,6 +52,25 @@ func (t *Tree) checkOutSubmodules(ctx context.Context, remote Remote) (notes []s
 		}
 	}
 	return notes, context.Cause(ctx)
+}
+
+// throughProxy holds g to a job's hosts. It runs outside the sandbox, where an
+// address in .gitmodules could otherwise lead it anywhere.
+func (t *Tree) throughProxy(ctx context.Context, g git, access network.Access) (_ git, disconnect func(), err error) {
+	if access.Open {
+		return g, func() {}, nil
+	}
+	trusted, err := t.TrustedCommit(ctx)
+	if err != nil {
+		return g, nil, err
+	}
+	access.AnyPublic = trusted != "" && newGit(t.Dir()).do(ctx, "diff", "--quiet", "--cached", string(trusted), "--", ".gitmodules") == nil
+	way, err := access.Connect(nil)
+	if err != nil {
+		return g, nil, err
+	}
+	proxy := setting{"http.proxy", fmt.Sprint("http://127.0.0.1:", way.Port)}
+	return g.configured(proxy).with("no_proxy=", "NO_PROXY="), way.Close, nil
 }
 
 // overHTTP turns SSH addresses on the same GitHub into HTTP ones.
