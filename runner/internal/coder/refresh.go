@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/sandbox"
 )
 
 const (
@@ -43,13 +44,7 @@ func (c Coder) refreshLogin(ctx context.Context, options Options, lock *os.File)
 	options.Record = func(job.EntryKind, string) {}
 	options.Spend = func(job.Usage) {}
 
-	view := c.withKeys(c.view(options)).ReadOnly()
-	// A connection through the runner would end with it, and take the new token along.
-	view.Network = network.OpenAccess()
-	view.Write = []string{filepath.Dir(c.login.Path)}
-	if target, err := filepath.EvalSymlinks(c.login.Path); err == nil {
-		view.Write = append(view.Write, filepath.Dir(target))
-	}
+	view := c.refreshView(options)
 	c.args = slices.Concat(c.args, c.preset.appServer)
 	env := slices.Clone(options.Env)
 	for _, name := range proxyVariables {
@@ -73,6 +68,18 @@ func (c Coder) refreshLogin(ctx context.Context, options Options, lock *os.File)
 	}
 	_, err = s.Prompt(ctx, prompt.Probe)
 	return err
+}
+
+// refreshView lets nothing of the job's end a refresh, since that would lose the new token.
+func (c Coder) refreshView(options Options) sandbox.View {
+	view := c.withKeys(c.view(options)).ReadOnly()
+	view.Network = network.OpenAccess() // A connection through the runner would end with it.
+	view.Limits = nil                   // A job that passes one has its processes killed.
+	view.Write = []string{filepath.Dir(c.login.Path)}
+	if target, err := filepath.EvalSymlinks(c.login.Path); err == nil {
+		view.Write = append(view.Write, filepath.Dir(target))
+	}
+	return view
 }
 
 // refreshAccount asks Codex's own server for a refresh. Its ACP adapter must not see
