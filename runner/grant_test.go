@@ -88,14 +88,15 @@ func TestSetupThatAlwaysNeedsItsGrant(t *testing.T) {
 		want  job.Verdict
 		words string
 	}{
-		"stands for work that it does not read": {"echo 'by the coder' >>README.md", job.Passed, "it ran on the base and not on this work"},
+		"stands for work that it does not read": {"echo 'by the coder' | tee -a README.md db/notes.md", job.Passed, "it ran on the base and not on this work"},
 		"is not given a changed script":         {"echo '# by the coder' >>install", job.NoVerdict, "no such grant is given to `install`"},
 		"does not pass off the base's build":    {"echo 'by the coder' >app", job.NoVerdict, "no such grant is given to `app`"},
+		"would read a new file like the others": {"echo two >db/2.sql", job.NoVerdict, "no such grant is given to `db/2.sql`"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
-			w.commit(map[string]string{"app": "one\n", "install": `rm -f private.log; test -n "$REGISTRY_LOGIN"; cp app private.log` + "\n"})
+			w.commit(map[string]string{"app": "one\n", "db/1.sql": "one\n", "install": `rm -f private.log; test -n "$REGISTRY_LOGIN"; cat app db/*.sql >private.log` + "\n"})
 			w.withSettings("grants: [{for: acme, only: setup, env: [REGISTRY_LOGIN=planted]}]")
 			w.script(runs(c.coder))
 			a := w.gated("test -e private.log")
