@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/drover/drover/app/board"
@@ -59,9 +60,10 @@ func TestAnAllowedHostHasARedDraftJudgedAgain(t *testing.T) {
 	b.file()
 	red := b.passed()
 	red.Gate.Verdict = job.Failed
-	red.Notes = []string{"The sandbox refused `a.example.com`."}
+	red.Notes = []string{"The sandbox refused `a.example.com`. If the work needs that, put `network: {allow: [\"a.example.com\"]}` in `.github/drover.yml`."}
 	b.finish(1, red)
 	same(t, "whether the card names the host", slices.Contains(b.cards[1].Status.Advice, red.Notes[0]), true)
+	same(t, "whether the pull request has the line", strings.Contains(b.pullBody(), red.Notes[0]), true)
 	b.setPolicy(autoMerge + "ci: false\nnetwork: {allow: [a.example.com]}")
 	same(t, "the hosts", b.finish(1, b.passed()).Commands.Allow, []job.Host{"a.example.com"})
 	b.expect(board.Done, "", "")
