@@ -95,7 +95,11 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, tag reflect.StructT
 
 func (d *decoder) list(node *yaml.Node, into reflect.Value, tag reflect.StructTag, key string) {
 	if node.Kind != yaml.SequenceNode {
-		d.fail(node.Line, "%s must be a list in [brackets], or [] for none, not %s", key, describe(node))
+		form := "in [brackets]"
+		if element := into.Type().Elem(); isSection(element) {
+			form = fmt.Sprintf(`of entries such as "- %s: …"`, keyOf(element.Field(0)))
+		}
+		d.fail(node.Line, "%s must be a list %s, or [] for none, not %s", key, form, describe(node))
 		return
 	}
 	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
@@ -207,6 +211,7 @@ func under(path string) string {
 }
 
 // suggestKey looks for a slip of the fingers, and then for one of indentation.
+// Failing that, it lists the section's keys.
 func suggestKey(name string, fields []reflect.StructField, path string) string {
 	var keys []string
 	for _, field := range fields {
@@ -228,7 +233,10 @@ func suggestKey(name string, fields []reflect.StructField, path string) string {
 			}
 		}
 	}
-	return ""
+	if path == "" { // The top level has too many keys to list.
+		return ""
+	}
+	return fmt.Sprintf(" (it takes %s)", strings.Join(keys, ", "))
 }
 
 func didYouMean(typed string, choices []string) string {

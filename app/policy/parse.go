@@ -122,6 +122,8 @@ func (d *decoder) syntaxError(text string, err error) {
 		d.fail(1+strings.Count(text[:oddSpace], "\n"), "not valid YAML: this line has a non-breaking space; use an ordinary one")
 	case strings.Contains(cause, "mapping values are not allowed"):
 		d.fail(line, `not valid YAML: %s; check the indentation, and quote a value that contains ":"`, cause)
+	case strings.Contains(cause, "expected alphabetic or numeric character"):
+		d.fail(line, `not valid YAML: put quotes around a value that starts with "*" or "&"`)
 	default:
 		d.fail(line, "not valid YAML: %s", cause)
 	}

@@ -85,7 +85,10 @@ var invalid = map[string]string{
 	"services:\n- name: db":                                `2: an entry of services needs the key "run"`,
 	"services:\n- prot: 1":                                 `2: unknown key "prot" under services (did you mean "port"?)`,
 	"services: ['']":                                       `1: an entry of services must be a command`,
-	"services: {db: a}":                                    `1: services must be a list`,
+	"services: {db: a}":                                    `1: services must be a list of entries such as "- run: …"`,
+	"mcp: {browser: {command: a}}":                         `1: mcp must be a list of entries such as "- name: …"`,
+	"services:\n- image: postgres":                         `2: unknown key "image" under services (it takes run, name, port,`,
+	"network:\n allow:\n - *.example.com":                  `3: not valid YAML: put quotes around a value that starts with "*"`,
 	"services: [{run: a, port: 80}]":                       `1: services.port must be a whole number from 1024 to 65535`,
 	"services: [{run: a, name: a-b}, {run: b, name: A_B}]": `1: two services are named "A_B"`,
 
