@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -15,6 +16,9 @@ import (
 
 // probeTimeout is enough for an agent to use up its own retries.
 const probeTimeout = 2 * time.Minute
+
+// ErrChecksFailed is Check's verdict when it has written a failure.
+var ErrChecksFailed = errors.New("checks failed")
 
 // Check tries all that a runner needs, and writes a line on each. It takes no
 // job, and works beside a runner that is running.
@@ -60,7 +64,7 @@ func Check(ctx context.Context, config Config, out io.Writer) error {
 		report("fusion "+fusion.Model, func() (string, error) { return "answers a prompt", checkFusion(ctx, fusion) })
 	}
 	if failures > 0 {
-		return fmt.Errorf("%d of the checks failed", failures)
+		return fmt.Errorf("%d of the %w", failures, ErrChecksFailed)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 
@@ -31,7 +32,7 @@ func newRunnerCommand() *cobra.Command {
 				}
 			}
 			if check {
-				return runner.Check(cmd.Context(), flags.config(server, token, dir), cmd.OutOrStdout())
+				return checkRunner(cmd, flags.config(server, token, dir))
 			}
 			return runner.Run(cmd.Context(), flags.config(server, token, dir))
 		},
@@ -125,5 +126,14 @@ func (*byteSize) Type() string { return "size" }
 func (b *byteSize) Set(text string) error {
 	size, err := humanize.ParseBytes(text)
 	*b = byteSize(max(size, 1)) // zero would mean the default
+	return err
+}
+
+func checkRunner(cmd *cobra.Command, config runner.Config) error {
+	err := runner.Check(cmd.Context(), config, cmd.OutOrStdout())
+	if errors.Is(err, runner.ErrChecksFailed) {
+		cmd.PrintErrln("drover:", err)
+		return errReported
+	}
 	return err
 }
