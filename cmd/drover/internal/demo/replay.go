@@ -48,7 +48,7 @@ func planReplay(ctx context.Context, past *history.History, count int) (*replay,
 
 // playReplay shows the table even if it is cut short.
 func (w *world) playReplay(ctx context.Context, r *replay) error {
-	if err := w.warnWithoutSandbox(ctx); err != nil {
+	if err := w.tellOfSandbox(ctx); err != nil {
 		return err
 	}
 	var results []result
@@ -71,12 +71,20 @@ func (w *world) playReplay(ctx context.Context, r *replay) error {
 	return nil
 }
 
-func (w *world) warnWithoutSandbox(ctx context.Context) error {
+// tellOfSandbox says how the repository's commands run, since the scripted coder does without a sandbox if it must.
+func (w *world) tellOfSandbox(ctx context.Context) error {
 	return until(ctx, func() (bool, error) {
 		runners, err := w.store.RunnersFor(ctx, forge.RepoName(w.repos[0]))
-		if len(runners) > 0 && !runners[0].Sandboxed && !w.scripted {
-			w.print("  Warning:   there is no sandbox, so your coder can read the real commits on this disk if it looks for them")
+		switch {
+		case len(runners) == 0:
+			return false, err
+		case runners[0].Sandboxed:
+			w.print("Setup and the gate run in the sandbox, with the network %s.\n", w.config.Runner.Network)
+		case w.scripted:
+			w.print("Warning: there is no sandbox, so setup and the gate can do all that you can. In a runner's sandbox they may fare differently.\n")
+		default:
+			w.print("Warning: there is no sandbox, so your coder can read the real commits on this disk if it looks for them.\n")
 		}
-		return len(runners) > 0, err
+		return true, err
 	})
 }

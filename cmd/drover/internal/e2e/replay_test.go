@@ -130,8 +130,8 @@ point() { git update-index --add --cacheinfo 160000,$1,lib; }
 mkdir lib; point $(git rev-parse HEAD); echo '*.psd filter=lfs' > .gitattributes; commit 'Add the library'
 point $(git rev-parse HEAD); echo notes > NOTES; commit 'Update the library'
 printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 1\n' 1 > logo.psd; commit 'Add a logo'`)
-	output := replay(t, []string{"held", "held"}, "--repo", repo, "--replay", "2")
-	(&world{T: t}).expectText("the replay", output, `"lib", a git repository of its own`, "cannot upload LFS objects")
+	output := replay(t, []string{"held", "held"}, "--repo", repo, "--replay", "2", "--sandbox", "off")
+	(&world{T: t}).expectText("the replay", output, `"lib", a git repository of its own`, "cannot upload LFS objects", "Warning: there is no sandbox")
 }
 
 func TestReplayFollowsThePolicy(t *testing.T) {
@@ -186,7 +186,7 @@ echo notes > NOTES; commit 'Add notes'; git branch later`)
 		"--repo", repo, "--replay", "3", "--dir", dir, "--share", filepath.Dir(repo), "--share", dir, "--coder", drover()+" demo coder "+script)
 	(&world{T: t}).expectText("the replay", strings.Join(strings.Fields(output), " "),
 		"merged passed: make test passed", "$0.25 Say goodbye", "held passed: make test failed", "tests fail on the coder's work",
-		"merged passed: make test none", "changes no test file")
+		"merged passed: make test none", "changes no test file", "in the sandbox, with the network closed")
 }
 
 func TestReplayRefusesWhatItCannotDo(t *testing.T) {
