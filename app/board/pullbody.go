@@ -143,7 +143,7 @@ func requirementRow(requirement job.Requirement, ledger []job.Disposition, whyDr
 }
 
 func gateSentence(gate job.Gate, head job.SHA, whyDraft string) string {
-	command := markdown.Code(gate.Command)
+	command := markdown.Command(gate.Command)
 	commit := markdown.Text(head.Short())
 	switch gate.Verdict {
 	case job.Passed:

@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
 )
@@ -18,7 +19,7 @@ func awaitRelease(s State, in view) (State, rule.Step) {
 	hold := in.Policy.Labels.MergeHold
 	switch requesters := in.changeRequesters(); {
 	case in.Pull.Draft && s.Build.Head == in.Pull.Head && s.Build.Gate.Verdict == job.Failed:
-		wait := rule.WaitForPerson("Waiting for someone with write access to mend the draft pull request, on which `%s` failed, or to comment `/drover fix` with a hint.", s.Build.Gate.Command)
+		wait := rule.WaitForPerson("Waiting for someone with write access to mend the draft pull request, on which %s failed, or to comment `/drover fix` with a hint.", markdown.Command(s.Build.Gate.Command))
 		return s, wait.Alerting(alertRedGate)
 	case in.Pull.Draft:
 		return s, rule.WaitForPerson("Waiting for someone with write access to mark the draft pull request ready for review.")

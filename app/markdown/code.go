@@ -25,6 +25,11 @@ func Code(s string) string {
 	return span(s)
 }
 
+// Command is Code for a shell command. It marks the ends of lines, or two commands would read as one.
+func Command(s string) string {
+	return Code(strings.ReplaceAll(strings.TrimSpace(Printable(s)), "\n", " ↵ "))
+}
+
 // Line returns s on one line, without control characters. It escapes nothing: it
 // is for a title, which is not Markdown.
 func Line(s string) string { return oneLine(s) }

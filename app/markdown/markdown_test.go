@@ -23,6 +23,7 @@ func TestExamples(t *testing.T) {
 	}{
 		{markdown.Text, "Plain prose (with max_retries), a < b & 2 * 3 > $5: fine!", "Plain prose (with max_retries), a < b & 2 * 3 > $5: fine!"},
 		{markdown.Text, "two\r\n  lines", "two lines"},
+		{markdown.Command, "initdb db\r\npostgres\r\n", "`initdb db ↵ postgres`"},
 		{markdown.Text, "Fixes #12, closes acme/lib#3 and GH-4.", "Fixes `#12`, closes `acme/lib#3` and `GH-4`."},
 		{markdown.Text, "ask @sam (@acme/team) :tada:", "ask `@sam` (`@acme/team`) `:tada:`"},
 		{markdown.Text, "see https://example.com/a_b.", "see `https://example.com/a_b`."},

@@ -122,7 +122,7 @@ func clearBase(ctx context.Context, j *work.Job, last *clearance) (baseTrial, er
 // redBase names the cause first, because the reason may be cut.
 func redBase(j *work.Job, tried baseTrial) *job.Failure {
 	outcome := tried.outcome
-	command := markdown.Code(markdown.Cut(outcome.Command, 200))
+	command := markdown.Command(markdown.Cut(outcome.Command, 200))
 	reason := fmt.Sprintf("%s fails on %s at %s, before any change%s", command, j.Order.Base, outcome.Base.Short(), tried.plan.Explain(outcome))
 	if problem := j.Discovery.Problem; problem != "" && tried.plan.Guessed(outcome) {
 		reason += ". A coder found nothing better: " + problem
