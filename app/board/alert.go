@@ -27,7 +27,7 @@ func (d *decider) alertApprover() {
 		if !block.Class.Alerts() || wasBlocked && d.card.Alerted != "" {
 			return
 		}
-		alert = rule.Alert{Topic: string(block.Class), Reason: block.Reason}
+		alert = rule.Alert{Topic: string(block.Class), Reason: prose.Sentence(block.Reason)}
 	}
 	about := alert.Topic + " " + string(d.card.Evidence.Head)
 	if alert.Topic == "" || d.card.Approval == nil || formerTopics.Replace(d.card.Alerted) == about {

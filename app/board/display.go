@@ -74,7 +74,7 @@ func statusComment(card Card, liveLog string) string {
 	var body prose.Page
 	body.Paragraph("%s", heading)
 	if block := status.Block; block != nil {
-		body.Paragraph("%s", markdown.Text(block.Reason))
+		body.Paragraph("%s", markdown.Text(prose.Sentence(block.Reason)))
 		body.List(block.Details)
 		body.Add(markdown.Paragraphs(block.Words))
 		if block.Words == "" { // Otherwise the output is a part of them.

@@ -3,6 +3,7 @@ package prose
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,17 @@ func Enumerate(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// plainStart is a first word that is no name, path or commit.
+var plainStart = regexp.MustCompile(`^[a-z]+ `)
+
+// Sentence makes one of a clause, such as an error's message. A sentence stays as it is.
+func Sentence(clause string) string {
+	if !plainStart.MatchString(clause) {
+		return clause
+	}
+	return strings.ToUpper(clause[:1]) + strings.TrimSuffix(clause[1:], ".") + "."
 }
 
 // Counted gives "1 run" or "2 runs".
