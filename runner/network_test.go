@@ -47,9 +47,7 @@ func TestCoderReachesWhatTheBaseDoesAndWhatThePolicyAllows(t *testing.T) {
 		wantEqual(t, "what the "+child+" reached", strings.Fields(w.read(child)), hosts[:3])
 	}
 	wantEqual(t, "the refused host was asked", internet.WasAskedFor("other.example.com"), false)
-	wantEqual(t, "notes", result.Notes, []string{
-		"The sandbox refused `other.example.com`. If the work needs that, add `\"other.example.com\"` to `network.allow` in `.github/drover.yml`.",
-	})
+	wantEqual(t, "refused", result.Refused, []job.Host{"other.example.com"})
 }
 
 func TestFirstJobWithoutPreflightCanInstall(t *testing.T) {
@@ -59,7 +57,7 @@ func TestFirstJobWithoutPreflightCanInstall(t *testing.T) {
 	result := w.build(w.gated(job.Command(fetches("packages.example.com"))))
 	w.wantPushed(result, "A hello.txt")
 	wantEqual(t, "verdict", result.Gate.Verdict, job.Passed)
-	wantEqual(t, "notes", len(result.Notes), 0)
+	wantEqual(t, "refused", len(result.Refused), 0)
 }
 
 func TestOnlyTheRunnerCanLetAJobReachItsMachine(t *testing.T) {

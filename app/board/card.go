@@ -67,6 +67,8 @@ type Card struct {
 	Update Update `json:"update,omitzero"`
 	// Notes tell of rescued work, and of what jobs had to do without.
 	Notes []string `json:"notes,omitempty"`
+	// Refused are the last hosts that the sandbox kept its jobs from. Each is shown until the policy allows it.
+	Refused []job.Host `json:"refused,omitempty"`
 
 	// Pull is the number of the card's pull request.
 	Pull int `json:"pull,omitempty"`

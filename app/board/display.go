@@ -93,7 +93,7 @@ func statusComment(card Card, liveLog string) string {
 	}
 	describeNotesToCoder(card, &body)
 	if len(status.Advice) > 0 {
-		body.Paragraph("**Worth knowing**, though it holds nothing up:")
+		body.Paragraph("**Worth knowing:**")
 		body.List(status.Advice)
 	}
 	return body.String()

@@ -31,7 +31,7 @@ func (s situation) pullBody() string {
 		describeAssumptions(*build, &body)
 		s.describeUnheard(&body)
 		s.describeGate(&body)
-		describeNotes(*build, &body)
+		s.describeNotes(&body)
 		s.describeCredit(&body)
 	}
 	whole := fmt.Sprintf("%s\n\nCloses #%d.\n\n%s", job.Inert(opening.String()), s.card.Number, job.Inert(body.String()))
@@ -99,10 +99,10 @@ func describeAssumptions(b landing.Build, body *prose.Page) {
 	}
 }
 
-func describeNotes(b landing.Build, body *prose.Page) {
-	if len(b.Notes) > 0 {
+func (s situation) describeNotes(body *prose.Page) {
+	if notes := slices.Concat(s.card.Build.Notes, s.refusalNotes()); len(notes) > 0 {
 		body.Paragraph("## Worth knowing")
-		body.List(b.Notes)
+		body.List(notes)
 	}
 }
 

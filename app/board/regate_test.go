@@ -60,11 +60,17 @@ func TestAnAllowedHostHasARedDraftJudgedAgain(t *testing.T) {
 	b.file()
 	red := b.passed()
 	red.Gate.Verdict = job.Failed
-	red.Notes = []string{"The sandbox refused `a.example.com`. If the work needs that, put `network: {allow: [\"a.example.com\"]}` in `.github/drover.yml`."}
+	red.Refused = []job.Host{"a.example.com", "b.example.org"}
 	b.finish(1, red)
-	same(t, "whether the card names the host", slices.Contains(b.cards[1].Status.Advice, red.Notes[0]), true)
-	same(t, "whether the pull request has the line", strings.Contains(b.pullBody(), red.Notes[0]), true)
-	b.setPolicy(autoMerge + "ci: false\nnetwork: {allow: [a.example.com]}")
-	same(t, "the hosts", b.finish(1, b.passed()).Commands.Allow, []job.Host{"a.example.com"})
+	note := "The sandbox refused `a.example.com`, `b.example.org`. " +
+		"If the work needs that, put `network: {allow: [\"a.example.com\", \"b.example.org\"]}` in `.github/drover.yml`."
+	same(t, "whether the pull request has the line", strings.Contains(b.pullBody(), note), true)
+	same(t, "the status and the alert", len(b.comments(1, note)), 2)
+
+	b.setPolicy(autoMerge + "ci: false\nnetwork: {allow: ['*.example.com']}")
+	note = "The sandbox refused `b.example.org`. If the work needs that, add `\"b.example.org\"` to `network.allow` in `.github/drover.yml`."
+	same(t, "whether the pull request names only the other host", strings.Contains(b.pullBody(), note), true)
+	same(t, "whether the card does", slices.Contains(b.cards[1].Status.Advice, note), true)
+	same(t, "the hosts", b.finish(1, b.passed()).Commands.Allow, []job.Host{"*.example.com"})
 	b.expect(board.Done, "", "")
 }

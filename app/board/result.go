@@ -33,6 +33,7 @@ func (d *decider) takeResult() {
 		d.card.Spent.Runs++
 	}
 	d.card.note(result.Notes...)
+	d.card.Refused = prose.Newest(d.card.Refused, result.Refused, job.MaxRefused)
 	d.noteTold(order, result)
 	d.takeHeard(order, result)
 
@@ -110,3 +111,7 @@ const maxNotes = 8
 
 // note keeps the newest few.
 func (c *Card) note(notes ...string) { c.Notes = prose.Newest(c.Notes, notes, maxNotes) }
+
+func (s situation) refusalNotes() []string {
+	return job.RefusalNotes(s.card.Refused, s.policy.Network.Allow)
+}

@@ -63,6 +63,7 @@ func bounded(result job.Result) job.Result {
 	for i := range result.Notes {
 		cut(&result.Notes[i], maxLine)
 	}
+	result.Refused = first(slices.DeleteFunc(result.Refused, isMalformed), job.MaxRefused)
 	result.Checkup = first(result.Checkup, maxObservations)
 	for i := range result.Checkup {
 		cut(&result.Checkup[i].Topic, maxName)
@@ -81,6 +82,12 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Ledger[i].Reason, maxLine)
 	}
 	return result
+}
+
+// isMalformed is true of what could not be pasted into a policy, such as a name that a coder made up.
+func isMalformed(host job.Host) bool {
+	parsed, err := job.ParseHost(string(host))
+	return err != nil || parsed != host
 }
 
 // boundedUsage keeps an agent's figures past any budget, and far from overflowing a sum.

@@ -64,6 +64,8 @@ type Result struct {
 	// Notes are sentences for the card about what the job had to do without,
 	// such as a submodule or an image that could not be read.
 	Notes []string `json:"notes,omitempty"`
+	// Refused are the public hosts that the sandbox kept the job from.
+	Refused []Host `json:"refused,omitempty"`
 }
 
 // Unstarted reports whether the job was given back before it could really

@@ -6,8 +6,8 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
 )

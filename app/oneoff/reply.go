@@ -3,6 +3,7 @@ package oneoff
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/board"
@@ -29,7 +30,7 @@ func (d *decider) answer(o *OneOff, result job.Result) {
 	body.Paragraph("%s", o.quoted())
 	body.Add(markdown.Paragraphs(text))
 	credit := fmt.Sprintf("Written by %s, from the code at %s. Nothing was changed.", markdown.Code(result.Coder), markdown.Text(cmp.Or(result.Head, result.Base).Short()))
-	for _, note := range result.Notes {
+	for _, note := range slices.Concat(result.Notes, job.RefusalNotes(result.Refused, d.policy.Network.Allow)) {
 		credit += " " + markdown.Text(markdown.Cut(note, 200))
 	}
 	body.Paragraph("<sub>%s</sub>", credit)

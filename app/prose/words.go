@@ -67,8 +67,8 @@ func Spoken(d time.Duration) string {
 // ClockTime gives a time as a reader in any zone can take it.
 func ClockTime(at time.Time) string { return at.UTC().Format("15:04:05 UTC on 2 January") }
 
-// Newest adds the lines that are not yet there, and keeps the last few. It does not change have.
-func Newest(have, more []string, limit int) []string {
+// Newest adds the items that are not yet there, and keeps the last few. It does not change have.
+func Newest[T comparable](have, more []T, limit int) []T {
 	for _, item := range more {
 		if !slices.Contains(have, item) {
 			have = append(slices.Clip(have), item)

@@ -261,7 +261,8 @@ func TestWardenAllowsWhatTheBaseReaches(t *testing.T) {
 	c.want("http://unused.example.com", "refused")
 	c.want("http://used.example.com", "hello")
 	c.want("http://db:5432", "refused")
-	got := strings.Join(warden.TakeNotes("acme/app", nil), "\n")
+	public, notes := warden.TakeReport("acme/app")
+	got := strings.Join(append(job.RefusalNotes(public, nil), notes...), "\n")
 	want := "The sandbox refused `unused.example.com`. If the work needs that, put `network: {allow: [\"unused.example.com\"]}` in `.github/drover.yml`.\n" +
 		"The sandbox refused `db:5432`, which is not on the public internet. If the work needs that, put `grants: [{for: acme/app, hosts: [\"db:5432\"]}]` in the runner's settings."
 	if got != want {

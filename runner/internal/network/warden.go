@@ -94,11 +94,8 @@ func (w *Warden) Close() {
 	<-w.trial
 }
 
-// maxRefusals is how many hosts a card is told of. They fit in one of its notes.
-const (
-	maxRefusals  = 5
-	maxShownHost = 80
-)
+// maxShownHost lets all that a card is told of fit in one of its notes.
+const maxShownHost = 80
 
 // Refused implements Guard.
 func (w *Warden) Refused(refusal Refusal) {
@@ -109,7 +106,7 @@ func (w *Warden) Refused(refusal Refusal) {
 	}
 	w.Log.Info("refused a host", "host", refusal.Host)
 	// The last ones are the likeliest to have failed the job.
-	w.refused = append(w.refused[max(0, len(w.refused)-maxRefusals+1):], refusal)
+	w.refused = append(w.refused[max(0, len(w.refused)-job.MaxRefused+1):], refusal)
 }
 
 // TakeRefusals returns those since its last call.
@@ -121,33 +118,24 @@ func (w *Warden) TakeRefusals() []Refusal {
 	return refused
 }
 
-// TakeNotes words TakeRefusals for the card, each host with the line that allows it.
-// allowed is the policy's list, which a new line would replace.
-func (w *Warden) TakeNotes(repo string, allowed []job.Host) []string {
-	var public, local []string
+// TakeReport sorts TakeRefusals for the card. The policy can allow the public
+// hosts. The others are in a note, with the grant that allows them.
+func (w *Warden) TakeReport(repo string) (public []job.Host, notes []string) {
+	var local []string
 	for _, refusal := range w.TakeRefusals() {
-		host := string(refusal.Host)
 		// A child may have given up waiting just before the base reached the host.
 		learned, _ := w.Memory.knows(refusal.Host)
 		if refusal.Local {
-			local = append(local, host)
+			local = append(local, string(refusal.Host))
 		} else if !learned {
-			public = append(public, host)
+			public = append(public, refusal.Host)
 		}
-	}
-	var notes []string
-	if len(public) > 0 {
-		remedy := fmt.Sprintf("put `network: {allow: %s}` in", yamlList(public))
-		if len(allowed) > 0 {
-			remedy = fmt.Sprintf("add `%s` to `network.allow` in", strings.Trim(yamlList(public), "[]"))
-		}
-		notes = append(notes, fmt.Sprintf("The sandbox refused %s. If the work needs that, %s `.github/drover.yml`.", inWords(public), remedy))
 	}
 	if len(local) > 0 {
 		notes = append(notes, fmt.Sprintf("The sandbox refused %s, which is not on the public internet. If the work needs that, put `grants: [{for: %s, hosts: %s}]` in the runner's settings.",
 			inWords(local), repo, yamlList(local)))
 	}
-	return notes
+	return public, notes
 }
 
 func inWords(hosts []string) string { return "`" + strings.Join(hosts, "`, `") + "`" }

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
@@ -28,8 +29,17 @@ func (j *Job) GuardNetwork() (stop func()) {
 }
 
 func (j *Job) noteRefusals() {
-	if j.warden != nil {
-		j.Note(j.warden.TakeNotes(j.Repo.Name, j.Order.Commands.Allow)...)
+	if j.warden == nil {
+		return
+	}
+	public, notes := j.warden.TakeReport(j.Repo.Name)
+	j.Note(notes...)
+	for _, host := range public {
+		holdsSecret := j.Host.Secrets.Redact(string(host)) != string(host)
+		if !holdsSecret && !slices.Contains(j.Result.Refused, host) {
+			j.Step("the sandbox refused " + string(host))
+			j.Result.Refused = append(j.Result.Refused, host)
+		}
 	}
 }
 

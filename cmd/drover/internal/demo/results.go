@@ -60,7 +60,7 @@ func (r *result) take(run query.Run) {
 	if run.Result.Gate.Verdict != "" {
 		r.gate = run.Result.Gate
 	}
-	for _, note := range run.Result.Notes {
+	for _, note := range slices.Concat(run.Result.Notes, job.RefusalNotes(run.Result.Refused, nil)) {
 		r.remark(note)
 	}
 }
