@@ -55,8 +55,9 @@ func TestSlotsRunAtOnceAndCodersTakeTurns(t *testing.T) {
 	w.offers <- w.assignment(1)
 	w.offers <- w.assignment(10)
 	testenv.Eventually(t, "both coders work", func() bool { return strings.Count(w.read("prompts"), "Implement issue") == 2 })
+	testenv.Eventually(t, "it claims a third time", func() bool { return len(w.claimsSoFar()) >= 3 })
 	claims := w.claimsSoFar()
-	if len(claims) != 2 || len(claims[1].Runner.Coders) != 2 || fmt.Sprint(claims[1].Holding) != "[{1 1}]" {
+	if claims[1].Busy || !claims[2].Busy || len(claims[1].Runner.Coders) != 2 || fmt.Sprint(claims[1].Holding) != "[{1 1}]" {
 		t.Errorf("claims: %+v", claims)
 	}
 	w.write(w.file("go"), "")

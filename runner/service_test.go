@@ -107,8 +107,12 @@ func (s *service) claim(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.claims = append(s.claims, claim)
 	s.mu.Unlock()
+	offers := s.offers
+	if claim.Busy {
+		offers = nil
+	}
 	select {
-	case assignment := <-s.offers:
+	case assignment := <-offers:
 		reply(w, http.StatusOK, job.Offer{Assignment: &assignment})
 	case <-time.After(claim.Wait.Duration()):
 		reply(w, http.StatusOK, job.Offer{})

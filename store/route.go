@@ -89,7 +89,10 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 			return err
 		}
 	}
+	return t.routeToCards(ctx, hint, repo)
+}
 
+func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) error {
 	ofBranch, _ := board.IssueOfBranch(hint.Branch)
 	switch hint.About {
 	case due.AboutIssue:

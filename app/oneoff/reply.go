@@ -29,11 +29,11 @@ func (d *decider) answer(o *OneOff, result job.Result) {
 	body.Paragraph("## Answer")
 	body.Paragraph("%s", o.quoted())
 	body.Add(markdown.Paragraphs(text))
-	credit := fmt.Sprintf("Written by %s, from the code at %s. Nothing was changed.", markdown.Code(result.Coder), markdown.Text(cmp.Or(result.Head, result.Base).Short()))
+	credit := []string{fmt.Sprintf("Written by %s, from the code at %s. Nothing was changed.", markdown.Code(result.Coder), markdown.Text(cmp.Or(result.Head, result.Base).Short()))}
 	for _, note := range slices.Concat(result.Notes, job.RefusalNotes(result.Refused, d.policy.Network.Allow)) {
-		credit += " " + markdown.Text(markdown.Cut(note, 200))
+		credit = append(credit, markdown.Text(markdown.Cut(note, 200)))
 	}
-	body.Paragraph("<sub>%s</sub>", credit)
+	body.Paragraph("<sub>%s</sub>", strings.Join(credit, " "))
 	o.Reply.Body = o.Marker.Mark(body.String())
 }
 

@@ -79,8 +79,8 @@ func (t Thread) clone() Thread {
 
 func (t *Thread) forgetOldest() {
 	finished := 0
-	for i := len(t.OneOffs) - 1; i >= 0; i-- {
-		if !t.OneOffs[i].Reply.Done {
+	for i, oneOff := range slices.Backward(t.OneOffs) {
+		if !oneOff.Reply.Done {
 			continue
 		}
 		finished++

@@ -86,7 +86,7 @@ func TestCommands(t *testing.T) {
 	if issue.GetStateReason() != "not_planned" || len(issue.Labels) > 0 || must(w.maintainer.Pull(repo, second.GetNumber())).GetState() != "closed" {
 		w.Errorf("after cancel the issue is %s with %v", issue.GetStateReason(), issue.Labels)
 	}
-	if helps := w.botComments(number, "`/drover retry fresh` |"); len(helps) != 2 || !strings.Contains(helps[0], "`retyr`") {
+	if helps := w.botComments(number, "`/drover retry fresh` |"); len(helps) != 1 || len(w.botComments(number, "`retyr`. Did you mean `/drover retry`?")) != 1 {
 		w.Errorf("the help came as %q", helps)
 	}
 	for _, id := range ignored {
