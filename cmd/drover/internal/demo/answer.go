@@ -41,7 +41,8 @@ func (b *rebuild) scriptCommit(ctx context.Context) error {
 	reply := fmt.Sprintf("## Ledger\n\n%s\n## Summary\n\nThe scripted coder has applied commit %s.\n", &ledger, b.commit.Name.Short())
 	return b.writeScript(coder.Script{{Match: "Implement issue #", Steps: []coder.Step{
 		{Run: "git unpack-objects -q < " + quote(packFile)},
-		{Run: "git read-tree --reset -u " + string(b.commit.ID)},
+		// Without a sandbox, the user's own LFS filter would ask the simulator for objects that it lacks.
+		{Run: "GIT_LFS_SKIP_SMUDGE=1 git read-tree --reset -u " + string(b.commit.ID)},
 		{Run: "git -c core.hooksPath=/dev/null commit --quiet --allow-empty --cleanup=whitespace --file " + quote(messageFile)},
 		{Say: reply},
 	}}})
