@@ -3,6 +3,7 @@ package board
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 )
@@ -12,7 +13,9 @@ type Resume struct {
 	// Work is a digest of what the job was to do.
 	Work        string    `json:"work"`
 	Checkpoints []job.SHA `json:"checkpoints"`
-	Kind        job.Kind  `json:"kind,omitempty"`
+	// Kind and Heads are the job's.
+	Kind  job.Kind  `json:"kind,omitempty"`
+	Heads []job.SHA `json:"heads,omitempty"`
 	// Lasting is true once people have been asked about the work, or have steered it.
 	// Their words change the order, so any job of the same Kind then goes on from it.
 	Lasting bool `json:"lasting,omitempty"`
@@ -23,15 +26,19 @@ func (r Resume) lasting() *Resume {
 	return &r
 }
 
-// suits is false for the nil Resume.
+// suits is false for the nil Resume, and once someone else has pushed the branch:
+// the checkpoint would bring back what they have left out of it.
 func (r *Resume) suits(j Job) bool {
-	return r != nil && (r.Work == workOf(j) || r.Lasting && r.Kind == j.Order.Kind)
+	if r == nil {
+		return false
+	}
+	return r.Work == workOf(j) || r.Lasting && r.Kind == j.Order.Kind && slices.Contains(r.Heads, j.Heads[0])
 }
 
 // resumeAfter is how to go on from a job that has checkpoints.
 func (c Card) resumeAfter(j Job) *Resume {
 	lasting := len(j.Order.Steering) > 0 || c.Resume.suits(j) && c.Resume.Lasting
-	return &Resume{Work: workOf(j), Checkpoints: j.Checkpoints, Kind: j.Order.Kind, Lasting: lasting}
+	return &Resume{Work: workOf(j), Checkpoints: j.Checkpoints, Kind: j.Order.Kind, Heads: j.Heads, Lasting: lasting}
 }
 
 // keepLastingWork puts a checkpoint that no job will go on from aside, if it

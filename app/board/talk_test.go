@@ -92,6 +92,16 @@ func TestStartingOverKeepsTheWorkOfAQuestion(t *testing.T) {
 	b.expectAdvice("is kept on the branch `stranded/")
 }
 
+func TestAPersonsPushTakesThePlaceOfAQuestionsWork(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.ask("Nil or empty?")
+	b.Push(1, "", b.Commit())
+	b.claim(1)
+	same(t, "the checkpoints", len(b.jobs[1].Checkpoints), 0)
+	b.expectAdvice("is kept on the branch `stranded/")
+}
+
 func TestQuestionsHaveABudget(t *testing.T) {
 	b := newBench(t, "budget: {questions: 1, runs: 1}")
 	b.file()
