@@ -31,7 +31,10 @@ type word func(*bench) (hear func())
 
 func pressed(verb board.Verb) word {
 	return func(b *bench) func() {
-		request := b.press(verb, "because")
+		request := b.press(verb, "")
+		if verb == board.VerbBlock { // The text of the others would be a note, which gets a round.
+			request.Text = "because"
+		}
 		return func() { b.send(request) }
 	}
 }

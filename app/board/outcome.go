@@ -26,6 +26,7 @@ func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time
 		c.Unsigned = &signed
 		if result.Commit == "" {
 			c.Unsigned = nil
+			c.forgetTold(signed.Order)
 			c.note(fmt.Sprintf("The commit %s no longer fitted the branch or the base's workflows, so its job was done again.", write.Commit.Short()))
 		}
 	case forge.SetAside:

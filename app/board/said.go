@@ -111,17 +111,18 @@ func (d *decider) takeHeard(order job.Order, result job.Result) {
 	// A fix that came too late for the work stays pending, and gets a round.
 	for _, note := range order.Steering[:min(max(result.Steered, 0), len(order.Steering))] {
 		d.card.markDelivered(note.ID)
+		d.card.Told = append(slices.Clip(d.card.Told), note.Mark())
 		d.card.PendingFixes = slices.DeleteFunc(d.card.PendingFixes, func(fix job.Comment) bool { return fix.ID == note.ID })
 	}
 }
 
 // withSaid puts notes and questions among the comments, by their times. A pending fix is
-// left out, because it is a job's feedback.
-func (c Card) withSaid(remarks []job.Remark, late bool) []job.Remark {
+// left out for the kinds of job that get it as their feedback.
+func (c Card) withSaid(remarks []job.Remark, kind job.Kind) []job.Remark {
+	takesFixes := kind == job.Build || kind == job.Fix
 	remarks = slices.Clone(remarks)
 	for _, remark := range c.Said {
-		if !c.isPendingFix(remark.ID) {
-			remark.Late = late && remark.Kind == job.NoteRemark && !slices.Contains(c.Delivered, remark.ID)
+		if !takesFixes || !c.isPendingFix(remark.ID) {
 			remarks = append(remarks, remark)
 		}
 	}

@@ -174,6 +174,7 @@ func (d *decider) rejectWork(command Request) string {
 		d.reject(command, "")
 	default:
 		d.card.PendingFixes = append(d.card.PendingFixes, commentOf(command))
+		d.tellCoder(command)
 	}
 	d.dropStaged()
 	return ""
@@ -198,6 +199,7 @@ func (d *decider) dropStaged() {
 		ref := job.StagingRef(d.card.Number)
 		d.queueWrite(forge.DeleteRef{Name: ref, KeepAs: keep})
 		d.card.Scratch = slices.DeleteFunc(d.card.Scratch, func(other string) bool { return other == ref })
+		d.card.forgetTold(staged.Order)
 		d.card.note(fmt.Sprintf("The work that was not approved is kept on %s.", job.Place(keep)))
 	}
 	d.card.Unsigned = nil

@@ -146,6 +146,56 @@ func TestANoteSteersTheRunningJobOrGetsARound(t *testing.T) {
 	same(t, "whether the assumption is listed", strings.Contains(b.pullBody(), "## Assumptions\n\n- Nobody passes"), true)
 }
 
+func TestANoteThatNoWorkHasHeardHoldsAnAutomaticMerge(t *testing.T) {
+	for _, verb := range []board.Verb{board.VerbAnswer, board.VerbRetry} {
+		b := inReview(t, autoMerge)
+		b.send(b.press(verb, "Use nil."))
+		b.wait(2 * time.Minute)
+		b.ci(forge.CheckPassed)
+		round := b.claim(1)
+		same(t, "how often the round hears "+string(verb), hasHeard(round, "Use nil."), 1)
+
+		b.send(board.Request{Key: "delivered", Delivered: []job.CommentID{round.Feedback.Comments[0].ID}})
+		b.finish(1, failed(job.CoderFailed))
+		b.say("/drover retry")
+		b.answerWith(job.CommentAnswered)
+		b.expect(board.Done, "", "merged")
+	}
+}
+
+func TestANoteIsLateAgainWhenHeldWorkIsDropped(t *testing.T) {
+	b := heldBuild(t)
+	b.say("/drover approve")
+	b.settle()
+	b.say("/drover fix Rename it.")
+	b.claim(1)
+	b.say("/drover fix Use nil.")
+	result := b.passed()
+	result.Steered = 1
+	b.finish(1, result)
+	b.expectHeld()
+	b.say("/drover reject It reads the key.")
+	b.expectStatus("Pending, from `maintainer`: It reads the key.")
+	same(t, "the thread", said(b.claim(1).Thread), []string{"maintainer: Use nil. *"})
+}
+
+// inConflict has a pull request whose conflict is the next job.
+func inConflict(t tester) *bench {
+	b := inReview(t, "")
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Conflicts = true })
+	same(t, "the job", b.claim(1).Kind, job.Resolve)
+	return b
+}
+
+func TestAFixReachesTheCoderOfAConflictThatHasFailed(t *testing.T) {
+	b := inConflict(t)
+	b.finish(1, failed(job.Conflict))
+	b.say("/drover fix Keep the base's side.")
+	order := b.claim(1)
+	same(t, "the job", order.Kind, job.Resolve)
+	same(t, "how often it hears the fix", hasHeard(order, "Keep the base's side."), 1)
+}
+
 func TestWordsCarryOnAfterAFailedRun(t *testing.T) {
 	for _, labels := range [][]string{nil, {"task"}} {
 		for _, verb := range []board.Verb{board.VerbFix, board.VerbRetry} {

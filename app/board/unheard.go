@@ -21,15 +21,19 @@ func marksOf(thread job.Thread) []job.Mark {
 // threadFor is the thread as a job of this kind is told it.
 func (s situation) threadFor(kind job.Kind) job.Thread {
 	thread := s.card.Conversation.Thread
-	isBuilt := !kind.Begins() && s.card.Build != nil
-	if isBuilt {
-		thread.Remarks = slices.Clone(thread.Remarks)
+	thread.Remarks = s.card.withSaid(thread.Remarks, kind)
+	if !kind.Begins() && s.card.Build != nil {
 		for i, remark := range thread.Remarks {
-			thread.Remarks[i].Late = !slices.Contains(s.card.Told, remark.Mark())
+			thread.Remarks[i].Late = s.card.isLate(remark)
 		}
 	}
-	thread.Remarks = s.card.withSaid(thread.Remarks, isBuilt)
 	return thread
+}
+
+// isLate reports whether the work was done without a person's remark. A note that shows
+// as delivered may be late too, since it may have reached a run that came to nothing.
+func (c Card) isLate(remark job.Remark) bool {
+	return remark.Kind != job.QuestionRemark && !slices.Contains(c.Told, remark.Mark())
 }
 
 // missesRemarks reports whether a job is worth queueing again for a newer thread.
@@ -49,7 +53,7 @@ func (d *decider) noteTold(order job.Order, result job.Result) {
 // marksIn stands for the remarks that an order has, in its thread or as its feedback.
 func (s situation) marksIn(order job.Order) []job.Mark {
 	marks := marksOf(order.Thread)
-	for _, remark := range s.card.Conversation.Thread.Remarks {
+	for _, remark := range slices.Concat(s.card.Conversation.Thread.Remarks, s.card.Said) {
 		if isFeedback(remark, order.Feedback) {
 			marks = append(marks, remark.Mark())
 		}
@@ -57,19 +61,41 @@ func (s situation) marksIn(order job.Order) []job.Mark {
 	return marks
 }
 
-// lateRemarks are the comments that the work on the pull request was done without.
+// forgetTold is for a job whose work is given up. What only that job has heard is late again.
+func (c *Card) forgetTold(order job.Order) {
+	var lost []job.Mark
+	for _, remark := range slices.Concat(c.Conversation.Thread.Remarks, c.Said, order.Thread.Remarks) {
+		if remark.Late || isFeedback(remark, order.Feedback) {
+			lost = append(lost, remark.Mark())
+		}
+	}
+	for _, note := range order.Steering {
+		lost = append(lost, note.Mark())
+	}
+	c.Told = slices.DeleteFunc(slices.Clone(c.Told), func(mark job.Mark) bool { return slices.Contains(lost, mark) })
+}
+
+// lateRemarks are the comments and notes that the work on the pull request was done without.
 func (s situation) lateRemarks() (late []job.Remark) {
-	for _, remark := range s.card.Conversation.Thread.Remarks {
-		if mark := remark.Mark(); !slices.Contains(s.card.Told, mark) {
-			remark.ID = job.CommentID(mark)
+	for _, remark := range s.card.withSaid(s.card.Conversation.Thread.Remarks, job.Fix) {
+		if s.card.isLate(remark) {
+			remark.ID = feedbackID(remark)
 			late = append(late, remark)
 		}
 	}
 	return late
 }
 
+// feedbackID stands for a remark's present wording. A note has only one.
+func feedbackID(remark job.Remark) job.CommentID {
+	if remark.Kind == job.NoteRemark {
+		return remark.ID
+	}
+	return job.CommentID(remark.Mark())
+}
+
 func isFeedback(remark job.Remark, feedback job.Feedback) bool {
-	id := job.CommentID(remark.Mark())
+	id := feedbackID(remark)
 	return slices.ContainsFunc(feedback.Comments, func(comment job.Comment) bool { return comment.ID == id })
 }
 
