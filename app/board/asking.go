@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/app/spec"
 )
 
 // Question is a coder's, for a person.
@@ -61,7 +62,8 @@ func (s situation) withTalk(order job.Order) job.Order {
 // takeQuestion posts a coder's question. It spends no run, since questions have a budget of their own.
 func (d *decider) takeQuestion(reported Job) {
 	result := reported.Result
-	marker := forge.Marker(fmt.Sprint("question-", reported.ID))
+	// A store that was restored from a backup gives a job's id out again.
+	marker := forge.Marker(fmt.Sprintf("question-%d-%d", reported.ID, d.now.Unix()))
 	question := &Question{
 		ID: job.CommentID(marker), Coder: result.Coder, Text: result.Failure.Words, At: d.onGitHub(d.now).Add(-d.doubt()).UTC(),
 		Kind: reported.Order.Kind, Brief: reported.Order.Brief, Heads: reported.Heads,
@@ -113,9 +115,12 @@ func (s situation) answererOf(question Question) forge.Login {
 		return forge.Login(notes[0].Author)
 	}
 	for _, remark := range s.card.Conversation.Thread.Remarks {
-		if !remark.At.Before(question.At) && !slices.Contains(question.Known, remark.Mark()) {
+		if !remark.At.Before(question.At) && !slices.Contains(question.Known, remark.Mark()) && !s.isAside(remark) {
 			return forge.Login(remark.Author)
 		}
+	}
+	if question.Kind != job.Fix { // No other job is given the reviews.
+		return ""
 	}
 	for _, text := range s.reviewTexts() {
 		if text.At.After(question.At) && text.Body != "" && !text.Ours && s.lookup.TrustsText(text) {
@@ -123,6 +128,20 @@ func (s situation) answererOf(question Question) forge.Login {
 		}
 	}
 	return ""
+}
+
+// isAside reports whether a remark came with a command that starts no work: `ask`, `help`,
+// or a mistyped one, which may have been meant to stop the card.
+func (s situation) isAside(remark job.Remark) bool {
+	for _, comment := range s.allComments() {
+		if fmt.Sprint(comment.ID) == string(remark.ID) {
+			return slices.ContainsFunc(spec.Commands(comment.Body), func(command spec.Command) bool {
+				verb := Verb(command.Verb)
+				return verb.row().obey == nil || verb.Informs()
+			})
+		}
+	}
+	return false
 }
 
 // reviewTexts are those that the next round on the pull request is given.

@@ -58,6 +58,7 @@ func (s proposed) roundOrder(wanted job.Order) job.Order {
 	order.Feedback = wanted.Feedback
 	order.Feedback.Previous = previous
 	order.Author = wanted.Author
+	order.MayAsk = order.MayAsk && !order.Feedback.OnlyAdvice() // A bot must never block a card.
 	order.Thread = withoutFeedback(order.Thread, order.Feedback)
 	return order
 }

@@ -68,6 +68,48 @@ func TestAnyTrustedReplyAnswersAQuestion(t *testing.T) {
 	}
 }
 
+func TestAnAsideAnswersNoQuestion(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.ask("Nil or empty?")
+	for _, aside := range []string{"Before I answer:\n/drover ask Who calls it?", "/drover stop until I have thought", "/drover help me"} {
+		b.say(aside)
+		b.expect(board.Ready, rule.BlockQuestion, "to answer")
+	}
+	b.say("Nil.")
+	same(t, "whether it hears the answer", hasHeard(b.claim(1), "Nil."), 1)
+}
+
+func TestAReviewAnswersNoCoderThatWouldNotHearIt(t *testing.T) {
+	b := inConflict(t)
+	b.ask("Which side?")
+	b.remark(maintainer, "Rename it.")
+	b.expect(board.InReview, rule.BlockQuestion, "to answer in a comment")
+}
+
+func TestABotsRoundMayNotAsk(t *testing.T) {
+	b := inReview(t, "trust: {reviewers: [critic]}")
+	b.remark("critic[bot]", "Rename it.")
+	same(t, "whether it may ask", b.claim(1).MayAsk, false)
+}
+
+func TestAQuestionAfterARestoreIsPosted(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.claim(1)
+	id := b.jobs[1].ID
+	restore := b.backUp()
+	b.ask("Nil or empty?")
+	restore()
+	b.settle()
+	b.wait(time.Minute)
+	b.say("/drover retry")
+	b.claim(1)
+	b.jobs[1].ID = id
+	b.ask("Tabs or spaces?")
+	same(t, "the questions", len(b.comments(1, "Asked by the coder")), 2)
+}
+
 func TestAnEditOrABareRetryEndsAQuestion(t *testing.T) {
 	for _, act := range []func(*bench){
 		func(b *bench) { b.Edit(maintainer, 1, "Return nil.\n\n"+b.Issues[1].Body) },
