@@ -34,7 +34,8 @@ func (s *Store) LoadThread(ctx context.Context, key board.Key) (stored oneoff.St
 	if stored.Thread, err = s.Thread(ctx, key); err != nil {
 		return stored, err
 	}
-	if stored.Card, err = optional(ctx, s.reader, cardColumns, selectCard, key.Repo, key.Number); err != nil {
+	stored.Card, err = optional(ctx, s.reader, cardColumns, `SELECT doc FROM cards WHERE repo_id = $1 AND $2 IN (number, pull)`, key.Repo, key.Number)
+	if err != nil {
 		return stored, err
 	}
 	stored.Jobs = map[job.ID]board.Job{}

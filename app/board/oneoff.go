@@ -22,5 +22,12 @@ func cardCommands(comment string) []spec.Command {
 	return slices.DeleteFunc(spec.Commands(comment), func(command spec.Command) bool { return Verb(command.Verb).IsOneOff() })
 }
 
-// ThreadOf is trusted comments as a prompt has them.
-func ThreadOf(trusted []forge.Comment) job.Thread { return newestThatFit(trusted) }
+// ThreadOf is trusted comments as a one-off's prompt has them. If there is a card, its
+// coders' questions and people's notes are among them.
+func ThreadOf(trusted []forge.Comment, card *Card, kind job.Kind) job.Thread {
+	thread := newestThatFit(trusted)
+	if card != nil {
+		thread.Remarks = card.withSaid(thread.Remarks, kind)
+	}
+	return thread
+}

@@ -14,7 +14,7 @@ import (
 type Stored struct {
 	Repo   board.Repo
 	Thread Thread
-	// Card is nil unless the thread is a card's issue.
+	// Card is nil unless the thread is a card's issue or its pull request.
 	Card *board.Card
 	// Jobs are those that the one-offs name.
 	Jobs map[job.ID]board.Job

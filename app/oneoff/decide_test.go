@@ -239,3 +239,13 @@ func TestABadCommandGetsAReplyAndNoJob(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAskKnowsWhatTheCardsCoderHasAsked(t *testing.T) {
+	s := newScene(t, maintainer)
+	s.Card = &board.Card{}
+	s.Card.Said = []job.Remark{{ID: "question", Kind: job.QuestionRemark, Author: "coder", Body: "Nil or empty?"}}
+	s.say(maintainer, "/drover ask What would the first choice break?")
+	if remarks := s.newest().Order.Thread.Remarks; !slices.Equal(remarks, s.Card.Said) {
+		t.Errorf("the thread is %+v", remarks)
+	}
+}

@@ -28,7 +28,7 @@ const (
 func (d *decider) order(o OneOff) job.Order {
 	order := job.Order{
 		Kind: kindOf[o.Verb], Brief: job.Brief{Issue: d.Number}, Base: d.policy.Base, Tier: 1, RunsOn: d.policy.RunsOn,
-		Thread:   board.ThreadOf(d.trustedComments()),
+		Thread:   board.ThreadOf(d.trustedComments(), d.Card, kindOf[o.Verb]),
 		Feedback: job.Feedback{Comments: []job.Comment{{ID: job.CommentID(o.Marker), Author: string(o.By), Body: spec.Visible(o.Text)}}},
 		Topic:    &job.Topic{IsPull: d.Topic.Change != nil, Earlier: d.earlier()},
 	}

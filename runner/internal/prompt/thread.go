@@ -26,7 +26,7 @@ func (p *page) thread(thread job.Thread, kind job.Kind) {
 			p.say("The work so far was done without that comment.")
 		}
 	}
-	if thread.Remarks[len(thread.Remarks)-1].Kind == job.QuestionRemark {
+	if kind.Talks() && thread.Remarks[len(thread.Remarks)-1].Kind == job.QuestionRemark {
 		p.say("If neither the issue nor any feedback answers that now, the choice is left to you.")
 	}
 }
