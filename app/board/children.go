@@ -29,7 +29,7 @@ type Progress struct {
 func (p Progress) String() string { return fmt.Sprintf("%d of %d done", p.Done, p.Total) }
 
 // children are the issue's sub-issues.
-func (s situation) children() []Child { return rule.Known(s.Children, &s.lookup.askedChildren) }
+func (s situation) children() []Child { return rule.Known(s.Children, &s.lookup.missingChildren) }
 
 // noteChildren remembers the sub-issues, so that their changes make the card due.
 func (c *Card) noteChildren(children []Child) {

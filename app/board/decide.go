@@ -13,9 +13,8 @@ import (
 
 // Decision is all that follows from one look at a card.
 type Decision struct {
-	// Questions, if there are any, are all that counts: answer them in the facts,
-	// and decide again.
-	Questions Questions
+	// Missing, if it has any facts, is all that counts: read them, and decide again.
+	Missing MissingFacts
 	// Card has no Lane when the issue is not a card, and then nothing else is set.
 	Card   Card
 	Events []Event
@@ -52,17 +51,17 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 		Facts: facts, policy: policy, now: now, was: card, card: card.clone(), lookup: newLookup(facts, policy),
 	}}
 	if card.Lane == "" && !d.entersBoard() {
-		return Decision{Card: card, Questions: d.lookup.questions()}
+		return Decision{Card: card, Missing: d.lookup.missing()}
 	}
 	if d.readIsStale() {
 		return Decision{Card: card, Again: now.Add(time.Second)}
 	}
 	d.takeNews()
-	if !d.lookup.hasAsked() {
+	if !d.lookup.isMissingFacts() {
 		d.followRules()
 	}
-	if d.lookup.hasAsked() {
-		return Decision{Card: card, Questions: d.lookup.questions()}
+	if d.lookup.isMissingFacts() {
+		return Decision{Card: card, Missing: d.lookup.missing()}
 	}
 	d.recallChildren()
 	d.show()
@@ -72,7 +71,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 
 // situation is all that a rule can see. A rule gets a copy, so what it sets on the card
 // counts only if its step is remembering that card. The lookup alone is shared: it
-// collects the questions of the whole decision.
+// collects the missing facts of the whole decision.
 type situation struct {
 	Facts
 	policy policy.Policy

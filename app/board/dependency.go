@@ -71,7 +71,7 @@ func (s situation) blockersNamedIn(text spec.Issue) []Blocker {
 	for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
 		named = append(named, forge.IssueRef{Repo: cmp.Or(forge.RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
 	}
-	s.lookup.askedBlockers = &named
+	s.lookup.missingBlockers = &named
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (s situation) blockersDone() bool {
 	return !slices.ContainsFunc(s.blockers(), func(blocker Blocker) bool { return !blocker.done() })
 }
 
-// blockersKnownDone asks no question: it is false until a rule has needed the blockers.
+// blockersKnownDone looks nothing up: it is false until a rule has needed the blockers.
 func (s situation) blockersKnownDone() bool {
 	return s.Blockers != nil && len(s.text.DependsOn) <= maxBlockers && s.blockersDone()
 }

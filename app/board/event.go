@@ -48,8 +48,8 @@ const (
 	// EventAskAnswered and EventAskFailed are the ends of a person's question.
 	EventAskAnswered EventType = "ask-answered"
 	EventAskFailed   EventType = "ask-failed"
-	// EventHeld and EventReleased are the start and the end of a wait for other cards.
-	EventHeld     EventType = "held"
+	// EventWaiting and EventReleased are the start and the end of a wait for other cards.
+	EventWaiting  EventType = "held"
 	EventReleased EventType = "released"
 )
 
@@ -100,7 +100,7 @@ func (d *decider) recordChanges() {
 	}
 	switch {
 	case is.Waiting && !was.Waiting:
-		d.record(Event{Type: EventHeld, Detail: is.NextAction})
+		d.record(Event{Type: EventWaiting, Detail: is.NextAction})
 	case was.Waiting && !is.Waiting && is.Block == nil && d.card.Lane != Backlog && !d.card.Lane.Finished():
 		d.record(Event{Type: EventReleased})
 	}

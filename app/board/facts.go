@@ -20,7 +20,7 @@ type Facts struct {
 	Pull *forge.Pull
 	// Base is the branch that work is merged into, and Branch the card's own.
 	Base, Branch forge.Ref
-	// Protection is the base's classic branch protection. Its rulesets are a question.
+	// Protection is the base's classic branch protection. Its rulesets are looked up.
 	Protection forge.BranchRules
 	// Template is the pull request template that GitHub offers, which may be the
 	// account's default. It is read only while the card has no pull request.

@@ -78,7 +78,7 @@ func sameOrder(a, b job.Order) bool {
 	a.Thread = b.Thread
 	a.Feedback.Checks = nil
 	b.Feedback.Checks = nil
-	a.Held = b.Held
+	a.Untrusted = b.Untrusted
 	a.Solve.Allowance = b.Solve.Allowance
 	return reflect.DeepEqual(withoutWording(a), withoutWording(b))
 }

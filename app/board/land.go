@@ -43,7 +43,7 @@ func (s proposed) landingInput() landing.Input {
 		OtherUnlabellings: s.Issue.Unlabellings,
 		Proposal:          !s.card.Kind.MergesByPolicy(),
 		Paused:            s.Repo.Paused,
-		Held:              !s.blockersKnownDone(),
+		MustWait:          !s.blockersKnownDone(),
 		SlotTaken:         s.Slots[s.Base.Name] != 0,
 
 		Description: before + after,

@@ -36,7 +36,7 @@ func (d *decider) takeNews() {
 		return // Such a card obeys nobody.
 	}
 	d.take(commandNews...)
-	if d.lookup.hasAsked() || d.Issue == nil || d.isDone() {
+	if d.lookup.isMissingFacts() || d.Issue == nil || d.isDone() {
 		return
 	}
 	d.card.Completed = d.Issue.Completed
@@ -50,10 +50,10 @@ func (d *decider) takeNews() {
 	d.take((*decider).readThread, (*decider).takeAnswer, (*decider).noteBlockers)
 }
 
-// take stops at the first question, so that a stand-in for its answer leads to no others.
+// take stops at the first missing fact, so that a stand-in for it leads to no others.
 func (d *decider) take(news ...func(*decider)) {
 	for _, next := range news {
-		if d.lookup.hasAsked() {
+		if d.lookup.isMissingFacts() {
 			return
 		}
 		next(d)

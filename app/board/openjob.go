@@ -105,7 +105,7 @@ func (d *decider) startJob(want rule.Want) step {
 		order.Solve.Allowance = d.card.Spent.left(d.policy.Budget)
 	}
 	d.noteStranger(order)
-	order.Held = d.holds(order.Kind)
+	order.Untrusted = d.holds(order.Kind)
 	queued := Job{Card: d.card.Key, State: Queued, Order: d.withWording(order), Heads: []job.SHA{d.Branch.Head}, BaseHead: d.Base.Head}
 	if d.card.Resume.suits(queued) {
 		queued.Checkpoints = d.card.Resume.Checkpoints

@@ -266,7 +266,7 @@ func TestAQuoteAnywhereInAThreadIsAStrangersTextUnlessItIsABots(t *testing.T) {
 	b.Resolve(1, thread, true)
 	b.expectNoJob()
 	b.replyIn(thread, maintainer, "Do that after all.")
-	same(t, "whether the work is held", b.claim(1).Held, true)
+	same(t, "whether the work is held", b.claim(1).Untrusted, true)
 }
 
 func TestAnApprovalsTextAnswersTheCodersQuestion(t *testing.T) {

@@ -133,11 +133,11 @@ func (d *decider) followRules() {
 }
 
 // follow applies each rule's step, and reports whether one has settled the card
-// or asked a question. Each rule sees what the steps before it have done.
+// or lacks a fact. Each rule sees what the steps before it have done.
 func follow[View any](d *decider, rules []func(View) step, view func() View) (ended bool) {
 	for _, next := range rules {
 		settled := d.apply(next(view()))
-		if settled || d.lookup.hasAsked() {
+		if settled || d.lookup.isMissingFacts() {
 			return true
 		}
 	}

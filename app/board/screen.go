@@ -76,7 +76,7 @@ func screenWork(s approved) step {
 // that is on the branch already counts too, because the base may gain a workflow.
 func (s situation) unseenCommit() job.SHA {
 	switch staged := s.card.Unsigned; {
-	case staged != nil && staged.Order.Held && staged.Result.Head != s.card.Seen:
+	case staged != nil && staged.Order.Untrusted && staged.Result.Head != s.card.Seen:
 		return staged.Result.Head
 	case s.card.Unseen && !s.startingOver():
 		return s.Branch.Head
@@ -194,7 +194,7 @@ func (d *decider) dropOvertakenWork() {
 // dropStaged gives up a commit that has not reached the branch. One that was held
 // is kept, because the next job overwrites its only ref.
 func (d *decider) dropStaged() {
-	if staged := d.card.Unsigned; staged != nil && staged.Order.Held {
+	if staged := d.card.Unsigned; staged != nil && staged.Order.Untrusted {
 		keep := job.StrandedName(d.card.Number, d.now, true) + "-" + staged.Result.Head.Short()
 		ref := job.StagingRef(d.card.Number)
 		d.queueWrite(forge.DeleteRef{Name: ref, KeepAs: keep})

@@ -89,7 +89,7 @@ func TestAPersonsPushOvertakesHeldWork(t *testing.T) {
 	b := heldBuild(t)
 	theirs := b.Commit()
 	b.Push(1, "", theirs)
-	same(t, "whether the next job is held", b.claim(1).Held, true)
+	same(t, "whether the next job is held", b.claim(1).Untrusted, true)
 	same(t, "where it starts", b.jobs[1].Heads[0], theirs)
 }
 
@@ -172,7 +172,7 @@ func TestWhoseTextIsHeld(t *testing.T) {
 			c.write(b)
 			b.wait(time.Second)
 			b.Label(maintainer, 1, "ready")
-			same(t, "whether the job is held", b.claim(1).Held, c.want != "")
+			same(t, "whether the job is held", b.claim(1).Untrusted, c.want != "")
 			has(t, "the reason", b.cards[1].Stranger, c.want)
 		})
 	}
@@ -186,7 +186,7 @@ func TestAPlanPassesItsOriginOn(t *testing.T) {
 		b.jobs[idea].Result = &result
 		b.settle()
 		b.Comment(maintainer, epic, "/drover approve")
-		same(t, "whether a feature is held", b.claim(firstFeature).Held, want)
+		same(t, "whether a feature is held", b.claim(firstFeature).Untrusted, want)
 	}
 }
 

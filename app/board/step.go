@@ -100,8 +100,8 @@ func (d *decider) apply(wanted step) (settled bool) {
 	d.decision.Writes = append(d.decision.Writes, wanted.Writes...)
 	d.decision.Nudges = append(d.decision.Nudges, wanted.Nudges...)
 	d.lookAgain(wanted.Again)
-	if wanted.Questions.Any() {
-		d.lookup.Asked = wanted.Questions
+	if wanted.Missing.Any() {
+		d.lookup.Missing = wanted.Missing
 		return false
 	}
 

@@ -34,7 +34,7 @@ func (s situation) holds(kind job.Kind) bool {
 // stranger's words on waits for the next job, unless this one is held.
 func (s situation) maySteer(note job.Remark) bool {
 	order := s.Job.Order
-	isSafe := order.Held || !order.Kind.Pushes() || s.policy.Trust.AllCISecrets()
+	isSafe := order.Untrusted || !order.Kind.Pushes() || s.policy.Trust.AllCISecrets()
 	return isSafe || s.strangerInQuotes(append(remarksIn(order), note)) == ""
 }
 

@@ -82,7 +82,7 @@ func (d *decider) readThread() {
 			}
 		}
 	}
-	if d.lookup.hasAsked() {
+	if d.lookup.isMissingFacts() {
 		return // The decision will be made again, and parsing is its dearest part.
 	}
 	read.Thread = newestThatFit(trusted)

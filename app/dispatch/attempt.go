@@ -65,7 +65,7 @@ func (d *Dispatcher) Rescue(ctx context.Context, token access.Token, id job.Atte
 		return err
 	}
 	card := attempt.Job.Card
-	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number, attempt.Job.Order.Held) {
+	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number, attempt.Job.Order.Untrusted) {
 		return fmt.Errorf("%w: a rescue names one of the card's stranded branches, or a problem", ErrInvalid)
 	}
 	rescue.Problem = markdown.Cut(rescue.Problem, maxLine)

@@ -93,7 +93,7 @@ func (a Attempt) allow(update RefUpdate) error {
 		return refuse("a %s job pushes nothing", order.Kind)
 	case update.Ref == job.CheckpointRef(issue), order.Stages() && update.Ref == job.StagingRef(issue):
 		return nil
-	case order.Held:
+	case order.Untrusted:
 		return refuse("this job works from an untrusted text; it may push only %s", job.StagingRef(issue))
 	case order.Staged:
 		return refuse("commits here must be signed; this job may push only %s", job.StagingRef(issue))
@@ -112,7 +112,7 @@ func (a Attempt) allow(update RefUpdate) error {
 func (a Attempt) isStranded(ref string) bool {
 	name := strings.TrimPrefix(ref, branchRef(""))
 	order := a.Job.Order
-	return order.Kind.Pushes() && job.RefOf(name) == ref && job.IsStranded(name, a.Job.Card.Number, order.Held)
+	return order.Kind.Pushes() && job.RefOf(name) == ref && job.IsStranded(name, a.Job.Card.Number, order.Untrusted)
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAHeldJobMovesNoBranch(t *testing.T) {
-	order := job.Order{Kind: job.Build, Base: "main", Branch: "drover/issue-1", Held: true}
+	order := job.Order{Kind: job.Build, Base: "main", Branch: "drover/issue-1", Untrusted: true}
 	attempt := Attempt{Number: 1, Job: board.Job{Card: board.Key{Number: 1}, State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{""}}}
 	for ref, want := range map[string]bool{
 		"refs/drover/wip/1":                         true,

@@ -69,10 +69,10 @@ type Order struct {
 	// Staged sends the job's commit to StagingRef instead of its branch. The
 	// service then copies it through GitHub's API, which signs it.
 	Staged bool `json:"staged,omitempty"`
-	// Held is set when someone untrusted has written part of what the job works from.
+	// Untrusted is set when someone untrusted has written part of what the job works from.
 	// Such a job moves no branch, since a branch starts workflows. Its commit goes to
 	// StagingRef too, and the service puts it on the branch once that is safe.
-	Held bool `json:"held,omitempty"`
+	Untrusted bool `json:"held,omitempty"`
 	// Signoff says whether the job's commit is signed off.
 	Signoff Signoff `json:"signoff,omitempty"`
 	// Approver is credited as a co-author of the job's commit. It is empty for a bot or a token.
@@ -92,7 +92,7 @@ type Order struct {
 }
 
 // Stages reports whether the job's commit goes to StagingRef.
-func (o Order) Stages() bool { return o.Staged || o.Held }
+func (o Order) Stages() bool { return o.Staged || o.Untrusted }
 
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.
 func CheckpointRef(issue int) string { return fmt.Sprintf("refs/drover/wip/%d", issue) }

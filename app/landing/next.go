@@ -21,7 +21,7 @@ type Input struct {
 	Pull forge.Pull
 	// Branch is the pull request's own, and Base the one that Drover may merge it into.
 	Branch, Base forge.Ref
-	// Protection is the base's classic branch protection. Its rulesets are a question.
+	// Protection is the base's classic branch protection. Its rulesets are looked up.
 	Protection forge.BranchRules
 	Answers    rule.Answers
 	Policy     policy.Policy
@@ -48,9 +48,9 @@ type Input struct {
 	Proposal bool
 	// Paused is true while the operator holds work back.
 	Paused bool
-	// Held is true when the caller has its own reason not to merge yet. Once
+	// MustWait is true when the caller has its own reason not to merge yet. Once
 	// nothing else is in the way, Next returns a step that does not settle.
-	Held bool
+	MustWait bool
 	// SlotTaken is true while another pull request holds the base's merge slot.
 	SlotTaken bool
 
@@ -126,20 +126,20 @@ func Next(s State, input Input) (State, rule.Step) {
 		s, step = next(s, in)
 		in.Pending = slices.Concat(in.Pending, step.Once)
 		step = step.After(earlier)
-		step.Questions = lookup.Asked
-		if step.Settles() || step.Questions.Any() {
+		step.Missing = lookup.Missing
+		if step.Settles() || step.Missing.Any() {
 			return s, step
 		}
 	}
-	if in.Held {
+	if in.MustWait {
 		return s, step
 	}
 	for _, next := range mergeRules {
 		earlier := step
 		s, step = next(s, cleared{in})
 		step = step.After(earlier)
-		step.Questions = lookup.Asked
-		if step.Settles() || step.Questions.Any() {
+		step.Missing = lookup.Missing
+		if step.Settles() || step.Missing.Any() {
 			break
 		}
 	}

@@ -167,7 +167,7 @@ func TestOnlyAPullRequestOnItsWayToTheMergeHoldsTheSlot(t *testing.T) {
 		"red when merged":    {func(c *caller) { c.verify(job.Failed) }, false},
 		"left to a person":   {func(c *caller) { c.in.Proposal = true }, false},
 		"paused":             {func(c *caller) { c.in.Paused = true }, false},
-		"held by the caller": {func(c *caller) { c.in.Held = true }, false},
+		"held by the caller": {func(c *caller) { c.in.MustWait = true }, false},
 		"behind another":     {func(c *caller) { c.in.SlotTaken = true }, false},
 		"with a merge queue": {func(c *caller) { c.in.Pull.Queue.Enabled = true }, false},
 	} {
@@ -175,18 +175,18 @@ func TestOnlyAPullRequestOnItsWayToTheMergeHoldsTheSlot(t *testing.T) {
 			c := newCaller(t, "gate: make\nmerge: {auto: true}\n")
 			c.ci(forge.CheckPassed)
 			test.change(c)
-			if step := c.next(); step.HoldsSlot != test.holds || step.Settles() == c.in.Held {
+			if step := c.next(); step.HoldsSlot != test.holds || step.Settles() == c.in.MustWait {
 				t.Errorf("the step is %+v", step)
 			}
 		})
 	}
 }
 
-func TestNextAsksOnlyForWhatItsFirstOpenQuestionNeeds(t *testing.T) {
+func TestNextAsksOnlyForWhatItsFirstOpenRuleNeeds(t *testing.T) {
 	c := newCaller(t, "merge: {auto: true}\n")
 	c.ci(forge.CheckPassed)
 	c.in.Answers = rule.Answers{}
-	if asked := c.next().Questions; !asked.BranchRules || asked.Precedent || asked.ChangedFiles {
+	if asked := c.next().Missing; !asked.BranchRules || asked.Precedent || asked.ChangedFiles {
 		t.Errorf("it asks %+v", asked)
 	}
 }

@@ -81,7 +81,7 @@ func (s *State) ignoreStrangers(in view) {
 			ignored = append(ignored, id)
 		}
 	}
-	if !in.lookup.Asked.Any() {
+	if !in.lookup.Missing.Any() {
 		s.IgnoredReviews = ignored
 	}
 }

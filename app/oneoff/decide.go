@@ -81,8 +81,8 @@ func Decide(facts Facts, now time.Time) Decision {
 			d.send(post)
 		}
 	}
-	if d.lookup.Asked.Any() {
-		return Decision{LookUp: d.lookup.Asked.Writers}
+	if d.lookup.Missing.Any() {
+		return Decision{LookUp: d.lookup.Missing.Writers}
 	}
 	d.Thread.forgetOldest()
 	d.decision.Thread = d.Thread

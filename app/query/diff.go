@@ -75,7 +75,7 @@ type ChangeFilter struct {
 // Headlines are the events that a diff tells of, with the names that it gives them.
 var Headlines = map[board.EventType]board.EventType{
 	board.EventCreated: "new", board.EventFailed: "coder-failed",
-	board.EventBlocked: "blocked", board.EventHeld: "blocked",
+	board.EventBlocked: "blocked", board.EventWaiting: "blocked",
 	board.EventUnblocked: "unblocked", board.EventReleased: "unblocked",
 }
 

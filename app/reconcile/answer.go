@@ -10,7 +10,7 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// answerHost is GitHub as the board's questions need it.
+// answerHost is GitHub as the board's lookups need it.
 type answerHost interface {
 	CanWrite(ctx context.Context, repo board.Repo, who forge.Login) (bool, error)
 	PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, paths []string) (map[string]bool, error)
@@ -25,14 +25,14 @@ type answerHost interface {
 	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
 }
 
-// answerStore is the store as the board's questions need it.
+// answerStore is the store as the board's lookups need it.
 type answerStore interface {
 	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	linkReader
 }
 
 // answer adds to the facts what a decision has asked for.
-func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *board.Facts) error {
+func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *board.Facts) error {
 	var err error
 	if err = fill(&facts.Writers, asked.Writers, func(who forge.Login) (forge.Login, bool, error) {
 		can, err := p.GitHub.CanWrite(ctx, p.repo, who)
@@ -77,9 +77,9 @@ func (p *cardPass) answer(ctx context.Context, asked board.Questions, facts *boa
 
 func answered[T any](answer T, err error) (*T, error) { return &answer, err }
 
-func fill[Question any, Key comparable, Answer any](answers *map[Key]Answer, asked []Question, ask func(Question) (Key, Answer, error)) error {
-	for _, question := range asked {
-		key, answer, err := ask(question)
+func fill[Wanted any, Key comparable, Answer any](answers *map[Key]Answer, missing []Wanted, read func(Wanted) (Key, Answer, error)) error {
+	for _, wanted := range missing {
+		key, answer, err := read(wanted)
 		if err != nil {
 			return err
 		}

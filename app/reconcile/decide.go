@@ -34,24 +34,24 @@ func (p *cardPass) readAndAsk(ctx context.Context, stored Stored, readAs board.C
 	card.Sifted = p.sifted
 	return converse(
 		func() board.Decision { return board.Decide(card, facts, rules, p.Now()) },
-		func(asked board.Questions) error { return p.answer(ctx, asked, &facts) },
+		func(asked board.MissingFacts) error { return p.answer(ctx, asked, &facts) },
 	)
 }
 
-// converse decides again for as long as there are questions. One that comes back
-// has found no answer, and would be asked for ever.
-func converse(decide func() board.Decision, answer func(board.Questions) error) (board.Decision, error) {
-	var asked []board.Questions
+// converse decides again for as long as facts are missing. One that is missing again
+// could not be read, and would be asked for without end.
+func converse(decide func() board.Decision, answer func(board.MissingFacts) error) (board.Decision, error) {
+	var asked []board.MissingFacts
 	for {
 		decision := decide()
-		if !decision.Questions.Any() {
+		if !decision.Missing.Any() {
 			return decision, nil
 		}
-		if slices.ContainsFunc(asked, func(earlier board.Questions) bool { return reflect.DeepEqual(earlier, decision.Questions) }) {
-			return board.Decision{}, fmt.Errorf("nothing answers the board's questions %+v", decision.Questions)
+		if slices.ContainsFunc(asked, func(earlier board.MissingFacts) bool { return reflect.DeepEqual(earlier, decision.Missing) }) {
+			return board.Decision{}, fmt.Errorf("nothing reads the board's missing facts %+v", decision.Missing)
 		}
-		asked = append(asked, decision.Questions)
-		if err := answer(decision.Questions); err != nil {
+		asked = append(asked, decision.Missing)
+		if err := answer(decision.Missing); err != nil {
 			return board.Decision{}, err
 		}
 	}

@@ -8,11 +8,11 @@ import (
 	"github.com/drover/drover/app/board"
 )
 
-func TestAQuestionThatFindsNoAnswerFailsThePass(t *testing.T) {
+func TestAFactThatStaysMissingFailsThePass(t *testing.T) {
 	answers := 0
 	_, err := converse(
-		func() board.Decision { return board.Decision{Questions: board.Questions{Children: true}} },
-		func(board.Questions) error {
+		func() board.Decision { return board.Decision{Missing: board.MissingFacts{Children: true}} },
+		func(board.MissingFacts) error {
 			answers++
 			if answers > 100 {
 				return errors.New("it goes on for ever")

@@ -9,9 +9,9 @@ import (
 	"github.com/drover/drover/app/policy"
 )
 
-// Questions are the facts that cost a further call, and that a rule has turned
+// MissingFacts are those that cost a further call, and that a rule has turned
 // out to need. So the rules alone say what a pass reads.
-type Questions struct {
+type MissingFacts struct {
 	// Writers are the people whose access is to be looked up.
 	Writers []forge.Login
 	// Paths are to be looked up on the base's head.
@@ -24,10 +24,10 @@ type Questions struct {
 	BranchRules, BaseChecks, Precedent, ChangedFiles, Runners, OwnIssues bool
 }
 
-// Any reports whether there is a question.
-func (q Questions) Any() bool { return !reflect.DeepEqual(q, Questions{}) }
+// Any reports whether a fact is missing.
+func (m MissingFacts) Any() bool { return !reflect.DeepEqual(m, MissingFacts{}) }
 
-// Answers has a field for each of Questions, which is nil until it is answered.
+// Answers has a field for each of MissingFacts, which is nil until it has been read.
 type Answers struct {
 	Writers      map[forge.Login]bool
 	Paths        map[string]bool
@@ -43,14 +43,14 @@ type Answers struct {
 	OwnIssues *[]forge.OwnIssue
 }
 
-// Lookup gives rules the answers. Where there is none yet it notes the question
-// and gives a zero value, which does not matter: a decision that has asked is thrown away.
+// Lookup gives rules the answers. Where there is none yet it notes the fact as missing
+// and gives a zero value, which does not matter: such a decision is thrown away.
 type Lookup struct {
 	Answers Answers
 	Trust   policy.Trust
 	// Protection is the base's classic branch protection, which costs no further call.
 	Protection forge.BranchRules
-	Asked      Questions
+	Missing    MissingFacts
 }
 
 // Trusts reports whether someone may steer: a person with write access, or a bot
@@ -62,7 +62,7 @@ func (l *Lookup) Trusts(login forge.Login) bool {
 	case login.IsBot():
 		return l.Trust.Bot(string(login))
 	}
-	return answerFor(login, l.Answers.Writers, &l.Asked.Writers)
+	return answerFor(login, l.Answers.Writers, &l.Missing.Writers)
 }
 
 // TrustsText reports whether a text is all a trusted person's own.
@@ -72,42 +72,42 @@ func (l *Lookup) TrustsText(text forge.Writing) bool {
 
 // ExistsOnBase reports whether the base's head has a file or a folder.
 func (l *Lookup) ExistsOnBase(path string) bool {
-	return answerFor(path, l.Answers.Paths, &l.Asked.Paths)
+	return answerFor(path, l.Answers.Paths, &l.Missing.Paths)
 }
 
 // BranchRules are the base's rulesets together with its classic protection.
 func (l *Lookup) BranchRules() forge.BranchRules {
-	return Known(l.Answers.BranchRules, &l.Asked.BranchRules).And(l.Protection)
+	return Known(l.Answers.BranchRules, &l.Missing.BranchRules).And(l.Protection)
 }
 
 // BaseChecks are the checks on the base's head.
 func (l *Lookup) BaseChecks() forge.Checks {
-	return Known(l.Answers.BaseChecks, &l.Asked.BaseChecks)
+	return Known(l.Answers.BaseChecks, &l.Missing.BaseChecks)
 }
 
 // Precedent shows which checks a pull request into the base is likely to get.
 func (l *Lookup) Precedent() forge.Precedent {
-	return Known(l.Answers.Precedent, &l.Asked.Precedent)
+	return Known(l.Answers.Precedent, &l.Missing.Precedent)
 }
 
 // ChangedFiles are the paths that the pull request touches.
 func (l *Lookup) ChangedFiles() forge.ChangedFiles {
-	return Known(l.Answers.ChangedFiles, &l.Asked.ChangedFiles)
+	return Known(l.Answers.ChangedFiles, &l.Missing.ChangedFiles)
 }
 
 // Runners are those online whose token reaches the repository.
-func (l *Lookup) Runners() []job.Runner { return Known(l.Answers.Runners, &l.Asked.Runners) }
+func (l *Lookup) Runners() []job.Runner { return Known(l.Answers.Runners, &l.Missing.Runners) }
 
 // OwnIssues are those that the App has opened since the card's own was opened.
 func (l *Lookup) OwnIssues() []forge.OwnIssue {
-	return Known(l.Answers.OwnIssues, &l.Asked.OwnIssues)
+	return Known(l.Answers.OwnIssues, &l.Missing.OwnIssues)
 }
 
 // Details are a failed check's annotations and log.
 func (l *Lookup) Details(check forge.Check) job.FailedCheck {
 	details, answered := l.Answers.Details[check.ID]
 	if !answered {
-		l.Asked.Details = append(l.Asked.Details, check)
+		l.Missing.Details = append(l.Missing.Details, check)
 	}
 	return details
 }
@@ -116,24 +116,24 @@ func (l *Lookup) Details(check forge.Check) job.FailedCheck {
 func (l *Lookup) Work(commit job.SHA) forge.Work {
 	work, answered := l.Answers.Work[commit]
 	if !answered {
-		l.Asked.Work = commit
+		l.Missing.Work = commit
 	}
 	return work
 }
 
-// Known gives an answer. Without one, it marks the question as asked.
-func Known[T any](answer *T, asked *bool) (value T) {
+// Known gives an answer. Without one, it marks the fact as missing.
+func Known[T any](answer *T, missing *bool) (value T) {
 	if answer == nil {
-		*asked = true
+		*missing = true
 		return value
 	}
 	return *answer
 }
 
-func answerFor[Key comparable](key Key, answers map[Key]bool, asked *[]Key) bool {
+func answerFor[Key comparable](key Key, answers map[Key]bool, missing *[]Key) bool {
 	answer, answered := answers[key]
-	if !answered && !slices.Contains(*asked, key) {
-		*asked = append(*asked, key)
+	if !answered && !slices.Contains(*missing, key) {
+		*missing = append(*missing, key)
 	}
 	return answer
 }

@@ -43,8 +43,8 @@ type Step struct {
 	Advice []string
 	// Again is when to look again even if nothing is heard. Zero is never.
 	Again time.Time
-	// Questions, if there are any, are all that counts: answer them, and decide again.
-	Questions Questions
+	// Missing, if it has any facts, is all that counts: read them, and decide again.
+	Missing MissingFacts
 }
 
 // Want is a job that a rule asks for. An open job with the same order is kept.

@@ -113,7 +113,7 @@ var eventMarks = map[board.EventType]mark{
 	board.EventFailed: {"Job failed", bad}, board.EventBlocked: {"Blocked", bad},
 	board.EventAsked: {"The coder asked", warning}, board.EventAnswered: {"Answered", good},
 	board.EventBuilt: {"Built", good}, board.EventFixed: {"Fixed", good},
-	board.EventHeld: {"Held for other cards", warning}, board.EventRescued: {"Work rescued", warning},
+	board.EventWaiting: {"Held for other cards", warning}, board.EventRescued: {"Work rescued", warning},
 }
 
 func momentOf(event board.Event) moment {

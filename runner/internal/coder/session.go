@@ -178,7 +178,7 @@ func (s *Session) start(ctx context.Context) error {
 	if s.refreshLock != nil {
 		// The agent must not notice that the runner has died, or it would exit with a new token unsaved.
 		command.Linger = refreshLinger
-		command.Held = []*os.File{input, output, s.refreshLock}
+		command.KeepOpen = []*os.File{input, output, s.refreshLock}
 		command.Stderr = nil
 	}
 	s.agent, err = s.options.Sandbox.Starter(s.equipment.view)(alive, command)

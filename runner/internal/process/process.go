@@ -31,8 +31,8 @@ type Command struct {
 	Afterwards func()
 	// Linger lets the command go on for this long after the runner has died.
 	Linger time.Duration
-	// Held stay open until the command's group ends, even if the runner dies.
-	Held []*os.File
+	// KeepOpen stay open until the command's group ends, even if the runner dies.
+	KeepOpen []*os.File
 }
 
 // Then returns a command that also calls cleanup afterwards, before what was added earlier.
@@ -149,7 +149,7 @@ func newGroup(ctx context.Context, c Command) (group, error) {
 		script += fmt.Sprintf("sleep %.0f; ", c.Linger.Seconds())
 	}
 	leader := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", script+"kill -s KILL 0")
-	leader.ExtraFiles = c.Held
+	leader.ExtraFiles = c.KeepOpen
 	leader.Env = []string{}
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := leader.StdinPipe(); err != nil { // Wait closes it

@@ -102,7 +102,7 @@ func (t *Tree) Strand(ctx context.Context, remote Remote, w Work) (string, error
 // unable to see whether the last one landed.
 func (t *Tree) strand(ctx context.Context, remote Remote, commit job.SHA) (string, error) {
 	order := t.state.Assignment.Order
-	name := fmt.Sprintf("%s-%s", job.StrandedName(order.Brief.Issue, time.Now(), order.Held), strings.ToLower(rand.Text()[:4]))
+	name := fmt.Sprintf("%s-%s", job.StrandedName(order.Brief.Issue, time.Now(), order.Untrusted), strings.ToLower(rand.Text()[:4]))
 	return name, t.pushHistory(ctx, remote, update{ref: job.RefOf(name), commit: commit})
 }
 

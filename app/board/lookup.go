@@ -1,0 +1,44 @@
+package board
+
+import (
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
+)
+
+// MissingFacts are those that cost a further call, and that a decision has
+// turned out to need.
+type MissingFacts struct {
+	rule.MissingFacts
+	// Blockers asks for GitHub's own dependencies of the issue, and for these.
+	Blockers *[]forge.IssueRef
+	Children bool
+}
+
+// Any reports whether a fact is missing.
+func (m MissingFacts) Any() bool { return m.Blockers != nil || m.Children || m.MissingFacts.Any() }
+
+// Answers has a field for each of MissingFacts, which is nil until it has been read.
+type Answers struct {
+	rule.Answers
+	Blockers *[]Blocker
+	// Children are the issue's sub-issues.
+	Children *[]Child
+}
+
+// lookup adds the facts about other cards to a rule.Lookup.
+type lookup struct {
+	rule.Lookup
+	missingBlockers *[]forge.IssueRef
+	missingChildren bool
+}
+
+func newLookup(facts Facts, rules policy.Policy) *lookup {
+	return &lookup{Lookup: rule.Lookup{Answers: facts.Answers.Answers, Trust: rules.Trust, Protection: facts.Protection}}
+}
+
+func (l *lookup) missing() MissingFacts {
+	return MissingFacts{MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren}
+}
+
+func (l *lookup) isMissingFacts() bool { return l.missing().Any() }
