@@ -11,7 +11,7 @@ import (
 func readReply(text string) {
 	reply := []string{text}
 	Summary(reply)
-	chaptersOf(text)
+	Task{}.Question(reply)
 	ReadLedger(nil, []job.Requirement{{ID: "r1"}}, reply)
 	_, _ = readJSON[struct{}](reply, "key")
 }

@@ -39,8 +39,9 @@ func MalformedDeliverable(why error) string {
 
 var deliverableHeading = finalHeading("deliverable")
 
+// finalHeading matches a heading of any level, or a bold line.
 func finalHeading(title string) *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^#{1,3}[ \t]+[*_]*` + title + `[*_: \t]*\r?$`)
+	return regexp.MustCompile(`(?im)^(#{1,6}[ \t]+[^\pL\d\n]*|\*\*)` + title + `[*_: \t]*\r?$`)
 }
 
 // ReadDeliverable takes all after the heading, since a report has headings of its own.
@@ -66,5 +67,5 @@ func readAfter(heading *regexp.Regexp, messages []string) (string, error) {
 		}
 		return text, nil
 	}
-	return "", errors.New("there is no such heading")
+	return "", errors.New("the heading is missing")
 }

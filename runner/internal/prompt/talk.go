@@ -64,22 +64,6 @@ func (t Task) InSession(heard []job.Mark) Task {
 
 var saysNone = regexp.MustCompile(`(?i)^\PL*(none|n/?a|no (open |further )?questions?)?\PL*$`)
 
-// Question returns the question with which a reply ends, or nothing. A heading that
-// belongs to a deliverable or to the pull request's description asks nobody.
-func (t Task) Question(messages []string) string {
-	last := lastMessage(messages)
-	if at := deliverableHeading.FindStringIndex(last); at != nil {
-		last = last[:at[0]]
-	}
-	described := slices.Concat(headingsOf(string(t.Template)), headingsOf(t.Order.Description))
-	for _, title := range []string{"question", "questions"} {
-		if asked := section(last, title); !saysNone.MatchString(asked) && !slices.Contains(described, title) {
-			return Words(asked)
-		}
-	}
-	return ""
-}
-
 // LastWords returns the whole of a reply's last message.
 func LastWords(messages []string) string { return Words(lastMessage(messages)) }
 
