@@ -18,7 +18,7 @@ func TestACommentIsShownAsItsAuthorSawIt(t *testing.T) {
 		{ID: "3", Author: "bot[bot]", Body: "Split it.", DiffPlace: job.DiffPlace{Path: "b.go"}, Advisory: true},
 	}}}}.Fix()
 	for _, part := range []string{
-		"c1 by ada on a.go:2-3", "has changed since", ">  one\n> +two\n> +three", "ada wrote:\n\n> Rename it.", "you replied:\n\n> Done.", "not shown to you",
+		"where it differs from the issue, it holds", "c1 by ada on a.go:2-3", "has changed since", ">  one\n> +two\n> +three", "ada wrote:\n\n> Rename it.", "you replied:\n\n> Done.", "not shown to you",
 		"> No, this:", "in place of those lines", "c2 by bob", "follows c1", "c3 by bot[bot] on b.go\n", "whole file", "reviewing bot", "`- c1: no reply`",
 	} {
 		var found bool
