@@ -76,7 +76,10 @@ func (d Draft) Problems(maxFiles int) (problems []string) {
 const MaxDeliverable = 30_000
 
 // Deliverable is what can be seen of a text, which is all that is delivered.
-func Deliverable(text string) string { return strings.TrimSpace(spec.Visible(text)) }
+// Its author has had no preview, so what only looks like HTML is kept.
+func Deliverable(text string) string {
+	return strings.TrimSpace(spec.Visible(spec.EscapeUnknownTags(text)))
+}
 
 // CheckDeliverable refuses a text that costs too much to read.
 func CheckDeliverable(text string) error { return spec.Check(text) }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/drover/drover/app/markdown"
 )
 
 var (
@@ -66,6 +68,9 @@ func (p *page) hideAttributes(tag string, start, end int) {
 }
 
 func (p *page) hideTag(name string, start, end int) {
+	if !p.hidden[start] {
+		p.unknownTagStarts = append(p.unknownTagStarts, start)
+	}
 	if p.text[start+1] != '/' && !p.hidden[start] {
 		p.unknownTags = append(p.unknownTags, p.text[start:start+1+len(name)]+">")
 		if closer := opaqueTags[name]; closer != nil && !p.unclosed[name] {
@@ -77,6 +82,23 @@ func (p *page) hideTag(name string, start, end int) {
 		}
 	}
 	p.hide(start, end)
+}
+
+// EscapeUnknownTags makes text of the tags that GitHub would hide, like the one in List<String>.
+// A text that costs too much to read stays as it is.
+func EscapeUnknownTags(text string) string {
+	p, err := render(text, new(markdown.Budget))
+	if err != nil {
+		return text
+	}
+	slices.Sort(p.unknownTagStarts)
+	var escaped strings.Builder
+	done := 0
+	for _, start := range p.unknownTagStarts {
+		escaped.WriteString(text[done:start] + "&lt;")
+		done = start + len("<")
+	}
+	return escaped.String() + text[done:]
 }
 
 // hideStrayComments hides what opens like a comment in running text but is

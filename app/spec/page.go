@@ -32,6 +32,8 @@ type page struct {
 	code, hidden []bool
 	// unknownTags were most likely meant as text, like the one in List<String>.
 	unknownTags []string
+	// unknownTagStarts has the offset of each such tag, and of each that closes one.
+	unknownTagStarts []int
 	// usedLabels holds the labels that links refer to.
 	usedLabels map[string]bool
 	// hiddenFrom is the offset from which all is hidden, and unclosed holds the
