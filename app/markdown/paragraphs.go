@@ -130,7 +130,7 @@ func (w *writer) block(node ast.Node, depth int) string {
 		}
 		return strings.Repeat("#", node.Level) + " " + title
 	case *ast.Paragraph, *ast.TextBlock:
-		return w.inline(node, inParagraph)
+		return w.unfolded(w.inline(node, inParagraph))
 	case *ast.ThematicBreak:
 		if depth > 0 {
 			return "***" // After a bullet, dashes would be a rule outside the list.
@@ -149,6 +149,23 @@ func (w *writer) block(node ast.Node, depth int) string {
 		return w.table(node)
 	}
 	return ""
+}
+
+// foldStart matches a written paragraph that only opens a folded section.
+var foldStart = regexp.MustCompile(`^\\<details(?: open)?>\s*\\<summary>(?:\\<(?:b|strong)>)?([^<*\n]+?)(?:\\</(?:b|strong)>)?\\</summary>$`)
+
+// unfolded gives a folded section a bold title in place of its tags, which would show as text.
+func (w *writer) unfolded(paragraph string) string {
+	if w.flat {
+		return paragraph
+	}
+	if paragraph == `\</details>` {
+		return ""
+	}
+	if match := foldStart.FindStringSubmatch(paragraph); match != nil {
+		return "**" + strings.TrimSpace(match[1]) + "**"
+	}
+	return paragraph
 }
 
 func (w *writer) list(list *ast.List, depth int) string {

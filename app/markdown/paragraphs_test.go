@@ -23,6 +23,13 @@ func TestParagraphsKeepTheirForm(t *testing.T) {
 	}
 }
 
+func TestAFoldedSectionIsUnfolded(t *testing.T) {
+	got := markdown.Paragraphs("<details>\n<summary><b>Ask @sam now</b></summary>\n\nUse <details>.\n\n</details>\n\nEnd.")
+	if want := "**Ask `@sam` now**\n\nUse \\<details>.\n\nEnd."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestParagraphsActOnNothing(t *testing.T) {
 	const issue = "https://github.com/acme/app/issues/1"
 	for in, want := range map[string]string{
