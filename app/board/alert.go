@@ -37,6 +37,9 @@ func (d *decider) alertApprover() {
 	d.card.Alerts++
 	var body prose.Page
 	body.Paragraph("%s, this card needs you. %s", mention(d.card.Approval.By), markdown.Text(alert.Reason))
+	if block := d.card.Status.Block; block != nil {
+		body.Add(markdown.Paragraphs(block.Words)) // A notification shows only this comment.
+	}
 	body.List(d.refusalNotes()) // A refused host may be the cause.
 	body.Paragraph("%s", markdown.Text(d.card.Status.NextAction))
 	d.queueComment(forge.Marker(fmt.Sprintf("alert-%d", d.card.Alerts)), d.card.Number, body.String())

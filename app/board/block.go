@@ -78,6 +78,8 @@ func awaitPerson(s situation) step {
 	switch block.Class {
 	case rule.BlockRestored:
 		action = "check the card, then comment `/drover retry`"
+	case rule.BlockNoDiff:
+		action = "tell the coder more with `/drover retry TEXT`, or to close the issue if there is nothing to do"
 	case rule.BlockTooWide:
 		action = fmt.Sprintf("add the `%s` label, which has Drover split the issue, or to narrow it and comment `/drover retry`", s.policy.Labels.Plan)
 	default:
