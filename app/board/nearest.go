@@ -13,6 +13,7 @@ var synonyms = map[Verb]Verb{
 	"start": VerbReady, "go": VerbReady, "build": VerbReady, "stop": VerbBlock, "pause": VerbBlock, "hold": VerbBlock,
 	"unblock": VerbRetry, "resume": VerbRetry, "continue": VerbRetry, "rerun": VerbRetry, "restart": VerbRetry,
 	"close": VerbCancel, "abort": VerbCancel, "accept": VerbApprove, "lgtm": VerbApprove, "change": VerbFix,
+	"please": VerbFix, "add": VerbFix, "remove": VerbFix, "rename": VerbFix, "update": VerbFix, "use": VerbFix, "make": VerbFix, "address": VerbFix,
 	"explain": VerbAsk, "why": VerbAsk, "what": VerbAsk, "how": VerbAsk, "where": VerbAsk,
 }
 
