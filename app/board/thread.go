@@ -102,9 +102,12 @@ func (s situation) conversation() []forge.Comment {
 
 func digestOf(comments []forge.Comment, approvedAt time.Time, bots []string) string {
 	sum := sha256.Sum256(fmt.Append(nil, approvedAt.Unix(), bots))
+	var entry []byte // It is reused, because a long thread is digested on every pass.
 	for _, comment := range comments {
 		editor := cmp.Or(comment.EditedBy, &comment.By)
-		sum = sha256.Sum256(fmt.Appendf(nil, "%x %d %t %q %q %s", sum, comment.ID, comment.Member, comment.By, *editor, comment.Body))
+		entry = fmt.Appendf(entry[:0], "%x %d %t %q %q ", sum, comment.ID, comment.Member, comment.By, *editor)
+		entry = append(entry, comment.Body...)
+		sum = sha256.Sum256(entry)
 	}
 	return fmt.Sprintf("%x", sum[:12])
 }
