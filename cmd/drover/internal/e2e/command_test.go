@@ -44,7 +44,7 @@ func TestCommands(t *testing.T) {
 	w := newWorld(t)
 	w.hub.SetDeliveryFaults(hub.DeliveryFaults{Double: true})
 	w.up(w.held())
-	number := must(w.outsider.OpenIssue(repo, "Add notes", issueText("notes.md")))
+	number := must(w.maintainer.OpenIssue(repo, "Add notes", issueText("notes.md")))
 	ignored := []int64{
 		must(w.outsider.Comment(repo, number, "/drover ready")),
 		must(w.triager.Comment(repo, number, "/drover ready")),
