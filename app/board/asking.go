@@ -108,40 +108,49 @@ func (d *decider) takeAnswer() {
 	}
 }
 
-// answererOf is the first trusted person who has said anything since, or nobody.
+// answererOf is the first trusted person who has said anything since, or nobody. A bot
+// answers only with a command, because its comments may be no more than reports.
 func (s situation) answererOf(question Question) forge.Login {
 	asked := slices.IndexFunc(s.card.Said, func(remark job.Remark) bool { return remark.ID == question.ID })
 	if notes := s.card.Said[asked+1:]; len(notes) > 0 {
 		return forge.Login(notes[0].Author)
 	}
 	for _, remark := range s.card.Conversation.Thread.Remarks {
-		if !remark.At.Before(question.At) && !slices.Contains(question.Known, remark.Mark()) && !s.isAside(remark) {
-			return forge.Login(remark.Author)
+		by := forge.Login(remark.Author)
+		isNew := !remark.At.Before(question.At) && !slices.Contains(question.Known, remark.Mark())
+		if isNew && !by.IsBot() && !isAside(s.commentBehind(remark)) {
+			return by
 		}
 	}
 	if question.Kind != job.Fix { // No other job is given the reviews.
 		return ""
 	}
 	for _, text := range s.reviewTexts() {
-		if text.At.After(question.At) && text.Body != "" && !text.Ours && s.lookup.TrustsText(text) {
+		isNew := text.At.After(question.At) && text.Body != ""
+		if isNew && !text.By.IsBot() && s.lookup.TrustsText(text) && !isAside(text.Body) {
 			return text.By
 		}
 	}
 	return ""
 }
 
-// isAside reports whether a remark came with a command that starts no work: `ask`, `help`,
+// isAside reports whether a comment has a command that starts no work: `ask`, `help`,
 // or a mistyped one, which may have been meant to stop the card.
-func (s situation) isAside(remark job.Remark) bool {
+func isAside(comment string) bool {
+	return slices.ContainsFunc(spec.Commands(comment), func(command spec.Command) bool {
+		verb := Verb(command.Verb)
+		return verb.row().obey == nil || verb.Informs()
+	})
+}
+
+// commentBehind is the text that a remark was made from, with its commands.
+func (s situation) commentBehind(remark job.Remark) string {
 	for _, comment := range s.allComments() {
 		if fmt.Sprint(comment.ID) == string(remark.ID) {
-			return slices.ContainsFunc(spec.Commands(comment.Body), func(command spec.Command) bool {
-				verb := Verb(command.Verb)
-				return verb.row().obey == nil || verb.Informs()
-			})
+			return comment.Body
 		}
 	}
-	return false
+	return ""
 }
 
 // reviewTexts are those that the next round on the pull request is given.
@@ -150,7 +159,7 @@ func (s situation) reviewTexts() []forge.Writing {
 		return nil
 	}
 	var texts []forge.Writing
-	for _, review := range slices.Concat(s.Pull.Opinions, s.Pull.Remarks) {
+	for _, review := range landing.StandingReviews(*s.Pull) {
 		texts = append(texts, review.Writing)
 	}
 	for _, thread := range s.Pull.Threads {

@@ -39,6 +39,7 @@ func finish(s situation) step {
 	s.card.Retry = nil
 	s.card.WaitsFor = nil
 	s.card.Refinement = nil
+	s.card.Question = nil
 	done := wait(Done, "%s", s.card.ending()).stopping("the card is done").remembering(s.card)
 	done.DropsScratch = true
 	// These are written once, so that a person may reopen the issue or restore the branch.
@@ -110,13 +111,14 @@ func cancelClosed(s situation) step {
 	return cancelled
 }
 
-// dropScratch deletes the refs that the card's jobs have left. Unless the card is
-// done, a checkpoint may be the only copy of its work, so it is kept.
+// dropScratch deletes the refs that the card's jobs have left. A checkpoint may be the
+// only copy of its work, so it is kept. A card that is done keeps only a lasting one.
 func (d *decider) dropScratch() {
 	d.dropStaged()
+	keepsCheckpoint := d.card.Resume != nil && (d.card.Lane != Done || d.card.Resume.Lasting)
 	for _, ref := range d.card.Scratch {
 		deletion := forge.DeleteRef{Name: ref}
-		if d.card.Lane != Done && d.card.Resume != nil && ref == job.CheckpointRef(d.card.Number) {
+		if keepsCheckpoint && ref == job.CheckpointRef(d.card.Number) {
 			deletion.KeepAs = job.StrandedName(d.card.Number, d.now, d.card.Stranger != "") + "-checkpoint"
 			d.card.note(fmt.Sprintf("The last checkpoint of the unfinished work is kept on %s.", job.Place(deletion.KeepAs)))
 		}

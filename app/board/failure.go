@@ -34,6 +34,10 @@ var blockOfFailure = map[job.FailureClass]rule.BlockClass{
 func (d *decider) takeFailure(order job.Order, result job.Result) {
 	failure := *result.Failure
 	d.record(Event{Type: EventFailed, Detail: failure.Error()})
+	if order.Feedback.OnlyAdvice() && !result.Unstarted() && failure.Class != job.BranchMoved {
+		d.dropAdvice(order, failure.Reason)
+		return
+	}
 	block := rule.Block{Class: blockOfFailure[failure.Class], Reason: failure.Reason, Output: failure.Output, Words: failure.Words}
 	incapable := failure.Class == job.NoDiff || failure.Class == job.Timeout || failure.Class == job.Unsolved
 	if incapable {

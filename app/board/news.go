@@ -5,6 +5,7 @@ package board
 
 // resultNews comes first, so that nothing else can lose a job's work or its cost.
 var resultNews = []func(*decider){
+	(*decider).dropLapsedAdvice,
 	(*decider).takeResult,
 	(*decider).dateOffer,
 }

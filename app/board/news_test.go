@@ -15,6 +15,18 @@ import (
 func TestTheOrderOfResultNews(t *testing.T) {
 	ruletest.Check(t, board.ResultNews, []ruletest.Row{
 		{
+			Rule: "dropLapsedAdvice",
+			Free: "A job that has lapsed has no result.",
+			Story: func(t ruletest.T) {
+				b := inReview(t, "trust: {reviewers: [CodeRabbit]}")
+				b.remark(rabbit, "Close the file.")
+				b.claim(1)
+				b.jobs[1].State = board.Lapsed
+				b.jobs[1].Attempts = 5
+				b.expect(board.InReview, "", "")
+			},
+		},
+		{
 			Rule:   "takeResult",
 			Before: "What is put before people comes from the result.",
 			Story:  earlierApprovalIsRefused,

@@ -72,7 +72,9 @@ func (d *decider) takeBack(command Request) {
 
 func (d *decider) obeyFix(command Request) string {
 	switch card := d.card; {
-	case card.Kind == Epic || !card.Kind.HasPull() && (card.Deliverable != nil || card.Planning != nil):
+	case card.Kind == Plan && card.planIsFinal():
+		return planIsFiled
+	case card.Kind == Epic || card.hasYielded():
 		return "Only a feature has a pull request to change. For a deliverable or an outline, comment `/drover reject WHY`."
 	case command.Text == "":
 		return "Say what is to be changed: `/drover fix TEXT`."

@@ -1,10 +1,12 @@
 package board
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -22,12 +24,14 @@ func cardCommands(comment string) []spec.Command {
 	return slices.DeleteFunc(spec.Commands(comment), func(command spec.Command) bool { return Verb(command.Verb).IsOneOff() })
 }
 
-// ThreadOf is trusted comments as a one-off's prompt has them. If there is a card, its
-// coders' questions and people's notes are among them.
-func ThreadOf(trusted []forge.Comment, card *Card, kind job.Kind) job.Thread {
+// ThreadOf is the trusted ones of the comments, as a one-off's prompt has them. If there is
+// a card, its coders' questions and people's notes are among them.
+func ThreadOf(comments []forge.Comment, lookup *rule.Lookup, card *Card, kind job.Kind) job.Thread {
+	card = cmp.Or(card, &Card{})
+	comments = visible(comments)
+	speakers := card.worthAsking(comments, nil)
+	trusted := slices.DeleteFunc(comments, func(comment forge.Comment) bool { return !isTrusted(comment, speakers, lookup) })
 	thread := newestThatFit(trusted)
-	if card != nil {
-		thread.Remarks = card.withSaid(thread.Remarks, kind)
-	}
+	thread.Remarks = card.withSaid(thread.Remarks, kind)
 	return thread
 }

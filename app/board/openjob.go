@@ -11,6 +11,8 @@ import (
 // maxAttempts stops a job that takes its runner down from taking them all.
 const maxAttempts = 5
 
+func (j Job) keepsLapsing() bool { return j.State == Lapsed && j.Attempts >= maxAttempts }
+
 // followJob lets a job that has begun finish, unless what it works on is gone.
 // One that is only queued has to be asked for again by the rule that wants it.
 func followJob(s approved) step {
@@ -33,7 +35,7 @@ func followJob(s approved) step {
 
 // continueJob is the step that lets a job go on, and says how it stands.
 func (s situation) continueJob(open Job) step {
-	if open.State == Lapsed && open.Attempts >= maxAttempts {
+	if open.keepsLapsing() {
 		return giveUp(rule.Block{Class: rule.BlockInfrastructure, Reason: fmt.Sprintf("%d runs of this job ended with their runner falling silent.", open.Attempts)})
 	}
 	lane := s.restingLane()

@@ -21,6 +21,8 @@ type Planning struct {
 	Openings map[forge.PartID]opening `json:"openings,omitempty"`
 }
 
+const planIsFiled = "The plan's issues are filed. Edit or close them instead."
+
 func (c Card) planIsFinal() bool { return c.Planning != nil && c.Planning.Accepted }
 
 // startPlan has the idea argued out, unless its present text has been.
@@ -50,7 +52,10 @@ func (d *decider) takeOutline(order job.Order, result job.Result) {
 	}
 	outline := *result.Outline
 	d.card.Build = &landing.Build{Brief: order.Brief, Head: result.Head, Summary: outline.Summary, Coder: result.Coder}
-	d.card.Planning = &Planning{Outline: outline, Accepted: len(outline.Objections) == 0}
+	d.card.Planning = &Planning{Outline: outline}
+	if len(outline.Objections) == 0 && d.card.missedNotes() == "" {
+		d.acceptOutline()
+	}
 	d.record(Event{Type: EventPlanned, Detail: prose.Counted(len(outline.Features()), "feature")})
 	d.offer("outline", d.outlineComment(outline))
 }
@@ -73,23 +78,34 @@ func (s situation) outlineComment(outline job.Outline) prose.Page {
 		}
 	}
 	body.Paragraph("%s", strings.Join(tree, "\n"))
-	if len(outline.Objections) == 0 {
+	if s.card.planIsFinal() {
 		body.Paragraph("These become sub-issues, and nothing is built yet. %s `/drover approve` on each epic that is to be.", s.askApprover("comment"))
 		return body
 	}
-	body.Paragraph("### Unresolved objections")
-	body.List(outline.Objections)
+	if len(outline.Objections) > 0 {
+		body.Paragraph("### Unresolved objections")
+		body.List(outline.Objections)
+	}
+	if missed := s.card.missedNotes(); missed != "" {
+		body.Paragraph("**It was planned without %s.**", markdown.Text(missed))
+	}
 	body.Paragraph("%s `/drover approve` to file the issues all the same, or `/drover reject WHY` to have it planned again.", s.askApprover("comment"))
 	return body
 }
 
-// awaitAcceptance leaves to a person what decomposer and antagonist could not settle.
+// awaitAcceptance leaves to a person what decomposer and antagonist could not settle,
+// and an outline that was made without one of their notes.
 func awaitAcceptance(s approved) step {
 	if s.card.planIsFinal() {
 		return pass
 	}
+	objections := s.card.Planning.Outline.Objections
+	if len(objections) == 0 {
+		return waitForPerson(InReview, "Waiting for someone with write access to comment `/drover reject WHY`, which has it planned again with every note, "+
+			"or `/drover approve`, which files the issues as they are.")
+	}
 	return waitForPerson(InReview, "Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
-		prose.Counted(len(s.card.Planning.Outline.Objections), "objection"))
+		prose.Counted(len(objections), "objection"))
 }
 
 func (d *decider) acceptOutline() {

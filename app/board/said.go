@@ -30,17 +30,26 @@ type Talk struct {
 type Note struct {
 	job.Remark
 	Delivered bool
+	// Missed says that it has not, and that the card has no run to come.
+	Missed bool
 }
 
 // NotesToCoder lists them, oldest first.
-func (t Talk) NotesToCoder() []Note {
+func (c Card) NotesToCoder() []Note {
 	var notes []Note
-	for _, remark := range t.Said {
+	isOver := c.Lane.Finished() || c.hasYielded()
+	for _, remark := range c.Said {
 		if remark.Kind == job.NoteRemark {
-			notes = append(notes, Note{Remark: remark, Delivered: slices.Contains(t.Delivered, remark.ID)})
+			delivered := slices.Contains(c.Delivered, remark.ID)
+			notes = append(notes, Note{Remark: remark, Delivered: delivered, Missed: !delivered && isOver})
 		}
 	}
 	return notes
+}
+
+// hasYielded reports whether a task has its deliverable, or a plan its outline.
+func (c Card) hasYielded() bool {
+	return !c.Kind.HasPull() && (c.Deliverable != nil || c.Planning != nil)
 }
 
 func (t Talk) hasSaid(id job.CommentID) bool {
@@ -88,14 +97,16 @@ func (d *decider) tellCoder(command Request) {
 	if d.card.Resume != nil {
 		d.card.Resume = d.card.Resume.lasting()
 	}
-	// A job that nobody has claimed is queued anew instead.
-	if d.Job != nil && d.Job.Attempts > 0 && d.Job.Order.Kind.Talks() && d.maySteer(note) {
+	if d.Job != nil && d.Job.takesNotes() && d.maySteer(note) {
 		steered := *d.Job
 		steered.Order.Steering = append(slices.Clip(steered.Order.Steering), note)
 		d.Job = &steered
 		d.decision.Steered = &steered
 	}
 }
+
+// takesNotes is false for a job that nobody has claimed, which is queued anew instead.
+func (j Job) takesNotes() bool { return j.Attempts > 0 && j.Order.Kind.Talks() }
 
 // takeHeard notes what the coder of a job that has reported had been given.
 func (d *decider) takeHeard(order job.Order, result job.Result) {
@@ -172,7 +183,7 @@ func describeNotesToCoder(card Card, body *prose.Page) {
 			continue
 		case note.Delivered:
 			state = "Delivered"
-		case card.Lane.Finished():
+		case note.Missed:
 			state = "Not delivered"
 		}
 		rows = append(rows, fmt.Sprintf("%s, from `%s`: %s", state, note.Author, markdown.Cut(markdown.Line(note.Body), shownOfNote)))

@@ -65,7 +65,7 @@ func (d *decider) strangerInIssue() string {
 // vet reports whether someone is trusted. Only a person whom the card does not
 // know yet costs a call.
 func (d *decider) vet(who forge.Login) bool {
-	if d.hasSteered(who) || slices.Contains(d.card.Vetted, who) {
+	if d.card.hasSteered(who) || slices.Contains(d.card.Vetted, who) {
 		return true
 	}
 	trusted := d.lookup.Trusts(who)

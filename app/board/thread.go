@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -63,19 +64,18 @@ func (d *decider) readThread() {
 		read.Strangers = slices.Clone(known.Strangers)
 	}
 
-	speakers := d.worthAsking(comments, read.Strangers)
+	speakers := d.card.worthAsking(comments, read.Strangers)
 	read.LeftOut = d.card.Sifted.skippedComments()
 	var trusted []forge.Comment
 	for _, comment := range comments {
-		asked := slices.Contains(speakers, comment.By)
 		switch {
-		case (asked || comment.By.IsBot()) && d.lookup.TrustsText(comment.Writing):
+		case isTrusted(comment, speakers, &d.lookup.Lookup):
 			trusted = append(trusted, comment)
 		case comment.By.IsBot(): // Nobody expects a coverage report to steer the work.
 		default:
 			read.LeftOut++
 			isNew := comment.By != "" && !slices.Contains(read.Strangers, comment.By)
-			if isNew && !asked {
+			if isNew && !slices.Contains(speakers, comment.By) {
 				read.Unchecked++
 			} else if isNew && !comment.Member && !d.lookup.Trusts(comment.By) {
 				read.Strangers = append(read.Strangers, comment.By)
@@ -89,12 +89,17 @@ func (d *decider) readThread() {
 	d.card.Conversation = read
 }
 
-// conversation lists the comments that a reader sees, oldest first, less Drover's own.
+// conversation is what people have said on the issue and on its pull request.
 func (s situation) conversation() []forge.Comment {
-	comments := slices.Clone(s.Issue.Comments)
-	if s.Pull != nil {
-		comments = append(comments, s.Pull.Comments...)
+	if s.Pull == nil {
+		return visible(s.Issue.Comments)
 	}
+	return visible(s.Issue.Comments, s.Pull.Comments)
+}
+
+// visible lists the comments that a reader sees, oldest first, less Drover's own.
+func visible(lists ...[]forge.Comment) []forge.Comment {
+	comments := slices.Concat(lists...)
 	comments = slices.DeleteFunc(comments, func(comment forge.Comment) bool { return comment.Ours || comment.Hidden })
 	slices.SortStableFunc(comments, func(a, b forge.Comment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
 	return comments
@@ -115,7 +120,7 @@ func digestOf(comments []forge.Comment, approvedAt time.Time, bots []string) str
 // worthAsking chooses whose access to look up, the latest speakers first. GitHub
 // does not show an App that a private member belongs to an organisation, so some
 // of those who look like strangers are asked about too.
-func (s situation) worthAsking(comments []forge.Comment, strangers []forge.Login) []forge.Login {
+func (c Card) worthAsking(comments []forge.Comment, strangers []forge.Login) []forge.Login {
 	var speakers []forge.Login
 	members := 0
 	others := len(strangers)
@@ -123,7 +128,7 @@ func (s situation) worthAsking(comments []forge.Comment, strangers []forge.Login
 		switch who := comment.By; {
 		case who == "" || who.IsBot() || slices.Contains(speakers, who):
 			continue
-		case s.hasSteered(who):
+		case c.hasSteered(who):
 		case comment.Member && members < maxMembers:
 			members++
 		case others < maxStrangers && !slices.Contains(strangers, who):
@@ -136,12 +141,17 @@ func (s situation) worthAsking(comments []forge.Comment, strangers []forge.Login
 	return speakers
 }
 
+// isTrusted looks up no author but those whom worthAsking has chosen. A bot costs no call.
+func isTrusted(comment forge.Comment, speakers []forge.Login, lookup *rule.Lookup) bool {
+	return (comment.By.IsBot() || slices.Contains(speakers, comment.By)) && lookup.TrustsText(comment.Writing)
+}
+
 // hasSteered reports whether the card already knows someone as trusted.
-func (s situation) hasSteered(who forge.Login) bool {
-	if approval := s.card.Approval; approval != nil && (approval.By == who || slices.Contains(approval.Editors, who)) {
+func (c Card) hasSteered(who forge.Login) bool {
+	if approval := c.Approval; approval != nil && (approval.By == who || slices.Contains(approval.Editors, who)) {
 		return true
 	}
-	return slices.ContainsFunc(s.card.Conversation.Thread.Remarks, func(remark job.Remark) bool { return remark.Author == string(who) })
+	return slices.ContainsFunc(c.Conversation.Thread.Remarks, func(remark job.Remark) bool { return remark.Author == string(who) })
 }
 
 // remarkOf keeps what a comment says besides its commands, as in "/drover ready, but mind the cache".

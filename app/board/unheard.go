@@ -161,8 +161,8 @@ func (d *decider) threadAdvice() []string {
 	}
 	var advice []string
 	read := d.card.Conversation
-	if read.LeftOut > 0 {
-		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", prose.Counted(read.LeftOut, "comment")))
+	if leftOut := read.LeftOut + d.card.LeftOutReviews; leftOut > 0 {
+		advice = append(advice, fmt.Sprintf("Left out of the prompts: %s written or edited by people without write access. To pass one on, quote it.", prose.Counted(leftOut, "comment")))
 	}
 	if read.Unchecked > 0 {
 		advice = append(advice, fmt.Sprintf("So many people have commented that Drover did not look up the authors of %d of those. `/drover fix TEXT` is always heard.", read.Unchecked))
@@ -183,5 +183,5 @@ func (d *decider) threadAdvice() []string {
 	if unheard := d.unheardAdvice(); unheard != "" {
 		advice = append(advice, unheard)
 	}
-	return slices.Compact(advice)
+	return slices.Compact(append(advice, d.noteAdvice()...))
 }

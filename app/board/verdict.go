@@ -41,7 +41,7 @@ func (d *decider) obeyReject(command Request) string {
 			d.tellCoder(command)
 		}
 	case card.planIsFinal():
-		return "The plan's issues are filed. Edit or close them instead."
+		return planIsFiled
 	case card.Deliverable == nil && card.Planning == nil:
 		return "There is no deliverable, draft, outline or diff to reject. For a change to a pull request, comment `/drover fix TEXT`."
 	case command.Text == "":

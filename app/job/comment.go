@@ -14,6 +14,8 @@ type Comment struct {
 	Edited bool `json:"edited,omitempty"`
 	// MayBeTalk says that it need not be meant for Drover, as a command or a request for changes is.
 	MayBeTalk bool `json:"may_be_talk,omitempty"`
+	// Asks says that it has `/drover ask`, which wants an answer and no change.
+	Asks bool `json:"asks,omitempty"`
 	// Approves says that it is the text of an approval.
 	Approves bool `json:"approves,omitempty"`
 	// Advisory says that it is by a reviewing bot, which has no say.

@@ -29,20 +29,24 @@ const (
 // answerComments starts one round for all that reviewers have said and no round has heard.
 func answerComments(s State, in view) (State, rule.Step) {
 	s.observeThreads(in.Pull.Threads)
+	dismissals := rule.Step{Notes: s.dropDismissed(in)}
 	s.ignoreStrangers(in)
-	words := in.unheardWords(s)
-	feedback := feedbackOf(s.PendingFixes, words)
+	return s, in.roundFor(s.PendingFixes, in.unheardWords(s)).After(dismissals)
+}
+
+func (in view) roundFor(fixes []job.Comment, words []word) rule.Step {
+	feedback := feedbackOf(fixes, words)
 	switch {
 	case len(feedback.Comments) == 0:
-		return s, pass
+		return pass
 	case feedback.OnlyAdvice() && !in.AffordsBots:
-		return s, rule.Step{Advice: []string{adviceOnUnheardBots(words)}}
-	case len(s.PendingFixes) == 0: // A command is a wish to start now.
+		return rule.Step{Advice: []string{adviceOnUnheardBots(words)}}
+	case len(fixes) == 0: // A command is a wish to start now.
 		if wait := in.awaitMoreWords(words); wait.Settles() {
-			return s, wait
+			return wait
 		}
 	}
-	return s, rule.Run(job.Order{Kind: job.Fix, Feedback: feedback})
+	return rule.Run(job.Order{Kind: job.Fix, Feedback: feedback})
 }
 
 // answerLateRemarks keeps Drover from merging work that was done without something

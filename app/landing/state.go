@@ -26,7 +26,9 @@ type State struct {
 	// PendingFixes are the texts of `/drover fix` that wait for a round.
 	PendingFixes []job.Comment `json:"asked,omitempty"`
 	// IgnoredReviews are by people who were found to have no write access.
-	IgnoredReviews []job.CommentID              `json:"ignored_reviews,omitempty"`
+	IgnoredReviews []job.CommentID `json:"ignored_reviews,omitempty"`
+	// LeftOutReviews counts the reviews whose text a stranger has written or edited.
+	LeftOutReviews int                          `json:"left_out_reviews,omitempty"`
 	Threads        map[forge.NodeID]ThreadState `json:"threads,omitempty"`
 	Declined       []Declined                   `json:"declined,omitempty"`
 }
@@ -41,6 +43,7 @@ func (s *State) Abandon() {
 	s.Build = nil
 	s.Evidence = Evidence{}
 	s.Description = Description{}
+	s.LeftOutReviews = 0
 	s.Threads = nil
 	s.Declined = nil
 }

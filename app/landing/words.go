@@ -24,7 +24,7 @@ type word struct {
 // Those of reviewing bots come last, so that they crowd no person out of a round.
 func (in view) unheardWords(s State) []word {
 	var words []word
-	for _, review := range in.standingReviews() {
+	for _, review := range StandingReviews(in.Pull) {
 		if word, isNew := in.reviewWord(s, review); isNew {
 			words = append(words, word)
 		}
@@ -44,10 +44,30 @@ func (in view) unheardWords(s State) []word {
 
 func isPersons(w word) bool { return !w.Advisory }
 
-// standingReviews are those with a text, less the dismissed ones.
-func (in view) standingReviews() []forge.Review {
-	opinions := slices.DeleteFunc(slices.Clone(in.Pull.Opinions), func(review forge.Review) bool { return !review.WantsChanges && review.Approves == "" })
-	return slices.DeleteFunc(append(opinions, in.Pull.Remarks...), func(review forge.Review) bool { return strings.TrimSpace(review.Body) == "" })
+// StandingReviews are those with a text, less the dismissed ones.
+func StandingReviews(pull forge.Pull) []forge.Review {
+	opinions := slices.DeleteFunc(slices.Clone(pull.Opinions), isDismissed)
+	return slices.DeleteFunc(append(opinions, pull.Remarks...), func(review forge.Review) bool { return !hasText(review) })
+}
+
+func isDismissed(opinion forge.Review) bool { return !opinion.WantsChanges && opinion.Approves == "" }
+
+func hasText(review forge.Review) bool { return strings.TrimSpace(review.Body) != "" }
+
+// dropDismissed returns a note for each review that was dismissed before a round had heard it.
+// Nobody may have meant that: a branch rule can dismiss approvals on every push.
+func (s *State) dropDismissed(in view) (notes []string) {
+	for _, review := range in.Pull.Opinions {
+		id := wordingID(string(review.ID), review.Writing)
+		if !isDismissed(review) || !hasText(review) || slices.Contains(s.AnsweredComments, id) {
+			continue
+		}
+		if _, isNew := in.reviewWord(*s, review); isNew {
+			notes = append(notes, fmt.Sprintf("A review by `%s` was dismissed before the coder had heard its text. If that still holds, pass it on with `/drover fix TEXT`.", review.By))
+		}
+		s.MarkAnswered(id)
+	}
+	return notes
 }
 
 func (in view) reviewWord(s State, review forge.Review) (_ word, isNew bool) {
@@ -59,7 +79,7 @@ func (in view) reviewWord(s State, review forge.Review) (_ word, isNew bool) {
 	said.Approves = review.Approves != ""
 	switch in.voiceOf(review.Writing) {
 	case trusted:
-		said.MayBeTalk = !review.WantsChanges
+		said.MayBeTalk = said.MayBeTalk && !review.WantsChanges
 		said.Body = visibleText(review.Body)
 	case advisory:
 		said.Advisory = true
@@ -69,26 +89,39 @@ func (in view) reviewWord(s State, review forge.Review) (_ word, isNew bool) {
 	return said, said.Body != ""
 }
 
-// ignoreStrangers spares later passes a look-up for each passer-by who has left a review.
+// ignoreStrangers counts the reviews that are left out, and spares later passes a look-up
+// for each passer-by. Who requests changes is looked up in any case.
 func (s *State) ignoreStrangers(in view) {
 	var ignored []job.CommentID
-	for _, review := range in.standingReviews() {
+	leftOut := 0
+	for _, review := range StandingReviews(in.Pull) {
 		id := wordingID(string(review.ID), review.Writing)
-		if review.WantsChanges || review.By.IsBot() || isThanks(review.Body) || slices.Contains(s.AnsweredComments, id) {
+		if review.By.IsBot() || isThanks(review.Body) || slices.Contains(s.AnsweredComments, id) {
 			continue
 		}
-		if slices.Contains(s.IgnoredReviews, id) || !in.lookup.Trusts(review.By) {
+		isIgnored := !review.WantsChanges && (slices.Contains(s.IgnoredReviews, id) || !in.lookup.Trusts(review.By))
+		if isIgnored {
 			ignored = append(ignored, id)
+		}
+		if isIgnored || in.voiceOf(review.Writing) == stranger {
+			leftOut++
 		}
 	}
 	if !in.lookup.Missing.Any() {
 		s.IgnoredReviews = ignored
+		s.LeftOutReviews = leftOut
 	}
 }
 
 func wordOf(id job.CommentID, text forge.Writing) word {
-	comment := job.Comment{ID: id, Author: string(text.By), Edited: isReworded(text), MayBeTalk: true}
+	asks := hasAsk(text.Body)
+	comment := job.Comment{ID: id, Author: string(text.By), Edited: isReworded(text), Asks: asks, MayBeTalk: !asks}
 	return word{Comment: comment, at: lastWritten(text)}
+}
+
+// hasAsk reports whether a text has `/drover ask`. In a review, its round answers that.
+func hasAsk(body string) bool {
+	return spec.MayCommand(body) && slices.ContainsFunc(spec.Commands(body), func(command spec.Command) bool { return command.Verb == "ask" })
 }
 
 // isReworded passes over a bot's edits. Some mark their comments as addressed after each push.

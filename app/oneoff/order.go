@@ -15,20 +15,14 @@ import (
 // kindOf has the job for each one-off command.
 var kindOf = map[board.Verb]job.Kind{board.VerbAsk: job.Ask}
 
-const (
-	// Asking who has write access costs a call for each person. These bound the
-	// people who are asked about: those whom GitHub ties to the repository, and others.
-	maxMembers   = 50
-	maxStrangers = 20
-	// maxEarlier is how much of an earlier question or answer a prompt repeats.
-	maxEarlier = 4000
-)
+// maxEarlier is how much of an earlier question or answer a prompt repeats.
+const maxEarlier = 4000
 
 // order has no commands and no servers, so nothing of the repository's is run for it.
 func (d *decider) order(o OneOff) job.Order {
 	order := job.Order{
 		Kind: kindOf[o.Verb], Brief: job.Brief{Issue: d.Number}, Base: d.policy.Base, Tier: 1, RunsOn: d.policy.RunsOn,
-		Thread:   board.ThreadOf(d.trustedComments(), d.Card, kindOf[o.Verb]),
+		Thread:   board.ThreadOf(d.Topic.Comments, d.lookup, d.Card, kindOf[o.Verb]),
 		Feedback: job.Feedback{Comments: []job.Comment{{ID: job.CommentID(o.Marker), Author: string(o.By), Body: spec.Visible(o.Text)}}},
 		Topic:    &job.Topic{IsPull: d.Topic.Change != nil, Earlier: d.earlier()},
 	}
@@ -72,27 +66,6 @@ func (d *decider) changedSince(asked time.Time) (problem string) {
 		}
 	}
 	return ""
-}
-
-// trustedComments looks the latest speakers up first.
-func (d *decider) trustedComments() []forge.Comment {
-	var trusted []forge.Comment
-	room := map[bool]int{true: maxMembers, false: maxStrangers}
-	lookedUp := map[forge.Login]bool{}
-	for _, comment := range slices.Backward(d.Topic.Comments) {
-		if comment.Ours || comment.Hidden {
-			continue
-		}
-		if !lookedUp[comment.By] && room[comment.Member] > 0 {
-			room[comment.Member]--
-			lookedUp[comment.By] = true
-		}
-		if lookedUp[comment.By] && d.lookup.TrustsText(comment.Writing) {
-			trusted = append(trusted, comment)
-		}
-	}
-	slices.Reverse(trusted)
-	return trusted
 }
 
 func (d *decider) earlier() []job.Exchange {

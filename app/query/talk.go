@@ -13,13 +13,14 @@ type Note struct {
 	By        string    `json:"by"`
 	At        time.Time `json:"at"`
 	Text      string    `json:"text"`
-	Delivered bool      `json:"delivered" doc:"It has reached a coder. Until then it is pending."`
+	Delivered bool      `json:"delivered" doc:"It has reached a coder. Until then it is pending, or missed."`
+	Missed    bool      `json:"missed,omitempty" doc:"It was not delivered, and the card has no run to come."`
 }
 
 func notesOf(card board.Card) []Note {
 	var notes []Note
 	for _, note := range card.NotesToCoder() {
-		notes = append(notes, Note{By: note.Author, At: note.At, Text: note.Body, Delivered: note.Delivered})
+		notes = append(notes, Note{By: note.Author, At: note.At, Text: note.Body, Delivered: note.Delivered, Missed: note.Missed})
 	}
 	return notes
 }

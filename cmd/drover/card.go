@@ -114,6 +114,8 @@ func (s *screen) note(note query.Note) {
 	state := "pending"
 	if note.Delivered {
 		state = "delivered"
+	} else if note.Missed {
+		state = "not delivered"
 	}
 	s.row(moment(note.At), state, note.By, note.Text)
 }

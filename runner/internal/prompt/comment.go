@@ -33,6 +33,9 @@ func (p *page) comment(comments []job.Comment, index int) {
 	if c.Edited {
 		p.say("It has been edited. This text replaces any earlier one.")
 	}
+	if c.Asks {
+		p.say("What follows `/drover ask` is a question for you. Answer it, and change no file for it.")
+	}
 	if c.Approves {
 		p.say("It came with an approval. Change files for it only if it asks for a change in this pull request.")
 	}
