@@ -102,6 +102,7 @@ func TestCredentialOfSetupInstallsAPrivatePackage(t *testing.T) {
 		if r.URL.Path != "/private.tgz" || r.Header.Get("Authorization") != "Bearer "+token {
 			return false
 		}
+		rw.Header().Set("Cache-Control", "max-age=300") // Otherwise npm guesses from the file's age.
 		http.ServeFile(rw, r, w.file("private.tgz"))
 		return true
 	})
