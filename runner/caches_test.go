@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func TestNoCardCanChangeAnothersGate(t *testing.T) {
@@ -37,6 +38,7 @@ func TestNoCardCanChangeAnothersGate(t *testing.T) {
 }
 
 func TestCachesBecomeWarmWithoutAPreflight(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.needSandbox()

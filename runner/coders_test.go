@@ -63,6 +63,7 @@ func TestCoderThatStopsAtARefusalIsToldToGoOn(t *testing.T) {
 }
 
 func TestOpenCodeThatLosesAnAnswerIsInterruptedAndGoesOn(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.withSettings("coders: [{preset: opencode, command: %q}]", w.config.Coders[0])

@@ -91,6 +91,7 @@ func TestMisbehavingCoderObtainsNothing(t *testing.T) {
 }
 
 func TestCredentialOfSetupInstallsAPrivatePackage(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	testenv.Program(t, "npm", "apt-get install npm")
 	w := newWorld(t)

@@ -63,6 +63,7 @@ func TestARepositoryWithoutTestsIsAskedAboutOnce(t *testing.T) {
 }
 
 func TestACoderIsAskedAgainWhenTheSourcesChangeAndTheBaseIsRed(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	testenv.Program(t, "make", "apt-get install make")
 	w := newWorld(t)

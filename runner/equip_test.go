@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/runner"
 )
 
@@ -34,6 +35,7 @@ func TestOnlyAGrantAddsCredentialsToTheUsersSettings(t *testing.T) {
 }
 
 func TestCheckHonoursGrantsAndSaysWhatIsPassedOn(t *testing.T) {
+	testenv.Costly(t)
 	w := newWorld(t)
 	t.Setenv("GOPROXY", "https://pat:planted@go.example")
 	w.write(w.file("agent"), "#!/bin/sh\n[ \"$LICENCE\" ] && exec "+w.config.Coders[0])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // plain leaves an issue without criteria and files, and gives it a thread.
@@ -27,6 +28,7 @@ func TestCoderIsAskedOnceForItsReading(t *testing.T) {
 }
 
 func TestLadderClimbsToFusionWithoutCriteriaOrFiles(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t, on("## Missing criteria"), greets("## Failing work", "brave"), greets("candidate 2 ", "hello brave"), greets("# Greet", "hey"))
 	a.Order.Solve.Candidates = 1

@@ -128,8 +128,8 @@ func TestInterruptedWorkIsSaved(t *testing.T) {
 				if !w.running {
 					w.start()
 				}
-				testenv.Eventually(t, "the runner claims again", func() bool { return len(w.claimsSoFar()) == 2 })
-				if claims := w.claimsSoFar(); claims[0].Runner.ID != claims[1].Runner.ID || claims[1].Holding != nil {
+				testenv.Eventually(t, "the runner has room again", func() bool { return len(w.claimsWithRoom()) == 2 })
+				if claims := w.claimsWithRoom(); claims[0].Runner.ID != claims[1].Runner.ID || claims[1].Holding != nil {
 					t.Errorf("claims: %+v", claims)
 				}
 				w.settle()

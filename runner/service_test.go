@@ -140,6 +140,11 @@ func (s *service) claimsSoFar() []job.Claim {
 	return s.claims
 }
 
+// claimsWithRoom leaves out those of a full runner, which ask only for one-off jobs.
+func (s *service) claimsWithRoom() []job.Claim {
+	return slices.DeleteFunc(slices.Clone(s.claimsSoFar()), func(claim job.Claim) bool { return claim.Busy })
+}
+
 func (s *service) lastClaim() job.Runner {
 	if claims := s.claimsSoFar(); claims != nil {
 		return claims[len(claims)-1].Runner

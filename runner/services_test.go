@@ -13,9 +13,7 @@ import (
 
 func TestGatesUsePostgreSQLOnTwoSlotsAtOnce(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("it starts four databases")
-	}
+	testenv.Costly(t)
 	w := newWorld(t)
 	w.needSandbox()
 	w.config.Slots = 2
@@ -70,9 +68,6 @@ func TestServiceThatDoesNotGetReadyFailsTheJob(t *testing.T) {
 	} {
 		t.Run(words, func(t *testing.T) {
 			t.Parallel()
-			if testing.Short() && service.Timeout != 0 {
-				t.Skip("it waits for a timeout")
-			}
 			w := newWorld(t)
 			w.needSandbox()
 			a := w.assignment(1)

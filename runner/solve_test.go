@@ -92,6 +92,7 @@ func TestOnlyBestOfKSolves(t *testing.T) {
 }
 
 func TestOnlyTreeSearchSolves(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	refines := func(from, adding string) coder.Rule {
 		return coder.Rule{Match: "on which the tests print:\n\n> FAIL: .: " + from, Steps: []coder.Step{
@@ -122,6 +123,7 @@ func (w *world) fuseWith(text string) *model.Server {
 }
 
 func TestOnlyFusionSolves(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t, greets("## Failing work", "brave"), greets("candidate 2 ", "hello brave"), greets("# Greet", "hey"))
 	a.Order.Solve.Candidates, a.Order.Solve.Generations = 1, 4
@@ -147,6 +149,7 @@ func TestTrialOfFusionMayRewriteOnlyDeclaredFiles(t *testing.T) {
 }
 
 func TestFailedSearchClimbsOrBecomesTheDraft(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t, greets("candidate 2 ", "hello brave"), greets("# Greet", "hey"))
 	a.Order.Solve.Generations, a.TopTier = 2, 2
@@ -163,6 +166,7 @@ func TestFailedSearchClimbsOrBecomesTheDraft(t *testing.T) {
 }
 
 func TestIdenticalFailuresStopASearchOfOneSessionAtATime(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t)
 	// A second coder at work would fail to make the folder. The tests, which end a session, remove it.
@@ -199,6 +203,7 @@ func TestInterruptedSearchLosesNoWork(t *testing.T) {
 }
 
 func TestMaxModeHasAJudgeBreakTies(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t,
 		answers("winner must be one of [1 3]", `{"winner": 3, "reason": "It is warmer."}`), answers("## Choose", `{"winner": 2, "reason": "It is shortest."}`),
@@ -211,6 +216,7 @@ func TestMaxModeHasAJudgeBreakTies(t *testing.T) {
 }
 
 func TestGoalCheckIsMendedOnceAndThenStaysOpen(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t,
 		answers("+hello brave world!", `{"unmet": [{"id": "R1", "reason": "It shouts."}]}`),
@@ -237,6 +243,7 @@ func TestSingleAttemptSaysWhy(t *testing.T) {
 }
 
 func TestResumedSearchHasOnlyTheGenerationsThatAreLeft(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t)
 	w.rules(on("## Red gate"), on("## Failing work", coder.Step{Run: "echo >" + w.file("working"), Hang: true}), greets("candidate 2 ", "hello"), greets("# Greet", "hey"))
@@ -253,6 +260,7 @@ func TestResumedSearchHasOnlyTheGenerationsThatAreLeft(t *testing.T) {
 }
 
 func TestSearchEndsWithTheCardsAllowance(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	for missing, allowance := range map[string]job.Usage{"money": {Seconds: 3600, CostUSD: 1}, "time": {Seconds: 0.001, CostUSD: 50}} {
 		w, a := searchWorld(t, greets("# Greet", "hey"))

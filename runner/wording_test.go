@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func (w *world) subjects() string {
@@ -117,6 +118,7 @@ func TestBaseThatARoundTakesInIsNoPartOfItsWork(t *testing.T) {
 }
 
 func TestCandidateKeepsTheMessageOfTheWorkThatItMends(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t,
 		answers("+hello brave world!", `{"unmet": []}`),

@@ -53,6 +53,7 @@ func TestABuildOutlastsABumpOfTheBasesWorkflows(t *testing.T) {
 }
 
 func TestABuildThatConflictsTakesTheBasesWorkflowsAlone(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.withoutWorkflowsPermission()
@@ -69,6 +70,7 @@ func TestACodersOwnChangeToAWorkflowIsStillRefused(t *testing.T) {
 }
 
 func TestACheckpointOutlastsABumpOfTheBasesWorkflows(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.withoutWorkflowsPermission()

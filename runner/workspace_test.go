@@ -84,6 +84,7 @@ func TestASubmoduleThatIsMovedOnlyInTheIndexIsNotDropped(t *testing.T) {
 }
 
 func TestLargeFiles(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	testenv.Program(t, "git-lfs", "apt-get install git-lfs")
 	const content = "a large picture\n"
@@ -178,6 +179,7 @@ func TestRestartAccountsForEveryWorktree(t *testing.T) {
 }
 
 func TestLocksThatAStoppedGitLeftFailNoLaterJob(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.wantPushed(w.build(w.assignment(1)), "A hello.txt")

@@ -73,6 +73,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
+	testenv.Slow(t)
 	w := &world{service: newService(t, t.TempDir()), t: t, scratch: t.TempDir()}
 	w.git("init", "--quiet", "--initial-branch=main")
 	w.commit(map[string]string{"README.md": "# App\n", ".gitignore": "*.log\n"})

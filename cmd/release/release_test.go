@@ -74,6 +74,7 @@ func TestInstall(t *testing.T) {
 	if testing.Short() {
 		t.Skip("-short leaves out the installation")
 	}
+	testenv.Costly(t)
 	u := newUser(t)
 	clone, host := filepath.Join(u.home, "drover-source"), runtime.GOOS+"_"+runtime.GOARCH
 	u.run(u.home, "git", "clone", "--quiet", u.publish(), clone)

@@ -14,7 +14,7 @@ import (
 // instead, so that CI cannot go green by skipping.
 func Missing(t testing.TB, what, install string) {
 	t.Helper()
-	if os.Getenv("DROVER_TEST_ALL") == "1" {
+	if runsAll() {
 		t.Fatalf("needs %s: %s", what, install)
 	}
 	t.Skipf("needs %s: %s", what, install)

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func TestAWaitThatGitHubDoesNotExplainGoesToAPerson(t *testing.T) {
@@ -53,6 +54,7 @@ func TestThrottledWritesAreNotLost(t *testing.T) {
 }
 
 func TestIdleRepositoriesCostNoMoreOnTheFreePlan(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	paid, free := idleCost(t, false), idleCost(t, true)
 	t.Logf("three polls of 20 repositories cost %+v on a paid plan, and %+v on the free plan", paid, free)

@@ -59,9 +59,7 @@ func permits(profile, operation, path string) bool {
 }
 
 func TestTheProfileForMacOS(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts Node.js twice")
-	}
+	testenv.Costly(t)
 	t.Setenv("TMPDIR", "/tmp") // The tests may work in /dev/shm, which macOS lacks.
 	c := newChild(t)
 	settings := c.plant(".agent/settings", "settings")

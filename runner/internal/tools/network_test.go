@@ -73,9 +73,7 @@ var fetchers = map[string]fetcher{
 }
 
 func TestToolsFetchFromAHostOnlyOnceItIsAllowed(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs six package managers")
-	}
+	testenv.Costly(t)
 	// The cargo of rustup would look for its toolchain in the empty home.
 	if sysroot, err := exec.CommandContext(t.Context(), "rustc", "--print", "sysroot").Output(); err == nil {
 		t.Setenv("PATH", filepath.Join(strings.TrimSpace(string(sysroot)), "bin")+":"+os.Getenv("PATH"))
@@ -157,9 +155,7 @@ func gitRepository(m *machine) files {
 }
 
 func TestToolsSayWhichRegistriesTheyUse(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts several package managers")
-	}
+	testenv.Costly(t)
 	m := newMachine(t, "go", "node", "npm")
 	testenv.NeedSandbox(t)
 	// Drover does not read this variable as a URL, so only Go can have told.

@@ -25,10 +25,19 @@ import (
 // in a namespace.
 const binaryVariable = "E2E_DROVER"
 
+// mainStories are the tests that a plain `go test` runs.
+const mainStories = "^Test(Demo|LabelToDone|PeopleAsk|Commands|RedCIIsRerunThenFixedThenMerged|EveryCommentGoesIntoOneRound|PlainIssueWithItsThread|SecondRunnerFinishesFromACheckpoint|" +
+	"AStrangersIssueWaitsBeforeCI|WorkIsTakenOverAndHandedBack|OneCommandServesABox|ClientCommands)$"
+
 func TestMain(m *testing.M) {
-	if flag.Parse(); testing.Short() {
+	flag.Parse()
+	if testing.Short() {
 		fmt.Println("-short skips the end-to-end tests")
 		return
+	}
+	if !testenv.RunsCostly() {
+		fmt.Println("only the main stories run: name others with -run, or set DROVER_TEST_ALL=1")
+		check(flag.Set("test.run", mainStories))
 	}
 	if os.Getenv(binaryVariable) != "" {
 		os.Exit(m.Run())

@@ -1,0 +1,33 @@
+package testenv
+
+import (
+	"flag"
+	"os"
+	"testing"
+)
+
+// runsAll is true in CI, which leaves no test out.
+func runsAll() bool { return os.Getenv("DROVER_TEST_ALL") == "1" }
+
+// Slow leaves t out of -short. CI still runs it there, with the race detector.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() && !runsAll() {
+		t.Skip("-short leaves out slow tests")
+	}
+}
+
+// RunsCostly reports whether the costliest tests are wanted: by CI, or by someone
+// who has chosen tests with -run.
+func RunsCostly() bool {
+	return runsAll() || flag.Lookup("test.run").Value.String() != ""
+}
+
+// Costly leaves t out of a plain `go test`, which has to stay quick enough to run before each push.
+func Costly(t testing.TB) {
+	t.Helper()
+	Slow(t)
+	if !RunsCostly() {
+		t.Skip("it is costly: name it with -run, or set DROVER_TEST_ALL=1")
+	}
+}
