@@ -104,7 +104,7 @@ func (s faultyStore) LapseLeases(ctx context.Context, repo forge.RepoID, graceUn
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.LapseLeases(ctx, repo, graceUntil) })
 }
 
-func (s faultyStore) SaveRefusals(ctx context.Context, lease due.Lease, jobs []board.Job) error {
+func (s faultyStore) SaveWaitReasons(ctx context.Context, lease due.Lease, jobs []board.Job) error {
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveWaitReasons(ctx, lease, jobs) })
 }
 
