@@ -26,6 +26,7 @@ func TestTheCurrentFormatIsKept(t *testing.T) {
 }
 
 func TestEveryKeptStoreOpensWhole(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	kept, _ := filepath.Glob(filepath.Join(keptStores, "*.db"))
 	for _, original := range kept {

@@ -80,6 +80,7 @@ func created(t *testing.T, location string) database {
 
 // The tables are those that PostgreSQL lists, so a new one is tested unasked.
 func TestMoveCopiesEveryTable(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	path, url := filepath.Join(t.TempDir(), "drover.db"), testenv.Postgres(t)
 	from, to := created(t, path), created(t, url)

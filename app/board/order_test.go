@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // press is a command from the console or the API. It is stored when send is called.
@@ -89,6 +90,7 @@ func sayBoth(b *bench, proceed, stop word, stopIs time.Duration) (hearProceed, h
 }
 
 func TestTheLatestWordWins(t *testing.T) {
+	testenv.Slow(t)
 	pairs := map[string]struct{ proceed, stop word }{
 		"retry by comment, block by console":   {commented("retry"), pressed(board.VerbBlock)},
 		"retry by console, block by comment":   {pressed(board.VerbRetry), commented("block because")},

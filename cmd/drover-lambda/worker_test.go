@@ -11,6 +11,7 @@ import (
 )
 
 func TestAWarmWorkerWaitsForTheDatabaseToWake(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	location := testenv.Postgres(t)
 	awake, err := store.Open(t.Context(), location, time.Now)

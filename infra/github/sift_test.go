@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // flooded is a card with a pull request, on which a stranger and a maintainer write.
@@ -105,6 +106,7 @@ func maintainersWords(reading reconcile.Reading) (words []string) {
 }
 
 func TestAFloodOfCommentsIsReadOnceAndHidesNoCommand(t *testing.T) {
+	testenv.Slow(t)
 	f := newFlooded(t)
 	noise := f.comment(f.stranger, f.card.Number, 1500, "/drover retry")
 	f.comment(f.maintainer, f.card.Number, 1, "/drover block Wait.")
@@ -135,6 +137,7 @@ func TestAFloodOfCommentsIsReadOnceAndHidesNoCommand(t *testing.T) {
 }
 
 func TestAFloodOfReviewsAndThreadsIsReadOnceAndHidesNoReviewer(t *testing.T) {
+	testenv.Slow(t)
 	f := newFlooded(t)
 	flood := func(from int) {
 		for n := range 250 {

@@ -42,6 +42,7 @@ type machine struct {
 
 // newMachine puts only the system's programs and the named ones on PATH.
 func newMachine(t *testing.T, programs ...string) *machine {
+	testenv.Slow(t)
 	m := &machine{T: t, home: t.TempDir(), dir: t.TempDir()}
 	m.box = sandbox.New(m.dir, nil)
 	if mode := testenv.SandboxMode(); mode != "off" {
