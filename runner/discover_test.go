@@ -50,6 +50,7 @@ func TestAGateThatCannotFailGoesBackToTheCoder(t *testing.T) {
 }
 
 func TestARepositoryWithoutTestsIsAskedAboutOnce(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.rules(w.answers("", ""), first(writes("hello.txt", "hello\n")))

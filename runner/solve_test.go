@@ -230,6 +230,7 @@ func TestGoalCheckIsMendedOnceAndThenStaysOpen(t *testing.T) {
 }
 
 func TestSingleAttemptSaysWhy(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w, a := searchWorld(t, greets("# Greet", "hey"))
 	untested := w.assignment(2)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/sim/coder"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func runs(command string) coder.Step { return coder.Step{Run: command} }
@@ -100,6 +101,7 @@ func TestCoderIsToldWhatTheGateDidNotSee(t *testing.T) {
 }
 
 func TestRoundCanMendTheSetupThatItsBranchBroke(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.onBranch(map[string]string{"broken": "", "hello.txt": "hello"})

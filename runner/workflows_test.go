@@ -44,6 +44,7 @@ func (w *world) whileCoding(onMain map[string]string) job.Result {
 }
 
 func TestABuildOutlastsABumpOfTheBasesWorkflows(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.withoutWorkflowsPermission()
@@ -62,6 +63,7 @@ func TestABuildThatConflictsTakesTheBasesWorkflowsAlone(t *testing.T) {
 }
 
 func TestACodersOwnChangeToAWorkflowIsStillRefused(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.withoutWorkflowsPermission()

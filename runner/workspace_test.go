@@ -119,6 +119,7 @@ func TestLargeFiles(t *testing.T) {
 }
 
 func TestScratchStaysOutAndLargePushesAreMeasured(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.script(writes("hello.txt", "hello"), writes("hello.txt.orig", "x"), writes(".qwen/rules.json", "x"),
@@ -135,6 +136,7 @@ func TestScratchStaysOutAndLargePushesAreMeasured(t *testing.T) {
 }
 
 func TestCheckpointGoesOnTopOfANewerBase(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	w.config.CheckpointEvery = 50 * time.Millisecond
@@ -197,6 +199,7 @@ func TestLocksThatAStoppedGitLeftFailNoLaterJob(t *testing.T) {
 }
 
 func TestFullDiskPausesClaimsAndPrunesMirrors(t *testing.T) {
+	testenv.Costly(t)
 	t.Parallel()
 	w := newWorld(t)
 	stop := w.start()

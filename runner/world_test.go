@@ -36,7 +36,10 @@ func TestMain(m *testing.M) {
 			Shared: args[5:6], Sandbox: runner.SandboxMode(args[6]), CheckpointEvery: duration(args[7]), MinFree: 1,
 		})
 	default:
-		err = inScratchHome(m)
+		err = testenv.WaitSideBySide()
+		if err == nil {
+			err = inScratchHome(m)
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -3,6 +3,8 @@ package testenv
 import (
 	"flag"
 	"os"
+	"runtime"
+	"strconv"
 	"testing"
 )
 
@@ -30,4 +32,12 @@ func Costly(t testing.TB) {
 	if !RunsCostly() {
 		t.Skip("it is costly: name it with -run, or set DROVER_TEST_ALL=1")
 	}
+}
+
+// WaitSideBySide is for the TestMain of a package whose tests mostly wait for other
+// processes. It runs more of them at once than there are cores, unless -parallel is given.
+// It must come before the flags are parsed.
+func WaitSideBySide() error {
+	const testsPerCore = 3
+	return flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.GOMAXPROCS(0)))
 }
