@@ -24,18 +24,20 @@ var bubblewrapProblem = sync.OnceValue(func() error {
 	return nil
 })
 
-// NeedSandbox skips t where a runner would have no sandbox.
+// NeedSandbox skips t where a runner would have no sandbox, as SandboxMode says.
 func NeedSandbox(t *testing.T) {
 	t.Helper()
+	Costly(t)
 	if err := bubblewrapProblem(); err != nil {
 		Missing(t, "a bubblewrap that starts", fmt.Sprintf("install it, and allow user namespaces (Linux only; %v)", err))
 	}
 }
 
 // SandboxMode is the --sandbox of the tests' runners: the backend that
-// DROVER_TEST_SANDBOX names, or bubblewrap, or off where there is none.
+// DROVER_TEST_SANDBOX names, or bubblewrap, or off where there is none. It is also
+// off where costly tests are left out, because every job then takes much less time.
 func SandboxMode() string {
-	if bubblewrapProblem() != nil {
+	if !RunsCostly() || bubblewrapProblem() != nil {
 		return "off"
 	}
 	return cmp.Or(os.Getenv("DROVER_TEST_SANDBOX"), "bubblewrap")
