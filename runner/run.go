@@ -31,6 +31,7 @@ func newFlows() map[job.Kind]flow {
 		job.Fix:       pull.Fix,
 		job.Resolve:   pull.Resolve,
 		job.Review:    pull.Review,
+		job.Prove:     pull.Prove,
 		job.Verify:    pull.Verify,
 		job.Task:      research.Task,
 		job.Plan:      research.Plan,

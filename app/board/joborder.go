@@ -17,7 +17,7 @@ func (s approved) order(kind job.Kind) job.Order { return s.orderFor(kind, s.bri
 func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	order := job.Order{
 		Kind: kind, Brief: brief, Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
-		Commands: s.policy.Commands(),
+		Commands: s.policy.Commands(), Proof: s.policy.ProofOptions(),
 	}
 	if len(order.RunsOn) == 0 {
 		order.RunsOn = nil // It comes back from the store as nil, and orders are compared.
@@ -108,7 +108,7 @@ func (c Card) Trial(rung job.Rung, tier job.Tier, rules policy.Policy) job.Order
 	}
 	return job.Order{
 		Kind: job.Trial, Brief: briefOf(c.Number, title, spec.Parse(c.Text())), Base: rules.Base, Commands: rules.Commands(), Tier: tier, RunsOn: rules.RunsOn,
-		Thread: c.Conversation.Thread,
-		Solve:  job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
+		Thread: c.Conversation.Thread, Proof: rules.ProofOptions(),
+		Solve: job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
 	}
 }

@@ -53,6 +53,8 @@ type Order struct {
 	// this runner has already seen them pass on that commit.
 	Preflight bool  `json:"preflight,omitempty"`
 	Solve     Solve `json:"solve,omitzero"`
+	// Proof is for the jobs that make or prove a head.
+	Proof ProofOptions `json:"proof,omitzero"`
 
 	// Tier is the least tier of coder that may do the job.
 	Tier Tier `json:"tier,omitempty"`
@@ -63,7 +65,7 @@ type Order struct {
 	// Author is the coder whose work a Review judges. Another is preferred.
 	Author string `json:"author,omitempty"`
 
-	// Head is the commit that a Review or a Verify is about.
+	// Head is the commit that a Review, a Prove or a Verify is about.
 	Head     SHA      `json:"head,omitempty"`
 	Feedback Feedback `json:"feedback,omitzero"`
 	// Staged sends the job's commit to StagingRef instead of its branch. The

@@ -21,6 +21,9 @@ const (
 	Review Kind = "review"
 	// Verify runs the gate, without a coder, on Order.Head merged with the base as it is now.
 	Verify Kind = "verify"
+	// Prove yields Result.Proof of Order.Head, for a head that came without one. It has no
+	// coder and merges nothing. Result.Gate is zero unless the proof needed it.
+	Prove Kind = "prove"
 	// Preflight runs setup and gate on the clean base. It belongs to a repository,
 	// not to a card, and is how a runner whose preflight failed tries again.
 	Preflight Kind = "preflight"
@@ -56,6 +59,7 @@ var kinds = map[Kind]kindRow{
 	Resolve:   {round, withCoder, mustCommit, "settle the conflict with the base"},
 	Review:    {judgement, withCoder, noCommit, "review the pull request"},
 	Verify:    {judgement, withoutCoder, noCommit, "run the gate on the pull request merged with the base"},
+	Prove:     {judgement, withoutCoder, noCommit, "check the pull request's tests"},
 	Refine:    {sideWork, withCoder, noCommit, "draft what the issue lacks"},
 	Preflight: {sideWork, withoutCoder, noCommit, "run the gate on the base"},
 	Trial:     {sideWork, withCoder, noCommit, "try one rung of a search"},

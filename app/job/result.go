@@ -25,6 +25,9 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
+	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.
+	Proof *Proof `json:"proof,omitempty"`
+
 	// Message is the whole message of the commit that the job made, if it made one.
 	Message string `json:"message,omitempty"`
 	// Title is for the pull request. A job that begins a card gives the subject of
@@ -129,6 +132,8 @@ type Gate struct {
 	Command string `json:"command,omitempty"`
 	// Output is the end of what it printed.
 	Output string `json:"output,omitempty"`
+	// Flaky says that the gate has both failed and passed on these files. Verdict is then Passed.
+	Flaky bool `json:"flaky,omitempty"`
 	// Offer is set when a coder has worked the commands out. It is the lines of a policy that has them.
 	Offer string `json:"offer,omitempty"`
 	// Base is set when the files that the gate saw had all of that commit of the

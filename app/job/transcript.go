@@ -39,6 +39,7 @@ const (
 	SetupStep     Step = "setup"
 	CoderStep     Step = "coder"
 	GateStep      Step = "gate"
+	ProofStep     Step = "proof"
 )
 
 // Continues reports whether the entry is the next piece of the previous one's text.

@@ -33,6 +33,8 @@ type Policy struct {
 	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run in a fresh worktree, and again before each gate. auto finds the install that the repository needs; empty means none."`
 	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
 	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
+	Proof     bool        `key:"proof" default:"true" doc:"Whether runners check that the old tests still hold and that the new ones bite."`
+	TestFiles []string    `key:"test_files" check:"pattern" doc:"Paths of tests, fixtures and the gate's configuration that no convention finds. ** matches any number of folders."`
 	Services  []Service   `key:"services" doc:"Servers, such as a database, that run beside setup, the coder and the gate. Each is a command, or has one under run."`
 	Network   Network     `key:"network" doc:"What commands may reach from the sandbox."`
 	MCP       []MCPServer `key:"mcp" doc:"MCP servers for coders. Each has a name, and a command or a url."`
@@ -50,6 +52,15 @@ type Policy struct {
 	Merge     Merge       `key:"merge" doc:"How pull requests are merged."`
 	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
 	Trust     Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
+}
+
+// ProofOptions is what a runner is told about proofs.
+func (p Policy) ProofOptions() job.ProofOptions {
+	options := job.ProofOptions{Off: !p.Proof}
+	if len(p.TestFiles) > 0 { // An empty list comes back from the store as nil, and orders are compared.
+		options.TestFiles = p.TestFiles
+	}
+	return options
 }
 
 // Ready is what an issue needs before work starts.

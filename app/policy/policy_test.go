@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite docs/drover.schema.json")
 func TestDefault(t *testing.T) {
 	want := Policy{
 		Gate: "auto", Setup: "auto",
-		Solve: "ladder", Preflight: true, CI: true,
+		Solve: "ladder", Preflight: true, Proof: true, CI: true,
 		Timeouts: Timeouts{Setup: 10 * time.Minute, Gate: 10 * time.Minute, Preflight: 10 * time.Minute, CI: time.Hour},
 		Ready:    Ready{Require: []spec.Part{}, MaxFiles: 4, MaxFilesLarge: 6, After: AfterMerge},
 		Limits:   Limits{Builds: 4, InReview: 5, Candidates: 3, Generations: 8, DailyRuns: 200, DailyAsks: 50},
