@@ -10,7 +10,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
@@ -28,6 +27,8 @@ type benchmark struct {
 	measure func(ctx context.Context, lab lab, scale int) ([]line, error)
 	// ownSizes is true for one that takes no scale.
 	ownSizes bool
+	// compared is true for one that is run on the baseline too.
+	compared bool
 }
 
 var benchmarks = []benchmark{
@@ -43,7 +44,17 @@ var benchmarks = []benchmark{
 }
 
 // lab is where benchmarks run.
-type lab struct{ program, dir string }
+type lab struct {
+	program, dir string
+	// isBaseline is true while the program is that of baselineCommit.
+	isBaseline bool
+}
+
+// options are the command's flags.
+type options struct {
+	scales            []int
+	program, baseline string
+}
 
 const patience = 5 * time.Minute
 
@@ -55,6 +66,7 @@ func main() {
 	rows := pflag.StringSlice("rows", names, "`names` of the benchmarks to run")
 	scales := pflag.IntSlice("scales", []int{1, 10}, "`multiples` of the usual size, from 1 to 10")
 	program := pflag.String("program", "", "`path` of a drover to measure (default: build this clone's)")
+	baseline := pflag.String("baseline", "", "`path` of a drover of "+baselineCommit+", or none (default: build it)")
 	pflag.Parse()
 	wanted := slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return !slices.Contains(*rows, b.name) })
 	if len(wanted) != len(*rows) || pflag.NArg() > 0 || slices.ContainsFunc(*scales, func(scale int) bool { return scale < 1 || scale > 10 }) {
@@ -63,7 +75,7 @@ func main() {
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	held, err := run(ctx, *program, wanted, *scales)
+	held, err := run(ctx, wanted, options{scales: *scales, program: *program, baseline: *baseline})
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "speed:", err)
@@ -73,45 +85,68 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, program string, wanted []benchmark, scales []int) (allHeld bool, err error) {
+func run(ctx context.Context, wanted []benchmark, flags options) (allHeld bool, err error) {
 	dir, err := os.MkdirTemp("", "drover-speed-")
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if program == "" {
-		program = filepath.Join(dir, "drover")
-		build := exec.CommandContext(ctx, "go", "build", "-o", program, "./cmd/drover")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr // as a release is built
-		if err := build.Run(); err != nil {
-			return false, fmt.Errorf("build drover: %w", err)
-		}
-	} else if program, err = filepath.Abs(program); err != nil {
+	current := lab{dir: dir}
+	current.program, err = programIn(dir, "drover", flags.program, func(program string) error { return build(ctx, ".", program) })
+	if err != nil {
 		return false, err
+	}
+	baseline := lab{dir: dir, isBaseline: true}
+	if flags.baseline != "none" && slices.ContainsFunc(wanted, func(b benchmark) bool { return b.compared }) {
+		baseline.program, err = programIn(dir, "baseline", flags.baseline, func(program string) error { return buildBaseline(ctx, program) })
+		if err != nil {
+			return false, err
+		}
 	}
 
 	fmt.Printf("%s/%s, %d cores, %s.\n\n%s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), tableHead)
 	allHeld = true
 	for _, b := range wanted {
-		var usual line
-		for _, scale := range scales {
-			for _, line := range b.run(ctx, lab{program, dir}, scale) {
-				if scale == 1 {
-					usual = line
-				} else {
-					line = line.grownFrom(usual, scale)
-				}
-				fmt.Println(line.row(b.name))
-				allHeld = allHeld && line.verdict == holds
-			}
-			if ctx.Err() != nil {
-				return false, context.Cause(ctx)
-			} else if b.ownSizes {
-				break
-			}
+		held := b.print(ctx, current, baseline, flags.scales)
+		if ctx.Err() != nil {
+			return false, context.Cause(ctx)
 		}
+		allHeld = allHeld && held
 	}
 	return allHeld, nil
+}
+
+// print measures each size and prints its lines. A baseline without a program is left out.
+func (b benchmark) print(ctx context.Context, current, baseline lab, scales []int) (allHeld bool) {
+	if b.ownSizes {
+		scales = scales[:1]
+	}
+	allHeld = true
+	var usual []line
+	for _, scale := range scales {
+		lines := b.run(ctx, current, scale)
+		if scale == 1 {
+			usual = lines
+		}
+		var before []line
+		if b.compared && baseline.program != "" && ctx.Err() == nil {
+			before = b.run(ctx, baseline, scale)
+		}
+		if ctx.Err() != nil {
+			return false
+		}
+		for i, line := range lines {
+			if scale > 1 && i < len(usual) {
+				line = line.grownFrom(usual[i], scale)
+			}
+			if before != nil { // A run that failed has only one line.
+				line = line.beside(before[min(i, len(before)-1)])
+			}
+			fmt.Println(line.row(b.name))
+			allHeld = allHeld && line.verdict == holds
+		}
+	}
+	return allHeld
 }
 
 func (b benchmark) run(ctx context.Context, lab lab, scale int) []line {
@@ -120,7 +155,7 @@ func (b benchmark) run(ctx context.Context, lab lab, scale int) []line {
 	defer cancel()
 	lines, err := b.measure(ctx, lab, scale)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "speed: %s at %d×: %v\n", b.name, scale, err)
+		fmt.Fprintf(os.Stderr, "speed: %s at %d× of %s: %v\n", b.name, scale, filepath.Base(lab.program), err)
 		return []line{{what: fmt.Sprintf("At %d× the usual size", scale), figure: "it failed, and said why on standard error", verdict: unmeasured}}
 	}
 	return lines

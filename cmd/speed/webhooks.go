@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"net/http"
@@ -127,13 +126,7 @@ func (w *world) undelivered(ctx context.Context, issues int) (requests [][]byte,
 
 // expectMarked checks, in the store of a killed service, that each card is due or has had its pass.
 func (w *world) expectMarked(ctx context.Context, want int) error {
-	db, err := sql.Open("sqlite", w.path("drover.db"))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	var marked int
-	err = db.QueryRowContext(ctx, `SELECT count(*) FROM (SELECT number FROM due WHERE kind = 'card' UNION SELECT number FROM cards)`).Scan(&marked)
+	marked, err := w.db.count(ctx, `(SELECT number FROM due WHERE kind = 'card' UNION SELECT number FROM cards)`)
 	if err == nil && marked < want {
 		return fmt.Errorf("webhooks for %d cards were accepted, and the store knows %d", want, marked)
 	}

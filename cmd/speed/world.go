@@ -14,13 +14,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/runner"
-	"github.com/drover/drover/store"
 )
 
 const (
@@ -41,7 +39,7 @@ type world struct {
 	// delivered counts the webhooks that have been sent.
 	delivered atomic.Int64
 
-	db          *store.Store
+	db          *storeView
 	service     *process
 	url         string
 	runnerToken string
@@ -68,14 +66,15 @@ func inWorld(measure func(ctx context.Context, w *world, scale int) (line, error
 		defer func() { err = errors.Join(err, w.hub.Close()) }()
 		w.hub.SetRateLimits(hub.RateLimits{})
 		w.maintainer = w.hub.As("maintainer")
-		if w.db, err = store.Open(ctx, w.path("drover.db"), time.Now); err != nil {
+		w.db, err = viewStore(w.path("drover.db"))
+		if err != nil {
 			return nil, err
 		}
 		defer func() {
 			for _, p := range slices.Backward(w.processes) {
 				p.end(syscall.SIGTERM)
 			}
-			err = errors.Join(err, w.db.Close())
+			err = errors.Join(err, w.db.close())
 		}()
 		result, err := measure(ctx, w, scale)
 		return []line{result}, err
@@ -99,14 +98,11 @@ func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
 	if _, err := w.hub.Install(owner); err != nil {
 		return err
 	}
-	token, secret, err := access.NewToken("runners", access.RoleRunner, access.Everywhere(), time.Now())
+	token, err := w.command(ctx, nil, w.program, "token", "create", "runners", "--store", w.path("drover.db"), "--dir", w.path("service")).Output()
 	if err != nil {
-		return err
+		return fmt.Errorf("create a token: %w", err)
 	}
-	if err := w.db.AddToken(ctx, token); err != nil {
-		return err
-	}
-	w.runnerToken = secret
+	w.runnerToken = strings.TrimSpace(string(token))
 
 	app := w.hub.App()
 	w.service, err = w.start(ctx, []string{"DROVER_PRIVATE_KEY=" + string(app.PrivateKey), "DROVER_WEBHOOK_SECRET=" + app.WebhookSecret},
@@ -120,8 +116,8 @@ func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
 	}
 	w.hub.SetWebhookURL(w.url + "/webhook")
 	if err := until(ctx, "the service knows the repositories", func() (bool, error) {
-		known, err := w.db.Repos(ctx)
-		return len(known) == len(w.repos), err
+		known, err := w.db.count(ctx, `repos`)
+		return known == len(w.repos), err
 	}); err != nil {
 		return err
 	}
@@ -155,8 +151,8 @@ func (w *world) startRunner(ctx context.Context, script coder.Script) error {
 
 func (w *world) awaitRunners(ctx context.Context, want int) error {
 	return until(ctx, "the runners are online", func() (bool, error) {
-		online, err := w.db.OnlineRunners(ctx)
-		return len(online) == want, err
+		online, err := w.db.count(ctx, `runners WHERE online_until > $1`, time.Now().UnixMilli())
+		return online == want, err
 	})
 }
 
@@ -165,7 +161,7 @@ func (w *world) settle(ctx context.Context) error {
 	return until(ctx, "the service is idle", func() (bool, error) {
 		err := w.hub.AwaitDeliveries(ctx)
 		delivered := w.delivered.Load()
-		idle, idleErr := w.db.Idle(ctx)
+		idle, idleErr := w.db.idle(ctx)
 		err = cmp.Or(err, idleErr, w.hub.AwaitDeliveries(ctx))
 		return idle && delivered == w.delivered.Load(), err
 	})
@@ -187,9 +183,8 @@ func (w *world) file(repo string, issues int, labels ...string) (numbers []int, 
 
 // awaitLane returns once a card is in a lane, and the service has settled.
 func (w *world) awaitLane(ctx context.Context, number int, lane board.Lane) (card board.Card, err error) {
-	err = until(ctx, fmt.Sprintf("card %d is %s", number, lane), func() (bool, error) {
-		stored, err := w.db.LoadCard(ctx, board.Key{Repo: w.repos[repo], Number: number})
-		card = stored.Card
+	err = until(ctx, fmt.Sprintf("card %d is %s", number, lane), func() (_ bool, err error) {
+		card, err = w.db.card(ctx, board.Key{Repo: w.repos[repo], Number: number})
 		return card.Lane == lane, err
 	})
 	return card, cmp.Or(err, w.settle(ctx))
