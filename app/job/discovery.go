@@ -72,6 +72,11 @@ type Fingerprint string
 // Fingerprint is of the commands that decide a verdict.
 func (c Commands) Fingerprint() Fingerprint { return c.fingerprint(c.Setup, c.Test, c.Gate) }
 
+// FingerprintOn is of all that a verdict belongs to: these commands, and a git tree of a repository.
+func (c Commands) FingerprintOn(repo int64, tree SHA) Fingerprint {
+	return c.fingerprint(c.Setup, c.Test, c.Gate, Command(fmt.Sprint(repo, " ", tree)))
+}
+
 // PreflightFingerprint is of all in an order that decides how its preflight ends.
 func (o Order) PreflightFingerprint() Fingerprint {
 	c := o.Commands

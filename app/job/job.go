@@ -50,7 +50,7 @@ type Order struct {
 	Branch   string   `json:"branch"`
 	Commands Commands `json:"commands"`
 	// Preflight asks a Build to try setup and gate on the clean base first, unless
-	// this runner has already seen them pass on that commit.
+	// they are known to pass on its files.
 	Preflight bool  `json:"preflight,omitempty"`
 	Solve     Solve `json:"solve,omitzero"`
 	// Proof is for the jobs that make or prove a head.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
@@ -51,7 +52,9 @@ type Host struct {
 	// Limits are each job's.
 	Limits limit.Limits
 	// RepeatableSetups has a key for each commit and command whose setup can run again without its grant.
-	RepeatableSetups sync.Map
+	RepeatableSetups *lru.Cache[string, struct{}]
+	// Passes are the gate's, by the tree and the commands that they are about.
+	Passes *lru.Cache[job.Fingerprint, job.Gate]
 	// Service and Workspace are nil for a runner that only checks itself.
 	Service   *service.Client
 	Workspace *workspace.Workspace
@@ -67,14 +70,23 @@ type Host struct {
 	settings settings.Settings
 }
 
+// remembered is how many passes and setups a host knows of.
+const remembered = 1000
+
 // New returns a host that has no settings yet.
 func New(options Options, box *sandbox.Sandbox, secrets *secret.Set) *Host {
+	// These fail only for a size below one.
+	setups, _ := lru.New[string, struct{}](remembered)
+	passes, _ := lru.New[job.Fingerprint, job.Gate](remembered)
 	return &Host{
 		Options: options,
 		Sandbox: box,
 		Secrets: secrets,
 		Seats:   semaphore.NewWeighted(int64(options.Sessions)),
 		rested:  make(chan struct{}, 1),
+
+		RepeatableSetups: setups,
+		Passes:           passes,
 	}
 }
 
@@ -90,6 +102,9 @@ func (h *Host) UseSettings(next settings.Settings) {
 	h.mu.Lock()
 	h.settings = next
 	h.mu.Unlock()
+	// Other grants may lead to other outcomes.
+	h.RepeatableSetups.Purge()
+	h.Passes.Purge()
 	h.LearnSecrets()
 	h.Coders.Set(next.Coders)
 }

@@ -99,12 +99,12 @@ func (co *Checkout) setUpWithGrant(ctx context.Context, commit job.SHA) (needsGr
 		return false // The work's own setup then tells what is wrong, or has mended it.
 	}
 	known := string(commit) + co.Plan.SetupCommand()
-	if _, found := co.Host.RepeatableSetups.Load(known); found {
+	if co.Host.RepeatableSetups.Contains(known) {
 		return false
 	}
 	co.Step("trying whether setup can run again without its grant")
 	if co.Plan.Setup(ctx, co.ungrantedSetupShell()) == nil {
-		co.Host.RepeatableSetups.Store(known, true)
+		co.Host.RepeatableSetups.Add(known, struct{}{})
 		return false
 	}
 	return co.Plan.Setup(ctx, co.SetupShell()) == nil // The failure may have removed what was installed.

@@ -10,24 +10,36 @@ import (
 // coldGrowth is more, in bytes, than a gate's tools write to their caches as mere bookkeeping.
 const coldGrowth = 1_000_000
 
-// judgeCommit runs setup and the gate in a fresh clone of Head, as CI would. So
-// nothing that a coder has left outside the commit can sway the verdict.
-func (co *Checkout) judgeCommit(ctx context.Context) error {
+// judgeCommit gives the result its verdict on Head.
+func (co *Checkout) judgeCommit(ctx context.Context) (err error) {
 	co.noteDeadService()
 	if co.Plan.GateCommand() == "" {
 		return co.RunGate(ctx) // It runs nothing, and says why.
 	}
-	return co.inClone(ctx, co.Tree.Head(), func(clone *Checkout) (err error) {
-		co.Result.Gate, err = clone.trySetup(ctx)
+	co.Result.Gate, err = co.judge(ctx, co.Tree.Head())
+	return err
+}
+
+// judge runs setup and the gate in a fresh clone of a commit, as CI would. So
+// nothing that a coder has left outside the commit can sway the verdict.
+func (co *Checkout) judge(ctx context.Context, commit job.SHA) (job.Gate, error) {
+	judged, found, err := co.recall(ctx, co.Plan, commit)
+	if found || err != nil {
+		return judged, err
+	}
+	err = co.inClone(ctx, commit, func(clone *Checkout) (err error) {
+		judged, err = clone.trySetup(ctx)
 		if err != nil {
 			return err
 		}
-		if co.Result.Gate.Verdict != job.Passed {
-			co.Step("gate finished", "verdict", co.Result.Gate.Verdict)
+		if judged.Verdict != job.Passed {
+			co.Step("gate finished", "verdict", judged.Verdict)
 			return context.Cause(ctx)
 		}
-		return clone.RunGate(ctx)
+		judged, err = clone.runGate(ctx)
+		return err
 	})
+	return judged, err
 }
 
 // inClone calls use with a further worktree of the job, which stands on a commit.
@@ -45,35 +57,44 @@ func (co *Checkout) inClone(ctx context.Context, commit job.SHA, use func(*Check
 }
 
 // RunGate judges Head, in a worktree that is set up and that no coder has touched.
-func (co *Checkout) RunGate(ctx context.Context) error {
+func (co *Checkout) RunGate(ctx context.Context) (err error) {
+	co.Result.Gate, err = co.runGate(ctx)
+	return err
+}
+
+func (co *Checkout) runGate(ctx context.Context) (job.Gate, error) {
 	head, err := commitFiles(ctx, co.Tree, co.Tree.Head())
 	if err != nil {
-		return err
+		return job.Gate{}, err
 	}
 	if err := co.gateTurn.Acquire(ctx, 1); err != nil {
-		return context.Cause(ctx)
+		return job.Gate{}, context.Cause(ctx)
 	}
 	defer co.gateTurn.Release(1)
+	// The candidate that had the turn may have had the same files.
+	judged, found, err := co.recall(ctx, co.Plan, co.Tree.Head())
+	if found || err != nil {
+		return judged, err
+	}
 	if co.Plan.GateCommand() != "" {
 		co.Begin(job.GateStep, "gate started", "command", co.Plan.GateCommand())
 	}
-	co.Result.Gate, err = co.Plan.Judge(ctx, co.GateShell(), head)
+	judged, err = co.Plan.Judge(ctx, co.GateShell(), head)
 	if err != nil {
-		return err
+		return judged, err
 	}
-	co.Result.Gate.Output = co.relative(co.Result.Gate.Output)
-	co.Step("gate finished", "verdict", co.Result.Gate.Verdict)
+	judged.Output = co.relative(judged.Output)
+	co.Step("gate finished", "verdict", judged.Verdict)
 	if co.Tree.CachesGrowth() > coldGrowth {
 		co.coldCaches.Store(true)
 	}
-	if co.Result.Gate.Verdict == job.GateNotFound {
+	if judged.Verdict == job.GateNotFound {
 		co.Log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")
 	}
-	hasBase, err := co.Tree.HasBase(ctx)
-	if hasBase {
-		co.Result.Gate.Base = co.Tree.Base()
+	if err := co.remember(ctx, judged); err != nil {
+		return judged, err
 	}
-	return err
+	return co.pinned(ctx, judged, co.Tree.Head())
 }
 
 // FoundCachesCold reports whether a gate of the job has cached much, which no later job will find.

@@ -37,7 +37,7 @@ func (m *mirror) merge(ctx context.Context, ours, theirs job.SHA) (Merge, error)
 // MergeBase merges Base into Head, before Checkout. A clean merge becomes Head.
 // Any other is left in the files, for Commit to conclude.
 func (t *Tree) MergeBase(ctx context.Context, message string) (Merge, error) {
-	if merged, err := t.HasBase(ctx); err != nil || merged {
+	if merged, err := t.HasBase(ctx, t.state.Head); err != nil || merged {
 		return Merge{Clean: true}, err
 	}
 	merge, err := t.mirror().merge(ctx, t.state.Head, t.state.Base)

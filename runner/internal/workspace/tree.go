@@ -118,9 +118,14 @@ func (t *Tree) Head() job.SHA { return t.state.Head }
 // Branch is the head of the job's branch on GitHub, or empty if there is none.
 func (t *Tree) Branch() job.SHA { return t.state.Remote }
 
-// HasBase reports whether all of Base is merged into Head.
-func (t *Tree) HasBase(ctx context.Context) (bool, error) {
-	return t.mirror().isAncestor(ctx, t.state.Base, t.state.Head)
+// HasBase reports whether all of Base is merged into a commit.
+func (t *Tree) HasBase(ctx context.Context, commit job.SHA) (bool, error) {
+	return t.mirror().isAncestor(ctx, t.state.Base, commit)
+}
+
+// TreeOf names a commit's files.
+func (t *Tree) TreeOf(ctx context.Context, commit job.SHA) (job.SHA, error) {
+	return t.mirror().treeOf(ctx, commit)
 }
 
 // Fork is the commit at which the job's start left the base.

@@ -26,14 +26,27 @@ type Preflights struct {
 }
 
 type clearance struct {
-	base     job.SHA
+	// base names the base's files, with the commands that ran on them.
+	base     job.Fingerprint
 	commands job.Commands
 	// discovery is the number of the one that was in force.
 	discovery int
+	// passed says that the gate did, so this runner has what it needs.
+	passed bool
 }
 
-func (c clearance) equal(other clearance) bool {
-	return c.base == other.base && c.discovery == other.discovery && c.commands.Equal(other.commands)
+// covers reports whether a job's base needs no trial.
+func (c clearance) covers(j *work.Job, base work.BasePass) bool {
+	sameCommands := c.discovery == j.Discovery.Number && c.commands.Equal(j.Order.Commands)
+	switch {
+	case j.Discovery.Retried:
+		return false
+	case sameCommands && c.base == base.Subject:
+		return true
+	case guessIsUntested(j):
+		return false
+	}
+	return base.Here || base.OnAnyRunner && sameCommands && c.passed
 }
 
 // update gives one job at a time the repository's clearance to replace, so that
@@ -86,8 +99,9 @@ func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
 			}
 			j.Discovery = latest
 		}
-		if last.equal(currentClearance(j)) && !j.Discovery.Retried {
-			return nil
+		base, err := j.PassOfBase(ctx)
+		if err != nil || last.covers(j, base) {
+			return err
 		}
 		tried, err := clearBase(ctx, j, last)
 		if err != nil || !tried.failed() {
@@ -102,10 +116,6 @@ func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
 	})
 }
 
-func currentClearance(j *work.Job) clearance {
-	return clearance{base: j.Tree.Base(), commands: j.Order.Commands, discovery: j.Discovery.Number}
-}
-
 // clearBase lets work through unless a command fails: running out of time proves nothing.
 func clearBase(ctx context.Context, j *work.Job, last *clearance) (baseTrial, error) {
 	*last = clearance{}
@@ -113,8 +123,12 @@ func clearBase(ctx context.Context, j *work.Job, last *clearance) (baseTrial, er
 	if err == nil {
 		tried, err = mendGuess(ctx, j, tried)
 	}
-	if err == nil && !tried.failed() {
-		*last = currentClearance(j)
+	if err != nil || tried.failed() {
+		return tried, err
+	}
+	base, err := j.PassOfBase(ctx)
+	if err == nil {
+		*last = clearance{base: base.Subject, commands: j.Order.Commands, discovery: j.Discovery.Number, passed: tried.outcome.Verdict == job.Passed}
 	}
 	return tried, err
 }

@@ -40,6 +40,9 @@ func Resolve(ctx context.Context, j *work.Job) error {
 }
 
 func judgeAsItIs(ctx context.Context, j *work.Job) error {
+	if found, err := j.RecallPass(ctx); found || err != nil {
+		return err
+	}
 	co, err := j.CheckOut(ctx, j.Tree)
 	if err != nil {
 		return err
