@@ -24,7 +24,7 @@ var bubblewrapProblem = sync.OnceValue(func() error {
 	return nil
 })
 
-// NeedSandbox skips t where a runner would have no sandbox, as SandboxMode says.
+// NeedSandbox marks t as costly, and skips it where bubblewrap does not start.
 func NeedSandbox(t *testing.T) {
 	t.Helper()
 	Costly(t)

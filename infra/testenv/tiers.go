@@ -34,9 +34,9 @@ func Costly(t testing.TB) {
 	}
 }
 
-// WaitSideBySide is for the TestMain of a package whose tests mostly wait for other
-// processes. It runs more of them at once than there are cores, unless -parallel is given.
-// It must come before the flags are parsed.
+// WaitSideBySide is for the TestMain of a package whose tests wait for other processes.
+// It runs more of them at once than there are cores, unless -parallel is given. It must
+// come before the flags are parsed.
 func WaitSideBySide() error {
 	const testsPerCore = 3
 	return flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.GOMAXPROCS(0)))
