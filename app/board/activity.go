@@ -62,6 +62,8 @@ func describeActivity(open Job, age time.Duration, now time.Time) string {
 		return fmt.Sprintf("Running the coder on `%s` to %s, for %s.", open.Runner, purpose(open.Order), took)
 	case job.GateStep:
 		return fmt.Sprintf("Running the tests on `%s`, for %s.", open.Runner, took)
+	case job.ProofStep:
+		return fmt.Sprintf("Checking on `%s` that the old tests hold and the new ones bite, for %s.", open.Runner, took)
 	default:
 		return fmt.Sprintf("Runner `%s` has been working to %s for %s.", open.Runner, purpose(open.Order), prose.Spoken(age))
 	}
@@ -75,5 +77,9 @@ func (s situation) liveLog() string {
 	case s.Console == "":
 		return markdown.Code(fmt.Sprintf("drover logs --follow %s#%d", s.Repo.Name, s.card.Number))
 	}
-	return fmt.Sprintf("[follow it in the console](<%s/cards/%s/%d>)", s.Console, s.Repo.Name, s.card.Number)
+	return "[follow it in the console](<" + s.consolePage() + ">)"
+}
+
+func (s situation) consolePage() string {
+	return fmt.Sprintf("%s/cards/%s/%d", s.Console, s.Repo.Name, s.card.Number)
 }

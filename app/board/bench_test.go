@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -52,6 +53,8 @@ type bench struct {
 	// again is when the last pass over each card asked for the next.
 	again map[int]time.Time
 
+	// provesByHand leaves each Prove to the test. Otherwise it finds at once that no test is touched.
+	provesByHand bool
 	// readTakes is how long GitHub takes to answer the read of a card.
 	readTakes time.Duration
 	// losesAnswer has a write take effect and then fail.
@@ -138,6 +141,9 @@ func (b *bench) settle() {
 		busy := false
 		for _, number := range b.numbers() {
 			busy = b.pass(number) || busy
+			if open := b.jobs[number]; open != nil && open.Order.Kind == job.Prove && open.State == board.Queued && !b.provesByHand {
+				b.report(number, job.Result{})
+			}
 		}
 		if !busy {
 			return
@@ -188,10 +194,17 @@ func (b *bench) report(number int, result job.Result) {
 			result = failed(job.BranchMoved)
 		}
 	}
+	if kind := open.Order.Kind; result.Failure == nil && (kind.Pushes() || kind == job.Prove) && !open.Order.Proof.Off {
+		proof := *cmp.Or(result.Proof, &noTestTouched)
+		proof.Head = cmp.Or(open.Order.Head, result.Head)
+		result.Proof = &proof
+	}
 	result.Coder = "coder"
 	open.State = board.Reported
 	open.Result = &result
 }
+
+var noTestTouched = job.Proof{Old: job.OldTests{Outcome: job.OldUntouched}, New: job.NewTests{Outcome: job.NewNone}}
 
 // passed is the result of a job whose gate passed with the base as it is.
 func (b *bench) passed() job.Result {

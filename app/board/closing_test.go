@@ -20,7 +20,7 @@ func TestTheIssueIsNamedWhereTheTemplateAsksForIt(t *testing.T) {
 		"## What\nFixes #7":                                               "Closes #1.\n\n## What\n\nFixes `#7`",
 		"## What\n```\nFixes #1\n```":                                     "Closes #1.\n\n## What\n\n```\nFixes issue #1\n```",
 	} {
-		b := built(t, "", func(r *job.Result) { r.Summary = summary })
+		b := built(t, "proof: false\n", func(r *job.Result) { r.Summary = summary })
 		got, _, _ := strings.Cut(b.pull().Body, "\n\n## Requirements")
 		if got != want {
 			t.Errorf("%q\n got %q\nwant %q", summary, got, want)

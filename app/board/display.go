@@ -50,7 +50,7 @@ func (d *decider) displayLabels() {
 // displayStatus keeps exactly one status comment, and brings it back if a
 // person deletes it.
 func (d *decider) displayStatus() {
-	body := statusMarker.Mark(statusComment(d.card, d.liveLog())) + d.card.Stamp.line()
+	body := statusMarker.Mark(d.statusComment()) + d.card.Stamp.line()
 	comments := statusMarker.Find(d.Issue.Comments)
 	if len(comments) == 0 {
 		d.send(&d.card.StatusSentAt, forge.PostComment{On: d.card.Number, Body: body})
@@ -65,7 +65,8 @@ func (d *decider) displayStatus() {
 	}
 }
 
-func statusComment(card Card, liveLog string) string {
+func (s situation) statusComment() string {
+	card := s.card
 	status := card.Shown()
 	heading := "### Drover: " + card.Lane.Title()
 	if status.Block != nil {
@@ -85,11 +86,12 @@ func statusComment(card Card, liveLog string) string {
 	if held := card.HeldWork(); held != nil {
 		body.Paragraph("**Diff:** %s", held.Diff)
 	}
-	if liveLog != "" {
+	if liveLog := s.liveLog(); liveLog != "" {
 		body.Paragraph("**Live log:** %s", liveLog)
 	}
 	if card.Pull != 0 {
 		body.Paragraph("**Pull request:** #%d", card.Pull)
+		s.describeProof(&body)
 	}
 	describeNotesToCoder(card, &body)
 	if len(status.Advice) > 0 {

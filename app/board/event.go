@@ -30,6 +30,7 @@ const (
 	EventBuilt     EventType = "built"
 	EventFixed     EventType = "fixed"
 	EventReviewed  EventType = "reviewed"
+	EventProved    EventType = "proved"
 	EventVerified  EventType = "verified"
 	EventDelivered EventType = "delivered"
 	EventPlanned   EventType = "planned"

@@ -33,6 +33,7 @@ func (s proposed) landingInput() landing.Input {
 		Now:        s.now,
 		Skew:       s.Skew,
 
+		Listed:      s.brief().Files,
 		Late:        s.lateRemarks(),
 		AffordsBots: s.card.Spent.affordsBots(s.policy.Budget),
 

@@ -112,7 +112,7 @@ func TestTheOrderOfApprovalNews(t *testing.T) {
 			Rule: "adoptPull",
 			Free: "An adopted pull request was built to no text, so an approval changes nothing about it.",
 			Story: func(t ruletest.T) {
-				b := newBench(t, "")
+				b := newBench(t, "proof: false\n")
 				b.Push(b.file(), "", b.Commit())
 				b.Propose(maintainer, 1, false)
 				b.expect(board.InReview, "", "review and merge")

@@ -145,9 +145,9 @@ func (s situation) alreadyDone(p PendingWrite) bool {
 	case p.Resolve != nil:
 		return !slices.ContainsFunc(pull.Threads, func(thread forge.Thread) bool { return thread.ID == p.Resolve.Thread && !thread.Resolved })
 	case p.Check != nil && p.Check.Commit == pull.Head:
-		return pull.Checks.HasOurs(p.Check.Name)
+		return pull.Checks.Shows(*p.Check)
 	case p.Check != nil:
-		return p.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.HasOurs(p.Check.Name)
+		return p.Check.Commit != pull.Queue.Commit || pull.Queue.Checks.Shows(*p.Check)
 	case p.Rerun != nil:
 		return !slices.ContainsFunc(pull.Checks, func(check forge.Check) bool { return check.WorkflowRun == p.Rerun.Run && s.card.IsBeingRerun(check) })
 	case p.RequestReview != nil:

@@ -72,7 +72,7 @@ func TestRedCheckIsRerunThenFixedWithinItsBudget(t *testing.T) {
 }
 
 func TestCheckThatIsRedOnTheBaseSpendsNoCoder(t *testing.T) {
-	b := inReview(t, "")
+	b := inReview(t, "proof: false\n")
 	b.Report(b.Base, "test", forge.CheckFailed)
 	b.ci(forge.CheckFailed)
 	b.settle()

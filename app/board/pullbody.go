@@ -25,6 +25,8 @@ func (s situation) pullBody() string {
 	if s.card.Kind == Chore {
 		s.describeChore(&body)
 	} else {
+		s.describeProof(&opening)
+		s.describeExhibits(&opening)
 		describeChange(*build, &opening, &body, s.card.Number)
 		s.describeRequirements(&body)
 		describeReading(*build, &body)

@@ -12,10 +12,8 @@ import (
 // takeResult moves a reported result onto the card.
 func (d *decider) takeResult() {
 	if staged := d.card.Unsigned; staged != nil && staged.Signed != "" {
-		signed := *staged
-		signed.Result.Head = staged.Signed
 		d.card.Unsigned = nil
-		d.deliver(signed)
+		d.deliver(staged.AsSigned())
 	}
 	d.dropOvertakenWork()
 	if d.Job == nil || d.Job.State != Reported {
@@ -50,6 +48,8 @@ func (d *decider) takeResult() {
 		check := d.card.TakeReview(order, result)
 		d.record(Event{Type: EventReviewed, Detail: order.Head.Short() + ": " + check.Title})
 		d.queueWrite(check)
+	case order.Kind == job.Prove:
+		d.takeProof(order, result)
 	case order.Kind == job.Verify:
 		d.takeVerification(order, result)
 	case order.Stages() && result.Head != done.From && result.Head != "":

@@ -36,6 +36,9 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 	if attempt.Fence() == nil && claimsCommit && (result.Head == "" || !slices.Contains(attempt.Job.Heads, result.Head)) {
 		return fmt.Errorf("%w: the job has not pushed commit %q", ErrInvalid, result.Head)
 	}
+	if kind == job.Prove && result.Failure == nil && (result.Proof == nil || result.Proof.Head != attempt.Job.Order.Head) {
+		result.Failure = &job.Failure{Class: job.Infrastructure, Reason: "the runner gave no proof of the commit"}
+	}
 	if err := d.Store.Report(ctx, id, bounded(result), d.Now().Add(preflightPause)); !errors.Is(err, ErrReported) {
 		return err
 	}

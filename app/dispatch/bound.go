@@ -41,6 +41,9 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Failure.Output, job.MaxOutput)
 		cut(&result.Failure.Words, job.MaxWords)
 	}
+	if result.Proof != nil {
+		result.Proof = new(boundedProof(*result.Proof))
+	}
 	if search := result.Search; search != nil {
 		cut(&search.Reason, maxLine)
 		search.Candidates = first(search.Candidates, job.MaxGenerations)

@@ -81,6 +81,13 @@ func (c Checks) HasOurs(name string) bool {
 	return slices.ContainsFunc(c, func(check Check) bool { return check.Ours && check.Name == name })
 }
 
+// Shows reports whether the App's latest check of that name is this one.
+func (c Checks) Shows(posted PostCheck) bool {
+	return slices.ContainsFunc(c, func(check Check) bool {
+		return check.Ours && check.Name == posted.Name && check.Summary == posted.Title
+	})
+}
+
 // String names the checks for a next action.
 func (c Checks) String() string {
 	var names []string

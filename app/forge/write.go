@@ -143,6 +143,9 @@ type (
 	Dequeue struct{ Pull NodeID }
 )
 
+// MaxAnnotations is how many one PostCheck can carry.
+const MaxAnnotations = 50
+
 // Writes to refs.
 type (
 	// PublishCommit puts a staged Commit on Branch, if that is still at From.

@@ -58,6 +58,8 @@ const (
 	ResultPath = "/result"
 	// TranscriptPath takes a Transcript and answers 204. Any attempt may call it.
 	TranscriptPath = "/transcript"
+	// ExhibitPath takes an ExhibitFile and answers 204.
+	ExhibitPath = "/exhibit"
 	// RescuePath takes a Rescue and answers 204. Any attempt may call it.
 	RescuePath = "/rescue"
 	// GitPath is the git relay: a remote to push to over smart HTTP, with the

@@ -27,6 +27,8 @@ type Result struct {
 
 	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.
 	Proof *Proof `json:"proof,omitempty"`
+	// Exhibits are what the coder has left for reviewers. ExhibitPath has taken their content.
+	Exhibits []Exhibit `json:"exhibits,omitempty"`
 
 	// Message is the whole message of the commit that the job made, if it made one.
 	Message string `json:"message,omitempty"`

@@ -41,6 +41,8 @@ type Build struct {
 	Described bool `json:"described,omitempty"`
 	// Requested is set once reviewers have been asked to look at it as it is.
 	Requested bool `json:"requested,omitempty"`
+	// Exhibits are what its coders have left for reviewers, oldest first.
+	Exhibits []job.Exhibit `json:"exhibits,omitempty"`
 	// Findings are those of the last review, for the next to look at again.
 	Findings []job.Finding `json:"findings,omitempty"`
 }

@@ -25,6 +25,17 @@ type Delivery struct {
 	Signed job.SHA `json:"signed,omitempty"`
 }
 
+// AsSigned returns a staged delivery as that of its copy on the branch, which has the same files.
+func (d Delivery) AsSigned() Delivery {
+	if proof := d.Result.Proof; proof != nil && proof.Head == d.Result.Head {
+		copied := *proof
+		copied.Head = d.Signed
+		d.Result.Proof = &copied
+	}
+	d.Result.Head = d.Signed
+	return d
+}
+
 // Arrival is how things stand when a delivery is taken in.
 type Arrival struct {
 	// Pull is nil while GitHub shows no pull request.
@@ -41,11 +52,12 @@ func (s *State) TakeBuild(done Delivery, at Arrival) {
 	order := done.Order
 	result := done.Result
 	s.Evidence.observePush(done, at.Now)
+	s.keepProof(done.Order, result.Head, result.Proof)
 	s.Build = &Build{
 		Brief: order.Brief, Commands: order.Commands.Fingerprint(),
 		Head: result.Head, Gate: result.Gate, Ledger: result.Ledger, Reading: result.Reading, Assumptions: result.Assumptions,
 		Summary: result.Summary, Title: result.Title, Message: result.Message, Links: result.Links, Notes: result.Notes,
-		Coder: result.Coder, Search: result.Search, Seconds: at.Seconds,
+		Coder: result.Coder, Search: result.Search, Seconds: at.Seconds, Exhibits: withExhibits(nil, result),
 	}
 	// A new build on an open pull request leaves a person's title alone, unless it has a new one.
 	if title := s.Build.title(); at.Pull.Is(forge.PullOpen) && at.Pull.Ours && title != s.Description.Title {
@@ -61,6 +73,7 @@ func (s *State) TakeBuild(done Delivery, at Arrival) {
 func (s *State) TakeRound(done Delivery, at Arrival) []forge.Write {
 	result := done.Result
 	s.Evidence.observePush(done, at.Now)
+	s.keepProof(done.Order, result.Head, result.Proof)
 	if done.From == s.Evidence.Head && len(done.Order.Feedback.Comments) == 0 {
 		s.Evidence.Fixed = true
 	}
@@ -129,6 +142,7 @@ func (b *Build) addRound(done Delivery, seconds float64) {
 	b.Footers = prose.Newest(b.Footers, parseMessage(result.Message).lasting(), maxFooters)
 	b.Assumptions = prose.Newest(b.Assumptions, result.Assumptions, job.MaxReading)
 	b.Notes = prose.Newest(b.Notes, result.Notes, maxBuildNotes)
+	b.Exhibits = withExhibits(b.Exhibits, result)
 	b.Seconds = seconds
 	b.Requested = false
 }

@@ -44,6 +44,8 @@ type Evidence struct {
 	Review    *ReviewVerdict `json:"review,omitempty"`
 	// Reported is the merge queue's commit that Review was last reported on.
 	Reported job.SHA `json:"reported,omitempty"`
+	// ProofReport is zero until the proof has a check run.
+	ProofReport ProofReport `json:"proof_report,omitzero"`
 	// Merged is the gate's verdict on the head merged with Merged.Base.
 	Merged *job.Gate `json:"merged,omitempty"`
 	// Gate is the fingerprint of the commands that gave that verdict.

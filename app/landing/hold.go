@@ -144,6 +144,7 @@ var (
 	alertRedGate    = rule.Alert{Topic: "red-gate", Reason: "Its gate is red."}
 	alertUnfinished = rule.Alert{Topic: "unfinished", Reason: "Its build is unfinished."}
 	alertProtected  = rule.Alert{Topic: "protected", Reason: "Drover does not merge it."}
+	alertOldTests   = rule.Alert{Topic: "old-tests", Reason: "It changes old tests, which only a person can accept."}
 	alertDeclined   = rule.Alert{Topic: "declined", Reason: "The coder has declined a comment."}
 	alertNoReviewer = rule.Alert{Topic: "no-reviewer", Reason: "Nobody could be asked to review it."}
 )

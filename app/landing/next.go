@@ -29,6 +29,8 @@ type Input struct {
 	// Skew is how far GitHub's clock is ahead of Now.
 	Skew time.Duration
 
+	// Listed are the files that a trusted person has approved for change. Orders have them as Brief.Files.
+	Listed []string
 	// Late are trusted comments, outside any review, that the work was done without.
 	// The ID of each stands for its present wording.
 	Late []job.Remark
@@ -76,6 +78,7 @@ var reviewRules = []func(State, view) (State, rule.Step){
 	// Nothing is judged while GitHub shows something out of date.
 	awaitHead,
 	awaitTitle,
+	reportProof,
 	// Work that makes a new head comes before waiting for checks on this one.
 	resolveConflict,
 	answerComments,
@@ -91,6 +94,7 @@ var reviewRules = []func(State, view) (State, rule.Step){
 	// People, and GitHub's own rules.
 	awaitRelease,
 	awaitReviewers,
+	holdWeakenedTests,
 	awaitDeclined,
 	resolveThreads,
 	satisfyGitHub,

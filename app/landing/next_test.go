@@ -23,7 +23,7 @@ type caller struct {
 }
 
 func newCaller(t *testing.T, policyText string) *caller {
-	rules, err := policy.Parse(policy.File{Name: policy.Path, Text: policyText})
+	rules, err := policy.Parse(policy.File{Name: policy.Path, Text: "proof: false\n" + policyText})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,12 +30,22 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "awaitTitle",
-			Before: "A job would be told the old title.",
+			Before: "A job would be told the old title, and nothing is reported under one.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.state.Description.Retitle = true
 				p.Pull.Conflicts = true
 				p.says("change the title")
+				p.postsProof(false)
+			},
+		},
+		{
+			Rule:   "reportProof",
+			Before: "Reviewers get the proof whatever else the pull request needs.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.Pull.Conflicts = true
+				p.postsProof(true)
 			},
 		},
 		{
@@ -50,7 +60,7 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "answerComments",
-			Before: "The round makes a new head, so the checks on this one are not worth waiting for.",
+			Before: "The round makes a new head, so this one is worth neither a proof nor waiting for its checks.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.state.PendingFixes = []job.Comment{{ID: "fix"}}
@@ -152,12 +162,22 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "awaitReviewers",
-			Before: "The approval that is awaited anyway also settles what was declined.",
+			Before: "The approval that is awaited anyway also accepts the changed tests.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.needsReviewer()
-				p.state.Declined = []Declined{{Author: "ada", At: p.Now}}
+				p.state.Proof.Old.Outcome = job.OldBroken
 				p.says("`ada` to approve")
+			},
+		},
+		{
+			Rule:   "holdWeakenedTests",
+			Before: "An approval settles both, and whoever gives it must know of the tests.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.state.Proof.Old.Outcome = job.OldBroken
+				p.state.Declined = []Declined{{Author: "ada", At: p.Now}}
+				p.says("the old tests do not hold")
 			},
 		},
 		{
@@ -271,6 +291,7 @@ func mergeable(t ruletest.T) *pullCase {
 		},
 		state: State{
 			Build: &Build{Head: "head", Requested: true},
+			Proof: &Proved{Proof: job.Proof{Head: "head"}, Terms: termsOf(job.Order{Base: "main", Commands: rules.Commands()})},
 			Evidence: Evidence{
 				Head:   "head",
 				SeenAt: now,
@@ -330,5 +351,13 @@ func (p *pullCase) asksForReview(want bool) {
 	request := forge.RequestReview{Number: p.Pull.Number, Reviewer: "ada"}
 	if step := p.step(); slices.Contains(step.Once, forge.Write(request)) != want {
 		p.t.Fatalf("whether the step asks for a review is not %t: %+v", want, step)
+	}
+}
+
+func (p *pullCase) postsProof(want bool) {
+	p.t.Helper()
+	isCheck := func(write forge.Write) bool { return write.Purpose() == forge.PostCheck{}.Purpose() }
+	if step := p.step(); slices.ContainsFunc(step.Once, isCheck) != want {
+		p.t.Fatalf("whether the step posts the proof is not %t: %+v", want, step)
 	}
 }

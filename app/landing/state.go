@@ -21,6 +21,8 @@ type State struct {
 	Description Description `json:"description,omitzero"`
 	Evidence    Evidence    `json:"evidence,omitzero"`
 	Drafting    Drafting    `json:"drafting,omitzero"`
+	// Proof may be of an earlier head.
+	Proof *Proved `json:"proof,omitempty"`
 	// AnsweredComments are those that a round has dealt with.
 	AnsweredComments []job.CommentID `json:"answered,omitempty"`
 	// PendingFixes are the texts of `/drover fix` that wait for a round.
@@ -42,6 +44,7 @@ func (s *State) Adopt(pull forge.Pull) {
 func (s *State) Abandon() {
 	s.Build = nil
 	s.Evidence = Evidence{}
+	s.Proof = nil
 	s.Description = Description{}
 	s.LeftOutReviews = 0
 	s.Threads = nil
@@ -71,6 +74,7 @@ func (s *State) Observe(pull forge.Pull, jobOpen bool, now time.Time) {
 func (s *State) Forgive(pull *forge.Pull, now time.Time) {
 	queuedAt := s.Evidence.SentAt
 	s.Evidence.forgive(now)
+	s.forgetUncheckedProof()
 	s.IgnoredReviews = nil
 	s.Declined = nil
 	if pull.Is(forge.PullOpen) && pull.Queue.Entered {

@@ -50,12 +50,9 @@ func (w writer) requestReview(ctx context.Context, write forge.RequestReview) er
 	return err
 }
 
-// maxPostedAnnotations is what one request takes. The summary lists them all.
-const maxPostedAnnotations = 50
-
 func (w writer) postCheck(ctx context.Context, write forge.PostCheck) error {
 	output := &rest.CheckRunOutput{Title: &write.Title, Summary: &write.Summary}
-	for _, finding := range write.Annotations[:min(len(write.Annotations), maxPostedAnnotations)] {
+	for _, finding := range write.Annotations[:min(len(write.Annotations), forge.MaxAnnotations)] {
 		level, line := "notice", max(finding.Line, 1)
 		if finding.Serious() {
 			level = "failure"

@@ -127,7 +127,7 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (result forge.WriteR
 		g.rerun(number, write.Run)
 	case forge.PostCheck:
 		state := map[bool]forge.CheckState{true: forge.CheckPassed, false: forge.CheckFailed}[write.Passed]
-		g.setCheck(write.Commit, forge.Check{ID: forge.CheckID(g.nodeID()), Name: write.Name, State: state, Ours: true})
+		g.setCheck(write.Commit, forge.Check{ID: forge.CheckID(g.nodeID()), Name: write.Name, Summary: write.Title, State: state, Ours: true})
 	case forge.UpdateBranch:
 		if !g.isOpen(number, write.Number) || !g.Push(number, write.Head, g.Commit()) {
 			return result, ErrOvertaken

@@ -23,7 +23,7 @@ import (
 
 const (
 	repo      = "acme/app"
-	byHand    = "project: false\ngate: ''\n"
+	byHand    = "project: false\ngate: ''\nproof: false\n"
 	autoMerge = byHand + "merge: {auto: true}\n"
 )
 

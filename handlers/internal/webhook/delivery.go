@@ -62,6 +62,12 @@ type account struct{ Login forge.Login }
 
 type commitEvent struct {
 	HeadSHA job.SHA `json:"head_sha"`
+	App     struct{ Slug string }
+}
+
+// isBy goes by the check's App. The sender may be the bot for CI too, if its push started that.
+func (e commitEvent) isBy(bot forge.Login) bool {
+	return e.App.Slug != "" && bot.Is(forge.Login(e.App.Slug+"[bot]"))
 }
 
 // event says which actions of an event matter, and what they hint at.
@@ -112,6 +118,7 @@ func (d *delivery) hint(accounts access.Scope, bot forge.Login) (due.Hint, bool)
 	case d.event.actions != "" && !slices.Contains(strings.Fields(d.event.actions), d.Action):
 	case owner != "" && !accounts.CoversAccount(owner):
 	case bot != "" && d.Sender.Login.Is(bot) && d.isEcho():
+	case d.CheckRun.isBy(bot), d.CheckSuite.isBy(bot):
 	default:
 		hint := d.event.hint(d)
 		hint.Installation, hint.Repo = d.Installation.ID, d.Repository.ID

@@ -56,6 +56,9 @@ func TestDeliveries(t *testing.T) {
 		"sender": {"login": "ada"}, "issue": {"number": 3, "labels": [{"name": "ready"}]}}`
 	hint := []due.Hint{{About: due.AboutIssue, Installation: 1, Repo: 2, Number: 3, Labels: forge.Labels{"ready"}}}
 	with := func(old, other string) string { return strings.Replace(labelled, old, other, 1) }
+	const checked = `{"action": "completed", "installation": {"id": 1}, "repository": {"id": 2, "owner": {"login": "Acme"}},
+		"sender": {"login": "drover[bot]"}, "check_run": {"head_sha": "abc", "app": {"slug": "drover"}}}`
+	byCI := strings.Replace(checked, `"drover"`, `"github-actions"`, 1)
 	unsigned := signed("issues", labelled, secret)
 	unsigned.Header.Del("X-Hub-Signature-256")
 	for name, c := range map[string]struct {
@@ -74,6 +77,8 @@ func TestDeliveries(t *testing.T) {
 		"an unknown event":       {signed("weather", `{"issue": "rain"}`, secret), 202, nil},
 		"an unknown action":      {signed("issues", with("labeled", "polished"), secret), 202, nil},
 		"another account":        {signed("issues", with("Acme", "evil"), secret), 202, nil},
+		"the App's own check":    {signed("check_run", checked, secret), 202, nil},
+		"CI on the App's push":   {signed("check_run", byCI, secret), 202, []due.Hint{{About: due.AboutCommit, Installation: 1, Repo: 2, Commit: "abc"}}},
 		"the App's own":          {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

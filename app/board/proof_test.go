@@ -1,0 +1,116 @@
+package board_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
+)
+
+const heldForTests = "approve the pull request as it is now, or to merge it"
+
+func weakened(outcome job.OldOutcome) *job.Proof {
+	return &job.Proof{
+		Old: job.OldTests{Outcome: outcome, TestRun: job.TestRun{Files: []string{"a_test.go"}, Failed: []string{"TestA"}, Reason: "the gate timed out"}},
+		New: job.NewTests{Outcome: job.NewNone},
+	}
+}
+
+// proved is a bench whose build came with a proof, and on which CI has passed.
+func proved(t *testing.T, policyText string, proof *job.Proof) *bench {
+	b := newBench(t, policyText)
+	b.provesByHand = true
+	b.file()
+	result := b.passed()
+	result.Proof = proof
+	b.finish(1, result)
+	b.ci(forge.CheckPassed)
+	return b
+}
+
+// proofChecks are the check runs that have been posted, each as its title after ✓ or ✗.
+func (b *bench) proofChecks() (titles []string) {
+	b.settle()
+	for _, write := range b.writes {
+		if check, is := write.(forge.PostCheck); is && check.Name == "Drover proof" {
+			titles = append(titles, map[bool]string{true: "✓ ", false: "✗ "}[check.Passed]+check.Title)
+		}
+	}
+	return titles
+}
+
+func (b *bench) pushByHand() { b.Push(1, b.Issues[1].Branch, b.Commit()) }
+
+func TestWhatAProofHolds(t *testing.T) {
+	for name, test := range map[string]struct {
+		policy  string
+		outcome job.OldOutcome
+		lane    board.Lane
+		checks  int
+	}{
+		"old tests that hold":      {"", job.OldHold, board.Done, 1},
+		"files that were listed":   {"", job.OldExcused, board.Done, 1},
+		"no verdict":               {"", job.OldUnchecked, board.InReview, 1},
+		"a policy without a proof": {"proof: false\n", job.OldBroken, board.Done, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := proved(t, autoMerge+test.policy, weakened(test.outcome))
+			b.expect(test.lane, "", "")
+			same(t, "the check runs", len(b.proofChecks()), test.checks)
+			same(t, "the jobs", len(b.orders), 1)
+		})
+	}
+}
+
+func TestTheProofIsNoCI(t *testing.T) {
+	b := newBench(t, autoMerge)
+	b.Rules.RequiredChecks = []string{"Drover proof"}
+	b.file()
+	b.finish(1, b.passed())
+	b.expect(board.InReview, "", "Waiting for CI to report")
+	same(t, "the checks that the card shows", b.cards[1].Status.Checks, "")
+	b.ci(forge.CheckPassed)
+	b.expect(board.Done, "", "")
+}
+
+func TestASignedCopyKeepsItsProof(t *testing.T) {
+	b := newBench(t, autoMerge)
+	b.Rules.SignedCommits = true
+	b.file()
+	b.finish(1, b.passed())
+	same(t, "the head of the proof", b.cards[1].Proof.Head, b.Issues[1].Branch)
+	same(t, "the jobs", len(b.orders), 1)
+}
+
+func TestThePullRequestOpensWithItsProof(t *testing.T) {
+	b := newBench(t, "")
+	b.provesByHand = true
+	b.file()
+	result := b.passed()
+	result.Exhibits = []job.Exhibit{{Name: "@everyone [x](y).png"}}
+	result.Proof = &job.Proof{
+		Old: job.OldTests{Outcome: job.OldUntouched},
+		New: job.NewTests{Outcome: job.NewFail, TestRun: job.TestRun{Failed: []string{"fixes #2 `@sam`"}}},
+		Notices: []job.Notice{
+			{Kind: job.SkippedTest, Path: "b_test.go", Line: 3, Detail: "t.Skip()"},
+			{Kind: job.NewDependency, Path: "go.mod", Detail: "left-pad"},
+			{Kind: job.NewDependency, Path: "go.mod", Detail: "right-pad"},
+		},
+	}
+	b.finish(1, result)
+	proof := "**Proof** of " + b.Issues[1].Branch.Short()
+	opening, _, _ := strings.Cut(b.Issues[1].Pull().Body, "\n\nCloses #1.")
+	same(t, "the opening", opening, proof+":\n\n"+
+		"- ✅ The old tests are untouched.\n"+
+		"- ✅ The new tests bite: they fail without the change, at `fixes issue #2 '@sam'`.\n"+
+		"- ⚠️ Worth a look: a newly skipped test (`b_test.go`); new dependencies (`left-pad` and `right-pad`).\n\n"+
+		"**The coder's own evidence**, which Drover has not checked, is on its card in Drover's console: `@everyone [x](y).png`.")
+
+	b.pushByHand()
+	b.settle()
+	if body := b.Issues[1].Pull().Body; !strings.HasPrefix(body, proof+", which is no longer the newest commit:") {
+		t.Errorf("after a person's push, the body is\n%s", body)
+	}
+}
