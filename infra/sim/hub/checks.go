@@ -42,6 +42,10 @@ type Annotation struct {
 	Level   string `json:"annotation_level"` // notice, warning or failure
 	Title   string `json:"title"`
 	Message string `json:"message"`
+	Details string `json:"raw_details"`
+	// The columns are nil for whole lines.
+	Column    *int `json:"start_column"`
+	EndColumn *int `json:"end_column"`
 }
 
 type button struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"unicode/utf8"
 )
 
 type checkRequest struct {
@@ -39,13 +40,17 @@ func (o *checkOutput) check() error {
 	case len(o.Annotations) > 50:
 		return unprocessable("Invalid request.\n\nNo more than 50 items are allowed; %d were supplied.", len(o.Annotations))
 	}
-	for _, a := range o.Annotations {
-		if a.Path == "" || a.Message == "" || a.Line < 1 || a.EndLine < a.Line || len(a.Message) > maxOutput || len(a.Title) > 255 ||
-			!slices.Contains([]string{"notice", "warning", "failure"}, a.Level) {
-			return invalid("CheckRun", "annotations", "invalid")
-		}
+	if slices.ContainsFunc(o.Annotations, Annotation.unfit) {
+		return invalid("CheckRun", "annotations", "invalid")
 	}
 	return nil
+}
+
+func (a Annotation) unfit() bool {
+	hasColumns := a.Column != nil || a.EndColumn != nil
+	return a.Path == "" || a.Message == "" || a.Line < 1 || a.EndLine < a.Line || hasColumns && a.EndLine != a.Line ||
+		max(len(a.Message), len(a.Details)) > maxOutput || utf8.RuneCountInString(a.Title) > 255 ||
+		!slices.Contains([]string{"notice", "warning", "failure"}, a.Level)
 }
 
 func (b button) unfit() bool {
@@ -136,8 +141,8 @@ func (c *call) getCheckRun(run *checkRun) (any, error) { return c.runJSON(run), 
 func (c *call) listAnnotations(run *checkRun) (any, error) {
 	return each(page(c, run.annotations), func(a Annotation) object {
 		return object{
-			"path": a.Path, "start_line": a.Line, "end_line": a.EndLine, "start_column": nil, "end_column": nil,
-			"annotation_level": a.Level, "title": orNull(a.Title), "message": a.Message, "raw_details": nil,
+			"path": a.Path, "start_line": a.Line, "end_line": a.EndLine, "start_column": a.Column, "end_column": a.EndColumn,
+			"annotation_level": a.Level, "title": orNull(a.Title), "message": a.Message, "raw_details": orNull(a.Details),
 			"blob_href": fmt.Sprintf("%s/blob/%s/%s", c.repoPage(c.repo), run.suite.sha, a.Path),
 		}
 	}), nil

@@ -25,6 +25,9 @@ func TestOwnCheckRuns(t *testing.T) {
 	id := w.bot.do(201, "POST R/check-runs", `{"name":"review","head_sha":%q}`, head).has("status", "queued", "pull_requests.*.number", "1").at("id")
 	run, note := "R/check-runs/"+id, `{"path":"a","start_line":1,"end_line":1,"annotation_level":"warning","message":"m"}`
 	w.bot.do(422, "PATCH "+run, `{"output":{"title":"t","summary":%q}}`, strings.Repeat("é", 40000))
+	for _, unfit := range []string{`"end_line":2,"start_column":1`, `"end_line":0`, `"end_line":1,"raw_details":"` + strings.Repeat("x", 1<<16) + `"`} {
+		w.bot.do(422, "PATCH "+run, `{"output":{"title":"t","summary":"s","annotations":[%s]}}`, strings.Replace(note, `"end_line":1`, unfit, 1))
+	}
 	w.bot.do(200, "PATCH "+run, `{"output":{"title":"t","summary":"s","text":"long","annotations":[%s]}}`, note)
 	w.bot.do(200, "PATCH "+run, `{"conclusion":"neutral","output":{"title":"t","summary":"s","annotations":[%s]},
 		"actions":[{"label":"Fix","description":"d","identifier":"fix"}]}`, note)
