@@ -17,14 +17,15 @@ const (
 // endedBefore picks the jobs j that are over, and on which nobody has worked since $1.
 const endedBefore = `NOT j.` + isOpen + ` AND j.queued_at < $1 AND NOT EXISTS (SELECT 1 FROM attempts a WHERE a.job_id = j.id AND a.claimed_at >= $1)`
 
-// ForgetTranscripts removes those of a few old jobs.
+// ForgetTranscripts removes those of a few old jobs, and their exhibits.
 func (s *Store) ForgetTranscripts(ctx context.Context, before time.Time) (bool, error) {
-	return s.forgetJobs(ctx, before, ` AND EXISTS (SELECT 1 FROM transcripts WHERE job_id = j.id)`, `transcripts WHERE job_id`)
+	const hasSome = ` AND (EXISTS (SELECT 1 FROM transcripts WHERE job_id = j.id) OR EXISTS (SELECT 1 FROM exhibits WHERE job_id = j.id))`
+	return s.forgetJobs(ctx, before, hasSome, `transcripts WHERE job_id`, `exhibits WHERE job_id`)
 }
 
 // ForgetHistory removes a few old jobs, events and requests.
 func (s *Store) ForgetHistory(ctx context.Context, before time.Time) (some bool, err error) {
-	if some, err = s.forgetJobs(ctx, before, ``, `transcripts WHERE job_id`, `attempts WHERE job_id`, `jobs WHERE id`); some || err != nil {
+	if some, err = s.forgetJobs(ctx, before, ``, `transcripts WHERE job_id`, `exhibits WHERE job_id`, `attempts WHERE job_id`, `jobs WHERE id`); some || err != nil {
 		return some, err
 	}
 	err = s.write(ctx, func(t *tx) error {

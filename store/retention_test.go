@@ -23,6 +23,7 @@ func TestRetention(t *testing.T) {
 			_, attempt := d.start(start, "box")
 			attempts = append(attempts, attempt)
 			d.ok(d.AppendTranscript(d.Context(), attempt, job.Transcript{Entries: []job.Entry{{Text: "Hello"}}}))
+			d.ok(d.AddExhibit(d.Context(), attempt, job.Exhibit{Digest: "a", Type: job.PlainText, Content: []byte("Hello")}))
 		}
 		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job, RetireFrom: board.Running}))
 
@@ -39,7 +40,11 @@ func TestRetention(t *testing.T) {
 				entries, err1 := d.Transcript(d.Context(), attempt, 0)
 				runs, err2 := d.Runs(d.Context(), numbered(i+1).Key)
 				events, err3 := d.History(d.Context(), numbered(i+1).Key, 9)
-				d.ok(errors.Join(err1, err2, err3))
+				exhibits, err4 := d.Exhibits(d.Context(), numbered(i+1).Key)
+				d.ok(errors.Join(err1, err2, err3, err4))
+				if len(exhibits) != len(entries) {
+					d.Errorf("card %d has %d exhibits, and %d entries", i+1, len(exhibits), len(entries))
+				}
 				if got := [3]int{len(entries), len(runs), len(events)}; got != want[i] {
 					d.Errorf("card %d has %v entries, runs and events, want %v", i+1, got, want[i])
 				}

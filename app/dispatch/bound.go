@@ -41,6 +41,7 @@ func bounded(result job.Result) job.Result {
 		cut(&result.Failure.Output, job.MaxOutput)
 		cut(&result.Failure.Words, job.MaxWords)
 	}
+	result.Exhibits = boundedExhibits(result.Exhibits)
 	if result.Proof != nil {
 		result.Proof = new(boundedProof(*result.Proof))
 	}

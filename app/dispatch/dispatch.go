@@ -124,6 +124,8 @@ type Store interface {
 	JobsOffered() <-chan struct{}
 	// JobsRevoked is closed when an attempt is next stopped, superseded or steered.
 	JobsRevoked() <-chan struct{}
+
+	exhibitStore
 }
 
 // Host is GitHub as dispatch needs it.

@@ -1,5 +1,6 @@
 // Package health tells those who run Drover how its runners and repositories
-// stand. Each use case takes a caller, and shows nothing outside their scope.
+// stand, and reads from GitHub what the console shows and the store lacks. Each
+// use case takes a caller, and shows nothing outside their scope.
 package health
 
 import (
@@ -37,6 +38,7 @@ type Store interface {
 type Host interface {
 	Site() setup.Site
 	DefaultBranch(ctx context.Context, repo board.Repo) (string, error)
+	Patches(ctx context.Context, repo board.Repo, pull, page int) (forge.Patches, error)
 }
 
 // Health is the use cases.

@@ -18,6 +18,11 @@ const (
 func (c Card) Abridge() Card {
 	c.Abridged, c.Spec, c.Summary = true, markdown.Cut(c.Spec, briefText), ""
 	c.Reading = nil
+	c.Evidence = nil
+	if full := c.Proof; full != nil {
+		outcomes := job.Proof{Head: full.Head, Base: full.Base, Old: job.OldTests{Outcome: full.Old.Outcome}, New: job.NewTests{Outcome: full.New.Outcome}}
+		c.Proof = &CardProof{Proof: outcomes, Lines: full.Lines, Outdated: full.Outdated}
+	}
 	c.Asks = slices.Clone(c.Asks[max(len(c.Asks)-1, 0):])
 	for i, ask := range c.Asks {
 		c.Asks[i].Question = markdown.Cut(ask.Question, briefLine)

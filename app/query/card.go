@@ -35,6 +35,8 @@ type Card struct {
 	Reading     []string      `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
 	Assumptions []string      `json:"assumptions,omitempty" doc:"What the coder decided for itself."`
 	Notes       []Note        `json:"notes,omitempty" doc:"What people have told the coder with fix, answer and other commands, oldest first."`
+	Proof       *CardProof    `json:"proof,omitempty" doc:"What a runner has established about the pull request's tests."`
+	Evidence    []CardExhibit `json:"evidence,omitempty" doc:"The coder's own screenshots and logs, which nothing has checked."`
 	Offer
 	Asks []Ask `json:"asks,omitempty" doc:"The latest questions that people have asked on its issue and its pull request, oldest first."`
 
@@ -94,6 +96,10 @@ func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) 
 		return Card{}, err
 	}
 	out.Asks, err = q.asksOn(ctx, card)
+	if err != nil {
+		return Card{}, err
+	}
+	out.Evidence, err = q.exhibitsOf(ctx, card)
 	if err != nil {
 		return Card{}, err
 	}
@@ -168,6 +174,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	out.HoldsWork = out.Held != nil
 	out.Revision = card.Revision()
 	out.Notes = notesOf(card)
+	out.Proof = proofOf(card)
 	for _, advice := range status.Advice {
 		out.Advice = append(out.Advice, v.conceal(advice))
 	}

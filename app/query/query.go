@@ -46,6 +46,7 @@ type Store interface {
 	Remotes(ctx context.Context) ([]Remote, error)
 
 	changeStore
+	exhibitStore
 	trialStore
 	retroStore
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -96,6 +97,10 @@ func showCard(s *screen, card query.Card) {
 	section(s, "Asked", card.Asks, func(ask query.Ask) {
 		s.line("\n%s: %s\n%s", ask.By, ask.Question, cmp.Or(ask.Answer, ask.Problem, ask.NextAction))
 	})
+	if proof := card.Proof; proof != nil {
+		section(s, "Proof of "+proof.Head.Short(), proof.Lines, func(line landing.ProofLine) { s.row(line.String()) })
+	}
+	section(s, "The coder's own evidence, in the console", card.Evidence, func(e query.CardExhibit) { s.row(e.Name) })
 	section(s, "Checkup", card.Checkup, s.observation)
 	section(s, "Requirements", card.Ledger, func(r query.Requirement) { s.row(r.ID, r.State, r.Text+" "+r.Reason) })
 	section(s, "The coder's reading", card.Reading, func(criterion string) { s.row(criterion) })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/session"
@@ -48,6 +49,10 @@ func (someGitHub) Site() setup.Site { return setup.Site{Web: "https://github.inv
 
 func (someGitHub) DefaultBranch(context.Context, board.Repo) (string, error) { return "main", nil }
 
+func (someGitHub) Patches(context.Context, board.Repo, int, int) (forge.Patches, error) {
+	return forge.Patches{}, nil
+}
+
 func expectText[Page any](t *testing.T, pages templates, name string, adjust ...func(*Page)) {
 	framed := frame[Page]{Viewer: viewer{session.Session{Kind: session.Operator}}}
 	fill(reflect.ValueOf(&framed.Page).Elem())
@@ -69,6 +74,8 @@ func TestEveryTextOnEveryPageStaysText(t *testing.T) {
 		expectText(t, pages, "board", func(p *boardPage) { p.IsList, p.IsEmpty = isList, false })
 	}
 	expectText[cardPage](t, pages, "card")
+	expectText(t, pages, "card", func(p *cardPage) { p.Evidence[0].Type = job.PlainText })
+	expectText[diffPage](t, pages, "diff")
 	for _, kind := range []job.EntryKind{job.StepEntry, job.PromptEntry, job.MessageEntry, job.PlanEntry, job.ToolEntry, job.DiffEntry} {
 		expectText(t, pages, "attempt", func(p *attemptPage) {
 			p.Transcript.Passages[0].Entry = job.Entry{Kind: kind, Text: markup + "\n+" + markup}

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/portfolio"
 )
@@ -35,6 +36,7 @@ func (c *Console) functions() template.FuncMap {
 		"requirementMark": func(state job.RequirementState) mark { return requirementMarks[state] },
 		"remedyMark":      func(remedy job.Remedy) mark { return remedyMarks[remedy] },
 		"restMark":        func(cause job.RestCause) mark { return restMarks[cause] },
+		"toneMark":        func(tone landing.Tone) mark { return toneMarks[tone] },
 		"verdictMark":     func(verdict doctor.Verdict) mark { return verdictMarks[verdict] },
 	}
 }
@@ -64,6 +66,9 @@ var (
 	edgeMarks = map[portfolio.State]mark{
 		portfolio.Satisfied: {"Satisfied", good}, portfolio.Blocking: {"Blocking", plain},
 		portfolio.Unknown: {"Unknown", warning}, portfolio.Dangling: {"Dangling", bad},
+	}
+	toneMarks = map[landing.Tone]mark{
+		landing.Good: {"Good", good}, landing.Plain: {"Note", plain}, landing.Warning: {"Warning", warning}, landing.Bad: {"Problem", bad},
 	}
 	requirementMarks = map[job.RequirementState]mark{job.Open: {"Open", plain}, job.Done: {"Done", good}, job.Declined: {"Declined", warning}}
 	restMarks        = map[job.RestCause]mark{job.RateLimited: {"Rate limited", warning}, job.LoggedOut: {"Logged out", bad}, job.ModelRefused: {"Model refused", bad}}

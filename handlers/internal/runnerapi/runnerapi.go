@@ -46,6 +46,7 @@ func (a *API) Register(mux *http.ServeMux) {
 	}))
 	mux.Handle("POST "+AttemptPattern+job.ResultPath, tell(a, a.Dispatcher.Report))
 	mux.Handle("POST "+AttemptPattern+job.TranscriptPath, tell(a, a.Dispatcher.Transcribe))
+	mux.Handle("POST "+AttemptPattern+job.ExhibitPath, tell(a, a.Dispatcher.Exhibit))
 	mux.Handle("POST "+AttemptPattern+job.RescuePath, tell(a, a.Dispatcher.Rescue))
 	mux.Handle("POST "+AttemptPattern+job.DiscoveryPath, call(a, a.Dispatcher.Discover))
 	mux.Handle("POST "+job.SessionsPath, call(a, func(ctx context.Context, token access.Token, _ job.Attempt, stored job.Cards) (job.Cards, error) {

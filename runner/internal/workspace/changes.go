@@ -82,7 +82,7 @@ func (t *Tree) changes(ctx context.Context, collector git) ([]change, error) {
 			changes = append(changes, change{path: path, kind: added})
 		}
 	}
-	return t.withSubmoduleChanges(ctx, collector, withIndexChanges(changes, meant))
+	return t.withSubmoduleChanges(ctx, collector, slices.DeleteFunc(withIndexChanges(changes, meant), isNewExhibit))
 }
 
 // withIndexChanges lets the untracking of a file outweigh an edit of it.

@@ -20,6 +20,7 @@ var agentFolders = []string{"**/.qwen/**", "**/.proto/**", "**/.gemini/**", "**/
 var toolState = slices.Concat(agentFolders, []string{
 	"**/.claude/settings.local.json", "**/.claude/worktrees/**", "**/.aider.chat*", "**/.aider.input*", "**/.aider.tags*/**",
 	"**/node_modules/**", "**/__pycache__/**", "**/.pytest_cache/**", "**/.DS_Store", "**/nohup.out", "**/.*.swp",
+	"**/" + job.ExhibitFolder + "/**",
 })
 
 func isToolState(name string) bool { return matchesAny(toolState, name) }
