@@ -1,4 +1,4 @@
-// Package folder measures and removes folders that children have written.
+// Package folder measures, copies and removes folders that children have written.
 package folder
 
 import (

@@ -156,15 +156,17 @@ func (ps projects) gate() string {
 	return commandLine(append(early, late...))
 }
 
-// setup installs what the gate that was found needs. Any other gate may need all
-// that is at the root.
-func (ps projects) setup(forFoundGate bool) string {
+// toSetUp returns the projects that the gate that was found needs. Any other gate may
+// need all that is at the root.
+func (ps projects) toSetUp(forFoundGate bool) projects {
 	wholeRoot := !forFoundGate || ps.gate() == ""
+	return slices.DeleteFunc(slices.Clone(ps), func(p *project) bool { return !p.needed && (!wholeRoot || !p.isRoot()) })
+}
+
+func (ps projects) setup(forFoundGate bool) string {
 	var steps []step
-	for _, p := range ps {
-		if p.needed || wholeRoot && p.isRoot() {
-			steps = append(steps, step{p.path, p.setup})
-		}
+	for _, p := range ps.toSetUp(forFoundGate) {
+		steps = append(steps, step{p.path, p.setup})
 	}
 	return commandLine(steps)
 }

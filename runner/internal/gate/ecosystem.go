@@ -38,6 +38,8 @@ type site struct {
 // recipe is how to set one project up, and how to check it.
 type recipe struct {
 	setup, gate string
+	// frozen is set if a lockfile's part of the setup can be shared.
+	frozen *packageManager
 	// tests says that the gate runs tests, and does not only build or lint.
 	tests bool
 	// whole says that the repository itself calls this its gate, so that nothing is added to it.

@@ -39,6 +39,9 @@ var (
 func javaScript(s site) recipe {
 	manager := packageManagerOf(s)
 	r := recipe{setup: manager.install, members: matching(workspacePatterns(s.folder))}
+	if manager.scripts != nil {
+		r.frozen = &manager
+	}
 	scripts := scriptsOf(s.read("package.json"))
 	run := func(script string) string {
 		switch {
@@ -143,7 +146,12 @@ func workspacePatterns(dir folder) []string {
 }
 
 // packageManager is how a project's packages are installed, and its scripts run.
-type packageManager struct{ command, install string }
+type packageManager struct {
+	command, install string
+	// scripts is set for a frozen install that can leave its scripts for later. It
+	// returns the command that runs them, or why there is none.
+	scripts func(command string, packages []scripted) (line, unfit string)
+}
 
 var (
 	pinnedManager = regexp.MustCompile(`^(npm|pnpm|yarn|bun)@(\d[\w.-]*)`)
@@ -192,7 +200,11 @@ func packageManagerOf(s site) packageManager {
 	default:
 		install += " --no-lockfile"
 	}
-	return packageManager{command: command, install: install}
+	manager := packageManager{command: command, install: install}
+	if root.has(lockfiles[name]...) {
+		manager.scripts = scriptRunners[name]
+	}
+	return manager
 }
 
 // managerNamed goes by the field packageManager, and then by the lockfile. The version may be empty.

@@ -23,6 +23,8 @@ type Plan struct {
 	offer string
 	// codersSetup says that a coder has replaced the guessed setup with its own.
 	codersSetup bool
+	// frozen has the setups that can be guessed, for a gate that was found and for any other.
+	frozen [2]*Frozen
 }
 
 // Resolve works commands out from the files of the base, which no coder has touched.
@@ -37,6 +39,7 @@ func resolve(commands job.Commands, base Files, installed func(program string) b
 	plan := Plan{setup: string(commands.Setup), gate: string(commands.Gate), auto: commands.Gate == job.Auto, base: base}
 	plan.autoSetup = commands.Setup == job.Auto
 	found := detect(base, installed)
+	plan.frozen = [2]*Frozen{found.frozen(true), found.frozen(false)}
 	if plan.autoSetup {
 		plan.setup = found.setup(plan.auto)
 	}

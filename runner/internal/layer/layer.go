@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/drover/drover/runner/internal/folder"
-	"github.com/drover/drover/runner/internal/process"
 )
 
 // The names in a layer's folder.
@@ -33,6 +33,7 @@ type Layer struct {
 	overlay *overlay
 	// copiedSize is what a copy took before anything was written to it.
 	copiedSize uint64
+	OpenedAt   time.Time
 	// WhyCopied is the reason that an overlay was wanted and could not be had.
 	WhyCopied error
 }
@@ -43,11 +44,11 @@ func (s *Shared) Open(ctx context.Context, dir string, bwrap []string) (*Layer, 
 	if err := errors.Join(folder.Remove(dir), os.Mkdir(dir, 0o700)); err != nil {
 		return nil, err
 	}
+	l := &Layer{shared: s, dir: dir, OpenedAt: time.Now()}
 	lower, err := s.acquire()
 	if err != nil {
 		return nil, err
 	}
-	l := &Layer{shared: s, dir: dir}
 	if bwrap != nil {
 		l.overlay, l.WhyCopied = mount(ctx, dir, lower, bwrap)
 	}
@@ -55,7 +56,7 @@ func (s *Shared) Open(ctx context.Context, dir string, bwrap []string) (*Layer, 
 		l.lower = lower
 		return l, nil
 	}
-	err = errors.Join(os.RemoveAll(l.path(filesDir)), copyFolder(ctx, lower, l.path(filesDir)), s.release(lower))
+	err = errors.Join(os.RemoveAll(l.path(filesDir)), folder.Copy(ctx, lower, l.path(filesDir)), s.release(lower))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("copy the caches: %w", err), folder.Remove(dir))
 	}
@@ -134,20 +135,11 @@ func (l *Layer) publishOverlay(ctx context.Context) error {
 		return err
 	}
 	// Generations can share their files by hard links, because none is ever written in place.
-	if err := run(ctx, "cp", "-al", l.lower, next); err != nil {
+	if err := folder.Link(ctx, l.lower, next); err != nil {
 		return err
 	}
 	if err := apply(); err != nil {
 		return err
 	}
 	return l.shared.add(next)
-}
-
-func run(ctx context.Context, args ...string) error {
-	output := process.NewTail(500)
-	command := process.Command{Args: args, Env: process.Environment(), Stderr: output}
-	if err := process.Starter(process.Start).Run(ctx, command); err != nil {
-		return fmt.Errorf("%s: %w: %s", args[0], err, output)
-	}
-	return nil
 }

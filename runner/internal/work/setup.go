@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func (co *Checkout) trySetup(ctx context.Context) (job.Gate, error) {
 	return outcome, err
 }
 
-// install calls setup with the shell that the worktree's files deserve. Only the
+// install calls setup, unless the shared install stands in for it. Only the
 // trusted base gets what is granted to setup alone. So where there is such a grant,
 // the base is set up first, and the work's own setup finds the private packages installed.
 func (co *Checkout) install(ctx context.Context, setup func(gate.Shell)) error {
@@ -47,9 +48,22 @@ func (co *Checkout) install(ctx context.Context, setup func(gate.Shell)) error {
 	if err != nil {
 		return err
 	}
+	rest, err := co.takeInstall(ctx, trusted)
+	if err != nil || rest != nil && rest.SetupCommand() == "" {
+		return err
+	}
 	if co.Tree.HasOnly(trusted) {
-		co.asTrusted(ctx, func(base *Checkout) { setup(base.SetupShell()) })
-		return co.openCaches(ctx)
+		co.asTrusted(ctx, func(base *Checkout) {
+			var done bool
+			done, err = base.finishInstall(ctx, rest)
+			if err == nil && !done {
+				setup(base.SetupShell())
+			}
+		})
+		return cmp.Or(err, co.openCaches(ctx))
+	}
+	if done, err := co.finishInstall(ctx, rest); err != nil || done {
+		return err
 	}
 	if trusted != "" && co.hasSetupGrant() {
 		complete, err := co.installFromBase(ctx, trusted)
@@ -65,6 +79,9 @@ func (co *Checkout) install(ctx context.Context, setup func(gate.Shell)) error {
 // back. That completes the installation if setup cannot run without its grant.
 func (co *Checkout) installFromBase(ctx context.Context, trusted job.SHA) (complete bool, err error) {
 	co.Step("setting up the base first, with what is granted to setup", "base", trusted.Short())
+	if err := co.renewCaches(ctx); err != nil { // The work's scripts may have run.
+		return false, err
+	}
 	retry := func(step func() error) error { return co.Host.Service.Retry(ctx, co.Attempt, step) }
 	if err := retry(func() error { return co.Tree.Rewind(ctx, co.checkoutRemote(), trusted) }); err != nil {
 		return false, err

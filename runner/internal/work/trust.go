@@ -19,13 +19,27 @@ func (co *Checkout) RunOnBase(ctx context.Context, run func(base *Checkout)) err
 		run(co)
 		return context.Cause(ctx)
 	}
+	rest, err := co.takeInstall(ctx, trusted)
+	if err != nil {
+		return err
+	}
 	co.trustsServices = true
 	co.asTrusted(ctx, func(base *Checkout) {
-		run(base)
+		var done bool
+		done, err = base.finishInstall(ctx, rest)
+		if done {
+			base.Plan = base.Plan.WithSetup("")
+		}
+		if err == nil {
+			run(base)
+		}
 		if !co.Unproved { // A proof goes on with the same services.
 			co.services.Stop()
 		}
 	})
+	if err != nil {
+		return err
+	}
 	if ctx.Err() == nil {
 		co.warden.Memory.Tried(co.warden.Base)
 	}
@@ -57,6 +71,13 @@ func (co *Checkout) openCaches(ctx context.Context) (err error) {
 		co.view, err = co.Tree.OpenCaches(ctx, co.view)
 	}
 	return err
+}
+
+// renewCaches gives the worktree the shared caches as they are now, and nothing else.
+func (co *Checkout) renewCaches(ctx context.Context) error {
+	co.Tree.DiscardCaches()
+	co.view = co.view.WithoutCaches()
+	return co.openCaches(ctx)
 }
 
 // hasSetupGrant is false for a command that a coder wrote, which could hand the grant to the next coder.

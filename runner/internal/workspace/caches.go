@@ -45,6 +45,12 @@ func (t *Tree) openLayer(ctx context.Context, bwrap []string) error {
 	return nil
 }
 
+// HasCachesFromBefore reports whether the worktree's caches may lack what was shared by then.
+func (t *Tree) HasCachesFromBefore(when time.Time) bool {
+	caches := t.caches.Load()
+	return caches != nil && caches.OpenedAt.Before(when)
+}
+
 // PublishCaches shares what has been written to the caches with all later jobs,
 // and closes them, if that is worth its cost. Only children on the trusted base may have used them.
 func (t *Tree) PublishCaches(ctx context.Context) {
@@ -58,7 +64,8 @@ func (t *Tree) PublishCaches(ctx context.Context) {
 	}
 }
 
-func (t *Tree) discardCaches() {
+// DiscardCaches closes the caches, and drops what children have written there.
+func (t *Tree) DiscardCaches() {
 	var err error
 	if caches := t.caches.Swap(nil); caches != nil {
 		err = caches.Discard()

@@ -21,11 +21,20 @@ func (t *Tree) index() string { return t.path(indexDir, "work") }
 // Checkout writes the files: those of Head, or of a merge that is under way. The
 // notes say what it had to do without.
 func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err error) {
-	t.discardCaches() // They belong to the files that were there.
+	t.DiscardCaches() // They belong to the files that were there.
 	if err := t.cloneAfresh(ctx); err != nil {
 		return nil, err
 	}
 	return t.switchToWork(ctx, remote)
+}
+
+// CheckoutAgain is Checkout for a worktree that keeps its caches.
+func (t *Tree) CheckoutAgain(ctx context.Context, remote Remote) error {
+	if err := t.cloneAfresh(ctx); err != nil {
+		return err
+	}
+	_, err := t.switchToWork(ctx, remote)
+	return err
 }
 
 func (t *Tree) switchToWork(ctx context.Context, remote Remote) (notes []string, err error) {
@@ -91,8 +100,12 @@ func (t *Tree) switchTo(ctx context.Context, commit job.SHA) error {
 
 func trackingRef(branch string) string { return "refs/remotes/origin/" + branch }
 
+func (t *Tree) hasUnsettledMerge() bool {
+	return len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]
+}
+
 func (t *Tree) writeUnsettledMerge(ctx context.Context) error {
-	if unsettled := len(t.state.Parents) > 1 && t.state.Head == t.state.Parents[0]; !unsettled {
+	if !t.hasUnsettledMerge() {
 		return nil
 	}
 	if err := newGit(t.Dir()).do(ctx, "read-tree", "--reset", "-u", string(t.state.Reproducible)); err != nil {

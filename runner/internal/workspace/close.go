@@ -22,7 +22,7 @@ func (t *Tree) Quiet() {
 
 func (t *Tree) vacate() {
 	t.Quiet()
-	t.discardCaches()
+	t.DiscardCaches()
 }
 
 // Remove deletes the worktree, even after ctx has ended.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/install"
 	"github.com/drover/drover/runner/internal/layer"
 	"github.com/drover/drover/runner/internal/network"
 )
@@ -29,7 +30,8 @@ const (
 type mirror struct {
 	dir, caches string
 	// shared is what caches holds.
-	shared *layer.Shared
+	shared   *layer.Shared
+	installs *install.Store
 	// warmed is when a gate last began on the base, in Unix seconds.
 	warmed atomic.Int64
 	git    git
@@ -47,7 +49,8 @@ func (w *Workspace) mirror(repo int64) *mirror {
 		caches := filepath.Join(w.dir, cachesDir, fmt.Sprint(repo))
 		w.mirrors[repo] = &mirror{
 			dir: dir, caches: caches, shared: layer.NewShared(caches),
-			git: newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
+			installs: install.NewStore(filepath.Join(w.dir, installsDir, fmt.Sprint(repo))),
+			git:      newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
 		}
 	}
 	return w.mirrors[repo]

@@ -58,7 +58,7 @@ func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {
 		return err
 	}
 	if evict {
-		if err := errors.Join(folder.Remove(m.caches), folder.Remove(filepath.Join(m.dir, "lfs"))); err != nil {
+		if err := errors.Join(folder.Remove(m.caches), m.installs.Clear(ctx), folder.Remove(filepath.Join(m.dir, "lfs"))); err != nil {
 			return err
 		}
 		if !holdsWork {

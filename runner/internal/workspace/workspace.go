@@ -28,6 +28,8 @@ const (
 	mirrorsDir = "mirrors"
 	jobsDir    = "jobs"
 	cachesDir  = "caches"
+	// installsDir is emptied at each start, since nothing in it is safe from a power cut.
+	installsDir = "installs"
 	// keptDir takes the worktrees whose work could not be made into a commit.
 	keptDir = "kept"
 	// leftOutDir takes the files that coders made and git ignores, for a while.
@@ -61,14 +63,21 @@ func Open(dir string, box *sandbox.Sandbox, secrets *secret.Set, log *slog.Logge
 	} else if !locked {
 		return nil, fmt.Errorf("another runner is using %s: stop it, or give this one its own --dir", dir)
 	}
-	if err := removeLocks(filepath.Join(dir, mirrorsDir)); err != nil {
+	if err := errors.Join(removeLocks(filepath.Join(dir, mirrorsDir)), removeInstalls(dir)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
 }
 
 // Close lets another runner take the folder.
-func (w *Workspace) Close() error { return w.lock.Unlock() }
+func (w *Workspace) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range w.mirrors {
+		m.installs.Close()
+	}
+	return w.lock.Unlock()
+}
 
 // makeFolders returns the real path of dir, which is how agents will name it.
 func makeFolders(dir string) (string, error) {

@@ -1,4 +1,4 @@
-package layer
+package folder
 
 import (
 	"context"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// copyFolder clones where it can, which on APFS copies no data.
-func copyFolder(ctx context.Context, from, to string) error {
+// Copy clones where it can, which on APFS copies no data.
+func Copy(ctx context.Context, from, to string) error {
 	if unix.Clonefile(from, to, unix.CLONE_NOFOLLOW) == nil {
 		return nil
 	}
