@@ -94,6 +94,12 @@ func (d *decoder) value(node *yaml.Node, into reflect.Value, tag reflect.StructT
 }
 
 func (d *decoder) list(node *yaml.Node, into reflect.Value, tag reflect.StructTag, key string) {
+	if into.Type() == reflect.TypeFor[[]Service]() {
+		if image := imageIn(node); image != nil {
+			d.fail(image.Line, "%s takes commands, not the image %s. %s", key, quote(image.Value), noContainers)
+			return
+		}
+	}
 	if node.Kind != yaml.SequenceNode {
 		form := "in [brackets]"
 		if element := into.Type().Elem(); isSection(element) {

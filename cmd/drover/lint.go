@@ -57,7 +57,7 @@ Exits 1 if there are problems, and 2 if the check could not be made.`,
 	return cmd
 }
 
-// lintReport is the JSON of drover lint. A policy's has only ok and problems.
+// lintReport is the JSON of drover lint. A policy's has only ok, problems and any advice.
 type lintReport struct {
 	OK        bool     `json:"ok"`
 	Criteria  []string `json:"criteria,omitzero"`
@@ -72,8 +72,8 @@ func lint(name, policyFile string, task bool, stdin io.Reader) (lintReport, erro
 		if policyFile != "" {
 			return lintReport{}, fmt.Errorf("--policy is for issues, and %s is a policy", name)
 		}
-		_, problems, err := lintPolicy(name)
-		return lintReport{OK: len(problems) == 0, Problems: problems}, err
+		rules, problems, err := lintPolicy(name)
+		return lintReport{OK: len(problems) == 0, Problems: problems, Advice: rules.Advice()}, err
 	}
 	body, err := readIssueText(name, stdin)
 	if err != nil {
