@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
+	acp "github.com/coder/acp-go-sdk"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/drover/drover/app/job"
@@ -20,30 +22,76 @@ func (s Server) CountTools(ctx context.Context, options Options) (int, error) {
 	if s.URL != "" {
 		return s.countRemoteTools(ctx, options)
 	}
+	var count int
+	command := process.Command{Args: s.args, Dir: options.Dir, Env: slices.Concat(options.Env, s.Env)}
+	err := withServer(ctx, options.Sandbox.Starter(s.addTo(options.View)), command, func(transport mcp.Transport) (err error) {
+		count, err = countTools(ctx, transport)
+		return err
+	})
+	return count, err
+}
+
+// serverStartTimeout leaves a server the time to be downloaded first.
+const serverStartTimeout = time.Minute
+
+// tryServers starts each MCP command once as the agent will, and tells of those that
+// do not answer. The agent still gets them, since it may have more luck.
+func (e *equipment) tryServers(ctx context.Context, options Options) {
+	for _, server := range e.servers {
+		if server.Stdio == nil {
+			continue
+		}
+		if err := e.tryServer(ctx, options, server.Stdio); err != nil && ctx.Err() == nil {
+			options.Record(job.OutputEntry, fmt.Sprintf("The MCP server %s did not start: %v\n", server.Stdio.Name, err))
+			options.Note(fmt.Sprintf("The MCP server `%s` did not start when the runner tried it, so the coder may have worked without it. "+
+				"The transcript has what it printed.", server.Stdio.Name))
+		}
+	}
+}
+
+func (e *equipment) tryServer(ctx context.Context, options Options, server *acp.McpServerStdio) error {
+	ctx, cancel := context.WithTimeout(ctx, serverStartTimeout)
+	defer cancel()
+	command := process.Command{Args: e.command(append([]string{server.Command}, server.Args...)), Dir: options.Dir, Env: e.env}
+	return withServer(ctx, options.Sandbox.Starter(e.view), command, func(transport mcp.Transport) error {
+		session, err := connect(ctx, transport)
+		if err == nil {
+			_ = session.Close() // It has answered.
+		}
+		return err
+	})
+}
+
+// withServer runs a command for as long as use talks to it. An error ends with what it printed.
+func withServer(ctx context.Context, start process.Starter, command process.Command, use func(mcp.Transport) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	stdin, input, err := os.Pipe()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	output, stdout, err := os.Pipe()
 	if err != nil {
 		closeAll(stdin, input)
-		return 0, err
+		return err
 	}
 	defer closeAll(input, output)
 	stderr := process.NewTail(job.MaxOutput)
-	command := process.Command{Args: s.args, Dir: options.Dir, Env: slices.Concat(options.Env, s.Env), Stdin: stdin, Stdout: stdout, Stderr: stderr}
-	server, err := options.Sandbox.Starter(s.addTo(options.View))(ctx, command)
+	command.Stdin = stdin
+	command.Stdout = stdout
+	command.Stderr = stderr
+	server, err := start(ctx, command)
 	closeAll(stdin, stdout)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	count, err := countTools(ctx, &mcp.IOTransport{Reader: output, Writer: input})
+	err = use(&mcp.IOTransport{Reader: output, Writer: input})
 	cancel()
 	<-server.Done()
 	if err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, stderr)
+		return fmt.Errorf("%w\n%s", err, stderr)
 	}
-	return count, nil
+	return nil
 }
 
 func (s Server) countRemoteTools(ctx context.Context, options Options) (int, error) {
@@ -56,8 +104,12 @@ func (s Server) countRemoteTools(ctx context.Context, options Options) (int, err
 	return countTools(ctx, &mcp.StreamableClientTransport{Endpoint: e.servers[0].Http.Url})
 }
 
+func connect(ctx context.Context, transport mcp.Transport) (*mcp.ClientSession, error) {
+	return mcp.NewClient(&mcp.Implementation{Name: "drover", Version: "1"}, nil).Connect(ctx, transport, nil)
+}
+
 func countTools(ctx context.Context, transport mcp.Transport) (int, error) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "drover", Version: "1"}, nil).Connect(ctx, transport, nil)
+	session, err := connect(ctx, transport)
 	if err != nil {
 		return 0, err
 	}

@@ -54,6 +54,8 @@ type Options struct {
 	Secrets *secret.Set
 	// Record takes the transcript.
 	Record func(job.EntryKind, string)
+	// Note takes a sentence for the card. Only a session with MCP servers needs it.
+	Note func(...string)
 	// Spend takes each rise in cost or tokens, as the agent reports it.
 	Spend func(job.Usage)
 	Log   *slog.Logger
@@ -104,6 +106,7 @@ func (c Coder) Open(ctx context.Context, options Options) (*Session, error) {
 		equipped.release()
 		return nil, fmt.Errorf("make a folder for the coder's session: %w", err)
 	}
+	equipped.tryServers(ctx, options)
 	var s *Session
 	err = equipped.login.retrying(ctx, func(bool) error {
 		s = c.newSession(options, equipped)

@@ -110,6 +110,7 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	c.Step("coder started", "coder", c.coder.Name, "tier", c.coder.Tier)
 	options := c.Host.SessionOptions(c.Tree.Dir(), c.view, c.env)
 	options.Record = c.Record
+	options.Note = c.Note
 	options.Spend = c.Meter.Add
 	options.Log = c.Log
 	options.ReadOnly = c.readOnly
