@@ -121,7 +121,7 @@ func (l layout) inPlace() (pathRules, error) {
 		outer := l.around(m.at)
 		switch m.access {
 		case link:
-			if l.leadsToShown(m) {
+			if l.leadsToShown(m) && !l.showsLink(m) {
 				rules.read = append(rules.read, m.at)
 			}
 		case readable, standIn:
@@ -149,6 +149,11 @@ func (l layout) inPlace() (pathRules, error) {
 // leadsToShown reports whether a link is the user's, and leads to files that the child sees.
 func (l layout) leadsToShown(link mount) bool {
 	return !isSystem(link.at) && l.around(link.source+"/").showsHost()
+}
+
+// showsLink reports whether a link really lies in a folder that the child sees. srt cannot allow it again.
+func (l layout) showsLink(link mount) bool {
+	return l.around(filepath.Join(realPath(filepath.Dir(link.at)), filepath.Base(link.at))).showsHost()
 }
 
 // check refuses what srt cannot express: a denial inside an allowed folder has no exceptions.
