@@ -13,7 +13,7 @@ func (r *runner) describeNetwork() string {
 		return warningMark + "open, so coders reach this machine, its network and the internet, and jobs share ports"
 	}
 	var registries []string
-	for _, host := range slices.Concat(r.FindTools().Hosts, r.Registries()) {
+	for _, host := range slices.Concat(r.FindTools().Hosts, r.Registries.Hosts()) {
 		registries = append(registries, string(host))
 	}
 	slices.Sort(registries)

@@ -52,12 +52,15 @@ func NewInternet(t testing.TB, site http.Handler) *Internet {
 	return in
 }
 
-// WasAskedFor reports whether any request was for this host name.
-func (in *Internet) WasAskedFor(name string) bool {
+// Asked returns the host name of each request so far.
+func (in *Internet) Asked() []string {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return slices.Contains(in.asked, name)
+	return slices.Clone(in.asked)
 }
+
+// WasAskedFor reports whether any request was for this host name.
+func (in *Internet) WasAskedFor(name string) bool { return slices.Contains(in.Asked(), name) }
 
 // tunnel ignores errors, which the client sees as a broken connection.
 func (in *Internet) tunnel(w http.ResponseWriter, r *http.Request) {

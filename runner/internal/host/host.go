@@ -20,6 +20,7 @@ import (
 	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/service"
 	"github.com/drover/drover/runner/internal/settings"
+	"github.com/drover/drover/runner/internal/tools"
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
@@ -55,6 +56,8 @@ type Host struct {
 	RepeatableSetups *lru.Cache[string, struct{}]
 	// Passes are the gate's, by the tree and the commands that they are about.
 	Passes *lru.Cache[job.Fingerprint, job.Gate]
+	// Registries are those that the installed tools say they use.
+	Registries *tools.Registries
 	// Service and Workspace are nil for a runner that only checks itself.
 	Service   *service.Client
 	Workspace *workspace.Workspace
@@ -62,9 +65,7 @@ type Host struct {
 	logins login.Keeper
 	rested chan struct{}
 
-	memories      network.Memories
-	askRegistries sync.Once
-	registries    []job.Host
+	memories network.Memories
 
 	mu       sync.Mutex
 	settings settings.Settings
@@ -78,7 +79,7 @@ func New(options Options, box *sandbox.Sandbox, secrets *secret.Set) *Host {
 	// These fail only for a size below one.
 	setups, _ := lru.New[string, struct{}](remembered)
 	passes, _ := lru.New[job.Fingerprint, job.Gate](remembered)
-	return &Host{
+	h := &Host{
 		Options: options,
 		Sandbox: box,
 		Secrets: secrets,
@@ -88,6 +89,8 @@ func New(options Options, box *sandbox.Sandbox, secrets *secret.Set) *Host {
 		RepeatableSetups: setups,
 		Passes:           passes,
 	}
+	h.Registries = &tools.Registries{Find: h.FindTools, Sandbox: box, Log: options.Log}
+	return h
 }
 
 // Settings returns those that are in force now.

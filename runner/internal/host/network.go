@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/network"
 )
 
@@ -26,16 +25,4 @@ func (h *Host) NewNetwork(ctx context.Context) (network.Access, error) {
 // MemoryOf returns the hosts that a repository's base is known to use.
 func (h *Host) MemoryOf(repo int64) *network.Memory {
 	return h.memories.At(filepath.Join(h.Dir, hostsDir, strconv.FormatInt(repo, 10)))
-}
-
-// Registries returns those that the installed tools say they use. It asks them the first time.
-func (h *Host) Registries() []job.Host {
-	h.askRegistries.Do(func() {
-		hosts, err := h.FindTools().AskRegistries(context.Background(), h.Sandbox)
-		if err != nil {
-			h.Log.Warn("could not ask the installed tools for their registries", "error", err)
-		}
-		h.registries = hosts
-	})
-	return h.registries
 }

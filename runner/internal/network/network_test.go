@@ -229,6 +229,12 @@ func TestTheRunnerLogsInAtItsUpstreamProxy(t *testing.T) {
 	}
 }
 
+// registry keeps its files itself.
+type registry job.Host
+
+func (r registry) Has(host job.Host) bool  { return host == job.Host(r) }
+func (registry) KeepFilesAt(job.Host) bool { return false }
+
 func TestWardenAllowsWhatTheBaseReaches(t *testing.T) {
 	internet := testenv.NewInternet(t, hello)
 	file := filepath.Join(t.TempDir(), "hosts", "1")
@@ -237,7 +243,7 @@ func TestWardenAllowsWhatTheBaseReaches(t *testing.T) {
 	start := func(commit job.SHA) (child, *network.Warden) {
 		warden := &network.Warden{
 			Memory: memories.At(file), Base: network.Base{Commit: commit, Commands: "make"}, Log: slog.New(slog.DiscardHandler),
-			Registries: func() []job.Host { return []job.Host{"registry:4873"} },
+			Registries: registry("registry:4873"),
 		}
 		t.Cleanup(warden.Close)
 		access := network.Access{Network: network.Machine(), Guard: warden, Proxy: internet.Proxy, Quiet: []job.Host{"stats.example.com"}}

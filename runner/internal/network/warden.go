@@ -12,13 +12,20 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
+// Registries are those that the installed tools say they use.
+type Registries interface {
+	// Has reports whether host is one. It may have any address.
+	Has(host job.Host) bool
+	// KeepFilesAt reports whether one of them names host for its downloads. It must have a public address.
+	KeepFilesAt(host job.Host) bool
+}
+
 // Warden is the Guard of one job. It allows what the repository's trusted base
 // uses, and keeps what was refused for the card.
 type Warden struct {
 	// Memory is nil outside a job, where there is no base.
-	Memory *Memory
-	// Registries returns those that the installed tools say they use.
-	Registries func() []job.Host
+	Memory     *Memory
+	Registries Registries
 	// TryBase runs setup and the gate on Base. It is called at most once, when a child
 	// wants a host that Base may use.
 	TryBase func(context.Context)
@@ -33,7 +40,7 @@ type Warden struct {
 }
 
 // IsRegistry implements Guard.
-func (w *Warden) IsRegistry(host job.Host) bool { return Covers(w.Registries(), host) }
+func (w *Warden) IsRegistry(host job.Host) bool { return w.Registries.Has(host) }
 
 // Reached implements Guard.
 func (w *Warden) Reached(host job.Host) {
@@ -44,6 +51,9 @@ func (w *Warden) Reached(host job.Host) {
 
 // Allows has the child wait while the base is tried, but only until that reaches host.
 func (w *Warden) Allows(ctx context.Context, host job.Host) bool {
+	if w.Registries.KeepFilesAt(host) {
+		return true
+	}
 	if w.Memory == nil {
 		return false
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/runner/internal/network"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/sandbox"
 	"github.com/drover/drover/runner/internal/secret"
@@ -34,6 +35,7 @@ type machine struct {
 	secrets        secret.Set
 	granted        []string
 	named, allowed []job.Host
+	guard          network.Guard
 	// open has the proxy settings passed on, as they are when the network is open.
 	open bool
 	// worktree is that of the last command.
@@ -106,6 +108,7 @@ func (m *machine) start(repository files, args ...string) string {
 	defer view.Network.Network.Close()
 	view.Network.Named = slices.Concat(kit.Hosts, m.named)
 	view.Network.Allowed = m.allowed
+	view.Network.Guard = m.guard
 	view.Network.Proxy = kit.Proxy
 	var stdout, stderr strings.Builder
 	command := process.Command{Args: args, Dir: m.worktree, Env: kit.Env, Stdout: &stdout, Stderr: &stderr}

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/infra/testenv"
+	"github.com/drover/drover/runner/internal/network"
+	"github.com/drover/drover/runner/internal/tools"
 )
 
 func TestMain(m *testing.M) {
@@ -72,12 +75,16 @@ var fetchers = map[string]fetcher{
 	"git": {programs: []string{"git"}, script: `git clone -q ` + registry + `/greet && cat greet/word`, serve: gitRepository},
 }
 
-func TestToolsFetchFromAHostOnlyOnceItIsAllowed(t *testing.T) {
-	testenv.Costly(t)
-	// The cargo of rustup would look for its toolchain in the empty home.
+// withoutRustup puts the real Cargo on PATH. That of rustup would look for its toolchain in the empty home.
+func withoutRustup(t *testing.T) {
 	if sysroot, err := exec.CommandContext(t.Context(), "rustc", "--print", "sysroot").Output(); err == nil {
 		t.Setenv("PATH", filepath.Join(strings.TrimSpace(string(sysroot)), "bin")+":"+os.Getenv("PATH"))
 	}
+}
+
+func TestToolsFetchFromAHostOnlyOnceItIsAllowed(t *testing.T) {
+	testenv.Costly(t)
+	withoutRustup(t)
 	for name, tool := range fetchers {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, tool.programs...)
@@ -154,19 +161,56 @@ func gitRepository(m *machine) files {
 	return served
 }
 
+func (m *machine) registries() *tools.Registries {
+	testenv.NeedSandbox(m.T)
+	return &tools.Registries{Find: m.kit, Sandbox: m.box, Log: slog.New(slog.NewTextHandler(m.Output(), nil))}
+}
+
 func TestToolsSayWhichRegistriesTheyUse(t *testing.T) {
 	testenv.Costly(t)
-	m := newMachine(t, "go", "node", "npm")
-	testenv.NeedSandbox(t)
+	withoutRustup(t)
+	m := newMachine(t, "go", "node", "npm", "cargo", "rustc", "mvn")
+	internet := m.newInternet(nil)
 	// Drover does not read this variable as a URL, so only Go can have told.
 	t.Setenv("GOSUMDB", "sums.example.com+01234567+key")
-	hosts, err := m.kit().AskRegistries(t.Context(), m.box)
-	m.must(err)
-	ofNpm, err := job.ParseHost(m.run("npm config get registry", nil))
-	m.must(err)
-	if !slices.Contains(hosts, "sums.example.com") || !slices.Contains(hosts, ofNpm) || len(m.kit().Hosts) > 0 {
+	registries := m.registries()
+	hosts := registries.Hosts()
+	if !slices.Contains(hosts, "sums.example.com") || len(m.kit().Hosts) > 0 {
 		t.Errorf("the tools name %q, and the settings %q", hosts, m.kit().Hosts)
 	}
+	if registries.KeepFilesAt("other.example.com") || len(internet.Asked()) > 0 {
+		t.Error("a registry was asked before any child used it")
+	}
+
+	// Each tool now asks for its own default, and the stand-in answers in its place.
+	m.guard = &network.Warden{Registries: registries, Log: registries.Log}
+	for name, script := range map[string]string{"npm": "npm view greet --fetch-retries=0", "cargo": "CARGO_NET_RETRY=0 cargo fetch", "mvn": "mvn -B -q compile"} {
+		before := len(internet.Asked())
+		m.run(script+" >/dev/null 2>&1 || true", firstDependency)
+		if len(internet.Asked()) == before {
+			t.Errorf("%s was kept from its registry; the tools name %q", name, hosts)
+		}
+	}
+}
+
+// firstDependency is a project that names no registry.
+var firstDependency = files{
+	"Cargo.toml": "[package]\nname = 'app'\nversion = '0.1.0'\n[dependencies]\ngreet = '1'\n", "src/lib.rs": "",
+	"pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>acme</groupId><artifactId>app</artifactId><version>1</version></project>",
+}
+
+func TestACratesFirstDependencyComesFromWhereTheIndexSays(t *testing.T) {
+	testenv.Costly(t)
+	withoutRustup(t)
+	m := newMachine(t, "cargo", "rustc")
+	served := crate(m)
+	served["/config.json"] = `{"dl": "https://files.example.com", "api": "https://uploads.example.com"}`
+	m.newInternet(served)
+	m.write(m.home, files{".cargo/config.toml": "source.crates-io.replace-with = 'own'\nsource.own.registry = 'sparse+" + registry + "/'\n"})
+	warden := &network.Warden{Registries: m.registries(), Log: slog.New(slog.DiscardHandler)}
+	m.guard = warden
+	m.want(m.run(fetchers["cargo"].script+"; git ls-remote https://uploads.example.com || true", firstDependency), "hello")
+	m.want(fmt.Sprint(warden.TakeRefusals()), fmt.Sprint([]network.Refusal{{Host: "uploads.example.com"}}))
 }
 
 func TestProxiesStayWithTheRunner(t *testing.T) {

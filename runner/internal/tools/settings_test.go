@@ -134,6 +134,17 @@ func TestSettingsFilesAreCopiedWithoutCredentials(t *testing.T) {
 	}
 }
 
+func TestSystemWideSettingsLoseOnlyTheirCredentials(t *testing.T) {
+	m := newMachine(t)
+	prefix := t.TempDir()
+	m.prependPath(prefix + "/bin")
+	m.write(prefix, files{"bin/node": says("node"), "lib/a": "", "etc/npmrc": "registry=https://npm.example\nloglevel=warn\n"})
+	m.want(m.run("cat "+prefix+"/etc/npmrc", nil), "registry=https://npm.example\nloglevel=warn")
+
+	m.write(prefix, files{"etc/npmrc": "registry=https://npm.example\n//npm.example/:_authToken=planted-0123456789\n"})
+	m.want(m.run(`cat "$NPM_CONFIG_GLOBALCONFIG"; ! grep -s planted `+prefix+"/etc/npmrc", nil), "registry=https://npm.example")
+}
+
 func TestBrokenSettingsAreNamedAndNotQuoted(t *testing.T) {
 	m := newMachine(t)
 	m.write(m.home, files{".cargo/config.toml": "token = planted"})

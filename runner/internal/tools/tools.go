@@ -75,6 +75,7 @@ func Find(options Options) Kit {
 		b.addLauncher()
 		if b.Sandboxed {
 			b.copySettings()
+			b.coverSystemLogins()
 			b.addFolders()
 		}
 	}

@@ -37,6 +37,20 @@ func (b *builder) pass(k kind, value string) string {
 	return value
 }
 
+// leavesOutProxy reports whether a setting would lead a child past the runner's
+// proxy. The runner then uses that proxy itself.
+func (b *builder) leavesOutProxy(k kind, name, value string) bool {
+	if !b.Proxied || k != proxy && k != proxyDetail {
+		return false
+	}
+	value = strings.Trim(value, `"'`)
+	isStandard := variables.kindOf(name) == proxy // The runner reads those by scheme.
+	if k == proxy && b.kit.Proxy == "" && !isStandard && strings.Contains(value, ":") {
+		b.kit.Proxy = value
+	}
+	return true
+}
+
 var (
 	proxyLogin = regexp.MustCompile(`^(["']?\w+://|["']?).*@`)
 	// slashedLogin has a password with a slash in it, where a port would have digits.
