@@ -118,7 +118,7 @@ func (c *call) pullGraph(i *issue) object {
 	}
 	return object{
 		"databaseId": p.id, "fullDatabaseId": p.fullID(), "isDraft": p.draft, "isCrossRepository": false,
-		"headRefName": p.head, "headRefOid": p.headSHA, "headRef": c.branchField(r, p.head),
+		"headRefName": p.head, "headRefOid": p.headSHA, "headRef": c.branchField(r, p.head), "headRepository": c.lazy(r),
 		"baseRefName": p.base, "baseRefOid": p.baseSHA, "baseRef": c.branchField(r, p.base),
 		"merged": i.merged(), "mergedAt": orNull(i.mergedAt()), "mergedBy": c.actor(p.mergedBy),
 		"isMergeQueueEnabled": i.rules().MergeQueue, "isInMergeQueue": i.queueEntry() != nil,

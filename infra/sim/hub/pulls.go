@@ -100,20 +100,31 @@ type pullRequest struct {
 }
 
 func (c *call) createPull(in pullRequest) (any, error) {
-	head, _ := c.repo.ownBranch(in.Head)
-	if err := cmp.Or(c.who.may(c.repo, reading("contents")), c.repo.checkBranches(head, in.Base), checkTexts(in.Title, in.Body)); err != nil {
+	if err := c.who.may(c.repo, reading("contents")); err != nil {
 		return nil, err
 	}
-	i := c.addIssue(c.repo, c.newProse("PR", c.who.account, in.Body), in.Title)
-	i.pull = &pull{entity: c.newEntity("PR"), head: head, base: in.Base, draft: in.Draft}
+	i, err := c.openPull(c.repo, c.who.account, in)
+	if err != nil {
+		return nil, err
+	}
+	return c.fullPullJSON(i), nil
+}
+
+func (h *Hub) openPull(r *repo, by *account, in pullRequest) (*issue, error) {
+	head, _ := r.ownBranch(in.Head)
+	if err := cmp.Or(r.checkBranches(head, in.Base), checkTexts(in.Title, in.Body)); err != nil {
+		return nil, err
+	}
+	i := h.addIssue(r, h.newProse("PR", by, in.Body), in.Title)
+	i.pull = &pull{entity: h.newEntity("PR"), head: head, base: in.Base, draft: in.Draft}
 	if err := i.track(); err != nil {
 		return nil, err
 	}
-	c.emitIssue(i, c.who.account, "opened", nil)
-	for _, linked := range c.referenced(c.repo, c.who.account, i.body) {
-		c.automateAll(linked, onLinked)
+	h.emitIssue(i, by, "opened", nil)
+	for _, linked := range h.referenced(r, by, i.body) {
+		h.automateAll(linked, onLinked)
 	}
-	return c.fullPullJSON(i), nil
+	return i, nil
 }
 
 func (c *call) prepareReopen(i *issue) error {

@@ -99,6 +99,7 @@ func (h *Hub) refMoved(r *repo, by *account, u refUpdate) error {
 	if !isBranch {
 		return nil
 	}
+	h.recordActivity(r, by, u)
 	h.requestSuite(r, by, u.after)
 	var err error
 	for _, i := range r.openPulls() {

@@ -55,6 +55,7 @@ type repo struct {
 	suites         []*suite
 	statuses       []*status
 	rulesets       []*ruleset
+	activities     []*activity
 	queue          []*queueEntry
 	freePlan       bool
 	mergesWithBody bool

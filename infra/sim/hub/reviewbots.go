@@ -2,7 +2,7 @@ package hub
 
 import "fmt"
 
-// Bot is another App's user that reviews pull requests. It has no role in any repository.
+// Bot is another App's user, which reviews pull requests or opens them. It has no role in any repository.
 type Bot struct {
 	hub *Hub
 	// login ends in [bot].
@@ -18,7 +18,7 @@ func (b Bot) onPull(repoName string, number int, do func(*call) error) error {
 		if i == nil || i.pull == nil {
 			return fmt.Errorf("%s has no pull request #%d", repoName, number)
 		}
-		return do(&call{Hub: b.hub, who: &principal{account: b.hub.ensureAccount(b.login, kindBot)}, repo: r, issue: i})
+		return do(&call{Hub: b.hub, who: &principal{account: b.account()}, repo: r, issue: i})
 	})
 }
 

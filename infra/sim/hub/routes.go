@@ -170,6 +170,7 @@ func gitRoutes() []*route {
 		on("GET R/git/trees/{tree_sha}", ok, read, (*call).getTree),
 		on("POST R/git/commits", created, write, withBody((*call).createCommit)),
 		on("GET R/git/commits/{commit_sha}", ok, read, (*call).getGitCommit),
+		on("GET R/activity", ok, read, (*call).listActivity),
 		on("GET R/branches", ok, read, (*call).listBranches),
 		on("GET R/branches/{branch}", ok, read, (*call).getBranch),
 		on("GET R/commits", ok, read, (*call).listCommits),
