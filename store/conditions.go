@@ -13,7 +13,7 @@ import (
 // so that a new row there needs no change here. A card is c, and a job is j.
 var (
 	hasPull        = oneOf("c.kind", board.Kinds(board.Kind.HasPull)...)
-	countsInReview = oneOf("c.kind", board.Kinds(board.Kind.MergesByPolicy)...)
+	countsInReview = oneOf("c.kind", board.Kinds(board.Kind.CountsInReview)...)
 
 	blockIsPolled    = oneOf("c.blocked", rule.BlockClasses(rule.BlockClass.IsPolled)...)
 	blockFollowsBase = oneOf("c.blocked", rule.BlockClasses(rule.BlockClass.FollowsBase)...)

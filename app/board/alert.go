@@ -36,7 +36,11 @@ func (d *decider) alertApprover() {
 	d.card.Alerted = about
 	d.card.Alerts++
 	var body prose.Page
-	body.Paragraph("%s, this card needs you. %s", mention(d.card.Approval.By), markdown.Text(alert.Reason))
+	call := mention(d.card.Approval.By) + ", this card needs you."
+	if d.card.Approval.IsByPolicy() {
+		call = "This pull request needs a person."
+	}
+	body.Paragraph("%s %s", call, markdown.Text(alert.Reason))
 	if block := d.card.Status.Block; block != nil {
 		body.Add(markdown.Paragraphs(block.Words)) // A notification shows only this comment.
 	}

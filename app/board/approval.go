@@ -21,6 +21,8 @@ type Approval struct {
 	Editors []forge.Login `json:"editors,omitempty"`
 	// Void says why the approval no longer holds.
 	Void string `json:"void,omitempty"`
+	// Covers is zero unless the card is an adopted pull request.
+	Covers Coverage `json:"covers,omitzero"`
 	// ExtendedBy is who last approved an epic again, for the sub-issues that it had at ExtendedAt.
 	ExtendedBy forge.Login `json:"extended_by,omitempty"`
 	ExtendedAt time.Time   `json:"extended_at,omitzero"`
@@ -29,7 +31,7 @@ type Approval struct {
 // requireApproval lets a card on only under a standing approval. The label
 // alone is none: triagers can set it, and an issue form sets it for anyone.
 func requireApproval(s situation) step {
-	const again = "Waiting for someone with write access to read the issue, then comment `/drover ready`, or remove the `%s` label and add it again."
+	again := "Waiting for someone with write access to read the " + s.noun() + ", then comment `/drover ready`, or remove the `%s` label and add it again."
 	ready := s.approvingLabel()
 	approval := s.card.Approval
 	switch labelling := s.readyLabelling(); {
@@ -50,7 +52,7 @@ func requireApproval(s situation) step {
 		}
 		return unknown
 	case labelling.At.Before(s.Repo.Since):
-		return wait(Backlog, "This issue was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", ready)
+		return wait(Backlog, "This %s was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", s.noun(), ready)
 	case labelling.Ours:
 		return wait(Backlog, again, ready) // It is left from an approval that has since been taken back.
 	default:
@@ -68,8 +70,10 @@ func (s situation) isApproved() bool {
 // does not show its label yet.
 func (s situation) awaitsLabel() bool { return s.card.Approval != nil && s.card.Approval.Event == "" }
 
-// isUnlabelled reports whether the issue has no approving label that counts.
-func (s situation) isUnlabelled() bool { return !s.Issue.Labels.Has(s.approvingLabel()) || s.revoked() }
+// isUnlabelled reports whether the issue lacks an approving label that counts, and needs one.
+func (s situation) isUnlabelled() bool {
+	return !s.card.Approval.IsByPolicy() && (!s.Issue.Labels.Has(s.approvingLabel()) || s.revoked())
+}
 
 // labelWasSet reports whether the issue has the label for a waiting approval, or has
 // had it. If it has been taken off again, the person has changed their mind.
@@ -89,6 +93,8 @@ func (s situation) addLabel() step {
 
 func (s situation) awaitApproval() step {
 	switch ready := s.approvingLabel(); {
+	case s.card.Kind == Adopted:
+		return s.handBack()
 	case !s.card.ClosesAt.IsZero():
 		return s.awaitClosing(Backlog)
 	case s.card.Inherited.Recalled != nil:
@@ -111,7 +117,7 @@ func (s situation) readyLabelling() forge.Labelling { return s.lastLabelling(s.a
 
 func (s situation) approvalStands() bool {
 	approval := s.card.Approval
-	return approval != nil && approval.Void == "" && s.card.Lane != Backlog && s.Issue.Labels.Has(s.approvingLabel())
+	return approval != nil && !approval.IsByPolicy() && approval.Void == "" && s.card.Lane != Backlog && s.Issue.Labels.Has(s.approvingLabel())
 }
 
 // Approver is the person who approved the card. It is empty for a bot or a token.

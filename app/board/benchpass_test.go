@@ -223,6 +223,14 @@ func (p *benchPass) Work(context.Context, board.Repo, job.SHA, job.SHA) (forge.W
 	return p.b.Work(), nil
 }
 
+func (p *benchPass) Pushes(_ context.Context, _ board.Repo, _ forge.RepoName, branch string) (forge.Pushes, error) {
+	return p.b.OfBranch(branch).Pushes, nil
+}
+
+func (p *benchPass) IsProtected(_ context.Context, _ board.Repo, branch string) (bool, error) {
+	return p.b.OfBranch(branch).Protected, nil
+}
+
 func (p *benchPass) Children(_ context.Context, _ board.Repo, number int) ([]board.Child, error) {
 	return p.b.Children(number), nil
 }

@@ -158,6 +158,7 @@ func (d *decider) renew(given Moment) {
 		d.card.Spent.Usage = job.Usage{}.Minus(d.Job.Unreported)
 	}
 	d.card.Forgive(d.Pull, d.now)
+	d.card.dropReferred()
 	if d.Pull.Is(forge.PullClosed) && !d.Pull.ClosedAt.After(given.At) {
 		d.abandon()
 	}

@@ -35,7 +35,8 @@ func publishCommit(s approved) step {
 		return pass
 	}
 	write := forge.PublishCommit{Commit: staged.Result.Head, Branch: s.card.Branch(), From: staged.From, Sign: staged.Order.Staged}
-	if rewording := staged.Result.Rewording; rewording != nil {
+	write.Guest = staged.Order.Guest != nil
+	if rewording := staged.Result.Rewording; rewording != nil && !write.Guest {
 		write.Onto = rewording.Onto
 	}
 	return wait(s.workingLane(), "Waiting for GitHub to put the commit on the branch.").writing(write)

@@ -99,7 +99,7 @@ func isMendedOnCard(c Summary) bool {
 }
 func isPersonsTurn(c Summary) bool { return c.NeedsPerson && c.Block == "" }
 func hasOpenPull(c Summary) bool   { return c.Kind.HasPull() && c.Lane == InReview }
-func canStartOver(c Summary) bool  { return hasOpenPull(c) || isBlocked(c) }
+func canStartOver(c Summary) bool  { return c.Kind != Adopted && (hasOpenPull(c) || isBlocked(c)) }
 func lacksApproval(c Summary) bool {
 	return !isApproved(c) && c.Kind != Epic && c.Block != rule.BlockSpec
 }

@@ -23,7 +23,7 @@ type Key struct {
 // branchPrefix starts the name of every card's branch.
 const branchPrefix = "drover/issue-"
 
-// Branch is the branch of the card's pull request.
+// Branch is the one that Drover makes for the card.
 func (k Key) Branch() string { return branchPrefix + strconv.Itoa(k.Number) }
 
 // IssueOfBranch is the inverse of Key.Branch.
@@ -76,6 +76,9 @@ type Card struct {
 	Abandoned int `json:"abandoned,omitempty"`
 	// Slot is the base branch whose merge slot the card holds.
 	Slot string `json:"slot,omitempty"`
+	// Adoption is zero unless the card is someone else's pull request.
+	Adoption Adoption `json:"adoption,omitzero"`
+
 	landing.State
 
 	Consent

@@ -122,5 +122,8 @@ func (s situation) commandsIn(comment forge.Comment) []spec.Command {
 	if !s.isUnheard(comment) || !s.lookup.TrustsText(comment.Writing) {
 		return nil
 	}
+	if s.isPull() {
+		return s.commandsToAdopted(comment, cardCommands(comment.Body))
+	}
 	return cardCommands(comment.Body)
 }

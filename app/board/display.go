@@ -25,7 +25,10 @@ func (d *decider) display() {
 	if ready := d.approvingLabel(); d.revoked() && d.Issue.Labels.Has(ready) {
 		d.write(forge.RemoveLabel{Name: ready})
 	}
-	d.displayLabels()
+	// A label of the App's can start a workflow, with the secrets that a bot's own runs are denied.
+	if !d.card.Adoption.Author.IsBot() {
+		d.displayLabels()
+	}
 	d.displayStatus()
 }
 
@@ -69,6 +72,9 @@ func (s situation) statusComment() string {
 	card := s.card
 	status := card.Shown()
 	heading := "### Drover: " + card.Lane.Title()
+	if card.IsHandedBack() {
+		heading = "### Drover: Handed back"
+	}
 	if status.Block != nil {
 		heading += ", blocked"
 	}
@@ -89,7 +95,7 @@ func (s situation) statusComment() string {
 	if liveLog := s.liveLog(); liveLog != "" {
 		body.Paragraph("**Live log:** %s", liveLog)
 	}
-	if card.Pull != 0 {
+	if card.Pull != 0 && card.Pull != card.Number {
 		body.Paragraph("**Pull request:** #%d", card.Pull)
 		s.describeProof(&body)
 	}

@@ -16,6 +16,8 @@ func (s situation) isFinished() bool {
 	switch s.card.Kind {
 	case Feature:
 		return s.Pull.Is(forge.PullMerged)
+	case Adopted:
+		return s.Pull.Is(forge.PullMerged) && s.card.Approval != nil
 	case Task:
 		return s.card.Deliverable != nil && s.card.Deliverable.VerifiedBy != ""
 	case Plan:
@@ -43,7 +45,8 @@ func finish(s situation) step {
 	done := wait(Done, "%s", s.card.ending()).stopping("the card is done").remembering(s.card)
 	done.DropsScratch = true
 	// These are written once, so that a person may reopen the issue or restore the branch.
-	if s.was.Lane != Done {
+	// The branch of an adopted pull request is its author's to delete.
+	if s.was.Lane != Done && s.card.Kind != Adopted {
 		done = done.writingOnce(forge.CloseIssue{})
 		if s.Pull.Is(forge.PullMerged) {
 			done = done.writingOnce(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
@@ -55,7 +58,7 @@ func finish(s situation) step {
 // ending is what a card that is done says.
 func (c Card) ending() string {
 	switch c.Kind {
-	case Feature:
+	case Feature, Adopted:
 		return "Nothing: the pull request is merged. Further work needs a new issue."
 	case Task:
 		return c.Deliverable.verdictOnTask()
@@ -106,7 +109,7 @@ func cancelClosed(s situation) step {
 	if s.Issue.Open {
 		return pass
 	}
-	cancelled := wait(Cancelled, "Nothing: the issue was closed. Reopen it to carry on.").stopping("the issue was closed")
+	cancelled := wait(Cancelled, "%s", s.closedSentence()).stopping("the " + s.noun() + " was closed")
 	cancelled.DropsScratch = s.card.Unsigned == nil // Otherwise a scratch ref holds the finished build.
 	return cancelled
 }

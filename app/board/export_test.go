@@ -6,12 +6,13 @@ var (
 	CommandNews  = &commandNews
 	ApprovalNews = &approvalNews
 
-	EndingRules = &endingRules
-	RefineRules = &refineRules
-	StartRules  = &startRules
-	BuildRules  = &buildRules
-	PullRules   = &pullRules
-	TaskRules   = &taskRules
-	PlanRules   = &planRules
-	EpicRules   = &epicRules
+	EndingRules  = &endingRules
+	RefineRules  = &refineRules
+	StartRules   = &startRules
+	BuildRules   = &buildRules
+	AdoptedRules = &adoptedRules
+	PullRules    = &pullRules
+	TaskRules    = &taskRules
+	PlanRules    = &planRules
+	EpicRules    = &epicRules
 )

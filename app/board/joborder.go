@@ -39,7 +39,7 @@ func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 		order.Staged = kind.Pushes() && s.lookup.BranchRules().SignedCommits
 		order.Feedback.Previous = s.card.Spent.Previous
 	}
-	return s.withTalk(order)
+	return s.asGuest(s.withTalk(order))
 }
 
 // withWording adds what a job needs in order to word its commit and the pull

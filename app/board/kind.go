@@ -9,6 +9,9 @@ import (
 
 // observeKind follows the labels until the card has work to show.
 func (d *decider) observeKind() {
+	if d.isPull() {
+		d.card.Kind = Adopted
+	}
 	if d.card.Lane == Done || d.card.Kind != "" && !d.card.Kind.CanBeChosen() || d.hasWork() {
 		return
 	}

@@ -23,6 +23,8 @@ const (
 	Epic Kind = "epic"
 	// Chore is a pull request that Drover writes itself, and that a person merges.
 	Chore Kind = "chore"
+	// Adopted is someone else's pull request, which Drover carries to its merge.
+	Adopted Kind = "adopted"
 )
 
 // kinds is all that Drover knows of each kind, apart from its rules. Its rows name
@@ -34,6 +36,7 @@ var kinds = []kindRow{
 	{Epic, func(l policy.Labels) string { return l.Epic }, noPull, nil, nil},
 	{Plan, func(l policy.Labels) string { return l.Plan }, noPull, nil, []job.Kind{job.Plan}},
 	{Chore, nil, mergedByPerson, nil, pullJobs(job.Onboard, job.Teach)},
+	{Adopted, nil, mergedAsGuest, nil, pullJobs()},
 }
 
 type kindRow struct {
@@ -57,6 +60,8 @@ const (
 	mergedByPolicy
 	// mergedByPerson does neither.
 	mergedByPerson
+	// mergedAsGuest only follows merge.auto. Counted, a batch of bots' updates would stop every build.
+	mergedAsGuest
 )
 
 func noLabel(policy.Labels) string { return "" }
@@ -102,8 +107,11 @@ func (k Kind) Label(names policy.Labels) string {
 // HasPull reports whether cards of this kind carry a pull request to its merge.
 func (k Kind) HasPull() bool { return k.row().pull != noPull }
 
-// MergesByPolicy reports whether the policy's merge.auto and limits.in_review apply.
-func (k Kind) MergesByPolicy() bool { return k.row().pull == mergedByPolicy }
+// MergesByPolicy reports whether the policy's merge.auto applies.
+func (k Kind) MergesByPolicy() bool { return k.CountsInReview() || k.row().pull == mergedAsGuest }
+
+// CountsInReview reports whether cards of this kind count against limits.in_review.
+func (k Kind) CountsInReview() bool { return k.row().pull == mergedByPolicy }
 
 // HasReadyGate reports whether the text is judged before work starts.
 func (k Kind) HasReadyGate() bool { return k.row().required != nil }

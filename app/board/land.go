@@ -17,7 +17,7 @@ func landPull(s proposed) step {
 	if want := next.Job; want != nil {
 		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
 	}
-	return step{Step: next, Lane: InReview}.remembering(s.card)
+	return s.mindBranch(step{Step: next, Lane: InReview}.remembering(s.card))
 }
 
 func (s proposed) landingInput() landing.Input {
@@ -44,7 +44,7 @@ func (s proposed) landingInput() landing.Input {
 		OtherUnlabellings: s.Issue.Unlabellings,
 		Proposal:          !s.card.Kind.MergesByPolicy(),
 		Paused:            s.Repo.Paused,
-		MustWait:          !s.blockersKnownDone(),
+		MustWait:          !s.blockersKnownDone() || s.awaitsScreening(),
 		SlotTaken:         s.Slots[s.Base.Name] != 0,
 
 		Description: before + after,

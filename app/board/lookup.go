@@ -13,10 +13,14 @@ type MissingFacts struct {
 	// Blockers asks for GitHub's own dependencies of the issue, and for these.
 	Blockers *[]forge.IssueRef
 	Children bool
+	// Pushes and Protected are about the branch of an adopted pull request.
+	Pushes, Protected bool
 }
 
 // Any reports whether a fact is missing.
-func (m MissingFacts) Any() bool { return m.Blockers != nil || m.Children || m.MissingFacts.Any() }
+func (m MissingFacts) Any() bool {
+	return m.Blockers != nil || m.Children || m.Pushes || m.Protected || m.MissingFacts.Any()
+}
 
 // Answers has a field for each of MissingFacts, which is nil until it has been read.
 type Answers struct {
@@ -24,13 +28,18 @@ type Answers struct {
 	Blockers *[]Blocker
 	// Children are the issue's sub-issues.
 	Children *[]Child
+	Pushes   *forge.Pushes
+	// Protected is true of the default branch too.
+	Protected *bool
 }
 
-// lookup adds the facts about other cards to a rule.Lookup.
+// lookup adds the facts that only the board needs to a rule.Lookup.
 type lookup struct {
 	rule.Lookup
-	missingBlockers *[]forge.IssueRef
-	missingChildren bool
+	missingBlockers  *[]forge.IssueRef
+	missingChildren  bool
+	missingPushes    bool
+	missingProtected bool
 }
 
 func newLookup(facts Facts, rules policy.Policy) *lookup {
@@ -38,7 +47,7 @@ func newLookup(facts Facts, rules policy.Policy) *lookup {
 }
 
 func (l *lookup) missing() MissingFacts {
-	return MissingFacts{MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren}
+	return MissingFacts{MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren, Pushes: l.missingPushes, Protected: l.missingProtected}
 }
 
 func (l *lookup) isMissingFacts() bool { return l.missing().Any() }

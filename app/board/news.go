@@ -23,7 +23,9 @@ var commandNews = []func(*decider){
 // approvalNews is for an open, unfinished card. It waits while a draft of the issue is under way.
 var approvalNews = []func(*decider){
 	(*decider).adoptPull,
+	(*decider).takeBotApproval,
 	(*decider).takeApproval,
+	(*decider).reviewAdopted,
 	(*decider).liftMendedSetup,
 }
 

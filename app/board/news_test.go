@@ -120,12 +120,33 @@ func TestTheOrderOfApprovalNews(t *testing.T) {
 			},
 		},
 		{
+			Rule:   "takeBotApproval",
+			Before: "The policy's approval is held to the edits that a person's is.",
+			Story: func(t ruletest.T) {
+				b := withBump(t, "")
+				b.Edit(outsider, 1, "Mine.")
+				b.pass(1)
+				has(t, "why the approval is void", b.cards[1].Approval.Void, "edited by outsider")
+			},
+		},
+		{
 			Rule:   "takeApproval",
+			Before: "Pushes are judged by the time of the approval.",
+			Story: func(t ruletest.T) {
+				b := withGuest(t, "", maintainer)
+				b.pass(1)
+				same(t, "the covered head", b.cards[1].Approval.Covers.Head, b.Issues[1].Branch)
+			},
+		},
+		{
+			Rule:   "reviewAdopted",
 			Before: "A block is lifted only for a card whose approval still stands.",
 			Story: func(t ruletest.T) {
-				b := withMendedSetup(t)
-				b.Edit(outsider, 1, "Mine.")
-				b.expect(board.Backlog, rule.BlockApproval, "edited by outsider")
+				b := redGuest(t, "setup: exit 1", outsider)
+				b.finish(1, failed(job.SetupFailed))
+				b.setPolicy("setup: exit 0")
+				b.pushAs(outsider)
+				b.expect(board.Backlog, rule.BlockApproval, "pushed by outsider")
 				same(t, "whether the block stays", b.cards[1].StickyBlock != nil, true)
 			},
 		},

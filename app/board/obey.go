@@ -24,7 +24,7 @@ func (d *decider) obey(command Request) (answer string) {
 	case d.card.Lane == Done || d.card.Kind != Epic && d.isFinished():
 		return "This card is done. Further work needs a new issue."
 	case !d.Issue.Open && row.effect != stopsCard:
-		return "The issue is closed. Reopen it first."
+		return "The " + d.noun() + " is closed. Reopen it first."
 	}
 	if refusal := cmp.Or(d.outdated(command), d.overruled(command)); refusal != "" {
 		d.record(Event{Type: EventRefused, By: command.By, Detail: string(command.Verb) + ": " + refusal})
@@ -113,10 +113,13 @@ func (d *decider) obeyBlock(command Request) string {
 func (d *decider) obeyRetry(command Request) string {
 	unapproved := d.card.Approval == nil && !d.Issue.Labels.Has(d.approvingLabel()) || d.card.Approval != nil && d.card.Approval.Void != ""
 	if unapproved && d.card.Refinement == nil { // A draft takes no approval.
-		return "The issue is not approved. Read it, then comment `/drover ready`."
+		return "The " + d.noun() + " is not approved. Read it, then comment `/drover ready`."
 	}
 	words := strings.Fields(strings.ToLower(command.Text))
 	fresh := len(words) > 0 && strings.Trim(words[0], "-.,:!") == "fresh"
+	if fresh && d.card.Kind == Adopted {
+		return "The branch is its author's, so Drover cannot start it over. `/drover retry` lifts any block."
+	}
 	if fresh && !d.card.planIsFinal() {
 		d.stopJob("the card starts over") // First, so that it spends none of the new budgets.
 	}
@@ -150,7 +153,9 @@ func (d *decider) obeyCancel(command Request) string {
 	if d.Pull.Is(forge.PullOpen) {
 		d.queueWrite(forge.ClosePull{Number: d.Pull.Number})
 	}
-	d.queueWrite(forge.CloseIssue{NotPlanned: true})
+	if d.card.Kind != Adopted {
+		d.queueWrite(forge.CloseIssue{NotPlanned: true})
+	}
 	return d.obeyBacklog(command)
 }
 

@@ -24,6 +24,9 @@ func (s situation) entersBoard() bool {
 	if s.Issue == nil || !s.Issue.Open || s.Repo.Standing == Unserved {
 		return false
 	}
+	if s.isPull() {
+		return s.pullEntersBoard()
+	}
 	return slices.ContainsFunc(EntryLabels(s.policy), s.Issue.Labels.Has) || slices.ContainsFunc(s.Requests, Request.MakesCard) ||
 		slices.ContainsFunc(s.Issue.Comments, func(comment forge.Comment) bool { return len(s.commandsIn(comment)) > 0 })
 }
@@ -43,6 +46,7 @@ func (d *decider) observe() {
 	d.card.Title = spec.VisibleLine(d.Issue.Title)
 	d.card.OpenedAt = d.Issue.OpenedAt
 	d.observeKind()
+	d.observeAdoption()
 	d.card.Priority = d.priority()
 	d.card.Foundation = d.Issue.Labels.Has(d.policy.Labels.Foundation)
 

@@ -78,12 +78,15 @@ func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, 
 		c.note(Refused(write.Purpose(), message))
 		return c, true
 	case forge.PublishCommit:
-		if write.Onto == "" {
+		purpose := write.Purpose()
+		if write.Onto != "" {
+			purpose = "replace the reworded commits"
+		} else if !write.Guest {
 			break
 		}
-		// A rule against force pushes would refuse it for ever, and hold up every later round.
+		// A rule on the branch would refuse it for ever, and hold up every later round.
 		c.Unsigned = nil
-		c.StickyBlock = &rule.Block{Class: rule.BlockUnpublishable, Reason: Refused("replace the reworded commits", message)}
+		c.StickyBlock = &rule.Block{Class: rule.BlockUnpublishable, Reason: Refused(purpose, message)}
 		return c, true
 	case forge.SetAside:
 		return c, false

@@ -7,7 +7,7 @@ import (
 )
 
 // Revision names all that a person reads on a card before they approve it: the
-// issue's title and body, what the card has put forward, and an epic's sub-issues.
+// issue's title and body, what the card has put forward, an epic's sub-issues, and an adopted head.
 type Revision string
 
 // Revision is that of the card as surfaces show it.
@@ -19,6 +19,7 @@ func (c Card) revisionWith(body string) Revision {
 		children = c.Children
 	}
 	seen := fmt.Appendf(nil, "%q %q %q %q %v", c.Kind, c.Title, body, c.offered(), children)
+	seen = append(seen, c.Adoption.Head...)
 	// It is long enough that nobody can write a second text to match it.
 	return Revision(fmt.Sprintf("%.16x", sha256.Sum256(seen)))
 }

@@ -58,6 +58,17 @@ var buildRules = []func(approved) step{
 	openPull,
 }
 
+// adoptedRules take the place of buildRules for someone else's pull request.
+var adoptedRules = []func(approved) step{
+	holdAbandoned,
+	screenWork,
+	publishCommit,
+	followJob,
+	awaitAnswer,
+	awaitRetry,
+	awaitPusher,
+}
+
 var taskRules = []func(approved) step{
 	awaitVerdict,
 	awaitAssignee,
@@ -94,6 +105,8 @@ func (k Kind) rules() []func(approved) step {
 	switch k {
 	case Feature, Chore:
 		return buildRules
+	case Adopted:
+		return adoptedRules
 	case Task:
 		return taskRules
 	case Plan:
@@ -116,6 +129,7 @@ var pullRules = []func(proposed) step{
 	adviseOnBuild,
 	landPull,
 	awaitMergeOfBlockers,
+	screenMerge,
 }
 
 func (d *decider) followRules() {

@@ -127,10 +127,19 @@ func TestTheOrderOfPullRules(t *testing.T) {
 		},
 		{
 			Rule: "awaitMergeOfBlockers",
+			Free: "Either only holds the merge back.",
 			Story: func(t ruletest.T) {
 				b := dependentInReview(t)
 				b.ci(forge.CheckPassed)
 				b.expect(board.InReview, "", "on which it depends")
+			},
+		},
+		{
+			Rule: "screenMerge",
+			Story: func(t ruletest.T) {
+				b := exposedBump(t, autoMerge)
+				b.turnGreen()
+				b.expect(board.InReview, "", "read the diff")
 			},
 		},
 	})

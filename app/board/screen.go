@@ -157,6 +157,7 @@ func nameOf(secret workflow.Secret) string {
 
 // releaseWork approves the held commit, whose diff has all of the branch's work.
 func (d *decider) releaseWork() {
+	d.card.markRead()
 	d.card.Seen = d.card.Held.Commit
 	d.card.Unseen = false
 	d.card.Held = nil
@@ -166,6 +167,8 @@ func (d *decider) releaseWork() {
 // rejectWork has the job done again, with the reason.
 func (d *decider) rejectWork(command Request) string {
 	switch {
+	case d.card.Unsigned == nil && d.card.Kind == Adopted:
+		return "The work is on the branch already. Close the pull request, or hand it back with `/drover backlog`."
 	case d.card.Unsigned == nil:
 		return "The work is on the branch already. To start over, comment `/drover retry fresh`."
 	case command.Text == "":

@@ -45,18 +45,18 @@ func (d *decider) strangerInIssue() string {
 	case issue.Ours && !isFiledForTrusted(issue.Body):
 		return "The issue was planned from a text that someone without write access may have written."
 	case !issue.Ours && !d.vet(issue.Author):
-		return fmt.Sprintf("The issue was written by %s, who does not have write access.", issue.Author)
+		return fmt.Sprintf("The %s was written by %s, who does not have write access.", d.noun(), issue.Author)
 	case !issue.UnlistedEditsBefore.IsZero():
-		return "The issue has been edited too often for Drover to see who made every change."
+		return "The " + d.noun() + " has been edited too often for Drover to see who made every change."
 	}
 	for _, edit := range issue.Edits {
 		if !edit.Ours && !d.vet(edit.By) {
-			return fmt.Sprintf("The issue was edited by %s, who does not have write access.", edit.By)
+			return fmt.Sprintf("The %s was edited by %s, who does not have write access.", d.noun(), edit.By)
 		}
 	}
 	for _, login := range spec.Credited(issue.Body) {
 		if !d.vet(forge.Login(login)) {
-			return fmt.Sprintf("The issue copies a comment by %s, who does not have write access.", login)
+			return fmt.Sprintf("The %s copies a comment by %s, who does not have write access.", d.noun(), login)
 		}
 	}
 	return ""

@@ -27,7 +27,7 @@ func (d *decider) takeApproval() {
 	switch {
 	case d.isApproved():
 		d.takeText()
-	case d.isUnlabelled():
+	case d.isUnlabelled() && d.card.Kind != Adopted:
 		// Its blockers are noted all the same, so that a plan can be made before anything starts.
 		d.blockersNamedIn(spec.Parse(d.Issue.Body))
 	}
@@ -60,6 +60,9 @@ func (d *decider) takeLabelling(labelling forge.Labelling) {
 // older one from a stale read.
 func (s situation) isFresh(labelling forge.Labelling) bool {
 	known := s.card.Approval
+	if known.IsByPolicy() { // Only a label that approves replaces that, and a bot may set labels itself.
+		return labelling.Event != "" && !labelling.At.Before(s.Repo.Since) && s.lookup.Trusts(labelling.By)
+	}
 	return labelling.Event != "" && (known == nil || known.Event != labelling.Event && !labelling.At.Before(known.At))
 }
 
@@ -79,7 +82,7 @@ func (d *decider) approveText(approval Approval) {
 	d.card.NewText = true
 	d.cover()
 	d.record(Event{Type: EventApproved, By: approval.By})
-	d.text = spec.Parse(approval.Body)
+	d.text = d.parse(approval.Body)
 	d.rebuildIfChanged()
 }
 
@@ -101,17 +104,17 @@ func (d *decider) reviewEdits() {
 		return
 	}
 	if unlisted := d.Issue.UnlistedEditsBefore; !unlisted.IsZero() && !unlisted.Before(approval.At) {
-		approval.Void = "The issue has been edited too often for Drover to see who made every change."
+		approval.Void = "The " + d.noun() + " has been edited too often for Drover to see who made every change."
 		return
 	}
 	edits := d.Issue.EditsSince(approval.At)
 	for _, edit := range edits {
 		switch {
-		case edit.Ours, slices.Contains(approval.Editors, edit.By):
+		case edit.Ours, slices.Contains(approval.Editors, edit.By), d.editsByHabit(edit.By):
 		case d.lookup.Trusts(edit.By):
 			approval.Editors = append(slices.Clip(approval.Editors), edit.By)
 		default:
-			approval.Void = fmt.Sprintf("The issue was edited by %s, who does not have write access, after it was approved.", edit.By)
+			approval.Void = fmt.Sprintf("The %s was edited by %s, who does not have write access, after it was approved.", d.noun(), edit.By)
 			return
 		}
 	}
@@ -124,7 +127,7 @@ func (d *decider) reviewEdits() {
 
 // takeText parses the approved text, and drops a build that a change of it has outdated.
 func (d *decider) takeText() {
-	d.text = spec.Parse(d.card.Approval.Body)
+	d.text = d.parse(d.card.Approval.Body)
 	if build := d.card.Build; build != nil && sameBrief(build.Brief, d.approved().brief()) {
 		d.card.NewText = false
 	}

@@ -78,7 +78,7 @@ func (c *Card) forgetTold(order job.Order) {
 // lateRemarks are the comments and notes that the work on the pull request was done without.
 func (s situation) lateRemarks() (late []job.Remark) {
 	for _, remark := range s.card.withSaid(s.card.Conversation.Thread.Remarks, job.Fix) {
-		if s.card.isLate(remark) {
+		if s.card.isLate(remark) && !s.card.Adoption.isChatter(remark) {
 			remark.ID = feedbackID(remark)
 			late = append(late, remark)
 		}

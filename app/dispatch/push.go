@@ -95,6 +95,8 @@ func (a Attempt) allow(update RefUpdate) error {
 		return nil
 	case order.Untrusted:
 		return refuse("this job works from an untrusted text; it may push only %s", job.StagingRef(issue))
+	case order.Guest != nil:
+		return refuse("%s is someone else's branch; this job may push only %s", own, job.StagingRef(issue))
 	case order.Staged:
 		return refuse("commits here must be signed; this job may push only %s", job.StagingRef(issue))
 	case update.Ref == branchRef(a.Job.Order.Base):

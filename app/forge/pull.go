@@ -25,10 +25,15 @@ type Pull struct {
 	// OpenedBy is its author, or whoever has Reopened it last.
 	OpenedBy     Login
 	Reopened     bool
+	ReopenedAt   time.Time
 	Labels       Labels
 	Unlabellings []Labelling
 	Comments     []Comment
 
+	// FromFork and HeadRepo say where its branch is. They are read only for an adopted
+	// one. HeadRepo is empty once a fork is deleted.
+	FromFork bool
+	HeadRepo RepoName
 	// MergedInto is the first parent of Head, if that is a merge commit.
 	MergedInto job.SHA
 

@@ -156,6 +156,8 @@ type (
 		Sign bool
 		// Onto is set after a rewording. The commits above it then replace From.
 		Onto job.SHA
+		// Guest says that Branch is someone else's. It then only moves forward, and never if it is a default or protected one.
+		Guest bool
 	}
 	// SetAside renames Branch, if there is one, to a job.StrandedName. That closes its pull request.
 	SetAside struct {

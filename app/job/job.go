@@ -75,6 +75,8 @@ type Order struct {
 	// Such a job moves no branch, since a branch starts workflows. Its commit goes to
 	// StagingRef too, and the service puts it on the branch once that is safe.
 	Untrusted bool `json:"held,omitempty"`
+	// Guest is set for a job on someone else's pull request.
+	Guest *Guest `json:"guest,omitempty"`
 	// Signoff says whether the job's commit is signed off.
 	Signoff Signoff `json:"signoff,omitempty"`
 	// Approver is credited as a co-author of the job's commit. It is empty for a bot or a token.
@@ -94,7 +96,7 @@ type Order struct {
 }
 
 // Stages reports whether the job's commit goes to StagingRef.
-func (o Order) Stages() bool { return o.Staged || o.Untrusted }
+func (o Order) Stages() bool { return o.Staged || o.Untrusted || o.Guest != nil }
 
 // CheckpointRef is where a card's jobs keep work in progress. A job may overwrite it.
 func CheckpointRef(issue int) string { return fmt.Sprintf("refs/drover/wip/%d", issue) }

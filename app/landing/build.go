@@ -35,6 +35,8 @@ type Build struct {
 	Commands job.Fingerprint `json:"commands,omitempty"`
 	// Adopted is true for work that came with a pull request, not from a job.
 	Adopted bool `json:"adopted,omitempty"`
+	// Guest is true when the pull request stays someone else's, as its words do.
+	Guest bool `json:"guest,omitempty"`
 	// Undrafted is true when its pull request was to be a draft, and could not be one.
 	Undrafted bool `json:"undrafted,omitempty"`
 	// Described is in cards of format 7, and is kept so that they stay whole. State.Description has replaced it.

@@ -149,11 +149,11 @@ func (b *Build) addRound(done Delivery, seconds float64) {
 
 func (d Delivery) retitles() bool {
 	title := Title(d.Result.Title)
-	return title != "" && title != d.Order.Title
+	return d.Order.Guest == nil && title != "" && title != d.Order.Title
 }
 
 func (d Delivery) redescribes() bool {
-	return d.Result.Description != "" && d.Result.Description != d.Order.Description
+	return d.Order.Guest == nil && d.Result.Description != "" && d.Result.Description != d.Order.Description
 }
 
 func (d Delivery) onlyRewords() bool { return d.Result.Rewording != nil && d.Result.Message == "" }

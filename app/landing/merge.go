@@ -139,6 +139,9 @@ func mergeTitle(build Build, pull forge.Pull) string {
 
 // mergeMessage is the body of the commit that merges the pull request.
 func mergeMessage(build Build, description string, footers []string) string {
+	if build.Guest {
+		return "" // GitHub then takes the author's own words, and credits everyone who has committed.
+	}
 	message := parseMessage(build.Message)
 	if len(message.body) == 0 {
 		message.body = firstParagraph(description)

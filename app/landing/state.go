@@ -40,6 +40,11 @@ func (s *State) Adopt(pull forge.Pull) {
 	s.Build = &Build{Head: pull.Head, Adopted: true}
 }
 
+// AdoptAsGuest is Adopt for a pull request whose title and description Drover never changes.
+func (s *State) AdoptAsGuest(pull forge.Pull) {
+	s.Build = &Build{Head: pull.Head, Adopted: true, Guest: true}
+}
+
 // Abandon forgets the pull request and its work. What people have asked for stays.
 func (s *State) Abandon() {
 	s.Build = nil

@@ -50,6 +50,7 @@ type Policy struct {
 	Limits    Limits      `key:"limits" doc:"How much work the repository takes on."`
 	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it."`
 	Merge     Merge       `key:"merge" doc:"How pull requests are merged."`
+	Adopt     Adopt       `key:"adopt" doc:"Whose pull requests Drover takes on unasked."`
 	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
 	Trust     Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
 }
@@ -138,7 +139,7 @@ const (
 
 // Labels names the labels that people set. Compare them without regard to case.
 type Labels struct {
-	Ready          string `key:"ready" default:"ready" check:"label" doc:"Approves an issue for work."`
+	Ready          string `key:"ready" default:"ready" check:"label" doc:"Approves an issue for work, or has Drover take a pull request on."`
 	Backlog        string `key:"backlog" default:"backlog" check:"label" doc:"Puts an issue on the board without starting it."`
 	MergeHold      string `key:"merge_hold" default:"merge-hold" check:"label" doc:"Keeps a pull request from being merged."`
 	Task           string `key:"task" default:"task" check:"label" doc:"Marks a card as a task, which yields a deliverable and no pull request."`

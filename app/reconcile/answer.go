@@ -21,6 +21,9 @@ type answerHost interface {
 	CheckDetails(ctx context.Context, repo board.Repo, check forge.Check) (job.FailedCheck, error)
 	ChangedFiles(ctx context.Context, repo board.Repo, pull int) (forge.ChangedFiles, error)
 	Work(ctx context.Context, repo board.Repo, base, commit job.SHA) (forge.Work, error)
+	// Pushes takes the repository that the branch is in, which may be a fork.
+	Pushes(ctx context.Context, repo board.Repo, in forge.RepoName, branch string) (forge.Pushes, error)
+	IsProtected(ctx context.Context, repo board.Repo, branch string) (bool, error)
 	Children(ctx context.Context, repo board.Repo, number int) ([]board.Child, error)
 	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
 }
@@ -65,6 +68,10 @@ func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *
 			work, err := p.GitHub.Work(ctx, p.repo, facts.Base.Head, commit)
 			return commit, work, err
 		})
+	case asked.Pushes:
+		facts.Pushes, err = answered(p.GitHub.Pushes(ctx, p.repo, facts.Pull.HeadRepo, facts.Branch.Name))
+	case asked.Protected:
+		facts.Protected, err = answered(p.GitHub.IsProtected(ctx, p.repo, facts.Branch.Name))
 	case asked.Children:
 		facts.Children, err = answered(p.children(ctx))
 	case asked.OwnIssues:

@@ -40,7 +40,7 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	}
 	key := card.Key
 	variables := variablesOf(repo)
-	variables["pull"], variables["hasPull"] = githubv4.Int(card.Pull), githubv4.Boolean(card.Pull != 0)
+	variables["pull"], variables["hasPull"] = githubv4.Int(card.Pull), githubv4.Boolean(card.Pull != 0 && card.Kind != board.Adopted)
 	approver := card.Approver()
 	variables["approver"] = githubv4.String(approver)
 	variables["hasApprover"] = githubv4.Boolean(approver != "")
@@ -67,6 +67,9 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	}
 	if len(found.Templates) == 1 { // Among several, GitHub leaves the choice to the author.
 		reading.Template = found.Templates[0].Body
+	}
+	if found.Issue == nil && (card.Lane == "" || card.Kind == board.Adopted) {
+		return a.readAdopted(ctx, repo, card, lists, reading)
 	}
 	if found.Issue == nil {
 		return reading, nil

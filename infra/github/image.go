@@ -33,28 +33,33 @@ func (r renderedNodes) by(authors []forge.Login) []string {
 // GitHub's own HTML always puts an attribute in double quotes.
 var imageSource = regexp.MustCompile(`<img\b[^>]*?\ssrc="([^"]+)"`)
 
+type renderedIssue struct {
+	BodyHTML string        `graphql:"bodyHTML"`
+	Earliest renderedNodes `graphql:"earliest: comments(first: 100) @include(if: $comments)"`
+	Latest   renderedNodes `graphql:"latest: comments(last: 100) @include(if: $comments)"`
+}
+
+type renderedPull struct {
+	Comments renderedNodes `graphql:"comments(last: 100)"`
+	Reviews  renderedNodes `graphql:"reviews(last: 50)"`
+	Threads  struct {
+		Nodes []struct {
+			Comments renderedNodes `graphql:"comments(last: 20)"`
+		}
+	} `graphql:"reviewThreads(last: 50)"`
+}
+
 // ImageAddresses lists the images of a card's issue, and of what these people have
 // said on it and on its pull request. Only rendered text has addresses that open
 // a private repository's images without a browser's session.
 func (a *App) ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []forge.Login) ([]string, error) {
 	var query struct {
 		Repository struct {
-			Issue struct {
-				BodyHTML string        `graphql:"bodyHTML"`
-				Earliest renderedNodes `graphql:"earliest: comments(first: 100) @include(if: $comments)"`
-				Latest   renderedNodes `graphql:"latest: comments(last: 100) @include(if: $comments)"`
-			} `graphql:"issue(number: $number)"`
-			Pulls struct {
-				Nodes []struct {
-					Comments renderedNodes `graphql:"comments(last: 100)"`
-					Reviews  renderedNodes `graphql:"reviews(last: 50)"`
-					Threads  struct {
-						Nodes []struct {
-							Comments renderedNodes `graphql:"comments(last: 20)"`
-						}
-					} `graphql:"reviewThreads(last: 50)"`
-				}
-			} `graphql:"pullRequests(headRefName: $branch, last: 2) @include(if: $comments)"`
+			Card struct {
+				Issue   renderedIssue `graphql:"... on Issue"`
+				Adopted renderedPull  `graphql:"... on PullRequest @include(if: $comments)"`
+			} `graphql:"issueOrPullRequest(number: $number)"`
+			Pulls struct{ Nodes []renderedPull } `graphql:"pullRequests(headRefName: $branch, last: 2) @include(if: $comments)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
 	}
 	variables := variablesOf(repo)
@@ -65,9 +70,9 @@ func (a *App) ImageAddresses(ctx context.Context, repo board.Repo, card board.Ke
 		return nil, err
 	}
 
-	issue := query.Repository.Issue
+	issue := query.Repository.Card.Issue
 	pages := slices.Concat([]string{issue.BodyHTML}, issue.Earliest.by(authors), issue.Latest.by(authors))
-	for _, pull := range query.Repository.Pulls.Nodes {
+	for _, pull := range append(query.Repository.Pulls.Nodes, query.Repository.Card.Adopted) {
 		pages = slices.Concat(pages, pull.Comments.by(authors), pull.Reviews.by(authors))
 		for _, thread := range pull.Threads.Nodes {
 			pages = append(pages, thread.Comments.by(authors)...)

@@ -21,13 +21,9 @@ type issueNode struct {
 	LastEditedAt *time.Time
 	Author       *actor
 	Editor       *actor
-	Labels       labelNodes `graphql:"labels(first: 100)"`
-	Edits        bodyEdits  `graphql:"userContentEdits(first: 100)"`
-	Labellings   struct {
-		Nodes []struct {
-			Event labelEvent `graphql:"... on LabeledEvent"`
-		}
-	} `graphql:"labellings: timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
+	Labels       labelNodes                                    `graphql:"labels(first: 100)"`
+	Edits        bodyEdits                                     `graphql:"userContentEdits(first: 100)"`
+	Labellings   labellings                                    `graphql:"labellings: timelineItems(last: 100, itemTypes: [LABELED_EVENT])"`
 	Unlabellings unlabellings                                  `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
 	Assignees    struct{ Nodes []struct{ Login forge.Login } } `graphql:"assignees(first: 10)"`
 	Renames      renames                                       `graphql:"renames: timelineItems(last: 100, itemTypes: [RENAMED_TITLE_EVENT])"`
@@ -63,6 +59,12 @@ func (e labelEvent) fact(bot forge.Login) forge.Labelling {
 	return forge.Labelling{Event: e.ID, Label: e.Label.Name, By: e.Actor.login(), At: e.CreatedAt, Ours: e.Actor.login().Is(bot)}
 }
 
+type labellings struct {
+	Nodes []struct {
+		Event labelEvent `graphql:"... on LabeledEvent"`
+	}
+}
+
 type unlabellings struct {
 	Nodes []struct {
 		Event labelEvent `graphql:"... on UnlabeledEvent"`
@@ -77,22 +79,28 @@ func (u unlabellings) facts(bot forge.Login) (facts []forge.Labelling) {
 }
 
 func (s *sieve) completeIssue(ctx context.Context, node *issueNode, bot forge.Login) (*forge.Issue, error) {
-	issue := &forge.Issue{
-		ID: forge.IssueID(node.DatabaseID), Title: node.Title, Body: node.Body, Open: node.State == githubv4.IssueStateOpen, OpenedAt: node.CreatedAt,
-		Completed: blockingIssue{State: node.State, StateReason: node.StateReason}.fact().State == board.BlockerDone,
-		Labels:    node.Labels.names(), Unlabellings: node.Unlabellings.facts(bot),
-		Author: node.Author.login(), Ours: node.Author.login().Is(bot),
-	}
-	for _, item := range node.Labellings.Nodes {
-		issue.Labellings = append(issue.Labellings, item.Event.fact(bot))
-	}
-	for _, assignee := range node.Assignees.Nodes {
-		issue.Assignees = append(issue.Assignees, assignee.Login)
-	}
-	node.addEdits(issue, bot)
+	issue := node.fact(bot)
 	comments, err := sift(ctx, s, list{owner: node.ID, ownerType: "Issue", field: "comments", entryType: "IssueComment"}, node.Comments)
 	issue.Comments = commentFacts(comments)
 	return issue, err
+}
+
+// fact leaves the comments out.
+func (n *issueNode) fact(bot forge.Login) *forge.Issue {
+	issue := &forge.Issue{
+		ID: forge.IssueID(n.DatabaseID), Title: n.Title, Body: n.Body, Open: n.State == githubv4.IssueStateOpen, OpenedAt: n.CreatedAt,
+		Completed: blockingIssue{State: n.State, StateReason: n.StateReason}.fact().State == board.BlockerDone,
+		Labels:    n.Labels.names(), Unlabellings: n.Unlabellings.facts(bot),
+		Author: n.Author.login(), Ours: n.Author.login().Is(bot),
+	}
+	for _, item := range n.Labellings.Nodes {
+		issue.Labellings = append(issue.Labellings, item.Event.fact(bot))
+	}
+	for _, assignee := range n.Assignees.Nodes {
+		issue.Assignees = append(issue.Assignees, assignee.Login)
+	}
+	n.addEdits(issue, bot)
+	return issue
 }
 
 func (n *issueNode) addEdits(issue *forge.Issue, bot forge.Login) {

@@ -55,11 +55,19 @@ func (a *App) ReadEntries(ctx context.Context, in board.Installation, state proj
 	for _, item := range items {
 		repo := fmt.Sprint("repo", item.Card.Repo)
 		variables[repo] = githubv4.String(item.Repo.Short())
-		selections = append(selections, []string{"repository(owner: $owner, name: $" + repo + ")", fmt.Sprintf("issue(number: %d)", item.Card.Number)})
+		selections = append(selections, []string{"repository(owner: $owner, name: $" + repo + ")", fmt.Sprintf("issueOrPullRequest(number: %d)", item.Card.Number)})
 	}
-	nodes, err := queryEach[entryNode](deferrable(ctx), a.clientFor(in.ID), variables, selections...)
+	type content struct {
+		Issue entryNode `graphql:"... on Issue"`
+		Pull  entryNode `graphql:"... on PullRequest"`
+	}
+	nodes, err := queryEach[content](deferrable(ctx), a.clientFor(in.ID), variables, selections...)
 	entries := make([]project.Entry, len(nodes))
-	for n, node := range nodes {
+	for n, found := range nodes {
+		node := found.Issue
+		if node.ID == "" {
+			node = found.Pull
+		}
 		if node.Repository.DatabaseID != items[n].Card.Repo {
 			continue
 		}

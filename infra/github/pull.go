@@ -65,7 +65,10 @@ type pullNode struct {
 	Unlabellings     unlabellings `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
 	Reopenings       struct {
 		Nodes []struct {
-			Event struct{ Actor *actor } `graphql:"... on ReopenedEvent"`
+			Event struct {
+				Actor     *actor
+				CreatedAt time.Time
+			} `graphql:"... on ReopenedEvent"`
 		}
 	} `graphql:"reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT])"`
 
@@ -128,7 +131,9 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 		pull.Queue.Ours = entry.Enqueuer.login().Is(bot)
 	}
 	for _, reopening := range node.Reopenings.Nodes {
-		pull.OpenedBy, pull.Reopened = reopening.Event.Actor.login(), true
+		pull.OpenedBy = reopening.Event.Actor.login()
+		pull.Reopened = true
+		pull.ReopenedAt = reopening.Event.CreatedAt
 	}
 	if node.ClosedAt != nil {
 		pull.ClosedAt = *node.ClosedAt

@@ -42,8 +42,11 @@ func (w writer) publishCommit(ctx context.Context, write forge.PublishCommit) (j
 			return "", err
 		}
 	}
+	if write.Guest {
+		return next, w.advanceGuest(ctx, write.Branch, head, next)
+	}
 	if write.Onto != "" {
-		return next, w.replaceHead(ctx, write.Branch, head, next)
+		return next, w.swapHead(ctx, write.Branch, head, next, true)
 	}
 	err = w.moveBranch(ctx, write.Branch, head, next)
 	// GitHub took the commit when it was staged, so it only lags behind the base's workflows.
@@ -111,9 +114,9 @@ func (w writer) copyChain(ctx context.Context, chain []*rest.Commit) (job.SHA, e
 	return job.SHA(copied.GetSHA()), nil
 }
 
-// replaceHead forces a branch to a commit, if it is still at from. Only GraphQL
+// swapHead moves a branch to a commit, if it is still at from. Only GraphQL
 // takes such a condition.
-func (w writer) replaceHead(ctx context.Context, branch string, from, to job.SHA) error {
+func (w writer) swapHead(ctx context.Context, branch string, from, to job.SHA, force bool) error {
 	var query struct {
 		Repository struct{ ID forge.NodeID } `graphql:"repository(owner: $owner, name: $name)"`
 	}
@@ -124,7 +127,7 @@ func (w writer) replaceHead(ctx context.Context, branch string, from, to job.SHA
 		Payload mutated `graphql:"updateRefs(input: $input)"`
 	}
 	update := githubv4.RefUpdate{
-		Name: githubv4.GitRefname(heads + branch), BeforeOid: new(githubv4.GitObjectID(from)), AfterOid: githubv4.GitObjectID(to), Force: new(githubv4.Boolean(true)),
+		Name: githubv4.GitRefname(heads + branch), BeforeOid: new(githubv4.GitObjectID(from)), AfterOid: githubv4.GitObjectID(to), Force: new(githubv4.Boolean(force)),
 	}
 	refused := w.graph.Mutate(ctx, &mutation, githubv4.UpdateRefsInput{RepositoryID: query.Repository.ID, RefUpdates: []githubv4.RefUpdate{update}}, nil)
 	if refused == nil {

@@ -47,7 +47,7 @@ func TestARewordingIsSignedAndReplacesOnlyTheHeadThatTheJobFound(t *testing.T) {
 	}
 	// The branch may also move between the last read and the update.
 	w := writer{client: apps[0].clientFor(id), repo: repos[0], owner: "acme", name: "app"}
-	if err := w.replaceHead(t.Context(), branch, old, write.Commit); !errors.Is(err, errOvertaken) {
+	if err := w.swapHead(t.Context(), branch, old, write.Commit, true); !errors.Is(err, errOvertaken) {
 		t.Errorf("replacing a head that has moved gives %v", err)
 	}
 	if head, _ := w.headOf(t.Context(), branch); head != theirs {

@@ -62,6 +62,11 @@ type Issue struct {
 	// Pulls are from its branch, oldest first, and Files is what they change.
 	Pulls []*forge.Pull
 	Files []string
+
+	// IsPull is true for someone's own pull request. Pushes and Protected are then about its branch.
+	IsPull    bool
+	Pushes    forge.Pushes
+	Protected bool
 }
 
 // Merge is a pull request's head going into a base.
@@ -155,6 +160,9 @@ func (g *GitHub) Read(number int) board.Facts {
 		facts.Pull = clonePull(*live)
 		facts.Pull.Checks = slices.Clone(g.Checks[live.Head])
 		facts.Pull.Queue.Enabled = g.Queue
+	}
+	if issue.IsPull {
+		return asGuest(facts)
 	}
 	return facts
 }

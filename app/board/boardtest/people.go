@@ -81,7 +81,7 @@ func (g *GitHub) Comment(by forge.Login, on int, body string) {
 			g.Changed(number)
 		}
 		for _, pull := range issue.Pulls {
-			if pull.Number == on {
+			if pull.Number == on && !issue.IsPull {
 				pull.Comments = append(pull.Comments, comment)
 				g.Changed(number)
 			}
@@ -89,14 +89,25 @@ func (g *GitHub) Comment(by forge.Login, on int, body string) {
 	}
 }
 
-// Push moves an issue's branch, if that is still at from.
+// Push moves an issue's branch, if that is still at from. On someone's own pull request, it is the App's.
 func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 	issue := g.Issues[number]
 	if issue.Branch != from {
 		return false
 	}
+	if issue.IsPull {
+		g.PushAs(app, number, to, false)
+	} else {
+		g.move(number, to)
+	}
+	return true
+}
+
+func (g *GitHub) move(number int, to job.SHA) {
+	issue := g.Issues[number]
 	issue.Branch = to
 	if pull := issue.OpenPull(); pull != nil && to == "" {
+		issue.Open = issue.Open && !issue.IsPull
 		pull.State = forge.PullClosed
 		pull.ClosedAt = g.time()
 	} else if pull != nil {
@@ -107,7 +118,6 @@ func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 		pull.MergedInto = ""
 	}
 	g.Changed(number)
-	return true
 }
 
 // PushBase adds a commit to Main.
@@ -130,8 +140,12 @@ func (g *GitHub) Propose(by forge.Login, number int, draft bool) int {
 
 // ChangePull changes an issue's open pull request.
 func (g *GitHub) ChangePull(number int, change func(*forge.Pull)) {
-	if pull := g.Issues[number].OpenPull(); pull != nil {
+	issue := g.Issues[number]
+	if pull := issue.OpenPull(); pull != nil {
 		change(pull)
+		if issue.IsPull {
+			issue.Open = pull.State == forge.PullOpen
+		}
 		g.Changed(number)
 	}
 }
@@ -153,6 +167,8 @@ func (g *GitHub) ReopenPull(by forge.Login, number int) {
 		pull.ClosedAt = time.Time{}
 		pull.OpenedBy = by
 		pull.Reopened = true
+		pull.ReopenedAt = g.time()
+		issue.Open = issue.Open || issue.IsPull
 		g.Changed(number)
 	}
 }

@@ -59,7 +59,11 @@ var trailerLine = regexp.MustCompile(`^[A-Za-z][\w-]*: \S`)
 // withTrailers names the issue without a closing keyword: the service closes an
 // issue itself, once its pull request has merged.
 func (w Writer) withTrailers(text string) string {
-	trailers := []string{fmt.Sprintf("Issue: #%d", w.Order.Brief.Issue)}
+	key := "Issue"
+	if w.Order.Guest != nil {
+		key = "Pull-request"
+	}
+	trailers := []string{fmt.Sprintf("%s: #%d", key, w.Order.Brief.Issue)}
 	if approver := w.Order.Approver; approver.Email != "" {
 		trailers = append(trailers, trailer("Co-authored-by", approver))
 	}

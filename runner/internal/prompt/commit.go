@@ -18,11 +18,14 @@ func (t Task) commitRules(p *page) {
 		"Only what git would commit is tested and kept. If the work needs a file that git ignores, add it with `git add --force`.",
 		"Leave out the issue's number and any sign-off. They are added for you.",
 	}
-	if t.Order.Kind == job.Fix {
+	switch {
+	case t.Order.Guest != nil:
+		rules = append(rules, guestRules...)
+	case t.Order.Kind == job.Fix:
 		rules = append(rules,
 			"If the feedback is about an earlier commit's message, reword that commit with `git commit --amend` or `git rebase --interactive --keep-base`. Only Drover's own commits can be reworded.",
 			"The pull request's title is "+oneLine(t.Order.Title)+". Only if that should change, give the new one under the heading `## Title`, before your summary.")
-	} else {
+	default:
 		rules = append(rules, "The commit's subject becomes the title of the pull request.")
 	}
 	p.list("How to commit", rules)

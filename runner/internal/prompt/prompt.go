@@ -53,8 +53,8 @@ func (t Task) Fix() string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.heading("Task")
-	p.say("The current directory holds the pull request for issue #%d of %s. Deal with all of the feedback above now, by editing the files where it calls for that. %s",
-		t.Order.Brief.Issue, t.Repo, t.conduct())
+	p.say("The current directory holds %s. Deal with all of the feedback above now, by editing the files where it calls for that. %s",
+		t.pullRequest(), t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)
 	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.", assumptionsRule)
@@ -71,8 +71,8 @@ func (t Task) Fix() string {
 func (t Task) Resolve(files []string, account string) string {
 	var p page
 	p.feedback(t.Order.Feedback)
-	p.say("The branch %s is being merged into the pull request for issue #%d of %s. Settle the conflicts by editing the files now. %s",
-		t.Order.Base, t.Order.Brief.Issue, t.Repo, t.conduct())
+	p.say("The branch %s is being merged into %s. Settle the conflicts by editing the files now. %s",
+		t.Order.Base, t.pullRequest(), t.conduct())
 	t.describe(&p)
 	p.list("Conflicts", files)
 	p.quote(account)
@@ -91,8 +91,12 @@ func (t Task) describe(p *page) {
 		p.say("An earlier attempt's work is already here. Read it with `git status`, `git diff` and `git log`, keep what is right, and finish it.")
 	}
 	brief := t.Order.Brief
-	p.say("# %s", oneLine(brief.Title))
-	p.say("%s", strings.TrimSpace(brief.Spec))
+	if guest := t.Order.Guest; guest != nil {
+		p.guestText(brief, *guest)
+	} else {
+		p.say("# %s", oneLine(brief.Title))
+		p.say("%s", strings.TrimSpace(brief.Spec))
+	}
 	p.list("Files to modify", brief.Files)
 	p.requirements(brief.Requirements)
 	p.thread(t.Order.Thread, t.Order.Kind)

@@ -24,8 +24,8 @@ func (t Task) Review(fork job.SHA, diff string) string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.heading("Review")
-	p.say("Review the work in the current directory, which is meant to implement issue #%d of %s. Change nothing: your edits are discarded. %s",
-		t.Order.Brief.Issue, t.Repo, unattended)
+	p.say("Review the work in the current directory, which is %s. Change nothing: your edits are discarded. %s",
+		t.pullRequest(), unattended)
 	t.describe(&p)
 	p.heading("Diff")
 	p.diff(diff, maxDiff, fork, "HEAD")

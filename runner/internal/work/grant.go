@@ -8,16 +8,21 @@ import (
 
 // Nobody has approved what a one-off job reads, and a stranger may have written it.
 // So such a job gets no grant, no MCP server, and no host but its coder's.
+// A job on a foreign pull request gets no grant and no server either, and keeps the public hosts.
 
 func (j *Job) granted() (all, setupOnly settings.Access) {
 	if j.Order.Kind.IsOneOff() {
 		return settings.Access{}, settings.Access{}
 	}
-	return j.Host.Settings().Granted(j.Repo.Name)
+	all, setupOnly = j.Host.Settings().Granted(j.Repo.Name)
+	if j.Order.IsForeign() {
+		return settings.Access{}, setupOnly // Only setup on the trusted base is ever given that.
+	}
+	return all, setupOnly
 }
 
 func (j *Job) grantedServers() []coder.Server {
-	if j.Order.Kind.IsOneOff() {
+	if j.Order.Kind.IsOneOff() || j.Order.IsForeign() {
 		return nil
 	}
 	return j.Host.Settings().Servers(j.Repo.Name)

@@ -74,7 +74,7 @@ func (j *Job) runBase(ctx context.Context) error {
 
 // checkoutRemote lets submodules come from GitHub, and from the hosts that the job's commands reach.
 func (j *Job) checkoutRemote() workspace.Remote {
-	granted, _ := j.Host.Settings().Granted(j.Repo.Name)
+	granted, _ := j.granted()
 	remote := j.remote()
 	remote.Submodules = network.Access{
 		Network: network.Machine(), Open: !j.Host.ClosesNetwork(), Guard: unlearning{j.warden},

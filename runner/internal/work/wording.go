@@ -56,19 +56,20 @@ func (w *Wording) readHistory(history workspace.History) {
 
 // rewords reports whether a round has changed words, which is work even if no file differs.
 func (e *Editor) rewords() bool {
-	return e.Order.Kind == job.Fix && (len(e.Wording.reworded) > 0 || e.Wording.title != "" && e.Wording.title != e.Order.Title)
+	return e.mayReword() && (len(e.Wording.reworded) > 0 || e.Wording.title != "" && e.Wording.title != e.Order.Title)
 }
+
+func (e *Editor) mayReword() bool { return e.Order.Kind == job.Fix && e.Order.Guest == nil }
 
 // commit makes the job's commit of what was collected.
 func (e *Editor) commit(ctx context.Context) error {
-	switch e.Order.Kind {
-	case job.Resolve: // Linters know a merge by its usual message.
+	if e.Order.Kind == job.Resolve { // Linters know a merge by its usual message.
 		return e.Tree.Commit(ctx, e.CommitMessage())
-	case job.Fix:
+	}
+	if e.mayReword() {
 		if err := e.reword(ctx); err != nil {
 			return err
 		}
-	default:
 	}
 	return e.Tree.Commit(ctx, e.CommitMessage(e.Wording.Messages...))
 }

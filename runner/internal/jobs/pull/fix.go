@@ -31,7 +31,7 @@ type replyDuty struct {
 }
 
 func (d *replyDuty) Read(reply []string) {
-	if description, rest := prompt.SplitDescription(reply, d.order.Description); description != "" {
+	if description, rest := prompt.SplitDescription(reply, d.order.Description); description != "" && d.order.Guest == nil {
 		d.result.Description = description
 		d.result.Summary = prompt.Summary(rest)
 	}
