@@ -31,6 +31,9 @@ func (s *Store) SaveInstallation(ctx context.Context, lease due.Lease, installat
 		if err != nil {
 			return err
 		}
+		if err := t.startPolls(ctx, installation.ID); err != nil {
+			return err
+		}
 		return t.saveRepos(ctx, installation, repos, before != nil && !maps.Equal(before.Permissions, installation.Permissions))
 	})
 }

@@ -46,13 +46,17 @@ func (t *tx) markSelected(ctx context.Context, kind due.Kind, urgency urgency, a
 
 // mark marks a subject due. One in an unknown repository is passed over.
 func (t *tx) mark(ctx context.Context, subject due.Subject, urgency urgency) error {
+	return t.markAt(ctx, subject, urgency, t.now)
+}
+
+func (t *tx) markAt(ctx context.Context, subject due.Subject, urgency urgency, at time.Time) error {
 	switch subject.Kind {
-	case due.KindApp, due.KindInstallation, due.KindRetention:
-		return t.markSelected(ctx, subject.Kind, urgency, t.now, `CAST($1 AS BIGINT), 0, CAST($1 AS BIGINT) WHERE TRUE`, subject.ID)
+	case due.KindApp, due.KindInstallation, due.KindPulls, due.KindRetention:
+		return t.markSelected(ctx, subject.Kind, urgency, at, `CAST($1 AS BIGINT), 0, CAST($1 AS BIGINT) WHERE TRUE`, subject.ID)
 	case due.KindQueue:
 		return t.markQueues(ctx, `id = $1`, subject.ID)
 	default:
-		return t.markSelected(ctx, subject.Kind, urgency, t.now, `id, CAST($2 AS BIGINT), installation_id FROM repos WHERE id = $1`, subject.ID, subject.Number)
+		return t.markSelected(ctx, subject.Kind, urgency, at, `id, CAST($2 AS BIGINT), installation_id FROM repos WHERE id = $1`, subject.ID, subject.Number)
 	}
 }
 
@@ -92,23 +96,26 @@ func (t *tx) jobChanged(ctx context.Context, changed board.Job, urgency urgency)
 
 // MarkDue marks subjects due now.
 func (s *Store) MarkDue(ctx context.Context, subjects ...due.Subject) error {
+	return s.markAll(ctx, subjects, prompt, s.now())
+}
+
+// MarkDueAt marks subjects that nobody is known to be waiting for.
+func (s *Store) MarkDueAt(ctx context.Context, at time.Time, subjects ...due.Subject) error {
+	return s.markAll(ctx, subjects, routine, at)
+}
+
+func (s *Store) markAll(ctx context.Context, subjects []due.Subject, urgency urgency, at time.Time) error {
 	if len(subjects) == 0 {
 		return nil
 	}
 	return s.write(ctx, func(t *tx) error {
 		for _, subject := range subjects {
-			if err := t.mark(ctx, subject, prompt); err != nil {
+			if err := t.markAt(ctx, subject, urgency, at); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-}
-
-// MarkActiveCards marks the cards with pull requests that are being built or reviewed, but for
-// those whose block nothing on GitHub can lift unseen.
-func (s *Store) MarkActiveCards(ctx context.Context, repo forge.RepoID) error {
-	return s.write(ctx, func(t *tx) error { return t.markActive(ctx, repo) })
 }
 
 func (t *tx) markActive(ctx context.Context, repo forge.RepoID) error {
@@ -129,6 +136,9 @@ func (s *Store) CatchUp(ctx context.Context) error {
 			return err
 		}
 		if err := t.markSelected(ctx, due.KindInstallation, first, t.now, `id, 0, id FROM installations WHERE standing <> 'removed'`); err != nil {
+			return err
+		}
+		if err := t.markSelected(ctx, due.KindPulls, routine, t.now, `id, 0, id FROM installations WHERE standing = 'active'`); err != nil {
 			return err
 		}
 		if err := t.mark(ctx, due.Subject{Kind: due.KindRetention}, routine); err != nil {

@@ -93,7 +93,7 @@ func TestMoveCopiesEveryTable(t *testing.T) {
 	}
 	from.run(`UPDATE counters SET value = 41`)
 
-	from.run(`INSERT INTO runners VALUES ('of no token', '', 0, '')`)
+	from.run(`INSERT INTO runners (token_hash, id, online_until, doc) VALUES ('of no token', '', 0, '')`)
 	if _, err := store.Move(t.Context(), path, url); err == nil || len(to.rows(`SELECT 1 FROM repos`)) > 0 {
 		t.Fatalf("a move that must fail whole gave %v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/reconcile"
 )
 
 func TestAChoresPullRequestIsWokenLikeAFeatures(t *testing.T) {
@@ -16,16 +17,35 @@ func TestAChoresPullRequestIsWokenLikeAFeatures(t *testing.T) {
 		chore.Kind = board.Chore
 		chore.Lane = board.InReview
 		d.ok(d.commit(board.Decision{Card: chore}))
-		for name, wake := range map[string]func() error{
-			"a sweep":            func() error { return d.MarkActiveCards(d.Context(), 1) },
-			"a move of the base": func() error { return d.Accept(d.Context(), due.Hint{About: due.AboutRef, Installation: 1, Repo: 1}) },
-		} {
-			d.ok(wake())
-			lease, isDue := d.take(due.Card(chore.Key))
-			if !isDue {
-				d.Fatalf("%s did not wake it", name)
-			}
-			d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		if watched, err := d.WatchedCards(d.Context(), 1, 0); err != nil || len(watched) != 1 {
+			d.Errorf("a poll looks at %+v: %v", watched, err)
+		}
+		d.ok(d.Accept(d.Context(), due.Hint{About: due.AboutRef, Installation: 1, Repo: 1}))
+		if _, isDue := d.take(due.Card(chore.Key)); !isDue {
+			d.Error("a move of the base did not wake it")
+		}
+	})
+}
+
+func TestAPushWakesACardThatWaitsForAPersonOnlyDuringItsPass(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		card := numbered(1)
+		card.Kind = board.Feature
+		card.Lane = board.InReview
+		d.ok(d.commit(board.Decision{Card: card}))
+		push := due.Hint{About: due.AboutRepository, SamePolicy: true, Installation: 1, Repo: 1}
+		lease := d.lease(due.Card(card.Key))
+		d.ok(d.SaveSeen(d.Context(), lease, reconcile.Seen{IgnoresBase: true}))
+		d.ok(d.Accept(d.Context(), push))
+		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		lease, isDue := d.take(due.Card(card.Key))
+		if !isDue {
+			d.Fatal("a push during its pass was lost")
+		}
+		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		d.ok(d.Accept(d.Context(), push))
+		if _, isDue := d.take(due.Card(card.Key)); isDue {
+			d.Error("a push has woken it")
 		}
 	})
 }

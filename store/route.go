@@ -61,7 +61,7 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 	if hint.About == due.AboutInstallation || repo == nil || repo.installation != hint.Installation || repo.standing != board.Active {
 		return t.mark(ctx, due.Installation(hint.Installation), first)
 	}
-	if hint.About == due.AboutRepository || !repo.policyRead {
+	if hint.About == due.AboutRepository && !hint.SamePolicy || !repo.policyRead {
 		if err := t.mark(ctx, due.Repository(hint.Repo), first); err != nil {
 			return err
 		}
@@ -108,9 +108,11 @@ func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) err
 			return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, ofBranch)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number)
+	case due.AboutRepository:
+		return t.baseMoved(ctx, hint.Repo)
 	case due.AboutRef:
 		if hint.Branch == repo.watch.Base {
-			return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane = 'in_review' OR `+blockFollowsBase+`)`, hint.Repo)
+			return t.baseMoved(ctx, hint.Repo)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2 AND c.lane <> 'done'`, hint.Repo, ofBranch)
 	case due.AboutCommit:

@@ -20,6 +20,10 @@ const (
 	KindApp          Kind = "app"
 	KindInstallation Kind = "installation"
 	KindRepository   Kind = "repository"
+	// KindPulls is the open pull requests of an installation's cards, and KindPush
+	// those of one repository after a push to their base.
+	KindPulls Kind = "pulls"
+	KindPush  Kind = "push"
 	// KindLabels is the labels that a repository should offer.
 	KindLabels Kind = "labels"
 	// KindQueue is the open jobs of one repository.
@@ -59,6 +63,11 @@ func Installation(id forge.InstallationID) Subject {
 
 // Repository is the subject for a repository's policy and recent changes.
 func Repository(id forge.RepoID) Subject { return Subject{Kind: KindRepository, ID: int64(id)} }
+
+// Push is the subject for a look at a repository's pull requests, after this many others since the push.
+func Push(id forge.RepoID, earlierLooks int) Subject {
+	return Subject{Kind: KindPush, ID: int64(id), Number: earlierLooks}
+}
 
 // Labels is the subject for a repository's labels.
 func Labels(id forge.RepoID) Subject { return Subject{Kind: KindLabels, ID: int64(id)} }

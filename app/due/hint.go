@@ -25,6 +25,8 @@ type Hint struct {
 	// Branch is a ref's name, or the head of a pull request.
 	Branch string  `json:"branch,omitempty"`
 	Commit job.SHA `json:"commit,omitempty"`
+	// SamePolicy is true for a push to the default branch that has left the policy file alone.
+	SamePolicy bool `json:"same_policy,omitempty"`
 	// Closed is true for a pull request that is, and Polled when a list showed that
 	// it has changed, but not how.
 	Closed bool     `json:"closed,omitempty"`

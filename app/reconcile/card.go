@@ -22,6 +22,7 @@ type CardStore interface {
 	// ErrSlotTaken or ErrJobMoved.
 	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
+	SaveSeen(ctx context.Context, lease due.Lease, seen Seen) error
 	// DeclineRequests closes requests for an issue that is no card.
 	DeclineRequests(ctx context.Context, lease due.Lease, answers map[board.RequestKey]string) error
 	answerStore
@@ -51,6 +52,8 @@ type Reading struct {
 	Issue        *forge.Issue
 	Pull         *forge.Pull
 	Base, Branch forge.Ref
+	// Seen has the ids, and the digest of Pull.
+	Seen Seen
 	// Sifted is for the card to keep. It is also given with an error, as far as the read came.
 	Sifted board.Sifted
 	// Skimmed says that the middle of a long list was left out, because the issue is no card.
@@ -89,6 +92,9 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	}
 	pass := cardPass{Cards: c, lease: lease, repo: stored.Repo, card: stored.Card, sifted: stored.Card.Sifted}
 	again, err := pass.run(ctx, stored)
+	if stored.Card.Pull != 0 || pass.card.Pull != 0 {
+		err = pass.keepSeen(ctx, again, err)
+	}
 	if errors.Is(err, ErrSlotTaken) || errors.Is(err, ErrJobMoved) {
 		return c.Now(), nil
 	} else if errors.Is(err, ErrOutOfReach) {
@@ -105,8 +111,9 @@ type cardPass struct {
 	card board.Card
 	// sifted is how far its long lists have been read since.
 	sifted board.Sifted
-	// skimmed is that of the last Reading.
+	// skimmed and seen are those of the last Reading.
 	skimmed bool
+	seen    Seen
 }
 
 func (p *cardPass) name() string { return fmt.Sprintf("%s#%d", p.repo.Name, p.card.Number) }
@@ -124,6 +131,17 @@ func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
 		return time.Time{}, err
 	}
 	return p.write(ctx, decision)
+}
+
+// keepSeen stores what polls compare the pull request with, and returns the pass's error. After a
+// failure that is nothing, so that the next poll asks for another pass.
+func (p *cardPass) keepSeen(ctx context.Context, again time.Time, failure error) error {
+	if failure != nil {
+		// The pass is repeated in any case.
+		_ = p.Store.SaveSeen(ctx, p.lease, Seen{})
+		return failure
+	}
+	return p.Store.SaveSeen(ctx, p.lease, p.seen.decided(p.card, again, p.Now()))
 }
 
 // read gathers the facts. The policy comes with them, so that no card is

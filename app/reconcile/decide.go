@@ -61,6 +61,7 @@ func (p *cardPass) readCard(ctx context.Context, card board.Card, base string) (
 	card.Sifted = p.sifted
 	reading, err := p.GitHub.ReadCard(ctx, p.repo, card, base)
 	p.skimmed = reading.Skimmed
+	p.seen = reading.Seen
 	if err == nil {
 		p.sifted = reading.Sifted
 	} else {

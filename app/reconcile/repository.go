@@ -39,8 +39,6 @@ type RepositoryStore interface {
 	// and unfinished cards due.
 	SavePolicy(ctx context.Context, lease due.Lease, repo Tracked, watch Watch) error
 	SaveCursor(ctx context.Context, lease due.Lease, cursor Cursor) error
-	// MarkActiveCards marks the unblocked cards that are being built or reviewed.
-	MarkActiveCards(ctx context.Context, id forge.RepoID) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
 }
 
@@ -123,13 +121,10 @@ func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tr
 	if err := r.Store.Accept(ctx, hints...); err != nil {
 		return err
 	}
-	if !reflect.DeepEqual(cursor, repo.Cursor) {
-		if err := r.Store.SaveCursor(ctx, lease, cursor); err != nil {
-			return err
-		}
+	if reflect.DeepEqual(cursor, repo.Cursor) {
+		return nil
 	}
-	// Checks, deletions and transfers show in no list of changes.
-	return r.Store.MarkActiveCards(ctx, repo.ID)
+	return r.Store.SaveCursor(ctx, lease, cursor)
 }
 
 // LabelsPass creates the labels that a repository lacks. It is apart from Pass

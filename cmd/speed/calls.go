@@ -20,8 +20,7 @@ func (w *world) callsDuring(ctx context.Context, do func() error) (hub.Counts, e
 	}
 	before := w.hub.Counts()
 	err := cmp.Or(do(), w.rest(ctx))
-	after := w.hub.Counts()
-	return hub.Counts{Reads: after.Reads - before.Reads, Writes: after.Writes - before.Writes}, err
+	return w.hub.Counts().Since(before), err
 }
 
 func (w *world) rest(ctx context.Context) error {

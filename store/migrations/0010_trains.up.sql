@@ -8,3 +8,12 @@ CREATE TABLE exhibits (
     PRIMARY KEY (job_id, attempt, digest),
     FOREIGN KEY (job_id, attempt) REFERENCES attempts (job_id, number)
 );
+
+-- How a card's last pass saw its pull request, for polls to compare with.
+ALTER TABLE cards ADD COLUMN seen TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE cards ADD COLUMN ignores_base BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Runners that suit the same jobs have the same profile. One from before gets its own.
+ALTER TABLE runners ADD COLUMN profile TEXT NOT NULL DEFAULT '';
+UPDATE runners SET profile = token_hash || id;
+CREATE INDEX runners_by_profile ON runners (profile, id);

@@ -71,7 +71,34 @@ func (h host) ReadCard(ctx context.Context, _ board.Repo, card board.Card, _ str
 	return read(ctx, h, func(g *boardtest.GitHub) reconcile.Reading {
 		h.saw = g
 		facts := g.Read(card.Number)
-		return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, Branch: facts.Branch, Policy: h.rules.policy()}
+		return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, Branch: facts.Branch, Policy: h.rules.policy(), Seen: seenIn(facts)}
+	})
+}
+
+// seenIn sums up no more than the real digest does.
+func seenIn(facts board.Facts) (seen reconcile.Seen) {
+	if pull := facts.Pull; pull.Is(forge.PullOpen) {
+		seen.Sum = fmt.Sprint(pull.Number, pull.Head, facts.Branch.Head, pull.NeedsApproval, pull.Queue.Entered)
+		for _, check := range pull.Checks {
+			seen.Sum += fmt.Sprint(" ", check.ID, check.State)
+		}
+		for _, thread := range pull.Threads {
+			seen.Sum += fmt.Sprint(" ", thread.Resolved)
+		}
+		seen.Base = facts.Base.Head
+		if pull.Merge != forge.MergeUnknown {
+			seen.Merge = fmt.Sprint(pull.Conflicts, pull.Merge)
+		}
+	}
+	return seen
+}
+
+func (h host) Digests(ctx context.Context, _ forge.InstallationID, cards []reconcile.Watched) ([]reconcile.Digest, error) {
+	return read(ctx, h, func(g *boardtest.GitHub) (digests []reconcile.Digest) {
+		for _, card := range cards {
+			digests = append(digests, seenIn(g.Read(card.Key.Number)).Digest)
+		}
+		return digests
 	})
 }
 

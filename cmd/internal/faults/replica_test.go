@@ -148,10 +148,13 @@ func (c *call) between(ctx context.Context, d time.Duration) error {
 func (c *call) pass(lease due.Lease) {
 	db, gh := faultyStore{c.store, c}, host{c}
 	installations := &reconcile.Installations{Store: db, GitHub: gh, Accounts: access.Everywhere(), Interval: time.Hour, Now: now, Log: quiet}
+	pulls := &reconcile.Pulls{Store: db, GitHub: gh, Interval: sweep, Now: now}
 	pass, simulated := map[due.Kind]due.Pass{
 		due.KindApp:          installations.AppPass,
 		due.KindInstallation: installations.Pass,
 		due.KindRepository:   (&reconcile.Repositories{Store: db, GitHub: gh, Interval: sweep, Now: now}).Pass,
+		due.KindPulls:        pulls.PollPass,
+		due.KindPush:         pulls.PushPass,
 		due.KindCard:         (&reconcile.Cards{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
 		due.KindThread:       (&reconcile.Threads{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
 		due.KindFiling:       (&reconcile.Filings{Store: db, GitHub: gh, Now: now}).Pass,

@@ -84,8 +84,12 @@ func (s faultyStore) SaveCursor(ctx context.Context, lease due.Lease, cursor rec
 	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveCursor(ctx, lease, cursor) })
 }
 
-func (s faultyStore) MarkActiveCards(ctx context.Context, repo forge.RepoID) error {
-	return s.transact(ctx, func(ctx context.Context) error { return s.Store.MarkActiveCards(ctx, repo) })
+func (s faultyStore) MarkDueAt(ctx context.Context, at time.Time, subjects ...due.Subject) error {
+	return s.transact(ctx, func(ctx context.Context) error { return s.Store.MarkDueAt(ctx, at, subjects...) })
+}
+
+func (s faultyStore) SaveSeen(ctx context.Context, lease due.Lease, seen reconcile.Seen) error {
+	return s.transact(ctx, func(ctx context.Context) error { return s.Store.SaveSeen(ctx, lease, seen) })
 }
 
 func (s faultyStore) SendFiling(ctx context.Context, lease due.Lease) (wanted bool, err error) {

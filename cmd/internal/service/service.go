@@ -77,6 +77,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	}
 	installations := &reconcile.Installations{Store: c.Store, GitHub: c.GitHub, Accounts: c.Accounts, Interval: interval, Now: c.Now, Log: c.Log}
 	repositories := &reconcile.Repositories{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
+	pulls := &reconcile.Pulls{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now}
 	cards := &reconcile.Cards{Store: c.Store, GitHub: c.GitHub, Polling: c.WebhookSecret == "", Console: c.PublicURL, Now: c.Now, Log: c.Log}
 	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
 	threads := &reconcile.Threads{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
@@ -91,6 +92,8 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindApp:          installations.AppPass,
 			due.KindInstallation: installations.Pass,
 			due.KindRepository:   repositories.Pass,
+			due.KindPulls:        pulls.PollPass,
+			due.KindPush:         pulls.PushPass,
 			due.KindLabels:       repositories.LabelsPass,
 			due.KindQueue:        queues.Pass,
 			due.KindCard:         cards.Pass,

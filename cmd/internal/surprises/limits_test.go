@@ -90,8 +90,7 @@ func idleCost(t *testing.T, free bool) hub.Counts {
 	}
 	before := w.hub.Counts()
 	w.poll(3)
-	after := w.hub.Counts()
-	return hub.Counts{Reads: after.Reads - before.Reads, Writes: after.Writes - before.Writes}
+	return w.hub.Counts().Since(before)
 }
 
 func (w *world) expectOnBoard(issues []int) {

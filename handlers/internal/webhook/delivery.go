@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -21,6 +22,7 @@ import (
 type delivery struct {
 	event event
 	itemEvent
+	pushEvent
 
 	Action       string
 	Installation struct {
@@ -179,7 +181,7 @@ func (d *delivery) aboutRef() due.Hint {
 	case !isBranch:
 		return due.Hint{}
 	case branch == d.Repository.DefaultBranch:
-		return due.Hint{About: due.AboutRepository}
+		return due.Hint{About: due.AboutRepository, SamePolicy: d.leavesAlone(policy.Path)}
 	}
 	return due.Hint{About: due.AboutRef, Branch: branch}
 }

@@ -93,6 +93,26 @@ func TestDeliveries(t *testing.T) {
 	}
 }
 
+func TestAPushSaysThatThePolicyIsTheSameOnlyIfThatIsCertain(t *testing.T) {
+	const other = `{"added": ["notes.md"]}`
+	for files, want := range map[string]bool{
+		`"commits": [` + other + `]`:                                           true,
+		`"commits": [` + other + `], "forced": true`:                           false,
+		`"commits": [` + other + `, {"modified": [".github/drover.yml"]}]`:     false,
+		`"commits": [{"removed": [".github/drover.yml"]}]`:                     false,
+		`"commits": [` + other + strings.Repeat(","+other, wholeCommits) + `]`: false,
+		`"commits": [{}]`: false,
+		`"commits": []`:   false,
+	} {
+		var got sink
+		body := `{"ref": "refs/heads/main", "installation": {"id": 1}, "repository": {"id": 2, "default_branch": "main"}, ` + files + `}`
+		deliver(signed("push", body, secret), access.Everywhere(), &got)
+		if len(got.hints) != 1 || got.hints[0].SamePolicy != want {
+			t.Errorf("%s gave %+v", files, got.hints)
+		}
+	}
+}
+
 // endless counts what is read of it.
 type endless struct{ read int }
 

@@ -26,6 +26,8 @@ type Call struct {
 	Installation int64
 	// Write is any REST method but GET, or a GraphQL mutation.
 	Write bool
+	// Points is what a GraphQL call costs.
+	Points int
 	// Status is zero until the call is answered.
 	Status int
 }
@@ -34,6 +36,13 @@ type Call struct {
 type Counts struct {
 	Reads  int `json:"reads"`
 	Writes int `json:"writes"`
+	// Points are what the GraphQL calls among them have cost.
+	Points int `json:"points"`
+}
+
+// Since gives the calls that were made after an earlier count.
+func (c Counts) Since(earlier Counts) Counts {
+	return Counts{Reads: c.Reads - earlier.Reads, Writes: c.Writes - earlier.Writes, Points: c.Points - earlier.Points}
 }
 
 // Fault disturbs API calls of the App. People's calls and git are left alone.
@@ -89,6 +98,7 @@ func (h *Hub) Calls() []Call {
 func (h *Hub) Counts() Counts {
 	var n Counts
 	for _, c := range h.Calls() {
+		n.Points += c.Points
 		switch {
 		case c.Write:
 			n.Writes++

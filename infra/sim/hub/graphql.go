@@ -131,6 +131,7 @@ func (c *call) queries() object {
 			}
 			return n.graph(c)
 		},
+		"nodes": c.nodesField,
 		"repository": func(a graph.Args) (any, error) {
 			name := a.String("owner") + "/" + a.String("name")
 			if r := c.repoNamed(name); r != nil && c.who.sees(r) {
@@ -142,9 +143,26 @@ func (c *call) queries() object {
 		"user":         c.accountField(kindUser),
 		"rateLimit": func() any {
 			u := c.usage(&c.budget().graphQL)
-			return object{"cost": 1, "limit": u["limit"], "used": u["used"], "remaining": u["remaining"], "resetAt": time.Unix(int64(u["reset"]), 0).UTC()}
+			return object{"cost": c.cost(), "limit": u["limit"], "used": u["used"], "remaining": u["remaining"], "resetAt": time.Unix(int64(u["reset"]), 0).UTC()}
 		},
 	}
+}
+
+// nodesField has a null, with an error, for each id that leads nowhere.
+func (c *call) nodesField(a graph.Args) (any, error) {
+	const mostIDs = 100
+	ids := a.Strings("ids")
+	if len(ids) > mostIDs {
+		return nil, &graph.Error{Type: "ARGUMENT_LIMIT", Message: fmt.Sprintf("You may not provide more than %d node ids; you provided %d.", mostIDs, len(ids))}
+	}
+	return each(ids, func(id string) object {
+		n, err := lookup[node](c, id)
+		if err != nil {
+			return graph.Failed(err)
+		}
+		fields, _ := n.graph(c) // The lookup has made sure of it.
+		return fields
+	}), nil
 }
 
 func (c *call) mutations() object {

@@ -20,8 +20,18 @@ func (c *call) rollupField(r *repo, sha string) graph.Resolver {
 		if len(contexts) == 0 {
 			return nil, nil
 		}
-		return object{"state": enum(r.overall(sha).String()), "contexts": contexts}, nil
+		counts := object{
+			"checkRunCountsByState":      countStates(each(runs, func(run *checkRun) string { return cmp.Or(run.conclusion, run.status) })),
+			"statusContextCountsByState": countStates(each(statuses, func(s *status) string { return s.State })),
+		}
+		return object{"state": enum(r.overall(sha).String()), "contexts": graph.Connection{Nodes: contexts, Fields: counts}}, nil
 	}
+}
+
+func countStates(states []string) []object {
+	return each(slices.Compact(slices.Sorted(slices.Values(states))), func(state string) object {
+		return object{"state": enum(state), "count": len(where(states, func(other string) bool { return other == state }))}
+	})
 }
 
 func (c *call) requiredField(r *repo, name string) graph.Resolver {

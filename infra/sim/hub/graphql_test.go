@@ -77,7 +77,7 @@ var sampleArguments = map[string]string{
 	"Query.node": `id:"none"`, "Query.repository": `owner:"acme",name:"app"`, "Query.organization": `login:"acme"`, "Query.user": `login:"reader"`,
 	"ref": `qualifiedName:"work"`, "compare": `headRef:"main"`, "Repository.label": `name:"a"`, "Repository.object": `expression:"HEAD:README.md"`,
 	"issue": "number:1", "Repository.pullRequest": "number:2", "issueOrPullRequest": "number:1", "isRequired": "pullRequestNumber:2",
-	"projectV2": "number:1", "ProjectV2.field": `name:"Status"`, "fieldValueByName": `name:"Status"`,
+	"Query.nodes": `ids:["none"]`, "projectV2": "number:1", "ProjectV2.field": `name:"Status"`, "fieldValueByName": `name:"Status"`,
 }
 
 // TestEveryFieldIsAnswered crawls the schema, asking for every field wherever it leads to a new type.
@@ -119,4 +119,23 @@ func TestEveryFieldIsAnswered(t *testing.T) {
 			t.Errorf("nothing leads to a %s", name)
 		}
 	}
+}
+
+func TestQueriesCostWhatGitHubCharges(t *testing.T) {
+	w := newWorld(t)
+	const list = `{rateLimit{cost} repository(owner:"acme",name:"app"){issues(first:%d){nodes{%s}}}}`
+	three := "labels(first:5){totalCount} comments(first:5){totalCount} assignees(first:5){totalCount}"
+	for query, want := range map[string]int{
+		`{rateLimit{cost}}`:          1,
+		fmt.Sprintf(list, 49, three): 1,
+		fmt.Sprintf(list, 50, three): 2,
+		// The shape of the example in GitHub's manual: 1 + 100 + 100 × 50 fetches.
+		fmt.Sprintf(list, 100, "subIssues(first:50){nodes{labels(first:60){totalCount}}}"):                    51,
+		fmt.Sprintf(list, 100, "subIssues(first:50) @skip(if:true){nodes{labels(first:60){totalCount}}} id"): 1,
+	} {
+		before := w.Counts()
+		w.bot.attempt("%s", query).has("data.rateLimit.cost", fmt.Sprint(want))
+		w.equal(query, w.Counts().Since(before).Points, want)
+	}
+	w.bot.attempt(`{rateLimit{used}}`).has("data.rateLimit.used", "56")
 }

@@ -9,7 +9,7 @@ import (
 // RateLimits apply to each installation; people are not limited. Zero is no limit.
 type RateLimits struct {
 	// PerHour is the primary limit, for REST and for GraphQL separately.
-	// A hub starts with GitHub's 5,000. Every GraphQL call costs one point.
+	// A hub starts with GitHub's 5,000. A GraphQL call costs points by its connections.
 	PerHour int
 	// WritesPerMinute and WritesPerHour are the secondary limits on creating
 	// content. GitHub's are 80 and 500; a hub starts with none.
@@ -106,11 +106,19 @@ func (c *call) checkLimits() error {
 	return c.quietThrottle()
 }
 
+// cost is what a call takes from its primary limit.
+func (c *call) cost() int {
+	if c.operation == nil {
+		return 1
+	}
+	return c.operation.Cost()
+}
+
 // charge counts an answered call and reports what is left.
 func (c *call) charge() {
 	resource, w := c.primary()
 	if c.admitted && c.status != http.StatusNotModified {
-		w.used++
+		w.used += c.cost()
 		if c.writes() {
 			c.budget().minuteWrites.used++
 			c.budget().hourWrites.used++

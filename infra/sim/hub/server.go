@@ -99,6 +99,7 @@ func (c *call) describe() Call {
 	}
 	if c.operation != nil {
 		d.Path, d.Route = GraphQL, GraphQL
+		d.Points = c.cost()
 	} else if c.route != nil {
 		d.Route = c.route.path
 	}

@@ -78,5 +78,5 @@ func idleHour(t *testing.T, cards int) hub.Counts {
 	if polls = len(h.Calls()) - polls; polls < int(time.Hour/service.DefaultPoll) {
 		t.Errorf("there were only %d calls, so it did not poll", polls)
 	}
-	return hub.Counts{Reads: h.Counts().Reads - before.Reads, Writes: h.Counts().Writes - before.Writes}
+	return h.Counts().Since(before)
 }

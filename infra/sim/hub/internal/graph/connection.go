@@ -3,6 +3,7 @@ package graph
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -10,8 +11,15 @@ import (
 
 const maxPage = 100
 
+// Connection is the value of one that has further fields, besides its nodes.
+type Connection struct {
+	Nodes  []map[string]any
+	Fields map[string]any
+}
+
 // paginate turns all of a connection's nodes into the page asked for.
-func paginate(field ast.Field, nodes []object, args Args) (any, error) {
+func paginate(field ast.Field, all Connection, args Args) (any, error) {
+	nodes := all.Nodes
 	if err := checkBounds(field, args); err != nil {
 		return nil, err
 	}
@@ -42,7 +50,9 @@ func paginate(field ast.Field, nodes []object, args Args) (any, error) {
 	if start < end {
 		info["startCursor"], info["endCursor"] = cursors[start], cursors[end-1]
 	}
-	return object{"nodes": nodes[start:end], "totalCount": len(nodes), "pageInfo": info}, nil
+	page := object{"nodes": nodes[start:end], "totalCount": len(nodes), "pageInfo": info}
+	maps.Copy(page, all.Fields)
+	return page, nil
 }
 
 func checkBounds(field ast.Field, args Args) error {

@@ -193,7 +193,10 @@ func (e *execution) resolve(source object, field ast.Field) (any, error) {
 		}
 	}
 	if nodes, ok := value.([]object); ok && strings.HasSuffix(field.Definition.Type.Name(), "Connection") {
-		return paginate(field, nodes, args)
+		value = Connection{Nodes: nodes}
+	}
+	if connection, ok := value.(Connection); ok {
+		return paginate(field, connection, args)
 	}
 	return value, nil
 }
