@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -50,19 +52,31 @@ func (t *tx) checkIn(ctx context.Context, token access.Token, claim job.Claim, u
 	if err != nil {
 		return err
 	}
-	err = t.exec(ctx, `
-			INSERT INTO runners (token_hash, id, online_until, doc) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (token_hash, id) DO UPDATE SET online_until = excluded.online_until, doc = excluded.doc`,
-		token.Hash, claim.Runner.ID, millis(until), asJSON(&claim.Runner))
+	if before != nil && reflect.DeepEqual(before.Runner, claim.Runner) {
+		err = t.exec(ctx, `UPDATE runners SET online_until = $3 WHERE token_hash = $1 AND id = $2`, token.Hash, claim.Runner.ID, millis(until))
+	} else {
+		err = t.describeRunner(ctx, token, claim.Runner, until)
+	}
 	if err != nil {
 		return err
 	}
-	if before == nil || !reflect.DeepEqual(before.Runner, claim.Runner) {
-		if err := t.markQueues(ctx, `id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`); err != nil {
-			return err
-		}
-	}
 	return t.freeDropped(ctx, token, claim)
+}
+
+// describeRunner stores one that has come online or has changed, which may end a job's wait.
+func (t *tx) describeRunner(ctx context.Context, token access.Token, runner job.Runner, until time.Time) error {
+	profile, err := profileOf(token, runner)
+	if err != nil {
+		return err
+	}
+	err = t.exec(ctx, `
+		INSERT INTO runners (token_hash, id, online_until, doc, profile) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (token_hash, id) DO UPDATE SET online_until = excluded.online_until, doc = excluded.doc, profile = excluded.profile`,
+		token.Hash, runner.ID, millis(until), asJSON(&runner), profile)
+	if err != nil {
+		return err
+	}
+	return t.markQueues(ctx, `id IN (SELECT repo_id FROM jobs WHERE `+isWaiting+`)`)
 }
 
 // freeDropped offers again, without a grace period, the jobs that a runner was
@@ -99,30 +113,47 @@ func (t *tx) offerAgain(ctx context.Context, held board.Job) error {
 	return t.jobChanged(ctx, held, prompt)
 }
 
-// A large fleet is remembered for a moment, since every card asks what it can do,
-// and one runner's coming or going seldom changes that.
-const (
-	largeFleet  = 100
-	fleetMemory = 10 * time.Second
-)
-
-type fleet struct {
-	mu     sync.Mutex
-	online []dispatch.Presence
-	readAt time.Time
+// profileOf is the same for runners that suit the same jobs. One that is paused or
+// resting has a profile of its own, because a waiting card names it.
+func profileOf(token access.Token, runner job.Runner) (string, error) {
+	if runner.Paused == "" && !slices.ContainsFunc(runner.Coders, func(coder job.Coder) bool { return coder.Rest != nil }) {
+		runner.ID = ""
+		runner.Name = ""
+		runner.Slots = 0
+	}
+	text, err := json.Marshal([]any{token.Hash, runner})
+	return fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 
-// RunnersFor lists the runners online whose token reaches a repository. Of a
-// large fleet, the list may be some seconds old.
+// DistinctRunners lists one of each profile that is online, and all whose preflight of a
+// repository has failed. It steps through the index from one profile to the next,
+// so its cost does not grow with a fleet of like runners.
+func (s *Store) DistinctRunners(ctx context.Context, repo forge.RepoID) ([]dispatch.Presence, error) {
+	return all(ctx, s.reader, presenceColumns, `
+		WITH RECURSIVE profiles (profile) AS (
+			SELECT min(profile) FROM runners
+			UNION ALL
+			SELECT (SELECT min(profile) FROM runners WHERE profile > profiles.profile) FROM profiles WHERE profile IS NOT NULL
+		), chosen (profile, id) AS (
+			SELECT p.profile, (
+				SELECT id FROM runners r WHERE r.profile = p.profile AND online_until > $1
+					AND NOT EXISTS (SELECT 1 FROM preflights WHERE runner_id = r.id AND repo_id = $2)
+				ORDER BY id LIMIT 1
+			) FROM profiles p
+			UNION ALL
+			SELECT p.profile, f.runner_id FROM profiles p, preflights f WHERE f.repo_id = $2
+		)
+		SELECT r.doc, t.scope, r.online_until
+		FROM chosen CROSS JOIN runners r JOIN tokens t ON t.hash = r.token_hash
+		WHERE r.profile = chosen.profile AND r.id = chosen.id AND t.revoked_at = 0 AND r.online_until > $1
+		ORDER BY r.id`, millis(s.now()), repo)
+}
+
+// RunnersFor lists the runners online whose token reaches a repository. One stands for all that are alike.
 func (s *Store) RunnersFor(ctx context.Context, repo forge.RepoName) (runners []job.Runner, err error) {
-	s.fleet.mu.Lock()
-	defer s.fleet.mu.Unlock()
-	if len(s.fleet.online) < largeFleet || s.now().Sub(s.fleet.readAt) > fleetMemory {
-		s.fleet.online, err = s.OnlineRunners(ctx)
-		s.fleet.readAt = s.now()
-	}
-	runners = slices.Grow(runners, len(s.fleet.online))
-	for _, presence := range s.fleet.online {
+	const noRepo = 0
+	distinct, err := s.DistinctRunners(ctx, noRepo)
+	for _, presence := range distinct {
 		if presence.Scope.Covers(repo) {
 			runners = append(runners, presence.Runner)
 		}

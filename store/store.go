@@ -42,7 +42,6 @@ type Store struct {
 	signals  signals
 	hints    intake[due.Hint]
 	checkIns intake[checkIn]
-	fleet    fleet
 	probe    probe
 }
 

@@ -25,7 +25,8 @@ type QueueStore interface {
 	LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error
 	// LoadQueue gives the waiting jobs in the order in which they are served.
 	LoadQueue(ctx context.Context, repo forge.RepoID) (load board.Load, waiting []board.Job, err error)
-	OnlineRunners(ctx context.Context) ([]Presence, error)
+	// DistinctRunners lists those online, but only one of any that suit the same jobs of the repository.
+	DistinctRunners(ctx context.Context, repo forge.RepoID) ([]Presence, error)
 	// PreflightFailures gives a repository's, by runner.
 	PreflightFailures(ctx context.Context, repo forge.RepoID) (map[job.RunnerID]*job.Failure, error)
 	// SaveWaitReasons stores each job's WaitReason and marks its card due.
@@ -59,7 +60,7 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 		return again.Time, nil
 	}
 
-	online, err := q.Store.OnlineRunners(ctx)
+	online, err := q.Store.DistinctRunners(ctx, lease.Repo())
 	if err != nil {
 		return time.Time{}, err
 	}
