@@ -238,3 +238,6 @@ func (p *benchPass) Children(_ context.Context, _ board.Repo, number int) ([]boa
 func (p *benchPass) OwnIssues(context.Context, board.Repo, time.Time) ([]forge.OwnIssue, error) {
 	return p.b.OwnIssues(), nil
 }
+
+// SaveSeen keeps nothing, because the bench has no polls.
+func (*benchPass) SaveSeen(context.Context, due.Lease, reconcile.Seen) error { return nil }

@@ -130,7 +130,7 @@ func TestQueriesCostWhatGitHubCharges(t *testing.T) {
 		fmt.Sprintf(list, 49, three): 1,
 		fmt.Sprintf(list, 50, three): 2,
 		// The shape of the example in GitHub's manual: 1 + 100 + 100 × 50 fetches.
-		fmt.Sprintf(list, 100, "subIssues(first:50){nodes{labels(first:60){totalCount}}}"):                    51,
+		fmt.Sprintf(list, 100, "subIssues(first:50){nodes{labels(first:60){totalCount}}}"):                   51,
 		fmt.Sprintf(list, 100, "subIssues(first:50) @skip(if:true){nodes{labels(first:60){totalCount}}} id"): 1,
 	} {
 		before := w.Counts()
