@@ -83,6 +83,7 @@ linters:
             - "${base-path}/app/portfolio/**"
             - "${base-path}/app/retro/**"
             - "${base-path}/app/spec/**"
+            - "${base-path}/app/train/**"
             - "!$test"
           list-mode: lax
           allow: [net/url, net/netip]
@@ -108,6 +109,7 @@ linters:
             - github.com/drover/drover/app/markdown
             - github.com/drover/drover/app/policy
             - github.com/drover/drover/app/spec
+            - github.com/drover/drover/app/train
           deny:
             - {pkg: github.com/drover/drover/, desc: "imports run from use cases to board, never back"}
         landing:
@@ -121,6 +123,7 @@ linters:
             - github.com/drover/drover/app/prose
             - github.com/drover/drover/app/rule
             - github.com/drover/drover/app/spec
+            - github.com/drover/drover/app/train
           deny:
             - {pkg: github.com/drover/drover/, desc: landing knows no issue and no card}
         rule:
@@ -225,6 +228,6 @@ linters:
     paths: [node_modules]
     rules:
       - linters: [forbidigo]
-        path-except: ^app/(board|forge|job|landing|markdown|policy|portfolio|prose|retro|rule|spec)/
+        path-except: ^app/(board|forge|job|landing|markdown|policy|portfolio|prose|retro|rule|spec|train)/
       - linters: [revive]
         text: 'exported method \w+\.Purpose should have comment' # The interface has it.

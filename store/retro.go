@@ -12,7 +12,7 @@ import (
 
 func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, result job.Result) error {
 	return t.exec(ctx, `UPDATE attempts SET coder = $3, tier = $4, cause = $5, outcome = $6 WHERE job_id = $1 AND number = $2`,
-		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order, result), retro.OutcomeOf(order.Kind, result))
+		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order, result), retro.OutcomeOf(order, result))
 }
 
 func (s *Store) reported(ctx context.Context, repo forge.RepoID, since time.Time, condition string) ([]retro.Attempt, error) {

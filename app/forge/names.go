@@ -68,6 +68,8 @@ type NodeID string
 type Ref struct {
 	Name string
 	Head job.SHA
+	// Tree names the files of Head.
+	Tree job.SHA
 }
 
 // IssueRef names an issue, or a pull request, as people do.

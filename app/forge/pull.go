@@ -36,6 +36,8 @@ type Pull struct {
 	HeadRepo RepoName
 	// MergedInto is the first parent of Head, if that is a merge commit.
 	MergedInto job.SHA
+	// MergedAs is the commit at which its merge has left the base.
+	MergedAs job.SHA
 
 	Conflicts bool
 	Merge     MergeState

@@ -68,6 +68,8 @@ type Order struct {
 	// Head is the commit that a Review, a Prove or a Verify is about.
 	Head     SHA      `json:"head,omitempty"`
 	Feedback Feedback `json:"feedback,omitzero"`
+	// Car is for a Verify.
+	Car Car `json:"car,omitzero"`
 	// Staged sends the job's commit to StagingRef instead of its branch. The
 	// service then copies it through GitHub's API, which signs it.
 	Staged bool `json:"staged,omitempty"`

@@ -18,6 +18,8 @@ type Result struct {
 	Head SHA `json:"head,omitempty"`
 	// Base is the commit of the base branch that the job saw.
 	Base SHA `json:"base,omitempty"`
+	// Onto is the git tree that a Verify has merged its head into: that of Base, with the cars ahead.
+	Onto SHA `json:"onto,omitempty"`
 	// Summary is the coder's own account of its work. It is shown, never believed.
 	Summary string `json:"summary,omitempty"`
 	Gate    Gate   `json:"gate,omitzero"`

@@ -52,14 +52,15 @@ func askedNoChange(comments []job.Comment, result job.Result) bool {
 }
 
 // OutcomeOf says how an attempt fell short. It is empty for one that did not, or
-// that only made way for someone's push, or asked a question.
-func OutcomeOf(kind job.Kind, result job.Result) Class {
+// that only made way for someone's push, or asked a question, or ran with others' changes.
+func OutcomeOf(order job.Order, result job.Result) Class {
+	kind := order.Kind
 	// A search climbs only when its first candidate has fallen short.
 	foundOn := func(rungs ...job.Rung) bool {
 		return result.Search != nil && slices.Contains(rungs, result.Search.Rung)
 	}
 	switch failure := result.Failure; {
-	case failure != nil && (failure.Class == job.BranchMoved || failure.Class == job.Question):
+	case order.Car.IsBehind(), failure != nil && (failure.Class == job.BranchMoved || failure.Class == job.Question):
 		return ""
 	case failure != nil && advice[Class(failure.Class)].text == "":
 		return Other

@@ -39,13 +39,14 @@ func TestClasses(t *testing.T) {
 		"max mode":             {build, job.Result{Search: &job.Search{Rung: job.MaxRung}}, "", ""},
 		"an open requirement":  {build, job.Result{Ledger: []job.Disposition{{State: job.Open}}}, "", retro.OpenRequirements},
 		"a red merged state":   {job.Order{Kind: job.Verify}, red, "", retro.RedMergedState},
+		"red behind others":    {job.Order{Kind: job.Verify, Car: job.Car{Ahead: []job.SHA{"head"}}}, red, "", ""},
 		"a CI round too slow":  {job.Order{Kind: job.Fix}, failing(job.Timeout), retro.RedChecks, timeout},
 		"a comment round":      {job.Order{Kind: job.Fix, Feedback: job.Feedback{Comments: comments}}, job.Result{}, retro.ChangesRequested, ""},
 		"a review round":       {job.Order{Kind: job.Fix, Feedback: job.Feedback{Findings: []job.Finding{{}}}}, job.Result{}, retro.ReviewFindings, ""},
 		"a rejected task":      {job.Order{Kind: job.Task, Feedback: job.Feedback{Rejected: "42"}}, job.Result{}, retro.Rejected, ""},
 		"a conflict":           {job.Order{Kind: job.Resolve}, job.Result{}, retro.Class(job.Conflict), ""},
 	} {
-		same(t, name, []retro.Class{retro.CauseOf(row.order, row.result), retro.OutcomeOf(row.order.Kind, row.result)}, []retro.Class{row.cause, row.outcome})
+		same(t, name, []retro.Class{retro.CauseOf(row.order, row.result), retro.OutcomeOf(row.order, row.result)}, []retro.Class{row.cause, row.outcome})
 	}
 }
 

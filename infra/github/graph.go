@@ -56,14 +56,17 @@ func (a *actor) login() forge.Login {
 
 type refNode struct {
 	Name   string
-	Target struct{ Oid job.SHA }
+	Target struct {
+		Oid    job.SHA
+		Commit struct{ Tree struct{ Oid job.SHA } } `graphql:"... on Commit"`
+	}
 }
 
 func (r *refNode) fact(name string) forge.Ref {
 	if r == nil {
 		return forge.Ref{Name: name}
 	}
-	return forge.Ref{Name: r.Name, Head: r.Target.Oid}
+	return forge.Ref{Name: r.Name, Head: r.Target.Oid, Tree: r.Target.Commit.Tree.Oid}
 }
 
 type pageInfo struct {

@@ -60,6 +60,7 @@ type pullNode struct {
 	Author           *actor
 	Mergeable        githubv4.MergeableState
 	MergeStateStatus forge.MergeState
+	MergeCommit      *struct{ Oid job.SHA }
 	ReviewDecision   githubv4.PullRequestReviewDecision
 	Labels           labelNodes   `graphql:"labels(first: 100)"`
 	Unlabellings     unlabellings `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
@@ -134,6 +135,9 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 		pull.OpenedBy = reopening.Event.Actor.login()
 		pull.Reopened = true
 		pull.ReopenedAt = reopening.Event.CreatedAt
+	}
+	if node.MergeCommit != nil {
+		pull.MergedAs = node.MergeCommit.Oid
 	}
 	if node.ClosedAt != nil {
 		pull.ClosedAt = *node.ClosedAt

@@ -47,6 +47,7 @@ type GitHub struct {
 
 	now      func() time.Time
 	stranded map[string]job.SHA
+	changes  map[job.SHA][]job.SHA
 	numbers  int
 	ids      int
 }
@@ -80,6 +81,7 @@ func New(now func() time.Time) *GitHub {
 	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]forge.Checks{}, Changed: func(int) {}, now: now}
 	g.Originals = map[job.SHA]job.SHA{}
 	g.stranded = map[string]job.SHA{}
+	g.changes = map[job.SHA][]job.SHA{}
 	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
 	g.Base = g.Commit()
 	return g
@@ -147,7 +149,7 @@ func (i *Issue) OpenPull() *forge.Pull {
 
 // Read gives what one query tells of an issue. Later changes do not reach it.
 func (g *GitHub) Read(number int) board.Facts {
-	facts := board.Facts{Repo: g.Repo, Base: forge.Ref{Name: Main, Head: g.Base}, Branch: forge.Ref{Name: g.Key(number).Branch()}}
+	facts := board.Facts{Repo: g.Repo, Base: forge.Ref{Name: Main, Head: g.Base, Tree: g.TreeOf(g.Base)}, Branch: forge.Ref{Name: g.Key(number).Branch()}}
 	issue := g.Issues[number]
 	if issue == nil {
 		return facts

@@ -122,8 +122,8 @@ func (g *GitHub) move(number int, to job.SHA) {
 
 // PushBase adds a commit to Main.
 func (g *GitHub) PushBase() {
-	g.Base = g.Commit()
-	g.Changed(0)
+	commit := g.Commit()
+	g.advanceBase(commit, commit)
 }
 
 // Propose opens a pull request from an issue's branch, and returns its number or 0.
@@ -179,7 +179,8 @@ func (g *GitHub) MergePull(number int) {
 		pull.State = forge.PullMerged
 		pull.ClosedAt = g.time()
 		pull.Queue = forge.MergeQueue{}
-		g.PushBase()
+		pull.MergedAs = g.Commit()
+		g.advanceBase(pull.MergedAs, pull.Head)
 	})
 }
 
