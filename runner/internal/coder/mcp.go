@@ -135,12 +135,12 @@ func (e *equipment) command(args []string) []string {
 	return append([]string{"/bin/sh", "-c", saveEnvironment, "sh"}, args...)
 }
 
-// offerServers drops those that the agent cannot use, and says so in the transcript.
+// offerServers drops those that the agent cannot use, and says so on the card.
 func (s *Session) offerServers(can acp.McpCapabilities) {
 	s.servers = slices.DeleteFunc(slices.Clone(s.equipment.servers), func(server acp.McpServer) bool {
 		unusable := server.Http != nil && !can.Http
 		if unusable {
-			s.options.Record(job.OutputEntry, fmt.Sprintf("The coder %s takes no MCP server by URL, so it works without %s.\n", s.coder.Name, server.Http.Name))
+			s.options.Note(fmt.Sprintf("The coder `%s` takes no MCP server by URL, so it worked without `%s`.", s.coder.Name, server.Http.Name))
 		}
 		return unusable
 	})

@@ -3,6 +3,7 @@ package coder
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"time"
@@ -34,32 +35,49 @@ func (s Server) CountTools(ctx context.Context, options Options) (int, error) {
 // serverStartTimeout leaves a server the time to be downloaded first.
 const serverStartTimeout = time.Minute
 
-// tryServers starts each MCP command once as the agent will, and tells of those that
+// tryServers greets each MCP server once as the agent will, and tells of those that
 // do not answer. The agent still gets them, since it may have more luck.
 func (e *equipment) tryServers(ctx context.Context, options Options) {
 	for _, server := range e.servers {
-		if server.Stdio == nil {
-			continue
-		}
-		if err := e.tryServer(ctx, options, server.Stdio); err != nil && ctx.Err() == nil {
-			options.Record(job.OutputEntry, fmt.Sprintf("The MCP server %s did not start: %v\n", server.Stdio.Name, err))
-			options.Note(fmt.Sprintf("The MCP server `%s` did not start when the runner tried it, so the coder may have worked without it. "+
-				"The transcript has what it printed.", server.Stdio.Name))
+		name, err := e.tryServer(ctx, options, server)
+		if err != nil && ctx.Err() == nil {
+			options.Record(job.OutputEntry, fmt.Sprintf("The MCP server %s did not answer: %v\n", name, err))
+			options.Note(fmt.Sprintf("The MCP server `%s` did not answer when the runner tried it, so the coder may have worked without it. "+
+				"The transcript says why.", name))
 		}
 	}
 }
 
-func (e *equipment) tryServer(ctx context.Context, options Options, server *acp.McpServerStdio) error {
+func (e *equipment) tryServer(ctx context.Context, options Options, server acp.McpServer) (name string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, serverStartTimeout)
 	defer cancel()
-	command := process.Command{Args: e.command(append([]string{server.Command}, server.Args...)), Dir: options.Dir, Env: e.env}
-	return withServer(ctx, options.Sandbox.Starter(e.view), command, func(transport mcp.Transport) error {
-		session, err := connect(ctx, transport)
-		if err == nil {
-			_ = session.Close() // It has answered.
-		}
-		return err
+	if server.Http != nil {
+		return server.Http.Name, e.greetAt(ctx, server.Http.Url)
+	}
+	args := append([]string{server.Stdio.Command}, server.Stdio.Args...)
+	command := process.Command{Args: e.command(args), Dir: options.Dir, Env: e.env}
+	return server.Stdio.Name, withServer(ctx, options.Sandbox.Starter(e.view), command, func(transport mcp.Transport) error {
+		return greet(ctx, transport)
 	})
+}
+
+// greetAt connects through the coder's network, since a repository may have named the URL.
+func (e *equipment) greetAt(ctx context.Context, url string) error {
+	way, err := e.view.Network.Connect(e.env)
+	if err != nil {
+		return err
+	}
+	defer way.Close()
+	client := &http.Client{Transport: way.Transport}
+	return greet(ctx, &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: client, DisableStandaloneSSE: true})
+}
+
+func greet(ctx context.Context, transport mcp.Transport) error {
+	session, err := connect(ctx, transport)
+	if err == nil {
+		_ = session.Close() // It has answered.
+	}
+	return err
 }
 
 // withServer runs a command for as long as use talks to it. An error ends with what it printed.

@@ -2,6 +2,7 @@ package network
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,13 +13,15 @@ type Gateway struct {
 	// Env is the child's environment, with what tells its tools of the proxy.
 	Env []string
 	// Port is that of the proxy on the child's loopback, or zero if there is none.
-	Port    int
-	closers []func()
+	Port int
+	// Transport lets the runner reach exactly what the child can.
+	Transport http.RoundTripper
+	closers   []func()
 }
 
 // Connect opens the way for a child that would have the environment env.
 func (a Access) Connect(env []string) (*Gateway, error) {
-	g := &Gateway{Env: env}
+	g := &Gateway{Env: env, Transport: http.DefaultTransport}
 	if a.Network == nil || a.Open {
 		return g, nil
 	}
@@ -34,6 +37,7 @@ func (a Access) Connect(env []string) (*Gateway, error) {
 	p := newProxy(a, env)
 	g.closers = append(g.closers, p.transport.CloseIdleConnections, serve(listener, p))
 	g.Port = portOf(listener)
+	g.Transport = p
 	g.Env = withProxy(env, g.Port)
 	return g, nil
 }

@@ -77,6 +77,15 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	relay.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), routeKey{}, way)))
 }
 
+// RoundTrip sends a request of the runner's by the rules for the child's.
+func (p *proxy) RoundTrip(r *http.Request) (*http.Response, error) {
+	way, err := p.route(r.Context(), r.URL)
+	if err != nil {
+		return nil, err
+	}
+	return p.transport.RoundTrip(r.WithContext(context.WithValue(r.Context(), routeKey{}, way)))
+}
+
 func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request, way route) {
 	outside, err := p.connect(r.Context(), way)
 	if err != nil {
