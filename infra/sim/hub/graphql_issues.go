@@ -82,6 +82,7 @@ var eventTypes = map[string][2]string{
 	"labeled": {"LabeledEvent", "LABELED_EVENT"}, "unlabeled": {"UnlabeledEvent", "UNLABELED_EVENT"},
 	"closed": {"ClosedEvent", "CLOSED_EVENT"}, "reopened": {"ReopenedEvent", "REOPENED_EVENT"},
 	"renamed": {"RenamedTitleEvent", "RENAMED_TITLE_EVENT"}, "merged": {"MergedEvent", "MERGED_EVENT"},
+	"base_ref_deleted":         {"BaseRefDeletedEvent", "BASE_REF_DELETED_EVENT"},
 	"added_to_merge_queue":     {"AddedToMergeQueueEvent", "ADDED_TO_MERGE_QUEUE_EVENT"},
 	"removed_from_merge_queue": {"RemovedFromMergeQueueEvent", "REMOVED_FROM_MERGE_QUEUE_EVENT"},
 }

@@ -62,7 +62,14 @@ type mergeRequest struct {
 func cannotMerge(reason string) error { return refuse(http.StatusMethodNotAllowed, "%s", reason) }
 
 func (c *call) mergePull(in mergeRequest) (any, error) {
-	i, p := c.issue, c.issue.pull
+	if c.issue.stack() != nil {
+		return nil, errStackedMerge
+	}
+	return c.merge(c.issue, in)
+}
+
+func (c *call) merge(i *issue, in mergeRequest) (any, error) {
+	p := i.pull
 	in.Method = cmp.Or(in.Method, "merge")
 	switch {
 	case !slices.Contains(mergeMethods, in.Method):
@@ -133,7 +140,10 @@ func (h *Hub) land(i *issue, by *account, sha string) error {
 	}
 	i.pull.baseSHA = u.before
 	h.markMerged(i, by, sha)
-	return h.refMoved(i.repo, by, u)
+	if err := h.refMoved(i.repo, by, u); err != nil {
+		return err
+	}
+	return h.settleAbove(i, by)
 }
 
 func (h *Hub) markMerged(i *issue, by *account, sha string) {

@@ -12,18 +12,19 @@ import (
 
 // pull is what a pull request has beyond an issue. Its head is in the same repository.
 type pull struct {
-	entity     // REST gives it another id than its issue
-	head, base string
-	headSHA    string
-	baseSHA    string // as of the last push to head: it lags the base branch
-	draft      bool
-	mergeSHA   string
-	mergedBy   *account
-	assessed   string // the commits for which mergeability has been asked
-	reviews    []*review
-	threads    []*thread
-	reviewers  []*account // requested
-	teams      []*team    // requested
+	entity      // REST gives it another id than its issue
+	head, base  string
+	headSHA     string
+	baseSHA     string // as of the last push to head: it lags the base branch
+	draft       bool
+	mergeSHA    string
+	mergedBy    *account
+	assessed    string // the commits for which mergeability has been asked
+	reviews     []*review
+	threads     []*thread
+	reviewers   []*account // requested
+	teams       []*team    // requested
+	asyncMerges object     // the results, by uuid
 }
 
 func (i *issue) merged() bool { return i.pull.mergeSHA != "" }
@@ -155,6 +156,9 @@ func (c *call) updatePull(in pullUpdate) (any, error) {
 		if !i.isOpen() {
 			return nil, invalidBecause("PullRequest", "Cannot change the base branch of a closed pull request.")
 		}
+		if i.stack() != nil {
+			return nil, errStackedBase
+		}
 		if err := cmp.Or(c.who.may(c.repo, writing(Write, "pull_requests")), c.repo.checkBranches(p.head, in.Base)); err != nil {
 			return nil, err
 		}
@@ -164,11 +168,18 @@ func (c *call) updatePull(in pullUpdate) (any, error) {
 		return nil, err
 	}
 	if retarget {
-		changes := object{"base": object{"ref": object{"from": p.base}, "sha": object{"from": p.baseSHA}}}
-		p.base, p.baseSHA, i.updated = in.Base, c.repo.tip(in.Base), c.now()
-		c.emitIssue(i, c.who.account, "edited", object{"changes": changes})
+		c.retarget(i, c.who.account, in.Base)
 	}
 	return c.fullPullJSON(i), nil
+}
+
+func (h *Hub) retarget(i *issue, by *account, base string) {
+	p := i.pull
+	changes := object{"base": object{"ref": object{"from": p.base}, "sha": object{"from": p.baseSHA}}}
+	p.base = base
+	p.baseSHA = i.repo.tip(base)
+	i.updated = h.now()
+	h.emitIssue(i, by, "edited", object{"changes": changes})
 }
 
 func (c *call) getPull() (any, error) {
@@ -250,7 +261,7 @@ func (h *Hub) fullPullJSON(i *issue) object {
 	if state != stateUnknown {
 		mergeable = state != stateDirty
 	}
-	return with(h.pullJSON(i), object{
+	return with(with(h.pullJSON(i), i.stackJSON()), object{
 		"merged": i.merged(), "merged_by": h.accountJSON(i.pull.mergedBy),
 		"mergeable": mergeable, "mergeable_state": strings.ToLower(string(state)), "maintainer_can_modify": false,
 		"comments": len(i.comments), "review_comments": len(i.remarks()), "commits": len(i.commits()),

@@ -106,6 +106,9 @@ func (h *Hub) refMoved(r *repo, by *account, u refUpdate) error {
 		switch p := i.pull; {
 		case p.head != branch && p.base != branch:
 		case u.after == "":
+			if p.base == branch {
+				h.record(i, by, event{kind: "base_ref_deleted"})
+			}
 			h.setState(i, by, false, "")
 		case p.head == branch:
 			err = errors.Join(err, h.synchronize(i, by))

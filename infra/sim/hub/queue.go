@@ -45,9 +45,17 @@ func (c *call) mayDriveBranch(i *issue) error {
 
 func (c *call) enqueuePull(in graph.Args) (any, error) {
 	i, err := c.pullToChange(in.String("pullRequestId"))
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	if i.stack() != nil {
+		return nil, errStackedQueue
+	}
+	return c.enqueue(i, in)
+}
+
+func (c *call) enqueue(i *issue, in graph.Args) (any, error) {
+	switch {
 	case !i.rules().MergeQueue:
 		return nil, unprocessable("No merge queue found for branch '%s'", i.pull.base)
 	case i.queueEntry() != nil:

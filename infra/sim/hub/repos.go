@@ -43,6 +43,8 @@ type repo struct {
 	name           string
 	public         bool
 	archived       bool
+	deletesMerged  bool // its merged branches
+	stacks         []*stack
 	deleted        bool
 	defaultBranch  string
 	pushed         time.Time

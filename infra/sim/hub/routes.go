@@ -46,7 +46,7 @@ func on(operation string, status int, g guard, serve func(*call) (any, error)) *
 
 // routes are tried in order.
 var routes = sync.OnceValue(func() []*route {
-	return slices.Concat(appRoutes(), issueRoutes(), pullRoutes(), reviewRoutes(), checkRoutes(), actionsRoutes(), projectRoutes(), gitRoutes())
+	return slices.Concat(appRoutes(), issueRoutes(), pullRoutes(), stackRoutes(), reviewRoutes(), checkRoutes(), actionsRoutes(), projectRoutes(), gitRoutes())
 })
 
 // Routes lists the REST operations that a hub serves, as "METHOD /path/{template}".

@@ -84,9 +84,9 @@ func (r *Repo) Merge(ours, theirs string) (string, error) {
 	return tree, nil
 }
 
-// Rebase replays on base the commits that only head has, and returns the last.
-func (r *Repo) Rebase(base, head string, committer Signature) (string, error) {
-	for _, c := range r.Log(head, base) {
+// Rebase replays on base the commits that head has and neither base nor others do, and returns the last.
+func (r *Repo) Rebase(base, head string, committer Signature, others ...string) (string, error) {
+	for _, c := range r.Log(head, append(others, base)...) {
 		if len(c.Parents) != 1 {
 			continue
 		}
