@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -96,7 +95,7 @@ func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) err
 	ofBranch, _ := board.IssueOfBranch(hint.Branch)
 	switch hint.About {
 	case due.AboutIssue:
-		if hint.Commanded || slices.ContainsFunc(repo.watch.Labels, hint.Labels.Has) {
+		if repo.watch.MayMakeCard(hint) {
 			return t.mark(ctx, due.Card(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt)
 		}
 		return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, hint.Number)
@@ -104,10 +103,7 @@ func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) err
 		if err := t.routePull(ctx, hint); err != nil {
 			return err
 		}
-		if ofBranch != 0 {
-			return t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, ofBranch)
-		}
-		return t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number)
+		return t.routeToCardOfPull(ctx, hint, repo.watch)
 	case due.AboutRepository:
 		return t.baseMoved(ctx, hint.Repo)
 	case due.AboutRef:
@@ -120,4 +116,22 @@ func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) err
 	default:
 		return nil
 	}
+}
+
+// routeToCardOfPull marks the card whose pull request it is, or else the one that it may become.
+func (t *tx) routeToCardOfPull(ctx context.Context, hint due.Hint, watch reconcile.Watch) error {
+	// The branch's name does not settle it, because a fork's can have any.
+	if ofBranch, found := board.IssueOfBranch(hint.Branch); found {
+		if err := t.markCards(ctx, prompt, t.now, `c.number = $2`, hint.Repo, ofBranch); err != nil {
+			return err
+		}
+	}
+	if err := t.markCards(ctx, prompt, t.now, `c.pull = $2 AND c.pull <> 0`, hint.Repo, hint.Number); err != nil {
+		return err
+	}
+	if hint.Closed || !watch.MayMakeCard(hint) {
+		return nil
+	}
+	return t.markSelected(ctx, due.KindCard, prompt, t.now, `id, CAST($2 AS BIGINT), installation_id FROM repos
+		WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM cards c WHERE c.repo_id = $1 AND c.pull = $2 AND c.pull <> 0)`, hint.Repo, hint.Number)
 }

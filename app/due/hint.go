@@ -16,9 +16,10 @@ type Hint struct {
 	Repo         forge.RepoID         `json:"repo,omitempty"`
 	// Number is that of an issue or a pull request.
 	Number int `json:"number,omitempty"`
-	// Labels are an issue's, and spare a read of one that is no card.
+	// Labels and Author spare a read of what is no card. Only a pull request has an Author.
 	Labels forge.Labels `json:"labels,omitempty"`
-	// Commanded is true when a comment on the issue may be a command.
+	Author forge.Login  `json:"author,omitempty"`
+	// Commanded is true when a comment may be a command.
 	Commanded bool `json:"commanded,omitempty"`
 	// OneOff is true when one on the issue or the pull request may ask for a one-off job.
 	OneOff bool `json:"one_off,omitempty"`

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/policy"
 )
 
 // Cursor is how far a repository's changes have been read. The zero Cursor has
@@ -27,8 +29,23 @@ type Cursor struct {
 type Watch struct {
 	// Labels make an issue a card.
 	Labels forge.Labels `json:"labels"`
+	// Bots make each of their pull requests one.
+	Bots []forge.Login `json:"bots,omitempty"`
 	// Base is empty for the default branch.
 	Base string `json:"base,omitempty"`
+}
+
+func watchOf(rules policy.Policy) Watch {
+	watch := Watch{Labels: board.EntryLabels(rules), Base: rules.Base}
+	for _, login := range rules.Adopt.Logins() {
+		watch.Bots = append(watch.Bots, forge.Login(login))
+	}
+	return watch
+}
+
+// MayMakeCard reports whether the issue or the pull request of a hint is worth a read, though it is no card yet.
+func (w Watch) MayMakeCard(hint due.Hint) bool {
+	return hint.Commanded || slices.ContainsFunc(w.Labels, hint.Labels.Has) || slices.ContainsFunc(w.Bots, hint.Author.Is)
 }
 
 // RepositoryStore is the store as a pass over a repository needs it.
@@ -60,8 +77,8 @@ type PolicyHost interface {
 type RepositoryHost interface {
 	PolicyHost
 	// Changes hints at what has changed since a cursor. Unless that is Listed, it
-	// also hints at every open issue with one of the entry labels.
-	Changes(ctx context.Context, repo board.Repo, entry forge.Labels, from Cursor) ([]due.Hint, Cursor, error)
+	// also hints at all that is open, and has one of the watch's labels or is by one of its bots.
+	Changes(ctx context.Context, repo board.Repo, watch Watch, from Cursor) ([]due.Hint, Cursor, error)
 	CreateMissingLabels(ctx context.Context, repo board.Repo, labels []board.LabelDefinition) error
 }
 
@@ -104,17 +121,17 @@ func (r *Repositories) readPolicy(ctx context.Context, lease due.Lease, repo *Tr
 		}
 	}
 	repo.Policy.Own = text
-	repo.Cursor.Listed = false // Other labels may now make cards.
+	repo.Cursor.Listed = false // Other labels and bots may now make cards.
 	rules, problems := repo.Rules()
 	if len(problems) == 0 {
 		repo.ValidPolicy = repo.Policy
 	}
-	return r.Store.SavePolicy(ctx, lease, *repo, Watch{Labels: board.EntryLabels(rules), Base: rules.Base})
+	return r.Store.SavePolicy(ctx, lease, *repo, watchOf(rules))
 }
 
 func (r *Repositories) readChanges(ctx context.Context, lease due.Lease, repo Tracked) error {
 	rules, _ := repo.Rules()
-	hints, cursor, err := r.GitHub.Changes(ctx, repo.Repo, board.EntryLabels(rules), repo.Cursor)
+	hints, cursor, err := r.GitHub.Changes(ctx, repo.Repo, watchOf(rules), repo.Cursor)
 	if err != nil {
 		return err
 	}

@@ -23,11 +23,16 @@ const overlap = time.Minute
 // Changes hints at the issues and pull requests that have changed since a
 // cursor. The cursor moves only when something has, so an idle poll repeats its
 // URL and is answered with a free 304.
-func (a *App) Changes(ctx context.Context, repo board.Repo, entry forge.Labels, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
+func (a *App) Changes(ctx context.Context, repo board.Repo, watch reconcile.Watch, from reconcile.Cursor) ([]due.Hint, reconcile.Cursor, error) {
 	if from.Listed {
 		return a.changedSince(ctx, repo, from)
 	}
-	hints, listedAt, err := a.labelled(ctx, repo, entry)
+	hints, listedAt, err := a.labelled(ctx, repo, watch.Labels)
+	if err == nil && len(watch.Bots) > 0 {
+		var updates []due.Hint
+		updates, err = a.pullsBy(ctx, repo, watch.Bots)
+		hints = append(hints, updates...)
+	}
 	if from.Listed = true; err != nil || from.Since.IsZero() {
 		from.Since = listedAt.Add(-overlap)
 		return hints, from, err
@@ -119,6 +124,20 @@ func (a *App) labelled(ctx context.Context, repo board.Repo, entry forge.Labels)
 	return hints, firstListedAt, nil
 }
 
+// pullsBy lists all open pull requests, because GitHub's filter by author misses bots on some of its editions.
+func (a *App) pullsBy(ctx context.Context, repo board.Repo, authors []forge.Login) (hints []due.Hint, err error) {
+	owner, name := place(repo)
+	pulls, err := pages(func(page rest.ListOptions) ([]*rest.PullRequest, *rest.Response, error) {
+		return a.clientFor(repo.Installation).PullRequests.List(deferrable(ctx), owner, name, &rest.PullRequestListOptions{ListOptions: page})
+	})
+	for _, pull := range pulls {
+		if author := forge.Login(pull.GetUser().GetLogin()); slices.ContainsFunc(authors, author.Is) {
+			hints = append(hints, due.Hint{About: due.AboutPull, Installation: repo.Installation, Repo: repo.ID, Number: pull.GetNumber(), Author: author})
+		}
+	}
+	return hints, err
+}
+
 // listIssues also gives the time of the listing by GitHub's clock, which is the
 // one that a cursor is compared with.
 func (a *App) listIssues(ctx context.Context, repo board.Repo, options rest.IssueListByRepoOptions) (issues []*rest.Issue, listedAt time.Time, err error) {
@@ -137,8 +156,12 @@ func (a *App) listIssues(ctx context.Context, repo board.Repo, options rest.Issu
 func hintAt(repo board.Repo, issue *rest.Issue) due.Hint {
 	hint := due.Hint{About: due.AboutIssue, Installation: repo.Installation, Repo: repo.ID, Number: issue.GetNumber()}
 	if issue.IsPullRequest() {
-		hint.About, hint.Polled, hint.Closed = due.AboutPull, true, issue.GetState() == "closed"
-	} else if issue.GetState() == "open" {
+		hint.About = due.AboutPull
+		hint.Polled = true
+		hint.Closed = issue.GetState() == "closed"
+		hint.Author = forge.Login(issue.GetUser().GetLogin())
+	}
+	if issue.GetState() == "open" {
 		for _, label := range issue.Labels {
 			hint.Labels = append(hint.Labels, label.GetName())
 		}

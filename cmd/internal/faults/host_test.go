@@ -163,7 +163,7 @@ func describe(write forge.Write) string {
 }
 
 // Changes lists a change once every read shows it.
-func (h host) Changes(ctx context.Context, repo board.Repo, _ forge.Labels, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
+func (h host) Changes(ctx context.Context, repo board.Repo, _ reconcile.Watch, from reconcile.Cursor) (hints []due.Hint, next reconcile.Cursor, err error) {
 	next = reconcile.Cursor{Listed: true, Since: now().Add(-maxLag)}
 	for _, update := range h.github.updates {
 		if !update.at.Before(from.Since) && update.at.Before(next.Since) {

@@ -37,12 +37,14 @@ type delivery struct {
 	Sender account
 	Issue  struct {
 		Number      int
-		Labels      []struct{ Name string }
+		Labels      labels
 		PullRequest *struct{} `json:"pull_request"`
 	}
 	PullRequest struct {
 		Number int
 		State  string
+		User   account
+		Labels labels
 		Head   struct {
 			Ref string
 			SHA job.SHA
@@ -61,6 +63,15 @@ type delivery struct {
 }
 
 type account struct{ Login forge.Login }
+
+type labels []struct{ Name string }
+
+func (l labels) names() (names forge.Labels) {
+	for _, label := range l {
+		names = append(names, label.Name)
+	}
+	return names
+}
 
 type commitEvent struct {
 	HeadSHA job.SHA `json:"head_sha"`
@@ -159,20 +170,21 @@ func (d *delivery) aboutMergeGroup() due.Hint {
 func (d *delivery) aboutInstallation() due.Hint { return due.Hint{About: due.AboutInstallation} }
 
 func (d *delivery) aboutIssue() due.Hint {
-	oneOff := board.MayHaveOneOff(d.Comment.Body)
+	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number, Commanded: spec.MayCommand(d.Comment.Body), OneOff: board.MayHaveOneOff(d.Comment.Body)}
 	if d.Issue.PullRequest != nil {
-		return due.Hint{About: due.AboutPull, Number: d.Issue.Number, OneOff: oneOff}
+		hint.About = due.AboutPull
+		return hint
 	}
-	hint := due.Hint{About: due.AboutIssue, Number: d.Issue.Number, Commanded: spec.MayCommand(d.Comment.Body), OneOff: oneOff}
-	for _, label := range d.Issue.Labels {
-		hint.Labels = append(hint.Labels, label.Name)
-	}
+	hint.Labels = d.Issue.Labels.names()
 	return hint
 }
 
 func (d *delivery) aboutPull() due.Hint {
 	pull := d.PullRequest
-	return due.Hint{About: due.AboutPull, Number: pull.Number, Branch: pull.Head.Ref, Commit: pull.Head.SHA, Closed: pull.State == "closed"}
+	return due.Hint{
+		About: due.AboutPull, Number: pull.Number, Branch: pull.Head.Ref, Commit: pull.Head.SHA, Closed: pull.State == "closed",
+		Labels: pull.Labels.names(), Author: pull.User.Login,
+	}
 }
 
 func (d *delivery) aboutRef() due.Hint {
