@@ -171,7 +171,7 @@ func (v *view) showChange(change Change, all bool) Change {
 	case all:
 	case change.Type != board.EventMoved:
 		change.Type = Headlines[change.Type]
-	case board.Lane(change.Detail) == board.Done && change.Kind == board.Feature:
+	case board.Lane(change.Detail) == board.Done && change.Kind.MergesByPolicy():
 		change.Type, change.Detail = "merged", ""
 	default:
 		change.Type, change.Detail = board.EventType(change.Detail), ""

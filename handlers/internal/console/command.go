@@ -44,7 +44,7 @@ func (c *Console) remedy(row query.Row) link {
 	switch place := card.Block.MendPlace(); {
 	case card.HasOffer():
 		return link{"Read it", cardPath(row.Card)}
-	case place == rule.MendOnIssue:
+	case place == rule.MendOnIssue && row.Kind != board.Adopted:
 		return link{"Open issue", c.onGitHub(row.Repo, "issues", row.Number)}
 	case place == rule.MendInRepository:
 		return link{"See repository", repoPath(row.Repo)}
