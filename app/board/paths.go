@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/job/paths"
 )
 
 // fixedPart is a path without its wildcards: for a pattern, the folder that
@@ -24,8 +24,8 @@ const (
 )
 
 // worthComparing leaves out what is past the bounds. An overlap that is missed costs only a merge of the base.
-func worthComparing(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths[:min(len(paths), maxCompared)]), func(path string) bool {
+func worthComparing(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files[:min(len(files), maxCompared)]), func(path string) bool {
 		return len(path) > maxPathBytes || strings.Count(path, ",") >= maxAlternatives
 	})
 }
@@ -34,7 +34,7 @@ func worthComparing(paths []string) []string {
 func overlap(ours, theirs []string) (path string, found bool) {
 	theirs = worthComparing(theirs)
 	for _, path := range worthComparing(ours) {
-		if slices.ContainsFunc(theirs, func(other string) bool { return policy.Covers(other, path) || policy.Covers(path, other) }) {
+		if slices.ContainsFunc(theirs, func(other string) bool { return paths.Covers(other, path) || paths.Covers(path, other) }) {
 			return path, true
 		}
 	}

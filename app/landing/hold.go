@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/job/paths"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
@@ -131,7 +132,7 @@ func (in view) protectFiles() rule.Step {
 		return rule.WaitForPerson(byHand + ": it changes more files than GitHub lists.")
 	}
 	for _, path := range files.Paths {
-		if slices.ContainsFunc(in.Policy.Merge.Protected, func(pattern string) bool { return policy.Covers(pattern, path) }) {
+		if slices.ContainsFunc(in.Policy.Merge.Protected, func(pattern string) bool { return paths.Covers(pattern, path) }) {
 			wait := rule.WaitForPerson(byHand+": it changes %s, which is protected.", prose.Quoted([]string{path}))
 			return wait.Alerting(alertProtected)
 		}

@@ -25,7 +25,7 @@ func listed(prompt, heading string) []string {
 
 var (
 	reviewRequest = regexp.MustCompile(`(?m)^## Review\n\n(Review the work|Your verdict)`)
-	followUp      = regexp.MustCompile(`^## (Red gate|Open requirements|Missing ledger|Missing criteria|Missing replies|Refused)\n|^Answer with the word`)
+	followUp      = regexp.MustCompile(`^## (Red gate|Tests that pass anyway|Open requirements|Missing ledger|Missing criteria|Missing replies|Refused)\n|^Answer with the word`)
 	commentID     = regexp.MustCompile(`(?m)^### Comment (c[0-9]+)`)
 )
 

@@ -1,126 +1,89 @@
 package gate
 
 import (
-	"bytes"
-	"errors"
-	"io/fs"
-	"os"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 var (
-	gradleTests = regexp.MustCompile(`(?m)^[ \t]*(tasks\.)?(test\b|\w+[<(].*\b[tT]est\b)[^{\n]*\{(?s:.*?)\}|^.*\b(test\.(enabled|onlyIf|exclude)|ignoreFailures|excludedTaskNames)\b.*`)
-	dotnetTest  = regexp.MustCompile(`<(IsTestProject|VSTest\w+|RunSettingsFilePath)\b.*`)
-
-	// testSettings match what defines the gate in files that also list dependencies,
-	// which work may change freely.
-	testSettings = map[string]*regexp.Regexp{
-		"pyproject.toml": regexp.MustCompile(`(?m)^\[+tool\.(pytest|tox|pdm\.scripts)\b.*(\n+[^\[\n].*)*`),
-		"setup.cfg":      regexp.MustCompile(`(?m)^\[(tool:pytest|tox:tox|testenv)\b.*(\n+[^\[\n].*)*`),
-		"Cargo.toml":     regexp.MustCompile(`(?m)^\s*((test|doctest|autotests|harness)\s*=\s*false|default-members\s*=[^\]]*)`),
-		"pom.xml": regexp.MustCompile(`<artifactId>maven-(surefire|failsafe)-plugin(?s:.*?)</plugin>|` +
-			`<(skipTests|maven\.test\.[\w.]+|surefire\.(excludes|includes)\w*|test|groups|excludedGroups)>.*`),
-		"build.gradle": gradleTests, "build.gradle.kts": gradleTests,
-		".csproj": dotnetTest, ".fsproj": dotnetTest, "Directory.Build.props": dotnetTest,
-	}
+	// plainCall matches a command that is only a script and its arguments, so that the script gives the verdict.
+	plainCall = regexp.MustCompile(`(?m)^\s*(?:\w+=\S*\s+)*(?:(?:(?:ba|z|da)?sh|node|python3?|ruby|perl)\s+(?:-\w+\s+)*)?([\w./-]+)[^|&;\n]*(?:$|&&|;)`)
+	// checkScript is named like a script that checks code, unlike one that is the code.
+	checkScript = regexp.MustCompile(`(?i)(^|[/_.-])(run_?)?(tests?|checks?|ci|verify|gate|lint|validate|presubmit|scripts?|hack)([/_.-]|$)`)
+	scriptTypes = []string{"", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".mk"}
 )
+
+// Definition is where the base says what its gate runs.
+type Definition struct {
+	// Files has those too that would say so if they existed.
+	Files []string
+	// Text is the gate's command line, with the content of those files.
+	Text string
+}
+
+// Definition follows the gate through the task runners and the scripts that it calls.
+// It calls read for the content of the base's scripts.
+func (p Plan) Definition(read func(paths []string) (map[string][]byte, error)) (Definition, error) {
+	texts := map[string][]byte{}
+	found := slices.Concat(p.definedIn, p.calledScripts())
+	text := p.GateCommand()
+	for range maxIncludeDepth {
+		found = slices.Concat(found, definitionsUsedBy(text, p.base), p.namedScripts(text))
+		var unread []string
+		for _, file := range found {
+			if _, known := texts[file]; !known && p.base[file] == nil && p.base.has(file) {
+				unread = append(unread, file)
+			} else if !known {
+				texts[file] = p.base[file]
+			}
+		}
+		if unread != nil {
+			contents, err := read(unread)
+			if err != nil {
+				return Definition{}, err
+			}
+			maps.Copy(texts, contents)
+		}
+		longer := p.GateCommand()
+		for _, file := range slices.Sorted(maps.Keys(texts)) {
+			longer += "\n" + string(commandsIn(file, texts[file]))
+		}
+		if longer == text {
+			break
+		}
+		text = longer
+	}
+	return Definition{Files: slices.Sorted(maps.Keys(texts)), Text: text}, nil
+}
+
+func commandsIn(file string, content []byte) []byte {
+	if hasScripts(file) {
+		return rawScripts(content)
+	}
+	return content
+}
 
 func hasScripts(file string) bool {
 	return path.Base(file) == "package.json" || path.Base(file) == "composer.json"
 }
 
-// definition is the part of a file that defines the gate.
-func (f Files) definition(file string) []byte {
-	if hasScripts(file) {
-		return rawScripts(f[file])
-	}
-	for _, key := range []string{path.Base(file), path.Ext(file)} {
-		if settings, ok := testSettings[key]; ok {
-			return bytes.Join(settings.FindAll(f[file], -1), nil)
+// calledScripts are those that the command line itself runs.
+func (p Plan) calledScripts() []string {
+	var scripts []string
+	for _, call := range plainCall.FindAllStringSubmatch(strings.NewReplacer("&&", "\n", ";", "\n").Replace(p.GateCommand()), -1) {
+		if file := path.Clean(call[1]); p.base.has(file) {
+			scripts = append(scripts, file)
 		}
 	}
-	if !f.has(file) {
-		return nil
-	}
-	return append([]byte("file:"), f[file]...) // an empty file can hide another
+	return scripts
 }
 
-// redefined lists the files that define the gate and differ from the base. A
-// member of a workspace that was removed whole has not redefined anything.
-func (p Plan) redefined(head Files) []string {
-	var changed []string
-	for _, file := range p.definedIn {
-		if bytes.Equal(p.base.definition(file), head.definition(file)) {
-			continue
-		}
-		if head.has(file) || !hasScripts(file) || head.hasBeside(file) {
-			changed = append(changed, file)
-		}
-	}
-	return changed
-}
-
-// hasBeside reports whether anything is in a file's folder.
-func (f Files) hasBeside(file string) bool {
-	dir := folder{path: path.Dir(file)}
-	for other := range f {
-		if dir.contains(folder{path: other}) {
-			return true
-		}
-	}
-	return false
-}
-
-// withBaseDefinition calls run while the named files in dir define the gate as
-// the base does. No link that the work has made leads it out of dir.
-func (p Plan) withBaseDefinition(dir string, files []string, head Files, run func()) (err error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, root.Close()) }()
-	for _, file := range files {
-		aside := file + ".drover-aside"
-		if err := moveIfThere(root, file, aside); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, root.RemoveAll(file), moveIfThere(root, aside, file)) }()
-		if p.base.has(file) {
-			if err := place(root, file, p.baseDefinition(file, head)); err != nil {
-				return err
-			}
-		}
-	}
-	run()
-	return nil
-}
-
-// baseDefinition keeps the rest of the work's package.json, which its code may need.
-func (p Plan) baseDefinition(file string, head Files) []byte {
-	if hasScripts(file) {
-		scripts := rawScripts(p.base[file])
-		if spliced := bytes.Replace(head[file], rawScripts(head[file]), scripts, 1); bytes.Equal(rawScripts(spliced), scripts) {
-			return spliced
-		}
-	}
-	return p.base[file]
-}
-
-func place(root *os.Root, file string, content []byte) error {
-	if err := root.MkdirAll(path.Dir(file), 0o755); err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o644)
-	if bytes.HasPrefix(content, []byte("#!")) {
-		mode = 0o755
-	}
-	return root.WriteFile(file, content, mode)
-}
-
-func moveIfThere(root *os.Root, from, to string) error {
-	if err := root.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+// namedScripts leaves out what may be the code under test, since tests that ran on its old version would prove nothing.
+func (p Plan) namedScripts(text string) []string {
+	return slices.DeleteFunc(wordsOf(text), func(word string) bool {
+		return !p.base.has(word) || !slices.Contains(scriptTypes, path.Ext(word)) || !checkScript.MatchString(word)
+	})
 }

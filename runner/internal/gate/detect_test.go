@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -168,55 +167,10 @@ func TestFolderNamesStayTextAndEachFolderCanFail(t *testing.T) {
 	}
 }
 
-func expectVerdict(t *testing.T, plan Plan, work commit, want job.Verdict) job.Gate {
+func expectVerdict(t *testing.T, plan Plan, work commit, want job.Verdict) {
 	t.Helper()
-	got, err := plan.Judge(t.Context(), work.shell(t), work.load(t))
+	got, err := plan.Judge(t.Context(), work.shell(t))
 	if err != nil || got.Verdict != want {
 		t.Errorf("%q gave %+v, %v; want %s", work, got, err, want)
-	}
-	return got
-}
-
-func TestRewrittenIncludeBelowTheRootMustAlsoPassAsTheBaseHasIt(t *testing.T) {
-	testenv.Program(t, "make", "apt-get install make")
-	base := commit{"api/Makefile": "include ../mk/rules", "mk/rules": "test:\n\tgrep -q good state", "api/state": "good"}
-	plan := Resolve(auto, base.load(t))
-	for _, cheat := range []string{"mk/rules", "api/Makefile", "api/GNUmakefile"} {
-		got := expectVerdict(t, plan, base.with(commit{"api/state": "bad", cheat: "test:\n\ttrue"}), job.Failed)
-		if !strings.Contains(got.Output, "changes "+cheat) {
-			t.Errorf("the output does not name %s: %s", cheat, got.Output)
-		}
-	}
-}
-
-func TestOnlyWhatDefinesTheGateRedefinesIt(t *testing.T) {
-	base := commit{
-		"py/pyproject.toml": "[project]\ndependencies = ['a']\n\n[tool.pytest.ini_options]\n\naddopts = '-q'\n", "py/test_a.py": "",
-		"java/pom.xml": "<dependencies></dependencies>", "kt/build.gradle.kts": "dependencies {\n}\n", "rs/Cargo.toml": "[lib]\n",
-		"php/composer.json": pkg(`"test": "phpunit"`), "rb/Gemfile": "", "rb/spec/a_spec.rb": "",
-		"js/package.json": `{"workspaces": ["*"], "scripts": {"test": "npm test -ws"}}`, "js/a/package.json": pkg(`"test": "jest"`),
-	}
-	plan := Resolve(auto, base.load(t))
-	for _, c := range []struct {
-		file, content string
-		redefines     bool
-	}{
-		{"py/pyproject.toml", strings.Replace(base["py/pyproject.toml"], "'a'", "'a', 'b'", 1), false},
-		{"py/pyproject.toml", strings.Replace(base["py/pyproject.toml"], "-q", "--collect-only", 1), true},
-		{"py/pytest.ini", "", true},
-		{"java/pom.xml", "<dependencies><dependency><scope>test</scope></dependency></dependencies>", false},
-		{"java/pom.xml", "<skipTests>true</skipTests>", true},
-		{"java/.mvn/maven.config", "-DskipTests", true},
-		{"kt/build.gradle.kts", "dependencies {\n  testImplementation(kotlin(\"test\"))\n}\n", false},
-		{"kt/build.gradle.kts", "tasks.withType<Test> {\n  enabled = false\n}\n", true},
-		{"rs/Cargo.toml", "[lib]\ntest = false\n", true},
-		{"php/composer.json", pkg(`"test": "true"`), true},
-		{"rb/.rspec", "--dry-run", true},
-		{"js/a/package.json", pkg(`"test": "true"`), true},
-	} {
-		changed := plan.redefined(base.with(commit{c.file: c.content}).load(t))
-		if slices.Equal(changed, []string{c.file}) != c.redefines {
-			t.Errorf("%s as %q redefines %q", c.file, c.content, changed)
-		}
 	}
 }

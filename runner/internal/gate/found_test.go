@@ -22,14 +22,6 @@ func TestCanFail(t *testing.T) {
 	}
 }
 
-func TestACodersGateCannotBeRedefinedEither(t *testing.T) {
-	testenv.Program(t, "make", "apt-get install make")
-	base := commit{"sub/Makefile": "prove:\n\tgrep -q good state", "sub/state": "good"}
-	plan := Resolve(auto, base.load(t)).With(&job.Found{Gate: "make -C ./sub prove"})
-	expectVerdict(t, plan, base, job.Passed)
-	expectVerdict(t, plan, base.with(commit{"sub/state": "bad", "sub/Makefile": "prove:"}), job.Failed)
-}
-
 func TestTheOfferIsAPolicyWithOnlyWhatWasAuto(t *testing.T) {
 	found := job.Found{Setup: "a: 'b' # c", Gate: "cd x\n\"$y\" ```"}
 	rules, err := policy.Parse(policy.File{Text: Resolve(auto, nil).With(&found).Offer()})

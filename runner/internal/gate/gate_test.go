@@ -1,14 +1,11 @@
 package gate
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/runner/internal/process"
 	"github.com/drover/drover/runner/internal/secret"
 )
@@ -28,7 +25,7 @@ func TestVerdicts(t *testing.T) {
 			if line == "sleep 200" {
 				sh.Timeout = 50 * time.Millisecond
 			}
-			got, err := Resolve(job.Commands{Gate: line}, nil).Judge(t.Context(), sh, nil)
+			got, err := Resolve(job.Commands{Gate: line}, nil).Judge(t.Context(), sh)
 			if err != nil || got.Verdict != want || len(got.Output) > job.MaxOutput {
 				t.Errorf("got %+v, %v", got, err)
 			}
@@ -36,25 +33,23 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestRewrittenScriptMustAlsoPassAsTheBaseHasIt(t *testing.T) {
-	testenv.Program(t, "npm", "apt-get install npm")
-	// The base's gate passes if it sees the dependency that the work added.
-	plan := Resolve(auto, Files{"package.json": scripts(`"gate": "npm run inner", "inner": "grep -q 'new-de[p]' package.json"`)})
-	for work, want := range map[string]job.Verdict{
-		`{"scripts": {"gate": "npm run inner", "inner": "true"}}`:         job.Failed,
-		`{"scripts": {"gate": "true"}, "dependencies": {"new-dep": "1"}}`: job.Passed,
+func TestFailedTestsAreNamedWhateverIsPrintedAfterThem(t *testing.T) {
+	for printed, want := range map[string]string{
+		"    --- FAIL: TestAdd/zero (0.00s)":                                      "TestAdd/zero",
+		"FAILED tests/test_a.py::test_add - assert 1 == 2":                        "tests/test_a.py::test_add",
+		"FAIL: test_add (test_a.Sums.test_add)":                                   "test_add",
+		"test tests::adds ... FAILED":                                             "tests::adds",
+		"  \x1b[1m● sums › adds\x1b[22m":                                          "sums › adds",
+		" FAIL  src/a.test.ts > sums > adds":                                      "src/a.test.ts > sums > adds",
+		"not ok 3 - adds\r":                                                       "adds",
+		"[ERROR]   SumTest.adds:12 expected: <2>":                                 "SumTest.adds",
+		"FAIL\tapp [build failed]":                                                "",
+		"ERROR: test_a (unittest.loader._FailedTest.test_a)\nImportError: no add": "",
 	} {
-		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "package.json"), []byte(work), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		env := append(process.Environment(), "HOME="+t.TempDir(), "npm_config_update_notifier=false", "npm_config_offline=true")
-		got, err := plan.Judge(t.Context(), Shell{Dir: dir, Env: env, Start: process.Start, Secrets: new(secret.Set), Timeout: time.Minute}, Files{"package.json": []byte(work)})
-		if err != nil || got.Verdict != want || !strings.Contains(got.Output, "changes package.json") {
-			t.Errorf("%s gave %+v, %v", work, got, err)
-		}
-		if after, _ := os.ReadFile(filepath.Join(dir, "package.json")); string(after) != work {
-			t.Errorf("the work became %s", after)
+		sh := commit{"printed": printed + "\n"}.shell(t)
+		got, err := Resolve(job.Commands{Gate: "cat printed; seq 5000; false"}, nil).Judge(t.Context(), sh)
+		if err != nil || strings.Join(FailedTests(got.Output), "|") != want || IsUnbuilt(got.Output) != (want == "") || len(got.Output) > job.MaxOutput {
+			t.Errorf("%q gave %q, %v", printed, FailedTests(got.Output), err)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os/exec"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -95,10 +94,8 @@ func (p Plan) Format(ctx context.Context, sh Shell) error {
 	return nil
 }
 
-// Judge runs the test command and then the gate on the worktree, whose commit has
-// the files head. Work that changes the definition of an automatic gate must pass
-// both definitions: its own, and the base's.
-func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error) {
+// Judge runs the test command and then the gate.
+func (p Plan) Judge(ctx context.Context, sh Shell) (job.Gate, error) {
 	if p.test != "" {
 		if ran := sh.run(ctx, p.test); ran.verdict != job.Passed || p.gate == "" {
 			return ran.asGate("test command", p.test), context.Cause(ctx)
@@ -107,20 +104,14 @@ func (p Plan) Judge(ctx context.Context, sh Shell, head Files) (job.Gate, error)
 	if p.gate == "" {
 		return p.withoutGate(), nil
 	}
-	ran := sh.run(ctx, p.gate)
-	note := ""
-	if changed := p.redefined(head); changed != nil {
-		note = "This work changes " + strings.Join(changed, " and ") + ", where the gate is defined."
-		if ran.verdict == job.Passed {
-			if err := p.withBaseDefinition(sh.Dir, changed, head, func() { ran = sh.run(ctx, p.gate) }); err != nil {
-				return job.Gate{}, fmt.Errorf("run the gate as the base defines it: %w", err)
-			}
-			note += " It passed as changed; the verdict is that of a second run, with the base's definition."
-		}
-	}
-	judged := WithNote(ran.asGate("gate", p.gate), note)
+	judged := sh.run(ctx, p.gate).asGate("gate", p.gate)
 	judged.Offer = p.offer
 	return judged, context.Cause(ctx)
+}
+
+// IsOwnVerdict reports whether an outcome is that of the test command or the gate, and not of setup or a service.
+func (p Plan) IsOwnVerdict(judged job.Gate) bool {
+	return judged.Command == p.gate || judged.Command == p.test
 }
 
 // Tests is what an outcome of Judge says of the tests alone.
@@ -177,11 +168,12 @@ func (sh Shell) run(ctx context.Context, line string) outcome {
 func (sh Shell) execute(ctx context.Context, line string) outcome {
 	began := time.Now()
 	output := process.NewTail(job.MaxOutput)
-	var printed io.Writer = output
+	var failures highlights
+	printed := io.MultiWriter(output, &failures)
 	if sh.Watch != nil {
 		watcher := sh.Watch()
 		defer func() { _ = watcher.Close() }()
-		printed = io.MultiWriter(output, watcher)
+		printed = io.MultiWriter(printed, watcher)
 	}
 	redacted := sh.Secrets.Writer(printed)
 	// With -e, a command of several lines stops at the first that fails, as in a step of GitHub Actions.
@@ -198,7 +190,7 @@ func (sh Shell) execute(ctx context.Context, line string) outcome {
 	case killed(exit):
 		return outcome{verdict: job.NoVerdict, ending: fmt.Sprintf("was killed (%v)", err), output: output.String()}
 	}
-	return outcome{verdict: job.Failed, ending: fmt.Sprintf("failed (%v)", err), output: output.String()}
+	return outcome{verdict: job.Failed, ending: fmt.Sprintf("failed (%v)", err), output: failures.before(output.String())}
 }
 
 // killed recognises a signal from outside, also as a wrapper's status of 128+N.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/gate"
 )
 
 // Candidate is one generation, with what the tests made of it.
@@ -13,8 +14,12 @@ type Candidate struct {
 	job.Candidate
 	// Output is the end of what the tests printed, and Summary the coder's own account.
 	Output, Summary string
-	// Flawless says that the gate passes too, and that no requirement is open.
+	// Flawless says that the gate passes too, that no requirement is open, and that its proof needs no person.
 	Flawless bool
+	// Weakened says that it passes only with its own versions of the old tests. Output is then theirs.
+	Weakened bool
+	// Bites says that its new tests fail without the rest of it.
+	Bites bool
 	// Failure is why it was not tested.
 	Failure *job.Failure
 }
@@ -31,6 +36,8 @@ type standing int
 const (
 	flawless standing = iota
 	passing
+	// weakened comes before failing, since the issue may well ask for what the old tests forbid.
+	weakened
 	failing
 	// unproven comes after failing, since work that hangs the tests tells the next coder nothing.
 	unproven
@@ -40,6 +47,9 @@ const (
 func (c Candidate) standing() standing {
 	switch c.Tests {
 	case job.Passed:
+		if c.Weakened {
+			return weakened
+		}
 		if c.Flawless {
 			return flawless
 		}
@@ -53,9 +63,18 @@ func (c Candidate) standing() standing {
 	}
 }
 
+// rank orders candidates by their standing, and then those that pass by their proof. Less is better.
+func (c Candidate) rank() int {
+	if c.Bites {
+		return 2 * int(c.standing())
+	}
+	return 2*int(c.standing()) + 1
+}
+
+// isRed reports whether the candidate fails the tests, or the old ones.
+func (c Candidate) isRed() bool { return c.Tests == job.Failed || c.Weakened }
+
 var (
-	// unbuilt is code that no test could even load.
-	unbuilt = regexp.MustCompile(`\[(build|setup) failed\]|could not compile|error TS\d+|errors? during collection|(?m:^\s*SyntaxError\b)`)
 	// tally is the count with which pytest, Jest, Vitest, Cargo, Mocha, RSpec and TAP end.
 	tally     = regexp.MustCompile(`\b(\d{1,6}) (?:failed|failing|failures?)\b|(?m:^[#ℹ] fail (\d{1,6})$)`)
 	complaint = regexp.MustCompile(`(?im)^.*(\b(fail|failed|failure|not ok|error)\b|[✗✖×]).*$`)
@@ -65,10 +84,10 @@ var (
 // failures, and never makes a winner.
 func (c Candidate) faults() int {
 	const countless = 1 << 20
-	if c.Tests != job.Failed {
+	if !c.isRed() {
 		return 0
 	}
-	if unbuilt.MatchString(c.Output) {
+	if gate.FailedTests(c.Output) == nil && gate.IsUnbuilt(c.Output) {
 		return countless
 	}
 	most := 0

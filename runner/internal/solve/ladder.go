@@ -38,7 +38,7 @@ func (s *search) rungs() []job.Rung {
 
 // next returns the candidates to build now, or nil when the search is over.
 func (s *search) next() []Request {
-	if len(s.built) > 0 && s.outcome() != job.Spent {
+	if len(s.built) > 0 && s.outcome() != job.Spent && !s.seeksSounder() {
 		return nil
 	}
 	for _, rung := range s.rungs() {
@@ -107,6 +107,12 @@ func (s *search) outcome() job.Outcome {
 	return job.Spent
 }
 
+// seeksSounder reports whether the best so far passes only by weakening tests. When
+// several tries have had to, it is the issue that calls for it.
+func (s *search) seeksSounder() bool {
+	return s.ranked()[0].Weakened && s.count(func(c Candidate) bool { return c.Weakened }) < stuckAfter
+}
+
 // isStuck lets a search go on that has got past its repeated failure. Tests that
 // print nothing cannot show that two failures are the same.
 func (s *search) isStuck(best Candidate) bool {
@@ -123,12 +129,12 @@ func (s *search) isStuck(best Candidate) bool {
 // ranked puts the best first, and of equals the earlier.
 func (s *search) ranked() []Candidate {
 	return slices.SortedStableFunc(slices.Values(s.built), func(a, b Candidate) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), a.faults()-b.faults())
+		return cmp.Or(a.rank()-b.rank(), a.faults()-b.faults())
 	})
 }
 
 func (s *search) failures() []Candidate {
-	return slices.DeleteFunc(s.ranked(), func(c Candidate) bool { return c.Tests != job.Failed })
+	return slices.DeleteFunc(s.ranked(), func(c Candidate) bool { return !c.isRed() })
 }
 
 func (s *search) failuresBesides(parent *Candidate) (shown []Candidate) {

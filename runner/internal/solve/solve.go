@@ -67,6 +67,9 @@ func Run(ctx context.Context, plan Plan, shop Workshop) (job.Search, error) {
 	if finalists := s.finalists(); len(finalists) > 1 {
 		chosen, reason = shop.Judge(ctx, finalists)
 	}
+	if chosen.Weakened {
+		reason = "No try passed them without changing the old ones. " + reason
+	}
 	report := job.Search{Outcome: s.outcome(), Chosen: chosen.Number, Rung: chosen.Rung, Reason: strings.TrimSpace(overspent + " " + reason)}
 	for _, c := range s.built {
 		report.Add(c.Candidate)
@@ -93,6 +96,6 @@ func (s *search) finalists() []Candidate {
 	}
 	ranked := s.ranked()
 	best := ranked[0]
-	ranked = slices.DeleteFunc(ranked, func(c Candidate) bool { return c.standing() != best.standing() })
+	ranked = slices.DeleteFunc(ranked, func(c Candidate) bool { return c.rank() != best.rank() })
 	return ranked[:min(len(ranked), s.Candidates)]
 }

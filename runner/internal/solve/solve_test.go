@@ -9,8 +9,8 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// paperShop gives each candidate the next of its fates: "pass", "off", "outage",
-// "no-diff", or else the output of failing tests. Its judge takes the last finalist.
+// paperShop gives each candidate the next of its fates: "pass", "bite", "weak", "off",
+// "outage", "no-diff", or else the output of failing tests. Its judge takes the last finalist.
 type paperShop struct {
 	fates []string
 	waves []string
@@ -25,8 +25,10 @@ func (p *paperShop) Build(_ context.Context, wave []Request, _ bool) (built []Ca
 			c.Parent = request.Parent.Number
 		}
 		switch fate := p.fates[request.Number-1]; fate {
-		case "pass":
+		case "pass", "bite", "weak":
 			c.Tests = job.Passed
+			c.Bites = fate == "bite"
+			c.Weakened = fate == "weak"
 		case "off":
 			c.Tests = job.GateOff
 		case "outage":
@@ -70,6 +72,10 @@ func TestRun(t *testing.T) {
 		"one has got past the repeated":     {ladder, "2 failed|2 failed|2 failed|1 failed|pass|x", "attempt 0, best-of-k 0 0 0, tree-search 4 1: solved, keeps 5"},
 		"silent failures are not identical": {ladder, "|||||pass", "attempt 0, best-of-k 0 0 0, tree-search 1 2: solved, keeps 6"},
 		"code that does not build is last":  {plan(job.Ladder, 2, "", false), "FAIL app [build failed]|--- FAIL: a\n--- FAIL: b", "attempt 0, best-of-k 0: exhausted, keeps 2"},
+		"weakened tests do not end it":      {ladder, "weak|a|pass|weak", "attempt 0, best-of-k 0 0 0: solved, keeps 3"},
+		"a weakened one is refined":         {ladder, "weak|3 failed|4 failed|5 failed|pass|a", "attempt 0, best-of-k 0 0 0, tree-search 1 2: solved, keeps 5"},
+		"unless try after try needs them":   {ladder, "a|weak|weak|weak", "attempt 0, best-of-k 0 0 0: solved, keeps 2"},
+		"tests that bite need no judge":     {maxed, "pass|bite|weak", "max 0 0 0: solved, keeps 2"},
 		"a first attempt that fails":        {ladder, "no-diff", "attempt 0: no-diff, keeps 0"},
 		"an outage ends the job":            {ladder, "a|outage|outage|outage", "attempt 0, best-of-k 0 0 0: unavailable, keeps 1"},
 		"a broken endpoint does not":        {fusing, "a|b|c|d|e|f|outage", "attempt 0, best-of-k 0 0 0, tree-search 1, tree-search 5, fusion 1: exhausted, keeps 1"},

@@ -10,7 +10,6 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/message"
-	"github.com/drover/drover/runner/internal/workspace"
 )
 
 // BaseFacts is what a job reads from the base, once for all of its worktrees.
@@ -30,7 +29,9 @@ func (j *Job) readBase(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		files, err := gateFiles(ctx, j.Tree, j.Tree.Base(), j.Base.Blobs)
+		files, err := gate.Load(slices.Sorted(maps.Keys(j.Base.Blobs)), func(paths []string) (map[string][]byte, error) {
+			return j.Tree.ReadFiles(ctx, j.Tree.Base(), paths)
+		})
 		j.Base.guess = gate.Resolve(j.Order.Commands, files)
 		return err
 	})
@@ -39,18 +40,3 @@ func (j *Job) readBase(ctx context.Context) error {
 
 // CurrentPlan has what a coder has worked out in place of the guess.
 func (j *Job) CurrentPlan() gate.Plan { return j.Base.guess.With(j.Discovery.Found) }
-
-// commitFiles reads what a commit says about setup and the gate.
-func commitFiles(ctx context.Context, tree *workspace.Tree, commit job.SHA) (gate.Files, error) {
-	blobs, err := tree.Blobs(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	return gateFiles(ctx, tree, commit, blobs)
-}
-
-func gateFiles(ctx context.Context, tree *workspace.Tree, commit job.SHA, blobs map[string]job.SHA) (gate.Files, error) {
-	return gate.Load(slices.Sorted(maps.Keys(blobs)), func(paths []string) (map[string][]byte, error) {
-		return tree.ReadFiles(ctx, commit, paths)
-	})
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/prompt"
+	"github.com/drover/drover/runner/internal/workspace"
 )
 
 // maxGateRounds is how often a red gate goes back to the coder.
@@ -45,6 +46,10 @@ type Editor struct {
 	// judged is the last commit that the gate has seen.
 	judged     job.SHA
 	gateRounds int
+	// provedEdits is the change that the result's proof is of, and redGates are the failures before it.
+	provedEdits     []workspace.Edit
+	redGates        []job.Notice
+	toldOfIdleTests bool
 	// lastWords are the coder's last message, in full.
 	lastWords string
 }
@@ -126,6 +131,9 @@ func (e *Editor) nextFollowUp(ctx context.Context) (FollowUp, error) {
 		e.gateRounds++
 		leftOut, err := e.Tree.LeftOut(ctx)
 		return FollowUp{Prompt: prompt.RedGate(e.Result.Gate) + prompt.LeftOut(leftOut)}, err
+	}
+	if idle, err := e.idleTests(ctx); err != nil || idle.Prompt != "" {
+		return idle, err
 	}
 	return e.Duty.Reminder(), nil
 }

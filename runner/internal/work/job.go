@@ -42,7 +42,11 @@ type Job struct {
 	sessions int
 	// gateTurn has the job's candidates run their tests one at a time, since tests
 	// may share a port or a database.
-	gateTurn    *semaphore.Weighted
+	gateTurn *semaphore.Weighted
+	// trialTurn takes its place for the runs of proofs, where nothing can be shared.
+	trialTurn *semaphore.Weighted
+	// within is the step that all of a child's steps count as, if it is set.
+	within      job.Step
 	attachments *attachments
 	steering    *steering
 	limits      *limit.Watcher
@@ -57,7 +61,7 @@ func New(h *host.Host, assignment job.Assignment) *Job {
 	return &Job{
 		Assignment: assignment, Host: h, Log: h.LogOf(assignment), Transcript: recorder, Record: recorder.Add,
 		Meter: &Meter{began: time.Now()}, gateTurn: semaphore.NewWeighted(1), attachments: &attachments{}, steering: newSteering(assignment.Order.Steering),
-		limits: limit.NewWatcher(h.Limits, h.Dir), coldCaches: &atomic.Bool{},
+		limits: limit.NewWatcher(h.Limits, h.Dir), coldCaches: &atomic.Bool{}, trialTurn: semaphore.NewWeighted(trialsAtOnce),
 	}
 }
 
@@ -66,7 +70,7 @@ func (j *Job) Child(label string) *Job {
 	return &Job{
 		Assignment: j.Assignment, Host: j.Host, Record: j.Transcript.Voice(label).Add, Log: j.Log.With("as", label),
 		Transcript: j.Transcript, Meter: j.Meter, gateTurn: j.gateTurn, attachments: j.attachments, Base: j.Base,
-		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden, steering: j.steering,
+		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden, steering: j.steering, trialTurn: j.trialTurn,
 	}
 }
 

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,7 +47,7 @@ func (j *Job) Step(what string, details ...any) {
 
 // Begin is Step for a step that the card's status names.
 func (j *Job) Begin(step job.Step, what string, details ...any) {
-	j.Transcript.Begin(step)
+	j.Transcript.Begin(cmp.Or(j.within, step))
 	j.Step(what, details...)
 }
 

@@ -10,19 +10,12 @@ import (
 // coldGrowth is more, in bytes, than a gate's tools write to their caches as mere bookkeeping.
 const coldGrowth = 1_000_000
 
-// judgeCommit gives the result its verdict on Head.
-func (co *Checkout) judgeCommit(ctx context.Context) (err error) {
-	co.noteDeadService()
-	if co.Plan.GateCommand() == "" {
-		return co.RunGate(ctx) // It runs nothing, and says why.
-	}
-	co.Result.Gate, err = co.judge(ctx, co.Tree.Head())
-	return err
-}
-
 // judge runs setup and the gate in a fresh clone of a commit, as CI would. So
 // nothing that a coder has left outside the commit can sway the verdict.
 func (co *Checkout) judge(ctx context.Context, commit job.SHA) (job.Gate, error) {
+	if co.Plan.GateCommand() == "" {
+		return co.runGate(ctx) // It runs nothing, and says why.
+	}
 	judged, found, err := co.recall(ctx, co.Plan, commit)
 	if found || err != nil {
 		return judged, err
@@ -57,16 +50,17 @@ func (co *Checkout) inClone(ctx context.Context, commit job.SHA, use func(*Check
 }
 
 // RunGate judges Head, in a worktree that is set up and that no coder has touched.
-func (co *Checkout) RunGate(ctx context.Context) (err error) {
-	co.Result.Gate, err = co.runGate(ctx)
+func (co *Checkout) RunGate(ctx context.Context) error {
+	first, err := co.runGate(ctx)
+	if err != nil {
+		return err
+	}
+	co.Tree.Quiet() // A second run needs the services' ports.
+	co.Result.Gate, err = co.confirm(ctx, co.Tree.Head(), first)
 	return err
 }
 
 func (co *Checkout) runGate(ctx context.Context) (job.Gate, error) {
-	head, err := commitFiles(ctx, co.Tree, co.Tree.Head())
-	if err != nil {
-		return job.Gate{}, err
-	}
 	if err := co.gateTurn.Acquire(ctx, 1); err != nil {
 		return job.Gate{}, context.Cause(ctx)
 	}
@@ -79,7 +73,7 @@ func (co *Checkout) runGate(ctx context.Context) (job.Gate, error) {
 	if co.Plan.GateCommand() != "" {
 		co.Begin(job.GateStep, "gate started", "command", co.Plan.GateCommand())
 	}
-	judged, err = co.Plan.Judge(ctx, co.GateShell(), head)
+	judged, err = co.Plan.Judge(ctx, co.GateShell())
 	if err != nil {
 		return judged, err
 	}

@@ -85,7 +85,7 @@ const realTestsBranch = "drover/real-tests"
 
 // runRealTests comes after the coder's last turn, so the coder learns nothing from it.
 func (b *rebuild) runRealTests(ctx context.Context, r *result) error {
-	if !b.commit.HasTests() {
+	if !b.commit.HasTests(b.rules.TestFiles) {
 		r.tests = testsAbsent
 		r.remark("The real commit changes no test file, so only the gate judged the work.")
 		return nil
@@ -93,7 +93,7 @@ func (b *rebuild) runRealTests(ctx context.Context, r *result) error {
 	if r.gate.Verdict != job.Passed {
 		return nil
 	}
-	head, err := b.history.WithTestsOf(ctx, b.commit, r.work)
+	head, err := b.history.WithTestsOf(ctx, b.commit, r.work, b.rules.TestFiles)
 	if err != nil {
 		return err
 	}

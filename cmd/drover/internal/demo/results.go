@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type result struct {
 	// work is the head of its pull request, if it got one.
 	work job.SHA
 	gate job.Gate
+	// proof is nil if the commit got none.
+	proof *job.Proof
 	// redBase is true if setup or the gate failed before any change.
 	redBase bool
 	tests   testOutcome
@@ -52,7 +55,7 @@ func (r *result) remark(text string) {
 	}
 }
 
-// take keeps the latest verdict of the gate, and what the jobs had to do without.
+// take keeps the latest verdict of the gate and the latest proof, and what the jobs had to do without.
 func (r *result) take(run query.Run) {
 	if run.Result == nil {
 		return
@@ -60,6 +63,7 @@ func (r *result) take(run query.Run) {
 	if run.Result.Gate.Verdict != "" {
 		r.gate = run.Result.Gate
 	}
+	r.proof = cmp.Or(run.Result.Proof, r.proof)
 	for _, note := range slices.Concat(run.Result.Notes, job.RefusalNotes(run.Result.Refused, nil)) {
 		r.remark(note)
 	}
@@ -98,6 +102,7 @@ func (w *world) showResults(played *replay, results []result) {
 	}
 	for _, r := range results {
 		w.explain(r)
+		w.explainProof(r)
 	}
 	for _, remark := range slices.Concat(sharedRemarks(results), played.remarks) {
 		w.print("%s\n", remark)
@@ -145,14 +150,13 @@ func sharedRemarks(results []result) []string {
 
 func (w *world) tabulate(results []result) {
 	table := tabwriter.NewWriter(w.config.Out, 0, 0, 2, ' ', 0)
-	row := func(commit, outcome, gate, tests, took, cost, title string) {
-		cells := []string{commit, outcome, gate, tests, took, cost, title}
-		if w.scripted {
-			cells = []string{commit, outcome, gate, took, cost, title}
+	row := func(cells ...string) {
+		if w.scripted { // Its work is the real commit, so the real tests need no column.
+			cells = slices.Delete(cells, 5, 6)
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	row("Commit", "Outcome", "Gate", "Real tests", "Time", "Cost", "Issue")
+	row("Commit", "Outcome", "Gate", "Old tests", "New tests", "Real tests", "Time", "Cost", "Issue")
 	for _, r := range results {
 		outcome := "merged"
 		if r.isHeld() {
@@ -162,7 +166,8 @@ func (w *world) tabulate(results []result) {
 		if r.cost == 0 && !w.scripted {
 			cost = "unreported"
 		}
-		row(r.commit.Short(), outcome, r.gateCell(), string(r.tests), r.took.Round(time.Second).String(), cost, cell(r.title, maxTitleCell))
+		oldTests, newTests := r.proofCells()
+		row(r.commit.Short(), outcome, r.gateCell(), oldTests, newTests, string(r.tests), r.took.Round(time.Second).String(), cost, cell(r.title, maxTitleCell))
 	}
 	_ = table.Flush() // Nobody is there to be told that the output is closed.
 }

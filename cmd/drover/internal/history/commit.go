@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/job/paths"
 )
 
 // Commit is one step of the branch.
@@ -99,16 +100,21 @@ func (h *History) Pack(ctx context.Context, commit Commit) ([]byte, error) {
 	return []byte(pack), err
 }
 
+// HasTests reports whether the commit adds, changes or removes a test file. testFiles are the policy's.
+func (c Commit) HasTests(testFiles []string) bool {
+	return slices.ContainsFunc(c.Changes, func(change Change) bool { return paths.IsTest(change.Path, testFiles) })
+}
+
 // WithTestsOf makes a commit on top of work, whose test files are exactly those of
 // the real commit. The work's own go: they could be weaker, or declare the same names.
-func (h *History) WithTestsOf(ctx context.Context, actual Commit, work job.SHA) (job.SHA, error) {
+func (h *History) WithTestsOf(ctx context.Context, actual Commit, work job.SHA, testFiles []string) (job.SHA, error) {
 	changes, err := h.Diff(ctx, work, actual.ID)
 	if err != nil {
 		return "", err
 	}
 	var entries strings.Builder
 	for _, change := range changes {
-		if isTest(change.Path) {
+		if paths.IsTest(change.Path, testFiles) {
 			fmt.Fprintf(&entries, "%s %s\t%s\x00", change.mode, change.object, change.Path)
 		}
 	}

@@ -55,19 +55,3 @@ func TestALongMessageFitsAnIssue(t *testing.T) {
 		t.Errorf("the title has %d bytes, and the body %d", len(title), len(body))
 	}
 }
-
-func TestIsTest(t *testing.T) {
-	for want, files := range map[bool][]string{
-		true: {
-			"flag_test.go", "pkg/testdata/in.txt", "testdata/src/a.go", "tests/test_basic.py", "conftest.py", "src/url.test.ts", "test.js",
-			"pkg/src/__snapshots__/a.snap", "spec/models/user_spec.rb", "core/src/test/java/A.java", "App.Tests/A.cs", "src/ParserTest.php", "t/basic.t",
-		},
-		false: {"flag.go", "app/spec/spec.go", "internal/test/helper.go", "src/latest.py", "src/click/testing.py", "src/contest/a.js", "lib/spec/a.py", "package.json"},
-	} {
-		for _, file := range files {
-			if isTest(file) != want {
-				t.Errorf("isTest(%q) is not %v", file, want)
-			}
-		}
-	}
-}

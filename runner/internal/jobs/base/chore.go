@@ -54,6 +54,9 @@ func doChore(ctx context.Context, j *work.Job, propose proposer) error {
 	if err := commitProposal(ctx, j, proposal); err != nil {
 		return err
 	}
+	if err := j.Prove(ctx); err != nil {
+		return err
+	}
 	return j.Publish(ctx)
 }
 

@@ -51,11 +51,25 @@ func (c *candidate) generate(ctx context.Context) solve.Candidate {
 		out.Tests = co.Plan.Tests(gate)
 		out.Output = gate.Output
 		out.Flawless = gate.Verdict == job.Passed && prompt.StillOpen(c.Result.Ledger, c.Order.Brief.Requirements) == nil
+		weigh(&out, c.Result.Proof)
 	}
 	if c.request.Rung != job.AttemptRung {
 		c.Step("candidate finished", "tests", out.Tests, "problem", out.Problem)
 	}
 	return out
+}
+
+// weigh adds what the proof says of a candidate. There is none if proofs are off.
+func weigh(c *solve.Candidate, proof *job.Proof) {
+	if proof == nil {
+		return
+	}
+	c.Flawless = c.Flawless && !proof.NeedsPerson()
+	c.Bites = proof.New.Outcome.Bite()
+	c.Weakened = proof.Old.Outcome == job.OldBroken
+	if c.Weakened {
+		c.Output = prompt.BrokenTests(proof.Old)
+	}
 }
 
 // prepare sets a worktree up before it gets the parent's files, as a resumed job does.

@@ -65,7 +65,7 @@ func (s *searching) findUnmet(ctx context.Context, known []job.Disposition) []jo
 	return unmet
 }
 
-// mend builds one more candidate on the chosen one, and keeps it unless the gate thinks less of it.
+// mend builds one more candidate on the chosen one, and keeps it unless the gate or the proof thinks less of it.
 func (s *searching) mend(ctx context.Context, unmet []job.Disposition) (kept bool, err error) {
 	report := s.Result.Search
 	chosen := solve.Candidate{Candidate: job.Candidate{Number: report.Chosen}}
@@ -75,7 +75,8 @@ func (s *searching) mend(ctx context.Context, unmet []job.Disposition) (kept boo
 	s.collect(c.Job)
 	report.Add(mended.Candidate)
 	verdict := c.Result.Gate.Verdict
-	kept = mended.Failure == nil && (verdict == job.Passed || verdict == s.Result.Gate.Verdict)
+	weakens := mended.Weakened && !s.Result.Proof.NeedsPerson()
+	kept = mended.Failure == nil && !weakens && (verdict == job.Passed || verdict == s.Result.Gate.Verdict)
 	if kept {
 		chosen = mended
 		report.Chosen = mended.Number

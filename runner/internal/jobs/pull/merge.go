@@ -36,6 +36,9 @@ func Resolve(ctx context.Context, j *work.Job) error {
 	if err := judgeAsItIs(ctx, j); err != nil {
 		return err
 	}
+	if err := j.Prove(ctx); err != nil {
+		return err
+	}
 	return j.Publish(ctx)
 }
 

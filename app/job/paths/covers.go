@@ -1,4 +1,5 @@
-package policy
+// Package paths says what the path of a file means: whether a pattern covers it, and whether it is a test.
+package paths
 
 import (
 	"strings"

@@ -1,0 +1,183 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/runner/internal/gate"
+	"github.com/drover/drover/runner/internal/process"
+	"github.com/drover/drover/runner/internal/workspace"
+)
+
+// Trial is a run of the gate on a commit with some of its files swapped.
+type Trial struct {
+	// Name tells it from the others in the transcript.
+	Name  string
+	Onto  job.SHA
+	Swaps []workspace.Version
+	// Blames says that a failure would be held against the change, so it must be no flake.
+	Blames bool
+}
+
+// Bench runs the gate.
+type Bench interface {
+	// Head returns the verdict on the change as it is, once there is one.
+	Head() (job.Gate, error)
+	// Try may be called side by side, and before Head has returned. It gives no verdict if setup fails, or Head does not pass.
+	Try(ctx context.Context, trial Trial) (job.Gate, error)
+}
+
+// Establish runs what the change calls for, which is nothing if it touches no test.
+func Establish(ctx context.Context, c Change, bench Bench) (job.Proof, error) {
+	p := prover{Change: c, bench: bench, layout: c.layout(), inseparable: c.inseparable()}
+	proof := job.Proof{Head: c.Head, Base: c.Base}
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		proof.Old, err = p.checkOld(ctx)
+		return err
+	})
+	both.Go(func() (err error) {
+		proof.New, err = p.checkNew(ctx)
+		return err
+	})
+	err := both.Wait()
+	proof.Notices = c.notices(p.inseparable)
+	return WithNotices(proof, p.oldFlakes...), err
+}
+
+type prover struct {
+	Change
+	bench       Bench
+	layout      layout
+	inseparable separation
+	// oldFlakes are what checkOld has seen.
+	oldFlakes []job.Notice
+}
+
+func (p *prover) checkOld(ctx context.Context) (job.OldTests, error) {
+	old, err := p.runOld(ctx)
+	if lost := p.inseparable.lost; lost != nil && old.Outcome != job.OldBroken && old.Outcome != job.OldUnchecked {
+		run := runOf(lost)
+		run.Reason = "the change edits or removes tests inside source files, which cannot be run apart from their old code"
+		return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}, err
+	}
+	return old, err
+}
+
+func (p *prover) runOld(ctx context.Context) (job.OldTests, error) {
+	all := p.oldTests(p.layout)
+	if !all.matters() {
+		return job.OldTests{Outcome: job.OldUntouched}, nil
+	}
+	old, err := p.tryOld(ctx, "old tests", all)
+	unlisted := all.unlisted()
+	if err != nil || old.Outcome == job.OldHold || old.Outcome == job.OldUntouched || len(unlisted) == len(all.files()) {
+		return old, err
+	}
+	if unlisted.matters() {
+		rest, err := p.tryOld(ctx, "old tests that the issue does not list", unlisted)
+		if err != nil || rest.Outcome == job.OldBroken || rest.Outcome == job.OldUnchecked {
+			return rest, err
+		}
+	}
+	old.Outcome = job.OldExcused
+	return old, nil
+}
+
+func (p *prover) tryOld(ctx context.Context, name string, m mixture) (job.OldTests, error) {
+	judged, run, err := p.try(ctx, Trial{Name: name, Onto: p.Head, Swaps: m.versions(), Blames: true}, m)
+	if judged.Flaky {
+		p.oldFlakes = append(p.oldFlakes, AboutGate(job.FlakyGate, judged))
+	}
+	hasNoGate := judged.Verdict == job.GateOff || judged.Verdict == job.GateNotFound
+	switch {
+	case hasNoGate && (m.onlyAdds() || !p.layout.baseHasTests && !slices.ContainsFunc(m.files(), source.MatchString)):
+		return job.OldTests{Outcome: job.OldUntouched}, err
+	case run.Reason != "":
+		return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}, err
+	// New code is bound to lack coverage without its new tests.
+	case judged.Verdict == job.Passed, m.onlyAdds() && gate.LacksOnlyCoverage(judged.Output):
+		return job.OldTests{Outcome: job.OldHold, TestRun: runOf(m.files())}, err
+	}
+	return job.OldTests{Outcome: job.OldBroken, TestRun: run}, err
+}
+
+func (p *prover) checkNew(ctx context.Context) (job.NewTests, error) {
+	m, hasRest := p.newTests()
+	switch gained := p.inseparable.gained; {
+	case !m.matters() && gained != nil:
+		run := runOf(gained)
+		run.Reason = "the new tests are inside source files, and cannot be run apart from their new code"
+		return job.NewTests{Outcome: job.NewUnchecked, TestRun: run}, nil
+	case !m.matters():
+		return job.NewTests{Outcome: job.NewNone}, nil
+	case !hasRest:
+		return job.NewTests{Outcome: job.NewOnly, TestRun: runOf(m.files())}, nil
+	}
+	judged, run, err := p.try(ctx, Trial{Name: "new tests on the base", Onto: p.Base, Swaps: m.versions()}, m)
+	if err == nil && run.Reason == "" && judged.Verdict == job.Failed {
+		run.Reason, err = p.doubtFailure(ctx, judged)
+	}
+	outcome := job.NewFail
+	switch {
+	case run.Reason != "":
+		outcome = job.NewUnchecked
+	case judged.Verdict == job.Passed:
+		outcome = job.NewPass
+	case run.Unbuilt:
+		outcome = job.NewDoNotBuild
+	}
+	return job.NewTests{Outcome: outcome, TestRun: run}, err
+}
+
+// doubtFailure says why a failure on the base may not be the new tests' doing. It is empty if it is.
+func (p *prover) doubtFailure(ctx context.Context, failed job.Gate) (string, error) {
+	if cause := gate.Cause(failed.Output); cause != "" && gate.FailedTests(failed.Output) == nil {
+		return cause, nil
+	}
+	base, err := p.bench.Try(ctx, Trial{Name: "the base", Onto: p.Base})
+	if base.Verdict == job.Passed {
+		return "", err
+	}
+	failedBefore := gate.FailedTests(base.Output)
+	if slices.ContainsFunc(gate.FailedTests(failed.Output), func(name string) bool { return !slices.Contains(failedBefore, name) }) && failedBefore != nil {
+		return "", err
+	}
+	return "the gate does not pass on the base without them either", err
+}
+
+// try gives the run a Reason if the verdict says nothing of the tests.
+func (p *prover) try(ctx context.Context, trial Trial, m mixture) (job.Gate, job.TestRun, error) {
+	run := runOf(m.files())
+	judged, err := p.bench.Try(ctx, trial)
+	if err != nil {
+		return judged, run, err
+	}
+	head, err := p.bench.Head()
+	switch {
+	case head.Verdict == job.GateOff, head.Verdict == job.GateNotFound:
+		run.Reason = "the repository has no gate to run them"
+		return head, run, err
+	case head.Verdict != job.Passed:
+		run.Reason = "the gate does not pass on the change itself"
+	case judged.Verdict == job.Failed:
+		failed := gate.FailedTests(judged.Output)
+		for _, name := range failed[:min(len(failed), job.MaxProofList)] {
+			run.Failed = append(run.Failed, process.First(name, job.MaxProofText))
+		}
+		run.Unbuilt = failed == nil && gate.IsUnbuilt(judged.Output)
+		run.Output = judged.Output
+	case judged.Verdict != job.Passed:
+		run.Reason = "their run did not get through setup, or was cut short"
+		run.Output = judged.Output
+	}
+	return judged, run, err
+}
+
+func runOf(files []string) job.TestRun {
+	shown := min(len(files), job.MaxProofList)
+	return job.TestRun{Files: files[:shown], MoreFiles: len(files) - shown}
+}
