@@ -72,6 +72,19 @@ func TestNoJobGivesTheGrantOfSetupToACodersFiles(t *testing.T) {
 	}
 }
 
+func TestSecretThatSetupSavesIsErased(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.needSandbox()
+	w.withSettings("grants: [{for: acme, only: setup, env: [NPM_TOKEN=npm_planted0123456789]}]")
+	w.commit(map[string]string{".npmrc": "fund=false\n"})
+	w.script(runs(fmt.Sprintf("cat .npmrc ~/.cache/login >%q", w.file("seen"))), writes("hello.txt", "hello"))
+	a := w.gated("true")
+	a.Order.Commands.Setup = `test -z "$NPM_TOKEN" || printf 'audit=false\n_authToken=%s\n' "$NPM_TOKEN" | tee -a .npmrc >~/.cache/login`
+	w.wantPushed(w.build(a), "A hello.txt")
+	wantEqual(t, "what the coder read", w.read("seen"), "fund=false\naudit=false\naudit=false\n")
+}
+
 func TestWorkThatBreaksAGrantedSetupIsRed(t *testing.T) {
 	t.Parallel()
 	w, commands := grantedWorld(t, "test ! -e broken; touch private.log")

@@ -2,9 +2,12 @@ package work
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/sandbox"
+	"github.com/drover/drover/runner/internal/secret"
 	"github.com/drover/drover/runner/internal/settings"
 )
 
@@ -51,11 +54,31 @@ func (co *Checkout) RunOnBase(ctx context.Context, run func(base *Checkout)) err
 func (co *Checkout) asTrusted(ctx context.Context, run func(base *Checkout)) {
 	base := *co
 	base.view.Trust = sandbox.TrustedBase
+	started := time.Now()
 	run(&base)
-	if ctx.Err() == nil && co.mayShareCaches() {
+	isClean := co.eraseSetupSecrets(started)
+	if ctx.Err() == nil && isClean && co.mayShareCaches() {
 		co.Tree.PublishCaches(ctx)
 		co.view = co.view.WithoutCaches()
 	}
+}
+
+// eraseSetupSecrets keeps what is granted to setup alone from the coder, where
+// setup has saved it in a file such as .npmrc. It reports whether it could.
+func (co *Checkout) eraseSetupSecrets(since time.Time) bool {
+	var granted secret.Set
+	granted.AddVariables(co.setupOnly.Env)
+	granted.AddFiles(co.setupOnly.Files)
+	inWorktree, worktreeErr := granted.EraseIn(co.Tree.Dir(), since)
+	inCaches, cachesErr := granted.EraseIn(co.Tree.LayerDir(), since)
+	for _, path := range append(inWorktree, inCaches...) {
+		co.Step("erasing a secret that is granted to setup alone", "file", path)
+	}
+	err := errors.Join(worktreeErr, cachesErr)
+	if err != nil {
+		co.Note("Setup saved a secret that is granted to it alone, and the runner could not erase it: " + co.relative(err.Error()))
+	}
+	return err == nil
 }
 
 // mayShareCaches is false where a command that a coder worked out could outlast

@@ -13,6 +13,9 @@ import (
 // layerDir holds a worktree's private layer over its repository's caches.
 const layerDir = "caches"
 
+// LayerDir has all that the worktree's commands have written to the caches.
+func (t *Tree) LayerDir() string { return t.path(layerDir) }
+
 // OpenCaches returns the view with the worktree's caches. Unless they are open,
 // they start as the shared ones are now. What children write there goes with the worktree.
 func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View, error) {
