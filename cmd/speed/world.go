@@ -104,14 +104,7 @@ func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
 	}
 	w.runnerToken = strings.TrimSpace(string(token))
 
-	app := w.hub.App()
-	w.service, err = w.start(ctx, []string{"DROVER_PRIVATE_KEY=" + string(app.PrivateKey), "DROVER_WEBHOOK_SECRET=" + app.WebhookSecret},
-		w.program, "serve", "--app-id", fmt.Sprint(app.ID), "--accounts", owner, "--github-url", w.hub.URL(),
-		"--store", w.path("drover.db"), "--dir", w.path("service"), "--listen", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	if w.url, err = w.service.address(ctx); err != nil {
+	if err := w.startService(ctx, w.hub.App().WebhookSecret); err != nil {
 		return err
 	}
 	w.hub.SetWebhookURL(w.url + "/webhook")
@@ -122,6 +115,19 @@ func (w *world) serve(ctx context.Context, repos ...hub.Repo) error {
 		return err
 	}
 	return w.settle(ctx)
+}
+
+// startService starts one that polls, if there is no secret.
+func (w *world) startService(ctx context.Context, webhookSecret string) (err error) {
+	app := w.hub.App()
+	w.service, err = w.start(ctx, []string{"DROVER_PRIVATE_KEY=" + string(app.PrivateKey), "DROVER_WEBHOOK_SECRET=" + webhookSecret},
+		w.program, "serve", "--app-id", fmt.Sprint(app.ID), "--accounts", owner, "--github-url", w.hub.URL(),
+		"--store", w.path("drover.db"), "--dir", w.path("service"), "--listen", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	w.url, err = w.service.address(ctx)
+	return err
 }
 
 // coder gives the arguments of the scripted coder.

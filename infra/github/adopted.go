@@ -18,7 +18,7 @@ import (
 
 // adoptedNode is a pull request with the history that an issue's approval rests on.
 type adoptedNode struct {
-	pullNode
+	digestedPull
 	HeadRefName    string
 	HeadRef        *refNode
 	HeadRepository *struct{ NameWithOwner forge.RepoName }
@@ -70,6 +70,7 @@ func (a *App) readAdopted(ctx context.Context, repo board.Repo, card board.Card,
 		pull.HeadRepo = node.HeadRepository.NameWithOwner
 	}
 	reading.Pull = pull
+	reading.Seen = node.seen(node.ID)
 	reading.Branch = node.HeadRef.fact(node.HeadRefName)
 	if pull.FromFork { // The App may be unable to read the fork.
 		reading.Branch = forge.Ref{Name: node.HeadRefName, Head: pull.Head}

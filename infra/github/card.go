@@ -33,7 +33,7 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 			Branch           *refNode                `graphql:"branch: ref(qualifiedName: $branchRef)"`
 			Issue            *issueNode              `graphql:"issue(number: $number)"`
 			Pulls            connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
-			Pull             *pullNode               `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
+			Pull             *digestedPull           `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
 			Templates        []struct{ Body string } `graphql:"pullRequestTemplates @skip(if: $hasPull)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
 		Approver *profile `graphql:"user(login: $approver) @include(if: $hasApprover)"`
@@ -87,11 +87,13 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if err != nil || number == 0 {
 		return reading, err
 	}
-	if found.Pull == nil || found.Pull.Number != number {
-		if found.Pull, err = c.readPull(ctx, repo, number); err != nil {
-			return reading, err
-		}
+	var pull *pullNode
+	if found.Pull != nil && found.Pull.Number == number {
+		pull = &found.Pull.pullNode
+		reading.Seen = found.Pull.seen(found.Issue.ID)
+	} else if pull, err = c.readPull(ctx, repo, number); err != nil {
+		return reading, err
 	}
-	reading.Pull, err = lists.completePull(ctx, found.Pull, bot)
+	reading.Pull, err = lists.completePull(ctx, pull, bot)
 	return reading, err
 }

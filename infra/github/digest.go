@@ -19,8 +19,17 @@ import (
 // for each connection and rounds the sum, and a digestNode has four.
 const digestsPerQuery = 37
 
-// digestNode is part of a card's own read as well, so that the two can be compared.
-// A connection that both ask for must have the same arguments in both.
+// digestedPull is a card's pull request with its digest, both of one instant. A connection
+// that both ask for must have the same arguments in both.
+type digestedPull struct {
+	pullNode
+	Digest digestNode `graphql:"... on PullRequest"`
+}
+
+func (n *digestedPull) seen(issue forge.NodeID) reconcile.Seen {
+	return reconcile.Seen{Digest: n.Digest.digest(), Pull: n.ID, Issue: issue}
+}
+
 type digestNode struct {
 	State            forge.PullState
 	HeadRefOid       job.SHA
