@@ -26,7 +26,7 @@ func discoveryColumns(d *job.Discovery) []any { return []any{asJSON(d), &d.Retri
 func (s *Store) Discover(ctx context.Context, id job.Attempt, call job.DiscoveryCall) (turn job.DiscoveryTurn, err error) {
 	err = s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
 		turn = job.DiscoveryTurn{}
-		repo, base := held.Card.Repo, held.Order.Base
+		repo, base := held.Card.Repo, held.Order.Trunk()
 		err := t.exec(ctx, `INSERT INTO discoveries (repo_id, base, doc) VALUES ($1, $2, '{}') ON CONFLICT (repo_id, base) DO NOTHING`, repo, base)
 		if err != nil {
 			return err

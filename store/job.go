@@ -67,7 +67,7 @@ func (t *tx) commitJobs(ctx context.Context, decision board.Decision) error {
 	if decision.Queue == nil {
 		return nil
 	}
-	if order := decision.Queue.Order; order.Kind == job.Build {
+	if order := decision.Queue.Order; order.Kind == job.Build && !order.OtherBase {
 		if err := t.dropOtherPreflights(ctx, card.Repo, order); err != nil {
 			return err
 		}

@@ -103,9 +103,15 @@ func (t *tx) notePreflight(ctx context.Context, reported board.Job, result job.R
 	return nil
 }
 
-// newestBuild is the open one that has the latest policy, or nil.
+// newestBuild is the open one on the policy's base that has the latest policy, or nil.
 func (t *tx) newestBuild(ctx context.Context, repo forge.RepoID) (*board.Job, error) {
-	return optional(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND `+isBuild+` AND j.`+isOpen+` ORDER BY j.id DESC LIMIT 1`, repo)
+	builds, err := all(ctx, t, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND `+isBuild+` AND j.`+isOpen+` ORDER BY j.id DESC`, repo)
+	for _, build := range builds {
+		if !build.Order.OtherBase {
+			return &build, err
+		}
+	}
+	return nil, err
 }
 
 // dropOtherPreflights forgets the failures that say nothing of a build, because they had another base or other commands.

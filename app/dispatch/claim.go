@@ -85,7 +85,7 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	if err == nil {
 		assignment.Discovery, err = d.discovery(ctx, *attempt)
 	}
-	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" {
+	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" && order.Coder == "" {
 		var runners []job.Runner
 		runners, err = d.Store.RunnersFor(ctx, attempt.Repo.Name)
 		assignment.TopTier = board.TopTier(runners, order.RunsOn)

@@ -33,7 +33,7 @@ func (d *Dispatcher) Discover(ctx context.Context, token access.Token, id job.At
 // discovery is read at the claim, so that a job that has long been queued gets the latest.
 func (d *Dispatcher) discovery(ctx context.Context, attempt Attempt) (job.Discovery, error) {
 	if order := attempt.Job.Order; order.Commands.HasAuto() {
-		return d.Store.Discovery(ctx, attempt.Repo.ID, order.Base)
+		return d.Store.Discovery(ctx, attempt.Repo.ID, order.Trunk())
 	}
 	return job.Discovery{}, nil
 }

@@ -46,6 +46,9 @@ type Order struct {
 	// Base is the branch that the work will be merged into. A Trial may leave it
 	// empty for the default branch.
 	Base string `json:"base"`
+	// OtherBase is true when that is not the policy's base, whose preflight then says nothing of it.
+	OtherBase bool  `json:"other_base,omitempty"`
+	Stack     Stack `json:"stack,omitzero"`
 	// Branch is the branch that the job may push.
 	Branch   string   `json:"branch"`
 	Commands Commands `json:"commands"`
@@ -58,6 +61,8 @@ type Order struct {
 
 	// Tier is the least tier of coder that may do the job.
 	Tier Tier `json:"tier,omitempty"`
+	// Coder names the only one that may, whatever its tier.
+	Coder string `json:"coder,omitempty"`
 	// RunsOn are the labels that a runner must have.
 	RunsOn []string `json:"runs_on,omitempty"`
 	// MCP are the policy's servers, for a job that needs a coder.
