@@ -30,6 +30,7 @@ func newFlows() map[job.Kind]flow {
 		job.Trial:     build.Trial,
 		job.Fix:       pull.Fix,
 		job.Resolve:   pull.Resolve,
+		job.Restack:   pull.Restack,
 		job.Review:    pull.Review,
 		job.Prove:     pull.Prove,
 		job.Verify:    pull.Verify,

@@ -140,7 +140,7 @@ func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
 		}
 	}
 	if was.Lane == card.Lane && blockClass(was) == blockClass(card) && was.Foundation == card.Foundation &&
-		was.Progress == card.Progress && slices.Equal(was.WaitsFor, card.WaitsFor) {
+		was.Progress == card.Progress && was.Stack.Tip == card.Stack.Tip && slices.Equal(was.WaitsFor, card.WaitsFor) {
 		return nil
 	}
 	if err := t.markQueues(ctx, `id = $1 AND EXISTS (SELECT 1 FROM jobs WHERE repo_id = $1 AND `+isWaiting+`)`, card.Repo); err != nil {

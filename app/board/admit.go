@@ -129,7 +129,8 @@ func pushBack(candidate Job, load Load, _ time.Time) WaitReason {
 
 func avoidOverlap(candidate Job, load Load, _ time.Time) WaitReason {
 	for _, other := range load.builds(candidate) {
-		if path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files); found {
+		path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files)
+		if found && other.Order.Trunk() == candidate.Order.Trunk() {
 			return waitFor("Waiting for other builds that change %s to finish.", prose.Quoted([]string{path}))
 		}
 	}

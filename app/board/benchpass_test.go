@@ -150,10 +150,10 @@ func (p *benchPass) RunnersFor(context.Context, forge.RepoName) ([]job.Runner, e
 	return p.b.runners, nil
 }
 
-func (p *benchPass) ReadCard(_ context.Context, _ board.Repo, card board.Card, _ string) (reconcile.Reading, error) {
+func (p *benchPass) ReadCard(_ context.Context, _ board.Repo, card board.Card, base string) (reconcile.Reading, error) {
 	facts := p.b.Read(card.Number)
 	p.b.wait(p.b.readTakes)
-	return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, Branch: facts.Branch, Sifted: card.Sifted, Policy: p.b.policyText}, nil
+	return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: p.b.Ref(base), HasStacked: facts.HasStacked, Branch: facts.Branch, Sifted: card.Sifted, Policy: p.b.policyText}, nil
 }
 
 func (p *benchPass) Apply(_ context.Context, _ board.Repo, key board.Key, write forge.Write) (forge.WriteResult, error) {
@@ -196,6 +196,10 @@ func (p *benchPass) Blockers(_ context.Context, _ board.Repo, _ int, named []for
 
 func (p *benchPass) BranchRules(context.Context, board.Repo, string) (forge.BranchRules, error) {
 	return p.b.Rules, nil
+}
+
+func (p *benchPass) Branches(context.Context, board.Repo) ([]string, error) {
+	return p.b.Branches(), nil
 }
 
 func (p *benchPass) ChecksOn(_ context.Context, _ board.Repo, commit job.SHA) (forge.Checks, error) {

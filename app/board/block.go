@@ -62,7 +62,7 @@ func (d *decider) liftMendedSetup() {
 	if !d.isApproved() || block == nil || block.Class != rule.BlockSetup || d.card.FailedSetup == "" || d.Base.Name == "" {
 		return
 	}
-	current := job.Order{Base: d.Base.Name, Commands: d.policy.Commands()}
+	current := job.Order{Base: d.target().Name, Commands: d.policy.Commands()}
 	if current.PreflightFingerprint() != d.card.FailedSetup {
 		d.card.StickyBlock = nil
 	}

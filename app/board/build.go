@@ -20,7 +20,7 @@ func startBuild(s approved) step {
 	fixes := s.card.PendingFixes
 	order.Feedback.Comments = append(order.Feedback.Comments, fixes[:min(len(fixes), landing.MaxRoundComments)]...)
 	// A card of the first priority may be the one that mends a red base.
-	order.Preflight = s.policy.Preflight && s.card.Priority > 0
+	order.Preflight = s.policy.Preflight && s.card.Priority > 0 && !order.OtherBase
 	order.Solve = s.policy.Search()
 	return run(order)
 }

@@ -79,8 +79,10 @@ type Card struct {
 	// Adoption is zero unless the card is someone else's pull request.
 	Adoption Adoption `json:"adoption,omitzero"`
 
+	Stack Stack `json:"stack,omitzero"`
 	landing.State
 
+	Choices
 	Consent
 	Blocks
 	Spending

@@ -64,6 +64,7 @@ func Decide(card Card, facts Facts, policy policy.Policy, now time.Time) Decisio
 		return Decision{Card: card, Missing: d.lookup.missing()}
 	}
 	d.recallChildren()
+	d.noteTip()
 	d.show()
 	d.decision.Card = d.card
 	return d.decision
@@ -82,6 +83,8 @@ type situation struct {
 	was, card Card
 	// text is the approved text, parsed. It is zero until the news has shown an approval.
 	text spec.Issue
+	// unclear says why the labels leave a choice in doubt, if they do.
+	unclear string
 }
 
 // decider is a decision in the making. Only its methods change the card.

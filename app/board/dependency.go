@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
-	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
@@ -30,6 +29,8 @@ type Blocker struct {
 	// Key is zero, and State BlockerUnreadable, for one that Drover cannot read.
 	Key   Key
 	State BlockerState
+	// ClosedAt is when it was closed or merged, if GitHub has said.
+	ClosedAt time.Time
 	// Native is true for one of GitHub's own dependencies.
 	Native bool
 	// Linked is true for one that only the store knows of, and that a pass of its own watches.
@@ -71,6 +72,9 @@ func (s situation) blockersNamedIn(text spec.Issue) []Blocker {
 	for _, dependency := range text.DependsOn[:min(len(text.DependsOn), maxBlockers)] {
 		named = append(named, forge.IssueRef{Repo: cmp.Or(forge.RepoName(dependency.Repo), s.Repo.Name), Number: dependency.Number})
 	}
+	if below := (forge.IssueRef{Repo: s.Repo.Name, Number: s.card.Stack.On}); below.Number != 0 && s.hasBegun() && !slices.Contains(named, below) {
+		named = append(named, below)
+	}
 	s.lookup.missingBlockers = &named
 	return nil
 }
@@ -110,19 +114,24 @@ func awaitBlockers(s approved) step {
 	if readied := s.card.Readied; readied != nil && len(readied.Numbers) > 0 {
 		lane = InProgress // What an earlier approval of the epic has started goes on.
 	}
-	early := s.policy.Ready.After == policy.AfterReview
-	return s.awaitAll(lane, func(b Blocker) bool {
-		return b.done() || early && b.Card != nil && b.Card.releasesEarly()
+	isInReview := func(b Blocker) bool { return b.done() || s.stacksEarly() && b.releasesEarly() }
+	next := s.awaitAll(lane, func(b Blocker) bool {
+		return b.done() || b.Key == Key{Repo: s.card.Repo, Number: s.card.Stack.On} || isInReview(b) && (s.card.Stack.On != 0 || !s.needsCodeOf(b))
 	})
-}
-
-// releasesEarly is false for a plan, which is in review before anything is built.
-func (c Card) releasesEarly() bool {
-	return c.Lane == InReview && c.Kind != Plan && c.Shown().Block == nil && !c.Foundation
+	if next.Waiting && !s.hasBegun() && !s.awaitAll(lane, isInReview).settles() {
+		next.Advice = []string{cannotStack}
+	}
+	return next
 }
 
 // awaitMergeOfBlockers keeps a dependent that was released early from landing first.
-func awaitMergeOfBlockers(s proposed) step { return s.awaitAll(InReview, Blocker.done) }
+func awaitMergeOfBlockers(s proposed) step {
+	next := s.awaitAll(InReview, Blocker.done)
+	if s.card.Stack.On != 0 && next.Block == nil {
+		return s.awaitMergeOfStack()
+	}
+	return next
+}
 
 // awaitAll waits for the blockers that are not cleared, and passes if there are none.
 func (s situation) awaitAll(lane Lane, cleared func(Blocker) bool) step {

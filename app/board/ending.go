@@ -37,6 +37,9 @@ func finish(s situation) step {
 	if !s.isDone() {
 		return pass
 	}
+	if held := s.awaitMergeBelow(); held.settles() {
+		return held
+	}
 	s.card.StickyBlock = nil
 	s.card.Retry = nil
 	s.card.WaitsFor = nil
@@ -49,7 +52,7 @@ func finish(s situation) step {
 	if s.was.Lane != Done && s.card.Kind != Adopted {
 		done = done.writingOnce(forge.CloseIssue{})
 		if s.Pull.Is(forge.PullMerged) {
-			done = done.writingOnce(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head})
+			done = done.writingOnce(forge.DeleteBranch{Name: s.Branch.Name, Head: s.Pull.Head, Heir: s.heir()})
 		}
 	}
 	return done

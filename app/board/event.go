@@ -29,6 +29,7 @@ const (
 	EventFailed    EventType = "job-failed"
 	EventBuilt     EventType = "built"
 	EventFixed     EventType = "fixed"
+	EventRestacked EventType = "restacked"
 	EventReviewed  EventType = "reviewed"
 	EventProved    EventType = "proved"
 	EventVerified  EventType = "verified"

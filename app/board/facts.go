@@ -20,6 +20,10 @@ type Facts struct {
 	Pull *forge.Pull
 	// Base is the branch that work is merged into, and Branch the card's own.
 	Base, Branch forge.Ref
+	// ChosenBase is the choice by which Base was read. It is empty for the policy's base.
+	ChosenBase string
+	// HasStacked is true when a pull request is open into Branch.
+	HasStacked bool
 	// Protection is the base's classic branch protection. Its rulesets are looked up.
 	Protection forge.BranchRules
 	// Template is the pull request template that GitHub offers, which may be the

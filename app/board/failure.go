@@ -56,6 +56,8 @@ func (d *decider) takeFailure(order job.Order, result job.Result) {
 		d.park(block)
 	case failure.Class == job.BranchMoved && order.Kind.Pushes():
 		// The next job starts from the new head.
+	case order.Kind == job.Restack && failure.Class == job.Conflict:
+		d.card.Stack.Conflicts = true
 	case order.Kind == job.Verify && failure.Class == job.Conflict:
 		d.card.Spent.Verifications++
 		d.card.TakeConflict(order.Head, cmp.Or(result.Base, d.Base.Head))
@@ -69,7 +71,7 @@ func (d *decider) takeFailure(order job.Order, result job.Result) {
 		d.retryLater(block)
 	case timedOut && d.card.Timeouts >= tooWideAfter && d.card.Pull == 0: // One with a pull request cannot become a plan.
 		d.card.stick(rule.Block{Class: rule.BlockTooWide, Reason: fmt.Sprintf("Coders have timed out on it %d times, so it is probably too wide for one pull request.", d.card.Timeouts)})
-	case incapable && d.topTier() > max(result.Tier, 1):
+	case incapable && order.Coder == "" && d.topTier() > max(result.Tier, 1):
 		d.card.Spent.Tier = max(result.Tier, 1) + 1
 		d.card.Spent.Previous = failure.Reason
 	default:

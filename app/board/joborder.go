@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"reflect"
 	"strconv"
 
@@ -16,7 +17,8 @@ func (s approved) order(kind job.Kind) job.Order { return s.orderFor(kind, s.bri
 // orderFor is what every job of the card is told, with any brief.
 func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	order := job.Order{
-		Kind: kind, Brief: brief, Base: s.Base.Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
+		Kind: kind, Brief: brief, Base: s.target().Name, Branch: s.card.Branch(), RunsOn: s.policy.RunsOn,
+		OtherBase: s.card.Stack.On != 0 || s.card.ChosenBase != "", Stack: s.stackFor(kind),
 		Commands: s.policy.Commands(), Proof: s.policy.ProofOptions(),
 	}
 	if len(order.RunsOn) == 0 {
@@ -24,6 +26,7 @@ func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 	}
 	if kind.NeedsCoder() {
 		order.Tier = s.tier()
+		order.Coder = s.card.ChosenCoder
 		order.Thread = s.threadFor(kind)
 		order.MCP = s.policy.MCPServers()
 	}
@@ -107,7 +110,7 @@ func (c Card) Trial(rung job.Rung, tier job.Tier, rules policy.Policy) job.Order
 		title = c.Approval.Title
 	}
 	return job.Order{
-		Kind: job.Trial, Brief: briefOf(c.Number, title, spec.Parse(c.Text())), Base: rules.Base, Commands: rules.Commands(), Tier: tier, RunsOn: rules.RunsOn,
+		Kind: job.Trial, Brief: briefOf(c.Number, title, spec.Parse(c.Text())), Base: cmp.Or(c.ChosenBase, rules.Base), Commands: rules.Commands(), Tier: tier, RunsOn: rules.RunsOn,
 		Thread: c.Conversation.Thread, Proof: rules.ProofOptions(),
 		Solve: job.Solve{Only: rung, Candidates: plan.Candidates, Generations: plan.Generations},
 	}

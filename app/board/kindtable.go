@@ -70,7 +70,7 @@ func allParts(parts []spec.Part) []spec.Part { return parts }
 
 // pullJobs adds the jobs that every pull request may need to those that begin one.
 func pullJobs(first ...job.Kind) []job.Kind {
-	return append(first, job.Fix, job.Resolve, job.Review, job.Prove, job.Verify)
+	return append(first, job.Fix, job.Resolve, job.Restack, job.Review, job.Prove, job.Verify)
 }
 
 func (k Kind) row() kindRow {

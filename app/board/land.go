@@ -26,10 +26,10 @@ func (s proposed) landingInput() landing.Input {
 		Repo:       s.Repo.Name,
 		Pull:       s.pull,
 		Branch:     s.Branch,
-		Base:       s.Base,
+		Base:       s.target(),
 		Protection: s.Protection,
 		Answers:    s.lookup.Answers,
-		Policy:     s.policy,
+		Policy:     s.landingPolicy(),
 		Now:        s.now,
 		Skew:       s.Skew,
 
@@ -44,7 +44,7 @@ func (s proposed) landingInput() landing.Input {
 		OtherUnlabellings: s.Issue.Unlabellings,
 		Proposal:          !s.card.Kind.MergesByPolicy(),
 		Paused:            s.Repo.Paused,
-		MustWait:          !s.blockersKnownDone() || s.awaitsScreening(),
+		MustWait:          s.card.Stack.On != 0 || !s.blockersKnownDone() || s.awaitsScreening(),
 		SlotTaken:         s.Slots[s.Base.Name] != 0,
 
 		Description: before + after,

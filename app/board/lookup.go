@@ -2,6 +2,7 @@ package board
 
 import (
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 )
@@ -13,13 +14,18 @@ type MissingFacts struct {
 	// Blockers asks for GitHub's own dependencies of the issue, and for these.
 	Blockers *[]forge.IssueRef
 	Children bool
+	// Base asks for Facts.Base to be read again, by this choice.
+	Base     *string
+	Branches bool
+	// Below is no fact of its own. If it is set, BaseChecks are to be those on this commit.
+	Below job.SHA
 	// Pushes and Protected are about the branch of an adopted pull request.
 	Pushes, Protected bool
 }
 
 // Any reports whether a fact is missing.
 func (m MissingFacts) Any() bool {
-	return m.Blockers != nil || m.Children || m.Pushes || m.Protected || m.MissingFacts.Any()
+	return m.Blockers != nil || m.Children || m.Base != nil || m.Branches || m.Pushes || m.Protected || m.MissingFacts.Any()
 }
 
 // Answers has a field for each of MissingFacts, which is nil until it has been read.
@@ -28,6 +34,7 @@ type Answers struct {
 	Blockers *[]Blocker
 	// Children are the issue's sub-issues.
 	Children *[]Child
+	Branches *[]string
 	Pushes   *forge.Pushes
 	// Protected is true of the default branch too.
 	Protected *bool
@@ -37,6 +44,9 @@ type Answers struct {
 type lookup struct {
 	rule.Lookup
 	missingBlockers  *[]forge.IssueRef
+	missingBase      *string
+	missingBranches  bool
+	below            job.SHA
 	missingChildren  bool
 	missingPushes    bool
 	missingProtected bool
@@ -47,7 +57,10 @@ func newLookup(facts Facts, rules policy.Policy) *lookup {
 }
 
 func (l *lookup) missing() MissingFacts {
-	return MissingFacts{MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren, Pushes: l.missingPushes, Protected: l.missingProtected}
+	return MissingFacts{
+		Base: l.missingBase, Branches: l.missingBranches, Below: l.below,
+		MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren, Pushes: l.missingPushes, Protected: l.missingProtected,
+	}
 }
 
 func (l *lookup) isMissingFacts() bool { return l.missing().Any() }

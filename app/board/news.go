@@ -26,6 +26,7 @@ var approvalNews = []func(*decider){
 	(*decider).takeBotApproval,
 	(*decider).takeApproval,
 	(*decider).reviewAdopted,
+	(*decider).takeStack,
 	(*decider).liftMendedSetup,
 }
 
@@ -46,7 +47,7 @@ func (d *decider) takeNews() {
 	if !d.Issue.Open {
 		return
 	}
-	d.take((*decider).reviewRefinement)
+	d.take((*decider).takeChoices, (*decider).reviewRefinement)
 	if d.card.Refinement == nil {
 		d.take(approvalNews...)
 	}

@@ -139,8 +139,8 @@ func TestTheOrderOfApprovalNews(t *testing.T) {
 			},
 		},
 		{
-			Rule:   "reviewAdopted",
-			Before: "A block is lifted only for a card whose approval still stands.",
+			Rule: "reviewAdopted",
+			Free: "An adopted pull request is never stacked.",
 			Story: func(t ruletest.T) {
 				b := redGuest(t, "setup: exit 1", outsider)
 				b.finish(1, failed(job.SetupFailed))
@@ -148,6 +148,21 @@ func TestTheOrderOfApprovalNews(t *testing.T) {
 				b.pushAs(outsider)
 				b.expect(board.Backlog, rule.BlockApproval, "pushed by outsider")
 				same(t, "whether the block stays", b.cards[1].StickyBlock != nil, true)
+			},
+		},
+		{
+			Rule:   "takeStack",
+			Before: "A setup that has failed on the card below may pass on the base.",
+			Story: func(t ruletest.T) {
+				b := newBench(t, stacking)
+				b.fileAfter(b.file())
+				b.passOn(1, job.Build, "main")
+				b.finish(2, failed(job.SetupFailed))
+				b.expectOf(2, board.Ready, rule.BlockSetup, "")
+				b.MergePull(1)
+				b.pass(1)
+				b.pass(2)
+				same(t, "whether the block stays", b.cards[2].StickyBlock != nil, false)
 			},
 		},
 		{

@@ -130,6 +130,12 @@ func (d *decider) obeyRetry(command Request) string {
 	if d.card.planIsFinal() {
 		return "The plan's issues are filed, so it cannot start over. Its blocks are lifted."
 	}
+	d.dropWork()
+	return ""
+}
+
+// dropWork has the card start over, and keeps what it had done on another branch.
+func (d *decider) dropWork() {
 	d.abandon()
 	d.keepLastingWork()
 	d.card.Resume = nil
@@ -139,9 +145,8 @@ func (d *decider) obeyRetry(command Request) string {
 	d.card.Deliverable = nil
 	d.card.Planning = nil
 	if !d.startingOver() {
-		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedName(d.card.Number, d.now, d.card.Stranger != "")})
+		d.queueWrite(forge.SetAside{Branch: d.card.Branch(), As: job.StrandedName(d.card.Number, d.now, d.card.Stranger != ""), Heir: d.heir()})
 	}
-	return ""
 }
 
 // startingOver reports whether the old branch has yet to be moved out of the way.

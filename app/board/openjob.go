@@ -74,6 +74,9 @@ func (d *decider) retireJob() {
 	if d.Job.Attempts > 0 {
 		d.card.Charged = Charge{Job: d.Job.ID, Usage: d.Job.Unreported}
 	}
+	if d.Job.Attempts > 0 && d.Job.Order.Kind.Pushes() {
+		d.card.Stack.mayHold(d.Job.Order.Stack.On)
+	}
 	if len(d.Job.Checkpoints) > 0 {
 		d.card.Resume = d.card.resumeAfter(*d.Job)
 		d.leaveScratch(job.CheckpointRef(d.card.Number))
@@ -107,8 +110,9 @@ func (d *decider) startJob(want rule.Want) step {
 		order.Solve.Allowance = d.card.Spent.left(d.policy.Budget)
 	}
 	d.noteStranger(order)
+	d.noteStart(order)
 	order.Untrusted = d.holds(order.Kind)
-	queued := Job{Card: d.card.Key, State: Queued, Order: d.withWording(order), Heads: []job.SHA{d.Branch.Head}, BaseHead: d.Base.Head}
+	queued := Job{Card: d.card.Key, State: Queued, Order: d.withWording(order), Heads: []job.SHA{d.Branch.Head}, BaseHead: d.target().Head}
 	if d.card.Resume.suits(queued) {
 		queued.Checkpoints = d.card.Resume.Checkpoints
 	} else if order.Kind.Pushes() {

@@ -31,7 +31,7 @@ func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time
 		}
 	case forge.SetAside:
 		if result.Commit != "" {
-			c.note(fmt.Sprintf("The work from before `/drover retry fresh` is on %s.", job.Place(write.As)))
+			c.note(fmt.Sprintf("The work from before the card started over is on %s.", job.Place(write.As)))
 		}
 	}
 	return c
@@ -88,6 +88,9 @@ func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, 
 		c.Unsigned = nil
 		c.StickyBlock = &rule.Block{Class: rule.BlockUnpublishable, Reason: Refused(purpose, message)}
 		return c, true
+	case forge.Retarget, forge.ReopenPull:
+		c.Stack.Refusal = Refused(write.Purpose(), message)
+		return c, true
 	case forge.SetAside:
 		return c, false
 	}
@@ -108,7 +111,8 @@ func Refused(purpose, message string) string {
 // labels and status are then out of date, and it is due again.
 func MovesCard(write forge.Write) bool {
 	switch write := write.(type) {
-	case forge.OpenPull, forge.Approve, forge.EditIssue, forge.OpenIssue, forge.PublishCommit, forge.SetAside, forge.Merge, forge.Enqueue, forge.Dequeue, forge.MarkReady, forge.ClosePull, forge.RequestReview:
+	case forge.OpenPull, forge.Approve, forge.EditIssue, forge.OpenIssue, forge.PublishCommit, forge.SetAside, forge.Merge, forge.Enqueue, forge.Dequeue, forge.MarkReady, forge.ClosePull, forge.RequestReview,
+		forge.Retarget, forge.ReopenPull:
 		return true
 	case forge.DescribePull:
 		return write.Title != ""

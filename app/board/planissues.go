@@ -75,7 +75,7 @@ func fileIssues(s approved) step {
 		if !unfiled(part.id) || unfiled(part.parent) || slices.ContainsFunc(part.dependsOn, unfiled) {
 			continue
 		}
-		intent, sending := s.file(part.issue(filed, s.policy.Labels, s.card.origin()))
+		intent, sending := s.file(part.issue(filed, s.policy.Labels, s.card))
 		s.card.setOpening(part.id, intent)
 		filing = sending.After(filing)
 	}
@@ -96,15 +96,15 @@ func fileIssues(s approved) step {
 }
 
 // issue is the write that opens the part. Its parent and its blockers are filed already.
-func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels, origin forge.Marker) forge.OpenIssue {
+func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Labels, plan Card) forge.OpenIssue {
 	parent := filed(p.parent)
 	var body strings.Builder
 	body.WriteString(partOf(parent.Number) + string(p.id) + " -->\n")
-	body.WriteString(origin.Line() + "\n")
+	body.WriteString(plan.origin().Line() + "\n")
 	for _, other := range p.dependsOn {
 		fmt.Fprintf(&body, "Depends on #%d\n\n", filed(other).Number)
 	}
-	labels := forge.Labels{names.Backlog}
+	labels := append(forge.Labels{names.Backlog}, plan.Choices.labels()...)
 	if p.holdsOthers {
 		labels = append(labels, names.Epic)
 	}

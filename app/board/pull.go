@@ -57,6 +57,9 @@ func blockClosedPull(s approved) step {
 	if !s.Pull.Is(forge.PullClosed) {
 		return pass
 	}
+	if reopening := s.reopenOrphan(); reopening.settles() {
+		return reopening
+	}
 	return blocked(InReview, rule.Block{Class: rule.BlockClosed, Reason: "The pull request was closed without being merged."},
 		"Waiting for someone with write access to reopen the pull request, or to comment `/drover retry` for a new one.").
 		stopping("the pull request was closed")
@@ -103,7 +106,7 @@ func openPull(s approved) step {
 	case s.Branch.Head == "":
 		return wait(InProgress, "Waiting for GitHub to show the card's branch.").until(s.card.Evidence.NextLook(s.now))
 	}
-	state, open := landing.Propose(s.card.State, s.pullBody(), s.Branch.Name, s.Base.Name)
+	state, open := landing.Propose(s.card.State, s.pullBody(), s.Branch.Name, s.target().Name)
 	s.card.State = state
 	return wait(InProgress, "Waiting for GitHub to open the pull request.").writing(open).remembering(s.card)
 }

@@ -25,6 +25,7 @@ func (s situation) pullBody() string {
 	if s.card.Kind == Chore {
 		s.describeChore(&body)
 	} else {
+		s.describeStack(&opening)
 		s.describeProof(&opening)
 		s.describeExhibits(&opening)
 		describeChange(*build, &opening, &body, s.card.Number)

@@ -18,7 +18,7 @@ func holdOnBadPolicy(s situation) step {
 	switch {
 	case len(s.PolicyProblems) > 0:
 		held = blocked(s.restingLane(), listing(rule.BlockPolicy, "The policy is invalid", s.PolicyProblems), mend)
-	case s.Base.Head == "":
+	case s.Base.Head == "" && s.card.ChosenBase == "":
 		block := rule.Block{Class: rule.BlockPolicy, Reason: fmt.Sprintf("The base branch `%s` does not exist.", s.Base.Name)}
 		held = blocked(s.restingLane(), block, mend).until(s.now.Add(outsideWatch))
 	default:

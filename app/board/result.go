@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/prose"
@@ -75,7 +76,8 @@ func (d *decider) takeVerification(order job.Order, result job.Result) {
 func (d *decider) deliver(done landing.Delivery) {
 	order := done.Order
 	result := done.Result
-	d.card.Coder = result.Coder
+	d.card.Coder = cmp.Or(result.Coder, d.card.Coder)
+	d.card.Stack.takeFollowing(done)
 	d.card.Resume = nil
 	d.card.Spent.Previous = ""
 	if order.Kind == job.Plan {
@@ -98,10 +100,16 @@ func (d *decider) deliver(done landing.Delivery) {
 		d.card.TakeBuild(done, arrival)
 		return
 	}
-	if !done.OnlyTalk() {
-		d.record(Event{Type: EventFixed, Detail: result.Head.Short()})
+	var writes []forge.Write
+	if order.Kind == job.Restack {
+		d.record(Event{Type: EventRestacked, Detail: result.Head.Short() + " on " + order.Base})
+		writes = d.card.TakeRestack(done, arrival)
+	} else {
+		if !done.OnlyTalk() {
+			d.record(Event{Type: EventFixed, Detail: result.Head.Short()})
+		}
+		writes = d.card.TakeRound(done, arrival)
 	}
-	writes := d.card.TakeRound(done, arrival)
 	for _, write := range writes {
 		d.queueWrite(write)
 	}

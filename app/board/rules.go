@@ -24,6 +24,7 @@ var endingRules = []func(situation) step{
 var refineRules = []func(situation) step{
 	awaitDraftVerdict,
 	holdOnBadPolicy,
+	requireChoices,
 	awaitPerson,
 	awaitDraftRetry,
 	startDraft,
@@ -34,6 +35,7 @@ var startRules = []func(situation) step{
 	requireApproval,
 	awaitPerson,
 	holdOnBadPolicy,
+	requireChoices,
 }
 
 // approved is the situation of a card whose approval stands.
@@ -53,6 +55,7 @@ var buildRules = []func(approved) step{
 	awaitAnswer,
 	awaitRetry,
 	requireReady,
+	followStack,
 	awaitBlockers,
 	startBuild,
 	openPull,

@@ -86,12 +86,22 @@ func TestTheOrderOfRefineRules(t *testing.T) {
 		},
 		{
 			Rule:   "holdOnBadPolicy",
-			Before: "A retry would start no draft under an invalid policy.",
+			Before: "Corrected labels would start no draft under an invalid policy.",
+			Story: func(t ruletest.T) {
+				b := beingRefined(t)
+				b.Label(maintainer, 1, "base:nowhere")
+				b.policyText = invalidPolicy
+				b.expect(board.Backlog, rule.BlockPolicy, "invalid")
+			},
+		},
+		{
+			Rule:   "requireChoices",
+			Before: "A retry would start no draft without a base.",
 			Story: func(t ruletest.T) {
 				b := beingRefined(t)
 				b.say("/drover block Not now.")
-				b.policyText = invalidPolicy
-				b.expect(board.Backlog, rule.BlockPolicy, "invalid")
+				b.Label(maintainer, 1, "base:nowhere")
+				b.expect(board.Backlog, rule.BlockSpec, "does not exist")
 			},
 		},
 		{
@@ -145,12 +155,21 @@ func TestTheOrderOfStartRules(t *testing.T) {
 			},
 		},
 		{
-			Rule: "holdOnBadPolicy",
+			Rule:   "holdOnBadPolicy",
+			Before: "Corrected labels would start nothing under an invalid policy.",
 			Story: func(t ruletest.T) {
 				b := newBench(t, "")
-				b.file()
+				b.file("base:nowhere")
 				b.policyText = invalidPolicy
 				b.expect(board.Ready, rule.BlockPolicy, "invalid")
+			},
+		},
+		{
+			Rule: "requireChoices",
+			Story: func(t ruletest.T) {
+				b := newBench(t, "")
+				b.file("base:nowhere")
+				b.expect(board.Ready, rule.BlockSpec, "does not exist")
 			},
 		},
 	})

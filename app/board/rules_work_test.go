@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/drover/drover/app/board"
@@ -82,7 +83,24 @@ func TestTheOrderOfBuildRules(t *testing.T) {
 		{
 			Rule:   "requireReady",
 			Before: "People can mend the text while the blockers are being built.",
-			Story:  thinTextIsToldOfFirst("ready"),
+			Story: func(t ruletest.T) {
+				b := stackOf(t, 2, "")
+				b.setPolicy(strict)
+				b.SetOpen(1, false)
+				b.Edit(maintainer, 2, "Depends on #1\n\n## Acceptance criteria\n- It shall be other.")
+				b.expectOf(2, board.Backlog, rule.BlockSpec, "not ready")
+			},
+		},
+		{
+			Rule:   "followStack",
+			Before: "A card that is to be built again says what has become of the one that it is built on.",
+			Story: func(t ruletest.T) {
+				b := stackOf(t, 2, "")
+				b.SetOpen(1, false)
+				other := b.Open(maintainer, "Another blocker", "")
+				b.Edit(maintainer, 2, fmt.Sprintf("Depends on #%d\n\n%s", other, boardtest.Text("b.txt")))
+				b.expectOf(2, board.InReview, rule.BlockDependency, "stacked on #1")
+			},
 		},
 		{
 			Rule:   "awaitBlockers",

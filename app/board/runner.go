@@ -1,8 +1,10 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/drover/drover/app/forge"
@@ -44,8 +46,8 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 		return waitFor("Waiting for the operator to upgrade a runner: none that is online does %s jobs.", order.Kind)
 	case noneLeft(func(r Runner) bool { return hasLabels(r.Runner, order.RunsOn) }):
 		return waitFor("Waiting for the operator to start a runner labelled %s, as the policy requires.", prose.Quoted(order.RunsOn))
-	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || len(r.coders(order.Tier)) > 0 }):
-		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
+	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || len(r.coders(order)) > 0 }):
+		return awaitCoder(last, order)
 	case noneLeft(func(r Runner) bool { return order.Solve.Only != job.FusionRung || r.Fusion }):
 		return waitFor("Waiting for the operator to give a runner a `fusion` endpoint in its settings.")
 	case noneLeft(func(r Runner) bool { return r.Paused == "" }):
@@ -56,8 +58,8 @@ func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
 			NextAction: "Waiting for someone to mend the base, the policy or the runner. " +
 				"Work then resumes by itself, and `/drover retry` tries at once. A card of priority 0 starts regardless.",
 		}
-	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order.Tier, now) }):
-		return awaitRest(last, order.Tier)
+	case noneLeft(func(r Runner) bool { return !order.Kind.NeedsCoder() || r.hasRested(order, now) }):
+		return awaitRest(last, order)
 	}
 	return WaitReason{}
 }
@@ -66,24 +68,44 @@ func hasLabels(runner job.Runner, required []string) bool {
 	return !slices.ContainsFunc(required, func(label string) bool { return !forge.Labels(runner.Labels).Has(label) })
 }
 
-func (r Runner) coders(tier job.Tier) []job.Coder {
-	return slices.DeleteFunc(slices.Clone(r.Coders), func(coder job.Coder) bool { return max(coder.Tier, 1) < tier })
+// awaitCoder is for runners of which none has a coder that the order admits.
+func awaitCoder(runners []Runner, order job.Order) WaitReason {
+	if order.Coder == "" {
+		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
+	}
+	var names []string
+	for _, runner := range runners {
+		for _, coder := range runner.Coders {
+			names = append(names, prose.Quoted([]string{coder.Name}))
+		}
+	}
+	slices.Sort(names)
+	offered := cmp.Or(strings.Join(slices.Compact(names), ", "), "none")
+	return WaitReason{
+		Class:      rule.BlockSpec,
+		Reason:     fmt.Sprintf("A label chooses the coder %s, which no runner that is online offers. They offer %s.", prose.Quoted([]string{order.Coder}), offered),
+		NextAction: "Waiting for someone with write access to correct the label, or for the operator to start a runner with that coder.",
+	}
 }
 
-func (r Runner) hasRested(tier job.Tier, now time.Time) bool {
-	return slices.ContainsFunc(r.coders(tier), func(coder job.Coder) bool { return coder.Rest == nil || !now.Before(coder.Rest.Until) })
+func (r Runner) coders(order job.Order) []job.Coder {
+	return slices.DeleteFunc(slices.Clone(r.Coders), func(coder job.Coder) bool { return !order.Admits(coder) })
+}
+
+func (r Runner) hasRested(order job.Order, now time.Time) bool {
+	return slices.ContainsFunc(r.coders(order), func(coder job.Coder) bool { return coder.Rest == nil || !now.Before(coder.Rest.Until) })
 }
 
 // awaitRest tells of the coder that will be back first, leaving those that need a
 // person for last.
-func awaitRest(runners []Runner, tier job.Tier) WaitReason {
+func awaitRest(runners []Runner, order job.Order) WaitReason {
 	type resting struct {
 		job.Coder
 		runner string
 	}
 	var all []resting
 	for _, runner := range runners {
-		for _, coder := range runner.coders(tier) {
+		for _, coder := range runner.coders(order) {
 			all = append(all, resting{coder, runner.Name})
 		}
 	}

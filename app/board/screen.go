@@ -57,9 +57,9 @@ func screenWork(s approved) step {
 	}
 	var next step
 	allowed := s.policy.Trust.CISecrets
-	if look := fmt.Sprint(commit, " ", s.Base.Head, " ", s.mayMerge(), " ", allowed); look != s.card.Screened {
+	if look := fmt.Sprint(commit, " ", s.Base.Head, " ", s.mayMerge(), " ", allowed, s.card.Stack.Below.Branch); look != s.card.Screened {
 		s.card.Screened = look
-		s.card, next = s.hold(commit, s.change(commit).Exposure(allowed))
+		s.card, next = s.hold(commit, s.exposure(commit))
 	}
 	held := s.card.Held
 	if held == nil {
@@ -85,6 +85,17 @@ func (s situation) unseenCommit() job.SHA {
 }
 
 func (s situation) mayMerge() bool { return s.policy.Merge.Auto && s.card.Kind.MergesByPolicy() }
+
+// exposure covers both bases of a stacked pull request, since workflows choose by the base's name.
+func (s situation) exposure(commit job.SHA) []workflow.Use {
+	change := s.change(commit)
+	uses := change.Exposure(s.policy.Trust.CISecrets)
+	if len(uses) > 0 || s.card.Stack.On == 0 {
+		return uses
+	}
+	change.Base = s.target().Name
+	return change.Exposure(s.policy.Trust.CISecrets)
+}
 
 func (s situation) change(commit job.SHA) workflow.Change {
 	work := s.lookup.Work(commit)

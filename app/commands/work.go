@@ -23,6 +23,8 @@ type Work struct {
 	Files    []string   `json:"files,omitempty" doc:"The paths to modify, with (new) after any that does not exist yet."`
 	Kind     board.Kind `json:"kind,omitempty" doc:"feature, unless it is a task (which yields a text), an epic (which holds sub-issues) or a plan (an idea to break down into epics)."`
 	Priority *int       `json:"priority,omitempty" doc:"From 0, which goes first, to 4. The default is 2."`
+	Base     string     `json:"base,omitempty" doc:"The branch to build it on and merge it into, as for a backport. The default is the policy's."`
+	Coder    string     `json:"coder,omitempty" doc:"The coder that is to work on it, by the name that a runner gives it."`
 	Labels   []string   `json:"labels,omitempty" doc:"Further labels, such as size:large."`
 	Keyed
 }
@@ -84,7 +86,11 @@ func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (label
 	if len(w.Labels) > maxLabels {
 		return nil, query.Invalid.Errorf("labels takes up to %d", maxLabels)
 	}
-	wanted := append(slices.Clone(w.Labels), kind.Label(names))
+	chosen, err := w.choices()
+	if err != nil {
+		return nil, err
+	}
+	wanted := append(slices.Concat(w.Labels, chosen), kind.Label(names))
 	if w.Priority != nil {
 		if *w.Priority < 0 || *w.Priority > lowestPriority {
 			return nil, query.Invalid.Errorf("priority must be between 0 and %d", lowestPriority)
@@ -102,6 +108,25 @@ func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (label
 			return nil, query.Invalid.Errorf("a label takes up to %d characters", maxLabel)
 		case label != "" && !labels.Has(label):
 			labels = append(labels, label)
+		}
+	}
+	return labels, nil
+}
+
+// choices are the labels that choose the base and the coder. The card says if no such one exists.
+func (w Work) choices() (labels []string, err error) {
+	if base := oneLine(w.Base); base != "" {
+		if err := policy.CheckBase(base); err != nil {
+			return nil, query.Invalid.Errorf("base %v", err)
+		}
+		labels = append(labels, board.BaseChoice.Label(base))
+	}
+	if coder := oneLine(w.Coder); coder != "" {
+		labels = append(labels, board.CoderChoice.Label(coder))
+	}
+	for _, label := range labels {
+		if utf8.RuneCountInString(label) > maxLabel {
+			return nil, query.Invalid.Errorf("%.60q is too long for a label, which takes up to %d characters", label, maxLabel)
 		}
 	}
 	return labels, nil

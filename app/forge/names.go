@@ -70,6 +70,8 @@ type Ref struct {
 	Head job.SHA
 	// Tree names the files of Head.
 	Tree job.SHA
+	// Unmerged is true for another pull request's branch, where one is stacked on it.
+	Unmerged bool
 }
 
 // IssueRef names an issue, or a pull request, as people do.

@@ -30,6 +30,8 @@ type Pull struct {
 	Unlabellings []Labelling
 	Comments     []Comment
 
+	// Orphaned is true when GitHub has closed it because its base was deleted.
+	Orphaned bool
 	// FromFork and HeadRepo say where its branch is. They are read only for an adopted
 	// one. HeadRepo is empty once a fork is deleted.
 	FromFork bool

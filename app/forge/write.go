@@ -163,11 +163,15 @@ type (
 	SetAside struct {
 		Branch string `json:"branch"`
 		As     string `json:"as"`
+		// Heir, if it is set, first becomes the base of the pull requests into Branch.
+		Heir string `json:"heir,omitempty"`
 	}
 	// DeleteBranch deletes the branch that was merged at Head.
 	DeleteBranch struct {
 		Name string  `json:"name"`
 		Head job.SHA `json:"head"`
+		// Heir is as in SetAside.
+		Heir string `json:"heir,omitempty"`
 	}
 	// DeleteRef deletes a scratch ref, by its full name.
 	DeleteRef struct {

@@ -17,6 +17,8 @@ const (
 	Fix Kind = "fix"
 	// Resolve merges the base into the branch, and has a coder settle the conflicts.
 	Resolve Kind = "resolve"
+	// Restack merges the base into a stacked branch, without a coder. It fails with Conflict.
+	Restack Kind = "restack"
 	// Review has a coder judge Order.Head against the brief. Its edits are discarded.
 	Review Kind = "review"
 	// Verify runs the gate, without a coder, on Order.Head merged with the base as it is now.
@@ -57,6 +59,7 @@ var kinds = map[Kind]kindRow{
 	Teach:     {mainWork, withoutCoder, mayCommit, "add the lessons to `AGENTS.md`"},
 	Fix:       {round, withCoder, mustCommit, "mend the failing checks"},
 	Resolve:   {round, withCoder, mustCommit, "settle the conflict with the base"},
+	Restack:   {round, withoutCoder, mustCommit, "bring the branch up to date with what it is built on"},
 	Review:    {judgement, withCoder, noCommit, "review the pull request"},
 	Verify:    {judgement, withoutCoder, noCommit, "run the gate on the pull request merged with the base"},
 	Prove:     {judgement, withoutCoder, noCommit, "check the pull request's tests"},
@@ -121,8 +124,11 @@ func (k Kind) MustCommit() bool { return kinds[k].commits == mustCommit }
 // NeedsCoder reports whether jobs of this kind run a coder.
 func (k Kind) NeedsCoder() bool { return kinds[k].coder == withCoder }
 
-// IsChore reports whether jobs of this kind write their commit without a coder.
-func (k Kind) IsChore() bool { return k.Pushes() && !k.NeedsCoder() }
+// IsChore reports whether jobs of this kind do a card's main work without a coder.
+func (k Kind) IsChore() bool { return k.Begins() && !k.NeedsCoder() }
+
+// MergesBase reports whether jobs of this kind merge the base into the card's branch.
+func (k Kind) MergesBase() bool { return k == Resolve || k == Restack }
 
 // Judges reports whether jobs of this kind are about one head of the pull request.
 func (k Kind) Judges() bool { return kinds[k].role == judgement }

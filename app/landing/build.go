@@ -43,6 +43,10 @@ type Build struct {
 	Described bool `json:"described,omitempty"`
 	// Requested is set once reviewers have been asked to look at it as it is.
 	Requested bool `json:"requested,omitempty"`
+	// Restacked are the last heads that differ only by merges of the branch below, oldest first.
+	Restacked []job.SHA `json:"restacked,omitempty"`
+	// Reviewed is the last head in which a review found nothing serious.
+	Reviewed job.SHA `json:"reviewed,omitempty"`
 	// Exhibits are what its coders have left for reviewers, oldest first.
 	Exhibits []job.Exhibit `json:"exhibits,omitempty"`
 	// Findings are those of the last review, for the next to look at again.

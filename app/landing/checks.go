@@ -27,7 +27,7 @@ const pushOrRetry = "Waiting for someone with write access to push a fix, or to 
 func judgeChecks(s State, in view) (State, rule.Step) {
 	checks := in.Pull.Checks.Theirs()
 	for _, name := range in.lookup.BranchRules().RequiredChecks {
-		if name != reviewCheck && name != proofCheck && !checks.Has(name) {
+		if !in.isStacked() && name != reviewCheck && name != proofCheck && !checks.Has(name) {
 			checks = append(checks, forge.Check{Name: name, State: forge.CheckPending})
 		}
 	}

@@ -94,14 +94,19 @@ func (s *State) TakeRound(done Delivery, at Arrival) []forge.Write {
 
 	writes := done.replies(at.ReplyOn)
 	s.changeBuild(func(build *Build) { build.addRound(done, at.Seconds) })
-	if s.Build != nil && s.Build.Gate.Verdict == job.Failed && Clears(result.Gate) {
-		s.changeBuild(func(build *Build) {
-			build.Head = result.Head
-			build.Gate = result.Gate
-		})
-		writes = append(writes, s.releaseDraft(at.Pull)...)
+	return append(writes, s.takeMendedGate(result, at.Pull)...)
+}
+
+// takeMendedGate ends the draft of a build whose gate was red, once a later commit has passed.
+func (s *State) takeMendedGate(result job.Result, pull *forge.Pull) []forge.Write {
+	if s.Build == nil || s.Build.Gate.Verdict != job.Failed || !Clears(result.Gate) {
+		return nil
 	}
-	return writes
+	s.changeBuild(func(build *Build) {
+		build.Head = result.Head
+		build.Gate = result.Gate
+	})
+	return s.releaseDraft(pull)
 }
 
 // observePush moves the evidence to a job's commit, with the verdict of its gate.

@@ -78,7 +78,7 @@ func awaitUnnamedRule(s State, in view) rule.Step {
 
 // mergesByItself reports whether Drover is to merge the pull request once nothing holds it.
 func mergesByItself(s State, in view) bool {
-	return in.Policy.Merge.Auto && !in.Proposal && !in.awaitsCI() && !queuedByPerson(s, in) && in.Pull.Base == in.Base.Name
+	return in.Policy.Merge.Auto && !in.Proposal && !in.isStacked() && !in.awaitsCI() && !queuedByPerson(s, in) && in.Pull.Base == in.Base.Name
 }
 
 func queuedByPerson(s State, in view) bool {
@@ -88,6 +88,8 @@ func queuedByPerson(s State, in view) bool {
 // leaveToPerson lists when Drover does not merge by itself.
 func leaveToPerson(s State, in view) (State, rule.Step) {
 	switch auto := in.Policy.Merge.Auto; {
+	case in.isStacked():
+		return s, pass
 	case queuedByPerson(s, in):
 		return s, rule.Wait("Waiting for the merge queue, in which a person has put the pull request.")
 	case in.Proposal:

@@ -22,6 +22,8 @@ func reviewHead(s State, in view) (State, rule.Step) {
 	switch queued := in.Pull.Queue.Commit; {
 	case !in.Policy.Review.Gate:
 		return s, pass
+	case verdict == nil && in.isStacked() && s.Build.wasReviewed(in.Pull.Head):
+		return s, pass // It is reviewed again once it is on its base.
 	case verdict == nil:
 		return s, rule.Run(job.Order{Kind: job.Review, Author: s.Coder, Feedback: job.Feedback{Findings: s.Build.Findings}})
 	case len(verdict.serious()) > 0 && s.Evidence.Fixed:
@@ -40,7 +42,12 @@ func reviewHead(s State, in view) (State, rule.Step) {
 // must be posted once.
 func (s *State) TakeReview(order job.Order, result job.Result) forge.PostCheck {
 	verdict := ReviewVerdict{Summary: result.Summary, Findings: result.Findings}
-	s.changeBuild(func(build *Build) { build.Findings = verdict.serious() })
+	s.changeBuild(func(build *Build) {
+		build.Findings = verdict.serious()
+		if len(build.Findings) == 0 {
+			build.Reviewed = order.Head
+		}
+	})
 	if order.Head == s.Evidence.Head {
 		s.Evidence.Review = &verdict
 	}

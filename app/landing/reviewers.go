@@ -14,7 +14,8 @@ import (
 // requestReviewers asks people for their time only once the pull request is
 // green, and again after each round. It never settles.
 func requestReviewers(s State, in view) (State, rule.Step) {
-	if s.Build.Requested || in.Pull.Draft || in.awaitsCI() {
+	// Many repositories run no CI for a pull request into another one's branch.
+	if s.Build.Requested || in.Pull.Draft || in.awaitsCI() && !in.isStacked() {
 		return s, pass
 	}
 	s.changeBuild(func(build *Build) { build.Requested = true })

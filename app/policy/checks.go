@@ -37,6 +37,12 @@ var checks = map[string]func(text string) (string, error){
 // badRef matches what git check-ref-format refuses in a branch.
 var badRef = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/]|[/.]$|(^|/)\.|\.lock(/|$)|^(@|HEAD)$`)
 
+// CheckBase says what is wrong with a name for a base branch, in words that read on from that name.
+func CheckBase(name string) error {
+	_, err := checkBranch(name)
+	return err
+}
+
 func checkBranch(name string) (string, error) {
 	name = strings.TrimSpace(name)
 	switch lower := strings.ToLower(name) + "/"; {

@@ -22,11 +22,14 @@ type CardQuery struct {
 // Card is all that is told of one card.
 type Card struct {
 	Row
-	URL        string         `json:"url" doc:"Its issue on GitHub."`
-	Revision   board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
-	ApprovedBy forge.Login    `json:"approved_by,omitempty"`
-	Completed  bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
-	Advice     []string       `json:"advice,omitempty"`
+	URL         string         `json:"url" doc:"Its issue on GitHub."`
+	Revision    board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
+	ApprovedBy  forge.Login    `json:"approved_by,omitempty"`
+	Completed   bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
+	Base        string         `json:"base,omitempty" doc:"The base that a label has chosen."`
+	ChosenCoder string         `json:"chosen_coder,omitempty" doc:"The coder that a label has chosen."`
+	StackedOn   portfolio.Name `json:"stacked_on,omitempty" doc:"The unmerged card on whose branch it is built."`
+	Advice      []string       `json:"advice,omitempty"`
 
 	Spec        string        `json:"spec"`
 	Ledger      []Requirement `json:"ledger"`
@@ -173,6 +176,11 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	}
 	out.HoldsWork = out.Held != nil
 	out.Revision = card.Revision()
+	out.Base = card.ChosenBase
+	out.ChosenCoder = card.ChosenCoder
+	if card.Stack.On != 0 {
+		out.StackedOn = portfolio.Ref{Repo: repo.Name, Number: card.Stack.On}.Name()
+	}
 	out.Notes = notesOf(card)
 	out.Proof = proofOf(card)
 	for _, advice := range status.Advice {

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -16,6 +17,7 @@ type answerHost interface {
 	PathsExist(ctx context.Context, repo board.Repo, commit job.SHA, paths []string) (map[string]bool, error)
 	Blockers(ctx context.Context, repo board.Repo, number int, named []forge.IssueRef) ([]board.Blocker, error)
 	BranchRules(ctx context.Context, repo board.Repo, base string) (forge.BranchRules, error)
+	Branches(ctx context.Context, repo board.Repo) ([]string, error)
 	ChecksOn(ctx context.Context, repo board.Repo, commit job.SHA) (forge.Checks, error)
 	Precedent(ctx context.Context, repo board.Repo, base forge.Ref) (forge.Precedent, error)
 	CheckDetails(ctx context.Context, repo board.Repo, check forge.Check) (job.FailedCheck, error)
@@ -51,6 +53,10 @@ func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *
 	}
 
 	switch {
+	case asked.Base != nil:
+		err = p.readBase(ctx, *asked.Base, facts)
+	case asked.Branches:
+		facts.Branches, err = answered(p.GitHub.Branches(ctx, p.repo))
 	case asked.Blockers != nil:
 		facts.Blockers, err = answered(p.blockers(ctx, *asked.Blockers))
 	case len(asked.Paths) > 0:
@@ -58,7 +64,7 @@ func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *
 	case asked.BranchRules:
 		facts.BranchRules, err = answered(p.GitHub.BranchRules(ctx, p.repo, facts.Base.Name))
 	case asked.BaseChecks:
-		facts.BaseChecks, err = answered(p.GitHub.ChecksOn(ctx, p.repo, facts.Base.Head))
+		facts.BaseChecks, err = answered(p.GitHub.ChecksOn(ctx, p.repo, cmp.Or(asked.Below, facts.Base.Head)))
 	case asked.Precedent:
 		facts.Precedent, err = answered(p.GitHub.Precedent(ctx, p.repo, facts.Base))
 	case asked.ChangedFiles:
@@ -79,6 +85,16 @@ func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *
 	case asked.Runners:
 		facts.Runners, err = answered(p.Store.RunnersFor(ctx, p.repo.Name))
 	}
+	return err
+}
+
+// readBase replaces the base, once a label has chosen another. That is news, so no rule has asked about the old one.
+func (p *cardPass) readBase(ctx context.Context, chosen string, facts *board.Facts) error {
+	rules, _ := facts.Repo.Rules()
+	reading, err := p.GitHub.ReadCard(ctx, p.repo, p.card, cmp.Or(chosen, rules.Base))
+	facts.ChosenBase = chosen
+	facts.Base = reading.Base
+	facts.Protection = reading.Protection
 	return err
 }
 

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,8 @@ type Reading struct {
 	Sifted board.Sifted
 	// Skimmed says that the middle of a long list was left out, because the issue is no card.
 	Skimmed bool
-	// Protection is that of board.Facts.
+	// HasStacked and Protection are those of board.Facts.
+	HasStacked bool
 	Protection forge.BranchRules
 	// Policy is the text of the repository's own policy file.
 	Policy string
@@ -152,7 +154,7 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 	if p.repo.Standing != board.Active && p.repo.Standing != board.Unserved {
 		return facts, rules, nil
 	}
-	base := rules.Base
+	base := cmp.Or(card.ChosenBase, rules.Base)
 	reading, err := p.readCard(ctx, card, base)
 	if err != nil {
 		return facts, rules, err
@@ -165,8 +167,8 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 			return facts, rules, err
 		}
 	}
-	if rules.Base != base {
-		reading, err = p.readCard(ctx, card, rules.Base)
+	if wanted := cmp.Or(card.ChosenBase, rules.Base); wanted != base {
+		reading, err = p.readCard(ctx, card, wanted)
 		if err != nil {
 			return facts, rules, err
 		}
@@ -174,7 +176,9 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 	facts.Issue = reading.Issue
 	facts.Pull = reading.Pull
 	facts.Base = reading.Base
+	facts.ChosenBase = card.ChosenBase
 	facts.Branch = reading.Branch
+	facts.HasStacked = reading.HasStacked
 	facts.Protection = reading.Protection
 	facts.Template = reading.Template
 	return facts, rules, nil

@@ -31,6 +31,8 @@ func newDispatchCommand() *cobra.Command {
 	flags.StringArrayVar(&in.Files, "file", nil, "a `path` to modify, with (new) after one that does not exist yet; repeatable")
 	flags.StringArrayVar(&in.Labels, "label", nil, "a further `label`; repeatable")
 	flags.StringVar((*string)(&in.Kind), "kind", string(board.Feature), commands.KindChoices())
+	flags.StringVar(&in.Base, "base", "", "the `branch` to build it on and merge it into, instead of the policy's")
+	flags.StringVar(&in.Coder, "coder", "", "the `name` of the coder that is to work on it")
 	priority := flags.Int("priority", 2, "from 0, which goes first, to 4")
 	flags.BoolVar(&in.Ready, "ready", false, "approve it, so that work starts; otherwise it goes to the backlog")
 	after := flags.StringSlice("after", nil, "create it only when this `card` is done; repeatable")

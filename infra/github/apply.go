@@ -67,6 +67,10 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 		_, _, err = w.Issues.AddAssignees(ctx, w.owner, w.name, write.Number, []string{string(write.Login)})
 	case forge.ClosePull:
 		_, _, err = w.PullRequests.Edit(ctx, w.owner, w.name, write.Number, &rest.PullRequest{State: new("closed")})
+	case forge.Retarget:
+		err = w.retarget(ctx, write)
+	case forge.ReopenPull:
+		err = w.reopenPull(ctx, write)
 	case forge.MarkReady:
 		err = w.markReady(ctx, write)
 	case forge.Reply:
@@ -93,7 +97,7 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 	case forge.SetAside:
 		result.Commit, err = w.setAside(ctx, write)
 	case forge.DeleteBranch:
-		err = w.deleteRef(ctx, heads+write.Name)
+		err = w.deleteBranch(ctx, write.Name, write.Heir)
 	case forge.DeleteRef:
 		err = w.deleteScratch(ctx, write)
 	default:

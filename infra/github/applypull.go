@@ -26,7 +26,7 @@ func (w writer) openPull(ctx context.Context, write forge.OpenPull) (forge.Write
 		result.Undrafted = true
 		return result, err
 	}
-	return forge.WriteResult{Pull: pull.GetNumber()}, err
+	return forge.WriteResult{Pull: pull.GetNumber()}, w.unlessBaseIsGone(ctx, write.Base, err)
 }
 
 func (w writer) describePull(ctx context.Context, write forge.DescribePull) error {
@@ -91,6 +91,9 @@ func (w writer) merge(ctx context.Context, write forge.Merge) error {
 	_, _, err := w.PullRequests.Merge(ctx, w.owner, w.name, write.Number, write.Message, &rest.PullRequestOptions{
 		SHA: string(write.Head), MergeMethod: string(write.Method), CommitTitle: write.Title,
 	})
+	if needsAsyncMerge(err) {
+		return w.mergeStacked(ctx, write)
+	}
 	if hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusMethodNotAllowed) && strings.Contains(err.Error(), "was modified") {
 		return errOvertaken
 	}
@@ -120,7 +123,11 @@ func (w writer) enqueue(ctx context.Context, write forge.Enqueue) error {
 	var mutation struct {
 		Payload mutated `graphql:"enqueuePullRequest(input: $input)"`
 	}
-	return w.graph.Mutate(ctx, &mutation, githubv4.EnqueuePullRequestInput{PullRequestID: write.Pull, ExpectedHeadOid: new(githubv4.GitObjectID(write.Head))}, nil)
+	err := w.graph.Mutate(ctx, &mutation, githubv4.EnqueuePullRequestInput{PullRequestID: write.Pull, ExpectedHeadOid: new(githubv4.GitObjectID(write.Head))}, nil)
+	if needsAsyncMerge(err) {
+		return w.enqueueStacked(ctx, write)
+	}
+	return err
 }
 
 func (w writer) dequeue(ctx context.Context, write forge.Dequeue) error {

@@ -75,5 +75,5 @@ func (w writer) setAside(ctx context.Context, write forge.SetAside) (job.SHA, er
 			return "", err
 		}
 	}
-	return head, w.deleteRef(ctx, heads+write.Branch)
+	return head, w.deleteBranch(ctx, write.Branch, write.Heir)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 
@@ -21,13 +22,15 @@ type blockingIssue struct {
 	Number      int
 	State       githubv4.IssueState
 	StateReason githubv4.IssueStateReason
+	ClosedAt    time.Time
 	Repository  blockerRepo
 }
 
 func (i blockingIssue) fact() board.Blocker {
 	blocker := board.Blocker{
-		Ref: forge.IssueRef{Repo: i.Repository.NameWithOwner, Number: i.Number},
-		Key: board.Key{Repo: i.Repository.DatabaseID, Number: i.Number},
+		Ref:      forge.IssueRef{Repo: i.Repository.NameWithOwner, Number: i.Number},
+		Key:      board.Key{Repo: i.Repository.DatabaseID, Number: i.Number},
+		ClosedAt: i.ClosedAt,
 	}
 	switch {
 	case i.State == githubv4.IssueStateOpen:
@@ -68,6 +71,7 @@ func (c client) namedBlockers(ctx context.Context, named []forge.IssueRef) ([]bo
 		Issue blockingIssue `graphql:"... on Issue"`
 		Pull  struct {
 			PullState  forge.PullState `graphql:"pullState: state"`
+			MergedAt   time.Time
 			Repository blockerRepo
 		} `graphql:"... on PullRequest"`
 	}
@@ -89,7 +93,9 @@ func (c client) namedBlockers(ctx context.Context, named []forge.IssueRef) ([]bo
 		if node != nil && node.Type == "Issue" {
 			blocker = node.Issue.fact()
 		} else if node != nil {
-			blocker.Key, blocker.State = board.Key{Repo: node.Pull.Repository.DatabaseID, Number: named[i].Number}, pullAsBlocker[node.Pull.PullState]
+			blocker.Key = board.Key{Repo: node.Pull.Repository.DatabaseID, Number: named[i].Number}
+			blocker.State = pullAsBlocker[node.Pull.PullState]
+			blocker.ClosedAt = node.Pull.MergedAt
 		}
 		blocker.Ref = named[i]
 		blockers = append(blockers, blocker)

@@ -64,14 +64,7 @@ type pullNode struct {
 	ReviewDecision   githubv4.PullRequestReviewDecision
 	Labels           labelNodes   `graphql:"labels(first: 100)"`
 	Unlabellings     unlabellings `graphql:"unlabellings: timelineItems(last: 100, itemTypes: [UNLABELED_EVENT])"`
-	Reopenings       struct {
-		Nodes []struct {
-			Event struct {
-				Actor     *actor
-				CreatedAt time.Time
-			} `graphql:"... on ReopenedEvent"`
-		}
-	} `graphql:"reopenings: timelineItems(last: 1, itemTypes: [REOPENED_EVENT])"`
+	Reopenings       reopenings   `graphql:"reopenings: timelineItems(last: 20, itemTypes: [REOPENED_EVENT, BASE_REF_DELETED_EVENT])"`
 
 	IsMergeQueueEnabled bool
 	MergeQueueEntry     *struct {
@@ -131,17 +124,10 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 	if entry := node.MergeQueueEntry; entry != nil {
 		pull.Queue.Ours = entry.Enqueuer.login().Is(bot)
 	}
-	for _, reopening := range node.Reopenings.Nodes {
-		pull.OpenedBy = reopening.Event.Actor.login()
-		pull.Reopened = true
-		pull.ReopenedAt = reopening.Event.CreatedAt
-	}
-	if node.MergeCommit != nil {
-		pull.MergedAs = node.MergeCommit.Oid
-	}
 	if node.ClosedAt != nil {
 		pull.ClosedAt = *node.ClosedAt
 	}
+	node.Reopenings.addTo(pull, bot)
 	for _, request := range node.ReviewRequests.Nodes {
 		reviewer := request.RequestedReviewer
 		if reviewer.Type == "Bot" {

@@ -50,9 +50,13 @@ func (g *GitHub) Apply(number int, write forge.Write) (result forge.WriteResult,
 	case forge.PublishCommit:
 		result.Commit = g.publish(number, write)
 	case forge.SetAside:
-		return g.setAside(number, write.As), nil
+		return g.setAside(number, write.As, write.Heir), nil
 	case forge.DeleteBranch:
-		g.Push(number, issue.Branch, "")
+		g.deleteBranch(number, write.Heir)
+	case forge.Retarget:
+		return result, g.Retarget(number, write.Base)
+	case forge.ReopenPull:
+		return result, g.reopenOrphan(number, write)
 	case forge.DeleteRef:
 	default:
 		return g.applyToPull(number, write)
@@ -76,10 +80,10 @@ func (g *GitHub) publish(number int, write forge.PublishCommit) job.SHA {
 }
 
 // setAside never overwrites what an earlier try has saved, and leaves a newer branch alone.
-func (g *GitHub) setAside(number int, as string) forge.WriteResult {
+func (g *GitHub) setAside(number int, as, heir string) forge.WriteResult {
 	if head := g.Issues[number].Branch; g.stranded[as] == "" || g.stranded[as] == head {
 		g.stranded[as] = head
-		g.Push(number, head, "")
+		g.deleteBranch(number, heir)
 	}
 	return forge.WriteResult{Commit: g.stranded[as]}
 }
@@ -102,10 +106,14 @@ func (g *GitHub) applyToPull(number int, write forge.Write) (result forge.WriteR
 		if g.Issues[number].Branch == "" {
 			return result, ErrRefused
 		}
+		if g.Ref(write.Base).Head == "" {
+			return result, ErrOvertaken
+		}
 		result.Pull = g.Propose(app, number, write.Draft)
 		if result.Pull == 0 {
 			return result, ErrOvertaken
 		}
+		g.ChangePull(number, func(pull *forge.Pull) { pull.Base = write.Base })
 		g.describe(number, write.Title, write.Body)
 	case forge.DescribePull:
 		g.describe(number, write.Title, write.Body)
@@ -183,14 +191,14 @@ func (g *GitHub) isOpen(number, pull int) bool {
 // merge takes whatever head is there when none is expected, as GitHub does.
 func (g *GitHub) merge(number int, write forge.Merge) error {
 	switch pull := g.Issues[number].OpenPull(); {
-	case write.Base.Head != g.Base:
+	case write.Base.Head != g.Ref(write.Base.Name).Head:
 		return ErrOvertaken
 	case !g.isOpen(number, write.Number) || pull.Conflicts || pull.Draft:
 		return ErrRefused
 	case write.Head != "" && write.Head != pull.Head:
 		return ErrOvertaken
 	}
-	g.Merges = append(g.Merges, Merge{Issue: number, Head: g.Issues[number].Branch, Base: g.Base})
+	g.Merges = append(g.Merges, Merge{Issue: number, Head: g.Issues[number].Branch, Base: write.Base.Head})
 	g.MergePull(number)
 	return nil
 }

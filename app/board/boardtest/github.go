@@ -29,8 +29,12 @@ const Main = "main"
 type GitHub struct {
 	Repo board.Repo
 	// Base is the head of Main.
-	Base  job.SHA
-	Rules forge.BranchRules
+	Base job.SHA
+	// Others are the heads of the branches that are no card's.
+	Others map[string]job.SHA
+	// DeletesMerged is the repository's setting by which a merge deletes its branch.
+	DeletesMerged bool
+	Rules         forge.BranchRules
 	// Workflows are those of every commit.
 	Workflows workflow.Files
 	// Queue says whether Main has a merge queue.
@@ -59,6 +63,7 @@ type Issue struct {
 	Parent int
 	// NotPlanned is why a closed issue was closed.
 	NotPlanned bool
+	ClosedAt   time.Time
 	Branch     job.SHA
 	// Pulls are from its branch, oldest first, and Files is what they change.
 	Pulls []*forge.Pull
@@ -80,6 +85,7 @@ type Merge struct {
 func New(now func() time.Time) *GitHub {
 	g := &GitHub{Issues: map[int]*Issue{}, Checks: map[job.SHA]forge.Checks{}, Changed: func(int) {}, now: now}
 	g.Originals = map[job.SHA]job.SHA{}
+	g.Others = map[string]job.SHA{}
 	g.stranded = map[string]job.SHA{}
 	g.changes = map[job.SHA][]job.SHA{}
 	g.Repo = board.Repo{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active, Since: g.time()}
@@ -91,6 +97,7 @@ func New(now func() time.Time) *GitHub {
 func (g *GitHub) Snapshot() *GitHub {
 	past := *g
 	past.Issues = map[int]*Issue{}
+	past.Others = maps.Clone(g.Others)
 	past.Checks = maps.Clone(g.Checks)
 	for number, live := range g.Issues {
 		issue := *live
@@ -156,12 +163,13 @@ func (g *GitHub) Read(number int) board.Facts {
 	}
 	facts.Issue = new(issue.Issue)
 	facts.Branch.Head = issue.Branch
+	facts.HasStacked = len(g.stackedOn(number)) > 0
 	facts.Issue.Labels = slices.Clone(issue.Labels)
 	facts.Issue.Comments = slices.Clone(issue.Comments)
 	if live := issue.Pull(); live != nil {
 		facts.Pull = clonePull(*live)
 		facts.Pull.Checks = slices.Clone(g.Checks[live.Head])
-		facts.Pull.Queue.Enabled = g.Queue
+		facts.Pull.Queue.Enabled = g.Queue && live.Base == Main
 	}
 	if issue.IsPull {
 		return asGuest(facts)
@@ -183,6 +191,7 @@ func (g *GitHub) Blockers(named []forge.IssueRef) []board.Blocker {
 			blocker.State = board.BlockerDropped
 		default:
 			blocker.State = board.BlockerDone
+			blocker.ClosedAt = issue.ClosedAt
 		}
 		blockers = append(blockers, blocker)
 	}

@@ -56,6 +56,7 @@ func (g *GitHub) Edit(by forge.Login, number int, body string) {
 func (g *GitHub) SetOpen(number int, open bool) {
 	g.Issues[number].Open = open
 	g.Issues[number].NotPlanned = false
+	g.Issues[number].ClosedAt = g.time()
 	g.Changed(number)
 }
 
@@ -106,6 +107,9 @@ func (g *GitHub) Push(number int, from, to job.SHA) (pushed bool) {
 func (g *GitHub) move(number int, to job.SHA) {
 	issue := g.Issues[number]
 	issue.Branch = to
+	if to == "" {
+		g.orphan(number)
+	}
 	if pull := issue.OpenPull(); pull != nil && to == "" {
 		issue.Open = issue.Open && !issue.IsPull
 		pull.State = forge.PullClosed
@@ -162,7 +166,8 @@ func (g *GitHub) ClosePull(number int) {
 // ReopenPull reopens it, if its branch is still there.
 func (g *GitHub) ReopenPull(by forge.Login, number int) {
 	issue := g.Issues[number]
-	if pull := issue.Pull(); pull != nil && pull.State == forge.PullClosed && issue.Branch == pull.Head {
+	if pull := issue.Pull(); pull != nil && pull.State == forge.PullClosed && issue.Branch == pull.Head && g.Ref(pull.Base).Head != "" {
+		pull.Orphaned = false
 		pull.State = forge.PullOpen
 		pull.ClosedAt = time.Time{}
 		pull.OpenedBy = by
@@ -180,7 +185,10 @@ func (g *GitHub) MergePull(number int) {
 		pull.ClosedAt = g.time()
 		pull.Queue = forge.MergeQueue{}
 		pull.MergedAs = g.Commit()
-		g.advanceBase(pull.MergedAs, pull.Head)
+		g.advance(*pull)
+		if g.DeletesMerged {
+			g.deleteBranch(number, pull.Base)
+		}
 	})
 }
 

@@ -71,7 +71,7 @@ func (h host) ReadCard(ctx context.Context, _ board.Repo, card board.Card, _ str
 	return read(ctx, h, func(g *boardtest.GitHub) reconcile.Reading {
 		h.saw = g
 		facts := g.Read(card.Number)
-		return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, Branch: facts.Branch, Policy: h.rules.policy(), Seen: seenIn(facts)}
+		return reconcile.Reading{Issue: facts.Issue, Pull: facts.Pull, Base: facts.Base, HasStacked: facts.HasStacked, Branch: facts.Branch, Policy: h.rules.policy(), Seen: seenIn(facts)}
 	})
 }
 
@@ -186,6 +186,10 @@ func (h host) Children(ctx context.Context, _ board.Repo, number int) ([]board.C
 
 func (h host) Blockers(ctx context.Context, _ board.Repo, _ int, named []forge.IssueRef) ([]board.Blocker, error) {
 	return read(ctx, h, func(g *boardtest.GitHub) []board.Blocker { return g.Blockers(named) })
+}
+
+func (h host) Branches(ctx context.Context, _ board.Repo) ([]string, error) {
+	return read(ctx, h, (*boardtest.GitHub).Branches)
 }
 
 func (h host) ChecksOn(ctx context.Context, _ board.Repo, commit job.SHA) (forge.Checks, error) {

@@ -112,7 +112,7 @@ var eventMarks = map[board.EventType]mark{
 	board.EventCreated: {"Put on the board", plain}, board.EventApproved: {"Approved", good},
 	board.EventFailed: {"Job failed", bad}, board.EventBlocked: {"Blocked", bad},
 	board.EventAsked: {"The coder asked", warning}, board.EventAnswered: {"Answered", good},
-	board.EventBuilt: {"Built", good}, board.EventFixed: {"Fixed", good},
+	board.EventBuilt: {"Built", good}, board.EventFixed: {"Fixed", good}, board.EventRestacked: {"Restacked", good},
 	board.EventWaiting: {"Held for other cards", warning}, board.EventRescued: {"Work rescued", warning},
 }
 

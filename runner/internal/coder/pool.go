@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -80,7 +81,7 @@ func (p *Pool) Named(name string, least job.Tier) (Coder, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, m := range p.members {
-		if m.Name == name && m.Tier >= least && !m.resting() {
+		if strings.EqualFold(m.Name, name) && m.Tier >= least && !m.resting() {
 			return m.Coder, true
 		}
 	}

@@ -18,7 +18,7 @@ func (w Writer) ownSubject() string {
 	order := w.Order
 	title := cmp.Or(strings.Join(strings.Fields(clean(order.Brief.Title)), " "), fmt.Sprint("Build issue ", order.Brief.Issue))
 	switch {
-	case order.Kind == job.Resolve, order.Kind == job.Verify:
+	case order.Kind.MergesBase(), order.Kind == job.Verify:
 		return "Merge " + order.Base + " into " + order.Branch
 	case order.Kind == job.Plan:
 		return w.inStyle("docs", "Record the decisions for: "+title)

@@ -125,8 +125,11 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	return err
 }
 
-// nextCoder prefers the one whose session can be resumed.
+// nextCoder prefers the one whose session can be resumed, unless the order names its own.
 func (c *Conversation) nextCoder() (coder.Coder, bool) {
+	if c.Order.Coder != "" {
+		return c.Host.Coders.Named(c.Order.Coder, 0)
+	}
 	if c.lead != nil {
 		if earlier, ready := c.Host.Coders.Named(c.lead.stored.Coder, c.Order.Tier); ready {
 			return earlier, true
@@ -138,11 +141,13 @@ func (c *Conversation) nextCoder() (coder.Coder, bool) {
 func (c *Conversation) unavailable() error {
 	var states []string
 	for _, described := range c.Host.Coders.Describe() {
-		if described.Rest != nil && described.Tier >= c.Order.Tier {
+		if described.Rest != nil && c.Order.Admits(described) {
 			states = append(states, described.Name+" "+coder.Ailment(described.Rest.Cause))
 		}
 	}
-	if states == nil {
+	if states == nil && c.Order.Coder != "" {
+		states = []string{"none is named " + c.Order.Coder}
+	} else if states == nil {
 		states = []string{fmt.Sprintf("none of tier %d or above is ready", max(c.Order.Tier, 1))}
 	}
 	return &job.Failure{Class: job.Unavailable, Reason: "no coder can work for now: " + strings.Join(states, ", "), Output: strings.Join(c.turnedAway, "\n")}

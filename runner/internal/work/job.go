@@ -76,7 +76,7 @@ func (j *Job) Child(label string) *Job {
 
 // ForgetCard leaves a child with nothing of the card, such as its text or its attachments.
 func (j *Job) ForgetCard() {
-	j.Order = job.Order{Kind: job.Preflight, Base: j.Order.Base, Commands: j.Order.Commands, Tier: j.Order.Tier}
+	j.Order = job.Order{Kind: job.Preflight, Base: j.Order.Base, Commands: j.Order.Commands, Tier: j.Order.Tier, Coder: j.Order.Coder}
 	j.attachments = &attachments{}
 	j.steering = newSteering(nil)
 }

@@ -37,12 +37,9 @@ func (m *mirror) merge(ctx context.Context, ours, theirs job.SHA) (Merge, error)
 // MergeBase merges Base into Head, before Checkout. A clean merge becomes Head.
 // Any other is left in the files, for Commit to conclude.
 func (t *Tree) MergeBase(ctx context.Context, message string) (Merge, error) {
-	if merged, err := t.HasBase(ctx, t.state.Head); err != nil || merged {
+	merge, needed, err := t.mergeWithBase(ctx)
+	if err != nil || !needed {
 		return Merge{Clean: true}, err
-	}
-	merge, err := t.mirror().merge(ctx, t.state.Head, t.state.Base)
-	if err != nil {
-		return merge, err
 	}
 	t.state.Parents, t.state.Reproducible = append(t.state.Parents, t.state.Base), merge.tree
 	if merge.Clean {

@@ -49,10 +49,19 @@ func (t *Tree) PlanResume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if related, err := m.isAncestor(ctx, itsStart, t.state.Parents[0]); err != nil || !related {
+	related, err := m.isAncestor(ctx, itsStart, t.state.Parents[0])
+	if err != nil {
 		return err
 	}
-	merge, err := m.merge(ctx, earlier, t.state.Parents[len(t.state.Parents)-1])
+	var merge Merge
+	switch wasStacked := t.state.Remote == "" && slices.Contains(t.state.Assignment.Order.Stack.Replaced, itsStart); {
+	case wasStacked:
+		merge, err = t.restack(ctx, earlier)
+	case related:
+		merge, err = m.merge(ctx, earlier, t.state.Parents[len(t.state.Parents)-1])
+	default:
+		return nil
+	}
 	switch {
 	case err != nil:
 	case merge.Clean || len(t.state.Parents) > 1:

@@ -12,19 +12,26 @@ import (
 )
 
 // TrustedCommit returns the newest commit that the base has stood on, and that the
-// work includes. It is empty if the base is itself a coder's branch.
+// work includes. In a stack, whose bases are coders' branches, it is one of the trunk's.
 func (t *Tree) TrustedCommit(ctx context.Context) (job.SHA, error) {
 	s := &t.state
-	if strings.HasPrefix(s.Assignment.Order.Base, "drover/") {
+	base := s.Base
+	switch order := s.Assignment.Order; {
+	case strings.HasPrefix(order.Trunk(), "drover/"):
 		return "", nil
-	}
-	if s.Head == s.Base || len(s.Parents) > 1 {
-		return s.Base, nil
+	case order.IsStacked():
+		var err error
+		base, err = t.mirror().git.sha(ctx, "rev-parse", branchRef(order.Trunk()))
+		if err != nil {
+			return "", err
+		}
+	case s.Head == base || len(s.Parents) > 1:
+		return base, nil
 	}
 	// A merge base will not do: it can be an unfinished commit of a branch that was merged.
-	newer, err := t.mirror().git.run(ctx, "rev-list", "--first-parent", "--parents", string(s.Base), "^"+string(s.Head))
+	newer, err := t.mirror().git.run(ctx, "rev-list", "--first-parent", "--parents", string(base), "^"+string(s.Head))
 	if err != nil || newer == "" {
-		return s.Base, err
+		return base, err
 	}
 	lines := strings.Split(strings.TrimSpace(newer), "\n")
 	if oldest := strings.Fields(lines[len(lines)-1]); len(oldest) > 1 {

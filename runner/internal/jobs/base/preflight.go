@@ -86,9 +86,10 @@ func (p *Preflights) Run(ctx context.Context, j *work.Job) error {
 }
 
 // Require comes before a build. A build that asks for no preflight is never
-// held, and has the base tried only to put a new guess to the test.
+// held, and has the base tried only to put a new guess to the test. What another
+// card's unmerged work does to the commands must not be learnt, so that is never tried.
 func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
-	if !j.Order.Preflight && !guessIsUntested(j) {
+	if j.Order.IsStacked() || !j.Order.Preflight && !guessIsUntested(j) {
 		return nil
 	}
 	return p.update(ctx, j.Repo.ID, func(last *clearance) error {

@@ -10,7 +10,7 @@ import (
 // base alone can share what it caches, and without a preflight none would run.
 // The verdict does not count.
 func WarmCaches(ctx context.Context, j *work.Job) {
-	if !j.FoundCachesCold() || !j.Tree.BeginWarming() {
+	if j.Order.IsStacked() || !j.FoundCachesCold() || !j.Tree.BeginWarming() {
 		return
 	}
 	j.Step("warming the caches for later jobs")

@@ -25,13 +25,18 @@ func Verify(ctx context.Context, j *work.Job) error {
 }
 
 // Resolve merges the base into the branch. Only conflicts need a coder.
-func Resolve(ctx context.Context, j *work.Job) error {
+func Resolve(ctx context.Context, j *work.Job) error { return takeBase(ctx, j, settle) }
+
+// Restack does the same for a stacked branch, and leaves conflicts to a Resolve.
+func Restack(ctx context.Context, j *work.Job) error { return takeBase(ctx, j, reportConflict) }
+
+func takeBase(ctx context.Context, j *work.Job, onConflict func(context.Context, *work.Job, workspace.Merge) error) error {
 	merge, err := j.Tree.MergeBase(ctx, j.CommitMessage())
 	if err != nil {
 		return err
 	}
 	if !merge.Clean {
-		return settle(ctx, j, merge)
+		return onConflict(ctx, j, merge)
 	}
 	if err := judgeAsItIs(ctx, j); err != nil {
 		return err
@@ -40,6 +45,10 @@ func Resolve(ctx context.Context, j *work.Job) error {
 		return err
 	}
 	return j.Publish(ctx)
+}
+
+func reportConflict(_ context.Context, j *work.Job, merge workspace.Merge) error {
+	return &job.Failure{Class: job.Conflict, Reason: fmt.Sprintf("%s conflicts with %s", j.Order.Branch, j.Order.Base), Output: merge.Account}
 }
 
 func judgeAsItIs(ctx context.Context, j *work.Job) error {
