@@ -97,7 +97,10 @@ func (s situation) statusComment() string {
 	}
 	if card.Pull != 0 && card.Pull != card.Number {
 		body.Paragraph("**Pull request:** #%d", card.Pull)
+	}
+	if card.Pull != 0 {
 		s.describeProof(&body)
+		s.describeExhibits(&body)
 	}
 	describeNotesToCoder(card, &body)
 	if len(status.Advice) > 0 {

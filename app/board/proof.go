@@ -30,12 +30,12 @@ func (s situation) describeProof(page *prose.Page) {
 
 // describeExhibits links to the console, since GitHub has no API by which to attach a file.
 func (s situation) describeExhibits(page *prose.Page) {
+	if s.card.Build == nil || len(s.card.Build.Exhibits) == 0 {
+		return
+	}
 	var names []string
 	for _, exhibit := range s.card.Build.Exhibits {
 		names = append(names, exhibit.Name)
-	}
-	if names == nil {
-		return
 	}
 	place := "on its card in Drover's console"
 	if s.Console != "" {

@@ -3,10 +3,12 @@ package board_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/rule"
 )
 
 const heldForTests = "approve the pull request as it is now, or to merge it"
@@ -64,6 +66,56 @@ func TestWhatAProofHolds(t *testing.T) {
 	}
 }
 
+func TestOnlyATrustedApprovalOfTheHeadReleasesFailingOldTests(t *testing.T) {
+	b := proved(t, autoMerge, weakened(job.OldBroken))
+	b.expect(board.InReview, "", "With the base's `a_test.go`, the gate fails at `TestA`.")
+	b.Review(outsider, 1, "", false)
+	b.expect(board.InReview, "", heldForTests)
+
+	b.Review(maintainer, 1, "", false)
+	b.pushByHand()
+	b.ci(forge.CheckPassed)
+	order := b.finish(1, job.Result{Proof: weakened(job.OldBroken)})
+	same(t, "the job for a person's commit", order.Kind, job.Prove)
+	b.expect(board.InReview, "", heldForTests)
+
+	b.Review(maintainer, 1, "", false)
+	b.finish(1, b.passed())
+	b.expect(board.Done, "", "")
+	const broken = "The old tests do not hold"
+	same(t, "the check runs", strings.Join(b.proofChecks(), "; "), "✗ "+broken+"; ✗ "+broken+"; ✓ "+broken+", and a reviewer has approved")
+}
+
+func TestWhatHasAProofMadeAgain(t *testing.T) {
+	for name, change := range map[string]func(*bench){
+		"a retry":             func(b *bench) { b.Comment(maintainer, 1, "/drover retry") },
+		"other listed files":  func(b *bench) { b.Edit(maintainer, 1, b.Issues[1].Body+"- a_test.go\n") },
+		"other files as test": func(b *bench) { b.setPolicy(autoMerge + "test_files: [checks]\n") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := proved(t, autoMerge, weakened(job.OldUnchecked))
+			b.expect(board.InReview, "", heldForTests)
+			change(b)
+			same(t, "the job", b.finish(1, job.Result{Proof: weakened(job.OldHold)}).Kind, job.Prove)
+			b.expect(board.Done, "", "")
+		})
+	}
+}
+
+func TestARetryDoesNotReleaseFailingOldTests(t *testing.T) {
+	b := proved(t, autoMerge, weakened(job.OldBroken))
+	b.Comment(maintainer, 1, "/drover retry")
+	b.expect(board.InReview, "", heldForTests)
+}
+
+func TestNothingIsMergedWhileItsProofCannotBeMade(t *testing.T) {
+	b := proved(t, autoMerge, weakened(job.OldBroken))
+	b.pushByHand()
+	b.ci(forge.CheckPassed)
+	b.finish(1, failed(job.SetupFailed))
+	b.expect(board.InReview, rule.BlockSetup, "")
+}
+
 func TestTheProofIsNoCI(t *testing.T) {
 	b := newBench(t, autoMerge)
 	b.Rules.RequiredChecks = []string{"Drover proof"}
@@ -113,4 +165,16 @@ func TestThePullRequestOpensWithItsProof(t *testing.T) {
 	if body := b.Issues[1].Pull().Body; !strings.HasPrefix(body, proof+", which is no longer the newest commit:") {
 		t.Errorf("after a person's push, the body is\n%s", body)
 	}
+}
+
+func TestSomeoneElsesPullRequestHasItsProofInTheStatus(t *testing.T) {
+	b := newBench(t, autoMerge)
+	b.provesByHand = true
+	b.OpenGuest(maintainer, "Speed it up", "## Files to modify\n- a_test.go\n")
+	b.wait(time.Minute)
+	b.Label(maintainer, 1, "ready")
+	b.ci(forge.CheckPassed)
+	b.finish(1, job.Result{Proof: weakened(job.OldBroken)})
+	b.expect(board.InReview, "", heldForTests)
+	b.expectStatus("❌ The old tests do not hold")
 }

@@ -82,6 +82,7 @@ var reviewRules = []func(State, view) (State, rule.Step){
 	// Work that makes a new head comes before waiting for checks on this one.
 	resolveConflict,
 	answerComments,
+	proveHead,
 	judgeChecks,
 	awaitUndraftedChecks,
 	awaitExpected,

@@ -60,12 +60,22 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 		},
 		{
 			Rule:   "answerComments",
-			Before: "The round makes a new head, so this one is worth neither a proof nor waiting for its checks.",
+			Before: "The round makes a new head, so this one is not worth a proof.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.state.PendingFixes = []job.Comment{{ID: "fix"}}
-				p.Pull.Checks[0].State = forge.CheckPending
+				p.state.Proof = nil
 				p.wants(job.Fix)
+			},
+		},
+		{
+			Rule:   "proveHead",
+			Before: "The proof is made while CI runs, so that it adds no wait.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.state.Proof.Head = "earlier"
+				p.Pull.Checks[0].State = forge.CheckPending
+				p.wants(job.Prove)
 			},
 		},
 		{

@@ -44,6 +44,14 @@ func (in view) currentProof(s State) *job.Proof {
 	return &s.Proof.Proof
 }
 
+// proveHead has a runner make the proof that a head lacks, as one that a person has pushed does.
+func proveHead(s State, in view) (State, rule.Step) {
+	if !in.needsProof() || in.currentProof(s) != nil {
+		return s, pass
+	}
+	return s, rule.Run(job.Order{Kind: job.Prove})
+}
+
 // reportProof posts the check run, and again when an approval or a new proof changes it. It never settles.
 func reportProof(s State, in view) (State, rule.Step) {
 	proof := in.currentProof(s)

@@ -43,7 +43,7 @@ func TestHistories(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d seeds failed; %v", failures, *seeds, tally)
-	for _, what := range []string{"restores", "console commands", "remarks in prompts", "questions", "answers", "notes to running coders", "merges", "issues filed", "fix jobs", "task jobs", "ask jobs", "cards ended", "cards waiting"} {
+	for _, what := range []string{"restores", "console commands", "remarks in prompts", "questions", "answers", "notes to running coders", "merges", "issues filed", "fix jobs", "prove jobs", "failing old tests", "task jobs", "ask jobs", "cards ended", "cards waiting"} {
 		if tally[what] == 0 && *seeds >= 50 {
 			t.Errorf("the histories have no %s, so they prove little", what)
 		}

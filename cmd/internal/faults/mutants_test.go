@@ -25,6 +25,8 @@ var mutants = []mutant{
 	{"expected head", "app/landing/merge.go", "Number: in.Pull.Number, Head: in.Pull.Head, Base", "Number: in.Pull.Number, Base", "evidence"},
 	{"expected checks", "app/landing/next.go", "\tawaitExpected,\n", "", "evidence"},
 	{"requested review", "app/landing/next.go", "\tawaitReviewers,\n", "", "evidence"},
+	{"hold for old tests", "app/landing/next.go", "\tholdWeakenedTests,\n", "", "proof"},
+	{"proof of each head", "app/landing/proof.go", "s.Proof.Head != in.Pull.Head || ", "", "proof"},
 	{"trust in comments", "app/landing/words.go", "case in.lookup.TrustsText(text):", "case !text.Ours:", "untrusted text"},
 	{"edits of comments", "app/landing/words.go", "\tif isReworded(text) {", "\tif false {", "lost word"},
 	{"answered comments", "app/landing/delivery.go", "s.MarkAnswered(comment.ID)", "_ = comment", "(once|twice|evidence)"},

@@ -36,6 +36,9 @@ type oracle struct {
 	secrets  secrecy
 	verified map[verification]bool
 	reviewed map[job.SHA]bool
+	// oldTests is how they fare on each commit, whether or not a runner has looked.
+	oldTests map[job.SHA]job.OldOutcome
+	proved   map[job.SHA]bool
 	// replied are the comments to which a round's reply has reached GitHub.
 	replied map[job.CommentID]bool
 	// heard are the notes that a coder has been given, and worked those of them that steered delivered work.
@@ -93,7 +96,7 @@ func newOracle(w *world) *oracle {
 	return &oracle{
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
-		heard: map[string]bool{}, worked: map[string]bool{},
+		heard: map[string]bool{}, worked: map[string]bool{}, oldTests: map[job.SHA]job.OldOutcome{}, proved: map[job.SHA]bool{},
 		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{}, secrets: newSecrecy(),
 	}
 }

@@ -104,6 +104,7 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 	if wish := o.unheardReview(issue); wish != "" {
 		o.w.violate("lost word: #%d is merged, and no round has heard %s", l.number, wish)
 	}
+	o.checkProof(l.number, pull, head)
 	for _, need := range append(o.consents(l.by, l.number, issue),
 		need{"auto-merge", o.w.rules.AutoMerge},
 		need{"green checks on its head", o.isGreen(l.by.saw, head)},

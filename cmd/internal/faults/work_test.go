@@ -57,6 +57,7 @@ func (w *work) do() {
 			return
 		}
 	}
+	w.addProof(&result)
 	result.Coder, result.Usage.Seconds = "coder", 10
 	if w.Order.Kind.NeedsCoder() && !result.Unstarted() {
 		result.Usage.CostUSD = 1
@@ -158,6 +159,7 @@ func (w *work) outcome() job.Result {
 		result.Draft = new(draft("a.txt"))
 	case job.Plan:
 		result.Outline = w.outline(draft, bad)
+	case job.Prove: // It needs no gate.
 	case job.Review:
 		if bad {
 			result.Findings = []job.Finding{{Severity: job.Major, Message: "It is wrong."}}
