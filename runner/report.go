@@ -32,6 +32,7 @@ func (r *runner) report(ctx context.Context, j *work.Job) (answered bool) {
 		failure.Reason = r.Secrets.Redact(failure.Reason)
 		failure.Output = process.Last(r.Secrets.Redact(failure.Output), job.MaxOutput)
 	}
+	j.SendExhibits(ctx)
 	err := r.Service.Report(ctx, j.Attempt, j.Result)
 	if err != nil {
 		j.Log.Warn("the result was not delivered", "error", err)

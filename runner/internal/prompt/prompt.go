@@ -36,7 +36,7 @@ func (t Task) Build() string {
 	p.say("Implement issue #%d of %s. Edit the files in the current directory now. %s", t.Order.Brief.Issue, t.Repo, t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)
-	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.", nothingToDoRule, assumptionsRule)
+	rules := t.rules("Do all that the issue asks, with tests where the repository has them. Change other files only where the work needs it.", nothingToDoRule, exhibitRule, assumptionsRule)
 	if len(t.Order.Brief.Requirements) > 0 {
 		rules = append(rules, ledgerRule)
 	} else {
@@ -57,7 +57,7 @@ func (t Task) Fix() string {
 		t.pullRequest(), t.conduct())
 	t.describe(&p)
 	t.commitRules(&p)
-	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.", assumptionsRule)
+	rules := t.rules("Mend the cause of each failure. Do not skip or weaken a test, and change nothing that the feedback does not call for.", exhibitRule, assumptionsRule)
 	if len(t.Order.Feedback.Comments) > 0 {
 		rules = append(rules, repliesRule)
 	}

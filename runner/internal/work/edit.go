@@ -69,6 +69,7 @@ func (co *Checkout) Edit(ctx context.Context, task prompt.Task, word func(prompt
 
 // Rounds has the coder work until the gate and the duty ask for no more.
 func (e *Editor) Rounds(ctx context.Context) error {
+	defer e.takeExhibits()
 	defer e.Talk.Close()
 	var next FollowUp
 	for {

@@ -33,6 +33,9 @@ type cloud struct {
 	postgres *testenv.PostgresServer
 }
 
+// leaveLargestImage writes the 13 bytes that begin a GIF, and noise up to the limit.
+var leaveLargestImage = fmt.Sprintf(`mkdir %s; { printf 'GIF89a\1\0\1\0\0\0\0'; head -c %d /dev/urandom; } >%[1]s/large.gif`, job.ExhibitFolder, job.MaxExhibitImage-13)
+
 func TestOnLambda(t *testing.T) {
 	t.Parallel()
 	c := newCloud(t)
@@ -40,7 +43,7 @@ func TestOnLambda(t *testing.T) {
 	c.setUp()
 	c.run(coder.Script{
 		{Match: "huge.bin", Steps: []coder.Step{{Run: "head -c 5000000 /dev/urandom >huge.bin"}}},
-		{Match: "large.bin", Steps: []coder.Step{{Run: "head -c 4400000 /dev/urandom >large.bin"}}},
+		{Match: "large.bin", Steps: []coder.Step{{Run: "head -c 4400000 /dev/urandom >large.bin"}, {Run: leaveLargestImage}}},
 	})
 	c.land(c.fileWhileTheDatabaseSleeps("large.bin"))
 	c.refuseHugePush()
@@ -179,6 +182,10 @@ func (c cloud) useConsole() {
 	onGitHub := person.leaveForGitHub(publicURL, "/board")
 	c.ReplaceWeb()
 	person.open(onGitHub, url.Values{"login": {"maintainer"}}, http.StatusOK, "Kanban", "Add large.bin")
+	image := person.open(fmt.Sprintf("%s/cards/%s/1/evidence/%s", publicURL, repo, c.card(1).Evidence[0].Digest), nil, http.StatusOK)
+	if len(image) != job.MaxExhibitImage {
+		c.Errorf("the largest evidence comes back as %d bytes", len(image))
+	}
 	number := must(c.maintainer.OpenIssue(repo, "Unwanted", issueText("unwanted.md"), "backlog"))
 	c.awaitLane(number, board.Backlog)
 	person.open(fmt.Sprintf("%s/cards/%s/%d", publicURL, repo, number), url.Values{"verb": {"cancel"}}, http.StatusOK)

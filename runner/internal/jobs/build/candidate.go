@@ -91,6 +91,7 @@ func (c *candidate) prepare(ctx context.Context) (co *work.Checkout, err error) 
 			return nil, err
 		}
 		c.Result.Tier = from.Tier // Fusion has none of its own.
+		c.Result.Exhibits = from.Exhibits
 	}
 	co, err = c.CheckOutWith(ctx, c.Tree, own.Plan)
 	if err != nil {

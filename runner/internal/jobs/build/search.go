@@ -171,6 +171,7 @@ func (s *searching) take(from job.Result) {
 	s.Result.Summary = from.Summary
 	s.Result.Gate = from.Gate
 	s.Result.Proof = from.Proof
+	s.Result.Exhibits = from.Exhibits
 	s.Result.Ledger = from.Ledger
 	s.Result.Coder = from.Coder
 	s.Result.Tier = from.Tier
