@@ -29,12 +29,13 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 			repoIdentity
 			Policy           *policyNode `graphql:"object(expression: $policy)"`
 			DefaultBranchRef *baseNode
-			Base             *baseNode               `graphql:"base: ref(qualifiedName: $baseRef)"`
-			Branch           *refNode                `graphql:"branch: ref(qualifiedName: $branchRef)"`
-			Issue            *issueNode              `graphql:"issue(number: $number)"`
-			Pulls            connection[pullOutline] `graphql:"pullRequests(headRefName: $branch, first: 20)"`
-			Pull             *digestedPull           `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
-			Templates        []struct{ Body string } `graphql:"pullRequestTemplates @skip(if: $hasPull)"`
+			Base             *baseNode                `graphql:"base: ref(qualifiedName: $baseRef)"`
+			Branch           *refNode                 `graphql:"branch: ref(qualifiedName: $branchRef)"`
+			Issue            *issueNode               `graphql:"issue(number: $number)"`
+			Pulls            connection[pullOutline]  `graphql:"pullRequests(headRefName: $branch, first: 20)"`
+			Stacked          struct{ TotalCount int } `graphql:"stacked: pullRequests(baseRefName: $branch, states: [OPEN], first: 1)"`
+			Pull             *digestedPull            `graphql:"pullRequest(number: $pull) @include(if: $hasPull)"`
+			Templates        []struct{ Body string }  `graphql:"pullRequestTemplates @skip(if: $hasPull)"`
 		} `graphql:"repository(owner: $owner, name: $name)"`
 		Approver *profile `graphql:"user(login: $approver) @include(if: $hasApprover)"`
 	}
@@ -60,7 +61,7 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if found == nil || !found.is(repo) {
 		return reconcile.Reading{}, reconcile.ErrOutOfReach
 	}
-	reading := reconcile.Reading{Policy: found.Policy.text(), Branch: found.Branch.fact(key.Branch())}
+	reading := reconcile.Reading{Policy: found.Policy.text(), Branch: found.Branch.fact(key.Branch()), HasStacked: found.Stacked.TotalCount > 0}
 	reading.Base, reading.Protection = found.Base.fact(base)
 	if base == "" {
 		reading.Base, reading.Protection = found.DefaultBranchRef.fact("HEAD")
