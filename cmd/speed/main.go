@@ -35,6 +35,8 @@ var benchmarks = []benchmark{
 	{name: "webhooks", measure: inWorld(webhooks)},
 	{name: "claim", measure: inWorld(labelToClaim)},
 	{name: "prompt", measure: inWorld(labelToPrompt)},
+	{name: "setup", measure: inWorld(labelToPromptWithInstall), compared: true},
+	{name: "reuse", measure: inWorld(runsPerCard), compared: true},
 	{name: "calls", measure: inWorld(callsPerCard)},
 	{name: "burst", measure: inWorld(burstOfChecks)},
 	{name: "runners", measure: inWorld(waitingRunners)},

@@ -7,62 +7,127 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
+	"github.com/prometheus/procfs"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/sim/registry"
 )
 
-// labelToPrompt has a real runner and bare commands take turns, each after a new commit on the base.
+// labelToPrompt is for a repository that needs no setup.
 func labelToPrompt(ctx context.Context, w *world, scale int) (line, error) {
-	size, turns := 1000*scale, max(9/scale, 3)
-	if err := w.makeSource(ctx, size); err != nil {
+	size := 1000 * scale
+	if err := w.makeSource(ctx, size, hub.Files{policyPath: policy}); err != nil {
 		return line{}, err
 	}
-	if err := w.serve(ctx, hub.Repo{Name: repo, CopyOf: w.path("source")}); err != nil {
+	times, err := w.raceToPrompt(ctx, race{turns: max(9/scale, 3)})
+	if err != nil {
 		return line{}, err
 	}
-	if err := w.startRunner(ctx, coder.Script{{Steps: []coder.Step{{Record: w.promptFile(), Improvise: true}}}}); err != nil {
-		return line{}, err
-	}
-	if err := w.git(ctx, "clone", "--bare", w.maintainer.CloneURL(repo), w.path("mirror")); err != nil {
-		return line{}, err
-	}
-	var drover, bare []time.Duration
-	for turn := range 1 + turns {
-		if err := w.moveBase(turn); err != nil {
-			return line{}, err
-		}
-		viaDrover, err := w.promptByLabel(ctx)
-		if err != nil {
-			return line{}, err
-		}
-		byHand, err := w.promptByHand(ctx)
-		if err != nil {
-			return line{}, err
-		}
-		if turn > 0 { // The first warms the runner's mirror.
-			drover, bare = append(drover, viaDrover), append(bare, byHand)
-		}
-	}
-	ratio := median(drover).Seconds() / median(bare).Seconds()
 	return line{
 		fmt.Sprintf("Label to the coder's prompt, warm mirror, %s files", count(size)), "at most 2× a bare fetch, checkout and coder start",
-		fmt.Sprintf("**%.2f×**: %s against %s", ratio, millis(median(drover)), millis(median(bare))), judge(ratio <= 2),
-		costs{"time": median(drover).Seconds()},
+		times.String(), judge(times.ratio() <= 2), costs{"time": times.drover.Seconds()},
 	}, nil
 }
 
-// makeSource makes a repository with the policy, and files of 2.6 KB.
-func (w *world) makeSource(ctx context.Context, files int) error {
+// installPolicy has no gate, which would only put off the next turn.
+const installPolicy = "gate: \"\"\npreflight: false\nproject: false\nlimits: {in_review: 10000}\n"
+
+// labelToPromptWithInstall is for a repository that has Probot's real dependencies.
+func labelToPromptWithInstall(ctx context.Context, w *world, scale int) (line, error) {
+	if missing := missingForProbot(); missing != "" {
+		return line{}, errors.New("it needs Probot: " + missing)
+	}
+	packages := registry.Start()
+	defer packages.Close()
+	files, err := w.npmWorkspace(packages, os.DirFS(probotDir), scale)
+	if err != nil {
+		return line{}, err
+	}
+	files[policyPath] = installPolicy
+	size := 1000 * scale
+	if err := w.makeSource(ctx, size, files); err != nil {
+		return line{}, err
+	}
+	times, err := w.raceToPrompt(ctx, race{turns: max(3/scale, 1), setup: "npm ci", check: "test -d app0/node_modules/probot"})
+	if err != nil {
+		return line{}, err
+	}
+	return line{
+		fmt.Sprintf("Label to the coder's prompt, %s files, %s with Probot's dependencies", count(size), counted(scale, "app")),
+		"less than a bare fetch, checkout, `npm ci` and coder start",
+		times.String(), judge(times.ratio() < 1), costs{"time": times.drover.Seconds()},
+	}, nil
+}
+
+// race is how a runner and the bare commands are compared.
+type race struct {
+	turns int
+	// setup is among the bare commands, and check fails a coder whose worktree has not had it.
+	setup, check string
+}
+
+// promptTimes are medians. The baseline has no bare time of its own.
+type promptTimes struct{ drover, bare time.Duration }
+
+func (t promptTimes) ratio() float64 { return t.drover.Seconds() / t.bare.Seconds() }
+
+func (t promptTimes) String() string {
+	if t.bare == 0 {
+		return millis(t.drover)
+	}
+	return fmt.Sprintf("**%.2f×**: %s against %s", t.ratio(), millis(t.drover), millis(t.bare))
+}
+
+// raceToPrompt has a real runner and bare commands take turns, each after a new commit on the base.
+func (w *world) raceToPrompt(ctx context.Context, r race) (promptTimes, error) {
+	if err := w.serve(ctx, hub.Repo{Name: repo, CopyOf: w.path("source")}); err != nil {
+		return promptTimes{}, err
+	}
+	if err := w.startRunner(ctx, coder.Script{{Steps: []coder.Step{{Record: w.promptFile(), Run: r.check, Improvise: true}}}}); err != nil {
+		return promptTimes{}, err
+	}
+	if err := w.git(ctx, "clone", "--bare", w.maintainer.CloneURL(repo), w.path("mirror")); err != nil {
+		return promptTimes{}, err
+	}
+	var drover, bare []time.Duration
+	for turn := range 1 + r.turns {
+		if err := w.moveBase(turn); err != nil {
+			return promptTimes{}, err
+		}
+		viaDrover, err := w.promptByLabel(ctx)
+		if err != nil {
+			return promptTimes{}, err
+		}
+		var byHand time.Duration
+		if !w.isBaseline {
+			byHand, err = w.promptByHand(ctx, r.setup)
+		}
+		if err != nil {
+			return promptTimes{}, err
+		}
+		if turn > 0 { // The first warms the mirrors and the caches.
+			drover = append(drover, viaDrover)
+			bare = append(bare, byHand)
+		}
+	}
+	return promptTimes{drover: median(drover), bare: median(bare)}, nil
+}
+
+// makeSource makes a repository with some given files, and more of 2.6 KB.
+func (w *world) makeSource(ctx context.Context, files int, given hub.Files) error {
 	var stream strings.Builder
 	add := func(path, text string) { fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", path, len(text), text) }
 	stream.WriteString("commit refs/heads/main\ncommitter Maintainer <maintainer@example.com> 1700000000 +0000\ndata 5\nStart\n")
-	add(policyPath, policy)
+	for path, text := range given {
+		add(path, text)
+	}
 	for i := range files {
 		add(fmt.Sprintf("part%d/file%d.txt", i/20, i), strings.Repeat(fmt.Sprintf("This is a line of file %d.\n", i), 100))
 	}
@@ -116,11 +181,24 @@ func (w *world) promptByLabel(ctx context.Context) (time.Duration, error) {
 	}
 	return took, until(ctx, "the runner has cleared up", func() (bool, error) {
 		left, err := os.ReadDir(w.path("runner", "jobs"))
-		return len(left) == 0, err
+		if err != nil || len(left) > 0 {
+			return false, err
+		}
+		busy, err := w.hasChildren()
+		return !busy, err
 	})
 }
 
-func (w *world) promptByHand(ctx context.Context) (time.Duration, error) {
+// hasChildren reports whether the service or the runner still has a program at work, which would slow the next turn.
+func (w *world) hasChildren() (bool, error) {
+	all, err := procfs.AllProcs()
+	return slices.ContainsFunc(all, func(other procfs.Proc) bool {
+		stat, _ := other.Stat() // One that has ended has no parent.
+		return slices.ContainsFunc(w.processes, func(p *process) bool { return p.Process.Pid == stat.PPID })
+	}), err
+}
+
+func (w *world) promptByHand(ctx context.Context, setup string) (time.Duration, error) {
 	mirror, tree := w.path("mirror"), w.path("tree")
 	took, err := w.timeToPrompt(ctx, func() error {
 		if err := w.git(ctx, "-C", mirror, "fetch", "origin", "+main:main"); err != nil {
@@ -129,12 +207,27 @@ func (w *world) promptByHand(ctx context.Context) (time.Duration, error) {
 		if err := w.git(ctx, "-C", mirror, "worktree", "add", "--detach", tree, "main"); err != nil {
 			return err
 		}
+		if err := w.setUp(ctx, tree, setup); err != nil {
+			return err
+		}
 		return w.promptCoder(ctx, tree)
 	})
 	if err != nil {
 		return 0, err
 	}
 	return took, w.git(ctx, "-C", mirror, "worktree", "remove", "--force", tree)
+}
+
+func (w *world) setUp(ctx context.Context, dir, setup string) error {
+	if setup == "" {
+		return nil
+	}
+	cmd := w.command(ctx, nil, "sh", "-c", setup)
+	cmd.Dir = dir
+	if said, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", setup, err, said)
+	}
+	return nil
 }
 
 func (w *world) git(ctx context.Context, args ...string) error {
