@@ -1,7 +1,6 @@
 package limit
 
 import (
-	"context"
 	"slices"
 
 	"github.com/drover/drover/app/markdown"
@@ -19,13 +18,10 @@ type member struct {
 
 // family returns the processes in the children's groups, and their descendants.
 // Under bubblewrap that is all of them, since an orphan's new parent is in the sandbox.
-func family(ctx context.Context, children []*process.Process) []member {
-	if len(children) == 0 {
-		return nil
-	}
+func family(all []member, children []*process.Process) []member {
 	var found []member
 	others := map[int][]member{}
-	for _, m := range listProcesses(ctx) {
+	for _, m := range all {
 		if slices.ContainsFunc(children, func(child *process.Process) bool { return child.Group() == m.group }) {
 			found = append(found, m)
 		} else {

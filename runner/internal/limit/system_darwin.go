@@ -8,7 +8,12 @@ import (
 
 func machineMemory() (uint64, error) { return unix.SysctlUint64("hw.memsize") }
 
-func listProcesses(ctx context.Context) []member { return listWithPS(ctx) }
+// lister lists every process, since ps can leave none out.
+type lister struct{}
+
+func listerOfNewer() lister { return lister{} }
+
+func (*lister) list(ctx context.Context) []member { return listWithPS(ctx) }
 
 // ownMemory has no better figure here, so shared pages count for each process.
 func ownMemory(m member) uint64 { return m.resident }

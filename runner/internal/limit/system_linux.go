@@ -25,10 +25,30 @@ func machineMemory() (uint64, error) {
 	return memory, nil
 }
 
-func listProcesses(context.Context) []member {
-	all, _ := procfs.AllProcs() // The next look tries again.
-	members := make([]member, 0, len(all))
+// lister spares itself the reading of older processes, which are most of a machine's.
+type lister struct{ older map[int]bool }
+
+// listerOfNewer returns a lister of the processes that start from now on.
+func listerOfNewer() lister {
+	all, _ := procfs.AllProcs() // It then lists them all.
+	l := lister{older: map[int]bool{}}
 	for _, p := range all {
+		l.older[p.PID] = true
+	}
+	return l
+}
+
+// list must be called often, since the id of a process that has ended is used again.
+func (l *lister) list(context.Context) []member {
+	all, _ := procfs.AllProcs() // The next look tries again.
+	older := l.older
+	l.older = make(map[int]bool, len(older))
+	var members []member
+	for _, p := range all {
+		if older[p.PID] {
+			l.older[p.PID] = true
+			continue
+		}
 		stat, err := p.Stat()
 		if err != nil {
 			continue // It has ended.

@@ -22,6 +22,8 @@ const large = 100_000_000
 type Watcher struct {
 	limits Limits
 	disk   diskMeter
+	// processes leaves out those that are older than the job.
+	processes lister
 
 	mu       sync.Mutex
 	children []*process.Process
@@ -32,7 +34,7 @@ type Watcher struct {
 
 // NewWatcher returns the watcher of a job that works on the disk that has dir.
 func NewWatcher(limits Limits, dir string) *Watcher {
-	return &Watcher{limits: limits, disk: diskMeter{dir: dir}}
+	return &Watcher{limits: limits, disk: diskMeter{dir: dir}, processes: listerOfNewer()}
 }
 
 // Add counts a child, and all that it starts.
@@ -95,7 +97,8 @@ func (w *Watcher) running() []*process.Process {
 }
 
 func (w *Watcher) checkProcesses(ctx context.Context) error {
-	members := family(ctx, w.running())
+	children := w.running()
+	members := family(w.processes.list(ctx), children)
 	if count, most := total(members, func(m member) uint64 { return m.threads }); count > w.limits.Processes {
 		return &Exceeded{Resource: Processes, Used: count, Limit: w.limits.Processes, Culprit: most}
 	}
@@ -144,7 +147,8 @@ func (w *Watcher) checkDisk(context.Context) error {
 
 func (w *Watcher) kill(ctx context.Context) {
 	children := w.running()
-	for _, m := range family(ctx, children) {
+	var everyone lister
+	for _, m := range family(everyone.list(ctx), children) {
 		_ = syscall.Kill(m.id, syscall.SIGKILL) // It may have ended by itself.
 	}
 }

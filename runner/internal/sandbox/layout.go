@@ -92,11 +92,18 @@ func newLayout(view View, hidden []string) (layout, error) {
 
 // caches returns those that the view has a folder for, and does not replace by a grant.
 func (v View) caches() []Cache {
-	return slices.DeleteFunc(slices.Clone(v.Tools.Caches), func(c Cache) bool { return v.Caches == "" || v.names(c.Path) })
+	if v.Caches == "" {
+		return nil
+	}
+	names := v.namer()
+	return slices.DeleteFunc(slices.Clone(v.Tools.Caches), func(c Cache) bool { return names(c.Path) })
 }
 
 // programs returns the user's installations, apart from those that a cache shows.
 func (v View) programs() []string {
+	if isSystemProgram(v.Program) {
+		return nil
+	}
 	caches := v.caches()
 	return slices.DeleteFunc(slices.Concat(toolchains(), v.Tools.Read), func(path string) bool {
 		return slices.ContainsFunc(caches, func(c Cache) bool { return c.covers(path) })
@@ -104,14 +111,15 @@ func (v View) programs() []string {
 }
 
 func (v View) withheld() []string {
-	return slices.Concat(slices.DeleteFunc(slices.Clone(v.Withheld), v.names), v.blankFolders())
+	return slices.Concat(slices.DeleteFunc(slices.Clone(v.Withheld), v.namer()), v.blankFolders())
 }
 
 // blankFolders returns the tools' own folders that the view does not replace by a grant.
 func (v View) blankFolders() []string {
+	names := v.namer()
 	// A service may have XDG_CONFIG_HOME=/etc, or XDG_DATA_HOME=/usr/share.
 	return slices.DeleteFunc(slices.Clone(v.Tools.Blank), func(path string) bool {
-		return slices.Contains(systemPaths, path) || filepath.Dir(path) == "/usr" || v.names(path)
+		return slices.Contains(systemPaths, path) || filepath.Dir(path) == "/usr" || names(path)
 	})
 }
 

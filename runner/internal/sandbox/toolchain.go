@@ -3,6 +3,7 @@ package sandbox
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func toolchains() []string {
 		}
 		dir = filepath.Clean(dir)
 		paths = append(paths, dir)
-		if isSystem(realPath(dir)) && dir != "/usr/local/bin" {
+		if needsOnlySystem(dir) {
 			continue
 		}
 		paths = append(paths, installation(filepath.Join(realPath(dir), "program")))
@@ -29,7 +30,15 @@ func toolchains() []string {
 			}
 		}
 	}
-	return paths
+	return slices.Compact(slices.Sorted(slices.Values(paths))) // Many programs share an installation.
+}
+
+// needsOnlySystem is false for /usr/local/bin, whose links may lead anywhere.
+func needsOnlySystem(dir string) bool { return isSystem(realPath(dir)) && dir != "/usr/local/bin" }
+
+func isSystemProgram(name string) bool {
+	program, err := exec.LookPath(name)
+	return err == nil && needsOnlySystem(filepath.Dir(program)) && isSystem(realPath(program))
 }
 
 // linkTargets returns each step from a link to its file. A link on PATH often

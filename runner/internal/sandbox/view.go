@@ -25,6 +25,8 @@ type View struct {
 	// Limits counts what the child uses.
 	Limits *limit.Watcher
 	Tools  Tools
+	// Program is set for a child that runs only that one. If it is the system's, the user's are left out, which starts faster.
+	Program string
 	// StandIns are shown in place of the user's files, whatever else the view says of those.
 	StandIns []StandIn
 	// Folders take the place of the user's folders likewise, and the child can write them.
@@ -69,9 +71,13 @@ func (v View) grants(path string) bool {
 	})
 }
 
-// names reports whether the view lets in exactly this path.
-func (v View) names(path string) bool {
-	return slices.ContainsFunc(slices.Concat(v.Read, v.Write), func(granted string) bool { return realPath(granted) == realPath(path) })
+// namer returns a function that reports whether the view lets in exactly a path.
+func (v View) namer() func(path string) bool {
+	granted := map[string]bool{}
+	for _, path := range slices.Concat(v.Read, v.Write) {
+		granted[realPath(path)] = true
+	}
+	return func(path string) bool { return granted[realPath(path)] }
 }
 
 // within reports whether path is dir or lies below it.

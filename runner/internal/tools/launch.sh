@@ -15,7 +15,24 @@ use_asdf() {
 	asdf install 2>&1 | grep -v 'already installed'
 }
 
+# mise is slow to start, and without settings it has nothing to say.
+mise_has_settings() {
+	[[ ${!MISE_*} != MISE_TRUSTED_CONFIG_PATHS ]] && return 0
+	local dir=$PWD file
+	local files=("${XDG_CONFIG_HOME:-$HOME/.config}"/mise* "$HOME/.tool-versions" /etc/mise)
+	while :; do
+		files+=("$dir"/{mise*,.mise*,.config/mise*,.rtx*,.tool-versions,.*-version,.nvmrc})
+		[[ $dir ]] || break
+		dir=${dir%/*}
+	done
+	for file in "${files[@]}"; do
+		[[ -e $file ]] && return 0
+	done
+	return 1
+}
+
 use_mise() {
+	mise_has_settings || return 0
 	[[ $(mise ls --local 2>/dev/null) ]] && mise install --quiet
 	if [[ $sandboxed == true ]]; then
 		eval "$(mise env --shell bash)"
@@ -36,7 +53,8 @@ shift
 
 # An agent that is written for Node.js keeps the user's version: the
 # repository's may be too old for it.
-if [[ $(head -c 19 "$1" 2>/dev/null | tr -d '\0') == '#!/usr/bin/env node' ]]; then
+read -r -d '' -n 19 start 2>/dev/null <"$1"
+if [[ $start == '#!/usr/bin/env node' ]]; then
 	node=$(cd / && node -p process.execPath </dev/null) && set -- "$node" "$@"
 fi
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
 	"github.com/drover/drover/runner/internal/prompt"
@@ -45,13 +47,23 @@ func (j *Job) CheckOut(ctx context.Context, tree *workspace.Tree) (*Checkout, er
 
 // CheckOutWith is CheckOut with the given commands.
 func (j *Job) CheckOutWith(ctx context.Context, tree *workspace.Tree, plan gate.Plan) (*Checkout, error) {
-	if err := j.Host.Service.Retry(ctx, j.Attempt, func() error {
-		notes, err := tree.Checkout(ctx, j.checkoutRemote())
-		j.Note(notes...)
-		return err
-	}); err != nil {
-		return nil, err
-	}
+	tree.DiscardCaches() // They belong to the files that were there.
+	var notes []string
+	var writing errgroup.Group
+	writing.Go(func() error {
+		return j.Host.Service.Retry(ctx, j.Attempt, func() (err error) {
+			notes, err = tree.Checkout(ctx, j.checkoutRemote())
+			return err
+		})
+	})
+	co, err := j.equip(ctx, tree, plan)
+	err = cmp.Or(writing.Wait(), err)
+	j.Note(notes...)
+	return co, err
+}
+
+// equip gives a worktree its network, tools and caches. They need none of its files.
+func (j *Job) equip(ctx context.Context, tree *workspace.Tree, plan gate.Plan) (*Checkout, error) {
 	granted, setupOnly := j.granted()
 	co := &Checkout{Job: j, Tree: tree, Plan: plan, setupOnly: setupOnly}
 	view, err := co.connect(ctx, tree.View())

@@ -61,7 +61,10 @@ func (co *Checkout) finishInstall(ctx context.Context, rest *gate.Plan) (done bo
 // startOver leaves the worktree with only its commit's files.
 func (co *Checkout) startOver(ctx context.Context) error {
 	co.services.Stop()
-	return co.Host.Service.Retry(ctx, co.Attempt, func() error { return co.Tree.CheckoutAgain(ctx, co.checkoutRemote()) })
+	return co.Host.Service.Retry(ctx, co.Attempt, func() error {
+		_, err := co.Tree.Checkout(ctx, co.checkoutRemote()) // The first checkout has made its notes.
+		return err
+	})
 }
 
 // find returns an install that fits the worktree's files and tools, or says why there is none.

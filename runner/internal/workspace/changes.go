@@ -41,7 +41,7 @@ const (
 func (t *Tree) collector(index string) git {
 	g := newGit(t.Dir()).with("GIT_DIR="+t.mirror().dir, "GIT_WORK_TREE="+t.Dir(), "GIT_INDEX_FILE="+index)
 	if box := t.workspace.sandbox; box.Enabled() {
-		g.start = box.Starter(sandbox.View{Write: []string{t.Dir(), t.mirror().dir, t.path(indexDir)}})
+		g.start = box.Starter(sandbox.View{Program: "git", Write: []string{t.Dir(), t.mirror().dir, t.path(indexDir)}})
 	}
 	return g
 }

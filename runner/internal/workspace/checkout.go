@@ -21,20 +21,10 @@ func (t *Tree) index() string { return t.path(indexDir, "work") }
 // Checkout writes the files: those of Head, or of a merge that is under way. The
 // notes say what it had to do without.
 func (t *Tree) Checkout(ctx context.Context, remote Remote) (notes []string, err error) {
-	t.DiscardCaches() // They belong to the files that were there.
 	if err := t.cloneAfresh(ctx); err != nil {
 		return nil, err
 	}
 	return t.switchToWork(ctx, remote)
-}
-
-// CheckoutAgain is Checkout for a worktree that keeps its caches.
-func (t *Tree) CheckoutAgain(ctx context.Context, remote Remote) error {
-	if err := t.cloneAfresh(ctx); err != nil {
-		return err
-	}
-	_, err := t.switchToWork(ctx, remote)
-	return err
 }
 
 func (t *Tree) switchToWork(ctx context.Context, remote Remote) (notes []string, err error) {

@@ -37,61 +37,71 @@ func (w *Workspace) treeFor(ctx context.Context, a job.Assignment, log *slog.Log
 func (t *Tree) startAt(commit job.SHA) { t.state.Head, t.state.Parents = commit, []job.SHA{commit} }
 
 func (t *Tree) fetch(ctx context.Context, o origin) error {
-	a, m := t.state.Assignment, t.mirror()
+	m := t.mirror()
 	if err := m.create(ctx); err != nil {
 		return err
 	}
-	if a.Order.Base == "" {
-		listed, err := o.list(ctx, "HEAD")
-		if err != nil {
-			return err
-		}
-		a.Order.Base = listed.defaultBranch
-		t.state.Assignment.Order.Base = listed.defaultBranch
+	if err := t.fetchBranches(ctx, o); err != nil {
+		return err
 	}
-	base, branch, checkpoint := branchRef(a.Order.Base), branchRef(a.Order.Branch), job.CheckpointRef(a.Order.Brief.Issue)
-	// A new card needs nothing further, so this does not wait for the list.
-	var fetching errgroup.Group
-	fetching.Go(func() error {
-		return o.fetch(ctx, append([]string{"+" + base + ":" + t.pin("base")}, everyBranchAndTag...)...)
-	})
-	listed, err := o.list(ctx, "HEAD", base, branch, checkpoint)
-	heads := listed.heads
-	baseErr := fetching.Wait()
+	if err := t.fetchCheckpoint(ctx, o); err != nil {
+		return err
+	}
+	order := t.state.Assignment.Order
+	branch := branchRef(cmp.Or(order.Branch, order.Base))
+	local, err := m.refs(ctx, t.pin(""), t.savedPrefix(), branch)
 	if err != nil {
 		return err
 	}
-	if heads[base] == "" {
-		return &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
-	}
-	if baseErr != nil {
-		return baseErr
-	}
-	if err := m.setDefaultBranch(ctx, cmp.Or(listed.defaultBranch, a.Order.Base)); err != nil {
-		return err
-	}
-	var refspecs []string
-	if heads[branch] != "" {
-		refspecs = append(refspecs, "+"+branch+":"+t.pin("branch"))
-	}
-	if heads[checkpoint] != "" && len(a.Checkpoints) > 0 {
-		refspecs = append(refspecs, "+"+checkpoint+":"+t.pin("checkpoint"))
-	}
-	if len(refspecs) > 0 {
-		if err := o.fetch(ctx, refspecs...); err != nil {
+	t.state.Base = local[t.pin("base")]
+	if order.Branch != "" && local[branch] != "" {
+		t.state.Remote = local[branch]
+		if err := m.setRef(ctx, t.pin("branch"), t.state.Remote); err != nil {
 			return err
 		}
 	}
-	local, err := m.refs(ctx, t.pin(""), t.savedPrefix())
-	if err != nil {
-		return err
-	}
-	t.state.Base, t.state.Remote = local[t.pin("base")], local[t.pin("branch")]
-	if a.Order.Kind.Pushes() {
+	if order.Kind.Pushes() {
 		t.state.Earlier = t.earlierWork(local)
 	}
 	start, err := t.findStart(ctx, o)
 	t.startAt(start)
+	return err
+}
+
+// fetchBranches brings the mirror up to date, and pins the base. That is all that a usual job asks of GitHub.
+func (t *Tree) fetchBranches(ctx context.Context, o origin) error {
+	a, m := &t.state.Assignment, t.mirror()
+	var listing errgroup.Group
+	if a.Order.Base == "" || a.Order.Base != m.defaultBranch {
+		listing.Go(func() error { return m.learnDefaultBranch(ctx, o) })
+	}
+	if a.Order.Base == "" {
+		if err := listing.Wait(); err != nil {
+			return err
+		}
+		a.Order.Base = m.defaultBranch
+	}
+	noBase := &job.Failure{Class: job.Infrastructure, Reason: fmt.Sprintf("%s has no branch %q to build on", a.Repo.Name, a.Order.Base)}
+	if a.Order.Base == "" {
+		return noBase
+	}
+	err := o.fetch(ctx, append([]string{"+" + branchRef(a.Order.Base) + ":" + t.pin("base")}, everyBranchAndTag...)...)
+	err = cmp.Or(listing.Wait(), err)
+	if isMissingRef(err) {
+		return noBase
+	}
+	return err
+}
+
+func (t *Tree) fetchCheckpoint(ctx context.Context, o origin) error {
+	a := t.state.Assignment
+	if len(a.Checkpoints) == 0 {
+		return nil
+	}
+	err := o.fetch(ctx, "+"+job.CheckpointRef(a.Order.Brief.Issue)+":"+t.pin("checkpoint"))
+	if isMissingRef(err) {
+		return nil
+	}
 	return err
 }
 
@@ -117,6 +127,8 @@ var (
 	noSuchRef  = regexp.MustCompile(`not our ref|unadvertised object|couldn't find remote ref`)
 )
 
+func isMissingRef(err error) bool { return err != nil && noSuchRef.MatchString(err.Error()) }
+
 // obtain pins a commit, which it asks for by name if the branch did not bring it.
 func (t *Tree) obtain(ctx context.Context, o origin, commit job.SHA) error {
 	gone := &job.Failure{Class: job.BranchMoved, Reason: fmt.Sprintf("%s is no longer on %s", commit.Short(), cmp.Or(t.state.Assignment.Order.Branch, "GitHub"))}
@@ -124,7 +136,7 @@ func (t *Tree) obtain(ctx context.Context, o origin, commit job.SHA) error {
 		return gone
 	}
 	err := o.fetch(ctx, "+"+string(commit)+":"+t.pin("start"))
-	if err != nil && noSuchRef.MatchString(err.Error()) {
+	if isMissingRef(err) {
 		return gone
 	}
 	return err

@@ -139,7 +139,7 @@ func (t *Tree) importTips(ctx context.Context) ([]tip, error) {
 func (t *Tree) packTips(ctx context.Context, pack io.Writer) ([]tip, error) {
 	g := newGit(t.Dir()).with("GIT_DIR="+filepath.Join(t.Dir(), ".git"), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_NO_REPLACE_OBJECTS=1")
 	if box := t.workspace.sandbox; box.Enabled() {
-		g.start = box.Starter(sandbox.View{Read: []string{t.Dir(), filepath.Join(t.mirror().dir, "objects")}})
+		g.start = box.Starter(sandbox.View{Program: "git", Read: []string{t.Dir(), filepath.Join(t.mirror().dir, "objects")}})
 	}
 	listing, err := g.run(ctx, "show-ref", "--head")
 	if err != nil {

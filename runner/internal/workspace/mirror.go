@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/drover/drover/app/job"
@@ -26,6 +27,9 @@ const (
 	savedRefs = "refs/saved/"
 )
 
+// knownTrees is more commits than a repository's running jobs look at.
+const knownTrees = 256
+
 // mirror is a bare repository with the objects of one GitHub repository.
 type mirror struct {
 	dir, caches string
@@ -37,6 +41,10 @@ type mirror struct {
 	git    git
 	// turn admits one writer of shared refs at a time.
 	turn *semaphore.Weighted
+	// defaultBranch is what GitHub last called that. It is used on the turn.
+	defaultBranch string
+	// trees has the trees of commits, which never change.
+	trees *lru.Cache[job.SHA, job.SHA]
 	// users is read-locked by each worktree, and locked by pruning.
 	users sync.RWMutex
 }
@@ -47,8 +55,9 @@ func (w *Workspace) mirror(repo int64) *mirror {
 	if w.mirrors[repo] == nil {
 		dir := filepath.Join(w.dir, mirrorsDir, fmt.Sprint(repo, ".git"))
 		caches := filepath.Join(w.dir, cachesDir, fmt.Sprint(repo))
+		trees, _ := lru.New[job.SHA, job.SHA](knownTrees) // Only a size below one fails.
 		w.mirrors[repo] = &mirror{
-			dir: dir, caches: caches, shared: layer.NewShared(caches),
+			dir: dir, caches: caches, trees: trees, shared: layer.NewShared(caches),
 			installs: install.NewStore(filepath.Join(w.dir, installsDir, fmt.Sprint(repo))),
 			git:      newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
 		}
@@ -151,6 +160,7 @@ func (m *mirror) create(ctx context.Context) error {
 	if _, err := os.Stat(filepath.Join(m.dir, usedStamp)); err == nil {
 		return m.stamp(usedStamp)
 	}
+	m.defaultBranch = ""
 	if err := os.MkdirAll(m.dir, 0o700); err != nil {
 		return err
 	}
@@ -160,13 +170,17 @@ func (m *mirror) create(ctx context.Context) error {
 	return m.stamp(usedStamp)
 }
 
-// setDefaultBranch starts no git for the usual case, in which it has not changed.
-func (m *mirror) setDefaultBranch(ctx context.Context, branch string) error {
-	head, _ := os.ReadFile(filepath.Join(m.dir, "HEAD")) // Git reports a HEAD that cannot be read.
-	if string(head) == "ref: "+branchRef(branch)+"\n" {
-		return nil
+// learnDefaultBranch has the mirror's HEAD follow GitHub's.
+func (m *mirror) learnDefaultBranch(ctx context.Context, o origin) error {
+	listed, err := o.list(ctx, "HEAD")
+	if err != nil || listed.defaultBranch == "" || listed.defaultBranch == m.defaultBranch {
+		return err
 	}
-	return m.git.do(ctx, "symbolic-ref", "HEAD", branchRef(branch))
+	if err := m.git.do(ctx, "symbolic-ref", "HEAD", branchRef(listed.defaultBranch)); err != nil {
+		return err
+	}
+	m.defaultBranch = listed.defaultBranch
+	return nil
 }
 
 // refs returns the refs below the prefixes, with their commits.
@@ -204,7 +218,14 @@ func (m *mirror) isAncestor(ctx context.Context, ancestor, of job.SHA) (bool, er
 }
 
 func (m *mirror) treeOf(ctx context.Context, commit job.SHA) (job.SHA, error) {
-	return m.git.sha(ctx, "rev-parse", string(commit)+"^{tree}")
+	if tree, known := m.trees.Get(commit); known {
+		return tree, nil
+	}
+	tree, err := m.git.sha(ctx, "rev-parse", string(commit)+"^{tree}")
+	if err == nil && objectName.MatchString(string(commit)) {
+		m.trees.Add(commit, tree)
+	}
+	return tree, err
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }
