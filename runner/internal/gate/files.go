@@ -191,8 +191,12 @@ func depth(dir string) int {
 
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if !strings.Contains(pattern, "*") {
+		star := strings.LastIndexByte(pattern, '*')
+		if star < 0 {
 			return pattern == name
+		}
+		if !strings.HasSuffix(name, pattern[star+1:]) { // This is asked of every file, and path.Match is slow.
+			return false
 		}
 		matched, _ := path.Match(pattern, name) // the patterns are this package's own
 		return matched
