@@ -52,9 +52,9 @@ func (s *Store) Renew(ctx context.Context, id job.Attempt, until time.Time, used
 func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result, preflightAgain time.Time) error {
 	return s.writeFenced(ctx, id, func(t *tx, held board.Job) error {
 		err := t.exec(ctx, `
-			UPDATE attempts SET result = $3, reported_at = $4, cost_usd = $5, runs = CASE WHEN $6 THEN 0 ELSE runs END
+			UPDATE attempts SET result = $3, reported_at = $4, cost_usd = $5, runs = CASE WHEN $6 THEN 0 ELSE runs END, passed = $7
 			WHERE job_id = $1 AND number = $2`,
-			id.Job, id.Number, asJSON(&result), millis(t.now), result.Usage.CostUSD, result.Unstarted())
+			id.Job, id.Number, asJSON(&result), millis(t.now), result.Usage.CostUSD, result.Unstarted(), result.Passed)
 		if err != nil {
 			return err
 		}

@@ -32,6 +32,9 @@ func bounded(result job.Result) job.Result {
 	}
 	result.Links = first(slices.DeleteFunc(result.Links, func(link string) bool { return len(link) > maxLine }), maxLinks)
 	cut(&result.Coder, maxName)
+	if len(result.Passed) > maxName {
+		result.Passed = ""
+	}
 	cut(&result.Gate.Command, maxLine)
 	cut(&result.Gate.Output, job.MaxOutput)
 	cut(&result.Gate.Offer, job.MaxOutput)

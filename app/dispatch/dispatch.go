@@ -103,6 +103,8 @@ type Store interface {
 	Discovery(ctx context.Context, repo forge.RepoID, base string) (job.Discovery, error)
 	// Discover gives one running attempt at a time the turn, and stores what it has made.
 	Discover(ctx context.Context, id job.Attempt, call job.DiscoveryCall) (job.DiscoveryTurn, error)
+	// Passes gives the latest of what the gate has passed on in a repository.
+	Passes(ctx context.Context, repo forge.RepoID, limit int) ([]job.Fingerprint, error)
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)

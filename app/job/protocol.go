@@ -185,6 +185,8 @@ type Assignment struct {
 	Lessons []Lesson `json:"lessons,omitempty"`
 	// Discovery is the latest on the base's Auto commands. It is zero if there is none.
 	Discovery Discovery `json:"discovery,omitzero"`
+	// Passes are the latest of Result.Passed from the repository's jobs. They can spare a preflight, and are no evidence for a merge.
+	Passes []Fingerprint `json:"passes,omitempty"`
 	// Committer is the App's bot.
 	Committer Identity `json:"committer"`
 }

@@ -27,6 +27,8 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
+	// Passed names the files and the commands on which the gate has passed, if it has.
+	Passed Fingerprint `json:"passed,omitempty"`
 	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.
 	Proof *Proof `json:"proof,omitempty"`
 	// Exhibits are what the coder has left for reviewers. ExhibitPath has taken their content.

@@ -17,3 +17,7 @@ ALTER TABLE cards ADD COLUMN ignores_base BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE runners ADD COLUMN profile TEXT NOT NULL DEFAULT '';
 UPDATE runners SET profile = token_hash || id;
 CREATE INDEX runners_by_profile ON runners (profile, id);
+
+-- The fingerprint of the files and commands on which an attempt's gate passed.
+ALTER TABLE attempts ADD COLUMN passed TEXT NOT NULL DEFAULT '';
+CREATE INDEX attempts_that_passed ON attempts (repo_id, claimed_at, passed) WHERE passed <> '';

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"slices"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
@@ -73,5 +74,17 @@ type BasePass struct {
 // PassOfBase looks the base's files up.
 func (j *Job) PassOfBase(ctx context.Context) (BasePass, error) {
 	subject, err := j.subject(ctx, j.CurrentPlan(), j.Tree.Base())
-	return BasePass{Subject: subject, Here: j.Host.Passes.Contains(subject)}, err
+	return BasePass{Subject: subject, Here: j.Host.Passes.Contains(subject), OnAnyRunner: slices.Contains(j.Passes, subject)}, err
+}
+
+// ReportPass lets other runners know of the gate's pass on Head, if there is one.
+func (j *Job) ReportPass(ctx context.Context) error {
+	if j.Result.Gate.Verdict != job.Passed {
+		return nil
+	}
+	subject, err := j.subject(ctx, j.CurrentPlan(), j.Tree.Head())
+	if j.Host.Passes.Contains(subject) {
+		j.Result.Passed = subject
+	}
+	return err
 }
