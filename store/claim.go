@@ -26,10 +26,9 @@ func (s *Store) Candidates(ctx context.Context) iter.Seq2[dispatch.Candidate, er
 	into := func(c *dispatch.Candidate) []any { return append(jobColumns(&c.Job), repoColumns(&c.Repo)...) }
 	return each(ctx, s.reader, into, `
 		SELECT `+jobFields+`, `+repoFields+` FROM `+jobTables+` JOIN repos r ON r.id = j.repo_id
+		LEFT JOIN (SELECT repo_id, count(*) AS jobs FROM jobs WHERE state = 'running' GROUP BY repo_id) busy ON busy.repo_id = j.repo_id
 		WHERE j.`+isWaiting+` AND j.refusal = `+admitted+`
-		ORDER BY j.priority,
-			(SELECT count(*) FROM jobs busy WHERE busy.state = 'running' AND busy.repo_id = j.repo_id),
-			r.served_at, j.opened_at, j.number`)
+		ORDER BY j.priority, coalesce(busy.jobs, 0), r.served_at, j.opened_at, j.number`)
 }
 
 // PreflightsToRetry lists the runners that have a failed preflight whose time has come.

@@ -64,11 +64,14 @@ func waitingRunners(ctx context.Context, w *world, scale int) (line, error) {
 		return line{}, err
 	}
 	var twice int
+	began := time.Now()
 	working, err := w.service.during(func() (err error) {
 		twice, err = w.handOut(ctx, fleet, jobs)
 		return err
 	})
 	share := 100 * waiting.cpu.Seconds() / window.Seconds()
+	// The runners go on calling meanwhile, which is no cost of the jobs.
+	working.cpu -= time.Duration(share / 100 * float64(time.Since(began)))
 	return line{
 		fmt.Sprintf("%s waiting runners, then %d jobs", count(runners), jobs),
 		fmt.Sprintf("under %s and %d%% of a core; no job claimed twice", maxMemory, maxShare),

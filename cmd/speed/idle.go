@@ -11,7 +11,7 @@ import (
 // idleService measures a service that has just taken in its boards, and has nothing more to do.
 func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	const cardsEach, window = 20, 2 * time.Second
-	repos, limit := 5*scale, megabytes(50*scale)
+	repos, limit := 5*scale, megabytes(25*scale)
 	var boards []hub.Repo
 	for i := range repos {
 		boards = append(boards, small(fmt.Sprint(repo, "-", i)))
@@ -32,8 +32,8 @@ func idleService(ctx context.Context, w *world, scale int) (line, error) {
 	}
 	used, err := w.service.during(func() error { return pause(ctx, window) })
 	return line{
-		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under " + limit.String(),
-		fmt.Sprintf("**%s**, of which %s are the program's file; %.1f%% of a core", used.memory, used.files, 100*used.cpu.Seconds()/window.Seconds()), judge(used.memory < limit),
-		costs{"memory": float64(used.memory)},
+		fmt.Sprintf("Idle service, %d repositories, %s cards, a runner", repos, count(repos*cardsEach)), "under " + limit.String() + " besides the program's file",
+		fmt.Sprintf("**%s**, or %s with the file; %.1f%% of a core", used.own, used.memory, 100*used.cpu.Seconds()/window.Seconds()), judge(used.own < limit),
+		costs{"memory": float64(used.own)},
 	}, err
 }

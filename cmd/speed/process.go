@@ -69,8 +69,8 @@ func (p *process) address(ctx context.Context) (url string, err error) {
 type usage struct {
 	cpu          time.Duration
 	memory, peak megabytes
-	// files is the part of memory that the kernel may drop, and read again.
-	files megabytes
+	// own leaves out the program's file, whose pages the kernel shares among processes and may drop.
+	own megabytes
 }
 
 func (p *process) usage() (usage, error) {
@@ -85,7 +85,7 @@ func (p *process) usage() (usage, error) {
 	status, err := proc.NewStatus()
 	return usage{
 		cpu:    time.Duration(stat.CPUTime() * float64(time.Second)),
-		memory: megabytes(status.VmRSS) / 1e6, peak: megabytes(status.VmHWM) / 1e6, files: megabytes(status.RssFile) / 1e6,
+		memory: megabytes(status.VmRSS) / 1e6, peak: megabytes(status.VmHWM) / 1e6, own: megabytes(status.RssAnon) / 1e6,
 	}, err
 }
 
