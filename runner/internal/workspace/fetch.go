@@ -47,6 +47,9 @@ func (t *Tree) fetch(ctx context.Context, o origin) error {
 	if err := t.fetchCheckpoint(ctx, o); err != nil {
 		return err
 	}
+	if err := t.fetchReplaced(ctx, o); err != nil {
+		return err
+	}
 	order := t.state.Assignment.Order
 	branch := branchRef(cmp.Or(order.Branch, order.Base))
 	local, err := m.refs(ctx, t.pin(""), t.savedPrefix(), branch)
@@ -85,7 +88,11 @@ func (t *Tree) fetchBranches(ctx context.Context, o origin) error {
 	if a.Order.Base == "" {
 		return noBase
 	}
-	err := o.fetch(ctx, append([]string{"+" + branchRef(a.Order.Base) + ":" + t.pin("base")}, everyBranchAndTag...)...)
+	source := branchRef(a.Order.Base)
+	if on := string(a.Order.Stack.On); objectName.MatchString(on) {
+		source = on
+	}
+	err := o.fetch(ctx, append([]string{"+" + source + ":" + t.pin("base")}, everyBranchAndTag...)...)
 	err = cmp.Or(listing.Wait(), err)
 	if isMissingRef(err) {
 		return noBase
