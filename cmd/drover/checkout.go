@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/cmd/drover/internal/takeover"
 )
@@ -28,27 +27,31 @@ func newCheckoutCommand() *cobra.Command {
 		if len(args) != 1 {
 			return errors.New("drover checkout takes " + aCard + ", or just its number")
 		}
-		card, err := cardOrNumber(args[0])
+		named, err := cardOrNumber(args[0])
 		if err != nil {
 			return err
 		}
-		clone, err := takeover.Open(cmd.Context(), ".", card.Repo)
+		clone, err := takeover.Open(cmd.Context(), ".", named.Repo)
 		if err != nil {
 			return err
 		}
-		all, err := clone.Fetch(cmd.Context(), card.Number)
+		card, err := clone.Find(cmd.Context(), named.Number)
+		if err != nil {
+			return err
+		}
+		all, err := clone.Fetch(cmd.Context(), card)
 		if err != nil {
 			return err
 		}
 		chosen := slices.IndexFunc(all, func(work takeover.Work) bool { return from == "" || work.Name == from })
 		switch {
 		case len(all) == 0:
-			return fmt.Errorf("%s has no work for issue %d yet; if that is a pull request, give the number of its issue", clone.Remote, card.Number)
+			return fmt.Errorf("%s has no work for issue %d yet", clone.Remote, card.Number)
 		case chosen < 0:
 			return fmt.Errorf("--from %q has none of the card's work; without it, the choices are listed", from)
 		}
 		work := all[chosen]
-		outcome, err := clone.Take(cmd.Context(), card.Number, work)
+		outcome, err := clone.Take(cmd.Context(), card, work)
 		if err != nil {
 			return err
 		}
@@ -58,7 +61,7 @@ func newCheckoutCommand() *cobra.Command {
 			s.line("You are not on it, because %s. When you are ready: git switch %s", outcome.Stayed, outcome.Branch)
 		}
 		section(s, "Other work, for --from", slices.Delete(all, chosen, chosen+1), func(other takeover.Work) { s.row(other.Name, moment(other.At)) })
-		s.line(handingBack, card.Number, clone.Remote, outcome.Branch, board.Key{Number: card.Number}.Branch())
+		s.line(handingBack, card.Number, clone.Remote, outcome.Branch, card.Branch)
 		return s.flush()
 	}
 	return cmd

@@ -3,8 +3,6 @@ package takeover
 import (
 	"context"
 	"fmt"
-
-	"github.com/drover/drover/app/board"
 )
 
 // Outcome is where a card's work has been put.
@@ -16,7 +14,7 @@ type Outcome struct {
 
 // Take puts work on a local branch, and switches to that if nothing can be lost.
 // It moves no branch but forward, and overwrites no file that git does not have.
-func (c Clone) Take(ctx context.Context, number int, work Work) (Outcome, error) {
+func (c Clone) Take(ctx context.Context, card Card, work Work) (Outcome, error) {
 	commit, err := c.pushable(ctx, work)
 	if err != nil {
 		return Outcome{}, err
@@ -25,8 +23,7 @@ func (c Clone) Take(ctx context.Context, number int, work Work) (Outcome, error)
 	if err != nil {
 		return Outcome{}, err
 	}
-	cardBranch := board.Key{Number: number}.Branch()
-	name := cardBranch
+	name := card.Branch
 	for next := 2; ; next++ {
 		taken, err := c.tryBranch(ctx, name, commit, stay == "")
 		if err != nil {
@@ -35,9 +32,9 @@ func (c Clone) Take(ctx context.Context, number int, work Work) (Outcome, error)
 		if taken {
 			break
 		}
-		name = fmt.Sprint(cardBranch, "-", next)
+		name = fmt.Sprint(card.Branch, "-", next)
 	}
-	if err := c.track(ctx, name, cardBranch); err != nil {
+	if err := c.track(ctx, name, card.Branch); err != nil {
 		return Outcome{}, err
 	}
 

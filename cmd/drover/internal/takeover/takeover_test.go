@@ -73,11 +73,15 @@ func (s *scene) take() takeover.Outcome {
 	if err != nil {
 		s.Fatal(err)
 	}
-	all, err := clone.Fetch(s.Context(), 7)
+	card, err := clone.Find(s.Context(), 7)
+	if err != nil {
+		s.Fatal(err)
+	}
+	all, err := clone.Fetch(s.Context(), card)
 	if err != nil || len(all) == 0 {
 		s.Fatalf("found %v: %v", all, err)
 	}
-	outcome, err := clone.Take(s.Context(), 7, all[0])
+	outcome, err := clone.Take(s.Context(), card, all[0])
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -185,5 +189,29 @@ func TestAHookInTheWorkIsNotRun(t *testing.T) {
 func TestAnotherRepositoryIsRefused(t *testing.T) {
 	if _, err := takeover.Open(t.Context(), newScene(t).clone, "me/app"); err == nil || !strings.Contains(err.Error(), "no remote of this clone is me/app") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPullRequestsWorkBelongsOnItsOwnBranch(t *testing.T) {
+	s := newScene(t)
+	s.push("refs/heads/faster", "main", "a", "theirs", "Speed it up")
+	s.git(s.origin, "update-ref", "refs/pull/7/head", "faster")
+	s.push(staged, "faster", "a", "mended", "Mend it")
+	if outcome := s.take(); outcome.Branch != "faster" || s.git(s.clone, "show", "HEAD:a") != "mended" {
+		t.Errorf("the outcome is %+v, at %s", outcome, s.git(s.clone, "log", "-1", "--format=%s"))
+	}
+
+	clone, err := takeover.Open(t.Context(), s.clone, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.push(branch, "main", "b", "built", "Build it")
+	s.git(s.origin, "update-ref", "refs/pull/8/head", branch)
+	if card, err := clone.Find(t.Context(), 8); err != nil || card.Number != 7 {
+		t.Errorf("Drover's own pull request leads to %+v, %v", card, err)
+	}
+	s.git(s.origin, "branch", "twin", "faster")
+	if _, err := clone.Find(t.Context(), 7); err == nil || !strings.Contains(err.Error(), "refs/pull/7/head") {
+		t.Errorf("with two branches at the head, it says %v", err)
 	}
 }

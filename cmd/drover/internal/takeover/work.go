@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 )
 
@@ -36,8 +35,8 @@ type Work struct {
 
 // Fetch gets all of a card's work, with the latest first. Work that its branch has
 // already is left out.
-func (c Clone) Fetch(ctx context.Context, number int) ([]Work, error) {
-	all, err := c.list(ctx, number)
+func (c Clone) Fetch(ctx context.Context, card Card) ([]Work, error) {
+	all, err := c.list(ctx, card)
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
@@ -81,12 +80,13 @@ func (c Clone) Fetch(ctx context.Context, number int) ([]Work, error) {
 }
 
 // list has finished work first, which therefore wins when two commits are of the same second.
-func (c Clone) list(ctx context.Context, number int) ([]Work, error) {
+func (c Clone) list(ctx context.Context, card Card) ([]Work, error) {
+	number := card.Number
 	patterns := []struct {
 		ref    string
 		source Source
 	}{
-		{"refs/heads/" + board.Key{Number: number}.Branch(), Branch},
+		{"refs/heads/" + card.Branch, Branch},
 		{job.StagingRef(number), Staged},
 		{fmt.Sprintf("refs/heads/stranded/issue-%d-*", number), Stranded},
 		{fmt.Sprintf("refs/drover/stranded/issue-%d-*", number), Stranded},
