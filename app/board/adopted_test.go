@@ -85,6 +85,23 @@ func TestAnAdoptedPullRequestGetsRoundsForConflictsAndTrustedReviews(t *testing.
 	same(t, "the round's comments", b.fixes(), []string{"Rename it."})
 }
 
+// retarget points the pull request at a release's branch.
+func (b *bench) retarget() {
+	b.Others = map[string]job.SHA{release: b.Commit()}
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Base = release })
+}
+
+func TestAPullRequestIntoAnotherBranchWaitsUntilALabelNamesThat(t *testing.T) {
+	b := withGuest(t, "", maintainer)
+	b.retarget()
+	b.turnRed()
+	b.expect(board.InReview, "", "add the label `base:"+release+"`")
+	same(t, "the jobs", len(b.jobs), 0)
+	b.Label(maintainer, 1, "base:"+release)
+	b.turnRed()
+	same(t, "the round's base", b.claim(1).Base, release)
+}
+
 func TestTakingTheLabelOffHandsItBack(t *testing.T) {
 	b := redGuest(t, autoMerge, maintainer)
 	b.claim(1)
@@ -146,8 +163,11 @@ func TestAnApprovalCoversTheHeadThatWasSeen(t *testing.T) {
 			b.Label(maintainer, 1, "ready")
 			b.PushAs(outsider, 1, b.Commit(), true)
 		}, "pushed by outsider"},
-		"an edit":      {func(b *bench) { b.Edit(outsider, 1, "Other words.") }, "The pull request was edited by outsider"},
-		"another base": {func(b *bench) { b.Issues[1].Pull().Base = "release" }, "was into `main`"},
+		"an edit": {func(b *bench) { b.Edit(outsider, 1, "Other words.") }, "The pull request was edited by outsider"},
+		"another base": {func(b *bench) {
+			b.retarget()
+			b.Label(maintainer, 1, "base:"+release)
+		}, "was into `main`"},
 		"a reopening": {func(b *bench) {
 			b.ClosePull(1)
 			b.ReopenPull(outsider, 1)

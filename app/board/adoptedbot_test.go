@@ -179,11 +179,21 @@ func TestTheOrderOfAdoptedRules(t *testing.T) {
 	ruletest.Check(t, board.AdoptedRules, []ruletest.Row{
 		{
 			Rule:   "holdAbandoned",
-			Before: "Nobody should read the diff of an update that is no longer wanted.",
+			Before: "Nobody should choose a base for an update that is no longer wanted.",
 			Story: func(t ruletest.T) {
 				b := heldMend(t)
 				b.Issues[1].Title += " - abandoned"
+				b.Issues[1].Pull().Base = release
 				b.expect(board.InReview, "", "has abandoned")
+			},
+		},
+		{
+			Rule:   "requireCardsBase",
+			Before: "Which secrets are at stake depends on the base's workflows.",
+			Story: func(t ruletest.T) {
+				b := heldMend(t)
+				b.Issues[1].Pull().Base = release
+				b.expect(board.InReview, "", "add the label `base:"+release+"`")
 			},
 		},
 		{

@@ -9,6 +9,17 @@ import (
 	"github.com/drover/drover/app/rule"
 )
 
+// requireCardsBase holds a pull request into another branch than the card's base. Its author
+// has chosen that, and a base's code is trusted, so someone with write access must name it.
+func requireCardsBase(s approved) step {
+	if s.Pull.Base == s.Base.Name {
+		return pass
+	}
+	label := prose.Quoted([]string{BaseChoice.Label(s.Pull.Base)})
+	return waitForPerson(InReview, "Waiting for someone with write access to add the label %s, or to point the pull request at `%s`.", label, s.Base.Name).
+		stopping("the pull request is into another branch")
+}
+
 // move is a step's wish to add to the pull request's branch.
 type move struct {
 	// kind is empty when GitHub is to merge the base in.

@@ -64,6 +64,7 @@ var buildRules = []func(approved) step{
 // adoptedRules take the place of buildRules for someone else's pull request.
 var adoptedRules = []func(approved) step{
 	holdAbandoned,
+	requireCardsBase,
 	screenWork,
 	publishCommit,
 	followJob,
