@@ -90,6 +90,15 @@ func TestABackportIsNotStackedOnItsOriginal(t *testing.T) {
 	b.passOn(2, job.Build, release)
 }
 
+func TestAStackDoesNotFollowItsBlockerToAnotherBase(t *testing.T) {
+	b := stackOf(t, 2, "")
+	b.Others[release] = b.Commit()
+	b.Label(maintainer, 1, "base:"+release)
+	b.say("/drover retry fresh")
+	b.passOn(1, job.Build, release)
+	b.expectOf(2, board.InReview, rule.BlockDependency, "which now has another base")
+}
+
 func TestAPlanPassesItsChoicesOn(t *testing.T) {
 	b := withIdea(t)
 	b.Others[release] = b.Commit()

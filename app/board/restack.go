@@ -42,7 +42,13 @@ func (s situation) awaitCardBelow() step {
 		return pass
 	}
 	otherwise := fmt.Sprintf("remove the dependency and comment `/drover retry fresh`, which builds this card on `%s`", s.Base.Name)
-	return s.awaitOpenPullOf(s.blockerNumbered(s.card.Stack.On), otherwise)
+	below := s.blockerNumbered(s.card.Stack.On)
+	// To follow it would bring the other base's commits along.
+	if below.Card != nil && below.Card.ChosenBase != s.card.ChosenBase {
+		block := rule.Block{Class: rule.BlockDependency, Reason: fmt.Sprintf("The card is stacked on #%d, which now has another base.", s.card.Stack.On)}
+		return blocked(s.restingLane(), block, "Waiting for someone with write access to put the labels back, or to comment `/drover retry fresh`, which builds this card on `%s`.", s.Base.Name)
+	}
+	return s.awaitOpenPullOf(below, otherwise)
 }
 
 // awaitOpenPullOf says what has become of a card whose branch others count on.
