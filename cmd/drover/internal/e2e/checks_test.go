@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,10 @@ func (w *world) awaitNewHead(pull *github.PullRequest) (moved *github.PullReques
 func (w *world) awaitRerun() {
 	w.Helper()
 	w.until("a rerun is asked for", func() bool { return len(must(w.hub.Reruns(repo))) > 0 })
+}
+
+func (w *world) checkRuns(head, name string) []*github.CheckRun {
+	return slices.DeleteFunc(must(w.maintainer.CheckRuns(repo, head)), func(run *github.CheckRun) bool { return run.GetName() != name })
 }
 
 func (w *world) expectJobs(number, want int) {
@@ -96,7 +101,7 @@ func TestCheckThatIsRedOnTheBaseCostsNoCoder(t *testing.T) {
 
 	must(w.maintainer.Push(repo, "main", "Mend the base", hub.Files{"mended.md": "\n"}))
 	must(w.maintainer.File(repo, w.awaitNewHead(pull).GetHead().GetSHA(), "mended.md"))
-	w.expectJobs(number, 1)
+	w.expectJobs(number, 2) // The build, and the proof of the new head.
 }
 
 func TestRoundsEndWithTheirBudget(t *testing.T) {

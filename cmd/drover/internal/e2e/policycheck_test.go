@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/google/go-github/v62/github"
@@ -14,7 +13,7 @@ import (
 )
 
 func (w *world) policyChecks(head string) []*github.CheckRun {
-	return slices.DeleteFunc(must(w.maintainer.CheckRuns(repo, head)), func(run *github.CheckRun) bool { return run.GetName() != "Drover policy" })
+	return w.checkRuns(head, "Drover policy")
 }
 
 // awaitPolicyCheck gives the annotations of a head's check as "path:line: message".

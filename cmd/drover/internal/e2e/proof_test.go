@@ -54,13 +54,12 @@ func (w *world) awaitProofCheck(number int, conclusion string) (annotations int)
 	w.Helper()
 	head := w.pullsOf(number)[0].GetHead().GetSHA()
 	w.until(fmt.Sprintf("the proof of #%d is a %s", number, conclusion), func() bool {
-		for _, run := range must(w.maintainer.CheckRuns(repo, head)) {
-			if run.GetName() == "Drover proof" {
-				annotations = run.GetOutput().GetAnnotationsCount()
-				return run.GetConclusion() == conclusion
-			}
+		runs := w.checkRuns(head, "Drover proof")
+		if len(runs) == 0 {
+			return false
 		}
-		return false
+		annotations = runs[0].GetOutput().GetAnnotationsCount()
+		return runs[0].GetConclusion() == conclusion
 	})
 	return annotations
 }

@@ -88,7 +88,7 @@ func TestReviewGate(t *testing.T) {
 	var commits []*github.RepositoryCommit
 	check(w.maintainer.Do("GET", "/repos/acme/app/pulls/2/commits", nil, &commits))
 	for _, commit := range commits {
-		for _, run := range must(w.maintainer.CheckRuns(repo, commit.GetSHA())) {
+		for _, run := range w.checkRuns(commit.GetSHA(), "Drover review") {
 			if verdicts = append(verdicts, run.GetConclusion()); run.GetOutput().GetAnnotationsCount() != 1 {
 				t.Errorf("the verdict has %d annotations", run.GetOutput().GetAnnotationsCount())
 			}
