@@ -53,6 +53,9 @@ func (s *Sandbox) Starter(view View) process.Starter { return starter(s.backend,
 
 func starter(b backend, view View) process.Starter {
 	return func(ctx context.Context, c process.Command) (*process.Process, error) {
+		if view.OnStart != nil {
+			view.OnStart()
+		}
 		c.Args = slices.Concat(view.Tools.Launcher, c.Args)
 		child, err := startConnected(ctx, b, view, c)
 		if err == nil {

@@ -22,6 +22,8 @@ type View struct {
 	Caches string
 	// CachesIn is where that folder is mounted, if it is an overlay.
 	CachesIn layer.Namespace
+	// OnStart, if it is set, is called before each child starts.
+	OnStart func()
 	// Limits counts what the child uses.
 	Limits *limit.Watcher
 	Tools  Tools

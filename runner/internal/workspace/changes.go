@@ -38,9 +38,10 @@ const (
 // collector is for plumbing only: git add, status and diff would run the filters
 // of a nested repository. It is confined too, or a running coder could swap a
 // folder for a link at the right moment, and have it read the runner's files.
+// In an unused worktree it is as safe as the checkout was.
 func (t *Tree) collector(index string) git {
 	g := newGit(t.Dir()).with("GIT_DIR="+t.mirror().dir, "GIT_WORK_TREE="+t.Dir(), "GIT_INDEX_FILE="+index)
-	if box := t.workspace.sandbox; box.Enabled() {
+	if box := t.workspace.sandbox; box.Enabled() && !t.unused.Load() {
 		g.start = box.Starter(sandbox.View{Program: "git", Write: []string{t.Dir(), t.mirror().dir, t.path(indexDir)}})
 	}
 	return g

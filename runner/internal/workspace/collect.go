@@ -33,6 +33,7 @@ func (t *Tree) BeginEditing(ctx context.Context) error {
 	for _, c := range changes {
 		t.state.Litter[c.path] = t.fingerprint(c)
 	}
+	t.unused.Store(false) // A checkpoint may begin just before the coder does.
 	t.state.Editing = true
 	t.state.Edited = true
 	return t.store()

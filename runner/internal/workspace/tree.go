@@ -26,6 +26,8 @@ type Tree struct {
 	release   func()
 	// caches is nil until OpenCaches. The job's limits read it at any time.
 	caches atomic.Pointer[layer.Layer]
+	// unused says that no child has been in the worktree, and that no coder is about to be.
+	unused atomic.Bool
 	// deferred end what runs in the worktree.
 	deferred []func()
 
@@ -94,6 +96,7 @@ func (w *Workspace) newTreeIn(dir string, a job.Assignment, log *slog.Logger) (*
 	if err := errors.Join(os.Mkdir(t.path(indexDir), 0o700), t.store()); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	t.unused.Store(true)
 	t.release = t.mirror().use()
 	return t, nil
 }
@@ -106,7 +109,10 @@ func (t *Tree) Dir() string { return t.path("tree") }
 
 // View is what the job's children need of the workspace.
 func (t *Tree) View() sandbox.View {
-	return sandbox.View{Read: []string{filepath.Join(t.mirror().dir, "objects")}, Write: []string{t.Dir()}}
+	return sandbox.View{
+		Read: []string{filepath.Join(t.mirror().dir, "objects")}, Write: []string{t.Dir()},
+		OnStart: func() { t.unused.Store(false) },
+	}
 }
 
 // Base is the commit of the base branch that was fetched.
