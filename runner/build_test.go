@@ -38,7 +38,7 @@ func TestBuild(t *testing.T) {
 	w.wantPushed(result, "A :odd name", "D becomes-folder", "A becomes-folder/a", "A becomes-link", "D becomes-link/a", "A hello.txt", "D old.txt")
 	want := job.Result{
 		Head: result.Head, Base: base, Summary: "It greets.", Coder: filepath.Base(os.Args[0]), Tier: 1,
-		Title: "mine", Message: "mine\n\nIssue: #1\n", Notes: result.Notes,
+		Title: "mine", Message: "mine\n\nIssue: #1\n", Notes: result.Notes, Passed: result.Passed, Proof: result.Proof,
 		Search: &job.Search{
 			Outcome: job.Single, Chosen: 1, Rung: job.AttemptRung, Generations: 1, Reason: "the policy has `solve: false`",
 			Candidates: []job.Candidate{{Number: 1, Rung: job.AttemptRung, Coder: filepath.Base(os.Args[0]), Tests: job.Passed}},

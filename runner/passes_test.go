@@ -56,3 +56,29 @@ func TestAVerdictBelongsToATreeAndItsCommands(t *testing.T) {
 	w.commit(map[string]string{"bug": ""})
 	w.wantFailure(w.build(w.countedGate(w.assignment(3))), job.PreflightFailed, "")
 }
+
+func TestAnotherRunnersPassSparesThePreflightOfOneThatHasRunTheGate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.script(runs("git branch --show-current >>notes"))
+	stop := w.start()
+	var passes []job.Fingerprint
+	for issue := 1; issue <= 2; issue++ {
+		passes = append(passes, w.build(w.countedGate(w.assignment(issue))).Passed)
+		w.squash(issue)
+	}
+	w.wantGates("two cards", 3)
+	stop() // The next one knows only what the service tells it.
+
+	build := func(issue int, base string) {
+		w.git("branch", "--force", "trunk", base)
+		a := w.countedGate(w.assignment(issue))
+		a.Order.Base = "trunk"
+		a.Passes = passes
+		w.build(a)
+	}
+	build(3, "main~")
+	w.wantGates("a runner that has never run the gate", 2)
+	build(4, "main")
+	w.wantGates("one that has", 1)
+}

@@ -60,6 +60,7 @@ func (r *runner) do(ctx context.Context, j *work.Job) error {
 		if err := follow(ctx, j); err != nil {
 			return err
 		}
+		j.ReportPass(ctx)
 		base.WarmCaches(ctx, j)
 		return nil
 	})

@@ -85,6 +85,9 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	if err == nil {
 		assignment.Discovery, err = d.discovery(ctx, *attempt)
 	}
+	if err == nil {
+		assignment.Passes, err = d.passes(ctx, *attempt)
+	}
 	if order := attempt.Job.Order; err == nil && order.Solve.Mode != "" && order.Coder == "" {
 		var runners []job.Runner
 		runners, err = d.Store.RunnersFor(ctx, attempt.Repo.Name)

@@ -78,13 +78,13 @@ func (j *Job) PassOfBase(ctx context.Context) (BasePass, error) {
 }
 
 // ReportPass lets other runners know of the gate's pass on Head, if there is one.
-func (j *Job) ReportPass(ctx context.Context) error {
+func (j *Job) ReportPass(ctx context.Context) {
 	if j.Result.Gate.Verdict != job.Passed {
-		return nil
+		return
 	}
+	// An error costs them only a preflight, so it must not fail finished work.
 	subject, err := j.subject(ctx, j.CurrentPlan(), j.Tree.Head())
-	if j.Host.Passes.Contains(subject) {
+	if err == nil && j.Host.Passes.Contains(subject) {
 		j.Result.Passed = subject
 	}
-	return err
 }
