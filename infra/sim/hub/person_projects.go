@@ -52,12 +52,14 @@ type projectEntry struct {
 	}
 }
 
-const entrySelection = `... on Issue{projectItems(first:100){nodes{id isArchived
+const entrySelection = `... on Issue{` + itemsSelection + `} ... on PullRequest{` + itemsSelection + `}`
+
+const itemsSelection = `projectItems(first:100){nodes{id isArchived
 	project{id number fields(first:100){nodes{... on ProjectV2SingleSelectField{id name options{id name}}}}}
 	fieldValues(first:100){nodes{
 		... on ProjectV2ItemFieldValueCommon{field{... on ProjectV2FieldCommon{name}}}
 		... on ProjectV2ItemFieldSingleSelectValue{name} ... on ProjectV2ItemFieldTextValue{text}
-		... on ProjectV2ItemFieldDateValue{date} ... on ProjectV2ItemFieldNumberValue{number}}}}}}`
+		... on ProjectV2ItemFieldDateValue{date} ... on ProjectV2ItemFieldNumberValue{number}}}}}`
 
 func (p *Person) projectEntries(repo string, number int) ([]projectEntry, error) {
 	var found struct {
@@ -67,7 +69,7 @@ func (p *Person) projectEntries(repo string, number int) ([]projectEntry, error)
 	return found.ProjectItems.Nodes, err
 }
 
-// ProjectItems lists an issue's items, one for each project that has it.
+// ProjectItems lists the items of an issue or a pull request, one for each project that has it.
 func (p *Person) ProjectItems(repo string, number int) ([]ProjectItem, error) {
 	entries, err := p.projectEntries(repo, number)
 	return each(entries, func(e projectEntry) ProjectItem {

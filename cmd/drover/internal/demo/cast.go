@@ -47,11 +47,20 @@ func lint(w *world, t *thread, head string) error {
 	if err != nil {
 		return err
 	}
-	check := hub.Check{Name: lintCheck, Conclusion: "success"}
-	if strings.Contains(source, " \n") {
-		check.Conclusion, check.Log = "failure", "greet.sh:1: trailing space\n"
+	isBroken, err := w.callsWhatIsGone(head)
+	if err != nil {
+		return err
+	}
+	check := hub.Check{Name: lintCheck, Conclusion: "failure"}
+	switch {
+	case strings.Contains(source, " \n"):
+		check.Log = "greet.sh:1: trailing space\n"
 		w.tell(t, "CI", "fails: greet.sh has a trailing space")
-	} else {
+	case isBroken:
+		check.Log = caller + ":2: box: not found\n"
+		w.tell(t, "CI", "fails: %s calls a function that the new version lacks", caller)
+	default:
+		check.Conclusion = "success"
 		w.tell(t, "CI", "passes")
 	}
 	return w.hub.ReportCheck(w.repos[0], head, check)

@@ -59,6 +59,13 @@ func (w *world) play(ctx context.Context, s story) error {
 		w.tell(t, maintainer, "files %q and labels it %s", issue.title, ready)
 		threads = append(threads, t)
 	}
+	if s.update != nil {
+		t, err := w.proposeUpdate(repo, *s.update)
+		if err != nil {
+			return err
+		}
+		threads = append(threads, t)
+	}
 	if s.sequel != nil {
 		t, err := w.plan(ctx, *s.sequel, threads[0])
 		if err != nil {

@@ -1,13 +1,15 @@
 package demo
 
 import (
+	"maps"
+
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 )
 
 const (
 	plainPolicy = "gate: sh test.sh\n"
-	storyPolicy = plainPolicy + "merge:\n  auto: true\nreview:\n  request: [" + maintainer + "]\n"
+	storyPolicy = plainPolicy + "merge:\n  auto: true\nreview:\n  request: [" + maintainer + "]\nadopt:\n  bots: [" + updater + "]\n"
 	readme      = "# Greeter\n\n"
 )
 
@@ -34,8 +36,10 @@ func neighbourRepo() hub.Repo {
 }
 
 func sampleStory() story {
+	app := sampleRepo(storyPolicy)
+	maps.Copy(app.Files, dependentFiles)
 	return story{
-		repos: []hub.Repo{sampleRepo(storyPolicy), neighbourRepo()},
+		repos: []hub.Repo{app, neighbourRepo()},
 		cast:  &cast{linted: map[string]bool{}},
 		issues: []issue{
 			{
@@ -63,6 +67,7 @@ func sampleStory() story {
 			title: "Drop our own default name",
 			body:  body("The greeter has a default name now, so our workaround can go.\n", "welcome.sh shall pass its arguments on unchanged.", "welcome.sh"),
 		},
+		update: &bump,
 		script: sampleScript,
 	}
 }
@@ -73,6 +78,7 @@ func body(spec, criterion, files string) string {
 
 // sampleScript has the rounds first, since their prompts hold the issue's text too.
 var sampleScript = coder.Script{
+	{Match: "box: not found", Steps: mendCaller},
 	{Match: "trailing space", Steps: []coder.Step{
 		write("greet.sh", "echo \"Hello, ${1:-world}\"\n"),
 		{Say: "## Summary\nRemoved the space."},

@@ -24,6 +24,8 @@ type story struct {
 	issues []issue
 	// sequel is planned in the last repository, for when the first issue is done.
 	sequel *issue
+	// update is a bot's pull request in the first repository.
+	update *hub.Update
 	script coder.Script
 	// cast plays CI and the reviewer. Without one, the maintainer just merges.
 	cast *cast

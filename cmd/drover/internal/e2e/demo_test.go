@@ -31,6 +31,7 @@ func TestDemo(t *testing.T) {
 			}
 			(&world{T: t}).expectText("the story", demo.stdout.String(),
 				"Simulated: GitHub", "trailing space", "requests a change", "makes a conflict", "saves its work, and asks", "in mid-turn",
+				"calls a function that the new version lacks", "Done         P2  Bump frames",
 				"Nobody pressed Merge", "Every card is merged and done.",
 				"since acme/app#1 is merged in the other account", "globex/lib#1  Done")
 		})
