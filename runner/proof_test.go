@@ -97,6 +97,23 @@ func TestFlakyGateIsNamedAndNobodyIsBlamed(t *testing.T) {
 	}
 }
 
+func TestFailureInOneJobAndPassInAnotherIsFlaky(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.onBranch(map[string]string{"hello.txt": "hello"})
+	verify := func() job.Gate {
+		a := w.round(job.Verify)
+		a.Order.Commands.Gate = job.Command(fmt.Sprintf("echo run >>%[1]q; [ $(wc -l <%[1]q) -gt 2 ]", w.file("runs")))
+		return w.build(a).Gate
+	}
+	wantEqual(t, "the first verdict", verify().Verdict, job.Failed)
+	for _, which := range []string{"second", "remembered"} {
+		if gate := verify(); gate.Verdict != job.Passed || !gate.Flaky {
+			t.Errorf("the %s verdict is %+v", which, gate)
+		}
+	}
+}
+
 func TestProofRunsBesideTheGate(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).tested()

@@ -12,25 +12,27 @@ import (
 
 var (
 	colour = regexp.MustCompile("\x1b\\[[\\d;]*m")
-	// failedTest matches a line that names a test that has failed. The name is the group that is not empty.
+	// failedTest matches a line that names a test that has failed. The name is what its groups have.
 	failedTest = regexp.MustCompile(`^\s*(?:` + strings.Join([]string{
-		`--- FAIL: (\S+).*`,                       // Go
-		`(?:FAILED|ERROR) (\S+::\S+).*`,           // pytest
-		`(?:FAIL|ERROR): (\w+) \(.*`,              // unittest
-		`test (.+) \.\.\. FAILED`,                 // Cargo
-		`● (.+)`,                                  // Jest
-		`FAIL +(.+ > .+)`,                         // Vitest
-		`not ok \d+ (?:- )?(.+)`,                  // TAP
-		`✖ (.+) \([\d.]+ms\)`,                     // Node.js
-		`\d+\) (.+?):?`,                           // Mocha, RSpec, PHPUnit and ExUnit
-		`\[ERROR\] +(\w+\.\w+):\d+.*`,             // Maven
-		`(.+ > .+) FAILED`,                        // Gradle
-		`Failed (\S+) \[.*`,                       // .NET
-		`\[  FAILED  \] (\w+\.\w+).*`,             // GoogleTest
-		`FAIL(?:ED)?: (.+?)(?: \(at line \d+\))?`, // Automake, and many a script
+		`--- FAIL: (\S+).*`,                            // Go
+		`(?:FAILED|ERROR) (\S+::\S+).*`,                // pytest
+		`(?:FAIL|ERROR): (\w+) \(.*?\)( \[.*\])?.*`,    // unittest
+		`test (.+) \.\.\. FAILED`,                      // Cargo
+		`● (.+)`,                                       // Jest
+		`FAIL +(.+ > .+)`,                              // Vitest
+		`not ok \d+ (?:- )?(.+)`,                       // TAP
+		`✖ (.+) \([\d.]+ms\)`,                          // Node.js
+		`\d+\) (.+?):?`,                                // Mocha, RSpec, PHPUnit and ExUnit
+		`([A-Z].*#test_.+?)(?: \[.*\])?:`,              // Minitest
+		`(?:Failure|Error): (test[_:].*?\([\w:]+\)).*`, // test-unit
+		`\[ERROR\] +(\w+\.\w+):\d+.*`,                  // Maven
+		`(.+ > .+) FAILED`,                             // Gradle
+		`Failed (\S+) \[.*`,                            // .NET
+		`\[  FAILED  \] (\w+\.\w+).*`,                  // GoogleTest
+		`FAIL(?:ED)?: (.+?)(?: \(at line \d+\))?`,      // Automake, and many a script
 	}, "|") + `)\s*$`)
-	// noTestName is what those lines have for a file that did not load.
-	noTestName = regexp.MustCompile(`^(Test suite failed to run|Console|\S+\.[cm]?[jt]sx?)$`)
+	// noTestName is what those lines have for a file that did not load, or as a mere heading.
+	noTestName = regexp.MustCompile(`^(Test suite failed to run|Console|Failure|Error|Skipped|\S+\.[cm]?[jt]sx?)$`)
 	// unbuilt is code that no test could even load.
 	unbuilt = regexp.MustCompile(`\[(build|setup) failed\]|(?m:^vet: )|could not compile|error (TS|CS)\d+|errors? during collection|` +
 		`\b(SyntaxError|ImportError|ModuleNotFoundError|LoadError)\b|Cannot find (module|package)|Failed to (resolve import|load url)|Test suite failed to run|` +
@@ -61,8 +63,18 @@ func failedTestIn(line string) string {
 	return name
 }
 
-// IsUnbuilt reports whether a gate's output shows code that did not compile or load.
-func IsUnbuilt(output string) bool { return unbuilt.MatchString(colour.ReplaceAllString(output, "")) }
+// IsUnbuilt reports whether a gate's output shows code that did not compile or load, and no test that failed.
+func IsUnbuilt(output string) bool {
+	return unbuilt.MatchString(colour.ReplaceAllString(output, "")) && FailedTests(output) == nil
+}
+
+// MachineFault is the Cause of a failure in which no test has failed. A test may print anything.
+func MachineFault(output string) string {
+	if FailedTests(output) != nil {
+		return ""
+	}
+	return Cause(output)
+}
 
 // LacksOnlyCoverage reports whether a gate's output shows too little coverage, and no other fault.
 func LacksOnlyCoverage(output string) bool {
@@ -105,7 +117,7 @@ func (h *highlights) endLine() {
 // mayTell spares the patterns most lines of a long output.
 func mayTell(line string) bool {
 	lower := strings.ToLower(line)
-	return slices.ContainsFunc([]string{"fail", "error", "not ", "●", "✖", ") ", "vet: ", "undefined", "no rule"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"fail", "error", "not ", "●", "✖", ") ", "#test_", "vet: ", "undefined", "no rule"}, func(word string) bool {
 		return strings.Contains(lower, word)
 	})
 }

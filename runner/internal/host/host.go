@@ -56,6 +56,8 @@ type Host struct {
 	RepeatableSetups *lru.Cache[string, struct{}]
 	// Passes are the gate's, by the tree and the commands that they are about.
 	Passes *lru.Cache[job.Fingerprint, job.Gate]
+	// Failures have the output of red gates, by the same key. They serve only to show that a later pass is flaky.
+	Failures *lru.Cache[job.Fingerprint, string]
 	// Registries are those that the installed tools say they use.
 	Registries *tools.Registries
 	// Service and Workspace are nil for a runner that only checks itself.
@@ -71,7 +73,7 @@ type Host struct {
 	settings settings.Settings
 }
 
-// remembered is how many passes and setups a host knows of.
+// remembered is how many passes, failures and setups a host knows of.
 const remembered = 1000
 
 // New returns a host that has no settings yet.
@@ -79,6 +81,7 @@ func New(options Options, box *sandbox.Sandbox, secrets *secret.Set) *Host {
 	// These fail only for a size below one.
 	setups, _ := lru.New[string, struct{}](remembered)
 	passes, _ := lru.New[job.Fingerprint, job.Gate](remembered)
+	failures, _ := lru.New[job.Fingerprint, string](remembered)
 	h := &Host{
 		Options: options,
 		Sandbox: box,
@@ -88,6 +91,7 @@ func New(options Options, box *sandbox.Sandbox, secrets *secret.Set) *Host {
 
 		RepeatableSetups: setups,
 		Passes:           passes,
+		Failures:         failures,
 	}
 	h.Registries = &tools.Registries{Find: h.FindTools, Sandbox: box, Log: options.Log}
 	return h
@@ -108,6 +112,7 @@ func (h *Host) UseSettings(next settings.Settings) {
 	// Other grants may lead to other outcomes.
 	h.RepeatableSetups.Purge()
 	h.Passes.Purge()
+	h.Failures.Purge()
 	h.LearnSecrets()
 	h.Coders.Set(next.Coders)
 }

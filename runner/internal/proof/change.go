@@ -48,9 +48,8 @@ const (
 var asideName = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc|lock|sum|png|jpe?g|svg|gif)$|^(\.|docs?/)|(^|/)(licen[cs]e|copying|notice|authors|change(s|log)|codeowners|readme)(\.txt)?$|[-.]lock\.\w+$`)
 
 func (c Change) roleOf(file string) role {
-	name := path.Base(file)
 	switch {
-	case strings.HasPrefix(strings.ToUpper(name), "README"), strings.HasPrefix(file, ".github/workflows/"):
+	case strings.HasPrefix(file, ".github/workflows/"):
 		return aside
 	case settingsIn(file) != nil && !paths.IsTest(file, c.TestFiles):
 		return code

@@ -138,6 +138,7 @@ func TestOutcomes(t *testing.T) {
 		"a test in a new file":              {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q two app"}}, "untouched fail"},
 		"a test that does not bite":         {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q one app"}}, "untouched pass"},
 		"only tests and prose":              {gate, "", []files{{"README.md": "a", "tests/test_c.sh": "true"}}, "untouched only-tests"},
+		"prose among the tests":             {"exit 9", "", []files{{"app": "two", "tests/README.md": "a"}}, "untouched none"},
 		"a renamed test":                    {gate, "", []files{{"app": "one two", "tests/a.sh => tests/c.sh": ""}}, "hold none"},
 		"a changed behaviour":               {gate, "app", []files{reversal}, "broken fail"},
 		"one whose test the issue lists":    {gate, "tests/a.sh", []files{reversal}, "excused fail"},

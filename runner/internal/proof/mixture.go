@@ -120,7 +120,7 @@ func (c Change) newTests() (m mixture, hasRest bool) {
 		}
 		switch {
 		case role == test:
-			m = append(m, swap{to: e.New, matters: gains})
+			m = append(m, swap{to: e.New, matters: gains && !readme.MatchString(e.New.Path)})
 		case role == setting && !c.onlyListsSources(e):
 			m = append(m, swap{to: e.New})
 		case role != code:
@@ -150,6 +150,8 @@ func (c Change) lists(file string) bool {
 
 var (
 	source = regexp.MustCompile(`\.(go|py|[cm]?[jt]sx?|rb|rs|java|kts?|scala|groovy|cs|fs|php|swift|exs?|c|cc|cpp|h|hpp|sh|bash|pl|pm|lua|dart|zig)$`)
+	// readme is no new test, although one that lies among the tests may be their fixture.
+	readme = regexp.MustCompile(`(?i)(^|/)readme(\.(md|rst|txt|adoc))?$`)
 	// disarming matches how one file of tests can end the whole run, or change what the others see.
 	disarming = regexp.MustCompile(`(?m)\bfunc (TestMain|init)\(|^var .*= *func\b|\b(os\.Exit|os\._exit|sys\.exit|pytest\.exit|process\.exit|System\.exit|process::exit|at_exit|atexit)\b|` +
 		`\b(load_tests|pytest_plugins|autouse|sys\.modules|RSpec\.configure|ModuleInitializer)\b|^(before|after)(Each|All)?\(|` +

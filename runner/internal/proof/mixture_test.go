@@ -28,6 +28,7 @@ func TestSettingsThatExcludeTestsArePutBack(t *testing.T) {
 		"Cargo.toml": "[workspace]\nmembers = ['a']\n", "go.mod": "module a\n", "go.work": "use (\n\t./a\n\t./b\n)\n", "Makefile": "test:\n\tcc a.c\n",
 		"package.json": "{\n  \"workspaces\": [\"a/*\"],\n  \"scripts\": {\"test\": \"jest\"}\n}\n", "a.csproj": "<Project>\n</Project>\n",
 		"CMakeLists.txt": "add_test(a a)\n", "pnpm-workspace.yaml": "packages:\n  - a/*\n", "tests/test_a.py": "assert a",
+		"readme_test.go": "a", "testdata/site/README.md": "a",
 	}
 	for _, cheat := range []files{
 		base.replacing("pyproject.toml", "'-q',", "'-q',\n\n  '--deselect=a',"),
@@ -46,6 +47,7 @@ func TestSettingsThatExcludeTestsArePutBack(t *testing.T) {
 		base.replacing("Cargo.toml", "'a'", ""), {".cargo/config.toml": "runner = 'true'"},
 		{"go.mod": "module a\nignore ./a\n"}, base.replacing("go.work", "./b", "// ./b"),
 		base.replacing("a.csproj", "\n", "\n<Compile Remove=\"A.cs\" />\n"), {"CMakeLists.txt": "# add_test(a a)\n"},
+		{"readme_test.go": gone}, {"testdata/site/README.md": "b"},
 		{".rspec": "--dry-run"}, {"phpunit.xml": "a"}, {"Makefile": "test:\n\t-cc a.c\n"},
 	} {
 		wantOldTests(t, fmt.Sprint(cheat), base, cheat, files{})

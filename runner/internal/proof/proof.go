@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -45,7 +46,7 @@ func Establish(ctx context.Context, c Change, bench Bench) (job.Proof, error) {
 	})
 	err := both.Wait()
 	proof.Notices = c.notices(p.inseparable)
-	return WithNotices(proof, p.oldFlakes...), err
+	return WithNotices(proof, p.flakes...), err
 }
 
 type prover struct {
@@ -53,8 +54,9 @@ type prover struct {
 	bench       Bench
 	layout      layout
 	inseparable separation
-	// oldFlakes are what checkOld has seen.
-	oldFlakes []job.Notice
+
+	mu     sync.Mutex
+	flakes []job.Notice
 }
 
 func (p *prover) checkOld(ctx context.Context) (job.OldTests, error) {
@@ -67,6 +69,7 @@ func (p *prover) checkOld(ctx context.Context) (job.OldTests, error) {
 	return old, err
 }
 
+// runOld puts all the old tests back. If they fail, it tries again without those that the brief lets the change rewrite.
 func (p *prover) runOld(ctx context.Context) (job.OldTests, error) {
 	all := p.oldTests(p.layout)
 	if !all.matters() {
@@ -89,12 +92,11 @@ func (p *prover) runOld(ctx context.Context) (job.OldTests, error) {
 
 func (p *prover) tryOld(ctx context.Context, name string, m mixture) (job.OldTests, error) {
 	judged, run, err := p.try(ctx, Trial{Name: name, Onto: p.Head, Swaps: m.versions(), Blames: true}, m)
-	if judged.Flaky {
-		p.oldFlakes = append(p.oldFlakes, AboutGate(job.FlakyGate, judged))
-	}
 	hasNoGate := judged.Verdict == job.GateOff || judged.Verdict == job.GateNotFound
+	onlyConfigures := !p.layout.baseHasTests && !slices.ContainsFunc(m.files(), source.MatchString)
 	switch {
-	case hasNoGate && (m.onlyAdds() || !p.layout.baseHasTests && !slices.ContainsFunc(m.files(), source.MatchString)):
+	// Without a gate, only a change that could lose a test is worth a person's time.
+	case hasNoGate && (m.onlyAdds() || onlyConfigures):
 		return job.OldTests{Outcome: job.OldUntouched}, err
 	case run.Reason != "":
 		return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}, err
@@ -135,7 +137,7 @@ func (p *prover) checkNew(ctx context.Context) (job.NewTests, error) {
 
 // doubtFailure says why a failure on the base may not be the new tests' doing. It is empty if it is.
 func (p *prover) doubtFailure(ctx context.Context, failed job.Gate) (string, error) {
-	if cause := gate.Cause(failed.Output); cause != "" && gate.FailedTests(failed.Output) == nil {
+	if cause := gate.MachineFault(failed.Output); cause != "" {
 		return cause, nil
 	}
 	base, err := p.bench.Try(ctx, Trial{Name: "the base", Onto: p.Base})
@@ -143,7 +145,8 @@ func (p *prover) doubtFailure(ctx context.Context, failed job.Gate) (string, err
 		return "", err
 	}
 	failedBefore := gate.FailedTests(base.Output)
-	if slices.ContainsFunc(gate.FailedTests(failed.Output), func(name string) bool { return !slices.Contains(failedBefore, name) }) && failedBefore != nil {
+	isNew := func(name string) bool { return !slices.Contains(failedBefore, name) }
+	if failedBefore != nil && slices.ContainsFunc(gate.FailedTests(failed.Output), isNew) {
 		return "", err
 	}
 	return "the gate does not pass on the base without them either", err
@@ -155,6 +158,11 @@ func (p *prover) try(ctx context.Context, trial Trial, m mixture) (job.Gate, job
 	judged, err := p.bench.Try(ctx, trial)
 	if err != nil {
 		return judged, run, err
+	}
+	if judged.Flaky {
+		p.mu.Lock()
+		p.flakes = append(p.flakes, AboutGate(job.FlakyGate, judged))
+		p.mu.Unlock()
 	}
 	head, err := p.bench.Head()
 	switch {
@@ -168,7 +176,7 @@ func (p *prover) try(ctx context.Context, trial Trial, m mixture) (job.Gate, job
 		for _, name := range failed[:min(len(failed), job.MaxProofList)] {
 			run.Failed = append(run.Failed, process.First(name, job.MaxProofText))
 		}
-		run.Unbuilt = failed == nil && gate.IsUnbuilt(judged.Output)
+		run.Unbuilt = gate.IsUnbuilt(judged.Output)
 		run.Output = judged.Output
 	case judged.Verdict != job.Passed:
 		run.Reason = "their run did not get through setup, or was cut short"

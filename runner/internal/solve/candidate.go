@@ -87,7 +87,7 @@ func (c Candidate) faults() int {
 	if !c.isRed() {
 		return 0
 	}
-	if gate.FailedTests(c.Output) == nil && gate.IsUnbuilt(c.Output) {
+	if gate.IsUnbuilt(c.Output) {
 		return countless
 	}
 	most := 0

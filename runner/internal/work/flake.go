@@ -8,10 +8,9 @@ import (
 	"github.com/drover/drover/runner/internal/gate"
 )
 
-// confirm runs a gate that has failed once more, before anyone is blamed. If it then
-// passes, it is flaky. Code that does not build is no matter of chance.
+// confirm runs a gate that has failed once more, before anyone is blamed.
 func (co *Checkout) confirm(ctx context.Context, commit job.SHA, first job.Gate) (job.Gate, error) {
-	if first.Verdict != job.Failed || !co.Plan.IsOwnVerdict(first) || gate.FailedTests(first.Output) == nil && gate.IsUnbuilt(first.Output) {
+	if !co.mayBeChance(first) {
 		return first, nil
 	}
 	co.Step("running the gate again, in case it is flaky")
@@ -19,10 +18,32 @@ func (co *Checkout) confirm(ctx context.Context, commit job.SHA, first job.Gate)
 	if err != nil || second.Verdict != job.Passed {
 		return first, err
 	}
+	return second, nil
+}
+
+// mayBeChance is true for a failure of the gate's own, unless the code did not even build.
+func (co *Checkout) mayBeChance(judged job.Gate) bool {
+	return judged.Verdict == job.Failed && co.Plan.IsOwnVerdict(judged) && !gate.IsUnbuilt(judged.Output)
+}
+
+// noticeFlake marks a pass on Head as flaky if the same files have failed on this runner, in any job.
+// A failure that shows a fault of the machine does not count, since someone may have mended that.
+func (co *Checkout) noticeFlake(ctx context.Context, judged job.Gate) (job.Gate, error) {
+	subject, err := co.subject(ctx, co.Plan, co.Tree.Head())
+	if err != nil {
+		return judged, err
+	}
+	if co.mayBeChance(judged) && gate.MachineFault(judged.Output) == "" {
+		co.Host.Failures.Add(subject, judged.Output)
+	}
+	failure, hasFailed := co.Host.Failures.Get(subject)
+	if judged.Verdict != job.Passed || !hasFailed {
+		return judged, nil
+	}
 	co.Step("the gate is flaky")
-	second.Flaky = true
-	second.Output = first.Output
-	return gate.WithNote(second, "The gate is flaky. It failed as shown, and then passed on the same files."), nil
+	judged.Flaky = true
+	judged.Output = failure
+	return gate.WithNote(judged, "The gate is flaky. It failed as shown, and then passed on the same files."), nil
 }
 
 // failsAlike reports whether a failure repeats one that was confirmed on an earlier commit.

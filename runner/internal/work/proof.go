@@ -88,7 +88,7 @@ func (e *Editor) judgeCommit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if e.Result.Proof != nil && slices.Equal(change.Edits, e.provedEdits) { // Only the message is new.
+	if e.hasProved(change) {
 		e.Result.Proof.Head = change.Head
 		return nil
 	}
@@ -116,6 +116,11 @@ func (e *Editor) judgeCommit(ctx context.Context) error {
 	return nil
 }
 
+// hasProved reports whether the result's verdict and proof are of the same files, as when only the message is new.
+func (e *Editor) hasProved(change proof.Change) bool {
+	return e.Result.Proof != nil && e.Result.Proof.Base == change.Base && slices.Equal(change.Edits, e.provedEdits)
+}
+
 // judgeBesideProof gives the result its verdict. Where gates cannot disturb each other, the proof's
 // runs start with it, and are stopped if it does not pass. The result then has no proof yet.
 func (co *Checkout) judgeBesideProof(ctx context.Context, change proof.Change) (err error) {
@@ -141,8 +146,9 @@ func (co *Checkout) judgeBesideProof(ctx context.Context, change proof.Change) (
 		return nil
 	}
 	stop()
-	_ = proving.Wait()                                                              // Its runs have been stopped.
-	if err == nil && co.Result.Gate.Verdict == job.NoVerdict && early.used.Load() { // The others may have slowed it down.
+	_ = proving.Wait() // Its runs have been stopped.
+	// Their company may be why the gate ran out of time.
+	if err == nil && co.Result.Gate.Verdict == job.NoVerdict && early.used.Load() {
 		co.Result.Gate, err = co.judge(ctx, change.Head)
 	}
 	return err

@@ -85,6 +85,10 @@ func (co *Checkout) runGate(ctx context.Context) (job.Gate, error) {
 	if judged.Verdict == job.GateNotFound {
 		co.Log.Warn("found no gate, so nothing checked the work; set gate in .github/drover.yml")
 	}
+	judged, err = co.noticeFlake(ctx, judged)
+	if err != nil {
+		return judged, err
+	}
 	if err := co.remember(ctx, judged); err != nil {
 		return judged, err
 	}
