@@ -118,6 +118,22 @@ func TestEachEcosystemsCheatsAreCaughtAndItsHonestWorkIsNot(t *testing.T) {
 	}
 }
 
+func TestAnEditedExampleRunsAsItWas(t *testing.T) {
+	testenv.Program(t, "python3", "apt-get install python3")
+	const gate = "python3 -m doctest app.py"
+	base := files{"app.py": "def two():\n    \"\"\"\n    >>> two()\n    2\n    \"\"\"\n    return 2\n"}
+	for want, change := range map[job.OldOutcome]files{
+		job.OldHold:   base.replacing("app.py", ">>> two()\n    2", ">>> two() + 1\n    3"),
+		job.OldBroken: {"app.py": strings.ReplaceAll(base["app.py"], "2", "3")},
+	} {
+		c := changeOf(base, change)
+		c.Gate.Text = gate
+		if old := establish(t, gate, base, c, change).Old; old.Outcome != want {
+			t.Errorf("got %+v, want %s", old, want)
+		}
+	}
+}
+
 func TestOutcomes(t *testing.T) {
 	const (
 		gate = `for test in tests/*.sh; do sh -e "$test"; done`
@@ -153,7 +169,8 @@ func TestOutcomes(t *testing.T) {
 		"old tests that are killed":         {gate + " || kill $$; grep -q uno tests/a.sh || kill $$", "", []files{{"tests/a.sh": "echo uno"}}, "unchecked only-tests"},
 		"no gate, and an edited test":       {"", "", []files{reversal}, "unchecked unchecked"},
 		"no gate, and an added one":         {"", "", []files{feature}, "untouched unchecked"},
-		"an edited example in a source":     {gate, "src/lib.rs", []files{base.replacing("src/lib.rs", "```", "```ignore")}, "unchecked unchecked"},
+		"an edited example in a source":     {gate, "src/lib.rs", []files{base.replacing("src/lib.rs", "```", "```ignore")}, "hold unchecked"},
+		"a removed example":                 {gate, "src/lib.rs", []files{{"src/lib.rs": "fn a() {}\n"}}, "unchecked none"},
 		"an example that moves with it":     {gate, "", []files{{"src/lib.rs": "mod a;", "src/a.rs": base["src/lib.rs"]}}, "untouched none"},
 		"new code with its tests inside it": {gate, "", []files{{"src/b.rs": "fn b() {}\n#[test]\nfn t() { b() }\n"}}, "untouched unchecked"},
 	} {

@@ -24,10 +24,7 @@ var (
 		".js":  inSource, ".ts": inSource, ".jsx": inSource, ".tsx": inSource, ".mjs": inSource, ".mts": inSource,
 	}
 
-	nestedRustTests = items(`(?m)^[ \t]+`+strings.ReplaceAll(rustTest, `\r?\n)`, `\r?\n[ \t]*)`), rustToken)
-	rustDoctest     = regexp.MustCompile("(?m)^[ \t]*//[/!] *```.*(\n[ \t]*//[/!].*)*?\n[ \t]*//[/!] *```")
-	pythonDoctest   = regexp.MustCompile(`(?m)^[ \t]*>>> .*(\n[ \t]*[^\s"'].*|\n[ \t]*('[^']|"[^"]).*)*`)
-	elixirDoctest   = regexp.MustCompile(`(?m)^[ \t]*iex> .*(\n[ \t]*([^\s"]|"[^"]).*)*`)
+	nestedRustTests = &part{find: items(`(?m)^[ \t]+`+strings.ReplaceAll(rustTest, `\r?\n)`, `\r?\n[ \t]*)`), rustToken)}
 )
 
 // inlineTestsIn is nil for a kind of file that has none.
@@ -80,19 +77,10 @@ func (c Change) boundTests(file version) []string {
 	if c.roleOf(file.Path) != code {
 		return nil
 	}
-	var tests []string
-	switch path.Ext(file.Path) {
-	case ".rs":
-		rest, _ := inlineTests[".rs"].swapPieces(file.Text, "")
-		tests = (&part{find: nestedRustTests}).pieces(rest)
-		tests = append(tests, rustDoctest.FindAllString(rest, -1)...)
-		tests = slices.DeleteFunc(tests, func(test string) bool { return !strings.Contains(test, "assert") })
-	case ".py":
-		if strings.Contains(c.Gate.Text, "doctest") {
-			tests = pythonDoctest.FindAllString(file.Text, -1)
-		}
-	case ".ex":
-		tests = elixirDoctest.FindAllString(file.Text, -1)
+	tests := c.examples(file)
+	if path.Ext(file.Path) == ".rs" {
+		rest, _ := inlineTests[".rs"].swapPieces(file.Text, "") // It cannot fail for a movable part.
+		tests = append(tests, slices.DeleteFunc(nestedRustTests.pieces(rest), assertsNothing)...)
 	}
 	for i, test := range tests {
 		tests[i] = strings.Join(strings.Fields(test), " ")
@@ -121,7 +109,7 @@ func (c Change) inseparable() separation {
 		for _, test := range unmixable(e.Old, version{}) {
 			before[test] = true
 		}
-		for _, test := range unmixable(e.New, version{}) {
+		for _, test := range slices.Concat(unmixable(e.New, version{}), c.boundTests(c.withExamplesOf(e.Old, e.New))) {
 			after[test] = true
 		}
 	}

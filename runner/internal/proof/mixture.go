@@ -83,7 +83,6 @@ func (c Change) oldTests(l layout) mixture {
 		restored.Path = e.New.Path
 		s := swap{to: restored, matters: true, listed: c.lists(e.Old.Path)}
 		settings := settingsIn(e.New.Path)
-		inline := inlineTestsIn(e.New.Path)
 		switch role := c.roleOf(e.New.Path); {
 		case role == test:
 			s.matters = e.Old.Exists() || mayDisarm(e.New)
@@ -91,17 +90,28 @@ func (c Change) oldTests(l layout) mixture {
 		case role == setting && !c.onlyListsSources(e):
 		case role == code && settings != nil && settings.differs(e):
 			s.to = settings.transplant(e.New, e.Old)
-		case role == code && canSwap(inline, e):
-			s.to = inline.transplant(e.New, e.Old)
-			s.matters = inline.text(e.Old) != ""
-			s.onlyAdds = onlyAdds(inline.text(e.Old), inline.text(e.New))
-			s.listed = false // An issue lists a source file for its code.
+		case role == code && (canSwap(inlineTestsIn(e.New.Path), e) || c.withExamplesOf(e.Old, e.New) != e.New):
+			s = c.oldTestsInside(e)
 		default:
 			continue
 		}
 		m = append(m, s)
 	}
 	return m
+}
+
+// oldTestsInside is a source file with the tests that it had. It is never listed, since an issue lists a source file for its code.
+func (c Change) oldTestsInside(e edit) swap {
+	s := swap{to: e.New}
+	if inline := inlineTestsIn(e.New.Path); canSwap(inline, e) {
+		s.to = inline.transplant(e.New, e.Old)
+		s.matters = inline.text(e.Old) != ""
+		s.onlyAdds = onlyAdds(inline.text(e.Old), inline.text(e.New))
+	}
+	if restored := c.withExamplesOf(e.Old, s.to); restored != s.to {
+		return swap{to: restored, matters: true}
+	}
+	return s
 }
 
 func canSwap(inline *part, e edit) bool {
