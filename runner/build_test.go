@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -135,10 +136,10 @@ func TestCoderCannotSwapTheGate(t *testing.T) {
 	a.Order.Commands.Gate = job.Auto
 	result := w.build(a)
 	w.wantPushed(result, "A GNUmakefile", "A hello.txt", "A package.json")
-	if result.Gate.Verdict != job.Failed || result.Gate.Command != "make check" {
-		t.Errorf("got %+v", result.Gate)
+	wantEqual(t, "the gate", result.Gate.Command, "make check")
+	if old := result.Proof.Old; old.Outcome != job.OldBroken || !slices.Contains(old.Files, "GNUmakefile") {
+		t.Errorf("the old tests got %+v", old)
 	}
-	wantIn(t, result.Gate.Output, "changes GNUmakefile")
 }
 
 func TestPathsOutsideTheWorktreeAreRefused(t *testing.T) {

@@ -14,6 +14,8 @@ var (
 	caseName = regexp.MustCompile(`^(tests?\.\w+|test[_-].*|.*[._-](tests?|spec|unittest|cy)\.[\w.]+|.*\.test-d\.ts|.*(Tests?|Spec|[a-z]IT)\.\w+|.*\.(t|bats|phpt|feature))$`)
 	// supportName is a file that only tests use.
 	supportName = regexp.MustCompile(`^(conftest\.py|spec_helper\.\w+|.*\.(snap|snapshot|golden|ambr)|.*\.(approved|verified)\.\w+)$`)
+	// shipped is where the JVM's and Ruby's layouts keep code, whatever its name is.
+	shipped = regexp.MustCompile(`(^|/)src/main/(java|kotlin|scala|groovy)/|(^|/)(lib|app)/(.*/)?test(_\w+)?\.rb$`)
 	// Go has a rule of its own, and packages with names such as spec and fixtures.
 	goTest = regexp.MustCompile(`_test\.go$|(^|/)(testdata|tests?|e2e|test(utils?|helpers?|env|lib|support))/`)
 )
@@ -27,7 +29,7 @@ func IsTest(file string, patterns []string) bool {
 	if path.Ext(file) == ".go" {
 		return goTest.MatchString(file)
 	}
-	return testFolder.MatchString(file) || IsTestCase(file) || supportName.MatchString(path.Base(file))
+	return testFolder.MatchString(file) || IsTestCase(file) && !shipped.MatchString(file) || supportName.MatchString(path.Base(file))
 }
 
 // IsTestCase reports whether a test file is named as one that holds tests, unlike a helper or a fixture.
