@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/coder"
 )
@@ -65,7 +67,8 @@ func TestWorkIsTakenOverAndHandedBack(t *testing.T) {
 	w.awaitLane(unfinished, board.InReview)
 	w.expectOnBranch(finished, "half.txt", "mine.txt")
 	w.expectOnBranch(unfinished, "half.txt", "mine.txt", "b.txt")
-	if attempts := w.card(finished).Attempts; len(attempts) != 1 {
+	proved := w.await(finished, "has a proof", func(card query.Card) bool { return card.Proof != nil })
+	if attempts := proved.Attempts; len(attempts) != 2 || attempts[1].Kind != job.Prove {
 		t.Errorf("the finished work was built again: %+v", attempts)
 	}
 
