@@ -42,8 +42,11 @@ func (d *decider) takeBotApproval() {
 	switch approval := d.card.Approval; {
 	case approval.IsByPolicy() && !d.policyAdopts():
 		d.withdraw("the pull request was handed back")
-	case approval == nil && d.policyAdopts():
+	case approval == nil && d.policyAdopts() && !d.card.Adoption.WasApproved:
 		d.approveText(Approval{By: d.Issue.Author, Event: policyEvent, At: d.Issue.OpenedAt})
+	}
+	if d.card.Kind == Adopted && d.card.Approval != nil {
+		d.card.Adoption.WasApproved = true
 	}
 }
 

@@ -78,6 +78,16 @@ func TestABumpThatIsHandedBackStaysSo(t *testing.T) {
 	b.rebase()
 	b.expect(board.InReview, "", "review and merge")
 
+	// Taking a person's label off does not bring the policy's approval back.
+	b = withBump(t, "")
+	b.settle()
+	b.Label(maintainer, 1, "ready")
+	b.settle()
+	b.Unlabel(maintainer, 1, "ready")
+	b.settle()
+	b.rebase()
+	b.expect(board.Cancelled, "", "handed back")
+
 	b = withBump(t, "")
 	b.settle()
 	b.setPolicy("")

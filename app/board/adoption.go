@@ -21,6 +21,8 @@ type Adoption struct {
 	FromFork bool   `json:"from_fork,omitempty"`
 	// Since is when it was first approved, by GitHub's clock.
 	Since time.Time `json:"since,omitzero"`
+	// WasApproved keeps adopt.bots from approving it again, which would undo a hand-back and renew its budgets.
+	WasApproved bool `json:"was_approved,omitempty"`
 	// Foreign is true once anyone untrusted has had a hand in its text or its code.
 	Foreign bool `json:"foreign,omitempty"`
 

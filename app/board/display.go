@@ -72,7 +72,7 @@ func (s situation) statusComment() string {
 	card := s.card
 	status := card.Shown()
 	heading := "### Drover: " + card.Lane.Title()
-	if card.IsHandedBack() {
+	if card.IsHandedBack() && s.Issue.Open {
 		heading = "### Drover: Handed back"
 	}
 	if status.Block != nil {
