@@ -93,6 +93,11 @@ func (w *world) play(ctx context.Context, s story) error {
 	if s.cast != nil {
 		w.print("\nNobody pressed Merge in %s: Drover did, once each was green, approved, and had passed the gate with the base as it then was.", repo)
 	}
+	stacked, err := w.playStack(ctx, s.stack)
+	if err != nil {
+		return err
+	}
+	threads = append(threads, stacked...)
 	w.print("\nEvery card is merged and done.")
 	if err := w.showProject(threads); err != nil {
 		return err

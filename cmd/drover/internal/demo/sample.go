@@ -2,6 +2,7 @@ package demo
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
@@ -29,7 +30,7 @@ func sampleRepo(policy string) hub.Repo {
 // neighbourRepo is in another account, and so in another installation.
 func neighbourRepo() hub.Repo {
 	return hub.Repo{Name: "globex/lib", Files: hub.Files{
-		".github/drover.yml": "gate: sh -n welcome.sh\n",
+		".github/drover.yml": "gate: sh -n welcome.sh\nready:\n  after: review\n",
 		"README.md":          "# Welcome\n\nWraps acme's greeter.\n",
 		"welcome.sh":         "greet \"${1:-world}\"\n",
 	}}
@@ -68,7 +69,8 @@ func sampleStory() story {
 			body:  body("The greeter has a default name now, so our workaround can go.\n", "welcome.sh shall pass its arguments on unchanged.", "welcome.sh"),
 		},
 		update: &bump,
-		script: sampleScript,
+		stack:  stackIssues,
+		script: slices.Concat(sampleScript, stackScript),
 	}
 }
 

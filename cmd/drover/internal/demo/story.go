@@ -26,6 +26,8 @@ type story struct {
 	sequel *issue
 	// update is a bot's pull request in the first repository.
 	update *hub.Update
+	// stack is a chain that is filed in the last repository, once the rest is done.
+	stack  []issue
 	script coder.Script
 	// cast plays CI and the reviewer. Without one, the maintainer just merges.
 	cast *cast

@@ -33,7 +33,8 @@ func TestDemo(t *testing.T) {
 				"Simulated: GitHub", "trailing space", "requests a change", "makes a conflict", "saves its work, and asks", "in mid-turn",
 				"calls a function that the new version lacks", "Done         P2  Bump frames",
 				"Nobody pressed Merge", "Every card is merged and done.",
-				"since acme/app#1 is merged in the other account", "globex/lib#1  Done")
+				"since acme/app#1 is merged in the other account", "globex/lib#1  Done",
+				"is stacked on #4", "pull request #8 into main; files changed: 1", "globex/lib#5  Done")
 		})
 	}
 }
