@@ -27,10 +27,6 @@ func (j Job) Suits(runner Runner, now time.Time) bool {
 
 // requireRunner sifts the runners that are online, and names the first need that none meets.
 func requireRunner(candidate Job, load Load, now time.Time) WaitReason {
-	// In a large fleet one of the first suits, and the rest need no sifting.
-	if len(load.Runners) > 1 && slices.ContainsFunc(load.Runners, func(r Runner) bool { return candidate.Suits(r, now) }) {
-		return WaitReason{}
-	}
 	order := candidate.Order
 	var last []Runner
 	left := load.Runners
