@@ -11,14 +11,6 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// MayHaveWork is false when there is no candidate, and the runner has no failed
-// preflight. It is the one question that an idle runner's call needs.
-func (s *Store) MayHaveWork(ctx context.Context, runner job.RunnerID) (bool, error) {
-	return one(ctx, s.reader, itself[bool], `
-		SELECT EXISTS (SELECT 1 FROM jobs WHERE `+isWaiting+` AND refusal = `+admitted+`)
-			OR EXISTS (SELECT 1 FROM preflights WHERE runner_id = $1)`, runner)
-}
-
 // Candidates yields the waiting jobs that Admit has not refused: highest
 // priority first; then from the repository that has had least of the runners;
 // then oldest.

@@ -65,9 +65,6 @@ func (c claimant) mayTake(candidate Candidate, now time.Time) bool {
 }
 
 func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment, err error) {
-	if worthLooking, err := d.Store.MayHaveWork(ctx, c.Runner.ID); !worthLooking || err != nil {
-		return nil, err
-	}
 	if c.preflights, err = d.Store.FailedPreflights(ctx, c.Runner.ID); err != nil {
 		return nil, err
 	}

@@ -85,8 +85,6 @@ type Store interface {
 	// CheckIn records that a runner is online until a time, and frees the leases
 	// that it does not hold.
 	CheckIn(ctx context.Context, token access.Token, claim job.Claim, until time.Time) error
-	// MayHaveWork is false when Candidates and FailedPreflights would give nothing.
-	MayHaveWork(ctx context.Context, runner job.RunnerID) (bool, error)
 	// Candidates yields jobs in the order in which they are to be served.
 	Candidates(ctx context.Context) iter.Seq2[Candidate, error]
 	// Claim asks admit under the repository's lock, and stores a refusal. It

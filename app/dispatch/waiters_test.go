@@ -51,10 +51,6 @@ func (s *shelf) look() []board.Job {
 	return slices.Clone(s.jobs)
 }
 
-func (s *shelf) MayHaveWork(context.Context, job.RunnerID) (bool, error) {
-	return len(s.look()) > 0, nil
-}
-
 func (s *shelf) Candidates(context.Context) iter.Seq2[Candidate, error] {
 	return func(yield func(Candidate, error) bool) {
 		for _, waiting := range s.look() {
