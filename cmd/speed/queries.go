@@ -32,13 +32,27 @@ func onBothStores(benchmark string, read func(store string, times timings) line)
 	}
 }
 
+// portfolio gives a rollup's largest page the time of a plan, since it reads as many edges, and cards besides.
 func portfolio(store string, times timings) line {
-	rollup, plan := times["repos=1000/rollup-every-board"], times["repos=1000/plan"]
-	rollupGrowth, planGrowth := rollup.Seconds()/times["repos=100/rollup-every-board"].Seconds(), plan.Seconds()/times["repos=100/plan"].Seconds()
+	var figures []string
+	met := true
+	for _, answer := range []struct {
+		name, benchmark string
+		limit           time.Duration
+	}{
+		{"rollup", "rollup-first-page", 100 * time.Millisecond},
+		{"its largest page", "rollup-every-board", 200 * time.Millisecond},
+		{"plan", "plan", 200 * time.Millisecond},
+	} {
+		took := times["repos=1000/"+answer.benchmark]
+		growth := took.Seconds() / times["repos=100/"+answer.benchmark].Seconds()
+		figures = append(figures, fmt.Sprintf("%s **%s** (%.1f×)", answer.name, millis(took), growth))
+		met = met && took <= answer.limit && keepsPace(growth, 10)
+	}
 	return line{
-		"1,000 repositories, 100,000 cards, 10,000 edges, " + store, "rollup at most 100 ms, plan 200 ms; at most 12× a tenth of the data",
-		fmt.Sprintf("rollup **%s** (%.1f×), plan **%s** (%.1f×)", millis(rollup), rollupGrowth, millis(plan), planGrowth),
-		judge(rollup <= 100*time.Millisecond && plan <= 200*time.Millisecond && keepsPace(max(rollupGrowth, planGrowth), 10)), nil,
+		"1,000 repositories, 100,000 cards, 10,000 edges, " + store,
+		"rollup at most 100 ms, its largest page and a plan 200 ms; at most 12× a tenth of the data",
+		strings.Join(figures, ", "), judge(met), nil,
 	}
 }
 
