@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"time"
 
@@ -135,9 +134,6 @@ func all[T any](ctx context.Context, q querier, into columns[T], query string, a
 	for row, err := range each(ctx, q, into, query, args...) {
 		if err != nil {
 			return nil, err
-		}
-		if len(rows) == cap(rows) {
-			rows = slices.Grow(rows, len(rows)) // append alone grows a long slice by only a quarter
 		}
 		rows = append(rows, row)
 	}
