@@ -117,6 +117,7 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	for lane, title := range map[board.Lane]string{board.Backlog: "Add colour", board.Ready: "Translate", board.InProgress: "own language", board.InReview: "version", board.Done: "Say goodbye"} {
 		b.await("#lane-"+string(lane), title)
 	}
+	b.await("#lane-done", "Bump frames", "Adopted")
 	b.audit("board")
 	b.follow("#lane-in_progress a")
 	b.await("#transcript", "Live", "Bonjour")
