@@ -185,8 +185,9 @@ echo notes > NOTES; commit 'Add notes'; git branch later`)
 	output := replay(t, []string{"merged", "held", "merged"},
 		"--repo", repo, "--replay", "3", "--dir", dir, "--share", filepath.Dir(repo), "--share", dir, "--coder", drover()+" demo coder "+script)
 	(&world{T: t}).expectText("the replay", strings.Join(strings.Fields(output), " "),
-		"merged passed: make test passed", "$0.25 Say goodbye", "held passed: make test failed", "tests fail on the coder's work",
-		"merged passed: make test none", "changes no test file", "in the sandbox, with the network closed")
+		"merged passed: make test untouched none passed", "$0.25 Say goodbye",
+		"held passed: make test hold pass on base failed", "tests fail on the coder's work",
+		"merged passed: make test untouched none none", "changes no test file", "in the sandbox, with the network closed")
 }
 
 func TestReplayRefusesWhatItCannotDo(t *testing.T) {
