@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -55,15 +54,7 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 			return stored, err
 		}
 	}
-	if stored.Requests, err = s.openRequests(ctx, due.Card(key)); err != nil {
-		return stored, err
-	}
-	holders, err := all(ctx, s.reader, func(c *board.Card) []any { return []any{&c.Slot, &c.Number} },
-		`SELECT slot, number FROM cards WHERE repo_id = $1 AND slot <> '' AND number <> $2`, key.Repo, key.Number)
-	stored.Slots = map[string]int{}
-	for _, holder := range holders {
-		stored.Slots[holder.Slot] = holder.Number
-	}
+	stored.Requests, err = s.openRequests(ctx, due.Card(key))
 	return stored, err
 }
 
@@ -71,15 +62,21 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 // what the change bears on.
 func (s *Store) CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error {
 	card := decision.Card
-	return s.writeUnder(ctx, lease, func(t *tx) error {
+	return s.write(ctx, func(t *tx) error {
+		if err := t.lockLine(ctx, card); err != nil {
+			return err
+		}
+		if err := t.lockLease(ctx, lease); err != nil {
+			return err
+		}
 		was, err := one(ctx, t, cardColumns, selectCard, card.Repo, card.Number)
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		for _, step := range []func() error{
 			func() error { return t.addChores(ctx, card.Repo, decision.Chores) },
-			func() error { return t.takeSlot(ctx, was, card) },
 			func() error { return t.saveCard(ctx, card) },
+			func() error { return t.moveCar(ctx, was.Car, decision) },
 			func() error { return t.saveWaits(ctx, was, card) },
 			func() error { return t.summarise(ctx, was, card) },
 			func() error { return t.commitJobs(ctx, decision) },
@@ -108,37 +105,16 @@ func blockClass(card board.Card) rule.BlockClass {
 
 func (t *tx) saveCard(ctx context.Context, card board.Card) error {
 	return t.exec(ctx, `
-		INSERT INTO cards (repo_id, number, kind, lane, blocked, pull, head, slot, updated_at, doc)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		INSERT INTO cards (repo_id, number, kind, lane, blocked, pull, head, updated_at, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT (repo_id, number) DO UPDATE SET
 			kind = excluded.kind, lane = excluded.lane, blocked = excluded.blocked, pull = excluded.pull, head = excluded.head,
-			slot = excluded.slot, updated_at = excluded.updated_at, doc = excluded.doc`,
-		card.Repo, card.Number, card.Kind, card.Lane, blockClass(card), card.Pull, card.Evidence.Head, card.Slot, millis(t.now), asJSON(&card))
-}
-
-// takeSlot asks under the repository's lock, so that of two cards one gets a
-// plain answer and not a broken constraint.
-func (t *tx) takeSlot(ctx context.Context, was, card board.Card) error {
-	if card.Slot == "" || card.Slot == was.Slot {
-		return nil
-	}
-	if _, err := one(ctx, t, itself[int], `SELECT 1 FROM repos WHERE id = $1`+t.forUpdate, card.Repo); err != nil {
-		return err
-	}
-	holder, err := optional(ctx, t, itself[int], `SELECT number FROM cards WHERE repo_id = $1 AND slot = $2`, card.Repo, card.Slot)
-	if holder != nil {
-		return cmp.Or(err, reconcile.ErrSlotTaken)
-	}
-	return err
+			updated_at = excluded.updated_at, doc = excluded.doc`,
+		card.Repo, card.Number, card.Kind, card.Lane, blockClass(card), card.Pull, card.Evidence.Head, millis(t.now), asJSON(&card))
 }
 
 // spreadChange marks the subjects that depend on what has changed about a card.
 func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
-	if was.Slot != "" && was.Slot != card.Slot {
-		if err := t.markActive(ctx, card.Repo); err != nil {
-			return err
-		}
-	}
 	if was.Lane == card.Lane && blockClass(was) == blockClass(card) && was.Foundation == card.Foundation &&
 		was.Progress == card.Progress && was.Stack.Tip == card.Stack.Tip && slices.Equal(was.WaitsFor, card.WaitsFor) {
 		return nil

@@ -127,15 +127,20 @@ func (s *Store) NextDue(ctx context.Context) (time.Time, error) {
 // writeUnder is write for a pass: it changes nothing once the lease is another's.
 func (s *Store) writeUnder(ctx context.Context, lease due.Lease, change func(*tx) error) error {
 	return s.write(ctx, func(t *tx) error {
-		held, err := optional(ctx, t, itself[int], `SELECT 1 FROM due WHERE `+leased+t.forUpdate, leaseArgs(lease)...)
-		if err != nil {
+		if err := t.lockLease(ctx, lease); err != nil {
 			return err
-		}
-		if held == nil {
-			return due.ErrLeaseLost
 		}
 		return change(t)
 	})
+}
+
+// lockLease fails once the lease is another's.
+func (t *tx) lockLease(ctx context.Context, lease due.Lease) error {
+	held, err := optional(ctx, t, itself[int], `SELECT 1 FROM due WHERE `+leased+t.forUpdate, leaseArgs(lease)...)
+	if err == nil && held == nil {
+		return due.ErrLeaseLost
+	}
+	return err
 }
 
 // activity is the earliest time and the latest lease among some due rows.

@@ -25,6 +25,9 @@ func TestTheCurrentFormatIsKept(t *testing.T) {
 	}
 }
 
+// keptColumns leaves out the merge slot, a lock that format 10 has replaced.
+const keptColumns = `SELECT name FROM pragma_table_info($1) WHERE NOT ($1 = 'cards' AND name = 'slot')`
+
 func TestEveryKeptStoreOpensWhole(t *testing.T) {
 	testenv.Slow(t)
 	t.Parallel()
@@ -38,7 +41,7 @@ func TestEveryKeptStoreOpensWhole(t *testing.T) {
 			path := filepath.Join(dir, filepath.Base(original))
 			db, before := connect(t, path), map[string][]string{}
 			for _, table := range db.rows(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'schema_migrations'`) {
-				read := fmt.Sprintf(`SELECT %s FROM %s`, strings.Join(db.rows(`SELECT name FROM pragma_table_info($1)`, table), ", "), table)
+				read := fmt.Sprintf(`SELECT %s FROM %s`, strings.Join(db.rows(keptColumns, table), ", "), table)
 				before[read] = db.rows(read)
 			}
 			expectWhole(t, path, before)

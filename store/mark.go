@@ -118,10 +118,6 @@ func (s *Store) markAll(ctx context.Context, subjects []due.Subject, urgency urg
 	})
 }
 
-func (t *tx) markActive(ctx context.Context, repo forge.RepoID) error {
-	return t.markCards(ctx, routine, t.now, `(`+hasPull+` AND c.lane IN ('in_progress', 'in_review') AND (c.blocked = '' OR `+blockIsPolled+`))`, repo)
-}
-
 // markDependents marks the cards that wait for an issue.
 func (t *tx) markDependents(ctx context.Context, blocker board.Key) error {
 	return t.markSelected(ctx, due.KindCard, prompt, t.now, `

@@ -34,8 +34,8 @@ const fleet = `
 		CASE n WHEN 12 THEN 'The check lint has failed three times.' ELSE '' END, 'Waiting for someone with write access to review the pull request.'
 	FROM counting, repos WHERE n <= 100 ORDER BY n, id;
 
-	INSERT INTO cards (repo_id, number, lane, blocked, pull, head, slot, updated_at, doc)
-	SELECT repo_id, number, lane, blocked, 0, '', '', updated_at, '{}' FROM summaries;
+	INSERT INTO cards (repo_id, number, lane, blocked, pull, head, updated_at, doc)
+	SELECT repo_id, number, lane, blocked, 0, '', updated_at, '{}' FROM summaries;
 	INSERT INTO tallies SELECT id, 6, 11, 0, 3, 80, 0, 1, 3, 10 FROM repos;
 	INSERT INTO days SELECT TODAY - (n - 1) * 86400000, id, 1, 3600000, 0.5 FROM counting, repos WHERE n <= 80;
 

@@ -41,7 +41,7 @@ const followsBase = `(NOT c.ignores_base OR EXISTS (
 
 // baseMoved marks the cards on which a push to their base bears. The rest are looked at together, for conflicts.
 func (t *tx) baseMoved(ctx context.Context, repo forge.RepoID) error {
-	err := t.markCards(ctx, routine, t.now, `(`+isWatched+` AND c.lane = 'in_review' AND `+followsBase+` OR `+blockFollowsBase+`)`, repo)
+	err := t.markCards(ctx, routine, t.now, `(`+isWatched+` AND c.lane = 'in_review' AND `+followsBase+` AND NOT `+behindInLine+` OR `+blockFollowsBase+`)`, repo)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/infra/testenv"
 	"github.com/drover/drover/store"
 )
@@ -146,16 +145,11 @@ func TestPassCommitsOnlyUnderItsLease(t *testing.T) {
 	})
 }
 
-func TestOneJobAndOneSlotAtMost(t *testing.T) {
+func TestOneJobAtMost(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		first, second := numbered(1), numbered(2)
-		first.Slot, second.Slot = "main", "main"
-		d.ok(d.commit(building(first)))
-		if err := d.commit(building(first)); err == nil {
+		d.ok(d.commit(building(numbered(1))))
+		if err := d.commit(building(numbered(1))); err == nil {
 			d.Error("a card got a second open job")
-		}
-		if err := d.commit(board.Decision{Card: second}); !errors.Is(err, reconcile.ErrSlotTaken) {
-			d.Errorf("a second card in the slot got %v", err)
 		}
 	})
 }

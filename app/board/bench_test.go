@@ -55,6 +55,8 @@ type bench struct {
 
 	// provesByHand leaves each Prove to the test. Otherwise it finds at once that no test is touched.
 	provesByHand bool
+	// failures is how many passes in a row have failed before each one.
+	failures int
 	// readTakes is how long GitHub takes to answer the read of a card.
 	readTakes time.Duration
 	// losesAnswer has a write take effect and then fail.
@@ -198,6 +200,9 @@ func (b *bench) report(number int, result job.Result) {
 		proof := *cmp.Or(result.Proof, &noTestTouched)
 		proof.Head = cmp.Or(open.Order.Head, result.Head)
 		result.Proof = &proof
+	}
+	if open.Order.Kind == job.Verify && result.Failure == nil {
+		result.Onto = b.TreeOf(result.Base, open.Order.Car.Ahead...)
 	}
 	result.Coder = "coder"
 	open.State = board.Reported

@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/reconcile"
+	"github.com/drover/drover/app/train"
 )
 
 var (
@@ -50,7 +51,7 @@ func (p *benchPass) run(number int) (again time.Time) {
 	// The pass gets a copy of this card, which shares its lists, maps and pointers.
 	loaded := p.b.cards[number]
 	before := p.b.encode(loaded)
-	again, err := cards.Pass(context.Background(), due.Lease{Subject: due.Card(p.b.Key(number))})
+	again, err := cards.Pass(context.Background(), due.Lease{Subject: due.Card(p.b.Key(number)), Failures: p.b.failures})
 	if after := p.b.encode(loaded); after != before {
 		p.b.Fatalf("the pass has changed the stored card in place, from\n%s\nto\n%s", before, after)
 	}
@@ -74,13 +75,21 @@ func (p *benchPass) LoadCard(_ context.Context, key board.Key) (reconcile.Stored
 	b := p.b
 	card := b.cards[key.Number]
 	card.Key = key
-	slots := map[string]int{}
-	for number, other := range b.cards {
-		if number != key.Number && other.Slot != "" {
-			slots[other.Slot] = number
+	return reconcile.Stored{Repo: b.Repo, Card: card, Job: stored(b.jobs[key.Number]), Requests: slices.Clone(b.requests[key.Number])}, nil
+}
+
+func (p *benchPass) Lines(_ context.Context, key board.Key) (map[string]train.Line, error) {
+	lines := map[string]train.Line{}
+	for number, other := range p.b.cards {
+		car := other.Car
+		if number == key.Number || car == nil {
+			continue
+		}
+		if line := lines[car.Base]; car.InLine() || car.Ticket > line.Merged.Ticket {
+			lines[car.Base] = line.With(car)
 		}
 	}
-	return reconcile.Stored{Repo: b.Repo, Card: card, Job: stored(b.jobs[key.Number]), Requests: slices.Clone(b.requests[key.Number]), Slots: slots}, nil
+	return lines, nil
 }
 
 func (p *benchPass) CommitCard(_ context.Context, lease due.Lease, decision board.Decision) error {

@@ -44,11 +44,20 @@ func (c *Card) charge(used job.Usage) {
 	c.Spent.Usage = c.Spent.Usage.Plus(used)
 }
 
+// chargeFor spends no budget on a run behind other cars, which their troubles can repeat or prolong.
+func (c *Card) chargeFor(order job.Order, used job.Usage) {
+	if order.Car.IsBehind() {
+		c.Total = c.Total.Plus(used)
+	} else {
+		c.charge(used)
+	}
+}
+
 // Charge is what a job's attempts have used and not reported in a result.
 type Charge struct {
 	Job   job.ID    `json:"job"`
 	Usage job.Usage `json:"usage"`
-	// Forgiven says that the budgets have been renewed since.
+	// Forgiven says that it spends no budget, as when the budgets have been renewed since.
 	Forgiven bool `json:"forgiven,omitempty"`
 }
 
@@ -131,6 +140,9 @@ func outOfMoney(used job.Usage, budget policy.Budget) bool {
 
 // affordsTakeover holds a job that another attempt has begun again to the caps that a new job meets.
 func (s *Spent) affordsTakeover(open Job, budget policy.Budget) bool {
+	if open.Order.Car.IsBehind() {
+		return true
+	}
 	used := s.Usage.Plus(open.Superseded)
 	return !outOfTime(used, budget) && (!open.Order.Kind.NeedsCoder() || !outOfMoney(used, budget))
 }
@@ -154,7 +166,8 @@ func (d *decider) renew(given Moment) {
 	d.card.Retry = nil
 	d.card.Spent = Spent{}
 	d.card.Charged.Forgiven = d.card.Charged.Job != 0
-	if d.Job != nil { // It is charged in full at its end, so what it has used so far is a credit.
+	// An open job is charged in full at its end, so what it has used so far is a credit.
+	if d.Job != nil && !d.Job.Order.Car.IsBehind() {
 		d.card.Spent.Usage = job.Usage{}.Minus(d.Job.Unreported)
 	}
 	d.card.Forgive(d.Pull, d.now)

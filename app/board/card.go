@@ -74,8 +74,6 @@ type Card struct {
 	Pull int `json:"pull,omitempty"`
 	// Abandoned is the last pull request that a person gave up for a new one.
 	Abandoned int `json:"abandoned,omitempty"`
-	// Slot is the base branch whose merge slot the card holds.
-	Slot string `json:"slot,omitempty"`
 	// Adoption is zero unless the card is someone else's pull request.
 	Adoption Adoption `json:"adoption,omitzero"`
 

@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
+	"github.com/drover/drover/app/train"
 )
 
 // Decision is all that follows from one look at a card.
@@ -31,6 +32,9 @@ type Decision struct {
 	Queue *Job
 	// Steered is the open job with the notes that have been added to its order.
 	Steered *Job
+	// Line is the one in which the card stands, as it was read. If the card is
+	// joining it and it has changed since, the decision must not be committed.
+	Line train.Line
 	// Nudges are for other cards, and are committed with this one.
 	Nudges []Nudge
 	// Chores are to be filed with this commit, each unless one of its kind is under way.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/train"
 )
 
 // Facts is all that one pass has read about a card.
@@ -38,8 +39,8 @@ type Facts struct {
 	Job *Job
 	// Requests have not been dealt with yet, and come oldest first.
 	Requests []Request
-	// Slots says which other card holds each base's merge slot.
-	Slots map[string]int
+	// Lines has the other cards that are on their way into each base.
+	Lines map[string]train.Line
 
 	Answers
 }

@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -194,19 +195,14 @@ func (h *history) checkWrite(number int, write forge.Write) {
 	card := h.cards[number]
 	facts := h.Read(number)
 	pull := facts.Pull
-	slots := 0
-	for _, other := range h.cards {
-		if other.Slot != "" {
-			slots++
-		}
-	}
+	lines, _ := (&benchPass{b: h.bench}).Lines(context.Background(), card.Key)
 	for lack, lacks := range map[string]bool{
 		"green checks":       h.ciState(pull.Head) != forge.CheckPassed,
 		"a merged-state run": !h.verified[boardtest.Merge{Issue: card.Number, Head: pull.Head, Base: h.Base}],
 		"a clean review":     h.policy().Review.Gate && !h.reviewed[pull.Head],
 		"an approval":        !facts.Issue.Open || !facts.Issue.Labels.Has("ready") || card.Approval == nil || card.Approval.Void != "",
 		"a release":          pull.Draft || facts.Issue.Labels.Has("merge-hold") || card.Status.Block != nil,
-		"the merge slot":     card.Slot == "" || slots > 1,
+		"the first place":    !card.Car.InLine() || lines[boardtest.Main].TurnOf(*card.Car).Place != 1,
 		"the reviewer's yes": slices.ContainsFunc(pull.Opinions, func(r forge.Review) bool { return r.WantsChanges && r.By == maintainer }),
 	} {
 		if lacks {

@@ -45,7 +45,8 @@ func (s proposed) landingInput() landing.Input {
 		Proposal:          !s.card.Kind.MergesByPolicy(),
 		Paused:            s.Repo.Paused,
 		MustWait:          s.card.Stack.On != 0 || !s.blockersKnownDone() || s.awaitsScreening(),
-		SlotTaken:         s.Slots[s.Base.Name] != 0,
+		Line:              s.Lines[s.Base.Name],
+		Foreign:           s.order(job.Verify).IsForeign(),
 
 		Description: before + after,
 		Footers:     s.mergeFooters(),
@@ -59,6 +60,7 @@ func (s proposed) roundOrder(wanted job.Order) job.Order {
 	order.Feedback = wanted.Feedback
 	order.Feedback.Previous = previous
 	order.Author = wanted.Author
+	order.Car = wanted.Car
 	order.MayAsk = order.MayAsk && !order.Feedback.OnlyAdvice() // A bot must never block a card.
 	order.Thread = withoutFeedback(order.Thread, order.Feedback)
 	return order

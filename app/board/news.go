@@ -6,6 +6,8 @@ package board
 // resultNews comes first, so that nothing else can lose a job's work or its cost.
 var resultNews = []func(*decider){
 	(*decider).dropLapsedAdvice,
+	(*decider).takeTrainRun,
+	(*decider).takeTrainVerdict,
 	(*decider).takeResult,
 	(*decider).dateOffer,
 }

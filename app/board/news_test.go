@@ -16,7 +16,7 @@ func TestTheOrderOfResultNews(t *testing.T) {
 	ruletest.Check(t, board.ResultNews, []ruletest.Row{
 		{
 			Rule: "dropLapsedAdvice",
-			Free: "A job that has lapsed has no result.",
+			Free: "A run behind other cars answers no bot.",
 			Story: func(t ruletest.T) {
 				b := inReview(t, "trust: {reviewers: [CodeRabbit]}")
 				b.remark(rabbit, "Close the file.")
@@ -25,6 +25,16 @@ func TestTheOrderOfResultNews(t *testing.T) {
 				b.jobs[1].Attempts = 5
 				b.expect(board.InReview, "", "")
 			},
+		},
+		{
+			Rule:   "takeTrainRun",
+			Before: "A run that ends after those ahead are merged is a verdict at once.",
+			Story:  lateRunIsAVerdict,
+		},
+		{
+			Rule:  "takeTrainVerdict",
+			Free:  "Only a run behind other cars gives such a verdict, and that has been taken.",
+			Story: lateRunIsAVerdict,
 		},
 		{
 			Rule:   "takeResult",
@@ -36,6 +46,15 @@ func TestTheOrderOfResultNews(t *testing.T) {
 			Story: earlierApprovalIsRefused,
 		},
 	})
+}
+
+func lateRunIsAVerdict(t ruletest.T) {
+	b := inLine(t, 2)
+	late := b.passed()
+	b.claim(2)
+	b.finish(1, b.passed())
+	b.report(2, late)
+	same(t, "the merges", b.merged(), []int{1, 2})
 }
 
 func TestTheOrderOfCommandNews(t *testing.T) {

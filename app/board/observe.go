@@ -36,7 +36,6 @@ func (d *decider) observe() {
 	// These are worked out afresh by every decision.
 	d.card.Status = Status{}
 	d.card.Update = Update{}
-	d.card.Slot = ""
 	if d.was.Lane == "" {
 		d.record(Event{Type: EventCreated})
 	}

@@ -28,7 +28,7 @@ func followJob(s approved) step {
 	case open.Attempts > 1 && !s.card.Spent.affordsTakeover(*open, s.policy.Budget):
 		return pass.stopping("its earlier attempts have used up the budget")
 	case open.Order.Kind == job.Verify:
-		return pass // It holds the merge slot, so it must be wanted afresh each time.
+		return pass // Its place in line may have changed, so it must be wanted afresh each time.
 	}
 	return s.continueJob(*s.Job)
 }
@@ -70,9 +70,9 @@ func (d *decider) stopJob(why string) {
 }
 
 func (d *decider) retireJob() {
-	d.card.charge(d.Job.Unreported)
+	d.card.chargeFor(d.Job.Order, d.Job.Unreported)
 	if d.Job.Attempts > 0 {
-		d.card.Charged = Charge{Job: d.Job.ID, Usage: d.Job.Unreported}
+		d.card.Charged = Charge{Job: d.Job.ID, Usage: d.Job.Unreported, Forgiven: d.Job.Order.Car.IsBehind()}
 	}
 	if d.Job.Attempts > 0 && d.Job.Order.Kind.Pushes() {
 		d.card.Stack.mayHold(d.Job.Order.Stack.On)

@@ -59,6 +59,10 @@ func (c Card) Sent(write forge.Write, sentAt time.Time) Card {
 	switch write := write.(type) {
 	case forge.PostComment:
 		c.StatusSentAt = sentAt
+	case forge.Merge:
+		if !sentAt.IsZero() { // An earlier try may yet land.
+			c.SendMerge(write, sentAt)
+		}
 	case forge.OpenIssue:
 		c.setOpening(write.Part, opening{SentAt: sentAt})
 	}

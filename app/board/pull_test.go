@@ -134,26 +134,6 @@ func TestConflictGetsOneRound(t *testing.T) {
 	b.expect(board.InReview, rule.BlockBudget, "its 1 conflict round")
 }
 
-func TestMergeSlotIsFreedOnAnyOtherWait(t *testing.T) {
-	b := newBench(t, autoMerge+"ci: false")
-	b.file("merge-hold")
-	b.file("merge-hold")
-	b.finish(1, b.passed())
-	b.finish(2, b.passed())
-	b.PushBase()
-	b.Unlabel(maintainer, 1, "merge-hold")
-	b.Unlabel(maintainer, 2, "merge-hold")
-	b.claim(1)
-	b.expectOf(2, board.InReview, "", "its turn to merge")
-
-	b.Label(maintainer, 1, "merge-hold")
-	b.finish(2, b.passed())
-	b.expectOf(2, board.Done, "", "")
-	b.Unlabel(maintainer, 1, "merge-hold")
-	b.finish(1, job.Result{Base: b.Base, Gate: job.Gate{Verdict: job.Failed, Command: "make"}})
-	b.expect(board.InReview, rule.BlockMergedState, "`make` fails")
-}
-
 func TestMergeQueueIsLeftOnAHold(t *testing.T) {
 	b := inReview(t, autoMerge)
 	b.Queue = true

@@ -31,7 +31,7 @@ func (d *decider) catchUp() {
 		return
 	}
 	if d.Job != nil && d.Job.State == Reported {
-		d.card.charge(d.Job.Result.Usage)
+		d.card.chargeFor(d.Job.Order, d.Job.Result.Usage)
 	}
 	d.stopJob("the store was restored from a backup")
 	d.card.Refinement = nil // Another draft may have been posted under its marker.

@@ -27,7 +27,7 @@ func (d *decider) takeResult() {
 	asks := result.Asks() && order.MayAsk
 	d.noteSession(reported)
 	d.retireJob()
-	d.card.charge(result.Usage)
+	d.card.chargeFor(order, result.Usage)
 	if order.Kind.NeedsCoder() && !result.Unstarted() && !asks && !isFree(done) {
 		d.card.Spent.Runs++
 	}

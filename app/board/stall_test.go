@@ -24,7 +24,7 @@ func TestEveryWaitForGitHubEnds(t *testing.T) {
 			b.expect(board.InReview, "", waitsFor)
 			b.wait(time.Minute)
 			b.expect(board.InReview, rule.BlockMerge, "After 15 minutes")
-			same(t, "the merge slot", b.cards[1].Slot, "")
+			same(t, "whether it is in line", b.cards[1].Car.InLine(), false)
 			same(t, "mentions", len(b.comments(1, "@maintainer")), 1)
 			b.say("/drover retry")
 			b.expect(board.InReview, "", waitsFor)

@@ -108,7 +108,7 @@ func (d *decider) apply(wanted step) (settled bool) {
 	switch {
 	case wanted.Job != nil:
 		status := d.startJob(*wanted.Job)
-		status.HoldsSlot = wanted.HoldsSlot
+		status.Place = wanted.Place
 		d.apply(status)
 	case wanted.GiveUp != nil:
 		d.card.stick(*wanted.GiveUp)
@@ -129,9 +129,7 @@ func (d *decider) settle(last step) {
 	d.card.Status.Person = last.Person
 	d.card.Status.Waiting = last.Waiting
 	d.card.Status.StalledAt = last.StalledAt
-	if last.HoldsSlot {
-		d.card.Slot = d.Base.Name
-	}
+	d.keepPlace(last.Place)
 	if !last.KeepsJob {
 		d.stopJob("it is no longer needed")
 	}

@@ -41,7 +41,7 @@ func regateDraft(s State, in view) (State, rule.Step) {
 	if !in.Pull.Draft || !s.Build.failedOtherThan(in.Policy.Commands(), in.Pull.Head) {
 		return s, pass
 	}
-	return s, rule.Run(job.Order{Kind: job.Verify})
+	return s, in.verifyAlone()
 }
 
 // failedOtherThan reports whether the gate failed on this head, with commands other than these.

@@ -49,10 +49,13 @@ func satisfyGitHub(s State, in view) (State, rule.Step) {
 		return s, rule.WaitForPerson("Waiting for the review of %s, which GitHub requires.", prose.Quoted(pull.Requested))
 	case pull.NeedsApproval:
 		return s, rule.WaitForPerson("Waiting for someone with write access to approve the pull request, which GitHub requires.")
+	case verdict == forge.MergeUnknown && in.placeOf(s) > 1:
+		return s, pass // The next merge ahead would make it unknown again.
 	case verdict == forge.MergeUnknown:
 		// No webhook follows, and only this verdict tells of a conflict.
 		return s, pass.Until(s.Evidence.NextLook(in.Now))
 	case verdict == forge.MergeBehind && !pull.Queue.Enabled:
+		s.MustBeUpToDate = true
 		return s, updateBranch(s, in)
 	case verdict == forge.MergeBlocked && unresolved:
 		return s, awaitResolution(s, in)

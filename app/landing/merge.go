@@ -15,6 +15,7 @@ import (
 const (
 	maxMergeRefusals = 3
 	mergeRetryPause  = 10 * time.Second
+	firstLookPause   = 250 * time.Millisecond
 )
 
 // blockFailedMerge asks for a person once the merged state is red, or GitHub
@@ -42,28 +43,19 @@ func (in cleared) currentVerdict(s State) job.Gate {
 	return *gate
 }
 
-// awaitTurn lets one pull request at a time go from its merged-state run to its
-// merge, so that the base stays what the run saw. GitHub's merge queue does that itself.
-func awaitTurn(s State, in cleared) (State, rule.Step) {
-	if in.Pull.Queue.Enabled || !in.SlotTaken {
-		return s, pass
-	}
-	return s, rule.Wait("Waiting for its turn to merge: another card is being merged into `%s`.", in.Base.Name)
-}
-
-// inTurn has a step keep the turn that awaitTurn gave. A blocked pull request gives it up.
-func (in cleared) inTurn(step rule.Step) rule.Step {
-	step.HoldsSlot = !in.Pull.Queue.Enabled && step.Block == nil
-	return step
+// isVerified reports whether the gate leaves nothing in the way of a merge into the base as it is.
+func (in cleared) isVerified(s State) bool {
+	return in.Policy.Gate == "" || Clears(in.currentVerdict(s))
 }
 
 // verifyMergedState runs the gate on the head merged with the base as it is
 // now. Two changes that pass alone can fail together, and GitHub calls that clean.
+// In a line followLine has seen to it, so this is what comes before GitHub's merge queue.
 func verifyMergedState(s State, in cleared) (State, rule.Step) {
-	if in.Policy.Gate == "" || Clears(in.currentVerdict(s)) || !s.Evidence.SentAt.IsZero() {
+	if in.isVerified(s) || !s.Evidence.SentAt.IsZero() {
 		return s, pass
 	}
-	return s, in.inTurn(rule.Run(job.Order{Kind: job.Verify}))
+	return s, in.verifyAlone()
 }
 
 // TakeVerification records the gate's verdict on a merged state, and returns the
@@ -72,6 +64,7 @@ func (s *State) TakeVerification(order job.Order, result job.Result, pull *forge
 	if order.Head != s.Evidence.Head {
 		return nil
 	}
+	s.TakeTrainRun(order, result)
 	gate := result.Gate
 	gate.Base = result.Base
 	s.Evidence.Merged = &gate
@@ -112,18 +105,22 @@ func merge(s State, in cleared) (State, rule.Step) {
 	case in.Pull.Merge == forge.MergeUnknown:
 		wait := rule.Wait("Waiting for GitHub to work out whether the pull request can be merged.")
 		step = awaitGitHub(s, in.view, wait, "GitHub has still not worked out whether the pull request can be merged")
+		// Each merge ahead brings this about, and the whole line waits. So the pauses start short, and double.
+		step = step.Until(in.Now.Add(max(in.Now.Sub(step.StalledAt), firstLookPause)))
 	case in.Now.Before(retryAt):
 		step.Again = retryAt
 	case in.Pull.Queue.Enabled:
 		s.Evidence.Offered = true
 		step.Writes = []forge.Write{forge.Enqueue{Pull: in.Pull.ID, Head: in.Pull.Head}}
 	default:
-		step.Writes = []forge.Write{forge.Merge{
+		write := forge.Merge{
 			Number: in.Pull.Number, Head: in.Pull.Head, Base: in.Base, Method: in.Policy.Merge.Method,
 			Title: mergeTitle(*s.Build, in.Pull), Message: mergeMessage(*s.Build, in.Description, in.Footers),
-		}}
+		}
+		s.SendMerge(write, in.Now)
+		step.Writes = []forge.Write{write}
 	}
-	return s, in.inTurn(step)
+	return s, in.inLine(s, step)
 }
 
 // mergeTitle is the pull request's present title, with its number where that fits.

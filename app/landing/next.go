@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/app/train"
 )
 
 // Input is all that Next is told besides the State.
@@ -53,8 +54,10 @@ type Input struct {
 	// MustWait is true when the caller has its own reason not to merge yet. Once
 	// nothing else is in the way, Next returns a step that does not settle.
 	MustWait bool
-	// SlotTaken is true while another pull request holds the base's merge slot.
-	SlotTaken bool
+	// Line has the other pull requests that are on their way into Base.
+	Line train.Line
+	// Foreign is true for code that jobs give no grants.
+	Foreign bool
 
 	// Description gives the merge's commit a body, if the build's own commit has none.
 	Description string
@@ -105,7 +108,7 @@ var reviewRules = []func(State, view) (State, rule.Step){
 // mergeRules follow. The last of them always settles.
 var mergeRules = []func(State, cleared) (State, rule.Step){
 	blockFailedMerge,
-	awaitTurn,
+	followLine,
 	verifyMergedState,
 	merge,
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
+	"github.com/drover/drover/app/train"
 )
 
 // caller takes a person's pull request through Next. It has no issue and no card.
@@ -157,7 +158,7 @@ func TestAPullRequestLandsWithoutAnIssue(t *testing.T) {
 	c.expectWait("no longer open")
 }
 
-func TestOnlyAPullRequestOnItsWayToTheMergeHoldsTheSlot(t *testing.T) {
+func TestOnlyAPullRequestOnItsWayToTheMergeStandsInLine(t *testing.T) {
 	for name, test := range map[string]struct {
 		change func(*caller)
 		holds  bool
@@ -168,17 +169,30 @@ func TestOnlyAPullRequestOnItsWayToTheMergeHoldsTheSlot(t *testing.T) {
 		"left to a person":   {func(c *caller) { c.in.Proposal = true }, false},
 		"paused":             {func(c *caller) { c.in.Paused = true }, false},
 		"held by the caller": {func(c *caller) { c.in.MustWait = true }, false},
-		"behind another":     {func(c *caller) { c.in.SlotTaken = true }, false},
+		"behind another":     {func(c *caller) { c.in.Line.Cars = []train.Car{{Pull: 1, Ticket: 1}} }, true},
 		"with a merge queue": {func(c *caller) { c.in.Pull.Queue.Enabled = true }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCaller(t, "gate: make\nmerge: {auto: true}\n")
 			c.ci(forge.CheckPassed)
 			test.change(c)
-			if step := c.next(); step.HoldsSlot != test.holds || step.Settles() == c.in.MustWait {
+			if step := c.next(); (step.Place != "") != test.holds || step.Settles() == c.in.MustWait {
 				t.Errorf("the step is %+v", step)
 			}
 		})
+	}
+}
+
+func TestForeignCodeRunsInNoOtherCarsJob(t *testing.T) {
+	for foreign, want := range map[bool]train.Action{false: train.Start, true: train.Wait} {
+		c := newCaller(t, "gate: make\nmerge: {auto: true}\n")
+		c.in.Foreign = foreign
+		c.ci(forge.CheckPassed)
+		c.next()
+		line := train.Line{}.With(c.state.Car)
+		if turn := line.TurnOf(train.Car{Ticket: line.NextTicket()}); turn.Action != want {
+			t.Errorf("behind a car that is foreign (%t), the turn is %+v", foreign, turn)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/rule/ruletest"
+	"github.com/drover/drover/app/train"
 )
 
 // This file is the contract of the rules' order. Each row says why its rule comes
@@ -225,7 +226,7 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 				p := mergeable(t)
 				p.Policy.Merge.Auto = false
 				p.says("auto-merge is off")
-				p.holdsSlot(false)
+				p.standsInLine(false)
 			},
 		},
 	})
@@ -239,20 +240,20 @@ func TestTheOrderOfMergeRules(t *testing.T) {
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.state.Evidence.Merged.Verdict = job.Failed
-				p.SlotTaken = true
+				p.Line.Cars = []train.Car{{Pull: 1, Ticket: 1}}
 				p.says("update the branch")
-				p.holdsSlot(false)
+				p.standsInLine(false)
 			},
 		},
 		{
-			Rule:   "awaitTurn",
+			Rule:   "followLine",
 			Before: "The merge that is under way will move the base, and void the run.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
-				p.SlotTaken = true
+				p.Line.Cars = []train.Car{{Pull: 1, Ticket: 1}}
 				p.Base.Head = "newer"
 				p.says("its turn")
-				p.holdsSlot(false)
+				p.standsInLine(true)
 			},
 		},
 		{
@@ -260,9 +261,10 @@ func TestTheOrderOfMergeRules(t *testing.T) {
 			Before: "Nothing is merged into a base that the gate has not seen.",
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
+				p.Pull.Queue.Enabled = true
 				p.Base.Head = "newer"
 				p.wants(job.Verify)
-				p.holdsSlot(true)
+				p.standsInLine(false)
 			},
 		},
 		{
@@ -270,7 +272,7 @@ func TestTheOrderOfMergeRules(t *testing.T) {
 			Story: func(t ruletest.T) {
 				p := mergeable(t)
 				p.says("Waiting for GitHub to merge")
-				p.holdsSlot(true)
+				p.standsInLine(true)
 			},
 		},
 	})
@@ -349,10 +351,10 @@ func (p *pullCase) wants(kind job.Kind) {
 	}
 }
 
-func (p *pullCase) holdsSlot(want bool) {
+func (p *pullCase) standsInLine(want bool) {
 	p.t.Helper()
-	if step := p.step(); step.HoldsSlot != want {
-		p.t.Fatalf("whether the step holds the slot is not %t: %+v", want, step)
+	if step := p.step(); (step.Place != "") != want {
+		p.t.Fatalf("whether the step keeps its place in line is not %t: %+v", want, step)
 	}
 }
 

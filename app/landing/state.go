@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/train"
 )
 
 // State is what Drover remembers about a pull request. It is stored as JSON, so
@@ -21,6 +22,10 @@ type State struct {
 	Description Description `json:"description,omitzero"`
 	Evidence    Evidence    `json:"evidence,omitzero"`
 	Drafting    Drafting    `json:"drafting,omitzero"`
+	// Car is set while the pull request stands in line for its base, and once it is merged from there.
+	Car *train.Car `json:"car,omitempty"`
+	// MustBeUpToDate is set once GitHub has refused the branch for being behind its base.
+	MustBeUpToDate bool `json:"must_be_up_to_date,omitempty"`
 	// Proof may be of an earlier head.
 	Proof *Proved `json:"proof,omitempty"`
 	// AnsweredComments are those that a round has dealt with.

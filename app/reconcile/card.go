@@ -13,14 +13,17 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/train"
 )
 
 // CardStore is the store as a pass over a card needs it.
 type CardStore interface {
 	// LoadCard gives a card with only its key when none is stored.
 	LoadCard(ctx context.Context, key board.Key) (Stored, error)
+	// Lines gives the line of each base of a card's repository, without the card's own car.
+	Lines(ctx context.Context, key board.Key) (map[string]train.Line, error)
 	// CommitCard stores all of a decision or none of it: without the lease, or with
-	// ErrSlotTaken or ErrJobMoved.
+	// ErrLineMoved or ErrJobMoved.
 	CommitCard(ctx context.Context, lease due.Lease, decision board.Decision) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
 	SaveSeen(ctx context.Context, lease due.Lease, seen Seen) error
@@ -35,8 +38,6 @@ type Stored struct {
 	Card     board.Card
 	Job      *board.Job
 	Requests []board.Request
-	// Slots says which other card holds each base's merge slot.
-	Slots map[string]int
 }
 
 // CardHost is GitHub as a pass over a card needs it.
@@ -97,7 +98,7 @@ func (c *Cards) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	if stored.Card.Pull != 0 || pass.card.Pull != 0 {
 		err = pass.keepSeen(ctx, again, err)
 	}
-	if errors.Is(err, ErrSlotTaken) || errors.Is(err, ErrJobMoved) {
+	if errors.Is(err, ErrLineMoved) || errors.Is(err, ErrJobMoved) {
 		return c.Now(), nil
 	} else if errors.Is(err, ErrOutOfReach) {
 		err = errors.Join(err, c.Store.MarkDue(ctx, due.Installation(stored.Repo.Installation)))
@@ -111,6 +112,9 @@ type cardPass struct {
 	repo  board.Repo
 	// card is the card as it was last committed.
 	card board.Card
+	// facts and rules are what the card is decided on.
+	facts board.Facts
+	rules policy.Policy
 	// sifted is how far its long lists have been read since.
 	sifted board.Sifted
 	// skimmed and seen are those of the last Reading.
@@ -121,15 +125,19 @@ type cardPass struct {
 func (p *cardPass) name() string { return fmt.Sprintf("%s#%d", p.repo.Name, p.card.Number) }
 
 func (p *cardPass) run(ctx context.Context, stored Stored) (time.Time, error) {
+	if err := p.leaveLineIfStuck(ctx); err != nil {
+		return time.Time{}, err
+	}
 	decision, err := p.decide(ctx, stored)
 	if refusal, refused := errors.AsType[*Refusal](err); refused && p.card.Lane != "" {
-		return p.settle(ctx, p.card, board.Refused("read the issue", refusal.Message), time.Time{})
+		return p.settleUnread(ctx, refusal)
 	} else if err != nil {
 		return time.Time{}, errors.Join(p.giveUpOnRefusal(err), p.keepSifted(ctx))
 	} else if decision.Card.Lane == "" {
 		return p.decline(ctx, stored.Requests)
 	}
-	if err := p.commit(ctx, decision); err != nil {
+	decision, err = p.commitJoining(ctx, decision)
+	if err != nil {
 		return time.Time{}, err
 	}
 	return p.write(ctx, decision)
@@ -249,15 +257,14 @@ func (p *cardPass) settle(ctx context.Context, card board.Card, writeError strin
 	// Only an error that comes or goes is worth a pass at once: its wording may vary for ever.
 	news := (writeError == "") != (card.WriteError == "")
 	card.WriteError = writeError
-	if writeError != "" {
-		card.Slot = ""
-	}
 	if err := p.commit(ctx, board.Decision{Card: card}); err != nil {
 		return again, err
 	}
 	switch {
 	case news:
 		return p.Now(), nil
+	case writeError != "" && card.Car.InLine(): // Those behind it wait for its next look.
+		return again, p.giveUpOnRefusal(&Refusal{Message: writeError})
 	case writeError != "":
 		return time.Time{}, p.giveUpOnRefusal(&Refusal{Message: writeError})
 	}

@@ -23,18 +23,28 @@ func (p *cardPass) decide(ctx context.Context, stored Stored) (board.Decision, e
 }
 
 func (p *cardPass) readAndAsk(ctx context.Context, stored Stored, readAs board.Card) (board.Decision, error) {
-	facts, rules, err := p.read(ctx, readAs)
+	// The lines come first, so that GitHub's answer has every merge that they tell of.
+	lines, err := p.Store.Lines(ctx, p.card.Key)
 	if err != nil {
 		return board.Decision{}, err
 	}
-	facts.Job = stored.Job
-	facts.Requests = stored.Requests
-	facts.Slots = stored.Slots
+	p.facts, p.rules, err = p.read(ctx, readAs)
+	if err != nil {
+		return board.Decision{}, err
+	}
+	p.facts.Job = stored.Job
+	p.facts.Requests = stored.Requests
+	p.facts.Lines = lines
+	return p.ask(ctx)
+}
+
+// ask has the board decide on the facts in hand, and adds those that it lacks.
+func (p *cardPass) ask(ctx context.Context) (board.Decision, error) {
 	card := p.card
 	card.Sifted = p.sifted
 	return converse(
-		func() board.Decision { return board.Decide(card, facts, rules, p.Now()) },
-		func(asked board.MissingFacts) error { return p.answer(ctx, asked, &facts) },
+		func() board.Decision { return board.Decide(card, p.facts, p.rules, p.Now()) },
+		func(asked board.MissingFacts) error { return p.answer(ctx, asked, &p.facts) },
 	)
 }
 

@@ -20,8 +20,8 @@ func (r *Refusal) Error() string { return r.Message }
 // ErrJobMoved means that a job was claimed or has reported since its card was read.
 var ErrJobMoved = errors.New("the card's job has moved on")
 
-// ErrSlotTaken means that another card took the merge slot since this one was read.
-var ErrSlotTaken = errors.New("another card holds the merge slot")
+// ErrLineMoved means that the line which a card joins has changed since it was read.
+var ErrLineMoved = errors.New("the line has moved")
 
 // Clock relates the service's time to GitHub's.
 type Clock interface {

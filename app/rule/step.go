@@ -26,8 +26,8 @@ type Step struct {
 
 	// Job is a job to run. How that job stands is then the next action.
 	Job *Want
-	// HoldsSlot keeps others from merging into the base until the next decision.
-	HoldsSlot bool
+	// Place keeps the pull request in its base's line, and says where it stands. Any other step takes it out.
+	Place string
 	// StaysQueued keeps the pull request in GitHub's merge queue. Any other step takes it out.
 	StaysQueued bool
 

@@ -37,6 +37,7 @@ var benchmarks = []benchmark{
 	{name: "prompt", measure: inWorld(labelToPrompt)},
 	{name: "setup", measure: inWorld(labelToPromptWithInstall), compared: true},
 	{name: "reuse", measure: inWorld(runsPerCard), compared: true},
+	{name: "train", measure: inWorld(mergeTrain), compared: true},
 	{name: "calls", measure: inWorld(callsPerCard)},
 	{name: "polling", measure: inWorld(pollingQuota), compared: true},
 	{name: "burst", measure: inWorld(burstOfChecks)},

@@ -138,7 +138,7 @@ func (w *world) coder(name string, script coder.Script) ([]string, error) {
 }
 
 // startRunner starts a real runner, and returns once it is online.
-func (w *world) startRunner(ctx context.Context, script coder.Script) error {
+func (w *world) startRunner(ctx context.Context, script coder.Script, flags ...string) error {
 	args, err := w.coder("runner", script)
 	if err != nil {
 		return err
@@ -148,8 +148,9 @@ func (w *world) startRunner(ctx context.Context, script coder.Script) error {
 	if err := runner.Verify(ctx, runner.Config{Coders: []string{command}, Sandbox: runner.SandboxMode(sandbox)}); err != nil {
 		return fmt.Errorf("%w (here, set DROVER_SANDBOX=off)", err)
 	}
-	if _, err := w.start(ctx, []string{"DROVER_TOKEN=" + w.runnerToken, "DROVER_SANDBOX=" + sandbox},
-		w.program, "runner", "--server", w.url, "--dir", w.path("runner"), "--share", w.path("shared"), "--coder", command); err != nil {
+	line := []string{"runner", "--server", w.url, "--dir", w.path("runner"), "--share", w.path("shared"), "--coder", command}
+	env := []string{"DROVER_TOKEN=" + w.runnerToken, "DROVER_SANDBOX=" + sandbox}
+	if _, err := w.start(ctx, env, w.program, slices.Concat(line, flags)...); err != nil {
 		return err
 	}
 	return w.awaitRunners(ctx, 1)

@@ -124,6 +124,9 @@ func (s *sieve) completePull(ctx context.Context, node *pullNode, bot forge.Logi
 	if entry := node.MergeQueueEntry; entry != nil {
 		pull.Queue.Ours = entry.Enqueuer.login().Is(bot)
 	}
+	if node.MergeCommit != nil {
+		pull.MergedAs = node.MergeCommit.Oid
+	}
 	if node.ClosedAt != nil {
 		pull.ClosedAt = *node.ClosedAt
 	}

@@ -21,3 +21,20 @@ CREATE INDEX runners_by_profile ON runners (profile, id);
 -- The fingerprint of the files and commands on which an attempt's gate passed.
 ALTER TABLE attempts ADD COLUMN passed TEXT NOT NULL DEFAULT '';
 CREATE INDEX attempts_that_passed ON attempts (repo_id, claimed_at, passed) WHERE passed <> '';
+
+-- The pull requests that stand in line for each base, and the last that was merged from it. Each is a copy of its card's car.
+CREATE TABLE cars (
+    repo_id BIGINT NOT NULL,
+    number  BIGINT NOT NULL,
+    base    TEXT NOT NULL,
+    ticket  BIGINT NOT NULL,
+    merged  BOOLEAN NOT NULL,
+    doc     TEXT NOT NULL,
+    PRIMARY KEY (repo_id, number),
+    FOREIGN KEY (repo_id, number) REFERENCES cards (repo_id, number)
+);
+CREATE UNIQUE INDEX cars_in_order ON cars (repo_id, base, ticket);
+
+-- Lines replace the merge slot. A card that held it joins its line at its next pass.
+DROP INDEX cards_one_per_slot;
+ALTER TABLE cards DROP COLUMN slot;

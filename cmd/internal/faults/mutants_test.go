@@ -46,16 +46,28 @@ var mutants = []mutant{
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }
 
+// trainMutants are caught only where cards stand in line together.
+var trainMutants = []mutant{
+	{"order of the line", "app/landing/line.go", "case turn.Place > 1:", "case false:", "evidence"},
+	{"train's base", "app/landing/car.go", "if !sameFiles || !sameHistory ||", "if run.Onto == \"\" || false && sameFiles && sameHistory ||", "(evidence|blame)"},
+	{"cars ahead", "app/board/line.go", "|| !d.Job.Order.Car.IsBehind() {", "|| true {", "(evidence|blame)"},
+}
+
 // TestMutants shows that the simulation can fail. The copies go in by an
 // overlay, so the product has no switch and the checkout is not touched.
 func TestMutants(t *testing.T) {
+	playMutants(t, mutants, "Histories")
+	playMutants(t, trainMutants, "HistoriesOfATrain")
+}
+
+func playMutants(t *testing.T, mutants []mutant, tests string) {
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
 			overlay := m.overlay(t)
 			if !*mutate {
 				t.Skip("it still fits the source; playing it needs -mutants")
 			}
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, ".", "-run", "Histories", "-failfast", "-seeds", "1000").CombinedOutput()
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, ".", "-run", tests, "-failfast", "-seeds", "1000").CombinedOutput()
 			caught := regexp.MustCompile(`seed \d+: ` + m.breaks + `: .*`).Find(output)
 			if caught == nil {
 				t.Fatalf("no history breaks %q:\n%s", m.breaks, output)

@@ -34,7 +34,7 @@ type oracle struct {
 	// quoted are the outsider's comments that a maintainer has quoted.
 	quoted   map[string]bool
 	secrets  secrecy
-	verified map[verification]bool
+	trains   trains
 	reviewed map[job.SHA]bool
 	// oldTests is how they fare on each commit, whether or not a runner has looked.
 	oldTests map[job.SHA]job.OldOutcome
@@ -90,11 +90,9 @@ type claimedRun struct {
 	day time.Time
 }
 
-type verification struct{ head, base job.SHA }
-
 func newOracle(w *world) *oracle {
 	return &oracle{
-		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, verified: map[verification]bool{},
+		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, trains: newTrains(),
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
 		heard: map[string]bool{}, worked: map[string]bool{}, oldTests: map[job.SHA]job.OldOutcome{}, proved: map[job.SHA]bool{},
 		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{}, secrets: newSecrecy(),
@@ -155,6 +153,7 @@ func (o *oracle) committed(c *call, decision board.Decision) {
 	}
 	o.checkTalk(decision)
 	o.checkStillAsks(c, card)
+	o.checkBlame(c, decision)
 	if said := string(card.Lane) + ": " + card.Shown().NextAction; said != a.said {
 		if strings.HasPrefix(a.said, "done") && card.Lane != board.Done {
 			o.w.violate("done: #%d was done, and is %s", card.Number, card.Lane)
@@ -318,8 +317,8 @@ func (o *oracle) found(order job.Order, result job.Result) {
 	case result.Failure != nil:
 	case order.Kind == job.Review:
 		o.reviewed[order.Head] = o.reviewed[order.Head] || len(result.Findings) == 0
-	case result.Gate.Verdict == job.Passed:
-		o.verified[verification{max(order.Head, result.Head), result.Gate.Base}] = true
+	default:
+		o.gated(order, result)
 	}
 }
 

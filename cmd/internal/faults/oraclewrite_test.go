@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,10 +25,7 @@ func (o *oracle) written(l landing) {
 	case forge.Merge:
 		o.tally["merges"]++
 		head := l.before.Issues[l.number].Branch
-		// GitHub takes no expected base, so a push after the client's last look goes untested.
-		if !o.verified[verification{cmp.Or(o.w.github.Originals[head], head), l.baseRead}] && !o.verified[verification{head, l.baseRead}] {
-			o.w.violate("evidence: #%d is merged at %s, on which no gate has passed with %s", l.number, head.Short(), l.baseRead.Short())
-		}
+		o.checkMerge(l, head)
 		o.checkRelease(l, head)
 	case forge.PublishCommit:
 		o.reachedCI(l.number, write.Commit)

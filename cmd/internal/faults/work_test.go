@@ -18,6 +18,8 @@ type work struct {
 	job.Assignment
 	// from and base are what it has fetched.
 	from, base job.SHA
+	// merged are the issues whose changes that base has.
+	merged []int
 	// heard are the notes that its coder has been given, and steering those that came after the job was queued.
 	heard    []string
 	steering []job.Remark
@@ -35,6 +37,7 @@ func (w *work) do() {
 		return
 	}
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
+	w.merged = mergedIssues(w.github.GitHub)
 	if w.Order.Kind.NeedsCoder() {
 		w.hearOrder()
 	}
@@ -45,6 +48,7 @@ func (w *work) do() {
 		return
 	}
 	result := w.outcome()
+	w.judgeTree(&result)
 	result.Steered = len(w.steering)
 	restoresBeforePush := w.restores
 	if kind := w.Order.Kind; result.Failure == nil && !w.reply(&result) {

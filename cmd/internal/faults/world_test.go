@@ -80,6 +80,11 @@ func newWorld(seed uint64, db *store.Store, path string) *world {
 func (w *world) play() {
 	w.runFor(2 * time.Second)
 	w.fileIssues()
+	w.endure()
+}
+
+// endure is the part of a history that follows the filing of its issues.
+func (w *world) endure() {
 	w.visit()
 	if w.chance(0.3) {
 		w.backUpAndRestore()

@@ -11,14 +11,10 @@ import (
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
-// Verify runs the gate on the head merged with the base, and pushes nothing.
+// Verify runs the gate on what the head's merge would leave on the base. It pushes nothing.
 func Verify(ctx context.Context, j *work.Job) error {
-	merge, err := j.Tree.MergeBase(ctx, j.CommitMessage())
-	if err != nil {
+	if err := j.Land(ctx); err != nil {
 		return err
-	}
-	if !merge.Clean {
-		return &job.Failure{Class: job.Conflict, Reason: fmt.Sprintf("%s conflicts with %s", j.Order.Head.Short(), j.Order.Base), Output: merge.Account}
 	}
 	j.Result.Head = j.Order.Head
 	return judgeAsItIs(ctx, j)
