@@ -243,3 +243,14 @@ func TestScreenshots(t *testing.T) {
 		t.Errorf("noted %q, and asked elsewhere: %t", notes, elsewhere.Load())
 	}
 }
+
+func TestWhatACheckoutConvertsIsNotTheCodersWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.commit(map[string]string{"docs/dos.txt": "line\r\n"})
+	w.write(filepath.Join(w.origin, "docs/.gitattributes"), "*.txt text\n")
+	w.git("add", "docs/.gitattributes")
+	w.git("commit", "--quiet", "--message=Convert line ends")
+	w.script(writes("hello.txt", "hello"))
+	w.wantPushed(w.build(w.assignment(1)), "A hello.txt")
+}

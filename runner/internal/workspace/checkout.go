@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -42,10 +43,19 @@ func (t *Tree) completeCheckout(ctx context.Context, remote Remote) (notes []str
 	if err != nil {
 		return nil, err
 	}
-	largeFiles, err := t.checkOutLargeFiles(ctx, remote)
+	attributes, err := newGit(t.Dir()).run(ctx, "ls-files", "--", ":(glob)**/.gitattributes")
 	if err != nil {
 		return nil, err
 	}
+	var largeFiles []string
+	if attributes != "" {
+		largeFiles, err = t.checkOutLargeFiles(ctx, remote)
+	}
+	if err != nil {
+		return nil, err
+	}
+	keepsNames := runtime.GOOS == "linux" && !exists(filepath.Join(t.Dir(), ".GIT"))
+	t.verbatim = attributes == "" && t.state.Submodules == nil && keepsNames
 	if err := copyIndex(filepath.Join(t.Dir(), ".git", "index"), t.index()); err != nil {
 		return nil, err
 	}

@@ -17,9 +17,25 @@ import (
 func (t *Tree) BeginEditing(ctx context.Context) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var listing errgroup.Group
 	if !t.state.Edited {
 		t.hideToolState()
+	}
+	// Looking would read every file, since all are as young as the index.
+	isClean := t.verbatim && t.unused.Load() && t.state.Resumed == ""
+	if !isClean {
+		if err := t.noteLitter(ctx); err != nil {
+			return err
+		}
+	}
+	t.unused.Store(false) // A checkpoint may begin just before the coder does.
+	t.state.Editing = true
+	t.state.Edited = true
+	return t.store()
+}
+
+func (t *Tree) noteLitter(ctx context.Context) error {
+	var listing errgroup.Group
+	if !t.state.Edited {
 		listing.Go(func() (err error) {
 			t.state.Unowned, err = t.ignored(ctx)
 			return err
@@ -33,10 +49,7 @@ func (t *Tree) BeginEditing(ctx context.Context) error {
 	for _, c := range changes {
 		t.state.Litter[c.path] = t.fingerprint(c)
 	}
-	t.unused.Store(false) // A checkpoint may begin just before the coder does.
-	t.state.Editing = true
-	t.state.Edited = true
-	return t.store()
+	return nil
 }
 
 // Collect takes in what has changed since BeginEditing, and reports whether the

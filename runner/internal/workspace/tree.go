@@ -28,6 +28,8 @@ type Tree struct {
 	caches atomic.Pointer[layer.Layer]
 	// unused says that no child has been in the worktree, and that no coder is about to be.
 	unused atomic.Bool
+	// verbatim says that Checkout wrote exactly the index's files, as git does unless attributes or the disk interfere.
+	verbatim bool
 	// deferred end what runs in the worktree.
 	deferred []func()
 
