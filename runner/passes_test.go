@@ -61,24 +61,18 @@ func TestAnotherRunnersPassSparesThePreflightOfOneThatHasRunTheGate(t *testing.T
 	t.Parallel()
 	w := newWorld(t)
 	w.script(runs("git branch --show-current >>notes"))
-	stop := w.start()
-	var passes []job.Fingerprint
-	for issue := 1; issue <= 2; issue++ {
-		passes = append(passes, w.build(w.countedGate(w.assignment(issue))).Passed)
-		w.squash(issue)
+	filesOf := func(a job.Assignment, commit string) job.Fingerprint {
+		return a.Order.Commands.FingerprintOn(a.Repo.ID, job.SHA(w.git("rev-parse", commit+"^{tree}")))
 	}
-	w.wantGates("two cards", 3)
-	stop() // The next one knows only what the service tells it.
-
-	build := func(issue int, base string) {
-		w.git("branch", "--force", "trunk", base)
+	buildOnVerifiedBase := func(issue int) {
 		a := w.countedGate(w.assignment(issue))
-		a.Order.Base = "trunk"
-		a.Passes = passes
-		w.build(a)
+		w.commit(map[string]string{"news": fmt.Sprint(issue)})
+		a.Passes = []job.Fingerprint{filesOf(a, "main")}
+		result := w.build(a)
+		wantEqual(t, "what has passed", result.Passed, filesOf(a, string(result.Head)))
 	}
-	build(3, "main~")
+	buildOnVerifiedBase(1)
 	w.wantGates("a runner that has never run the gate", 2)
-	build(4, "main")
+	buildOnVerifiedBase(2)
 	w.wantGates("one that has", 1)
 }
