@@ -67,6 +67,10 @@ func ciOverdue(s State, in view) bool { return !in.Now.Before(ciDeadline(s, in))
 
 // awaitCI waits quietly until CI's deadline. After that the wait is a block, for the given trouble.
 func awaitCI(s State, in view, wait rule.Step, trouble string) rule.Step {
+	if in.Pull.Merge == forge.MergeUnknown {
+		// A conflict keeps CI from starting, and no webhook tells of one.
+		wait = wait.Until(s.Evidence.NextLook(in.Now))
+	}
 	if !ciOverdue(s, in) {
 		return wait.Until(ciDeadline(s, in))
 	}
