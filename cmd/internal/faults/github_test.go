@@ -27,6 +27,7 @@ type github struct {
 	limitedUntil time.Time
 	// quickAt is when the quick check started on each commit.
 	quickAt map[job.SHA]time.Time
+	stacked stacking
 }
 
 type version struct {
@@ -40,7 +41,7 @@ type update struct {
 }
 
 func newGitHub(w *world) *github {
-	g := &github{GitHub: boardtest.New(func() time.Time { return now().Add(w.skew) }), w: w, quickAt: map[job.SHA]time.Time{}}
+	g := &github{GitHub: boardtest.New(func() time.Time { return now().Add(w.skew) }), w: w, quickAt: map[job.SHA]time.Time{}, stacked: stacking{}}
 	g.checkBase()
 	g.Rules.SignedCommits, g.Queue = w.chance(0.15), w.chance(0.15)
 	g.versions = []version{{GitHub: g.Snapshot()}}
@@ -94,6 +95,7 @@ func (g *github) change(byApp bool, do func()) {
 }
 
 func (g *github) issueChanged(byApp bool, number int, was, is *boardtest.Issue) {
+	g.moved(was.Branch, is.Branch)
 	if was.Branch != is.Branch && !byApp {
 		g.deliver(due.Hint{About: due.AboutRef, Branch: g.Key(number).Branch()})
 	}

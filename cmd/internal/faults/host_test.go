@@ -144,6 +144,7 @@ func (h host) land(number int, write forge.Write, baseRead job.SHA) (result forg
 		return result, err
 	}
 	h.note("%s", describe(write))
+	h.oracle.checkOwnChange(number, write, h.saw)
 	h.oracle.written(landing{by: h.call, number: number, write: write, before: before.GitHub, baseRead: baseRead})
 	return result, nil
 }

@@ -98,7 +98,9 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 		if !w.oracle.isFinished(number) {
 			return "is done, with nothing merged or accepted"
 		}
-	case pull != nil && pull.State == forge.PullMerged && isFeature:
+	case w.lagsBehind(issue):
+		return "has not followed the card below it"
+	case pull != nil && pull.State == forge.PullMerged && isFeature && pull.Base == boardtest.Main:
 		return "is merged, and not done"
 	case strings.Contains(comments[0], "Drover: Cancelled") == issue.Open:
 		return "is cancelled or closed, and not both"

@@ -30,6 +30,7 @@ func (s secrecy) hear(number int, command string) {
 }
 
 func (o *oracle) made(order job.Order, commit job.SHA) {
+	o.builtOn(order, commit)
 	prompt, _ := json.Marshal(order)
 	if strings.Contains(string(prompt), poison) {
 		o.secrets.tainted[commit] = now()

@@ -49,6 +49,8 @@ type rules struct {
 	// AsksReview has the policy ask the maintainer, and QuickCheck adds a second check.
 	AsksReview, QuickCheck        bool
 	Runs, Cost, Rounds, DailyRuns int
+	// Stacks has a dependent built on its blocker's branch.
+	Stacks bool
 }
 
 func drawRules(s *schedule) rules {
@@ -63,7 +65,11 @@ func (r rules) policy() string {
 	if r.AsksReview {
 		reviewer = maintainer
 	}
-	return fmt.Sprintf(`project: false
+	ready := ""
+	if r.Stacks {
+		ready = "ready: {after: review}\n"
+	}
+	return ready + fmt.Sprintf(`project: false
 merge: {auto: %v}
 review: {gate: %v, request: [%s]}
 budget: {runs: %d, cost: %d, ci_rounds: %d, comment_rounds: %[6]d, review_rounds: %[6]d, conflict_rounds: %[6]d}
