@@ -32,7 +32,8 @@ func (s secrecy) hear(number int, command string) {
 func (o *oracle) made(order job.Order, commit job.SHA) {
 	o.builtOn(order, commit)
 	prompt, _ := json.Marshal(order)
-	if strings.Contains(string(prompt), poison) {
+	// A restack is git's work alone, and nothing in it reads the order's words.
+	if order.Kind != job.Restack && strings.Contains(string(prompt), poison) {
 		o.secrets.tainted[commit] = now()
 	}
 }

@@ -38,6 +38,9 @@ func (w *work) do() {
 	}
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
 	w.merged = mergedIssues(w.github.GitHub)
+	if w.Order.IsStacked() {
+		w.base = w.Order.Stack.On
+	}
 	if w.Order.Kind.NeedsCoder() {
 		w.hearOrder()
 	}
@@ -147,6 +150,8 @@ func (w *work) outcome() job.Result {
 		return failure(job.BranchMoved)
 	case order.MayAsk && !w.calm && w.chance(0.12):
 		return job.Result{Failure: &job.Failure{Class: job.Question, Reason: "it asks", Words: "Which one?"}}
+	case bad && order.Kind == job.Restack:
+		return failure(oneOf(w.schedule, job.Conflict, job.Infrastructure))
 	case bad && order.Kind == job.Verify && w.chance(0.3):
 		return failure(oneOf(w.schedule, job.Conflict, job.Infrastructure))
 	case bad && order.Kind != job.Verify && w.chance(0.5):
