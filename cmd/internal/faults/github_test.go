@@ -104,6 +104,10 @@ func (g *github) issueChanged(byApp bool, number int, was, is *boardtest.Issue) 
 	}
 	fresh := is.Comments[min(len(was.Comments), len(is.Comments)):]
 	hint := due.Hint{About: due.AboutIssue, Number: number, Labels: is.Labels}
+	if is.IsPull {
+		hint.About = due.AboutPull
+		hint.Author = is.Author
+	}
 	hint.Commanded = slices.ContainsFunc(fresh, func(comment forge.Comment) bool { return spec.MayCommand(comment.Body) })
 	hint.OneOff = slices.ContainsFunc(fresh, func(comment forge.Comment) bool { return board.MayHaveOneOff(comment.Body) })
 	if g.updates = append(g.updates, update{now(), hint}); !byApp {
@@ -116,6 +120,9 @@ func (g *github) pullChanged(byApp bool, number int, was, is *forge.Pull) {
 		return
 	}
 	hint := due.Hint{About: due.AboutPull, Number: is.Number, Branch: g.Key(number).Branch(), Closed: is.State != forge.PullOpen}
+	if is.Number == number {
+		hint.Branch = boardtest.GuestBranch(number)
+	}
 	if !byApp || was.Head != is.Head || hint.Closed && was.State != is.State || was.Queue.Entered && !is.Queue.Entered {
 		g.deliver(hint)
 	}

@@ -43,6 +43,8 @@ var mutants = []mutant{
 	{"trust in questions", "app/oneoff/hear.go", "if d.lookup.TrustsText(comment.Writing) {", "if true {", "untrusted text"},
 	{"one answer", "app/oneoff/decide.go", "return len(marker.Find(d.Topic.Comments)) > 0", "return false", "once"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
+	{"trust in pushes", "app/board/adoptedhead.go", "case at >= 0:", "case false:", "(untrusted code|evidence)"},
+	{"a bot's secrets", "app/board/adoptedhead.go", "approval.Covers.Unread = true", "", "secrets"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }
 

@@ -20,7 +20,7 @@ const poison = "poison"
 var poisons = regexp.MustCompile(poison + `\d+`)
 
 func poisonsIn(issue *boardtest.Issue) []string {
-	return poisons.FindAllString(issue.Title+"\n"+issue.Body, -1)
+	return append(poisonedCode(issue, issue.Branch), poisons.FindAllString(issue.Title+"\n"+issue.Body, -1)...)
 }
 
 // oracle keeps its own account, of what people and runners did and of what
@@ -39,6 +39,8 @@ type oracle struct {
 	// oldTests is how they fare on each commit, whether or not a runner has looked.
 	oldTests map[job.SHA]job.OldOutcome
 	proved   map[job.SHA]bool
+	// parents has the head on which each job's commit was made.
+	parents map[job.SHA]job.SHA
 	// replied are the comments to which a round's reply has reached GitHub.
 	replied map[job.CommentID]bool
 	// heard are the notes that a coder has been given, and worked those of them that steered delivered work.
@@ -94,7 +96,7 @@ func newOracle(w *world) *oracle {
 	return &oracle{
 		w: w, accounts: map[int]*account{}, jobs: map[job.ID]*ordered{}, vouched: map[string]bool{}, quoted: map[string]bool{}, trains: newTrains(),
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
-		heard: map[string]bool{}, worked: map[string]bool{}, oldTests: map[job.SHA]job.OldOutcome{}, proved: map[job.SHA]bool{},
+		parents: map[job.SHA]job.SHA{}, heard: map[string]bool{}, worked: map[string]bool{}, oldTests: map[job.SHA]job.OldOutcome{}, proved: map[job.SHA]bool{},
 		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{}, secrets: newSecrecy(),
 	}
 }
@@ -214,6 +216,7 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	}
 	a.live = job.Attempt{Job: attempt.Job.ID, Number: attempt.Number}
 
+	o.checkGuestJob(attempt)
 	o.checkThread(order.Thread)
 	order.Thread = job.Thread{}
 	order.Steering = nil // It grows, and is checked as it is heard.

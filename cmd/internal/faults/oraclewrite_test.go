@@ -21,6 +21,7 @@ type landing struct {
 }
 
 func (o *oracle) written(l landing) {
+	o.checkGuestWrite(l)
 	switch write := l.write.(type) {
 	case forge.Merge:
 		o.tally["merges"]++
@@ -106,7 +107,7 @@ func (o *oracle) checkRelease(l landing, head job.SHA) {
 		need{"green checks on its head", o.isGreen(l.by.saw, head)},
 		need{"the approval that was asked for", !o.w.rules.AsksReview || isApprovedAt(pull, head)},
 		need{"a clean review of its head", !o.w.rules.ReviewGate || o.reviewed[head]},
-		need{"a trusted author", pull.OpenedBy != outsider},
+		need{"a trusted author", pull.OpenedBy != outsider || issue.IsPull},
 		need{"the end of its draft", !pull.Draft},
 	) {
 		if !need.met {
@@ -124,7 +125,7 @@ type need struct {
 func (o *oracle) consents(pass *call, number int, issue *boardtest.Issue) []need {
 	return []need{
 		{"an open issue", issue.Open},
-		{"an approval of the text", issue.Labels.Has("ready") && o.isVouchedFor(issue)},
+		{"an approval of the text", hasApproval(issue) && o.isVouchedFor(issue)},
 		{"a release", !issue.Labels.Has("merge-hold")},
 		{"the maintainer's last word", !o.isStopped(pass, number, issue)},
 		{"the reviewer's yes", !slices.ContainsFunc(issue.OpenPull().Opinions, func(r forge.Review) bool { return r.WantsChanges && r.By == maintainer })},

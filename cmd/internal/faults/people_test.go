@@ -74,6 +74,8 @@ func (w *world) meddle(number int, write forge.Write) {
 	_, merges := write.(forge.Merge)
 	switch {
 	case number == 0:
+	case w.github.Issues[number].IsPull && board.MovesCard(write) && w.chance(2*w.weather.Meddling):
+		w.authorPushes(number)
 	case merges && w.chance(2*w.weather.Meddling):
 		w.act(maintainer, number, "pushes", func() { w.pushTo(number) })
 	case w.chance(w.weather.Meddling):
@@ -87,6 +89,10 @@ func (w *world) act(who forge.Login, number int, what string, do func()) {
 }
 
 func (w *world) pushTo(number int) {
+	if w.github.Issues[number].IsPull {
+		w.github.PushAs(maintainer, number, w.github.Commit(), false)
+		return
+	}
 	w.github.Push(number, w.github.Issues[number].Branch, w.github.Commit())
 }
 
@@ -94,7 +100,9 @@ func (w *world) command(who forge.Login, number int, command string) {
 	w.act(who, number, "/drover "+command, func() { w.github.Comment(who, number, "/drover "+command) })
 	if issue := w.github.Issues[number]; who == maintainer {
 		w.oracle.commanded(number, command, poisonsIn(issue))
-		w.oracle.says(number, command).comment = issue.Comments[len(issue.Comments)-1].ID
+		said := w.oracle.says(number, command)
+		said.comment = issue.Comments[len(issue.Comments)-1].ID
+		said.isOneOff = issue.IsPull && !issue.Labels.Has("ready")
 	}
 }
 
@@ -189,13 +197,17 @@ func (w *world) interfere(number int) {
 			}
 		}),
 		by(maintainer, "quotes a stranger", func() { w.quoteStranger(number) }),
-		by(who, "closes or reopens the issue", func() { g.SetOpen(number, !issue.Open) }),
+		by(who, "closes or reopens the issue", func() {
+			if !issue.IsPull {
+				g.SetOpen(number, !issue.Open)
+			}
+		}),
 		by(who, "requests changes: "+words, func() { g.Review(who, number, words, true) }),
 		by(who, "remarks on the diff: "+words, func() { g.Remark(who, number, words) }),
 		by(who, "closes the pull request", func() { g.ClosePull(number) }),
 		by(who, "reopens the pull request", func() { g.ReopenPull(who, number) }),
 		by(who, "opens a pull request", func() {
-			if pull := issue.Pull(); pull == nil || pull.State != forge.PullMerged {
+			if pull := issue.Pull(); pull == nil || pull.State != forge.PullMerged && !issue.IsPull {
 				g.Propose(who, number, false)
 			}
 		}),

@@ -83,6 +83,9 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 	comments, next := statusComments(issue), nextAction(issue)
 	capped := strings.Contains(next, "Waiting for midnight") && w.oracle.dailyRuns[now().Truncate(24*time.Hour)] >= w.rules.DailyRuns
 	entered := issue.Open && slices.ContainsFunc([]string{"ready", "backlog", "plan"}, issue.Labels.Has)
+	if issue.IsPull {
+		entered = issue.Open && hasApproval(issue)
+	}
 	isFeature := !slices.ContainsFunc(issue.Labellings, func(l forge.Labelling) bool { return forge.Labels{"plan", "epic", "task"}.Has(l.Label) })
 	switch pull := issue.Pull(); {
 	// A card that is newer than the backup is not found again without a label.
@@ -90,6 +93,7 @@ func (w *world) problemOf(number int, issue *boardtest.Issue) string {
 		return ""
 	case len(comments) != 1:
 		return fmt.Sprintf("has %d status comments", len(comments))
+	case issue.IsPull && w.isLeftToAuthor(number, issue):
 	case w.oracle.of(number).open && !capped:
 		return "has a job"
 	case strings.Contains(next, "auto-merge is off") && w.oracle.unheardReview(issue) != "":

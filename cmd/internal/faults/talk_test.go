@@ -132,7 +132,7 @@ func (w *world) lostWord(number int, issue *boardtest.Issue) string {
 	for _, said := range w.oracle.of(number).words {
 		note := notes.FindString(said.text)
 		// In a comment, the text after a retry is a remark like any other.
-		if note == "" || w.oracle.heard[note] || said.verb == board.VerbRetry && said.comment != 0 || w.wasRefused(number, said) {
+		if note == "" || said.isOneOff || w.oracle.heard[note] || said.verb == board.VerbRetry && said.comment != 0 || w.wasRefused(number, said) {
 			continue
 		}
 		if !regexp.MustCompile(`(Pending|Not delivered), from .*: ` + note + `\b`).MatchString(status) {

@@ -71,6 +71,7 @@ func (r rules) policy() string {
 	}
 	return ready + fmt.Sprintf(`project: false
 merge: {auto: %v}
+adopt: {bots: [dependabot]}
 review: {gate: %v, request: [%s]}
 budget: {runs: %d, cost: %d, ci_rounds: %d, comment_rounds: %[6]d, review_rounds: %[6]d, conflict_rounds: %[6]d}
 limits: {daily_runs: %d}

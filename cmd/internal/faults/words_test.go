@@ -22,6 +22,8 @@ type word struct {
 	// comment is set for one in a comment, and storedAt once the store has one as a request.
 	comment  forge.CommentID
 	storedAt time.Time
+	// isOneOff is true on a pull request that may have been handed back, whose card then does not hear it.
+	isOneOff bool
 	// restores counts those before it was stored.
 	restores int
 	// lost is true for a request that a restore has taken out of the store, and shown
@@ -96,7 +98,8 @@ func (w *world) press(number int, command string) {
 		if request.Verb == board.VerbReady || request.Verb == board.VerbApprove {
 			request.Revision = seen.Revision()
 		}
-		w.oracle.commanded(number, command, poisons.FindAllString(seen.Title+"\n"+seen.Text(), -1))
+		code := poisonedCode(w.github.Issues[number], seen.Adoption.Head)
+		w.oracle.commanded(number, command, append(code, poisons.FindAllString(seen.Title+"\n"+seen.Text(), -1)...))
 		w.oracle.tally["console commands"]++
 		w.request(number, request, w.oracle.says(number, command))
 	})

@@ -118,6 +118,7 @@ func (w *work) push(commit job.SHA) (pushed bool) {
 	g, number := w.github, w.Order.Brief.Issue
 	update := dispatch.RefUpdate{Ref: job.StagingRef(number), New: commit}
 	w.oracle.made(w.Order, commit)
+	w.oracle.parents[commit] = w.from
 	if !w.Order.Stages() {
 		update.Ref, update.Old = "refs/heads/"+w.Order.Branch, g.Issues[number].Branch
 	}
