@@ -10,6 +10,9 @@ import (
 	"github.com/drover/drover/runner/internal/process"
 )
 
+// suiteIndent starts the further lines of a test's title in Mocha's summary.
+const suiteIndent = "       "
+
 var (
 	colour = regexp.MustCompile("\x1b\\[[\\d;]*m")
 	// failedTest matches a line that names a test that has failed. The name is what its groups have.
@@ -31,6 +34,10 @@ var (
 		`\[  FAILED  \] (\w+\.\w+).*`,                  // GoogleTest
 		`FAIL(?:ED)?: (.+?)(?: \(at line \d+\))?`,      // Automake, and many a script
 	}, "|") + `)\s*$`)
+	// inSuites matches how Mocha's summary numbers a test's outermost suite, and has the test itself some lines below.
+	inSuites = regexp.MustCompile(`(?m)^( *\d+\) ).*[^:\r\n]\r?\n(?:` + suiteIndent + `.*\n)*?` + suiteIndent + ` *(.+:)\r?$`)
+	// numberedSuite matches the first of those lines.
+	numberedSuite = regexp.MustCompile(`^\S*  \d+\) .*[^:\s]\s*$`)
 	// noTestName is what those lines have for a file that did not load, or as a mere heading.
 	noTestName = regexp.MustCompile(`^(Test suite failed to run|Console|Failure|Error|Skipped|\S+\.[cm]?[jt]sx?)$`)
 	// unbuilt is code that no test could even load.
@@ -43,7 +50,8 @@ var (
 // FailedTests names the tests that a gate's output shows to have failed.
 func FailedTests(output string) []string {
 	var names []string
-	for line := range strings.Lines(output) {
+	plain := colour.ReplaceAllString(output, "")
+	for line := range strings.Lines(inSuites.ReplaceAllString(plain, "$1$2")) {
 		if name := failedTestIn(line); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -93,6 +101,8 @@ type highlights struct {
 	line []byte
 	kept []string
 	size int
+	// inTitle says that the last line was kept, and may be a suite's name with the test's still to come.
+	inTitle bool
 }
 
 func (h *highlights) Write(p []byte) (int, error) {
@@ -106,11 +116,22 @@ func (h *highlights) Write(p []byte) (int, error) {
 }
 
 func (h *highlights) endLine() {
-	line := strings.TrimSpace(strings.ToValidUTF8(string(h.line), ""))
+	whole := strings.TrimSuffix(strings.ToValidUTF8(string(h.line), ""), "\n")
+	line := strings.TrimSpace(whole)
 	h.line = h.line[:0]
-	if h.size+len(line) < maxHighlights && mayTell(line) && (failedTestIn(line) != "" || IsUnbuilt(line)) {
+	continuesTitle := h.inTitle && strings.HasPrefix(whole, suiteIndent)
+	h.inTitle = false
+	switch {
+	case h.size+len(whole) >= maxHighlights:
+		return
+	case mayTell(line) && (failedTestIn(line) != "" || IsUnbuilt(line)):
 		h.kept = append(h.kept, line)
 		h.size += len(line) + 1
+		h.inTitle = numberedSuite.MatchString(whole)
+	case continuesTitle:
+		h.kept[len(h.kept)-1] += "\n" + whole
+		h.size += len(whole) + 1
+		h.inTitle = !strings.HasSuffix(line, ":")
 	}
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +31,24 @@ func TestVerdicts(t *testing.T) {
 				t.Errorf("got %+v, %v", got, err)
 			}
 		})
+	}
+}
+
+func TestASuiteOfMochasIsNoFailedTest(t *testing.T) {
+	const summary = "  2 failing\n\n  1) sums\n       of integers\n         adds:\n     Error: no\n      at a.js:7\n\n  2) is alone:\n     Error: no\n"
+	for name, printed := range map[string]string{
+		"a list of tests": "  2) is alone\n  sums\n    of integers\n      1) adds\n      ✔ halves\n\n" + summary,
+		"dots":            "  !.!\n\n" + summary,
+		"CRLF":            strings.ReplaceAll(summary, "\n", "\r\n"),
+		"colour":          strings.ReplaceAll(summary, "  1) ", "\x1b[0m  1) "),
+	} {
+		for _, line := range []job.Command{"cat printed; false", "cat printed; seq 5000; false"} {
+			got, err := Resolve(job.Commands{Gate: line}, nil).Judge(t.Context(), commit{"printed": printed}.shell(t))
+			failed := slices.Sorted(slices.Values(FailedTests(got.Output)))
+			if err != nil || !slices.Equal(failed, []string{"adds", "is alone"}) {
+				t.Errorf("%s, with %q: got %q, %v", name, line, failed, err)
+			}
+		}
 	}
 }
 
