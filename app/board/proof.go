@@ -28,6 +28,13 @@ func (s situation) describeProof(page *prose.Page) {
 	landing.ListProof(page, proof.Proof)
 }
 
+// describeProofsHold tells a reviewer what their approval does. It stays true once they have given it.
+func (s situation) describeProofsHold(page *prose.Page) {
+	if proof := s.card.Proof; proof != nil && s.policy.Proof && proof.NeedsPerson() {
+		page.Paragraph("Approving this pull request accepts its changes to the old tests. Drover does not merge it otherwise.")
+	}
+}
+
 // describeExhibits links to the console, since GitHub has no API by which to attach a file.
 func (s situation) describeExhibits(page *prose.Page) {
 	if s.card.Build == nil || len(s.card.Build.Exhibits) == 0 {

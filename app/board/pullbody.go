@@ -27,6 +27,7 @@ func (s situation) pullBody() string {
 	} else {
 		s.describeStack(&opening)
 		s.describeProof(&opening)
+		s.describeProofsHold(&opening)
 		s.describeExhibits(&opening)
 		describeChange(*build, &opening, &body, s.card.Number)
 		s.describeRequirements(&body)
