@@ -90,3 +90,13 @@ func TestEveryTextOnEveryPageStaysText(t *testing.T) {
 	expectText[signInPage](t, pages, "signin")
 	expectText[refusal](t, pages, "refusal")
 }
+
+func TestASearchIsToldInTriesAsInThePullRequest(t *testing.T) {
+	var run attempt
+	run.Result = &job.Result{Search: &job.Search{Chosen: 3, Generations: 4, Rung: job.BestOfKRung}}
+	var facts strings.Builder
+	err := parseTemplates((&Console{Now: time.Now}).functions())["card"].ExecuteTemplate(&facts, "attempt-facts", run)
+	if err != nil || !strings.Contains(facts.String(), "try 3 of 4, from the rung best-of-k") {
+		t.Errorf("got %s, %v", &facts, err)
+	}
+}
