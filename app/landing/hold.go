@@ -113,6 +113,8 @@ func leaveToPerson(s State, in view) (State, rule.Step) {
 		return s, wait.Alerting(alertUnfinished)
 	case in.Paused:
 		return s, rule.Wait(rule.Paused)
+	case in.placeOf(s) > 1:
+		return s, pass // The rest costs calls. It was asked before the car joined, and is asked again once it is first.
 	}
 	if by, lifted := in.holdLiftedByStranger(); lifted {
 		return s, rule.WaitForPerson(byHand+", or to add `%s` and remove it again: %s, who removed it, does not have write access.", in.Policy.Labels.MergeHold, by)

@@ -183,6 +183,21 @@ func TestOnlyAPullRequestOnItsWayToTheMergeStandsInLine(t *testing.T) {
 	}
 }
 
+func TestProtectedFilesAreLookedUpAgainAtTheFrontOfTheLine(t *testing.T) {
+	c := newCaller(t, "gate: make\nmerge: {auto: true}\n")
+	c.in.Line.Cars = []train.Car{{Pull: 1, Ticket: 1}}
+	c.ci(forge.CheckPassed)
+	c.next()
+	c.in.Answers.ChangedFiles = nil
+	if c.next().Missing.ChangedFiles {
+		t.Error("the second car asks for its files again")
+	}
+	c.in.Line.Cars = nil
+	if !c.next().Missing.ChangedFiles {
+		t.Error("the first car does not ask for its files")
+	}
+}
+
 func TestForeignCodeRunsInNoOtherCarsJob(t *testing.T) {
 	for foreign, want := range map[bool]train.Action{false: train.Start, true: train.Wait} {
 		c := newCaller(t, "gate: make\nmerge: {auto: true}\n")
