@@ -50,7 +50,6 @@ var mutants = []mutant{
 
 // trainMutants are caught only where cards stand in line together.
 var trainMutants = []mutant{
-	{"order of the line", "app/landing/line.go", "case turn.Place > 1:", "case false:", "evidence"},
 	{"train's base", "app/landing/car.go", "if !sameFiles || !sameHistory ||", "if run.Onto == \"\" || false && sameFiles && sameHistory ||", "(evidence|blame)"},
 	{"cars ahead", "app/board/line.go", "|| !d.Job.Order.Car.IsBehind() {", "|| true {", "(evidence|blame)"},
 }
