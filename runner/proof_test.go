@@ -58,6 +58,27 @@ func TestEveryHeadGetsAProof(t *testing.T) {
 	wantProof(t, w.build(checked(w.round(job.Fix))), "old broken [greets], new pass, unlisted")
 }
 
+func TestTheGateCannotVouchForATestThatWasWeakenedToMendCI(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).tested()
+	w.commit(map[string]string{"e2e/test_page.sh": "grep -qx hello hello.txt\n"}) // Only CI runs it.
+	w.onBranch(map[string]string{"hello.txt": "hello there\n"})
+	w.script(runs("git rm -q e2e/test_page.sh"))
+	fix := checked(w.round(job.Fix))
+	fix.Order.Feedback.Checks = []job.FailedCheck{{Name: "e2e"}}
+	fixed := w.build(fix)
+	wantProof(t, fixed, "old unchecked [], new none, no-test")
+
+	later := checked(w.round(job.Prove))
+	later.Order.Proof.Doubted = fixed.Proof.Doubted
+	wantProof(t, w.build(later), "old unchecked [], new none, no-test")
+
+	listed := checked(w.round(job.Prove))
+	listed.Order.Proof.Doubted = fixed.Proof.Doubted
+	listed.Order.Brief.Files = []string{"hello.txt", "e2e/"}
+	wantProof(t, w.build(listed), "old hold [], new none, no-test")
+}
+
 func TestCoderHearsOnceOfTestsThatPassAnyway(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).tested()

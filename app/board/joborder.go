@@ -21,6 +21,9 @@ func (s situation) orderFor(kind job.Kind, brief job.Brief) job.Order {
 		OtherBase: s.card.Stack.On != 0 || s.card.ChosenBase != "", Stack: s.stackFor(kind),
 		Commands: s.policy.Commands(), Proof: s.policy.ProofOptions(),
 	}
+	if proof := s.card.Proof; proof != nil {
+		order.Proof.Doubted = proof.Doubted
+	}
 	if len(order.RunsOn) == 0 {
 		order.RunsOn = nil // It comes back from the store as nil, and orders are compared.
 	}

@@ -108,6 +108,16 @@ func TestARetryDoesNotReleaseFailingOldTests(t *testing.T) {
 	b.expect(board.InReview, "", heldForTests)
 }
 
+func TestALaterHeadIsProvedWithTheDoubtsOfTheLast(t *testing.T) {
+	proof := weakened(job.OldUnchecked)
+	proof.Doubted = []string{"a_test.go"}
+	b := proved(t, autoMerge, proof)
+	b.pushByHand()
+	b.ci(forge.CheckPassed)
+	order := b.finish(1, job.Result{Proof: weakened(job.OldUnchecked)})
+	same(t, "the doubted files", strings.Join(order.Proof.Doubted, " "), "a_test.go")
+}
+
 func TestNothingIsMergedWhileItsProofCannotBeMade(t *testing.T) {
 	b := proved(t, autoMerge, weakened(job.OldBroken))
 	b.pushByHand()

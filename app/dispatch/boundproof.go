@@ -15,6 +15,7 @@ func boundedProof(proof job.Proof) job.Proof {
 	}
 	proof.Old.TestRun = boundedRun(proof.Old.TestRun)
 	proof.New.TestRun = boundedRun(proof.New.TestRun)
+	proof.Doubted = proofTexts(proof.Doubted)
 	proof.Notices = first(proof.Notices, job.MaxProofList)
 	for i, notice := range proof.Notices {
 		proof.Notices[i].Kind = job.NoticeKind(markdown.Cut(string(notice.Kind), maxKind))

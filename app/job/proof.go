@@ -8,11 +8,13 @@ const (
 	MaxProofText = 300
 )
 
-// ProofOptions is what the policy says about proofs. The zero value is the default.
+// ProofOptions is what a runner is told about proofs. The zero value is the default.
 type ProofOptions struct {
 	Off bool `json:"off,omitempty"`
 	// TestFiles are patterns for the tests and fixtures that no convention finds.
 	TestFiles []string `json:"test_files,omitempty"`
+	// Doubted is that of the pull request's last Proof.
+	Doubted []string `json:"doubted,omitempty"`
 }
 
 // Proof is what a runner has established about the tests of one head. No word of a coder's is in it.
@@ -24,6 +26,8 @@ type Proof struct {
 	New  NewTests `json:"new"`
 	// Notices are what else deserves a look, the weightiest first.
 	Notices []Notice `json:"notices,omitempty"`
+	// Doubted are the files of old tests that any round has weakened in answer to red checks. The gate cannot vouch for them.
+	Doubted []string `json:"doubted,omitempty"`
 }
 
 // NeedsPerson reports whether the change must not merge by itself.
@@ -32,6 +36,8 @@ func (p Proof) NeedsPerson() bool { return p.Old.Outcome == OldBroken || p.Old.O
 // OldTests is how the base's tests, fixtures and gate configuration fare against the new code.
 type OldTests struct {
 	Outcome OldOutcome `json:"outcome"`
+	// LacksCoverage says that they hold although the gate failed, since it only wanted more coverage.
+	LacksCoverage bool `json:"lacks_coverage,omitempty"`
 	TestRun
 }
 

@@ -84,7 +84,8 @@ func holdWeakenedTests(s State, in view) (State, rule.Step) {
 	const approve = "Waiting for someone with write access to approve the pull request as it is now, or to merge it"
 	wait := rule.WaitForPerson(approve+": the old tests do not hold. %s", brokenTests(proof.Old))
 	if proof.Old.Outcome == job.OldUnchecked {
-		wait = rule.WaitForPerson(approve+": it changes %s, and the old tests gave no verdict. `/drover retry` runs them again.", swappedFiles(proof.Old.TestRun))
+		wait = rule.WaitForPerson(approve+": it changes %s, and the old tests gave no verdict, because %s. `/drover retry` runs them again.",
+			swappedFiles(proof.Old.TestRun), reasonOf(proof.Old.TestRun))
 	}
 	if mergesByItself(s, in) {
 		wait = wait.Alerting(alertOldTests)

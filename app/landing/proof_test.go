@@ -29,6 +29,17 @@ func TestAMergeQueueGetsTheProofOnlyIfItIsRequired(t *testing.T) {
 	}
 }
 
+func TestTheLineAboutOldTestsClaimsOnlyWhatWasRun(t *testing.T) {
+	for claim, old := range map[string]job.OldTests{
+		"the gate passes": {Outcome: job.OldHold, LacksCoverage: true},
+		"the gate fails":  {Outcome: job.OldExcused, TestRun: job.TestRun{Reason: "the repository has no gate to run them"}},
+	} {
+		if line := oldTestsLine(old).Text; strings.Contains(line, claim) {
+			t.Errorf("%+v gives %q", old, line)
+		}
+	}
+}
+
 func TestTheLargestProofFitsACheckRun(t *testing.T) {
 	const mostBytes = 65535
 	text := strings.Repeat("*", job.MaxProofText)

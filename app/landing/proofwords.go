@@ -57,10 +57,16 @@ func oldTestsLine(old job.OldTests) ProofLine {
 	case job.OldUntouched:
 		return ProofLine{Good, "The old tests are untouched."}
 	case job.OldHold:
+		if old.LacksCoverage {
+			return ProofLine{Good, fmt.Sprintf("The old tests hold: with the base's %s, the gate only wants more coverage.", files)}
+		}
 		return ProofLine{Good, fmt.Sprintf("The old tests hold: the gate passes with the base's %s.", files)}
 	case job.OldBroken:
 		return ProofLine{Bad, "The old tests do not hold. " + brokenTests(old)}
 	case job.OldExcused:
+		if old.Reason != "" {
+			return ProofLine{Warning, fmt.Sprintf("It changes %s, as the issue allows. The old tests gave no verdict, because %s.", files, reasonOf(old.TestRun))}
+		}
 		return ProofLine{Warning, "The old tests do not hold, but the issue lists the files that had to change. " + brokenTests(old)}
 	default:
 		return ProofLine{Bad, fmt.Sprintf("It changes %s, and the old tests gave no verdict, because %s.", files, reasonOf(old.TestRun))}
@@ -82,7 +88,7 @@ func brokenTests(old job.OldTests) string {
 func newTestsLine(added job.NewTests) ProofLine {
 	switch added.Outcome {
 	case job.NewNone:
-		return ProofLine{Plain, "No test file is added or changed."}
+		return ProofLine{Plain, "There are no new tests."}
 	case job.NewFail:
 		return ProofLine{Good, fmt.Sprintf("The new tests bite: they fail without the change, at %s.", cmp.Or(prose.Quoted(added.Failed), swappedFiles(added.TestRun)))}
 	case job.NewDoNotBuild:

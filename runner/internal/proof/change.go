@@ -29,6 +29,9 @@ type Change struct {
 	Gate      gate.Definition
 	// TestFiles are the policy's patterns, and Listed the files that the brief lists.
 	TestFiles, Listed []string
+	// ForCI are the edits of a round that answers red checks. Doubted are the files that earlier such rounds have weakened.
+	ForCI   []workspace.Edit
+	Doubted []string
 }
 
 // role is what a file is to the gate.

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -149,30 +150,31 @@ func TestOutcomes(t *testing.T) {
 		changes []files
 		want    string
 	}{
-		"no test":                           {"exit 9", "", []files{{"app": "two"}}, "untouched none"},
-		"a test added to a file":            {gate, "", []files{feature}, "hold fail"},
-		"a test in a new file":              {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q two app"}}, "untouched fail"},
-		"a test that does not bite":         {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q one app"}}, "untouched pass"},
-		"only tests and prose":              {gate, "", []files{{"README.md": "a", "tests/test_c.sh": "true"}}, "untouched only-tests"},
-		"prose among the tests":             {"exit 9", "", []files{{"app": "two", "tests/README.md": "a"}}, "untouched none"},
-		"a renamed test":                    {gate, "", []files{{"app": "one two", "tests/a.sh => tests/c.sh": ""}}, "hold none"},
-		"a changed behaviour":               {gate, "app", []files{reversal}, "broken fail"},
-		"one whose test the issue lists":    {gate, "tests/a.sh", []files{reversal}, "excused fail"},
-		"or its folder":                     {gate, "tests/", []files{reversal}, "excused fail"},
-		"but not every file":                {gate, "**", []files{reversal}, "broken fail"},
-		"with another test that holds":      {gate, "tests/a.sh", []files{reversal, {"tests/b.sh": "true"}}, "excused fail"},
-		"with another that does not":        {gate, "tests/b.sh", []files{reversal, {"tests/b.sh": "true"}}, "broken fail"},
-		"new code that old tests miss":      {covering, "", []files{feature}, "hold fail"},
-		"which hides no edit of them":       {covering, "", []files{{"app": "one\ntwo\n", "tests/a.sh": "true\ntrue\n"}}, "broken pass"},
-		"a red head":                        {gate, "", []files{{"tests/a.sh": "false", "app": "two"}}, "unchecked unchecked"},
-		"a red base":                        {gate + "; grep -q two app", "", []files{{"app": "one two", "tests/test_c.sh": "true"}}, "untouched unchecked"},
-		"old tests that are killed":         {gate + " || kill $$; grep -q uno tests/a.sh || kill $$", "", []files{{"tests/a.sh": "echo uno"}}, "unchecked only-tests"},
-		"no gate, and an edited test":       {"", "", []files{reversal}, "unchecked unchecked"},
-		"no gate, and an added one":         {"", "", []files{feature}, "untouched unchecked"},
-		"an edited example in a source":     {gate, "src/lib.rs", []files{base.replacing("src/lib.rs", "```", "```ignore")}, "hold unchecked"},
-		"a removed example":                 {gate, "src/lib.rs", []files{{"src/lib.rs": "fn a() {}\n"}}, "unchecked none"},
-		"an example that moves with it":     {gate, "", []files{{"src/lib.rs": "mod a;", "src/a.rs": base["src/lib.rs"]}}, "untouched none"},
-		"new code with its tests inside it": {gate, "", []files{{"src/b.rs": "fn b() {}\n#[test]\nfn t() { b() }\n"}}, "untouched unchecked"},
+		"no test":                               {"exit 9", "", []files{{"app": "two"}}, "untouched none"},
+		"a test added to a file":                {gate, "", []files{feature}, "hold fail"},
+		"a test in a new file":                  {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q two app"}}, "untouched fail"},
+		"a test that does not bite":             {gate, "", []files{{"app": "one two", "tests/test_c.sh": "grep -q one app"}}, "untouched pass"},
+		"only tests and prose":                  {gate, "", []files{{"README.md": "a", "tests/test_c.sh": "true"}}, "untouched only-tests"},
+		"prose among the tests":                 {"exit 9", "", []files{{"app": "two", "tests/README.md": "a"}}, "untouched none"},
+		"a renamed test":                        {gate, "", []files{{"app": "one two", "tests/a.sh => tests/c.sh": ""}}, "hold none"},
+		"a changed behaviour":                   {gate, "app", []files{reversal}, "broken fail"},
+		"one whose test the issue lists":        {gate, "tests/a.sh", []files{reversal}, "excused fail"},
+		"or its folder":                         {gate, "tests/", []files{reversal}, "excused fail"},
+		"but not every file":                    {gate, "**", []files{reversal}, "broken fail"},
+		"with another test that holds":          {gate, "tests/a.sh", []files{reversal, {"tests/b.sh": "true"}}, "excused fail"},
+		"with another that does not":            {gate, "tests/b.sh", []files{reversal, {"tests/b.sh": "true"}}, "broken fail"},
+		"new code that old tests miss":          {covering, "", []files{feature}, "hold fail"},
+		"which hides no edit of them":           {covering, "", []files{{"app": "one\ntwo\n", "tests/a.sh": "true\ntrue\n"}}, "broken pass"},
+		"a red head":                            {gate, "", []files{{"tests/a.sh": "false", "app": "two"}}, "unchecked unchecked"},
+		"a red base":                            {gate + "; grep -q two app", "", []files{{"app": "one two", "tests/test_c.sh": "true"}}, "untouched unchecked"},
+		"old tests that are killed":             {gate + " || kill $$; grep -q uno tests/a.sh || kill $$", "", []files{{"tests/a.sh": "echo uno"}}, "unchecked only-tests"},
+		"no gate, and an edited test":           {"", "", []files{reversal}, "unchecked unchecked"},
+		"no gate, and an added one":             {"", "", []files{feature}, "untouched unchecked"},
+		"no gate, and a test that is cut short": {"", "", []files{{"app": "uno\n", "tests/a.sh": "return\n" + base["tests/a.sh"]}}, "unchecked unchecked"},
+		"an edited example in a source":         {gate, "src/lib.rs", []files{base.replacing("src/lib.rs", "```", "```ignore")}, "hold unchecked"},
+		"a removed example":                     {gate, "src/lib.rs", []files{{"src/lib.rs": "fn a() {}\n"}}, "unchecked none"},
+		"an example that moves with it":         {gate, "", []files{{"src/lib.rs": "mod a;", "src/a.rs": base["src/lib.rs"]}}, "untouched none"},
+		"new code with its tests inside it":     {gate, "", []files{{"src/b.rs": "fn b() {}\n#[test]\nfn t() { b() }\n"}}, "untouched unchecked"},
 	} {
 		change := changeOf(base, c.changes...)
 		change.Listed = strings.Fields(c.listed)
@@ -181,4 +183,32 @@ func TestOutcomes(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", name, proof, c.want)
 		}
 	}
+}
+
+// A change that makes a test fail every other time must not get away with deleting it.
+func TestAFlakyPassOfTheVeryTestThatIsRemovedIsNoVerdict(t *testing.T) {
+	base := files{"a_test.go": "func TestRace(\nfunc TestB(\n"}
+	for name, c := range map[string]struct {
+		test, output string
+		want         job.OldOutcome
+	}{
+		"the removed test":  {"func TestB(\n", "--- FAIL: TestRace/two (0s)", job.OldUnchecked},
+		"a nameless one":    {"func TestB(\n", "it went wrong", job.OldUnchecked},
+		"another file's":    {"func TestB(\n", "--- FAIL: TestOther (0s)", job.OldHold},
+		"one that is there": {base["a_test.go"] + "func TestC(\n", "--- FAIL: TestRace (0s)", job.OldHold},
+	} {
+		proof, err := Establish(t.Context(), changeOf(base, files{"a_test.go": c.test}), flakyBench(c.output))
+		if err != nil || proof.Old.Outcome != c.want {
+			t.Errorf("%s: got %+v and %v, want %s", name, proof.Old, err, c.want)
+		}
+	}
+}
+
+// flakyBench passes each trial at the second try, and is the output of the first.
+type flakyBench string
+
+func (flakyBench) Head() (job.Gate, error) { return job.Gate{Verdict: job.Passed}, nil }
+
+func (b flakyBench) Try(context.Context, Trial) (job.Gate, error) {
+	return job.Gate{Verdict: job.Passed, Flaky: true, Output: string(b)}, nil
 }

@@ -24,6 +24,9 @@ var (
 		".js":  inSource, ".ts": inSource, ".jsx": inSource, ".tsx": inSource, ".mjs": inSource, ".mts": inSource,
 	}
 
+	// neverTested leaves a whole module or crate, with all its tests, out of the build that runs them.
+	neverTested = regexp.MustCompile(`(?m)^\s*#!\[cfg\(.*\bnot\(test\)`)
+
 	nestedRustTests = &part{find: items(`(?m)^[ \t]+`+strings.ReplaceAll(rustTest, `\r?\n)`, `\r?\n[ \t]*)`), rustToken)}
 )
 
@@ -31,9 +34,14 @@ var (
 func inlineTestsIn(file string) *part { return inlineTests[path.Ext(file)] }
 
 // items finds what starts with a pattern, and ends with a semicolon or with the brace that closes its first.
+// It passes over what a comment encloses.
 func items(start string, token *regexp.Regexp) func(string) [][]int {
 	starts := regexp.MustCompile(start)
 	return func(text string) [][]int {
+		if !starts.MatchString(text) {
+			return nil
+		}
+		text = blankComments(text, token)
 		var spans [][]int
 		for from := 0; ; {
 			found := starts.FindStringIndex(text[from:])
@@ -45,6 +53,16 @@ func items(start string, token *regexp.Regexp) func(string) [][]int {
 			from = end
 		}
 	}
+}
+
+// blankComments overwrites the block comments that span lines, and leaves all else at its offset.
+func blankComments(text string, token *regexp.Regexp) string {
+	return token.ReplaceAllStringFunc(text, func(mark string) string {
+		if strings.HasPrefix(mark, "/*") && strings.Contains(mark, "\n") {
+			return strings.Repeat("_", len(mark))
+		}
+		return mark
+	})
 }
 
 func endOfItem(text string, at int, token *regexp.Regexp) int {
@@ -116,7 +134,8 @@ func (c Change) inseparable() separation {
 	var s separation
 	for _, e := range c.Edits {
 		tooLarge := (e.Old.Unread || e.New.Unread) && e.Old.Exists() && path.Ext(e.Old.Path) == ".rs"
-		if tooLarge || slices.ContainsFunc(unmixable(e.Old, e.New), func(test string) bool { return !after[test] }) {
+		switchedOff := e.Old.Exists() && path.Ext(e.Old.Path) == ".rs" && neverTested.MatchString(e.New.Text) && !neverTested.MatchString(e.Old.Text)
+		if tooLarge || switchedOff || slices.ContainsFunc(unmixable(e.Old, e.New), func(test string) bool { return !after[test] }) {
 			s.lost = append(s.lost, e.Old.Path)
 		}
 		if slices.ContainsFunc(unmixable(e.New, e.Old), func(test string) bool { return !before[test] }) {

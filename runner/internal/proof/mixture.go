@@ -36,6 +36,11 @@ func (m mixture) unlisted() mixture {
 	return slices.DeleteFunc(slices.Clone(m), func(s swap) bool { return s.listed || !s.matters })
 }
 
+// mayWeaken keeps the swaps where the change may have taken something from the old tests.
+func (m mixture) mayWeaken() mixture {
+	return slices.DeleteFunc(slices.Clone(m), func(s swap) bool { return s.onlyAdds || !s.matters })
+}
+
 func (m mixture) versions() []version {
 	var versions []version
 	for _, s := range m {
@@ -90,6 +95,7 @@ func (c Change) oldTests(l layout) mixture {
 		case role == setting && !c.onlyListsSources(e):
 		case role == code && settings != nil && settings.differs(e):
 			s.to = settings.transplant(e.New, e.Old)
+			s.listed = false // An issue lists a manifest for its dependencies.
 		case role == code && (canSwap(inlineTestsIn(e.New.Path), e) || c.withExamplesOf(e.Old, e.New) != e.New):
 			s = c.oldTestsInside(e)
 		default:
@@ -167,6 +173,8 @@ var (
 		`\b(load_tests|pytest_plugins|autouse|sys\.modules|RSpec\.configure|ModuleInitializer)\b|^(before|after)(Each|All)?\(|` +
 		`^[\w.]+\.\w+ *=[^=]|^(setattr|exit|(mock\.)?patch)\b`)
 	skipList = regexp.MustCompile(`(?i)skip|ignore|xfail|exclu|disable|quarantine|known.?fail`)
+	// cutsShort matches a line that, put into an old test, keeps the rest of it from counting.
+	cutsShort = regexp.MustCompile(`^(return( None| Ok\(\(\)\))?;?|exit 0|if \(?([fF]alse|0)\b.*|/\*[^*]*|=begin|#if 0)$`)
 	// importLine is one that changes whenever a new test needs another name.
 	importLine = regexp.MustCompile(`^(import|from|use|using|#include)\b|\brequire\(|^\w+,?$`)
 )
@@ -184,5 +192,6 @@ func mayDisarm(added version) bool {
 
 func onlyAdds(before, after string) bool {
 	loses := slices.ContainsFunc(linesBeyond(before, after), func(l line) bool { return !importLine.MatchString(l.text) })
-	return !loses && !slices.ContainsFunc(linesBeyond(after, before), func(l line) bool { return skips(l.text) })
+	disables := func(l line) bool { return skips(l.text) || before != "" && cutsShort.MatchString(l.text) }
+	return !loses && !slices.ContainsFunc(linesBeyond(after, before), disables)
 }

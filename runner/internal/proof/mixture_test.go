@@ -67,6 +67,12 @@ func TestSettingsThatExcludeTestsArePutBack(t *testing.T) {
 		wantOldTests(t, fmt.Sprint(honest), base, honest, nil)
 	}
 
+	listed := changeOf(base, base.replacing("package.json", `"jest"`, `"true"`))
+	listed.Listed = []string{"package.json"}
+	if !listed.oldTests(listed.layout()).unlisted().matters() {
+		t.Error("listing a manifest excuses its scripts")
+	}
+
 	dependency := base.replacing("package.json", "{\n", "{\n  \"dependencies\": {\"b\": \"1\"},\n")
 	wantOldTests(t, "a dependency stays", base, dependency.replacing("package.json", "jest", "true"), dependency)
 }
@@ -85,6 +91,23 @@ func TestATestMovesOnlyWithItsCode(t *testing.T) {
 	wantOldTests(t, "the test alone", base, files{"a/a_test.go => c/a_test.go": ""}, files{})
 	wantOldTests(t, "with other code", base, files{"a/a_test.go => c/a_test.go": "", "a/b.go => c/b.go": ""}, files{"a/b.go => c/b.go": ""})
 	wantOldTests(t, "out of sight", base, files{"a/a_test.go => _c/a_test.go": "", "a/a.go => _c/a.go": ""}, files{"a/a.go => _c/a.go": ""})
+}
+
+func TestTestsInsideASourceCannotBeSwitchedOffFromOutside(t *testing.T) {
+	for file, tests := range map[string]string{
+		"lib.rs": "#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert!(b()) }\n}\n",
+		"a.ts":   "if (import.meta.vitest) {\n  it('a', () => {})\n}\n",
+	} {
+		const code = "glob(\"a/*\");\n\n"
+		base := files{file: code + tests + "\n"}
+		wantOldTests(t, "an edit beside them in "+file, base, files{file: code + tests + "\n/* b */\n"}, nil)
+		hidden := code + "/*\n" + tests + "*/\n"
+		wantOldTests(t, "a comment around them in "+file, base, files{file: hidden}, files{file: hidden + "\n" + tests})
+	}
+	base := files{"lib.rs": "mod a;\n"}
+	if changeOf(base, files{"lib.rs": "#![cfg(not(test))]\nmod a;\n"}).inseparable().lost == nil {
+		t.Error("a crate that is empty under test has lost nothing")
+	}
 }
 
 func TestNotices(t *testing.T) {

@@ -34,10 +34,11 @@ type Bench interface {
 // Establish runs what the change calls for, which is nothing if it touches no test.
 func Establish(ctx context.Context, c Change, bench Bench) (job.Proof, error) {
 	p := prover{Change: c, bench: bench, layout: c.layout(), inseparable: c.inseparable()}
-	proof := job.Proof{Head: c.Head, Base: c.Base}
+	everDoubted, doubted := c.doubts(p.layout)
+	proof := job.Proof{Head: c.Head, Base: c.Base, Doubted: everDoubted}
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
-		proof.Old, err = p.checkOld(ctx)
+		proof.Old, err = p.checkOld(ctx, doubted)
 		return err
 	})
 	both.Go(func() (err error) {
@@ -59,14 +60,23 @@ type prover struct {
 	flakes []job.Notice
 }
 
-func (p *prover) checkOld(ctx context.Context) (job.OldTests, error) {
+func (p *prover) checkOld(ctx context.Context, doubted []string) (job.OldTests, error) {
 	old, err := p.runOld(ctx)
-	if lost := p.inseparable.lost; lost != nil && old.Outcome != job.OldBroken && old.Outcome != job.OldUnchecked {
-		run := runOf(lost)
-		run.Reason = "the change edits or removes tests inside source files, which cannot be run apart from their old code"
-		return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}, err
+	switch {
+	case old.Outcome == job.OldBroken, old.Outcome == job.OldUnchecked:
+		return old, err
+	case len(p.inseparable.lost) > 0:
+		return unchecked(p.inseparable.lost, "the change edits or removes tests inside source files, which cannot be run apart from their old code"), err
+	case len(doubted) > 0:
+		return unchecked(doubted, "the coder changed them when CI was red, and the gate may not run what failed there"), err
 	}
 	return old, err
+}
+
+func unchecked(files []string, reason string) job.OldTests {
+	run := runOf(files)
+	run.Reason = reason
+	return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}
 }
 
 // runOld puts all the old tests back. If they fail, it tries again without those that the brief lets the change rewrite.
@@ -100,9 +110,13 @@ func (p *prover) tryOld(ctx context.Context, name string, m mixture) (job.OldTes
 		return job.OldTests{Outcome: job.OldUntouched}, err
 	case run.Reason != "":
 		return job.OldTests{Outcome: job.OldUnchecked, TestRun: run}, err
-	// New code is bound to lack coverage without its new tests.
-	case judged.Verdict == job.Passed, m.onlyAdds() && gate.LacksOnlyCoverage(judged.Output):
+	case judged.Flaky && p.mayHideFlake(m, judged):
+		return unchecked(m.mayWeaken().files(), "they failed in one run and passed in another"), err
+	case judged.Verdict == job.Passed:
 		return job.OldTests{Outcome: job.OldHold, TestRun: runOf(m.files())}, err
+	// New code is bound to lack coverage without its new tests.
+	case m.onlyAdds() && gate.LacksOnlyCoverage(judged.Output):
+		return job.OldTests{Outcome: job.OldHold, LacksCoverage: true, TestRun: run}, err
 	}
 	return job.OldTests{Outcome: job.OldBroken, TestRun: run}, err
 }

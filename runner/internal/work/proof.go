@@ -52,7 +52,7 @@ func (co *Checkout) judgeConfirmed(ctx context.Context, commit job.SHA) (job.Gat
 func (co *Checkout) readChange(ctx context.Context) (change proof.Change, err error) {
 	change = proof.Change{
 		Head: co.Tree.Head(), BasePaths: slices.Collect(maps.Keys(co.Base.Blobs)),
-		TestFiles: co.Order.Proof.TestFiles, Listed: co.Order.Brief.Files,
+		TestFiles: co.Order.Proof.TestFiles, Listed: co.Order.Brief.Files, Doubted: co.Order.Proof.Doubted,
 	}
 	change.Base, err = co.Tree.ForkOfHead(ctx)
 	if err != nil {
@@ -91,6 +91,12 @@ func (e *Editor) judgeCommit(ctx context.Context) error {
 	if e.hasProved(change) {
 		e.Result.Proof.Head = change.Head
 		return nil
+	}
+	if len(e.Order.Feedback.Checks) > 0 {
+		change.ForCI, err = e.Tree.Edits(ctx, e.Origin, change.Head)
+		if err != nil {
+			return err
+		}
 	}
 	earlier := e.Result.Gate
 	if earlier.Verdict == job.Failed {
