@@ -10,6 +10,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -96,6 +97,8 @@ func (f *Frozen) checkInputsAreKnown(paths []string, files Files) error {
 		case s.manager == nil:
 		case unpinned.MatchString(project.text(slices.Concat(lockfiles["npm"], lockfiles["pnpm"])...)):
 			return errors.New("the lockfile has a package that is made from files or from git")
+		case strings.Contains(project.text(lockfiles["pnpm"]...), "\npnpmfileChecksum:"): // A setting can give it any name.
+			return errors.New("the lockfile was made with a pnpmfile, which may read any file")
 		case project.hasFolder("node_modules"):
 			return errors.New("node_modules is committed")
 		case s.members != nil && slices.Contains(paths, ".gitmodules"):

@@ -53,6 +53,7 @@ func TestWhatAnInstallDependsOn(t *testing.T) {
 		{"mise.toml", "", "other"},
 		{"libs/cli/binding.gyp", "", "other"},
 		{".pnpmfile.cjs", "", "unknown"},
+		{"pnpm-lock.yaml", "lockfileVersion: '9.0'\npnpmfileChecksum: sha256-abc\n", "unknown"},
 		{".gitmodules", "", "unknown"},
 		{"node_modules/a/index.js", "", "unknown"},
 		{"pnpm-lock.yaml", "  a@file:vendor/a.tgz:", "unknown"},
