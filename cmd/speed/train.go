@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -40,6 +41,9 @@ func mergeTrain(ctx context.Context, w *world, scale int) (line, error) {
 	after := w.hub.Counts()
 	calls := after.Reads + after.Writes - before.Reads - before.Writes
 	gates := took.Seconds() / gateTime.Seconds()
+	if err == nil && gates < float64(awaited/trainSlots) {
+		return line{}, errors.New("they were merged sooner than their gates can have run")
+	}
 	figure := fmt.Sprintf("**%.1f** gate times, %s to GitHub", gates, counted(calls, "call"))
 	if awaited < pulls {
 		figure = fmt.Sprintf("%.1f gate times for the first %d", gates, awaited)
