@@ -19,6 +19,25 @@ func (b *bench) storeAsReleased(format string, args ...any) {
 	b.cards[1] = card
 }
 
+func TestCardsAtTheMergeSlotJoinTheLineAtAnUpgrade(t *testing.T) {
+	b := inLine(t, 2)
+	b.claim(1)
+	delete(b.jobs, 2) // Only the slot's holder had a job.
+	for number, card := range b.cards {
+		card.Car = nil
+		b.cards[number] = card
+	}
+	running := b.jobs[1].ID
+
+	b.pass(1)
+	b.pass(2)
+	same(t, "the job of the slot's holder", b.jobs[1].ID, running)
+	same(t, "who is ahead of the other", b.ahead(2), []int{1})
+	b.report(1, b.passed())
+	b.finish(2, b.passed())
+	same(t, "the merges", b.merged(), []int{1, 2})
+}
+
 func TestACommentInFlightAtAnUpgradeIsPostedOnce(t *testing.T) {
 	const body = "<!-- drover:answer-9 -->\nAn answer."
 	for _, landed := range []bool{false, true} {
