@@ -67,8 +67,8 @@ func (s *Store) Claim(ctx context.Context, bid dispatch.Bid, admit func(board.Jo
 func (t *tx) startAttempt(ctx context.Context, repo board.Repo, claimed board.Job, bid dispatch.Bid) (*dispatch.Attempt, error) {
 	claimed.State, claimed.Runner, claimed.LeaseUntil = board.Running, bid.Runner.Name, bid.Until
 	claimed.Attempts++
-	err := t.exec(ctx, `UPDATE jobs SET state = 'running', attempts = $2, runner_id = $3, lease_until = $4 WHERE id = $1`,
-		claimed.ID, claimed.Attempts, bid.Runner.ID, millis(bid.Until))
+	err := t.exec(ctx, `UPDATE jobs SET state = 'running', attempts = $2, runner_id = $3, lease_until = $4, footprint = $5 WHERE id = $1`,
+		claimed.ID, claimed.Attempts, bid.Runner.ID, millis(bid.Until), asJSON(new(claimed.Footprint())))
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func TestAJobThatNeverReachedItsRunnerSpendsNoDailyRun(t *testing.T) {
 			d.ok(d.CheckIn(d.Context(), d.token, job.Claim{Runner: job.Runner{ID: "box"}}, d.now().Add(time.Minute)))
 		}
 		expectRuns := func(when, want string) {
-			load, _, err := d.LoadQueue(d.Context(), 1)
+			load, err := d.Load(d.Context(), 1)
 			d.ok(err)
 			d.expect("today's runs "+when, load.RunsToday, want)
 		}
@@ -54,5 +54,29 @@ func TestAJobThatNeverReachedItsRunnerSpendsNoDailyRun(t *testing.T) {
 		expectRuns("once that call proves to have been a late one", "1")
 		callInWithoutIt()
 		expectRuns("after a restart in the middle of the work", "1")
+	})
+}
+
+func TestTheLoadHasTheFootprintsOfRunningBuilds(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		lapse, err := d.NextLapse(d.Context(), 1)
+		d.ok(err)
+		d.expect("whether no lease can lapse", lapse.IsZero(), "true")
+
+		began := d.now()
+		for i, kind := range []job.Kind{job.Build, job.Fix} {
+			decision := building(numbered(i + 1))
+			decision.Queue.Order = job.Order{Kind: kind, Base: "main", Brief: job.Brief{Files: []string{"a.go", "docs/"}}}
+			d.start(decision, "box")
+			d.clock.Add(int64(time.Second))
+		}
+		d.ok(d.commit(building(numbered(3))))
+
+		load, err := d.Load(d.Context(), 1)
+		d.ok(err)
+		d.expect("the builds", load.Builds, "[{main [a.go docs/]}]")
+		lapse, err = d.NextLapse(d.Context(), 1)
+		d.ok(err)
+		d.expect("the time to the first lapse", lapse.Sub(began), "1m0s")
 	})
 }

@@ -26,16 +26,21 @@ func (s *Store) LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil t
 	})
 }
 
-// LoadQueue gives a repository's load, and its waiting jobs in the order in
-// which they are served.
-func (s *Store) LoadQueue(ctx context.Context, repo forge.RepoID) (board.Load, []board.Job, error) {
-	load, err := loadOf(ctx, s.reader, repo, s.now(), "")
-	if err != nil {
-		return load, nil, err
-	}
-	waiting, err := all(ctx, s.reader, jobColumns,
+// NextLapse is when the first lease of a repository's running jobs ends. It is zero if none runs.
+func (s *Store) NextLapse(ctx context.Context, repo forge.RepoID) (time.Time, error) {
+	return one(ctx, s.reader, func(at *time.Time) []any { return []any{timeColumn{at}} },
+		`SELECT min(lease_until) FROM jobs WHERE repo_id = $1 AND state = 'running'`, repo)
+}
+
+// WaitingJobs gives a repository's, in the order in which they are served.
+func (s *Store) WaitingJobs(ctx context.Context, repo forge.RepoID) ([]board.Job, error) {
+	return all(ctx, s.reader, jobColumns,
 		selectJobs+` WHERE j.repo_id = $1 AND j.`+isWaiting+` ORDER BY j.priority, j.opened_at, j.number`, repo)
-	return load, waiting, err
+}
+
+// Load gives what a repository has under way.
+func (s *Store) Load(ctx context.Context, repo forge.RepoID) (board.Load, error) {
+	return loadOf(ctx, s.reader, repo, s.now(), "")
 }
 
 func loadOf(ctx context.Context, q querier, repo forge.RepoID, now time.Time, lock string) (load board.Load, err error) {
@@ -44,7 +49,9 @@ func loadOf(ctx context.Context, q querier, repo forge.RepoID, now time.Time, lo
 	}
 	rules, _ := load.Repo.Rules()
 	load.Limits = rules.Limits
-	if load.Running, err = all(ctx, q, jobColumns, selectJobs+` WHERE j.repo_id = $1 AND j.state = 'running'`, repo); err != nil {
+	load.Builds, err = all(ctx, q, func(build *board.Footprint) []any { return []any{asJSON(build)} },
+		`SELECT footprint FROM jobs j WHERE repo_id = $1 AND state = 'running' AND `+isBuild, repo)
+	if err != nil {
 		return load, err
 	}
 	// A build counts as in review from its report, through the passes that open its pull request.

@@ -99,7 +99,7 @@ func (d *desk) waiting() (jobs []board.Job) {
 func (d *desk) claim(waiting board.Job, runner string) (*dispatch.Attempt, error) {
 	bid := dispatch.Bid{Job: waiting, Runner: job.Runner{ID: job.RunnerID(runner), Name: runner}, Token: d.token.Hash, Until: d.now().Add(time.Minute)}
 	return d.Claim(d.Context(), bid, func(_ board.Job, load board.Load) (refusal board.WaitReason) {
-		if len(load.Running) >= 2 {
+		if len(load.Builds) >= 2 {
 			refusal.NextAction = "Waiting."
 		}
 		return refusal

@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -15,9 +14,9 @@ import (
 type Load struct {
 	Repo   Repo
 	Limits policy.Limits
-	// Running are the jobs that hold a lease, and those admitted ahead of the
-	// one in question.
-	Running []Job
+	// Builds are those that hold a lease, and those admitted ahead of the job in
+	// question. Rounds compete with nothing, because they finish what has been started.
+	Builds []Footprint
 	// InReview counts the cards whose pull request is open or about to be.
 	InReview int
 	// RunsToday and CostToday are those of its coders since midnight, UTC.
@@ -27,6 +26,24 @@ type Load struct {
 	AsksToday int
 	// Runners are those online whose token reaches the repository.
 	Runners []Runner
+}
+
+// Add counts a job as under way.
+func (l *Load) Add(admitted Job) {
+	if admitted.Order.Kind == job.Build {
+		l.Builds = append(l.Builds, admitted.Footprint())
+	}
+}
+
+// Footprint is what a build means to change. It is stored as JSON.
+type Footprint struct {
+	Trunk string   `json:"trunk,omitempty"`
+	Files []string `json:"files,omitempty"`
+}
+
+// Footprint is all that Admit needs to know of a job once it runs.
+func (j Job) Footprint() Footprint {
+	return Footprint{Trunk: j.Order.Trunk(), Files: worthComparing(j.Order.Brief.Files)}
 }
 
 // WaitReason is why a job may not start now. The zero WaitReason admits it. It is
@@ -128,9 +145,13 @@ func pushBack(candidate Job, load Load, _ time.Time) WaitReason {
 }
 
 func avoidOverlap(candidate Job, load Load, _ time.Time) WaitReason {
-	for _, other := range load.builds(candidate) {
-		path, found := overlap(candidate.Order.Brief.Files, other.Order.Brief.Files)
-		if found && other.Order.Trunk() == candidate.Order.Trunk() {
+	if candidate.Order.Kind != job.Build {
+		return WaitReason{}
+	}
+	own := candidate.Footprint()
+	for _, other := range load.Builds {
+		path, found := overlap(own.Files, other.Files)
+		if found && other.Trunk == own.Trunk {
 			return waitFor("Waiting for other builds that change %s to finish.", prose.Quoted([]string{path}))
 		}
 	}
@@ -138,16 +159,8 @@ func avoidOverlap(candidate Job, load Load, _ time.Time) WaitReason {
 }
 
 func capBuilds(candidate Job, load Load, _ time.Time) WaitReason {
-	if len(load.builds(candidate)) < load.Limits.Builds {
+	if candidate.Order.Kind != job.Build || len(load.Builds) < load.Limits.Builds {
 		return WaitReason{}
 	}
 	return waitFor("Waiting for its turn: the repository runs %s at a time.", prose.Counted(load.Limits.Builds, "build"))
-}
-
-// builds are the running jobs that a candidate competes with. Rounds compete
-// with none, because they finish what has been started.
-func (l Load) builds(candidate Job) []Job {
-	return slices.DeleteFunc(slices.Clone(l.Running), func(other Job) bool {
-		return candidate.Order.Kind != job.Build || other.Order.Kind != job.Build
-	})
 }

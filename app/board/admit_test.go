@@ -41,12 +41,17 @@ func TestAdmit(t *testing.T) {
 			func(j *board.Job, l *board.Load) { j.Order.Kind, l.RunsToday = job.Verify, 200 }, ""},
 		"back-pressure":            {func(_ *board.Job, l *board.Load) { l.InReview = 5 }, "limit of 5 in review"},
 		"back-pressure on a round": {func(j *board.Job, l *board.Load) { j.Order.Kind, l.InReview = job.Fix, 5 }, ""},
-		"the same file":            {func(_ *board.Job, l *board.Load) { l.Running = []board.Job{build("SRC/a.go")} }, "change `src/a.go`"},
-		"its folder":               {func(_ *board.Job, l *board.Load) { l.Running = []board.Job{build("src/")} }, "change `src/a.go`"},
-		"a pattern":                {func(_ *board.Job, l *board.Load) { l.Running = []board.Job{build("**/*.go")} }, "change `src/a.go`"},
-		"another file":             {func(_ *board.Job, l *board.Load) { l.Running = []board.Job{build("src/a.go.md")} }, ""},
+		"the same file":            {func(_ *board.Job, l *board.Load) { l.Add(build("SRC/a.go")) }, "change `src/a.go`"},
+		"its folder":               {func(_ *board.Job, l *board.Load) { l.Add(build("src/")) }, "change `src/a.go`"},
+		"a pattern":                {func(_ *board.Job, l *board.Load) { l.Add(build("**/*.go")) }, "change `src/a.go`"},
+		"another file":             {func(_ *board.Job, l *board.Load) { l.Add(build("src/a.go.md")) }, ""},
 		"too many builds": {
-			func(_ *board.Job, l *board.Load) { l.Running = []board.Job{build(), build(), build(), build()} }, "4 builds at a time"},
+			func(_ *board.Job, l *board.Load) { l.Builds = make([]board.Footprint, 4) }, "4 builds at a time"},
+		"too many builds, for a round": {
+			func(j *board.Job, l *board.Load) { j.Order.Kind, l.Builds = job.Fix, make([]board.Footprint, 4) }, ""},
+		"a round on the same file": {func(j *board.Job, l *board.Load) {
+			l.Add(board.Job{Order: job.Order{Kind: job.Fix, Brief: j.Order.Brief}})
+		}, ""},
 		"a silent runner": {func(j *board.Job, _ *board.Load) { j.State, j.LeaseUntil = board.Lapsed, now.Add(time.Second) }, "fallen silent"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -63,7 +63,7 @@ func TestPatternsAndLongListsOfFilesAreComparedCheaply(t *testing.T) {
 		waiting.ID = 2
 		waiting.Card.Number = 2
 		b.runners[0].Kinds = []job.Kind{job.Build}
-		load := board.Load{Repo: board.Repo{Standing: board.Active}, Limits: b.policy().Limits, Running: []board.Job{running}, Runners: []board.Runner{{Runner: b.runners[0]}}}
+		load := board.Load{Repo: board.Repo{Standing: board.Active}, Limits: b.policy().Limits, Builds: []board.Footprint{running.Footprint()}, Runners: []board.Runner{{Runner: b.runners[0]}}}
 		t.Run(name, func(t *testing.T) {
 			testenv.Cheap(t, func() { same(t, "the refusal", board.Admit(waiting, load, b.now).NextAction, "") })
 		})

@@ -32,8 +32,7 @@ func worthComparing(files []string) []string {
 
 // overlap finds a path of ours that shares a file with one of theirs.
 func overlap(ours, theirs []string) (path string, found bool) {
-	theirs = worthComparing(theirs)
-	for _, path := range worthComparing(ours) {
+	for _, path := range ours {
 		if slices.ContainsFunc(theirs, func(other string) bool { return paths.Covers(other, path) || paths.Covers(path, other) }) {
 			return path, true
 		}

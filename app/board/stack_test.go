@@ -246,7 +246,7 @@ func TestOnlyBuildsForOneBaseOverlap(t *testing.T) {
 		return board.Job{Order: job.Order{Kind: job.Build, Base: base, Stack: stack, Brief: job.Brief{Files: []string{"a.txt"}}}}
 	}
 	load := board.Load{
-		Repo: board.Repo{Standing: board.Active}, Limits: policy.Default().Limits, Running: []board.Job{build("main", job.Stack{})},
+		Repo: board.Repo{Standing: board.Active}, Limits: policy.Default().Limits, Builds: []board.Footprint{build("main", job.Stack{}).Footprint()},
 		Runners: []board.Runner{{Runner: job.Runner{Kinds: job.Kinds(), Coders: []job.Coder{{Name: "coder"}}}}},
 	}
 	admit := func(candidate board.Job) string { return board.Admit(candidate, load, time.Time{}).NextAction }

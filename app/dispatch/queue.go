@@ -23,8 +23,12 @@ type Presence struct {
 type QueueStore interface {
 	// LapseLeases turns a repository's overdue jobs Lapsed, with a grace period.
 	LapseLeases(ctx context.Context, repo forge.RepoID, graceUntil time.Time) error
-	// LoadQueue gives the waiting jobs in the order in which they are served.
-	LoadQueue(ctx context.Context, repo forge.RepoID) (load board.Load, waiting []board.Job, err error)
+	// NextLapse is when the first lease of its running jobs ends. It is zero if none runs.
+	NextLapse(ctx context.Context, repo forge.RepoID) (time.Time, error)
+	// WaitingJobs are in the order in which they are served.
+	WaitingJobs(ctx context.Context, repo forge.RepoID) ([]board.Job, error)
+	// Load leaves the runners out.
+	Load(ctx context.Context, repo forge.RepoID) (board.Load, error)
 	// DistinctRunners lists those online, but only one of any that suit the same jobs of the repository.
 	DistinctRunners(ctx context.Context, repo forge.RepoID) ([]Presence, error)
 	// PreflightFailures gives a repository's, by runner.
@@ -48,18 +52,20 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	if err := q.Store.LapseLeases(ctx, lease.Repo(), now.Add(q.Grace)); err != nil {
 		return time.Time{}, err
 	}
-	load, waiting, err := q.Store.LoadQueue(ctx, lease.Repo())
+	nextLapse, err := q.Store.NextLapse(ctx, lease.Repo())
 	if err != nil {
 		return time.Time{}, err
 	}
-	var again earliest
-	for _, running := range load.Running {
-		again.consider(running.LeaseUntil)
-	}
-	if len(waiting) == 0 {
-		return again.Time, nil
+	waiting, err := q.Store.WaitingJobs(ctx, lease.Repo())
+	if err != nil || len(waiting) == 0 {
+		return nextLapse, err
 	}
 
+	again := earliest{nextLapse}
+	load, err := q.Store.Load(ctx, lease.Repo())
+	if err != nil {
+		return time.Time{}, err
+	}
 	online, err := q.Store.DistinctRunners(ctx, lease.Repo())
 	if err != nil {
 		return time.Time{}, err
@@ -78,7 +84,7 @@ func (q *Queues) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
 	for _, candidate := range waiting {
 		wait := board.Admit(candidate, load, now)
 		if !wait.Holds() {
-			load.Running = append(load.Running, candidate)
+			load.Add(candidate)
 		}
 		if wait.Until.After(now) {
 			again.consider(wait.Until)

@@ -38,3 +38,6 @@ CREATE UNIQUE INDEX cars_in_order ON cars (repo_id, base, ticket);
 -- Lines replace the merge slot. A card that held it joins its line at its next pass.
 DROP INDEX cards_one_per_slot;
 ALTER TABLE cards DROP COLUMN slot;
+
+-- What a claimed job means to change, so that admitting another reads no running job's order.
+ALTER TABLE jobs ADD COLUMN footprint TEXT NOT NULL DEFAULT '{}';

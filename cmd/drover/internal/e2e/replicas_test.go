@@ -137,8 +137,8 @@ func (f *fleet) review() (done int) {
 		if err != nil {
 			return 0 // This connection, too, was to the server that crashed.
 		}
-		if load, _, _ := f.db.LoadQueue(f.Context(), known.ID); len(load.Running) > f.builds {
-			f.Errorf("%s runs %d builds at once, over its cap of %d", name, len(load.Running), f.builds)
+		if load, _ := f.db.Load(f.Context(), known.ID); len(load.Builds) > f.builds {
+			f.Errorf("%s runs %d builds at once, over its cap of %d", name, len(load.Builds), f.builds)
 		}
 		for _, number := range f.cards[name] {
 			switch card := f.look(board.Key{Repo: known.ID, Number: number}); {
