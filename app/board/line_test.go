@@ -224,9 +224,9 @@ func TestTheFirstCarLooksAgainSoonWhileGitHubIsUnsure(t *testing.T) {
 	b.settle()
 	same(t, "the next look at the second car", b.again[2], time.Time{})
 	b.finish(1, b.passed())
-	for _, pause := range []time.Duration{250, 250, 500, 1000} {
+	for _, milliseconds := range []int{250, 250, 500, 1000} {
 		b.settle()
-		same(t, "the pause", b.again[2].Sub(b.now), pause*time.Millisecond)
+		same(t, "the pause", b.again[2].Sub(b.now), time.Duration(milliseconds)*time.Millisecond)
 		b.now = b.again[2]
 	}
 }

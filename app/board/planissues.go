@@ -104,7 +104,7 @@ func (p part) issue(filed func(forge.PartID) forge.OpenedIssue, names policy.Lab
 	for _, other := range p.dependsOn {
 		fmt.Fprintf(&body, "Depends on #%d\n\n", filed(other).Number)
 	}
-	labels := append(forge.Labels{names.Backlog}, plan.Choices.labels()...)
+	labels := append(forge.Labels{names.Backlog}, plan.labels()...)
 	if p.holdsOthers {
 		labels = append(labels, names.Epic)
 	}

@@ -75,15 +75,17 @@ func (w writer) mergeAsync(ctx context.Context, number int, merge asyncMerge) er
 	}
 	result, err := w.startAsyncMerge(ctx, path+"/merge-async", merge)
 	uuid := result.Details.UUID
+	var pause time.Duration // Most merges are done by the first look.
 	for look := 0; err == nil && result.Status == "pending"; look++ {
 		if look == asyncLooks {
 			return errOvertaken // The next pass sees what has come of it.
 		}
 		select {
-		case <-time.After(min(time.Duration(look), 1) * asyncPause):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
+		pause = asyncPause
 		result, _, err = get[asyncResult](ctx, w.client, path+"/merge-async/"+uuid)
 	}
 	if err == nil && result.Status == "failed" {

@@ -113,7 +113,7 @@ func TestEveryFieldIsAnswered(t *testing.T) {
 			}
 		}
 	}
-	elsewhere := regexp.MustCompile(`^__|Payload$|^(Mutation|Reaction|MergedEvent|ProjectV2IterationField)$`)
+	elsewhere := regexp.MustCompile(`^__|Payload$|^(Mutation|Reaction|MergedEvent|BaseRefDeletedEvent|ProjectV2IterationField)$`)
 	for name, d := range schema.Types {
 		if d.Kind == ast.Object && !reached[name] && !elsewhere.MatchString(name) {
 			t.Errorf("nothing leads to a %s", name)

@@ -23,7 +23,7 @@ func TestWhatBecomesOfAPullRequestWhoseBaseIsDeleted(t *testing.T) {
 	check(w.maintainer.Merge(app, 1, "squash"))
 	check(w.maintainer.DeleteBranch(app, "a"))
 	w.bot.get("R/pulls/2").has("state", "closed", "base.ref", "a")
-	w.bot.ask(`pullRequest(number:2){timelineItems(last:1,itemTypes:[BASE_REF_DELETED_EVENT]){nodes{__typename}}}`).says("BaseRefDeletedEvent")
+	w.bot.ask(`pullRequest(number:2){timelineItems(last:1,itemTypes:[BASE_REF_DELETED_EVENT]){nodes{__typename ... on BaseRefDeletedEvent{id createdAt actor{login}}}}}`).says("BaseRefDeletedEvent")
 	w.bot.do(422, "PATCH R/pulls/2", `{"state":"open"}`)
 	w.bot.do(422, "PATCH R/pulls/2", `{"base":"main"}`)
 }

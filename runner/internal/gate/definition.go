@@ -47,10 +47,11 @@ func (p Plan) Definition(read func(paths []string) (map[string][]byte, error)) (
 			}
 			maps.Copy(texts, contents)
 		}
-		longer := p.GateCommand()
+		commands := []string{p.GateCommand()}
 		for _, file := range slices.Sorted(maps.Keys(texts)) {
-			longer += "\n" + string(commandsIn(file, texts[file]))
+			commands = append(commands, string(commandsIn(file, texts[file])))
 		}
+		longer := strings.Join(commands, "\n")
 		if longer == text {
 			break
 		}

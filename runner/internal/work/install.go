@@ -154,11 +154,11 @@ func (s sharedInstall) key(ctx context.Context, commit job.SHA) (key install.Key
 		return s.Tree.ReadFiles(ctx, commit, paths)
 	})
 	granted, setupOnly := s.granted()
-	text := fmt.Sprintf("%s %q %q %q", inputs, granted.Env, setupOnly.Env, s.view.Tools.Copies)
+	text := fmt.Appendf(nil, "%s %q %q %q", inputs, granted.Env, setupOnly.Env, s.view.Tools.Copies)
 	for _, file := range slices.Concat(granted.Files, setupOnly.Files, []string{filepath.Join(os.Getenv("HOME"), ".npmrc")}) {
 		if info, missing := os.Stat(file); missing == nil && !info.IsDir() {
-			text += fmt.Sprint(file, info.ModTime().UnixNano())
+			text = fmt.Append(text, file, info.ModTime().UnixNano())
 		}
 	}
-	return install.Key(fmt.Sprintf("%x", sha256.Sum256([]byte(text)))), err
+	return install.Key(fmt.Sprintf("%x", sha256.Sum256(text))), err
 }
