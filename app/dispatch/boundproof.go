@@ -13,6 +13,7 @@ func boundedProof(proof job.Proof) job.Proof {
 	if !slices.Contains([]job.OldOutcome{job.OldUntouched, job.OldHold, job.OldBroken, job.OldExcused}, proof.Old.Outcome) {
 		proof.Old.Outcome = job.OldUnchecked
 	}
+	proof.Old.Added = proofTexts(proof.Old.Added)
 	proof.Old.TestRun = boundedRun(proof.Old.TestRun)
 	proof.New.TestRun = boundedRun(proof.New.TestRun)
 	proof.Doubted = proofTexts(proof.Doubted)

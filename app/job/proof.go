@@ -38,6 +38,8 @@ type OldTests struct {
 	Outcome OldOutcome `json:"outcome"`
 	// LacksCoverage says that they hold although the gate failed, since it only wanted more coverage.
 	LacksCoverage bool `json:"lacks_coverage,omitempty"`
+	// Added are those of Files that the base lacks, which were taken out for the run.
+	Added []string `json:"added,omitempty"`
 	TestRun
 }
 

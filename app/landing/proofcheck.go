@@ -96,7 +96,7 @@ func ProofFindings(proof job.Proof) (findings []job.Finding) {
 	for _, notice := range proof.Notices {
 		findings = append(findings, job.Finding{Severity: job.Minor, Path: notice.Path, Line: notice.Line, Message: describeNotice(notice)})
 	}
-	if line := newTestsLine(proof.New); line.Tone == Warning {
+	if line := newTestsLine(proof); line.Tone == Warning {
 		remark(proof.New.Files, job.Minor, line.Text)
 	}
 	findings = slices.DeleteFunc(findings, func(finding job.Finding) bool { return finding.Path == "" })

@@ -36,7 +36,7 @@ func (l ProofLine) String() string { return toneSigns[l.Tone] + " " + l.Text }
 
 // ProofLines words a proof in three lines at most: the old tests, the new tests, and what else deserves a look.
 func ProofLines(proof job.Proof) []ProofLine {
-	lines := []ProofLine{oldTestsLine(proof.Old), newTestsLine(proof.New)}
+	lines := []ProofLine{oldTestsLine(proof.Old), newTestsLine(proof)}
 	if remarks := summarizeNotices(proof.Notices); remarks != "" {
 		lines = append(lines, ProofLine{Warning, "Worth a look: " + remarks + "."})
 	}
@@ -58,9 +58,9 @@ func oldTestsLine(old job.OldTests) ProofLine {
 		return ProofLine{Good, "The old tests are untouched."}
 	case job.OldHold:
 		if old.LacksCoverage {
-			return ProofLine{Good, fmt.Sprintf("The old tests hold: with the base's %s, the gate only wants more coverage.", files)}
+			return ProofLine{Good, fmt.Sprintf("The old tests hold: %s, the gate only wants more coverage.", withOldFiles(old))}
 		}
-		return ProofLine{Good, fmt.Sprintf("The old tests hold: the gate passes with the base's %s.", files)}
+		return ProofLine{Good, fmt.Sprintf("The old tests hold: the gate passes %s.", withOldFiles(old))}
 	case job.OldBroken:
 		return ProofLine{Bad, "The old tests do not hold. " + brokenTests(old)}
 	case job.OldExcused:
@@ -75,31 +75,59 @@ func oldTestsLine(old job.OldTests) ProofLine {
 
 // brokenTests is a sentence that names them, as far as the gate's output did.
 func brokenTests(old job.OldTests) string {
-	switch files := swappedFiles(old.TestRun); {
+	switch with := withOldFiles(old); {
 	case old.Unbuilt:
-		return fmt.Sprintf("With the base's %s, they do not build.", files)
+		return prose.Sentence(with + ", they do not build")
 	case len(old.Failed) > 0:
-		return fmt.Sprintf("With the base's %s, the gate fails at %s.", files, prose.Quoted(old.Failed))
+		return prose.Sentence(with + ", the gate fails at " + prose.Quoted(old.Failed))
 	default:
-		return fmt.Sprintf("With the base's %s, the gate fails.", files)
+		return prose.Sentence(with + ", the gate fails")
 	}
 }
 
-func newTestsLine(added job.NewTests) ProofLine {
-	switch added.Outcome {
+// withOldFiles says what was put back for the old tests, and what was taken out.
+func withOldFiles(old job.OldTests) string {
+	restored := slices.DeleteFunc(slices.Clone(old.Files), func(file string) bool { return slices.Contains(old.Added, file) })
+	switch {
+	case len(old.Added) == 0:
+		return "with the base's " + swappedFiles(old.TestRun)
+	case old.MoreFiles > 0:
+		return "without the changes to " + swappedFiles(old.TestRun)
+	case len(restored) == 0:
+		return "without the new " + prose.Quoted(old.Added)
+	}
+	return "with the base's " + prose.Quoted(restored) + ", and without the new " + prose.Quoted(old.Added)
+}
+
+func newTestsLine(proof job.Proof) ProofLine {
+	switch added := proof.New; added.Outcome {
 	case job.NewNone:
 		return ProofLine{Plain, "There are no new tests."}
 	case job.NewFail:
+		if bitesOnlyByRewriting(proof) {
+			return ProofLine{Plain, fmt.Sprintf("Only what it rewrote fails without the change: %s.", prose.Quoted(added.Failed))}
+		}
 		return ProofLine{Good, fmt.Sprintf("The new tests bite: they fail without the change, at %s.", cmp.Or(prose.Quoted(added.Failed), swappedFiles(added.TestRun)))}
 	case job.NewDoNotBuild:
 		return ProofLine{Good, "The new tests need the change: without it they do not build, so none of them ran."}
 	case job.NewPass:
+		// A change that breaks old tests is no refactoring of what they test.
+		if proof.Old.Outcome == job.OldBroken && !proof.Old.Unbuilt {
+			return ProofLine{Warning, "The changed tests pass without the change too, so they do not check it."}
+		}
 		return ProofLine{Warning, "The new tests pass without the change too, which is right only for a refactoring."}
 	case job.NewOnly:
 		return ProofLine{Plain, "It changes only tests, so there is no other code to try them without."}
 	default:
 		return ProofLine{Warning, fmt.Sprintf("The new tests gave no verdict without the change, because %s.", reasonOf(added.TestRun))}
 	}
+}
+
+// bitesOnlyByRewriting reports whether the tests that fail on the base are old ones that do not hold.
+// A rewritten snapshot always does that, so it is nothing in the change's favour.
+func bitesOnlyByRewriting(proof job.Proof) bool {
+	isOther := func(name string) bool { return !slices.Contains(proof.Old.Failed, name) }
+	return proof.Old.Outcome == job.OldBroken && len(proof.New.Failed) > 0 && !slices.ContainsFunc(proof.New.Failed, isOther)
 }
 
 func swappedFiles(run job.TestRun) string {

@@ -60,6 +60,12 @@ func (m mixture) files() []string {
 	return files
 }
 
+// removedFiles are those of files that the mixture takes out, as many as a proof can list.
+func (m mixture) removedFiles() []string {
+	removed := slices.DeleteFunc(slices.Clone(m), func(s swap) bool { return s.to.Exists() })
+	return runOf(removed.files()).Files
+}
+
 // apart takes a move for a removal and an addition, unless it is one of code or with code.
 func (c Change) apart(l layout) []edit {
 	var edits []edit

@@ -113,12 +113,12 @@ func (p *prover) tryOld(ctx context.Context, name string, m mixture) (job.OldTes
 	case judged.Flaky && p.mayHideFlake(m, judged):
 		return unchecked(m.mayWeaken().files(), "they failed in one run and passed in another"), err
 	case judged.Verdict == job.Passed:
-		return job.OldTests{Outcome: job.OldHold, TestRun: runOf(m.files())}, err
+		return job.OldTests{Outcome: job.OldHold, Added: m.removedFiles(), TestRun: runOf(m.files())}, err
 	// New code is bound to lack coverage without its new tests.
 	case m.onlyAdds() && gate.LacksOnlyCoverage(judged.Output):
-		return job.OldTests{Outcome: job.OldHold, LacksCoverage: true, TestRun: run}, err
+		return job.OldTests{Outcome: job.OldHold, LacksCoverage: true, Added: m.removedFiles(), TestRun: run}, err
 	}
-	return job.OldTests{Outcome: job.OldBroken, TestRun: run}, err
+	return job.OldTests{Outcome: job.OldBroken, Added: m.removedFiles(), TestRun: run}, err
 }
 
 func (p *prover) checkNew(ctx context.Context) (job.NewTests, error) {
