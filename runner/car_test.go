@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/drover/drover/app/job"
@@ -38,6 +39,9 @@ func TestACarIsVerifiedOnThoseAhead(t *testing.T) {
 
 	result := w.build(w.car("cat a b c d", job.Car{Ahead: []job.SHA{first, second}}))
 	wantEqual(t, "what the gate saw", result.Gate.Output, "abcd")
+	if want := "a failure may be theirs; heads: " + first.Short() + ", " + second.Short(); !strings.Contains(w.transcribed(), want) {
+		t.Errorf("the transcript lacks %q:\n%s", want, w.transcribed())
+	}
 	wantEqual(t, "the base", string(result.Base), w.git("rev-parse", "main"))
 	squash(second)
 	wantEqual(t, "the tree that it was merged into", string(result.Onto), w.git("rev-parse", "main^{tree}"))

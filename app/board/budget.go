@@ -53,6 +53,14 @@ func (c *Card) chargeFor(order job.Order, used job.Usage) {
 	}
 }
 
+// chargeVerdict counts the last verdict on the merged state, if it is no pass. A head's
+// failure counts once, since it is other people's merges that have it verified again.
+func (c *Card) chargeVerdict() {
+	if !landing.Clears(*c.Evidence.Merged) && !c.Evidence.FailedAgain() {
+		c.Spent.Verifications++
+	}
+}
+
 // Charge is what a job's attempts have used and not reported in a result.
 type Charge struct {
 	Job   job.ID    `json:"job"`

@@ -63,6 +63,8 @@ func purpose(order job.Order) string {
 		return "answer " + prose.Counted(len(feedback.Comments), "comment")
 	case order.Kind == job.Fix && len(feedback.Findings) > 0:
 		return "mend what the review found"
+	case order.Car.IsBehind():
+		return order.Kind.Purpose() + " and " + prose.Counted(len(order.Car.Ahead), "other") + " ahead of it"
 	}
 	return order.Kind.Purpose()
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/drover/drover/app/job"
-	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/prose"
 )
 
@@ -37,8 +36,8 @@ func (d *decider) takeTrainRun() {
 // takeTrainVerdict counts a red run against the card only once those ahead are merged.
 func (d *decider) takeTrainVerdict() {
 	taken := d.card.TakeTrainVerdict(d.Lines[d.Base.Name], d.Base, d.landingPolicy())
-	if taken && !landing.Clears(*d.card.Evidence.Merged) {
-		d.card.Spent.Verifications++
+	if taken {
+		d.card.chargeVerdict()
 	}
 }
 

@@ -92,6 +92,14 @@ func (d *decider) leaveScratch(ref string) {
 	}
 }
 
+// whyReplacedBy says why the job, which may be nil, gives way to one with this order.
+func (j *Job) whyReplacedBy(order job.Order) string {
+	if j != nil && j.Order.Car.IsBehind() && order.Kind == job.Verify && order.Head == j.Order.Head {
+		return "the line ahead of it has changed"
+	}
+	return "other work comes first"
+}
+
 // startJob keeps the open job if it is the wanted one, and otherwise queues a new
 // one if the budgets allow. It returns the step that says how that went.
 func (d *decider) startJob(want rule.Want) step {
@@ -99,7 +107,7 @@ func (d *decider) startJob(want rule.Want) step {
 	if open := d.Job; open != nil && sameOrder(open.Order, order) && !open.missesRemarks(order) && slices.Contains(open.Heads, d.Branch.Head) {
 		return d.continueJob(*open)
 	}
-	d.stopJob("other work comes first")
+	d.stopJob(d.Job.whyReplacedBy(order))
 	for _, check := range want.Failed {
 		order.Feedback.Checks = append(order.Feedback.Checks, d.lookup.Details(check))
 	}

@@ -63,10 +63,11 @@ func (d *decider) takeResult() {
 
 func (d *decider) takeVerification(order job.Order, result job.Result) {
 	d.record(Event{Type: EventVerified, Detail: fmt.Sprintf("%s with %s: %s", order.Head.Short(), result.Base.Short(), result.Gate.Verdict)})
-	if !landing.Clears(result.Gate) {
-		d.card.Spent.Verifications++
+	if order.Head != d.card.Evidence.Head {
+		return
 	}
 	writes := d.card.TakeVerification(order, result, d.Pull)
+	d.card.chargeVerdict()
 	for _, write := range writes {
 		d.queueWrite(write)
 	}

@@ -45,8 +45,7 @@ func (s *State) TakeTrainVerdict(line train.Line, base forge.Ref, rules policy.P
 	}
 	gate := run.Gate
 	gate.Base = base.Head
-	s.Evidence.Merged = &gate
-	s.Evidence.Gate = run.Terms.Commands
+	s.Evidence.takeVerdict(gate, run.Terms.Commands)
 	s.changeCar(func(car *train.Car) { car.Run = train.Run{Try: run.Try, Terms: run.Terms, Outcome: run.Outcome} })
 	return true
 }

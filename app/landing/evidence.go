@@ -50,6 +50,8 @@ type Evidence struct {
 	Merged *job.Gate `json:"merged,omitempty"`
 	// Gate is the fingerprint of the commands that gave that verdict.
 	Gate job.Fingerprint `json:"gate,omitempty"`
+	// Failures counts the merged states in a row on which the gate has failed.
+	Failures int `json:"failures,omitempty"`
 	// Conflict is a base that git could not merge in, whatever GitHub says.
 	Conflict job.SHA `json:"conflict,omitempty"`
 
@@ -91,6 +93,21 @@ func (e *Evidence) observeChecks(finished bool, now time.Time) {
 	}
 	e.Finished = finished
 }
+
+// takeVerdict records what the gate, with these commands, has said of a merged state.
+func (e *Evidence) takeVerdict(gate job.Gate, commands job.Fingerprint) {
+	e.Merged = &gate
+	e.Gate = commands
+	switch {
+	case gate.Verdict == job.Failed:
+		e.Failures++
+	case Clears(gate):
+		e.Failures = 0
+	}
+}
+
+// FailedAgain reports whether the last verdict is a failure that the head has had before.
+func (e Evidence) FailedAgain() bool { return e.Failures > 1 && e.Merged.Verdict == job.Failed }
 
 // redescribed gives red checks another chance, because one may be about the title or the body.
 func (e *Evidence) redescribed(now time.Time) {

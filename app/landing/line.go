@@ -60,6 +60,7 @@ func (in cleared) carOf(s State) train.Car {
 	// Each merge outdates such a branch, and with its head any run behind others.
 	car.Alone = car.Alone || s.MustBeUpToDate
 	car.Foreign = in.Foreign
+	car.FailedBefore = s.Evidence.Failures > 0
 	return car
 }
 

@@ -13,6 +13,9 @@ import (
 )
 
 const (
+	// maxFailures is how many bases a red head is tried on. The base may be at fault, and be mended.
+	maxFailures = 5
+
 	maxMergeRefusals = 3
 	mergeRetryPause  = 10 * time.Second
 	firstLookPause   = 250 * time.Millisecond
@@ -21,16 +24,28 @@ const (
 // blockFailedMerge asks for a person once the merged state is red, or GitHub
 // has refused the merge too often.
 func blockFailedMerge(s State, in cleared) (State, rule.Step) {
-	switch gate := in.currentVerdict(s); {
-	case gate.Verdict == job.Failed:
-		reason := fmt.Sprintf("`%s` fails on the pull request merged with `%s` at %s.", gate.Command, in.Base.Name, gate.Base.Short())
-		return s, rule.Blocked(rule.Block{Class: rule.BlockMergedState, Reason: reason, Output: gate.Output},
-			"Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong.")
+	const mend = "Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong."
+	switch {
+	case in.keepsFailing(s):
+		return s, rule.Blocked(in.failedMerge(s), mend+" It is no longer tried on each new base; `/drover retry` has it tried again.")
+	case in.currentVerdict(s).Verdict == job.Failed:
+		return s, rule.Blocked(in.failedMerge(s), mend)
 	case s.Evidence.Refusals >= maxMergeRefusals:
 		return s, rule.Blocked(rule.Block{Class: rule.BlockMerge, Reason: "GitHub refused the merge: " + s.Evidence.Refusal},
 			"Waiting for someone with write access to merge the pull request, or to deal with the cause and comment `/drover retry`.")
 	}
 	return s, pass
+}
+
+// keepsFailing reports whether the head has failed on so many bases that another is not worth a run.
+func (in cleared) keepsFailing(s State) bool {
+	return s.Evidence.Failures >= maxFailures && s.Evidence.FailedAgain() && s.Evidence.Gate == in.Policy.Commands().Fingerprint()
+}
+
+func (in cleared) failedMerge(s State) rule.Block {
+	gate := s.Evidence.Merged
+	reason := fmt.Sprintf("`%s` fails on the pull request merged with `%s` at %s.", gate.Command, in.Base.Name, gate.Base.Short())
+	return rule.Block{Class: rule.BlockMergedState, Reason: reason, Output: gate.Output}
 }
 
 // currentVerdict is the gate's on the merged state. It is zero unless it is about
@@ -67,8 +82,7 @@ func (s *State) TakeVerification(order job.Order, result job.Result, pull *forge
 	s.TakeTrainRun(order, result)
 	gate := result.Gate
 	gate.Base = result.Base
-	s.Evidence.Merged = &gate
-	s.Evidence.Gate = order.Commands.Fingerprint()
+	s.Evidence.takeVerdict(gate, order.Commands.Fingerprint())
 	if gate.Verdict == job.NoVerdict || !s.Build.failedOtherThan(order.Commands, order.Head) {
 		return nil
 	}

@@ -25,6 +25,8 @@ type Car struct {
 	Alone bool `json:"alone,omitempty"`
 	// Foreign is true for code that is given no grants, so it must never run in another card's job.
 	Foreign bool `json:"foreign,omitempty"`
+	// FailedBefore is true for a car that was red on an earlier base, and so is likely to be red again.
+	FailedBefore bool `json:"failed_before,omitempty"`
 	// Run is zero until its turn to be verified has come.
 	Run Run `json:"run,omitzero"`
 

@@ -71,6 +71,9 @@ func Plan(line Line) []Turn {
 		if allGreen && (car.Run.Outcome == Red || car.Run.Outcome == Unclear) {
 			continue
 		}
+		if car.FailedBefore && car.Run.Outcome != Green {
+			continue
+		}
 		if car.Foreign {
 			break
 		}

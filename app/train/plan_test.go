@@ -20,6 +20,7 @@ func lineOf(words string) train.Line {
 		outcome, trait, _ := strings.Cut(word, ",")
 		car.Alone = trait == "alone"
 		car.Foreign = trait == "foreign"
+		car.FailedBefore = trait == "failed"
 		car.Run = train.Run{Try: 1, Follows: last, Ahead: slices.Clone(ahead), Outcome: train.Outcome(outcome)}
 		switch outcome {
 		case "new":
@@ -54,6 +55,9 @@ func TestPlan(t *testing.T) {
 		"green unclear running":              "keep keep start[a]",
 		"running red running":                "keep keep keep",
 		"green red red":                      "keep keep start[a]",
+		"running running,failed new":         "keep keep start[a]",
+		"running red,failed new":             "keep keep start[a]",
+		"running green,failed new":           "keep keep start[a b]",
 		"running new,alone new":              "keep wait wait",
 		"new,alone new":                      "start[] wait",
 		"running new,foreign new":            "keep start[a] wait",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/runner/internal/gate"
@@ -11,6 +12,9 @@ import (
 
 // Land has the worktree stand on what the head's merge would leave on the base, after those of the cars ahead.
 func (j *Job) Land(ctx context.Context) error {
+	if j.Order.Car.IsBehind() {
+		j.Step("merging those ahead of it in line, so a failure may be theirs", "heads", shortNames(j.Order.Car.Ahead))
+	}
 	err := j.Host.Service.Retry(ctx, j.Attempt, func() error { return j.Tree.FetchAhead(ctx, j.remote()) })
 	if err != nil {
 		return err
@@ -20,6 +24,14 @@ func (j *Job) Land(ctx context.Context) error {
 		return err
 	}
 	return j.requireSameCommands(ctx, j.Result.Onto)
+}
+
+func shortNames(commits []job.SHA) string {
+	var names []string
+	for _, commit := range commits {
+		names = append(names, commit.Short())
+	}
+	return strings.Join(names, ", ")
 }
 
 // requireSameCommands fails if a git tree that the base is about to have would be given another setup or gate.
