@@ -19,8 +19,6 @@ var (
 	// installFile matches manifests, lockfiles, settings, and the files that pin a tool or have npm build a package.
 	installFile = regexp.MustCompile(`(^|/)(package\.(json|yaml|json5)|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|` +
 		`\.npmrc|\.gitattributes|binding\.gyp|\.nvmrc|\.node-version|\.tool-versions|\.?mise(\.\w+|/config)?\.toml)$`)
-	// unpinned matches a lockfile's packages that are packed from the repository's files, or built from git.
-	unpinned = regexp.MustCompile(`\bfile:\S|"resolved": "git|"version": "git|\btype: git\b|codeload\.github\.com`)
 	pnpmHook = regexp.MustCompile(`(^|/)\.?pnpmfile\.\w+$`)
 )
 
@@ -95,7 +93,7 @@ func (f *Frozen) checkInputsAreKnown(paths []string, files Files) error {
 		project := folder{files: files, path: s.dir, below: paths}
 		switch {
 		case s.manager == nil:
-		case unpinned.MatchString(project.text(slices.Concat(lockfiles["npm"], lockfiles["pnpm"])...)):
+		case project.hasUnpinnedPackage():
 			return errors.New("the lockfile has a package that is made from files or from git")
 		case strings.Contains(project.text(lockfiles["pnpm"]...), "\npnpmfileChecksum:"): // A setting can give it any name.
 			return errors.New("the lockfile was made with a pnpmfile, which may read any file")
