@@ -62,7 +62,7 @@ func TestCarsAreVerifiedSideBySideAndMergedInOrder(t *testing.T) {
 	b := inLine(t, 3)
 	same(t, "who is ahead", [][]int{b.ahead(1), b.ahead(2), b.ahead(3)}, [][]int{{}, {1}, {1, 2}})
 	b.expectOf(1, board.InReview, "", "It is first in line for `main`.")
-	b.expectOf(3, board.InReview, "", fmt.Sprintf("It is number 3 in line for `main`, behind #%d.", b.cards[2].Pull))
+	b.expectOf(3, board.InReview, "", fmt.Sprintf("It is number 3 in line for `main`, behind pull request #%d.", b.cards[2].Pull))
 	jobs := len(b.orders)
 
 	late := b.passed()

@@ -8,9 +8,9 @@ func (t Turn) Describe(base string) string {
 	case t.Place == 1:
 		return fmt.Sprintf("It is first in line for `%s`.", base)
 	case t.Place <= Length:
-		return fmt.Sprintf("It is number %d in line for `%s`, behind #%d.", t.Place, base, t.Behind)
+		return fmt.Sprintf("It is number %d in line for `%s`, behind pull request #%d.", t.Place, base, t.Behind)
 	}
-	return fmt.Sprintf("It is in line for `%s` behind #%d, with %d or more ahead of it.", base, t.Behind, Length)
+	return fmt.Sprintf("It is in line for `%s` behind pull request #%d, with %d or more ahead of it.", base, t.Behind, Length)
 }
 
 // Affected gives the tickets of the cars whose turn a change to the line has altered.
