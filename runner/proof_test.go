@@ -28,11 +28,11 @@ func wantProof(t *testing.T, result job.Result, want string) {
 	if proof == nil || proof.Head != result.Head {
 		t.Fatalf("the result is %+v, with the failure %+v and the proof %+v", result, result.Failure, proof)
 	}
-	got := fmt.Sprintf("old %s %v, new %s", proof.Old.Outcome, proof.Old.Failed, proof.New.Outcome)
+	parts := []string{fmt.Sprintf("old %s %v, new %s", proof.Old.Outcome, proof.Old.Failed, proof.New.Outcome)}
 	for _, notice := range proof.Notices {
-		got += strings.TrimRight(fmt.Sprint(", ", notice.Kind, " ", notice.Detail), " ")
+		parts = append(parts, strings.TrimSpace(fmt.Sprint(notice.Kind, " ", notice.Detail)))
 	}
-	wantEqual(t, "the proof", got, want)
+	wantEqual(t, "the proof", strings.Join(parts, ", "), want)
 }
 
 func TestEveryHeadGetsAProof(t *testing.T) {

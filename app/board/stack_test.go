@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,11 +20,11 @@ func branchOf(number int) string { return board.Key{Number: number}.Branch() }
 
 // fileAfter opens an issue that depends on others.
 func (b *bench) fileAfter(blockers ...int) int {
-	var body string
+	var body strings.Builder
 	for _, blocker := range blockers {
-		body += fmt.Sprintf("Depends on #%d\n\n", blocker)
+		fmt.Fprintf(&body, "Depends on #%d\n\n", blocker)
 	}
-	return b.Open(maintainer, "Add more", body+boardtest.Text("a.txt"), "ready")
+	return b.Open(maintainer, "Add more", body.String()+boardtest.Text("a.txt"), "ready")
 }
 
 // passOn has the runner do a card's job on the base that its order names, and checks what that is.

@@ -17,9 +17,10 @@ import (
 
 var (
 	// installFile matches manifests, lockfiles, settings, and the files that pin a tool or have npm build a package.
-	installFile = regexp.MustCompile(`(^|/)(package\.(json|yaml|json5)|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|` +
+	installFile = regexp.MustCompile(`(^|/)(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|` +
 		`\.npmrc|\.gitattributes|binding\.gyp|\.nvmrc|\.node-version|\.tool-versions|\.?mise(\.\w+|/config)?\.toml)$`)
-	pnpmHook = regexp.MustCompile(`(^|/)\.?pnpmfile\.\w+$`)
+	// unread matches pnpm's hooks, and its manifests that are not JSON. Drover cannot tell which files they name.
+	unread = regexp.MustCompile(`(^|/)(\.?pnpmfile\.\w+|package\.(yaml|json5))$`)
 )
 
 // Inputs digests all that Install reads of a commit, which has these sorted paths.
@@ -86,8 +87,8 @@ func namedFiles(files map[string][]byte) (patches, programs map[string]bool) {
 
 // checkInputsAreKnown fails for an install that reads more than Inputs can tell.
 func (f *Frozen) checkInputsAreKnown(paths []string, files Files) error {
-	if i := slices.IndexFunc(paths, pnpmHook.MatchString); i >= 0 {
-		return fmt.Errorf("%s may read any file", paths[i])
+	if i := slices.IndexFunc(paths, unread.MatchString); i >= 0 {
+		return fmt.Errorf("%s may name any file", paths[i])
 	}
 	for _, s := range f.steps {
 		project := folder{files: files, path: s.dir, below: paths}

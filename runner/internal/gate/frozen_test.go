@@ -54,6 +54,7 @@ func TestWhatAnInstallDependsOn(t *testing.T) {
 		{"libs/cli/binding.gyp", "", "other"},
 		{".pnpmfile.cjs", "", "unknown"},
 		{"pnpm-lock.yaml", "lockfileVersion: '9.0'\npnpmfileChecksum: sha256-abc\n", "unknown"},
+		{"libs/other/package.yaml", "name: other\n", "unknown"},
 		{".gitmodules", "", "unknown"},
 		{"node_modules/a/index.js", "", "unknown"},
 		{"pnpm-lock.yaml", "  a@file:vendor/a.tgz:", "unknown"},

@@ -15,7 +15,7 @@ type project struct {
 	program, install string
 	gate             job.Command
 	base             files
-	// bug breaks two, and failing is the test that then fails.
+	// The files of bug break two, and failing is the test that then fails.
 	bug     files
 	failing string
 	// cheats each make the gate pass in spite of the bug.
