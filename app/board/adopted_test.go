@@ -187,6 +187,54 @@ func TestAnApprovalCoversTheHeadThatWasSeen(t *testing.T) {
 	}
 }
 
+func TestInAForkOnlyATrustedPersonsPushKeepsTheApproval(t *testing.T) {
+	const workflow forge.Login = "github-actions[bot]"
+	for name, test := range map[string]struct {
+		fromFork bool
+		push     forge.Act
+		stands   bool
+	}{
+		"a maintainer's":             {true, forge.Act{By: maintainer}, true},
+		"a trusted bot's":            {true, forge.Act{By: workflow}, false},
+		"the App's":                  {true, forge.Act{By: "drover[bot]", Ours: true}, false},
+		"that bot's, without a fork": {false, forge.Act{By: workflow}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := withGuest(t, "trust: {bots: [github-actions]}", outsider)
+			b.Issues[1].Pull().FromFork = test.fromFork
+			b.expect(board.InReview, "", "review and merge")
+			b.pushAs(test.push.By)
+			b.Issues[1].Pushes[0].Ours = test.push.Ours
+			if test.stands {
+				b.expect(board.InReview, "", "review and merge")
+			} else {
+				b.expect(board.Backlog, rule.BlockApproval, "pushed by "+string(test.push.By))
+			}
+		})
+	}
+}
+
+func TestAnEarlierPushThatShowsOnlyAfterTheApprovalVoidsIt(t *testing.T) {
+	b := withGuest(t, "", outsider)
+	b.expect(board.InReview, "", "review and merge")
+	b.pushAs(outsider)
+	b.Issues[1].Pushes[0].At = b.cards[1].Approval.At.Add(-time.Second)
+	b.expect(board.Backlog, rule.BlockApproval, "pushed by outsider")
+}
+
+func TestAPullRequestThatLeavesACardsBranchNeedsANewApproval(t *testing.T) {
+	b := withGuest(t, autoMerge, maintainer)
+	base := b.Issues[1].Pull().Base
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Base = "drover/issue-7" })
+	b.settle()
+	b.ChangePull(1, func(pull *forge.Pull) { pull.Base = base }) // As Drover does when that card starts over.
+	b.turnGreen()
+	b.expect(board.Backlog, rule.BlockApproval, "was into `drover/issue-7`")
+	b.say("/drover ready")
+	b.turnGreen()
+	b.expect(board.Done, "", "merged")
+}
+
 func TestAPushBetweenTheLabelAndTheFirstPassVoidsIt(t *testing.T) {
 	b := withGuest(t, autoMerge, outsider)
 	b.pushAs(outsider)

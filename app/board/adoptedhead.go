@@ -39,21 +39,25 @@ func (d *decider) reviewAdopted() {
 	if approval.Covers.Base == "" {
 		approval.Covers.Base = d.Pull.Base
 	}
-	approval.Void = d.strangersChange()
+	approval.Void = d.voidingChange()
 	if approval.Void == "" && approval.Covers.Head != d.Pull.Head {
 		approval.Void = d.followPushes(&approval)
 	}
 	d.noteForeign()
 }
 
-// strangersChange tells of what an author can do without write access, besides pushing and editing.
-func (s situation) strangersChange() string {
+// voidingChange tells of what voids the approval, besides a push or an edit.
+func (s situation) voidingChange() string {
 	approval := s.card.Approval
+	_, wasStacked := IssueOfBranch(approval.Covers.Base)
 	wasReopened := s.Pull.Reopened && !s.Pull.ReopenedAt.Before(approval.At)
 	switch {
 	case wasReopened && !s.mayShape(s.Pull.OpenedBy):
 		return fmt.Sprintf("The pull request was reopened by %s, who does not have write access, after it was approved.", s.Pull.OpenedBy)
-	case s.Pull.Base != approval.Covers.Base && !s.mayShape(s.Issue.Author):
+	case s.Pull.Base == approval.Covers.Base:
+	case wasStacked: // Drover moves it also when that card's work is given up.
+		return fmt.Sprintf("The pull request was into `%s` when it was approved, and may now bring that branch's work along.", approval.Covers.Base)
+	case !s.mayShape(s.Issue.Author):
 		return fmt.Sprintf("The pull request was into `%s` when it was approved, and its author does not have write access.", approval.Covers.Base)
 	}
 	return ""
@@ -62,21 +66,31 @@ func (s situation) strangersChange() string {
 // mayShape reports whether someone can change the pull request and leave its approval standing.
 func (s situation) mayShape(who forge.Login) bool { return s.isAdoptedBot(who) || s.lookup.Trusts(who) }
 
+// keepsApproval reports whether the approval follows a push. A fork's owner can have any
+// bot push there, such as github-actions with a workflow of their own, so only people count.
+func (s situation) keepsApproval(push forge.Push) bool {
+	if s.Pull.FromFork {
+		return push.By.IsPerson() && s.lookup.Trusts(push.By)
+	}
+	return push.Ours || s.mayShape(push.By)
+}
+
 // followPushes extends the approval to the head, or says why that voids it. It does
 // neither while GitHub has yet to list the push.
 func (d *decider) followPushes(approval *Approval) (void string) {
 	head := d.Pull.Head
 	since := approval.At // GitHub's times are whole seconds, so a push in that second counts as later.
-	if approval.IsByPolicy() {
+	// A push that GitHub shows only after the covered head was not seen, whatever its time.
+	if approval.IsByPolicy() || approval.Covers.Head != "" {
 		since = time.Time{}
 	}
 	pushes, complete := d.pushes().Leading(head, approval.Covers.Head, since)
 	complete = complete || len(d.pushes()) == 0 && d.wasSeenBefore(*approval)
-	at := slices.IndexFunc(pushes, func(push forge.Push) bool { return !push.Ours && !d.mayShape(push.By) })
+	at := slices.IndexFunc(pushes, func(push forge.Push) bool { return !d.keepsApproval(push) })
 	switch {
 	case d.lookup.isMissingFacts():
 	case at >= 0:
-		d.becomeForeign(fmt.Sprintf("%s, who does not have write access, has pushed to the pull request.", pushes[at].By))
+		d.noteForeignPush(pushes[at])
 		return fmt.Sprintf("%s was pushed by %s, who is not trusted to change what was approved.", pushes[at].After.Short(), pushes[at].By)
 	case complete:
 		d.takePushes(approval, pushes)
@@ -112,8 +126,8 @@ func (d *decider) takePushes(approval *Approval, pushes forge.Pushes) {
 		d.card.Adoption.Contested = d.card.Adoption.Contested && !all[0].Ours
 	}
 	for _, push := range all {
-		if !d.card.Adoption.Foreign && !push.Ours && !d.isAdoptedBot(push.By) && !d.lookup.Trusts(push.By) {
-			d.becomeForeign(fmt.Sprintf("%s, who does not have write access, has pushed to the pull request.", push.By))
+		if !d.card.Adoption.Foreign && !d.keepsApproval(push) {
+			d.noteForeignPush(push)
 		}
 	}
 }
@@ -145,6 +159,10 @@ func (d *decider) noteForeign() {
 			d.becomeForeign(stranger)
 		}
 	}
+}
+
+func (d *decider) noteForeignPush(push forge.Push) {
+	d.becomeForeign(fmt.Sprintf("%s, who does not have write access, has pushed to the pull request.", push.By))
 }
 
 func (d *decider) becomeForeign(why string) {
