@@ -72,6 +72,25 @@ func TestNoJobGivesTheGrantOfSetupToACodersFiles(t *testing.T) {
 	}
 }
 
+func TestAForeignPullRequestGetsNoGrant(t *testing.T) {
+	t.Parallel()
+	for foreign, want := range map[bool]string{false: "setup mint\ngate mint\n", true: "setup\ngate\n"} {
+		w := newWorld(t)
+		w.withSettings("grants: [{for: acme, env: [FLAVOUR=mint]}]")
+		w.git("switch", "--quiet", "--create", "drover/issue-1")
+		w.commit(map[string]string{"theirs": ""})
+		w.git("switch", "--quiet", "main")
+		look := func(name string) job.Command {
+			return job.Command(fmt.Sprintf("echo %s $FLAVOUR >>%q", name, w.file("seen")))
+		}
+		a := w.round(job.Verify)
+		a.Order.Guest = &job.Guest{Author: "pat", Foreign: foreign}
+		a.Order.Commands = job.Commands{Setup: look("setup"), Gate: look("gate")}
+		w.build(a)
+		wantEqual(t, fmt.Sprint("what is seen when foreign is ", foreign), w.read("seen"), want)
+	}
+}
+
 func TestSecretThatSetupSavesIsErased(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

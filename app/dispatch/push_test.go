@@ -25,3 +25,20 @@ func TestAHeldJobMovesNoBranch(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobOnSomeoneElsesPullRequestMovesNoBranch(t *testing.T) {
+	order := job.Order{Kind: job.Fix, Base: "main", Branch: "topic", Guest: &job.Guest{Author: "pat"}}
+	attempt := Attempt{Number: 1, Job: board.Job{Card: board.Key{Number: 1}, State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{"old"}}}
+	for ref, want := range map[string]bool{
+		"refs/drover/wip/1":         true,
+		"refs/drover/staged/1":      true,
+		"refs/drover/staged/2":      false,
+		"refs/heads/topic":          false,
+		"refs/heads/main":           false,
+		"refs/heads/drover/issue-1": false,
+	} {
+		if err := attempt.allow(RefUpdate{Ref: ref, Old: "old", New: "new"}); (err == nil) != want {
+			t.Errorf("a push to %s is answered with %v", ref, err)
+		}
+	}
+}
