@@ -149,7 +149,7 @@ func (a Adoption) isChatter(remark job.Remark) bool {
 // handBack leaves the pull request as it is, to its author.
 func (s situation) handBack() step {
 	back := wait(Cancelled, "Nothing: the pull request is handed back to its author. The `%s` label has Drover take it on again.", s.policy.Labels.Ready)
-	back.DropsScratch = s.card.Unsigned == nil // Otherwise a scratch ref holds a finished round.
+	back.DropsScratch = s.card.Staged == nil // Otherwise a scratch ref holds a finished round.
 	return back
 }
 

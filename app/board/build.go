@@ -30,7 +30,7 @@ const awaitSetAside = "Waiting for GitHub to set the old branch aside."
 // publishCommit puts a staged commit on the branch. It names the commit and not its
 // ref, so nothing but what was screened gets there.
 func publishCommit(s approved) step {
-	staged := s.card.Unsigned
+	staged := s.card.Staged
 	if staged == nil {
 		return pass
 	}

@@ -142,8 +142,8 @@ type Dependencies struct {
 // LooseWork is what the card's jobs have pushed, and is not on its branch.
 type LooseWork struct {
 	Resume *Resume `json:"resume,omitempty"`
-	// Unsigned is a staged commit that has yet to be put on the branch.
-	Unsigned *landing.Delivery `json:"unsigned,omitempty"`
+	// Staged is a commit that has yet to be put on the branch: it waits for a signature, a person, or a check of the branch.
+	Staged *landing.Delivery `json:"unsigned,omitempty"`
 	// Scratch are the refs that hold them.
 	Scratch []string `json:"scratch,omitempty"`
 }

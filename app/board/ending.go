@@ -113,7 +113,7 @@ func cancelClosed(s situation) step {
 		return pass
 	}
 	cancelled := wait(Cancelled, "%s", s.closedSentence()).stopping("the " + s.noun() + " was closed")
-	cancelled.DropsScratch = s.card.Unsigned == nil // Otherwise a scratch ref holds the finished build.
+	cancelled.DropsScratch = s.card.Staged == nil // Otherwise a scratch ref holds the finished build.
 	return cancelled
 }
 

@@ -41,7 +41,7 @@ func (s situation) labelledKind() Kind {
 
 func (s situation) hasWork() bool {
 	card := s.card
-	return card.Build != nil || card.Unsigned != nil || card.Pull != 0 || card.Deliverable != nil || s.Job != nil && s.Job.State == Reported
+	return card.Build != nil || card.Staged != nil || card.Pull != 0 || card.Deliverable != nil || s.Job != nil && s.Job.State == Reported
 }
 
 // isLabelled passes over what someone untrusted has done with a kind's label

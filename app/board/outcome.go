@@ -21,11 +21,11 @@ func (c Card) Confirm(write forge.Write, result forge.WriteResult, now time.Time
 	case forge.OpenIssue:
 		c.setOpening(write.Part, opening{OpenedIssue: result.Issue})
 	case forge.PublishCommit:
-		signed := *c.Unsigned
+		signed := *c.Staged
 		signed.Signed = result.Commit
-		c.Unsigned = &signed
+		c.Staged = &signed
 		if result.Commit == "" {
-			c.Unsigned = nil
+			c.Staged = nil
 			c.forgetTold(signed.Order)
 			c.note(fmt.Sprintf("The commit %s no longer fitted the branch or the base's workflows, so its job was done again.", write.Commit.Short()))
 		}
@@ -89,7 +89,7 @@ func (c Card) Refuse(write forge.Write, message string, now time.Time) (_ Card, 
 			break
 		}
 		// A rule on the branch would refuse it for ever, and hold up every later round.
-		c.Unsigned = nil
+		c.Staged = nil
 		c.StickyBlock = &rule.Block{Class: rule.BlockUnpublishable, Reason: Refused(purpose, message)}
 		return c, true
 	case forge.Retarget, forge.ReopenPull:

@@ -14,7 +14,7 @@ import (
 func (d *decider) adoptPull() {
 	d.yieldToPush()
 	isNew := d.Pull.Is(forge.PullOpen) && d.Pull.Number != d.was.Pull
-	isBuilt := d.card.Build != nil || d.card.Unsigned != nil
+	isBuilt := d.card.Build != nil || d.card.Staged != nil
 	if !d.card.Kind.HasPull() || !isNew || isBuilt || !d.trustsPull() {
 		return
 	}
@@ -26,7 +26,7 @@ func (d *decider) adoptPull() {
 
 // yieldToPush lets someone take held work over. A push takes write access, and CI has run it by now.
 func (d *decider) yieldToPush() {
-	staged := d.card.Unsigned
+	staged := d.card.Staged
 	switch head := d.Branch.Head; {
 	case staged == nil || d.card.Held == nil || head == "" || head == staged.From:
 	case head == d.card.Held.Commit:

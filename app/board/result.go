@@ -12,8 +12,8 @@ import (
 
 // takeResult moves a reported result onto the card.
 func (d *decider) takeResult() {
-	if staged := d.card.Unsigned; staged != nil && staged.Signed != "" {
-		d.card.Unsigned = nil
+	if staged := d.card.Staged; staged != nil && staged.Signed != "" {
+		d.card.Staged = nil
 		d.deliver(staged.AsSigned())
 	}
 	d.dropOvertakenWork()
@@ -54,7 +54,7 @@ func (d *decider) takeResult() {
 	case order.Kind == job.Verify:
 		d.takeVerification(order, result)
 	case order.Stages() && result.Head != done.From && result.Head != "":
-		d.card.Unsigned = &done
+		d.card.Staged = &done
 		d.leaveScratch(job.StagingRef(d.card.Number))
 	default:
 		d.deliver(done)

@@ -75,7 +75,7 @@ func screenWork(s approved) step {
 // unseenCommit is the newest with a stranger's work that nobody has approved. One
 // that is on the branch already counts too, because the base may gain a workflow.
 func (s situation) unseenCommit() job.SHA {
-	switch staged := s.card.Unsigned; {
+	switch staged := s.card.Staged; {
 	case staged != nil && staged.Order.Untrusted && staged.Result.Head != s.card.Seen:
 		return staged.Result.Head
 	case s.card.Unseen && !s.startingOver():
@@ -178,9 +178,9 @@ func (d *decider) releaseWork() {
 // rejectWork has the job done again, with the reason.
 func (d *decider) rejectWork(command Request) string {
 	switch {
-	case d.card.Unsigned == nil && d.card.Kind == Adopted:
+	case d.card.Staged == nil && d.card.Kind == Adopted:
 		return "The work is on the branch already. Close the pull request, or hand it back with `/drover backlog`."
-	case d.card.Unsigned == nil:
+	case d.card.Staged == nil:
 		return "The work is on the branch already. To start over, comment `/drover retry fresh`."
 	case command.Text == "":
 		return "Say what is wrong, for the next round: `/drover reject WHY`."
@@ -196,7 +196,7 @@ func (d *decider) rejectWork(command Request) string {
 
 // dropOvertakenWork asks nobody to approve a commit that no longer fits the branch.
 func (d *decider) dropOvertakenWork() {
-	staged := d.card.Unsigned
+	staged := d.card.Staged
 	if staged == nil || d.card.Held == nil {
 		return
 	}
@@ -208,7 +208,7 @@ func (d *decider) dropOvertakenWork() {
 // dropStaged gives up a commit that has not reached the branch. One that was held
 // is kept, because the next job overwrites its only ref.
 func (d *decider) dropStaged() {
-	if staged := d.card.Unsigned; staged != nil && staged.Order.Untrusted {
+	if staged := d.card.Staged; staged != nil && staged.Order.Untrusted {
 		keep := job.StrandedName(d.card.Number, d.now, true) + "-" + staged.Result.Head.Short()
 		ref := job.StagingRef(d.card.Number)
 		d.queueWrite(forge.DeleteRef{Name: ref, KeepAs: keep})
@@ -216,7 +216,7 @@ func (d *decider) dropStaged() {
 		d.card.forgetTold(staged.Order)
 		d.card.note(fmt.Sprintf("The work that was not approved is kept on %s.", job.Place(keep)))
 	}
-	d.card.Unsigned = nil
+	d.card.Staged = nil
 	d.card.Held = nil
 	d.card.Screened = ""
 }

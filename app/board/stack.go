@@ -117,7 +117,7 @@ func (s situation) stackFor(kind job.Kind) (told job.Stack) {
 // a card stays on the one below until that is merged, whatever its text then says.
 func (s situation) hasBegun() bool {
 	isRunning := s.Job != nil && s.Job.State != Queued
-	return isRunning || s.card.Build != nil || s.card.Unsigned != nil || s.Branch.Head != "" && !s.startingOver()
+	return isRunning || s.card.Build != nil || s.card.Staged != nil || s.Branch.Head != "" && !s.startingOver()
 }
 
 // takeStack says which card this one is built on, if any, and notes where that stands.
