@@ -38,7 +38,7 @@ var benchmarks = []benchmark{
 	{name: "setup", measure: inWorld(labelToPromptWithInstall), compared: true},
 	{name: "reuse", measure: inWorld(runsPerCard), compared: true},
 	{name: "train", measure: inWorld(mergeTrain), compared: true},
-	{name: "calls", measure: inWorld(callsPerCard)},
+	{name: "calls", measure: inWorld(callsPerCard), compared: true},
 	{name: "polling", measure: inWorld(pollingQuota), compared: true},
 	{name: "burst", measure: inWorld(burstOfChecks)},
 	{name: "runners", measure: inWorld(waitingRunners)},

@@ -32,7 +32,6 @@ func onBothStores(benchmark string, read func(store string, times timings) line)
 	}
 }
 
-// portfolio gives a rollup's largest page the time of a plan, since it reads as many edges, and cards besides.
 func portfolio(store string, times timings) line {
 	var figures []string
 	met := true
@@ -41,7 +40,7 @@ func portfolio(store string, times timings) line {
 		limit           time.Duration
 	}{
 		{"rollup", "rollup-first-page", 100 * time.Millisecond},
-		{"its largest page", "rollup-every-board", 200 * time.Millisecond},
+		{"its largest page", "rollup-every-board", 100 * time.Millisecond},
 		{"plan", "plan", 200 * time.Millisecond},
 	} {
 		took := times["repos=1000/"+answer.benchmark]
@@ -51,7 +50,7 @@ func portfolio(store string, times timings) line {
 	}
 	return line{
 		"1,000 repositories, 100,000 cards, 10,000 edges, " + store,
-		"rollup at most 100 ms, its largest page and a plan 200 ms; at most 12× a tenth of the data",
+		"any page of a rollup at most 100 ms, plan 200 ms; at most 12× a tenth of the data",
 		strings.Join(figures, ", "), judge(met), nil,
 	}
 }
