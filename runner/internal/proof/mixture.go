@@ -180,7 +180,7 @@ var (
 		`^[\w.]+\.\w+ *=[^=]|^(setattr|exit|(mock\.)?patch)\b`)
 	skipList = regexp.MustCompile(`(?i)skip|ignore|xfail|exclu|disable|quarantine|known.?fail`)
 	// cutsShort matches a line that, put into an old test, keeps the rest of it from counting.
-	cutsShort = regexp.MustCompile(`^(return( None| Ok\(\(\)\))?;?|exit 0|if \(?([fF]alse|0)\b.*|/\*[^*]*|=begin|#if 0)$`)
+	cutsShort = regexp.MustCompile(`^(return( None| Ok\(\(\)\))?;?|exit 0|if \(?(false|False|0)\b.*|/\*[^*]*|=begin|#if 0)$`)
 	// importLine is one that changes whenever a new test needs another name.
 	importLine = regexp.MustCompile(`^(import|from|use|using|#include)\b|\brequire\(|^\w+,?$`)
 )
