@@ -168,12 +168,12 @@ func (h *Hub) emitSuite(s *suite, by *account, action string) {
 	})
 }
 
-// pullsAtJSON lists only open pull requests whose head is sha now.
+// pullsAtJSON lists only open pull requests whose head is sha now, and none from a fork.
 func (h *Hub) pullsAtJSON(r *repo, sha string) []object {
 	end := func(branch, sha string) object {
 		return object{"ref": branch, "sha": sha, "repo": object{"id": r.id, "name": r.name, "url": h.repoAPI(r)}}
 	}
-	return each(where(r.openPulls(), func(i *issue) bool { return i.pull.headSHA == sha }), func(i *issue) object {
+	return each(where(r.openPulls(), func(i *issue) bool { return i.pull.headSHA == sha && i.pull.fork == nil }), func(i *issue) object {
 		p := i.pull
 		return object{"id": p.id, "number": i.number, "url": h.pullAPI(i), "head": end(p.head, sha), "base": end(p.base, p.baseSHA)}
 	})

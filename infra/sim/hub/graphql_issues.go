@@ -117,9 +117,9 @@ func (c *call) pullGraph(i *issue) object {
 		c.asked = append(c.asked, i)
 		return i.mergeState()
 	}
-	return object{
-		"databaseId": p.id, "fullDatabaseId": p.fullID(), "isDraft": p.draft, "isCrossRepository": false,
-		"headRefName": p.head, "headRefOid": p.headSHA, "headRef": c.branchField(r, p.head), "headRepository": c.lazy(r),
+	return with(c.headFields(i), object{
+		"databaseId": p.id, "fullDatabaseId": p.fullID(), "isDraft": p.draft,
+		"headRefName": p.head, "headRefOid": p.headSHA,
 		"baseRefName": p.base, "baseRefOid": p.baseSHA, "baseRef": c.branchField(r, p.base),
 		"merged": i.merged(), "mergedAt": orNull(i.mergedAt()), "mergedBy": c.actor(p.mergedBy),
 		"isMergeQueueEnabled": i.rules().MergeQueue, "isInMergeQueue": i.queueEntry() != nil,
@@ -139,5 +139,5 @@ func (c *call) pullGraph(i *issue) object {
 		"commits": c.needing(r, "contents", func(graph.Args) any {
 			return each(i.commits(), func(m bare.Commit) object { return object{"commit": c.commitGraph(r, m.SHA)} })
 		}),
-	}
+	})
 }

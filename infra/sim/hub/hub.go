@@ -64,6 +64,7 @@ type Hub struct {
 	downloads     map[string]download
 	uploads       map[string]upload // by path
 	projects      []*project
+	forks         []forking
 	visitor       *account // at the browser
 }
 

@@ -110,7 +110,7 @@ func (h *Hub) mergeCommit(i *issue, by *account, base string, in mergeRequest) (
 		return "", err
 	}
 	parents := []string{base, p.headSHA}
-	title, message := fmt.Sprintf("Merge pull request #%d from %s/%s", i.number, r.owner.login, p.head), i.title
+	title, message := fmt.Sprintf("Merge pull request #%d from %s/%s", i.number, i.headRepo().owner.login, p.head), i.title
 	if in.Method == "squash" {
 		by, parents, title = i.author, parents[:1], fmt.Sprintf("%s (#%d)", i.title, i.number)
 		message = strings.Join(each(i.commits(), func(c bare.Commit) string { return "* " + c.Message }), "\n\n")
@@ -199,6 +199,8 @@ func (c *call) updateBranch(in branchUpdate) (any, error) {
 		return nil, err
 	case !c.issue.isOpen():
 		return nil, unprocessable("The pull request is closed.")
+	case p.fork != nil:
+		return nil, errForksBranch
 	case in.ExpectedHead != "" && in.ExpectedHead != p.headSHA:
 		return nil, unprocessable("expected head sha didn't match current head ref.")
 	case r.git.Contains(p.headSHA, base):

@@ -10,10 +10,11 @@ import (
 	"github.com/drover/drover/infra/sim/hub/internal/bare"
 )
 
-// pull is what a pull request has beyond an issue. Its head is in the same repository.
+// pull is what a pull request has beyond an issue.
 type pull struct {
 	entity      // REST gives it another id than its issue
 	head, base  string
+	fork        *repo // has the head, unless it is nil
 	headSHA     string
 	baseSHA     string // as of the last push to head: it lags the base branch
 	draft       bool
@@ -49,7 +50,8 @@ func (i *issue) changes() []bare.Change {
 // track brings a pull request up to its branches.
 func (i *issue) track() error {
 	p := i.pull
-	p.headSHA, p.baseSHA = i.repo.tip(p.head), i.repo.tip(p.base)
+	p.headSHA = i.repo.headTip(i.headRepo(), p.head)
+	p.baseSHA = i.repo.tip(p.base)
 	return i.repo.git.SetRef(fmt.Sprintf("refs/pull/%d/head", i.number), p.headSHA)
 }
 
@@ -68,17 +70,18 @@ func (h *Hub) synchronize(i *issue, by *account) error {
 	return nil
 }
 
-func (r *repo) checkBranches(head, base string) error {
+func (r *repo) checkBranches(in *repo, head, base string) error {
+	tip := r.headTip(in, head)
 	switch {
 	case r.tip(base) == "":
 		return invalid("PullRequest", "base", "invalid")
-	case r.tip(head) == "":
+	case tip == "":
 		return invalid("PullRequest", "head", "invalid")
-	case slices.ContainsFunc(r.openPulls(), func(i *issue) bool { return i.pull.head == head && i.pull.base == base }):
-		return invalidBecause("PullRequest", "A pull request already exists for %s:%s.", r.owner.login, head)
-	case r.git.MergeBase(r.tip(base), r.tip(head)) == "":
+	case slices.ContainsFunc(r.openPulls(), func(i *issue) bool { return i.comesFrom(in, head) && i.pull.base == base }):
+		return invalidBecause("PullRequest", "A pull request already exists for %s:%s.", in.owner.login, head)
+	case r.git.MergeBase(r.tip(base), tip) == "":
 		return invalidBecause("PullRequest", "The %s branch has no history in common with %s", head, base)
-	case r.git.Contains(r.tip(base), r.tip(head)):
+	case r.git.Contains(r.tip(base), tip):
 		return invalidBecause("PullRequest", "No commits between %s and %s", base, head)
 	}
 	return nil
@@ -112,12 +115,18 @@ func (c *call) createPull(in pullRequest) (any, error) {
 }
 
 func (h *Hub) openPull(r *repo, by *account, in pullRequest) (*issue, error) {
-	head, _ := r.ownBranch(in.Head)
-	if err := cmp.Or(r.checkBranches(head, in.Base), checkTexts(in.Title, in.Body)); err != nil {
+	headRepo, head := h.headOf(r, in.Head)
+	if headRepo != r && headRepo.roleOf(by) < Read {
+		return nil, invalid("PullRequest", "head", "invalid")
+	}
+	if err := cmp.Or(r.checkBranches(headRepo, head, in.Base), checkTexts(in.Title, in.Body)); err != nil {
 		return nil, err
 	}
 	i := h.addIssue(r, h.newProse("PR", by, in.Body), in.Title)
 	i.pull = &pull{entity: h.newEntity("PR"), head: head, base: in.Base, draft: in.Draft}
+	if headRepo != r {
+		i.pull.fork = headRepo
+	}
 	if err := i.track(); err != nil {
 		return nil, err
 	}
@@ -130,15 +139,16 @@ func (h *Hub) openPull(r *repo, by *account, in pullRequest) (*issue, error) {
 
 func (c *call) prepareReopen(i *issue) error {
 	p, r := i.pull, i.repo
+	tip := r.headTip(i.headRepo(), p.head)
 	switch {
 	case i.merged():
 		return invalidBecause("PullRequest", "state cannot be changed. The pull request has been merged.")
-	case r.tip(p.head) == "":
+	case tip == "":
 		return invalidBecause("PullRequest", "state cannot be changed. The %s branch has been deleted.", p.head)
-	case !r.git.Contains(r.tip(p.head), p.headSHA):
+	case !r.git.Contains(tip, p.headSHA):
 		return invalidBecause("PullRequest", "state cannot be changed. The %s branch was force-pushed or recreated.", p.head)
 	}
-	if err := r.checkBranches(p.head, p.base); err != nil {
+	if err := r.checkBranches(i.headRepo(), p.head, p.base); err != nil {
 		return err
 	}
 	return i.track()
@@ -159,7 +169,7 @@ func (c *call) updatePull(in pullUpdate) (any, error) {
 		if i.stack() != nil {
 			return nil, errStackedBase
 		}
-		if err := cmp.Or(c.who.may(c.repo, writing(Write, "pull_requests")), c.repo.checkBranches(p.head, in.Base)); err != nil {
+		if err := cmp.Or(c.who.may(c.repo, writing(Write, "pull_requests")), c.repo.checkBranches(i.headRepo(), p.head, in.Base)); err != nil {
 			return nil, err
 		}
 	}
@@ -194,10 +204,10 @@ func (c *call) listPulls() (any, error) {
 		return nil, err
 	}
 	// GitHub ignores a head filter that lacks its "owner:".
-	head, _ := c.repo.ownBranch(c.query("head"))
+	headRepo, head := c.headOf(c.repo, c.query("head"))
 	anyHead := !strings.Contains(c.query("head"), ":")
 	pulls = where(pulls, func(i *issue) bool {
-		return (anyHead || i.pull.head == head) && c.asks("base", i.pull.base)
+		return (anyHead || i.comesFrom(headRepo, head)) && c.asks("base", i.pull.base)
 	})
 	byUpdate := c.query("sort") == "updated"
 	sortByTime(pulls, (*issue).text, byUpdate, c.query("direction") == "asc" || byUpdate && c.query("direction") == "")
@@ -232,12 +242,12 @@ var pullPages = map[string]string{"html": "", "diff": ".diff", "patch": ".patch"
 
 func (h *Hub) pullJSON(i *issue) object {
 	p, r, self := i.pull, i.repo, h.pullAPI(i)
-	repository := h.repoJSON(r)
-	end := func(branch, sha string) object {
-		return object{"label": r.owner.login + ":" + branch, "ref": branch, "sha": sha, "repo": repository, "user": repository["owner"]}
+	end := func(in *repo, branch, sha string) object {
+		repository := with(h.repoJSON(in), object{"fork": in != r})
+		return object{"label": in.owner.login + ":" + branch, "ref": branch, "sha": sha, "repo": repository, "user": repository["owner"]}
 	}
 	out := withURLs(with(h.topicJSON(i), object{
-		"id": p.id, "url": self, "draft": p.draft, "head": end(p.head, p.headSHA), "base": end(p.base, p.baseSHA),
+		"id": p.id, "url": self, "draft": p.draft, "head": end(i.headRepo(), p.head, p.headSHA), "base": end(r, p.base, p.baseSHA),
 		"merged_at": orNull(i.mergedAt()), "merge_commit_sha": orNull(p.mergeSHA), "auto_merge": nil,
 		"requested_reviewers": each(p.reviewers, h.accountJSON), "requested_teams": each(p.teams, h.teamJSON),
 		"issue_url": h.issueAPI(i), "commits_url": self + "/commits", "statuses_url": h.repoAPI(r) + "/statuses/" + p.headSHA,

@@ -102,15 +102,16 @@ func (h *Hub) refMoved(r *repo, by *account, u refUpdate) error {
 	h.recordActivity(r, by, u)
 	h.requestSuite(r, by, u.after)
 	var err error
-	for _, i := range r.openPulls() {
+	for _, i := range slices.Concat(r.openPulls(), h.pullsFrom(r, branch)) {
+		isHead := i.comesFrom(r, branch)
 		switch p := i.pull; {
-		case p.head != branch && p.base != branch:
+		case !isHead && p.base != branch:
 		case u.after == "":
-			if p.base == branch {
+			if !isHead {
 				h.record(i, by, event{kind: "base_ref_deleted"})
 			}
 			h.setState(i, by, false, "")
-		case p.head == branch:
+		case isHead:
 			err = errors.Join(err, h.synchronize(i, by))
 		case r.git.Contains(u.after, p.headSHA) && p.headSHA != p.baseSHA:
 			h.markMerged(i, by, u.after)

@@ -50,7 +50,7 @@ func (c *call) createStack(in stackRequest) (any, error) {
 	s := &stack{entity: c.newEntity("PRS"), number: len(c.repo.stacks) + 1}
 	for at, number := range in.Pulls {
 		i := c.repo.numbered(number)
-		if i == nil || i.pull == nil || !i.isOpen() || i.stack() != nil || at > 0 && i.pull.base != s.pulls[at-1].pull.head {
+		if i == nil || i.pull == nil || i.pull.fork != nil || !i.isOpen() || i.stack() != nil || at > 0 && i.pull.base != s.pulls[at-1].pull.head {
 			return nil, invalid("Stack", "pull_requests", "invalid")
 		}
 		s.pulls = append(s.pulls, i)
@@ -138,6 +138,9 @@ func (c *call) getAsyncMerge() (any, error) {
 
 // settleAbove does what follows from a merge for the pull requests that are into the merged branch.
 func (h *Hub) settleAbove(merged *issue, by *account) error {
+	if merged.pull.fork != nil {
+		return nil
+	}
 	r := merged.repo
 	branch := merged.pull.head
 	var err error

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +82,16 @@ func (r *Repo) Import(path, ref string) error {
 		return err
 	}
 	return r.Reload()
+}
+
+// Borrow copies a commit of another repository, with its history, and makes no ref for it.
+func (r *Repo) Borrow(from *Repo, commit string) error {
+	dir, err := filepath.Abs(from.Dir)
+	if err != nil || r.Peel(commit, "commit") != "" {
+		return err
+	}
+	_, err = r.run(nil, "", "fetch", "--no-tags", "--no-write-fetch-head", "--", dir, commit)
+	return err
 }
 
 func (r *Repo) run(env []string, stdin string, args ...string) (string, error) {
