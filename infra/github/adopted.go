@@ -123,22 +123,6 @@ func commitOrNone(name string) job.SHA {
 	return job.SHA(name)
 }
 
-// IsProtected reports whether a branch is the default one, or has any protection or ruleset.
-// The App may be allowed to bypass those, so GitHub cannot be left to refuse a push.
-func (a *App) IsProtected(ctx context.Context, repo board.Repo, branch string) (bool, error) {
-	return a.clientFor(repo.Installation).isProtected(ctx, repo, branch)
-}
-
-func (c client) isProtected(ctx context.Context, repo board.Repo, branch string) (bool, error) {
-	owner, name := place(repo)
-	found, _, err := c.Repositories.Get(ctx, owner, name)
-	if err != nil || found.GetDefaultBranch() == branch {
-		return true, err
-	}
-	listed, _, err := get[struct{ Protected bool }](ctx, c, fmt.Sprintf("repos/%s/branches/%s", repo.Name, url.PathEscape(branch)))
-	return listed.Protected, unlessGone(err, errOvertaken)
-}
-
 // advanceGuest moves someone else's branch, only forward and only if it is still at from.
 func (w writer) advanceGuest(ctx context.Context, branch string, from, to job.SHA) error {
 	protected, err := w.isProtected(ctx, w.repo, branch)

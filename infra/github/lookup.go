@@ -75,18 +75,7 @@ func (a *App) BranchRules(ctx context.Context, repo board.Repo, base string) (fo
 	if refusedWith, _ := installation.ruleless.Load(repo.ID); refusedWith == credential.Token {
 		return forge.BranchRules{}, nil
 	}
-	// go-github fails on a type of rule that it does not know.
-	type rule struct {
-		Type       string
-		Parameters struct {
-			Checks          []struct{ Context string } `json:"required_status_checks"`
-			ResolvedThreads bool                       `json:"required_review_thread_resolution"`
-		}
-	}
-	listed, err := pages(func(page rest.ListOptions) ([]rule, *rest.Response, error) {
-		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=%d&page=%d", repo.Name, url.PathEscape(base), page.PerPage, max(page.Page, 1))
-		return get[[]rule](repeated(ctx), a.clientFor(repo.Installation), path)
-	})
+	listed, err := a.clientFor(repo.Installation).rulesOn(repeated(ctx), repo, base)
 	// A plan or a server without rulesets has no rules.
 	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) && unlessRefused(err) == nil {
 		installation.ruleless.Store(repo.ID, credential.Token)
