@@ -41,6 +41,9 @@ func newFlows() map[job.Kind]flow {
 		job.Preflight: preflights.Run,
 		job.Onboard:   base.Onboard,
 		job.Teach:     base.Teach,
+
+		job.OneOffReview: pull.ReviewOnce,
+		job.OneOffFix:    pull.Fix,
 	}
 }
 

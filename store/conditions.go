@@ -22,7 +22,7 @@ var (
 	isBuild     = oneOf("j.kind", job.Build)
 	isPreflight = oneOf("j.kind", job.Preflight)
 	isTrial     = oneOf("j.kind", job.Trial)
-	isAsk       = oneOf("j.kind", job.Ask)
+	isAsk       = oneOf("j.kind", job.Ask, job.OneOffReview)
 )
 
 // oneOffKinds are the kinds of job that belong to a thread.

@@ -22,7 +22,7 @@ func (t *tx) addRequest(ctx context.Context, card board.Key, request board.Reque
 	if err != nil || !added {
 		return err
 	}
-	if request.Verb.IsOneOff() {
+	if request.IsForThread() {
 		return t.mark(ctx, due.Thread(card), prompt)
 	}
 	if request.MakesCard() {
@@ -51,7 +51,7 @@ func (s *Store) openRequests(ctx context.Context, subject due.Subject) ([]board.
 	requests, err := all(ctx, s.reader, func(r *board.Request) []any { return []any{asJSON(r)} },
 		`SELECT doc FROM requests WHERE repo_id = $1 AND number = $2 AND handled_at = 0 ORDER BY made_at, key`, subject.ID, subject.Number)
 	isForThread := subject.Kind == due.KindThread
-	return slices.DeleteFunc(requests, func(r board.Request) bool { return r.Verb.IsOneOff() != isForThread }), err
+	return slices.DeleteFunc(requests, func(r board.Request) bool { return r.IsForThread() != isForThread }), err
 }
 
 func (t *tx) closeRequests(ctx context.Context, card board.Key, handled []board.RequestKey, answers map[board.RequestKey]string) error {

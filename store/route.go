@@ -103,6 +103,9 @@ func (t *tx) routeToCards(ctx context.Context, hint due.Hint, repo *routing) err
 		if err := t.routePull(ctx, hint); err != nil {
 			return err
 		}
+		if err := t.markThreadOfPull(ctx, hint); err != nil {
+			return err
+		}
 		return t.routeToCardOfPull(ctx, hint, repo.watch)
 	case due.AboutRepository:
 		return t.baseMoved(ctx, hint.Repo)

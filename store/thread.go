@@ -89,13 +89,13 @@ func (t *tx) commitOneOffJobs(ctx context.Context, key board.Key, decision oneof
 		}
 	}
 	for i, oneOff := range thread.OneOffs {
-		order, wanted := decision.Queue[oneOff.Marker]
+		queued, wanted := decision.Queue[oneOff.Marker]
 		if !wanted {
 			continue
 		}
 		t.wakes[jobsOffered] = true
 		nobody := board.Card{Key: board.Key{Repo: key.Repo}, Priority: oneOffPriority, OpenedAt: oneOff.HeardAt}
-		id, err := t.queueJob(ctx, nobody, board.Job{Order: order})
+		id, err := t.queueJob(ctx, nobody, queued)
 		if err != nil {
 			return thread, err
 		}
@@ -111,6 +111,17 @@ func (t *tx) commitOneOffJobs(ctx context.Context, key board.Key, decision oneof
 func (t *tx) markOpenThreads(ctx context.Context, repo forge.RepoID) error {
 	return t.markSelected(ctx, due.KindThread, routine, t.now,
 		`h.repo_id, h.number, r.installation_id FROM threads h JOIN repos r ON r.id = h.repo_id WHERE h.repo_id = $1 AND h.is_open`, repo)
+}
+
+// markThreadOfPull is for news of a pull request. Any change may bear on a fix that is
+// under way, and any command may be for the thread, unless the pull request is an issue's.
+func (t *tx) markThreadOfPull(ctx context.Context, hint due.Hint) error {
+	wanted := `EXISTS (SELECT 1 FROM threads WHERE repo_id = $1 AND number = $2 AND is_open)`
+	if hint.Commanded {
+		wanted += ` OR NOT EXISTS (SELECT 1 FROM cards c WHERE c.repo_id = $1 AND c.pull = $2 AND c.pull <> 0 AND c.number <> $2)`
+	}
+	return t.markSelected(ctx, due.KindThread, prompt, t.now,
+		`id, CAST($2 AS BIGINT), installation_id FROM repos WHERE id = $1 AND (`+wanted+`)`, hint.Repo, hint.Number)
 }
 
 // threadOf is the subject that waits for a one-off job.

@@ -22,7 +22,7 @@ type Load struct {
 	// RunsToday and CostToday are those of its coders since midnight, UTC.
 	RunsToday int
 	CostToday float64
-	// AsksToday counts the runs that were to answer people's questions. RunsToday has none of them.
+	// AsksToday counts the runs that were to answer people's questions, or to review once. RunsToday has none of them.
 	AsksToday int
 	// Runners are those online whose token reaches the repository.
 	Runners []Runner
@@ -120,7 +120,7 @@ func capDay(candidate Job, load Load, now time.Time) WaitReason {
 	switch limits := load.Limits; {
 	case !candidate.Order.Kind.NeedsCoder():
 		return WaitReason{}
-	case candidate.Order.Kind == job.Ask && limits.DailyAsks > 0 && load.AsksToday >= limits.DailyAsks:
+	case candidate.Order.Kind.IsInquiry() && limits.DailyAsks > 0 && load.AsksToday >= limits.DailyAsks:
 		spent = prose.Counted(limits.DailyAsks, "answer")
 	case candidate.Order.Kind.SpendsDailyRun() && limits.DailyRuns > 0 && load.RunsToday >= limits.DailyRuns:
 		spent = prose.Counted(limits.DailyRuns, "run")

@@ -88,6 +88,7 @@ func (s proposed) referToAuthor(wanted move, where string) step {
 	if s.card.Adoption.Referred != nil {
 		next.Say += " Once that is done, `/drover retry` has it go on."
 	}
+	next.Say += " Or comment `/drover carry`, to have the work carried to a branch of Drover's own."
 	next.Alert = rule.Alert{Topic: "cannot-push", Reason: "Drover cannot push to its branch."}
 	return next.remembering(s.card)
 }

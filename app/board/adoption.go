@@ -75,15 +75,18 @@ func (s situation) pullEntersBoard() bool {
 func isReadyCommand(command spec.Command) bool { return Verb(command.Verb) == VerbReady }
 
 // commandsToAdopted drops the commands of a comment that was not meant for the card,
-// because it was written while the pull request was its author's alone.
+// because it was written while the pull request was its author's alone. Package oneoff hears those.
 func (s situation) commandsToAdopted(comment forge.Comment, commands []spec.Command) []spec.Command {
+	commands = slices.DeleteFunc(commands, func(command spec.Command) bool {
+		return JudgedDiff(s.Issue.Comments, comment.ID, Verb(command.Verb)) != ""
+	})
 	approval := s.card.Approval
 	wasApproved := approval != nil && !comment.At.Before(approval.At)
 	wasLabelled := s.Issue.Labels.Has(s.policy.Labels.Ready) && !comment.At.Before(s.readyLabelling().At)
 	if wasApproved || wasLabelled || slices.ContainsFunc(commands, isReadyCommand) {
 		return commands
 	}
-	return slices.DeleteFunc(commands, func(command spec.Command) bool { return !s.policyAdopts() || !Verb(command.Verb).stops() })
+	return slices.DeleteFunc(commands, func(command spec.Command) bool { return !s.policyAdopts() || !Verb(command.Verb).Stops() })
 }
 
 // observeAdoption comes before a result is taken in, while the job that a push may have overtaken is open.

@@ -21,7 +21,7 @@ func withinLimit(commands []spec.Command) []spec.Command {
 	}
 	first := slices.Clone(commands[:maxCommands])
 	for _, command := range commands[maxCommands:] {
-		if Verb(command.Verb).stops() {
+		if Verb(command.Verb).Stops() {
 			return append(first, command)
 		}
 	}
@@ -97,7 +97,7 @@ func (d *decider) refuseUnreadable(comment forge.Comment, on int) {
 	d.queueComment(forge.Marker(fmt.Sprintf("answer-%d", comment.ID)), on,
 		fmt.Sprintf("Drover cannot read that comment, and has obeyed nothing in it: %v. %s", err, markdown.CostRemedy))
 	// In doubt, stopping wins. A block is the stop that undoes nothing.
-	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).stops() }) {
+	if slices.ContainsFunc(spec.ApparentVerbs(comment.Body), func(verb string) bool { return Verb(verb).Stops() }) {
 		block := requestIn(comment, 0, VerbBlock, "Drover cannot read their comment, which seems to stop the card.")
 		d.obeyRequestsBefore(block)
 		d.obey(block)

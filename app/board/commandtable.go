@@ -26,6 +26,8 @@ const (
 	VerbApprove Verb = "approve"
 	VerbReject  Verb = "reject"
 	VerbAsk     Verb = "ask"
+	VerbReview  Verb = "review"
+	VerbCarry   Verb = "carry"
 	VerbOnboard Verb = "onboard"
 	VerbHelp    Verb = "help"
 )
@@ -82,7 +84,7 @@ func commandTable() []commandRow {
 		}}},
 		{VerbFix, movesCard, (*decider).obeyFix, []commandForm{{
 			argument: "TEXT",
-			help:     "Tells the running coder at once, or has a coder change the pull request as TEXT says",
+			help:     "Tells the running coder at once, or has a coder change the pull request as TEXT says, whoever opened it",
 			button: &Button{
 				Rank: 7, Label: "Request a fix", Ask: "What is to be changed?", fits: hasOpenPull,
 				Effect: "A coder changes the pull request as you say.",
@@ -147,6 +149,8 @@ func commandTable() []commandRow {
 				Effect: "A coder reads the code and answers, here and on the issue. It changes nothing.",
 			},
 		}}},
+		{VerbReview, runsOneOff, nil, []commandForm{{help: "Has a coder review any pull request once, with comments on its lines; it changes nothing"}}},
+		{VerbCarry, runsOneOff, nil, []commandForm{{help: "Takes a pull request that Drover cannot push to, such as a fork's, to a branch and a pull request of its own"}}},
 		{VerbOnboard, actsOnRepository, (*decider).obeyOnboard, []commandForm{{
 			help: "Checks the repository, and proposes what it lacks in a pull request",
 		}}},
@@ -177,8 +181,8 @@ func Verbs() []Verb {
 // Informs reports whether the command only asks for an answer.
 func (v Verb) Informs() bool { return v.row().effect == informs }
 
-// stops reports whether the command holds work back.
-func (v Verb) stops() bool { return v.row().effect == stopsCard }
+// Stops reports whether the command holds work back.
+func (v Verb) Stops() bool { return v.row().effect == stopsCard }
 
 // consumes reports whether the text after the verb is part of the command, and not a remark.
 func (v Verb) consumes(text string) bool {
@@ -192,8 +196,8 @@ func (v Verb) isOption(text string) bool {
 	})
 }
 
-// help lists the commands in Markdown.
-func help() string {
+// Help lists the commands in Markdown.
+func Help() string {
 	lines := []string{
 		"Comment with one of these, on the issue or its pull request. Each takes write access.",
 		"",

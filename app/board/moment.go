@@ -69,7 +69,7 @@ func (s situation) doubt() time.Duration {
 // momentOf takes a stop in an edited comment as given now, since the comment's
 // time is that of its first text.
 func (s situation) momentOf(command Request) Moment {
-	if command.edited && command.Verb.stops() {
+	if command.edited && command.Verb.Stops() {
 		return Moment{At: s.onGitHub(s.now), HeardAt: s.now}
 	}
 	return Moment{At: command.At, Comment: command.comment, MadeAt: command.MadeAt, HeardAt: s.now}

@@ -164,4 +164,4 @@ func (d *decider) obeyCancel(command Request) string {
 	return d.obeyBacklog(command)
 }
 
-func (d *decider) obeyHelp(Request) string { return help() }
+func (d *decider) obeyHelp(Request) string { return Help() }

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
@@ -34,4 +36,45 @@ func ThreadOf(comments []forge.Comment, lookup *rule.Lookup, card *Card, kind jo
 	thread := newestThatFit(trusted)
 	thread.Remarks = card.withSaid(thread.Remarks, kind)
 	return thread
+}
+
+const carriedPrefix = "drover/pull-"
+
+// CarriedBranch takes the work of a pull request that Drover cannot push to.
+func CarriedBranch(pull int) string { return carriedPrefix + strconv.Itoa(pull) }
+
+// IsCarriedBranch reports whether a branch has such a name.
+func IsCarriedBranch(branch string) bool { return strings.HasPrefix(branch, carriedPrefix) }
+
+const (
+	// cardsDiff starts the marker of a card's call to read a diff. A one-off's has oneOffsDiff after the one-off's own.
+	cardsDiff   = "diff-"
+	oneOffsDiff = "-diff-"
+)
+
+// DiffMarker is for the comment in which a one-off asks someone to read its commit.
+func DiffMarker(oneOff forge.Marker, commit job.SHA) forge.Marker {
+	return oneOff + oneOffsDiff + forge.Marker(commit)
+}
+
+// JudgedDiff is the DiffMarker that a command in a comment approves or rejects. That is the last
+// diff above it, so a card and a one-off never both take the word. It is empty if the diff is a
+// card's, or its one-off has ended.
+func JudgedDiff(comments []forge.Comment, in forge.CommentID, verb Verb) forge.Marker {
+	if verb != VerbApprove && verb != VerbReject {
+		return ""
+	}
+	var diff forge.Marker
+	for _, comment := range comments {
+		if !comment.Ours || comment.ID >= in {
+			continue
+		}
+		switch marker := string(forge.MarkerOf(comment.Body)); {
+		case strings.HasPrefix(marker, cardsDiff), strings.HasPrefix(string(diff), marker+oneOffsDiff):
+			diff = ""
+		case strings.Contains(marker, oneOffsDiff):
+			diff = forge.Marker(marker)
+		}
+	}
+	return diff
 }

@@ -34,7 +34,7 @@ func (d *decider) enqueue(command Request) {
 func (d *decider) obeyRequestsBefore(commented Request) {
 	for len(d.commands) > 0 {
 		order := d.cautiously(d.commands[0]).At.Compare(commented.At)
-		if order > 0 || order == 0 && commented.Verb.stops() {
+		if order > 0 || order == 0 && commented.Verb.Stops() {
 			return
 		}
 		d.obeyNextRequest()
@@ -58,7 +58,7 @@ func (d *decider) obeyNextRequest() {
 func (s situation) cautiously(command Request) Request {
 	switch {
 	case command.MadeAt.IsZero():
-	case command.Verb.stops():
+	case command.Verb.Stops():
 		command.At = command.At.Add(s.doubt())
 	default:
 		command.At = command.At.Add(-s.doubt())

@@ -33,6 +33,8 @@ type Request struct {
 
 	Filed  *FiledIssue `json:"filed,omitempty"`
 	Rescue *job.Rescue `json:"rescue,omitempty"`
+	// OfOneOff says that the Rescue is of a one-off job.
+	OfOneOff bool `json:"of_one_off,omitempty"`
 	// Late is what a job turns out to have used, after it was retired.
 	Late *Charge `json:"late,omitempty"`
 	// Delivered are the notes and comments that a runner has given to its coder.
@@ -83,6 +85,9 @@ func (d *decider) answer(request Request, answer string) {
 	}
 	d.decision.Answers[request.Key] = answer
 }
+
+// IsForThread reports whether package oneoff takes the request, and no card.
+func (r Request) IsForThread() bool { return r.OfOneOff || r.Verb.IsOneOff() }
 
 // MakesCard reports whether the request puts its issue on the board, if it is not there.
 func (r Request) MakesCard() bool {

@@ -98,12 +98,16 @@ func (s situation) exposure(commit job.SHA) []workflow.Use {
 }
 
 func (s situation) change(commit job.SHA) workflow.Change {
-	work := s.lookup.Work(commit)
+	return ChangeOf(s.lookup.Work(commit), s.card.Branch(), s.Base.Name, s.mayMerge())
+}
+
+// ChangeOf is work on its way to a branch, as the rule on CI's secrets sees it.
+func ChangeOf(work forge.Work, branch, base string, merges bool) workflow.Change {
 	if work.Missing {
 		work.Own = workflow.Files{"*.yml": workflow.Unreadable}
 	}
 	return workflow.Change{
-		Branch: s.card.Branch(), Base: s.Base.Name, Merges: s.mayMerge(),
+		Branch: branch, Base: base, Merges: merges,
 		Paths: work.Changed.Paths, Incomplete: work.Changed.Incomplete,
 		Own: work.Own, OnBase: work.OnBase, OnDefault: work.OnDefault,
 	}
@@ -116,14 +120,14 @@ func (s situation) hold(commit job.SHA, uses []workflow.Use) (Card, step) {
 		card.Held = nil
 		return card, pass
 	}
-	card.Held = &Held{Commit: commit, Diff: s.Repo.compareURL(s.Base.Head, commit), Uses: uses}
+	card.Held = new(s.Repo.Hold(s.Base.Head, commit, uses))
 	if earlier := s.card.Held; earlier != nil && earlier.Commit == commit {
 		return card, pass
 	}
 	card.Offers++
 	// It is dated as late as it may have been, since nobody reads a diff within seconds.
 	card.Last.Offered = Moment{At: s.onGitHub(s.now).Add(s.doubt()), HeardAt: s.now}
-	marker := forge.Marker(fmt.Sprint("diff-", card.Offers))
+	marker := forge.Marker(fmt.Sprint(cardsDiff, card.Offers))
 	return card, pass.writingOnce(forge.PostComment{On: card.Number, Body: marker.Mark(s.diffComment(*card.Held))})
 }
 
@@ -131,22 +135,33 @@ func (r Repo) compareURL(from, to job.SHA) string {
 	return fmt.Sprintf("%s/compare/%s...%s", strings.TrimSuffix(r.CloneURL, ".git"), from, to)
 }
 
+// Hold describes a commit that would run with secrets.
+func (r Repo) Hold(base, commit job.SHA, uses []workflow.Use) Held {
+	return Held{Commit: commit, Diff: r.compareURL(base, commit), Uses: uses}
+}
+
 func (s situation) diffComment(held Held) string {
+	advice := s.askApprover("comment") + " `/drover approve` to let CI run it, or `/drover reject WHY` to have it done again."
+	return s.Repo.AskToRead(held, s.card.Stranger, s.Branch.Head, advice)
+}
+
+// AskToRead words a held commit for a branch that is at head. The stranger is a sentence on who
+// that is, and the advice one in Markdown on what to do.
+func (r Repo) AskToRead(held Held, stranger string, head job.SHA, advice string) string {
 	var body prose.Page
 	body.Paragraph("### Read this before CI runs it")
-	body.Paragraph("%s CI could hand these to the work:", markdown.Text(s.card.Stranger))
+	body.Paragraph("%s CI could hand these to the work:", markdown.Text(stranger))
 	var rows []string
 	for _, use := range held.Uses {
 		rows = append(rows, fmt.Sprintf("%s, in `%s`", nameOf(use.Secret), use.File))
 	}
 	body.List(rows)
 	links := fmt.Sprintf("[The diff of %s](%s)", held.Commit.Short(), held.Diff)
-	if head := s.Branch.Head; head != "" && head != held.Commit {
-		links += fmt.Sprintf(", or [only what is not on the branch yet](%s)", s.Repo.compareURL(head, held.Commit))
+	if head != "" && head != held.Commit {
+		links += fmt.Sprintf(", or [only what is not on the branch yet](%s)", r.compareURL(head, held.Commit))
 	}
 	body.Paragraph("%s.", links)
-	body.Paragraph("%s `/drover approve` to let CI run it, or `/drover reject WHY` to have it done again. Secrets that need no such care go under `trust.ci_secrets` in `%s`.",
-		s.askApprover("comment"), policy.Path)
+	body.Paragraph("%s Secrets that need no such care go under `trust.ci_secrets` in `%s`.", advice, policy.Path)
 	return body.String()
 }
 

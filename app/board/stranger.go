@@ -42,6 +42,8 @@ func (s situation) maySteer(note job.Remark) bool {
 func (d *decider) strangerInIssue() string {
 	issue := d.Issue
 	switch {
+	case issue.Ours && d.card.Kind == Adopted:
+		return "The work was carried over from another pull request."
 	case issue.Ours && !isFiledForTrusted(issue.Body):
 		return "The issue was planned from a text that someone without write access may have written."
 	case !issue.Ours && !d.vet(issue.Author):
@@ -117,6 +119,19 @@ func remarksIn(order job.Order) []job.Remark {
 // strangerInQuotes says who has quoted words that no trusted person wrote, if anyone
 // has. It does not look for them in strangers' comments, which can be deleted.
 func (s situation) strangerInQuotes(remarks []job.Remark) string {
+	return strangerInQuotes(remarks, s.vouchedTexts)
+}
+
+// StrangerInQuotes is the same for a one-off, whose order has all the texts that are vouched for.
+func StrangerInQuotes(order job.Order) string {
+	remarks := remarksIn(order)
+	for _, earlier := range order.Topic.Earlier {
+		remarks = append(remarks, job.Remark{Author: "a maintainer", Body: earlier.Question})
+	}
+	return strangerInQuotes(remarks, func() []string { return []string{order.Brief.Title, order.Brief.Spec} })
+}
+
+func strangerInQuotes(remarks []job.Remark, vouched func() []string) string {
 	quotes := make([][]string, len(remarks))
 	var ownWords []string
 	for i, remark := range remarks {
@@ -127,7 +142,7 @@ func (s situation) strangerInQuotes(remarks []job.Remark) string {
 	if len(slices.Concat(quotes...)) == 0 {
 		return ""
 	}
-	trusted := lettersOf(strings.Join(slices.Concat(ownWords, s.vouchedTexts()), ""))
+	trusted := lettersOf(strings.Join(slices.Concat(ownWords, vouched()), ""))
 	for i, remark := range remarks {
 		if slices.ContainsFunc(quotes[i], func(quote string) bool { return !strings.Contains(trusted, lettersOf(quote)) }) {
 			return fmt.Sprintf("A comment by %s quotes words that nobody with write access wrote here.", remark.Author)

@@ -92,7 +92,7 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	}
 	out := Commanded{Card: card.Name, Answer: stored.Answer}
 	if request.Verb.IsOneOff() {
-		out.Answer = "A coder will answer on " + query.IssueURL(card.repo, card.Key.Number)
+		out.Answer = "Drover will answer on " + query.IssueURL(card.repo, card.Key.Number)
 	}
 	_, now, err := s.Store.Peek(ctx, card.Key)
 	if now != nil {

@@ -67,12 +67,16 @@ func (d *Dispatcher) Rescue(ctx context.Context, token access.Token, id job.Atte
 	if err != nil {
 		return err
 	}
+	order := attempt.Job.Order
 	card := attempt.Job.Card
-	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number, attempt.Job.Order.Untrusted) {
+	if order.Kind.IsOneOff() {
+		card.Number = order.Brief.Issue
+	}
+	if (rescue.Branch == "") == (rescue.Problem == "") || rescue.Branch != "" && !job.IsStranded(rescue.Branch, card.Number, order.Untrusted) {
 		return fmt.Errorf("%w: a rescue names one of the card's stranded branches, or a problem", ErrInvalid)
 	}
 	rescue.Problem = markdown.Cut(rescue.Problem, maxLine)
 	rescue.Note = markdown.Cut(rescue.Note, maxLine)
 	key := board.RequestKey(fmt.Sprintf("rescue-%d-%d-%s", id.Job, id.Number, rescue.Branch))
-	return d.Store.AddRequest(ctx, card, board.Request{Key: key, Rescue: &rescue})
+	return d.Store.AddRequest(ctx, card, board.Request{Key: key, Rescue: &rescue, OfOneOff: order.Kind.IsOneOff()})
 }

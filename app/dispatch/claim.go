@@ -60,7 +60,7 @@ func (c claimant) in(repo forge.RepoID) board.Runner {
 }
 
 func (c claimant) mayTake(candidate Candidate, now time.Time) bool {
-	hasRoom := !c.Busy || candidate.Job.Order.Kind.IsOneOff()
+	hasRoom := !c.Busy || candidate.Job.Order.Kind.IsInquiry()
 	return hasRoom && c.token.Scope.Covers(candidate.Repo.Name) && candidate.Job.Suits(c.in(candidate.Repo.ID), now)
 }
 

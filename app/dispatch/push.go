@@ -44,7 +44,7 @@ func (d *Dispatcher) Remote(ctx context.Context, token access.Token, id job.Atte
 		return Remote{}, err
 	}
 	order := attempt.Job.Order
-	refs := []string{branchRef(order.Base), branchRef(order.Branch), job.CheckpointRef(order.Brief.Issue), job.StagingRef(order.Brief.Issue)}
+	refs := []string{branchRef(order.Base), branchRef(order.Branch), order.CheckpointRef(), order.StagingRef()}
 	return Remote{Repo: attempt.Repo, Refs: refs, Common: attempt.Job.BaseHead}, nil
 }
 
@@ -66,7 +66,7 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 		if update.New == "" || attempt.isStranded(update.Ref) {
 			continue
 		}
-		err := d.Store.RecordPush(ctx, id, update.New, update.Ref == job.CheckpointRef(attempt.Job.Card.Number))
+		err := d.Store.RecordPush(ctx, id, update.New, update.Ref == attempt.Job.Order.CheckpointRef())
 		if Fenced(err) {
 			return board.Repo{}, refuse("%v", err)
 		} else if err != nil {
@@ -87,18 +87,18 @@ func (a Attempt) allow(update RefUpdate) error {
 	if err := a.Fence(); err != nil {
 		return refuse("%v", err)
 	}
-	order, issue := a.Job.Order, a.Job.Card.Number
+	order := a.Job.Order
 	switch own := order.Branch; {
 	case !order.Kind.Pushes():
 		return refuse("a %s job pushes nothing", order.Kind)
-	case update.Ref == job.CheckpointRef(issue), order.Stages() && update.Ref == job.StagingRef(issue):
+	case update.Ref == order.CheckpointRef(), order.Stages() && update.Ref == order.StagingRef():
 		return nil
 	case order.Untrusted:
-		return refuse("this job works from an untrusted text; it may push only %s", job.StagingRef(issue))
+		return refuse("this job works from an untrusted text; it may push only %s", order.StagingRef())
 	case order.Guest != nil:
-		return refuse("%s is someone else's branch; this job may push only %s", own, job.StagingRef(issue))
+		return refuse("%s is someone else's branch; this job may push only %s", own, order.StagingRef())
 	case order.Staged:
-		return refuse("commits here must be signed; this job may push only %s", job.StagingRef(issue))
+		return refuse("commits here must be signed; this job may push only %s", order.StagingRef())
 	case update.Ref == branchRef(a.Job.Order.Base):
 		return refuse("%s is the base branch; this job may push only %s", a.Job.Order.Base, own)
 	case update.Ref != branchRef(own):
@@ -114,7 +114,7 @@ func (a Attempt) allow(update RefUpdate) error {
 func (a Attempt) isStranded(ref string) bool {
 	name := strings.TrimPrefix(ref, branchRef(""))
 	order := a.Job.Order
-	return order.Kind.Pushes() && job.RefOf(name) == ref && job.IsStranded(name, a.Job.Card.Number, order.Untrusted)
+	return order.Kind.Pushes() && job.RefOf(name) == ref && job.IsStranded(name, order.Brief.Issue, order.Untrusted)
 }
 
 func branchRef(branch string) string { return "refs/heads/" + branch }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAHeldJobMovesNoBranch(t *testing.T) {
-	order := job.Order{Kind: job.Build, Base: "main", Branch: "drover/issue-1", Untrusted: true}
+	order := job.Order{Kind: job.Build, Brief: job.Brief{Issue: 1}, Base: "main", Branch: "drover/issue-1", Untrusted: true}
 	attempt := Attempt{Number: 1, Job: board.Job{Card: board.Key{Number: 1}, State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{""}}}
 	for ref, want := range map[string]bool{
 		"refs/drover/wip/1":                         true,
@@ -27,7 +27,7 @@ func TestAHeldJobMovesNoBranch(t *testing.T) {
 }
 
 func TestAJobOnSomeoneElsesPullRequestMovesNoBranch(t *testing.T) {
-	order := job.Order{Kind: job.Fix, Base: "main", Branch: "topic", Guest: &job.Guest{Author: "pat"}}
+	order := job.Order{Kind: job.Fix, Brief: job.Brief{Issue: 1}, Base: "main", Branch: "topic", Guest: &job.Guest{Author: "pat"}}
 	attempt := Attempt{Number: 1, Job: board.Job{Card: board.Key{Number: 1}, State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{"old"}}}
 	for ref, want := range map[string]bool{
 		"refs/drover/wip/1":         true,
@@ -36,6 +36,23 @@ func TestAJobOnSomeoneElsesPullRequestMovesNoBranch(t *testing.T) {
 		"refs/heads/topic":          false,
 		"refs/heads/main":           false,
 		"refs/heads/drover/issue-1": false,
+	} {
+		if err := attempt.allow(RefUpdate{Ref: ref, Old: "old", New: "new"}); (err == nil) != want {
+			t.Errorf("a push to %s is answered with %v", ref, err)
+		}
+	}
+}
+
+func TestAOneOffFixPushesOnlyItsOwnRefs(t *testing.T) {
+	order := job.Order{Kind: job.OneOffFix, Brief: job.Brief{Issue: 1}, Base: "main", Branch: "proposed-1", Guest: &job.Guest{}, Topic: &job.Topic{OneOff: "x"}}
+	attempt := Attempt{Number: 1, Job: board.Job{State: board.Running, Attempts: 1, Order: order, Heads: []job.SHA{"old"}}}
+	for ref, want := range map[string]bool{
+		"refs/drover/wip/1-x":    true,
+		"refs/drover/staged/1-x": true,
+		"refs/drover/staged/1":   false,
+		"refs/drover/wip/1":      false,
+		"refs/heads/proposed-1":  false,
+		"refs/heads/main":        false,
 	} {
 		if err := attempt.allow(RefUpdate{Ref: ref, Old: "old", New: "new"}); (err == nil) != want {
 			t.Errorf("a push to %s is answered with %v", ref, err)

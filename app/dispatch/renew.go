@@ -25,7 +25,7 @@ func (d *Dispatcher) Renew(ctx context.Context, token access.Token, id job.Attem
 	if err := d.Store.Renew(ctx, id, d.Now().Add(d.Lease), boundedUsage(renew.Usage)); err != nil {
 		return job.Renewal{}, err
 	}
-	if len(renew.Delivered) > 0 {
+	if len(renew.Delivered) > 0 && !attempt.Job.Order.Kind.IsOneOff() {
 		key := board.RequestKey(fmt.Sprintf("delivered-%d-%.8x", id.Job, sha256.Sum256(fmt.Append(nil, renew.Delivered))))
 		if err := d.Store.AddRequest(ctx, attempt.Job.Card, board.Request{Key: key, Delivered: renew.Delivered}); err != nil {
 			return job.Renewal{}, err

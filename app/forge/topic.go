@@ -17,10 +17,25 @@ type Topic struct {
 
 // Change is the code that a pull request proposes.
 type Change struct {
+	Open bool
 	Head job.SHA
-	// Base is empty once that branch has been deleted.
-	Base     string
+	// Branch is in HeadRepo, which is empty once a fork is deleted.
+	Branch   string
+	HeadRepo RepoName
 	FromFork bool
+	// Base is zero once that branch has been deleted. Protection is its classic one.
+	Base       Ref
+	Protection BranchRules
+	// DefaultBranch is the repository's.
+	DefaultBranch string
+	Labels        Labels
+	Labellings    []Labelling
+	// Reviews are the texts of the latest ones.
+	Reviews []Writing
+	// Threads are the latest that are not resolved, each with its first comments.
+	Threads []Thread
+	// CarriedTo is the App's open pull request that has taken this one's work over, or zero.
+	CarriedTo int
 	// MergedOnto is where the base was before the merge, if there has been one.
 	MergedOnto job.SHA
 }

@@ -98,7 +98,14 @@ type (
 		Thread NodeID `json:"thread"`
 		Body   string `json:"body"`
 	}
-	// ResolveThread marks such a thread as resolved.
+	// PostReview submits a review of Commit that neither approves nor requests changes.
+	PostReview struct {
+		Number   int           `json:"number"`
+		Commit   job.SHA       `json:"commit"`
+		Body     string        `json:"body"`
+		Comments []LineComment `json:"comments,omitempty"`
+	}
+	// ResolveThread marks a thread on its diff as resolved.
 	ResolveThread struct {
 		Thread NodeID `json:"thread"`
 	}
@@ -142,6 +149,13 @@ type (
 	// Dequeue takes it out again.
 	Dequeue struct{ Pull NodeID }
 )
+
+// LineComment is on a line that the diff shows of a file's new version.
+type LineComment struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	Body string `json:"body"`
+}
 
 // MaxAnnotations is how many one PostCheck can carry.
 const MaxAnnotations = 50
@@ -197,6 +211,7 @@ func (a Assign) Purpose() string        { return "assign the pull request to `" 
 func (MarkReady) Purpose() string       { return "mark the pull request ready for review" }
 func (ClosePull) Purpose() string       { return "close the pull request" }
 func (Reply) Purpose() string           { return "reply to a review comment" }
+func (PostReview) Purpose() string      { return "post a review" }
 func (ResolveThread) Purpose() string   { return "resolve a conversation" }
 func (r RequestReview) Purpose() string { return "request a review from `" + r.Reviewer + "`" }
 func (Rerun) Purpose() string           { return "rerun the failed jobs" }

@@ -29,6 +29,8 @@ type Finding struct {
 	Path     string   `json:"path,omitempty"`
 	Line     int      `json:"line,omitempty"`
 	Message  string   `json:"message"`
+	// OnDiff says that the diff of a OneOffReview shows the line. GitHub takes a comment on no other.
+	OnDiff bool `json:"on_diff,omitempty"`
 }
 
 // Severity is how much a finding matters.

@@ -47,6 +47,10 @@ const (
 	// Ask has a coder that can only read answer the question in Order.Feedback. It
 	// yields Result.Deliverable.
 	Ask Kind = "ask"
+	// OneOffReview is a Review by a coder that can only read. Its findings hold nothing up.
+	OneOffReview Kind = "one-off-review"
+	// OneOffFix is a Fix on top of Order.Head, which may be in a fork. It always stages its commit.
+	OneOffFix Kind = "one-off-fix"
 )
 
 // kinds is all that the service and the runner know of each kind. Its rows name
@@ -67,6 +71,9 @@ var kinds = map[Kind]kindRow{
 	Preflight: {sideWork, withoutCoder, noCommit, "run the gate on the base"},
 	Trial:     {sideWork, withCoder, noCommit, "try one rung of a search"},
 	Ask:       {oneOff, withCoder, noCommit, "answer the question"},
+
+	OneOffReview: {oneOff, withCoder, noCommit, "review the pull request"},
+	OneOffFix:    {oneOff, withCoder, mustCommit, "make the fix"},
 }
 
 type kindRow struct {
@@ -146,9 +153,15 @@ func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork || k.IsOneOff
 // IsOneOff reports whether jobs of this kind are about Order.Topic, and belong to no card.
 func (k Kind) IsOneOff() bool { return kinds[k].role == oneOff }
 
+// IsInquiry reports whether jobs of this kind are one-offs that only read, and end in words.
+func (k Kind) IsInquiry() bool { return k.IsOneOff() && !k.Pushes() }
+
+// Fixes reports whether jobs of this kind answer Order.Feedback with a commit.
+func (k Kind) Fixes() bool { return k == Fix || k == OneOffFix }
+
 // SpendsDailyRun reports whether jobs of this kind count against a repository's daily
-// runs. One-off jobs have a limit of their own.
-func (k Kind) SpendsDailyRun() bool { return k.NeedsCoder() && !k.IsOneOff() }
+// runs. Inquiries have a limit of their own.
+func (k Kind) SpendsDailyRun() bool { return k.NeedsCoder() && !k.IsInquiry() }
 
 // Purpose completes the sentence "Waiting for a free runner to …".
 func (k Kind) Purpose() string { return kinds[k].purpose }

@@ -16,8 +16,8 @@ func TestEveryKindHasARow(t *testing.T) {
 		if kind.Purpose() == "" {
 			t.Errorf("%s has no purpose", kind)
 		}
-		if kind.Pushes() && (kind.Judges() || kind.IsSideWork()) {
-			t.Errorf("%s may push, although no card would take its commit", kind)
+		if kind.Pushes() && (kind.Judges() || kind.IsSideWork() && !kind.IsOneOff()) {
+			t.Errorf("%s may push, although no card and no thread would take its commit", kind)
 		}
 	}
 }

@@ -25,6 +25,11 @@ const (
 func (d *decider) advance(o *OneOff) {
 	current, exists := d.Jobs[o.Job]
 	switch {
+	case o.Work.Commit != "":
+		d.deliver(o)
+	case exists && d.isOutdated(current):
+		d.decision.Stop = append(d.decision.Stop, o.Job)
+		d.start(o)
 	case !exists || current.State == board.Stopped:
 		d.start(o)
 	case current.State == board.Finished:
@@ -49,20 +54,32 @@ func (d *decider) start(o *OneOff) {
 		return
 	}
 	if problem := d.changedSince(o.At); problem != "" {
-		d.fail(o, job.Failure{Reason: problem})
+		d.giveUp(o, problem)
 		return
 	}
-	order := d.order(*o)
-	d.wait(o, awaitRunner(order.Kind))
+	if o.changesCode() {
+		d.startChange(o)
+		return
+	}
+	d.queue(o, board.Job{Order: d.order(*o)})
+}
+
+func (d *decider) queue(o *OneOff, wanted board.Job) {
+	d.wait(o, awaitRunner(wanted.Order.Kind))
 	if !o.Reply.isWritten() {
-		d.decision.Queue[o.Marker] = order
+		d.decision.Queue[o.Marker] = wanted
 	}
 }
 
 func (d *decider) takeResult(o *OneOff, done board.Job) {
 	result := *done.Result
 	o.Job = 0
+	o.Work.Checkpoints = done.Checkpoints
 	switch {
+	case result.Failure == nil && o.changesCode():
+		d.takeCommit(o, result)
+	case result.Failure == nil && o.Verb == board.VerbReview:
+		d.review(o, done.Order.Head, result)
 	case result.Failure == nil:
 		d.answer(o, result)
 	case result.Unstarted():
@@ -93,7 +110,7 @@ func (d *decider) wait(o *OneOff, nextAction string) {
 	case d.now.Before(tellAt):
 		d.lookAgain(tellAt)
 	case !o.Delay.isWritten():
-		o.Delay.Body = (o.Marker + "-delay").Mark("Drover has your question, and has yet to answer it. " + markdown.Text(nextAction))
+		o.Delay.Body = (o.Marker + "-delay").Mark(fmt.Sprintf("Drover has your %s, and has yet to answer it. %s", errands[o.Verb].noun, markdown.Text(nextAction)))
 	}
 	d.lookAgain(giveUpAt)
 }
@@ -106,4 +123,6 @@ func (d *decider) end(o *OneOff) {
 	o.Job = 0
 	o.NextAction = ""
 	o.Delay = Post{}
+	o.Work.Diff = Post{}
+	o.Work.Account = ""
 }

@@ -1,6 +1,7 @@
 package oneoff
 
 import (
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -31,19 +32,31 @@ type Facts struct {
 	// ReadAt is when the reading began, and Skew how far GitHub's clock is ahead.
 	ReadAt time.Time
 	Skew   time.Duration
-	// Writers has those whose access has been looked up.
-	Writers map[forge.Login]bool
+	// The rest is read only when a decision finds it Missing.
+	rule.Answers
+	Pushes    *forge.Pushes
+	Protected *bool
 }
+
+// MissingFacts are those that cost a further call, and that a decision has turned out to need.
+type MissingFacts struct {
+	rule.MissingFacts
+	// Pushes and Protected are about the pull request's branch.
+	Pushes, Protected bool
+}
+
+// Any reports whether a fact is missing.
+func (m MissingFacts) Any() bool { return m.MissingFacts.Any() || m.Pushes || m.Protected }
 
 // Decision is all that follows from one look at a thread.
 type Decision struct {
-	// LookUp, if it names anyone, is all that counts: add them to Writers, and decide again.
-	LookUp []forge.Login
-	Thread Thread
+	// Missing, if it has any facts, is all that counts: read them, and decide again.
+	Missing MissingFacts
+	Thread  Thread
 	// Handled has the requests that were heard, each with its refusal if it got one.
 	Handled map[board.RequestKey]string
 	// Queue has new jobs by the marker of their one-off. The store notes their ids there.
-	Queue map[forge.Marker]job.Order
+	Queue map[forge.Marker]board.Job
 	Stop  []job.ID
 	// Events are for the history of the thread's card, if it has one.
 	Events []board.Event
@@ -56,6 +69,7 @@ type decider struct {
 	Facts
 	policy   policy.Policy
 	lookup   *rule.Lookup
+	missing  MissingFacts
 	now      time.Time
 	decision Decision
 }
@@ -66,9 +80,10 @@ func Decide(facts Facts, now time.Time) Decision {
 	facts.Thread = facts.Thread.clone()
 	d := &decider{
 		Facts: facts, policy: rules, now: now,
-		lookup:   &rule.Lookup{Answers: rule.Answers{Writers: facts.Writers}, Trust: rules.Trust},
-		decision: Decision{Handled: map[board.RequestKey]string{}, Queue: map[forge.Marker]job.Order{}},
+		lookup:   &rule.Lookup{Answers: facts.Answers, Trust: rules.Trust},
+		decision: Decision{Handled: map[board.RequestKey]string{}, Queue: map[forge.Marker]board.Job{}},
 	}
+	d.observePull()
 	d.hearRequests()
 	d.hearComments()
 	for i := range d.Thread.OneOffs {
@@ -81,12 +96,33 @@ func Decide(facts Facts, now time.Time) Decision {
 			d.send(post)
 		}
 	}
-	if d.lookup.Missing.Any() {
-		return Decision{LookUp: d.lookup.Missing.Writers}
+	d.missing.MissingFacts = d.lookup.Missing
+	if d.missing.Any() {
+		return Decision{Missing: d.missing}
 	}
 	d.Thread.forgetOldest()
 	d.decision.Thread = d.Thread
 	return d.decision
+}
+
+func (d *decider) observePull() {
+	change := d.change()
+	if change == nil {
+		return
+	}
+	d.lookup.Protection = change.Protection
+	if change.Head != d.Thread.Head {
+		d.Thread.Head = change.Head
+		d.Thread.HeadSeenAt = d.now.Add(d.Skew)
+	}
+}
+
+// change is nil unless the thread is a pull request's.
+func (d *decider) change() *forge.Change {
+	if d.Topic == nil {
+		return nil
+	}
+	return d.Topic.Change
 }
 
 // dropIfOver ends a one-off whose thread is gone, or whose reply GitHub shows.
@@ -98,7 +134,12 @@ func (d *decider) dropIfOver(o *OneOff) {
 	}
 }
 
-func (d *decider) shows(marker forge.Marker) bool { return len(marker.Find(d.Topic.Comments)) > 0 }
+func (d *decider) shows(marker forge.Marker) bool {
+	if change := d.change(); change != nil && slices.ContainsFunc(change.Reviews, marker.IsOn) {
+		return true
+	}
+	return len(marker.Find(d.Topic.Comments)) > 0
+}
 
 // send takes the steps of forge.Once. They keep their order because a pass commits
 // the thread before it makes the decision's writes.
@@ -120,12 +161,18 @@ func (d *decider) send(post *Post) {
 			return nil
 		},
 		Send: func() error {
-			d.decision.Writes = append(d.decision.Writes, forge.PostComment{On: d.Number, Body: post.Body})
+			if post.Review != nil {
+				d.write(*post.Review)
+			} else {
+				d.write(forge.PostComment{On: d.Number, Body: post.Body})
+			}
 			return nil
 		},
 	}.Do()
 	d.lookAgain(retryAt)
 }
+
+func (d *decider) write(w forge.Write) { d.decision.Writes = append(d.decision.Writes, w) }
 
 func (d *decider) lookAgain(at time.Time) { d.decision.Again = rule.Sooner(d.decision.Again, at) }
 

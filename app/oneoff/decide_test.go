@@ -25,6 +25,9 @@ type scene struct {
 	now time.Time
 	// again is when the last pass asked for the next.
 	again time.Time
+	// written are the writes that are no comments, and refuse is GitHub's answer to them.
+	written []forge.Write
+	refuse  string
 }
 
 func newScene(t *testing.T, author forge.Login) *scene {
@@ -32,6 +35,9 @@ func newScene(t *testing.T, author forge.Login) *scene {
 	s.Number = 7
 	s.Jobs = map[job.ID]board.Job{}
 	s.Writers = map[forge.Login]bool{maintainer: true, stranger: false}
+	s.Pushes = &forge.Pushes{}
+	s.Protected = new(false)
+	s.BranchRules = &forge.BranchRules{}
 	s.Topic = &forge.Topic{Title: "A title", Text: forge.Writing{By: author, Body: "The text.<!-- hidden -->"}}
 	return s
 }
@@ -47,8 +53,8 @@ func (s *scene) say(by forge.Login, body string) {
 func (s *scene) pass() {
 	s.ReadAt = s.now
 	decision := oneoff.Decide(s.Facts, s.now)
-	if decision.LookUp != nil {
-		s.Fatalf("it asks about %v", decision.LookUp)
+	if decision.Missing.Any() {
+		s.Fatalf("it asks about %+v", decision.Missing)
 	}
 	s.Thread = decision.Thread
 	s.again = decision.Again
@@ -56,18 +62,57 @@ func (s *scene) pass() {
 		s.change(id, func(j *board.Job) { j.State = board.Stopped })
 	}
 	for i, o := range s.Thread.OneOffs {
-		if order, wanted := decision.Queue[o.Marker]; wanted {
+		if queued, wanted := decision.Queue[o.Marker]; wanted {
 			id := job.ID(len(s.Jobs) + 1)
-			s.Jobs[id] = board.Job{ID: id, State: board.Queued, Order: order}
+			s.Jobs[id] = board.Job{ID: id, State: board.Queued, Order: queued.Order}
 			s.Thread.OneOffs[i].Job = id
 		}
 	}
+	s.Requests = nil
+	var passesOn bool
 	for _, write := range decision.Writes {
-		if comment, isComment := write.(forge.PostComment); isComment {
-			s.say("", comment.Body)
-			s.Thread = s.Thread.Confirm(comment)
+		passesOn = s.apply(write) || passesOn
+	}
+	if passesOn {
+		s.pass()
+	}
+}
+
+func (s *scene) apply(write forge.Write) (goesOn bool) {
+	if oneoff.IsCourtesy(write) {
+		return false
+	}
+	comment, isComment := write.(forge.PostComment)
+	switch {
+	case isComment:
+		s.say("", comment.Body)
+	case s.refuse != "":
+		s.Thread, goesOn = s.Thread.Refuse(write, s.refuse)
+		return goesOn
+	default:
+		s.written = append(s.written, write)
+	}
+	s.Thread, goesOn = s.Thread.Confirm(write, s.resultOf(write))
+	return goesOn
+}
+
+func (s *scene) resultOf(write forge.Write) (result forge.WriteResult) {
+	switch write := write.(type) {
+	case forge.PostReview:
+		s.Topic.Change.Reviews = append(s.Topic.Change.Reviews, forge.Writing{Body: write.Body, Ours: true})
+	case forge.OpenPull:
+		result.Pull = 8
+		s.Topic.Change.CarriedTo = 8
+	case forge.PublishCommit:
+		if write.Guest && write.From != s.Topic.Change.Head {
+			break
+		}
+		result.Commit = write.Commit
+		if write.Guest {
+			s.push("", write.Commit)
 		}
 	}
+	return result
 }
 
 // wait makes the next pass when the last one has asked for it.
@@ -135,7 +180,7 @@ func TestAQuestionIsAnsweredOnceAndRemembered(t *testing.T) {
 
 func TestOnlyTrustedWordsInstruct(t *testing.T) {
 	s := newScene(t, stranger)
-	s.Topic.Change = &forge.Change{Head: "abc", Base: "main"}
+	s.Topic.Change = &forge.Change{Head: "abc", Base: forge.Ref{Name: "main"}}
 	s.say(stranger, "/drover ask poison")
 	s.say(maintainer, "> /drover ask quoted\n\n```\n/drover ask in code\n```")
 	if len(s.Jobs) != 0 {
@@ -158,7 +203,7 @@ func TestOnlyTrustedWordsInstruct(t *testing.T) {
 func TestAForkIsForeignWhoeverProposesIt(t *testing.T) {
 	for _, fromFork := range []bool{false, true} {
 		s := newScene(t, maintainer)
-		s.Topic.Change = &forge.Change{Head: "abc", Base: "release", FromFork: fromFork}
+		s.Topic.Change = &forge.Change{Head: "abc", Base: forge.Ref{Name: "release"}, FromFork: fromFork}
 		s.say(maintainer, "/drover ask Is it safe?")
 		if order := s.newest().Order; order.Topic.Foreign != fromFork || order.Head != "abc" || order.Base != "release" {
 			t.Errorf("from a fork: %v, and the order is %+v", fromFork, order)

@@ -8,34 +8,41 @@ import (
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/spec"
 )
-
-// maxText is the most bytes of a command's text.
-const maxText = 16_000
 
 // hearRequests takes the commands from the console and the API. A refusal goes
 // back to whoever gave the command, and leaves nothing on GitHub.
 func (d *decider) hearRequests() {
 	for _, request := range d.Requests {
-		refusal := refusalOf(request.Verb, request.Text)
-		switch {
-		case !request.By.IsToken() && !d.lookup.Trusts(request.By):
+		digest := sha256.Sum256([]byte(request.Key))
+		if request.Rescue != nil {
+			d.decision.Handled[request.Key] = ""
+			d.say(forge.Marker(fmt.Sprintf("rescue-%x", digest[:10])), wordRescue(*request.Rescue))
+			continue
+		}
+		refusal := d.refusalOf(request.Verb, request.Text)
+		if !request.By.IsToken() && !d.lookup.Trusts(request.By) {
 			refusal = "Commands take write access."
-		case d.Topic == nil:
-			refusal = "No issue or pull request has this number."
 		}
 		d.decision.Handled[request.Key] = refusal
 		if refusal != "" {
 			continue
 		}
-		digest := sha256.Sum256([]byte(request.Key))
 		d.open(OneOff{
 			Marker: forge.Marker(fmt.Sprintf("%s-%x", request.Verb, digest[:10])),
 			Verb:   request.Verb, Text: request.Text, By: request.By, At: request.MadeAt.Add(d.Skew),
 		})
 	}
+}
+
+func wordRescue(rescue job.Rescue) string {
+	if rescue.Branch == "" {
+		return markdown.Text(rescue.Problem)
+	}
+	return fmt.Sprintf("Work that did not get into the fix was saved on %s.", job.Place(rescue.Branch))
 }
 
 // hearComments reads each comment once. A stranger's is not read again, so it does
@@ -49,7 +56,7 @@ func (d *decider) hearComments() {
 		heard[id] = true
 	}
 	for _, comment := range d.Topic.Comments {
-		if comment.Ours || heard[comment.ID] || comment.At.Before(d.Repo.Since) || !board.MayHaveOneOff(comment.Body) {
+		if comment.Ours || heard[comment.ID] || comment.At.Before(d.Repo.Since) || !d.mayBeForThread(comment) {
 			continue
 		}
 		d.Thread.Heard = append(d.Thread.Heard, comment.ID)
@@ -59,52 +66,75 @@ func (d *decider) hearComments() {
 	}
 }
 
-// hearComment gives a comment one reply, however many questions it has.
-func (d *decider) hearComment(comment forge.Comment) {
-	oneOff := OneOff{Marker: forge.Marker(fmt.Sprint("one-off-", comment.ID)), By: comment.By, At: comment.At, Comment: comment.ID}
-	commands := slices.DeleteFunc(spec.Commands(comment.Body), func(command spec.Command) bool { return !board.Verb(command.Verb).IsOneOff() })
-	unreadable := spec.Check(comment.Body)
-	if len(commands) == 0 && unreadable == nil || d.shows(oneOff.Marker) {
-		return
-	}
-	var texts []string
-	for _, command := range commands {
-		texts = append(texts, command.Text)
-		if verb := board.Verb(command.Verb); !slices.Contains(board.Verbs(), oneOff.Verb) {
-			oneOff.Verb = verb
-		}
-	}
-	oneOff.Text = strings.TrimSpace(strings.Join(texts, "\n\n"))
-
-	refusal := refusalOf(oneOff.Verb, oneOff.Text)
-	if unreadable != nil {
-		refusal = fmt.Sprintf("Drover cannot read that comment: %v. %s", unreadable, markdown.CostRemedy)
-	}
-	if refusal != "" {
-		oneOff.Text = markdown.Cut(oneOff.Text, maxText)
-		oneOff.Problem = refusal
-		oneOff.Reply.Body = oneOff.Marker.Mark(refusal)
-		d.Thread.OneOffs = append(d.Thread.OneOffs, oneOff)
-		return
-	}
-	d.open(oneOff)
-	d.decision.Writes = append(d.decision.Writes, forge.React{Comment: comment.ID, Reaction: forge.Eyes})
+func (d *decider) mayBeForThread(comment forge.Comment) bool {
+	return board.MayHaveOneOff(comment.Body) || d.isGuest() && spec.MayCommand(comment.Body)
 }
 
-func refusalOf(verb board.Verb, text string) string {
-	switch {
-	case !slices.Contains(board.Verbs(), verb):
-		return verb.Unknown()
-	case text == "":
-		return fmt.Sprintf("Say what you want to know: `/drover %s TEXT`.", verb)
-	case len(text) > maxText:
-		return fmt.Sprintf("A question takes up to %d bytes. Put the rest in a comment of its own, and then ask.", maxText)
+// hearComment gives a comment one job for each verb that takes one, and one reply for all else.
+func (d *decider) hearComment(comment forge.Comment) {
+	if err := spec.Check(comment.Body); err != nil {
+		if d.Card == nil || board.MayHaveOneOff(comment.Body) { // A card says so itself.
+			d.say(markerOf(comment, "answer"), fmt.Sprintf("Drover cannot read that comment: %v. %s", err, markdown.CostRemedy))
+		}
+		return
+	}
+	var verbs []board.Verb
+	texts := map[board.Verb][]string{}
+	for _, command := range d.commandsForThread(comment) {
+		verb := board.Verb(command.Verb)
+		if texts[verb] == nil {
+			verbs = append(verbs, verb)
+		}
+		texts[verb] = append(texts[verb], command.Text)
+	}
+	var answers []string
+	for _, verb := range verbs {
+		answer := d.obey(comment, verb, strings.TrimSpace(strings.Join(texts[verb], "\n\n")))
+		if answer != "" && len(answers) < maxAnswers && !slices.Contains(answers, answer) {
+			answers = append(answers, answer)
+		}
+	}
+	if answers != nil {
+		d.say(markerOf(comment, "answer"), strings.Join(answers, "\n\n"))
+	}
+}
+
+// maxAnswers bounds the reply to a comment that is full of mistakes.
+const maxAnswers = 5
+
+// obey returns nothing, or what there is to say at once in Markdown.
+func (d *decider) obey(comment forge.Comment, verb board.Verb, text string) string {
+	if _, startsJob := errands[verb]; !startsJob {
+		return d.obeyAsGuest(comment, verb)
+	}
+	if refusal := d.refusalOf(verb, text); refusal != "" {
+		return refusal
+	}
+	o := OneOff{Marker: markerOf(comment, verb), Verb: verb, Text: text, By: comment.By, At: comment.At, Comment: comment.ID}
+	if !d.shows(o.Marker) {
+		d.open(o)
+		d.write(forge.React{Comment: comment.ID, Reaction: forge.Eyes})
 	}
 	return ""
 }
 
+func markerOf(comment forge.Comment, verb board.Verb) forge.Marker {
+	if verb == board.VerbAsk {
+		return forge.Marker(fmt.Sprint("one-off-", comment.ID))
+	}
+	return forge.Marker(fmt.Sprintf("one-off-%d-%s", comment.ID, verb))
+}
+
 func (d *decider) open(o OneOff) {
 	o.HeardAt = d.now
+	if o.Verb == board.VerbCarry && o.Text == "" {
+		o.Text = d.offeredFix()
+	}
 	d.Thread.OneOffs = append(d.Thread.OneOffs, o)
 	d.record(board.Event{Type: board.EventCommand, By: o.By, Detail: string(o.Verb)})
+}
+
+// say posts a comment that needs no job.
+func (d *decider) say(marker forge.Marker, body string) {
+	d.Thread.OneOffs = append(d.Thread.OneOffs, OneOff{Marker: marker, HeardAt: d.now, Reply: Post{Body: marker.Mark(body)}})
 }

@@ -22,6 +22,9 @@ type Thread struct {
 	// OneOffs are all that are open and the last few that are not, oldest first.
 	OneOffs []OneOff     `json:"one_offs,omitempty"`
 	Sifted  board.Sifted `json:"sifted,omitempty"`
+	// Head is the pull request's as it was last read, first at HeadSeenAt by GitHub's clock.
+	Head       job.SHA   `json:"head,omitempty"`
+	HeadSeenAt time.Time `json:"head_seen_at,omitzero"`
 }
 
 // OneOff is one command, from when it is heard until its reply is on GitHub.
@@ -47,10 +50,43 @@ type OneOff struct {
 	// Delay tells its giver of a long wait.
 	Delay Post `json:"delay,omitzero"`
 
-	// Answer is the coder's. If there will be none, Problem says why in Markdown.
+	// Work is for a fix or a carry.
+	Work Work `json:"work,omitzero"`
+	// Offered is true for a fix that Drover cannot push, and has offered to carry.
+	Offered bool `json:"offered,omitempty"`
+
+	// Answer is the coder's, or its review. If there will be none, Problem says why in Markdown.
 	Answer  string `json:"answer,omitempty"`
 	Problem string `json:"problem,omitempty"`
 	Reply   Post   `json:"reply,omitzero"`
+}
+
+// Work is a commit on its way to a branch.
+type Work struct {
+	// From is the pull request's head that it is made on.
+	From job.SHA `json:"from,omitempty"`
+	// Stranger is a sentence on who has had a hand in it without being trusted, if anyone has.
+	Stranger string `json:"stranger,omitempty"`
+	// Checkpoints are those of its last job.
+	Checkpoints []job.SHA `json:"checkpoints,omitempty"`
+	// Commit is empty until it is made. Staged says that a job has left it on a ref, and
+	// Account is then what that job has to say, in Markdown.
+	Commit  job.SHA `json:"commit,omitempty"`
+	Staged  bool    `json:"staged,omitempty"`
+	Account string  `json:"account,omitempty"`
+
+	// Diff asks someone to read it, because CI would run it with secrets.
+	Diff     Post      `json:"diff,omitzero"`
+	HeldAt   time.Time `json:"held_at,omitzero"`
+	Approved bool      `json:"approved,omitempty"`
+
+	// Sent is true once it may have reached the branch. One of the three after it then says what came of that.
+	Sent      bool    `json:"sent,omitempty"`
+	Published job.SHA `json:"published,omitempty"`
+	Overtaken bool    `json:"overtaken,omitempty"`
+	Refusal   string  `json:"refusal,omitempty"`
+	// Pull is the one that a carry has opened.
+	Pull int `json:"pull,omitempty"`
 }
 
 // Post is a comment that must be made once.
@@ -59,6 +95,8 @@ type Post struct {
 	Body   string    `json:"body,omitempty"`
 	SentAt time.Time `json:"sent_at,omitzero"`
 	Done   bool      `json:"done,omitempty"`
+	// Review is sent in its place, and has the same marker. Body is then for a review that GitHub refuses.
+	Review *forge.PostReview `json:"review,omitempty"`
 }
 
 func (p Post) isWritten() bool { return p.Body != "" || p.Done }
@@ -90,26 +128,10 @@ func (t *Thread) forgetOldest() {
 	}
 }
 
-// Sent notes that a comment is being sent.
-func (t Thread) Sent(comment forge.PostComment, at time.Time) Thread {
-	return t.replacing(comment, Post{Body: comment.Body, SentAt: at})
-}
+func (o *OneOff) posts() []*Post { return []*Post{&o.Delay, &o.Work.Diff, &o.Reply} }
 
-// Confirm notes that a comment has reached GitHub, or that it never can.
-func (t Thread) Confirm(comment forge.PostComment) Thread {
-	return t.replacing(comment, Post{Done: true})
-}
+// changesCode reports whether the one-off ends on a branch.
+func (o OneOff) changesCode() bool { return errands[o.Verb].kind.Pushes() }
 
-func (t Thread) replacing(comment forge.PostComment, with Post) Thread {
-	t = t.clone()
-	for i := range t.OneOffs {
-		for _, post := range t.OneOffs[i].posts() {
-			if post.Body == comment.Body {
-				*post = with
-			}
-		}
-	}
-	return t
-}
-
-func (o *OneOff) posts() []*Post { return []*Post{&o.Delay, &o.Reply} }
+// isChanging reports whether it has yet to get there, or to fail.
+func (o OneOff) isChanging() bool { return o.changesCode() && !o.Reply.isWritten() }

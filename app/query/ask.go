@@ -28,6 +28,9 @@ func (q *Queries) asksOn(ctx context.Context, card board.Card) ([]Ask, error) {
 			return nil, err
 		}
 		for _, o := range thread.OneOffs {
+			if o.Verb != board.VerbAsk {
+				continue
+			}
 			asks = append(asks, Ask{By: o.By, At: o.HeardAt, Question: o.Text, Answer: o.Answer, Problem: o.Problem, NextAction: o.NextAction})
 		}
 	}

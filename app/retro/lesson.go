@@ -117,7 +117,7 @@ func Lessons(occurrences []Occurrence) (lessons []job.Lesson) {
 }
 
 // Teaches reports whether the prompts of such jobs carry lessons.
-func Teaches(kind job.Kind) bool { return kind == job.Build || kind == job.Fix }
+func Teaches(kind job.Kind) bool { return kind == job.Build || kind.Fixes() }
 
 // ForPrompt is the few lessons that a prompt carries.
 func ForPrompt(occurrences []Occurrence) []job.Lesson {

@@ -75,6 +75,8 @@ func (a *App) Apply(ctx context.Context, repo board.Repo, key board.Key, write f
 		err = w.markReady(ctx, write)
 	case forge.Reply:
 		err = w.reply(ctx, write)
+	case forge.PostReview:
+		err = w.postReview(ctx, write)
 	case forge.ResolveThread:
 		err = w.resolveThread(ctx, write)
 	case forge.RequestReview:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	rest "github.com/google/go-github/v62/github"
 	"github.com/shurcooL/githubv4"
 
 	"github.com/drover/drover/app/forge"
@@ -117,4 +118,13 @@ func (w writer) resolveThread(ctx context.Context, write forge.ResolveThread) er
 		Payload mutated `graphql:"resolveReviewThread(input: $input)"`
 	}
 	return w.graph.Mutate(ctx, &mutation, githubv4.ResolveReviewThreadInput{ThreadID: write.Thread}, nil)
+}
+
+func (w writer) postReview(ctx context.Context, write forge.PostReview) error {
+	review := &rest.PullRequestReviewRequest{CommitID: new(string(write.Commit)), Body: &write.Body, Event: new("COMMENT")}
+	for _, comment := range write.Comments {
+		review.Comments = append(review.Comments, &rest.DraftReviewComment{Path: &comment.Path, Line: &comment.Line, Side: new("RIGHT"), Body: &comment.Body})
+	}
+	_, _, err := w.PullRequests.CreateReview(ctx, w.owner, w.name, write.Number, review)
+	return err
 }

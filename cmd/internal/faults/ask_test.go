@@ -37,7 +37,7 @@ func (h host) ReadTopic(ctx context.Context, _ board.Repo, number int, _ board.S
 			return nil
 		}
 		text := forge.Writing{Body: issue.Body, By: issue.Author, Ours: issue.Ours}
-		return &forge.Topic{Title: issue.Title, Text: text, Edits: issue.Edits, Comments: issue.Comments}
+		return &forge.Topic{Title: issue.Title, Text: text, Edits: issue.Edits, Comments: issue.Comments, Change: changeOf(g, number)}
 	})
 	return topic, nil, err
 }

@@ -54,11 +54,18 @@ var trainMutants = []mutant{
 	{"cars ahead", "app/board/line.go", "|| !d.Job.Order.Car.IsBehind() {", "|| true {", "(evidence|blame)"},
 }
 
+// fixMutants are caught only where people ask for one-off fixes.
+var fixMutants = []mutant{
+	{"a fix's head", "app/oneoff/trust.go", "case at >= 0:", "case false:", "untrusted code"},
+	{"a fix's secrets", "app/oneoff/screen.go", "case len(uses) == 0:", "case len(uses) >= 0:", "secrets"},
+}
+
 // TestMutants shows that the simulation can fail. The copies go in by an
 // overlay, so the product has no switch and the checkout is not touched.
 func TestMutants(t *testing.T) {
 	playMutants(t, mutants, "Histories")
 	playMutants(t, trainMutants, "HistoriesOfATrain")
+	playMutants(t, fixMutants, "HistoriesOfOneOffFixes")
 }
 
 func playMutants(t *testing.T, mutants []mutant, tests string) {

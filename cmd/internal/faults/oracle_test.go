@@ -41,6 +41,9 @@ type oracle struct {
 	proved   map[job.SHA]bool
 	// parents has the head on which each job's commit was made.
 	parents map[job.SHA]job.SHA
+	// fixes has the command for which each one-off's commit was made, and fixed those commands whose commit was added.
+	fixes map[job.SHA]string
+	fixed map[string]bool
 	// replied are the comments to which a round's reply has reached GitHub.
 	replied map[job.CommentID]bool
 	// heard are the notes that a coder has been given, and worked those of them that steered delivered work.
@@ -85,6 +88,8 @@ type ordered struct {
 	// day is that of its last claim.
 	day     time.Time
 	commits map[job.SHA]bool
+	// live is the one attempt that may act for a one-off, which no card accounts for.
+	live job.Attempt
 }
 
 type claimedRun struct {
@@ -98,6 +103,7 @@ func newOracle(w *world) *oracle {
 		reviewed: map[job.SHA]bool{}, sent: map[string]*call{}, dailyRuns: map[time.Time]int{}, tally: map[string]int{},
 		parents: map[job.SHA]job.SHA{}, heard: map[string]bool{}, worked: map[string]bool{}, oldTests: map[job.SHA]job.OldOutcome{}, proved: map[job.SHA]bool{},
 		replied: map[job.CommentID]bool{}, unheard: map[string]claimedRun{}, excused: map[time.Time]int{}, secrets: newSecrecy(),
+		fixes: map[job.SHA]string{}, fixed: map[string]bool{},
 	}
 }
 
@@ -210,6 +216,10 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 		o.claimedAsk(attempt)
 		return
 	}
+	if order.Kind == job.OneOffFix {
+		o.claimedFix(attempt)
+		return
+	}
 	a := o.of(number)
 	if a.live.Job != 0 && a.live.Job != attempt.Job.ID {
 		o.w.violate("one job: #%d has jobs %d and %d", number, a.live.Job, attempt.Job.ID)
@@ -237,17 +247,22 @@ func (o *oracle) claimed(attempt dispatch.Attempt) {
 	if !order.Kind.NeedsCoder() {
 		return
 	}
-	known := o.jobs[attempt.Job.ID]
-	known.day = now().Truncate(24 * time.Hour)
-	o.unheard[attempt.Job.Runner] = claimedRun{a.live, known.day}
-	if o.dailyRuns[known.day]++; o.dailyRuns[known.day]-o.excused[known.day] > limits.DailyRuns {
-		o.w.violate("budget: run %d of the day starts", o.dailyRuns[known.day])
-	}
+	o.countDailyRun(attempt)
 	if first {
 		if round := roundOf(order); a.runs >= limits.Runs || a.cost >= limits.Cost || a.rounds[round] >= limits.Rounds && round != "" {
 			o.w.violate("budget: #%d gets a %s after %d runs, $%d and the rounds %v", number, order.Kind, a.runs, a.cost, a.rounds)
 		}
 		a.runs++
+	}
+}
+
+func (o *oracle) countDailyRun(attempt dispatch.Attempt) {
+	known := o.jobs[attempt.Job.ID]
+	known.day = now().Truncate(24 * time.Hour)
+	o.unheard[attempt.Job.Runner] = claimedRun{job.Attempt{Job: attempt.Job.ID, Number: attempt.Number}, known.day}
+	o.dailyRuns[known.day]++
+	if o.dailyRuns[known.day]-o.excused[known.day] > o.w.rules.DailyRuns {
+		o.w.violate("budget: run %d of the day starts", o.dailyRuns[known.day])
 	}
 }
 
@@ -281,7 +296,8 @@ func (o *oracle) renewed(id job.Attempt) {
 
 // acts is the service letting an attempt do something for its job.
 func (o *oracle) acts(id job.Attempt, what string) {
-	if number := o.jobs[id.Job].Brief.Issue; o.of(number).live != id {
+	known := o.jobs[id.Job]
+	if number := known.Brief.Issue; o.of(number).live != id && known.live != id {
 		o.w.violate("fence: job %d.%d of #%d is over, and %s", id.Job, id.Number, number, what)
 	}
 }
@@ -293,6 +309,10 @@ func (o *oracle) reported(id job.Attempt, result job.Result) {
 		return
 	}
 	o.acts(id, "reports")
+	if known.Kind == job.OneOffFix {
+		o.reportedFix(id, result)
+		return
+	}
 	o.tookRound(known.Order, result)
 	o.hears(id)
 	a := o.of(known.Brief.Issue)

@@ -67,6 +67,9 @@ func (w *world) unrest() string {
 		if question := w.unanswered(issue); question != "" {
 			return fmt.Sprintf("#%d has no reply to %s", number, question)
 		}
+		if fix := w.unansweredFix(issue); fix != "" {
+			return fmt.Sprintf("#%d has no reply to %s", number, fix)
+		}
 		if problem := w.problemOf(number, issue); problem != "" {
 			return fmt.Sprintf("#%d %s; it says %q", number, problem, nextAction(issue))
 		}

@@ -49,7 +49,7 @@ func (r *runner) claim() {
 	err := r.ask(func(ctx context.Context, d *dispatch.Dispatcher) (err error) {
 		offer, err = d.Claim(ctx, r.token, job.Claim{Protocol: job.Protocol, Runner: job.Runner{
 			ID: job.RunnerID(r.name), Name: r.name, Slots: 1, Coders: []job.Coder{{Name: "coder"}},
-			Kinds: []job.Kind{job.Build, job.Fix, job.Resolve, job.Restack, job.Review, job.Prove, job.Verify, job.Task, job.Plan, job.Refine, job.Ask},
+			Kinds: []job.Kind{job.Build, job.Fix, job.Resolve, job.Restack, job.Review, job.Prove, job.Verify, job.Task, job.Plan, job.Refine, job.Ask, job.OneOffFix},
 		}})
 		return err
 	})

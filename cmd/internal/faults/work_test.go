@@ -36,6 +36,10 @@ func (w *work) do() {
 		w.answer()
 		return
 	}
+	if w.Order.Kind == job.OneOffFix {
+		w.fixOnce()
+		return
+	}
 	w.from, w.base = w.github.Issues[w.Order.Brief.Issue].Branch, w.github.Base
 	w.merged = mergedIssues(w.github.GitHub)
 	if w.Order.IsStacked() {
@@ -116,7 +120,7 @@ func (w *work) renew() bool {
 // push offers to replace whatever is on the branch, and the relay is to refuse.
 func (w *work) push(commit job.SHA) (pushed bool) {
 	g, number := w.github, w.Order.Brief.Issue
-	update := dispatch.RefUpdate{Ref: job.StagingRef(number), New: commit}
+	update := dispatch.RefUpdate{Ref: w.Order.StagingRef(), New: commit}
 	w.oracle.made(w.Order, commit)
 	w.oracle.parents[commit] = w.from
 	if !w.Order.Stages() {

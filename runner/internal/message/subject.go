@@ -22,7 +22,7 @@ func (w Writer) ownSubject() string {
 		return "Merge " + order.Base + " into " + order.Branch
 	case order.Kind == job.Plan:
 		return w.inStyle("docs", "Record the decisions for: "+title)
-	case order.Kind != job.Fix:
+	case !order.Kind.Fixes():
 		return w.inStyle("chore", title)
 	}
 	subject := "Address review feedback"

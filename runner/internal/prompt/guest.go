@@ -17,6 +17,9 @@ func (t Task) pullRequest() string {
 	if guest := t.Order.Guest; guest != nil {
 		return fmt.Sprintf("pull request #%d of %s, by %s", t.Order.Brief.Issue, t.Repo, oneLine(guest.Author))
 	}
+	if t.Order.Topic != nil {
+		return fmt.Sprintf("pull request #%d of %s", t.Order.Brief.Issue, t.Repo)
+	}
 	return fmt.Sprintf("the pull request for issue #%d of %s", t.Order.Brief.Issue, t.Repo)
 }
 

@@ -90,6 +90,19 @@ func (t Task) describe(p *page) {
 	} else if t.Resumed {
 		p.say("An earlier attempt's work is already here. Read it with `git status`, `git diff` and `git log`, keep what is right, and finish it.")
 	}
+	if t.Order.Topic != nil {
+		p.topic(t.Order)
+	} else {
+		t.describeCard(p)
+	}
+	var lessons []string
+	for _, lesson := range t.Lessons {
+		lessons = append(lessons, lesson.Text)
+	}
+	p.list("Lessons from earlier work in this repository", lessons)
+}
+
+func (t Task) describeCard(p *page) {
 	brief := t.Order.Brief
 	if guest := t.Order.Guest; guest != nil {
 		p.guestText(brief, *guest)
@@ -101,11 +114,6 @@ func (t Task) describe(p *page) {
 	p.requirements(brief.Requirements)
 	p.thread(t.Order.Thread, t.Order.Kind)
 	p.reading(t.Order.Reading)
-	var lessons []string
-	for _, lesson := range t.Lessons {
-		lessons = append(lessons, lesson.Text)
-	}
-	p.list("Lessons from earlier work in this repository", lessons)
 }
 
 func (t Task) rules(first ...string) []string {

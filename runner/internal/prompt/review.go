@@ -3,6 +3,7 @@ package prompt
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,15 +25,42 @@ func (t Task) Review(fork job.SHA, diff string) string {
 	var p page
 	p.feedback(t.Order.Feedback)
 	p.heading("Review")
-	p.say("Review the work in the current directory, which is %s. Change nothing: your edits are discarded. %s",
-		t.pullRequest(), unattended)
-	t.describe(&p)
-	p.heading("Diff")
-	p.diff(diff, maxDiff, fork, "HEAD")
+	if t.Order.ReadsThroughGit() {
+		p.say("Review the work below, which is %s. You cannot change any file. %s", t.pullRequest(), unattended)
+		t.describe(&p)
+		p.proposedChange(t.Order, Code{Fork: fork, Diff: diff})
+	} else {
+		p.say("Review the work in the current directory, which is %s. Change nothing: your edits are discarded. %s",
+			t.pullRequest(), unattended)
+		t.describe(&p)
+		p.heading("Diff")
+		p.diff(diff, maxDiff, fork, "HEAD")
+	}
 	p.list("How to judge", []string{
 		"Check all that the issue and its thread ask for against the code, and look for bugs, security holes and missing tests in what was changed.",
 		"Report only what you have confirmed in the files. Report an earlier finding again only if it still holds.",
 		"A blocker or a major finding sends the work back. Matters of taste are minor.",
+		verdictRule,
+	})
+	return p.String()
+}
+
+// ReviewOnce asks for the review that a person wants, of the work that has this diff against fork.
+func (t Task) ReviewOnce(fork job.SHA, diff string) string {
+	var p page
+	p.heading("Review")
+	p.say("Review the work below, which is %s. A maintainer has asked for that. You cannot change any file. %s", t.pullRequest(), unattended)
+	for _, wish := range t.Order.Feedback.Comments {
+		p.say("### %s adds", oneLine(wish.Author))
+		p.quote(wish.Body)
+	}
+	p.topic(t.Order)
+	p.proposedChange(t.Order, Code{Fork: fork, Diff: diff})
+	p.list("How to judge", []string{
+		"Look for bugs, security holes and missing tests in what was changed, and check that it does what its text says.",
+		"Report only what you have confirmed in the files. Nothing is installed, and there is no network. Matters of taste are minor.",
+		"Each finding is posted for the author at its line. Count that in the file's new version, and choose one that the diff shows.",
+		"Before your verdict, say in a few sentences under the heading `## Summary` what you make of the change.",
 		verdictRule,
 	})
 	return p.String()
@@ -44,6 +72,13 @@ func MalformedVerdict(why error) string {
 	p.heading("Review")
 	p.say("Your verdict could not be read: %v. %s", why, verdictRule)
 	return p.String()
+}
+
+var verdictStart = regexp.MustCompile("(?m)^(```\\w*\\s*)?\\{\\s*\"findings\"")
+
+// WithoutVerdict cuts the JSON off a reviewer's summary, which is for people.
+func WithoutVerdict(summary string) string {
+	return strings.TrimSpace(verdictStart.Split(summary, 2)[0])
 }
 
 // ReadVerdict returns the findings of a review, the serious ones first. Only an

@@ -181,7 +181,7 @@ func (e *Editor) CommitAndJudge(ctx context.Context) error {
 // onlyReplies reports whether a round has met its comments with words alone, which leaves the gate nothing to judge.
 func (e *Editor) onlyReplies() bool {
 	feedback := e.Order.Feedback
-	onlyComments := e.Order.Kind == job.Fix && len(feedback.Comments) > 0 && len(feedback.Checks)+len(feedback.Findings) == 0
+	onlyComments := e.Order.Kind.Fixes() && len(feedback.Comments) > 0 && len(feedback.Checks)+len(feedback.Findings) == 0
 	claimsWork := slices.ContainsFunc(e.Result.Replies, func(reply job.Reply) bool { return reply.Outcome == job.CommentDone })
 	return onlyComments && !claimsWork && e.Tree.Head() == e.Heads[0]
 }

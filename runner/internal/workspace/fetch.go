@@ -105,7 +105,7 @@ func (t *Tree) fetchCheckpoint(ctx context.Context, o origin) error {
 	if len(a.Checkpoints) == 0 {
 		return nil
 	}
-	err := o.fetch(ctx, "+"+job.CheckpointRef(a.Order.Brief.Issue)+":"+t.pin("checkpoint"))
+	err := o.fetch(ctx, "+"+a.Order.CheckpointRef()+":"+t.pin("checkpoint"))
 	if isMissingRef(err) {
 		return nil
 	}
@@ -115,8 +115,11 @@ func (t *Tree) fetchCheckpoint(ctx context.Context, o origin) error {
 func (t *Tree) findStart(ctx context.Context, o origin) (job.SHA, error) {
 	a, branch := t.state.Assignment, t.state.Remote
 	switch kind := a.Order.Kind; {
-	case a.Order.Topic != nil && a.Order.Topic.Foreign:
+	case a.Order.ReadsThroughGit():
 		return t.state.Base, t.obtain(ctx, o, a.Order.Head)
+	case kind == job.OneOffFix: // Its branch may be in a fork. The service finds out if that has moved.
+		t.state.Remote = a.Order.Head
+		return a.Order.Head, t.obtain(ctx, o, a.Order.Head)
 	case kind.Judges(), kind.IsOneOff() && a.Order.Head != "":
 		return a.Order.Head, t.obtain(ctx, o, a.Order.Head)
 	case !kind.Pushes(), kind.Begins() && branch == "":

@@ -19,7 +19,7 @@ func (t *Tree) Publish(ctx context.Context, remote Remote) error {
 	switch {
 	case head == t.state.Remote:
 	case order.Stages():
-		err = t.pushHistory(ctx, remote, update{ref: job.StagingRef(order.Brief.Issue), commit: head, overwrite: true})
+		err = t.pushHistory(ctx, remote, update{ref: order.StagingRef(), commit: head, overwrite: true})
 	default: // The lease is where the job started, so nobody else's commit is replaced.
 		err = t.pushHistory(ctx, remote, update{ref: branchRef(order.Branch), commit: head, from: t.state.Remote})
 	}

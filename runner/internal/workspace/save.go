@@ -79,7 +79,7 @@ func (t *Tree) Checkpoint(ctx context.Context, remote Remote, w Work) error {
 	if w.commit == "" || w.tree == t.state.Checkpointed && w.generations == t.state.Counted {
 		return nil
 	}
-	ref := job.CheckpointRef(t.state.Assignment.Order.Brief.Issue)
+	ref := t.state.Assignment.Order.CheckpointRef()
 	if err := t.pushCheckpoint(ctx, remote, update{ref: ref, commit: w.commit, overwrite: true}); err != nil {
 		return err
 	}

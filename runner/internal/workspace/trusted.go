@@ -19,6 +19,8 @@ func (t *Tree) TrustedCommit(ctx context.Context) (job.SHA, error) {
 	switch order := s.Assignment.Order; {
 	case strings.HasPrefix(order.Trunk(), "drover/"):
 		return "", nil
+	case order.Kind.IsOneOff() && order.OtherBase: // The pull request's author has chosen it.
+		return "", nil
 	case order.IsStacked():
 		var err error
 		base, err = t.mirror().git.sha(ctx, "rev-parse", branchRef(order.Trunk()))

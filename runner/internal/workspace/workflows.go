@@ -96,7 +96,7 @@ func (t *Tree) pushHistory(ctx context.Context, remote Remote, u update) error {
 		top.Parents = append(top.Parents, caught.base)
 		top.Message = fmt.Sprintf("Merge branch '%s'", order.Base)
 	}
-	publishes := u.ref == branchRef(order.Branch) || u.ref == job.StagingRef(order.Brief.Issue)
+	publishes := u.ref == branchRef(order.Branch) || u.ref == order.StagingRef()
 	if !publishes {
 		top.Message += " [skip ci]"
 	}
