@@ -51,7 +51,7 @@ func (r *repo) roleOf(a *account) Role {
 	switch {
 	case a == r.owner:
 		return Admin
-	case r.public && (a == nil || a.kind != kindBot):
+	case r.public && (a == nil || a.kind != kindBot), r.isSharedWith(a):
 		return max(r.roles[a], Read)
 	}
 	return r.roles[a]

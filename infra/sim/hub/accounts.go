@@ -23,6 +23,8 @@ type account struct {
 	kind  accountKind
 	token string // a user's
 	name  string // a user's, if their profile has one
+
+	inEnterprise bool
 }
 
 // AddUser creates a person, unless they exist, and returns their token.

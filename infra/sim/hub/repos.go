@@ -42,6 +42,7 @@ type repo struct {
 	owner          *account
 	name           string
 	public         bool
+	internal       bool
 	archived       bool
 	deletesMerged  bool // its merged branches
 	stacks         []*stack
@@ -190,12 +191,9 @@ var repoLinks = map[string]string{
 }
 
 func (h *Hub) repoJSON(r *repo) object {
-	open, visibility := len(where(r.issues, (*issue).isOpen)), "private"
-	if r.public {
-		visibility = "public"
-	}
+	open := len(where(r.issues, (*issue).isOpen))
 	return withURLs(with(briefRepoJSON(r), object{
-		"owner": h.accountJSON(r.owner), "default_branch": r.defaultBranch, "archived": r.archived, "visibility": visibility,
+		"owner": h.accountJSON(r.owner), "default_branch": r.defaultBranch, "archived": r.archived, "visibility": r.visibility(),
 		"url": h.repoAPI(r), "html_url": h.repoPage(r), "svn_url": h.repoPage(r), "clone_url": h.CloneURL(r.fullName()),
 		"git_url": "git://127.0.0.1/" + r.fullName() + ".git", "ssh_url": "git@127.0.0.1:" + r.fullName() + ".git",
 		"created_at": r.created, "updated_at": r.created, "pushed_at": r.pushed, "open_issues": open, "open_issues_count": open,

@@ -94,6 +94,7 @@ func appRoutes() []*route {
 		on("GET /user/installations", ok, asUserOfApp, (*call).listUserInstallations),
 		on("GET /user/installations/{installation_id}/repositories", ok, asUserOfApp, (*call).listUserInstallationRepos),
 		on("GET R", ok, inRepo(reading("metadata")), (*call).getRepo),
+		on("GET R/collaborators", ok, inRepo(need{[]string{"metadata"}, "read", Write}), (*call).listCollaborators),
 		on("GET R/collaborators/{username}/permission", ok, inRepo(need{[]string{"metadata"}, "read", Write}), (*call).getPermission),
 	}
 }
