@@ -38,7 +38,8 @@ func TestSubmodules(t *testing.T) {
 			w.withSubmodules()
 			w.script(coder.Step{Run: "cp lib/README.md hello.txt; " + change})
 			result := w.build(w.assignment(1))
-			wantEqual(t, "notes", result.Notes, []string{`The submodule "private" could not be read, so the work was done without it.`})
+			wantEqual(t, "notes", result.Notes, []string{`The submodule "private" could not be read, so the work was done without it. ` +
+				"A private one is read only as one of the policy's `siblings`."})
 			if change == "" {
 				w.wantPushed(result, "A hello.txt")
 				wantEqual(t, "what the coder read", w.git("show", "drover/issue-1:hello.txt"), "# App")

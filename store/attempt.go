@@ -14,10 +14,10 @@ import (
 // Attempt gives one claim of a job, with the job as it stands now.
 func (s *Store) Attempt(ctx context.Context, id job.Attempt) (dispatch.Attempt, error) {
 	into := func(a *dispatch.Attempt) []any {
-		return slices.Concat([]any{&a.Number, &a.Token}, jobColumns(&a.Job), repoColumns(&a.Repo))
+		return slices.Concat([]any{&a.Number, &a.Token, asJSON(&a.Siblings)}, jobColumns(&a.Job), repoColumns(&a.Repo))
 	}
 	attempt, err := one(ctx, s.reader, into, `
-		SELECT a.number, a.token_hash, `+jobFields+`, `+repoFields+`
+		SELECT a.number, a.token_hash, a.siblings, `+jobFields+`, `+repoFields+`
 		FROM `+jobTables+` JOIN attempts a ON a.job_id = j.id JOIN repos r ON r.id = j.repo_id
 		WHERE j.id = $1 AND a.number = $2`, id.Job, id.Number)
 	if errors.Is(err, ErrNotFound) {

@@ -73,14 +73,14 @@ func (t *tx) startAttempt(ctx context.Context, repo board.Repo, claimed board.Jo
 		return nil, err
 	}
 	err = t.exec(ctx, `
-		INSERT INTO attempts (job_id, number, repo_id, token_hash, runner_name, claimed_at, runs)
-		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN 1 ELSE 0 END)`,
-		claimed.ID, claimed.Attempts, repo.ID, bid.Token, storable(bid.Runner.Name), millis(t.now), claimed.Order.Kind.SpendsDailyRun())
+		INSERT INTO attempts (job_id, number, repo_id, token_hash, runner_name, claimed_at, runs, siblings)
+		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN 1 ELSE 0 END, $8)`,
+		claimed.ID, claimed.Attempts, repo.ID, bid.Token, storable(bid.Runner.Name), millis(t.now), claimed.Order.Kind.SpendsDailyRun(), asJSON(&bid.Siblings))
 	if err != nil {
 		return nil, err
 	}
 	if err := t.exec(ctx, `UPDATE repos SET served_at = $2 WHERE id = $1`, repo.ID, millis(t.now)); err != nil {
 		return nil, err
 	}
-	return &dispatch.Attempt{Number: claimed.Attempts, Token: bid.Token, Repo: repo, Job: claimed}, t.jobChanged(ctx, claimed, prompt)
+	return &dispatch.Attempt{Number: claimed.Attempts, Token: bid.Token, Repo: repo, Job: claimed, Siblings: bid.Siblings}, t.jobChanged(ctx, claimed, prompt)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
 )
@@ -42,6 +43,25 @@ func (s *Store) AppendTranscript(ctx context.Context, id job.Attempt, part job.T
 func (s *Store) Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error) {
 	return all(ctx, s.reader, func(e *job.Entry) []any { return []any{asJSON(e)} },
 		`SELECT doc FROM transcripts WHERE job_id = $1 AND attempt = $2 AND number >= $3 ORDER BY number`, id.Job, id.Number, from)
+}
+
+// PrivateSiblings gives the present names of the other repositories, not public, that a job's attempts could read.
+func (s *Store) PrivateSiblings(ctx context.Context, id job.ID) ([]forge.RepoName, error) {
+	given, err := all(ctx, s.reader, func(s *job.Siblings) []any { return []any{asJSON(s)} }, `SELECT siblings FROM attempts WHERE job_id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
+	var names []forge.RepoName
+	for _, siblings := range given {
+		for _, repo := range siblings.Private() {
+			name, err := one(ctx, s.reader, itself[forge.RepoName], `SELECT coalesce(max(name), $2) FROM repos WHERE id = $1`, repo.ID, repo.Name)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, name)
+		}
+	}
+	return names, nil
 }
 
 // Runs lists the attempts at a card's jobs, oldest first.

@@ -95,6 +95,7 @@ func (d *decider) followPushes(approval *Approval) (void string) {
 	case complete:
 		d.takePushes(approval, pushes)
 	case !d.now.Before(d.card.Adoption.SeenAt.Add(recordPatience)):
+		d.card.Adoption.StrangerPushed = true
 		d.becomeForeign("GitHub does not show who has pushed to the pull request.")
 		return fmt.Sprintf("GitHub does not show who pushed %s, or when.", head.Short())
 	}
@@ -126,7 +127,7 @@ func (d *decider) takePushes(approval *Approval, pushes forge.Pushes) {
 		d.card.Adoption.Contested = d.card.Adoption.Contested && !all[0].Ours
 	}
 	for _, push := range all {
-		if !d.card.Adoption.Foreign && !d.keepsApproval(push) {
+		if !d.card.Adoption.StrangerPushed && !d.keepsApproval(push) {
 			d.noteForeignPush(push)
 		}
 	}
@@ -162,6 +163,7 @@ func (d *decider) noteForeign() {
 }
 
 func (d *decider) noteForeignPush(push forge.Push) {
+	d.card.Adoption.StrangerPushed = true
 	d.becomeForeign(fmt.Sprintf("%s, who does not have write access, has pushed to the pull request.", push.By))
 }
 

@@ -25,6 +25,8 @@ type Adoption struct {
 	WasApproved bool `json:"was_approved,omitempty"`
 	// Foreign is true once anyone untrusted has had a hand in its text or its code.
 	Foreign bool `json:"foreign,omitempty"`
+	// StrangerPushed is true once that may have been a push, by anyone but a bot that is adopted.
+	StrangerPushed bool `json:"stranger_pushed,omitempty"`
 
 	// Head is the last that GitHub showed, first at SeenAt.
 	Head   job.SHA   `json:"head"`
@@ -134,6 +136,7 @@ func (s situation) asGuest(order job.Order) job.Order {
 	}
 	adoption := s.card.Adoption
 	order.Guest = &job.Guest{Author: string(adoption.Author), Foreign: adoption.Foreign}
+	order.Guest.BotsUpdate = s.isAdoptedBot(adoption.Author) && !adoption.StrangerPushed
 	if adoption.Foreign {
 		order.MCP = nil
 	}

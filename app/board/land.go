@@ -46,7 +46,7 @@ func (s proposed) landingInput() landing.Input {
 		Paused:            s.Repo.Paused,
 		MustWait:          s.card.Stack.On != 0 || !s.blockersKnownDone() || s.awaitsScreening(),
 		Line:              s.Lines[s.Base.Name],
-		Foreign:           s.order(job.Verify).IsForeign(),
+		Foreign:           s.getsLess(),
 
 		Description: before + after,
 		Footers:     s.mergeFooters(),

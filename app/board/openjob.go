@@ -104,6 +104,7 @@ func (j *Job) whyReplacedBy(order job.Order) string {
 // one if the budgets allow. It returns the step that says how that went.
 func (d *decider) startJob(want rule.Want) step {
 	order := want.Order
+	order.Vouched = d.vouches()
 	if open := d.Job; open != nil && sameOrder(open.Order, order) && !open.missesRemarks(order) && slices.Contains(open.Heads, d.Branch.Head) {
 		return d.continueJob(*open)
 	}
@@ -120,6 +121,7 @@ func (d *decider) startJob(want rule.Want) step {
 	d.noteStranger(order)
 	d.noteStart(order)
 	order.Untrusted = d.holds(order.Kind)
+	order.Vouched = d.vouches() // A stranger may have been noticed only now.
 	queued := Job{Card: d.card.Key, State: Queued, Order: d.withWording(order), Heads: []job.SHA{d.Branch.Head}, BaseHead: d.target().Head}
 	if d.card.Resume.suits(queued) {
 		queued.Checkpoints = d.card.Resume.Checkpoints

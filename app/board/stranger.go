@@ -16,7 +16,8 @@ import (
 
 // noteStranger looks at who wrote what a new job will be told.
 func (d *decider) noteStranger(order job.Order) {
-	if d.card.Stranger != "" || !order.Kind.NeedsCoder() || d.policy.Trust.AllCISecrets() {
+	mattersToCI := order.Kind.NeedsCoder() && !d.policy.Trust.AllCISecrets()
+	if d.card.Stranger != "" || !mattersToCI && !d.hasSiblings() {
 		return
 	}
 	d.card.Stranger = d.strangerInIssue()
@@ -31,11 +32,11 @@ func (s situation) holds(kind job.Kind) bool {
 }
 
 // maySteer reports whether a note may go to the running job. One that passes a
-// stranger's words on waits for the next job, unless this one is held.
+// stranger's words on waits for the next job, unless this one is held and has no private sibling.
 func (s situation) maySteer(note job.Remark) bool {
 	order := s.Job.Order
 	isSafe := order.Untrusted || !order.Kind.Pushes() || s.policy.Trust.AllCISecrets()
-	return isSafe || s.strangerInQuotes(append(remarksIn(order), note)) == ""
+	return isSafe && !order.Vouched || s.strangerInQuotes(append(remarksIn(order), note)) == ""
 }
 
 // strangerInIssue says who of the issue's writers is not trusted, if any is.

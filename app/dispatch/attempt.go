@@ -12,7 +12,7 @@ import (
 	"github.com/drover/drover/app/markdown"
 )
 
-// Credential lets a live attempt fetch its repository.
+// Credential lets a live attempt fetch its repository and its siblings.
 func (d *Dispatcher) Credential(ctx context.Context, token access.Token, id job.Attempt) (job.Credential, error) {
 	attempt, err := d.attempt(ctx, token, id)
 	if err == nil {
@@ -21,7 +21,11 @@ func (d *Dispatcher) Credential(ctx context.Context, token access.Token, id job.
 	if err != nil {
 		return job.Credential{}, err
 	}
-	return d.GitHub.ReadCredential(ctx, attempt.Repo)
+	siblings, err := d.readableSiblings(ctx, token, attempt)
+	if err != nil {
+		return job.Credential{}, err
+	}
+	return d.GitHub.ReadCredential(ctx, attempt.Repo, siblings)
 }
 
 // Report stores how an attempt ended. A repeat changes nothing.
@@ -38,6 +42,10 @@ func (d *Dispatcher) Report(ctx context.Context, token access.Token, id job.Atte
 	}
 	if kind == job.Prove && result.Failure == nil && (result.Proof == nil || result.Proof.Head != attempt.Job.Order.Head) {
 		result.Failure = &job.Failure{Class: job.Infrastructure, Reason: "the runner gave no proof of the commit"}
+	}
+	result, err = d.withoutLeak(ctx, attempt, result)
+	if err != nil {
+		return err
 	}
 	if err := d.Store.Report(ctx, id, bounded(result), d.Now().Add(preflightPause)); !errors.Is(err, ErrReported) {
 		return err

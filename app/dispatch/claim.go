@@ -12,6 +12,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/sibling"
 )
 
 const maxName = 100
@@ -93,16 +94,38 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	return assignment, err
 }
 
-func (d *Dispatcher) bid(c claimant, waiting board.Job) Bid {
-	return Bid{Job: waiting, Runner: c.Runner, Token: c.token.Hash, Until: d.Now().Add(d.Lease)}
+// bid asks GitHub before the claim, so that a failure there spends no attempt.
+func (d *Dispatcher) bid(ctx context.Context, c claimant, repo board.Repo, waiting board.Job) (bid Bid, ok bool) {
+	// It is cached for the assignment.
+	if _, err := d.GitHub.Committer(ctx, repo); err != nil {
+		d.Log.Warn("cannot look up the App's bot", "repo", repo.Name, "error", err)
+		return Bid{}, false
+	}
+	siblings, err := sibling.Choose(ctx, d.GitHub, repo, waiting.Order, c.token.Scope)
+	if err != nil {
+		d.Log.Warn("cannot look up the siblings", "repo", repo.Name, "error", err)
+		return Bid{}, false
+	}
+	return Bid{Job: waiting, Runner: c.Runner, Token: c.token.Hash, Until: d.Now().Add(d.Lease), Siblings: siblings}, true
 }
 
 func (d *Dispatcher) claimPreflight(ctx context.Context, c claimant) (*Attempt, error) {
-	for repo, failed := range c.preflights {
+	for id, failed := range c.preflights {
 		if c.Busy || c.Runner.Paused != "" || d.Now().Before(failed.Again) || !c.token.Scope.Covers(failed.Repo) {
 			continue
 		}
-		if attempt, err := d.Store.ClaimPreflight(ctx, repo, d.bid(c, board.Job{}), d.Now().Add(preflightPause)); attempt != nil || err != nil {
+		repo, _, err := d.Store.Peek(ctx, board.Key{Repo: id})
+		if err != nil {
+			return nil, err
+		}
+		if repo == nil {
+			continue
+		}
+		bid, ok := d.bid(ctx, c, *repo, board.Job{Order: job.Order{Kind: job.Preflight}})
+		if !ok {
+			continue
+		}
+		if attempt, err := d.Store.ClaimPreflight(ctx, id, bid, d.Now().Add(preflightPause)); attempt != nil || err != nil {
 			return attempt, err
 		}
 	}
@@ -121,12 +144,11 @@ func (d *Dispatcher) claimJob(ctx context.Context, c claimant) (*Attempt, error)
 		}
 		tried = append(tried, candidate.Job.ID)
 
-		// Asked before the claim, and cached, so that a failure of GitHub's spends no attempt.
-		if _, err := d.GitHub.Committer(ctx, candidate.Repo); err != nil {
-			d.Log.Warn("cannot look up the App's bot", "repo", candidate.Repo.Name, "error", err)
+		bid, ok := d.bid(ctx, c, candidate.Repo, candidate.Job)
+		if !ok {
 			continue
 		}
-		attempt, err := d.Store.Claim(ctx, d.bid(c, candidate.Job), func(waiting board.Job, load board.Load) board.WaitReason {
+		attempt, err := d.Store.Claim(ctx, bid, func(waiting board.Job, load board.Load) board.WaitReason {
 			load.Runners = []board.Runner{c.in(load.Repo.ID)}
 			return board.Admit(waiting, load, d.Now())
 		})
@@ -162,6 +184,7 @@ func (a Attempt) assignment(committer job.Identity) *job.Assignment {
 		Order:       a.Job.Order,
 		Heads:       a.Job.Heads,
 		Checkpoints: a.Job.Checkpoints,
+		Siblings:    a.Siblings,
 		Committer:   committer,
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/retro"
+	"github.com/drover/drover/app/sibling"
 )
 
 // Errors that a runner must not retry.
@@ -37,6 +38,8 @@ type Attempt struct {
 	Token  access.Hash
 	Repo   board.Repo
 	Job    board.Job
+	// Siblings are those that it was given at its claim.
+	Siblings job.Siblings
 }
 
 // Fence returns nil while the attempt may still act for its job. A lapsed lease
@@ -77,6 +80,8 @@ type Bid struct {
 	Runner job.Runner
 	Token  access.Hash
 	Until  time.Time
+	// Siblings are what the attempt will be given.
+	Siblings job.Siblings
 }
 
 // Store keeps jobs and runners. The methods that change an attempt check its
@@ -131,9 +136,11 @@ type Store interface {
 // Host is GitHub as dispatch needs it.
 type Host interface {
 	Committer(ctx context.Context, repo board.Repo) (job.Identity, error)
-	ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error)
+	ReadCredential(ctx context.Context, repo board.Repo, siblings []forge.RepoID) (job.Credential, error)
 	// ImageAddresses lists the images of a card's issue, and of these people's comments, with signed addresses.
 	ImageAddresses(ctx context.Context, repo board.Repo, card board.Key, authors []forge.Login) ([]string, error)
+
+	sibling.Host
 }
 
 // Dispatcher serves runners.

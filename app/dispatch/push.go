@@ -60,6 +60,13 @@ func (d *Dispatcher) AllowPush(ctx context.Context, token access.Token, id job.A
 			return board.Repo{}, err
 		}
 	}
+	leak, err := d.leak(ctx, attempt)
+	if err != nil {
+		return board.Repo{}, err
+	}
+	if leak != "" {
+		return board.Repo{}, refuse("%s", leak)
+	}
 	// Recorded before the push is forwarded: if its answer is lost, the job must
 	// still know its own commit.
 	for _, update := range updates {

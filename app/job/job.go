@@ -82,6 +82,9 @@ type Order struct {
 	// Such a job moves no branch, since a branch starts workflows. Its commit goes to
 	// StagingRef too, and the service puts it on the branch once that is safe.
 	Untrusted bool `json:"held,omitempty"`
+	// Vouched is set when only trusted people have had a hand in what the job works from. Nothing
+	// else may read a private sibling. A card looks into that only if its policy names siblings.
+	Vouched bool `json:"vouched,omitempty"`
 	// Guest is set for a job on someone else's pull request.
 	Guest *Guest `json:"guest,omitempty"`
 	// Signoff says whether the job's commit is signed off.

@@ -187,6 +187,8 @@ type Assignment struct {
 	Discovery Discovery `json:"discovery,omitzero"`
 	// Passes are the latest of Result.Passed from the repository's jobs. They can spare a preflight, and are no evidence for a merge.
 	Passes []Fingerprint `json:"passes,omitempty"`
+	// Siblings are chosen at the claim, since they depend on the runner's token and on who reads what now.
+	Siblings Siblings `json:"siblings,omitzero"`
 	// Committer is the App's bot.
 	Committer Identity `json:"committer"`
 }
@@ -229,8 +231,8 @@ type Renewal struct {
 	Steering []Remark `json:"steering,omitempty"`
 }
 
-// Credential reads one repository and can write nothing. It is the password of
-// the user x-access-token.
+// Credential reads an attempt's repository and its siblings, and can write nothing.
+// It is the password of the user x-access-token.
 type Credential struct {
 	Token     string    `json:"token"`
 	ExpiresAt time.Time `json:"expires_at"`

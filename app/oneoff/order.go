@@ -85,6 +85,7 @@ func (d *decider) fixOrder(o OneOff) (order job.Order, stranger string) {
 
 	order.Guest = &job.Guest{Author: string(d.Topic.Text.By), Foreign: stranger != ""}
 	order.Untrusted = stranger != "" && !d.policy.Trust.AllCISecrets()
+	order.Vouched = stranger == ""
 	order.Commands = d.policy.Commands()
 	order.Signoff = job.Signoff(d.policy.Commit.Signoff)
 	order.Proof.Off = true // No merge rests on it.

@@ -32,6 +32,7 @@ var checks = map[string]func(text string) (string, error){
 	"service-name":     checkServiceName,
 	"server-url":       checkMCPURL,
 	"pattern":          checkPattern,
+	"repository":       checkRepository,
 }
 
 // badRef matches what git check-ref-format refuses in a branch.

@@ -58,6 +58,7 @@ func Parse(files ...File) (Policy, error) {
 	d.distinctLabels(policy.Labels)
 	d.usableMCPServers(policy.MCPServers())
 	d.distinctServices(policy.services())
+	d.fewSiblings(policy.Siblings)
 	if len(d.errors) == 0 {
 		return policy, nil
 	}

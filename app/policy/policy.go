@@ -38,6 +38,7 @@ type Policy struct {
 	Services  []Service   `key:"services" doc:"Servers, such as a database, that run beside setup, the coder and the gate. Each is a command, or has one under run."`
 	Network   Network     `key:"network" doc:"What commands may reach from the sandbox."`
 	MCP       []MCPServer `key:"mcp" doc:"MCP servers for coders. Each has a name, and a command or a url."`
+	Siblings  []string    `key:"siblings" check:"repository" doc:"Other repositories that coders may read, and that private submodules may come from: owner/name, or a name in the same account."`
 	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
 	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
 	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`

@@ -36,6 +36,9 @@ func TestDefault(t *testing.T) {
 }
 
 var valid = map[string]func(*Policy){
+	"siblings: [lib, ' Acme/API.git ', '@acme/.github', acme/next.js/]": func(p *Policy) {
+		p.Siblings = []string{"lib", "Acme/API", "acme/.github", "acme/next.js"}
+	},
 	"mcp: [{name: a, command: npx a}, {name: b, url: 'http://localhost:3000/mcp'}]": func(p *Policy) {
 		p.MCP = []MCPServer{{Name: "a", Command: "npx a"}, {Name: "b", URL: "http://localhost:3000/mcp"}}
 	},
@@ -72,6 +75,11 @@ func TestValidPolicies(t *testing.T) {
 }
 
 var invalid = map[string]string{
+	"siblings: [acme/..]":                         `1: an entry of siblings must be a repository as owner/name`,
+	"siblings: [../lib]":                          `1: an entry of siblings must be a repository as owner/name`,
+	"siblings: ['https://github.com/acme/lib']":   `1: an entry of siblings must be a repository as owner/name`,
+	"siblings: [a, b, c, d, e, f, g, h, i, j, k]": `1: siblings has more than 10 entries`,
+
 	"mcp: [{command: a}]":                                 `1: entry 1 of mcp needs a name`,
 	"mcp: [{name: a}]":                                    `1: entry 1 of mcp needs either a command or a url`,
 	"mcp: [{name: a, url: example.com}]":                  `1: entry 1 of mcp needs a url that starts with https://`,

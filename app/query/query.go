@@ -33,6 +33,7 @@ type Store interface {
 	Thread(ctx context.Context, key board.Key) (oneoff.Thread, error)
 	Runs(ctx context.Context, card board.Key) ([]Run, error)
 	Transcript(ctx context.Context, id job.Attempt, from int) ([]job.Entry, error)
+	PrivateSiblings(ctx context.Context, id job.ID) ([]forge.RepoName, error)
 	// TranscriptTail gives the number from which the entries keep within both limits.
 	TranscriptTail(ctx context.Context, id job.Attempt, entries, bytes int) (from int, err error)
 

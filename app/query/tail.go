@@ -30,6 +30,14 @@ func (q *Queries) Tail(ctx context.Context, caller access.Caller, in CardQuery) 
 		return Tail{Card: card}, err
 	}
 	tail := Tail{Card: card, Run: &card.Attempts[len(card.Attempts)-1]}
+	mayRead, err := q.mayReadTranscript(ctx, caller, tail.Run.Attempt.Job)
+	if err != nil {
+		return Tail{}, err
+	}
+	if !mayRead {
+		tail.Entries = []job.Entry{withheldEntry}
+		return tail, nil
+	}
 	if tail.From, err = q.Store.TranscriptTail(ctx, tail.Run.Attempt, tailEntries, tailBytes); err != nil {
 		return Tail{}, err
 	}

@@ -3,8 +3,10 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 )
 
@@ -50,7 +52,7 @@ func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in Trans
 		return Transcript{}, err
 	}
 	run := runs[0]
-	entries, err := q.Store.Transcript(ctx, run.Attempt, from)
+	entries, err := q.entries(ctx, caller, run.Attempt, from)
 	page := pageOf(entries)
 	fitting := len(page)
 	out := Transcript{Run: &run, Entries: page, More: fitting < len(entries) || len(runs) > 1}
@@ -58,6 +60,29 @@ func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in Trans
 		out.Cursor = TranscriptFrom(runs[1].Attempt)
 	}
 	return out, err
+}
+
+// withheldEntry is the whole of a transcript that the caller may not read.
+var withheldEntry = job.Entry{Kind: job.StepEntry, Text: "This job could read a private repository that is outside your scope, so its transcript is not shown."}
+
+// entries reads a transcript from a number on. That holds whatever its coder has read, and
+// a caller may have a narrower scope than GitHub's readers, or have become one since.
+func (q *Queries) entries(ctx context.Context, caller access.Caller, id job.Attempt, from int) ([]job.Entry, error) {
+	mayRead, err := q.mayReadTranscript(ctx, caller, id.Job)
+	switch {
+	case err != nil:
+		return nil, err
+	case mayRead:
+		return q.Store.Transcript(ctx, id, from)
+	case from == 0:
+		return []job.Entry{withheldEntry}, nil
+	}
+	return nil, nil
+}
+
+func (q *Queries) mayReadTranscript(ctx context.Context, caller access.Caller, id job.ID) (bool, error) {
+	siblings, err := q.Store.PrivateSiblings(ctx, id)
+	return !slices.ContainsFunc(siblings, func(name forge.RepoName) bool { return !caller.Scope.Covers(name) }), err
 }
 
 // pageOf returns those of the first entries that go into one answer.

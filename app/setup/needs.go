@@ -34,7 +34,7 @@ var permissions = []Permission{
 	{Name: "merge_queues", Title: "Merge queues", Access: board.ReadAccess, Purpose: "follow a merge queue"},
 	{Name: "metadata", Title: "Metadata", Access: board.ReadAccess, Purpose: "see who has write access"},
 	{Name: "organization_projects", Title: "Projects (organisation)", Access: board.WriteAccess, Purpose: "keep the board in GitHub Projects", organizationsOnly: true},
-	{Name: "members", Title: "Members (organisation)", Access: board.ReadAccess, Purpose: "ask a team for its review", Optional: true, organizationsOnly: true},
+	{Name: "members", Title: "Members (organisation)", Access: board.ReadAccess, Purpose: "ask a team for its review, and let coders read private siblings", Optional: true, organizationsOnly: true},
 	{Name: workflowsPermission, Title: "Workflows", Access: board.WriteAccess, Purpose: "push changes to .github/workflows", Optional: true},
 }
 

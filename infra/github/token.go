@@ -27,9 +27,9 @@ type installation struct {
 	transport http.RoundTripper
 
 	minting sync.Mutex
-	// tokens holds the read-only token of each repository, and under wholeGrant
-	// the service's own.
-	tokens map[forge.RepoID]job.Credential
+	// tokens holds the read-only token of each list of repositories, and under the empty
+	// list the service's own.
+	tokens map[string]job.Credential
 	// changedAt is the installation's last change that the tokens reflect.
 	changedAt time.Time
 
@@ -38,13 +38,14 @@ type installation struct {
 	ruleless sync.Map // board.RepoID → string
 }
 
-const wholeGrant forge.RepoID = 0
+// wholeGrant narrows a token to no list of repositories.
+var wholeGrant []forge.RepoID
 
 func (a *App) installation(id forge.InstallationID) *installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
-		i := &installation{app: a, id: id, tokens: map[forge.RepoID]job.Credential{}}
+		i := &installation{app: a, id: id, tokens: map[string]job.Credential{}}
 		i.transport = &judge{next: &conditional{next: i}, limits: limits{app: a, id: id}, distrust: i.forgetTokens}
 		a.installations[id] = i
 	}
@@ -62,15 +63,18 @@ func (i *installation) RoundTrip(request *http.Request) (*http.Response, error) 
 	return i.app.network.RoundTrip(request)
 }
 
-func (i *installation) token(ctx context.Context, repo forge.RepoID) (job.Credential, error) {
+func (i *installation) token(ctx context.Context, repos []forge.RepoID) (job.Credential, error) {
 	i.minting.Lock()
 	defer i.minting.Unlock()
-	if cached := i.tokens[repo]; time.Until(cached.ExpiresAt) > tokenMargin+i.app.Skew() {
+	key := fmt.Sprint(repos)
+	if cached := i.tokens[key]; time.Until(cached.ExpiresAt) > tokenMargin+i.app.Skew() {
 		return cached, nil
 	}
 	options := &rest.InstallationTokenOptions{}
-	if repo != wholeGrant {
-		options.RepositoryIDs = []int64{int64(repo)}
+	for _, repo := range repos {
+		options.RepositoryIDs = append(options.RepositoryIDs, int64(repo))
+	}
+	if len(repos) > 0 {
 		options.Permissions = &rest.InstallationPermissions{Contents: new("read")}
 	}
 	minted, _, err := i.app.appClient().Apps.CreateInstallationToken(ctx, int64(i.id), options)
@@ -82,8 +86,8 @@ func (i *installation) token(ctx context.Context, repo forge.RepoID) (job.Creden
 	if minted.GetToken() == "" {
 		return job.Credential{}, errors.New("mint a token: GitHub sent none")
 	}
-	i.tokens[repo] = job.Credential{Token: minted.GetToken(), ExpiresAt: minted.GetExpiresAt().Time}
-	return i.tokens[repo], nil
+	i.tokens[key] = job.Credential{Token: minted.GetToken(), ExpiresAt: minted.GetExpiresAt().Time}
+	return i.tokens[key], nil
 }
 
 func (i *installation) forgetTokens() {
@@ -102,9 +106,9 @@ func (i *installation) noteChange(at time.Time) {
 	}
 }
 
-// ReadCredential gives a token that reads one repository and does nothing else.
-func (a *App) ReadCredential(ctx context.Context, repo board.Repo) (job.Credential, error) {
-	return a.installation(repo.Installation).token(ctx, repo.ID)
+// ReadCredential gives a token that reads a repository and these others, and does nothing else.
+func (a *App) ReadCredential(ctx context.Context, repo board.Repo, siblings []forge.RepoID) (job.Credential, error) {
+	return a.installation(repo.Installation).token(ctx, append([]forge.RepoID{repo.ID}, siblings...))
 }
 
 // SendGit sends a request of git's smart HTTP protocol to a repository, with

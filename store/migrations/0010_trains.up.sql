@@ -41,3 +41,6 @@ ALTER TABLE cards DROP COLUMN slot;
 
 -- What a claimed job means to change, so that admitting another reads no running job's order.
 ALTER TABLE jobs ADD COLUMN footprint TEXT NOT NULL DEFAULT '{}';
+
+-- The other repositories that an attempt was given to read.
+ALTER TABLE attempts ADD COLUMN siblings TEXT NOT NULL DEFAULT '{}';

@@ -255,8 +255,21 @@ func (h host) Committer(ctx context.Context, _ board.Repo) (job.Identity, error)
 	return job.Identity{Name: "drover[bot]"}, h.between(ctx, time.Millisecond)
 }
 
-func (h host) ReadCredential(ctx context.Context, _ board.Repo) (job.Credential, error) {
+func (h host) ReadCredential(ctx context.Context, _ board.Repo, _ []forge.RepoID) (job.Credential, error) {
 	return always(ctx, h, job.Credential{Token: "read-only"})
+}
+
+// LookUp finds nothing, since this GitHub has no other repository.
+func (h host) LookUp(ctx context.Context, _ forge.InstallationID, _ forge.RepoName) (forge.Repository, error) {
+	return always(ctx, h, forge.Repository{})
+}
+
+func (h host) Readers(context.Context, forge.InstallationID, forge.RepoName) ([]forge.Login, error) {
+	return nil, forge.ErrReadersHidden
+}
+
+func (h host) CanRead(context.Context, forge.InstallationID, forge.RepoName, forge.Login) (bool, error) {
+	return false, forge.ErrReadersHidden
 }
 
 func (h host) ImageAddresses(ctx context.Context, _ board.Repo, _ board.Key, _ []forge.Login) ([]string, error) {

@@ -25,11 +25,11 @@ type client struct {
 	readOnly bool
 	// isTemporary reports whether a path is in the sandbox's own /tmp.
 	isTemporary func(path string) bool
-	// isInSkill reports whether a path is in one of the user's skills, which may be read.
-	isInSkill func(path string) bool
-	log       *slog.Logger
-	record    func(job.EntryKind, string)
-	spend     func(job.Usage)
+	// isReadable reports whether a path outside the worktree may be read, as a skill's or a sibling's may.
+	isReadable func(path string) bool
+	log        *slog.Logger
+	record     func(job.EntryKind, string)
+	spend      func(job.Usage)
 	// stopTurn cancels the turn. It is nil for an agent that may not ask questions.
 	stopTurn func()
 	// active receives whenever the agent shows a sign of life.
@@ -57,7 +57,7 @@ func newClient(dir string, log *slog.Logger, record func(job.EntryKind, string))
 	return &client{
 		dir: dir, log: log, record: record, paths: map[acp.ToolCallId][]string{}, answered: map[acp.ToolCallId]time.Time{},
 		active: make(chan struct{}, 1), refused: make(chan struct{}, 1), isTemporary: func(string) bool { return false },
-		isInSkill: func(string) bool { return false },
+		isReadable: func(string) bool { return false },
 	}
 }
 

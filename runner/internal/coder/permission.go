@@ -13,15 +13,15 @@ import (
 )
 
 // decide allows a tool call once, unless it names a path outside the worktree and
-// the sandbox's own /tmp, and reads no skill. It never allows "always", which some agents save in the worktree.
+// the sandbox's own /tmp, and reads no skill or sibling. It never allows "always", which some agents save in the worktree.
 func (c *client) decide(request acp.RequestPermissionRequest) acp.RequestPermissionOutcome {
 	call := request.ToolCall
 	paths := namedPaths(valueOf(call.Locations), valueOf(call.Content), valueOf(call.RawInput))
 	choices := []acp.PermissionOptionKind{acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindRejectOnce}
 	edit := slices.Contains(edits, valueOf(call.Kind))
 	for _, path := range append(paths, c.paths[call.ToolCallId]...) {
-		readsSkill := !edit && leadsTo(c.dir, path, c.isInSkill)
-		if !readsSkill && !inside(c.dir, path) && !leadsTo(c.dir, path, c.isTemporary) {
+		mayRead := !edit && leadsTo(c.dir, path, c.isReadable)
+		if !mayRead && !inside(c.dir, path) && !leadsTo(c.dir, path, c.isTemporary) {
 			c.log.Warn("refused the coder a path outside its worktree", "path", path)
 			choices, c.signs.denied = choices[1:], path
 			break

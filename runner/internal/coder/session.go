@@ -33,6 +33,8 @@ type Options struct {
 	// View is added to by the coder's own files.
 	View   sandbox.View
 	Logins *login.Keeper
+	// Readable are folders of View, outside Dir, that the agent gets leave to read.
+	Readable []string
 	// Servers are the MCP servers of the runner's settings, and PolicyServers the repository's.
 	Servers       []Server
 	PolicyServers []job.MCPServer
@@ -128,7 +130,9 @@ func (c Coder) newSession(options Options, equipped *equipment) *Session {
 		s.client.stopTurn = func() { within(exitGrace, s.cancelTurn(context.Background())) }
 	}
 	s.client.isTemporary = func(path string) bool { return options.Sandbox.IsTemporary(equipped.view, path) }
-	s.client.isInSkill = c.isInSkill
+	s.client.isReadable = func(path string) bool {
+		return c.isInSkill(path) || slices.ContainsFunc(options.Readable, func(dir string) bool { return inside(dir, path) })
+	}
 	// Longer than what is shown of it, so that no secret is cut in two before it is masked.
 	s.stderr = process.NewTail(4 * job.MaxOutput)
 	return s

@@ -14,11 +14,13 @@ import (
 )
 
 // Conversation is a job's talk with a coder. When the coder's provider turns it
-// away, a sibling takes over in the same worktree.
+// away, another takes over in the same worktree.
 type Conversation struct {
 	*Checkout
 	task     string
 	attached []attachment.Attachment
+	// beside are the other repositories that the coder may read.
+	beside []prompt.Sibling
 	// Other is a coder that should not take this conversation, if another can.
 	Other string
 
@@ -30,14 +32,14 @@ type Conversation struct {
 	session  *coder.Session
 	// turnedAway is what each provider said that did so.
 	turnedAway []string
-	// needCare are notes on coders that only a person can mend. While a sibling
+	// needCare are notes on coders that only a person can mend. While another
 	// works, nothing else on the card would tell of them.
 	needCare []string
 }
 
 // Converse prepares a conversation about task. The first Ask starts the coder.
 func (co *Checkout) Converse(ctx context.Context, task string) *Conversation {
-	return &Conversation{Checkout: co, task: task, Other: co.Order.Author, attached: co.FetchAttachments(ctx)}
+	return &Conversation{Checkout: co, task: task, Other: co.Order.Author, attached: co.FetchAttachments(ctx), beside: co.checkOutSiblings(ctx)}
 }
 
 // Name is that of the coder who has the conversation now.
@@ -81,7 +83,7 @@ func (c *Conversation) askOne(ctx context.Context, followUp string) ([]string, e
 	if err := c.open(ctx); err != nil {
 		return nil, err
 	}
-	text := c.firstPrompt()
+	text := c.firstPrompt() + prompt.Siblings(c.beside)
 	c.listener.hearOrder(c.Order)
 	if c.turnedAway != nil && c.Order.Kind.Pushes() && !c.readOnly {
 		text += prompt.Handover
@@ -114,6 +116,10 @@ func (c *Conversation) open(ctx context.Context) (err error) {
 	options.Spend = c.Meter.Add
 	options.Log = c.Log
 	options.ReadOnly = c.readOnly
+	for _, sibling := range c.beside {
+		options.Readable = append(options.Readable, sibling.Dir)
+	}
+	options.View = options.View.Plus(options.Readable, nil)
 	options.Servers = c.grantedServers()
 	options.PolicyServers = c.Order.MCP
 	c.listener = listener{steering: c.steering, actsOnNotes: c.lead != nil || c.Order.Kind.Talks() && !c.readOnly}

@@ -10,13 +10,15 @@ import (
 // So such a job gets no grant, no MCP server, and no host but its coder's.
 // A job on a foreign pull request gets no grant and no server either, and keeps the public hosts.
 
+func (j *Job) getsNoGrant() bool { return j.Order.Kind.IsInquiry() || j.Order.IsStrangers() }
+
 func (j *Job) granted() (all, setupOnly settings.Access) {
-	if j.Order.Kind.IsInquiry() {
+	if j.getsNoGrant() {
 		return settings.Access{}, settings.Access{}
 	}
 	all, setupOnly = j.Host.Settings().Granted(j.Repo.Name)
 	if j.Order.IsForeign() {
-		return settings.Access{}, setupOnly // Only setup on the trusted base is ever given that.
+		return settings.Access{}, setupOnly // A bot's update. Only setup on the trusted base is ever given that.
 	}
 	return all, setupOnly
 }

@@ -154,7 +154,7 @@ func (s sharedInstall) key(ctx context.Context, commit job.SHA) (key install.Key
 		return s.Tree.ReadFiles(ctx, commit, paths)
 	})
 	granted, setupOnly := s.granted()
-	text := fmt.Appendf(nil, "%s %q %q %q", inputs, granted.Env, setupOnly.Env, s.view.Tools.Copies)
+	text := fmt.Appendf(nil, "%s %q %q %q %q", inputs, granted.Env, setupOnly.Env, s.view.Tools.Copies, s.compartment())
 	for _, file := range slices.Concat(granted.Files, setupOnly.Files, []string{filepath.Join(os.Getenv("HOME"), ".npmrc")}) {
 		if info, missing := os.Stat(file); missing == nil && !info.IsDir() {
 			text = fmt.Append(text, file, info.ModTime().UnixNano())

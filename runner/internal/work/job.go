@@ -48,9 +48,11 @@ type Job struct {
 	// within is the step that all of a child's steps count as, if it is set.
 	within      job.Step
 	attachments *attachments
-	steering    *steering
-	limits      *limit.Watcher
-	coldCaches  *atomic.Bool
+	// siblings is nil until the job has fetched.
+	siblings   *siblings
+	steering   *steering
+	limits     *limit.Watcher
+	coldCaches *atomic.Bool
 	// warden is nil until GuardNetwork.
 	warden *network.Warden
 }
@@ -70,7 +72,7 @@ func (j *Job) Child(label string) *Job {
 	return &Job{
 		Assignment: j.Assignment, Host: j.Host, Record: j.Transcript.Voice(label).Add, Log: j.Log.With("as", label),
 		Transcript: j.Transcript, Meter: j.Meter, gateTurn: j.gateTurn, attachments: j.attachments, Base: j.Base,
-		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden, steering: j.steering, trialTurn: j.trialTurn,
+		limits: j.limits, coldCaches: j.coldCaches, warden: j.warden, steering: j.steering, trialTurn: j.trialTurn, siblings: j.siblings,
 	}
 }
 
@@ -78,6 +80,7 @@ func (j *Job) Child(label string) *Job {
 func (j *Job) ForgetCard() {
 	j.Order = job.Order{Kind: job.Preflight, Base: j.Order.Base, Commands: j.Order.Commands, Tier: j.Order.Tier, Coder: j.Order.Coder}
 	j.attachments = &attachments{}
+	j.siblings = nil
 	j.steering = newSteering(nil)
 }
 
@@ -91,7 +94,13 @@ func (j *Job) Fetch(ctx context.Context) error {
 		return err
 	}
 	j.Result.Base = j.Tree.Base()
-	return j.readBase(ctx)
+	j.siblings = &siblings{beside: j.Tree}
+	if err := j.readBase(ctx); err != nil {
+		return err
+	}
+	j.noteRefusedSiblings()
+	j.noteDeniedGrants()
+	return nil
 }
 
 // Publish pushes the work. It first notes the result beside the worktree, where it outlasts an

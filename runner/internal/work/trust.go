@@ -91,7 +91,7 @@ func (co *Checkout) mayShareCaches() bool {
 // openCaches gives the worktree a private layer over the shared caches, unless it has one.
 func (co *Checkout) openCaches(ctx context.Context) (err error) {
 	if co.view.Caches == "" {
-		co.view, err = co.Tree.OpenCaches(ctx, co.view)
+		co.view, err = co.Tree.OpenCaches(ctx, co.view, co.compartment())
 	}
 	return err
 }

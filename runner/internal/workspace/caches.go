@@ -16,15 +16,29 @@ const layerDir = "caches"
 // LayerDir has all that the worktree's commands have written to the caches.
 func (t *Tree) LayerDir() string { return t.path(layerDir) }
 
+// Compartment says which of a mirror's shared caches a job has. It ends their folder's name.
+type Compartment string
+
+// The compartments.
+const (
+	Common Compartment = ""
+	// Ungranted is for the jobs that must not find what a grant has fetched.
+	Ungranted Compartment = "-ungranted"
+)
+
+func (m *mirror) removeCaches() error {
+	return errors.Join(folder.Remove(m.caches), folder.Remove(m.caches+string(Ungranted)))
+}
+
 // OpenCaches returns the view with the worktree's caches. Unless they are open,
-// they start as the shared ones are now. What children write there goes with the worktree.
-func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View, error) {
+// they start as the compartment's are now. What children write there goes with the worktree.
+func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View, in Compartment) (sandbox.View, error) {
 	box := t.workspace.sandbox
 	if !box.Enabled() { // Tools use the user's own.
 		return view, nil
 	}
 	if t.caches.Load() == nil {
-		if err := t.openLayer(ctx, box.Mounter(view)); err != nil {
+		if err := t.openLayer(ctx, in, box.Mounter(view)); err != nil {
 			return view, fmt.Errorf("open the caches: %w", err)
 		}
 	}
@@ -34,8 +48,8 @@ func (t *Tree) OpenCaches(ctx context.Context, view sandbox.View) (sandbox.View,
 	return view, nil
 }
 
-func (t *Tree) openLayer(ctx context.Context, bwrap []string) error {
-	caches, err := t.mirror().shared.Open(ctx, t.path(layerDir), bwrap)
+func (t *Tree) openLayer(ctx context.Context, in Compartment, bwrap []string) error {
+	caches, err := t.mirror().shared[in].Open(ctx, t.path(layerDir), bwrap)
 	if err != nil {
 		return err
 	}

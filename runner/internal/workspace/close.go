@@ -23,6 +23,7 @@ func (t *Tree) Quiet() {
 func (t *Tree) vacate() {
 	t.Quiet()
 	t.DiscardCaches()
+	t.removeSiblings()
 }
 
 // Remove deletes the worktree, even after ctx has ended.

@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,8 +35,8 @@ const knownTrees = 256
 // mirror is a bare repository with the objects of one GitHub repository.
 type mirror struct {
 	dir, caches string
-	// shared is what caches holds.
-	shared   *layer.Shared
+	// shared has the caches of each compartment.
+	shared   map[Compartment]*layer.Shared
 	installs *install.Store
 	// warmed is when a gate last began on the base, in Unix seconds.
 	warmed atomic.Int64
@@ -49,20 +51,33 @@ type mirror struct {
 	users sync.RWMutex
 }
 
-func (w *Workspace) mirror(repo int64) *mirror {
+// mirrorName is the repository's id. Jobs with private siblings have a mirror apart, with its own
+// caches and installs: what they read ends up in all three, and a mirror's jobs see all of its objects.
+func mirrorName(a job.Assignment) string {
+	private := a.Siblings.PrivateIDs()
+	if private == nil {
+		return fmt.Sprint(a.Repo.ID)
+	}
+	return fmt.Sprintf("%d+%.8x", a.Repo.ID, sha256.Sum256(fmt.Append(nil, private)))
+}
+
+var mirrorFolder = regexp.MustCompile(`^(\d+(?:\+[0-9a-f]+)?)\.git$`)
+
+func (w *Workspace) mirror(name string) *mirror {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.mirrors[repo] == nil {
-		dir := filepath.Join(w.dir, mirrorsDir, fmt.Sprint(repo, ".git"))
-		caches := filepath.Join(w.dir, cachesDir, fmt.Sprint(repo))
+	if w.mirrors[name] == nil {
+		dir := filepath.Join(w.dir, mirrorsDir, name+".git")
+		caches := filepath.Join(w.dir, cachesDir, name)
 		trees, _ := lru.New[job.SHA, job.SHA](knownTrees) // Only a size below one fails.
-		w.mirrors[repo] = &mirror{
-			dir: dir, caches: caches, trees: trees, shared: layer.NewShared(caches),
-			installs: install.NewStore(filepath.Join(w.dir, installsDir, fmt.Sprint(repo))),
+		w.mirrors[name] = &mirror{
+			dir: dir, caches: caches, trees: trees,
+			shared:   map[Compartment]*layer.Shared{Common: layer.NewShared(caches), Ungranted: layer.NewShared(caches + string(Ungranted))},
+			installs: install.NewStore(filepath.Join(w.dir, installsDir, name)),
 			git:      newGit(dir).with("GIT_DIR=" + dir), turn: semaphore.NewWeighted(1),
 		}
 	}
-	return w.mirrors[repo]
+	return w.mirrors[name]
 }
 
 // use keeps pruning away until release is called.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -37,11 +36,11 @@ func (w *Workspace) FreeBytes() (uint64, error) {
 func (w *Workspace) Prune(ctx context.Context, shortOfRoom bool) error {
 	entries, err := os.ReadDir(filepath.Join(w.dir, mirrorsDir))
 	for _, entry := range entries {
-		repo, notMirror := strconv.ParseInt(strings.TrimSuffix(entry.Name(), ".git"), 10, 64)
-		if notMirror != nil {
+		match := mirrorFolder.FindStringSubmatch(entry.Name())
+		if match == nil {
 			continue
 		}
-		if m := w.mirror(repo); m.users.TryLock() {
+		if m := w.mirror(match[1]); m.users.TryLock() {
 			err = errors.Join(err, w.prune(ctx, m, shortOfRoom || m.age(usedStamp) > abandonedAfter))
 			m.users.Unlock()
 		}
@@ -58,7 +57,7 @@ func (w *Workspace) prune(ctx context.Context, m *mirror, evict bool) error {
 		return err
 	}
 	if evict {
-		if err := errors.Join(folder.Remove(m.caches), m.installs.Clear(ctx), folder.Remove(filepath.Join(m.dir, "lfs"))); err != nil {
+		if err := errors.Join(m.removeCaches(), m.installs.Clear(ctx), folder.Remove(filepath.Join(m.dir, "lfs"))); err != nil {
 			return err
 		}
 		if !holdsWork {

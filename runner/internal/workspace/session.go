@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/drover/drover/app/job"
@@ -36,6 +37,8 @@ type Session struct {
 	CostUSD float64 `json:"cost_usd,omitempty"`
 	// Heard are the people's words that it has been given.
 	Heard []job.Mark `json:"heard,omitempty"`
+	// Siblings are the ids of the private repositories that it may have read.
+	Siblings []int64 `json:"siblings,omitempty"`
 }
 
 func (w *Workspace) sessionsOf(card job.Card) string {
@@ -100,12 +103,18 @@ func (t *Tree) SessionFiles() string { return filepath.Join(t.sessionDir(), "fil
 // taken once, because a session that is cut short has heard more than was noted.
 func (t *Tree) TakeSession() (Session, error) {
 	stored := readSession(t.sessionDir())
+	given := t.state.Assignment.Siblings.PrivateIDs()
+	// An agent remembers what it has read, and its files hold that too.
+	if slices.ContainsFunc(stored.Siblings, func(id int64) bool { return !slices.Contains(given, id) }) {
+		return Session{}, folder.Remove(t.sessionDir())
+	}
 	return stored, os.RemoveAll(filepath.Join(t.sessionDir(), sessionFile))
 }
 
 // KeepSession notes the session in SessionFiles, and removes the card's older ones.
 func (t *Tree) KeepSession(stored Session) error {
 	stored.Attempt = t.state.Assignment.Attempt
+	stored.Siblings = t.state.Assignment.Siblings.PrivateIDs()
 	data, err := json.Marshal(stored)
 	if err != nil {
 		return err

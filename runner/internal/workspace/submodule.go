@@ -41,7 +41,7 @@ func (t *Tree) checkOutSubmodules(ctx context.Context, remote Remote) (notes []s
 		t.state.Submodules = append(t.state.Submodules, path)
 		if err := reader.do(ctx, "submodule", "update", "--init", "--checkout", "--recursive", "--depth=1", "--", path); err != nil {
 			t.log.Warn("could not check out a submodule", "path", path, "error", err)
-			notes = append(notes, fmt.Sprintf("The submodule %q could not be read, so the work was done without it.", path))
+			notes = append(notes, fmt.Sprintf("The submodule %q could not be read, so the work was done without it. A private one is read only as one of the policy's `siblings`.", path))
 		}
 		if _, err := os.Stat(filepath.Join(t.Dir(), path, ".git")); err != nil {
 			continue

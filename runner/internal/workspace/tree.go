@@ -169,7 +169,7 @@ func (t *Tree) Finish(result job.Result) error {
 // Finished returns what Finish noted, or nil.
 func (t *Tree) Finished() *job.Result { return t.state.Result }
 
-func (t *Tree) mirror() *mirror { return t.workspace.mirror(t.state.Assignment.Repo.ID) }
+func (t *Tree) mirror() *mirror { return t.workspace.mirror(mirrorName(t.state.Assignment)) }
 
 func (t *Tree) pin(name string) string { return pinRefs + t.name + "/" + name }
 

@@ -47,7 +47,7 @@ type Workspace struct {
 	warnOfCopies sync.Once
 
 	mu      sync.Mutex
-	mirrors map[int64]*mirror
+	mirrors map[string]*mirror
 }
 
 // Open takes dir for this runner alone. No commit with one of the secrets is
@@ -57,7 +57,7 @@ func Open(dir string, box *sandbox.Sandbox, secrets *secret.Set, log *slog.Logge
 	if err != nil {
 		return nil, fmt.Errorf("make the runner's folder: %w", err)
 	}
-	w := &Workspace{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), sandbox: box, secrets: secrets, log: log, mirrors: map[int64]*mirror{}}
+	w := &Workspace{dir: dir, lock: flock.New(filepath.Join(dir, "lock")), sandbox: box, secrets: secrets, log: log, mirrors: map[string]*mirror{}}
 	if locked, err := w.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	} else if !locked {

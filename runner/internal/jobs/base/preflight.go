@@ -88,8 +88,9 @@ func (p *Preflights) Run(ctx context.Context, j *work.Job) error {
 // Require comes before a build. A build that asks for no preflight is never
 // held, and has the base tried only to put a new guess to the test. What another
 // card's unmerged work does to the commands must not be learnt, so that is never tried.
+// Nor is a base that lacks a submodule for this job alone.
 func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
-	if j.Order.IsStacked() || !j.Order.Preflight && !guessIsUntested(j) {
+	if j.Order.IsStacked() || j.MayLackSubmodules() || !j.Order.Preflight && !guessIsUntested(j) {
 		return nil
 	}
 	return p.update(ctx, j.Repo.ID, func(last *clearance) error {
