@@ -20,6 +20,7 @@ type Host interface {
 	LookUp(ctx context.Context, id forge.InstallationID, name forge.RepoName) (forge.Repository, error)
 	// Readers leaves out those who read by the repository's visibility alone. It can return forge.ErrReadersHidden.
 	Readers(ctx context.Context, id forge.InstallationID, name forge.RepoName) ([]forge.Login, error)
+	// CanRead can return that too.
 	CanRead(ctx context.Context, id forge.InstallationID, name forge.RepoName, who forge.Login) (bool, error)
 }
 

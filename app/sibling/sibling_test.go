@@ -101,6 +101,12 @@ var changes = map[string]struct {
 		check(w.AddTeam(app, "support", "bob"))
 		check(w.SetPermissions("acme", hub.Permissions{"contents": "write"}))
 	}, "Members: read"},
+	"a role that the App may not ask for": {func(w *world) {
+		w.show(hub.Private, hub.Internal)
+		w.addReaders(1)
+		asksForRole := func(call hub.Call) bool { return strings.HasSuffix(call.Path, "/permission") }
+		w.Inject(hub.Fault{Match: asksForRole, Status: http.StatusForbidden})
+	}, "GitHub does not tell the App"},
 	"not installed":      {func(w *world) { check(w.RemoveFromInstallation(lib)) }, "install the App on it"},
 	"renamed":            {func(w *world) { check(w.RenameRepo(lib, "core")) }, "also for a rename"},
 	"in another account": {func(w *world) { check(w.TransferRepo(lib, "globex")) }, "finds no such repository"},
@@ -141,6 +147,14 @@ func TestANewRepositoryOfTheSameNameIsNotTheOneThatWasRead(t *testing.T) {
 	if lost := must(sibling.Lost(t.Context(), w.client, w.repo, given)); !slices.Equal(lost, given) {
 		t.Errorf("of %v, the job has lost %v", given, lost)
 	}
+}
+
+func TestAReaderWhoStartsANewPageIsNoticed(t *testing.T) {
+	w := newWorld(t)
+	check(w.AddTeam(lib, "all", w.addReaders(99)...))
+	w.expect("")
+	check(w.Grant(app, "zoe", hub.Read))
+	w.expect(otherReaders)
 }
 
 func TestWhichJobsGetAPrivateSibling(t *testing.T) {

@@ -34,7 +34,12 @@ func (a *App) Readers(ctx context.Context, id forge.InstallationID, name forge.R
 	}
 	people, err := pages(func(page rest.ListOptions) ([]*rest.User, *rest.Response, error) {
 		options := &rest.ListCollaboratorsOptions{ListOptions: page}
-		return a.clientFor(id).Repositories.ListCollaborators(repeated(ctx), string(name.Owner()), name.Short(), options)
+		listed, response, err := a.clientFor(id).Repositories.ListCollaborators(repeated(ctx), string(name.Owner()), name.Short(), options)
+		// A full page keeps its ETag when another starts after it, so its remembered links may be out of date.
+		if len(listed) == page.PerPage {
+			response.NextPage = max(page.Page, 1) + 1
+		}
+		return listed, response, err
 	})
 	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) {
 		return nil, forge.ErrReadersHidden
@@ -51,6 +56,9 @@ func (a *App) CanRead(ctx context.Context, id forge.InstallationID, name forge.R
 	level, _, err := a.clientFor(id).Repositories.GetPermissionLevel(repeated(ctx), string(name.Owner()), name.Short(), url.PathEscape(string(who)))
 	if hasStatus(err, http.StatusNotFound) {
 		return false, nil
+	}
+	if hasStatus(err, http.StatusForbidden) {
+		return false, forge.ErrReadersHidden
 	}
 	return level.GetPermission() != "" && level.GetPermission() != "none", err
 }
