@@ -166,7 +166,7 @@ var (
 	// standsIn are the fields whose loss a reader reports as something unreadable, or makes up for.
 	standsIn = regexp.MustCompile(`^alias\d+(\.issueOrPullRequest|$)|\.(projectItems|projectsV2|subIssues|blockedBy)\.nodes\.\*\.|^repository\.workflows`)
 	// meansSomething are the fields that GitHub sets to null to say that there is no such thing.
-	meansSomething = regexp.MustCompile(`(^|\.)(repository|organization|alias\d+|projectV2|issue|pullRequest|issueOrPullRequest|object|text|base|branch|defaultBranchRef|` +
+	meansSomething = regexp.MustCompile(`(^|\.)(repository|organization|alias\d+|projectV2|issue|pullRequest|issueOrPullRequest|object|text|base|branch|baseRef|headRef|defaultBranchRef|` +
 		`author|editor|actor|creator|lastEditedAt|line|startLine|publishedAt|commit|mergeCommit|mergedAt)$`)
 )
 

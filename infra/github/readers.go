@@ -34,12 +34,7 @@ func (a *App) Readers(ctx context.Context, id forge.InstallationID, name forge.R
 	}
 	people, err := pages(func(page rest.ListOptions) ([]*rest.User, *rest.Response, error) {
 		options := &rest.ListCollaboratorsOptions{ListOptions: page}
-		listed, response, err := a.clientFor(id).Repositories.ListCollaborators(repeated(ctx), string(name.Owner()), name.Short(), options)
-		// A full page keeps its ETag when another starts after it, so its remembered links may be out of date.
-		if len(listed) == page.PerPage {
-			response.NextPage = max(page.Page, 1) + 1
-		}
-		return listed, response, err
+		return a.clientFor(id).Repositories.ListCollaborators(repeated(ctx), string(name.Owner()), name.Short(), options)
 	})
 	if hasStatus(err, http.StatusForbidden, http.StatusNotFound) {
 		return nil, forge.ErrReadersHidden

@@ -21,9 +21,11 @@ func pages[T any](list func(rest.ListOptions) ([]T, *rest.Response, error)) ([]T
 			return nil, err
 		}
 		all = append(all, page...)
-		if options.Page = response.NextPage; options.Page == 0 {
+		// A full page keeps its ETag when another starts after it, so its remembered links may be out of date.
+		if response.NextPage == 0 && len(page) < options.PerPage {
 			return all, nil
 		}
+		options.Page = max(options.Page, 1) + 1
 	}
 }
 

@@ -90,11 +90,10 @@ const maxBranchPages = 5
 func (a *App) Branches(ctx context.Context, repo board.Repo) (names []string, err error) {
 	owner, name := place(repo)
 	branches, err := pages(func(page rest.ListOptions) ([]*rest.Branch, *rest.Response, error) {
-		found, response, err := a.clientFor(repo.Installation).Repositories.ListBranches(ctx, owner, name, &rest.BranchListOptions{ListOptions: page})
-		if err == nil && page.Page >= maxBranchPages {
-			response.NextPage = 0
+		if page.Page > maxBranchPages {
+			return nil, &rest.Response{}, nil
 		}
-		return found, response, err
+		return a.clientFor(repo.Installation).Repositories.ListBranches(ctx, owner, name, &rest.BranchListOptions{ListOptions: page})
 	})
 	for _, branch := range branches {
 		names = append(names, branch.GetName())
