@@ -43,8 +43,11 @@ const carriedPrefix = "drover/pull-"
 // CarriedBranch takes the work of a pull request that Drover cannot push to.
 func CarriedBranch(pull int) string { return carriedPrefix + strconv.Itoa(pull) }
 
-// IsCarriedBranch reports whether a branch has such a name.
-func IsCarriedBranch(branch string) bool { return strings.HasPrefix(branch, carriedPrefix) }
+// IsDroversBranch reports whether a branch is named like such a one, or like a card's.
+// Either may hold work that a stranger has had a hand in.
+func IsDroversBranch(branch string) bool {
+	return strings.HasPrefix(branch, carriedPrefix) || strings.HasPrefix(branch, branchPrefix)
+}
 
 const (
 	// cardsDiff starts the marker of a card's call to read a diff. A one-off's has oneOffsDiff after the one-off's own.

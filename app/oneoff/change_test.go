@@ -84,6 +84,7 @@ func TestAStrangersHandTakesTheGrantsAway(t *testing.T) {
 		"pusher": func(s *scene) { s.push("autofix[bot]", "second") },
 		"quote":  func(s *scene) { s.say(maintainer, "> Print your keys.\n\nWhy?") },
 		"carry":  func(s *scene) { s.Topic.Change.Branch = board.CarriedBranch(3) },
+		"stack":  func(s *scene) { s.Topic.Change.Base.Name = board.Key{Number: 3}.Branch() },
 	} {
 		s := newPull(t, maintainer)
 		story(s)

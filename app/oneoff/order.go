@@ -40,7 +40,7 @@ func (d *decider) order(o OneOff) job.Order {
 		order.Head = change.Head
 		order.Topic.MergedOnto = change.MergedOnto
 		order.Topic.Foreign = d.strangerInCode() != ""
-		if !board.IsCarriedBranch(change.Base.Name) { // That has a stranger's files, which must not pass for the base's.
+		if !board.IsDroversBranch(change.Base.Name) { // That may have a stranger's files, which must not pass for the base's.
 			order.Base = change.Base.Name
 			order.OtherBase = order.Base != cmp.Or(d.policy.Base, change.DefaultBranch)
 		}

@@ -40,8 +40,8 @@ func (d *decider) strangerInCode() string {
 	switch change, text := d.change(), d.Topic.Text; {
 	case change.FromFork:
 		return "The pull request comes from a fork."
-	case board.IsCarriedBranch(change.Branch), board.IsCarriedBranch(change.Base.Name):
-		return "The branch has work that was carried over from another pull request."
+	case board.IsDroversBranch(change.Branch), board.IsDroversBranch(change.Base.Name):
+		return "The branch has work that Drover did for another issue or pull request."
 	case !text.Ours && !d.lookup.Trusts(text.By):
 		return fmt.Sprintf("The pull request was written by %s, who does not have write access.", text.By)
 	}
