@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -42,8 +43,8 @@ func TestCachesBecomeWarmWithoutAPreflight(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.needSandbox()
-	w.script(writes("hello.txt", "hello"))
 	gate := func(issue int) string {
+		w.script(writes("hello.txt", fmt.Sprint("hello ", issue))) // The gate would not run twice on one tree.
 		a := w.assignment(issue)
 		a.Order.Commands.Gate = "cat ~/.cache/from || echo cold; ls >~/.cache/from; head -c 2000000 /dev/urandom >~/.cache/objects"
 		return w.build(a).Gate.Output
