@@ -104,7 +104,7 @@ type Limits struct {
 	Candidates  int     `key:"candidates" default:"3" range:"1..10" doc:"Candidates that a search builds side by side."`
 	Generations int     `key:"generations" default:"8" range:"1..30" doc:"Candidates of one build, over all rungs."`
 	DailyRuns   int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day (UTC). 0 means no limit."`
-	DailyAsks   int     `key:"daily_asks" default:"50" range:"0.." doc:"Runs that answer /drover ask, per day (UTC). They do not count as daily runs. 0 means no limit."`
+	DailyAsks   int     `key:"daily_asks" default:"50" range:"0.." doc:"Runs that answer /drover ask or /drover review, per day (UTC). They do not count as daily runs. 0 means no limit."`
 	DailyCost   Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day (UTC), in US dollars. 0 means no limit."`
 }
 
