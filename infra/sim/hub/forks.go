@@ -80,7 +80,7 @@ func (h *Hub) pullsFrom(r *repo, branch string) []*issue {
 func (c *call) headFields(i *issue) object {
 	in := i.headRepo()
 	if in != i.repo && !c.who.sees(in) {
-		null := graph.Resolver(func(graph.Args) (any, error) { return object(nil), nil })
+		null := func(graph.Args) (any, error) { return object(nil), nil }
 		return object{"isCrossRepository": true, "headRef": null, "headRepository": null}
 	}
 	return object{"isCrossRepository": in != i.repo, "headRef": c.branchField(in, i.pull.head), "headRepository": c.lazy(in)}
