@@ -40,7 +40,7 @@ func requireApproval(s situation) step {
 	case s.awaitsLabel():
 		return s.addLabel()
 	case s.isUnlabelled():
-		return s.awaitApproval()
+		return s.warnOfChoices(s.awaitApproval())
 	case approval != nil:
 		return blocked(Backlog, rule.Block{Class: rule.BlockApproval, Reason: approval.Void}, again, ready).stopping("the approval is void")
 	case labelling.Event == "":

@@ -1,11 +1,13 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
@@ -160,14 +162,69 @@ func requireChoices(s situation) step {
 			held = held.until(s.now.Add(forge.SettleTime)) // The history may only be lagging.
 		}
 		return held
-	case s.card.ChosenBase != "" && s.Base.Head == "":
-		block := listing(rule.BlockSpec, fmt.Sprintf("A label chooses the base %s, which does not exist. These branches do", base), s.bases())
-		return blocked(lane, block, mend).until(s.now.Add(outsideWatch))
+	case s.lacksChosenBase():
+		held := blocked(lane, s.unknownBase(), mend).until(s.now.Add(outsideWatch))
+		held.Advice = s.coderAdvice()
+		return held
 	case s.card.FormerBase != nil:
 		block := rule.Block{Class: rule.BlockSpec, Reason: fmt.Sprintf("The card's base is now %s, and its pull request was built on another.", base)}
 		return blocked(lane, block, "Waiting for someone with write access to comment `/drover retry fresh`, which builds it on %s, or to put the labels back.", base)
 	}
 	return pass
+}
+
+// warnOfChoices has a card in the backlog say what is wrong with its labels, before someone approves it.
+func (s situation) warnOfChoices(waiting step) step {
+	if s.card.Kind == Adopted {
+		return waiting // It is handed back, and its labels choose nothing.
+	}
+	var faults []string
+	if s.unclear != "" {
+		faults = append(faults, s.unclear)
+	}
+	if s.lacksChosenBase() {
+		faults = append(faults, s.unknownBase().Explanation())
+	}
+	faults = append(faults, s.coderAdvice()...)
+	if len(faults) > 0 {
+		waiting.Advice = append(waiting.Advice, faults...)
+		// The branch or the runner may yet appear, and nothing tells the card of that.
+		waiting.Again = rule.Sooner(waiting.Again, s.now.Add(outsideWatch))
+	}
+	return waiting
+}
+
+func (s situation) lacksChosenBase() bool { return s.card.ChosenBase != "" && s.Base.Head == "" }
+
+func (s situation) unknownBase() rule.Block {
+	what := fmt.Sprintf("A label chooses the base %s, which does not exist. These branches do", prose.Quoted([]string{s.Base.Name}))
+	return listing(rule.BlockSpec, what, s.bases())
+}
+
+// coderAdvice is for a card without a job, since a queued one says this itself.
+// While no runner is online, nothing shows that a name is wrong.
+func (s situation) coderAdvice() []string {
+	if s.card.ChosenCoder == "" {
+		return nil
+	}
+	var coders []job.Coder
+	for _, runner := range s.lookup.Runners() {
+		coders = append(coders, runner.Coders...)
+	}
+	if len(coders) == 0 || slices.ContainsFunc(coders, job.Order{Coder: s.card.ChosenCoder}.Admits) {
+		return nil
+	}
+	return []string{unknownCoder(s.card.ChosenCoder, coders)}
+}
+
+func unknownCoder(chosen string, coders []job.Coder) string {
+	var names []string
+	for _, coder := range coders {
+		names = append(names, prose.Quoted([]string{coder.Name}))
+	}
+	slices.Sort(names)
+	offered := cmp.Or(strings.Join(slices.Compact(names), ", "), "none")
+	return fmt.Sprintf("A label chooses the coder %s, which no runner that is online offers. They offer %s.", prose.Quoted([]string{chosen}), offered)
 }
 
 // bases lists the branches that a label can choose, those first that begin as the chosen one does.

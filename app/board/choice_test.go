@@ -66,6 +66,23 @@ func TestLabelsThatChooseNothing(t *testing.T) {
 	}
 }
 
+func TestUnknownNamesAreToldEarlyAndTogether(t *testing.T) {
+	const unknownCoder = "`gamma`, which no runner that is online offers. They offer `coder`."
+	b := withRelease(t, "")
+	b.Open(maintainer, "Add a.txt", boardtest.Text("a.txt"), "backlog", "base:relese/1.2", "coder:gamma")
+	b.expect(board.Backlog, "", "")
+	b.expectAdvice("`relese/1.2`, which does not exist. These branches do: `release/1.2`", unknownCoder)
+
+	b.Label(maintainer, 1, "ready")
+	b.expect(board.Ready, rule.BlockSpec, "`relese/1.2`, which does not exist")
+	b.expectAdvice(unknownCoder)
+
+	b = withRelease(t, "")
+	b.Open(maintainer, "Add a.txt", boardtest.Text("a.txt"), "backlog", "base:"+release, "coder:Coder")
+	b.expect(board.Backlog, "", "")
+	same(t, "the advice", b.advice(), "")
+}
+
 func TestWorkDoesNotFollowAChangedBase(t *testing.T) {
 	b := withRelease(t, "")
 	b.claim(b.file())

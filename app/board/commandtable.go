@@ -149,8 +149,14 @@ func commandTable() []commandRow {
 				Effect: "A coder reads the code and answers, here and on the issue. It changes nothing.",
 			},
 		}}},
-		{VerbReview, runsOneOff, nil, []commandForm{{help: "Has a coder review any pull request once, with comments on its lines; it changes nothing"}}},
-		{VerbCarry, runsOneOff, nil, []commandForm{{help: "Takes a pull request that Drover cannot push to, such as a fork's, to a branch and a pull request of its own"}}},
+		{VerbReview, runsOneOff, nil, []commandForm{{
+			argument: "[TEXT]",
+			help:     "Has a coder review any pull request once, with comments on its lines; it changes nothing",
+		}}},
+		{VerbCarry, runsOneOff, nil, []commandForm{{
+			argument: "[TEXT]",
+			help:     "Takes a pull request that Drover cannot push to, such as a fork's, to a branch and a pull request of its own",
+		}}},
 		{VerbOnboard, actsOnRepository, (*decider).obeyOnboard, []commandForm{{
 			help: "Checks the repository, and proposes what it lacks in a pull request",
 		}}},

@@ -11,7 +11,7 @@ func TestAMistypedCommandGetsTheNearest(t *testing.T) {
 	for typed, want := range map[board.Verb]string{
 		"retyr": "retry", "rerty": "retry", "redy": "ready", "aprove": "approve", "approved": "approve", "cancle": "cancel", "fxi": "fix TEXT",
 		"aks": "ask TEXT", "why": "ask TEXT", "stop": "block WHY", "back": "backlog", "unblock": "retry", "hlep": "help", "please": "fix TEXT",
-		"revew": "review", "merge": "", "dance": "", "é": "", board.Verb(strings.Repeat("ready", 10_000)): "",
+		"revew": "review [TEXT]", "merge": "", "dance": "", "é": "", board.Verb(strings.Repeat("ready", 10_000)): "",
 	} {
 		advice := "Did you mean `/drover " + want + "`?"
 		if want == "" {

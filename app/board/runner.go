@@ -1,10 +1,8 @@
 package board
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/drover/drover/app/forge"
@@ -69,17 +67,13 @@ func awaitCoder(runners []Runner, order job.Order) WaitReason {
 	if order.Coder == "" {
 		return waitFor("Waiting for the operator to start a runner with a coder of tier %d or above.", max(order.Tier, 1))
 	}
-	var names []string
+	var coders []job.Coder
 	for _, runner := range runners {
-		for _, coder := range runner.Coders {
-			names = append(names, prose.Quoted([]string{coder.Name}))
-		}
+		coders = append(coders, runner.Coders...)
 	}
-	slices.Sort(names)
-	offered := cmp.Or(strings.Join(slices.Compact(names), ", "), "none")
 	return WaitReason{
 		Class:      rule.BlockSpec,
-		Reason:     fmt.Sprintf("A label chooses the coder %s, which no runner that is online offers. They offer %s.", prose.Quoted([]string{order.Coder}), offered),
+		Reason:     unknownCoder(order.Coder, coders),
 		NextAction: "Waiting for someone with write access to correct the label, or for the operator to start a runner with that coder.",
 	}
 }

@@ -234,8 +234,8 @@ func TestACardsCommandsAreLeftToIt(t *testing.T) {
 
 func TestEveryCommandOnSomeonesPullRequestIsAnswered(t *testing.T) {
 	for said, want := range map[string]string{
-		"/drover help":  "| `/drover review` |",
-		"/drover":       "has not taken this pull request on",
+		"/drover help":  "| `/drover review [TEXT]` |",
+		"/drover":       "hands it over.\n\nComment with one of these",
 		"/drover retry": "`/drover retry` is for a card",
 		"/drover fix":   "Say what is to be changed",
 		"/drover fxi x": "Did you mean `/drover fix TEXT`?",
@@ -265,6 +265,9 @@ func TestAReviewIsPostedOnceOrElseAsAComment(t *testing.T) {
 	want := []forge.LineComment{{Path: "a.go", Line: 3, Body: "**Major**\n\nAsk `@sam`."}}
 	if len(s.written) != 1 || review.Commit != "first" || !slices.Equal(review.Comments, want) || !strings.Contains(review.Body, "`b.go:9`\n\nFar away.") {
 		t.Errorf("the writes are %+v", s.written)
+	}
+	if !strings.Contains(review.Body, "It has 2 findings. One is in a comment at its line") {
+		t.Errorf("the review does not say where its other finding is: %s", review.Body)
 	}
 
 	s.refuse = "Line could not be resolved"

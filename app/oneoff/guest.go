@@ -76,7 +76,7 @@ func (d *decider) obeyAsGuest(comment forge.Comment, verb board.Verb) string {
 	}
 	switch {
 	case verb.Informs():
-		return board.Help() + "\n\n" + d.notTakenOn()
+		return d.notTakenOn() + "\n\n" + board.Help()
 	case !slices.Contains(board.Verbs(), verb):
 		return verb.Unknown()
 	case verb.Stops() && slices.ContainsFunc(d.Thread.OneOffs, OneOff.isChanging):

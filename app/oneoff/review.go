@@ -37,11 +37,7 @@ func (d *decider) reviewText(o OneOff, head job.SHA, result job.Result, listed [
 	body.Paragraph("## Review")
 	body.Paragraph("%s", o.quoted())
 	body.Add(markdown.Paragraphs(result.Summary))
-	if len(result.Findings) == 0 {
-		body.Paragraph("The coder has found nothing wrong.")
-	} else {
-		body.Paragraph("It has %s.", prose.Counted(len(result.Findings), "finding"))
-	}
+	body.Paragraph("%s", tally(len(result.Findings), len(listed)))
 	size := 0
 	for i, finding := range listed {
 		block := fmt.Sprintf("**%s**, %s\n\n%s", severityOf(finding), markdown.Code(placeOf(finding)), markdown.Paragraphs(finding.Message))
@@ -54,6 +50,25 @@ func (d *decider) reviewText(o OneOff, head job.SHA, result job.Result, listed [
 	}
 	body.Add(d.credit(result, fmt.Sprintf("from the code at %s. Nothing was changed, and no test was run", head.Short())))
 	return o.Marker.Mark(body.String())
+}
+
+// tally counts the findings, and says where those are that the text does not list.
+func tally(found, listed int) string {
+	total := fmt.Sprintf("It has %s.", prose.Counted(found, "finding"))
+	switch onLines := found - listed; {
+	case found == 0:
+		return "The coder has found nothing wrong."
+	case onLines == 0:
+		return total
+	case found == 1:
+		return total + " That is in a comment at its line."
+	case listed == 0:
+		return total + " Each is in a comment at its line."
+	case onLines == 1:
+		return total + " One is in a comment at its line, and not listed here."
+	default:
+		return fmt.Sprintf("%s Of those, %d are in comments at their lines, and not listed here.", total, onLines)
+	}
 }
 
 func severityOf(finding job.Finding) string {

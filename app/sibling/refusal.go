@@ -14,7 +14,7 @@ type refusal string
 const (
 	allowed refusal = ""
 
-	notPublic refusal = "this repository is public, so its jobs read only public ones. " +
+	notPublic refusal = "GitHub shows no public repository of that name, and this repository is public, so its jobs read no other kind. " +
 		"Check the name, or take it out of `siblings`."
 	notFound refusal = "the App finds no such repository that is public or in this account. " +
 		"Check the name under `siblings`, also for a rename, and install the App on it."

@@ -186,7 +186,7 @@ func TestAPublicCardDoesNotTellWhichPrivateNamesExist(t *testing.T) {
 	must(w.AddRepo(hub.Repo{Name: "globex/docs", Public: true}))
 	w.name("app, lib, acme/LIB, nothing, globex/docs")
 	got := w.choose()
-	if len(got.Refusals) != 1 || !strings.Contains(got.Refusals[0], "without `acme/lib`, `acme/nothing`: ") || len(got.Given) != 1 || got.Private() != nil {
+	if len(got.Refusals) != 1 || !strings.Contains(got.Refusals[0], "without `acme/lib`, `acme/nothing`: GitHub shows no public repository of that name") || len(got.Given) != 1 || got.Private() != nil {
 		t.Errorf("got %+v", got)
 	}
 }
