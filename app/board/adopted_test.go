@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/rule"
@@ -100,6 +101,17 @@ func TestAPullRequestIntoAnotherBranchWaitsUntilALabelNamesThat(t *testing.T) {
 	b.Label(maintainer, 1, "base:"+release)
 	b.turnRed()
 	same(t, "the round's base", b.claim(1).Base, release)
+}
+
+func TestABaseLabelThatDoesNotFitIsToBeRemoved(t *testing.T) {
+	b := withGuest(t, "", maintainer)
+	b.Others = map[string]job.SHA{release: b.Commit()}
+	b.Label(maintainer, 1, "base:"+release)
+	b.expect(board.InReview, "", "remove the label `base:"+release+"`, or to point the pull request at `"+release+"`")
+
+	b.Unlabel(maintainer, 1, "base:"+release)
+	b.turnRed()
+	same(t, "the round's base", b.claim(1).Base, boardtest.Main)
 }
 
 func TestTakingTheLabelOffHandsItBack(t *testing.T) {

@@ -15,8 +15,11 @@ func requireCardsBase(s approved) step {
 	if s.Pull.Base == s.Base.Name {
 		return pass
 	}
-	label := prose.Quoted([]string{BaseChoice.Label(s.Pull.Base)})
-	return waitForPerson(InReview, "Waiting for someone with write access to add the label %s, or to point the pull request at `%s`.", label, s.Base.Name).
+	relabel := "add the label " + prose.Quoted([]string{BaseChoice.Label(s.Pull.Base)})
+	if s.card.ChosenBase != "" {
+		relabel = "remove the label " + prose.Quoted([]string{BaseChoice.Label(s.card.ChosenBase)})
+	}
+	return waitForPerson(InReview, "Waiting for someone with write access to %s, or to point the pull request at `%s`.", relabel, s.Base.Name).
 		stopping("the pull request is into another branch")
 }
 

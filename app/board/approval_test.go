@@ -92,7 +92,7 @@ func TestDependentWaitsForItsBlocker(t *testing.T) {
 	b = newBench(t, autoMerge+"ci: false\nready: {after: review}")
 	dependent(b, "merge-hold")
 	b.finish(2, b.passed())
-	b.expectOf(2, board.InReview, "", "Waiting for #1")
+	b.expectOf(2, board.InReview, "", "stacked on #1")
 
 	b = newBench(t, "ready: {after: review}")
 	dependent(b, "foundation")

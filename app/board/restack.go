@@ -74,7 +74,7 @@ func (s situation) awaitOpenPullOf(below Blocker, otherwise string) step {
 
 // awaitMergeOfStack is for a stacked pull request that nothing else holds.
 func (s situation) awaitMergeOfStack() step {
-	next := wait(InReview, "Waiting for #%d to be done: the pull request is stacked on #%[1]d, and can be reviewed now.", s.card.Stack.On)
+	next := wait(InReview, "Waiting for the card below to be done: the pull request is stacked on #%d, and can be reviewed now.", s.card.Stack.On)
 	next.Waiting = true
 	return next
 }
@@ -164,9 +164,13 @@ func (s situation) heir() string {
 
 // describeStack tells reviewers why the pull request is not into the base.
 func (s situation) describeStack(body *prose.Page) {
-	if stack := s.card.Stack; stack.On != 0 {
+	switch stack := s.card.Stack; {
+	case stack.On == 0:
+	case stack.Below.Pull == 0:
+		body.Paragraph("**Stacked on the work for issue #%d,** which has no open pull request. Do not merge this yet.", stack.On)
+	default:
 		body.Paragraph("**Stacked on #%d.** Review this now, but merge that first. Drover then moves this pull request to %s.",
-			cmp.Or(stack.Below.Pull, stack.On), markdown.Code(s.Base.Name))
+			stack.Below.Pull, markdown.Code(s.Base.Name))
 	}
 }
 

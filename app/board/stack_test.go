@@ -64,7 +64,7 @@ func TestAChainIsBuiltOvernightAndMergedInTheMorning(t *testing.T) {
 		b.wait(8 * time.Hour)
 		b.ci(forge.CheckPassed)
 		for number := 2; number <= 5; number++ {
-			b.expectOf(number, board.InReview, "", fmt.Sprintf("stacked on #%d, and can be reviewed now", number-1))
+			b.expectOf(number, board.InReview, "", fmt.Sprintf("the card below to be done: the pull request is stacked on #%d, and can be reviewed now", number-1))
 			same(t, "the base", b.pullOf(number).Base, branchOf(number-1))
 			has(t, "the body", b.pullOf(number).Body, fmt.Sprintf("**Stacked on #%d.**", b.pullOf(number-1).Number))
 			b.Review(maintainer, number, "", false)
@@ -126,6 +126,8 @@ func TestWhatBecomesOfTheCardBelow(t *testing.T) {
 		b.SetOpen(1, true)
 		b.ClosePull(1)
 		b.expectOf(2, board.InReview, rule.BlockDependency, "whose pull request was closed")
+		has(t, "the body", b.pullOf(2).Body, "**Stacked on the work for issue #1,** which has no open pull request.")
+		has(t, "the body", b.pullOf(2).Body, "NOT merge that first")
 
 		b.Edit(maintainer, 2, boardtest.Text("a.txt"))
 		b.expectOf(2, board.InReview, rule.BlockDependency, "stacked on #1") // Its branch still has that work.

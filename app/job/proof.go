@@ -103,6 +103,9 @@ type TestRun struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// RedChange is the Reason of a run that says nothing, since the gate fails without any file swapped.
+const RedChange = "the gate does not pass on the change itself"
+
 // Notice is something in a change that deserves a look. It holds nothing back.
 type Notice struct {
 	Kind NoticeKind `json:"kind"`

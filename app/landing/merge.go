@@ -24,17 +24,29 @@ const (
 // blockFailedMerge asks for a person once the merged state is red, or GitHub
 // has refused the merge too often.
 func blockFailedMerge(s State, in cleared) (State, rule.Step) {
-	const mend = "Waiting for someone with write access to update the branch, then push a fix or comment `/drover fix` with what is wrong."
+	mend := in.howToMend(s)
 	switch {
 	case in.keepsFailing(s):
-		return s, rule.Blocked(in.failedMerge(s), mend+" It is no longer tried on each new base; `/drover retry` has it tried again.")
+		return s, rule.Blocked(in.failedMerge(s), "%s", mend+" It is no longer tried on each new base; `/drover retry` has it tried again.")
 	case in.currentVerdict(s).Verdict == job.Failed:
-		return s, rule.Blocked(in.failedMerge(s), mend)
+		return s, rule.Blocked(in.failedMerge(s), "%s", mend)
 	case s.Evidence.Refusals >= maxMergeRefusals:
 		return s, rule.Blocked(rule.Block{Class: rule.BlockMerge, Reason: "GitHub refused the merge: " + s.Evidence.Refusal},
 			"Waiting for someone with write access to merge the pull request, or to deal with the cause and comment `/drover retry`.")
 	}
 	return s, pass
+}
+
+// howToMend advises an update only for a branch that is behind. It takes a proof to know where the branch forks.
+func (in cleared) howToMend(s State) string {
+	const fix = "push a fix or comment `/drover fix` with what is wrong."
+	switch proof := in.currentProof(s); {
+	case proof == nil:
+		return "Waiting for someone with write access to " + fix + " If the branch is behind, update it first."
+	case proof.Base == in.Base.Head:
+		return "Waiting for someone with write access to " + fix
+	}
+	return "Waiting for someone with write access to update the branch, then " + fix
 }
 
 // keepsFailing reports whether the head has failed on so many bases that another is not worth a run.

@@ -83,12 +83,17 @@ func holdWeakenedTests(s State, in view) (State, rule.Step) {
 	}
 	const approve = "Waiting for someone with write access to approve the pull request as it is now, or to merge it"
 	wait := rule.WaitForPerson(approve+": the old tests do not hold. %s", brokenTests(proof.Old))
-	if proof.Old.Outcome == job.OldUnchecked {
+	alert := alertOldTests
+	switch {
+	case proof.Old.Outcome == job.OldUnchecked && proof.Old.Reason == job.RedChange:
+		wait = rule.WaitForPerson("Waiting for someone with write access to comment `/drover fix`, or to push a fix: the gate does not pass on the pull request. `/drover retry` runs it again.")
+		alert = alertRedGate
+	case proof.Old.Outcome == job.OldUnchecked:
 		wait = rule.WaitForPerson(approve+": it changes %s, and the old tests gave no verdict, because %s. `/drover retry` runs them again.",
 			swappedFiles(proof.Old.TestRun), reasonOf(proof.Old.TestRun))
 	}
 	if mergesByItself(s, in) {
-		wait = wait.Alerting(alertOldTests)
+		wait = wait.Alerting(alert)
 	}
 	return s, wait
 }

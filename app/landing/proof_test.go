@@ -18,6 +18,34 @@ func TestAnApprovalOutlastsOnlyDroversOwnUpdateOfTheBranch(t *testing.T) {
 	p.says("Waiting for GitHub to merge")
 }
 
+func TestARedGateIsNotBlamedOnOldTests(t *testing.T) {
+	for reason, want := range map[string]struct{ says, alert string }{
+		job.RedChange:             {"comment `/drover fix`, or to push a fix: the gate does not pass", "Its gate is red."},
+		"their run was cut short": {"approve the pull request", alertOldTests.Reason},
+	} {
+		p := mergeable(t)
+		p.state.Proof.Old = job.OldTests{Outcome: job.OldUnchecked, TestRun: job.TestRun{Files: []string{"a_test.go"}, Reason: reason}}
+		if step := p.step(); !strings.Contains(step.Say, want.says) || step.Alert.Reason != want.alert {
+			t.Errorf("when %s, the step is %+v", reason, step)
+		}
+	}
+}
+
+func TestOnlyABranchThatIsBehindIsToBeUpdated(t *testing.T) {
+	p := mergeable(t)
+	p.state.Evidence.Merged.Verdict = job.Failed
+	p.state.Proof.Base = "earlier"
+	p.says("to update the branch, then push a fix")
+
+	p.state.Proof.Base = p.Base.Head
+	if say := p.step().Say; !strings.Contains(say, "`/drover fix`") || strings.Contains(say, "update") {
+		t.Errorf("a branch that is up to date is told %q", say)
+	}
+
+	p.Policy.Proof = false
+	p.says("If the branch is behind, update it first.")
+}
+
 func TestAMergeQueueGetsTheProofOnlyIfItIsRequired(t *testing.T) {
 	for want, required := range map[job.SHA][]string{"head": nil, "queued": {proofCheck}} {
 		p := mergeable(t)

@@ -23,7 +23,7 @@ const (
 
 var (
 	forPerson = regexp.MustCompile("someone with write access|for a person|for a maintainer|for `maintainer`|for reviewers|comment `/drover ready`|a maintainer must")
-	forCards  = regexp.MustCompile(`^Waiting for .#\d+.* to be done`)
+	forCards  = regexp.MustCompile(`^Waiting for (.#\d+.*|the card below) to be done`)
 )
 
 // awaitRest waits until nothing has changed for a sweep and every card has ended

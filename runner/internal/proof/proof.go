@@ -184,7 +184,7 @@ func (p *prover) try(ctx context.Context, trial Trial, m mixture) (job.Gate, job
 		run.Reason = "the repository has no gate to run them"
 		return head, run, err
 	case head.Verdict != job.Passed:
-		run.Reason = "the gate does not pass on the change itself"
+		run.Reason = job.RedChange
 	case judged.Verdict == job.Failed:
 		failed := gate.FailedTests(judged.Output)
 		for _, name := range failed[:min(len(failed), job.MaxProofList)] {

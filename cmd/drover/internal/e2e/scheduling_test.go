@@ -61,7 +61,7 @@ func TestReleaseAtReview(t *testing.T) {
 	early, late := w.fileAfter("c.md", "#1"), w.fileAfter("d.md", "#2")
 	w.awaitPull(foundation)
 	w.awaitPull(early)
-	w.awaitNext(early, "Waiting for #1") // to be merged, and not to be built
+	w.awaitNext(early, "stacked on #1") // to be merged, and not to be built
 	w.expectJobs(late, 0)
 
 	check(w.maintainer.Unlabel(repo, ordinary, "merge-hold"))
