@@ -19,6 +19,9 @@ import (
 
 // startChange lets one change run at a time, so that each is made on top of the last.
 func (d *decider) startChange(o *OneOff) {
+	if o.Verb == board.VerbCarry && o.Text == "" {
+		o.Text = d.offeredFix() // A fix that was heard in the same pass has had its offer only by now.
+	}
 	change := d.change()
 	first := d.Thread.OneOffs[slices.IndexFunc(d.Thread.OneOffs, OneOff.isChanging)]
 	switch {

@@ -194,6 +194,15 @@ func TestWorkIsCarriedWhereDroverCannotPush(t *testing.T) {
 	}
 }
 
+func TestACarryTakesAFixThatIsHeardWithIt(t *testing.T) {
+	s := newPull(t, maintainer)
+	s.Topic.Change.FromFork = true
+	s.say(maintainer, "/drover fix Rename it.\n/drover carry")
+	if len(s.Jobs) != 1 || s.newest().Order.Feedback.Comments[0].Body != "Rename it." {
+		t.Errorf("the jobs are %+v, and the writes %+v", s.Jobs, s.written)
+	}
+}
+
 func TestAForksOwnCommitsAreScreenedAndNeverSigned(t *testing.T) {
 	s := newPull(t, maintainer)
 	s.Topic.Change.FromFork = true

@@ -127,9 +127,6 @@ func markerOf(comment forge.Comment, verb board.Verb) forge.Marker {
 
 func (d *decider) open(o OneOff) {
 	o.HeardAt = d.now
-	if o.Verb == board.VerbCarry && o.Text == "" {
-		o.Text = d.offeredFix()
-	}
 	d.Thread.OneOffs = append(d.Thread.OneOffs, o)
 	d.record(board.Event{Type: board.EventCommand, By: o.By, Detail: string(o.Verb)})
 }
