@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/store"
 )
 
@@ -50,8 +51,15 @@ func (o *oracle) backUp() (rollBack func()) {
 		copied.rounds = maps.Clone(a.rounds)
 		saved[number] = copied
 	}
+	oneOffs := map[job.ID]job.Attempt{}
+	for id, known := range o.jobs {
+		oneOffs[id] = known.live
+	}
 	return func() {
 		o.tally["restores"]++
+		for id, known := range o.jobs {
+			known.live = oneOffs[id]
+		}
 		o.dailyRuns, o.excused, o.unheard = dailyRuns, excused, unheard
 		for number, a := range o.accounts {
 			was := saved[number]
