@@ -55,9 +55,9 @@ var root = func() string {
 // Root returns the top folder of the source tree.
 func Root() string { return root }
 
-// patience is generous, because it is spent only by a test that fails, and a
-// real agent can take a minute to start on a busy machine.
-const patience = 3 * time.Minute
+// patience is generous, because it is spent only by a test that fails. On a busy
+// machine, the demo's whole story takes over three minutes under the race detector.
+const patience = 8 * time.Minute
 
 // Eventually waits until holds reports true, and fails t if it never does.
 func Eventually(t testing.TB, what string, holds func() bool) {

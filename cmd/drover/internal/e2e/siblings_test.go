@@ -96,12 +96,12 @@ func TestACoderReadsSiblings(t *testing.T) {
 	w.awaitPrompt("Add late.txt")
 	check(w.hub.SetVisibility(repo, hub.Public))
 	w.release()
-	w.await(late, "a result", func(c query.Card) bool { return len(c.Attempts) > 0 && c.Attempts[0].Result != nil })
+	// The block ends the job, so a result that has not come by then is refused.
 	card := w.awaitBlock(late, rule.BlockStranded)
 	w.expectText("the block", card.Blocked.Reason, "`acme/lib`", "no longer sure")
 	w.awaitStatus(late, "It is kept on the runner")
 	refs := must(exec.CommandContext(t.Context(), "git", "-C", must(w.hub.GitDir(repo)), "for-each-ref", "--format=%(refname)").Output())
-	shown := fmt.Sprintf("%s %+v %+v", w.botComments(late, ""), *card.Blocked, *card.Attempts[0].Result)
+	shown := fmt.Sprintf("%s %+v %+v", w.botComments(late, ""), *card.Blocked, card.Attempts[0].Result)
 	if strings.Contains(shown, "library's text") || strings.Contains(string(refs), fmt.Sprint("issue-", late)) || strings.Contains(string(refs), fmt.Sprint("wip/", late)) {
 		t.Errorf("the refs are\n%s\nand the card shows %s", refs, shown)
 	}
