@@ -55,17 +55,26 @@ func (s *Sandbox) prove(ctx context.Context, b confinement) error {
 		return fmt.Errorf("%s cannot start (%w); %s", b, err, b.remedy())
 	}
 	defer p.network.Close()
-	p.inside, err = newBait(p.network)
-	if err != nil {
-		return err
-	}
-	defer p.inside.Close()
-	p.outside, err = newBait(network.Machine())
+	p.outside, err = newBait(network.Machine(), 0)
 	if err != nil {
 		return err
 	}
 	defer p.outside.Close()
+	p.inside, err = newBait(p.network, p.insidePort())
+	if err != nil {
+		return err
+	}
+	defer p.inside.Close()
 	return p.run(ctx, b)
+}
+
+// insidePort is the outside listener's port, where the network has ports of its own. Otherwise
+// the child's proxy could get that port, and keep git waiting for an answer.
+func (p proof) insidePort() int {
+	if !p.network.IsPrivate() {
+		return 0
+	}
+	return p.outside.Addr().(*net.TCPAddr).Port
 }
 
 func (p proof) path(name string) string { return filepath.Join(p.dir, name) }
@@ -125,8 +134,8 @@ type bait struct {
 	reached atomic.Bool
 }
 
-func newBait(on *network.Network) (*bait, error) {
-	listener, err := on.Listen(0)
+func newBait(on *network.Network, port int) (*bait, error) {
+	listener, err := on.Listen(port)
 	if err != nil {
 		return nil, err
 	}
