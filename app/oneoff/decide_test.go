@@ -285,6 +285,20 @@ func TestABadCommandGetsAReplyAndNoJob(t *testing.T) {
 	}
 }
 
+func TestAnAskChecksOutNoWorkThatAStrangerHadAHandIn(t *testing.T) {
+	for why, wantsGit := range map[string]bool{"": false, "A stranger wrote the issue.": true} {
+		s := newScene(t, maintainer)
+		s.Card = &board.Card{}
+		s.Card.Pull = 2
+		s.Card.Evidence.Head = "built"
+		s.Card.Stranger = why
+		s.say(maintainer, "/drover ask Why?")
+		if order := s.newest().Order; order.Head != "built" || order.ReadsThroughGit() != wantsGit {
+			t.Errorf("with %q, the order is %+v", why, order)
+		}
+	}
+}
+
 func TestAnAskKnowsWhatTheCardsCoderHasAsked(t *testing.T) {
 	s := newScene(t, maintainer)
 	s.Card = &board.Card{}

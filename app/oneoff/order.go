@@ -47,6 +47,7 @@ func (d *decider) order(o OneOff) job.Order {
 	case d.Card != nil && d.Card.Pull != 0 && !d.Card.Lane.Finished():
 		// Whoever asks on a card's issue, or on its page, means the work so far.
 		order.Head = d.Card.Evidence.Head
+		order.Topic.Foreign = d.Card.Stranger != ""
 	}
 	if order.Head != "" && !order.ReadsThroughGit() {
 		order.Branch = fmt.Sprint("proposed-", d.Number)
