@@ -12,9 +12,11 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func TestHistoriesOfOneOffFixes(t *testing.T) {
+	testenv.Costly(t)
 	playPulls(t, (*world).fixPull, "one-off commits added", "commits overtaken", "fixes of a stranger's code", "held commits published")
 }
 

@@ -11,13 +11,12 @@ import (
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/infra/testenv"
 )
 
 // TestStacks plays a fifth as many seeds, since each has three cards and twice the storm.
 func TestStacks(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out random histories")
-	}
+	testenv.Costly(t)
 	stage := newStage(t)
 	tally := map[string]int{}
 	for seed := *firstSeed; seed <= *firstSeed+(*seeds-1)/5; seed++ {
