@@ -77,6 +77,9 @@ func TestCarsAreVerifiedSideBySideAndMergedInOrder(t *testing.T) {
 }
 
 func TestOnlyCarsBehindOneThatDropsOutAreVerifiedAgain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays many trains")
+	}
 	for why, drop := range map[string]func(*bench){
 		"red":      func(b *bench) { b.finish(2, b.red()) },
 		"conflict": func(b *bench) { b.finish(2, failed(job.Conflict)) },
@@ -162,6 +165,9 @@ func TestAPushToTheBaseVoidsTheWholeTrain(t *testing.T) {
 }
 
 func TestChangesThatFailTogetherNeverBothMerge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays many trains")
+	}
 	const cards = 5
 	for first := 1; first < cards; first++ {
 		for second := first + 1; second <= cards; second++ {
