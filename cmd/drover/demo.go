@@ -15,15 +15,16 @@ const demoSlots = 2
 
 func newDemoCommand() *cobra.Command {
 	var (
-		config demo.Config
-		runner runnerFlags
+		config   demo.Config
+		runner   runnerFlags
+		tutorial bool
 	)
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch Drover work against a simulated GitHub",
 		Long: "The demo runs the real service, store, runner and git against a simulated GitHub on loopback.\n" +
 			"It needs no account and no model, and changes none of your repositories.",
-		Example: "  drover demo\n  drover demo --repo . --replay 5\n  drover demo --repo . --issue issue.md --coder 'opencode acp'\n  drover demo --manual --json",
+		Example: "  drover demo\n  drover demo --tutorial\n  drover demo --repo . --replay 5\n  drover demo --repo . --issue issue.md --coder 'opencode acp'\n  drover demo --manual --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if err := checkDemoFlags(config, cmd.Flags().Changed("replay")); err != nil {
@@ -40,6 +41,9 @@ func newDemoCommand() *cobra.Command {
 			if err := demo.Verify(cmd.Context(), config); err != nil {
 				return err
 			}
+			if tutorial {
+				return runTutorial(cmd.Context(), config, runner)
+			}
 			err = demo.Run(cmd.Context(), config)
 			if errors.Is(err, demo.ErrUnfinished) {
 				return errReported
@@ -53,10 +57,14 @@ func newDemoCommand() *cobra.Command {
 	flags.IntVar(&config.Replay, "replay", 0, "turn each of the last `N` commits of --repo into an issue, and take it to a merge")
 	flags.StringVar(&config.Dir, "dir", "", "keep everything in this `folder`")
 	flags.BoolVar(&config.Keep, "keep", false, "stay up afterwards")
-	flags.BoolVar(&config.Manual, "manual", false, "play nobody and stay up; you act through the simulated GitHub's REST API and git")
+	flags.BoolVar(&config.Manual, "manual", false, "play nobody and stay up; you act through the simulated GitHub's pages, REST API and git")
 	flags.BoolVar(&config.JSON, "json", false, "first print the addresses and tokens as one line of JSON")
 	flags.BoolVar(&config.DropWebhooks, "drop-webhooks", false, "lose every webhook, so that Drover has to poll")
+	flags.BoolVar(&tutorial, "tutorial", false, "start with no App, and let you go through setup and a first issue in your browser")
 	runner.register(flags)
+	for _, other := range []string{"repo", "issue", "replay", "manual", "json", "drop-webhooks"} {
+		cmd.MarkFlagsMutuallyExclusive("tutorial", other)
+	}
 	cmd.AddCommand(newScriptedCoderCommand())
 	return cmd
 }

@@ -59,6 +59,8 @@ type runnerFlags struct {
 	minFree              byteSize
 	jobMemory, jobDisk   byteSize
 	jobProcesses         uint64
+	// scripted is no flag. It says that the coder is the demo's, which needs no sandbox.
+	scripted bool
 }
 
 func (f *runnerFlags) register(flags *pflag.FlagSet) {
@@ -94,6 +96,7 @@ func (f *runnerFlags) config(server, token, dir string) runner.Config {
 		Slots:           f.slots,
 		Sessions:        f.sessions,
 		Coders:          f.coders,
+		Scripted:        f.scripted,
 		CoderEnv:        f.coderEnv,
 		Shared:          f.shared,
 		Timeout:         f.timeout,

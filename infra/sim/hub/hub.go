@@ -66,6 +66,7 @@ type Hub struct {
 	projects      []*project
 	forks         []forking
 	visitor       *account // at the browser
+	site          http.Handler
 }
 
 // Start serves a new, empty hub on a free loopback port.
@@ -90,6 +91,7 @@ func Start(cfg Config) (*Hub, error) {
 		downloads: map[string]download{},
 		uploads:   map[string]upload{},
 		limits:    RateLimits{PerHour: 5000},
+		site:      http.NotFoundHandler(),
 		outbox:    newOutbox(cfg.OnDelivery),
 		traffic:   traffic{lastRead: map[string]Exchange{}},
 	}
@@ -135,6 +137,19 @@ func (h *Hub) APIURL() string { return h.url + restPrefix }
 
 // GraphQLURL is the GraphQL endpoint.
 func (h *Hub) GraphQLURL() string { return h.url + graphQLPath }
+
+// SetPages serves every path that is not the API's, git's or the App's, such as an issue's page.
+func (h *Hub) SetPages(site http.Handler) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.site = site
+}
+
+func (h *Hub) otherPages() http.Handler {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.site
+}
 
 // now has GitHub's resolution, so that events of one second tie.
 func (h *Hub) now() time.Time { return h.cfg.Now().UTC().Truncate(time.Second) }

@@ -22,7 +22,7 @@ var gitURL = regexp.MustCompile(`^/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-uploa
 func (h *Hub) serveGit(w http.ResponseWriter, req *http.Request) {
 	m := gitURL.FindStringSubmatch(req.URL.Path)
 	if m == nil {
-		http.NotFound(w, req)
+		h.otherPages().ServeHTTP(w, req)
 		return
 	}
 	name, action := m[1], m[2]

@@ -63,9 +63,10 @@ func (w *world) introduce() error {
 func (w *world) invite() {
 	h := w.handout()
 	w.print(`
-The demo stays up until you press Ctrl-C. To file an issue as the maintainer, and follow it:
+The demo stays up until you press Ctrl-C. To file an issue as the maintainer, and follow it, open
+%[8]s/%[2]s or use the APIs:
 
-  curl %s/repos/%s/issues -H 'Authorization: Bearer %s' \
+  curl %[1]s/repos/%[2]s/issues -H 'Authorization: Bearer %[3]s' \
     -d '{"title": "Add notes", "labels": ["ready"], "body": "We have nowhere to keep them."}'
   curl %s/api/v1/cards/%[2]s/NUMBER -H 'Authorization: Bearer %[5]s'
 
@@ -74,7 +75,7 @@ To read and steer the boards, as with drover board, drover dispatch and drover p
   export DROVER_SERVER=%[4]s DROVER_TOKEN=%[5]s
 
 Clone with: git clone %s
-The log is in %s`, h.GitHubAPI, w.repos[0], h.Users[maintainer], h.Service, h.APIToken, h.Repos[0].CloneURL, w.path(logFile))
+The log is in %s`, h.GitHubAPI, w.repos[0], h.Users[maintainer], h.Service, h.APIToken, h.Repos[0].CloneURL, w.path(logFile), w.hub.URL())
 }
 
 func (w *world) print(format string, args ...any) { fmt.Fprintf(w.config.Out, format+"\n", args...) }

@@ -24,6 +24,7 @@ import (
 	"github.com/drover/drover/infra/github"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/sim/site"
 	"github.com/drover/drover/store"
 )
 
@@ -67,7 +68,10 @@ type world struct {
 
 func newWorld(ctx context.Context, config Config, s story) (*world, error) {
 	w := &world{config: config, scripted: !config.Runner.HasCoders(), started: time.Now()}
-	err := w.startGitHub(s)
+	err := w.startGitHub(hub.Config{}, s.repos)
+	if err == nil {
+		err = w.install(s)
+	}
 	if err == nil {
 		err = w.wireService(ctx)
 	}
@@ -84,13 +88,14 @@ func (w *world) path(parts ...string) string {
 	return filepath.Join(append([]string{w.config.Dir}, parts...)...)
 }
 
-func (w *world) startGitHub(s story) (err error) {
-	if w.hub, err = hub.Start(hub.Config{Dir: w.path(githubDir)}); err != nil {
+// startGitHub starts the simulator with these repositories, and with pages on which the user is the maintainer.
+func (w *world) startGitHub(config hub.Config, repos []hub.Repo) (err error) {
+	config.Dir = w.path(githubDir)
+	if w.hub, err = hub.Start(config); err != nil {
 		return err
 	}
 	w.closers = append(w.closers, w.hub.Close)
-	owners := map[forge.Login]bool{}
-	for _, repo := range s.repos {
+	for _, repo := range repos {
 		repo.Public = true
 		if _, err := w.hub.AddRepo(repo); err != nil {
 			return fmt.Errorf("copy %s: %w", repo.CopyOf, err)
@@ -99,8 +104,13 @@ func (w *world) startGitHub(s story) (err error) {
 			return err
 		}
 		w.repos = append(w.repos, repo.Name)
-		owners[forge.RepoName(strings.ToLower(repo.Name)).Owner()] = true
 	}
+	w.hub.SetPages(site.New(w.hub.As(maintainer), w.repos))
+	return nil
+}
+
+// install adds the defaults and rules that the story needs, and installs the App on each account.
+func (w *world) install(s story) error {
 	if name := forge.RepoName(w.repos[0]); s.replay != nil && w.scripted && name.Short() != board.DefaultsRepo {
 		if _, err := w.hub.AddRepo(oneTry(name.Owner())); err != nil {
 			return err
@@ -110,6 +120,10 @@ func (w *world) startGitHub(s story) (err error) {
 		if err := w.hub.SetRules(w.repos[0], "main", sampleRules); err != nil {
 			return err
 		}
+	}
+	owners := map[forge.Login]bool{}
+	for _, name := range w.repos {
+		owners[forge.RepoName(strings.ToLower(name)).Owner()] = true
 	}
 	for owner := range owners {
 		if _, err := w.hub.Install(string(owner)); err != nil {
@@ -190,8 +204,12 @@ func (w *world) configureRunner(s story) error {
 		}
 	}
 	runner.Scripted = true
-	runner.Coders = []string{quote(w.config.Program) + " demo coder " + quote(w.path(scriptFile))}
+	runner.Coders = []string{w.scriptedCoder()}
 	return w.writeScript(slices.Concat(s.script, leftoverScript))
+}
+
+func (w *world) scriptedCoder() string {
+	return quote(w.config.Program) + " demo coder " + quote(w.path(scriptFile))
 }
 
 // writeScript decides what the scripted coder does from its next start on.
