@@ -65,10 +65,15 @@ var tokenName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // NewToken makes a token, and the secret that is shown once.
 func NewToken(name string, role Role, scope Scope, now time.Time) (token Token, secret string, err error) {
+	return NewTokenFrom(rand.Text(), name, role, scope, now)
+}
+
+// NewTokenFrom is NewToken for a caller that brings its own random text, as strong as rand.Text's.
+func NewTokenFrom(random, name string, role Role, scope Scope, now time.Time) (token Token, secret string, err error) {
 	if !tokenName.MatchString(name) {
 		return Token{}, "", fmt.Errorf("token name %q: use up to 64 letters, digits, dots, dashes and underscores", name)
 	}
-	secret = secretPrefix + rand.Text()
+	secret = secretPrefix + random
 	return Token{Hash: HashOf(secret), Name: name, Role: role, Scope: scope, CreatedAt: now}, secret, nil
 }
 

@@ -71,7 +71,8 @@ func (u *Health) RunnerTokens(ctx context.Context, caller access.Caller) ([]acce
 }
 
 // CreateRunnerToken returns the secret, which is never shown again. No entries mean every account.
-func (u *Health) CreateRunnerToken(ctx context.Context, caller access.Caller, name string, entries []string) (string, error) {
+// The secret is made from random, so a second call with the same one finds its token and adds none.
+func (u *Health) CreateRunnerToken(ctx context.Context, caller access.Caller, name string, entries []string, random string) (string, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return "", err
 	}
@@ -84,13 +85,16 @@ func (u *Health) CreateRunnerToken(ctx context.Context, caller access.Caller, na
 	} else if len(scope) == 0 {
 		return "", query.Invalid.Errorf("the scope names no account or repository")
 	}
-	token, secret, err := access.NewToken(strings.TrimSpace(name), access.RoleRunner, scope, u.Now())
+	token, secret, err := access.NewTokenFrom(random, strings.TrimSpace(name), access.RoleRunner, scope, u.Now())
 	if err != nil {
 		return "", query.Invalid.Errorf("%v", err)
 	}
 	known, err := u.Store.Tokens(ctx)
 	if err != nil {
 		return "", err
+	}
+	if slices.ContainsFunc(known, func(t access.Token) bool { return t.Hash == token.Hash }) {
+		return secret, nil
 	}
 	if slices.ContainsFunc(known, func(t access.Token) bool { return t.Name == token.Name && t.RevokedAt.IsZero() }) {
 		return "", query.Conflict.Errorf("a token named %q exists; revoke it, or choose another name", token.Name)

@@ -74,6 +74,8 @@ type Store interface {
 	UpdateSession(ctx context.Context, session Session) error
 	// EndSession returns ErrSignedOut to all callers but the first.
 	EndSession(ctx context.Context, hash access.Hash) error
+
+	submissionStore
 }
 
 // Sessions is the ways in and out.

@@ -63,6 +63,7 @@ func (c *Console) command(v visit) (string, error) {
 		return "", errReadOnly
 	}
 	in := commands.Command{Card: v.card().Card, Verb: board.Verb(v.FormValue("verb")), Text: v.FormValue("text"), Revision: board.Revision(v.FormValue("revision"))}
+	in.Key = v.submission.Key
 	if in.Verb.Vouches() && in.Revision == "" {
 		return "", query.Invalid.Errorf("this page is out of date; reload it, and read the card again")
 	}

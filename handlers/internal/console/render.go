@@ -80,7 +80,7 @@ func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = body.WriteTo(w)
+	_, _ = w.Write(withKeys(body.Bytes()))
 }
 
 // assetVersion changes with any asset, so that browsers may keep them for good.

@@ -40,7 +40,7 @@ func (c *Console) tokenForm(v visit) (tokenPage, error) {
 
 func (c *Console) createToken(v visit) (page tokenPage, err error) {
 	page = tokenPage{Name: v.FormValue("name"), Scope: v.FormValue("scope"), Server: c.base(v.Request)}
-	page.Secret, err = c.Health.CreateRunnerToken(v.Context(), v.Writer(), page.Name, strings.Fields(strings.ReplaceAll(page.Scope, ",", " ")))
+	page.Secret, err = c.Health.CreateRunnerToken(v.Context(), v.Writer(), page.Name, strings.Fields(strings.ReplaceAll(page.Scope, ",", " ")), v.submission.Secret)
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		page.Problem, err = sentence(mistake.Message), nil
 	}

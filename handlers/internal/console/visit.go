@@ -19,6 +19,8 @@ import (
 type visit struct {
 	*http.Request
 	viewer
+	// submission is set for a form that is posted.
+	submission session.Submission
 }
 
 // viewer tells pages which buttons to offer. The use cases check for themselves.
@@ -56,8 +58,10 @@ func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.Ha
 			return
 		case err == nil && r.ParseForm() != nil:
 			err = query.Invalid.Errorf("the request is too long, or malformed")
+		case err == nil && r.Method == http.MethodPost:
+			err = c.once(w, visit{Request: r, viewer: viewer{found}}, serve)
 		case err == nil:
-			err = serve(w, visit{r, viewer{found}})
+			err = serve(w, visit{Request: r, viewer: viewer{found}})
 		}
 		if err != nil {
 			c.refuse(w, r, err)
