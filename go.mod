@@ -36,6 +36,8 @@ require (
 	golang.org/x/net v0.61.0
 )
 
+require github.com/robfig/cron/v3 v3.0.1
+
 require (
 	github.com/a2aproject/a2a-go/v2 v2.7.0
 	github.com/agnivade/levenshtein v1.2.2

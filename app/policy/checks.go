@@ -33,6 +33,10 @@ var checks = map[string]func(text string) (string, error){
 	"server-url":       checkMCPURL,
 	"pattern":          checkPattern,
 	"repository":       checkRepository,
+	"routine-name":     checkRoutineName,
+	"schedule":         checkSchedule,
+	"zone":             checkZone,
+	"title":            checkTitle,
 }
 
 // badRef matches what git check-ref-format refuses in a branch.

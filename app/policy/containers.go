@@ -55,5 +55,5 @@ func (p Policy) Advice() []string {
 	for i, server := range p.MCP {
 		check(fmt.Sprintf("entry %d of mcp", i+1), server.Command)
 	}
-	return advice
+	return append(advice, p.routineAdvice()...)
 }

@@ -128,10 +128,21 @@ func (d *decoder) entry(node *yaml.Node, into reflect.Value, key string) {
 	}
 	problems := len(d.errors)
 	d.value(node, into, "", key)
-	if hasMain && into.FieldByIndex(main.Index).IsZero() && len(d.errors) == problems && d.bytesRead <= maxExpanded {
+	if len(d.errors) > problems || d.bytesRead > maxExpanded {
+		return
+	}
+	if hasMain && into.FieldByIndex(main.Index).IsZero() {
 		d.fail(node.Line, "an entry of %s needs the key %q", key, keyOf(main))
 	}
+	if entry, isChecked := into.Interface().(checkedEntry); isChecked {
+		if err := entry.check(); err != nil {
+			d.fail(node.Line, "an entry of %s %v", key, err)
+		}
+	}
 }
+
+// A checkedEntry has rules that span its keys. The error reads on from "an entry of the list".
+type checkedEntry interface{ check() error }
 
 func mainField(section reflect.Type) (main reflect.StructField, found bool) {
 	for field := range section.Fields() {

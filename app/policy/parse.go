@@ -59,6 +59,8 @@ func Parse(files ...File) (Policy, error) {
 	d.usableMCPServers(policy.MCPServers())
 	d.distinctServices(policy.services())
 	d.fewSiblings(policy.Siblings)
+	d.distinctRoutines(policy.Routines)
+	d.fewWatched(policy.RedBase.Branches)
 	if len(d.errors) == 0 {
 		return policy, nil
 	}
@@ -106,6 +108,7 @@ func (d *decoder) document(text string) (root *yaml.Node) {
 
 var (
 	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	bareAt    = regexp.MustCompile(`[:,[-] *@`)
 	tabIndent = regexp.MustCompile(`(?m)^ *\t\s*[^\s#]`)
 )
 
@@ -125,6 +128,8 @@ func (d *decoder) syntaxError(text string, err error) {
 		d.fail(line, `not valid YAML: %s; check the indentation, and quote a value that contains ":"`, cause)
 	case strings.Contains(cause, "expected alphabetic or numeric character"):
 		d.fail(line, `not valid YAML: put quotes around a value that starts with "*" or "&"`)
+	case bareAt.MatchString(text) && strings.Contains(cause, "cannot start any token"):
+		d.fail(line, `not valid YAML: put quotes around a value that starts with "@"`)
 	default:
 		d.fail(line, "not valid YAML: %s", cause)
 	}

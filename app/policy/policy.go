@@ -52,6 +52,8 @@ type Policy struct {
 	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it."`
 	Merge     Merge       `key:"merge" doc:"How pull requests are merged."`
 	Adopt     Adopt       `key:"adopt" doc:"Whose pull requests Drover takes on unasked."`
+	Routines  []Routine   `key:"routines" doc:"Issues that Drover files and approves on a schedule. Each has a name, a schedule and a title."`
+	RedBase   RedBase     `key:"red_base" doc:"What Drover does about checks that fail on the base."`
 	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
 	Trust     Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
 }

@@ -139,7 +139,6 @@ func parseDollars(text string) (Dollars, error) {
 }
 
 func parseDuration(text string) (time.Duration, error) {
-	const day = 24 * time.Hour
 	text = strings.ReplaceAll(text, " ", "")
 	count, inDays := strings.CutSuffix(text, "d")
 	if !inDays {

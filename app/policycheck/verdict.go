@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/prose"
 )
 
 const (
@@ -24,13 +25,13 @@ func verdict(repo board.Repo, head job.SHA, text string) forge.PostCheck {
 	if _, err := (board.PolicyFiles{Defaults: repo.Policy.Defaults}).Parse(); err == nil && repo.Name.Short() != board.DefaultsRepo {
 		files.Defaults = repo.Policy.Defaults
 	}
-	_, err := files.Parse()
+	rules, err := files.Parse()
 	problems, _ := errors.AsType[policy.Errors](err)
 	if len(problems) == 0 {
-		return forge.PostCheck{
-			Name: checkName, Commit: head, Passed: true, Title: "The policy is valid",
-			Summary: "It applies as soon as it is on the default branch.",
-		}
+		var summary prose.Page
+		summary.Paragraph("It applies as soon as it is on the default branch.")
+		summary.List(rules.Advice())
+		return forge.PostCheck{Name: checkName, Commit: head, Passed: true, Title: "The policy is valid", Summary: summary.String()}
 	}
 	check := forge.PostCheck{
 		Name: checkName, Commit: head, Title: "The policy is invalid",
