@@ -62,3 +62,7 @@ func TestWhatIsServedWithoutACredential(t *testing.T) {
 		}
 	})
 }
+
+type unmeasured struct{ http.Handler }
+
+func (unmeasured) Webhooks(next http.Handler) http.Handler { return next }

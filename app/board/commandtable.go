@@ -12,7 +12,7 @@ import (
 // Verb is the word after /drover.
 type Verb string
 
-// The verbs. Each has a row in commandTable, and one in docs/lifecycle.md.
+// The verbs. Each has a row in commandTable.
 const (
 	VerbReady   Verb = "ready"
 	VerbBacklog Verb = "backlog"

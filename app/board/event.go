@@ -21,48 +21,79 @@ type EventType string
 
 // The types of event.
 const (
-	EventCreated   EventType = "created"
-	EventApproved  EventType = "approved"
+	// EventCreated means the issue has become a card.
+	EventCreated EventType = "created"
+	// EventApproved means someone has approved the issue's text.
+	EventApproved EventType = "approved"
+	// EventWithdrawn means the approval was taken back, or is void.
 	EventWithdrawn EventType = "withdrawn"
-	EventQueued    EventType = "job-queued"
-	EventStopped   EventType = "job-stopped"
-	EventFailed    EventType = "job-failed"
-	EventBuilt     EventType = "built"
-	EventFixed     EventType = "fixed"
+	// EventQueued means a job waits for a runner. The detail is its kind.
+	EventQueued EventType = "job-queued"
+	// EventStopped means Drover has stopped a job. The detail says why.
+	EventStopped EventType = "job-stopped"
+	// EventFailed means a job has failed. The detail has the class and the cause.
+	EventFailed EventType = "job-failed"
+	// EventBuilt means a build has made its commit.
+	EventBuilt EventType = "built"
+	// EventFixed means a round has added a commit to the pull request.
+	EventFixed EventType = "fixed"
+	// EventRestacked means a stacked branch has followed the one below it.
 	EventRestacked EventType = "restacked"
-	EventReviewed  EventType = "reviewed"
-	EventProved    EventType = "proved"
-	EventVerified  EventType = "verified"
+	// EventReviewed means the review gate has judged a head.
+	EventReviewed EventType = "reviewed"
+	// EventProved means a head has got its proof.
+	EventProved EventType = "proved"
+	// EventVerified means the gate has run on the head merged with its base.
+	EventVerified EventType = "verified"
+	// EventDelivered means a task's deliverable was handed in.
 	EventDelivered EventType = "delivered"
-	EventPlanned   EventType = "planned"
-	EventAdopted   EventType = "adopted"
-	EventCommand   EventType = "command"
-	EventAsked     EventType = "asked"
-	EventAnswered  EventType = "answered"
-	EventRescued   EventType = "rescued"
-	EventMoved     EventType = "moved"
-	EventBlocked   EventType = "blocked"
+	// EventPlanned means a plan has got its outline.
+	EventPlanned EventType = "planned"
+	// EventAdopted means Drover has taken on a pull request that a person opened.
+	EventAdopted EventType = "adopted"
+	// EventCommand means someone has given a command. The detail is its verb.
+	EventCommand EventType = "command"
+	// EventAsked means the coder has stopped to ask a question.
+	EventAsked EventType = "asked"
+	// EventAnswered means someone has answered the coder's question.
+	EventAnswered EventType = "answered"
+	// EventRescued means unfinished work was saved. The detail says where.
+	EventRescued EventType = "rescued"
+	// EventMoved means the card has changed its lane. The detail is the new one.
+	EventMoved EventType = "moved"
+	// EventBlocked means the card is blocked. The detail has the class and the reason.
+	EventBlocked EventType = "blocked"
+	// EventUnblocked means the block is lifted.
 	EventUnblocked EventType = "unblocked"
 	// EventSaid has the text of a command from the console or the API.
 	EventSaid EventType = "said"
 	// EventRefused is a command that came too late, or was about a text that has changed.
 	EventRefused EventType = "command-refused"
-	// EventAskAnswered and EventAskFailed are the ends of a person's question.
+	// EventAskAnswered means a coder has answered a person's `/drover ask`.
 	EventAskAnswered EventType = "ask-answered"
-	EventAskFailed   EventType = "ask-failed"
-	// EventWaiting and EventReleased are the start and the end of a wait for other cards.
-	EventWaiting  EventType = "held"
+	// EventAskFailed means a person's `/drover ask` got no answer. The detail says why.
+	EventAskFailed EventType = "ask-failed"
+	// EventWaiting means the card has begun to wait for other cards.
+	EventWaiting EventType = "held"
+	// EventReleased means the card no longer waits for other cards.
 	EventReleased EventType = "released"
 )
 
 // The types of event that record what a caller of the API did.
 const (
-	EventDispatched    EventType = "dispatched"
-	EventLinked        EventType = "linked"
-	EventUnlinked      EventType = "unlinked"
-	EventPaused        EventType = "paused"
-	EventResumed       EventType = "resumed"
-	EventRemoteAdded   EventType = "remote-added"
+	// EventDispatched means a caller of the API has had the issue created.
+	EventDispatched EventType = "dispatched"
+	// EventLinked means a caller has made the card wait for another.
+	EventLinked EventType = "linked"
+	// EventUnlinked means such a link was removed.
+	EventUnlinked EventType = "unlinked"
+	// EventPaused means someone has paused a board, or the whole service.
+	EventPaused EventType = "paused"
+	// EventResumed means someone has ended a pause.
+	EventResumed EventType = "resumed"
+	// EventRemoteAdded means someone has added a remote.
+	EventRemoteAdded EventType = "remote-added"
+	// EventRemoteRemoved means someone has removed a remote.
 	EventRemoteRemoved EventType = "remote-removed"
 )
 

@@ -1,10 +1,7 @@
 package board
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"testing"
 
@@ -13,20 +10,6 @@ import (
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
-
-func lifecycleDoc(t *testing.T) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "lifecycle.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-// hasRow reports whether the first cell of a row of some table matches a pattern.
-func hasRow(doc, pattern string) bool {
-	return regexp.MustCompile(`(?m)^\|[^|]*` + pattern).MatchString(doc)
-}
 
 func TestEveryKindOfCardHasARowAndRules(t *testing.T) {
 	for _, kind := range testenv.Constants[Kind](t) {
@@ -52,13 +35,9 @@ func TestEveryCommandHasAWholeRow(t *testing.T) {
 	if declared := testenv.Constants[Verb](t); !slices.Equal(declared, Verbs()) {
 		t.Errorf("the constants are %v, and commandTable has %v", declared, Verbs())
 	}
-	doc := lifecycleDoc(t)
 	for _, row := range commandTable() {
 		if row.effect == 0 || (row.obey == nil) != row.verb.IsOneOff() || len(row.forms) == 0 {
 			t.Errorf("%s lacks its effect, its function or a form", row.verb)
-		}
-		if !hasRow(doc, "`(/drover )?"+string(row.verb)+"[ `]") {
-			t.Errorf("the table of commands in docs/lifecycle.md has no row for %s", row.verb)
 		}
 		for _, form := range row.forms {
 			checkForm(t, row.verb, form)

@@ -5,7 +5,8 @@ import (
 	"fmt"
 )
 
-// DiscoveryPath takes a DiscoveryCall and answers with a DiscoveryTurn. It is below Attempt.Path.
+// DiscoveryPath asks for the turn to work out setup and the gate, and tells what came of it. It takes a DiscoveryCall
+// and answers with a DiscoveryTurn.
 const DiscoveryPath = "/discovery"
 
 // Limits on a Discovery.

@@ -1,6 +1,11 @@
 // Package job is the contract between the service and its runners: what a job
 // asks for, what comes back, and the messages that carry both. Its JSON is the
 // runner protocol, so fields are added and never renamed or removed.
+//
+// Every call of the protocol is a POST of JSON with the runner's bearer token.
+// An error is a Problem: 401 for a token that is unknown or revoked, 409 for an
+// attempt that is superseded or cancelled, 400 or 413 for a bad message. Those
+// are final. Anything else may be tried again, and every call is safe to repeat.
 package job
 
 import (

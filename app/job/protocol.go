@@ -5,12 +5,7 @@ import (
 	"time"
 )
 
-// ClaimPath takes a Claim and answers with an Offer.
-//
-// Every call of the protocol is a POST of JSON with the runner's bearer token.
-// An error is a Problem: 401 for a token that is unknown or revoked, 409 for an
-// attempt that is superseded or cancelled, 400 or 413 for a bad message. Those
-// are final. Anything else may be tried again, and every call is safe to repeat.
+// ClaimPath waits for a job. It takes a Claim and answers with an Offer.
 const ClaimPath = "/runner/v1/claim"
 
 // Protocol is raised when a runner that predates a change would do jobs wrongly.
@@ -18,7 +13,7 @@ const ClaimPath = "/runner/v1/claim"
 // With 2, they take Steering from a renewal.
 const Protocol = 2
 
-// HelloPath takes no body and answers with a Welcome. It changes nothing.
+// HelloPath tells what the token is good for, in a Welcome. It takes no body and changes nothing.
 const HelloPath = "/runner/v1/hello"
 
 // SessionsPath takes the Cards of which a runner has stored a coder's session, and
@@ -48,23 +43,23 @@ type Welcome struct {
 
 // The calls about one attempt, below Attempt.Path.
 const (
-	// RenewPath takes a Renew and answers with a Renewal.
+	// RenewPath keeps the lease, tells the time and cost so far, and hears of a stop. It takes a Renew and answers with a
+	// Renewal.
 	RenewPath = "/renew"
-	// CredentialPath takes no body and answers with a Credential.
+	// CredentialPath gives a read-only token for the job's repositories, as a Credential. It takes no body.
 	CredentialPath = "/credential"
-	// ImagesPath takes no body and answers with SignedImages.
+	// ImagesPath gives short-lived addresses of the job's private images, as SignedImages. It takes no body.
 	ImagesPath = "/images"
-	// ResultPath takes a Result and answers 204.
+	// ResultPath tells how the attempt ended. It takes a Result and answers 204.
 	ResultPath = "/result"
-	// TranscriptPath takes a Transcript and answers 204. Any attempt may call it.
+	// TranscriptPath takes the next part of the Transcript and answers 204. Any attempt may call it.
 	TranscriptPath = "/transcript"
-	// ExhibitPath takes an ExhibitFile and answers 204.
+	// ExhibitPath takes one of the coder's screenshots or logs, as an ExhibitFile, and answers 204.
 	ExhibitPath = "/exhibit"
-	// RescuePath takes a Rescue and answers 204. Any attempt may call it.
+	// RescuePath tells where unfinished work was saved. It takes a Rescue and answers 204. Any attempt may call it.
 	RescuePath = "/rescue"
-	// GitPath is the git relay: a remote to push to over smart HTTP, with the
-	// same bearer token. It serves no fetches. An attempt that is over can still
-	// create a StrandedName through it, and nothing else.
+	// GitPath is the git relay: a remote to push to over smart HTTP, with the same bearer token. It serves no fetches. An
+	// attempt that is over can still save its stranded work through it, and nothing else.
 	GitPath = "/git"
 )
 

@@ -187,14 +187,14 @@ const (
 	Question FailureClass = "question"
 	// Timeout is a coder that passed its total or its inactivity deadline.
 	Timeout FailureClass = "timeout"
-	// Unsolved is a search that found nothing that passes, below Assignment.TopTier.
+	// Unsolved is a search in which no candidate passed the tests, while a higher tier is online.
 	Unsolved FailureClass = "unsolved"
 	// CoderFailed is a coder that would not start, died, refused, answered with an
 	// error, or gave no answer that could be read.
 	CoderFailed FailureClass = "coder"
 	// SetupFailed is a setup command that did not exit 0.
 	SetupFailed FailureClass = "setup"
-	// ServiceFailed is one of Commands.Services that died, or never got ready.
+	// ServiceFailed is one of the policy's services that exited, or was not ready in time.
 	ServiceFailed FailureClass = "service"
 	// OverLimit is a job that was stopped for using more memory, processes or disk than its runner allows.
 	OverLimit FailureClass = "limit"
@@ -209,9 +209,8 @@ const (
 	// rate limited, logged out or refused its model. It spends no budget, and the
 	// runner's next claim says until when.
 	Unavailable FailureClass = "unavailable"
-	// PreflightFailed is a setup or gate that fails on the clean base, Result.Base.
+	// PreflightFailed is a setup or gate that fails on the clean base.
 	PreflightFailed FailureClass = "preflight"
-	// Conflict is a head that does not merge with the base: found by a Verify, or
-	// left unsettled by a Resolve.
+	// Conflict is a head that does not merge with the base, or a conflict that the coder left unsettled.
 	Conflict FailureClass = "conflict"
 )

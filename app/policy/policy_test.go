@@ -3,9 +3,7 @@ package policy
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -16,8 +14,6 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/spec"
 )
-
-var update = flag.Bool("update", false, "rewrite docs/drover.schema.json")
 
 func TestDefault(t *testing.T) {
 	want := Policy{
@@ -225,40 +221,6 @@ func TestQuantities(t *testing.T) {
 	if runs := schemaOf(reflect.TypeFor[limits](), "").Properties["runs"]; *runs.Minimum != 1 || *runs.Maximum != 10 || string(runs.Default) != "3" {
 		t.Errorf("the schema of runs is %+v", runs)
 	}
-}
-
-func TestSchemaIsCurrent(t *testing.T) {
-	const file = "../../docs/drover.schema.json"
-	if *update {
-		if err := os.WriteFile(file, Schema(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if committed, err := os.ReadFile(file); !bytes.Equal(committed, Schema()) {
-		t.Errorf("%s is stale (%v); run: go test ./app/policy -update", file, err)
-	}
-}
-
-func TestEveryKeyIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/policy.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var check func(section reflect.Type, path string)
-	check = func(section reflect.Type, path string) {
-		for field := range section.Fields() {
-			key := path + keyOf(field)
-			switch {
-			case field.Tag.Get("doc") == "":
-				t.Errorf("%s has no doc tag", key)
-			case isSection(field.Type):
-				check(field.Type, key+".")
-			case !bytes.Contains(manual, []byte("`"+key+"`")):
-				t.Errorf("docs/policy.md does not mention `%s`", key)
-			}
-		}
-	}
-	check(reflect.TypeFor[Policy](), "")
 }
 
 func FuzzParse(f *testing.F) {

@@ -14,13 +14,20 @@ type Class string
 
 // The classes that are not those of a job's failure.
 const (
-	RedGate          Class = "red-gate"
+	// RedGate means the work was published with its gate red, or a search had to climb past its first candidate.
+	RedGate Class = "red-gate"
+	// OpenRequirements means a build left a requirement open, or the goal check found one unmet.
 	OpenRequirements Class = "open-requirements"
-	RedChecks        Class = "red-checks"
-	ReviewFindings   Class = "review-findings"
+	// RedChecks means failed checks took a round.
+	RedChecks Class = "red-checks"
+	// ReviewFindings means the review gate's findings took a round.
+	ReviewFindings Class = "review-findings"
+	// ChangesRequested means a person's comments took a round.
 	ChangesRequested Class = "changes-requested"
-	Rejected         Class = "rejected"
-	RedMergedState   Class = "red-merged-state"
+	// Rejected means a deliverable or an outline was sent back.
+	Rejected Class = "rejected"
+	// RedMergedState means the work failed the gate once the base was merged in.
+	RedMergedState Class = "red-merged-state"
 	// Other is a failure of a class that this version does not know.
 	Other Class = "other"
 )

@@ -8,36 +8,69 @@ import (
 // BlockClass says why a card is blocked. It is stored, and the API shows it.
 type BlockClass string
 
-// The classes. Each has a row in blockClasses, and one in docs/lifecycle.md.
+// The classes. Each has a row in blockClasses, and the reference shows its comment.
 const (
-	BlockTransient      BlockClass = "transient"
-	BlockSpec           BlockClass = "spec"
-	BlockApproval       BlockClass = "approval"
-	BlockDependency     BlockClass = "dependency"
-	BlockCycle          BlockClass = "cycle"
-	BlockPolicy         BlockClass = "policy"
-	BlockPreflight      BlockClass = "preflight"
-	BlockInstallation   BlockClass = "installation"
-	BlockGitHub         BlockClass = "github"
-	BlockAuth           BlockClass = "auth"
-	BlockClosed         BlockClass = "closed-unmerged"
-	BlockCI             BlockClass = "ci"
-	BlockMergedState    BlockClass = "merged-state"
-	BlockMerge          BlockClass = "merge"
-	BlockQuestion       BlockClass = "question"
-	BlockNoDiff         BlockClass = "no-diff"
-	BlockTimeout        BlockClass = "timeout"
-	BlockTooWide        BlockClass = "too-wide"
-	BlockCoder          BlockClass = "coder"
-	BlockSetup          BlockClass = "setup"
-	BlockLimit          BlockClass = "limit"
-	BlockUnpublishable  BlockClass = "unpublishable"
+	// BlockTransient is a fault of the runner, the network or the model's provider.
+	BlockTransient BlockClass = "transient"
+	// BlockSpec means the issue lacks a part that the policy requires, or names a base or a coder that does not exist.
+	BlockSpec BlockClass = "spec"
+	// BlockApproval means someone untrusted has set the label, edited the text or opened the pull request. It takes a fresh
+	// approval.
+	BlockApproval BlockClass = "approval"
+	// BlockDependency means a blocker cannot be read, or was closed unfinished. Change the dependencies.
+	BlockDependency BlockClass = "dependency"
+	// BlockCycle means the dependencies form a circle, whose path the card shows. Remove one of them.
+	BlockCycle BlockClass = "cycle"
+	// BlockPolicy means the repository's policy, or the account's defaults, are invalid.
+	BlockPolicy BlockClass = "policy"
+	// BlockPreflight means setup or the gate fails on the clean base, on every runner. `/drover retry` tries them again at
+	// once.
+	BlockPreflight BlockClass = "preflight"
+	// BlockInstallation means the App is suspended, the repository is archived, or its account is not served.
+	BlockInstallation BlockClass = "installation"
+	// BlockGitHub means GitHub refuses a call that the card needs.
+	BlockGitHub BlockClass = "github"
+	// BlockAuth means the coder is logged out on its runner.
+	BlockAuth BlockClass = "auth"
+	// BlockClosed means the pull request was closed without a merge. Reopen it, or comment `/drover retry`.
+	BlockClosed BlockClass = "closed-unmerged"
+	// BlockCI means checks are overdue, hidden from the App, or still red after their round. It takes a new head, or
+	// `/drover retry`.
+	BlockCI BlockClass = "ci"
+	// BlockMergedState means the gate is red once the base is merged in. It takes a new head, or `/drover retry`.
+	BlockMergedState BlockClass = "merged-state"
+	// BlockMerge means GitHub keeps refusing the merge, or holds it without a reason. Merge it yourself, or comment `/drover
+	// retry`.
+	BlockMerge BlockClass = "merge"
+	// BlockQuestion means the coder has asked a question. Any trusted reply answers it.
+	BlockQuestion BlockClass = "question"
+	// BlockNoDiff means the coder changed nothing, and no higher tier is online.
+	BlockNoDiff BlockClass = "no-diff"
+	// BlockTimeout means the coder ran out of time, and no higher tier is online.
+	BlockTimeout BlockClass = "timeout"
+	// BlockTooWide means coders keep running out of time. The `plan` label has the issue split.
+	BlockTooWide BlockClass = "too-wide"
+	// BlockCoder means the coder would not start, died, refused or answered with an error.
+	BlockCoder BlockClass = "coder"
+	// BlockSetup means setup or one of the services has failed. A change to the policy's commands lifts it too.
+	BlockSetup BlockClass = "setup"
+	// BlockLimit means the job used more memory, processes or disk than its runner allows.
+	BlockLimit BlockClass = "limit"
+	// BlockUnpublishable means the push was refused or too large, or the work has a known secret, a nested repository, a
+	// change in a submodule or a new LFS object.
+	BlockUnpublishable BlockClass = "unpublishable"
+	// BlockInfrastructure means transient faults keep coming back, or runner after runner has fallen silent.
 	BlockInfrastructure BlockClass = "infrastructure"
-	BlockConflict       BlockClass = "conflict"
-	BlockStranded       BlockClass = "stranded-work"
-	BlockBudget         BlockClass = "budget"
-	BlockManual         BlockClass = "manual"
-	BlockRestored       BlockClass = "restored"
+	// BlockConflict means the coder could not settle a conflict with the base.
+	BlockConflict BlockClass = "conflict"
+	// BlockStranded means work that could not be pushed is kept on a runner. The card gives its path.
+	BlockStranded BlockClass = "stranded-work"
+	// BlockBudget means the card has used up one of its budgets.
+	BlockBudget BlockClass = "budget"
+	// BlockManual means someone has said `/drover block`.
+	BlockManual BlockClass = "manual"
+	// BlockRestored means the store lacks part of the card's history, as after a restore from a backup.
+	BlockRestored BlockClass = "restored"
 )
 
 // blockClasses is all that Drover knows of each class. Its rows name no fields,
@@ -90,16 +123,18 @@ type blockRow struct {
 type lift int
 
 const (
-	// liftedWithCause is for a block that its rule sets afresh on every pass.
+	// liftedWithCause is for blocks that end by themselves once their cause is mended, because a rule sets them afresh on
+	// every pass.
 	liftedWithCause lift = iota
-	// liftedByTime needs no person.
+	// liftedByTime is for blocks that need no person. Drover tries again after a pause.
 	liftedByTime
-	// liftedByRetryOrWork is sticky, and also ends when a person does the work.
+	// liftedByRetryOrWork is for blocks that stay until `/drover retry`, `/drover fix` or a fresh approval. They also end
+	// when a person does the work.
 	liftedByRetryOrWork
-	// liftedByRetry is sticky, whoever does the work.
+	// liftedByRetry is for blocks that stay until `/drover retry` or a fresh approval, whoever does the work.
 	liftedByRetry
-	// liftedByLaterRetry is a person's word, or stands in for one that may be lost.
-	// No failure replaces it, and no command that may be older lifts it.
+	// liftedByLaterRetry is for a person's word to stop, or one that may be lost. No failure replaces such a block. Only a
+	// retry or an approval that surely came later lifts it.
 	liftedByLaterRetry
 )
 

@@ -1,73 +1,68 @@
 package main
 
 import (
-	"flag"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/infra/testenv/reference"
 )
 
-var update = flag.Bool("update", false, "write "+commandsPage+" afresh")
+// sharedFrom is the number of commands from which a flag is described only once, at the top.
+const sharedFrom = 5
 
-const commandsPage = "../../docs/commands.md"
-
-const commandsPreface = `# Commands
-
-Every flag has a twin in the environment: ` + "`--app-id` is `DROVER_APP_ID`" + `. A command exits with 1 when it has found
-problems, and with 2 when it could not do its work. This page is written from the program's own help by
-` + "`go test ./cmd/drover -update`.\n"
-
-func TestEveryCommandAndFlagIsInTheReference(t *testing.T) {
-	page := commandsPreface + describe(newRootCommand())
-	if *update {
-		if err := os.WriteFile(commandsPage, []byte(page), 0o644); err != nil {
-			t.Fatal(err)
+func TestReferenceOfCommands(t *testing.T) {
+	root := newRootCommand()
+	commands := visible(root)
+	uses := map[flagRow]int{}
+	for _, cmd := range commands {
+		for _, row := range flagRows(cmd) {
+			uses[row]++
 		}
 	}
-	written, err := os.ReadFile(commandsPage)
-	if diff := cmp.Diff(string(written), page); diff != "" {
-		t.Errorf("run `go test ./cmd/drover -update` (%v):\n%s", err, diff)
+
+	page := reference.NewPage(t, "Commands")
+	page.Paragraph("Every flag has a twin in the environment: `--app-id` is `DROVER_APP_ID`. The flag wins. " +
+		"A command exits with 1 when it has found problems, and with 2 when it could not do its work.")
+	page.Section("Shared flags")
+	page.Paragraph("Every command takes the flags of the log. A command's section names the others that it takes.")
+	shared := flagRows(root)
+	for _, cmd := range commands {
+		for _, row := range flagRows(cmd) {
+			if uses[row] >= sharedFrom && !slices.Contains(shared, row) {
+				shared = append(shared, row)
+			}
+		}
 	}
+	listFlags(page, shared)
+	for _, cmd := range commands[1:] {
+		describeCommand(page, cmd, shared)
+	}
+	page.Check("commands.md")
 }
 
-const flagTable = "\n| Flag | Meaning |\n|---|---|\n"
-
-// describe tells once, at the top, of the flags that many commands share.
-func describe(root *cobra.Command) string {
-	uses, commands := map[string]int{}, visible(root)
-	for _, cmd := range commands {
-		eachFlag(cmd, func(_, row string) { uses[row]++ })
-	}
-	var shared, sections strings.Builder
-	for _, cmd := range commands {
-		var rows, also []string
-		eachFlag(cmd, func(name, row string) {
-			if uses[row] < 5 && cmd != root {
-				rows = append(rows, row)
-			} else if also = append(also, "`--"+name+"`"); !strings.Contains(shared.String(), row) {
-				shared.WriteString(row)
-			}
-		})
-		if cmd == root {
-			continue
-		}
-		fmt.Fprintf(&sections, "\n## `%s`\n\n%s.", strings.TrimSuffix(cmd.UseLine(), " [flags]"), cmd.Short)
-		if also != nil {
-			fmt.Fprintf(&sections, " Shared flags: %s.", strings.Join(also, ", "))
-		}
-		if sections.WriteString("\n"); rows != nil {
-			sections.WriteString(flagTable + strings.Join(rows, ""))
+func describeCommand(page *reference.Page, cmd *cobra.Command, shared []flagRow) {
+	var own []flagRow
+	var sharedNames []string
+	for _, row := range flagRows(cmd) {
+		if slices.Contains(shared, row) {
+			sharedNames = append(sharedNames, row.name)
+		} else {
+			own = append(own, row)
 		}
 	}
-	return "\n## Shared flags\n\nEvery command takes those of the log.\n" + flagTable + shared.String() + sections.String()
+	page.Section(reference.Code(strings.TrimSuffix(cmd.UseLine(), " [flags]")))
+	page.Paragraph(reference.Sentence(cmd.Short))
+	if help := strings.TrimSpace(cmd.Long + "\n\n" + cmd.Example); help != "" {
+		page.Paragraph("```text\n" + help + "\n```")
+	}
+	listFlags(page, own)
+	if sharedNames != nil {
+		page.Paragraph("Shared flags: " + reference.Code(sharedNames...) + ".")
+	}
 }
 
 func visible(cmd *cobra.Command) []*cobra.Command {
@@ -80,31 +75,29 @@ func visible(cmd *cobra.Command) []*cobra.Command {
 	return all
 }
 
-func eachFlag(cmd *cobra.Command, visit func(name, row string)) {
+type flagRow struct{ name, value, byDefault, usage string }
+
+func flagRows(cmd *cobra.Command) []flagRow {
+	var rows []flagRow
 	cmd.NonInheritedFlags().VisitAll(func(f *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(f)
-		if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, f.DefValue) {
-			usage += " (default `" + f.DefValue + "`)"
+		row := flagRow{name: "--" + f.Name, value: strings.ToUpper(value), usage: usage}
+		if !slices.Contains([]string{"false", "0", "0s", "[]"}, f.DefValue) {
+			row.byDefault = f.DefValue
 		}
 		if !f.Hidden {
-			usage = strings.NewReplacer("|", `\|`, "*", `\*`, "\n", " ").Replace(usage)
-			visit(f.Name, fmt.Sprintf("| `%s` | %s |\n", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), usage))
+			rows = append(rows, row)
 		}
 	})
+	return rows
 }
 
-func TestEveryVerbIsInTheManual(t *testing.T) {
-	var manual []byte
-	for _, name := range []string{"lifecycle", "planning"} {
-		page, err := os.ReadFile("../../docs/" + name + ".md")
-		if err != nil {
-			t.Fatal(err)
-		}
-		manual = append(manual, page...)
+func listFlags(page *reference.Page, rows []flagRow) {
+	if len(rows) == 0 {
+		return
 	}
-	for _, verb := range board.Verbs() {
-		if !strings.Contains(string(manual), "`/drover "+string(verb)) {
-			t.Errorf("docs/lifecycle.md does not tell of /drover %s", verb)
-		}
+	page.Table("Flag", "Default", "Meaning")
+	for _, row := range rows {
+		page.Row(reference.Code(strings.TrimSpace(row.name+" "+row.value)), reference.Code(row.byDefault), reference.Text(row.usage))
 	}
 }
