@@ -1,9 +1,11 @@
 // @ts-check
 // Sends forms and filters without leaving the page.
+import { clear } from "./drafts.js";
 import { ask, read, refresh } from "./live.js";
 
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const toastLife = 6000;
+const longestSend = 40_000;
 const typingPause = 150;
 let toastTimer = 0;
 let typingTimer = 0;
@@ -24,21 +26,37 @@ function fieldsOf(form) {
 }
 
 /**
- * A form that is refused stays open, with its text.
+ * @param {HTMLFormElement} form
+ * @param {URLSearchParams} fields
+ * @returns {Promise<{ok: boolean, text: string} | null>} the answer, or null if nobody can say whether it was done
+ */
+async function post(form, fields) {
+  try {
+    const response = await ask(form.getAttribute("action") ?? "", { method: "POST", body: fields, signal: AbortSignal.timeout(longestSend) });
+    return response.status >= 500 ? null : { ok: response.ok, text: await response.text() };
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A form that is refused stays open, with its text. One that gets no answer keeps
+ * its key too, by which the service knows it when it is sent again.
  * @param {HTMLFormElement} form
  */
 async function act(form) {
   if (form.ariaBusy) return;
+  const sent = fieldsOf(form);
   form.ariaBusy = "true";
-  const { ok, text } = await ask(form.action, { method: "POST", body: fieldsOf(form) })
-    .then(async (response) => ({ ok: response.ok, text: await response.text() }))
-    .catch(() => ({ ok: false, text: "Drover does not answer. Try again." }));
+  const answer = await post(form, sent);
   form.ariaBusy = null;
+  const { ok, text } = answer ?? { ok: false, text: "Drover did not answer. Try again: it will not be done twice." };
+  const typedOn = String(fieldsOf(form)) !== String(sent);
+  if (ok && !typedOn) clear(form);
+  if (answer) form.once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const problem = form.querySelector(".problem");
   problem?.replaceChildren(ok ? "" : text);
-  if (ok && form.popover && form.isConnected) form.togglePopover(false);
-  if (ok) form.reset();
-  if (ok || !problem) announce(text);
+  if (ok || !problem?.checkVisibility()) announce(text);
   await refresh();
   // A text that changes under the reader's eyes counts as read only once they have been told.
   if (form.dataset.revision) form.revision.value = form.dataset.revision;

@@ -1,6 +1,8 @@
 // @ts-check
 // Keeps the page up to date by asking for it again. No connection is held, so
 // one box, replicas and Lambda all work alike.
+import { keepingDrafts } from "./drafts.js";
+import { guarding } from "./guard.js";
 import { morph } from "./morph.js";
 
 const page = document.getElementById("page");
@@ -55,7 +57,8 @@ async function catchUp(shown, signal) {
   if (response.status >= 500) throw new Error(response.statusText);
   if (!response.ok) return response.text();
   const next = await read(response);
-  morph(shown, /** @type {HTMLElement} */ (next.getElementById("page")));
+  const latest = /** @type {HTMLElement} */ (next.getElementById("page"));
+  guarding(() => keepingDrafts(() => morph(shown, latest)));
   document.title = next.title;
   tag = response.headers.get("ETag") ?? "";
   return "";

@@ -16,7 +16,7 @@ export function morph(shown, next) {
 }
 
 /** These are the reader's, or the script's, and not the server's. */
-const ownAttributes = new Set(["open", "aria-busy"]);
+const ownAttributes = new Set(["open", "aria-busy", "aria-disabled"]);
 
 /**
  * @param {Node} shown
@@ -58,7 +58,8 @@ function updateChildren(shown, next) {
 
 /**
  * Names each child by its id, or else by its place among its like. Text goes by
- * the element before it, so that it never has to be moved past one.
+ * the element before it, so that it never has to be moved past one. A form that
+ * posts elsewhere is another form, with another key.
  * @param {Element} parent
  * @returns {Map<string, ChildNode>}
  */
@@ -69,7 +70,7 @@ function keyed(parent) {
   const seen = new Map();
   let key = "";
   for (const node of parent.childNodes) {
-    const sort = node instanceof Element ? `${node.nodeName}#${node.getAttribute("id")}.${node.classList[0]}` : `after ${key}`;
+    const sort = node instanceof Element ? `${node.nodeName}#${node.getAttribute("id")}.${node.classList[0]} ${node.getAttribute("action")}` : `after ${key}`;
     seen.set(sort, (seen.get(sort) ?? 0) + 1);
     key = `${sort} ${seen.get(sort)}`;
     children.set(key, node);
