@@ -35,8 +35,8 @@ func (t *tx) appendEvents(ctx context.Context, key board.Key, events []board.Eve
 func (s *Store) History(ctx context.Context, key board.Key, limit int) ([]board.Event, error) {
 	return all(ctx, s.reader, func(e *board.Event) []any { return []any{timeColumn{&e.At}, &e.Type, &e.By, &e.Detail} }, `
 		SELECT at, type, actor, detail FROM (
-			SELECT * FROM events WHERE repo_id = $1 AND number = $2 ORDER BY seq DESC LIMIT $3
-		) AS latest ORDER BY seq`, key.Repo, key.Number, limit)
+			SELECT * FROM events WHERE repo_id = $1 AND number = $2 AND type <> $4 ORDER BY seq DESC LIMIT $3
+		) AS latest ORDER BY seq`, key.Repo, key.Number, limit, board.EventCalled)
 }
 
 // LastSeq is the number of the newest event. Every event before it has been committed.

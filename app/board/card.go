@@ -201,4 +201,6 @@ type Outbox struct {
 	// Alerted is what the approver was last told of, and Alerts how often they were told.
 	Alerted string `json:"alerted,omitempty"`
 	Alerts  int    `json:"alerts,omitempty"`
+	// Calls are the last causes for which a person was needed.
+	Calls []PastCall `json:"calls,omitempty"`
 }

@@ -127,7 +127,7 @@ func (s situation) waitOnChildren(open []Child) step {
 	case len(open) == 0:
 		return waitForPerson(InReview, "Waiting for someone with write access to merge or close the pull request with the decision records.")
 	case s.card.Kind == Plan && unapproved != nil:
-		return waitForPerson(InReview, "Waiting for someone with write access to comment `/drover approve` on %s: %s.", prose.Enumerate(unapproved), s.card.Progress)
+		return waitForApproval(InReview, "Waiting for someone with write access to comment `/drover approve` on %s: %s.", prose.Enumerate(unapproved), s.card.Progress)
 	}
 	return wait(InProgress, "Waiting for %s to be done: %s.", prose.Enumerate(names), s.card.Progress)
 }

@@ -101,10 +101,10 @@ func awaitAcceptance(s approved) step {
 	}
 	objections := s.card.Planning.Outline.Objections
 	if len(objections) == 0 {
-		return waitForPerson(InReview, "Waiting for someone with write access to comment `/drover reject WHY`, which has it planned again with every note, "+
+		return waitForApproval(InReview, "Waiting for someone with write access to comment `/drover reject WHY`, which has it planned again with every note, "+
 			"or `/drover approve`, which files the issues as they are.")
 	}
-	return waitForPerson(InReview, "Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
+	return waitForApproval(InReview, "Waiting for someone with write access to weigh %s to the outline, then comment `/drover approve` or `/drover reject WHY`.",
 		prose.Counted(len(objections), "objection"))
 }
 

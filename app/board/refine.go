@@ -59,7 +59,7 @@ func awaitDraftVerdict(s situation) step {
 		edit := forge.EditIssue{Body: strings.TrimSpace(wish.Body + "\n\n" + wish.Addition)}
 		return wait(Backlog, "Waiting for GitHub to add the draft to the issue.").writing(edit)
 	case wish.Addition != "":
-		return waitForPerson(Backlog, "Waiting for someone with write access to accept the draft with `/drover approve`, to drop it with `/drover reject`, or to edit the issue.")
+		return waitForApproval(Backlog, "Waiting for someone with write access to accept the draft with `/drover approve`, to drop it with `/drover reject`, or to edit the issue.")
 	}
 	return pass
 }

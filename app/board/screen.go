@@ -66,7 +66,7 @@ func screenWork(s approved) step {
 		s.card.Unseen = true
 		return pass.remembering(s.card)
 	}
-	waiting := waitForPerson(s.workingLane(), "Waiting for someone with write access to read the diff of %s, then comment `/drover approve`: CI would run it with %s.",
+	waiting := waitForApproval(s.workingLane(), "Waiting for someone with write access to read the diff of %s, then comment `/drover approve`: CI would run it with %s.",
 		held.Commit.Short(), prose.Enumerate(secretsOf(held.Uses)))
 	waiting.Once = next.Once
 	return waiting.remembering(s.card)

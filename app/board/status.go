@@ -15,6 +15,8 @@ type Status struct {
 	Block      *rule.Block `json:"block,omitempty"`
 	// Person is true when the next move is a person's, though nothing is wrong.
 	Person bool `json:"person,omitempty"`
+	// Need says which move that is. It is empty for one that has no name.
+	Need rule.Need `json:"need,omitempty"`
 	// Waiting is true when the card waits for other cards.
 	Waiting bool `json:"waiting,omitempty"`
 	// Checks is how CI stands on an open pull request's head, if it has reported.

@@ -127,6 +127,7 @@ func (d *decider) settle(last step) {
 	d.card.Status.NextAction = last.Say
 	d.card.Status.Block = last.Block
 	d.card.Status.Person = last.Person
+	d.card.Status.Need = last.Need
 	d.card.Status.Waiting = last.Waiting
 	d.card.Status.StalledAt = last.StalledAt
 	d.keepPlace(last.Place)

@@ -156,7 +156,7 @@ func awaitVerdict(s approved) step {
 	if delivered == nil {
 		return pass
 	}
-	next := waitForPerson(InReview, "Waiting for someone with write access to read the deliverable, then comment `/drover approve` or `/drover reject WHY`.")
+	next := waitForApproval(InReview, "Waiting for someone with write access to read the deliverable, then comment `/drover approve` or `/drover reject WHY`.")
 	for _, requirement := range delivered.Requirements {
 		at := slices.IndexFunc(delivered.Ledger, func(d job.Disposition) bool { return d.ID == requirement.ID })
 		if at < 0 || delivered.Ledger[at].State == job.Open {

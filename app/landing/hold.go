@@ -27,7 +27,7 @@ func awaitRelease(s State, in view) (State, rule.Step) {
 	case in.OtherLabels.Has(hold) || in.Pull.Labels.Has(hold):
 		return s, rule.WaitForPerson("Waiting for a person to remove the `%s` label.", hold)
 	case len(requesters) > 0:
-		return s, rule.WaitForPerson("Waiting for %s, who requested changes, to review again.", prose.Quoted(requesters))
+		return s, rule.WaitForReview("Waiting for %s, who requested changes, to review again.", prose.Quoted(requesters))
 	}
 	return s, pass
 }
@@ -46,9 +46,9 @@ func satisfyGitHub(s State, in view) (State, rule.Step) {
 	case pull.Queue.Entered:
 		return s, pass
 	case pull.NeedsApproval && len(pull.Requested) > 0:
-		return s, rule.WaitForPerson("Waiting for the review of %s, which GitHub requires.", prose.Quoted(pull.Requested))
+		return s, rule.WaitForReview("Waiting for the review of %s, which GitHub requires.", prose.Quoted(pull.Requested))
 	case pull.NeedsApproval:
-		return s, rule.WaitForPerson("Waiting for someone with write access to approve the pull request, which GitHub requires.")
+		return s, rule.WaitForReview("Waiting for someone with write access to approve the pull request, which GitHub requires.")
 	case verdict == forge.MergeUnknown && in.placeOf(s) > 1:
 		return s, pass // The next merge ahead would make it unknown again.
 	case verdict == forge.MergeUnknown:
@@ -96,20 +96,20 @@ func leaveToPerson(s State, in view) (State, rule.Step) {
 	case queuedByPerson(s, in):
 		return s, rule.Wait("Waiting for the merge queue, in which a person has put the pull request.")
 	case in.Proposal:
-		return s, rule.WaitForPerson(byHand + ": Drover never merges its own proposals.")
+		return s, rule.WaitForMerge(byHand + ": Drover never merges its own proposals.")
 	case !auto && len(in.Pull.Requested) > 0:
-		return s, rule.WaitForPerson("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", prose.Quoted(in.Pull.Requested))
+		return s, rule.WaitForMerge("Waiting for %s to review the pull request, and for a person to merge it: auto-merge is off.", prose.Quoted(in.Pull.Requested))
 	case !auto && in.awaitsCI():
-		return s, rule.WaitForPerson(byHand + ": auto-merge is off. No CI has reported on it.")
+		return s, rule.WaitForMerge(byHand + ": auto-merge is off. No CI has reported on it.")
 	case !auto:
-		return s, rule.WaitForPerson(byHand + ": auto-merge is off.")
+		return s, rule.WaitForMerge(byHand + ": auto-merge is off.")
 	case in.awaitsCI():
 		wait := rule.Wait("Waiting for CI to report. If the repository has none, a maintainer must say `ci: false` in `%s`.", policy.Path)
 		return s, awaitCI(s, in, wait, "no CI has reported")
 	case in.Pull.Base != in.Base.Name:
-		return s, rule.WaitForPerson(byHand+": it is into `%s`, which is not the policy's base.", in.Pull.Base)
+		return s, rule.WaitForMerge(byHand+": it is into `%s`, which is not the policy's base.", in.Pull.Base)
 	case s.Build.Undrafted && s.Build.Head == in.Pull.Head:
-		wait := rule.WaitForPerson(byHand + ": it would be a draft, if the repository had drafts.")
+		wait := rule.WaitForMerge(byHand + ": it would be a draft, if the repository had drafts.")
 		return s, wait.Alerting(alertUnfinished)
 	case in.Paused:
 		return s, rule.Wait(rule.Paused)
@@ -117,7 +117,7 @@ func leaveToPerson(s State, in view) (State, rule.Step) {
 		return s, pass // The rest costs calls. It was asked before the car joined, and is asked again once it is first.
 	}
 	if by, lifted := in.holdLiftedByStranger(); lifted {
-		return s, rule.WaitForPerson(byHand+", or to add `%s` and remove it again: %s, who removed it, does not have write access.", in.Policy.Labels.MergeHold, by)
+		return s, rule.WaitForMerge(byHand+", or to add `%s` and remove it again: %s, who removed it, does not have write access.", in.Policy.Labels.MergeHold, by)
 	}
 	return s, in.protectFiles()
 }
@@ -136,11 +136,11 @@ func (in view) holdLiftedByStranger() (forge.Login, bool) {
 func (in view) protectFiles() rule.Step {
 	files := in.lookup.ChangedFiles()
 	if files.Incomplete {
-		return rule.WaitForPerson(byHand + ": it changes more files than GitHub lists.")
+		return rule.WaitForMerge(byHand + ": it changes more files than GitHub lists.")
 	}
 	for _, path := range files.Paths {
 		if slices.ContainsFunc(in.Policy.Merge.Protected, func(pattern string) bool { return paths.Covers(pattern, path) }) {
-			wait := rule.WaitForPerson(byHand+": it changes %s, which is protected.", prose.Quoted([]string{path}))
+			wait := rule.WaitForMerge(byHand+": it changes %s, which is protected.", prose.Quoted([]string{path}))
 			return wait.Alerting(alertProtected)
 		}
 	}

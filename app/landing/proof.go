@@ -82,14 +82,14 @@ func holdWeakenedTests(s State, in view) (State, rule.Step) {
 		return s, pass
 	}
 	const approve = "Waiting for someone with write access to approve the pull request as it is now, or to merge it"
-	wait := rule.WaitForPerson(approve+": the old tests do not hold. %s", brokenTests(proof.Old))
+	wait := rule.WaitForReview(approve+": the old tests do not hold. %s", brokenTests(proof.Old))
 	alert := alertOldTests
 	switch {
 	case proof.Old.Outcome == job.OldUnchecked && proof.Old.Reason == job.RedChange:
 		wait = rule.WaitForPerson("Waiting for someone with write access to comment `/drover fix`, or to push a fix: the gate does not pass on the pull request. `/drover retry` runs it again.")
 		alert = alertRedGate
 	case proof.Old.Outcome == job.OldUnchecked:
-		wait = rule.WaitForPerson(approve+": it changes %s, and the old tests gave no verdict, because %s. `/drover retry` runs them again.",
+		wait = rule.WaitForReview(approve+": it changes %s, and the old tests gave no verdict, because %s. `/drover retry` runs them again.",
 			swappedFiles(proof.Old.TestRun), reasonOf(proof.Old.TestRun))
 	}
 	if mergesByItself(s, in) {

@@ -82,10 +82,10 @@ func awaitReviewers(s State, in view) (State, rule.Step) {
 	}
 	switch {
 	case len(awaited) > 0:
-		wait := rule.WaitForPerson("Waiting for %s to approve the pull request as it is now, or for a person to merge it.", prose.Quoted(awaited))
+		wait := rule.WaitForReview("Waiting for %s to approve the pull request as it is now, or for a person to merge it.", prose.Quoted(awaited))
 		return s, wait.After(asking)
 	case len(approvers) == 0:
-		wait := rule.WaitForPerson("Waiting for someone with write access to approve the pull request: GitHub refused to ask %s.", prose.Quoted(named))
+		wait := rule.WaitForReview("Waiting for someone with write access to approve the pull request: GitHub refused to ask %s.", prose.Quoted(named))
 		return s, wait.Alerting(alertNoReviewer)
 	}
 	return s, pass

@@ -112,7 +112,7 @@ func awaitDeclined(s State, in view) (State, rule.Step) {
 	if authors == nil || !mergesByItself(s, in) {
 		return s, pass
 	}
-	wait := rule.WaitForPerson("Waiting for someone with write access to settle %s by %s that the coder declined: "+
+	wait := rule.WaitForReview("Waiting for someone with write access to settle %s by %s that the coder declined: "+
 		"insist in a reply, or let it go by resolving its thread or approving the pull request.", prose.Counted(len(authors), "comment"), prose.Quoted(authors))
 	return s, wait.Alerting(alertDeclined)
 }
@@ -169,7 +169,7 @@ func awaitResolution(s State, in view) rule.Step {
 			declined++
 		}
 	}
-	wait := rule.WaitForPerson("Waiting for someone with write access to resolve %s on %s, as GitHub requires.", prose.Counted(len(paths), "open conversation"), prose.Quoted(paths))
+	wait := rule.WaitForReview("Waiting for someone with write access to resolve %s on %s, as GitHub requires.", prose.Counted(len(paths), "open conversation"), prose.Quoted(paths))
 	if declined == 0 {
 		return wait
 	}

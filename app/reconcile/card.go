@@ -193,6 +193,7 @@ func (p *cardPass) read(ctx context.Context, card board.Card) (board.Facts, poli
 }
 
 func (p *cardPass) commit(ctx context.Context, decision board.Decision) error {
+	decision = decision.Calling(p.card, p.Now())
 	if decision.Retire == 0 && decision.Queue == nil && len(decision.Handled)+len(decision.Nudges) == 0 && reflect.DeepEqual(decision.Card, p.card) {
 		return nil
 	}

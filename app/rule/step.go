@@ -19,6 +19,8 @@ type Step struct {
 	Block *Block
 	// Person is true when the next move is a person's, though nothing is wrong.
 	Person bool
+	// Need says which move that is. It is empty for one that has no name.
+	Need Need
 	// Alert is set when the approver must be told, though nothing is blocked.
 	Alert Alert
 	// StalledAt is when GitHub began to keep the work waiting without a reason.
