@@ -107,14 +107,17 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 		}
 		conditions = append(conditions, `lane IN (`+strings.Join(lanes, ",")+`)`)
 	}
-	for _, word := range filter.Words {
-		conditions = append(conditions, `folded_title LIKE `+bind("%"+likeLiteral.Replace(word)+"%")+` ESCAPE '!'`)
+	for _, term := range filter.Terms {
+		conditions = append(conditions, termCondition(term, bind))
+	}
+	if filter.Need != "" {
+		conditions = append(conditions, isHeldUp, `needs_person`, needConditions[filter.Need])
 	}
 	if filter.Blocked {
 		conditions = append(conditions, isHeldUp, `blocked <> ''`)
 	}
 	if filter.Asking {
-		conditions = append(conditions, isHeldUp, `blocked = `+bind(string(rule.BlockQuestion)))
+		conditions = append(conditions, isHeldUp, isAsking)
 	}
 	if filter.NeedsPerson {
 		conditions = append(conditions, isHeldUp, `needs_person`)
@@ -126,6 +129,30 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 	}
 	return strings.Join(conditions, ` AND `), args
 }
+
+func termCondition(term query.Term, bind func(text string) string) string {
+	var ways []string
+	if term.Word != "" {
+		ways = append(ways, `folded_title LIKE `+bind("%"+likeLiteral.Replace(term.Word)+"%")+` ESCAPE '!'`)
+	}
+	if term.Number != 0 {
+		numbered := strconv.Itoa(term.Number) + ` IN (number, pull)`
+		if len(term.Repos) > 0 {
+			numbered += ` AND repo_id IN ` + among(term.Repos)
+		}
+		ways = append(ways, numbered)
+	}
+	return `(` + strings.Join(ways, ` OR `) + `)`
+}
+
+var (
+	isAsking       = oneOf("blocked", rule.BlockQuestion)
+	needConditions = map[query.Need]string{
+		query.NeedsAnswer:     isAsking,
+		query.NeedsUnblocking: `blocked <> '' AND NOT ` + isAsking,
+		query.NeedsReview:     `blocked = ''`,
+	}
+)
 
 // isHeldUp is the condition of an index, word for word.
 const isHeldUp = `(blocked <> '' OR needs_person OR waiting)`

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -86,7 +85,7 @@ func (t *tx) saveSummary(ctx context.Context, card board.Card) (started time.Tim
 			preview = excluded.preview, parts_done = excluded.parts_done, parts = excluded.parts
 		RETURNING started_at`,
 		card.Repo, card.Number, row.Lane, row.Kind, row.Priority, block.Class, row.NeedsPerson, row.Waiting, card.Pull,
-		millis(started), millis(t.now), title, strings.ToLower(title), storable(block.Reason), storable(row.NextAction),
+		millis(started), millis(t.now), title, query.Fold(title), storable(block.Reason), storable(row.NextAction),
 		millis(row.OpenedAt), storable(row.Coder), row.Checks, storable(row.Preview), row.Progress.Done, row.Progress.Total)
 }
 

@@ -16,31 +16,24 @@ type Column struct {
 	Total int
 }
 
-// Columns is Cards lane by lane, with the limit for each. Cancelled cards are
-// left out unless they are asked for.
+// Columns is Cards lane by lane, with the limit for each.
 func (q *Queries) Columns(ctx context.Context, caller access.Caller, in CardsQuery) ([]Column, error) {
-	v, err := q.localView(ctx, caller, in.Where)
+	v, filter, err := q.filteredView(ctx, caller, in)
 	if err != nil {
 		return nil, err
 	}
-	filter, err := in.filter()
-	if err != nil {
-		return nil, err
-	}
-	filter.Repos, filter.After = v.repos, nil
+	filter = filter.fromTheStart()
 	totals, err := q.Store.CountRows(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
 	var columns []Column
-	asked := filter.Lanes
-	for _, lane := range board.Lanes() {
-		if !slices.Contains(asked, lane) && (len(asked) > 0 || lane == board.Cancelled) {
-			continue
-		}
+	for _, lane := range filter.shownLanes(totals) {
 		column := Column{Lane: lane, Total: totals[lane]}
-		if filter.Lanes = []board.Lane{lane}; column.Total > 0 {
-			if column.Cards, err = q.Store.Rows(ctx, filter); err != nil {
+		if column.Total > 0 {
+			filter.Lanes = []board.Lane{lane}
+			column.Cards, err = q.Store.Rows(ctx, filter)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -50,6 +43,20 @@ func (q *Queries) Columns(ctx context.Context, caller access.Caller, in CardsQue
 		columns = append(columns, column)
 	}
 	return columns, nil
+}
+
+// shownLanes are those that a search has matches in, or those asked for, or else all but Cancelled.
+func (f RowFilter) shownLanes(totals map[board.Lane]int) []board.Lane {
+	return slices.DeleteFunc(slices.Clone(board.Lanes()), func(lane board.Lane) bool {
+		switch {
+		case len(f.Terms) > 0:
+			return totals[lane] == 0
+		case len(f.Lanes) > 0:
+			return !slices.Contains(f.Lanes, lane)
+		default:
+			return lane == board.Cancelled
+		}
+	})
 }
 
 // OwnBoards lists all of the caller's boards on this service, by name.

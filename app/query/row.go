@@ -63,7 +63,7 @@ type Blocked struct {
 type CardsQuery struct {
 	Where
 	Lane        string `json:"lane,omitempty" query:"lane" doc:"Only these lanes, with commas between them: backlog, ready, in_progress, in_review, done, cancelled; or open for the first four."`
-	Text        string `json:"text,omitempty" query:"text" doc:"Only cards whose title has all these words, in any letter case."`
+	Text        string `json:"text,omitempty" query:"text" doc:"Only cards whose title has all these words, in any letter case. A word may also name the card or its pull request: 57, #57, owner/repo#57 or a URL."`
 	Blocked     bool   `json:"blocked,omitempty" query:"blocked" doc:"Only blocked cards."`
 	NeedsPerson bool   `json:"needs_person,omitempty" query:"needs_person" doc:"Only cards that need a person."`
 	Asking      bool   `json:"asking,omitempty" query:"asking" doc:"Only cards whose coder waits for an answer."`
@@ -83,12 +83,19 @@ type RowFilter struct {
 	Repos []forge.RepoID
 	// Lanes is empty for all.
 	Lanes []board.Lane
-	// Words are in lower case.
-	Words                                []string
+	// Terms must all match.
+	Terms                                []Term
 	Blocked, NeedsPerson, Asking, Recent bool
+	// Need is empty for any card.
+	Need Need
 	// After is nil for the first page.
 	After *Position
 	Limit int
+}
+
+func (f RowFilter) fromTheStart() RowFilter {
+	f.After = nil
+	return f
 }
 
 // Position is a row's place in either order.
@@ -97,23 +104,29 @@ type Position struct {
 	UpdatedMillis int64
 }
 
-const (
-	positionFormat = "%d.%d.%d"
-	maxWords       = 10
-)
+const positionFormat = "%d.%d.%d"
 
 // Cards reads boards.
 func (q *Queries) Cards(ctx context.Context, caller access.Caller, in CardsQuery) (CardPage, error) {
+	v, filter, err := q.filteredView(ctx, caller, in)
+	if err != nil {
+		return CardPage{}, err
+	}
+	return q.cardPage(ctx, v, filter)
+}
+
+func (q *Queries) filteredView(ctx context.Context, caller access.Caller, in CardsQuery) (*view, RowFilter, error) {
 	v, err := q.localView(ctx, caller, in.Where)
 	if err != nil {
-		return CardPage{}, err
+		return nil, RowFilter{}, err
 	}
-	filter, err := in.filter()
-	if err != nil {
-		return CardPage{}, err
-	}
+	filter, err := in.filter(v)
+	return v, filter, err
+}
+
+func (q *Queries) cardPage(ctx context.Context, v *view, filter RowFilter) (CardPage, error) {
 	limit := filter.Limit
-	filter.Repos, filter.Limit = v.repos, limit+1
+	filter.Limit++
 	rows, err := q.Store.Rows(ctx, filter)
 	page := CardPage{Cards: []Row{}}
 	for _, row := range rows[:min(len(rows), limit)] {
@@ -131,10 +144,11 @@ func (r Row) position() string {
 	return fmt.Sprintf(positionFormat, r.RepoID, r.Number, r.UpdatedAt.UnixMilli())
 }
 
-func (in CardsQuery) filter() (filter RowFilter, err error) {
-	filter = RowFilter{Words: strings.Fields(strings.ToLower(in.Text)), Blocked: in.Blocked, NeedsPerson: in.NeedsPerson, Asking: in.Asking, Recent: in.Recent}
-	if len(filter.Words) > maxWords {
-		return filter, Invalid.Errorf("text takes up to %d words", maxWords)
+func (in CardsQuery) filter(v *view) (filter RowFilter, err error) {
+	filter = RowFilter{Repos: v.repos, Blocked: in.Blocked, NeedsPerson: in.NeedsPerson, Asking: in.Asking, Recent: in.Recent}
+	filter.Terms, err = v.terms(in.Text)
+	if err != nil {
+		return filter, err
 	}
 	if filter.Lanes, err = parseLanes(in.Lane); err != nil {
 		return filter, err

@@ -6,3 +6,7 @@ CREATE TABLE submissions (
     answer      TEXT NOT NULL DEFAULT '' -- sealed with a key that only the browser can give
 );
 CREATE INDEX submissions_by_expiry ON submissions (expires_at);
+
+-- Titles are folded further than to lower case, as query.Fold does.
+UPDATE summaries SET folded_title = replace(replace(replace(folded_title, 'ß', 'ss'), 'ς', 'σ'), 'ı', 'i');
+UPDATE summaries SET folded_title = replace(replace(replace(replace(replace(folded_title, '`', ''), '‘', ''''), '’', ''''), '“', '"'), '”', '"');
