@@ -21,6 +21,9 @@ func (w Where) tidy() Where {
 	return Where{Account: strings.TrimPrefix(strings.TrimSpace(w.Account), "@"), Repo: string(portfolio.RepoNamed(w.Repo))}
 }
 
+// Takes reports whether a repository is among the boards.
+func (w Where) Takes(repo forge.RepoName) bool { return w.tidy().takes(repo) }
+
 func (w Where) takes(repo forge.RepoName) bool {
 	return (w.Account == "" || repo.Owner().Is(forge.Login(w.Account))) && (w.Repo == "" || strings.EqualFold(w.Repo, string(repo)))
 }

@@ -12,6 +12,9 @@ import (
 // maxChoices keeps a page light. Choosing an account narrows the repositories.
 const maxChoices = 400
 
+// narrowing are the parts of an address that leave things out.
+var narrowing = []string{"account", "repo", "lane", "need", "text"}
+
 // filter is what a page is narrowed to, which is all in its address.
 type filter struct {
 	url.Values
@@ -61,8 +64,20 @@ func (f filter) With(pairs ...string) string {
 
 // Narrows reports whether anything is filtered out.
 func (f filter) Narrows() bool {
-	return f.Get("account")+f.Get("repo")+f.Get("lane")+f.Get("text") != ""
+	return slices.ContainsFunc(narrowing, func(name string) bool { return f.Get(name) != "" })
 }
+
+// Cleared is the first page's address with nothing filtered out.
+func (f filter) Cleared() string {
+	var pairs []string
+	for _, name := range narrowing {
+		pairs = append(pairs, name, "")
+	}
+	return f.With(pairs...)
+}
+
+// MaxText is the length at which the browser cuts a search off. What is left of a long title still finds it.
+func (filter) MaxText() int { return query.MaxSearch }
 
 // nextPage is empty for the last one.
 func (v visit) nextPage(after string) string {

@@ -8,19 +8,34 @@ import (
 )
 
 const (
-	needsPerPage = 40
-	maxQuestions = 10
-	maxProblems  = 20
+	// needsPerKind is how many of each kind the page shows while none is chosen.
+	needsPerKind = 10
+	needsPerPage = 30
+	maxProblems  = 200
 )
 
 type needsPage struct {
-	Problems     []health.Problem
-	MoreProblems int
-	// Questions come before all else, on the first page: each holds up work that is under way.
-	Questions []question
-	// Groups share out the latest cards that need a person.
-	Groups []group
-	Next   string
+	Filter filter
+	// Kinds are in the order of the page.
+	Kinds []needKind
+	Total int
+
+	// Questions come before all else: each holds up work that is under way.
+	Questions section[question]
+	Setup     section[health.Problem]
+	Groups    []section[query.Row]
+	Next      string
+}
+
+// needKind is a section's heading, and a choice of the filter.
+type needKind struct {
+	ID, Title string
+	Total     int
+}
+
+type section[Item any] struct {
+	needKind
+	Items []Item
 }
 
 type question struct {
@@ -28,53 +43,107 @@ type question struct {
 	Text string
 }
 
-type group struct {
-	ID, Title string
-	Rows      []query.Row
+// The values of the filter's need.
+const (
+	questionsID = "questions"
+	setupID     = "setup"
+	blockedID   = "blocked"
+	awaitingID  = "awaiting"
+)
+
+// listedNeeds says which cards each choice lists.
+var listedNeeds = map[string][]query.Need{
+	"":          {query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview},
+	questionsID: {query.NeedsAnswer},
+	setupID:     {},
+	blockedID:   {query.NeedsUnblocking},
+	awaitingID:  {query.NeedsReview},
+}
+
+// IsEmpty reports whether there is nothing to list.
+func (p needsPage) IsEmpty() bool {
+	hasRows := slices.ContainsFunc(p.Groups, func(group section[query.Row]) bool { return len(group.Items) > 0 })
+	return !hasRows && len(p.Questions.Items) == 0 && len(p.Setup.Items) == 0
+}
+
+// Rest leads to all of a kind, if the page shows several kinds and only some of this one.
+func (p needsPage) Rest(id string, total int) link {
+	if p.Filter.Get("need") != "" || total <= needsPerKind {
+		return link{}
+	}
+	return link{"Show all " + count(total), p.Filter.With("need", id)}
 }
 
 func (c *Console) needsYou(v visit) (page needsPage, err error) {
-	problems, err := c.Health.Problems(v.Context(), v.Reader())
+	chosen := v.FormValue("need")
+	listed, isKnown := listedNeeds[chosen]
+	if !isKnown {
+		return page, query.Invalid.Errorf("unknown need %.40q: use %s, %s, %s or %s", chosen, questionsID, setupID, blockedID, awaitingID)
+	}
+	page.Filter, err = c.filter(v)
 	if err != nil {
 		return page, err
 	}
-	page.Problems, page.MoreProblems = first(problems, maxProblems)
-	asking, err := c.questions(v)
+	asked := query.CardsQuery{Where: v.where(), Text: v.FormValue("text"), Recent: true, Limit: needsPerKind}
+	if chosen != "" {
+		asked.Limit = needsPerPage
+		asked.After = v.FormValue("after")
+	}
+	cards, err := c.Cases.Needs(v.Context(), v.Reader(), asked, listed...)
 	if err != nil {
 		return page, err
 	}
-	if v.FormValue("after") == "" {
-		page.Questions = asking
+	page.Questions, err = c.questions(v, cards[query.NeedsAnswer])
+	if err != nil {
+		return page, err
 	}
-	cards, err := c.Cases.Cards(v.Context(), v.Reader(), query.CardsQuery{NeedsPerson: true, Recent: true, Limit: needsPerPage, After: v.FormValue("after")})
-	blocked, awaiting := group{ID: "blocked", Title: "Blocked"}, group{ID: "awaiting", Title: "Awaiting review or merge"}
-	for _, row := range cards.Cards {
-		if slices.ContainsFunc(asking, func(q question) bool { return q.Card == row.Card }) {
-			continue
-		}
-		if row.Blocked != nil {
-			blocked.Rows = append(blocked.Rows, row)
-		} else {
-			awaiting.Rows = append(awaiting.Rows, row)
-		}
+	page.Setup, err = c.setupProblems(v, chosen)
+	if err != nil {
+		return page, err
 	}
-	page.Groups, page.Next = []group{blocked, awaiting}, v.nextPage(cards.Next)
-	return page, err
+	blocked := groupOf(blockedID, "Blocked", cards[query.NeedsUnblocking])
+	awaiting := groupOf(awaitingID, "Review or merge", cards[query.NeedsReview])
+	page.Groups = []section[query.Row]{blocked, awaiting}
+	page.Kinds = []needKind{page.Questions.needKind, page.Setup.needKind, blocked.needKind, awaiting.needKind}
+	for _, kind := range page.Kinds {
+		page.Total += kind.Total
+	}
+	if len(listed) == 1 {
+		page.Next = v.nextPage(cards[listed[0]].Next)
+	}
+	return page, nil
 }
 
-// questions are the latest few. Any others are listed among the blocked cards.
-func (c *Console) questions(v visit) ([]question, error) {
-	cards, err := c.Cases.Cards(v.Context(), v.Reader(), query.CardsQuery{Asking: true, Recent: true, Limit: maxQuestions})
-	if err != nil {
-		return nil, err
-	}
-	var questions []question
+func groupOf(id, title string, cards query.NeedPage) section[query.Row] {
+	return section[query.Row]{needKind{id, title, cards.Total}, cards.Cards}
+}
+
+func (c *Console) questions(v visit, cards query.NeedPage) (section[question], error) {
+	questions := section[question]{needKind: needKind{questionsID, "Questions", cards.Total}}
 	for _, row := range cards.Cards {
 		text, err := c.Cases.Question(v.Context(), v.Reader(), query.CardQuery{Card: row.Card})
 		if err != nil {
-			return nil, err
+			return questions, err
 		}
-		questions = append(questions, question{Row: row, Text: text})
+		questions.Items = append(questions.Items, question{Row: row, Text: text})
 	}
 	return questions, nil
+}
+
+// setupProblems keeps those that are no one repository's under any account or
+// repository, since they can hold its work up too.
+func (c *Console) setupProblems(v visit, chosen string) (section[health.Problem], error) {
+	problems, err := c.Health.Problems(v.Context(), v.Reader())
+	problems = slices.DeleteFunc(problems, func(p health.Problem) bool {
+		isElsewhere := p.Repo != "" && !v.where().Takes(p.Repo)
+		return isElsewhere || !query.Matches(p.Title+" "+p.Reason, v.FormValue("text"))
+	})
+	setup := section[health.Problem]{needKind: needKind{setupID, "Setup", len(problems)}}
+	switch chosen {
+	case "":
+		setup.Items, _ = first(problems, needsPerKind)
+	case setupID:
+		setup.Items, _ = first(problems, maxProblems)
+	}
+	return setup, err
 }

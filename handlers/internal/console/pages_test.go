@@ -88,7 +88,7 @@ func TestEveryTextOnEveryPageStaysText(t *testing.T) {
 	expectText[repoPage](t, pages, "repo")
 	expectText[doctorPage](t, pages, "doctor")
 	expectText[signInPage](t, pages, "signin")
-	expectText[refusal](t, pages, "refusal")
+	expectText[refusalPage](t, pages, "refusal")
 }
 
 func TestASearchIsToldInTriesAsInThePullRequest(t *testing.T) {

@@ -49,7 +49,7 @@ func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.Ha
 	return func(w http.ResponseWriter, r *http.Request) {
 		found, err := c.Sessions.Resume(r.Context(), c.readCookie(r, sessionCookie))
 		switch {
-		case errors.Is(err, session.ErrSignedOut) && !fromScript(r):
+		case errors.Is(err, session.ErrSignedOut) && !fromScript(r) && typedText(r) == "":
 			next := url.Values{}
 			if r.Method == http.MethodGet && r.URL.RequestURI() != "/" {
 				next.Set("next", r.URL.RequestURI())
@@ -104,7 +104,16 @@ func tell(w http.ResponseWriter, status int, text string) {
 	_, _ = io.WriteString(w, codeSpan.ReplaceAllString(text, "$1"))
 }
 
-// refusal is the page for an error.
+// typedText is what a person would lose if their form were refused.
+func typedText(r *http.Request) string { return r.PostFormValue("text") }
+
+// refusalPage is for a window, which has left the page that had the text.
+type refusalPage struct {
+	refusal
+	Text string
+}
+
+// refusal is what a person is told of an error.
 type refusal struct {
 	Status  int
 	Message string
@@ -116,6 +125,8 @@ func (c *Console) refusalOf(r *http.Request, err error) refusal {
 	switch known, isKnown := errors.AsType[*query.Error](err); {
 	case isKnown:
 		return refusal{faultStatus[known.Fault], sentence(known.Message)}
+	case errors.Is(err, session.ErrSignedOut) && typedText(r) != "":
+		return refusal{http.StatusUnauthorized, "You are signed out. Sign in from another tab, and send this again."}
 	case errors.Is(err, session.ErrSignedOut):
 		return refusal{http.StatusUnauthorized, "You are signed out. Reload the page to sign in."}
 	case errors.Is(err, errReadOnly):
@@ -132,6 +143,6 @@ func (c *Console) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if refused := c.refusalOf(r, err); fromScript(r) {
 		tell(w, refused.Status, refused.Message)
 	} else {
-		render(c, w, r, refused.Status, "refusal", frame[refusal]{Page: refused})
+		render(c, w, r, refused.Status, "refusal", frame[refusalPage]{Page: refusalPage{refused, typedText(r)}})
 	}
 }

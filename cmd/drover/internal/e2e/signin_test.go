@@ -55,7 +55,7 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 
 		stranger := w.visitor()
 		stranger.open(card, nil, http.StatusOK, "Sign in with GitHub")
-		stranger.open(card, block, http.StatusOK, "Sign in with GitHub")
+		stranger.open(card, block, http.StatusUnauthorized, "You are signed out", "Not yet.")
 		stranger.open(stranger.leaveForGitHub(w.url, ""), url.Values{"login": {"outsider"}}, http.StatusForbidden, "access to no repository")
 		stranger.open(stranger.leaveForGitHub(w.url, ""), url.Values{}, http.StatusForbidden, "not completed")
 		stranger.open(w.visitor().leaveForGitHub(w.url, ""), url.Values{"login": {"maintainer"}}, http.StatusForbidden, "does not belong to a sign-in")
