@@ -87,10 +87,3 @@ func yesOrNo(yes bool) string {
 	}
 	return "no"
 }
-
-var notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
-
-// anchorOf is the fragment by which GitHub links to a heading.
-func anchorOf(heading string) string {
-	return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
-}

@@ -9,6 +9,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"iter"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -147,31 +148,82 @@ func (c Constant) Directive(name string) (words []string, found bool) {
 	return nil, false
 }
 
-// FieldMeaning is the doc comment of a struct's field, as Markdown for users.
-func (s *Source) FieldMeaning(owner reflect.Type, name string) string {
-	declared := s.Declaration(strings.TrimPrefix(owner.PkgPath(), module), owner.Name())
-	for node := range ast.Preorder(declared) {
-		if field, isField := node.(*ast.Field); isField && len(field.Names) > 0 && field.Names[0].Name == name {
-			return s.meaning(name, field.Pos(), field.Doc)
+// Field is one field of a struct.
+type Field struct {
+	*types.Var
+	Tag    reflect.StructTag
+	source *Source
+}
+
+// Fields lists those of a struct type that a package declares.
+func (s *Source) Fields(dir, typeName string) []Field {
+	s.t.Helper()
+	return s.fieldsOf(s.lookup(dir, typeName).Type())
+}
+
+// fieldsOf looks through a list or a pointer, and takes an embedded struct's fields as the type's own.
+func (s *Source) fieldsOf(t types.Type) []Field {
+	var fields []Field
+	switch t := t.Underlying().(type) {
+	case *types.Slice:
+		return s.fieldsOf(t.Elem())
+	case *types.Pointer:
+		return s.fieldsOf(t.Elem())
+	case *types.Struct:
+		for i := range t.NumFields() {
+			if t.Field(i).Embedded() {
+				fields = append(fields, s.fieldsOf(t.Field(i).Type())...)
+			} else {
+				fields = append(fields, Field{t.Field(i), reflect.StructTag(t.Tag(i)), s})
+			}
 		}
 	}
-	s.t.Errorf("%v.%s needs a line of its own, with a doc comment", owner, name)
-	return ""
+	return fields
+}
+
+// Fields is nil unless the field holds structs.
+func (f Field) Fields() []Field { return f.source.fieldsOf(f.Type()) }
+
+// Meaning is the field's doc comment, as Markdown for users.
+func (f Field) Meaning() string {
+	var doc *ast.CommentGroup
+	for node := range f.source.Syntax(strings.TrimPrefix(f.Pkg().Path(), module)) {
+		if field, isField := node.(*ast.Field); isField && field.Pos() == f.Pos() {
+			doc = field.Doc
+		}
+	}
+	return f.source.meaning(f.Name(), f.Pos(), doc)
+}
+
+// Syntax visits every node of a package's files.
+func (s *Source) Syntax(dir string) iter.Seq[ast.Node] {
+	return func(yield func(ast.Node) bool) {
+		for _, file := range s.load(module + dir).files {
+			for node := range ast.Preorder(file) {
+				if !yield(node) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *Source) lookup(dir, name string) types.Object {
+	s.t.Helper()
+	declared := s.load(module + dir).types.Scope().Lookup(name)
+	if declared == nil {
+		s.t.Fatalf("%s does not declare %s", dir, name)
+	}
+	return declared
 }
 
 // Declaration finds the syntax of a package's type or variable.
 func (s *Source) Declaration(dir, name string) ast.Spec {
 	s.t.Helper()
-	loaded := s.load(module + dir)
-	declared := loaded.types.Scope().Lookup(name)
-	if declared == nil {
-		s.t.Fatalf("%s does not declare %s", dir, name)
-	}
-	for _, file := range loaded.files {
-		for node := range ast.Preorder(file) {
-			if spec, isSpec := node.(ast.Spec); isSpec && spec.Pos() == declared.Pos() {
-				return spec
-			}
+	declared := s.lookup(dir, name)
+	for node := range s.Syntax(dir) {
+		if spec, isSpec := node.(ast.Spec); isSpec && spec.Pos() == declared.Pos() {
+			return spec
 		}
 	}
 	s.t.Fatalf("%s of %s is no type and no variable", name, dir)
