@@ -40,7 +40,7 @@ Parameters:
     AllowedPattern: (https://[^/\s]+/?)?
     ConstraintDescription: must be an https:// address without a path, or empty
   PaceSeconds:
-    Description: The time between an idle runner's calls.
+    Description: The time between an idle runner's calls, and so the longest that a job waits for one.
     Type: Number
     Default: 15
     MinValue: 1

@@ -11,6 +11,9 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
+// tidyEvery is the time between two tidyings of the runner's folder, which also remove the sessions of finished cards.
+//
+//drover:limit runner
 const tidyEvery = 10 * time.Minute
 
 func (r *runner) diskProblem() string {

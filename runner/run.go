@@ -14,6 +14,8 @@ import (
 )
 
 // lastCall is how long a runner that is shutting down tries to hand its work in.
+//
+//drover:limit runner
 const lastCall = 10 * time.Second
 
 // flow is the work of one kind of job. It fills in the result as it goes, so

@@ -11,10 +11,15 @@ import (
 )
 
 const (
-	// minFreeBytes is asked of SQLite's disk, because its log has room of its own
-	// and takes small writes for a while after the disk is full.
+	// minFreeBytes is the free space that `/healthz` asks of SQLite's disk. Its log has room of its own, and takes small
+	// writes for a while after the disk is full.
+	//
+	//drover:limit service bytes
 	minFreeBytes = 8 << 20
-	// probeLife keeps callers, who need no credential, from causing a write each.
+	// probeLife is the least time between two of the small writes by which `/healthz` tries the store. Its callers need no
+	// credential, and must not cause a write each.
+	//
+	//drover:limit service
 	probeLife = 5 * time.Second
 	// probePatience is how long a probe waits for its turn to write.
 	probePatience = time.Second

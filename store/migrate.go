@@ -25,6 +25,8 @@ const (
 	// versionTable is the migrator's own.
 	versionTable = "schema_migrations"
 	// migrationWait is how long a process waits for another's migration.
+	//
+	//drover:limit service
 	migrationWait = 10 * time.Minute
 )
 

@@ -60,6 +60,10 @@ var (
 )
 
 const (
+	// maxConnections is the size of a process's pool of connections to the store. On PostgreSQL, one more connection
+	// listens.
+	//
+	//drover:limit service
 	maxConnections = 10
 	// connectTimeout allows for a serverless database that has to wake.
 	connectTimeout = 45 * time.Second

@@ -21,10 +21,15 @@ type Role string
 
 // The roles of tokens. From read on, each includes those before it.
 const (
-	RoleRunner   Role = "runner"
-	RoleRead     Role = "read"
+	// RoleRunner is for a runner. It claims jobs and reports on them, and cannot use the API.
+	RoleRunner Role = "runner"
+	// RoleRead may read, watch and keep cursors.
+	RoleRead Role = "read"
+	// RoleDispatch may also dispatch, command, link, onboard and propose lessons.
 	RoleDispatch Role = "dispatch"
-	RoleAdmin    Role = "admin"
+	// RoleAdmin may also pause and resume. With no limit on its scope, it may do that for the whole service, and manage
+	// remotes.
+	RoleAdmin Role = "admin"
 )
 
 var ranks = map[Role]int{RoleRead: 1, RoleDispatch: 2, RoleAdmin: 3}

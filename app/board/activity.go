@@ -13,7 +13,13 @@ import (
 // A running job's status is brought up to date once a minute at first, and less
 // often as the job gets older, because each time costs calls to GitHub.
 const (
+	// minUpdatePause is the least time between two updates of a running job's status. A shorter job causes none.
+	//
+	//drover:limit cards
 	minUpdatePause = time.Minute
+	// maxUpdatePause is the time between those updates once the job has run for long.
+	//
+	//drover:limit cards
 	maxUpdatePause = 5 * time.Minute
 )
 

@@ -53,8 +53,14 @@ func (d *decider) takeBotApproval() {
 // How long a bot gets to move its own branch. Both rebase for a conflict, though Renovate
 // may run only every few hours. Dependabot does not for a branch that is merely behind.
 const (
+	// conflictPatience is how long a bot such as Dependabot gets to rebase a pull request that conflicts.
+	//
+	//drover:limit merging
 	conflictPatience = 6 * time.Hour
-	behindPatience   = 10 * time.Minute
+	// behindPatience is how long such a bot gets to bring its pull request up to date.
+	//
+	//drover:limit merging
+	behindPatience = 10 * time.Minute
 )
 
 // yieldToBot leaves a merge of the base to the bot, since any push of Drover's would end its upkeep of the branch.

@@ -104,7 +104,9 @@ func (c *Card) dropReferred() {
 	c.Adoption.Referred = nil
 }
 
-// authorsPause is how long a branch must be quiet once a push has overtaken a round.
+// authorsPause is how long someone else's branch must be quiet once their push has overtaken a round.
+//
+//drover:limit merging
 const authorsPause = 10 * time.Minute
 
 // awaitQuiet keeps Drover from racing an author who is at work on the branch.

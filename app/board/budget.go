@@ -11,7 +11,9 @@ import (
 	"github.com/drover/drover/app/prose"
 )
 
-// maxVerifications bounds the merged-state runs that do not pass.
+// maxVerifications is how many of a card's runs with the base merged in may fail to pass. Then its budget is spent.
+//
+//drover:limit cards
 const maxVerifications = 5
 
 // Spent is what a card has used of its budgets.

@@ -37,12 +37,18 @@ type Lane string
 
 // The lanes, in the order that a card passes them.
 const (
-	Backlog    Lane = "backlog"
-	Ready      Lane = "ready"
+	// Backlog holds a card that is not approved, or whose issue lacks a part that the policy requires.
+	Backlog Lane = "backlog"
+	// Ready holds an approved card that waits for a runner, for its turn or for other cards.
+	Ready Lane = "ready"
+	// InProgress holds a card whose work has begun.
 	InProgress Lane = "in_progress"
-	InReview   Lane = "in_review"
-	Done       Lane = "done"
-	Cancelled  Lane = "cancelled"
+	// InReview holds a card whose pull request is open, or whose result waits for a person.
+	InReview Lane = "in_review"
+	// Done holds a card that is merged or otherwise finished. It is final.
+	Done Lane = "done"
+	// Cancelled holds a card whose issue was closed unfinished, deleted or transferred. Reopening the issue carries on.
+	Cancelled Lane = "cancelled"
 )
 
 // Card is what Drover remembers about an issue, and what it shows of it. It is

@@ -72,8 +72,10 @@ func (s situation) planAwaitsChildren() bool {
 	return s.Issue != nil && s.card.Announced && !s.Pull.Is(forge.PullOpen)
 }
 
-// rearranging is how long a person gets to add a sub-issue to an epic that they
-// have left with no open one. Done is final, so it must not come of a half-made edit.
+// rearranging is how long a person gets to add a sub-issue to an epic that they have left with no open one. Done is
+// final, so it must not come of a half-made edit.
+//
+//drover:limit planning
 const rearranging = 10 * time.Minute
 
 // observeProgress notes how far the sub-issues of an epic or a plan are. An epic may

@@ -11,7 +11,10 @@ import (
 	"github.com/drover/drover/app/spec"
 )
 
-// maxCommands is the most that one comment can give.
+// maxCommands is the most commands that one comment can give. The rest are ignored, but a stop counts wherever it
+// stands.
+//
+//drover:limit comments
 const maxCommands = 5
 
 // withinLimit returns the first commands, and the first stop among the rest: in doubt, stopping wins.

@@ -16,7 +16,9 @@ import (
 // outsideWatch is the time between looks at what sends Drover no hints.
 const outsideWatch = 10 * time.Minute
 
-// maxBlockers is GitHub's own limit.
+// maxBlockers is the most issues that one can depend on, which is GitHub's own limit. With more, its card is blocked.
+//
+//drover:limit issues
 const maxBlockers = 50
 
 // Blocker is an issue that a card depends on.

@@ -9,14 +9,27 @@ import (
 	"github.com/drover/drover/app/rule"
 )
 
+const (
+	// firstRetryPause is the wait before a job is tried again after a transient fault.
+	//
+	//drover:limit cards
+	firstRetryPause = 15 * time.Second
+	// secondRetryPause is the wait after a second such fault. A third blocks the card as `infrastructure`.
+	//
+	//drover:limit cards
+	secondRetryPause = 2 * time.Minute
+)
+
 // retryPauses are the waits before each automatic retry.
-var retryPauses = []time.Duration{15 * time.Second, 2 * time.Minute}
+var retryPauses = []time.Duration{firstRetryPause, secondRetryPause}
 
 // parkPause keeps a job from going round with a runner that takes it and gives
 // it back, over and over.
 const parkPause = 15 * time.Second
 
-// tooWideAfter is the number of timeouts at which a split is offered.
+// tooWideAfter is the number of timeouts at which a card is blocked as `too-wide`, and a split is offered.
+//
+//drover:limit cards
 const tooWideAfter = 2
 
 var blockOfFailure = map[job.FailureClass]rule.BlockClass{

@@ -2,7 +2,9 @@ package board
 
 import "github.com/drover/drover/app/forge"
 
-// MaxLinks is the most that one card can have.
+// MaxLinks is the most links that one card can have.
+//
+//drover:limit portfolio
 const MaxLinks = maxBlockers
 
 // Link is a dependency that the store holds, so it can cross accounts and services.

@@ -6,8 +6,10 @@ import (
 	"github.com/drover/drover/app/forge"
 )
 
-// ClockDoubt is how far off a time may be once it is moved to GitHub's clock,
+// ClockDoubt is how much longer the order of two commands is in doubt when the service's clock differs from GitHub's,
 // which tells only whole seconds.
+//
+//drover:limit comments
 const ClockDoubt = 2 * time.Second
 
 // Moment is when someone said something to a card. Two of them cannot always be

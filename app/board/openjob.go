@@ -8,7 +8,10 @@ import (
 	"github.com/drover/drover/app/rule"
 )
 
-// maxAttempts stops a job that takes its runner down from taking them all.
+// maxAttempts is how many runners may fall silent on one job before its card is blocked. So a job that takes its runner
+// down cannot take them all.
+//
+//drover:limit cards
 const maxAttempts = 5
 
 func (j Job) keepsLapsing() bool { return j.State == Lapsed && j.Attempts >= maxAttempts }

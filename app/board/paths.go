@@ -18,9 +18,18 @@ func fixedPart(path string) string {
 
 // An issue's paths are compared under the repository's lock, so these bound the work.
 const (
-	maxCompared     = 100
+	// maxCompared is how many of an issue's files are compared with those of other builds. The rest hold no build back.
+	//
+	//drover:limit issues
+	maxCompared = 100
+	// maxAlternatives is the most alternatives in a pattern, such as `{a,b}`, that is compared with other builds' files.
+	//
+	//drover:limit issues
 	maxAlternatives = 8
-	maxPathBytes    = 300
+	// maxPathBytes is the longest path that is compared with other builds' files.
+	//
+	//drover:limit issues bytes
+	maxPathBytes = 300
 )
 
 // worthComparing leaves out what is past the bounds. An overlap that is missed costs only a merge of the base.

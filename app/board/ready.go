@@ -130,7 +130,10 @@ func (s situation) breadthProblems() []string {
 	return []string{fmt.Sprintf("The issue lists %d files, and the limit for its size is %d. Split it, or label it `%s%s`.", counted, limit, s.policy.Labels.SizePrefix, next)}
 }
 
-// maxCheckedPaths bounds the query for an issue whose size has no limit.
+// maxCheckedPaths is how many of an issue's files are checked to exist. It bounds the query for an issue whose size has
+// no limit.
+//
+//drover:limit issues
 const maxCheckedPaths = 100
 
 // absentFiles catches guessed paths, which can waste a run. They are looked up

@@ -16,13 +16,25 @@ import (
 )
 
 const (
+	// maxRemarkBytes is how much of one comment of the thread a coder gets. The rest is cut, and the card says so.
+	//
+	//drover:limit prompts bytes
 	maxRemarkBytes = 16_000
+	// maxThreadBytes is how much of the thread a coder gets, and how much of the earlier notes and questions. The oldest are
+	// left out.
+	//
+	//drover:limit prompts bytes
 	maxThreadBytes = 48_000
 	// remarkOverhead counts for each remark, so that thousands of short ones do not fit either.
 	remarkOverhead = 100
-	// Asking who has write access costs a call for each person. These bound the
-	// people who are asked about: those whom GitHub ties to the repository, and others.
-	maxMembers   = 50
+	// maxMembers is how many members and collaborators have their access looked up for a thread, since each costs a call.
+	// The comments of further ones are left out, and the card says so.
+	//
+	//drover:limit comments
+	maxMembers = 50
+	// maxStrangers is how many other people have their access looked up for a thread.
+	//
+	//drover:limit comments
 	maxStrangers = 20
 )
 

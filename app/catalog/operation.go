@@ -50,7 +50,9 @@ const Prefix = "/api/v1"
 // MCPPath is where the operations are tools.
 const MCPPath = "/mcp"
 
-// MaxRequest is the most bytes of one request, at any transport.
+// MaxRequest is the largest request to the API, MCP or A2A. A larger one gets 413, or from A2A a JSON-RPC error.
+//
+//drover:limit requests bytes
 const MaxRequest = 1 << 20
 
 // ReadOnly reports whether the operation changes nothing.

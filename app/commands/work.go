@@ -47,8 +47,14 @@ func KindChoices() string {
 
 // GitHub's limits.
 const (
-	maxTitle  = 256
-	maxLabel  = 50
+	// maxTitle is the longest title of a dispatched card.
+	//
+	//drover:limit api characters
+	maxTitle = 256
+	maxLabel = 50
+	// maxLabels is the most further labels of a dispatched card.
+	//
+	//drover:limit api
 	maxLabels = 20
 )
 

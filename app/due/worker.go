@@ -30,18 +30,33 @@ type Store interface {
 }
 
 const (
+	// maxPasses is how many passes one process runs at once.
+	//
+	//drover:limit service
 	maxPasses = 16
-	// maxPassesEach keeps a slow installation from holding every slot, and is
-	// gentle on GitHub, which asks for few requests at a time.
+	// maxPassesEach is how many passes run at once for one installation. That keeps a slow one from holding every slot, and
+	// is gentle on GitHub, which asks for few requests at a time.
+	//
+	//drover:limit service
 	maxPassesEach = 4
-	passTimeout   = 5 * time.Minute
-	maxBackoff    = 10 * time.Minute
+	// passTimeout is how long one pass may take. Then it starts again.
+	//
+	//drover:limit service
+	passTimeout = 5 * time.Minute
+	// maxBackoff is the longest wait before a failed pass is tried again.
+	//
+	//drover:limit service
+	maxBackoff = 10 * time.Minute
 	// maxIdle bounds the harm of a wake-up that was lost.
 	maxIdle = 5 * time.Second
-	// storeTimeout gives up on a connection that has died without a word, which
-	// TCP would wait on for a quarter of an hour.
+	// storeTimeout is how long a connection to the store may be silent before it is given up. TCP would wait on a dead one
+	// for a quarter of an hour.
+	//
+	//drover:limit service
 	storeTimeout = 30 * time.Second
-	// stopGrace is how long passes get to finish at shutdown.
+	// stopGrace is how long passes get to finish at shutdown. An unfinished one stays due.
+	//
+	//drover:limit service
 	stopGrace = 5 * time.Second
 )
 

@@ -157,7 +157,9 @@ type LineComment struct {
 	Body string `json:"body"`
 }
 
-// MaxAnnotations is how many one PostCheck can carry.
+// MaxAnnotations is the most annotations of one of Drover's check runs.
+//
+//drover:limit proof
 const MaxAnnotations = 50
 
 // Writes to refs.

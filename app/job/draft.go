@@ -9,7 +9,9 @@ import (
 	"github.com/drover/drover/app/spec"
 )
 
-// maxDraft is the most bytes of text that a coder may write for one issue.
+// maxDraft is the most text that a coder may draft for one issue.
+//
+//drover:limit planning bytes
 const maxDraft = 8000
 
 // Draft is an issue's text as a coder proposes it.
@@ -71,8 +73,9 @@ func (d Draft) Problems(maxFiles int) (problems []string) {
 	return problems
 }
 
-// MaxDeliverable is the most bytes of a task's deliverable. A longer one is
-// refused, never cut.
+// MaxDeliverable is the size of a task's deliverable. A longer one is refused, never cut.
+//
+//drover:limit planning bytes
 const MaxDeliverable = 30_000
 
 // Deliverable is what can be seen of a text, which is all that is delivered.

@@ -17,11 +17,19 @@ const ExhibitFolder = ".drover-evidence"
 
 // Limits on exhibits. One image must fit into a call to Lambda, in base64 twice over.
 const (
-	// MaxExhibits is the most of one attempt, and of one pull request.
-	MaxExhibits     = 6
+	// MaxExhibits is the most screenshots and logs of one attempt, and of one pull request, which keeps the latest.
+	//
+	//drover:limit proof
+	MaxExhibits = 6
+	// MaxExhibitImage is the largest screenshot or log that a coder can leave. The card names a larger one.
+	//
+	//drover:limit proof bytes
 	MaxExhibitImage = 2_000_000
-	MaxExhibitLog   = 16_000
-	MaxExhibitName  = 100
+	// MaxExhibitLog is how much of the end of such a log is kept.
+	//
+	//drover:limit proof bytes
+	MaxExhibitLog  = 16_000
+	MaxExhibitName = 100
 	// maxExhibitPixels keeps a small file from filling a browser's memory.
 	maxExhibitPixels = 40_000_000
 )

@@ -10,10 +10,16 @@ import (
 
 // Limits on an Outline.
 const (
+	// MaxFeatures is the most features of an outline.
+	//
+	//drover:limit planning
 	MaxFeatures   = 40
 	MaxObjections = 10
-	maxDecisions  = 10
-	maxHeading    = 200
+	// maxDecisions is the most decision records of an outline.
+	//
+	//drover:limit planning
+	maxDecisions = 10
+	maxHeading   = 200
 )
 
 // Outline is how an idea is to be built.

@@ -7,9 +7,17 @@ import (
 
 // Size limits of a transcript, in bytes of text. The service drops what is over.
 const (
-	MaxEntry      = 16 << 10
+	// MaxEntry is the size of one entry of a transcript. The rest is cut.
+	//
+	//drover:limit transcripts bytes
+	MaxEntry = 16 << 10
+	// MaxTranscript is the size of one attempt's transcript. Near it, only the runner's own steps are still recorded.
+	//
+	//drover:limit transcripts bytes
 	MaxTranscript = 1 << 20
-	// MaxEntries is the most entries of one attempt.
+	// MaxEntries is the most entries of one attempt's transcript.
+	//
+	//drover:limit transcripts
 	MaxEntries = 5000
 )
 

@@ -13,7 +13,9 @@ import (
 	"github.com/drover/drover/app/spec"
 )
 
-// botPatience is how long a bot gets to review a head.
+// botPatience is how long an automatic merge waits for a bot whose review has been requested.
+//
+//drover:limit comments
 const botPatience = 10 * time.Minute
 
 // Bots fold away their logs, settings and nitpicks, which can be far longer than the

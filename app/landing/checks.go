@@ -12,11 +12,15 @@ import (
 )
 
 const (
-	// rerunLag is how long a rerun gets to replace the failure that it repeats.
+	// rerunLag is how long a check gets to run again and replace its failure, after a rerun or a new title.
+	//
+	//drover:limit merging
 	rerunLag = 2 * time.Minute
 	// baseWatch is the time between looks at the base's checks. No webhook tells of those.
 	baseWatch = 2 * time.Minute
-	// maxRoundChecks is the most failed checks whose logs one prompt carries.
+	// maxRoundChecks is the most failed checks whose logs one round carries.
+	//
+	//drover:limit prompts
 	maxRoundChecks = 10
 )
 

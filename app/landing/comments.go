@@ -11,16 +11,26 @@ import (
 )
 
 const (
-	// MaxCommentBytes is the most of one comment that a prompt carries.
+	// MaxCommentBytes is how much of one review comment, note or answer a coder gets. The rest is cut.
+	//
+	//drover:limit prompts bytes
 	MaxCommentBytes = 8000
-	// MaxRoundComments is the most comments that one prompt carries. The rest get the next round.
+	// MaxRoundComments is the most comments that one round carries. The rest get the next round.
+	//
+	//drover:limit prompts
 	MaxRoundComments = 100
-	// maxRoundBytes bounds them likewise, with their threads and their code.
+	// maxRoundBytes is the size of one round's comments, with their threads and their code. The rest get the next round.
+	//
+	//drover:limit prompts bytes
 	maxRoundBytes = 400_000
 
-	// ReviewerPause is how long someone who posts single comments gets for the next,
-	// and maxReviewerWait how long the first of them waits for that.
-	ReviewerPause   = time.Minute
+	// ReviewerPause is how long a reviewer who posts single comments must be quiet before their round starts.
+	//
+	//drover:limit comments
+	ReviewerPause = time.Minute
+	// maxReviewerWait is the longest that a single comment waits for its reviewer to finish.
+	//
+	//drover:limit comments
 	maxReviewerWait = 5 * time.Minute
 	// publishingTime is how much later than its review GitHub may date a comment.
 	publishingTime = 2 * time.Second

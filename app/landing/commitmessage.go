@@ -10,7 +10,10 @@ import (
 )
 
 const (
-	// maxMessageLine is the longest line that commitlint's conventional rules take.
+	// maxMessageLine is the longest line of a merge commit, as commitlint's conventional rules have it. The pull request's
+	// number is left out where it would take the title past that.
+	//
+	//drover:limit merging characters
 	maxMessageLine = 100
 	// wrapAt is git's customary width.
 	wrapAt = 72

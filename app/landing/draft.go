@@ -9,6 +9,8 @@ import (
 )
 
 // undraftGrace is how long checks get to start after a draft is marked ready.
+//
+//drover:limit merging
 const undraftGrace = time.Minute
 
 // Drafting follows a pull request out of being a draft. It outlasts the head,

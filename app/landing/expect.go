@@ -11,6 +11,8 @@ import (
 )
 
 // startGrace is how long an expected check gets to start, once all others have passed.
+//
+//drover:limit merging
 const startGrace = 5 * time.Minute
 
 // awaitExpected holds a merge for the checks that have yet to start. A quick one,

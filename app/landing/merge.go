@@ -13,9 +13,15 @@ import (
 )
 
 const (
-	// maxFailures is how many bases a red head is tried on. The base may be at fault, and be mended.
+	// maxFailures is how many bases a head with a red gate is tried on, since the base may be at fault and be mended. Then
+	// it waits for a new head or `/drover retry`.
+	//
+	//drover:limit merging
 	maxFailures = 5
 
+	// maxMergeRefusals is how often GitHub may refuse a merge before the card is blocked.
+	//
+	//drover:limit merging
 	maxMergeRefusals = 3
 	mergeRetryPause  = 10 * time.Second
 	firstLookPause   = 250 * time.Millisecond

@@ -8,7 +8,9 @@ import (
 )
 
 const (
-	// githubPatience is how long GitHub may keep a pull request waiting without giving a reason.
+	// githubPatience is how long GitHub may keep a pull request waiting without giving a reason. Then the card is blocked.
+	//
+	//drover:limit merging
 	githubPatience = 15 * time.Minute
 	// stalledWatch is the time between looks once that has passed.
 	stalledWatch = 10 * time.Minute

@@ -7,8 +7,10 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxSteps is the work that one text may cause. A step takes about a nanosecond,
-// or allocates a quarter of a byte.
+// maxSteps is the work that parsing one Markdown text may cause. A text that needs more is refused. A step takes about a
+// nanosecond, or allocates a quarter of a byte.
+//
+//drover:limit issues steps
 const maxSteps = 250_000_000
 
 // CostError is the refusal of a text that would take too much time or memory to read.

@@ -12,11 +12,17 @@ import (
 )
 
 const (
-	// tellAfter is how long a one-off waits before its giver is told what for.
+	// tellAfter is how long a one-off command, such as `ask`, waits for a coder before Drover says what it waits for.
+	//
+	//drover:limit comments
 	tellAfter = 2 * time.Minute
-	// patience is how long it waits at all. It outlasts the wait for a daily limit.
+	// patience is how long a one-off command waits at all. It outlasts the wait for a daily limit.
+	//
+	//drover:limit comments
 	patience = 48 * time.Hour
-	// maxTries bounds both the jobs that may fail and the runners that may fall silent on one.
+	// maxTries is how many of a one-off command's jobs may fail, and how many runners may fall silent on one.
+	//
+	//drover:limit comments
 	maxTries   = 3
 	retryPause = 15 * time.Second
 )

@@ -26,7 +26,9 @@ var errands = map[board.Verb]errand{
 	board.VerbCarry:  {job.OneOffFix, "request to carry the work", "carry the work over", "asked to carry the work over", ""},
 }
 
-// maxText is the most bytes of a command's text.
+// maxText is the longest text of a one-off command.
+//
+//drover:limit comments bytes
 const maxText = 16_000
 
 // refusalOf says in Markdown why a command cannot be obeyed here, if it cannot.

@@ -7,7 +7,10 @@ import (
 	"github.com/drover/drover/app/board"
 )
 
-// readingPatience is how long a commit waits for someone to read it.
+// readingPatience is how long the held commit of a one-off `fix` or `carry` waits for `/drover approve` or `/drover
+// reject`.
+//
+//drover:limit comments
 const readingPatience = 7 * 24 * time.Hour
 
 func (o OneOff) isHeld() bool { return !o.Work.HeldAt.IsZero() && !o.Work.Approved && !o.Work.Sent }

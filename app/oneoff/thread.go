@@ -101,7 +101,9 @@ type Post struct {
 
 func (p Post) isWritten() bool { return p.Body != "" || p.Done }
 
-// kept is how many finished one-offs a thread keeps, for the card's page and for follow-up questions.
+// kept is how many earlier answers to one-off commands a follow-up question gets. The card's page shows the same.
+//
+//drover:limit prompts
 const kept = 5
 
 // IsOpen reports whether anyone is still owed a reply.

@@ -32,6 +32,8 @@ func (d *decoder) fail(line int, format string, args ...any) {
 }
 
 // maxExpanded is the size of the largest policy once its aliases are written out.
+//
+//drover:limit policy bytes
 const maxExpanded = 4 * MaxBytes
 
 // mayRead counts a node, and fails once when aliases have made the file too large.

@@ -11,11 +11,13 @@ import (
 // MCPServer is a server of the Model Context Protocol for coders.
 type MCPServer struct {
 	Name    string `key:"name" doc:"What the coder calls it: up to 32 letters, digits, - and _."`
-	Command string `key:"command" check:"required-command" doc:"A shell command that speaks MCP on its standard input and output. It runs in the coder's sandbox."`
-	URL     string `key:"url" check:"server-url" doc:"In place of a command, the address of a server on a public host, or of one of the services on localhost."`
+	Command string `key:"command" check:"required-command" doc:"A shell command that speaks MCP on its standard input and output. It runs in the worktree after setup, in the coder's sandbox and network."`
+	URL     string `key:"url" check:"server-url" doc:"In place of a command, the address of a server that speaks streamable HTTP. Its host must be public, and is then allowed. On localhost, it is one of the services."`
 }
 
-// maxMCPServers is more than a model could keep apart.
+// maxMCPServers is the most entries of `mcp`. A model could not keep more apart.
+//
+//drover:limit policy
 const maxMCPServers = 20
 
 // MCPServers returns what a job is told of them.

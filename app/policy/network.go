@@ -11,7 +11,7 @@ import (
 
 // Network is what commands may reach from the sandbox.
 type Network struct {
-	Allow []job.Host `key:"allow" check:"public-host" doc:"Further public hosts that coders and gates may reach, such as example.com, *.example.com or example.com:8443."`
+	Allow []job.Host `key:"allow" check:"public-host" doc:"Further public hosts that coders and gates may reach, such as example.com, *.example.com or example.com:8443. A host without a port means 80 and 443."`
 }
 
 // Service is a server that runs beside setup, the coder and the gate.
@@ -20,7 +20,7 @@ type Service struct {
 	Name       string        `key:"name" check:"service-name" doc:"What messages call it. With the name db, every command finds its port in $DB_PORT."`
 	Port       int           `key:"port" range:"1024..65535" doc:"The port that it listens on. Without one, $PORT is any free port."`
 	Ready      job.Command   `key:"ready" check:"explicit-command" doc:"A command that passes once the server can be used. Without one, it is ready when it listens."`
-	AfterSetup bool          `key:"after_setup" doc:"Whether it starts after setup, which installs it, instead of before."`
+	AfterSetup bool          `key:"after_setup" doc:"Whether it starts after setup, which installs or builds it. One that starts before setup gets no caches."`
 	Timeout    time.Duration `key:"timeout" default:"1m" range:"1s..1h" doc:"How long it may take to get ready."`
 }
 
@@ -63,7 +63,9 @@ func checkServiceName(text string) (string, error) {
 	return name, nil
 }
 
-// maxServices is more than a dev box could run for each worktree.
+// maxServices is the most entries of `services`. A dev box could not run more for each worktree.
+//
+//drover:limit policy
 const maxServices = 20
 
 // distinctServices refuses two services with one name or one port.

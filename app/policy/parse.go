@@ -15,7 +15,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// MaxBytes is the size of the largest policy file.
+// MaxBytes is the size of the largest policy file. A larger one is invalid, and holds the cards.
+//
+//drover:limit policy bytes
 const MaxBytes = 64 << 10
 
 // File is a policy's text, and the name that errors call it by.

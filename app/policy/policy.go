@@ -28,33 +28,33 @@ const Path = ".github/drover.yml"
 
 // Policy is how a repository wants its cards handled.
 type Policy struct {
-	Base      string      `key:"base" check:"branch" doc:"The branch that pull requests are opened against. Empty means the default branch."`
+	Base      string      `key:"base" check:"branch" doc:"The branch that pull requests are opened against. Empty means the default branch. It cannot be under drover/ or stranded/."`
 	Gate      job.Command `key:"gate" default:"auto" check:"command" doc:"The command that must pass on the coder's work. auto finds the repository's usual one; empty means none."`
 	Setup     job.Command `key:"setup" default:"auto" check:"command" doc:"A command run in a fresh worktree, and again before each gate. auto finds the install that the repository needs; empty means none."`
-	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate, whose changes are committed. Empty means none."`
+	Format    job.Command `key:"format" check:"explicit-command" doc:"A command run before the gate. Its edits are committed, and files that it creates are not. Empty means none."`
 	Test      job.Command `key:"test" check:"explicit-command" doc:"A command that must pass before the gate, and picks the winner of a search. Empty means the gate alone."`
 	Proof     bool        `key:"proof" default:"true" doc:"Whether runners check that the old tests still hold and that the new ones bite."`
-	TestFiles []string    `key:"test_files" check:"pattern" doc:"Paths of tests, fixtures and the gate's configuration that no convention finds. ** matches any number of folders."`
+	TestFiles []string    `key:"test_files" check:"pattern" doc:"Paths of tests, fixtures and the gate's configuration that no convention finds. A folder covers all below it, and ** matches any number of folders."`
 	Services  []Service   `key:"services" doc:"Servers, such as a database, that run beside setup, the coder and the gate. Each is a command, or has one under run."`
 	Network   Network     `key:"network" doc:"What commands may reach from the sandbox."`
 	MCP       []MCPServer `key:"mcp" doc:"MCP servers for coders. Each has a name, and a command or a url."`
 	Siblings  []string    `key:"siblings" check:"repository" doc:"Other repositories that coders may read, and that private submodules may come from: owner/name, or a name in the same account."`
-	Solve     Solve       `key:"solve" default:"true" doc:"true to build more candidates while the tests fail, max to build several always, or false for a single attempt."`
-	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and gate on the clean base before it builds."`
+	Solve     Solve       `key:"solve" default:"true" doc:"Whether a build tries again while the tests fail. With max it always builds several candidates, and with false only one."`
+	Preflight bool        `key:"preflight" default:"true" doc:"Whether a runner tries setup and the gate on the clean base before it builds. Commands that Drover has guessed are tried once even with false."`
 	Timeouts  Timeouts    `key:"timeouts" doc:"How long steps may take."`
 	RunsOn    []string    `key:"runs_on" doc:"Labels that a runner must have to take this repository's jobs."`
-	Project   Project     `key:"project" default:"true" doc:"true for Drover's own GitHub Project, false for none, or the number of an existing one."`
+	Project   Project     `key:"project" default:"true" doc:"Which GitHub Project shows the cards: true for Drover's own, false for none, or the number of an existing one."`
 	Ready     Ready       `key:"ready" doc:"What an issue needs before work starts."`
 	CI        bool        `key:"ci" default:"true" doc:"Whether checks report on pull requests. A repository without CI sets false, or nothing is merged automatically."`
 	Commit    Commit      `key:"commit" doc:"How Drover's commits are made."`
 	Review    Review      `key:"review" doc:"Who reviews pull requests."`
 	Limits    Limits      `key:"limits" doc:"How much work the repository takes on."`
-	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it."`
+	Budget    Budget      `key:"budget" doc:"What one card may use before a person must renew it, with /drover retry."`
 	Merge     Merge       `key:"merge" doc:"How pull requests are merged."`
 	Adopt     Adopt       `key:"adopt" doc:"Whose pull requests Drover takes on unasked."`
 	Routines  []Routine   `key:"routines" doc:"Issues that Drover files and approves on a schedule. Each has a name, a schedule and a title."`
 	RedBase   RedBase     `key:"red_base" doc:"What Drover does about checks that fail on the base."`
-	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored."`
+	Labels    Labels      `key:"labels" doc:"Other names for the labels that people set. Letter case is ignored. They must differ from each other, and cannot be empty or start with 'drover:'."`
 	Trust     Trust       `key:"trust" doc:"Who may steer, besides people with write access."`
 }
 
@@ -71,8 +71,8 @@ func (p Policy) ProofOptions() job.ProofOptions {
 type Ready struct {
 	Require       []spec.Part `key:"require" default:"[]" enum:"spec,criteria,files" doc:"The parts that an issue must have. With none, a title is enough."`
 	MaxFiles      int         `key:"max_files" default:"4" range:"0.." doc:"The most files that a small, medium or unsized issue may list. It is only advice unless files are required. 0 means no limit."`
-	MaxFilesLarge int         `key:"max_files_large" default:"6" range:"0.." doc:"The most files that a large issue may list. 0 means no limit."`
-	After         Release     `key:"after" default:"merge" enum:"merge,review" doc:"When a dependent may start: once its blocker is merged, or already when that is in review."`
+	MaxFilesLarge int         `key:"max_files_large" default:"6" range:"0.." doc:"The most files that a large issue may list. An architectural one has no limit. 0 means no limit."`
+	After         Release     `key:"after" default:"merge" enum:"merge,review" doc:"When a dependent may start: once its blocker is merged, or already when that is in review. It is then built on the blocker's branch."`
 }
 
 // Release is the point at which a blocker lets its dependents start.
@@ -86,9 +86,9 @@ const (
 
 // Timeouts are how long steps may take.
 type Timeouts struct {
-	Setup     time.Duration `key:"setup" default:"10m" range:"1s..6h" doc:"The setup command."`
-	Gate      time.Duration `key:"gate" default:"10m" range:"1s..6h" doc:"The gate. One that takes longer gives no verdict."`
-	Preflight time.Duration `key:"preflight" default:"10m" range:"1s..6h" doc:"The preflight. One that takes longer lets work through."`
+	Setup     time.Duration `key:"setup" default:"10m" range:"1s..6h" doc:"How long the setup command may take."`
+	Gate      time.Duration `key:"gate" default:"10m" range:"1s..6h" doc:"How long the gate may take. A slower one gives no verdict."`
+	Preflight time.Duration `key:"preflight" default:"10m" range:"1s..6h" doc:"How long the preflight may take. A slower one lets work through."`
 	CI        time.Duration `key:"ci" default:"1h" range:"1s..72h" doc:"How long checks may be absent or unfinished before a person is told."`
 }
 
@@ -96,18 +96,18 @@ type Timeouts struct {
 type Review struct {
 	Gate    bool     `key:"gate" doc:"Whether a second coder reviews each head against the criteria."`
 	Goal    bool     `key:"goal" doc:"Whether a second coder checks the whole diff against the criteria before the pull request opens."`
-	Request []string `key:"request" check:"reviewer" doc:"People, and teams as org/team, who are asked to review a green pull request."`
+	Request []string `key:"request" check:"reviewer" doc:"People, and teams as org/team, who are asked to review a green pull request. An automatic merge waits for their approval."`
 }
 
 // Limits are how much work a repository takes on.
 type Limits struct {
-	Builds      int     `key:"builds" default:"4" range:"1.." doc:"Builds at once."`
-	InReview    int     `key:"in_review" default:"5" range:"1.." doc:"Pull requests in review at which no new build starts."`
+	Builds      int     `key:"builds" default:"4" range:"1.." doc:"The most builds at once."`
+	InReview    int     `key:"in_review" default:"5" range:"1.." doc:"No new build starts while this many pull requests are in review."`
 	Candidates  int     `key:"candidates" default:"3" range:"1..10" doc:"Candidates that a search builds side by side."`
-	Generations int     `key:"generations" default:"8" range:"1..30" doc:"Candidates of one build, over all rungs."`
-	DailyRuns   int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day (UTC). 0 means no limit."`
+	Generations int     `key:"generations" default:"8" range:"1..30" doc:"The most candidates of one build, over all rungs of its search."`
+	DailyRuns   int     `key:"daily_runs" default:"200" range:"0.." doc:"Runs of a coder per day. At the limit, cards wait until midnight UTC. 0 means no limit."`
 	DailyAsks   int     `key:"daily_asks" default:"50" range:"0.." doc:"Runs that answer /drover ask or /drover review, per day (UTC). They do not count as daily runs. 0 means no limit."`
-	DailyCost   Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day (UTC), in US dollars. 0 means no limit."`
+	DailyCost   Dollars `key:"daily_cost" range:"0.." doc:"Reported cost per day, in US dollars. At the limit, cards wait until midnight UTC. 0 means no limit."`
 }
 
 // Budget is what one card may use before a person must renew it.
@@ -120,14 +120,14 @@ type Budget struct {
 	BotRounds      int           `key:"bot_rounds" default:"2" range:"0.." doc:"Rounds that answer only the bots under trust.reviewers."`
 	ReviewRounds   int           `key:"review_rounds" default:"2" range:"0.." doc:"Rounds that answer the review gate."`
 	ConflictRounds int           `key:"conflict_rounds" default:"1" range:"0.." doc:"Rounds that settle a conflict."`
-	Questions      int           `key:"questions" default:"3" range:"0.." doc:"Questions that a coder may stop to ask. After that it decides for itself."`
+	Questions      int           `key:"questions" default:"3" range:"0.." doc:"Questions that a coder may stop to ask. After that, or with 0, it decides for itself."`
 }
 
 // Merge is how pull requests are merged.
 type Merge struct {
 	Auto      bool        `key:"auto" doc:"Whether Drover merges a pull request by itself."`
 	Method    MergeMethod `key:"method" default:"squash" enum:"squash,merge,rebase" doc:"The merge method that Drover asks GitHub for."`
-	Protected []string    `key:"protected" default:"['.github/**', '**/CODEOWNERS']" check:"pattern" doc:"Paths whose change is always merged by a person. ** matches any number of folders."`
+	Protected []string    `key:"protected" default:"['.github/**', '**/CODEOWNERS']" check:"pattern" doc:"Paths whose change is always merged by a person. A folder covers all below it, and ** matches any number of folders."`
 }
 
 // MergeMethod is one of GitHub's ways to merge, spelled as its API does.
@@ -149,13 +149,13 @@ type Labels struct {
 	Plan           string `key:"plan" default:"plan" check:"label" doc:"Has an idea broken down into epics, milestones and features."`
 	Epic           string `key:"epic" default:"epic" check:"label" doc:"Marks a card that is finished with its sub-issues."`
 	Foundation     string `key:"foundation" default:"foundation" check:"label" doc:"Marks a card that must be done before its dependents start."`
-	PriorityPrefix string `key:"priority_prefix" default:"'priority:'" check:"prefix" doc:"What comes before 0 to 4 in a priority label."`
+	PriorityPrefix string `key:"priority_prefix" default:"'priority:'" check:"prefix" doc:"What comes before 0 (first) to 4 in a priority label. P gives P0 to P4."`
 	SizePrefix     string `key:"size_prefix" default:"'size:'" check:"prefix" doc:"What comes before small, medium, large or architectural in a size label."`
 }
 
 // Trust is who may steer, besides people with write access.
 type Trust struct {
-	Bots      []string `key:"bots" check:"login" doc:"The logins of bots to trust, with or without [bot]."`
+	Bots      []string `key:"bots" check:"login" doc:"Bots that may steer as people with write access do, by login, with or without [bot]."`
 	Reviewers []string `key:"reviewers" check:"login" doc:"Bots whose review comments are heard, and that cannot approve or command, such as Copilot or CodeRabbit."`
 	CISecrets []string `key:"ci_secrets" check:"secret" doc:"The secrets that CI may hand to work from an untrusted text before anyone has seen it. id-token stands for OIDC, and '*' for all."`
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 )
 
-// maxSiblings bounds the calls to GitHub and the clones that each job costs.
+// maxSiblings is the most entries of `siblings`. Each costs every job calls to GitHub and a clone.
+//
+//drover:limit policy
 const maxSiblings = 10
 
 // repositoryName takes no URL, which could be of another site than the App's.

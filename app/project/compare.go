@@ -14,9 +14,13 @@ import (
 )
 
 const (
-	// readAtOnce items cost one point of GitHub's quota.
+	// readAtOnce is how many items one read covers, which costs one point of GitHub's quota.
+	//
+	//drover:limit projects
 	readAtOnce = 50
-	// writeAtOnce keeps a mutation well within GitHub's ten seconds.
+	// writeAtOnce is how many cards one write covers, which keeps it well within GitHub's ten seconds.
+	//
+	//drover:limit projects
 	writeAtOnce = 10
 )
 

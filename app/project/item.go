@@ -11,11 +11,17 @@ import (
 )
 
 const (
-	// archiveAfter is how long a finished card stays on the board.
+	// archiveAfter is how long a done or cancelled card stays on the board before it is archived.
+	//
+	//drover:limit projects
 	archiveAfter = 7 * 24 * time.Hour
-	// maxText is the most that a text field takes.
+	// maxText is the most that a text field takes. The rest is cut.
+	//
+	//drover:limit projects bytes
 	maxText = 1024
-	// maxRefusals is how often a refused item is tried before its card must change.
+	// maxRefusals is how often an item that GitHub refuses is tried, before its card or the policy must change.
+	//
+	//drover:limit projects
 	maxRefusals = 3
 )
 

@@ -14,11 +14,16 @@ type Role string
 
 // The roles.
 const (
-	RoleLane     Role = "lane"
-	RoleBlocked  Role = "blocked"
-	RoleNext     Role = "next action"
+	// RoleLane is the card's lane, which gives the board its columns.
+	RoleLane Role = "lane"
+	// RoleBlocked is why the card is blocked. It is empty if it is not.
+	RoleBlocked Role = "blocked"
+	// RoleNext is what the card waits for, as its status comment says.
+	RoleNext Role = "next action"
+	// RolePriority is P0 to P4, from the card's priority label.
 	RolePriority Role = "priority"
-	RoleCoder    Role = "coder"
+	// RoleCoder is the coder that worked on the card last.
+	RoleCoder Role = "coder"
 )
 
 // Roles lists them in the order in which a view shows them.

@@ -11,7 +11,9 @@ import (
 	"github.com/drover/drover/app/reconcile"
 )
 
-// layoutLife is how long a Project's fields are taken to stay as they were read.
+// layoutLife is the time between two reads of a Project's fields, and between two tries at one that is unusable.
+//
+//drover:limit projects
 const layoutLife = 10 * time.Minute
 
 // refresh makes the Project ready for items, or notes why it cannot be.

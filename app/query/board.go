@@ -41,7 +41,10 @@ type BoardPage struct {
 // Limits of a page.
 const (
 	usualPage = 50
-	MaxPage   = 1000
+	// MaxPage is the most rows of one page of a list.
+	//
+	//drover:limit api
+	MaxPage = 1000
 )
 
 // Boards lists boards.

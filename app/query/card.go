@@ -68,7 +68,13 @@ type Neighbour struct {
 }
 
 const (
-	maxHistory  = 100
+	// maxHistory is how many of its latest events a card shows.
+	//
+	//drover:limit api
+	maxHistory = 100
+	// maxAttempts is how many of its latest attempts a card shows.
+	//
+	//drover:limit api
 	maxAttempts = 50
 )
 

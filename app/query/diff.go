@@ -182,7 +182,10 @@ func (v *view) showChange(change Change, all bool) Change {
 const (
 	// heartbeat keeps proxies from closing a quiet watch, and bounds the harm of a lost wake-up.
 	heartbeat = 5 * time.Second
-	// maxWatch has a watcher come back, so that no caller outlives their scope for long.
+	// maxWatch is how long the stream of a watch lasts, so that no caller outlives their scope for long. On Lambda it ends
+	// at once.
+	//
+	//drover:limit api
 	maxWatch = 5 * time.Minute
 )
 

@@ -63,6 +63,8 @@ func Render(plan portfolio.Plan, format string) (Plan, error) {
 }
 
 // lingering is how long a plan still shows what a finished card waited for.
+//
+//drover:limit portfolio
 const lingering = 7 * 24 * time.Hour
 
 // Plan orders the cards that wait for others, and those others.

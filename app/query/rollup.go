@@ -38,10 +38,16 @@ type BoardRollup struct {
 
 // Limits of a rollup.
 const (
-	usualDays      = 14
+	usualDays = 14
+	// MaxDays is the longest period of a rollup or a retro.
+	//
+	//drover:limit api days
 	MaxDays        = 366
 	usualRollupRow = 5
-	MaxRollupRows  = 100
+	// MaxRollupRows is the most cards that a rollup gives for each board.
+	//
+	//drover:limit api
+	MaxRollupRows = 100
 )
 
 // Rollup sums boards up.

@@ -81,7 +81,9 @@ type Cards struct {
 	Log     *slog.Logger
 }
 
-// refusalRetries is how often a refused call is repeated unasked.
+// refusalRetries is how often a call that GitHub refuses is repeated. Then the card waits for a change.
+//
+//drover:limit service
 const refusalRetries = 3
 
 // sendSlack is how much later than its card says a write may go out.

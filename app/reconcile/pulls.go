@@ -44,11 +44,17 @@ type Pulls struct {
 }
 
 const (
-	// timePerCard spaces out the polls of over 500 cards, so that they never take half the quota.
+	// timePerCard is the least time for each card in review between two polls of the pull requests. That spaces out the
+	// polls of over 500 cards, so that they never take half the quota.
+	//
+	//drover:limit service
 	timePerCard = 60 * time.Millisecond
-	// No digest shows a person's access or the wording of a ruleset. So a card that has had
-	// no pass for staleAfter gets one, but only one card in every refreshGap.
+	// staleAfter is how long a card in review goes unread before it gets a pass anyway. Nothing else shows a change to a
+	// person's access or to the wording of a ruleset.
+	//
+	//drover:limit service
 	staleAfter = 10 * time.Minute
+	// refreshGap is the least time between two such passes, whatever their cards.
 	refreshGap = 30 * time.Second
 	// mergeLooks is how often GitHub is asked about conflicts after a push, before each card asks for itself.
 	mergeLooks = 4

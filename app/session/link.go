@@ -15,8 +15,14 @@ const (
 )
 
 const (
-	// linkLife limits the worth of a link that is found in an old terminal or log.
-	linkLife     = time.Hour
+	// linkLife is how long the operator's one-time link works. That limits the worth of one that is found in an old terminal
+	// or log.
+	//
+	//drover:limit signin
+	linkLife = time.Hour
+	// operatorLife is how long the operator stays signed in.
+	//
+	//drover:limit signin
 	operatorLife = 7 * 24 * time.Hour
 )
 

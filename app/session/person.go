@@ -20,9 +20,13 @@ import (
 const CallbackPath = "/signin/github/callback"
 
 const (
-	// Recheck is how long GitHub's word on a person's access is believed.
+	// Recheck is how long GitHub's word on a person's access is believed, and so how soon lost access ends.
+	//
+	//drover:limit signin
 	Recheck = 2 * time.Minute
-	// personLife is that of GitHub's token, so no refresh token is ever kept.
+	// personLife is how long a person stays signed in. GitHub's token lasts as long, so no refresh token is ever kept.
+	//
+	//drover:limit signin
 	personLife = 8 * time.Hour
 )
 

@@ -23,7 +23,9 @@ import (
 const LinkRole access.Role = "setup"
 
 const (
-	// linkLife limits the worth of a link that is found in an old log.
+	// linkLife is how long the link to setup works. That limits the worth of one that is found in an old log.
+	//
+	//drover:limit signin
 	linkLife  = 24 * time.Hour
 	minSecret = 20
 )

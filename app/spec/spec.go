@@ -12,7 +12,10 @@ import (
 	"github.com/drover/drover/app/markdown"
 )
 
-// MaxChars is the length of the longest issue body that GitHub accepts.
+// MaxChars is the length of the longest issue text, which is GitHub's own limit. The text of a command from the API or
+// the console may have as many bytes.
+//
+//drover:limit issues characters
 const MaxChars = 65536
 
 // Part is something that a policy can require of an issue.

@@ -6,7 +6,9 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// Length is the most cars that are verified at once. It bounds the work that one red car wastes.
+// Length is the most pull requests of one line that are verified at once. It bounds the work that one red gate wastes.
+//
+//drover:limit merging
 const Length = 10
 
 // Line is the cars of one base.

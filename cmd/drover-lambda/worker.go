@@ -14,9 +14,14 @@ import (
 )
 
 const (
-	// passMargin lets the passes under way end, and the next run be ordered.
+	// passMargin is how long before the report to SQS the worker stops starting passes. That lets those under way end, and
+	// the next run be ordered.
+	//
+	//drover:limit lambda
 	passMargin = 15 * time.Second
-	// reportMargin is for telling SQS which messages must come again.
+	// reportMargin is the time at the end of a worker's run for telling SQS which messages must come again.
+	//
+	//drover:limit lambda
 	reportMargin = 2 * time.Second
 )
 

@@ -12,7 +12,9 @@ import (
 	"github.com/drover/drover/app/due"
 )
 
-// maxDelay is the longest that SQS holds a message back.
+// maxDelay is the longest that SQS holds a message back, and so the longest that a worker with a timer sleeps.
+//
+//drover:limit lambda
 const maxDelay = 15 * time.Minute
 
 // Message wakes a worker, which stores the hints and does what is due.

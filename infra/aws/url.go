@@ -14,8 +14,10 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 )
 
-// MaxBody is the most bytes of a request or an answer. Lambda carries 6 MiB,
-// which must hold the body in base64 and the headers.
+// MaxBody is the largest request or answer, and so the largest push. Lambda carries 6 MiB, which must hold the body in
+// base64 and the headers.
+//
+//drover:limit lambda bytes
 const MaxBody = 4_500_000
 
 // ServeURL answers the event of a function URL in buffered mode. Nothing is

@@ -20,11 +20,20 @@ import (
 )
 
 const (
+	// maxAnnotations is how many annotations of a failed check a coder gets.
+	//
+	//drover:limit prompts
 	maxAnnotations = 20
-	maxCheckText   = 3000
-	// logWindow is how much of a log's end is searched for the failure, and
-	// maxLogRead how far into a log that end may be.
-	logWindow, maxLogRead = 256 << 10, 64 << 20
+	// maxCheckText is how much of a failed check's log a coder gets, up to its last error.
+	//
+	//drover:limit prompts bytes
+	maxCheckText = 3000
+	// logWindow is how much of a log's end is searched for the failure.
+	logWindow = 256 << 10
+	// maxLogRead is how far into a failed check's log Drover looks for that error.
+	//
+	//drover:limit prompts bytes
+	maxLogRead = 64 << 20
 )
 
 // CheckDetails reads what a failed check has to say. A part that GitHub will not

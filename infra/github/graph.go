@@ -79,7 +79,10 @@ type connection[Node any] struct {
 	PageInfo pageInfo
 }
 
-// maxPages bounds what one connection can cost, at 100 nodes a page.
+// maxPages is how much is read of a list such as a commit's checks, at 100 entries a page. The card says if there are
+// more.
+//
+//drover:limit merging pages
 const maxPages = 30
 
 // all returns all the nodes, asking next for each page after the first. Too many

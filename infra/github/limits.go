@@ -16,7 +16,10 @@ import (
 )
 
 const (
-	// reserveShare is the part of a quota that is kept for what moves work on.
+	// reserveShare is how GitHub's quota is divided. The last part is kept for what moves work on, so writes to Projects
+	// stop there.
+	//
+	//drover:limit service parts
 	reserveShare = 10
 	// A secondary limit that names no time is waited out for this long, doubled
 	// each time that it is hit again.

@@ -9,8 +9,10 @@ import (
 	"github.com/drover/drover/app/spec"
 )
 
-// maxBystanders bounds the look-ups, in one read, for people who have only talked
-// and whom GitHub does not tie to the repository. One may be a private member.
+// maxBystanders is how many people are looked up in one read of a long conversation, of those who have only talked and
+// whom GitHub does not tie to the repository. One may be a private member.
+//
+//drover:limit comments
 const maxBystanders = 50
 
 func (a *App) sieveFor(repo board.Repo, card board.Card) *sieve {

@@ -9,6 +9,9 @@ import (
 	"github.com/drover/drover/app/forge"
 )
 
+// patchesPerPage is how many files of a diff one page shows.
+//
+//drover:limit console
 const patchesPerPage = 30
 
 // Patches reads a page of a pull request's diff. It gives way to the cards' own calls when quota is short.

@@ -137,7 +137,9 @@ type mutation struct {
 	input input
 }
 
-// mutationsAtOnce is what GitHub's own tools send in one call.
+// mutationsAtOnce is how many values one write sets, as GitHub's own tools do.
+//
+//drover:limit projects
 const mutationsAtOnce = 20
 
 // mutateInBatches is for mutations that do no harm when repeated. A call that

@@ -16,6 +16,11 @@ import (
 	"github.com/drover/drover/app/setup"
 )
 
+// recentDeliveries is how many of the latest webhook deliveries the doctor looks at.
+//
+//drover:limit service
+const recentDeliveries = 50
+
 // Connect is New for credentials that setup stored, or that flags gave.
 func Connect(credentials setup.Credentials, now func() time.Time) (*App, error) {
 	app, err := New(Config{
@@ -92,7 +97,7 @@ func (a *App) Webhook(ctx context.Context) (doctor.Webhook, error) {
 		return doctor.Webhook{}, err
 	}
 	hook := doctor.Webhook{URL: config.URL}
-	deliveries, _, err := a.appClient().Apps.ListHookDeliveries(ctx, &rest.ListCursorOptions{PerPage: 50})
+	deliveries, _, err := a.appClient().Apps.ListHookDeliveries(ctx, &rest.ListCursorOptions{PerPage: recentDeliveries})
 	for _, delivery := range deliveries {
 		hook.Recent = append(hook.Recent, doctor.Delivery{Code: delivery.GetStatusCode(), Status: delivery.GetStatus()})
 	}

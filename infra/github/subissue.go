@@ -97,7 +97,10 @@ func (w writer) openIssue(ctx context.Context, write forge.OpenIssue) (forge.Ope
 	return opened, err
 }
 
-// listSlack allows for a clock that is off, or has been.
+// listSlack is how far back Drover looks for an issue that it may have filed already. That allows for a clock that is
+// off, or has been.
+//
+//drover:limit service
 const listSlack = time.Hour
 
 // OwnIssues gives those that the App has opened since a time by GitHub's clock. It lists them,

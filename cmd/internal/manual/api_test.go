@@ -75,6 +75,8 @@ func TestReferenceOfTheAPI(t *testing.T) {
 	page.objects()
 
 	source := reference.NewSource(t)
+	page.Section("Roles")
+	listValues(page.Page, "Role", source.Values("app/access", "Role"))
 	page.Section("Events")
 	page.Paragraph("A card's history has these, and so does `diff` with `all`.")
 	listValues(page.Page, "Type", source.Values("app/board", "EventType"))

@@ -20,6 +20,8 @@ func TestReferenceOfCards(t *testing.T) {
 	page.Paragraph(board.Help())
 	page.Section("Kinds")
 	listValues(page, "Kind", source.Values("app/board", "Kind"))
+	page.Section("Lanes")
+	listValues(page, "Lane", source.Values("app/board", "Lane"))
 	page.Section("Labels")
 	listLabels(page)
 	page.Section("Blocks")

@@ -13,10 +13,10 @@ import (
 const censusTimeout = 5 * time.Second
 
 var (
-	storeUp = prometheus.NewDesc("drover_store_up", "1 when the store answers and takes writes.", nil, nil)
+	storeUp = prometheus.NewDesc("drover_store_up", "1 when the store answers and takes writes. The other gauges are absent if it does not answer.", nil, nil)
 	cards   = prometheus.NewDesc("drover_cards", "Cards in each lane.", []string{"lane"}, nil)
 	blocked = prometheus.NewDesc("drover_cards_blocked", "Cards that are blocked.", nil, nil)
-	jobs    = prometheus.NewDesc("drover_jobs", "Open jobs in each state.", []string{"state"}, nil)
+	jobs    = prometheus.NewDesc("drover_jobs", "Open jobs in each state: queued, running, lapsed or reported.", []string{"state"}, nil)
 	backlog = prometheus.NewDesc("drover_due_backlog", "Subjects that are due and wait for a pass.", nil, nil)
 	failing = prometheus.NewDesc("drover_due_failing", "Subjects whose last pass failed or was postponed.", nil, nil)
 	runners = prometheus.NewDesc("drover_runners_online", "Runners that have called in lately.", nil, nil)

@@ -39,9 +39,9 @@ func New(db *store.Store) *Metrics {
 	}
 	return &Metrics{
 		Handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: maxScrapes}),
-		webhooks: counter("drover_webhooks_total", "Webhook deliveries, by event and the status answered.", "event", "code"),
-		passes:   counter("drover_passes_total", "Passes over due subjects.", "kind", "outcome"),
-		calls:    counter("drover_github_requests_total", "Requests to GitHub; code 0 means no answer.", "kind", "code"),
+		webhooks: counter("drover_webhooks_total", "Webhook deliveries, by event and the status answered. An unknown event is other.", "event", "code"),
+		passes:   counter("drover_passes_total", "Passes over due subjects. The outcome is ok, failed, postponed by a rate limit, or interrupted.", "kind", "outcome"),
+		calls:    counter("drover_github_requests_total", "Requests to GitHub. The kind is read, write, graphql or git, and code 0 means no answer.", "kind", "code"),
 		durations: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
 			Name: "drover_pass_duration_seconds", Help: "Time that a pass took.", Buckets: prometheus.ExponentialBuckets(0.005, 3, 10),
 		}, []string{"kind"}),

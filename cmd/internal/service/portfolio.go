@@ -12,7 +12,10 @@ import (
 	"github.com/drover/drover/infra/drover"
 )
 
-// Patience is how long a caller waits to hear what has come of their request.
+// Patience is how long a write waits for its outcome. After that it is `pending`, and is still carried out. On Lambda it
+// does not wait.
+//
+//drover:limit api
 const Patience = 8 * time.Second
 
 func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {

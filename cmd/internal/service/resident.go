@@ -11,6 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// shutdownGrace is how long requests get to finish at shutdown.
+//
+//drover:limit service
 const shutdownGrace = 10 * time.Second
 
 type tlsListener struct{ net.Listener }

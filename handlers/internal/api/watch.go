@@ -29,7 +29,7 @@ func (a *API) offerWatch() {
 	change := a.routes.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[query.Change](), true, "")
 	huma.Register(a.routes, huma.Operation{
 		OperationID: "watch", Method: http.MethodGet, Path: catalog.Prefix + catalog.WatchPath, Summary: "Watch what changes",
-		Description: "Streams the events of diff as server-sent events, from now on unless a cursor or a consumer is given. The stream may end at any time; go on from the last id.",
+		Description: "Streams the events of diff as server-sent events, from now on unless a cursor or a consumer is given. The stream may end at any time; go on from the last id. Role: read.",
 		Responses: map[string]*huma.Response{"200": {
 			Description: "The data of each event.", Content: map[string]*huma.MediaType{eventStream: {Schema: change}},
 		}},

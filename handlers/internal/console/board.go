@@ -3,6 +3,9 @@ package console
 import "github.com/drover/drover/app/query"
 
 const (
+	// cardsPerLane is how many of its latest cards a lane shows. It links to the rest.
+	//
+	//drover:limit console
 	cardsPerLane = 25
 	rowsPerPage  = 50
 )

@@ -32,7 +32,9 @@ const (
 	cardRoute = "/cards/{owner}/{repo}/{number}"
 	repoRoute = "/repos/{owner}/{repo}"
 
-	// maxForm holds the longest command, with every byte escaped.
+	// maxForm is the largest form of the console. It holds the longest command, with every byte escaped.
+	//
+	//drover:limit requests bytes
 	maxForm = 256 << 10
 )
 

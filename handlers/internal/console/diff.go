@@ -19,6 +19,9 @@ import (
 // These keep a page of diffs within what Lambda can carry, even if every byte must be escaped.
 const (
 	maxDiffLine = 500
+	// maxDiffPage is how much of a diff one page shows.
+	//
+	//drover:limit console bytes
 	maxDiffPage = 600_000
 	// lineOverhead stands for a line's markup.
 	lineOverhead = 12

@@ -14,7 +14,9 @@ const (
 	margin              = 4
 )
 
-// maxBoxes is about as many as a reader can follow.
+// maxBoxes is how many cards the graph draws, the critical path first. A reader could not follow more.
+//
+//drover:limit console
 const maxBoxes = 40
 
 // drawing is a plan laid out from left to right, in the order of work.

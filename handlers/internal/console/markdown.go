@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -20,13 +21,23 @@ import (
 // Past these limits, or the parser's own, a text is shown plain, and so still whole.
 // They bound the size of a page.
 const (
+	// maxProse is the longest Markdown that is rendered. A longer text is shown plain.
+	//
+	//drover:limit console bytes
 	maxProse = 32 << 10
+	// maxCells is the most table cells of a text that is rendered.
+	//
+	//drover:limit console
 	maxCells = 10_000
+	// maxNesting is the depth of quotes and lists from which a text is shown plain.
+	//
+	//drover:limit console
+	maxNesting = 20
 	// maxWord bounds the search for an address, which starts anew at each mark in a word.
 	maxWord = 2000
 )
 
-var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}`)
+var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){` + strconv.Itoa(maxNesting) + `}`)
 
 // prose has no parser for HTML, which therefore stays text. So do definitions of
 // links, which would hide their words and be written out again at every use.

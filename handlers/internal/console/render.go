@@ -41,7 +41,10 @@ type frame[Page any] struct {
 	Pace time.Duration
 }
 
-// usualPace is as often as runners send their transcripts.
+// usualPace is the time between two updates of an open page, which is as often as runners send their transcripts. On
+// Lambda it is `PaceSeconds`.
+//
+//drover:limit console
 const usualPace = time.Second
 
 // show serves a page to someone who is signed in.

@@ -11,8 +11,10 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// maxCommandBytes bounds the command list, which is held in memory. A job
-// pushes a ref or two.
+// maxCommandBytes is the longest list of ref updates in a push, since that is held in memory. The rest of a push is
+// streamed, up to GitHub's own limit.
+//
+//drover:limit requests bytes
 const maxCommandBytes = 16 << 10
 
 // push is the part of a receive-pack request that comes before the pack.

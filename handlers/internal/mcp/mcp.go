@@ -19,7 +19,10 @@ import (
 	"github.com/drover/drover/handlers/internal/bearer"
 )
 
-// maxResult is in bytes of JSON, and keeps one answer from filling an agent's context.
+// maxResult is the most JSON in the answer of an MCP tool, so that it cannot fill an agent's context. A longer one is
+// abridged or paged, and says so.
+//
+//drover:limit api bytes
 const maxResult = 64 << 10
 
 const instructions = "Drover turns GitHub issues into merged pull requests. A board is a repository, and a card is an issue, named as owner/repo#12. " +

@@ -20,6 +20,9 @@ import (
 // AttemptPattern matches job.Attempt.Path.
 const AttemptPattern = "/runner/v1/jobs/{job}/attempts/{attempt}"
 
+// maxMessage is the largest message of a runner's. A larger one gets 413.
+//
+//drover:limit requests bytes
 const maxMessage = 4 << 20
 
 // API serves runners.

@@ -12,6 +12,9 @@ import (
 	"github.com/drover/drover/handlers/internal/page"
 )
 
+// pingTimeout is how long the store gets to answer `/healthz`.
+//
+//drover:limit service
 const pingTimeout = 3 * time.Second
 
 var (

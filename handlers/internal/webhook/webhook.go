@@ -19,10 +19,14 @@ import (
 )
 
 const (
-	// maxBody is the most that GitHub sends.
+	// maxBody is the largest webhook, which is the most that GitHub sends. A larger one gets 413.
+	//
+	//drover:limit requests bytes
 	maxBody = 25 << 20
-	// bodyTime is as long as GitHub waits for an answer. Until a body is whole,
-	// nothing shows who is making the service hold it.
+	// bodyTime is how long a webhook may take to arrive, which is as long as GitHub waits for an answer. Until a body is
+	// whole, nothing shows who is making the service hold it.
+	//
+	//drover:limit requests
 	bodyTime = 10 * time.Second
 )
 

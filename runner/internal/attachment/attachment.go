@@ -21,15 +21,30 @@ import (
 )
 
 const (
+	// maxImages is the most attached images that a coder gets. The card names any that is missing.
+	//
+	//drover:limit prompts
 	maxImages = 8
-	maxFiles  = 4
-	// maxImageBytes stays under the 5 MB that models take, once it is base64.
+	// maxFiles is the most attached text files that a coder gets.
+	//
+	//drover:limit prompts
+	maxFiles = 4
+	// maxImageBytes is the largest attached image. It stays under the 5 MB that models take, once it is base64.
+	//
+	//drover:limit prompts bytes
 	maxImageBytes = 3_750_000
-	// maxFileBytes is GitHub's own limit on an upload.
+	// maxFileBytes is the largest attached file, which is GitHub's own limit on an upload.
+	//
+	//drover:limit prompts bytes
 	maxFileBytes = 25_000_000
-	// Of a long text, a prompt gets the start and the end, where a log tells of its failure.
+	// textStart is how much of the start of a long attached file a coder gets.
+	//
+	//drover:limit prompts bytes
 	textStart = 8_000
-	textEnd   = 24_000
+	// textEnd is how much of its end, where a log tells of its failure, a coder gets.
+	//
+	//drover:limit prompts bytes
+	textEnd = 24_000
 
 	maxRedirects = 3
 	timeout      = 30 * time.Second

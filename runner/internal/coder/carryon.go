@@ -7,12 +7,16 @@ import (
 	"time"
 )
 
-// maxCarryOns is how often in one turn an agent that has stopped is told to go on.
+// maxCarryOns is how often in one turn an agent that has stopped at a refusal is told to go on.
+//
+//drover:limit coders
 const maxCarryOns = 5
 
-// answerPatience is how long an edit or a refused step may stay unfinished. OpenCode
-// passes each answer to a server of its own, over a connection that may be closing
-// just then on a busy machine. It notices nothing, and waits for ever.
+// answerPatience is how long an edit or a refused step of OpenCode's may stay unfinished before it is interrupted.
+// OpenCode passes each answer to a server of its own, over a connection that may be closing just then on a busy machine.
+// It notices nothing, and waits for ever.
+//
+//drover:limit coders
 const answerPatience = 30 * time.Second
 
 const afterInterruption = "## Interrupted\n\nYour last step hung, and was stopped. See whether it took effect, and carry on with the task.\n"

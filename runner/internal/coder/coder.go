@@ -19,17 +19,24 @@ import (
 // Spec is a coder as the runner's settings list it. It has a Preset, a Command,
 // or both.
 type Spec struct {
-	Name    string   `yaml:"name"`
-	Preset  string   `yaml:"preset"`
-	Command string   `yaml:"command"`
-	Model   string   `yaml:"model"`
-	Tier    job.Tier `yaml:"tier"`
-	// Env holds names of the runner's variables, and NAME=value pairs.
+	// Name is how cards show the coder. The default is the preset's or the program's name.
+	Name string `yaml:"name"`
+	// Preset is the name of a well-known agent, whose command and login it then has.
+	Preset string `yaml:"preset"`
+	// Command is the command of any ACP agent. With a preset too, it runs with that preset's login. It is split into words
+	// as by a shell, but no shell runs it.
+	Command string `yaml:"command"`
+	// Model is the model, as the agent names it. It is ignored for a plain command whose agent offers no choice over ACP.
+	Model string `yaml:"model"`
+	// Tier is how capable it is, from 1, which is the default. Higher is more capable.
+	Tier job.Tier `yaml:"tier"`
+	// Env lists variables: `NAME` for the runner's own, or `NAME=value`.
 	Env []string `yaml:"env"`
-	// State are paths that the coder may write, and Files paths that it may read.
+	// State lists paths that it may read and write.
 	State []string `yaml:"state"`
+	// Files lists paths that it may only read.
 	Files []string `yaml:"files"`
-	// Hosts are further ones that it may reach, at any address.
+	// Hosts lists further hosts that it may reach, also private ones. A preset has its model's already.
 	Hosts []job.Host `yaml:"hosts"`
 }
 

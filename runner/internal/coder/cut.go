@@ -6,13 +6,17 @@ import (
 )
 
 const (
-	// keptOfString is kept of each end of a long string. That is more than a
-	// transcript or a reply shows, so no secret is shown with its other half cut off.
+	// keptOfString is how much is kept of each end of a long string in an agent's message. That is more than a transcript or
+	// a reply shows, so no secret is shown with its other half cut off.
+	//
+	//drover:limit transcripts bytes
 	keptOfString = maxMessageBytes + 64<<10
 	// payloadDepth is where a tool call's input, output and content are: below the
 	// message, its params and the call. All above it is needed to act on the message.
 	payloadDepth = 4
-	// maxPayload is the size from which one of those loses its further entries.
+	// maxPayload is the size from which the input, output or content of an agent's tool call loses its further entries.
+	//
+	//drover:limit transcripts bytes
 	maxPayload = 1 << 20
 	// maxLine is below the SDK's limit. What is still longer after cutting is no message.
 	maxLine = 9 << 20

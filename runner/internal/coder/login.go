@@ -12,10 +12,14 @@ import (
 	"github.com/drover/drover/runner/internal/login"
 )
 
-// loginPoll is how soon a session learns of a refresh by someone else.
+// loginPoll is how soon a session gets a login that someone else has refreshed.
+//
+//drover:limit coders
 const loginPoll = time.Second
 
-// maxNewLogins is how often a turn is taken up again with a new token.
+// maxNewLogins is how often a refused turn is taken up again with a new token.
+//
+//drover:limit coders
 const maxNewLogins = 2
 
 const afterNewLogin = "## Interrupted\n\nYour login had expired, and has been refreshed. You may have done part of what follows already. Carry on with it.\n\n"

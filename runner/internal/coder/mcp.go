@@ -20,15 +20,20 @@ import (
 
 // Server is an MCP server of the runner's settings. It has a Command or a URL.
 type Server struct {
-	Name    string `yaml:"name"`
+	// Name is what the coder calls it. It replaces the policy's server of that name.
+	Name string `yaml:"name"`
+	// Command is a command that speaks MCP on its standard input and output. It runs in the coder's sandbox.
 	Command string `yaml:"command"`
-	// Env holds NAME=value pairs for the command, and Files the paths that it may read.
-	Env   []string `yaml:"env"`
+	// Env lists the command's variables, as in a grant. The coder can read them too.
+	Env []string `yaml:"env"`
+	// Files lists the paths that the command may read, and so may the coder.
 	Files []string `yaml:"files"`
-	// Hosts are those that it may reach, at any address.
+	// Hosts lists the hosts that the command may reach, also private ones, and so may the coder.
 	Hosts []job.Host `yaml:"hosts"`
-	URL   string     `yaml:"url"`
-	// Headers are added by the runner on the way to the URL.
+	// URL is the address of a server that speaks streamable HTTP, in place of a command. The coder gets a local one.
+	URL string `yaml:"url"`
+	// Headers are added by the runner on the way to the URL, so the coder never has them. `${NAME}` is the runner's
+	// variable.
 	Headers map[string]string `yaml:"headers"`
 
 	args []string

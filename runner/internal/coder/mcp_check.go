@@ -32,7 +32,10 @@ func (s Server) CountTools(ctx context.Context, options Options) (int, error) {
 	return count, err
 }
 
-// serverStartTimeout leaves a server the time to be downloaded first.
+// serverStartTimeout is how long an MCP server gets to answer before a session. That leaves it the time to be downloaded
+// first.
+//
+//drover:limit coders
 const serverStartTimeout = time.Minute
 
 // tryServers greets each MCP server once as the agent will, and tells of those that

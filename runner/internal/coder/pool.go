@@ -14,9 +14,21 @@ import (
 // How long a coder rests. A rate limit that names no time doubles its rest each
 // time that it is met again.
 const (
-	firstLimitRest   = time.Minute
+	// firstLimitRest is how long a coder rests at a rate or usage limit that names no time. It doubles each time.
+	//
+	//drover:limit coders
+	firstLimitRest = time.Minute
+	// longestLimitRest is the longest that this doubled rest gets.
+	//
+	//drover:limit coders
 	longestLimitRest = 30 * time.Minute
-	loggedOutRest    = 5 * time.Minute
+	// loggedOutRest is how long a coder rests when it has no login.
+	//
+	//drover:limit coders
+	loggedOutRest = 5 * time.Minute
+	// modelRefusedRest is how long a coder rests when its model is refused.
+	//
+	//drover:limit coders
 	modelRefusedRest = 30 * time.Minute
 )
 

@@ -19,8 +19,10 @@ import (
 
 const (
 	refreshTimeout = 2 * time.Minute
-	// refreshLinger is how long a refresh outlives a killed runner. The agents give
-	// their token servers 30 seconds.
+	// refreshLinger is how long the refresh of a login outlives a killed runner. The agents give their token servers 30
+	// seconds.
+	//
+	//drover:limit coders
 	refreshLinger = time.Minute
 )
 

@@ -6,8 +6,10 @@ import (
 	"time"
 )
 
-// retryPatience is how long an agent may wait out a refusal by itself. Left
-// alone, some sleep in silence for as long as Retry-After says.
+// retryPatience is how long an agent may wait out its provider's refusal by itself. Left alone, some sleep in silence
+// for as long as Retry-After says.
+//
+//drover:limit coders
 const retryPatience = 10 * time.Second
 
 // noteRetry takes an agent's word that its provider has failed and that it will

@@ -10,9 +10,13 @@ import (
 )
 
 const (
-	// maxProjectDepth is how many folders deep a project is looked for.
+	// maxProjectDepth is how many folders deep the guess of a gate looks for projects.
+	//
+	//drover:limit runner
 	maxProjectDepth = 3
-	// maxProjects is how many projects make a gate. With more, none is found.
+	// maxProjects is the most projects that make a gate. With more, there is no guess.
+	//
+	//drover:limit runner
 	maxProjects = 100
 )
 

@@ -28,7 +28,10 @@ func (k Fixed) Value(context.Context) (string, error) { return string(k), nil }
 func (Fixed) Refused() {}
 
 const (
-	// helperLife is how long Claude and Codex use what their helpers print.
+	// helperLife is how long a key that a helper command has printed is used, as in Claude and Codex. A refusal ends that
+	// sooner.
+	//
+	//drover:limit coders
 	helperLife    = 5 * time.Minute
 	helperTimeout = time.Minute
 	longestKey    = 16 << 10

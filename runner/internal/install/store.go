@@ -16,7 +16,10 @@ import (
 	"github.com/drover/drover/runner/internal/folder"
 )
 
-// maxInstalls leaves room for branches that began before the lockfile changed.
+// maxInstalls is how many frozen installs of a repository are kept. That leaves room for branches that began before the
+// lockfile changed.
+//
+//drover:limit runner
 const maxInstalls = 3
 
 // The names in an install's folder.

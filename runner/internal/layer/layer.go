@@ -94,10 +94,13 @@ func (l *Layer) Discard() error {
 	return errors.Join(l.shared.release(l.lower), folder.Remove(l.dir))
 }
 
-// Changes below smallChange are quick to make again, and so is a copy below smallCopy.
 const (
+	// smallChange is the size below which a change to the caches is shared only when that is quick.
+	//
+	//drover:limit runner bytes
 	smallChange = 1_000_000
-	smallCopy   = 100_000_000
+	// smallCopy is the size below which a copy is quick to make again.
+	smallCopy = 100_000_000
 )
 
 // IsWorthPublishing is false for a small change that would cost a pass over all

@@ -28,11 +28,31 @@ func (l Limits) Or(other Limits) Limits {
 	return Limits{Memory: cmp.Or(l.Memory, other.Memory), Processes: cmp.Or(l.Processes, other.Processes), Disk: cmp.Or(l.Disk, other.Disk)}
 }
 
+const (
+	// leastMemory is the least that `--job-memory` is by default, if the machine has that much for jobs. Jobs share three
+	// quarters of its memory.
+	//
+	//drover:limit runner bytes
+	leastMemory = 4_000_000_000
+	// leastProcesses is the least that `--job-processes` is by default, if the machine has that many for jobs.
+	//
+	//drover:limit runner
+	leastProcesses = 2048
+	// leastDisk is the least that `--job-disk` is by default, if the machine has that much for jobs. Jobs share three
+	// quarters of what is free at the start.
+	//
+	//drover:limit runner bytes
+	leastDisk = 10_000_000_000
+)
+
 // ordinary is what an ordinary build may need. Many slots seldom need it at
 // once, so no default is lower unless the machine is that small.
-var ordinary = Limits{Memory: 4 * humanize.GByte, Processes: 2048, Disk: 10 * humanize.GByte}
+var ordinary = Limits{Memory: leastMemory, Processes: leastProcesses, Disk: leastDisk}
 
-// maxProcesses is the smallest table of processes that Linux commonly has.
+// maxProcesses is the most processes that a machine is taken to allow, since Linux's table is commonly no larger. Jobs
+// share half of that, or of `ulimit -u` if it is less.
+//
+//drover:limit runner
 const maxProcesses = 32768
 
 // Machine returns the size of this one, with the free room of the disk that has dir.

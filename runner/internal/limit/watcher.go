@@ -12,7 +12,9 @@ import (
 	"github.com/drover/drover/runner/internal/process"
 )
 
-// interval is the time between two looks, and so how long a job can be past a limit.
+// interval is the time between two looks at a job's memory, processes and disk, and so how long it can be past a limit.
+//
+//drover:limit runner
 const interval = 500 * time.Millisecond
 
 // large is the memory, in bytes, from which a process is worth killing when there is none left.

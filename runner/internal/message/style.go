@@ -8,7 +8,10 @@ import (
 	"github.com/drover/drover/runner/internal/process"
 )
 
-// sample is how many recent commits show what a repository's habits are.
+// sample is how many of the base's recent commits show a coder the repository's habits, and decide an automatic
+// sign-off.
+//
+//drover:limit prompts
 const sample = 20
 
 // Commit is one of the base's.

@@ -11,7 +11,9 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// maxLearned bounds a repository's hosts. The oldest go first.
+// maxLearned is how many hosts a runner remembers from a repository's setup and gate. The oldest go first.
+//
+//drover:limit runner
 const maxLearned = 500
 
 // Memory is what a runner knows of the hosts that one repository's trusted base uses.

@@ -12,6 +12,9 @@ import (
 )
 
 const (
+	// maxDiff is the largest diff in a prompt. Of a larger one the coder gets the summary, and the command that shows it.
+	//
+	//drover:limit prompts bytes
 	maxDiff     = 100 << 10
 	maxFindings = 50
 

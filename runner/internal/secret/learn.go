@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-// maxFile is larger than any file of credentials.
+// maxFile is the largest file in which the runner looks for secrets, or erases one that setup has saved. No file of
+// credentials is larger.
+//
+//drover:limit runner bytes
 const maxFile = 64 << 10
 
 var (

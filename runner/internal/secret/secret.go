@@ -19,6 +19,17 @@ type Set struct {
 	expiry map[string]time.Time
 }
 
+const (
+	// minSecret is the shortest value that counts as a secret.
+	//
+	//drover:limit runner characters
+	minSecret = 8
+	// minSecretWord is the shortest word of lower-case letters that counts as a secret.
+	//
+	//drover:limit runner characters
+	minSecretWord = 16
+)
+
 // Add learns a secret.
 func (s *Set) Add(value string) { s.AddUntil(value, time.Time{}) }
 
@@ -26,7 +37,7 @@ func (s *Set) Add(value string) { s.AddUntil(value, time.Time{}) }
 // an ordinary word is passed over: it would be found in every file.
 func (s *Set) AddUntil(value string, expiry time.Time) {
 	value = strings.TrimSpace(value)
-	if len(value) < 8 || len(value) < 16 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "" {
+	if len(value) < minSecret || len(value) < minSecretWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "" {
 		return
 	}
 	s.mu.Lock()

@@ -12,8 +12,13 @@ import (
 
 // fusion is the endpoint of that rung, as the file has it.
 type fusion struct {
-	URL    string `yaml:"url"`
-	Model  string `yaml:"model"`
+	// URL is the base of an OpenAI-compatible API, below which is `/chat/completions`. It is sent the issue with its thread
+	// and attached text, the files to rewrite, and test output.
+	URL string `yaml:"url"`
+	// Model is the model, as the API names it.
+	Model string `yaml:"model"`
+	// KeyEnv is the runner's variable that holds the key, if the API takes one. The runner makes the call itself, and treats
+	// the key as a secret.
 	KeyEnv string `yaml:"key_env"`
 }
 

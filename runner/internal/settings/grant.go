@@ -14,10 +14,11 @@ import (
 
 // Access is what a child gets beyond the allow-list.
 type Access struct {
-	// Env holds NAME=value pairs.
-	Env   []string `yaml:"env"`
+	// Env lists variables: `NAME` for the runner's own, which must be set, or `NAME=value`. A URL in one grants its host.
+	Env []string `yaml:"env"`
+	// Files lists files and folders that may be read, at their own paths.
 	Files []string `yaml:"files"`
-	// Hosts may have any address. Those of the URLs in Env are among them.
+	// Hosts lists hosts and ports that may be reached, also private ones such as `localhost:5432`.
 	Hosts []job.Host `yaml:"hosts"`
 }
 
@@ -40,7 +41,9 @@ func (a Access) Names() []string {
 
 // grant gives access to the jobs of an account or a repository.
 type grant struct {
-	For    string `yaml:"for"`
+	// For is an account, an `owner/repository`, or `"*"` for all.
+	For string `yaml:"for"`
+	// Only is `setup` for a grant that only the setup of the base gets. Without it, setup, coders and the gate all do.
 	Only   string `yaml:"only"`
 	Access `yaml:",inline"`
 }

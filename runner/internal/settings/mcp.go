@@ -14,6 +14,7 @@ import (
 
 // server is an MCP server for the coders of an account or a repository.
 type server struct {
+	// For is an account or an `owner/repository`. The default is all.
 	For          string `yaml:"for"`
 	coder.Server `yaml:",inline"`
 }

@@ -40,11 +40,16 @@ type Source struct {
 
 // document is the file as it is written.
 type document struct {
+	// Coders lists the agents that the runner can start. Those from `--coder` are added.
 	Coders []coder.Spec `yaml:"coders"`
-	Labels []string     `yaml:"labels"`
-	Grants []grant      `yaml:"grants"`
-	MCP    []server     `yaml:"mcp"`
-	Fusion *fusion      `yaml:"fusion"`
+	// Labels are the labels that a policy's `runs_on` can require.
+	Labels []string `yaml:"labels"`
+	// Grants lists what jobs get beyond your tools and their settings, such as a registry's token.
+	Grants []grant `yaml:"grants"`
+	// MCP lists MCP servers for coders.
+	MCP []server `yaml:"mcp"`
+	// Fusion is a model that a search can ask directly, as its last rung.
+	Fusion *fusion `yaml:"fusion"`
 }
 
 // itemLines are where the items of a document start.

@@ -9,10 +9,16 @@ import (
 
 const (
 	// stuckAfter is how many identical failures end a search.
+	//
+	//drover:limit coders
 	stuckAfter = 3
-	// maxFusions is how many generations fusion gets at most.
+	// maxFusions is the most candidates that fusion gets in one search.
+	//
+	//drover:limit coders
 	maxFusions = 2
 	// maxBranches is how many failures tree search refines at once.
+	//
+	//drover:limit coders
 	maxBranches = 2
 	// maxShown is how many earlier failures a candidate is told of.
 	maxShown = 3

@@ -11,15 +11,22 @@ import (
 )
 
 const (
-	// commandBytes and attemptBytes are how much is recorded in full of one command,
-	// and of all of an attempt's. Each entry counts for entryBytes more than its text.
+	// commandBytes is how much of one command's output is recorded in full. After that come samples, and the end.
+	//
+	//drover:limit transcripts bytes
 	commandBytes = 64 << 10
+	// attemptBytes is how much output of all of an attempt's commands is recorded in full.
+	//
+	//drover:limit transcripts bytes
 	attemptBytes = job.MaxTranscript / 4
-	entryBytes   = 256
+	// entryBytes is how much more than its text each entry counts for.
+	entryBytes = 256
 
 	// gather is how long lines are collected into one entry.
 	gather = interval / 2
-	// Past its share, a command's newest sampleBytes are recorded every sampleInterval.
+	// sampleInterval is the time between two samples of a command's newest output, once it is past its share.
+	//
+	//drover:limit transcripts
 	sampleInterval = 20 * time.Second
 	sampleBytes    = 256
 )

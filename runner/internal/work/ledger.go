@@ -7,7 +7,9 @@ import (
 	"github.com/drover/drover/runner/internal/prompt"
 )
 
-// maxOpenRounds is how often open requirements go back to the coder.
+// maxOpenRounds is how often open requirements go back to the coder. Then the pull request is a draft.
+//
+//drover:limit coders
 const maxOpenRounds = 2
 
 // LedgerDuty is a build's: to say of each requirement what became of it, or, where

@@ -7,7 +7,10 @@ import (
 	"github.com/drover/drover/app/job"
 )
 
-// coldGrowth is more, in bytes, than a gate's tools write to their caches as mere bookkeeping.
+// coldGrowth is how much a gate must add to its caches before the runner warms the shared ones. Tools write less as mere
+// bookkeeping.
+//
+//drover:limit runner bytes
 const coldGrowth = 1_000_000
 
 // judge runs setup and the gate in a fresh clone of a commit, as CI would. So

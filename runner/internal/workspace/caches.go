@@ -100,7 +100,9 @@ func (t *Tree) CachesGrowth() uint64 {
 	return 0
 }
 
-// warmEvery is how often a gate may be run on the base for the sake of the caches alone.
+// warmEvery is the least time between two runs of the gate on the base for the sake of the caches alone.
+//
+//drover:limit runner
 const warmEvery = 24 * time.Hour
 
 // NoteWarming notes that a gate is about to run on the base.

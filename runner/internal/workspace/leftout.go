@@ -15,7 +15,10 @@ import (
 	"github.com/drover/drover/runner/internal/folder"
 )
 
-// LeftOutDays is how long the files that no commit took stay on the runner.
+// LeftOutDays is how long the ignored files that no commit took stay in the runner's `left-out/`, unless its disk is
+// low.
+//
+//drover:limit runner days
 const LeftOutDays = 7
 
 // rebuildable matches what tools make by themselves, which is nobody's work. It

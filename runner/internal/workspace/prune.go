@@ -14,9 +14,14 @@ import (
 )
 
 const (
-	// abandonedAfter is how long a mirror is kept without a job.
+	// abandonedAfter is how long a mirror is kept without a job, with its caches and installs.
+	//
+	//drover:limit runner
 	abandonedAfter = 30 * 24 * time.Hour
-	collectEvery   = 24 * time.Hour
+	// collectEvery is the time between two collections of a mirror's garbage.
+	//
+	//drover:limit runner
+	collectEvery = 24 * time.Hour
 
 	// The times of these files in a mirror say when it last had a job, and last
 	// had its garbage collected.

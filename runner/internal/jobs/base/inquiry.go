@@ -13,7 +13,9 @@ import (
 	"github.com/drover/drover/runner/internal/work"
 )
 
-// maxAnswers is how many of a coder's answers are tried.
+// maxAnswers is how many of a coder's answers are tried when it works out setup and the gate.
+//
+//drover:limit coders
 const maxAnswers = 2
 
 // inquiryResult has what a coder found with its proof, or else the problem.

@@ -20,7 +20,10 @@ import (
 	"github.com/drover/drover/runner/internal/work"
 )
 
-// maxFused is the most text that a model can be trusted to write out again in one answer.
+// maxFused is the most text of files that fusion rewrites, since a model cannot be trusted to write more out again in
+// one answer. Above it, fusion is skipped.
+//
+//drover:limit coders bytes
 const maxFused = 48_000
 
 // fuse has a model without tools rewrite the files in question, and tests the outcome.

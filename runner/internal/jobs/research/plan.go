@@ -14,7 +14,9 @@ import (
 	"github.com/drover/drover/runner/internal/work"
 )
 
-// maxPlanRounds is how often the antagonist is heard.
+// maxPlanRounds is how often the antagonist may attack an outline.
+//
+//drover:limit planning
 const maxPlanRounds = 3
 
 // Plan has an idea argued out, and publishes the records of its decisions.
