@@ -3,6 +3,7 @@ package coder
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,10 +54,10 @@ func describePreset(t *testing.T, page *reference.Page, p preset) {
 	row("Command", reference.Code(p.command))
 	row("To log in", p.loginHint)
 	row("Variables passed on", reference.Code(passed...))
-	row("Login", usualPaths(slices.Concat([]string{p.login, p.account.path}, p.lastingLogins)))
-	row("Settings", usualPaths(p.settings))
-	row("Hooks", usualPaths(p.hookFolders))
-	row("Skills", usualPaths(p.skillFolders))
+	row("Login", reference.Code(usualPaths(slices.Concat([]string{p.login, p.account.path}, p.lastingLogins))...))
+	row("Settings", reference.Code(usualPaths(p.settings)...))
+	row("Hooks", reference.Code(usualPaths(p.hookFolders)...))
+	row("Skills", reference.Code(usualPaths(p.skillFolders)...))
 	for _, name := range passed {
 		if strings.HasSuffix(name, "_API_KEY") {
 			row("Hosts, with "+reference.Code(name), reference.Code(hostsWithKey(t, p, name)...))
@@ -68,7 +69,7 @@ func describePreset(t *testing.T, page *reference.Page, p preset) {
 }
 
 // usualPaths gives the paths as they are when no variable moves them.
-func usualPaths(paths []string) string {
+func usualPaths(paths []string) []string {
 	var usual []string
 	for _, path := range paths {
 		usual = append(usual, os.Expand(path, func(variable string) string {
@@ -76,16 +77,21 @@ func usualPaths(paths []string) string {
 			return standard
 		}))
 	}
-	return reference.Code(usual...)
+	return usual
 }
 
 // hostsWithKey asks where an agent that has only this key and no settings may go.
 func hostsWithKey(t *testing.T, p preset, variable string) []job.Host {
+	var absent []string
+	for _, path := range usualPaths(p.settings) {
+		absent = append(absent, filepath.Join(t.TempDir(), path))
+	}
 	access, err := provider.Arrange(provider.Agent{
-		Preset: p.name,
-		Model:  cmp.Or(p.fallbackProvider, "any") + "/model",
-		Env:    []string{variable + "=a-key-that-opens-nothing"},
-		Ask:    func([]string, ...string) string { return "" },
+		Settings: absent,
+		Preset:   p.name,
+		Model:    cmp.Or(p.fallbackProvider, "any") + "/model",
+		Env:      []string{variable + "=a-key-that-opens-nothing"},
+		Ask:      func([]string, ...string) string { return "" },
 	}, nil)
 	if err != nil {
 		t.Fatalf("%s with %s: %v", p.name, variable, err)
