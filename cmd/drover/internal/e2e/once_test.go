@@ -1,0 +1,262 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/infra/testenv"
+)
+
+// badNetwork lies between a browser and the service. While it is losing, a form
+// is carried out, and the connection breaks before any of the answer is sent.
+type badNetwork struct {
+	url    string
+	losing atomic.Bool
+	posts  atomic.Int64
+}
+
+func (w *world) badNetwork() *badNetwork {
+	network := &badNetwork{}
+	service := httputil.NewSingleHostReverseProxy(must(url.Parse(w.url)))
+	server := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			network.posts.Add(1)
+		}
+		if r.Method == http.MethodPost && network.losing.Load() {
+			service.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		}
+		service.ServeHTTP(answer, r)
+	}))
+	w.Cleanup(server.Close)
+	network.url = server.URL
+	return network
+}
+
+// operatorsTab is signed in to the console at base.
+func (w *world) operatorsTab(base string) tab {
+	b := newTab(w.T)
+	b.wear(lightDesk)
+	b.do(chromedp.Navigate(must((&session.Sessions{Store: w.db, Now: time.Now}).NewLink(w.Context(), base))))
+	b.follow("#operator")
+	return b
+}
+
+func (b tab) until(expression string) {
+	b.Helper()
+	testenv.Eventually(b, expression, func() bool { return b.eval("Boolean("+expression+")") == "true" })
+}
+
+// pointer rests at one place, whatever comes to be there.
+type pointer struct {
+	tab
+	x, y float64
+}
+
+func (b tab) pointAt(selector string) pointer {
+	b.Helper()
+	b.until(fmt.Sprintf("document.querySelector(%q)", selector+":not([aria-disabled])"))
+	x, y, _ := strings.Cut(b.eval(fmt.Sprintf(
+		"(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector(%q).getBoundingClientRect())", selector)), ",")
+	p := pointer{b, must(strconv.ParseFloat(x, 64)), must(strconv.ParseFloat(y, 64))}
+	p.send(input.DispatchMouseEventParams{Type: "mouseMoved"})
+	return p
+}
+
+func (p pointer) send(event input.DispatchMouseEventParams) {
+	event.X = p.x
+	event.Y = p.y
+	p.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, input.DispatchMouseEvent, event)
+		return err
+	}))
+}
+
+// click is the first or the second of a double click, as the operating system counts them.
+func (p pointer) click(count int64) {
+	p.send(input.DispatchMouseEventParams{Type: "mousePressed", Button: "left", ClickCount: count})
+	p.send(input.DispatchMouseEventParams{Type: "mouseReleased", Button: "left", ClickCount: count})
+}
+
+// awaitOver waits until another element has come under the pointer.
+func (p pointer) awaitOver(selector string) {
+	p.Helper()
+	p.until(fmt.Sprintf("document.elementFromPoint(%v, %v).closest(%q)", p.x, p.y, selector))
+}
+
+// expectIgnored clicks, and checks that no form is sent.
+func (p pointer) expectIgnored(count int64) {
+	p.Helper()
+	p.eval(`(window.sent = false, addEventListener("submit", () => { sent = true }, {once: true}))`)
+	p.click(count)
+	p.expect("sent", "false")
+}
+
+// clicker tries the ways in which one wish could become two actions.
+type clicker struct {
+	*world
+	b       tab
+	network *badNetwork
+}
+
+func (c clicker) open(path string) { c.b.do(chromedp.Navigate(c.network.url + path)) }
+
+func TestEveryActionHappensOnce(t *testing.T) {
+	w := newWorld(t)
+	w.serve()
+	network := w.badNetwork()
+	c := clicker{w, w.operatorsTab(network.url), network}
+	for _, name := range []string{"a.txt", "b.txt", "c.txt"} {
+		number := w.file(name)
+		w.awaitLane(number, board.Ready)
+		w.say(number, "/drover block Not yet.")
+		w.await(number, "it is blocked", func(card query.Card) bool { return card.Blocked != nil })
+		w.settle()
+	}
+
+	c.retryOneRow()
+	c.pauseOnce()
+	c.keepOvertakenText()
+	c.resendAFix()
+	c.createATokenWithoutScript()
+}
+
+func (c clicker) retryOneRow() {
+	c.open("/")
+	retry := c.b.pointAt(`#blocked [action$="/3"] button`)
+	retry.click(1)
+	retry.awaitOver(`[action$="/2"] button:not([aria-disabled])`)
+	retry.expectIgnored(2)
+
+	// Someone else deals with that row. The page's clock is slowed, so that the click surely comes just after.
+	c.b.eval(`(wait => window.setTimeout = (run, ms) => wait(run, ms < 1000 ? 100 * ms : ms))(setTimeout)`)
+	c.say(2, "/drover cancel")
+	retry.awaitOver(`[action$="/1"] button`)
+	retry.expectIgnored(1)
+	if c.card(1).Blocked == nil || c.card(3).Blocked != nil {
+		c.Errorf("the first card has the block %v, and the third %v", c.card(1).Blocked, c.card(3).Blocked)
+	}
+}
+
+func (c clicker) pauseOnce() {
+	c.open("/runners")
+	toggle := c.b.pointAt("#switch")
+	toggle.click(1)
+	toggle.awaitOver(`[action="/resume"] button:not([aria-disabled])`)
+	toggle.expectIgnored(2)
+
+	// The same wishes again are new actions, and the keyboard stays on the button.
+	for _, next := range []string{"/pause", "/resume", "/pause"} {
+		c.b.do(chromedp.KeyEvent("\r"))
+		toggle.awaitOver(`[action="` + next + `"] button:not([aria-disabled])`)
+	}
+}
+
+func (c clicker) keepOvertakenText() {
+	c.open("/cards/acme/app/1")
+	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-ask"]`)), chromedp.KeyEvent("Why is "))
+	c.say(1, "/drover retry")
+	c.b.until(`document.querySelector('[id^="open-block"]')`)
+	c.b.do(chromedp.KeyEvent("that?"))
+	c.b.expect(`document.querySelector(":popover-open textarea").value`, "Why is that?")
+
+	c.open("/cards/acme/app/1")
+	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-block"]`)), chromedp.KeyEvent("Half a "))
+	c.say(1, "/drover cancel")
+	c.b.await("#unsent", "Your text is kept")
+	c.b.do(chromedp.KeyEvent("thought."))
+	c.b.pointAt("#unsent .primary").click(1)
+	c.b.until(`document.querySelector("#unsent .problem").textContent`)
+	c.b.expect(`document.querySelector("#unsent textarea").value`, "Half a thought.")
+	c.b.audit("unsent")
+	c.b.pointAt("#unsent .discard").click(1)
+	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
+}
+
+func (c clicker) resendAFix() {
+	c.run(c.recording())
+	pull := c.awaitPull(3)
+	c.open("/cards/acme/app/3")
+	c.network.losing.Store(true)
+	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-fix"]`)), chromedp.KeyEvent("Add `d.txt` too."))
+	c.b.pointAt(":popover-open .primary").click(1)
+	c.b.await(":popover-open .problem", "did not answer")
+	c.awaitNewHead(pull)
+	c.network.losing.Store(false)
+
+	c.b.pointAt(":popover-open .primary").click(1)
+	c.b.await("#toast", "acme/app#3")
+	c.settle()
+	c.expectJobs(3, 2)
+	if said := c.botComments(3, "Add `d.txt` too."); len(said) != 1 {
+		c.Errorf("the request is on GitHub %d times: %q", len(said), said)
+	}
+}
+
+var tokenSecret = regexp.MustCompile(`drv_\w+`)
+
+func (c clicker) createATokenWithoutScript() {
+	c.b.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		return err
+	}))
+	create := func(name string) pointer {
+		c.open("/runners/new")
+		c.b.do(chromedp.SendKeys(chromedp.ID("name"), name))
+		c.b.expect(`getComputedStyle(document.querySelector("#create")).animationName`, "hold")
+		c.b.until("document.getAnimations().length === 0")
+		return c.b.pointAt("#create")
+	}
+	expectSecretOf := func(name string) {
+		c.Helper()
+		line := must(chromedp.Run(c.b.ctx, chromedp.Text(chromedp.ID("line"), chromedp.NodeVisible)))
+		if token, err := c.db.Token(c.Context(), access.HashOf(tokenSecret.FindString(line))); err != nil || token.Name != name {
+			c.Errorf("the page of %s shows the secret of %q, %v", name, token.Name, err)
+		}
+	}
+
+	button := create("twice")
+	button.click(1)
+	button.click(2)
+	expectSecretOf("twice")
+
+	button = create("lost")
+	c.network.losing.Store(true)
+	before := c.network.posts.Load()
+	button.click(1)
+	must(chromedp.Run(c.b.ctx, chromedp.Text(chromedp.ID("main-frame-error"), chromedp.NodeVisible)))
+	c.network.losing.Store(false)
+	c.b.do(chromedp.Reload())
+	expectSecretOf("lost")
+	if sent := c.network.posts.Load() - before; sent < 2 {
+		c.Errorf("the form was sent %d times", sent)
+	}
+
+	var names []string
+	for _, token := range must(c.db.Tokens(c.Context())) {
+		names = append(names, token.Name)
+	}
+	if want := []string{"lost", "reader", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
+		c.Errorf("the tokens are %q, want %q", names, want)
+	}
+}
