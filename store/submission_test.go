@@ -17,7 +17,7 @@ import (
 )
 
 func (d *desk) submission(cookie, form string) session.Submission {
-	return session.Session{ExpiresAt: d.now().Add(time.Hour)}.Submission(cookie, form)
+	return session.NewSubmission(cookie, form, d.now().Add(time.Hour))
 }
 
 func TestAFormSentToSeveralReplicasRunsOnce(t *testing.T) {

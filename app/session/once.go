@@ -41,20 +41,21 @@ type Submission struct {
 	expiresAt time.Time
 }
 
-// Submission takes the secret of the session's cookie, and all that the form says.
-func (s Session) Submission(secret, form string) Submission {
+// NewSubmission takes a secret that only the browser has, and all that the form says.
+// Its answer is kept until it expires.
+func NewSubmission(secret, form string, expiresAt time.Time) Submission {
 	derive := func(purpose string) string {
 		mac := hmac.New(sha256.New, []byte(secret))
 		mac.Write([]byte(purpose + "\x00" + form))
 		return base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(mac.Sum(nil)[:16])
 	}
-	return Submission{Key: derive("key"), Secret: derive("secret"), seal: derive("seal"), expiresAt: s.ExpiresAt}
+	return Submission{Key: derive("key"), Secret: derive("secret"), seal: derive("seal"), expiresAt: expiresAt}
 }
 
 func (s Submission) hash() access.Hash { return access.HashOf(s.Key) }
 
-// Once runs a submission's action, and gives its answer to every repeat for as long
-// as the session lasts. An action that fails is forgotten, so a repeat tries it again.
+// Once runs a submission's action, and gives its answer to every repeat.
+// An action that fails is forgotten, so a repeat tries it again.
 //
 // The action goes on if ctx ends: a browser hangs up on the first click of a double click.
 func (s *Sessions) Once(ctx context.Context, submission Submission, action func(context.Context) ([]byte, error)) ([]byte, error) {

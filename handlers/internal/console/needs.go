@@ -9,7 +9,7 @@ import (
 
 const (
 	// needsPerKind is how many of each kind the page shows while none is chosen.
-	needsPerKind = 10
+	needsPerKind = 5
 	needsPerPage = 30
 	maxProblems  = 200
 )

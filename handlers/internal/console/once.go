@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+
+	"github.com/drover/drover/app/session"
 )
 
 // keyField tells a form that is sent again from a new one that says the same.
@@ -21,12 +23,22 @@ func withKeys(page []byte) []byte {
 	return postForm.ReplaceAll(page, []byte(`$0<input type="hidden" name="`+keyField+`" value="`+rand.Text()+`" data-keep>`))
 }
 
-// once serves a form the first time that it is sent, and repeats the answer after that.
-func (c *Console) once(w http.ResponseWriter, v visit, serve func(http.ResponseWriter, visit) error) error {
-	if v.Form.Get(keyField) == "" {
-		v.Form.Set(keyField, rand.Text())
+// formOf is all that a parsed form says, with its key. One that has no key is new.
+func formOf(r *http.Request) string {
+	if r.Form.Get(keyField) == "" {
+		return rand.Text()
 	}
-	v.submission = v.Submission(c.readCookie(v.Request, sessionCookie), address(v.URL.EscapedPath(), v.Form))
+	return address(r.URL.EscapedPath(), r.Form)
+}
+
+// submit serves the form of someone who is signed in.
+func (c *Console) submit(w http.ResponseWriter, v visit, serve func(http.ResponseWriter, visit) error) error {
+	v.submission = session.NewSubmission(c.readCookie(v.Request, sessionCookie), formOf(v.Request), v.ExpiresAt)
+	return c.once(w, v, serve)
+}
+
+// once serves a submission the first time that it is sent, and repeats the answer after that.
+func (c *Console) once(w http.ResponseWriter, v visit, serve func(http.ResponseWriter, visit) error) error {
 	stored, err := c.Sessions.Once(v.Context(), v.submission, func(ctx context.Context) ([]byte, error) {
 		v.Request = v.WithContext(ctx)
 		first := &recording{Status: http.StatusOK, Headers: http.Header{}}

@@ -109,13 +109,20 @@ func (c *Console) offerLink(w http.ResponseWriter, r *http.Request) {
 	render(c, w, r, http.StatusOK, "signin", frame[signInPage]{Page: page})
 }
 
+// useLink signs in again only the page that has used the link, if its answer was lost.
 func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
-	ticket, err := c.Sessions.UseLink(r.Context(), r.FormValue(session.LinkParameter))
+	secret := r.FormValue(session.LinkParameter)
+	submission := session.NewSubmission(secret, formOf(r), c.Now().Add(attemptLife))
+	err := c.once(w, visit{Request: r, submission: submission}, func(w http.ResponseWriter, v visit) error {
+		ticket, err := c.Sessions.UseLink(v.Context(), secret)
+		if err == nil {
+			c.admit(w, r, ticket, "/")
+		}
+		return err
+	})
 	if err != nil {
 		c.refuseLink(w, r, err)
-		return
 	}
-	c.admit(w, r, ticket, "/")
 }
 
 func (c *Console) refuseLink(w http.ResponseWriter, r *http.Request, err error) {

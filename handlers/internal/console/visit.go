@@ -59,7 +59,7 @@ func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.Ha
 		case err == nil && r.ParseForm() != nil:
 			err = query.Invalid.Errorf("the request is too long, or malformed")
 		case err == nil && r.Method == http.MethodPost:
-			err = c.once(w, visit{Request: r, viewer: viewer{found}}, serve)
+			err = c.submit(w, visit{Request: r, viewer: viewer{found}}, serve)
 		case err == nil:
 			err = serve(w, visit{Request: r, viewer: viewer{found}})
 		}

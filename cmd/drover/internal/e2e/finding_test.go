@@ -28,20 +28,20 @@ func TestFindingThingsInABrowser(t *testing.T) {
 	w.awaitLane(cancelled, board.Cancelled)
 	w.run(w.recording())
 	w.awaitLane(review, board.InReview)
-	for i := range 12 {
+	for i := range 7 {
 		must(w.maintainer.OpenIssue(repo, fmt.Sprint("Make it faster, part ", i), "Depends on #99", "ready"))
 	}
 	w.settle()
 	b := w.operatorsTab(w.url)
 
 	b.do(chromedp.Navigate(w.url + "/"))
-	b.await("#blocked", "Show all 12")
+	b.await("#blocked", "Show all 7")
 	b.await("#awaiting", "Compare the licences")
 	b.audit("needs-many")
 	b.follow("#blocked .rest a")
-	b.expect(`[document.querySelectorAll("#blocked li").length, document.querySelector("#awaiting")]`, "12,")
-	b.do(chromedp.SendKeys(chromedp.ID("text"), "PART 11"))
-	b.until(`location.search == "?need=blocked&text=PART+11" && document.querySelectorAll("#blocked li").length == 2`)
+	b.expect(`[document.querySelectorAll("#blocked li").length, document.querySelector("#awaiting")]`, "7,")
+	b.do(chromedp.SendKeys(chromedp.ID("text"), "FASTER #4"))
+	b.until(`location.search == "?need=blocked&text=FASTER+%234" && document.querySelectorAll("#blocked li").length == 1`)
 	b.follow("#clear")
 	b.do(chromedp.SendKeys(chromedp.ID("account"), "globex"))
 	b.await("#nothing", "Nothing matches")

@@ -136,8 +136,8 @@ func TestEveryActionHappensOnce(t *testing.T) {
 
 	c.retryOneRow()
 	c.pauseOnce()
-	c.keepOvertakenText()
 	c.resendAFix()
+	c.keepOvertakenText()
 	c.createATokenWithoutScript()
 }
 
@@ -172,27 +172,6 @@ func (c clicker) pauseOnce() {
 	}
 }
 
-func (c clicker) keepOvertakenText() {
-	c.open("/cards/acme/app/1")
-	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-ask"]`)), chromedp.KeyEvent("Why is "))
-	c.say(1, "/drover retry")
-	c.b.until(`document.querySelector('[id^="open-block"]')`)
-	c.b.do(chromedp.KeyEvent("that?"))
-	c.b.expect(`document.querySelector(":popover-open textarea").value`, "Why is that?")
-
-	c.open("/cards/acme/app/1")
-	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-block"]`)), chromedp.KeyEvent("Half a "))
-	c.say(1, "/drover cancel")
-	c.b.await("#unsent", "Your text is kept")
-	c.b.do(chromedp.KeyEvent("thought."))
-	c.b.pointAt("#unsent .primary").click(1)
-	c.b.until(`document.querySelector("#unsent .problem").textContent`)
-	c.b.expect(`document.querySelector("#unsent textarea").value`, "Half a thought.")
-	c.b.audit("unsent")
-	c.b.pointAt("#unsent .discard").click(1)
-	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
-}
-
 func (c clicker) resendAFix() {
 	c.run(c.recording())
 	pull := c.awaitPull(3)
@@ -211,6 +190,23 @@ func (c clicker) resendAFix() {
 	if said := c.botComments(3, "Add `d.txt` too."); len(said) != 1 {
 		c.Errorf("the request is on GitHub %d times: %q", len(said), said)
 	}
+}
+
+func (c clicker) keepOvertakenText() {
+	c.open("/cards/acme/app/3")
+	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-fix"]`)), chromedp.KeyEvent("Half "))
+	c.say(3, "/drover block Wait.")
+	c.b.await("#status", "Wait.")
+	c.b.do(chromedp.KeyEvent("a "))
+	c.say(3, "/drover cancel")
+	c.b.await("#unsent", "Your text is kept")
+	c.b.do(chromedp.KeyEvent("thought."))
+	c.b.pointAt("#unsent .primary").click(1)
+	c.b.await("#unsent .problem", "is closed")
+	c.b.expect(`document.querySelector("#unsent textarea").value`, "Half a thought.")
+	c.b.audit("unsent")
+	c.b.pointAt("#unsent .discard").click(1)
+	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
 }
 
 var tokenSecret = regexp.MustCompile(`drv_\w+`)

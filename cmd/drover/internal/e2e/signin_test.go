@@ -123,7 +123,11 @@ func (w *world) signInAsOperator() {
 	}
 	operator, link := w.visitor(), strings.TrimSpace(w.operate("console", "--public-url", w.url, "--sign-out-all"))
 	w.visitor().open(link, nil, http.StatusOK, "Sign in as the operator")
-	operator.open(link, url.Values{}, http.StatusOK, `id="viewer">Operator`)
+	// The first answer never reaches the operator's browser.
+	form := url.Values{"once": {"the page's key"}}
+	w.visitor().open(link, form, http.StatusOK, `id="viewer">Operator`)
+	operator.open(link, form, http.StatusOK, `id="viewer">Operator`)
+	w.visitor().open(link, url.Values{"once": {"another page's key"}}, http.StatusGone, "has been used")
 	w.visitor().open(link, nil, http.StatusGone, "has been used")
 
 	operator.open(w.url+"/pause", url.Values{}, http.StatusOK, "The service is paused")
