@@ -50,6 +50,14 @@ func (s Scope) CoversAccount(account forge.Login) bool {
 	return s.Unlimited() || slices.Contains(s, strings.ToLower(string(account)))
 }
 
+// Unmatched lists the entries that reach none of the repositories, as a mistyped one does.
+// It passes over those of remotes.
+func (s Scope) Unmatched(repos []forge.RepoName) []string {
+	return slices.DeleteFunc(slices.Clone(s), func(entry string) bool {
+		return entry == everything || strings.Contains(entry, ":") || slices.ContainsFunc(repos, Scope{entry}.Covers)
+	})
+}
+
 // ParseAccounts checks the operator's list of accounts.
 func ParseAccounts(entries []string) (Scope, error) {
 	accounts, err := ParseScope(entries)

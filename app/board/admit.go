@@ -54,6 +54,8 @@ type WaitReason struct {
 	Class  rule.BlockClass `json:"class,omitempty"`
 	Reason string          `json:"reason,omitempty"`
 	Output string          `json:"output,omitempty"`
+	// RetryAt is set when GitHub has failed at a claim. Admit cannot find that out again, so it keeps the reason until then.
+	RetryAt time.Time `json:"retry_at,omitzero"`
 	// Until is when the wait ends by itself, if that is known.
 	Until time.Time `json:"-"`
 }
@@ -78,6 +80,7 @@ var admissions = []admission{
 	pushBack,
 	avoidOverlap,
 	capBuilds,
+	awaitGitHub,
 }
 
 // Admit says why a waiting job may not start now, in the words of its card's
@@ -96,7 +99,7 @@ func requireAccess(_ Job, load Load, _ time.Time) WaitReason {
 	case load.Repo.Standing != Active:
 		return waitFor("Waiting for access to the repository, which is %s.", load.Repo.Standing)
 	case load.Repo.Paused:
-		return waitFor("%s", rule.Paused)
+		return waitFor("%s", load.Repo.Pause.NextAction(load.Repo.Name))
 	}
 	return WaitReason{}
 }
@@ -163,4 +166,23 @@ func capBuilds(candidate Job, load Load, _ time.Time) WaitReason {
 		return WaitReason{}
 	}
 	return waitFor("Waiting for its turn: the repository runs %s at a time.", prose.Counted(load.Limits.Builds, "build"))
+}
+
+// lookupPause is how long a job rests after GitHub has failed at its claim.
+const lookupPause = 5 * time.Second
+
+// LookupFailed is the wait of a job for whose claim GitHub would not tell something.
+func LookupFailed(what string, now time.Time) WaitReason {
+	wait := waitFor("Waiting for GitHub, which failed when Drover looked up %s. Drover keeps trying, and its log has the error.", what)
+	wait.RetryAt = now.Add(lookupPause)
+	return wait
+}
+
+func awaitGitHub(candidate Job, _ Load, now time.Time) WaitReason {
+	wait := candidate.WaitReason
+	if !now.Before(wait.RetryAt) {
+		return WaitReason{}
+	}
+	wait.Until = wait.RetryAt
+	return wait
 }

@@ -190,5 +190,5 @@ func awaitAnswer(s approved) step {
 		return pass
 	}
 	block := rule.Block{Class: rule.BlockQuestion, Reason: fmt.Sprintf("The coder `%s` has a question.", question.Coder), Words: question.Text}
-	return blocked(s.restingLane(), block, "Waiting for someone with write access to answer in a comment. With `/drover retry`, the coder decides for itself.")
+	return blocked(s.restingLane(), block, "Waiting for someone with write access to answer in a comment or in the console. With `/drover retry`, the coder decides for itself.")
 }

@@ -163,9 +163,10 @@ type Offerings struct {
 	// Planning is a plan's outline.
 	Planning *Planning `json:"planning,omitempty"`
 	// Announced is set once all of a plan's issues are filed, and made due.
-	Announced  bool        `json:"announced,omitempty"`
-	Refinement *Refinement `json:"refinement,omitempty"`
-	Rejection  *Rejection  `json:"rejection,omitempty"`
+	Announced   bool         `json:"announced,omitempty"`
+	Refinement  *Refinement  `json:"refinement,omitempty"`
+	FailedDraft *FailedDraft `json:"failed_draft,omitempty"`
+	Rejection   *Rejection   `json:"rejection,omitempty"`
 	// Offers counts the deliverables, outlines, checkups and diffs that were posted.
 	Offers int `json:"offers,omitempty"`
 }

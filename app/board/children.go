@@ -115,10 +115,14 @@ func awaitChildren(s approved) step {
 
 func (s situation) waitOnChildren(open []Child) step {
 	var names, unapproved []string
+	var actOn int
 	for _, child := range open {
 		names = append(names, s.nameOf(child.Blocker))
 		if child.Card != nil && child.Card.Lane == Backlog && child.Card.Approval == nil {
 			unapproved = append(unapproved, s.nameOf(child.Blocker))
+			if actOn == 0 && child.Key.Repo == s.card.Repo {
+				actOn = child.Key.Number
+			}
 		}
 	}
 	switch {
@@ -129,7 +133,9 @@ func (s situation) waitOnChildren(open []Child) step {
 	case len(open) == 0:
 		return waitForPerson(InReview, "Waiting for someone with write access to merge or close the pull request with the decision records.")
 	case s.card.Kind == Plan && unapproved != nil:
-		return waitForApproval(InReview, "Waiting for someone with write access to comment `/drover approve` on %s: %s.", prose.Enumerate(unapproved), s.card.Progress)
+		next := waitForApproval(InReview, "Waiting for someone with write access to comment `/drover approve` on %s: %s.", prose.Enumerate(unapproved), s.card.Progress)
+		next.ActOn = actOn
+		return next
 	}
 	return wait(InProgress, "Waiting for %s to be done: %s.", prose.Enumerate(names), s.card.Progress)
 }

@@ -104,6 +104,7 @@ type decider struct {
 // show completes the card's status and history, and writes what GitHub lacks of them.
 func (d *decider) show() {
 	d.card.Status.Advice = slices.Concat(d.card.Status.Advice, d.textAdvice(), d.threadAdvice(), d.card.Notes, d.refusalNotes())
+	d.showFailedDraft()
 	d.recordChanges()
 	if d.Issue == nil {
 		return

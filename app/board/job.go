@@ -59,6 +59,8 @@ func (j Job) Waiting() bool { return j.State == Queued || j.State == Lapsed }
 // purpose says what an order is for, to follow "waiting for a runner to".
 func purpose(order job.Order) string {
 	switch feedback := order.Feedback; {
+	case order.Kind == job.Fix && len(feedback.Checks) > 0:
+		return "mend the failure of " + prose.Quoted(feedback.CheckNames())
 	case order.Kind == job.Fix && len(feedback.Comments) > 0:
 		return "answer " + prose.Counted(len(feedback.Comments), "comment")
 	case order.Kind == job.Fix && len(feedback.Findings) > 0:

@@ -63,6 +63,7 @@ func (d *decider) observe() {
 		d.card.Observe(*d.Pull, d.Job != nil, d.now)
 		if d.Pull.State == forge.PullOpen {
 			d.card.Status.Checks = d.Pull.Checks.Theirs().Worst()
+			d.card.Status.FailedChecks = d.Pull.Checks.Theirs().In(forge.CheckFailed).Names()
 		}
 	}
 }

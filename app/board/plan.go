@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/drover/drover/app/forge"
@@ -60,24 +61,29 @@ func (d *decider) takeOutline(order job.Order, result job.Result) {
 	d.offer("outline", d.outlineComment(outline))
 }
 
+// maxGist is how much of each part's text the outline's comment has, so that the largest fits into one.
+const maxGist = 160
+
 func (s situation) outlineComment(outline job.Outline) prose.Page {
 	var body prose.Page
 	body.Paragraph("### Outline")
 	body.Paragraph("%s", markdown.Paragraphs(outline.Summary))
 	var tree []string
-	row := func(depth int, title string) {
-		tree = append(tree, strings.Repeat("  ", depth)+"- "+markdown.Text(markdown.Cut(title, 120)))
+	row := func(depth int, title, about string) {
+		gist := markdown.Cut(strings.Join(strings.Fields(about), " "), maxGist)
+		tree = append(tree, strings.Repeat("  ", depth)+"- "+markdown.Text(markdown.Cut(title, 120)+": "+gist))
 	}
 	for _, epic := range outline.Epics {
-		row(0, epic.Title)
+		row(0, epic.Title, epic.Summary)
 		for _, milestone := range epic.Milestones {
-			row(1, milestone.Title)
+			row(1, milestone.Title, milestone.Summary)
 			for _, feature := range milestone.Features {
-				row(2, feature.Title)
+				row(2, feature.Title, feature.Spec)
 			}
 		}
 	}
 	body.Paragraph("%s", strings.Join(tree, "\n"))
+	body.Paragraph("The console and %s show each part in full.", markdown.Code(fmt.Sprintf("drover card %s#%d", s.Repo.Name, s.card.Number)))
 	if s.card.planIsFinal() {
 		body.Paragraph("These become sub-issues, and nothing is built yet. %s `/drover approve` on each epic that is to be.", s.askApprover("comment"))
 		return body

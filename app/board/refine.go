@@ -23,6 +23,13 @@ type Refinement struct {
 	Accepted bool   `json:"accepted,omitempty"`
 }
 
+// FailedDraft says why the last refinement of a text came to nothing.
+type FailedDraft struct {
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	Reason string `json:"reason"`
+}
+
 func (d *decider) obeyRefine(command Request) string {
 	text := spec.Parse(d.Issue.Body)
 	switch {
@@ -81,6 +88,25 @@ func (d *decider) endRefinement(why string) {
 	d.card.Refinement = nil
 }
 
+func (d *decider) failDraft(failure job.Failure) {
+	wish := d.card.Refinement
+	reason := "No draft was made: " + strings.TrimSuffix(markdown.Cut(failure.Reason, maxShownReason), ".") + "."
+	d.record(Event{Type: EventFailed, Detail: failure.Error()})
+	d.card.FailedDraft = &FailedDraft{Title: wish.Title, Body: wish.Body, Reason: reason}
+	d.endRefinement(markdown.Text(reason) + " `/drover refine` tries again.")
+}
+
+// showFailedDraft puts the failure before the next action, until someone has made another move.
+func (d *decider) showFailedDraft() {
+	switch failed := d.card.FailedDraft; {
+	case failed == nil || d.Issue == nil:
+	case d.card.Lane != Backlog || d.card.Refinement != nil || d.Issue.Title != failed.Title || d.Issue.Body != failed.Body:
+		d.card.FailedDraft = nil
+	default:
+		d.card.Status.NextAction = failed.Reason + " " + d.card.Status.NextAction
+	}
+}
+
 // takeDraft offers only the parts that the issue lacks: a person's own stay as they are.
 func (d *decider) takeDraft(order job.Order, result job.Result) {
 	wish := d.card.Refinement
@@ -88,11 +114,10 @@ func (d *decider) takeDraft(order job.Order, result job.Result) {
 	case wish == nil || !sameBrief(order.Brief, briefOf(d.card.Number, wish.Title, spec.Parse(wish.Body))):
 		return
 	case result.Failure != nil:
-		d.record(Event{Type: EventFailed, Detail: result.Failure.Error()})
-		d.endRefinement("No draft was made: " + markdown.Text(result.Failure.Reason) + ". `/drover refine` tries again.")
+		d.failDraft(*result.Failure)
 		return
 	case result.Draft == nil || result.Draft.Problems(order.MaxFiles) != nil:
-		d.endRefinement("The coder's draft would not pass the Ready gate. `/drover refine` tries again.")
+		d.failDraft(job.Failure{Class: job.CoderFailed, Reason: "the coder's draft would not pass the Ready gate"})
 		return
 	}
 	draft := *result.Draft

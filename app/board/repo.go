@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 )
 
 // Repo is a repository that the App is, or once was, installed on.
@@ -17,8 +18,9 @@ type Repo struct {
 	Standing     Standing
 	// Since is when Drover gained access. What was labelled earlier starts no work.
 	Since time.Time
-	// Paused is true while the operator holds this repository, or all of them.
+	// Paused is true while someone holds this repository, or all of them. If both, Pause is the service's.
 	Paused bool
+	Pause  rule.Pause
 	// Policy is what the default branch held when it was last read, and
 	// ValidPolicy what it held when that last parsed.
 	Policy, ValidPolicy PolicyFiles
@@ -59,15 +61,44 @@ func (r Repo) Rules() (rules policy.Policy, problems []string) {
 	if err == nil {
 		return rules, nil
 	}
-	errs, _ := errors.AsType[policy.Errors](err)
-	for _, problem := range errs {
-		problems = append(problems, policy.Errors{problem}.Error())
+	for _, mistake := range r.mistakesOf(err) {
+		problems = append(problems, mistake.Text)
 	}
 	rules, err = r.ValidPolicy.Parse()
 	if err != nil {
 		rules = policy.Default()
 	}
 	return rules, problems
+}
+
+// PolicyMistake is one reason why a policy is invalid.
+type PolicyMistake struct {
+	Text string
+	// Home is the repository whose file has it, at Line.
+	Home forge.RepoName
+	Line int
+}
+
+// PolicyMistakes is empty for a valid policy.
+func (r Repo) PolicyMistakes() []PolicyMistake {
+	_, err := r.Policy.Parse()
+	return r.mistakesOf(err)
+}
+
+func (r Repo) mistakesOf(err error) (mistakes []PolicyMistake) {
+	errs, _ := errors.AsType[policy.Errors](err)
+	for _, problem := range errs {
+		mistakes = append(mistakes, PolicyMistake{Text: policy.Errors{problem}.Error(), Home: r.HomeOf(problem.File), Line: problem.Line})
+	}
+	return mistakes
+}
+
+// HomeOf is the repository that holds a file which PolicyFiles.Files has named.
+func (r Repo) HomeOf(file string) forge.RepoName {
+	if file == policy.Path {
+		return r.Name
+	}
+	return forge.RepoName(string(r.Name.Owner()) + "/" + DefaultsRepo)
 }
 
 // Standing says whether Drover can work in a repository or an installation.

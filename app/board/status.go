@@ -21,6 +21,12 @@ type Status struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// Checks is how CI stands on an open pull request's head, if it has reported.
 	Checks forge.CheckState `json:"checks,omitempty"`
+	// FailedChecks names those that are red on that head.
+	FailedChecks []string `json:"failed_checks,omitempty"`
+	// RedBase is set while the card waits because checks fail on its base.
+	RedBase *rule.RedBase `json:"red_base,omitempty"`
+	// ActOn is the number of another card of the repository, if the person's move is to be made there.
+	ActOn int `json:"act_on,omitempty"`
 	// StalledAt is when GitHub began to keep the card waiting without a reason.
 	StalledAt time.Time `json:"stalled_at,omitzero"`
 	// Advice is worth reading and holds nothing up.

@@ -16,6 +16,8 @@ type step struct {
 	Lane Lane
 	// Waiting is true when the card waits for other cards.
 	Waiting bool
+	// ActOn is the number of another card, if a person is to act there.
+	ActOn int
 	// KeepsJob lets the open job go on. A step that settles without it, or without
 	// wanting the same job, stops that job.
 	KeepsJob bool
@@ -130,6 +132,8 @@ func (d *decider) settle(last step) {
 	d.card.Status.Need = last.Need
 	d.card.Status.Waiting = last.Waiting
 	d.card.Status.StalledAt = last.StalledAt
+	d.card.Status.RedBase = last.RedBase
+	d.card.Status.ActOn = last.ActOn
 	d.keepPlace(last.Place)
 	if !last.KeepsJob {
 		d.stopJob("it is no longer needed")

@@ -88,14 +88,18 @@ func (c Checks) Shows(posted PostCheck) bool {
 	})
 }
 
-// String names the checks for a next action.
-func (c Checks) String() string {
-	var names []string
+// Names lists their names, each once.
+func (c Checks) Names() (names []string) {
 	for _, check := range c {
-		names = append(names, check.Name)
+		if !slices.Contains(names, check.Name) {
+			names = append(names, check.Name)
+		}
 	}
-	return prose.Quoted(names)
+	return names
 }
+
+// String names the checks for a next action.
+func (c Checks) String() string { return prose.Quoted(c.Names()) }
 
 // Precedent shows which checks a pull request into a base is likely to get.
 type Precedent struct {

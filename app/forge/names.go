@@ -40,6 +40,23 @@ const tokenSuffix = "[token]"
 // TokenLogin is what the actions of one of Drover's own tokens are recorded under.
 func TokenLogin(name string) Login { return Login(name + tokenSuffix) }
 
+// Operator is what the operator's own actions are recorded under.
+const Operator Login = "operator" + tokenSuffix
+
+// Spoken names l within a sentence, with `code spans`.
+func (l Login) Spoken() string {
+	name, isToken := strings.CutSuffix(string(l), tokenSuffix)
+	switch {
+	case l == "":
+		return l.String()
+	case l == Operator:
+		return "the operator"
+	case isToken:
+		return "the token `" + name + "`"
+	}
+	return "`" + name + "`"
+}
+
 // RepoID is GitHub's id of a repository.
 type RepoID int64
 

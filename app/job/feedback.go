@@ -23,6 +23,14 @@ type FailedCheck struct {
 	Log string `json:"log,omitempty"`
 }
 
+// CheckNames lists the names of the failed checks.
+func (f Feedback) CheckNames() (names []string) {
+	for _, check := range f.Checks {
+		names = append(names, check.Name)
+	}
+	return names
+}
+
 // Finding is a remark on the code by a reviewing coder or a check.
 type Finding struct {
 	Severity Severity `json:"severity,omitempty"`

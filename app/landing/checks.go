@@ -56,6 +56,9 @@ func judgeChecks(s State, in view) (State, rule.Step) {
 		return s, awaitCI(s, in, wait, fmt.Sprintf("%s has not been approved", unapproved))
 	case len(pending) > 0:
 		wait := rule.Wait("Waiting for %s to finish.", pending)
+		if len(failed) > 0 {
+			wait = rule.Wait("Waiting for %s to finish, before Drover deals with the failure of %s.", pending, failed)
+		}
 		return s, awaitCI(s, in, wait, fmt.Sprintf("%s has not finished", pending))
 	}
 	return s, pass
@@ -107,6 +110,9 @@ func mendOwnFailures(s State, in view, failed forge.Checks) (State, rule.Step) {
 	case len(own) == 0:
 		s.Evidence.RedBase = in.Base.Head
 		wait := rule.WaitForPerson("Waiting for a maintainer to mend `%s`, where %s fails too.", in.Base.Name, failed)
+		if !in.isStacked() {
+			wait.RedBase = &rule.RedBase{Branch: in.Base.Name, Commit: in.Base.Head, Checks: base.In(forge.CheckFailed).Names()}
+		}
 		return s, wait.Until(in.Now.Add(baseWatch))
 	case len(undecided) == len(own) && !ciOverdue(s, in):
 		wait := rule.Wait("Waiting for %s to finish on `%s`, to learn whether the failure is this pull request's.", undecided, in.Base.Name)

@@ -112,7 +112,7 @@ func leaveToPerson(s State, in view) (State, rule.Step) {
 		wait := rule.WaitForMerge(byHand + ": it would be a draft, if the repository had drafts.")
 		return s, wait.Alerting(alertUnfinished)
 	case in.Paused:
-		return s, rule.Wait(rule.Paused)
+		return s, rule.Wait("%s", in.Pause.NextAction(in.Repo))
 	case in.placeOf(s) > 1:
 		return s, pass // The rest costs calls. It was asked before the car joined, and is asked again once it is first.
 	}

@@ -49,8 +49,9 @@ type Input struct {
 	OtherUnlabellings []forge.Labelling
 	// Proposal is true when Drover has suggested the change itself. A person merges those.
 	Proposal bool
-	// Paused is true while the operator holds work back.
+	// Paused is true while someone holds work back, and Pause says who.
 	Paused bool
+	Pause  rule.Pause
 	// MustWait is true when the caller has its own reason not to merge yet. Once
 	// nothing else is in the way, Next returns a step that does not settle.
 	MustWait bool

@@ -125,7 +125,7 @@ func (d *decider) deliver(o *OneOff) {
 		d.giveUp(o, "the pull request is not open")
 	case d.holds(o):
 	case d.Repo.Paused:
-		o.NextAction = rule.Paused
+		o.NextAction = d.Repo.Pause.NextAction(d.Repo.Name)
 	default:
 		d.publish(o)
 	}

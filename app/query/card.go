@@ -22,14 +22,15 @@ type CardQuery struct {
 // Card is all that is told of one card.
 type Card struct {
 	Row
-	URL         string         `json:"url" doc:"Its issue on GitHub."`
-	Revision    board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
-	ApprovedBy  forge.Login    `json:"approved_by,omitempty"`
-	Completed   bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
-	Base        string         `json:"base,omitempty" doc:"The base that a label has chosen."`
-	ChosenCoder string         `json:"chosen_coder,omitempty" doc:"The coder that a label has chosen."`
-	StackedOn   portfolio.Name `json:"stacked_on,omitempty" doc:"The unmerged card on whose branch it is built."`
-	Advice      []string       `json:"advice,omitempty"`
+	URL          string         `json:"url" doc:"Its issue on GitHub."`
+	Revision     board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
+	ApprovedBy   forge.Login    `json:"approved_by,omitempty"`
+	Completed    bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
+	Base         string         `json:"base,omitempty" doc:"The base that a label has chosen."`
+	ChosenCoder  string         `json:"chosen_coder,omitempty" doc:"The coder that a label has chosen."`
+	StackedOn    portfolio.Name `json:"stacked_on,omitempty" doc:"The unmerged card on whose branch it is built."`
+	FailedChecks []string       `json:"failed_checks,omitempty" doc:"The checks that are red on its open pull request."`
+	Advice       []string       `json:"advice,omitempty"`
 
 	Spec        string        `json:"spec"`
 	Ledger      []Requirement `json:"ledger"`
@@ -151,7 +152,7 @@ func RowOf(card board.Card) Row {
 	row := Row{
 		RepoID: card.Repo, Number: card.Number, Title: card.Title, Kind: card.Kind, Priority: card.Priority, Lane: card.Lane,
 		NeedsPerson: status.NeedsPerson(), Waiting: status.Waiting, NextAction: status.NextAction,
-		OpenedAt: card.OpenedAt, Coder: card.Coder, Checks: status.Checks, Progress: card.Progress,
+		OpenedAt: card.OpenedAt, Coder: card.Coder, Checks: status.Checks, Progress: card.Progress, ActOn: status.ActOn,
 	}
 	if card.Deliverable != nil {
 		row.Preview = preview(card.Deliverable.Text)
@@ -182,6 +183,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	}
 	out.HoldsWork = out.Held != nil
 	out.Revision = card.Revision()
+	out.FailedChecks = status.FailedChecks
 	out.Base = card.ChosenBase
 	out.ChosenCoder = card.ChosenCoder
 	if card.Stack.On != 0 {

@@ -30,6 +30,7 @@ type Row struct {
 	Critical    bool           `json:"critical,omitempty" doc:"It lies on the critical path. Only a rollup says so."`
 	NextAction  string         `json:"next_action"`
 	PR          *int           `json:"pr"`
+	ActOn       int            `json:"act_on,omitempty" doc:"The number of the card of this repository on which a person is to act, if it is not this one: for a plan, the first epic that waits for approval."`
 	Preview     string         `json:"preview,omitempty" doc:"The start of a task's deliverable, or of the coder's question."`
 	Progress    board.Progress `json:"progress,omitzero" required:"false" doc:"How many of the features and tasks below an epic or a plan are done."`
 	UpdatedAt   time.Time      `json:"updated_at"`

@@ -18,10 +18,11 @@ type TranscriptQuery struct {
 
 // Transcript is a part of one attempt's entries, in order.
 type Transcript struct {
-	Run     *Run        `json:"run" doc:"The attempt that the entries belong to; null while there has been none."`
-	Entries []job.Entry `json:"entries"`
-	Cursor  string      `json:"cursor"`
-	More    bool        `json:"more" doc:"There are further entries or attempts already."`
+	Run       *Run        `json:"run" doc:"The attempt that the entries belong to; null while there has been none."`
+	Entries   []job.Entry `json:"entries"`
+	Cursor    string      `json:"cursor"`
+	More      bool        `json:"more" doc:"There are further entries or attempts already."`
+	Continues bool        `json:"continues,omitempty" doc:"The cursor leads to further entries of this same attempt."`
 }
 
 const (
@@ -55,7 +56,7 @@ func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in Trans
 	entries, err := q.entries(ctx, caller, run.Attempt, from)
 	page := pageOf(entries)
 	fitting := len(page)
-	out := Transcript{Run: &run, Entries: page, More: fitting < len(entries) || len(runs) > 1}
+	out := Transcript{Run: &run, Entries: page, More: fitting < len(entries) || len(runs) > 1, Continues: fitting < len(entries)}
 	if out.Cursor = fmt.Sprintf(transcriptCursor, run.Attempt.Job, run.Attempt.Number, from+fitting); fitting == len(entries) && len(runs) > 1 {
 		out.Cursor = TranscriptFrom(runs[1].Attempt)
 	}

@@ -25,6 +25,8 @@ type Step struct {
 	Alert Alert
 	// StalledAt is when GitHub began to keep the work waiting without a reason.
 	StalledAt time.Time
+	// RedBase is set when the work waits because checks fail on its base.
+	RedBase *RedBase
 
 	// Job is a job to run. How that job stands is then the next action.
 	Job *Want
@@ -56,15 +58,19 @@ type Want struct {
 	Failed forge.Checks
 }
 
+// RedBase says which checks fail on a commit of a base. It is stored as JSON.
+type RedBase struct {
+	Branch string   `json:"branch"`
+	Commit job.SHA  `json:"commit"`
+	Checks []string `json:"checks"`
+}
+
 // Alert is a reason to mention the approver.
 type Alert struct {
 	// Topic is stored, so that each is told of once. Reason may be reworded freely.
 	Topic  string
 	Reason string
 }
-
-// Paused is the next action while the operator holds work back.
-const Paused = "Waiting for the operator, who has paused work, to run `drover resume`."
 
 // Wait is a step that says what the work waits for.
 func Wait(format string, args ...any) Step {

@@ -12,7 +12,7 @@ import (
 
 func newPauseCommand() *cobra.Command {
 	return newSwitchCommand(catalog.Pause, "Start no more jobs and merge nothing, in one repository or in all",
-		"Paused %s. Running jobs will finish; 'drover resume' lets the rest go on.")
+		"Paused %s. Running jobs will finish, and the rest waits until it is resumed.")
 }
 
 func newResumeCommand() *cobra.Command {

@@ -113,7 +113,7 @@ func TestPauseResumeAndLogs(t *testing.T) {
 		w.up(nil)
 		w.expectText("pause", w.operate("pause", "ACME/app"), "Paused acme/app")
 		number := w.file("notes.md")
-		w.awaitNext(number, "`drover resume`")
+		w.awaitNext(number, "`drover resume acme/app`")
 		w.expectText("resume", w.operate("resume"), "acme/app was paused by name")
 
 		follower := start(w.T, w.serviceEnv(), "logs", "-f", "https://github.com/acme/app/issues/1")
