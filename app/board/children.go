@@ -22,8 +22,8 @@ func (c Child) isClosed() bool { return c.done() || c.State == BlockerDropped }
 // Progress counts the features and tasks below an epic or a plan, without those
 // that were dropped.
 type Progress struct {
-	Done  int `json:"done"`
-	Total int `json:"total"`
+	Done  int `json:"done" doc:"How many are done."`
+	Total int `json:"total" doc:"How many there are, without those closed as not planned."`
 }
 
 func (p Progress) String() string { return fmt.Sprintf("%d of %d done", p.Done, p.Total) }

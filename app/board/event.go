@@ -10,10 +10,10 @@ import (
 
 // Event is one entry of a card's history.
 type Event struct {
-	Type   EventType   `json:"type"`
-	At     time.Time   `json:"at"`
-	By     forge.Login `json:"by,omitempty"`
-	Detail string      `json:"detail,omitempty"`
+	Type   EventType   `json:"type" doc:"What happened."`
+	At     time.Time   `json:"at" doc:"When it happened."`
+	By     forge.Login `json:"by,omitempty" doc:"Who did it, unless Drover did."`
+	Detail string      `json:"detail,omitempty" doc:"More about it, which depends on the type."`
 }
 
 // EventType says what happened.

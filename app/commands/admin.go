@@ -76,7 +76,7 @@ type RemoteName struct {
 // NewRemote is another Drover.
 type NewRemote struct {
 	RemoteName
-	URL   string `json:"url"`
+	URL   string `json:"url" doc:"The address of its service."`
 	Token string `json:"token" doc:"One of its tokens, with the role read. It is stored, and never shown."`
 }
 

@@ -42,12 +42,11 @@ type Command struct {
 
 // Commanded is what came of a command. One that the card refuses is an error.
 type Commanded struct {
-	Card    portfolio.Name `json:"card"`
-	Pending bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
-	// Answer is what the verb help gives, or where the answer to ask will be.
-	Answer     string     `json:"answer,omitempty"`
-	Lane       board.Lane `json:"lane,omitempty"`
-	NextAction string     `json:"next_action,omitempty"`
+	Card       portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
+	Pending    bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
+	Answer     string         `json:"answer,omitempty" doc:"What the verb help gives, or where the answer to ask will be."`
+	Lane       board.Lane     `json:"lane,omitempty" doc:"The card's lane after the command."`
+	NextAction string         `json:"next_action,omitempty" doc:"What the card waits for now."`
 }
 
 // Command has a card obey a command. A token vouches for it; a person's write

@@ -35,10 +35,10 @@ type Dispatch struct {
 type Dispatched struct {
 	Card   portfolio.Name    `json:"card" doc:"owner/repo#12 once the issue exists. Until then owner/repo@KEY, which links take too."`
 	State  board.FilingState `json:"state" enum:"planned,pending,created,failed,withdrawn" doc:"Send the same again to learn the number of one that is pending."`
-	Repo   forge.RepoName    `json:"repo"`
-	Number int               `json:"number,omitempty"`
-	URL    string            `json:"url,omitempty"`
-	Key    string            `json:"idempotency_key"`
+	Repo   forge.RepoName    `json:"repo" doc:"The board, as owner/name."`
+	Number int               `json:"number,omitempty" doc:"The issue's number, once it exists."`
+	URL    string            `json:"url,omitempty" doc:"The issue on GitHub, once it exists."`
+	Key    string            `json:"idempotency_key" doc:"The key under which it is stored."`
 }
 
 // Dispatch has an issue created, exactly once for its key.

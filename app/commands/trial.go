@@ -28,7 +28,7 @@ type NewTrial struct {
 
 // QueuedTrial names a trial, for get_trial.
 type QueuedTrial struct {
-	Trial job.ID `json:"trial"`
+	Trial job.ID `json:"trial" doc:"The number to give to get_trial."`
 }
 
 // TryRung has a runner try one rung on a card's text. The job is the repository's,

@@ -17,7 +17,7 @@ import (
 
 // Work is what a new card asks for.
 type Work struct {
-	Title    string     `json:"title"`
+	Title    string     `json:"title" doc:"The issue's title."`
 	Spec     string     `json:"spec,omitempty" doc:"What should change and why, in Markdown. It may be a whole issue, with its own criteria and files."`
 	Criteria []string   `json:"criteria,omitempty" doc:"What must be true when it is done, one statement each."`
 	Files    []string   `json:"files,omitempty" doc:"The paths to modify, with (new) after any that does not exist yet."`

@@ -62,10 +62,9 @@ func (c Comment) Turns() []Turn {
 
 // Reply is what the coder says it did about a comment.
 type Reply struct {
-	To CommentID `json:"to"`
-	// Outcome is empty if the coder has named none.
-	Outcome ReplyOutcome `json:"outcome,omitempty"`
-	Text    string       `json:"text"`
+	To      CommentID    `json:"to" doc:"The id of the comment."`
+	Outcome ReplyOutcome `json:"outcome,omitempty" doc:"done, answered or declined. It is absent if the coder has named none."`
+	Text    string       `json:"text" doc:"The coder's reply."`
 }
 
 // ReplyOutcome is what became of a comment.

@@ -16,16 +16,15 @@ const maxDraft = 8000
 
 // Draft is an issue's text as a coder proposes it.
 type Draft struct {
-	Spec     string   `json:"spec"`
-	Criteria []string `json:"criteria"`
-	Files    []File   `json:"files"`
+	Spec     string   `json:"spec" doc:"What should change and why."`
+	Criteria []string `json:"criteria" doc:"What must be true when it is done."`
+	Files    []File   `json:"files" doc:"The files to change."`
 }
 
 // File is a path that a Draft expects to change.
 type File struct {
-	Path string `json:"path"`
-	// New says that the base does not have it.
-	New bool `json:"new,omitempty"`
+	Path string `json:"path" doc:"The path from the repository's root."`
+	New  bool   `json:"new,omitempty" doc:"The base does not have it yet."`
 }
 
 // Text is the draft as an issue's body, in which the coder's words stay words.

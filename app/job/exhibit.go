@@ -36,11 +36,10 @@ const (
 
 // Exhibit is a screenshot or a short log that a coder has left for reviewers. It is shown, never believed.
 type Exhibit struct {
-	Name   string    `json:"name"`
-	Type   MediaType `json:"type"`
-	Digest Digest    `json:"digest"`
-	// Commit is the head that it came with. The service sets it.
-	Commit SHA `json:"commit,omitempty"`
+	Name   string    `json:"name" doc:"The file's name."`
+	Type   MediaType `json:"type" doc:"Its media type."`
+	Digest Digest    `json:"digest" doc:"Names its content."`
+	Commit SHA       `json:"commit,omitempty" doc:"The head that it came with. The service sets it."`
 	// Content travels in an ExhibitFile, so that results and cards stay small.
 	Content []byte `json:"-"`
 }

@@ -33,12 +33,11 @@ func (f Feedback) CheckNames() (names []string) {
 
 // Finding is a remark on the code by a reviewing coder or a check.
 type Finding struct {
-	Severity Severity `json:"severity,omitempty"`
-	Path     string   `json:"path,omitempty"`
-	Line     int      `json:"line,omitempty"`
-	Message  string   `json:"message"`
-	// OnDiff says that the diff of a OneOffReview shows the line. GitHub takes a comment on no other.
-	OnDiff bool `json:"on_diff,omitempty"`
+	Severity Severity `json:"severity,omitempty" doc:"blocker, major or minor."`
+	Path     string   `json:"path,omitempty" doc:"The file that it is about."`
+	Line     int      `json:"line,omitempty" doc:"The line in that file."`
+	Message  string   `json:"message" doc:"What is wrong."`
+	OnDiff   bool     `json:"on_diff,omitempty" doc:"The diff of a one-off review shows the line. GitHub takes a comment on no other."`
 }
 
 // Severity is how much a finding matters.

@@ -21,8 +21,8 @@ type Tier int
 // Attempt names one claim of a job. It is the fence: only a job's newest
 // attempt can renew, report or push.
 type Attempt struct {
-	Job    ID  `json:"job"`
-	Number int `json:"number"`
+	Job    ID  `json:"job" doc:"The job's id."`
+	Number int `json:"number" doc:"Counts the job's attempts, from 1."`
 }
 
 // SHA is a full git object name. The empty SHA stands for "no such ref".

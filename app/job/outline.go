@@ -24,49 +24,46 @@ const (
 
 // Outline is how an idea is to be built.
 type Outline struct {
-	Summary   string     `json:"summary"`
-	Decisions []Decision `json:"decisions"`
-	Epics     []Epic     `json:"epics"`
-	// Objections are those that the antagonist still had after the last round.
-	Objections []string `json:"objections,omitempty"`
+	Summary    string     `json:"summary" doc:"The plan in short."`
+	Decisions  []Decision `json:"decisions" doc:"Its decision records."`
+	Epics      []Epic     `json:"epics" doc:"Its epics, with their milestones and features."`
+	Objections []string   `json:"objections,omitempty" doc:"Those that the antagonist still had after the last round."`
 }
 
 // Decision is what one decision record says.
 type Decision struct {
-	Title   string `json:"title"`
-	Context string `json:"context"`
-	// Options has Chosen among them.
-	Options      []string `json:"options"`
-	Chosen       string   `json:"chosen"`
-	Because      string   `json:"because"`
-	Consequences []string `json:"consequences"`
+	Title        string   `json:"title" doc:"What is decided."`
+	Context      string   `json:"context" doc:"Why it has to be decided."`
+	Options      []string `json:"options" doc:"The options, with the chosen one among them."`
+	Chosen       string   `json:"chosen" doc:"The option that was chosen."`
+	Because      string   `json:"because" doc:"Why it was chosen."`
+	Consequences []string `json:"consequences" doc:"What follows from the choice."`
 }
 
 // Heading names and explains an epic or a milestone.
 type Heading struct {
-	Title   string `json:"title"`
-	Summary string `json:"summary"`
+	Title   string `json:"title" doc:"The title of its issue."`
+	Summary string `json:"summary" doc:"What it is for."`
 }
 
 // Epic is what a person approves as one.
 type Epic struct {
 	Heading
-	Milestones []Milestone `json:"milestones"`
+	Milestones []Milestone `json:"milestones" doc:"Its milestones."`
 }
 
 // Milestone is a step of an epic that is worth having by itself.
 type Milestone struct {
 	Heading
-	Features []Feature `json:"features"`
+	Features []Feature `json:"features" doc:"Its features."`
 }
 
 // Feature is one pull request's worth of work.
 type Feature struct {
-	ID    FeatureID `json:"id"`
-	Title string    `json:"title"`
+	ID    FeatureID `json:"id" doc:"Its name within the outline."`
+	Title string    `json:"title" doc:"The title of its issue."`
 	Draft
-	// DependsOn names features that come earlier in the outline, so there is no circle.
-	DependsOn []FeatureID `json:"depends_on"`
+	DependsOn []FeatureID `json:"depends_on" doc:"The ids of features that come earlier in the outline, so there is no circle."`
 }
 
 // FeatureID names a feature within its outline.

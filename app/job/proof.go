@@ -19,15 +19,12 @@ type ProofOptions struct {
 
 // Proof is what a runner has established about the tests of one head. No word of a coder's is in it.
 type Proof struct {
-	Head SHA `json:"head"`
-	// Base is where Head forks from the base branch. The change is the difference between the two.
-	Base SHA      `json:"base"`
-	Old  OldTests `json:"old"`
-	New  NewTests `json:"new"`
-	// Notices are what else deserves a look, the weightiest first.
-	Notices []Notice `json:"notices,omitempty"`
-	// Doubted are the files of old tests that any round has weakened in answer to red checks. The gate cannot vouch for them.
-	Doubted []string `json:"doubted,omitempty"`
+	Head    SHA      `json:"head" doc:"The commit that it is about."`
+	Base    SHA      `json:"base" doc:"Where the head forks from the base branch. The change is the difference between the two."`
+	Old     OldTests `json:"old" doc:"Whether the old tests still hold."`
+	New     NewTests `json:"new" doc:"Whether the new tests fail without the change."`
+	Notices []Notice `json:"notices,omitempty" doc:"What else deserves a look, the weightiest first."`
+	Doubted []string `json:"doubted,omitempty" doc:"The files of old tests that any round has weakened in answer to red checks. The gate cannot vouch for them."`
 }
 
 // NeedsPerson reports whether the change must not merge by itself.
@@ -35,11 +32,9 @@ func (p Proof) NeedsPerson() bool { return p.Old.Outcome == OldBroken || p.Old.O
 
 // OldTests is how the base's tests, fixtures and gate configuration fare against the new code.
 type OldTests struct {
-	Outcome OldOutcome `json:"outcome"`
-	// LacksCoverage says that they hold although the gate failed, since it only wanted more coverage.
-	LacksCoverage bool `json:"lacks_coverage,omitempty"`
-	// Added are those of Files that the base lacks, which were taken out for the run.
-	Added []string `json:"added,omitempty"`
+	Outcome       OldOutcome `json:"outcome" doc:"untouched, hold, broken, excused by the issue, or unchecked."`
+	LacksCoverage bool       `json:"lacks_coverage,omitempty" doc:"They hold although the gate failed, since it only wanted more coverage."`
+	Added         []string   `json:"added,omitempty" doc:"Those of the files that the base lacks, which were taken out for the run."`
 	TestRun
 }
 
@@ -62,7 +57,7 @@ const (
 
 // NewTests is how the change's tests fare on the base, without the rest of the change.
 type NewTests struct {
-	Outcome NewOutcome `json:"outcome"`
+	Outcome NewOutcome `json:"outcome" doc:"fail or no-build if they bite. Otherwise pass, none, only-tests or unchecked."`
 	TestRun
 }
 
@@ -108,12 +103,10 @@ const RedChange = "the gate does not pass on the change itself"
 
 // Notice is something in a change that deserves a look. It holds nothing back.
 type Notice struct {
-	Kind NoticeKind `json:"kind"`
-	// Path is empty for the whole change. Line is counted in the head's file, and is zero for all of it.
-	Path string `json:"path,omitempty"`
-	Line int    `json:"line,omitempty"`
-	// Detail is plain text from the repository, such as the line or the dependency's name.
-	Detail string `json:"detail,omitempty"`
+	Kind   NoticeKind `json:"kind" doc:"flaky, skipped, removed, inseparable, no-test, suppressed, dependency, unlisted or was-red."`
+	Path   string     `json:"path,omitempty" doc:"The file. It is absent for the whole change."`
+	Line   int        `json:"line,omitempty" doc:"The line in the head's file. It is absent for the whole file."`
+	Detail string     `json:"detail,omitempty" doc:"Plain text from the repository, such as the line or the dependency's name."`
 }
 
 // NoticeKind says what a Notice is about.

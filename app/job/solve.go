@@ -55,14 +55,12 @@ const MaxGenerations = 30
 
 // Search is how the work of a Build or a Trial was found.
 type Search struct {
-	Outcome Outcome `json:"outcome"`
-	// Chosen is the number of the candidate that became the work, and Rung the one that found it.
-	Chosen      int  `json:"chosen"`
-	Rung        Rung `json:"rung"`
-	Generations int  `json:"generations"`
-	// Reason says why it was a single attempt, why it ended early, or why a judge chose as it did.
-	Reason     string      `json:"reason,omitempty"`
-	Candidates []Candidate `json:"candidates,omitempty"`
+	Outcome     Outcome     `json:"outcome" doc:"solved, exhausted, stuck, unproven or single."`
+	Chosen      int         `json:"chosen" doc:"The number of the candidate that became the work."`
+	Rung        Rung        `json:"rung" doc:"The rung that found that candidate."`
+	Generations int         `json:"generations" doc:"How many candidates were built."`
+	Reason      string      `json:"reason,omitempty" doc:"Why it was a single attempt, why it ended early, or why a judge chose as it did."`
+	Candidates  []Candidate `json:"candidates,omitempty" doc:"A row for each candidate."`
 }
 
 // Add lists a candidate. One that never reached a coder is no generation.
@@ -94,14 +92,12 @@ func (o Outcome) Failed() bool { return o == Spent || o == Stuck }
 
 // Candidate is one generation of a search.
 type Candidate struct {
-	Number int  `json:"number"`
-	Rung   Rung `json:"rung"`
-	// Parent is the candidate whose files it started from, or zero for the base.
-	Parent int    `json:"parent,omitempty"`
-	Coder  string `json:"coder,omitempty"`
-	// Tests is empty for one that was not tested, and Problem then says why.
-	Tests   Verdict `json:"tests,omitempty"`
-	Problem string  `json:"problem,omitempty"`
+	Number  int     `json:"number" doc:"Counts the candidates, from 1."`
+	Rung    Rung    `json:"rung" doc:"The rung that built it."`
+	Parent  int     `json:"parent,omitempty" doc:"The candidate whose files it started from. It is absent for the base."`
+	Coder   string  `json:"coder,omitempty" doc:"The coder that built it."`
+	Tests   Verdict `json:"tests,omitempty" doc:"The verdict of its tests. It is absent if they were not run."`
+	Problem string  `json:"problem,omitempty" doc:"Why they were not run."`
 }
 
 // String tells of the search in plain text, in the same words wherever it is shown.

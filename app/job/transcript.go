@@ -31,11 +31,10 @@ type Transcript struct {
 
 // Entry is one thing that the coder or the runner said or did.
 type Entry struct {
-	At   time.Time `json:"at"`
-	Kind EntryKind `json:"kind"`
-	Text string    `json:"text"`
-	// Begins is set on the first entry of a step.
-	Begins Step `json:"begins,omitempty"`
+	At     time.Time `json:"at" doc:"When it was recorded."`
+	Kind   EntryKind `json:"kind" doc:"step, prompt, message, thought, plan, tool, diff or output."`
+	Text   string    `json:"text" doc:"Its text."`
+	Begins Step      `json:"begins,omitempty" doc:"On the first entry of a step, that step: preflight, setup, coder, gate or proof."`
 }
 
 // Step is a part of a job that takes long enough for its card to name it.

@@ -13,9 +13,8 @@ import (
 
 // ProofLine is one thing that a proof has found. Every surface shows the same lines.
 type ProofLine struct {
-	Tone Tone `json:"tone" enum:"good,plain,warning,bad"`
-	// Text is plain, with code spans.
-	Text string `json:"text"`
+	Tone Tone   `json:"tone" enum:"good,plain,warning,bad" doc:"Whether it is good news."`
+	Text string `json:"text" doc:"Plain text, with code spans."`
 }
 
 // Tone says how a line should strike a reviewer.

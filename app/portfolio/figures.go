@@ -4,19 +4,19 @@ import "time"
 
 // Lanes counts cards by lane.
 type Lanes struct {
-	Backlog    int `json:"backlog"`
-	Ready      int `json:"ready"`
-	InProgress int `json:"in_progress"`
-	InReview   int `json:"in_review"`
-	Done       int `json:"done"`
-	Cancelled  int `json:"cancelled"`
+	Backlog    int `json:"backlog" doc:"Cards in the backlog."`
+	Ready      int `json:"ready" doc:"Cards that are ready."`
+	InProgress int `json:"in_progress" doc:"Cards in progress."`
+	InReview   int `json:"in_review" doc:"Cards in review."`
+	Done       int `json:"done" doc:"Cards that are done."`
+	Cancelled  int `json:"cancelled" doc:"Cards that are cancelled."`
 }
 
 // Counts counts cards by lane and by flag. A card can have several flags.
 type Counts struct {
-	Lanes       Lanes `json:"lanes"`
-	Blocked     int   `json:"blocked"`
-	NeedsPerson int   `json:"needs_person"`
+	Lanes       Lanes `json:"lanes" doc:"The number of cards in each lane."`
+	Blocked     int   `json:"blocked" doc:"The number of blocked cards."`
+	NeedsPerson int   `json:"needs_person" doc:"The number of cards that need a person."`
 	Waiting     int   `json:"waiting" doc:"Cards that wait for other cards."`
 }
 
@@ -51,7 +51,7 @@ func (f *Flow) Add(more Flow) {
 
 // Day is the flow of one day in UTC.
 type Day struct {
-	Date string `json:"date" format:"date"`
+	Date string `json:"date" format:"date" doc:"The day, in UTC."`
 	Flow
 }
 

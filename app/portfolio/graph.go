@@ -48,14 +48,14 @@ func Judge(lane board.Lane, seen board.BlockerState, reachable bool) State {
 type Edge struct {
 	From   Name         `json:"from" doc:"The card that waits."`
 	To     Name         `json:"to" doc:"The card that it waits for."`
-	State  State        `json:"state" enum:"satisfied,blocking,unknown,dangling"`
-	Origin board.Origin `json:"origin" enum:"link,github,text"`
+	State  State        `json:"state" enum:"satisfied,blocking,unknown,dangling" doc:"The blocker is done, is open, cannot be reached, or will never be done. All but satisfied hold the dependent back."`
+	Origin board.Origin `json:"origin" enum:"link,github,text" doc:"Where it comes from: a link of Drover's, GitHub's own dependency, or the issue's text."`
 }
 
 // Node is a card that waits, or is waited for.
 type Node struct {
-	Card  Name       `json:"card"`
-	Title string     `json:"title,omitempty"`
+	Card  Name       `json:"card" doc:"The card, as owner/repo#12."`
+	Title string     `json:"title,omitempty" doc:"Its title."`
 	Lane  board.Lane `json:"lane,omitempty" doc:"Absent for an issue that is no card, and planned for one that has yet to be created."`
 	// Stalled cards are in no wave.
 	Stalled bool `json:"stalled,omitempty" doc:"It waits, at some remove, for what is unknown, dangling, circular or out of your sight."`

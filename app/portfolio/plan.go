@@ -12,8 +12,8 @@ type Plan struct {
 	Blocked      []Name   `json:"blocked" doc:"What waits for something that is not done."`
 	Waves        [][]Name `json:"waves" doc:"Each wave can run once those before it are done."`
 	CriticalPath []Name   `json:"critical_path" doc:"The longest chain of unfinished cards, in the order of work."`
-	Cards        []Node   `json:"cards"`
-	Edges        []Edge   `json:"edges"`
+	Cards        []Node   `json:"cards" doc:"The cards that wait or are waited for."`
+	Edges        []Edge   `json:"edges" doc:"Which card waits for which."`
 	Omitted      int      `json:"omitted,omitempty" doc:"How many of the last cards were left out to fit a tool's answer."`
 }
 

@@ -11,9 +11,9 @@ import (
 
 // Ask is a person's question, with what has come of it.
 type Ask struct {
-	By         forge.Login `json:"by"`
-	At         time.Time   `json:"at"`
-	Question   string      `json:"question"`
+	By         forge.Login `json:"by" doc:"Who asked."`
+	At         time.Time   `json:"at" doc:"When they asked."`
+	Question   string      `json:"question" doc:"What they asked."`
 	Answer     string      `json:"answer,omitempty" doc:"The coder's, as Markdown."`
 	Problem    string      `json:"problem,omitempty" doc:"Why there will be no answer."`
 	NextAction string      `json:"next_action,omitempty" doc:"What the answer waits for."`

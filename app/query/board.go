@@ -15,9 +15,9 @@ import (
 type Board struct {
 	// ID is zero for a remote's.
 	ID     forge.RepoID   `json:"-"`
-	Repo   forge.RepoName `json:"repo"`
+	Repo   forge.RepoName `json:"repo" doc:"The board, as owner/name."`
 	State  board.Standing `json:"state" enum:"active,archived,suspended,unserved,unknown" doc:"A board is unserved while its account is left out of --accounts. A board is unknown while its remote is down; its counts are then the last that were seen."`
-	Paused bool           `json:"paused,omitempty"`
+	Paused bool           `json:"paused,omitempty" doc:"It is paused."`
 	portfolio.Counts
 }
 
@@ -34,7 +34,7 @@ type BoardsQuery struct {
 
 // BoardPage is some boards, by name.
 type BoardPage struct {
-	Boards []Board `json:"boards"`
+	Boards []Board `json:"boards" doc:"This page's boards."`
 	Next   string  `json:"next,omitempty" doc:"Give this as after for the next page. The last page has none."`
 }
 

@@ -24,17 +24,17 @@ type Card struct {
 	Row
 	URL          string         `json:"url" doc:"Its issue on GitHub."`
 	Revision     board.Revision `json:"revision" doc:"Names the text, draft, deliverable, outline, held commit and sub-issues that are shown here. A command can give it, to act on nothing else."`
-	ApprovedBy   forge.Login    `json:"approved_by,omitempty"`
+	ApprovedBy   forge.Login    `json:"approved_by,omitempty" doc:"Who approved it."`
 	Completed    bool           `json:"completed,omitempty" doc:"It is cancelled, but was closed as completed, so it holds no other card back."`
 	Base         string         `json:"base,omitempty" doc:"The base that a label has chosen."`
 	ChosenCoder  string         `json:"chosen_coder,omitempty" doc:"The coder that a label has chosen."`
 	StackedOn    portfolio.Name `json:"stacked_on,omitempty" doc:"The unmerged card on whose branch it is built."`
 	FailedChecks []string       `json:"failed_checks,omitempty" doc:"The checks that are red on its open pull request."`
-	Advice       []string       `json:"advice,omitempty"`
+	Advice       []string       `json:"advice,omitempty" doc:"What could be better about the issue. It holds nothing back."`
 
-	Spec        string        `json:"spec"`
-	Ledger      []Requirement `json:"ledger"`
-	Files       []string      `json:"files"`
+	Spec        string        `json:"spec" doc:"The issue's text, without its other parts."`
+	Ledger      []Requirement `json:"ledger" doc:"Each requirement, with what the coder says of it."`
+	Files       []string      `json:"files" doc:"The files that the issue lists."`
 	Summary     string        `json:"summary,omitempty" doc:"The coder's own account of the build."`
 	Reading     []string      `json:"reading,omitempty" doc:"The criteria that the coder says it worked to, where the issue has none."`
 	Assumptions []string      `json:"assumptions,omitempty" doc:"What the coder decided for itself."`
@@ -45,8 +45,8 @@ type Card struct {
 	Asks []Ask `json:"asks,omitempty" doc:"The latest questions that people have asked on its issue and its pull request, oldest first."`
 
 	SubIssues []Row       `json:"sub_issues,omitempty" doc:"Those of an epic or a plan that are cards."`
-	WaitsFor  []Neighbour `json:"waits_for"`
-	Blocks    []Neighbour `json:"blocks"`
+	WaitsFor  []Neighbour `json:"waits_for" doc:"The cards that it waits for."`
+	Blocks    []Neighbour `json:"blocks" doc:"The cards that wait for it."`
 
 	Usage    job.Usage     `json:"usage" doc:"All the time and money that it has taken."`
 	Attempts []Run         `json:"attempts" doc:"The latest 50, oldest first."`
@@ -58,14 +58,14 @@ type Card struct {
 // Requirement is an acceptance criterion, with the coder's word on it.
 type Requirement struct {
 	job.Disposition
-	Text string `json:"text"`
+	Text string `json:"text" doc:"What is required."`
 }
 
 // Neighbour is the card at the other end of an edge.
 type Neighbour struct {
 	portfolio.Node
-	State  portfolio.State `json:"state"`
-	Origin board.Origin    `json:"origin"`
+	State  portfolio.State `json:"state" doc:"That of the edge between the two: satisfied, blocking, unknown or dangling."`
+	Origin board.Origin    `json:"origin" doc:"Where the edge comes from: link, github or text."`
 }
 
 const (

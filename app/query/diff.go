@@ -54,10 +54,10 @@ func (c Cursor) Seq(last Seq) (Seq, error) {
 type Change struct {
 	Seq    Seq            `json:"-"`
 	Key    board.Key      `json:"-"`
-	Cursor Cursor         `json:"cursor"`
-	Repo   forge.RepoName `json:"repo,omitempty"`
-	Card   portfolio.Name `json:"card,omitempty"`
-	Title  string         `json:"title,omitempty"`
+	Cursor Cursor         `json:"cursor" doc:"Give this as since to go on after this event."`
+	Repo   forge.RepoName `json:"repo,omitempty" doc:"The board, as owner/name."`
+	Card   portfolio.Name `json:"card,omitempty" doc:"The card, as owner/repo#12."`
+	Title  string         `json:"title,omitempty" doc:"The card's title."`
 	// Kind tells a merge from another way of being done.
 	Kind board.Kind `json:"-"`
 	board.Event
@@ -90,7 +90,7 @@ type DiffQuery struct {
 
 // Diff is what has changed, oldest first.
 type Diff struct {
-	Events []Change `json:"events"`
+	Events []Change `json:"events" doc:"The events, oldest first."`
 	Cursor Cursor   `json:"cursor" doc:"Where to go on from."`
 	More   bool     `json:"more" doc:"There are further events already."`
 	// read is how far the store was searched. A caller is not told, since it

@@ -13,7 +13,7 @@ import (
 // CardProof is a runner's proof, with the lines that the pull request has of it.
 type CardProof struct {
 	job.Proof
-	Lines    []landing.ProofLine `json:"lines"`
+	Lines    []landing.ProofLine `json:"lines" doc:"The lines that the pull request shows."`
 	Outdated bool                `json:"outdated,omitempty" doc:"The pull request has a newer commit."`
 }
 

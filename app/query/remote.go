@@ -21,11 +21,11 @@ type Remote struct {
 
 // RemoteState says whether a remote answers.
 type RemoteState struct {
-	Name    string    `json:"name"`
-	URL     string    `json:"url,omitempty"`
-	Up      bool      `json:"up"`
+	Name    string    `json:"name" doc:"Its name here."`
+	URL     string    `json:"url,omitempty" doc:"The address of its service."`
+	Up      bool      `json:"up" doc:"It answers."`
 	SeenAt  time.Time `json:"seen_at,omitzero" doc:"When it last answered."`
-	Problem string    `json:"problem,omitempty"`
+	Problem string    `json:"problem,omitempty" doc:"Why it does not."`
 }
 
 // Snapshot is what a remote said of its own boards, under its own names.
@@ -49,7 +49,7 @@ func (s Snapshot) Check() error {
 
 // RemoteList is every remote.
 type RemoteList struct {
-	Remotes []RemoteState `json:"remotes"`
+	Remotes []RemoteState `json:"remotes" doc:"All the remotes."`
 }
 
 // Remotes lists the remotes, with their addresses and problems.

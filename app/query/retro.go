@@ -23,14 +23,14 @@ type RetroQuery struct {
 
 // Retro is how the work has gone.
 type Retro struct {
-	Days   int          `json:"days"`
-	Boards []BoardRetro `json:"boards"`
+	Days   int          `json:"days" doc:"How many days it looks back."`
+	Boards []BoardRetro `json:"boards" doc:"This page's boards."`
 	Next   string       `json:"next,omitempty" doc:"Give this as after for the next page of boards. The last page has none."`
 }
 
 // BoardRetro is one board's.
 type BoardRetro struct {
-	Repo forge.RepoName `json:"repo"`
+	Repo forge.RepoName `json:"repo" doc:"The board, as owner/name."`
 	retro.Report
 }
 

@@ -22,10 +22,10 @@ type RollupQuery struct {
 type Rollup struct {
 	Totals       portfolio.Counts `json:"totals" doc:"Over all the boards asked about, not only this page."`
 	Flow         portfolio.Flow   `json:"flow" doc:"The sum of the days."`
-	Days         []portfolio.Day  `json:"days"`
-	CriticalPath []portfolio.Name `json:"critical_path"`
-	Boards       []BoardRollup    `json:"boards"`
-	Remotes      []RemoteState    `json:"remotes,omitempty"`
+	Days         []portfolio.Day  `json:"days" doc:"The flow of each day."`
+	CriticalPath []portfolio.Name `json:"critical_path" doc:"The longest chain of unfinished cards, in the order of work."`
+	Boards       []BoardRollup    `json:"boards" doc:"This page's boards."`
+	Remotes      []RemoteState    `json:"remotes,omitempty" doc:"The remotes, and whether they answer."`
 	Next         string           `json:"next,omitempty" doc:"Give this as after for the next page of boards. The last page has none."`
 }
 

@@ -16,24 +16,24 @@ import (
 
 // Row is what a list shows of a card.
 type Row struct {
-	Card        portfolio.Name `json:"card"`
+	Card        portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
 	RepoID      forge.RepoID   `json:"-"`
-	Repo        forge.RepoName `json:"repo"`
-	Number      int            `json:"number"`
-	Title       string         `json:"title"`
-	Kind        board.Kind     `json:"kind"`
-	Priority    int            `json:"priority"`
-	Lane        board.Lane     `json:"lane"`
-	Blocked     *Blocked       `json:"blocked"`
-	NeedsPerson bool           `json:"needs_person,omitempty"`
+	Repo        forge.RepoName `json:"repo" doc:"The board, as owner/name."`
+	Number      int            `json:"number" doc:"The number of its issue."`
+	Title       string         `json:"title" doc:"The title of its issue."`
+	Kind        board.Kind     `json:"kind" doc:"feature, task, plan, epic, chore or adopted."`
+	Priority    int            `json:"priority" doc:"From 0, which goes first, to 4."`
+	Lane        board.Lane     `json:"lane" doc:"Where it stands on the board."`
+	Blocked     *Blocked       `json:"blocked" doc:"Why it is blocked, or null."`
+	NeedsPerson bool           `json:"needs_person,omitempty" doc:"It cannot go on without a person."`
 	Waiting     bool           `json:"waiting,omitempty" doc:"It waits for other cards."`
 	Critical    bool           `json:"critical,omitempty" doc:"It lies on the critical path. Only a rollup says so."`
-	NextAction  string         `json:"next_action"`
-	PR          *int           `json:"pr"`
+	NextAction  string         `json:"next_action" doc:"What it waits for, as its status comment says."`
+	PR          *int           `json:"pr" doc:"The number of its pull request, or null."`
 	ActOn       int            `json:"act_on,omitempty" doc:"The number of the card of this repository on which a person is to act, if it is not this one: for a plan, the first epic that waits for approval."`
 	Preview     string         `json:"preview,omitempty" doc:"The start of a task's deliverable, or of the coder's question."`
 	Progress    board.Progress `json:"progress,omitzero" required:"false" doc:"How many of the features and tasks below an epic or a plan are done."`
-	UpdatedAt   time.Time      `json:"updated_at"`
+	UpdatedAt   time.Time      `json:"updated_at" doc:"When it last changed."`
 
 	// Only the console shows these.
 	OpenedAt time.Time        `json:"-"`
@@ -54,8 +54,8 @@ func (r Row) Summary() board.Summary {
 
 // Blocked is the flag on a card that cannot go on by itself.
 type Blocked struct {
-	Class  rule.BlockClass `json:"class"`
-	Reason string          `json:"reason"`
+	Class  rule.BlockClass `json:"class" doc:"The class of the block."`
+	Reason string          `json:"reason" doc:"Why it is blocked, in words."`
 	Output string          `json:"output,omitempty" doc:"The end of what a failing command printed. Lists leave it out."`
 	Words  string          `json:"words,omitempty" doc:"The coder's question, or why it changed nothing, in Markdown. Lists leave it out. The command answer answers a question."`
 }
@@ -75,7 +75,7 @@ type CardsQuery struct {
 
 // CardPage is some rows.
 type CardPage struct {
-	Cards []Row  `json:"cards"`
+	Cards []Row  `json:"cards" doc:"This page's cards."`
 	Next  string `json:"next,omitempty" doc:"Give this as after for the next page. The last page has none."`
 }
 

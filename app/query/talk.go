@@ -10,9 +10,9 @@ import (
 
 // Note is what a person has told the card's coder with a command.
 type Note struct {
-	By        string    `json:"by"`
-	At        time.Time `json:"at"`
-	Text      string    `json:"text"`
+	By        string    `json:"by" doc:"Who said it."`
+	At        time.Time `json:"at" doc:"When they said it."`
+	Text      string    `json:"text" doc:"What they said."`
 	Delivered bool      `json:"delivered" doc:"It has reached a coder. Until then it is pending, or missed."`
 	Missed    bool      `json:"missed,omitempty" doc:"It was not delivered, and the card has no run to come."`
 }

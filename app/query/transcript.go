@@ -19,8 +19,8 @@ type TranscriptQuery struct {
 // Transcript is a part of one attempt's entries, in order.
 type Transcript struct {
 	Run       *Run        `json:"run" doc:"The attempt that the entries belong to; null while there has been none."`
-	Entries   []job.Entry `json:"entries"`
-	Cursor    string      `json:"cursor"`
+	Entries   []job.Entry `json:"entries" doc:"The next entries."`
+	Cursor    string      `json:"cursor" doc:"Give this as after for the next part."`
 	More      bool        `json:"more" doc:"There are further entries or attempts already."`
 	Continues bool        `json:"continues,omitempty" doc:"The cursor leads to further entries of this same attempt."`
 }

@@ -27,14 +27,14 @@ type TrialQuery struct {
 
 // Trial is one rung, run on a card's text for its result alone.
 type Trial struct {
-	Card    portfolio.Name `json:"card"`
-	Rung    job.Rung       `json:"rung"`
+	Card    portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
+	Rung    job.Rung       `json:"rung" doc:"The rung that is tried."`
 	State   board.JobState `json:"state" doc:"queued, running or finished; or stopped, if its runner went away."`
 	Waiting string         `json:"waiting,omitempty" doc:"Why it is still queued."`
-	Runner  string         `json:"runner,omitempty"`
-	Result  *job.Result    `json:"result"`
-	Entries []job.Entry    `json:"entries"`
-	Next    int            `json:"next"`
+	Runner  string         `json:"runner,omitempty" doc:"The runner that has claimed it."`
+	Result  *job.Result    `json:"result" doc:"Null until it has finished."`
+	Entries []job.Entry    `json:"entries" doc:"The next entries of its transcript."`
+	Next    int            `json:"next" doc:"Give this as from for the next part."`
 	More    bool           `json:"more" doc:"There are further entries already."`
 }
 

@@ -39,7 +39,7 @@ func newRunnerCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&server, "server", "", "`URL` of the service")
 	cmd.Flags().StringVar(&token, "token", "", "runner token, from 'drover token create'")
-	cmd.Flags().StringVar(&dir, "dir", "", "`folder` for mirrors, worktrees and unpushed work (default: in Drover's data folder)")
+	cmd.Flags().StringVar(&dir, "dir", "", "`folder` for mirrors, worktrees and unpushed work; each runner needs its own (default: drover/runner in $XDG_DATA_HOME or ~/.local/share)")
 	cmd.Flags().BoolVar(&check, "check", false, "try git, the sandbox, the service, the token and each coder, and exit")
 	flags.register(cmd.Flags())
 	return cmd
@@ -72,15 +72,15 @@ func (f *runnerFlags) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.checkpointEvery, "checkpoint-every", runner.DefaultCheckpointEvery, "time between pushes of work in progress")
 	f.minFree = runner.DefaultMinFree
 	flags.Var(&f.minFree, "min-free", "free disk space below which the runner takes no jobs")
-	flags.Var(&f.jobMemory, "job-memory", "memory at which a job is stopped (default: a slot's share of the machine)")
-	flags.Uint64Var(&f.jobProcesses, "job-processes", 0, "`number` of processes and threads at which a job is stopped (default: a slot's share of the machine)")
-	flags.Var(&f.jobDisk, "job-disk", "disk space at which a job is stopped (default: a slot's share of what is free)")
+	flags.Var(&f.jobMemory, "job-memory", "memory at which a job is stopped (default: a slot's share of 3/4 of the machine's)")
+	flags.Uint64Var(&f.jobProcesses, "job-processes", 0, "`number` of processes and threads at which a job is stopped (default: a slot's share of half of 'ulimit -u')")
+	flags.Var(&f.jobDisk, "job-disk", "disk space at which a job is stopped (default: a slot's share of 3/4 of what is free)")
 	flags.StringSliceVar(&f.coderEnv, "coder-env", nil, "`name` of an environment variable to pass on to coders; repeatable")
 	flags.StringArrayVar(&f.shared, "share", nil, "`path` that coders and gates may read and write in the sandbox; repeatable")
 	flags.IntVar(&f.slots, "slots", 1, "jobs to run at once")
 	flags.IntVar(&f.sessions, "sessions", 0, "coders that work at once, over all jobs and their candidates (default: two more than --slots)")
 	flags.StringVar(&f.name, "name", "", "how the service shows this runner (default: the host's name)")
-	flags.DurationVar(&f.timeout, "coder-timeout", runner.DefaultTimeout, "longest that a coder may work on one job")
+	flags.DurationVar(&f.timeout, "coder-timeout", runner.DefaultTimeout, "longest that a coder may work on one job, or on each candidate of a search")
 	flags.DurationVar(&f.idleTimeout, "coder-idle-timeout", runner.DefaultIdleTimeout, "longest that a coder may stay silent")
 }
 

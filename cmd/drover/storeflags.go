@@ -21,7 +21,7 @@ import (
 type storeFlags struct{ dir, url string }
 
 func (f *storeFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.dir, "dir", "", "`folder` of the service's files (default: in Drover's data folder)")
+	flags.StringVar(&f.dir, "dir", "", "`folder` of the service's files (default: drover/service in $XDG_DATA_HOME or ~/.local/share)")
 	flags.StringVar(&f.url, "store", "", "postgres:// `URL` of the store, or the path of a SQLite file (default: drover.db in --dir)")
 }
 

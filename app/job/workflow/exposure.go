@@ -31,8 +31,8 @@ type Change struct {
 
 // Use is a secret that a workflow could hand to the code of a change.
 type Use struct {
-	File   string `json:"file"`
-	Secret Secret `json:"secret"`
+	File   string `json:"file" doc:"The workflow's file."`
+	Secret Secret `json:"secret" doc:"The secret that it uses."`
 }
 
 // Exposure lists the uses of secrets that are not allowed, in the workflows that

@@ -29,9 +29,9 @@ type postedWithKey[In any] struct {
 type keyed interface{ DefaultKey(key string) }
 
 type cardPath struct {
-	Owner  string `path:"owner" maxLength:"100"`
-	Repo   string `path:"repo" maxLength:"100"`
-	Number int    `path:"number" minimum:"1" maximum:"999999999"`
+	Owner  string `path:"owner" maxLength:"100" doc:"The account."`
+	Repo   string `path:"repo" maxLength:"100" doc:"The repository's name."`
+	Number int    `path:"number" minimum:"1" maximum:"999999999" doc:"The number of the issue or pull request."`
 }
 
 // Offer adds an operation's route.
