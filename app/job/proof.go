@@ -85,17 +85,12 @@ func (o NewOutcome) Bite() bool { return o == NewFail || o == NewDoNotBuild }
 
 // TestRun is a run of the gate on a mixture of the base's files and the change's.
 type TestRun struct {
-	// Files are those that were swapped, or would have been. MoreFiles counts the ones past the limit.
-	Files     []string `json:"files,omitempty"`
-	MoreFiles int      `json:"more_files,omitempty"`
-	// Failed names the tests that failed, as far as the gate's output shows them.
-	Failed []string `json:"failed,omitempty"`
-	// Unbuilt says that the tests did not compile or load.
-	Unbuilt bool `json:"unbuilt,omitempty"`
-	// Output is the end of what a gate that did not pass has printed.
-	Output string `json:"output,omitempty"`
-	// Reason completes "There is no verdict, because …".
-	Reason string `json:"reason,omitempty"`
+	Files     []string `json:"files,omitempty" doc:"The files that were swapped, or would have been."`
+	MoreFiles int      `json:"more_files,omitempty" doc:"Counts further such files, past the limit."`
+	Failed    []string `json:"failed,omitempty" doc:"The tests that failed, as far as the gate's output shows them."`
+	Unbuilt   bool     `json:"unbuilt,omitempty" doc:"The tests did not compile or load."`
+	Output    string   `json:"output,omitempty" doc:"The end of what a gate that did not pass has printed."`
+	Reason    string   `json:"reason,omitempty" doc:"Completes the sentence 'There is no verdict, because …'."`
 }
 
 // RedChange is the Reason of a run that says nothing, since the gate fails without any file swapped.

@@ -56,7 +56,7 @@ func describeCommand(page *reference.Page, cmd *cobra.Command, shared []flagRow)
 	}
 	page.Section(reference.Code(strings.TrimSuffix(cmd.UseLine(), " [flags]")))
 	page.Paragraph(reference.Sentence(cmd.Short))
-	if help := strings.TrimSpace(cmd.Long + "\n\n" + cmd.Example); help != "" {
+	if help := strings.Trim(cmd.Long+"\n\n"+cmd.Example, "\n"); help != "" {
 		page.Paragraph("```text\n" + help + "\n```")
 	}
 	listFlags(page, own)
@@ -82,6 +82,9 @@ func flagRows(cmd *cobra.Command) []flagRow {
 	cmd.NonInheritedFlags().VisitAll(func(f *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(f)
 		row := flagRow{name: "--" + f.Name, value: strings.ToUpper(value), usage: usage}
+		if f.Shorthand != "" {
+			row.name = "-" + f.Shorthand + ", " + row.name
+		}
 		if !slices.Contains([]string{"false", "0", "0s", "[]"}, f.DefValue) {
 			row.byDefault = f.DefValue
 		}

@@ -1,7 +1,6 @@
 package coder
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,7 +59,11 @@ func describePreset(t *testing.T, page *reference.Page, p preset) {
 	row("Skills", reference.Code(usualPaths(p.skillFolders)...))
 	for _, name := range passed {
 		if strings.HasSuffix(name, "_API_KEY") {
-			row("Hosts, with "+reference.Code(name), reference.Code(hostsWithKey(t, p, name)...))
+			hosts := reference.Code(hostsWithKey(t, p, name)...)
+			if p.catalogue != "" {
+				hosts += ", and its model's provider, as " + reference.Code(usualPaths([]string{p.catalogue})...) + " lists it"
+			}
+			row("Hosts, with "+reference.Code(name), hosts)
 		}
 	}
 	for _, c := range p.clouds {
@@ -89,7 +92,6 @@ func hostsWithKey(t *testing.T, p preset, variable string) []job.Host {
 	access, err := provider.Arrange(provider.Agent{
 		Settings: absent,
 		Preset:   p.name,
-		Model:    cmp.Or(p.fallbackProvider, "any") + "/model",
 		Env:      []string{variable + "=a-key-that-opens-nothing"},
 		Ask:      func([]string, ...string) string { return "" },
 	}, nil)
