@@ -15,8 +15,14 @@ func (s *Store) Chores(ctx context.Context, repo forge.RepoID, work job.Kind) ([
 }
 
 func chores(ctx context.Context, q querier, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error) {
-	return all(ctx, q, func(c *board.FiledChore) []any { return append(filingColumns(&c.Filing), &c.Lane) }, `
-		SELECT f.*, coalesce(c.lane, '') FROM (`+selectFilings+` WHERE repo_id = $1 AND chore = $2) AS f
+	type agendaOfCard struct {
+		Agenda *board.Agenda `json:"agenda"`
+	}
+	into := func(c *board.FiledChore) []any {
+		return append(filingColumns(&c.Filing), &c.Lane, asJSON(&agendaOfCard{Agenda: &c.Agenda}))
+	}
+	return all(ctx, q, into, `
+		SELECT f.*, coalesce(c.lane, ''), c.doc FROM (`+selectFilings+` WHERE repo_id = $1 AND chore = $2) AS f
 		LEFT JOIN cards c ON c.repo_id = f.repo_id AND c.number = f.number ORDER BY 2`, repo, work)
 }
 

@@ -11,14 +11,31 @@ import (
 )
 
 func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, result job.Result) error {
-	return t.exec(ctx, `UPDATE attempts SET coder = $3, tier = $4, cause = $5, outcome = $6 WHERE job_id = $1 AND number = $2`,
-		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order, result), retro.OutcomeOf(order, result))
+	hasEvidence := len(retro.Finished{Order: order, Result: result}.Evidence()) > 0
+	return t.exec(ctx, `UPDATE attempts SET coder = $3, tier = $4, cause = $5, outcome = $6, has_evidence = $7 WHERE job_id = $1 AND number = $2`,
+		id.Job, id.Number, storable(result.Coder), order.Tier, retro.CauseOf(order, result), retro.OutcomeOf(order, result), hasEvidence)
+}
+
+// Study gathers what a repository's lessons are drafted from.
+func (s *Store) Study(ctx context.Context, repo forge.RepoID, since time.Time) (job.Study, error) {
+	into := func(f *retro.Finished) []any { return []any{&f.Card, asJSON(&f.Order), asJSON(&f.Result)} }
+	attempts, err := all(ctx, s.reader, into, `
+		SELECT j.number, j.doc, a.result FROM attempts a JOIN jobs j ON j.id = a.job_id
+		WHERE a.repo_id = $1 AND a.reported_at >= $2 AND j.number > 0 AND a.has_evidence
+		ORDER BY a.reported_at DESC, a.job_id DESC LIMIT $3`, repo, millis(since), retro.MaxAttempts)
+	if err != nil {
+		return job.Study{}, err
+	}
+	proposals, err := s.Chores(ctx, repo, job.Teach)
+	return retro.Study(attempts, board.DecidedLessons(proposals)), err
 }
 
 func (s *Store) reported(ctx context.Context, repo forge.RepoID, since time.Time, condition string) ([]retro.Attempt, error) {
-	into := func(a *retro.Attempt) []any { return []any{&a.Card, &a.Kind, &a.Tier, &a.Coder, &a.Cause, &a.Outcome} }
+	into := func(a *retro.Attempt) []any {
+		return []any{&a.Card, &a.Kind, &a.Tier, &a.Coder, &a.Cause, &a.Outcome, &a.HasEvidence}
+	}
 	return all(ctx, s.reader, into, `
-		SELECT j.number, j.kind, a.tier, a.coder, a.cause, a.outcome FROM attempts a JOIN jobs j ON j.id = a.job_id
+		SELECT j.number, j.kind, a.tier, a.coder, a.cause, a.outcome, a.has_evidence FROM attempts a JOIN jobs j ON j.id = a.job_id
 		WHERE a.repo_id = $1 AND a.claimed_at >= $2 AND j.number > 0 AND `+condition+` ORDER BY a.claimed_at, a.job_id`, repo, millis(since))
 }
 

@@ -23,3 +23,23 @@ func TestThePastHasTheClassOfEachBlock(t *testing.T) {
 		d.expect("the blocks", past.Blocks, "[{1 budget}]")
 	})
 }
+
+func TestAStudyOutlastsItsCardsButNotItsPeriod(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		for number, result := range map[int]job.Result{1: {FirstRed: job.Gate{Verdict: job.Failed, Command: "make", Output: "unsorted"}}, 2: {}} {
+			card := numbered(number)
+			_, attempt := d.start(building(card), "box")
+			d.ok(d.Report(d.Context(), attempt, result, d.now()))
+			card.Lane = board.Done
+			d.ok(d.commit(board.Decision{Card: card, Retire: attempt.Job, RetireFrom: board.Reported}))
+		}
+		repo := numbered(1).Repo
+
+		study, err := d.Study(d.Context(), repo, d.now().Add(-time.Hour))
+		d.ok(err)
+		d.expect("the evidence", study.Evidence, "[{1 gate $ make\nunsorted}]")
+		study, err = d.Study(d.Context(), repo, d.now().Add(time.Hour))
+		d.ok(err)
+		d.expect("the evidence of a later period", study.Evidence, "[]")
+	})
+}

@@ -13,8 +13,11 @@ import (
 
 // Agenda is what a chore is for. Only a filing gives a card one: no label or text can.
 type Agenda struct {
-	Work    job.Kind     `json:"work"`
-	Lessons []job.Lesson `json:"lessons,omitempty"`
+	Work job.Kind `json:"work"`
+	// Lessons are what Coder has drafted, and Replaced are the card's earlier drafts.
+	Lessons  []job.Lesson `json:"lessons,omitempty"`
+	Replaced []job.Lesson `json:"replaced,omitempty"`
+	Coder    string       `json:"coder,omitempty"`
 	// Checkup is what its job found, and Needless is true when that left nothing to change.
 	Checkup  []job.Observation `json:"checkup,omitempty"`
 	Needless bool              `json:"needless,omitempty"`
@@ -31,22 +34,11 @@ func OnboardingIssue(by forge.Login) NewIssue {
 	return NewIssue{Title: onboardingTitle, Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Onboard}}
 }
 
-// LessonsIssue asks for lessons to be proposed for AGENTS.md.
-func LessonsIssue(by forge.Login, lessons []job.Lesson) NewIssue {
-	var rows []string
-	for _, lesson := range lessons {
-		rows = append(rows, lesson.Text)
-	}
-	var body prose.Page
-	body.Paragraph("%s asked Drover to propose these lessons for `AGENTS.md`. Each answers something that went wrong on several cards here.", markdown.Text(by.String()))
-	body.List(rows)
-	return NewIssue{Title: "Add lessons to AGENTS.md", Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Teach, Lessons: lessons}}
-}
-
-// FiledChore is a chore's filing, with the lane of its card if it has one.
+// FiledChore is a chore's filing, with the lane and the agenda of its card if it has one.
 type FiledChore struct {
 	Filing
-	Lane Lane
+	Lane   Lane
+	Agenda Agenda
 }
 
 // cardLag is how long a filed issue gets to become a card. One that is closed at once never does.
@@ -58,11 +50,6 @@ func (c FiledChore) UnderWay(now time.Time) bool {
 		return !c.Lane.Finished()
 	}
 	return c.State == FilingPending || c.State == Filed && now.Before(c.SentAt.Add(cardLag))
-}
-
-// Settles reports whether the chore has proposed a lesson, and is done.
-func (c FiledChore) Settles(id job.LessonID) bool {
-	return c.Lane == Done && slices.ContainsFunc(c.Issue.Agenda.Lessons, func(lesson job.Lesson) bool { return lesson.ID == id })
 }
 
 func (d *decider) obeyOnboard(command Request) string {
@@ -78,7 +65,7 @@ func (s approved) choreOrder() job.Order {
 	order.Chore = &job.ChoreOptions{
 		HasPolicy: s.Repo.Policy.Own != "", NamedBase: s.policy.Base != "", NeedsCI: s.policy.CI,
 		NeedsCriteria: slices.Contains(require, spec.PartCriteria), NeedsFiles: slices.Contains(require, spec.PartFiles),
-		Lessons: s.card.Agenda.Lessons,
+		Lessons: s.card.Agenda.drafted(),
 	}
 	return order
 }
@@ -88,10 +75,13 @@ func (d *decider) takeCheckup(result job.Result) {
 	agenda := *d.card.Agenda
 	agenda.Checkup = result.Checkup
 	agenda.Needless = result.Head == ""
+	agenda.Replaced = agenda.drafted()
+	agenda.Lessons = result.Lessons
+	agenda.Coder = result.Coder
 	d.card.Agenda = &agenda
 	if agenda.Needless {
 		var body prose.Page
-		body.Paragraph("Drover found nothing that it can fix, so it opens no pull request.")
+		body.Paragraph("Drover found %s, so it opens no pull request.", agenda.nothing())
 		describeCheckup(&body, agenda.Checkup)
 		d.offer("checkup", body)
 	}
@@ -110,12 +100,26 @@ func (a Agenda) ending() string {
 	case !a.Needless:
 		return "Nothing: the pull request is merged."
 	case slices.ContainsFunc(a.Checkup, func(seen job.Observation) bool { return seen.State == job.Undecided }):
-		return "Nothing: Drover found nothing that it can fix, and opened no pull request. The issue lists what a person must decide."
+		return "Nothing: Drover found " + a.nothing() + ", and opened no pull request. The issue lists what a person must decide."
+	case a.Work == job.Teach:
+		return "Nothing: there was no new lesson, so there is no pull request."
 	}
 	return "Nothing: there was nothing to fix, so there is no pull request."
 }
 
+// nothing is what a needless chore has found.
+func (a Agenda) nothing() string {
+	if a.Work == job.Teach {
+		return "no lesson that it can add"
+	}
+	return "nothing that it can fix"
+}
+
 func (s situation) describeChore(body *prose.Page) {
+	if s.card.proposesLessons() && s.card.Agenda.Coder != "" {
+		s.card.Agenda.describeLessons(body)
+		return
+	}
 	describeCheckup(body, s.card.Agenda.Checkup)
 	body.Paragraph("<sub>Drover wrote this without a coder, and leaves the merge to a person.</sub>")
 }

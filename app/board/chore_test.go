@@ -12,7 +12,7 @@ import (
 
 func withChore(t tester, policyText string) *bench {
 	b := newBench(t, policyText)
-	filing := board.Filing{Issue: board.LessonsIssue(maintainer, []job.Lesson{{ID: "timeout", Text: "Edit early."}})}
+	filing := board.Filing{Issue: board.LessonsIssue(maintainer)}
 	b.requests[b.Open(maintainer, filing.Issue.Title, filing.Issue.Body)] = []board.Request{filing.Request(b.now)}
 	return b
 }

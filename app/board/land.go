@@ -17,7 +17,8 @@ func landPull(s proposed) step {
 	if want := next.Job; want != nil {
 		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
 	}
-	return s.mindBranch(step{Step: next, Lane: InReview}.remembering(s.card))
+	wanted := step{Step: next, Lane: InReview}.remembering(s.card)
+	return s.mindBranch(s.keepCodersOff(wanted))
 }
 
 func (s proposed) landingInput() landing.Input {

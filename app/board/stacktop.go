@@ -14,10 +14,11 @@ const cannotStack = "It cannot be stacked: no one branch of Drover's has the wor
 
 func (s situation) stacksEarly() bool { return s.policy.Ready.After == policy.AfterReview }
 
-// releasesEarly is false for a plan, which is in review before anything is built.
+// releasesEarly is false for a plan, which is in review before anything is built, and
+// for lessons, which no coder may read before they are merged.
 func (b Blocker) releasesEarly() bool {
 	c := b.Card
-	return c != nil && c.Lane == InReview && c.Kind != Plan && c.Shown().Block == nil && !c.Foundation
+	return c != nil && c.Lane == InReview && c.Kind != Plan && !c.proposesLessons() && c.Shown().Block == nil && !c.Foundation
 }
 
 // needsCodeOf reports whether a blocker's work goes to the same base, so that the card is useless without it.

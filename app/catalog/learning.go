@@ -20,6 +20,6 @@ var (
 	}}
 	ProposeLessons = Operation[commands.ChoreRequest, commands.ChoreCard]{Run: UseCases.ProposeLessons, About: About{
 		Name: "propose_lessons", Method: http.MethodPost, Path: "/retro/proposals", Status: http.StatusAccepted, Role: access.RoleDispatch, Title: "Propose lessons",
-		Summary: "Opens one pull request that adds a board's new lessons to its AGENTS.md, for a person to merge. Safe to repeat.",
+		Summary: "Has a coder read what a board's reviewers kept asking for, and what its gate and CI kept refusing. One pull request adds the lessons that two or more cards show to its AGENTS.md, for a person to merge. Safe to repeat.",
 	}}
 )

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -10,14 +9,13 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/portfolio"
-	"github.com/drover/drover/app/retro"
 )
 
 type choreStore interface {
 	// AddChore adds none while one of its kind is under way, and then gives that one's name.
 	AddChore(ctx context.Context, repo forge.RepoID, issue board.NewIssue) (name string, added bool, err error)
 	Chores(ctx context.Context, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error)
-	Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error)
+	Study(ctx context.Context, repo forge.RepoID, since time.Time) (job.Study, error)
 }
 
 // ChoreRequest asks for a pull request that Drover writes itself.
@@ -38,9 +36,10 @@ const (
 
 // ChoreCard is the card that carries a chore.
 type ChoreCard struct {
-	State ChoreState     `json:"state" enum:"started,under_way,pending,needless" doc:"under_way is an earlier card, which is still open. pending has no issue yet. needless has no card: there is no new lesson."`
-	Card  portfolio.Name `json:"card,omitempty" doc:"Its checkup says what was found, once a runner has done the job."`
-	URL   string         `json:"url,omitempty"`
+	State  ChoreState     `json:"state" enum:"started,under_way,pending,needless" doc:"under_way is an earlier card, which is still open. pending has no issue yet. needless has no card: there is no new lesson."`
+	Card   portfolio.Name `json:"card,omitempty" doc:"Its checkup says what was found, once a runner has done the job."`
+	URL    string         `json:"url,omitempty"`
+	Reason string         `json:"reason,omitempty" doc:"Why it is needless."`
 }
 
 func (c ChoreCard) String() string {
@@ -52,7 +51,7 @@ func (c ChoreCard) String() string {
 	case ChorePending:
 		return "Asked. The service has yet to open its issue; ask again to learn which."
 	default:
-		return "There is no new lesson for coders, so nothing is proposed."
+		return "There is no new lesson for coders, so nothing is proposed. " + c.Reason
 	}
 }
 
@@ -63,30 +62,6 @@ func (s *Commands) Onboard(ctx context.Context, caller access.Caller, in ChoreRe
 		return ChoreCard{}, err
 	}
 	return s.startChore(ctx, repo, board.OnboardingIssue(caller.Who))
-}
-
-// ProposeLessons leaves out those of a finished proposal: they are in AGENTS.md,
-// or a person has taken them out.
-func (s *Commands) ProposeLessons(ctx context.Context, caller access.Caller, in ChoreRequest) (ChoreCard, error) {
-	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
-	if err != nil {
-		return ChoreCard{}, err
-	}
-	occurrences, err := s.Store.Occurrences(ctx, repo.ID, retro.Since(s.Now(), retro.MemoryDays))
-	if err != nil {
-		return ChoreCard{}, err
-	}
-	earlier, err := s.Store.Chores(ctx, repo.ID, job.Teach)
-	if err != nil {
-		return ChoreCard{}, err
-	}
-	lessons := slices.DeleteFunc(retro.Lessons(occurrences), func(lesson job.Lesson) bool {
-		return slices.ContainsFunc(earlier, func(chore board.FiledChore) bool { return chore.Settles(lesson.ID) })
-	})
-	if len(lessons) == 0 {
-		return ChoreCard{State: ChoreNeedless}, nil
-	}
-	return s.startChore(ctx, repo, board.LessonsIssue(caller.Who, lessons))
 }
 
 func (s *Commands) startChore(ctx context.Context, repo board.Repo, issue board.NewIssue) (ChoreCard, error) {

@@ -38,6 +38,9 @@ func bounded(result job.Result) job.Result {
 	cut(&result.Gate.Command, maxLine)
 	cut(&result.Gate.Output, job.MaxOutput)
 	cut(&result.Gate.Offer, job.MaxOutput)
+	cut(&result.FirstRed.Command, maxLine)
+	cut(&result.FirstRed.Output, job.MaxOutput)
+	result.Lessons = boundedLessons(result.Lessons)
 	result.Usage = boundedUsage(result.Usage)
 	if result.Failure != nil {
 		cut(&result.Failure.Reason, maxLine)

@@ -81,6 +81,9 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	assignment := attempt.assignment(committer)
 	assignment.Lessons = d.lessons(ctx, *attempt)
 	if err == nil {
+		assignment.Study, err = d.study(ctx, *attempt)
+	}
+	if err == nil {
 		assignment.Discovery, err = d.discovery(ctx, *attempt)
 	}
 	if err == nil {

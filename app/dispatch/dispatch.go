@@ -114,6 +114,7 @@ type Store interface {
 	// Peek gives nil for a repository or a card that is not known.
 	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
 	Occurrences(ctx context.Context, repo forge.RepoID, since time.Time) ([]retro.Occurrence, error)
+	Study(ctx context.Context, repo forge.RepoID, since time.Time) (job.Study, error)
 	Attempt(ctx context.Context, id job.Attempt) (Attempt, error)
 	// SettleUsage takes the last figures of an attempt that has no result, even if it was stopped.
 	SettleUsage(ctx context.Context, id job.Attempt, used job.Usage) error

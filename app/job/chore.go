@@ -10,16 +10,8 @@ type ChoreOptions struct {
 	NeedsCriteria bool `json:"needs_criteria,omitempty"`
 	NeedsFiles    bool `json:"needs_files,omitempty"`
 
+	// Lessons are those that the card has drafted before, which its branch may have.
 	Lessons []Lesson `json:"lessons,omitempty"`
-}
-
-// LessonID stays the same when a lesson is reworded.
-type LessonID string
-
-// Lesson is advice for a coder, all in Drover's own words.
-type Lesson struct {
-	ID   LessonID `json:"id"`
-	Text string   `json:"text"`
 }
 
 // Observation is what a chore found on one topic.

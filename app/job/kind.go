@@ -42,7 +42,8 @@ const (
 	// Onboard looks the base over, runs its setup and gate, and adds what is missing
 	// and safe. It yields Result.Checkup.
 	Onboard Kind = "onboard"
-	// Teach adds those of ChoreOptions.Lessons to AGENTS.md that it lacks. It yields Result.Checkup.
+	// Teach has a coder that can only read draft lessons from Assignment.Study. The runner
+	// adds those that hold to AGENTS.md. It yields Result.Lessons and Result.Checkup.
 	Teach Kind = "teach"
 	// Ask has a coder that can only read answer the question in Order.Feedback. It
 	// yields Result.Deliverable.
@@ -60,7 +61,7 @@ var kinds = map[Kind]kindRow{
 	Task:      {mainWork, withCoder, noCommit, "do the task"},
 	Plan:      {mainWork, withCoder, mayCommit, "plan it"},
 	Onboard:   {mainWork, withoutCoder, mayCommit, "look the repository over"},
-	Teach:     {mainWork, withoutCoder, mayCommit, "add the lessons to `AGENTS.md`"},
+	Teach:     {mainWork, withCoder, mayCommit, "draft lessons for `AGENTS.md`"},
 	Fix:       {round, withCoder, mustCommit, "mend the failing checks"},
 	Resolve:   {round, withCoder, mustCommit, "settle the conflict with the base"},
 	Restack:   {round, withoutCoder, mustCommit, "bring the branch up to date with what it is built on"},
@@ -131,8 +132,8 @@ func (k Kind) MustCommit() bool { return kinds[k].commits == mustCommit }
 // NeedsCoder reports whether jobs of this kind run a coder.
 func (k Kind) NeedsCoder() bool { return kinds[k].coder == withCoder }
 
-// IsChore reports whether jobs of this kind do a card's main work without a coder.
-func (k Kind) IsChore() bool { return k.Begins() && !k.NeedsCoder() }
+// IsChore reports whether jobs of this kind end in a commit that the runner writes itself.
+func (k Kind) IsChore() bool { return k == Onboard || k == Teach }
 
 // MergesBase reports whether jobs of this kind merge the base into the card's branch.
 func (k Kind) MergesBase() bool { return k == Resolve || k == Restack }
@@ -145,7 +146,9 @@ func (k Kind) Judges() bool { return kinds[k].role == judgement }
 func (k Kind) Begins() bool { return kinds[k].role == mainWork }
 
 // Talks reports whether the coder of such a job can ask people, and be steered by them.
-func (k Kind) Talks() bool { return k.NeedsCoder() && (k.Begins() || kinds[k].role == round) }
+func (k Kind) Talks() bool {
+	return k.NeedsCoder() && !k.IsChore() && (k.Begins() || kinds[k].role == round)
+}
 
 // IsSideWork reports whether jobs of this kind leave their card where it is, if they have one.
 func (k Kind) IsSideWork() bool { return kinds[k].role == sideWork || k.IsOneOff() }

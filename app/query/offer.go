@@ -65,7 +65,11 @@ func preview(deliverable string) string {
 func (r Run) withoutOffer() Run {
 	if r.Result != nil {
 		result := *r.Result
-		result.Deliverable, result.Outline, result.Draft, result.Checkup = preview(result.Deliverable), nil, nil, nil
+		result.Deliverable = preview(result.Deliverable)
+		result.Outline = nil
+		result.Draft = nil
+		result.Checkup = nil
+		result.Lessons = nil
 		r.Result = &result
 	}
 	return r

@@ -11,8 +11,6 @@ import (
 const (
 	// MemoryDays is how far back the lessons of prompts and proposals look.
 	MemoryDays = 30
-	// lessonAfter is the number of cards on which a class stops being bad luck.
-	lessonAfter = 2
 	// perPrompt keeps lessons from crowding the task out.
 	perPrompt = 3
 )
@@ -23,7 +21,7 @@ func Since(now time.Time, days int) time.Time { return now.AddDate(0, 0, -days) 
 // Audience is who can act on a lesson.
 type Audience string
 
-// The audiences. Only a coder's lessons go into prompts and AGENTS.md.
+// The audiences. Only a coder's lessons go into prompts.
 const (
 	Coders      Audience = "coders"
 	Maintainers Audience = "maintainers"
@@ -82,8 +80,6 @@ type Setback struct {
 	Lesson *Lesson `json:"lesson,omitempty" doc:"Given once the class has been seen on two cards."`
 }
 
-func (f Setback) teaches() bool { return f.Lesson != nil && f.Lesson.For == Coders }
-
 const maxLatest = 5
 
 // Group sums one repository's occurrences up, with the class on most cards first.
@@ -97,7 +93,7 @@ func Group(occurrences []Occurrence) []Setback {
 		cards := slices.Compact(slices.Sorted(slices.Values(all)))
 		slices.Reverse(cards)
 		failure := Setback{Class: class, Times: len(all), Cards: len(cards), Latest: cards[:min(len(cards), maxLatest)]}
-		if known, ok := advice[class]; ok && len(cards) >= lessonAfter {
+		if known, ok := advice[class]; ok && len(cards) >= job.MinLessonCards {
 			failure.Lesson = &Lesson{Text: known.text, For: known.audience}
 		}
 		failures = append(failures, failure)
@@ -106,21 +102,16 @@ func Group(occurrences []Occurrence) []Setback {
 	return failures
 }
 
-// Lessons are all that the occurrences hold for coders, most needed first.
-func Lessons(occurrences []Occurrence) (lessons []job.Lesson) {
-	for _, failure := range Group(occurrences) {
-		if failure.teaches() {
-			lessons = append(lessons, job.Lesson{ID: job.LessonID(failure.Class), Text: failure.Lesson.Text})
-		}
-	}
-	return lessons
-}
-
 // Teaches reports whether the prompts of such jobs carry lessons.
 func Teaches(kind job.Kind) bool { return kind == job.Build || kind.Fixes() }
 
-// ForPrompt is the few lessons that a prompt carries.
+// ForPrompt is the few lessons that a prompt carries, most needed first.
 func ForPrompt(occurrences []Occurrence) []job.Lesson {
-	lessons := Lessons(occurrences)
+	var lessons []job.Lesson
+	for _, failure := range Group(occurrences) {
+		if failure.Lesson != nil && failure.Lesson.For == Coders {
+			lessons = append(lessons, job.Lesson{ID: job.LessonID(failure.Class), Text: failure.Lesson.Text})
+		}
+	}
 	return lessons[:min(len(lessons), perPrompt)]
 }

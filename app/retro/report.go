@@ -18,6 +18,8 @@ type Attempt struct {
 	Tier           job.Tier
 	Coder          string
 	Cause, Outcome Class
+	// HasEvidence says that a coder could learn from it.
+	HasEvidence bool
 }
 
 // Block is a time that a card was blocked.
@@ -71,10 +73,8 @@ type Report struct {
 	Rates
 	Coders   []CoderRates `json:"coders"`
 	Failures []Setback    `json:"failures"`
+	Teaches  bool         `json:"teaches" doc:"Reviewers, the gate or CI have sent two or more cards back, so a coder may find lessons for AGENTS.md."`
 }
-
-// Teaches reports whether it has a lesson for coders.
-func (r Report) Teaches() bool { return slices.ContainsFunc(r.Failures, Setback.teaches) }
 
 // fate is how one card has fared.
 type fate struct {
@@ -85,6 +85,13 @@ type fate struct {
 // Review sums a history up.
 func Review(history History) Report {
 	report := Report{Coders: []CoderRates{}, Failures: Group(Occurrences(history.Attempts))}
+	sentBack := map[int]bool{}
+	for _, attempt := range history.Attempts {
+		if attempt.HasEvidence {
+			sentBack[attempt.Card] = true
+		}
+	}
+	report.Teaches = len(sentBack) >= job.MinLessonCards
 	fates := fatesOf(history)
 	byCoder := map[string][]*fate{}
 	for _, card := range fates {

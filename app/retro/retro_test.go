@@ -59,10 +59,10 @@ func TestRatesGoToTheCoderThatTriedFirst(t *testing.T) {
 			{Card: 2, Kind: job.Build, Tier: 1, Coder: "small", Outcome: noDiff},
 			{Card: 2, Kind: job.Build, Tier: 2, Coder: "big", Outcome: noDiff},
 			{Card: 3, Kind: job.Build, Tier: 1, Coder: "small"},
-			{Card: 3, Kind: job.Fix, Tier: 1, Coder: "big", Cause: retro.RedChecks},
+			{Card: 3, Kind: job.Fix, Tier: 1, Coder: "big", Cause: retro.RedChecks, HasEvidence: true},
 			{Card: 4, Kind: job.Task, Tier: 2, Coder: "big"},
 			// Its build was before the period.
-			{Card: 5, Kind: job.Fix, Tier: 1, Coder: "big", Cause: retro.RedChecks},
+			{Card: 5, Kind: job.Fix, Tier: 1, Coder: "big", Cause: retro.RedChecks, HasEvidence: true},
 		},
 		Blocks: []retro.Block{{Card: 2, Class: rule.BlockNoDiff}, {Card: 2, Class: rule.BlockBudget}, {Card: 1, Class: rule.BlockTransient}, {Card: 4, Class: rule.BlockManual}, {Card: 5, Class: rule.BlockCI}},
 	})
@@ -78,7 +78,7 @@ func TestRatesGoToTheCoderThatTriedFirst(t *testing.T) {
 	} {
 		same(t, "a failure", report.Failures[i], want)
 	}
-	same(t, "whether it teaches", report.Teaches(), true)
+	same(t, "whether it teaches", report.Teaches, true)
 	same(t, "the rates of no history", retro.Review(retro.History{}).Rates, retro.Rates{})
 }
 
@@ -95,6 +95,5 @@ func TestAPromptGetsTheThreeCommonestLessonsForCoders(t *testing.T) {
 		}
 		return ids
 	}
-	same(t, "all lessons", ids(retro.Lessons(occurrences)), []job.LessonID{"timeout", "red-gate", "no-diff", "red-checks"})
 	same(t, "a prompt's", ids(retro.ForPrompt(occurrences)), []job.LessonID{"timeout", "red-gate", "no-diff"})
 }

@@ -17,7 +17,7 @@ func newRetroCommand() *cobra.Command {
 	cmd.Example = "  drover retro acme\n  drover retro acme/app --propose"
 	var in query.RetroQuery
 	cmd.Flags().IntVar(&in.Days, "days", 0, fmt.Sprintf("how many days to look back (default %d)", retro.MemoryDays))
-	propose := cmd.Flags().Bool("propose", false, "open a pull request that adds one repository's new lessons to its AGENTS.md")
+	propose := cmd.Flags().Bool("propose", false, "have a coder draft lessons from one repository's reviews and red checks, as a pull request on its AGENTS.md")
 	pageFlags(cmd, &in.Limit, &in.After)
 	cmd.MarkFlagsMutuallyExclusive("propose", "days")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -44,6 +44,9 @@ func showRetro(s *screen, out query.Retro) {
 	}
 	for _, b := range boards {
 		showFailures(s, b)
+		if b.Teaches {
+			s.line("\n'drover retro %s --propose' has a coder draft lessons for AGENTS.md, from what was sent back.", b.Repo)
+		}
 	}
 	showNext(s, out.Next)
 }
@@ -65,8 +68,5 @@ func showFailures(s *screen, b query.BoardRetro) {
 		if lesson := failure.Lesson; lesson != nil {
 			s.line("\nLesson of %s, for %s:\n  %s", failure.Class, lesson.For, lesson.Text)
 		}
-	}
-	if b.Teaches() {
-		s.line("\n'drover retro %s --propose' proposes the coders' lessons for AGENTS.md.", b.Repo)
 	}
 }

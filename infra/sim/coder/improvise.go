@@ -24,6 +24,8 @@ func (t *turn) improvise(ctx context.Context) error {
 	switch {
 	case asksForCommands(t.prompt):
 		summary = noCommands
+	case asksForLessons(t.prompt):
+		summary = teach(t.prompt, recurring(t.prompt))
 	case asksForReview(t.prompt):
 		summary = disclaimer + "It finds nothing wrong.\n\n```json\n{\"findings\": []}\n```"
 	case isFollowUp(t.prompt): // it has no second idea

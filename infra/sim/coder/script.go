@@ -13,8 +13,8 @@ import (
 
 // Script says how to answer prompts. The first rule that matches wins, and a
 // prompt that matches none is improvised. Only a rule whose Match has
-// "## Setup and gate" answers a prompt for those commands, and only one with
-// "asks" answers a person's question.
+// "## Setup and gate" answers a prompt for those commands, only one with
+// "## Lessons to draft" a prompt for lessons, and only one with "asks" a person's question.
 type Script []Rule
 
 // Rule answers the prompts that contain Match and each of All.
@@ -42,6 +42,8 @@ type Step struct {
 	// file that it lists, both sides of a conflict, or a clean review. It reports
 	// each requirement done and replies to each comment.
 	Improvise bool `json:"improvise,omitempty"`
+	// Teach answers a prompt for lessons.
+	Teach []Lesson `json:"teach,omitempty"`
 	// Say sends this text as part of the reply.
 	Say string `json:"say,omitempty"`
 	// Cost adds US dollars to the cost that the session reports.
@@ -84,6 +86,10 @@ func (s Script) stepsFor(prompt string) []Step {
 	for _, rule := range s {
 		// A rule that was written for a card's work must not do it when the coder is only asked for commands.
 		if asksForCommands(prompt) && !strings.Contains(rule.Match, commandsHeading) {
+			continue
+		}
+		// Nor when it is asked for lessons, from the words and the logs of such work.
+		if asksForLessons(prompt) && !strings.Contains(rule.Match, lessonsHeading) {
 			continue
 		}
 		// Nor when someone only asks about the card.

@@ -36,6 +36,7 @@ func (t *turn) play(ctx context.Context, steps []Step) error {
 			{step.Write != nil, func() error { return t.write(ctx, *step.Write) }},
 			{step.Run != "", func() error { return t.run(ctx, step.Run) }},
 			{step.Improvise, func() error { return t.improvise(ctx) }},
+			{step.Teach != nil, func() error { return t.send(ctx, acp.UpdateAgentMessageText(teach(t.prompt, step.Teach))) }},
 			{step.Say != "", func() error { return t.send(ctx, acp.UpdateAgentMessageText(step.Say)) }},
 			{step.Cost != 0, func() error { return t.reportCost(ctx) }},
 			{step.WaitFor != "", func() error { return t.waitFor(ctx, step.WaitFor) }},

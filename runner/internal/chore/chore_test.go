@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -168,22 +167,4 @@ func TestWorkflows(t *testing.T) {
 		})
 	}
 	expect(t, chore.Look(fstest.MapFS{"Jenkinsfile": {}}, usualOrder()).Onboard(green, nothing), "CI", job.Undecided, "`Jenkinsfile`")
-}
-
-func TestLessonsAreAddedOnce(t *testing.T) {
-	lessons := []job.Lesson{{ID: "a", Text: "Run the tests."}, {ID: "b", Text: "Keep it small."}, {ID: "c", Text: "Edit early."}}
-	const before, after = "# Notes\n\nkeep it\nsmall.\n\n## Lessons from earlier work\n\n", "- Reworded. <!-- drover:a -->\n\n## Style\n"
-	root := checkout(t, files{"AGENTS.md": "-> CLAUDE.md", "CLAUDE.md": before + after})
-	must(0, must(chore.Teach(root.FS(), lessons, nothing)).Write(root))
-	if got := read(root, "CLAUDE.md"); got != before+"- Edit early. <!-- drover:c -->\n"+after {
-		t.Errorf("the file is %q", got)
-	}
-	if !must(chore.Teach(root.FS(), lessons, nothing)).Empty() {
-		t.Error("they are proposed again")
-	}
-
-	outside := filepath.Join(t.TempDir(), "notes.md")
-	if _, err := chore.Teach(checkout(t, files{"AGENTS.md": "-> " + outside}).FS(), lessons, nothing); err == nil {
-		t.Error("a link out of the repository was followed")
-	}
 }

@@ -1,4 +1,4 @@
-// Package chore works out the commits that a runner writes without a coder:
+// Package chore works out the commits that a runner writes itself:
 // those that onboard a repository, and those that add lessons to its AGENTS.md.
 package chore
 
@@ -16,19 +16,23 @@ import (
 
 // Proposal is what a chore has found, and what it would add.
 type Proposal struct {
-	Checkup   []job.Observation
+	Checkup []job.Observation
+	// Lessons are those among the additions.
+	Lessons   []job.Lesson
 	additions []addition
 }
 
 // addition is a new file, or lines for a file that may exist. Neither changes
-// a byte that is there, and making one twice does no more than once.
+// a byte that people wrote, and making one twice does no more than once.
 type addition struct {
 	path string
-	// text is the whole of a new file.
+	// text is the whole of a new file, or what comes before its lines.
 	text string
 	// lines go below heading, which is added at the end if the file lacks it.
 	heading string
 	lines   []string
+	// withdrawn are lines of an earlier proposal on the same branch, which go.
+	withdrawn []string
 }
 
 // Ignores reports whether git would leave a new file out of a commit.
@@ -60,8 +64,11 @@ func (p *Proposal) Write(root *os.Root) error {
 			return err
 		}
 		text := more.text
+		if err == nil {
+			text = withoutLines(string(was), more.withdrawn)
+		}
 		if more.lines != nil {
-			text = withLines(string(was), more.heading, more.lines)
+			text = withLines(text, more.heading, more.lines)
 		} else if err == nil {
 			continue
 		}
@@ -70,6 +77,11 @@ func (p *Proposal) Write(root *os.Root) error {
 		}
 	}
 	return nil
+}
+
+func withoutLines(text string, lines []string) string {
+	rows := slices.Collect(strings.Lines(text))
+	return strings.Join(slices.DeleteFunc(rows, func(row string) bool { return slices.Contains(lines, strings.TrimSpace(row)) }), "")
 }
 
 // withLines puts the lines that text lacks right below the heading, and ends them as text ends its own.

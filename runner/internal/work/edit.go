@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -171,6 +172,9 @@ func (e *Editor) CommitAndJudge(ctx context.Context) error {
 		return err
 	}
 	e.judged = e.Tree.Head()
+	if e.Result.Gate.Verdict == job.Failed {
+		e.Result.FirstRed = cmp.Or(e.Result.FirstRed, e.Result.Gate)
+	}
 	if unformatted != nil {
 		e.Log.Warn("the work is not formatted", "error", unformatted)
 		e.Result.Gate = gate.WithNote(e.Result.Gate, unformatted.Error())

@@ -98,6 +98,11 @@ func (w *world) play(ctx context.Context, s story) error {
 		return err
 	}
 	threads = append(threads, stacked...)
+	if s.cast != nil {
+		if err := w.playLessons(ctx); err != nil {
+			return err
+		}
+	}
 	w.print("\nEvery card is merged and done.")
 	if err := w.showProject(threads); err != nil {
 		return err

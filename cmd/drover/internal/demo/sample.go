@@ -70,7 +70,7 @@ func sampleStory() story {
 		},
 		update: &bump,
 		stack:  stackIssues,
-		script: slices.Concat(sampleScript, stackScript),
+		script: slices.Concat(sampleScript, stackScript, lessonsScript),
 	}
 }
 

@@ -119,15 +119,7 @@ func TestRetro(t *testing.T) {
 		refused.wait(w.T)
 		w.expectText("a reader's refusal", refused.stderr.String(), "--role dispatch")
 		w.expectText("the tool's answer", w.askTool(w.apiToken, "retro"), lesson)
-		console := w.signedInAs("maintainer")
-		console.open(w.url+"/repos/"+repo, nil, http.StatusOK, "50% (2)", lesson, "Propose for AGENTS.md")
-
-		const proposal = 7
-		console.open(w.url+"/repos/"+repo+"/lessons", url.Values{}, http.StatusOK)
-		w.expectText("a second proposal", w.operate("retro", repo, "--propose"), "#7 is under way", lesson)
-		w.awaitNext(proposal, "never merges its own")
-		w.land(proposal)
-		w.expectText("AGENTS.md", must(w.maintainer.File(repo, "main", "AGENTS.md")), "## Lessons from earlier work\n\n- "+lesson)
-		w.expectText("a third proposal", w.operate("retro", repo, "--propose"), "no new lesson")
+		w.signedInAs("maintainer").open(w.url+"/repos/"+repo, nil, http.StatusOK, "50% (2)", lesson)
+		w.expectText("a proposal", w.operate("retro", repo, "--propose"), "no new lesson", "fewer than two cards")
 	})
 }

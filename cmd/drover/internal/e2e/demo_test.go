@@ -34,7 +34,8 @@ func TestDemo(t *testing.T) {
 				"calls a function that the new version lacks", "Done         P2  Bump frames",
 				"Nobody pressed Merge", "Every card is merged and done.",
 				"since acme/app#1 is merged in the other account", "globex/lib#1  Done",
-				"is stacked on #4", "pull request #8 into main; files changed: 1", "globex/lib#5  Done")
+				"is stacked on #4", "pull request #8 into main; files changed: 1", "globex/lib#5  Done",
+				"proposes: Give each new script a test of the same name in `tests/`, which `sh test.sh` runs. (#2, #4)")
 		})
 	}
 }

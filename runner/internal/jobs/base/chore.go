@@ -31,14 +31,6 @@ func Onboard(ctx context.Context, j *work.Job) error {
 	})
 }
 
-// Teach adds lessons to AGENTS.md.
-func Teach(ctx context.Context, j *work.Job) error {
-	return doChore(ctx, j, func(_ context.Context, _ *work.Checkout, files *os.Root, ignores chore.Ignores) (*chore.Proposal, error) {
-		proposal, err := chore.Teach(files.FS(), j.Order.Chore.Lessons, ignores)
-		return proposal, unwritable(err)
-	})
-}
-
 func doChore(ctx context.Context, j *work.Job, propose proposer) error {
 	proposal, err := onCleanBase(ctx, j, propose)
 	if err != nil {

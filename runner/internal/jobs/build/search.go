@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -140,6 +141,7 @@ func asked(c solve.Candidate) bool { return c.Failure != nil && c.Failure.Class 
 func (s *searching) collect(child *work.Job) {
 	s.results = append(s.results, child.Result)
 	s.Result.Usage = s.Result.Usage.Plus(child.Result.Usage)
+	s.Result.FirstRed = cmp.Or(s.Result.FirstRed, child.Result.FirstRed)
 	if child.Tree != nil && child.Tree.IsSpare() {
 		s.Spares = append(s.Spares, child)
 	}

@@ -1,0 +1,76 @@
+package job
+
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
+// Limits on what a Teach proposes.
+const (
+	// MinLessonCards is the number of cards on which something stops being bad luck.
+	MinLessonCards = 2
+	MaxLessons     = 8
+	// MaxLesson is the most bytes of one, as its coder writes it.
+	MaxLesson = 300
+)
+
+// LessonID names one of Drover's own lessons.
+type LessonID string
+
+// Lesson is advice for a coder. One with an ID is in Drover's own words. Any other
+// was drafted by a coder, and reaches a prompt only from a file that a person has merged.
+type Lesson struct {
+	ID   LessonID `json:"id,omitempty"`
+	Text string   `json:"text"`
+	// Cards are those that show it, and Drawn is the evidence from them.
+	Cards []int        `json:"cards,omitempty"`
+	Drawn []EvidenceID `json:"drawn,omitempty"`
+	// Example is the start of one piece of that evidence. It tells a later coder
+	// what the lesson was about, in words that no coder wrote.
+	Example string `json:"example,omitempty"`
+}
+
+// Study is what the coder of a Teach learns from.
+type Study struct {
+	// Evidence comes newest first.
+	Evidence []Evidence `json:"evidence,omitempty"`
+	// Decided are the lessons of earlier proposals, which people have merged, struck out or rejected.
+	Decided []Lesson `json:"decided,omitempty"`
+}
+
+// Evidence is one thing that was asked of a card's work, or that refused it.
+type Evidence struct {
+	Card   int            `json:"card"`
+	Source EvidenceSource `json:"source"`
+	Text   string         `json:"text"`
+}
+
+// EvidenceSource says who is behind a piece of evidence.
+type EvidenceSource string
+
+// The sources.
+const (
+	FromPerson EvidenceSource = "person"
+	// FromBot is one of the policy's trust.reviewers.
+	FromBot EvidenceSource = "bot"
+	// FromGate and FromCI are output, which any code may have written.
+	FromGate EvidenceSource = "gate"
+	FromCI   EvidenceSource = "ci"
+)
+
+// EvidenceID is the same in every study.
+type EvidenceID string
+
+// ID is made from the card and the text.
+func (e Evidence) ID() EvidenceID {
+	return EvidenceID(fmt.Sprintf("%d-%.4x", e.Card, sha256.Sum256([]byte(e.Text))))
+}
+
+// Cards counts those that the evidence is from.
+func (s Study) Cards() int {
+	cards := map[int]bool{}
+	for _, evidence := range s.Evidence {
+		cards[evidence.Card] = true
+	}
+	return len(cards)
+}
