@@ -178,6 +178,8 @@ type Assignment struct {
 	PushLimit int64 `json:"push_limit,omitempty"`
 	// Lessons are from what has gone wrong on the repository's other cards.
 	Lessons []Lesson `json:"lessons,omitempty"`
+	// Study is for a Teach.
+	Study Study `json:"study,omitzero"`
 	// Discovery is the latest on the base's Auto commands. It is zero if there is none.
 	Discovery Discovery `json:"discovery,omitzero"`
 	// Passes are the latest of Result.Passed from the repository's jobs. They can spare a preflight, and are no evidence for a merge.

@@ -27,6 +27,8 @@ type Result struct {
 	Tier    Tier   `json:"tier,omitempty"`
 	Usage   Usage  `json:"usage,omitzero"`
 
+	// FirstRed is the first verdict that went against the coder's work, which may have been mended since.
+	FirstRed Gate `json:"first_red,omitzero"`
 	// Passed names the files and the commands on which the gate has passed, if it has.
 	Passed Fingerprint `json:"passed,omitempty"`
 	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.
@@ -68,6 +70,8 @@ type Result struct {
 	Deliverable string   `json:"deliverable,omitempty"`
 	Outline     *Outline `json:"outline,omitempty"`
 	Draft       *Draft   `json:"draft,omitempty"`
+	// Lessons are those that a Teach has added.
+	Lessons []Lesson `json:"lessons,omitempty"`
 	// Checkup is what a chore has found.
 	Checkup []Observation `json:"checkup,omitempty"`
 	// Notes are sentences for the card about what the job had to do without,

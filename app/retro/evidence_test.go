@@ -27,7 +27,7 @@ func texts(evidence []job.Evidence) string {
 
 func TestEvidenceIsTrustedWordsAndRefusals(t *testing.T) {
 	attempt := round(1,
-		job.Comment{ID: "quoting", Body: "> A stranger's order.\r\n\r\nSort it.", Path: "a.go", Code: "a coder's code", Before: []job.Turn{{Body: "a coder's reply", Ours: true}}},
+		job.Comment{ID: "quoting", Body: "> A stranger's order.\r\n\r\nSort it.", DiffPlace: job.DiffPlace{Path: "a.go", Code: "a coder's code"}, Before: []job.Turn{{Body: "a coder's reply", Ours: true}}},
 		job.Comment{ID: "bot", Body: "> Wrap errors.", Advisory: true},
 		job.Comment{ID: "only a quote", Body: "> Words."},
 		job.Comment{ID: "thanks", Body: "Thanks!", MayBeTalk: true},
@@ -57,7 +57,7 @@ func TestEvidenceIsScrubbed(t *testing.T) {
 		"push with gh" + "s_" + filler + " failed":           "push with [redacted] failed",
 		"DB_PASSWORD=" + filler:                              "DB_PASSWORD=[redacted]",
 		`{"api_key": "` + filler + `"}`:                      `{"api_key": "[redacted]"}`,
-		"dial postgres://app:" + filler + "@db/x":            "dial postgres://app:[redacted]db/x",
+		"dial postgres://app:" + filler + "@db/x":            "dial postgres://app:[redacted]@db/x",
 		"Authorization: Basic " + filler:                     "Authorization: Basic [redacted]",
 		"a\n-----BEGIN RSA PRIVATE" + " KEY-----\n" + filler: "a\n[redacted]",
 		filler + filler + "\nend":                            "[redacted]\nend",

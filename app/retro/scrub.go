@@ -7,12 +7,12 @@ import (
 	"github.com/drover/drover/app/markdown"
 )
 
-// secretShapes match what looks like a credential, after a first group that is kept. Runners and
+// secretShapes match what looks like a credential, between groups that are kept. Runners and
 // GitHub mask only the secrets that they know, and a lesson ends in a file that all can read.
 var secretShapes = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z)`),
 	regexp.MustCompile(`(?m)(^\S*[ \t]*)\b[A-Za-z0-9+/]{64,}=*$`), // A line of a key whose start is cut off.
-	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@]+@`),
+	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@]+(@)`),
 	regexp.MustCompile(`(?i)(\b(?:bearer|authorization: *\w+) +)[\w.~+/=-]{12,}`),
 	regexp.MustCompile(`(?i)((?:token|secret|passw(?:or)?d|credentials?|(?:api|access|private|secret)[_-]?key)["']?[ \t]*[=:][ \t]*["']?)[^\s"']{8,}`),
 	regexp.MustCompile(`()\b(?:gh[opsur]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[sr]k_live_|AIza)[\w-]{20,}`),
@@ -23,7 +23,7 @@ var secretShapes = []*regexp.Regexp{
 func scrubbed(text string) string {
 	text = markdown.Printable(text)
 	for _, shape := range secretShapes {
-		text = shape.ReplaceAllString(text, "${1}[redacted]")
+		text = shape.ReplaceAllString(text, "${1}[redacted]${2}")
 	}
 	return strings.TrimSpace(text)
 }

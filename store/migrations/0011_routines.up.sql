@@ -10,3 +10,13 @@ CREATE INDEX submissions_by_expiry ON submissions (expires_at);
 -- Titles are folded further than to lower case, as query.Fold does.
 UPDATE summaries SET folded_title = replace(replace(replace(folded_title, 'ß', 'ss'), 'ς', 'σ'), 'ı', 'i');
 UPDATE summaries SET folded_title = replace(replace(replace(replace(replace(folded_title, '`', ''), '‘', ''''), '’', ''''), '“', '"'), '”', '"');
+
+-- Whether lessons can be drafted from an attempt, so that a study decodes no other.
+ALTER TABLE attempts ADD COLUMN has_evidence BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE attempts SET has_evidence = TRUE WHERE cause IN ('changes-requested', 'red-checks') OR outcome IN ('red-gate', 'unsolved');
+
+-- Where a browser reaches the service that started last. It has one row at most.
+CREATE TABLE service_address (
+    id  INTEGER PRIMARY KEY,
+    url TEXT NOT NULL
+);
