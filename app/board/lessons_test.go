@@ -52,7 +52,7 @@ func TestTheReviewGateLeavesLessonsToAPerson(t *testing.T) {
 	b.finish(1, drafted("Sort the list."))
 	b.ci(forge.CheckPassed)
 	b.expect(board.InReview, "", "never merges its own")
-	same(t, "whether the check that a base may require is there", b.pull().Checks.In(forge.CheckPassed).Has("Drover review"), true)
+	same(t, "whether the check that a base may require is there", b.Read(1).Pull.Checks.In(forge.CheckPassed).Has("Drover review"), true)
 }
 
 func TestNothingIsStackedOnLessons(t *testing.T) {

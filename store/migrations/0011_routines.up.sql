@@ -15,8 +15,9 @@ UPDATE summaries SET folded_title = replace(replace(replace(replace(replace(fold
 ALTER TABLE attempts ADD COLUMN has_evidence BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE attempts SET has_evidence = TRUE WHERE cause IN ('changes-requested', 'red-checks') OR outcome IN ('red-gate', 'unsolved');
 
--- Where a browser reaches the service that started last. It has one row at most.
-CREATE TABLE service_address (
-    id  INTEGER PRIMARY KEY,
-    url TEXT NOT NULL
+-- Where the services that started last take requests.
+CREATE TABLE addresses (
+    listen_url TEXT PRIMARY KEY,
+    public_url TEXT NOT NULL,
+    started_at BIGINT NOT NULL
 );
