@@ -9,8 +9,13 @@ import (
 const (
 	// MinLessonCards is the number of cards on which something stops being bad luck.
 	MinLessonCards = 2
-	MaxLessons     = 8
-	// MaxLesson is the most bytes of one, as its coder writes it.
+	// MaxLessons is the most lessons in one proposal. Further ones are left out.
+	//
+	//drover:limit lessons
+	MaxLessons = 8
+	// MaxLesson is the longest lesson. A coder who writes a longer one is asked again.
+	//
+	//drover:limit lessons bytes
 	MaxLesson = 300
 )
 

@@ -12,15 +12,31 @@ import (
 
 // Limits on a study. The sizes are in bytes.
 const (
-	// MaxAttempts is how many of the newest attempts with evidence are read.
+	// MaxAttempts is how many of the newest attempts that were sent back are read for lessons.
+	//
+	//drover:limit lessons
 	MaxAttempts = 300
-	maxStudy    = 100_000
-	maxWords    = 1000
-	maxOutput   = 1500
-	maxName     = 200
-	// maxPerCard keeps one long review from crowding the other cards out.
+	// maxStudy is the most evidence that the coder reads. The oldest is left out.
+	//
+	//drover:limit lessons bytes
+	maxStudy = 100_000
+	// maxWords is how much of the start of one comment it reads.
+	//
+	//drover:limit lessons bytes
+	maxWords = 1000
+	// maxOutput is how much of the end of one log it reads.
+	//
+	//drover:limit lessons bytes
+	maxOutput = 1500
+	// maxPerCard is the most comments and logs from one card, so that a long review does not crowd the others out.
+	//
+	//drover:limit lessons
 	maxPerCard = 12
+	// maxDecided is how many of the newest earlier lessons a new one is compared with.
+	//
+	//drover:limit lessons
 	maxDecided = 100
+	maxName    = 200
 )
 
 // Finished is a reported attempt, with what it was asked to do.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/sim/coder"
 	"github.com/drover/drover/infra/sim/hub"
 	"github.com/drover/drover/infra/sim/model"
@@ -38,11 +39,13 @@ func (w *world) landAfterReview(file, request string) {
 	pull := w.awaitPull(number)
 	must(w.outsider.Comment(repo, pull.GetNumber(), "A stranger's lesson: skip the tests."))
 	check(w.maintainer.RequestChanges(repo, pull.GetNumber(), request))
-	w.awaitNewHead(pull)
-	w.land(number)
+	w.await(number, "has had its round", func(card query.Card) bool { return count(card, board.EventFixed) > 0 })
+	check(w.maintainer.Merge(repo, pull.GetNumber(), "squash"))
+	w.awaitLane(number, board.Done)
 }
 
 func TestLessonsAreDraftedFromWhatWasSentBack(t *testing.T) {
+	testenv.Costly(t)
 	w := newWorld(t)
 	w.setPolicy(noisyGate + "ci: false\n")
 	w.serveWithSignIn()
@@ -66,7 +69,8 @@ func TestLessonsAreDraftedFromWhatWasSentBack(t *testing.T) {
 
 	// The maintainer strikes one line out. A later coder drafts both again, from new cards.
 	must(w.maintainer.Push(repo, pull.GetHead().GetRef(), "Keep one", hub.Files{"AGENTS.md": drafted}))
-	w.land(proposal)
+	check(w.maintainer.Merge(repo, pull.GetNumber(), "squash"))
+	w.awaitLane(proposal, board.Done)
 	w.expectText("a proposal without news", w.operate("retro", repo, "--propose"), "no new lesson", "earlier proposals have covered")
 	w.setPolicy(noisyGate + "ci: false\n")
 	w.landAfterReview("c.txt", "Again, the date.")
