@@ -28,7 +28,7 @@ func TestNoCoderReadsLessonsBeforeTheyAreMerged(t *testing.T) {
 		"a review":   func(b *bench) { b.Review(maintainer, 1, "Reword it.", true) },
 		"a command":  func(b *bench) { b.say("/drover fix Reword it.") },
 		"a conflict": func(b *bench) { b.ChangePull(1, func(pull *forge.Pull) { pull.Conflicts = true }) },
-		"red CI":     func(b *bench) {
+		"red CI": func(b *bench) {
 			b.ci(forge.CheckFailed)
 			b.settle()
 			b.ci(forge.CheckFailed) // The rerun.

@@ -74,5 +74,8 @@ func (w *world) followLessons(ctx context.Context, t *thread) error {
 	if err := lint(w, t, pull.GetHead().GetSHA()); err != nil {
 		return err
 	}
+	if err := person.Approve(t.repo, pull.GetNumber()); err != nil {
+		return err
+	}
 	return w.merge(person, t)
 }
