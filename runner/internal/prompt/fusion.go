@@ -52,10 +52,14 @@ func (t Task) Fusion(request solve.Request, files []File) string {
 	return p.String()
 }
 
+// shortFile is the size above which a file that fusion has halved counts as abridged, not rewritten. That answer is sent
+// back.
+//
+//drover:limit coders bytes
+const shortFile = 500
+
 // ReadRewrite returns the new content of some of the files that were shown.
 func ReadRewrite(messages []string, shown []File) ([]File, error) {
-	// A longer file that has lost half its text was abridged, not rewritten.
-	const shortFile = 500
 	answer, err := readJSON[rewrite](messages, "files")
 	if err != nil {
 		return nil, err

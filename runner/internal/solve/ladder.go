@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// stuckAfter is how many identical failures end a search.
+	// stuckAfter is how many identical failures end a search. So do as many candidates that pass only by changing old tests.
 	//
 	//drover:limit coders
 	stuckAfter = 3
