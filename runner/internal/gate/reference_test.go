@@ -24,7 +24,7 @@ var smallProjects = []struct {
 	{"Rust", commit{"Cargo.toml": ""}},
 	{"uv", commit{"pyproject.toml": "[project]\nname = 'a'\n[dependency-groups]\ndev = ['pytest']", "uv.lock": "", "tests/test_a.py": ""}},
 	{"Poetry", commit{"pyproject.toml": "[tool.poetry]\nname = 'a'", "poetry.lock": "", "tests/test_a.py": ""}},
-	{"PDM, with a `test` script", commit{"pyproject.toml": "[tool.pdm.scripts]\ntest = 'pytest'", "pdm.lock": ""}},
+	{"PDM, with a `test` script", commit{"pyproject.toml": "[tool.pdm.scripts]\ntest = 'pytest'", "pdm.lock": "", "tests/test_a.py": ""}},
 	{"Pipenv", commit{"Pipfile": "", "Pipfile.lock": "", "tests/test_a.py": ""}},
 	{"tox", commit{"tox.ini": "[testenv]\ncommands = pytest", "setup.py": "", "tests/test_a.py": ""}},
 	{"pip", commit{"requirements.txt": "", "tests/test_a.py": ""}},
@@ -39,7 +39,7 @@ var smallProjects = []struct {
 	{"PHP", commit{"composer.json": "{}", "phpunit.xml": ""}},
 	{".NET", commit{"App.sln": ""}},
 	{"Elixir", commit{"mix.exs": ""}},
-	{"Swift", commit{"Package.swift": ""}},
+	{"Swift", commit{"Package.swift": "", "Tests/AppTests/AppTests.swift": ""}},
 }
 
 func TestReferenceOfGuesses(t *testing.T) {
