@@ -138,10 +138,10 @@ func capDay(candidate Job, load Load, now time.Time) WaitReason {
 }
 
 // pushBack starts no more work than people can review. A card that has a branch
-// has started.
+// has started. The card of a red base goes ahead, since those in review wait for it.
 func pushBack(candidate Job, load Load, _ time.Time) WaitReason {
 	started := len(candidate.Heads) > 0 && candidate.Heads[0] != ""
-	if candidate.Order.Kind != job.Build || started || load.InReview < load.Limits.InReview {
+	if candidate.Order.Kind != job.Build || started || candidate.Order.MendsBase || load.InReview < load.Limits.InReview {
 		return WaitReason{}
 	}
 	return waitFor("Waiting for reviewers to merge or close a pull request: the repository has its limit of %d in review.", load.Limits.InReview)

@@ -39,6 +39,8 @@ func (d *decider) alertApprover() {
 	call := mention(d.card.Approval.By) + ", this card needs you."
 	if d.card.Approval.IsByPolicy() {
 		call = "This pull request needs a person."
+	} else if d.card.Approval.By == forge.Policy {
+		call = "This card needs a person."
 	}
 	body.Paragraph("%s %s", call, markdown.Text(alert.Reason))
 	if block := d.card.Status.Block; block != nil {

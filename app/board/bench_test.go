@@ -43,6 +43,7 @@ type bench struct {
 	jobs     map[int]*board.Job
 	requests map[int][]board.Request
 	runners  []job.Runner
+	redBases map[string]board.RedBase
 
 	// orders, events, writes, answers and lookups are all that there have been.
 	orders  []job.Order

@@ -75,7 +75,7 @@ func (p *benchPass) LoadCard(_ context.Context, key board.Key) (reconcile.Stored
 	b := p.b
 	card := b.cards[key.Number]
 	card.Key = key
-	return reconcile.Stored{Repo: b.Repo, Card: card, Job: stored(b.jobs[key.Number]), Requests: slices.Clone(b.requests[key.Number])}, nil
+	return reconcile.Stored{Repo: b.Repo, Card: card, Job: stored(b.jobs[key.Number]), Requests: slices.Clone(b.requests[key.Number]), RedBases: b.redBases}, nil
 }
 
 func (p *benchPass) Lines(_ context.Context, key board.Key) (map[string]train.Line, error) {

@@ -19,8 +19,10 @@ func startBuild(s approved) step {
 	order := s.order(job.Build)
 	fixes := s.card.PendingFixes
 	order.Feedback.Comments = append(order.Feedback.Comments, fixes[:min(len(fixes), landing.MaxRoundComments)]...)
-	// A card of the first priority may be the one that mends a red base.
-	order.Preflight = s.policy.Preflight && s.card.Priority > 0 && !order.OtherBase
+	order.MendsBase = s.mendsBase()
+	order.MayChangeNothing = s.card.Trigger.Routine != "" && s.Branch.Head == "" && s.card.Spent.Previous == "" && len(fixes) == 0
+	// Any card of the first priority may be meant to mend a red base.
+	order.Preflight = s.policy.Preflight && s.card.Priority > 0 && !order.MendsBase && !order.OtherBase
 	order.Solve = s.policy.Search()
 	return run(order)
 }

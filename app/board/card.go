@@ -94,6 +94,7 @@ type Card struct {
 	LooseWork
 	Screening
 	Offerings
+	Triggered
 	SubIssues
 	Inbox
 	Talk

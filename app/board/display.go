@@ -89,6 +89,9 @@ func (s situation) statusComment() string {
 		}
 	}
 	body.Paragraph("**Next:** %s", markdown.Text(status.NextAction))
+	if status.BaseCard != 0 {
+		body.Paragraph("**Red base:** #%d", status.BaseCard)
+	}
 	if held := card.HeldWork(); held != nil {
 		body.Paragraph("**Diff:** %s", held.Diff)
 	}
@@ -111,6 +114,9 @@ func (s situation) statusComment() string {
 }
 
 func mention(login forge.Login) string {
+	if login == forge.Policy {
+		return string(login)
+	}
 	if !login.IsPerson() {
 		return markdown.Code(string(login))
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 // isDone reports whether the card is in Done, or is to go there now.
-func (s situation) isDone() bool { return s.card.Lane == Done || s.isFinished() }
+func (s situation) isDone() bool {
+	return s.card.Lane == Done || s.card.Needless != "" || s.isFinished()
+}
 
 // isFinished reports whether the card has come to what its kind is finished by.
 func (s situation) isFinished() bool {
@@ -60,6 +62,9 @@ func finish(s situation) step {
 
 // ending is what a card that is done says.
 func (c Card) ending() string {
+	if c.Needless != "" {
+		return c.Needless
+	}
 	switch c.Kind {
 	case Feature, Adopted:
 		return "Nothing: the pull request is merged. Further work needs a new issue."

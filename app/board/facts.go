@@ -41,6 +41,8 @@ type Facts struct {
 	Requests []Request
 	// Lines has the other cards that are on their way into each base.
 	Lines map[string]train.Line
+	// RedBases are the branches into which nothing is to be merged.
+	RedBases map[string]RedBase
 
 	Answers
 }

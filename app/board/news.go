@@ -20,6 +20,7 @@ var commandNews = []func(*decider){
 	(*decider).obeyRequests,
 	(*decider).observeProgress,
 	(*decider).takeLossOfAccess,
+	(*decider).takeMendedBase,
 }
 
 // approvalNews is for an open, unfinished card. It waits while a draft of the issue is under way.

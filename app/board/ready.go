@@ -76,8 +76,13 @@ func requireReady(s approved) step {
 	return next.remembering(s.card)
 }
 
-// required lists the parts that the policy wants of this kind of card.
-func (s situation) required() []spec.Part { return s.card.Kind.Required(s.policy) }
+// required lists the parts that the policy wants of this kind of card. Nobody knows which files will mend a red base.
+func (s situation) required() []spec.Part {
+	if s.card.Trigger.Base != "" {
+		return nil
+	}
+	return s.card.Kind.Required(s.policy)
+}
 
 // textAdvice is what would improve the approved text. It is given until the work is delivered.
 func (s situation) textAdvice() []string {

@@ -43,6 +43,8 @@ func (d *decider) takeResult() {
 		d.takeDraft(order, result)
 	case order.Kind == job.Task:
 		d.takeDeliverable(order, result)
+	case result.FoundNothingToDo(order):
+		d.takeNothingToDo(*result.Failure)
 	case result.Failure != nil:
 		d.takeFailure(order, result)
 	case order.Kind == job.Review:

@@ -131,13 +131,14 @@ func (s situation) hold(commit job.SHA, uses []workflow.Use) (Card, step) {
 	return card, pass.writingOnce(forge.PostComment{On: card.Number, Body: marker.Mark(s.diffComment(*card.Held))})
 }
 
-func (r Repo) compareURL(from, to job.SHA) string {
+// CompareURL is GitHub's page of what lies between two commits.
+func (r Repo) CompareURL(from, to job.SHA) string {
 	return fmt.Sprintf("%s/compare/%s...%s", strings.TrimSuffix(r.CloneURL, ".git"), from, to)
 }
 
 // Hold describes a commit that would run with secrets.
 func (r Repo) Hold(base, commit job.SHA, uses []workflow.Use) Held {
-	return Held{Commit: commit, Diff: r.compareURL(base, commit), Uses: uses}
+	return Held{Commit: commit, Diff: r.CompareURL(base, commit), Uses: uses}
 }
 
 func (s situation) diffComment(held Held) string {
@@ -158,7 +159,7 @@ func (r Repo) AskToRead(held Held, stranger string, head job.SHA, advice string)
 	body.List(rows)
 	links := fmt.Sprintf("[The diff of %s](%s)", held.Commit.Short(), held.Diff)
 	if head != "" && head != held.Commit {
-		links += fmt.Sprintf(", or [only what is not on the branch yet](%s)", r.compareURL(head, held.Commit))
+		links += fmt.Sprintf(", or [only what is not on the branch yet](%s)", r.CompareURL(head, held.Commit))
 	}
 	body.Paragraph("%s.", links)
 	body.Paragraph("%s Secrets that need no such care go under `trust.ci_secrets` in `%s`.", advice, policy.Path)

@@ -19,6 +19,8 @@ type Status struct {
 	Need rule.Need `json:"need,omitempty"`
 	// Waiting is true when the card waits for other cards.
 	Waiting bool `json:"waiting,omitempty"`
+	// BaseCard is the issue that is to mend the red base which holds the card's merge.
+	BaseCard int `json:"base_card,omitempty"`
 	// Checks is how CI stands on an open pull request's head, if it has reported.
 	Checks forge.CheckState `json:"checks,omitempty"`
 	// FailedChecks names those that are red on that head.

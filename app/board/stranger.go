@@ -45,6 +45,8 @@ func (d *decider) strangerInIssue() string {
 	switch {
 	case issue.Ours && d.card.Kind == Adopted:
 		return "The work was carried over from another pull request."
+	case issue.Ours && quotesUntrustedText(issue.Body):
+		return "The issue quotes logs and commit messages, in which anyone may have had a hand."
 	case issue.Ours && !isFiledForTrusted(issue.Body):
 		return "The issue was planned from a text that someone without write access may have written."
 	case !issue.Ours && !d.vet(issue.Author):
@@ -98,6 +100,12 @@ func (c Card) origin() forge.Marker {
 func isFiledForTrusted(body string) bool {
 	_, rest, _ := strings.Cut(body, "\n")
 	return strings.HasPrefix(string(forge.MarkerOf(body)), filedMark) || forge.MarkerOf(rest) == trustedOrigin
+}
+
+// quotesUntrustedText reports whether an issue was filed WithUntrustedText.
+func quotesUntrustedText(body string) bool {
+	_, rest, _ := strings.Cut(body, "\n")
+	return strings.HasPrefix(string(forge.MarkerOf(body)), filedMark) && forge.MarkerOf(rest) == untrustedOrigin
 }
 
 // remarksIn lists all that people say to a job besides its brief.

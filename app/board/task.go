@@ -95,7 +95,7 @@ func (d *decider) handIn(delivered Deliverable) (refusal string) {
 
 // askApprover starts a sentence that asks for something, with a mention where there is someone to ask.
 func (s situation) askApprover(to string) string {
-	if s.card.Approval == nil || s.card.Approval.IsByPolicy() {
+	if s.card.Approval == nil || s.card.Approval.IsByPolicy() || s.card.Approval.By == forge.Policy {
 		return "Someone with write access can " + to
 	}
 	return mention(s.card.Approval.By) + ", please " + to

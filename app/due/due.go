@@ -34,6 +34,9 @@ const (
 	// KindLinks is the links from one card, and KindFiling an issue that is to be created.
 	KindLinks  Kind = "links"
 	KindFiling Kind = "filing"
+	// KindRoutines is the routines of one repository, and KindBases the checks on its bases.
+	KindRoutines Kind = "routines"
+	KindBases    Kind = "bases"
 	// KindRemote is another Drover.
 	KindRemote Kind = "remote"
 	// KindProjects is the GitHub Projects that show an installation's cards.
@@ -71,6 +74,12 @@ func Push(id forge.RepoID, earlierLooks int) Subject {
 
 // Labels is the subject for a repository's labels.
 func Labels(id forge.RepoID) Subject { return Subject{Kind: KindLabels, ID: int64(id)} }
+
+// Routines is the subject for a repository's routines.
+func Routines(id forge.RepoID) Subject { return Subject{Kind: KindRoutines, ID: int64(id)} }
+
+// Bases is the subject for the checks on a repository's bases.
+func Bases(id forge.RepoID) Subject { return Subject{Kind: KindBases, ID: int64(id)} }
 
 // Queue is the subject for a repository's open jobs.
 func Queue(id forge.RepoID) Subject { return Subject{Kind: KindQueue, ID: int64(id)} }

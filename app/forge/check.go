@@ -19,6 +19,8 @@ type Check struct {
 	CheckRun, WorkflowRun int64
 	// Trigger is zero for what is not known to be a workflow's.
 	Trigger Trigger
+	// Skipped is true for a check run that has passed without running.
+	Skipped bool
 	// Ours is true when the App reported it.
 	Ours bool
 }

@@ -61,6 +61,10 @@ type Order struct {
 	// they are known to pass on its files.
 	Preflight bool  `json:"preflight,omitempty"`
 	Solve     Solve `json:"solve,omitzero"`
+	// MayChangeNothing is set for a routine's Build, which need not find work.
+	MayChangeNothing bool `json:"may_change_nothing,omitempty"`
+	// MendsBase is set for the Build that a red base waits for.
+	MendsBase bool `json:"mends_base,omitempty"`
 	// Proof is for the jobs that make or prove a head.
 	Proof ProofOptions `json:"proof,omitzero"`
 

@@ -101,15 +101,21 @@ func mendChecks(s State, in view, failed forge.Checks) (State, rule.Step) {
 }
 
 // mendOwnFailures starts a round for the checks that fail here and not on the base.
-// No change to the pull request would mend the others.
+// No change to the pull request would mend the others, unless that is what it is for.
 func mendOwnFailures(s State, in view, failed forge.Checks) (State, rule.Step) {
-	base := in.lookup.BaseChecks().Theirs()
+	var base forge.Checks
+	if !in.MendsBase {
+		base = in.lookup.BaseChecks().Theirs()
+	}
 	own := failed.Where(func(check forge.Check) bool { return !base.In(forge.CheckFailed).Has(check.Name) })
 	undecided := own.Where(func(check forge.Check) bool { return base.In(forge.CheckPending).Has(check.Name) })
 	switch {
 	case len(own) == 0:
 		s.Evidence.RedBase = in.Base.Head
 		wait := rule.WaitForPerson("Waiting for a maintainer to mend `%s`, where %s fails too.", in.Base.Name, failed)
+		if in.RedBase.Settles() {
+			wait = in.RedBase
+		}
 		if !in.isStacked() {
 			wait.RedBase = &rule.RedBase{Branch: in.Base.Name, Commit: in.Base.Head, Checks: base.In(forge.CheckFailed).Names()}
 		}

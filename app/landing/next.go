@@ -55,6 +55,10 @@ type Input struct {
 	// MustWait is true when the caller has its own reason not to merge yet. Once
 	// nothing else is in the way, Next returns a step that does not settle.
 	MustWait bool
+	// RedBase is the wait for a base whose checks fail. It is zero if the merge need not wait.
+	RedBase rule.Step
+	// MendsBase is true for the pull request that is to make those checks pass.
+	MendsBase bool
 	// Line has the other pull requests that are on their way into Base.
 	Line train.Line
 	// Foreign is true for code that jobs give no grants.
@@ -108,6 +112,7 @@ var reviewRules = []func(State, view) (State, rule.Step){
 
 // mergeRules follow. The last of them always settles.
 var mergeRules = []func(State, cleared) (State, rule.Step){
+	awaitGreenBase,
 	blockFailedMerge,
 	followLine,
 	verifyMergedState,

@@ -235,6 +235,17 @@ func TestTheOrderOfReviewRules(t *testing.T) {
 func TestTheOrderOfMergeRules(t *testing.T) {
 	ruletest.Check(t, &mergeRules, []ruletest.Row{
 		{
+			Rule:   "awaitGreenBase",
+			Before: "The gate may fail only because the base does, and nobody need be called for that.",
+			Story: func(t ruletest.T) {
+				p := mergeable(t)
+				p.state.Evidence.Merged.Verdict = job.Failed
+				p.RedBase = rule.Wait("Waiting for #1 to mend `main`.")
+				p.says("#1 to mend")
+				p.standsInLine(false)
+			},
+		},
+		{
 			Rule:   "blockFailedMerge",
 			Before: "A person hears of the failure at once, and not when its turn comes.",
 			Story: func(t ruletest.T) {

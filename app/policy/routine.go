@@ -150,7 +150,8 @@ func (p Policy) routineAdvice() (advice []string) {
 		has := func(name string) bool {
 			return slices.ContainsFunc(routine.Labels, func(label string) bool { return strings.EqualFold(label, name) })
 		}
-		required := p.Ready.Require
+		// The line that names the routine is spec enough.
+		required := slices.DeleteFunc(slices.Clone(p.Ready.Require), func(part spec.Part) bool { return part == spec.PartSpec })
 		switch {
 		case has(p.Labels.Plan), has(p.Labels.Epic):
 			continue

@@ -35,6 +35,15 @@ func (r Routine) Next(after time.Time) time.Time {
 	return time.Time{}
 }
 
+// Local gives a time as the routine's clock shows it.
+func (r Routine) Local(at time.Time) time.Time {
+	zone, err := loadZone(r.Zone())
+	if err != nil {
+		return at.UTC()
+	}
+	return at.In(zone)
+}
+
 // Zone names the time zone of the routine's schedule.
 func (r Routine) Zone() string { return cmp.Or(r.Timezone, "UTC") }
 

@@ -38,6 +38,7 @@ type Stored struct {
 	Card     board.Card
 	Job      *board.Job
 	Requests []board.Request
+	RedBases map[string]board.RedBase
 }
 
 // CardHost is GitHub as a pass over a card needs it.

@@ -35,6 +35,7 @@ func (p *cardPass) readAndAsk(ctx context.Context, stored Stored, readAs board.C
 	p.facts.Job = stored.Job
 	p.facts.Requests = stored.Requests
 	p.facts.Lines = lines
+	p.facts.RedBases = stored.RedBases
 	return p.ask(ctx)
 }
 

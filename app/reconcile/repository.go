@@ -33,10 +33,13 @@ type Watch struct {
 	Bots []forge.Login `json:"bots,omitempty"`
 	// Base is empty for the default branch.
 	Base string `json:"base,omitempty"`
+	// Routines and RedBase are true if the policy asks for those.
+	Routines bool `json:"routines,omitempty"`
+	RedBase  bool `json:"red_base,omitempty"`
 }
 
 func watchOf(rules policy.Policy) Watch {
-	watch := Watch{Labels: board.EntryLabels(rules), Base: rules.Base}
+	watch := Watch{Labels: board.EntryLabels(rules), Base: rules.Base, Routines: len(rules.Routines) > 0, RedBase: rules.RedBase.Mend}
 	for _, login := range rules.Adopt.Logins() {
 		watch.Bots = append(watch.Bots, forge.Login(login))
 	}

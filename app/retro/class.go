@@ -67,7 +67,7 @@ func OutcomeOf(order job.Order, result job.Result) Class {
 		return result.Search != nil && slices.Contains(rungs, result.Search.Rung)
 	}
 	switch failure := result.Failure; {
-	case order.Car.IsBehind(), failure != nil && (failure.Class == job.BranchMoved || failure.Class == job.Question):
+	case order.Car.IsBehind(), result.FoundNothingToDo(order), failure != nil && (failure.Class == job.BranchMoved || failure.Class == job.Question):
 		return ""
 	case failure != nil && advice[Class(failure.Class)].text == "":
 		return Other

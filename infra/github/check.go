@@ -129,6 +129,7 @@ func (c client) checksOf(ctx context.Context, commit commitNode) (forge.Checks, 
 			checks = append(checks, forge.Check{
 				ID: forge.CheckID(fmt.Sprint("run ", run.DatabaseID)), Name: run.Name, Summary: run.Title, State: run.state(),
 				CheckRun: run.DatabaseID, WorkflowRun: workflow.DatabaseID, Trigger: workflow.trigger(), Ours: run.CheckSuite.App.DatabaseID == c.appID,
+				Skipped: run.Conclusion == githubv4.CheckConclusionStateSkipped,
 			})
 		}
 	}
