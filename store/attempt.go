@@ -65,6 +65,9 @@ func (s *Store) Report(ctx context.Context, id job.Attempt, result job.Result, p
 		if err := t.exec(ctx, `UPDATE jobs SET state = CASE number WHEN 0 THEN 'finished' ELSE 'reported' END WHERE id = $1`, id.Job); err != nil {
 			return err
 		}
+		if err := t.noteBaseTrial(ctx, id, held, result); err != nil {
+			return err
+		}
 		if err := t.notePreflight(ctx, held, result, preflightAgain); err != nil {
 			return err
 		}

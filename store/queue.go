@@ -84,6 +84,17 @@ func (s *Store) SaveWaitReasons(ctx context.Context, lease due.Lease, jobs []boa
 	})
 }
 
+// Postpone holds a waiting job back. The pass over its queue offers it again when the time has come.
+func (s *Store) Postpone(ctx context.Context, waiting board.Job, why board.WaitReason) error {
+	waiting.WaitReason = why
+	return s.write(ctx, func(t *tx) error {
+		if err := t.saveWaitReason(ctx, waiting); err != nil {
+			return err
+		}
+		return t.mark(ctx, due.Queue(waiting.Card.Repo), first)
+	})
+}
+
 func (t *tx) saveWaitReason(ctx context.Context, waiting board.Job) error {
 	saved, err := t.changed(ctx, `UPDATE jobs SET refusal = $2 WHERE id = $1 AND attempts = $3 AND `+isWaiting,
 		waiting.ID, asJSON(&waiting.WaitReason), waiting.Attempts)

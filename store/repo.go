@@ -10,10 +10,15 @@ import (
 )
 
 const repoFields = `r.id, r.installation_id, r.name, r.clone_url, r.standing, r.since, r.policy_defaults, r.policy_own, r.valid_policy,
-	EXISTS (SELECT 1 FROM pauses p WHERE p.repo_id IN (0, r.id))`
+	EXISTS (SELECT 1 FROM pauses p WHERE p.repo_id IN (0, r.id)),
+	coalesce((SELECT p.actor FROM pauses p WHERE p.repo_id IN (0, r.id) ORDER BY p.repo_id LIMIT 1), ''),
+	EXISTS (SELECT 1 FROM pauses p WHERE p.repo_id = 0)`
 
 func repoColumns(r *board.Repo) []any {
-	return []any{&r.ID, &r.Installation, &r.Name, &r.CloneURL, &r.Standing, timeColumn{&r.Since}, &r.Policy.Defaults, &r.Policy.Own, asJSON(&r.ValidPolicy), &r.Paused}
+	return []any{
+		&r.ID, &r.Installation, &r.Name, &r.CloneURL, &r.Standing, timeColumn{&r.Since}, &r.Policy.Defaults, &r.Policy.Own, asJSON(&r.ValidPolicy),
+		&r.Paused, &r.Pause.By, &r.Pause.OfService,
+	}
 }
 
 const repoByID = `SELECT ` + repoFields + ` FROM repos r WHERE id = $1`

@@ -55,7 +55,7 @@ func (s *Store) FormerBoards(ctx context.Context) (map[forge.RepoID]forge.RepoNa
 }
 
 const selectRows = `SELECT s.repo_id, s.number, title, kind, priority, lane, blocked, reason, needs_person, waiting, next_action, nullif(pull, 0), updated_at,
-	opened_at, coder, checks, preview, parts_done, parts FROM `
+	opened_at, coder, checks, preview, parts_done, parts, act_on FROM `
 
 func (s *Store) rows(ctx context.Context, room int, statement string, args ...any) ([]query.Row, error) {
 	type stored struct {
@@ -66,7 +66,7 @@ func (s *Store) rows(ctx context.Context, room int, statement string, args ...an
 		return []any{
 			&r.RepoID, &r.Number, &r.Title, &r.Kind, &r.Priority, &r.Lane, &r.block.Class, &r.block.Reason,
 			&r.NeedsPerson, &r.Waiting, &r.NextAction, &r.PR, timeColumn{&r.UpdatedAt}, timeColumn{&r.OpenedAt}, &r.Coder, &r.Checks,
-			&r.Preview, &r.Progress.Done, &r.Progress.Total,
+			&r.Preview, &r.Progress.Done, &r.Progress.Total, &r.ActOn,
 		}
 	}
 	rows := slices.Grow([]query.Row(nil), room)

@@ -17,11 +17,11 @@ import (
 )
 
 const selectPresence = `
-	SELECT r.doc, t.scope, r.online_until FROM runners r JOIN tokens t ON t.hash = r.token_hash
+	SELECT r.doc, t.name, t.scope, r.online_until FROM runners r JOIN tokens t ON t.hash = r.token_hash
 	WHERE t.revoked_at = 0 AND r.online_until > $1`
 
 func presenceColumns(p *dispatch.Presence) []any {
-	return []any{asJSON(&p.Runner), asJSON(&p.Scope), timeColumn{&p.Until}}
+	return []any{asJSON(&p.Runner), &p.Token, asJSON(&p.Scope), timeColumn{&p.Until}}
 }
 
 // OnlineRunners lists the runners that have called in lately.
@@ -143,7 +143,7 @@ func (s *Store) DistinctRunners(ctx context.Context, repo forge.RepoID) ([]dispa
 			UNION ALL
 			SELECT p.profile, f.runner_id FROM profiles p, preflights f WHERE f.repo_id = $2
 		)
-		SELECT r.doc, t.scope, r.online_until
+		SELECT r.doc, t.name, t.scope, r.online_until
 		FROM chosen CROSS JOIN runners r JOIN tokens t ON t.hash = r.token_hash
 		WHERE r.profile = chosen.profile AND r.id = chosen.id AND t.revoked_at = 0 AND r.online_until > $1
 		ORDER BY r.id`, millis(s.now()), repo)

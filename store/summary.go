@@ -73,8 +73,8 @@ func (t *tx) saveSummary(ctx context.Context, card board.Card) (started time.Tim
 	title := storable(row.Title)
 	return one(ctx, t, func(at *time.Time) []any { return []any{timeColumn{at}} }, `
 		INSERT INTO summaries (repo_id, number, lane, kind, priority, blocked, needs_person, waiting, pull,
-			started_at, updated_at, title, folded_title, reason, next_action, opened_at, coder, checks, preview, parts_done, parts)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+			started_at, updated_at, title, folded_title, reason, next_action, opened_at, coder, checks, preview, parts_done, parts, act_on)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
 		ON CONFLICT (repo_id, number) DO UPDATE SET
 			lane = excluded.lane, kind = excluded.kind, priority = excluded.priority, blocked = excluded.blocked,
 			needs_person = excluded.needs_person, waiting = excluded.waiting, pull = excluded.pull,
@@ -82,11 +82,11 @@ func (t *tx) saveSummary(ctx context.Context, card board.Card) (started time.Tim
 			updated_at = excluded.updated_at, title = excluded.title, folded_title = excluded.folded_title,
 			reason = excluded.reason, next_action = excluded.next_action,
 			opened_at = excluded.opened_at, coder = excluded.coder, checks = excluded.checks,
-			preview = excluded.preview, parts_done = excluded.parts_done, parts = excluded.parts
+			preview = excluded.preview, parts_done = excluded.parts_done, parts = excluded.parts, act_on = excluded.act_on
 		RETURNING started_at`,
 		card.Repo, card.Number, row.Lane, row.Kind, row.Priority, block.Class, row.NeedsPerson, row.Waiting, card.Pull,
 		millis(started), millis(t.now), title, query.Fold(title), storable(block.Reason), storable(row.NextAction),
-		millis(row.OpenedAt), storable(row.Coder), row.Checks, storable(row.Preview), row.Progress.Done, row.Progress.Total)
+		millis(row.OpenedAt), storable(row.Coder), row.Checks, storable(row.Preview), row.Progress.Done, row.Progress.Total, row.ActOn)
 }
 
 func (t *tx) recount(ctx context.Context, was, card board.Card) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/landing"
+	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/rule"
 )
 
@@ -18,7 +19,27 @@ func landPull(s proposed) step {
 		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
 	}
 	wanted := step{Step: next, Lane: InReview}.remembering(s.card)
+	if next.Need == rule.NeedMerge {
+		next.Say += s.mergeCaution()
+	}
 	return s.mindBranch(s.keepCodersOff(wanted))
+}
+
+// mergeCaution keeps a person from merging a dependent that was released early before what it depends on.
+func (s proposed) mergeCaution() string {
+	if len(s.card.WaitsFor) == 0 {
+		return ""
+	}
+	var names []string
+	for _, blocker := range s.blockers() {
+		if !blocker.done() {
+			names = append(names, s.nameOf(blocker))
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return " It depends on " + prose.Enumerate(names) + ", which should be done first."
 }
 
 func (s proposed) landingInput() landing.Input {
@@ -45,6 +66,7 @@ func (s proposed) landingInput() landing.Input {
 		OtherUnlabellings: s.Issue.Unlabellings,
 		Proposal:          !s.card.Kind.MergesByPolicy(),
 		Paused:            s.Repo.Paused,
+		Pause:             s.Repo.Pause,
 		MustWait:          s.card.Stack.On != 0 || !s.blockersKnownDone() || s.awaitsScreening(),
 		Line:              s.Lines[s.Base.Name],
 		Foreign:           s.getsLess(),

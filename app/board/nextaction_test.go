@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -75,4 +76,17 @@ func TestAFailedLookupHoldsAJobOnlyForAMoment(t *testing.T) {
 	wait := board.Admit(waiting, load, now)
 	has(t, "the wait", wait.NextAction, "GitHub, which failed when Drover looked up the siblings")
 	same(t, "the wait afterwards", board.Admit(waiting, load, wait.Until), board.WaitReason{})
+}
+
+func TestWhoeverIsAskedToMergeHearsOfAnUnfinishedDependency(t *testing.T) {
+	b := newBench(t, stacking+"ci: false\n")
+	b.file("task")
+	b.finish(1, job.Result{Deliverable: "Done."})
+	dependent := b.fileAfter(1)
+	b.finish(dependent, b.passed())
+	b.expectOf(dependent, board.InReview, "", "auto-merge is off. It depends on #1, which should be done first.")
+
+	b.say("/drover approve")
+	b.settle()
+	same(t, "a warning", strings.Contains(b.cards[dependent].Status.NextAction, "depends"), false)
 }

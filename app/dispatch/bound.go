@@ -41,6 +41,8 @@ func bounded(result job.Result) job.Result {
 	cut(&result.FirstRed.Command, maxLine)
 	cut(&result.FirstRed.Output, job.MaxOutput)
 	result.Lessons = boundedLessons(result.Lessons)
+	result.Preflight = job.Gate{Verdict: result.Preflight.Verdict, Command: result.Preflight.Command, Base: result.Preflight.Base}
+	cut(&result.Preflight.Command, maxLine)
 	result.Usage = boundedUsage(result.Usage)
 	if result.Failure != nil {
 		cut(&result.Failure.Reason, maxLine)

@@ -97,19 +97,19 @@ func (d *Dispatcher) assign(ctx context.Context, c claimant) (_ *job.Assignment,
 	return assignment, err
 }
 
-// bid asks GitHub before the claim, so that a failure there spends no attempt.
-func (d *Dispatcher) bid(ctx context.Context, c claimant, repo board.Repo, waiting board.Job) (bid Bid, ok bool) {
+// bid asks GitHub before the claim, so that a failure there spends no attempt. It then says why the job must wait.
+func (d *Dispatcher) bid(ctx context.Context, c claimant, repo board.Repo, waiting board.Job) (Bid, board.WaitReason) {
 	// It is cached for the assignment.
 	if _, err := d.GitHub.Committer(ctx, repo); err != nil {
 		d.Log.Warn("cannot look up the App's bot", "repo", repo.Name, "error", err)
-		return Bid{}, false
+		return Bid{}, board.LookupFailed("the App's bot", d.Now())
 	}
 	siblings, err := sibling.Choose(ctx, d.GitHub, repo, waiting.Order, c.token.Scope)
 	if err != nil {
 		d.Log.Warn("cannot look up the siblings", "repo", repo.Name, "error", err)
-		return Bid{}, false
+		return Bid{}, board.LookupFailed("the repositories under `siblings` in the policy", d.Now())
 	}
-	return Bid{Job: waiting, Runner: c.Runner, Token: c.token.Hash, Until: d.Now().Add(d.Lease), Siblings: siblings}, true
+	return Bid{Job: waiting, Runner: c.Runner, Token: c.token.Hash, Until: d.Now().Add(d.Lease), Siblings: siblings}, board.WaitReason{}
 }
 
 func (d *Dispatcher) claimPreflight(ctx context.Context, c claimant) (*Attempt, error) {
@@ -124,8 +124,8 @@ func (d *Dispatcher) claimPreflight(ctx context.Context, c claimant) (*Attempt, 
 		if repo == nil {
 			continue
 		}
-		bid, ok := d.bid(ctx, c, *repo, board.Job{Order: job.Order{Kind: job.Preflight}})
-		if !ok {
+		bid, wait := d.bid(ctx, c, *repo, board.Job{Order: job.Order{Kind: job.Preflight}})
+		if wait.Holds() {
 			continue
 		}
 		if attempt, err := d.Store.ClaimPreflight(ctx, id, bid, d.Now().Add(preflightPause)); attempt != nil || err != nil {
@@ -147,8 +147,11 @@ func (d *Dispatcher) claimJob(ctx context.Context, c claimant) (*Attempt, error)
 		}
 		tried = append(tried, candidate.Job.ID)
 
-		bid, ok := d.bid(ctx, c, candidate.Repo, candidate.Job)
-		if !ok {
+		bid, wait := d.bid(ctx, c, candidate.Repo, candidate.Job)
+		if wait.Holds() {
+			if err := d.Store.Postpone(ctx, candidate.Job, wait); err != nil {
+				return nil, err
+			}
 			continue
 		}
 		attempt, err := d.Store.Claim(ctx, bid, func(waiting board.Job, load board.Load) board.WaitReason {

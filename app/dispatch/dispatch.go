@@ -108,6 +108,8 @@ type Store interface {
 	Discover(ctx context.Context, id job.Attempt, call job.DiscoveryCall) (job.DiscoveryTurn, error)
 	// Passes gives the latest of what the gate has passed on in a repository.
 	Passes(ctx context.Context, repo forge.RepoID, limit int) ([]job.Fingerprint, error)
+	// Postpone holds a waiting job back, and has its card say why.
+	Postpone(ctx context.Context, waiting board.Job, why board.WaitReason) error
 	// RunnersFor lists the runners online whose token reaches a repository.
 	RunnersFor(ctx context.Context, repo forge.RepoName) ([]job.Runner, error)
 	Repos(ctx context.Context) ([]board.Repo, error)

@@ -14,7 +14,9 @@ import (
 // Presence is a runner that has called in lately.
 type Presence struct {
 	Runner job.Runner
-	Scope  access.Scope
+	// Token is the name of its token, and Scope what that reaches.
+	Token string
+	Scope access.Scope
 	// Until is when it counts as offline if it does not call again.
 	Until time.Time
 }

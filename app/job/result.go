@@ -29,6 +29,8 @@ type Result struct {
 
 	// FirstRed is the first verdict that went against the coder's work, which may have been mended since.
 	FirstRed Gate `json:"first_red,omitzero"`
+	// Preflight is how setup and gate fared on the clean base, if the job has found that out. It has no output.
+	Preflight Gate `json:"preflight,omitzero"`
 	// Passed names the files and the commands on which the gate has passed, if it has.
 	Passed Fingerprint `json:"passed,omitempty"`
 	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.

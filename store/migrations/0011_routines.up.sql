@@ -21,3 +21,16 @@ CREATE TABLE addresses (
     public_url TEXT NOT NULL,
     started_at BIGINT NOT NULL
 );
+
+-- The latest preflight of each repository, whatever its verdict.
+CREATE TABLE base_trials (
+    repo_id  BIGINT PRIMARY KEY REFERENCES repos (id),
+    tried_at BIGINT NOT NULL,
+    doc      TEXT NOT NULL
+);
+
+-- Who has paused.
+ALTER TABLE pauses ADD COLUMN actor TEXT NOT NULL DEFAULT '';
+
+-- The card on which a person is to act for this one, or 0.
+ALTER TABLE summaries ADD COLUMN act_on BIGINT NOT NULL DEFAULT 0;

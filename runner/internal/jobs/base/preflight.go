@@ -102,8 +102,14 @@ func (p *Preflights) Require(ctx context.Context, j *work.Job) error {
 			j.Discovery = latest
 		}
 		base, err := j.PassOfBase(ctx)
-		if err != nil || last.covers(j, base) {
+		if err != nil {
 			return err
+		}
+		if last.covers(j, base) {
+			if base.Here || base.OnAnyRunner {
+				j.Result.Preflight = job.Gate{Verdict: job.Passed, Command: j.CurrentPlan().GateCommand(), Base: j.Tree.Base()}
+			}
+			return nil
 		}
 		tried, err := clearBase(ctx, j, last)
 		if err != nil || !tried.failed() {
@@ -124,6 +130,9 @@ func clearBase(ctx context.Context, j *work.Job, last *clearance) (baseTrial, er
 	tried, err := tryBase(ctx, j)
 	if err == nil {
 		tried, err = mendGuess(ctx, j, tried)
+	}
+	if tried.outcome.Verdict != "" && ctx.Err() == nil {
+		j.Result.Preflight = job.Gate{Verdict: tried.outcome.Verdict, Command: tried.outcome.Command, Base: j.Tree.Base()}
 	}
 	if err != nil || tried.failed() {
 		return tried, err
