@@ -18,10 +18,10 @@ func landPull(s proposed) step {
 	if want := next.Job; want != nil {
 		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
 	}
-	wanted := step{Step: next, Lane: InReview}.remembering(s.card)
-	if next.Need == rule.NeedMerge {
+	if next.Need == rule.NeedMerge || next.Need == rule.NeedReview {
 		next.Say += s.mergeCaution()
 	}
+	wanted := step{Step: next, Lane: InReview}.remembering(s.card)
 	return s.mindBranch(s.keepCodersOff(wanted))
 }
 
