@@ -70,8 +70,9 @@ type FailedPreflight struct {
 	Again time.Time
 }
 
-// preflightPause is the time between a runner's tries at a failing preflight. A
-// push to the base cuts it short.
+// preflightPause is the time between a runner's tries at a failing preflight. A push to the base cuts it short.
+//
+//drover:limit runner
 const preflightPause = 5 * time.Minute
 
 // Bid is a runner's offer to take one job.

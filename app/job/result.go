@@ -3,10 +3,21 @@ package job
 // Size limits on the text in a Result, in bytes. A runner cuts to them, and the
 // service cuts again.
 const (
+	// MaxSummary is the longest summary of a coder's. The rest is cut.
+	//
+	//drover:limit transcripts bytes
 	MaxSummary = 8000
-	MaxOutput  = 4000
-	MaxWords   = 16_000
+	// MaxOutput is how much of the end of a gate's output goes to the card, the pull request and the coder.
+	//
+	//drover:limit transcripts bytes
+	MaxOutput = 4000
+	// MaxWords is the longest question of a coder's, or reason for changing nothing. The rest is cut.
+	//
+	//drover:limit transcripts bytes
+	MaxWords = 16_000
 	// MaxTemplate is how much of a pull request template a coder is shown.
+	//
+	//drover:limit prompts bytes
 	MaxTemplate = 16_000
 )
 

@@ -55,6 +55,9 @@ func offerOf(card board.Card) (offer Offer) {
 	return offer
 }
 
+// maxPreview is how much of a deliverable, or of a coder's question, a list of cards carries.
+//
+//drover:limit planning bytes
 const maxPreview = 200
 
 func preview(deliverable string) string {

@@ -11,7 +11,9 @@ import (
 	"github.com/drover/drover/runner/internal/workspace"
 )
 
-// maxGateRounds is how often a red gate goes back to the coder.
+// maxGateRounds is how often a red gate goes back to the coder's session.
+//
+//drover:limit coders
 const maxGateRounds = 2
 
 // Duty is what a kind of job asks of its coder, besides a green gate.
