@@ -38,7 +38,7 @@ const (
 type ChoreCard struct {
 	State  ChoreState     `json:"state" enum:"started,under_way,pending,needless" doc:"under_way is an earlier card, which is still open. pending has no issue yet. needless has no card: there is no new lesson."`
 	Card   portfolio.Name `json:"card,omitempty" doc:"Its checkup says what was found, once a runner has done the job."`
-	URL    string         `json:"url,omitempty"`
+	URL    string         `json:"url,omitempty" doc:"The card's issue on GitHub."`
 	Reason string         `json:"reason,omitempty" doc:"Why it is needless."`
 }
 

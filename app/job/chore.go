@@ -16,12 +16,10 @@ type ChoreOptions struct {
 
 // Observation is what a chore found on one topic.
 type Observation struct {
-	Topic string `json:"topic"`
-	State Remedy `json:"state"`
-	// Text is plain, apart from `code spans`.
-	Text string `json:"text"`
-	// Output is the end of what a failing command printed.
-	Output string `json:"output,omitempty"`
+	Topic  string `json:"topic" doc:"What was checked."`
+	State  Remedy `json:"state" doc:"ok, fixed by the pull request, or decide for a person."`
+	Text   string `json:"text" doc:"What was found, as plain text with code spans."`
+	Output string `json:"output,omitempty" doc:"The end of what a failing command printed."`
 }
 
 // Remedy is what an Observation calls for.

@@ -23,75 +23,45 @@ const (
 
 // Result is how an attempt ended.
 type Result struct {
-	// Failure is nil when the job did what it was asked.
-	Failure *Failure `json:"failure,omitempty"`
-	// Head is the commit that the job left on its branch.
-	Head SHA `json:"head,omitempty"`
-	// Base is the commit of the base branch that the job saw.
-	Base SHA `json:"base,omitempty"`
-	// Onto is the git tree that a Verify has merged its head into: that of Base, with the cars ahead.
-	Onto SHA `json:"onto,omitempty"`
-	// Summary is the coder's own account of its work. It is shown, never believed.
-	Summary string `json:"summary,omitempty"`
-	Gate    Gate   `json:"gate,omitzero"`
-	Coder   string `json:"coder,omitempty"`
-	Tier    Tier   `json:"tier,omitempty"`
-	Usage   Usage  `json:"usage,omitzero"`
+	Failure *Failure `json:"failure,omitempty" doc:"Absent when the job did what it was asked."`
+	Head    SHA      `json:"head,omitempty" doc:"The commit that the job left on its branch."`
+	Base    SHA      `json:"base,omitempty" doc:"The commit of the base branch that the job saw."`
+	Onto    SHA      `json:"onto,omitempty" doc:"The git tree that a verify job has merged its head into: the base's, with the pull requests ahead of it."`
+	Summary string   `json:"summary,omitempty" doc:"The coder's own account of its work. It is shown, never believed."`
+	Gate    Gate     `json:"gate,omitzero" doc:"What the gate said."`
+	Coder   string   `json:"coder,omitempty" doc:"The coder that did the work."`
+	Tier    Tier     `json:"tier,omitempty" doc:"That coder's tier."`
+	Usage   Usage    `json:"usage,omitzero" doc:"What the attempt took."`
 
 	// FirstRed is the first verdict that went against the coder's work, which may have been mended since.
 	FirstRed Gate `json:"first_red,omitzero"`
 	// Preflight is how setup and gate fared on the clean base, if the job has found that out. It has no output.
-	Preflight Gate `json:"preflight,omitzero"`
-	// Passed names the files and the commands on which the gate has passed, if it has.
-	Passed Fingerprint `json:"passed,omitempty"`
-	// Proof is of Head. A Prove has one, and so has every job that has made a commit, unless proofs are off.
-	Proof *Proof `json:"proof,omitempty"`
-	// Exhibits are what the coder has left for reviewers. ExhibitPath has taken their content.
-	Exhibits []Exhibit `json:"exhibits,omitempty"`
+	Preflight Gate        `json:"preflight,omitzero"`
+	Passed    Fingerprint `json:"passed,omitempty" doc:"Names the files and the commands on which the gate has passed, if it has."`
+	Proof     *Proof      `json:"proof,omitempty" doc:"The proof of the head. A prove job has one, and so has every job that has made a commit, unless proofs are off."`
+	Exhibits  []Exhibit   `json:"exhibits,omitempty" doc:"The screenshots and logs that the coder has left for reviewers, without their content."`
 
-	// Message is the whole message of the commit that the job made, if it made one.
-	Message string `json:"message,omitempty"`
-	// Title is for the pull request. A job that begins a card gives the subject of
-	// its commit. A Fix gives one only to change it.
-	Title string `json:"title,omitempty"`
-	// Description is a Fix's new account of the whole change, if the old is no longer
-	// true. A Build's is its Summary.
-	Description string `json:"description,omitempty"`
-	// Links are the Markdown links of the template that a Build's Summary fills in.
-	Links []string `json:"links,omitempty"`
-	// Rewording is set when a Fix has changed the messages of earlier commits.
-	Rewording *Rewording `json:"rewording,omitempty"`
+	Message     string     `json:"message,omitempty" doc:"The whole message of the commit that the job made, if it made one."`
+	Title       string     `json:"title,omitempty" doc:"The pull request's title. A job that begins a card gives its commit's subject. A fix gives one only to change it."`
+	Description string     `json:"description,omitempty" doc:"A fix's new account of the whole change, if the old is no longer true. A build's is its summary."`
+	Links       []string   `json:"links,omitempty" doc:"The Markdown links of the template that a build's summary fills in."`
+	Rewording   *Rewording `json:"rewording,omitempty" doc:"Set when a fix has changed the messages of earlier commits."`
 
-	// Search is a Build's or a Trial's.
-	Search *Search `json:"search,omitempty"`
-	// Ledger is what the coder of a Build or a Task says of each requirement. It is
-	// empty when the coder gave none, even after it was asked. A Fix gives Order.Ledger
-	// as it now stands.
-	Ledger []Disposition `json:"ledger,omitempty"`
-	// Reading is the criteria that the coder of a Build says it worked to, where the
-	// brief has none. It is shown, never believed.
-	Reading []string `json:"reading,omitempty"`
-	// Assumptions are what the coder decided for itself where the brief left room.
-	Assumptions []string `json:"assumptions,omitempty"`
-	// Steered is how many of Order.Steering the coder had heard when it did this work.
-	Steered int `json:"steered,omitempty"`
-	// Replies answer the comments of a Fix.
-	Replies []Reply `json:"replies,omitempty"`
-	// Findings are those of a Review. With no Failure, none means a clean review.
-	Findings []Finding `json:"findings,omitempty"`
-	// Deliverable is a Task's or an Ask's, Outline a Plan's and Draft a Refine's.
-	Deliverable string   `json:"deliverable,omitempty"`
-	Outline     *Outline `json:"outline,omitempty"`
-	Draft       *Draft   `json:"draft,omitempty"`
+	Search      *Search       `json:"search,omitempty" doc:"How a build or a trial came by its work."`
+	Ledger      []Disposition `json:"ledger,omitempty" doc:"What the coder of a build or a task says of each requirement. It is absent if the coder gave none, even when asked. A fix gives the ledger as it now stands."`
+	Reading     []string      `json:"reading,omitempty" doc:"The criteria that the coder of a build says it worked to, where the issue has none. It is shown, never believed."`
+	Assumptions []string      `json:"assumptions,omitempty" doc:"What the coder decided for itself where the issue left room."`
+	Steered     int           `json:"steered,omitempty" doc:"How many of the job's notes the coder had heard when it did this work."`
+	Replies     []Reply       `json:"replies,omitempty" doc:"A fix's answers to its comments."`
+	Findings    []Finding     `json:"findings,omitempty" doc:"Those of a review. Without a failure, none means a clean review."`
+	Deliverable string        `json:"deliverable,omitempty" doc:"A task's deliverable, or the answer to a question."`
+	Outline     *Outline      `json:"outline,omitempty" doc:"A plan's outline."`
+	Draft       *Draft        `json:"draft,omitempty" doc:"What refine has drafted."`
 	// Lessons are those that a Teach has added.
-	Lessons []Lesson `json:"lessons,omitempty"`
-	// Checkup is what a chore has found.
-	Checkup []Observation `json:"checkup,omitempty"`
-	// Notes are sentences for the card about what the job had to do without,
-	// such as a submodule or an image that could not be read.
-	Notes []string `json:"notes,omitempty"`
-	// Refused are the public hosts that the sandbox kept the job from.
-	Refused []Host `json:"refused,omitempty"`
+	Lessons []Lesson      `json:"lessons,omitempty"`
+	Checkup []Observation `json:"checkup,omitempty" doc:"What a chore has found."`
+	Notes   []string      `json:"notes,omitempty" doc:"Sentences for the card about what the job had to do without, such as a submodule or an image that could not be read."`
+	Refused []Host        `json:"refused,omitempty" doc:"The public hosts that the sandbox kept the job from."`
 }
 
 // Unstarted reports whether the job was given back before it could really
@@ -106,18 +76,15 @@ func (r Result) Asks() bool { return r.Failure != nil && r.Failure.Class == Ques
 // Rewording tells of a Head that does not descend from where the job found the
 // branch. Only Drover's own commits were replaced, and they have the same files.
 type Rewording struct {
-	// Onto is the newest commit that stays. The first parents of Head lead back to it.
-	Onto SHA `json:"onto"`
-	// Message is the new message of the branch's first commit, if that was reworded.
-	Message string `json:"message,omitempty"`
+	Onto    SHA    `json:"onto" doc:"The newest commit that stays. The head's first parents lead back to it."`
+	Message string `json:"message,omitempty" doc:"The new message of the branch's first commit, if that was reworded."`
 }
 
 // Disposition is the coder's word on one requirement.
 type Disposition struct {
-	ID    string           `json:"id"`
-	State RequirementState `json:"state"`
-	// Reason is why it was declined, or why the goal check has left it open.
-	Reason string `json:"reason,omitempty"`
+	ID     string           `json:"id" doc:"The requirement's name, such as r1."`
+	State  RequirementState `json:"state" doc:"open, done or declined."`
+	Reason string           `json:"reason,omitempty" doc:"Why it was declined, or why the goal check has left it open."`
 }
 
 // RequirementState is where a requirement stands.
@@ -133,9 +100,9 @@ const (
 // Usage is what an attempt consumed. Cost and tokens are as the coder reported
 // them, and zero when it reported none.
 type Usage struct {
-	Seconds float64 `json:"seconds"`
-	CostUSD float64 `json:"cost_usd,omitempty"`
-	Tokens  int64   `json:"tokens,omitempty"`
+	Seconds float64 `json:"seconds" doc:"Time on runners."`
+	CostUSD float64 `json:"cost_usd,omitempty" doc:"The cost in US dollars, as the coders reported it."`
+	Tokens  int64   `json:"tokens,omitempty" doc:"Tokens, as the coders reported them."`
 }
 
 // Plus returns the sum of both.
@@ -150,18 +117,12 @@ func (u Usage) Minus(less Usage) Usage {
 
 // Gate is the outcome of the repository's gate on Result.Head.
 type Gate struct {
-	Verdict Verdict `json:"verdict"`
-	// Command is the command that ran, with Auto resolved.
-	Command string `json:"command,omitempty"`
-	// Output is the end of what it printed.
-	Output string `json:"output,omitempty"`
-	// Flaky says that the gate has both failed and passed on these files. Verdict is then Passed.
-	Flaky bool `json:"flaky,omitempty"`
-	// Offer is set when a coder has worked the commands out. It is the lines of a policy that has them.
-	Offer string `json:"offer,omitempty"`
-	// Base is set when the files that the gate saw had all of that commit of the
-	// base merged in. The verdict then holds for the head merged with it.
-	Base SHA `json:"base,omitempty"`
+	Verdict Verdict `json:"verdict" doc:"passed, failed, no-verdict, off or not-found."`
+	Command string  `json:"command,omitempty" doc:"The command that ran, with auto resolved."`
+	Output  string  `json:"output,omitempty" doc:"The end of what it printed."`
+	Flaky   bool    `json:"flaky,omitempty" doc:"The gate has both failed and passed on these files. The verdict is then passed."`
+	Offer   string  `json:"offer,omitempty" doc:"The lines of a policy with the commands, if a coder has worked them out."`
+	Base    SHA     `json:"base,omitempty" doc:"Set when the files that the gate saw had all of this commit of the base merged in. The verdict then holds for the head merged with it."`
 }
 
 // Verdict is what a gate said.
@@ -181,13 +142,10 @@ const (
 
 // Failure says why an attempt did not deliver.
 type Failure struct {
-	Class FailureClass `json:"class"`
-	// Reason is one plain sentence for the card.
-	Reason string `json:"reason"`
-	// Output is the end of what the failing step printed.
-	Output string `json:"output,omitempty"`
-	// Words are the coder's own, in Markdown: its Question, or its reason for NoDiff.
-	Words string `json:"words,omitempty"`
+	Class  FailureClass `json:"class" doc:"The way in which the job failed."`
+	Reason string       `json:"reason" doc:"One plain sentence for the card."`
+	Output string       `json:"output,omitempty" doc:"The end of what the failing step printed."`
+	Words  string       `json:"words,omitempty" doc:"The coder's own words, in Markdown: its question, or why it changed nothing."`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Reason }

@@ -21,7 +21,7 @@ type Offer struct {
 
 // HeldWork is a commit that waits for someone to read it.
 type HeldWork struct {
-	Commit  job.SHA        `json:"commit"`
+	Commit  job.SHA        `json:"commit" doc:"The commit that waits."`
 	Diff    string         `json:"diff" doc:"Its diff on GitHub."`
 	Reason  string         `json:"reason" doc:"Whose text it came from."`
 	Secrets []workflow.Use `json:"secrets" doc:"What each workflow could hand to it. * is any secret, and id-token is OIDC."`
@@ -29,10 +29,10 @@ type HeldWork struct {
 
 // Deliverable is a task's, with who stands behind it.
 type Deliverable struct {
-	Text         string      `json:"text"`
+	Text         string      `json:"text" doc:"The deliverable, in Markdown."`
 	By           forge.Login `json:"by,omitempty" doc:"Empty for a coder's."`
-	Coder        string      `json:"coder,omitempty"`
-	VerifiedBy   forge.Login `json:"verified_by,omitempty"`
+	Coder        string      `json:"coder,omitempty" doc:"The coder that wrote it, if one did."`
+	VerifiedBy   forge.Login `json:"verified_by,omitempty" doc:"Who approved it."`
 	SelfVerified bool        `json:"self_verified,omitempty" doc:"Whoever delivered it has also approved it."`
 }
 

@@ -61,8 +61,8 @@ var advice = map[Class]struct {
 
 // Lesson is what follows from a class that has been seen on several cards.
 type Lesson struct {
-	Text string   `json:"text"`
-	For  Audience `json:"for" enum:"coders,maintainers,operator"`
+	Text string   `json:"text" doc:"The lesson."`
+	For  Audience `json:"for" enum:"coders,maintainers,operator" doc:"Who can act on it."`
 }
 
 // Occurrence is a class on a card.
@@ -73,9 +73,9 @@ type Occurrence struct {
 
 // Setback is one class in one repository.
 type Setback struct {
-	Class  Class   `json:"class"`
-	Times  int     `json:"times"`
-	Cards  int     `json:"cards"`
+	Class  Class   `json:"class" doc:"The way in which work fell short."`
+	Times  int     `json:"times" doc:"How often it did."`
+	Cards  int     `json:"cards" doc:"On how many cards."`
 	Latest []int   `json:"latest" doc:"The numbers of the newest few of those cards."`
 	Lesson *Lesson `json:"lesson,omitempty" doc:"Given once the class has been seen on two cards."`
 }

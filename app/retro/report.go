@@ -48,7 +48,7 @@ func Occurrences(attempts []Attempt) (occurrences []Occurrence) {
 
 // Share is some of the cards.
 type Share struct {
-	Cards int     `json:"cards"`
+	Cards int     `json:"cards" doc:"The number of such cards."`
 	Rate  float64 `json:"rate" doc:"From 0 to 1."`
 }
 
@@ -64,15 +64,15 @@ type Rates struct {
 
 // CoderRates are those of the cards that a coder was the first to try.
 type CoderRates struct {
-	Coder string `json:"coder"`
+	Coder string `json:"coder" doc:"The coder that tried these cards first."`
 	Rates
 }
 
 // Report is the retro of one repository.
 type Report struct {
 	Rates
-	Coders   []CoderRates `json:"coders"`
-	Failures []Setback    `json:"failures"`
+	Coders   []CoderRates `json:"coders" doc:"The same rates for each coder."`
+	Failures []Setback    `json:"failures" doc:"What went wrong, by class."`
 	Teaches  bool         `json:"teaches" doc:"Reviewers, the gate or CI have sent two or more cards back, so a coder may find lessons for AGENTS.md."`
 }
 
