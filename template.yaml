@@ -78,6 +78,7 @@ Globals:
         DROVER_QUEUE_URL: !Ref Queue
         DROVER_STORE_SECRET_ID: !Ref StoreSecret
         DROVER_APP_SECRET_ID: !Ref AppSecret
+        DROVER_ACCOUNTS_SECRET_ID: !Ref AccountsSecret
     VpcConfig: !If
       - Aurora
       - {SubnetIds: [!Ref PrivateSubnetA, !Ref PrivateSubnetB], SecurityGroupIds: [!Ref FunctionGroup]}
@@ -148,6 +149,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties: {Description: The credentials of Drover's GitHub App. Setup fills them in.}
 
+  AccountsSecret:
+    Type: AWS::SecretsManager::Secret
+    Properties: {Description: "Drover's copy of the accounts that it serves, so that a stranger's webhook wakes no database."}
+
   SetupSecret:
     Type: AWS::SecretsManager::Secret
     Properties:
@@ -180,7 +185,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: [sqs:SendMessage], Resource: [!GetAtt Queue.Arn]}
-              - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: [!Ref StoreSecret, !Ref AppSecret, !Ref SetupSecret]}
+              - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: [!Ref StoreSecret, !Ref AppSecret, !Ref AccountsSecret, !Ref SetupSecret]}
               - {Effect: Allow, Action: [secretsmanager:PutSecretValue], Resource: [!Ref AppSecret]}
               - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: [!GetAtt WebLogs.Arn]}
 
@@ -198,7 +203,8 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - {Effect: Allow, Action: [sqs:SendMessage, sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes], Resource: [!GetAtt Queue.Arn]}
-              - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: [!Ref StoreSecret, !Ref AppSecret]}
+              - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: [!Ref StoreSecret, !Ref AppSecret, !Ref AccountsSecret]}
+              - {Effect: Allow, Action: [secretsmanager:PutSecretValue], Resource: [!Ref AccountsSecret]}
               - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: [!GetAtt WorkerLogs.Arn]}
 
   # Logs and alarms

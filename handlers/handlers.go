@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
@@ -27,7 +28,7 @@ import (
 type Config struct {
 	// WebhookSecret is empty to switch /webhook off.
 	WebhookSecret string
-	Accounts      access.Scope
+	Accounts      *accounts.Gate
 	// Bot gives the App's own login, or nothing while that is not known.
 	Bot   func() forge.Login
 	Hints due.Sink

@@ -149,6 +149,6 @@ func holdUnserved(s situation) step {
 		return s.asItWas()
 	}
 	block := rule.Block{Class: rule.BlockInstallation, Reason: "This Drover does not serve the account at present."}
-	return blocked(s.pausedLane(), block, "Waiting for the operator to add `%s` to `--accounts`. Work then resumes by itself.", s.Repo.Name.Owner()).
+	return blocked(s.pausedLane(), block, "Waiting for the operator to run `drover accounts add %s`. Work then resumes by itself.", s.Repo.Name.Owner()).
 		stopping("the account is not served")
 }

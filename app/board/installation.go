@@ -8,8 +8,9 @@ import (
 
 // Installation is the App on one account. It is stored as JSON.
 type Installation struct {
-	ID      forge.InstallationID `json:"id"`
-	Account forge.Login          `json:"account"`
+	ID        forge.InstallationID `json:"id"`
+	Account   forge.Login          `json:"account"`
+	AccountID forge.AccountID      `json:"account_id,omitempty"`
 	// Organization is false for a personal account.
 	Organization bool     `json:"organization"`
 	Standing     Standing `json:"standing"`

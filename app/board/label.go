@@ -17,6 +17,7 @@ const (
 type LabelDefinition struct{ Name, Color, Description string }
 
 // LabelDefinitions lists the labels that people and Drover use, most needed first.
+// The one that starts work is first.
 func LabelDefinitions(p policy.Policy) []LabelDefinition {
 	labels := []LabelDefinition{
 		{p.Labels.Ready, "0e8a16", "Drover may build this issue"},

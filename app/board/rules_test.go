@@ -25,7 +25,7 @@ func TestTheOrderOfEndingRules(t *testing.T) {
 				b := inReview(t, "")
 				b.Repo.Standing = board.Unserved
 				b.MergePull(1)
-				b.expect(board.InReview, rule.BlockInstallation, "`--accounts`")
+				b.expect(board.InReview, rule.BlockInstallation, "drover accounts add")
 			},
 		},
 		{

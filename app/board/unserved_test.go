@@ -15,9 +15,9 @@ func TestAnAccountThatIsLeftOutWaits(t *testing.T) {
 	b.settle()
 	b.Repo.Standing = board.Unserved
 	b.say("/drover cancel")
-	b.expect(board.Ready, rule.BlockInstallation, "`--accounts`")
+	b.expect(board.Ready, rule.BlockInstallation, "drover accounts add")
 	same(t, "labels", b.Issues[1].Labels, forge.Labels{"ready", "drover:blocked"})
-	same(t, "statuses that say why", len(b.comments(1, "--accounts")), 1)
+	same(t, "statuses that say why", len(b.comments(1, "drover accounts add")), 1)
 	same(t, "the job", b.jobs[1], nil)
 	b.Repo.Standing = board.Active
 	b.expect(board.Cancelled, "", "closed")

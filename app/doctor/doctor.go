@@ -3,12 +3,12 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/forge"
@@ -19,6 +19,7 @@ import (
 
 // Store is the store as the doctor needs it.
 type Store interface {
+	Roster(ctx context.Context) (accounts.Roster, error)
 	// Health fails for a store that has no room, or takes no writes.
 	Health(ctx context.Context) error
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
@@ -57,6 +58,7 @@ type Doctor struct {
 type visit struct {
 	*Doctor
 	app     setup.App
+	roster  accounts.Roster
 	runners []dispatch.Presence
 }
 
@@ -79,6 +81,7 @@ const parallelRepos = 4
 func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 	v := &visit{Doctor: new(*d)}
 	findings := v.meetRunners(ctx)
+	findings = append(findings, v.meetAccounts(ctx)...)
 	key := v.meetApp(ctx)
 	if findings = append(findings, key...); !key.Healthy() {
 		return findings
@@ -89,7 +92,7 @@ func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 	if err != nil {
 		return append(findings, about(Installation, "").unread(err)...)
 	}
-	wanted := d.Accounts
+	wanted := v.wantedAccounts()
 	if only != "" {
 		wanted = access.Scope{string(only.Owner())}
 		installations = slices.DeleteFunc(installations, func(i board.Installation) bool { return !i.Account.Is(only.Owner()) })
@@ -104,14 +107,8 @@ func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 func (v *visit) examineInstallation(ctx context.Context, installation board.Installation, only forge.RepoName) Findings {
 	it := about(Installation, string(installation.Account))
 	switch {
-	case !v.Accounts.CoversAccount(installation.Account):
-		// Strangers can install a public App, which is no fault unless one is asked about.
-		say := it.warning
-		if only != "" {
-			say = it.problem
-		}
-		return say("the App is installed, but Drover ignores it: the account is not among the allowed accounts").
-			fix(fmt.Sprintf("To serve it, add %s to --accounts. Otherwise its owner can uninstall the App.", installation.Account), v.settingsOf(installation))
+	case !v.roster.Serves(accounts.Of(installation)):
+		return v.checkUnserved(installation, only != "")
 	case installation.Standing == board.Suspended:
 		return it.problem("the installation is suspended").fix("Whoever suspended it can unsuspend it.", v.settingsOf(installation))
 	}

@@ -16,7 +16,7 @@ type Board struct {
 	// ID is zero for a remote's.
 	ID     forge.RepoID   `json:"-"`
 	Repo   forge.RepoName `json:"repo" doc:"The board, as owner/name."`
-	State  board.Standing `json:"state" enum:"active,archived,suspended,unserved,unknown" doc:"A board is unserved while its account is left out of --accounts. A board is unknown while its remote is down; its counts are then the last that were seen."`
+	State  board.Standing `json:"state" enum:"active,archived,suspended,unserved,unknown" doc:"A board is unserved while its account is not served. A board is unknown while its remote is down; its counts are then the last that were seen."`
 	Paused bool           `json:"paused,omitempty" doc:"It is paused."`
 	portfolio.Counts
 }

@@ -3,10 +3,13 @@ package reconcile
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
@@ -21,13 +24,17 @@ type InstallationStore interface {
 	// Since is stored only when it is new to the installation. What has changed
 	// is marked due.
 	SaveInstallation(ctx context.Context, lease due.Lease, installation board.Installation, repos []board.Repo) error
+	Roster(ctx context.Context) (accounts.Roster, error)
+	NoteAccounts(ctx context.Context, note func(*accounts.Roster)) error
 	MarkDue(ctx context.Context, subjects ...due.Subject) error
+	MarkDueAt(ctx context.Context, at time.Time, subjects ...due.Subject) error
 }
 
 // InstallationHost is GitHub as the passes over installations need it.
 type InstallationHost interface {
 	PolicyHost
 	Clock
+	Links(ctx context.Context) (accounts.Links, error)
 	Installations(ctx context.Context) ([]board.Installation, error)
 	// Installation gives a deleted one as Removed.
 	Installation(ctx context.Context, id forge.InstallationID) (board.Installation, error)
@@ -38,7 +45,7 @@ type InstallationHost interface {
 type Installations struct {
 	Store  InstallationStore
 	GitHub InstallationHost
-	// Accounts are those whose installations count.
+	// Accounts are those of the service's settings, which the operator's decisions overrule.
 	Accounts access.Scope
 	// Interval is the time between passes over one subject.
 	Interval time.Duration
@@ -46,9 +53,17 @@ type Installations struct {
 	Log      *slog.Logger
 }
 
-// AppPass finds installations that no webhook told of.
+// surveyDelay lets a burst of strangers' installations cost one list.
+const surveyDelay = 5 * time.Second
+
+// AppPass finds installations that no webhook told of, those that wait for the
+// operator, and those that the operator has decided on.
 func (i *Installations) AppPass(ctx context.Context, _ due.Lease) (time.Time, error) {
 	installed, err := i.GitHub.Installations(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	list, err := i.survey(ctx, installed)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -56,13 +71,55 @@ func (i *Installations) AppPass(ctx context.Context, _ due.Lease) (time.Time, er
 	if err != nil {
 		return time.Time{}, err
 	}
-	var unknown []due.Subject
+	var outdated []due.Subject
 	for _, installation := range installed {
-		if _, found := find(known, installation.ID); !found && i.Accounts.CoversAccount(installation.Account) {
-			unknown = append(unknown, due.Installation(installation.ID))
+		before, found := find(known, installation.ID)
+		served := list.Serves(accounts.Of(installation))
+		if served && (!found || before.Standing == board.Unserved) || !served && before.Standing == board.Active {
+			outdated = append(outdated, due.Installation(installation.ID))
 		}
 	}
-	return i.Now().Add(i.Interval), i.Store.MarkDue(ctx, unknown...)
+	return i.Now().Add(i.Interval), i.Store.MarkDue(ctx, outdated...)
+}
+
+// survey brings the roster up to date. It writes only when there is news.
+func (i *Installations) survey(ctx context.Context, installed []board.Installation) (accounts.List, error) {
+	links, err := i.GitHub.Links(ctx)
+	if err != nil {
+		return accounts.List{}, err
+	}
+	before, err := i.Store.Roster(ctx)
+	if err != nil {
+		return accounts.List{}, err
+	}
+	after := before
+	after.Holders = maps.Clone(before.Holders)
+	after.Survey(i.Accounts, links, installed)
+	if reflect.DeepEqual(before, after) {
+		return after.List, nil
+	}
+	return after.List, i.Store.NoteAccounts(ctx, func(roster *accounts.Roster) { roster.Survey(i.Accounts, links, installed) })
+}
+
+// serves also ties the name to the account, the first time that it is served.
+func (i *Installations) serves(ctx context.Context, account accounts.Identity) (bool, error) {
+	roster, err := i.Store.Roster(ctx)
+	if err != nil {
+		return false, err
+	}
+	list := roster.Under(i.Accounts)
+	if !list.Serves(account) || list.IsTied(account) {
+		return list.Serves(account), nil
+	}
+	return true, i.Store.NoteAccounts(ctx, func(roster *accounts.Roster) {
+		roster.Settings = i.Accounts
+		roster.Hold(account)
+	})
+}
+
+// surveySoon is for news of who waits.
+func (i *Installations) surveySoon(ctx context.Context) error {
+	return i.Store.MarkDueAt(ctx, i.Now().Add(surveyDelay), due.App())
 }
 
 // Pass reads one installation and its list of repositories.
@@ -77,21 +134,20 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 	if err != nil {
 		return time.Time{}, err
 	}
-	if installation.Standing != board.Removed && !i.Accounts.CoversAccount(installation.Account) {
-		i.Log.Warn("ignoring an installation outside the allowed accounts", "account", installation.Account)
-		if !wasKnown {
-			return time.Time{}, nil
-		}
-		if installation.Standing == board.Active {
-			return i.Now().Add(i.Interval), i.setAside(ctx, lease, before, installation)
-		}
-	}
 	if installation.Standing == board.Removed {
-		if !wasKnown {
-			return time.Time{}, nil
+		if err := i.surveySoon(ctx); err != nil || !wasKnown {
+			return time.Time{}, err
 		}
 		before.Standing = board.Removed
 		return time.Time{}, i.Store.SaveInstallation(ctx, lease, before, nil)
+	}
+	switch served, err := i.serves(ctx, accounts.Of(installation)); {
+	case err != nil:
+		return time.Time{}, err
+	case !served && !wasKnown:
+		return time.Time{}, i.surveySoon(ctx)
+	case !served && installation.Standing == board.Active:
+		return i.Now().Add(i.Interval), i.setAside(ctx, lease, before, installation)
 	}
 
 	var repos []board.Repo
@@ -119,8 +175,12 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 // setAside has the cards of an account that is no longer served wait for it. Its
 // repositories are listed once more, because the account may have been renamed.
 func (i *Installations) setAside(ctx context.Context, lease due.Lease, before, installation board.Installation) error {
-	if before.Standing == board.Unserved {
+	if before.Standing == board.Unserved && before.Account == installation.Account {
 		return nil
+	}
+	i.Log.Warn("the account is not served, so its cards wait", "account", installation.Account)
+	if err := i.surveySoon(ctx); err != nil {
+		return err
 	}
 	repos, err := i.readRepositories(ctx, installation.ID, installation.UpdatedAt)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/forge"
 )
 
@@ -43,8 +43,8 @@ var (
 type Host interface {
 	AuthorizeURL(attempt Attempt) string
 	Exchange(ctx context.Context, attempt Attempt, code string) (token string, err error)
-	// Identify gives the token's holder, and what they and the App both reach in some accounts.
-	Identify(ctx context.Context, token string, accounts access.Scope) (forge.Login, Reach, error)
+	// Identify gives the token's holder, and what they and the App both reach in the accounts that are served.
+	Identify(ctx context.Context, token string, served accounts.List) (forge.Login, Reach, error)
 }
 
 // Attempt is a sign-in under way. The browser keeps it, so a stranger's visit stores nothing.
@@ -86,9 +86,14 @@ func (s *Sessions) Finish(ctx context.Context, attempt Attempt, state, code stri
 	return s.open(ctx, ticket, session)
 }
 
-func (s *Sessions) identify(ctx context.Context, token string, session Session) (_ Session, err error) {
+func (s *Sessions) identify(ctx context.Context, token string, session Session) (Session, error) {
+	list, err := s.Store.AccountList(ctx)
+	if err != nil {
+		return Session{}, err
+	}
 	session.CheckedAt = s.Now()
-	if session.Login, session.Reach, err = s.GitHub.Identify(ctx, token, s.Accounts); err == nil && len(session.Reach.Read) == 0 {
+	session.Login, session.Reach, err = s.GitHub.Identify(ctx, token, list.Under(s.Accounts))
+	if err == nil && len(session.Reach.Read) == 0 {
 		err = ErrNoAccess
 	}
 	return session, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/forge"
 )
 
@@ -67,6 +68,7 @@ var ErrSignedOut = errors.New("not signed in")
 
 // Store keeps sessions until they expire.
 type Store interface {
+	accounts.Source
 	AddSession(ctx context.Context, session Session) error
 	// Session returns ErrSignedOut when there is none.
 	Session(ctx context.Context, hash access.Hash) (Session, error)

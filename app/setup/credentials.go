@@ -50,6 +50,9 @@ func (s Site) AppSettings(app App) string {
 	return s.Settings(app.Owner, app.Organization) + "/apps/" + app.Slug
 }
 
+// AdvancedSettings is where an App's owner makes it public, transfers it or deletes it.
+func (s Site) AdvancedSettings(app App) string { return s.AppSettings(app) + "/advanced" }
+
 // Settings is the root of an account's settings pages.
 func (s Site) Settings(account forge.Login, organization bool) string {
 	if organization {

@@ -24,6 +24,7 @@ type function struct {
 	store    *store.Store
 	flow     *setup.Flow
 	drover   *service.Awaiting
+	accounts accountCopy
 	migrated bool
 }
 
@@ -39,13 +40,14 @@ func newFunction(ctx context.Context, s settings) (*function, error) {
 	if !strings.Contains(location, "://") {
 		return nil, errors.New("the store's secret must hold a postgres:// URL")
 	}
-	f := &function{settings: s, account: account, queue: account.Queue(s.queueURL)}
+	f := &function{settings: s, account: account, queue: account.Queue(s.queueURL), accounts: accountCopy{account: account, id: s.accountsSecret}}
 	if f.store, err = store.New(location, time.Now); err != nil {
 		return nil, err
 	}
 	f.flow = &setup.Flow{Vault: account.Vault(s.appSecret), Store: f.store, GitHub: github.Registrar{URLs: s.github}, Site: setup.Site(s.github), Now: time.Now}
 	f.drover = service.Await(service.Config{
-		Store: f.store, Hints: f.queue, Poll: s.poll, Keep: s.keep, Pace: s.pace, PushLimit: aws.MaxBody, Now: time.Now, Log: slog.Default(),
+		Store: f.store, Hints: f.queue, AccountCopy: f.accounts,
+		Poll: s.poll, Keep: s.keep, Pace: s.pace, PushLimit: aws.MaxBody, Now: time.Now, Log: slog.Default(),
 	}, f.flow, f.credentials)
 	return f, nil
 }

@@ -25,10 +25,10 @@ type settings struct {
 	handler  handlerName
 	queueURL string
 	// These name secrets, and hold none.
-	storeSecret, appSecret, linkSecret string
-	pace, poll                         time.Duration
-	keep                               retention.Periods
-	github                             github.URLs
+	storeSecret, appSecret, accountsSecret, linkSecret string
+	pace, poll                                         time.Duration
+	keep                                               retention.Periods
+	github                                             github.URLs
 	// publicURL is empty for the function's own.
 	publicURL string
 }
@@ -62,6 +62,7 @@ func readSettings(getenv func(string) string) (s settings, err error) {
 
 	s.handler, s.queueURL = handlerName(getenv("_HANDLER")), required("DROVER_QUEUE_URL")
 	s.storeSecret, s.appSecret = required("DROVER_STORE_SECRET_ID"), required("DROVER_APP_SECRET_ID")
+	s.accountsSecret = required("DROVER_ACCOUNTS_SECRET_ID")
 	switch s.handler {
 	case workerHandler:
 		s.poll = duration("DROVER_POLL")

@@ -124,6 +124,9 @@ func (f *function) runDue(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if err := f.accounts.follow(ctx, f.store); err != nil {
+		slog.Error("cannot copy the list of accounts; until that works, the sweep alone looks after a new one", "error", err)
+	}
 	passCtx, cancel := leaving(ctx, passMargin)
 	defer cancel()
 	if err := service.Worker.RunDue(passCtx); err != nil && passCtx.Err() == nil {

@@ -33,7 +33,7 @@ func (f *appFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.webhookSecret, "webhook-secret", "", "the App's webhook `secret`; without one /webhook is off and Drover polls")
 	flags.StringVar(&f.clientID, "client-id", "", "the App's client `id`, for signing in to the console with GitHub")
 	flags.StringVar(&f.clientSecret, "client-secret", "", "the App's client `secret`, which goes with --client-id")
-	flags.StringSliceVar(&f.accounts, "accounts", nil, "`accounts` whose installations are served, or * for anyone's")
+	flags.StringSliceVar(&f.accounts, "accounts", nil, "`accounts` whose installations are served, or * for anyone's; 'drover accounts' overrules it for single accounts")
 	flags.StringVar(&f.publicURL, "public-url", "", "`URL` at which GitHub and runners reach the service; setup asks for webhooks only with one")
 	flags.StringVar(&f.urls.Web, "github-url", "", "`URL` of Enterprise Server or a ghe.com site (default https://github.com)")
 	flags.StringVar(&f.urls.API, "github-api-url", "", "`URL` of the REST API, if it does not follow from --github-url")

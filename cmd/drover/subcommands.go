@@ -4,6 +4,7 @@ import "github.com/spf13/cobra"
 
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		newAccountsCommand(),
 		newBackupCommand(),
 		newBoardCommand(),
 		newBoardsCommand(),

@@ -15,13 +15,25 @@ import (
 	"github.com/drover/drover/app/setup"
 )
 
+// ErrEmptySecret is the answer for a secret that has no value yet.
+var ErrEmptySecret = errors.New("it has no value")
+
 // Secret reads the text of the secret with this name or ARN.
 func (a *Account) Secret(ctx context.Context, id string) (string, error) {
 	secret, err := a.secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+	if _, empty := errors.AsType[*types.ResourceNotFoundException](err); empty {
+		err = fmt.Errorf("%w: %w", ErrEmptySecret, err)
+	}
 	if err != nil {
 		return "", fmt.Errorf("read the secret %s: %w", id, err)
 	}
 	return strings.TrimSpace(sdk.ToString(secret.SecretString)), nil
+}
+
+// PutSecret gives a secret a new text.
+func (a *Account) PutSecret(ctx context.Context, id, text string) error {
+	_, err := a.secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{SecretId: &id, SecretString: &text})
+	return err
 }
 
 // Vault keeps the App's credentials in a secret that starts with no value, as
@@ -37,7 +49,7 @@ func (a *Account) Vault(id string) *Vault { return &Vault{account: a, id: id} }
 // Load reads the credentials, or returns setup.ErrNoApp.
 func (v *Vault) Load(ctx context.Context) (credentials setup.Credentials, err error) {
 	text, err := v.account.Secret(ctx, v.id)
-	if _, empty := errors.AsType[*types.ResourceNotFoundException](err); empty {
+	if errors.Is(err, ErrEmptySecret) {
 		return credentials, setup.ErrNoApp
 	} else if err != nil {
 		return credentials, err

@@ -20,6 +20,7 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/setup"
 )
 
 const requestTimeout = 30 * time.Second
@@ -50,7 +51,7 @@ type App struct {
 	clientID, clientSecret string
 
 	storedBot forge.Login
-	bot       atomic.Pointer[forge.Login]
+	self      atomic.Pointer[setup.App]
 	committer atomic.Pointer[job.Identity]
 
 	mu            sync.Mutex
@@ -110,23 +111,30 @@ func (a *App) clientFor(id forge.InstallationID) client {
 // KnownBot is the login of the App's bot. It never calls GitHub, so until that
 // has been read it is the one that setup stored, or empty.
 func (a *App) KnownBot() forge.Login {
-	if bot := a.bot.Load(); bot != nil {
-		return *bot
+	if self := a.self.Load(); self != nil {
+		return botOf(*self)
 	}
 	return a.storedBot
 }
 
+func botOf(app setup.App) forge.Login { return forge.Login(app.Slug + "[bot]") }
+
 func (a *App) readBot(ctx context.Context) (forge.Login, error) {
-	if bot := a.bot.Load(); bot != nil {
-		return *bot, nil
+	self, err := a.readSelf(ctx)
+	return botOf(self), err
+}
+
+func (a *App) readSelf(ctx context.Context) (setup.App, error) {
+	if self := a.self.Load(); self != nil {
+		return *self, nil
 	}
 	app, _, err := a.appClient().Apps.Get(ctx, "")
 	if err != nil {
-		return "", fmt.Errorf("read the App: %w", err)
+		return setup.App{}, fmt.Errorf("read the App: %w", err)
 	}
-	bot := forge.Login(app.GetSlug() + "[bot]")
-	a.bot.Store(&bot)
-	return bot, nil
+	self := appFact(app.GetID(), app.GetSlug(), app.GetHTMLURL(), app.GetOwner())
+	a.self.Store(&self)
+	return self, nil
 }
 
 // Committer is the identity under which GitHub credits a commit to the App.

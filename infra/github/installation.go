@@ -9,6 +9,7 @@ import (
 
 	rest "github.com/google/go-github/v62/github"
 
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 )
@@ -18,8 +19,9 @@ import (
 type installationJSON struct {
 	ID      forge.InstallationID `json:"id"`
 	Account struct {
-		Login forge.Login `json:"login"`
-		Type  string      `json:"type"`
+		ID    forge.AccountID `json:"id"`
+		Login forge.Login     `json:"login"`
+		Type  string          `json:"type"`
 	} `json:"account"`
 	Permissions map[string]board.Access `json:"permissions"`
 	Events      []string                `json:"events"`
@@ -29,7 +31,7 @@ type installationJSON struct {
 
 func (i installationJSON) fact() board.Installation {
 	installation := board.Installation{
-		ID: i.ID, Account: i.Account.Login, Organization: i.Account.Type == "Organization",
+		ID: i.ID, Account: i.Account.Login, AccountID: i.Account.ID, Organization: i.Account.Type == "Organization",
 		Standing: board.Active, Permissions: i.Permissions, Events: i.Events, UpdatedAt: i.UpdatedAt,
 	}
 	if i.SuspendedAt != nil {
@@ -52,6 +54,12 @@ func (a *App) Installations(ctx context.Context) ([]board.Installation, error) {
 		installations = append(installations, installation.fact())
 	}
 	return installations, err
+}
+
+// Links gives the pages by which the App reaches another account.
+func (a *App) Links(ctx context.Context) (accounts.Links, error) {
+	app, err := a.readSelf(ctx)
+	return accounts.Links{Install: app.InstallURL(), Visibility: a.Site().AdvancedSettings(app)}, err
 }
 
 // Installation reads one installation, and gives a deleted one as Removed.

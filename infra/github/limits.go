@@ -27,6 +27,8 @@ const (
 
 	// Chores take half of GitHub's 500 new things an hour, and of its 80 a minute.
 	choreInterval, choreBurst = time.Hour / 250, 40
+	// urgentChoreBurst is for chores that go ahead of the others, which wait until its excess is paid off.
+	urgentChoreBurst = 72
 )
 
 type deferrableKey struct{}
@@ -148,14 +150,15 @@ func (l limits) hit(request *http.Request, response *http.Response, message stri
 
 // allowChores reports whether this many writes that nobody is waiting for may be
 // made now, and if so counts them.
-func (a *App) allowChores(ctx context.Context, id forge.InstallationID, count int) (allowed bool, err error) {
+func (a *App) allowChores(ctx context.Context, id forge.InstallationID, count, burst int) (allowed bool, err error) {
 	if count == 0 {
 		return true, nil
 	}
 	now := a.now()
 	err = a.ledger.ChangeRateLimits(ctx, id, func(known *due.RateLimits) {
 		debt := max(known.ChoresUntil.Sub(now), 0) + time.Duration(count)*choreInterval
-		if allowed = debt <= choreBurst*choreInterval; allowed {
+		allowed = debt <= time.Duration(burst)*choreInterval
+		if allowed {
 			known.ChoresUntil = now.Add(debt)
 		}
 	})

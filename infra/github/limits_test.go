@@ -76,7 +76,7 @@ func TestReplicasShareTheBudgetForChores(t *testing.T) {
 			allowed        bool
 		}{{0, 30, 0, true}, {1, 11, 0, false}, {1, 10, 0, true}, {0, 1, 0, false}, {0, 1, choreInterval, true}} {
 			now = now.Add(step.after)
-			if allowed, err := apps[step.replica].allowChores(t.Context(), id, step.count); err != nil || allowed != step.allowed {
+			if allowed, err := apps[step.replica].allowChores(t.Context(), id, step.count, choreBurst); err != nil || allowed != step.allowed {
 				t.Errorf("%+v gave %v, %v", step, allowed, err)
 			}
 		}

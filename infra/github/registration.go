@@ -28,7 +28,7 @@ func Connect(credentials setup.Credentials, now func() time.Time) (*App, error) 
 		URLs: URLs(credentials.GitHub), Now: now,
 	})
 	if err == nil && credentials.Slug != "" {
-		app.storedBot = forge.Login(credentials.Slug + "[bot]")
+		app.storedBot = botOf(credentials.App)
 	}
 	return app, err
 }

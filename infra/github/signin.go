@@ -10,7 +10,7 @@ import (
 	rest "github.com/google/go-github/v62/github"
 	"golang.org/x/oauth2"
 
-	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/session"
 )
@@ -49,7 +49,7 @@ func (s signIn) Exchange(ctx context.Context, attempt session.Attempt, code stri
 	return token.AccessToken, nil
 }
 
-func (s signIn) Identify(ctx context.Context, token string, accounts access.Scope) (forge.Login, session.Reach, error) {
+func (s signIn) Identify(ctx context.Context, token string, served accounts.List) (forge.Login, session.Reach, error) {
 	person := s.app.newClient(&oauth2.Transport{Base: s.app.network, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
 	user, response, err := person.Users.Get(ctx, "")
 	if response != nil && response.StatusCode == http.StatusUnauthorized {
@@ -58,16 +58,17 @@ func (s signIn) Identify(ctx context.Context, token string, accounts access.Scop
 	if err != nil {
 		return "", session.Reach{}, err
 	}
-	reach, err := reachOf(ctx, person, accounts)
+	reach, err := reachOf(ctx, person, served)
 	return forge.Login(user.GetLogin()), reach, err
 }
 
-func reachOf(ctx context.Context, person client, accounts access.Scope) (reach session.Reach, err error) {
+func reachOf(ctx context.Context, person client, served accounts.List) (reach session.Reach, err error) {
 	installations, err := pages(func(page rest.ListOptions) ([]*rest.Installation, *rest.Response, error) {
 		return person.Apps.ListUserInstallations(ctx, &page)
 	})
 	for _, installation := range installations {
-		if installation.SuspendedAt != nil || !accounts.CoversAccount(forge.Login(installation.GetAccount().GetLogin())) {
+		account := accounts.Identity{Login: forge.Login(installation.GetAccount().GetLogin()), ID: forge.AccountID(installation.GetAccount().GetID())}
+		if installation.SuspendedAt != nil || !served.Serves(account) {
 			continue
 		}
 		repos, err := pages(func(page rest.ListOptions) ([]*rest.Repository, *rest.Response, error) {

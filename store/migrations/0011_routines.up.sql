@@ -34,3 +34,10 @@ ALTER TABLE pauses ADD COLUMN actor TEXT NOT NULL DEFAULT '';
 
 -- The card on which a person is to act for this one, or 0.
 ALTER TABLE summaries ADD COLUMN act_on BIGINT NOT NULL DEFAULT 0;
+
+-- The accounts that are served, and those that wait for the operator. It has one row.
+CREATE TABLE roster (
+    id  INTEGER PRIMARY KEY,
+    doc TEXT NOT NULL
+);
+INSERT INTO roster (id, doc) VALUES (1, '{}');

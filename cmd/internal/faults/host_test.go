@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/board/boardtest"
 	"github.com/drover/drover/app/due"
@@ -232,6 +233,8 @@ func (h host) Work(ctx context.Context, _ board.Repo, _, _ job.SHA) (forge.Work,
 func (h host) ReadPolicy(ctx context.Context, _ board.Repo) (string, error) {
 	return always(ctx, h, h.rules.policy())
 }
+
+func (host) Links(context.Context) (accounts.Links, error) { return accounts.Links{}, nil }
 
 func (h host) Installations(ctx context.Context) ([]board.Installation, error) {
 	installation, err := h.Installation(ctx, h.github.Repo.Installation)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/policycheck"
@@ -36,7 +37,10 @@ type Config struct {
 	Store         *store.Store
 	GitHub        *github.App
 	WebhookSecret string
-	Accounts      access.Scope
+	// Accounts are those of the settings, which the operator's decisions overrule.
+	Accounts access.Scope
+	// AccountCopy is what webhooks are sorted by, if the store is not to be read for them.
+	AccountCopy accounts.Source
 	// PublicURL is where browsers reach the service, if that is known.
 	PublicURL string
 	// Lease and Poll are zero for their defaults.
@@ -51,6 +55,14 @@ type Config struct {
 	Keep      retention.Periods
 	Now       func() time.Time
 	Log       *slog.Logger
+}
+
+func (c Config) gate() *accounts.Gate {
+	if c.AccountCopy != nil {
+		// Each reading of a copy is paid for.
+		return &accounts.Gate{Settings: c.Accounts, Source: c.AccountCopy, Rest: time.Second, Now: c.Now}
+	}
+	return &accounts.Gate{Settings: c.Accounts, Source: c.Store, Now: c.Now}
 }
 
 // Service is a handler, and the background work that goes with it.
@@ -106,7 +118,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 	maps.Copy(s.Worker.Passes, portfolioPasses(c))
 	s.Worker.Passes = measures.Passes(s.Worker.Passes)
 	s.Handler = handlers.New(handlers.Config{
-		WebhookSecret: c.WebhookSecret, Accounts: c.Accounts, Bot: c.GitHub.KnownBot, Hints: cmp.Or[due.Sink](c.Hints, c.Store),
+		WebhookSecret: c.WebhookSecret, Accounts: c.gate(), Bot: c.GitHub.KnownBot, Hints: cmp.Or[due.Sink](c.Hints, c.Store),
 		Tokens:     c.Store,
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,7 +10,7 @@ import (
 
 	"github.com/segmentio/encoding/json" // seven times as fast as encoding/json here, where decoding is most of the work
 
-	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
@@ -27,14 +28,14 @@ type delivery struct {
 	Action       string
 	Installation struct {
 		ID      forge.InstallationID
-		Account account
+		Account accounts.Identity
 	}
 	Repository struct {
 		ID            forge.RepoID
-		Owner         account
+		Owner         accounts.Identity
 		DefaultBranch string `json:"default_branch"`
 	}
-	Sender account
+	Sender accounts.Identity
 	Issue  struct {
 		Number      int
 		Labels      labels
@@ -43,7 +44,7 @@ type delivery struct {
 	PullRequest struct {
 		Number int
 		State  string
-		User   account
+		User   accounts.Identity
 		Labels labels
 		Head   struct {
 			Ref string
@@ -61,8 +62,6 @@ type delivery struct {
 	SHA        job.SHA
 	Ref        string
 }
-
-type account struct{ Login forge.Login }
 
 type labels []struct{ Name string }
 
@@ -124,12 +123,20 @@ func decode(name string, body []byte) (*delivery, error) {
 	return d, json.Unmarshal(body, d)
 }
 
-func (d *delivery) hint(accounts access.Scope, bot forge.Login) (due.Hint, bool) {
-	owner := cmp.Or(d.Installation.Account.Login, d.Repository.Owner.Login)
+// passes keeps out what happens in a stranger's repositories. That they have
+// installed the App, or removed it, is news for the operator.
+func (d *delivery) passes(ctx context.Context, gate *accounts.Gate) bool {
+	if d.Installation.Account.Login != "" && (d.Action == "created" || d.Action == "deleted") {
+		return true
+	}
+	owner := cmp.Or(d.Installation.Account, d.Repository.Owner)
+	return owner.Login == "" || gate.Admits(ctx, owner)
+}
+
+func (d *delivery) hint(bot forge.Login) (due.Hint, bool) {
 	switch {
 	case d.event.hint == nil, d.Installation.ID == 0:
 	case d.event.actions != "" && !slices.Contains(strings.Fields(d.event.actions), d.Action):
-	case owner != "" && !accounts.CoversAccount(owner):
 	case bot != "" && d.Sender.Login.Is(bot) && d.isEcho():
 	case d.CheckRun.isBy(bot), d.CheckSuite.isBy(bot):
 	default:

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 )
@@ -33,7 +33,7 @@ const (
 // Handler serves POST /webhook.
 type Handler struct {
 	Secret   []byte
-	Accounts access.Scope
+	Accounts *accounts.Gate
 	// Bot gives the App's own login, or nothing while that is not known.
 	Bot  func() forge.Login
 	Sink due.Sink
@@ -61,7 +61,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "malformed JSON: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	if hint, ok := delivery.hint(h.Accounts, h.Bot()); ok {
+	if hint, ok := delivery.hint(h.Bot()); ok && delivery.passes(r.Context(), h.Accounts) {
 		if err := h.Sink.Accept(r.Context(), hint); err != nil {
 			h.Log.Error("cannot store a webhook", "delivery", github.DeliveryID(r), "error", err)
 			http.Error(w, "cannot store the delivery", http.StatusServiceUnavailable)

@@ -18,8 +18,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 )
@@ -45,9 +47,14 @@ func signed(event, body, key string) *http.Request {
 	return r
 }
 
-func deliver(r *http.Request, accounts access.Scope, to *sink) int {
+type noDecisions struct{}
+
+func (noDecisions) AccountList(context.Context) (accounts.List, error) { return accounts.List{}, nil }
+
+func deliver(r *http.Request, settings access.Scope, to *sink) int {
+	gate := &accounts.Gate{Settings: settings, Source: noDecisions{}, Now: time.Now}
 	w := httptest.NewRecorder()
-	(&Handler{Secret: []byte(secret), Accounts: accounts, Bot: func() forge.Login { return "drover[bot]" }, Sink: to, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(w, r)
+	(&Handler{Secret: []byte(secret), Accounts: gate, Bot: func() forge.Login { return "drover[bot]" }, Sink: to, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(w, r)
 	return w.Code
 }
 
@@ -77,9 +84,13 @@ func TestDeliveries(t *testing.T) {
 		"an unknown event":       {signed("weather", `{"issue": "rain"}`, secret), 202, nil},
 		"an unknown action":      {signed("issues", with("labeled", "polished"), secret), 202, nil},
 		"another account":        {signed("issues", with("Acme", "evil"), secret), 202, nil},
-		"the App's own check":    {signed("check_run", checked, secret), 202, nil},
-		"CI on the App's push":   {signed("check_run", byCI, secret), 202, []due.Hint{{About: due.AboutCommit, Installation: 1, Repo: 2, Commit: "abc"}}},
-		"the App's own":          {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
+		"a stranger installs": {
+			signed("installation", `{"action": "created", "installation": {"id": 4, "account": {"login": "evil"}}}`, secret), 202,
+			[]due.Hint{{About: due.AboutInstallation, Installation: 4}},
+		},
+		"the App's own check":  {signed("check_run", checked, secret), 202, nil},
+		"CI on the App's push": {signed("check_run", byCI, secret), 202, []due.Hint{{About: due.AboutCommit, Installation: 1, Repo: 2, Commit: "abc"}}},
+		"the App's own":        {signed("issues", with("ada", "drover[bot]"), secret), 202, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got sink

@@ -94,11 +94,11 @@ func TestDoctorOnInstallations(t *testing.T) {
 	w.expectFinding(findings, doctor.Problem, doctor.Events, "acme", "send status")
 	w.expectFinding(findings, doctor.OK, doctor.Permissions, "hooli")
 	w.expectFinding(findings, doctor.Problem, doctor.Installation, "globex", "not installed", "/apps/drover/installations/new")
-	w.expectFinding(findings, doctor.Warning, doctor.Installation, "initech", "--accounts")
+	w.expectFinding(findings, doctor.Warning, doctor.Installation, "initech", "drover accounts add initech")
 
 	w.expectFinding(w.examine(env, "hooli/out"), doctor.Problem, doctor.Repository, "hooli/out",
 		"the App is installed, but not on this repository", "/organizations/hooli/settings/installations/")
-	w.expectFinding(w.examine(env, "initech/app"), doctor.Problem, doctor.Installation, "initech", "--accounts")
+	w.expectFinding(w.examine(env, "initech/app"), doctor.Problem, doctor.Installation, "initech", "drover accounts add initech")
 	check(w.hub.Suspend("hooli"))
 	w.expectFinding(w.examine(env, "hooli/in"), doctor.Problem, doctor.Installation, "hooli", "suspended")
 	w.expectFinding(w.examine(env, "--app-id", "1"), doctor.Problem, doctor.Key, "", "does not accept")

@@ -69,7 +69,7 @@ func TestAnAccountThatIsLeftOutWaitsAndComesBack(t *testing.T) {
 	w.service.stop()
 	w.serve("--accounts", "globex")
 	w.awaitBlock(number, rule.BlockInstallation)
-	w.awaitStatus(number, "does not serve the account", "--accounts")
+	w.awaitStatus(number, "does not serve the account", "drover accounts add acme")
 	if labels := w.droverLabels(number); !slices.Equal(labels, []string{"drover:blocked"}) {
 		t.Errorf("the issue has the labels %v", labels)
 	}

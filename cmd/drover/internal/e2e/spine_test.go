@@ -108,13 +108,14 @@ func TestHighestPriorityThenOldest(t *testing.T) {
 func TestOtherIssuesCostNothing(t *testing.T) {
 	w := newWorld(t)
 	w.addRepo("initech/app", nil)
+	must(w.hub.Install("initech"))
+	check(w.hub.AwaitDeliveries(w.Context()))
 	w.serve()
 	before := w.hub.Counts()
 
 	number := must(w.outsider.OpenIssue(repo, "A question", issueText("notes.md")))
 	check(w.maintainer.Label(repo, number, "question"))
 	must(w.outsider.Comment(repo, number, "Anyone?"))
-	must(w.hub.Install("initech"))
 	must(w.maintainer.OpenIssue("initech/app", "Outside the allowed accounts", issueText("notes.md"), "ready"))
 	w.settle()
 	if after := w.hub.Counts(); after != before {
