@@ -7,7 +7,9 @@ import (
 
 // Limits on what a Teach proposes.
 const (
-	// MinLessonCards is the number of cards on which something stops being bad luck.
+	// MinLessonCards is the number of cards on which a mistake stops being bad luck, and can become a lesson.
+	//
+	//drover:limit lessons
 	MinLessonCards = 2
 	// MaxLessons is the most lessons in one proposal. Further ones are left out.
 	//
@@ -25,14 +27,11 @@ type LessonID string
 // Lesson is advice for a coder. One with an ID is in Drover's own words. Any other
 // was drafted by a coder, and reaches a prompt only from a file that a person has merged.
 type Lesson struct {
-	ID   LessonID `json:"id,omitempty"`
-	Text string   `json:"text"`
-	// Cards are those that show it, and Drawn is the evidence from them.
-	Cards []int        `json:"cards,omitempty"`
-	Drawn []EvidenceID `json:"drawn,omitempty"`
-	// Example is the start of one piece of that evidence. It tells a later coder
-	// what the lesson was about, in words that no coder wrote.
-	Example string `json:"example,omitempty"`
+	ID      LessonID     `json:"id,omitempty" doc:"Names the lesson."`
+	Text    string       `json:"text" doc:"The lesson."`
+	Cards   []int        `json:"cards,omitempty" doc:"The numbers of the cards that show it."`
+	Drawn   []EvidenceID `json:"drawn,omitempty" doc:"The ids of the evidence from those cards."`
+	Example string       `json:"example,omitempty" doc:"The start of one piece of that evidence. It tells a later coder what the lesson was about, in words that no coder wrote."`
 }
 
 // Study is what the coder of a Teach learns from.

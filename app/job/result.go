@@ -33,10 +33,8 @@ type Result struct {
 	Tier    Tier     `json:"tier,omitempty" doc:"That coder's tier."`
 	Usage   Usage    `json:"usage,omitzero" doc:"What the attempt took."`
 
-	// FirstRed is the first verdict that went against the coder's work, which may have been mended since.
-	FirstRed Gate `json:"first_red,omitzero"`
-	// Preflight is how setup and gate fared on the clean base, if the job has found that out. It has no output.
-	Preflight Gate        `json:"preflight,omitzero"`
+	FirstRed  Gate        `json:"first_red,omitzero" doc:"The first verdict that went against the coder's work, which may have been mended since."`
+	Preflight Gate        `json:"preflight,omitzero" doc:"How setup and the gate fared on the clean base, if the job has found that out. It has no output."`
 	Passed    Fingerprint `json:"passed,omitempty" doc:"Names the files and the commands on which the gate has passed, if it has."`
 	Proof     *Proof      `json:"proof,omitempty" doc:"The proof of the head. A prove job has one, and so has every job that has made a commit, unless proofs are off."`
 	Exhibits  []Exhibit   `json:"exhibits,omitempty" doc:"The screenshots and logs that the coder has left for reviewers, without their content."`
@@ -57,11 +55,10 @@ type Result struct {
 	Deliverable string        `json:"deliverable,omitempty" doc:"A task's deliverable, or the answer to a question."`
 	Outline     *Outline      `json:"outline,omitempty" doc:"A plan's outline."`
 	Draft       *Draft        `json:"draft,omitempty" doc:"What refine has drafted."`
-	// Lessons are those that a Teach has added.
-	Lessons []Lesson      `json:"lessons,omitempty"`
-	Checkup []Observation `json:"checkup,omitempty" doc:"What a chore has found."`
-	Notes   []string      `json:"notes,omitempty" doc:"Sentences for the card about what the job had to do without, such as a submodule or an image that could not be read."`
-	Refused []Host        `json:"refused,omitempty" doc:"The public hosts that the sandbox kept the job from."`
+	Lessons     []Lesson      `json:"lessons,omitempty" doc:"The lessons that a teach job has added."`
+	Checkup     []Observation `json:"checkup,omitempty" doc:"What a chore has found."`
+	Notes       []string      `json:"notes,omitempty" doc:"Sentences for the card about what the job had to do without, such as a submodule or an image that could not be read."`
+	Refused     []Host        `json:"refused,omitempty" doc:"The public hosts that the sandbox kept the job from."`
 }
 
 // Unstarted reports whether the job was given back before it could really

@@ -10,8 +10,12 @@ import (
 
 const (
 	// MemoryDays is how far back the lessons of prompts and proposals look.
+	//
+	//drover:limit lessons days
 	MemoryDays = 30
-	// perPrompt keeps lessons from crowding the task out.
+	// perPrompt is the most of the retro's lessons in one prompt, so that they do not crowd the task out.
+	//
+	//drover:limit lessons
 	perPrompt = 3
 )
 
