@@ -62,9 +62,13 @@ func (w *world) operatorsTab(base string) tab {
 	return b
 }
 
-func (b tab) until(expression string) {
+// until waits for a condition. It cannot be asked while one page gives way to the next.
+func (b tab) until(condition string) {
 	b.Helper()
-	testenv.Eventually(b, expression, func() bool { return b.eval("Boolean("+expression+")") == "true" })
+	testenv.Eventually(b, condition, func() bool {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		return err == nil && holds
+	})
 }
 
 // pointer rests at one place, whatever comes to be there.
@@ -175,6 +179,7 @@ func (c clicker) pauseOnce() {
 func (c clicker) resendAFix() {
 	c.run(c.recording())
 	pull := c.awaitPull(3)
+	jobs := count(c.card(3), board.EventQueued)
 	c.open("/cards/acme/app/3")
 	c.network.losing.Store(true)
 	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-fix"]`)), chromedp.KeyEvent("Add `d.txt` too."))
@@ -185,8 +190,7 @@ func (c clicker) resendAFix() {
 
 	c.b.pointAt(":popover-open .primary").click(1)
 	c.b.await("#toast", "acme/app#3")
-	c.settle()
-	c.expectJobs(3, 2)
+	c.expectJobs(3, jobs+1)
 	if said := c.botComments(3, "Add `d.txt` too."); len(said) != 1 {
 		c.Errorf("the request is on GitHub %d times: %q", len(said), said)
 	}
@@ -225,7 +229,8 @@ func (c clicker) createATokenWithoutScript() {
 	}
 	expectSecretOf := func(name string) {
 		c.Helper()
-		line := must(chromedp.Run(c.b.ctx, chromedp.Text(chromedp.ID("line"), chromedp.NodeVisible)))
+		c.b.until(`document.querySelector("#line")`)
+		line := c.b.eval(`document.querySelector("#line").textContent`)
 		if token, err := c.db.Token(c.Context(), access.HashOf(tokenSecret.FindString(line))); err != nil || token.Name != name {
 			c.Errorf("the page of %s shows the secret of %q, %v", name, token.Name, err)
 		}
@@ -240,7 +245,7 @@ func (c clicker) createATokenWithoutScript() {
 	c.network.losing.Store(true)
 	before := c.network.posts.Load()
 	button.click(1)
-	must(chromedp.Run(c.b.ctx, chromedp.Text(chromedp.ID("main-frame-error"), chromedp.NodeVisible)))
+	c.b.until(`location.protocol == "chrome-error:"`)
 	c.network.losing.Store(false)
 	c.b.do(chromedp.Reload())
 	expectSecretOf("lost")
