@@ -54,7 +54,16 @@ func (s *Store) FailingPreflights(ctx context.Context) ([]health.Preflight, erro
 	return failing, err
 }
 
-// Pauses lists the repositories that are paused by name, and EveryRepo if the service is.
-func (s *Store) Pauses(ctx context.Context) ([]forge.RepoID, error) {
-	return all(ctx, s.reader, itself[forge.RepoID], `SELECT repo_id FROM pauses`)
+// Pauses says who has paused each repository by name, and under EveryRepo who has paused the service.
+func (s *Store) Pauses(ctx context.Context) (map[forge.RepoID]forge.Login, error) {
+	type pause struct {
+		repo forge.RepoID
+		by   forge.Login
+	}
+	rows, err := all(ctx, s.reader, func(p *pause) []any { return []any{&p.repo, &p.by} }, `SELECT repo_id, actor FROM pauses`)
+	pauses := map[forge.RepoID]forge.Login{}
+	for _, row := range rows {
+		pauses[row.repo] = row.by
+	}
+	return pauses, err
 }

@@ -26,6 +26,16 @@ type Repo struct {
 	Policy, ValidPolicy PolicyFiles
 }
 
+// Installed names those of the repositories that the App is still on.
+func Installed(repos []Repo) (names []forge.RepoName) {
+	for _, repo := range repos {
+		if repo.Standing != Removed {
+			names = append(names, repo.Name)
+		}
+	}
+	return names
+}
+
 // DefaultsRepo is the repository whose policy an account's others inherit.
 const DefaultsRepo = ".github"
 
@@ -74,9 +84,8 @@ func (r Repo) Rules() (rules policy.Policy, problems []string) {
 // PolicyMistake is one reason why a policy is invalid.
 type PolicyMistake struct {
 	Text string
-	// Home is the repository whose file has it, at Line.
+	// Home is the repository whose file has it.
 	Home forge.RepoName
-	Line int
 }
 
 // PolicyMistakes is empty for a valid policy.
@@ -88,7 +97,7 @@ func (r Repo) PolicyMistakes() []PolicyMistake {
 func (r Repo) mistakesOf(err error) (mistakes []PolicyMistake) {
 	errs, _ := errors.AsType[policy.Errors](err)
 	for _, problem := range errs {
-		mistakes = append(mistakes, PolicyMistake{Text: policy.Errors{problem}.Error(), Home: r.HomeOf(problem.File), Line: problem.Line})
+		mistakes = append(mistakes, PolicyMistake{Text: policy.Errors{problem}.Error(), Home: r.HomeOf(problem.File)})
 	}
 	return mistakes
 }

@@ -81,7 +81,11 @@ func (d *decider) approveText(approval Approval) {
 	d.card.Inherited.Recalled = nil
 	d.card.NewText = true
 	d.cover()
-	d.record(Event{Type: EventApproved, By: approval.By})
+	if approval.IsByPolicy() {
+		d.record(Event{Type: EventApproved, Detail: "by the policy, which lists its author under `adopt.bots`"})
+	} else {
+		d.record(Event{Type: EventApproved, By: approval.By})
+	}
 	d.text = d.parse(approval.Body)
 	d.rebuildIfChanged()
 }

@@ -24,6 +24,8 @@ type Store interface {
 	Health(ctx context.Context) error
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
 	PreflightFailures(ctx context.Context, repo forge.RepoID) (map[job.RunnerID]*job.Failure, error)
+	BaseStates(ctx context.Context, repos []forge.RepoID) (map[forge.RepoID]board.BaseState, error)
+	Repos(ctx context.Context) ([]board.Repo, error)
 	Projects(ctx context.Context, id forge.InstallationID) ([]project.State, error)
 	RefusedItems(ctx context.Context, id forge.InstallationID, choice project.Choice) ([]project.Item, error)
 }
@@ -71,6 +73,7 @@ var (
 	repoChecks = []func(*visit, context.Context, board.Repo) Findings{
 		(*visit).checkPolicy,
 		(*visit).checkRunners,
+		(*visit).checkBase,
 	}
 )
 
@@ -81,6 +84,7 @@ const parallelRepos = 4
 func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 	v := &visit{Doctor: new(*d)}
 	findings := v.meetRunners(ctx)
+	findings = append(findings, v.checkScopes(ctx)...)
 	findings = append(findings, v.meetAccounts(ctx)...)
 	key := v.meetApp(ctx)
 	if findings = append(findings, key...); !key.Healthy() {

@@ -18,6 +18,7 @@ const (
 	Events       Check = "events"
 	Repository   Check = "repository"
 	Policy       Check = "policy"
+	Base         Check = "base"
 	Card         Check = "card"
 	Project      Check = "project"
 	Runners      Check = "runners"

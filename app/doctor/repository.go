@@ -53,14 +53,9 @@ func (v *visit) pick(repos []board.Repo, installation board.Installation, name f
 
 func (v *visit) checkPolicy(_ context.Context, repo board.Repo) (findings Findings) {
 	it := about(Policy, string(repo.Name))
-	_, problems := repo.Rules()
-	for _, problem := range problems {
-		home := string(repo.Name)
-		if strings.HasPrefix(problem, board.DefaultsRepo+"/"+policy.Path) {
-			home = string(repo.Name.Owner()) + "/" + board.DefaultsRepo
-		}
-		findings = append(findings, it.problem("%s", problem).
-			fix("Correct it on the default branch; `drover lint` checks it offline.", v.Site.Web+"/"+home+"/blob/HEAD/"+policy.Path)...)
+	for _, mistake := range repo.PolicyMistakes() {
+		findings = append(findings, it.problem("%s", mistake.Text).
+			fix("Correct it on the default branch; `drover lint` checks it offline.", v.Site.PolicyFile(mistake.Home))...)
 	}
 	switch {
 	case len(findings) > 0:
@@ -103,4 +98,20 @@ func (v *visit) checkRunners(ctx context.Context, repo board.Repo) Findings {
 			fix(fmt.Sprintf("Start a runner with a token from `drover token create NAME --scope %s`.", repo.Name), "")
 	}
 	return it.problem("no runner is online").fix("Start `drover runner` with a token from `drover token create NAME`, or give `drover serve` a --coder.", "")
+}
+
+// checkBase tells only of failures, because Drover has not seen every commit of the base.
+func (v *visit) checkBase(ctx context.Context, repo board.Repo) (findings Findings) {
+	if v.Store == nil {
+		return nil
+	}
+	states, err := v.Store.BaseStates(ctx, []forge.RepoID{repo.ID})
+	if err != nil {
+		return storeIsDown(err)
+	}
+	rules, _ := repo.Rules()
+	for _, failure := range states[repo.ID].Under(rules).Failures() {
+		findings = append(findings, about(Base, string(repo.Name)).warning("%s", strings.TrimSuffix(failure, "."))...)
+	}
+	return findings.fix("Mend the base, unless that is done. Drover looks again when a card needs it.", "")
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/setup"
 )
 
@@ -23,8 +25,11 @@ type Store interface {
 	// Repos includes those that the App is no longer on.
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Installations(ctx context.Context) ([]board.Installation, error)
-	// Pauses has zero for the whole service.
-	Pauses(ctx context.Context) ([]forge.RepoID, error)
+	// Pauses says who has made each. It has zero for the whole service.
+	Pauses(ctx context.Context) (map[forge.RepoID]forge.Login, error)
+	BaseStates(ctx context.Context, repos []forge.RepoID) (map[forge.RepoID]board.BaseState, error)
+	// Chores has the newest first.
+	Chores(ctx context.Context, repo forge.RepoID, work job.Kind) ([]board.FiledChore, error)
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
 	RunningJobs(ctx context.Context) ([]Work, error)
 	FailingPreflights(ctx context.Context) ([]Preflight, error)
@@ -79,17 +84,30 @@ func named(repos []board.Repo, name forge.RepoName) (board.Repo, error) {
 // Pauses says what is held.
 type Pauses struct {
 	Service bool
-	byName  []forge.RepoID
+	by      map[forge.RepoID]forge.Login
 }
 
 // ByName reports whether a repository would stay paused if the service were resumed.
-func (p Pauses) ByName(repo forge.RepoID) bool { return slices.Contains(p.byName, repo) }
+func (p Pauses) ByName(repo forge.RepoID) bool {
+	_, paused := p.by[repo]
+	return paused
+}
+
+// Who names whoever has paused a repository by its name.
+func (p Pauses) Who(repo forge.RepoID) string { return rule.Pause{By: p.by[repo]}.Who() }
+
+// WhoOfService names whoever has paused the service.
+func (p Pauses) WhoOfService() string { return p.Who(everyRepo) }
+
+// everyRepo stands for the service among the pauses.
+const everyRepo forge.RepoID = 0
 
 // Pauses tells the two causes of a paused board apart.
 func (u *Health) Pauses(ctx context.Context, caller access.Caller) (Pauses, error) {
 	if err := caller.Require(access.RoleRead); err != nil {
 		return Pauses{}, err
 	}
-	paused, err := u.Store.Pauses(ctx)
-	return Pauses{Service: slices.Contains(paused, 0), byName: paused}, err
+	by, err := u.Store.Pauses(ctx)
+	_, service := by[everyRepo]
+	return Pauses{Service: service, by: by}, err
 }

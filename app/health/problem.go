@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/prose"
 	"github.com/drover/drover/app/setup"
 )
 
@@ -62,12 +63,12 @@ func (u *Health) Problems(ctx context.Context, caller access.Caller) ([]Problem,
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	return slices.Concat(s.serviceProblems(), s.installationProblems(), s.runnerProblems(), s.repoProblems()), nil
+	return slices.Concat(s.serviceProblems(), s.installationProblems(), s.runnerProblems(), s.policyProblems(), s.repoProblems()), nil
 }
 
 func (s scene) serviceProblems() (problems []Problem) {
 	if s.pauses.Service {
-		problems = append(problems, Problem{Title: "The service is paused", Reason: "No job starts and nothing is merged until the operator resumes it.", Remedy: Resume})
+		problems = append(problems, Problem{Title: "The service is paused", Reason: pausedBy(s.pauses.WhoOfService(), "the operator"), Remedy: Resume})
 	}
 	if len(s.repos) == 0 && s.caller.Scope.Unlimited() {
 		problems = append(problems, Problem{
@@ -113,6 +114,12 @@ func (s scene) runnerProblems() (problems []Problem) {
 		if runner.Paused != "" {
 			problems = append(problems, Problem{Title: "Runner " + runner.Name + " takes no jobs", Reason: "It says that " + runner.Paused + ".", Remedy: SeeToRunners})
 		}
+		if len(s.repos) > 0 && !reachesAny(presence, s.repos) {
+			problems = append(problems, Problem{
+				Title: "Runner " + runner.Name + " serves no repository", Remedy: SeeToRunners,
+				Reason: fmt.Sprintf("Its token `%s` is for %s, where Drover has none. If that is mistyped, give it a new token.", presence.Token, prose.Quoted(presence.Scope)),
+			})
+		}
 		for _, coder := range runner.Coders {
 			if coder.Rest == nil || coder.Rest.Cause == job.RateLimited {
 				continue
@@ -127,6 +134,35 @@ func (s scene) runnerProblems() (problems []Problem) {
 	return problems
 }
 
+func pausedBy(who, resumer string) string {
+	return fmt.Sprintf("It was paused by %s. No job starts and nothing is merged until %s resumes it.", who, resumer)
+}
+
+// policyProblems has one for each invalid file, although an account's defaults hold up all of its repositories.
+func (s scene) policyProblems() (problems []Problem) {
+	seen := map[forge.RepoName]bool{}
+	for _, repo := range s.repos {
+		// Only what has not been found valid is parsed, since there may be thousands.
+		if repo.Standing != board.Active || repo.Policy == repo.ValidPolicy {
+			continue
+		}
+		for _, mistake := range repo.PolicyMistakes() {
+			if seen[mistake.Home] {
+				continue
+			}
+			seen[mistake.Home] = true
+			problem := Problem{Title: fmt.Sprintf("The policy of %s is invalid", repo.Name), Reason: mistake.Text, Remedy: EditPolicy, Repo: repo.Name}
+			if mistake.Home.Short() == board.DefaultsRepo {
+				problem.Title = fmt.Sprintf("The default policy of %s is invalid", mistake.Home.Owner())
+				problem.Remedy = VisitGitHub
+				problem.URL = s.site.PolicyFile(mistake.Home)
+			}
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
 func (s scene) repoProblems() (problems []Problem) {
 	for _, repo := range s.repos {
 		if repo.Standing != board.Active {
@@ -136,13 +172,7 @@ func (s scene) repoProblems() (problems []Problem) {
 			problems = append(problems, Problem{Title: fmt.Sprintf(title, repo.Name), Reason: reason, Remedy: remedy, Repo: repo.Name})
 		}
 		if s.pauses.ByName(repo.ID) {
-			report("%s is paused", "No job starts there and nothing is merged until it is resumed.", Resume)
-		}
-		// Only what has not been found valid is parsed, since there may be thousands.
-		if repo.Policy != repo.ValidPolicy {
-			if _, mistakes := repo.Rules(); len(mistakes) > 0 {
-				report("The policy of %s is invalid", mistakes[0], EditPolicy)
-			}
+			report("%s is paused", pausedBy(s.pauses.Who(repo.ID), "a maintainer"), Resume)
 		}
 		if len(s.runners) > 0 && !slices.ContainsFunc(s.runners, func(p dispatch.Presence) bool { return p.Scope.Covers(repo.Name) }) {
 			report("No runner serves %s", "None that is online has a token that reaches it.", SeeToRunners)

@@ -2,16 +2,14 @@ package health
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"net/url"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
-	"github.com/drover/drover/app/doctor"
+	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
@@ -21,22 +19,28 @@ import (
 type Repository struct {
 	board.Repo
 	URL string
-	// Settings are the policy in force: while there are Problems, the last valid one.
+	// Settings are the policy in force: while there are Mistakes, the last valid one.
 	Settings []policy.Setting
-	Problems []string
-	// Preflights has one for each runner that serves it, unless the policy asks for none.
-	Preflights   []Preflight
+	Mistakes []board.PolicyMistake
+	Base     board.BaseState
+	// Failing are the preflights that hold builds back from runners which are online.
+	Failing      []Preflight
 	PreflightOff bool
+	// Served is true while a runner is online whose token reaches it.
+	Served bool
+	// Onboarding and Proposal are the latest chores of their kinds, or nil.
+	Onboarding, Proposal *board.FiledChore
+	Stamp                Stamp
 }
 
-// Preflight is how setup and gate fare on a repository's clean base, on one runner.
+// Preflight is how setup or the gate fails on a repository's clean base, on one runner.
 type Preflight struct {
 	RunnerID job.RunnerID
 	Runner   string
 	Repo     forge.RepoName
-	// Failure is nil unless the last one failed. It is then tried again at Again.
-	Failure *job.Failure
-	Again   time.Time
+	Failure  *job.Failure
+	// Again is when it is tried again.
+	Again time.Time
 }
 
 // Repository answers from the store alone.
@@ -45,38 +49,85 @@ func (u *Health) Repository(ctx context.Context, caller access.Caller, name forg
 	if err != nil {
 		return Repository{}, err
 	}
-	rules, problems := repo.Rules()
+	out, err := u.describe(ctx, repo)
+	if err != nil {
+		return Repository{}, err
+	}
+	var errs [2]error
+	out.Onboarding, errs[0] = u.latestChore(ctx, repo.ID, job.Onboard)
+	out.Proposal, errs[1] = u.latestChore(ctx, repo.ID, job.Teach)
+	return out, errors.Join(errs[:]...)
+}
+
+// describe leaves the chores out.
+func (u *Health) describe(ctx context.Context, repo board.Repo) (Repository, error) {
+	rules, _ := repo.Rules()
+	out := Repository{Repo: repo, URL: u.pageOf(repo.Name), Mistakes: repo.PolicyMistakes(), PreflightOff: !rules.Preflight}
 	inForce := repo.Policy
-	if len(problems) > 0 {
+	if len(out.Mistakes) > 0 {
 		inForce = repo.ValidPolicy
 	}
-	out := Repository{Repo: repo, URL: u.pageOf(repo.Name), Settings: policy.Settings(inForce.Files()...), Problems: problems, PreflightOff: !rules.Preflight}
-	if !out.PreflightOff {
-		out.Preflights, err = u.preflights(ctx, repo.Name)
+	out.Settings = policy.Settings(inForce.Files()...)
+
+	bases, err := u.Store.BaseStates(ctx, []forge.RepoID{repo.ID})
+	if err != nil {
+		return Repository{}, err
 	}
+	out.Base = bases[repo.ID].Under(rules)
+	online, err := u.Store.OnlineRunners(ctx)
+	if err != nil {
+		return Repository{}, err
+	}
+	online = slices.DeleteFunc(online, func(p dispatch.Presence) bool { return !p.Scope.Covers(repo.Name) })
+	out.Served = len(online) > 0
+	if rules.Preflight {
+		out.Failing, err = u.failingOn(ctx, repo.Name, online)
+		if err != nil {
+			return Repository{}, err
+		}
+	}
+	installations, err := u.Store.Installations(ctx)
+	out.Stamp = stampOf(out, installations, online)
 	return out, err
 }
 
 func (u *Health) pageOf(repo forge.RepoName) string { return u.GitHub.Site().Web + "/" + string(repo) }
 
-func (u *Health) preflights(ctx context.Context, repo forge.RepoName) (preflights []Preflight, err error) {
-	online, err := u.Store.OnlineRunners(ctx)
+func (u *Health) failingOn(ctx context.Context, repo forge.RepoName, runners []dispatch.Presence) (failing []Preflight, err error) {
+	all, err := u.Store.FailingPreflights(ctx)
+	for _, preflight := range all {
+		at := slices.IndexFunc(runners, func(p dispatch.Presence) bool { return p.Runner.ID == preflight.RunnerID })
+		if preflight.Repo == repo && at >= 0 {
+			preflight.Runner = runners[at].Runner.Name
+			failing = append(failing, preflight)
+		}
+	}
+	return failing, err
+}
+
+func (u *Health) latestChore(ctx context.Context, repo forge.RepoID, work job.Kind) (*board.FiledChore, error) {
+	chores, err := u.Store.Chores(ctx, repo, work)
+	if err != nil || len(chores) == 0 {
+		return nil, err
+	}
+	return &chores[0], nil
+}
+
+// RedBases says of which of some repositories the base is known to be red.
+func (u *Health) RedBases(ctx context.Context, caller access.Caller, ids []forge.RepoID) (map[forge.RepoID]bool, error) {
+	repos, err := u.repos(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	failing, err := u.Store.FailingPreflights(ctx)
-	for _, presence := range online {
-		if !presence.Scope.Covers(repo) {
-			continue
+	bases, err := u.Store.BaseStates(ctx, ids)
+	red := map[forge.RepoID]bool{}
+	for _, repo := range repos {
+		if base := bases[repo.ID]; len(base.Failures()) > 0 {
+			rules, _ := repo.Rules()
+			red[repo.ID] = len(base.Under(rules).Failures()) > 0
 		}
-		preflight := Preflight{RunnerID: presence.Runner.ID, Repo: repo}
-		if at := slices.IndexFunc(failing, func(p Preflight) bool { return p.RunnerID == preflight.RunnerID && p.Repo == repo }); at >= 0 {
-			preflight = failing[at]
-		}
-		preflight.Runner = presence.Runner.Name
-		preflights = append(preflights, preflight)
 	}
-	return preflights, err
+	return red, err
 }
 
 // PolicyEditor is the page on GitHub that edits a repository's policy, or creates
@@ -92,53 +143,4 @@ func (u *Health) PolicyEditor(ctx context.Context, caller access.Caller, name fo
 		return u.pageOf(repo.Name) + "/new" + branch + "?filename=" + policy.Path, err
 	}
 	return u.pageOf(repo.Name) + "/edit" + branch + "/" + policy.Path, err
-}
-
-// Examine gives doctor's findings on a repository, which takes several calls to
-// GitHub. Those on the service and the whole account are the operator's alone.
-func (u *Health) Examine(ctx context.Context, caller access.Caller, name forge.RepoName) (doctor.Findings, error) {
-	repo, err := u.repo(ctx, caller, name)
-	if err != nil {
-		return nil, err
-	}
-	findings := u.visits.share(repo.ID, u.Now(), func() doctor.Findings {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), visitLimit)
-		defer cancel()
-		return u.Doctor.Examine(ctx, repo.Name)
-	})
-	return slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool {
-		return !caller.Scope.Unlimited() && !strings.EqualFold(f.Subject, string(repo.Name)) && f.Check != doctor.Permissions
-	}), nil
-}
-
-const (
-	// visitLife keeps a reader who reloads from spending the App's rate limit.
-	visitLife  = 30 * time.Second
-	visitLimit = 20 * time.Second
-)
-
-// visits caches doctor's findings.
-type visits struct {
-	mu     sync.Mutex
-	recent map[forge.RepoID]visit
-}
-
-type visit struct {
-	at       time.Time
-	findings func() doctor.Findings
-}
-
-func (v *visits) share(repo forge.RepoID, now time.Time, examine func() doctor.Findings) doctor.Findings {
-	v.mu.Lock()
-	if v.recent == nil {
-		v.recent = map[forge.RepoID]visit{}
-	}
-	maps.DeleteFunc(v.recent, func(_ forge.RepoID, old visit) bool { return now.Sub(old.at) > visitLife })
-	shared, found := v.recent[repo]
-	if !found {
-		shared = visit{at: now, findings: sync.OnceValue(examine)}
-		v.recent[repo] = shared
-	}
-	v.mu.Unlock()
-	return shared.findings()
 }

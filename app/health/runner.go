@@ -20,6 +20,19 @@ type Runner struct {
 	// Busy counts all its jobs. Work lists those that the caller may see.
 	Busy int
 	Work []Work
+	// Token is nil for a caller who may not see all that a scope could name.
+	Token *Token
+	// Serves is false if its token reaches no repository.
+	Serves bool
+}
+
+// Token is a runner's token, as it is in use.
+type Token struct {
+	access.Token
+	// Unmatched are the entries of its scope that reach no repository.
+	Unmatched []string
+	// Runners names those online that use it.
+	Runners []string
 }
 
 // Work is a job that a runner holds.
@@ -44,10 +57,14 @@ func (u *Health) Runners(ctx context.Context, caller access.Caller) ([]Runner, e
 		return nil, err
 	}
 	running, err := u.Store.RunningJobs(ctx)
+	names := board.Installed(repos)
 	runners := make([]Runner, len(online))
 	for i, presence := range online {
 		work := slices.DeleteFunc(slices.Clone(running), func(w Work) bool { return w.Runner != presence.Runner.ID })
-		runners[i] = Runner{Runner: presence.Runner, Busy: len(work)}
+		runners[i] = Runner{Runner: presence.Runner, Busy: len(work), Serves: reachesAny(presence, repos)}
+		if caller.Scope.Unlimited() {
+			runners[i].Token = &Token{Token: access.Token{Name: presence.Token, Scope: presence.Scope}, Unmatched: presence.Scope.Unmatched(names)}
+		}
 		runners[i].Work = slices.DeleteFunc(work, func(w Work) bool { return !caller.Scope.Covers(w.Repo) })
 	}
 	return runners, err
@@ -57,17 +74,39 @@ func (u *Health) online(ctx context.Context, caller access.Caller, repos []board
 	online, err := u.Store.OnlineRunners(ctx)
 	slices.SortStableFunc(online, func(a, b dispatch.Presence) int { return strings.Compare(a.Runner.Name, b.Runner.Name) })
 	return slices.DeleteFunc(online, func(p dispatch.Presence) bool {
-		return !caller.Scope.Unlimited() && !slices.ContainsFunc(repos, func(r board.Repo) bool { return p.Scope.Covers(r.Name) })
+		return !caller.Scope.Unlimited() && !reachesAny(p, repos)
 	}), err
 }
 
+func reachesAny(runner dispatch.Presence, repos []board.Repo) bool {
+	return slices.ContainsFunc(repos, func(r board.Repo) bool { return runner.Scope.Covers(r.Name) })
+}
+
 // RunnerTokens lists those that are live, oldest first.
-func (u *Health) RunnerTokens(ctx context.Context, caller access.Caller) ([]access.Token, error) {
+func (u *Health) RunnerTokens(ctx context.Context, caller access.Caller) (live []Token, err error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
 		return nil, err
 	}
+	repos, err := u.repos(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	online, err := u.online(ctx, caller, repos)
+	if err != nil {
+		return nil, err
+	}
+	users := map[string][]string{}
+	for _, presence := range online {
+		users[presence.Token] = append(users[presence.Token], presence.Runner.Name)
+	}
+	names := board.Installed(repos)
 	tokens, err := u.Store.Tokens(ctx)
-	return slices.DeleteFunc(tokens, func(t access.Token) bool { return t.Role != access.RoleRunner || !t.RevokedAt.IsZero() }), err
+	for _, token := range tokens {
+		if token.Role == access.RoleRunner && token.RevokedAt.IsZero() {
+			live = append(live, Token{Token: token, Unmatched: token.Scope.Unmatched(names), Runners: users[token.Name]})
+		}
+	}
+	return live, err
 }
 
 // CreateRunnerToken returns the secret, which is never shown again. No entries mean every account.
@@ -108,7 +147,7 @@ func (u *Health) RevokeRunnerToken(ctx context.Context, caller access.Caller, na
 	if err != nil {
 		return err
 	}
-	switch at := slices.IndexFunc(tokens, func(t access.Token) bool { return t.Name == name }); {
+	switch at := slices.IndexFunc(tokens, func(t Token) bool { return t.Name == name }); {
 	case at < 0:
 		return query.NotFound.Errorf("no runner token is named %.64q", name)
 	case tokens[at].IsLocal():

@@ -6,21 +6,22 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 )
 
 // Note is what a person has told the card's coder with a command.
 type Note struct {
-	By        string    `json:"by" doc:"Who said it."`
-	At        time.Time `json:"at" doc:"When they said it."`
-	Text      string    `json:"text" doc:"What they said."`
-	Delivered bool      `json:"delivered" doc:"It has reached a coder. Until then it is pending, or missed."`
-	Missed    bool      `json:"missed,omitempty" doc:"It was not delivered, and the card has no run to come."`
+	By        forge.Login `json:"by" doc:"Who said it."`
+	At        time.Time   `json:"at" doc:"When they said it."`
+	Text      string      `json:"text" doc:"What they said."`
+	Delivered bool        `json:"delivered" doc:"It has reached a coder. Until then it is pending, or missed."`
+	Missed    bool        `json:"missed,omitempty" doc:"It was not delivered, and the card has no run to come."`
 }
 
 func notesOf(card board.Card) []Note {
 	var notes []Note
 	for _, note := range card.NotesToCoder() {
-		notes = append(notes, Note{By: note.Author, At: note.At, Text: note.Body, Delivered: note.Delivered, Missed: note.Missed})
+		notes = append(notes, Note{By: forge.Login(note.Author), At: note.At, Text: note.Body, Delivered: note.Delivered, Missed: note.Missed})
 	}
 	return notes
 }

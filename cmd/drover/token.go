@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/store"
 )
 
@@ -59,8 +60,10 @@ func newTokenCreateCommand(where *storeFlags) *cobra.Command {
 					return err
 				}
 				fmt.Fprintf(cmd.ErrOrStderr(), "Created the %s token %q for %s. Only its hash is stored, so copy it now.\n", role, token.Name, describeScope(scope))
-				_, err := fmt.Fprintln(cmd.OutOrStdout(), secret)
-				return err
+				if _, err := fmt.Fprintln(cmd.OutOrStdout(), secret); err != nil {
+					return err
+				}
+				return warnOfScopes(cmd, db, token)
 			})
 		},
 	}
@@ -89,7 +92,10 @@ func newTokenListCommand(where *storeFlags) *cobra.Command {
 					}
 					fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.Name, token.Role, strings.Join(token.Scope, ","), token.CreatedAt.Format(time.DateOnly), revoked)
 				}
-				return table.Flush()
+				if err := table.Flush(); err != nil {
+					return err
+				}
+				return warnOfScopes(cmd, db, tokens...)
 			})
 		},
 	}
@@ -112,6 +118,22 @@ func newTokenRevokeCommand(where *storeFlags) *cobra.Command {
 			})
 		},
 	}
+}
+
+// warnOfScopes names what looks mistyped. A store that has no repository yet cannot tell.
+func warnOfScopes(cmd *cobra.Command, db *store.Store, tokens ...access.Token) error {
+	repos, err := db.Repos(cmd.Context())
+	if err != nil || len(repos) == 0 {
+		return err
+	}
+	names := board.Installed(repos)
+	for _, token := range tokens {
+		if unmatched := token.Scope.Unmatched(names); len(unmatched) > 0 && token.RevokedAt.IsZero() {
+			fmt.Fprintf(cmd.ErrOrStderr(), "The scope of %q names %s, where Drover has no repository. If that is mistyped, make a new token.\n",
+				token.Name, strings.Join(unmatched, ", "))
+		}
+	}
+	return nil
 }
 
 func describeScope(scope access.Scope) string {

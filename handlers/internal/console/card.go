@@ -55,7 +55,7 @@ func (a attempt) Outcome() mark {
 	case result.Gate.Verdict == job.Passed:
 		return mark{"Gate passed", good}
 	}
-	return mark{"Finished", good}
+	return mark{"Finished", plain}
 }
 
 func (c *Console) card(v visit) (page cardPage, err error) {
@@ -95,7 +95,7 @@ func (c *Console) attempt(v visit) (attemptPage, error) {
 	if part.Run != nil {
 		page.Transcript = transcriptOf(attemptOf(page.Card, *part.Run), 0, part.Entries)
 	}
-	if part.More {
+	if part.Continues {
 		page.Next = v.nextPage(part.Cursor)
 	}
 	return page, err

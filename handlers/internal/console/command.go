@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
@@ -44,6 +45,8 @@ func (c *Console) remedy(row query.Row) link {
 	switch place := card.Block.MendPlace(); {
 	case card.HasOffer():
 		return link{"Read it", cardPath(row.Card)}
+	case row.ActOn != 0:
+		return link{fmt.Sprintf("Open epic #%d", row.ActOn), numberedCardPath(row.Repo, row.ActOn)}
 	case place == rule.MendOnIssue && row.Kind != board.Adopted:
 		return link{"Open issue", c.onGitHub(row.Repo, "issues", row.Number)}
 	case place == rule.MendInRepository:

@@ -39,9 +39,9 @@ const (
 
 var deeplyNested = regexp.MustCompile(`(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){` + strconv.Itoa(maxNesting) + `}`)
 
-// prose has no parser for HTML, which therefore stays text. So do definitions of
+// renderer has no parser for HTML, which therefore stays text. So do definitions of
 // links, which would hide their words and be written out again at every use.
-var prose = goldmark.New(
+var renderer = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
@@ -54,7 +54,7 @@ func without[Parser comparable](parsers []util.PrioritizedValue, unwanted Parser
 	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == any(unwanted) })
 }
 
-var proseParser = markdown.NewParser(prose.Parser())
+var proseParser = markdown.NewParser(renderer.Parser())
 
 func renderMarkdown(source string) (template.HTML, error) {
 	if len(source) > maxProse || mostCells(source) > maxCells || deeplyNested.MatchString(source) || hasEndlessWord(source) {
@@ -65,7 +65,7 @@ func renderMarkdown(source string) (template.HTML, error) {
 		return renderPlain(source), nil
 	}
 	var out strings.Builder
-	err := prose.Renderer().Render(&out, []byte(source), root)
+	err := renderer.Renderer().Render(&out, []byte(source), root)
 	return template.HTML(out.String()), err
 }
 

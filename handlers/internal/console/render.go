@@ -21,7 +21,7 @@ type templates map[string]*template.Template
 
 // parseTemplates panics on a mistake, since the files are embedded.
 func parseTemplates(functions template.FuncMap) templates {
-	shared := template.Must(template.New("layout.html").Funcs(functions).ParseFS(files, "parts/*"))
+	shared := template.Must(template.New("layout.html").Funcs(functions).Funcs(predicates).ParseFS(files, "parts/*"))
 	pages, _ := fs.Glob(files, "pages/*.html")
 	parsed := templates{}
 	for _, page := range pages {

@@ -24,6 +24,7 @@ type reposPage struct {
 type listedBoard struct {
 	query.Board
 	Switch pauseSwitch
+	IsRed  bool
 }
 
 func (c *Console) repositories(v visit) (page reposPage, err error) {
@@ -37,8 +38,16 @@ func (c *Console) repositories(v visit) (page reposPage, err error) {
 	asked := v.boards()
 	asked.Local = true
 	boards, err := c.Cases.Boards(v.Context(), v.Reader(), asked)
+	if err != nil {
+		return page, err
+	}
+	var ids []forge.RepoID
 	for _, b := range boards.Boards {
-		page.Boards = append(page.Boards, listedBoard{b, pauseSwitch{b.Repo, pauses.ByName(b.ID)}})
+		ids = append(ids, b.ID)
+	}
+	red, err := c.Health.RedBases(v.Context(), v.Reader(), ids)
+	for _, b := range boards.Boards {
+		page.Boards = append(page.Boards, listedBoard{Board: b, Switch: pauseSwitch{b.Repo, pauses.ByName(b.ID)}, IsRed: red[b.ID]})
 	}
 	page.Next = v.nextPage(boards.Next)
 	return page, err

@@ -15,7 +15,7 @@ type runnersPage struct {
 	Runners []health.Runner
 	Pauses  health.Pauses
 	// Tokens are the operator's alone.
-	Tokens []access.Token
+	Tokens []health.Token
 }
 
 func (c *Console) runners(v visit) (page runnersPage, err error) {
@@ -32,6 +32,8 @@ func (c *Console) runners(v visit) (page runnersPage, err error) {
 type tokenPage struct {
 	Name, Scope, Problem string
 	Secret, Server       string
+	// Unmatched are the entries of the new token's scope that reach no repository.
+	Unmatched []string
 }
 
 func (c *Console) tokenForm(v visit) (tokenPage, error) {
@@ -42,7 +44,17 @@ func (c *Console) createToken(v visit) (page tokenPage, err error) {
 	page = tokenPage{Name: v.FormValue("name"), Scope: v.FormValue("scope"), Server: c.base(v.Request)}
 	page.Secret, err = c.Health.CreateRunnerToken(v.Context(), v.Writer(), page.Name, strings.Fields(strings.ReplaceAll(page.Scope, ",", " ")), v.submission.Secret)
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
-		page.Problem, err = sentence(mistake.Message), nil
+		page.Problem = sentence(mistake.Message)
+		return page, nil
+	}
+	if err != nil {
+		return page, err
+	}
+	tokens, err := c.Health.RunnerTokens(v.Context(), v.Writer())
+	for _, token := range tokens {
+		if token.Hash == access.HashOf(page.Secret) {
+			page.Unmatched = token.Unmatched
+		}
 	}
 	return page, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/prose"
 )
 
 // functions are what the templates can call.
@@ -23,13 +24,14 @@ func (c *Console) functions() template.FuncMap {
 	return template.FuncMap{
 		"asset":    func(name string) string { return "/assets/" + assetVersion + "/" + name },
 		"cardPath": cardPath, "repoPath": repoPath, "onGitHub": c.onGitHub, "remedy": c.remedy,
+		"numberedCardPath": numberedCardPath, "policyFile": c.policyFile, "problemLink": problemLink,
 
 		"markdown": renderMarkdown, "words": renderWords, "capital": capital, "count": count, "money": money, "seconds": seconds,
 		"cut":   func(most int, text string) string { return markdown.Cut(text, most) },
 		"age":   func(at time.Time) string { return span(c.Now().Sub(at)) },
 		"until": func(at time.Time) string { return span(at.Sub(c.Now())) },
 		"iso":   func(at time.Time) string { return at.UTC().Format(time.RFC3339) },
-		"join":  strings.Join, "lanes": board.Lanes,
+		"join":  strings.Join, "lanes": board.Lanes, "say": say, "quoted": prose.Quoted,
 
 		"checksMark":      func(state forge.CheckState) mark { return checksMarks[state] },
 		"edgeMark":        func(state portfolio.State) mark { return edgeMarks[state] },
@@ -70,7 +72,7 @@ var (
 	toneMarks = map[landing.Tone]mark{
 		landing.Good: {"Good", good}, landing.Plain: {"Note", plain}, landing.Warning: {"Warning", warning}, landing.Bad: {"Problem", bad},
 	}
-	requirementMarks = map[job.RequirementState]mark{job.Open: {"Open", plain}, job.Done: {"Done", good}, job.Declined: {"Declined", warning}}
+	requirementMarks = map[job.RequirementState]mark{job.Open: {"Open", plain}, job.Done: {"Reported done", good}, job.Declined: {"Declined", warning}}
 	restMarks        = map[job.RestCause]mark{job.RateLimited: {"Rate limited", warning}, job.LoggedOut: {"Logged out", bad}, job.ModelRefused: {"Model refused", bad}}
 	verdictMarks     = map[doctor.Verdict]mark{doctor.OK: {"OK", good}, doctor.Warning: {"Warning", warning}, doctor.Problem: {"Problem", bad}}
 )
@@ -82,6 +84,14 @@ func cardPath(name portfolio.Name) string {
 		return ""
 	}
 	return "/cards/" + repo + "/" + number
+}
+
+func numberedCardPath(repo forge.RepoName, number int) string {
+	return cardPath(portfolio.Ref{Repo: repo, Number: number}.Name())
+}
+
+func (c *Console) policyFile(repo forge.RepoName) string {
+	return c.Health.GitHub.Site().PolicyFile(repo)
 }
 
 func repoPath(repo forge.RepoName) string { return "/repos/" + string(repo) }

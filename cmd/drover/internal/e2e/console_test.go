@@ -63,7 +63,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	w.release()
 	b.await("#transcript", "Now I finish.", markup("log"))
 	b.await("#attempts", "Gate passed", "$0.25", markup("log"))
-	b.await("#ledger", "Done")
+	b.await("#ledger", "Reported done")
 	b.await("#status", "In review")
 	b.expect(`document.querySelectorAll("xmp").length`, "0")
 

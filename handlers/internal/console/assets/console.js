@@ -1,7 +1,8 @@
 // @ts-check
 // Sends forms and filters without leaving the page.
 import { clear } from "./drafts.js";
-import { ask, read, refresh } from "./live.js";
+import "./include.js";
+import { ask, refresh } from "./live.js";
 
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const toastLife = 6000;
@@ -96,10 +97,3 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("mouseover", ({ target }) => {
   if (target instanceof HTMLTimeElement) target.title = new Date(target.dateTime).toLocaleString();
 });
-
-for (const place of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-include]"))) {
-  ask(place.dataset.include ?? "").then(read).then((included) => {
-    const part = included.querySelector("[data-part]");
-    if (part) place.replaceChildren(part);
-  });
-}

@@ -1,0 +1,52 @@
+package console
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+)
+
+// commandAdvice matches a command that a card advises, with the verb before it and its argument or option.
+var commandAdvice = regexp.MustCompile("(comment )?`/drover ([a-z]+)(?: ([A-Za-z]+))?`")
+
+// labelAdvice matches the advice to approve an issue by its label.
+var labelAdvice = regexp.MustCompile("to add the `[^`]+` label\\.$")
+
+// say rewords what a card says for readers of GitHub: it names the card's button, where that does the same.
+func say(row query.Row, text string) string {
+	if label := labelOf(row, board.VerbReady, ""); label != "" {
+		text = labelAdvice.ReplaceAllString(text, "to press “"+label+"”, or $0")
+	}
+	return commandAdvice.ReplaceAllStringFunc(text, func(advice string) string {
+		parts := commandAdvice.FindStringSubmatch(advice)
+		verb := board.Verb(parts[2])
+		rest := parts[3]
+		if verb == board.VerbRetry && rest == textArgument && row.Summary().CanBeSteered() {
+			return "a note on the card"
+		}
+		label := labelOf(row, verb, rest)
+		if label == "" {
+			return advice
+		}
+		return strings.Replace(parts[1], "comment", "press", 1) + "“" + label + "”"
+	})
+}
+
+// textArgument is how advice writes a person's own words.
+const textArgument = "TEXT"
+
+// labelOf is empty if no button gives the command.
+func labelOf(row query.Row, verb board.Verb, rest string) string {
+	card := row.Summary()
+	if row.ActOn != 0 {
+		card = board.Summary{Kind: board.Epic, Lane: board.Backlog}
+	}
+	for _, button := range card.Buttons() {
+		if button.Verb == verb && (button.Text == rest || button.Ask != "") {
+			return button.Label
+		}
+	}
+	return ""
+}
