@@ -119,7 +119,12 @@ func (t *transcript) String() string {
 // is stopped when t ends, and its log is shown if t has failed.
 func start(t *testing.T, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{cmd: exec.CommandContext(context.WithoutCancel(t.Context()), programFor(t), args...), exited: make(chan struct{})}
+	return startProgram(t, programFor(t), env, args...)
+}
+
+func startProgram(t *testing.T, program string, env []string, args ...string) *process {
+	t.Helper()
+	p := &process{cmd: exec.CommandContext(context.WithoutCancel(t.Context()), program, args...), exited: make(chan struct{})}
 	p.cmd.Env = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TMPDIR=" + t.TempDir(),
 		"AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0", "DROVER_SANDBOX=" + testenv.SandboxMode(),

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -44,6 +45,8 @@ type world struct {
 	shared string
 	db     *store.Store
 
+	// program is the drover that services and runners are started from, if that is not the usual one.
+	program string
 	// url outlives any one service process.
 	url                   string
 	backend               atomic.Pointer[url.URL]
@@ -143,7 +146,7 @@ func (w *world) serve(args ...string) {
 }
 
 func (w *world) startService(args ...string) {
-	w.service = start(w.T, w.serviceEnv(), append([]string{"serve"}, args...)...)
+	w.service = startProgram(w.T, cmp.Or(w.program, programFor(w.T)), w.serviceEnv(), append([]string{"serve"}, args...)...)
 	w.until("the service listens", func() bool {
 		if w.service.hasExited() {
 			w.Fatal("the service has exited")
@@ -163,7 +166,7 @@ func (w *world) run(script coder.Script, args ...string) { w.runner = w.runAs("b
 
 // runAs starts the runner of this name, in the folder that it had before.
 func (w *world) runAs(name string, script coder.Script, args ...string) *process {
-	return start(w.T, []string{"DROVER_TOKEN=" + w.runnerToken, "DROVER_SHARE=" + w.shared}, append([]string{
+	return startProgram(w.T, cmp.Or(w.program, programFor(w.T)), []string{"DROVER_TOKEN=" + w.runnerToken, "DROVER_SHARE=" + w.shared}, append([]string{
 		"runner", "--server", w.url, "--name", name, "--dir", filepath.Join(w.dir, name), "--coder", w.coder(script),
 	}, args...)...)
 }
