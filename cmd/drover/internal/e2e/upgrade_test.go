@@ -64,7 +64,7 @@ func TestCardsOfTheLastReleaseGoOnToTheirMerge(t *testing.T) {
 	w.run(coder.Script{
 		{Match: "blocked.txt", Steps: []coder.Step{{Say: "I will not."}}},
 		{Match: "building.txt", Steps: w.held()[0].Steps},
-	}, "--slots", "1")
+	}, "--slots", "1", "--sandbox", "auto")
 
 	inReview := w.file("review.txt")
 	w.awaitNext(inReview, "Waiting for CI")
