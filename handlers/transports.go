@@ -38,6 +38,7 @@ func registerTransports(mux *http.ServeMux, c Config) {
 	offer(d, catalog.Trial)
 	offer(d, catalog.Link)
 	offer(d, catalog.Unlink)
+	offer(d, catalog.Doctor)
 	offer(d, catalog.Onboard)
 	offer(d, catalog.Retro)
 	offer(d, catalog.ProposeLessons)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/query"
 )
 
@@ -20,6 +21,8 @@ import (
 type UseCases struct {
 	*query.Queries
 	*commands.Commands
+	// Health is nil outside the service, which alone has GitHub.
+	Health *health.Health
 }
 
 // Operation is one use case, with its names at every transport.

@@ -25,17 +25,13 @@ func newCheckoutCommand() *cobra.Command {
 	cmd.Flags().StringVar(&from, "from", "", "take the work on this `ref` instead of the latest")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return errors.New("drover checkout takes " + aCard + ", or just its number")
+			return errors.New("drover checkout takes " + aCard)
 		}
 		named, err := cardOrNumber(args[0])
 		if err != nil {
 			return err
 		}
-		clone, err := takeover.Open(cmd.Context(), ".", named.Repo)
-		if err != nil {
-			return err
-		}
-		card, err := clone.Find(cmd.Context(), named.Number)
+		clone, card, err := takeover.Locate(cmd.Context(), ".", named)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"strings"
 	"time"
 
@@ -35,14 +36,14 @@ func newConsoleCommand() *cobra.Command {
 		},
 	}
 	flags.store.register(cmd.Flags())
-	cmd.Flags().StringVar(&flags.app.publicURL, "public-url", "", "`URL` at which your browser reaches the service (default: that from setup, or else --listen)")
-	cmd.Flags().StringVar(&flags.listener.address, "listen", usualAddress, "`address` that the service listens on")
+	cmd.Flags().StringVar(&flags.app.publicURL, "public-url", "", "`URL` at which your browser reaches the service (default: that of the service that is running)")
+	cmd.Flags().StringVar(&flags.listener.address, "listen", usualAddress, "`address` that the service listens on; it chooses among replicas")
 	cmd.Flags().BoolVar(&flags.signOut, "sign-out-all", false, "first sign everyone out, and void all earlier links")
 	return cmd
 }
 
 func (f *consoleFlags) print(ctx context.Context, out io.Writer, db *store.Store) error {
-	base, err := f.base(ctx)
+	base, err := f.base(ctx, db)
 	if err != nil {
 		return err
 	}
@@ -58,11 +59,46 @@ func (f *consoleFlags) print(ctx context.Context, out io.Writer, db *store.Store
 	return err
 }
 
-func (f *consoleFlags) base(ctx context.Context) (string, error) {
+// base is where the browser is to go.
+func (f *consoleFlags) base(ctx context.Context, db *store.Store) (string, error) {
 	_, public, err := f.app.addresses()
 	if public != "" || err != nil {
 		return public, err
 	}
+	started, err := db.Addresses(ctx)
+	if err != nil {
+		return "", err
+	}
+	if running, found := f.findRunning(ctx, started); found {
+		return cmp.Or(running.Public, running.Listen), nil
+	}
+	if len(started) > 0 && started[0].Public != "" { // It may run on another machine.
+		return started[0].Public, nil
+	}
+	return f.expectedBase(ctx)
+}
+
+// findRunning prefers the service on the port of --listen, and then the one that started last.
+func (f *consoleFlags) findRunning(ctx context.Context, started []store.Address) (running store.Address, found bool) {
+	_, port, _ := net.SplitHostPort(f.listener.address) // An address without a port prefers none.
+	for _, address := range started {
+		isNamed := strings.HasSuffix(address.Listen, ":"+port)
+		if (isNamed || !found) && isListening(ctx, address.Listen) {
+			running = address
+			found = true
+		}
+	}
+	return running, found
+}
+
+func isListening(ctx context.Context, url string) bool {
+	_, host, _ := strings.Cut(url, "://")
+	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", host)
+	return err == nil && conn.Close() == nil
+}
+
+// expectedBase is where a service that is not running would be, with these settings.
+func (f *consoleFlags) expectedBase(ctx context.Context) (string, error) {
 	file, err := f.store.vault()
 	if err != nil {
 		return "", err
@@ -72,6 +108,9 @@ func (f *consoleFlags) base(ctx context.Context) (string, error) {
 		return "", err
 	}
 	address := f.listener.address
+	if stored.PublicURL == "" && strings.HasSuffix(address, ":0") {
+		return "", errors.New("no service of this store is running here, so its port is not known; start 'drover serve' first")
+	}
 	if port, everywhere := strings.CutPrefix(strings.TrimPrefix(address, "0.0.0.0"), ":"); everywhere {
 		address = "127.0.0.1:" + port
 	}

@@ -12,16 +12,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/infra/github"
 )
 
 type doctorFlags struct {
-	app   appFlags
-	store storeFlags
-	json  bool
+	app appFlags
+	*client
 }
 
 func newDoctorCommand() *cobra.Command {
@@ -29,7 +30,8 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [OWNER/REPO]",
 		Short: "Check the store, the App, policies and runners, and say how to fix them",
-		Long: "Run it where the service runs, with the same settings; the service need not be stopped.\n" +
+		Long: "With --server, the service examines all that the token reaches. Otherwise run it where the service runs,\n" +
+			"with the same settings; the service need not be stopped, or even be able to start.\n" +
 			"Given a repository, it passes over all others. Exit 1 means problems.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,17 +40,27 @@ func newDoctorCommand() *cobra.Command {
 			if len(args) > 0 && (err != nil || repo.Short() == "") {
 				return fmt.Errorf("%q is not a repository; give OWNER/REPO, such as acme/app", args[0])
 			}
-			findings := flags.examine(cmd.Context(), repo)
-			if err := flags.print(cmd.OutOrStdout(), findings); err != nil || findings.Healthy() {
+			diagnosis, err := flags.diagnose(cmd.Context(), repo)
+			if err != nil {
+				return err
+			}
+			if err := flags.print(cmd.OutOrStdout(), diagnosis); err != nil || diagnosis.OK {
 				return err
 			}
 			return errReported
 		},
 	}
 	flags.app.register(cmd.Flags())
-	flags.store.register(cmd.Flags())
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print the findings as JSON")
+	flags.client = newClient(cmd)
 	return cmd
+}
+
+func (f *doctorFlags) diagnose(ctx context.Context, only forge.RepoName) (health.Diagnosis, error) {
+	if f.remote.URL != "" {
+		return call(ctx, f.client, catalog.Doctor, health.DiagnosisQuery{Repo: string(only)})
+	}
+	findings := f.examine(ctx, only)
+	return health.Diagnosis{OK: findings.Healthy(), Findings: findings}, nil
 }
 
 func (f *doctorFlags) examine(ctx context.Context, only forge.RepoName) (findings doctor.Findings) {
@@ -64,7 +76,7 @@ func (f *doctorFlags) examine(ctx context.Context, only forge.RepoName) (finding
 	} else if err != nil {
 		fail(doctor.Key, err, "Give doctor the same settings as `drover serve`.")
 	}
-	if db, err := f.store.openExisting(ctx); err != nil {
+	if db, err := f.where.openExisting(ctx); err != nil {
 		fail(doctor.Storage, err, "Check the store's address. The first `drover serve` creates it.")
 	} else {
 		defer db.Close()
@@ -77,7 +89,7 @@ func (f *doctorFlags) examine(ctx context.Context, only forge.RepoName) (finding
 }
 
 func (f *doctorFlags) connect(ctx context.Context) (doctor.Doctor, error) {
-	file, err := f.store.vault()
+	file, err := f.where.vault()
 	if err != nil && !f.app.given() {
 		return doctor.Doctor{}, err
 	}
@@ -95,16 +107,13 @@ func (f *doctorFlags) connect(ctx context.Context) (doctor.Doctor, error) {
 	}, nil
 }
 
-func (f *doctorFlags) print(out io.Writer, findings doctor.Findings) error {
+func (f *doctorFlags) print(out io.Writer, diagnosis health.Diagnosis) error {
 	if f.json {
-		return json.NewEncoder(out).Encode(struct {
-			OK       bool            `json:"ok"`
-			Findings doctor.Findings `json:"findings"`
-		}{findings.Healthy(), findings})
+		return json.NewEncoder(out).Encode(diagnosis)
 	}
 	var text strings.Builder
 	counts := map[doctor.Verdict]int{}
-	for _, finding := range findings {
+	for _, finding := range diagnosis.Findings {
 		counts[finding.Verdict]++
 		fmt.Fprintf(&text, "%-8s %s: %s\n", finding.Verdict, strings.TrimSpace(finding.Subject+" "+string(finding.Check)), finding.Message)
 		for _, line := range []string{finding.Fix, finding.URL} {
@@ -113,6 +122,6 @@ func (f *doctorFlags) print(out io.Writer, findings doctor.Findings) error {
 			}
 		}
 	}
-	_, err := fmt.Fprintf(out, "%s\nProblems: %d. Warnings: %d.\n", &text, counts[doctor.Problem], counts[doctor.Warning])
+	_, err := fmt.Fprintf(out, "%s\nProblems: %d. Warnings: %d.\n", harmless(text.String()), counts[doctor.Problem], counts[doctor.Warning])
 	return err
 }

@@ -17,14 +17,14 @@ import (
 
 const (
 	followPause = 500 * time.Millisecond
-	aCard       = "a card, as owner/repo#12 or by its URL"
+	aCard       = "a card, as owner/repo#12, by its URL, or in a checkout as 12"
 )
 
 func newLogsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "logs CARD",
 		Short:   "Print what the coders and the gate did for a card",
-		Example: "  drover logs acme/app#12 -f\n  drover logs https://github.com/acme/app/issues/12",
+		Example: "  drover logs 12 -f\n  drover logs acme/app#12\n  drover logs https://github.com/acme/app/issues/12",
 		Args:    named(aCard),
 	}
 	c := newClient(cmd)

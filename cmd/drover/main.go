@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		Short: "Turn GitHub issues into merged pull requests",
 		Long: "Drover turns GitHub issues into merged pull requests, on your own machines,\n" +
 			"with the coding agent of your choice. Try it with: drover demo\n\n" +
+			"In a checkout, a card can be named by its number alone, and the repository by a dot.\n" +
 			"Every flag has a twin in the environment: --app-id is DROVER_APP_ID.",
 		Version:       fullVersion(),
 		SilenceUsage:  true,

@@ -16,7 +16,7 @@ import (
 )
 
 func newOnboardCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "onboard OWNER/REPO", Short: "Check that a repository is fit for agents, and propose the safe fixes"}
+	cmd := &cobra.Command{Use: "onboard [OWNER/REPO]", Short: "Check that a repository is fit for agents, and propose the safe fixes"}
 	c := newClient(cmd)
 	cmd.ValidArgsFunction = complete(c.boardNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -27,6 +27,13 @@ func newOnboardCommand() *cobra.Command {
 
 // startChore follows the chore's card until its job is done, unless JSON is asked for.
 func (c *client) startChore(cmd *cobra.Command, op catalog.Operation[commands.ChoreRequest, commands.ChoreCard], args []string) error {
+	if len(args) == 0 {
+		here, err := c.boardHere(cmd.Context(), "")
+		if err != nil {
+			return err
+		}
+		args = []string{string(here)}
+	}
 	if len(args) != 1 || !strings.Contains(args[0], "/") {
 		return errors.New("name one repository, as owner/repo")
 	}

@@ -117,13 +117,16 @@ func wire(c Config, stopping chan struct{}) *Service {
 	}
 	maps.Copy(s.Worker.Passes, portfolioPasses(c))
 	s.Worker.Passes = measures.Passes(s.Worker.Passes)
+	pages := console(c)
+	cases := useCases(c, stopping)
+	cases.Health = pages.Health
 	s.Handler = handlers.New(handlers.Config{
 		WebhookSecret: c.WebhookSecret, Accounts: c.gate(), Bot: c.GitHub.KnownBot, Hints: cmp.Or[due.Sink](c.Hints, c.Store),
 		Tokens:     c.Store,
 		Dispatcher: &dispatch.Dispatcher{Store: c.Store, GitHub: c.GitHub, Lease: lease, Pace: c.Pace, PushLimit: c.PushLimit, Stopping: s.stopping, Now: c.Now, Log: c.Log},
 		Git:        c.GitHub,
-		UseCases:   useCases(c, stopping),
-		Console:    console(c),
+		UseCases:   cases,
+		Console:    pages,
 		Health:     c.Store.Health, Metrics: measures, Log: c.Log,
 	})
 	return s

@@ -179,6 +179,9 @@ func (w *world) wireService(ctx context.Context) error {
 		return err
 	}
 	base := service.LocalURL(w.listener)
+	if err := w.store.NoteAddress(ctx, store.Address{Listen: base}); err != nil {
+		return err
+	}
 	w.hub.SetWebhookURL(base + "/webhook")
 	w.hub.AddCallbackURL(base + session.CallbackPath)
 	w.consoleLink, err = (&session.Sessions{Store: w.store, Now: time.Now}).NewLink(ctx, base)

@@ -58,7 +58,7 @@ func (d transport) checkRoles(w *world) {
 		input := strings.NewReplacer("THERE", repo, "OWNER", "acme").Replace(inputs[name][0])
 		w.expectText(name+" without a token", d.ask(manager{w, "drv_wrong"}, name, input), `"status":401`)
 		w.expectText(name+" with a runner's", d.ask(manager{w, w.runnerToken}, name, input), `"status":403`)
-		reads := slices.Contains([]string{"list_boards", "read_board", "get_card", "get_transcript", "get_trial", "rollup", "plan", "diff", "watch", "save_cursor", "retro"}, name)
+		reads := slices.Contains([]string{"list_boards", "read_board", "get_card", "get_transcript", "get_trial", "rollup", "plan", "diff", "watch", "save_cursor", "retro", "doctor"}, name)
 		answer := d.ask(manager{w, w.apiToken}, name, input)
 		if refused := strings.Contains(answer, "wrong role") || strings.Contains(answer, "unknown tool"); refused == reads {
 			w.Errorf("%s, %s with the role read: %s", d.name, name, answer)

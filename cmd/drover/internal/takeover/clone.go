@@ -31,7 +31,7 @@ func Open(ctx context.Context, dir string, repo forge.RepoName) (Clone, error) {
 	}
 	remotes := strings.Fields(listed)
 	if repo != "" {
-		remotes = slices.DeleteFunc(remotes, func(remote string) bool { return !c.leadsTo(ctx, remote, repo) })
+		remotes = slices.DeleteFunc(remotes, func(remote string) bool { return !strings.EqualFold(string(c.repoOf(ctx, remote)), string(repo)) })
 	}
 	switch {
 	case slices.Contains(remotes, "origin"):
@@ -44,12 +44,6 @@ func Open(ctx context.Context, dir string, repo forge.RepoName) (Clone, error) {
 		return c, errors.New("this clone has no origin; name the card as owner/repo#12")
 	}
 	return c, nil
-}
-
-func (c Clone) leadsTo(ctx context.Context, remote string, repo forge.RepoName) bool {
-	address, _ := c.git(ctx, "remote", "get-url", "--", remote) // One without an address leads nowhere.
-	address = strings.TrimSuffix(strings.TrimRight(strings.ToLower(address), "/"), ".git")
-	return strings.HasSuffix(strings.ReplaceAll(address, ":", "/"), "/"+strings.ToLower(string(repo)))
 }
 
 func (c Clone) git(ctx context.Context, args ...string) (string, error) {

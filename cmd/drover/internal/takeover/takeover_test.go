@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/cmd/drover/internal/takeover"
 )
 
@@ -213,5 +214,21 @@ func TestAPullRequestsWorkBelongsOnItsOwnBranch(t *testing.T) {
 	s.git(s.origin, "branch", "twin", "faster")
 	if _, err := clone.Find(t.Context(), 7); err == nil || !strings.Contains(err.Error(), "refs/pull/7/head") {
 		t.Errorf("with two branches at the head, it says %v", err)
+	}
+}
+
+func TestANumberIsFoundUpstreamOfAFork(t *testing.T) {
+	s := newScene(t)
+	fork := filepath.Join(t.TempDir(), "me", "app.git")
+	s.git(s.clone, "clone", "--bare", s.origin, fork)
+	s.git(s.clone, "remote", "rename", "origin", "upstream")
+	s.git(s.clone, "remote", "add", "origin", fork)
+	s.push(branch, "main", "a", "built", "Build it")
+	if clone, _, err := takeover.Locate(t.Context(), s.clone, forge.IssueRef{Number: 7}); err != nil || clone.Remote != "upstream" {
+		t.Errorf("it is at %q: %v", clone.Remote, err)
+	}
+	s.git(fork, "update-ref", branch, "main")
+	if _, _, err := takeover.Locate(t.Context(), s.clone, forge.IssueRef{Number: 7}); err == nil || !strings.Contains(err.Error(), "me/app#7 or Acme/app#7") {
+		t.Errorf("with work in both, it says %v", err)
 	}
 }
