@@ -122,7 +122,10 @@ func (s *Store) WaitsAround(ctx context.Context, card board.Key) ([]query.Wait, 
 
 // Unfiled lists the cards whose issues have yet to be created, or never will be.
 func (s *Store) Unfiled(ctx context.Context) ([]query.Unfiled, error) {
-	return all(ctx, s.reader, func(u *query.Unfiled) []any { return []any{&u.Repo, &u.Number, &u.Lane, &u.Title, &u.Name} }, `
-		SELECT repo_id, -id, CASE WHEN state IN ('planned', 'pending') THEN 'planned' ELSE 'cancelled' END, title, key
-		FROM filings WHERE number = 0`)
+	return all(ctx, s.reader, func(u *query.Unfiled) []any { return []any{&u.Repo, &u.Number, &u.Lane, &u.Title, &u.Name, &u.Remote} }, `
+		SELECT repo_id, -id, CASE WHEN state IN ('planned', 'pending') THEN 'planned' ELSE 'cancelled' END, title, key, ''
+		FROM filings WHERE number = 0
+		UNION ALL
+		SELECT 0, -id, CASE WHEN `+isUnsettled+` THEN 'planned' ELSE 'cancelled' END, title, key, repo
+		FROM outbox WHERE number = 0`)
 }

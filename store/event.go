@@ -54,14 +54,15 @@ func (s *Store) Changes(ctx context.Context, filter query.ChangeFilter) ([]query
 		}
 	}
 	into := func(c *query.Change) []any {
-		return []any{&c.Seq, &c.Key.Repo, &c.Key.Number, &c.Title, &c.Kind, timeColumn{&c.At}, &c.Type, &c.By, &c.Detail}
+		return []any{&c.Seq, &c.Key.Repo, &c.Key.Number, &c.Repo, &c.Title, &c.Kind, timeColumn{&c.At}, &c.Type, &c.By, &c.Detail}
 	}
+	onRemotes, args := remoteEventsWithin(filter.RemoteScope, []any{filter.After, filter.UpTo, filter.Limit})
 	// The plus has SQLite go by seq, instead of reading each repository's whole history.
 	return all(ctx, s.reader, into, `
-		SELECT e.seq, e.repo_id, e.number, coalesce(s.title, ''), coalesce(s.kind, ''), e.at, e.type, e.actor, e.detail
+		SELECT e.seq, e.repo_id, e.number, e.remote_repo, coalesce(s.title, e.remote_title), coalesce(s.kind, e.remote_kind), e.at, e.type, e.actor, e.detail
 		FROM events e LEFT JOIN summaries s ON s.repo_id = e.repo_id AND s.number = e.number
-		WHERE e.seq > $1 AND e.seq <= $2 AND +e.repo_id IN `+among(filter.Repos)+` AND (`+condition+`)
-		ORDER BY e.seq LIMIT $3`, filter.After, filter.UpTo, filter.Limit)
+		WHERE e.seq > $1 AND e.seq <= $2 AND (+e.repo_id IN `+among(filter.Repos)+` OR `+onRemotes+`) AND (`+condition+`)
+		ORDER BY e.seq LIMIT $3`, args...)
 }
 
 // EventsAdded is closed when an event is next committed.

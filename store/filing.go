@@ -143,6 +143,9 @@ func (t *tx) recordFiling(ctx context.Context, place board.Key, event board.Even
 
 // withdrawUnlinked keeps the removal of a planned card's last link from starting it.
 func (t *tx) withdrawUnlinked(ctx context.Context, from board.Key) error {
+	if from.IsPlannedOnRemote() {
+		return t.withdrawUnlinkedDispatch(ctx, from)
+	}
 	planned, err := optional(ctx, t, itself[int], `SELECT 1 FROM filings WHERE id = $1 AND state = 'planned'`, -from.Number)
 	if err != nil || planned == nil {
 		return err

@@ -42,9 +42,9 @@ func (s *Store) FindBlocker(ctx context.Context, from board.Key, on portfolio.Re
 	}
 	return optional(ctx, s.reader, into, `
 		SELECT e.on_repo_id, e.on_number, e.on_name FROM edges e
-		LEFT JOIN repos r ON r.id = e.on_repo_id LEFT JOIN filings f ON f.id = -e.on_number
+		LEFT JOIN repos r ON r.id = e.on_repo_id LEFT JOIN filings f ON f.id = -e.on_number LEFT JOIN outbox o ON o.id = -e.on_number
 		WHERE e.repo_id = $1 AND e.number = $2 AND e.origin = 'link' AND NOT e.removed
-			AND lower(coalesce(r.name, e.on_name)) = lower($3) AND (e.on_number = $4 OR f.key = $5)`, from.Repo, from.Number, on.Repo, on.Number, on.Key)
+			AND lower(coalesce(r.name, e.on_name)) = lower($3) AND (e.on_number = $4 OR coalesce(f.key, o.key) = $5)`, from.Repo, from.Number, on.Repo, on.Number, on.Key)
 }
 
 // lockLinks has links change one transaction at a time, so that two which each
@@ -68,11 +68,18 @@ func (s *Store) AddLink(ctx context.Context, from board.Key, on commands.LinkTar
 func (t *tx) linkBetween(ctx context.Context, from board.Key, on commands.LinkTarget) (board.Link, error) {
 	link := board.Link{From: from, On: on.Key, Remote: on.Remote}
 	for _, key := range []*board.Key{&link.From, &link.On} {
-		if key.IsPlanned() {
-			var err error
-			if key.Number, err = one(ctx, t, itself[int], `SELECT coalesce(nullif(number, 0), -id) FROM filings WHERE id = $1`, -key.Number); err != nil {
-				return link, err
-			}
+		table := "filings"
+		if key.IsPlannedOnRemote() {
+			table = "outbox"
+		}
+		// A remote's card has no links here, so those from a dispatch stay with its place.
+		if !key.IsPlanned() || key == &link.From && key.IsPlannedOnRemote() {
+			continue
+		}
+		var err error
+		key.Number, err = one(ctx, t, itself[int], `SELECT coalesce(nullif(number, 0), -id) FROM `+table+` WHERE id = $1`, -key.Number)
+		if err != nil {
+			return link, err
 		}
 	}
 	return link, nil
@@ -100,7 +107,7 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget
 	} else if links > board.MaxLinks {
 		return commands.ErrTooManyLinks
 	}
-	if remote, _ := (portfolio.Ref{Repo: link.Remote}).Remote(); remote != "" {
+	if remote := portfolio.RemoteOf(link.Remote); remote != "" {
 		if err := t.markRemote(ctx, remote); err != nil {
 			return err
 		}
@@ -137,6 +144,10 @@ func (t *tx) markDependent(ctx context.Context, key board.Key) error {
 }
 
 func (t *tx) nameOf(ctx context.Context, key board.Key) (portfolio.Name, error) {
+	if key.IsPlannedOnRemote() {
+		out, err := one(ctx, t, outgoingColumns, outgoingByID, -key.Number)
+		return out.Card().Name(), err
+	}
 	ref, err := one(ctx, t, func(r *portfolio.Ref) []any { return []any{&r.Repo, &r.Key} },
 		`SELECT name, coalesce((SELECT key FROM filings WHERE id = $2), '') FROM repos WHERE id = $1`, key.Repo, -key.Number)
 	ref.Number = key.Number

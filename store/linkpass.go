@@ -36,16 +36,18 @@ func (s *Store) DropLink(ctx context.Context, lease due.Lease, link board.Link) 
 
 // ShelveLinks takes the links of an issue that is no card out of plans, or puts them back.
 func (s *Store) ShelveLinks(ctx context.Context, lease due.Lease, shelved bool) error {
-	return s.writeUnder(ctx, lease, func(t *tx) error {
-		// The first millisecond is long ago, and not "never".
-		return t.exec(ctx, `UPDATE edges SET ended_at = CASE WHEN $3 THEN 1 ELSE 0 END WHERE repo_id = $1 AND number = $2`, lease.ID, lease.Number, shelved)
-	})
+	return s.writeUnder(ctx, lease, func(t *tx) error { return t.shelveLinks(ctx, lease.Key(), shelved) })
+}
+
+func (t *tx) shelveLinks(ctx context.Context, from board.Key, shelved bool) error {
+	// The first millisecond is long ago, and not "never".
+	return t.exec(ctx, `UPDATE edges SET ended_at = CASE WHEN $3 THEN 1 ELSE 0 END WHERE repo_id = $1 AND number = $2`, from.Repo, from.Number, shelved)
 }
 
 // markLinked marks what follows the links to an issue and from it.
 func (t *tx) markLinked(ctx context.Context, issue board.Key) error {
 	const dependents = `repo_id, number, installation_id FROM (
-		SELECT DISTINCT e.repo_id, e.number, r.installation_id FROM edges e JOIN repos r ON r.id = e.repo_id
+		SELECT DISTINCT e.repo_id, e.number, coalesce(r.installation_id, 0) AS installation_id FROM edges e LEFT JOIN repos r ON r.id = e.repo_id
 		WHERE e.origin = 'link' AND (e.on_repo_id = $1 AND e.on_number = $2 AND e.ended_at = 0 OR e.repo_id = $1 AND e.number = $2)
 	) AS dependents WHERE `
 	if err := t.markSelected(ctx, due.KindLinks, prompt, t.now, dependents+`TRUE`, issue.Repo, issue.Number); err != nil {
@@ -57,6 +59,6 @@ func (t *tx) markLinked(ctx context.Context, issue board.Key) error {
 // markLinksInto marks what waits for a repository that has come into reach, or gone out of it.
 func (t *tx) markLinksInto(ctx context.Context, repo forge.RepoID) error {
 	return t.markSelected(ctx, due.KindLinks, routine, t.now, `
-		e.repo_id, e.number, r.installation_id FROM edges e JOIN repos r ON r.id = e.repo_id
+		e.repo_id, e.number, coalesce(r.installation_id, 0) FROM edges e LEFT JOIN repos r ON r.id = e.repo_id
 		WHERE e.origin = 'link' AND e.on_repo_id = $1 AND e.ended_at = 0 GROUP BY e.repo_id, e.number, r.installation_id`, repo)
 }

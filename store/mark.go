@@ -50,6 +50,9 @@ func (t *tx) mark(ctx context.Context, subject due.Subject, urgency urgency) err
 }
 
 func (t *tx) markAt(ctx context.Context, subject due.Subject, urgency urgency, at time.Time) error {
+	if subject.Key().IsPlannedOnRemote() {
+		return t.markSelected(ctx, subject.Kind, urgency, at, `0, CAST($1 AS BIGINT), 0 WHERE TRUE`, subject.Number)
+	}
 	switch subject.Kind {
 	case due.KindApp, due.KindInstallation, due.KindPulls, due.KindRetention:
 		return t.markSelected(ctx, subject.Kind, urgency, at, `CAST($1 AS BIGINT), 0, CAST($1 AS BIGINT) WHERE TRUE`, subject.ID)

@@ -16,7 +16,6 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
@@ -85,40 +84,6 @@ func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 		d.expect("the totals", rollup.Totals, "{{0 5 0 0 1 1} 0 1 3}")
 		d.expect("the flow", rollup.Flow, "{1 3600 1.5}")
 		d.expect("the critical path", rollup.CriticalPath, "[acme/app#3 acme/app#7]")
-	})
-}
-
-func TestRollupOutlivesARemotesAbsurdCounts(t *testing.T) {
-	onBothDesks(t, func(d *desk) {
-		d.ok(d.SaveRemote(d.Context(), commands.NewRemote{RemoteName: commands.RemoteName{Name: "far"}, URL: "http://127.0.0.1:1"}, "operator"))
-		var visit reconcile.RemoteSnapshot
-		visit.Snapshot.Rollup.Boards = []query.BoardRollup{{Board: query.Board{Repo: "globex/lib", Counts: portfolio.Counts{Blocked: -1}}}}
-		d.ok(d.SaveRemoteSnapshot(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: 1}), reconcile.Peer{Name: "far"}, visit))
-		d.expect("the last board", d.rollup(1).Boards[1].Repo, "far:globex/lib")
-	})
-}
-
-// fixedRemote is a remote that always says the same.
-type fixedRemote struct {
-	reconcile.RemoteHost
-	days []portfolio.Day
-}
-
-func (r fixedRemote) Snapshot(context.Context) (query.Snapshot, error) {
-	return query.Snapshot{Rollup: query.Rollup{Days: r.days}}, nil
-}
-
-func TestRemoteWithImpossibleFiguresCountsAsDown(t *testing.T) {
-	onBothDesks(t, func(d *desk) {
-		for i, flow := range []portfolio.Flow{{Done: 1, CostUSD: 2}, {Done: -1}, {CostUSD: 1e308}} {
-			name := commands.RemoteName{Name: fmt.Sprint("far", i)}
-			d.ok(d.SaveRemote(d.Context(), commands.NewRemote{RemoteName: name, URL: "http://127.0.0.1:1"}, "operator"))
-			dial := func(_, _ string) reconcile.RemoteHost { return fixedRemote{days: []portfolio.Day{{Flow: flow}}} }
-			remotes := reconcile.Remotes{Store: d.Store, Dial: dial, Now: time.Now}
-			_, err := remotes.Pass(d.Context(), d.lease(due.Subject{Kind: due.KindRemote, ID: int64(i + 1)}))
-			d.ok(err)
-			d.expect("whether "+name.Name+" is up", d.rollup(1).Remotes[i].Up, fmt.Sprint(i == 0))
-		}
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
-	"github.com/drover/drover/app/reconcile"
 )
 
 // Remotes lists the remotes by name, as they were last seen.
@@ -47,58 +46,65 @@ func (t *tx) markRemote(ctx context.Context, name string) error {
 	return t.markSelected(ctx, due.KindRemote, prompt, t.now, `id, 0, -1 FROM remotes WHERE name = $1`, name)
 }
 
-// awaitsRemote picks the links that still wait for the remote whose name is $2.
-const awaitsRemote = `on_repo_id = 0 AND on_name LIKE CAST($2 AS TEXT) || ':%' AND seen <> 'done' AND NOT removed`
-
-func awaited(ctx context.Context, q querier, remote string) ([]forge.IssueRef, error) {
-	return all(ctx, q, func(r *forge.IssueRef) []any { return []any{&r.Repo, &r.Number} },
-		`SELECT DISTINCT on_name, on_number FROM edges WHERE origin = $1 AND ended_at = 0 AND `+awaitsRemote, board.FromLink, remote)
-}
-
-// RemoveRemote forgets a remote, unless a link would be left waiting for ever.
+// RemoveRemote forgets a remote, unless a link or a dispatch would be left waiting for ever.
+// Its events stay in the log, and its delivered dispatches keep their keys.
 func (s *Store) RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if found, err = t.changed(ctx, `DELETE FROM remotes WHERE name = $1`, storable(name)); err != nil || !found {
+		if err := t.lockLinks(ctx); err != nil {
 			return err
 		}
-		if cards, err := awaited(ctx, t, name); err != nil {
+		found, err = t.changed(ctx, `DELETE FROM remotes WHERE name = $1`, storable(name))
+		if err != nil || !found {
 			return err
-		} else if len(cards) > 0 {
-			return query.Conflict.Errorf("a card still waits for %s; remove the links to this remote first", cards[0])
+		}
+		cards, err := awaited(ctx, t, name)
+		if err != nil {
+			return err
+		}
+		if len(cards) > 0 {
+			return query.Conflict.Errorf("a card still waits for %s; remove the links to this remote first", cards[0].IssueRef)
+		}
+		if err := t.emptyOutbox(ctx, name); err != nil {
+			return err
+		}
+		if err := t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1`, name); err != nil {
+			return err
 		}
 		return t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteRemoved, By: by, Detail: name})
 	})
 	return found, err
 }
 
-// LoadRemote gives what a pass over a remote starts from, or nil.
-func (s *Store) LoadRemote(ctx context.Context, id int64) (*reconcile.Peer, error) {
-	peer, err := optional(ctx, s.reader, func(p *reconcile.Peer) []any { return []any{&p.Name, &p.URL, &p.Token} },
-		`SELECT name, url, token FROM remotes WHERE id = $1`, id)
-	if err == nil && peer != nil {
-		peer.Awaited, err = awaited(ctx, s.reader, peer.Name)
+func (t *tx) emptyOutbox(ctx context.Context, remote string) error {
+	waiting, err := waitingFor(ctx, t, remote)
+	if err != nil {
+		return err
 	}
-	return peer, err
-}
-
-// SaveRemoteSnapshot stores what a pass has learnt of a remote.
-func (s *Store) SaveRemoteSnapshot(ctx context.Context, lease due.Lease, peer reconcile.Peer, seen reconcile.RemoteSnapshot) error {
-	return s.writeUnder(ctx, lease, func(t *tx) error {
-		if seen.Problem != "" {
-			if current, err := t.changed(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(seen.Problem)); err != nil || !current {
-				return err
-			}
-			return t.resight(ctx, board.BlockerUnreadable, awaitsRemote, peer.Name)
+	for _, out := range waiting {
+		if out.IsDispatch() {
+			return query.Conflict.Errorf("a dispatch still waits for this remote; withdraw it first with `drover card %s cancel`", out.Card().Name())
 		}
-		current, err := t.changed(ctx, `UPDATE remotes SET problem = '', seen_at = $2, snapshot = $3 WHERE id = $1`, lease.ID, millis(t.now), asJSON(&seen.Snapshot))
-		if err != nil || !current {
+		if err := t.failOutgoing(ctx, out, "The remote was removed before it confirmed the command."); err != nil {
 			return err
 		}
-		for card, state := range seen.States {
-			if err := t.resight(ctx, state, `on_repo_id = 0 AND on_name = $2 AND on_number = $3`, card.Repo, card.Number); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
+}
+
+const (
+	endpointFields  = `name, url, token, problem <> ''`
+	selectEndpoints = `SELECT ` + endpointFields + ` FROM remotes`
+)
+
+func endpointColumns(e *query.Endpoint) []any { return []any{&e.Name, &e.URL, &e.Token, &e.Down} }
+
+// FindRemote gives nil when there is none of that name.
+func (s *Store) FindRemote(ctx context.Context, name string) (*query.Endpoint, error) {
+	return optional(ctx, s.reader, endpointColumns, selectEndpoints+` WHERE name = $1`, storable(name))
+}
+
+// RemoteIsDown reports whether the last pass over a remote has failed.
+func (s *Store) RemoteIsDown(ctx context.Context, name string) (bool, error) {
+	remote, err := s.FindRemote(ctx, name)
+	return remote != nil && remote.Down, err
 }

@@ -13,6 +13,8 @@ type Caller struct {
 	Who   forge.Login
 	Role  Role
 	Scope Scope
+	// Relay is set for a request that another Drover has passed on.
+	Relay Relay
 }
 
 // Caller is whoever holds the token.

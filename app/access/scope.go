@@ -58,6 +58,11 @@ func (s Scope) Unmatched(repos []forge.RepoName) []string {
 	})
 }
 
+// OnRemotes lists the entries that name a remote's accounts and repositories.
+func (s Scope) OnRemotes() Scope {
+	return slices.DeleteFunc(slices.Clone(s), func(entry string) bool { return !strings.Contains(entry, ":") })
+}
+
 // ParseAccounts checks the operator's list of accounts.
 func ParseAccounts(entries []string) (Scope, error) {
 	accounts, err := ParseScope(entries)

@@ -95,6 +95,12 @@ const (
 	EventRemoteAdded EventType = "remote-added"
 	// EventRemoteRemoved means someone has removed a remote.
 	EventRemoteRemoved EventType = "remote-removed"
+	// EventRemoteDown means a remote has stopped answering. The detail is its name.
+	EventRemoteDown EventType = "remote-down"
+	// EventRemoteUp means a remote answers again. The detail is its name.
+	EventRemoteUp EventType = "remote-up"
+	// EventRemoteGap means some of a remote's events may be missing, since it was restored or has forgotten them.
+	EventRemoteGap EventType = "remote-gap"
 )
 
 // blockedEvent has the block's class before its reason. Histories are stored in this form.

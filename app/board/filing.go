@@ -55,6 +55,9 @@ const (
 // IsPlanned reports whether the key is the Place of a filing.
 func (k Key) IsPlanned() bool { return k.Number < 0 }
 
+// IsPlannedOnRemote reports whether the key is the place of a dispatch to a remote, which has no repository here.
+func (k Key) IsPlannedOnRemote() bool { return k.IsPlanned() && k.Repo == 0 }
+
 // MarkerRoom is the most that Write adds to an issue's own text.
 const MarkerRoom = 64
 

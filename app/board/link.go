@@ -9,7 +9,7 @@ const MaxLinks = maxBlockers
 
 // Link is a dependency that the store holds, so it can cross accounts and services.
 type Link struct {
-	// From waits for On. Either may be the Place of a filing.
+	// From waits for On. Either may be the Place of a filing, or of a dispatch to a remote.
 	From, On Key
 	// Remote is the blocker's repository as remote:owner/name, if it is on
 	// another Drover. On has only a number then.
@@ -30,10 +30,13 @@ func (l Link) Blocker(repo *Repo) Blocker {
 	switch {
 	case repo == nil:
 		b.Alias = "an issue on another Drover"
+		if l.On.IsPlanned() {
+			b.Alias = "work planned for another Drover"
+		}
 		if l.Seen == BlockerUnreadable {
 			// It will be back, and nobody need be called.
 			b.State = BlockerOpen
-			b.Alias = "an issue on another Drover that does not answer"
+			b.Alias += " that does not answer"
 		}
 	case l.On.IsPlanned():
 		b.Alias = "planned work"

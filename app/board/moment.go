@@ -22,6 +22,8 @@ type Moment struct {
 	Label   bool            `json:"label,omitempty"`
 	// MadeAt is set for a request from the console or the API. It is by the service's clock.
 	MadeAt time.Time `json:"made_at,omitzero"`
+	// Via is set for a request that another Drover has passed on.
+	Via forge.Login `json:"via,omitempty"`
 	// HeardAt is when a pass took it in, by the service's clock.
 	HeardAt time.Time `json:"heard_at,omitzero"`
 }
@@ -39,8 +41,10 @@ func (m Moment) compare(heard Moment) int {
 			return -1
 		}
 		return 1
+	case fromAPI && !heard.MadeAt.IsZero() && (m.Via == "" || m.Via == heard.Via):
+		return 1 // The store hands these over in order, and so does another Drover.
 	case fromAPI && !heard.MadeAt.IsZero():
-		return 1 // The store hands these over in order.
+		return m.MadeAt.Compare(heard.MadeAt)
 	case fromAPI && m.MadeAt.After(heard.HeardAt):
 		return 1
 	case m.Comment != 0 && heard.Label && m.At.Equal(heard.At) && m.HeardAt.After(heard.HeardAt):
@@ -74,7 +78,7 @@ func (s situation) momentOf(command Request) Moment {
 	if command.edited && command.Verb.Stops() {
 		return Moment{At: s.onGitHub(s.now), HeardAt: s.now}
 	}
-	return Moment{At: command.At, Comment: command.comment, MadeAt: command.MadeAt, HeardAt: s.now}
+	return Moment{At: command.At, Comment: command.comment, MadeAt: command.MadeAt, Via: command.Via, HeardAt: s.now}
 }
 
 func (s situation) momentOfLabel(change forge.Labelling) Moment {

@@ -91,6 +91,8 @@ func (s situation) overruled(command Request) string {
 		return "The card was blocked " + when + "Give it again to lift the block."
 	case command.Verb == VerbBacklog && moment.compare(last.Approved) < 0:
 		return "The issue was approved after this command was given. Give it again to take that back."
+	case command.Verb == VerbCancel && command.Via != "" && moment.compare(last.Approved) < 0:
+		return "The issue was approved after this command was given. Give it again to cancel the card."
 	case command.Verb == VerbBlock && moment.compare(last.Lifted) < 0:
 		return "The card was told to carry on after this command was given. Give it again to block the card."
 	case (command.Verb == VerbApprove || command.Verb == VerbReject) && s.offerCameAfter(moment):

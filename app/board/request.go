@@ -26,6 +26,8 @@ type Request struct {
 	// MadeAt stands in for At in a command from the console or the API. It is by
 	// the service's clock, and At by GitHub's.
 	MadeAt time.Time `json:"made_at,omitzero"`
+	// Via is the token of another Drover that has passed the command on. It may have waited there.
+	Via forge.Login `json:"via,omitempty"`
 	// Revision is what its giver had read, if they said. It is refused if that has changed.
 	Revision Revision `json:"revision,omitempty"`
 	// Epic is the card that has passed the command on, and had found By trusted.

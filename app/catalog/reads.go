@@ -46,6 +46,6 @@ var (
 	}}
 	Remotes = Operation[struct{}, query.RemoteList]{Run: UseCases.Remotes, About: About{
 		Name: "list_remotes", Method: http.MethodGet, Path: "/remotes", Role: access.RoleAdmin, Title: "List remotes",
-		Summary: "Lists the other Drovers whose boards join this one's, and whether they answer. Takes the scope *.",
+		Summary: "Lists the other Drovers whose boards join this one's, whether they answer, and what waits to be sent to them. Takes the scope *.",
 	}}
 )

@@ -44,10 +44,10 @@ var (
 	}}
 	AddRemote = Operation[commands.NewRemote, query.RemoteState]{Run: UseCases.AddRemote, About: About{
 		Name: "add_remote", Method: http.MethodPost, Path: "/remotes", Status: http.StatusCreated, Role: access.RoleAdmin, Title: "Add a remote",
-		Summary: "Has another Drover's boards join this one's rollup, links and plan. Takes the scope *.",
+		Summary: "Has another Drover's boards join this one's rollup, plan and events, and take its dispatches and commands. Takes the scope *.",
 	}}
 	RemoveRemote = Operation[commands.RemoteName, commands.RemoteName]{Run: UseCases.RemoveRemote, About: About{
 		Name: "remove_remote", Method: http.MethodDelete, Path: "/remotes", Role: access.RoleAdmin, Destructive: true, Title: "Remove a remote",
-		Summary: "Forgets a remote that no card waits for. Takes the scope *.",
+		Summary: "Forgets a remote that no card or dispatch waits for. Takes the scope *.",
 	}}
 )

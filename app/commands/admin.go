@@ -19,7 +19,7 @@ type adminStore interface {
 	Boards(ctx context.Context) ([]query.Board, error)
 	// SaveRemote replaces the address and the token of one that has the name.
 	SaveRemote(ctx context.Context, remote NewRemote, by forge.Login) error
-	// RemoveRemote returns a query.Error while a link waits for one of its cards.
+	// RemoveRemote returns a query.Error while a link waits for one of its cards, or a dispatch for it.
 	RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error)
 	LastSeq(ctx context.Context) (query.Seq, error)
 	SaveEventCursor(ctx context.Context, owner forge.Login, consumer string, seq query.Seq) error
@@ -77,7 +77,7 @@ type RemoteName struct {
 type NewRemote struct {
 	RemoteName
 	URL   string `json:"url" doc:"The address of its service."`
-	Token string `json:"token" doc:"One of its tokens, with the role read. It is stored, and never shown."`
+	Token string `json:"token" doc:"One of its tokens: with the role dispatch, or read if it is only to be read. It is stored, and never shown."`
 }
 
 var remoteName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
@@ -91,10 +91,10 @@ func (s *Commands) AddRemote(ctx context.Context, caller access.Caller, in NewRe
 	switch address, err := url.Parse(in.URL); {
 	case !remoteName.MatchString(in.Name) || in.Name == "http" || in.Name == "https":
 		return query.RemoteState{}, query.Invalid.Errorf("name takes up to 40 letters, digits and dashes")
-	case err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Host == "" || address.User != nil || address.RawQuery != "":
+	case err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Host == "" || address.User != nil || address.RawQuery != "" || address.Fragment != "":
 		return query.RemoteState{}, query.Invalid.Errorf("url must be like https://drover.example.com")
 	case query.CheckKey("token", in.Token) != nil:
-		return query.RemoteState{}, query.Invalid.Errorf("token must be one from `drover token create --role read` on the remote")
+		return query.RemoteState{}, query.Invalid.Errorf("token must be one from `drover token create --role dispatch` on the remote")
 	}
 	if err := s.Store.SaveRemote(ctx, in, caller.Who); err != nil {
 		return query.RemoteState{}, err

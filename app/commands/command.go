@@ -33,7 +33,7 @@ type StoredRequest struct {
 
 // Command is what a comment would say as /drover VERB TEXT.
 type Command struct {
-	Card     portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL."`
+	Card     portfolio.Name `json:"card" doc:"The card, as owner/repo#12 or by its URL; on a remote, as remote:owner/repo#12."`
 	Verb     board.Verb     `json:"verb" doc:"Any that may follow /drover in a comment, such as ready, backlog, fix, answer, ask, block, retry, cancel, refine, deliver, approve or reject. With text, fix steers a running coder and answer answers its question. The verb help lists them all."`
 	Text     string         `json:"text,omitempty" doc:"What would follow the verb."`
 	Revision board.Revision `json:"revision,omitempty" doc:"The revision of the card as you read it. If its text, draft, deliverable, outline, held commit or sub-issues have changed since, the command is refused. Give it with ready, approve and refine."`
@@ -44,6 +44,7 @@ type Command struct {
 type Commanded struct {
 	Card       portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
 	Pending    bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
+	Waiting    string         `json:"waiting,omitempty" doc:"What a pending command for a remote's card waits for."`
 	Answer     string         `json:"answer,omitempty" doc:"What the verb help gives, or where the answer to ask will be."`
 	Lane       board.Lane     `json:"lane,omitempty" doc:"The card's lane after the command."`
 	NextAction string         `json:"next_action,omitempty" doc:"What the card waits for now."`
@@ -58,6 +59,9 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	request, err := in.request(caller, s.Now())
 	if err != nil {
 		return Commanded{}, err
+	}
+	if ref, err := in.Card.Parse(); err == nil && portfolio.RemoteOf(ref.Repo) != "" {
+		return s.commandRemote(ctx, caller, ref, request)
 	}
 	card, err := s.end(ctx, caller, "card", in.Card)
 	if err != nil {
@@ -83,7 +87,7 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	case err != nil:
 		return Commanded{}, err
 	case stored.Request.Verb != request.Verb || stored.Request.Text != request.Text || stored.Request.Revision != request.Revision:
-		return Commanded{}, query.Conflict.Errorf("this idempotency key was used for another command")
+		return Commanded{}, ErrKeyTaken
 	case !stored.Handled:
 		return Commanded{Card: card.Name, Pending: true}, nil
 	case stored.Answer != "" && !request.Verb.Informs():
@@ -116,8 +120,15 @@ func (in Command) request(caller access.Caller, now time.Time) (board.Request, e
 		return board.Request{}, query.Invalid.Errorf("revision %.40q is not one that a card gives", in.Revision)
 	}
 	key, err := in.key()
-	return board.Request{
+	request := board.Request{
 		Key:  board.RequestKey(fmt.Sprintf("api/%s/%s", caller.Who, key)),
 		Verb: verb, Text: text, By: caller.Who, MadeAt: now, Revision: revision,
-	}, err
+	}
+	if caller.IsRelayed() {
+		// The other Drover has made the key its own, and may try again with a new token.
+		request.Key = board.RequestKey("relayed/" + key)
+		request.MadeAt = now.Add(-caller.Relay.Age())
+		request.Via = caller.Relay.Via
+	}
+	return request, err
 }

@@ -28,6 +28,7 @@ type Store interface {
 	dispatchStore
 	choreStore
 	linkStore
+	outboxStore
 	trialStore
 	adminStore
 }
@@ -60,8 +61,8 @@ func (s *Commands) board(ctx context.Context, caller access.Caller, role access.
 		return board.Repo{}, err
 	}
 	name = portfolio.RepoNamed(string(name))
-	if remote, _ := (portfolio.Ref{Repo: name}).Remote(); remote != "" {
-		return board.Repo{}, query.Invalid.Errorf("a remote's boards are only read from here; send this to the remote itself")
+	if portfolio.RemoteOf(name) != "" {
+		return board.Repo{}, query.Invalid.Errorf("a remote takes only dispatches and commands from here; send this to the remote itself")
 	}
 	if !caller.Scope.Covers(name) {
 		return board.Repo{}, query.ErrNoBoard

@@ -25,7 +25,7 @@ var ErrNameTaken = query.Conflict.Errorf("this idempotency key was used for othe
 
 // Dispatch asks for a new card.
 type Dispatch struct {
-	Repo forge.RepoName `json:"repo" doc:"The board, as owner/name."`
+	Repo forge.RepoName `json:"repo" doc:"The board, as owner/name; on a remote, as remote:owner/name."`
 	Work
 	Ready bool             `json:"ready,omitempty" doc:"Approve it, so that work starts. Otherwise it goes to the backlog."`
 	After []portfolio.Name `json:"after,omitempty" doc:"Plan it: the issue is created only when all these cards are done."`
@@ -33,16 +33,20 @@ type Dispatch struct {
 
 // Dispatched says how far a new card has come.
 type Dispatched struct {
-	Card   portfolio.Name    `json:"card" doc:"owner/repo#12 once the issue exists. Until then owner/repo@KEY, which links take too."`
-	State  board.FilingState `json:"state" enum:"planned,pending,created,failed,withdrawn" doc:"Send the same again to learn the number of one that is pending."`
-	Repo   forge.RepoName    `json:"repo" doc:"The board, as owner/name."`
-	Number int               `json:"number,omitempty" doc:"The issue's number, once it exists."`
-	URL    string            `json:"url,omitempty" doc:"The issue on GitHub, once it exists."`
-	Key    string            `json:"idempotency_key" doc:"The key under which it is stored."`
+	Card    portfolio.Name    `json:"card" doc:"owner/repo#12 once the issue exists. Until then owner/repo@KEY, which links take too."`
+	State   board.FilingState `json:"state" enum:"planned,pending,created,failed,withdrawn" doc:"Send the same again to learn the number of one that is pending."`
+	Repo    forge.RepoName    `json:"repo" doc:"The board, as owner/name."`
+	Number  int               `json:"number,omitempty" doc:"The issue's number, once it exists."`
+	URL     string            `json:"url,omitempty" doc:"The issue on GitHub, once it exists."`
+	Key     string            `json:"idempotency_key" doc:"The key under which it is stored."`
+	Waiting string            `json:"waiting,omitempty" doc:"What a pending dispatch to a remote waits for."`
 }
 
 // Dispatch has an issue created, exactly once for its key.
 func (s *Commands) Dispatch(ctx context.Context, caller access.Caller, in Dispatch) (Dispatched, error) {
+	if name := portfolio.RepoNamed(string(in.Repo)); portfolio.RemoteOf(name) != "" {
+		return s.dispatchToRemote(ctx, caller, name, in)
+	}
 	repo, err := s.board(ctx, caller, access.RoleDispatch, in.Repo)
 	if err != nil {
 		return Dispatched{}, err
@@ -55,6 +59,9 @@ func (s *Commands) Dispatch(ctx context.Context, caller access.Caller, in Dispat
 		if err != nil {
 			return Dispatched{}, err
 		}
+	}
+	if caller.Relay.DryRun {
+		return Dispatched{Card: portfolio.Ref{Repo: repo.Name, Key: key}.Name(), State: board.FilingPlanned, Repo: repo.Name, Key: key}, nil
 	}
 	if err := s.Store.AddFiling(ctx, repo.ID, key, issue, after); err != nil {
 		return Dispatched{}, explainCycle(caller, err)

@@ -47,7 +47,7 @@ var ErrTooManyLinks = query.Invalid.Errorf("a card can wait for up to %d others"
 // Pair is the two ends of a link.
 type Pair struct {
 	From portfolio.Name `json:"from" query:"from" required:"true" doc:"The card that waits, as owner/repo#12. With dispatch, only its board, as owner/repo."`
-	To   portfolio.Name `json:"to" query:"to" required:"true" doc:"The card that it waits for, in any account; on a remote, as remote:owner/repo#12."`
+	To   portfolio.Name `json:"to" query:"to" required:"true" doc:"The card that it waits for, in any account; on a remote, as remote:owner/repo#12, or remote:owner/repo@KEY for what was dispatched there from here."`
 }
 
 // Link asks for one card to wait for another.
@@ -61,7 +61,7 @@ func (s *Commands) Link(ctx context.Context, caller access.Caller, in Link) (Pai
 	if in.Dispatch != nil {
 		return s.plan(ctx, caller, in)
 	}
-	from, err := s.end(ctx, caller, "from", in.From)
+	from, err := s.dependent(ctx, caller, in.From)
 	if err != nil {
 		return Pair{}, err
 	}
@@ -98,13 +98,13 @@ func (s *Commands) plan(ctx context.Context, caller access.Caller, in Link) (Pai
 
 // Unlink lets a card stop waiting for another.
 func (s *Commands) Unlink(ctx context.Context, caller access.Caller, in Pair) (Pair, error) {
-	from, err := s.end(ctx, caller, "from", in.From)
+	from, err := s.dependent(ctx, caller, in.From)
 	if err != nil {
 		return Pair{}, err
 	}
 	to, err := s.blocker(ctx, caller, "to", in.To)
-	if errors.Is(err, query.ErrNoBoard) {
-		to, err = s.lostBlocker(ctx, caller, from.Key, in.To)
+	if refusal, refused := errors.AsType[*query.Error](err); refused && refusal.Fault == query.NotFound {
+		to, err = s.lostBlocker(ctx, caller, from.Key, in.To, refusal)
 	}
 	if err != nil {
 		return Pair{}, err
@@ -122,14 +122,14 @@ func (s *Commands) Unlink(ctx context.Context, caller access.Caller, in Pair) (P
 }
 
 // lostBlocker finds one whose board has gone, since its link is the one that most needs removing.
-func (s *Commands) lostBlocker(ctx context.Context, caller access.Caller, from board.Key, name portfolio.Name) (LinkTarget, error) {
+func (s *Commands) lostBlocker(ctx context.Context, caller access.Caller, from board.Key, name portfolio.Name, missing error) (LinkTarget, error) {
 	ref, err := name.Parse()
 	if err != nil || !caller.Scope.Covers(ref.Repo) {
 		return LinkTarget{}, query.ErrNoBoard
 	}
 	blocker, err := s.Store.FindBlocker(ctx, from, ref)
 	if blocker == nil || err != nil {
-		return LinkTarget{}, cmp.Or(err, query.ErrNoBoard)
+		return LinkTarget{}, cmp.Or(err, missing)
 	}
 	return *blocker, nil
 }
@@ -167,33 +167,18 @@ func (s *Commands) end(ctx context.Context, caller access.Caller, field string, 
 }
 
 func (s *Commands) blocker(ctx context.Context, caller access.Caller, field string, name portfolio.Name) (LinkTarget, error) {
-	ref, err := parse(field, name)
-	remote, there := ref.Remote()
-	if err != nil || remote == "" {
-		local, err := s.end(ctx, caller, field, name)
-		return local.LinkTarget, err
+	if ref, err := name.Parse(); err == nil && portfolio.RemoteOf(ref.Repo) != "" {
+		return s.remoteCard(ctx, caller, field, ref)
 	}
-	if err := caller.Require(access.RoleDispatch); err != nil {
-		return LinkTarget{}, err
-	} else if ref.Key != "" {
-		return LinkTarget{}, query.Invalid.Errorf("%s: a remote's card can be waited for once its issue exists", field)
-	} else if !caller.Scope.Covers(ref.Repo) {
-		return LinkTarget{}, query.ErrNoBoard
+	local, err := s.end(ctx, caller, field, name)
+	return local.LinkTarget, err
+}
+
+// dependent finds what is to wait. Only this service can hold back what it has yet to send to a remote.
+func (s *Commands) dependent(ctx context.Context, caller access.Caller, name portfolio.Name) (LinkTarget, error) {
+	from, err := s.blocker(ctx, caller, "from", name)
+	if err == nil && from.Remote != "" && !from.Key.IsPlanned() {
+		return LinkTarget{}, query.Invalid.Errorf("from: %s is a remote's card, so its links are made on that remote", from.Name)
 	}
-	remotes, err := s.Store.Remotes(ctx)
-	if err != nil {
-		return LinkTarget{}, err
-	}
-	at := slices.IndexFunc(remotes, func(r query.Remote) bool { return r.Name == remote })
-	if at < 0 {
-		return LinkTarget{}, query.ErrNoBoard
-	}
-	// Spelt as the remote spells it, so that it is the same card in a plan.
-	for _, b := range remotes[at].Snapshot.Rollup.Boards {
-		if strings.EqualFold(string(b.Repo), string(there.Repo)) {
-			ref.Repo = forge.RepoName(remote) + ":" + b.Repo
-			return LinkTarget{Name: ref.Name(), Key: board.Key{Number: ref.Number}, Remote: ref.Repo}, nil
-		}
-	}
-	return LinkTarget{}, query.ErrNoBoard
+	return from, err
 }

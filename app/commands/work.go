@@ -64,7 +64,7 @@ const lowestPriority = 4
 // only be blocked as not ready.
 func (w Work) issue(rules policy.Policy, by forge.Login, approved bool) (board.NewIssue, error) {
 	issue := board.NewIssue{Title: oneLine(w.Title), Body: w.body(), By: by, Approved: approved}
-	kind := board.Kind(strings.ToLower(cmp.Or(strings.TrimSpace(string(w.Kind)), string(board.Feature))))
+	kind := w.kind()
 	var err error
 	switch {
 	case issue.Title == "" || utf8.RuneCountInString(issue.Title) > maxTitle:
@@ -83,6 +83,10 @@ func (w Work) issue(rules policy.Policy, by forge.Login, approved bool) (board.N
 		return issue, query.Invalid.Errorf("this is not ready to build: %s Give what is missing, or dispatch it to the backlog.", strings.Join(problems, " "))
 	}
 	return issue, nil
+}
+
+func (w Work) kind() board.Kind {
+	return board.Kind(strings.ToLower(cmp.Or(strings.TrimSpace(string(w.Kind)), string(board.Feature))))
 }
 
 func (w Work) labels(names policy.Labels, kind board.Kind, approved bool) (labels forge.Labels, err error) {

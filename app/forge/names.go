@@ -34,6 +34,9 @@ func (l Login) String() string {
 // IsToken reports whether l is a TokenLogin.
 func (l Login) IsToken() bool { return strings.HasSuffix(string(l), tokenSuffix) }
 
+// Bare is the login without the suffix of a token.
+func (l Login) Bare() string { return strings.TrimSuffix(string(l), tokenSuffix) }
+
 // tokenSuffix cannot be part of a login on GitHub, so nobody there can pass for a token.
 const tokenSuffix = "[token]"
 

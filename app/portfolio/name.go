@@ -38,6 +38,17 @@ func (r Ref) Remote() (remote string, there Ref) {
 	return strings.ToLower(remote), r
 }
 
+// RemoteOf is the name of a board's remote. It is empty for a board of this service.
+func RemoteOf(repo forge.RepoName) string {
+	remote, _ := Ref{Repo: repo}.Remote()
+	return remote
+}
+
+// OnRemote is the name that a remote's board has in this service.
+func OnRemote(remote string, there forge.RepoName) forge.RepoName {
+	return forge.RepoName(remote) + ":" + there
+}
+
 // KeyPattern is what the key of a planned card looks like.
 const KeyPattern = `[\w.:-]{1,100}`
 

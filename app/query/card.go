@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -16,7 +17,7 @@ import (
 
 // CardQuery names one card.
 type CardQuery struct {
-	Card portfolio.Name `json:"card" query:"card" required:"true" doc:"The card, as owner/repo#12 or by its URL."`
+	Card portfolio.Name `json:"card" query:"card" required:"true" doc:"The card, as owner/repo#12 or by its URL; on a remote, as remote:owner/repo#12."`
 }
 
 // Card is all that is told of one card.
@@ -52,6 +53,12 @@ type Card struct {
 	Attempts []Run         `json:"attempts" doc:"The latest 50, oldest first."`
 	History  []board.Event `json:"history" doc:"The latest 100 events, oldest first."`
 
+	Opened     time.Time        `json:"opened_at,omitzero" doc:"When its issue was opened."`
+	LastCoder  string           `json:"coder,omitempty" doc:"The coder that has worked on it last."`
+	CheckState forge.CheckState `json:"checks,omitempty" doc:"How the checks of its pull request stand."`
+
+	Remote *Provenance `json:"remote,omitempty" doc:"It is set for a remote's card."`
+
 	Abridged bool `json:"abridged,omitempty" doc:"Long texts and lists were cut to fit a tool's answer."`
 }
 
@@ -81,6 +88,9 @@ const (
 
 // Card reads one card.
 func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) (Card, error) {
+	if ref, isRemote := remoteRef(in.Card); isRemote {
+		return q.remoteCard(ctx, caller, ref)
+	}
 	repo, card, err := q.find(ctx, caller, in.Card)
 	if err != nil {
 		return Card{}, err
@@ -136,10 +146,10 @@ func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio
 	switch remote, _ := ref.Remote(); {
 	case err != nil:
 		return repo, card, Invalid.Errorf("%v", err)
-	case remote != "":
-		return repo, card, errRemote
 	case ref.Key != "":
 		return repo, card, ErrPlanned
+	case remote != "":
+		return repo, card, errRemote
 	case !caller.Scope.Covers(ref.Repo):
 		return repo, card, ErrNoCard
 	}
@@ -182,6 +192,9 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 		Usage: card.Total, Spec: text.Spec, Ledger: ledgerOf(text, card), Files: []string{}, Offer: offerOf(card),
 	}
 	out.HoldsWork = out.Held != nil
+	out.Opened = row.OpenedAt
+	out.LastCoder = row.Coder
+	out.CheckState = row.Checks
 	out.Revision = card.Revision()
 	out.FailedChecks = status.FailedChecks
 	out.Base = card.ChosenBase

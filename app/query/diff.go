@@ -59,13 +59,21 @@ type Change struct {
 	Card   portfolio.Name `json:"card,omitempty" doc:"The card, as owner/repo#12."`
 	Title  string         `json:"title,omitempty" doc:"The card's title."`
 	// Kind tells a merge from another way of being done.
-	Kind board.Kind `json:"-"`
+	Kind board.Kind `json:"kind,omitempty" doc:"The card's kind."`
 	board.Event
 }
 
+// RemoteRepo stands in the Key of a Change on a remote's board. No repository has this id.
+const RemoteRepo forge.RepoID = -2
+
+// IsRemote reports whether it happened on a remote's board.
+func (c Change) IsRemote() bool { return c.Key.Repo == RemoteRepo }
+
 // ChangeFilter picks the events after one and up to another.
 type ChangeFilter struct {
-	Repos       []forge.RepoID
+	Repos []forge.RepoID
+	// RemoteScope picks among the events of remotes' boards.
+	RemoteScope access.Scope
 	After, UpTo Seq
 	// Headlines keeps only the types of Headlines, and the moves that finish a card.
 	Headlines bool
@@ -110,7 +118,7 @@ func (q *Queries) Diff(ctx context.Context, caller access.Caller, in DiffQuery) 
 	if err != nil {
 		return Diff{}, err
 	}
-	v, err := q.localView(ctx, caller, in.Where)
+	v, err := q.wideView(ctx, caller, in.Where, !strings.Contains(in.Account+string(portfolio.RepoNamed(in.Repo)), ":"))
 	if err != nil {
 		return Diff{}, err
 	}
@@ -128,7 +136,7 @@ func (q *Queries) Diff(ctx context.Context, caller access.Caller, in DiffQuery) 
 	if err != nil {
 		return Diff{}, err
 	}
-	filter := ChangeFilter{Repos: v.repos, After: since, UpTo: last, Headlines: !in.All, Limit: limit + 1}
+	filter := ChangeFilter{Repos: v.repos, RemoteScope: v.remoteScope(), After: since, UpTo: last, Headlines: !in.All, Limit: limit + 1}
 	if caller.Scope.Unlimited() && in.Where == (Where{}) {
 		filter.Repos = append(filter.Repos, 0) // the service itself
 	}
@@ -141,6 +149,19 @@ func (q *Queries) Diff(ctx context.Context, caller access.Caller, in DiffQuery) 
 		}
 	}
 	return diff, err
+}
+
+// remoteScope is the caller's own, unless they ask about some boards. So it has
+// the events of a remote's board that no survey has found yet.
+func (v *view) remoteScope() access.Scope {
+	if v.where == (Where{}) {
+		return v.scope
+	}
+	var scope access.Scope
+	for _, b := range v.boards {
+		scope = append(scope, b.position())
+	}
+	return scope
 }
 
 // requireKept refuses to go on over a gap in silence.
@@ -160,7 +181,12 @@ func (q *Queries) savedCursor(ctx context.Context, caller access.Caller, consume
 }
 
 func (v *view) showChange(change Change, all bool) Change {
-	change.Cursor, change.Detail = change.Seq.cursor(), v.conceal(change.Detail)
+	change.Cursor = change.Seq.cursor()
+	if change.IsRemote() {
+		change.Detail = ConcealRemote(change.Detail, portfolio.RemoteOf(change.Repo), v.scope)
+	} else {
+		change.Detail = v.conceal(change.Detail)
+	}
 	if b := v.visible[change.Key.Repo]; b != nil {
 		change.Repo = b.Repo
 	}

@@ -42,7 +42,7 @@ var (
 // ErrPlanned is the answer to what takes an issue, for a card that has none yet.
 var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; the plan shows what it waits for")
 
-var errRemote = Invalid.Errorf("a remote's cards are read from the remote itself")
+var errRemote = Invalid.Errorf("a remote gives its cards one by one, or as the list of one board; the rest is read on the remote itself")
 
 // bounded gives a number that the caller may have left out.
 func bounded(field string, asked, usual, most int) (int, error) {

@@ -31,6 +31,8 @@ type Party struct {
 type Unfiled struct {
 	Party
 	Name string
+	// Remote is the board of one that is dispatched to a remote.
+	Remote forge.RepoName
 }
 
 // PlanQuery asks for the plan of some boards.
@@ -73,7 +75,7 @@ func (q *Queries) Plan(ctx context.Context, caller access.Caller, in PlanQuery) 
 	if err != nil {
 		return Plan{}, err
 	}
-	waits, err := q.Store.Waits(ctx, v.visibleRepos(), q.Now().Add(-lingering))
+	waits, err := q.Store.Waits(ctx, v.waitingRepos(), q.Now().Add(-lingering))
 	if err != nil {
 		return Plan{}, err
 	}
@@ -82,6 +84,14 @@ func (q *Queries) Plan(ctx context.Context, caller access.Caller, in PlanQuery) 
 		return Plan{}, err
 	}
 	return Render(graph.Plan(), in.Format)
+}
+
+// waitingRepos are those whose cards' waits are read. Dispatches to remotes are under zero.
+func (v *view) waitingRepos() []forge.RepoID {
+	if len(v.remotes) == 0 {
+		return v.visibleRepos()
+	}
+	return append(v.visibleRepos(), 0)
 }
 
 // graph takes the waits of every visible board, since those asked about may wait for any.
@@ -124,12 +134,14 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 
 	graph := portfolio.NewGraph(len(waits))
 	for _, wait := range waits {
-		home := v.visible[wait.From.Repo]
-		if home == nil {
+		home := unfiled[wait.From.Key].Remote
+		if b := v.visible[wait.From.Repo]; b != nil {
+			home = b.Repo
+		} else if home == "" || !v.scope.Covers(home) {
 			continue
 		}
 		repo, reachable, visible := v.placeOf(wait, former)
-		from, on := node(home.Repo, wait.From), node(repo, wait.On)
+		from, on := node(home, wait.From), node(repo, wait.On)
 		if state := portfolio.Judge(on.Lane, wait.Seen, reachable); visible {
 			graph.Wait(from, on, state, wait.Origin)
 		} else if state != portfolio.Satisfied {

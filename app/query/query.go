@@ -1,5 +1,6 @@
-// Package query answers questions from the store alone, never from GitHub or a
-// remote. Each use case takes a caller, and shows nothing outside their scope.
+// Package query answers questions from the store, never from GitHub. Only one about
+// a remote's own cards calls that remote. Each use case takes a caller, and shows
+// nothing outside their scope.
 package query
 
 import (
@@ -44,8 +45,8 @@ type Store interface {
 	// WaitsAround lists the edges from a card and to it.
 	WaitsAround(ctx context.Context, card board.Key) ([]Wait, error)
 	Unfiled(ctx context.Context) ([]Unfiled, error)
-	Remotes(ctx context.Context) ([]Remote, error)
 
+	remoteStore
 	changeStore
 	exhibitStore
 	trialStore
@@ -55,6 +56,7 @@ type Store interface {
 // Queries is every use case that changes nothing.
 type Queries struct {
 	Store Store
+	Dial  func(Endpoint) RemoteReader
 	// Pace is set where a request cannot be held open: it is how soon to ask again.
 	Pace time.Duration
 	// Stopping is closed at shutdown, to let held requests go.

@@ -26,6 +26,7 @@ type RemoteState struct {
 	Up      bool      `json:"up" doc:"It answers."`
 	SeenAt  time.Time `json:"seen_at,omitzero" doc:"When it last answered."`
 	Problem string    `json:"problem,omitempty" doc:"Why it does not."`
+	Queued  []Queued  `json:"queued,omitempty" doc:"The dispatches and commands that it has yet to take."`
 }
 
 // Snapshot is what a remote said of its own boards, under its own names.
@@ -58,24 +59,44 @@ func (q *Queries) Remotes(ctx context.Context, caller access.Caller, _ struct{})
 		return RemoteList{}, err
 	}
 	remotes, err := q.Store.Remotes(ctx)
+	if err != nil {
+		return RemoteList{}, err
+	}
 	list := RemoteList{Remotes: []RemoteState{}}
 	for _, remote := range remotes {
 		list.Remotes = append(list.Remotes, remote.RemoteState)
 	}
-	return list, err
+	return list, q.addQueued(ctx, list.Remotes, caller.Scope.Covers)
 }
 
-func (v *view) remoteStates() (states []RemoteState) {
+// remoteStates leaves out the addresses and problems, which are the operator's to know.
+func (q *Queries) remoteStates(ctx context.Context, v *view) ([]RemoteState, error) {
+	var states []RemoteState
 	for _, r := range v.remotes {
 		if v.scope.Unlimited() || slices.ContainsFunc(v.scope, func(entry string) bool { return strings.HasPrefix(entry, r.Name+":") }) {
 			states = append(states, RemoteState{Name: r.Name, Up: r.Up, SeenAt: r.SeenAt})
 		}
 	}
-	return states
+	return states, q.addQueued(ctx, states, v.takes)
+}
+
+func (q *Queries) addQueued(ctx context.Context, states []RemoteState, wanted func(forge.RepoName) bool) error {
+	if len(states) == 0 {
+		return nil
+	}
+	queued, err := q.Store.Queued(ctx)
+	for i := range states {
+		for _, waiting := range queued {
+			if repo := waiting.Card.Repo(); portfolio.RemoteOf(repo) == states[i].Name && wanted(repo) {
+				states[i].Queued = append(states[i].Queued, waiting)
+			}
+		}
+	}
+	return err
 }
 
 // here gives one of the remote's repositories the name that it has in this service.
-func (r Remote) here(repo forge.RepoName) forge.RepoName { return forge.RepoName(r.Name) + ":" + repo }
+func (r Remote) here(repo forge.RepoName) forge.RepoName { return portfolio.OnRemote(r.Name, repo) }
 
 func (r Remote) boards() (boards []Board) {
 	for _, b := range r.Snapshot.Rollup.Boards {

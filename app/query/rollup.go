@@ -62,10 +62,11 @@ func (q *Queries) Rollup(ctx context.Context, caller access.Caller, in RollupQue
 	if err := cmp.Or(badPage, badDays, badMost); err != nil {
 		return Rollup{}, err
 	}
-	out := Rollup{Remotes: v.remoteStates(), Next: page.Next}
+	out := Rollup{Next: page.Next}
 	var list shortlist
 	reads, readCtx := errgroup.WithContext(ctx)
 	reads.Go(func() (err error) { out.CriticalPath, err = q.criticalPath(readCtx, v); return err })
+	reads.Go(func() (err error) { out.Remotes, err = q.remoteStates(readCtx, v); return err })
 	reads.Go(func() (err error) { out.Days, err = q.days(readCtx, v, days); return err })
 	reads.Go(func() (err error) { list, err = q.shortlist(readCtx, page.Boards, most); return err })
 	if err := reads.Wait(); err != nil {
@@ -82,7 +83,7 @@ func (q *Queries) Rollup(ctx context.Context, caller access.Caller, in RollupQue
 }
 
 func (q *Queries) criticalPath(ctx context.Context, v *view) ([]portfolio.Name, error) {
-	waits, err := q.Store.BareWaits(ctx, v.visibleRepos())
+	waits, err := q.Store.BareWaits(ctx, v.waitingRepos())
 	if err != nil {
 		return nil, err
 	}

@@ -109,6 +109,9 @@ const positionFormat = "%d.%d.%d"
 
 // Cards reads boards.
 func (q *Queries) Cards(ctx context.Context, caller access.Caller, in CardsQuery) (CardPage, error) {
+	if repo := portfolio.RepoNamed(in.Repo); portfolio.RemoteOf(repo) != "" {
+		return q.remoteCards(ctx, caller, repo, in)
+	}
 	v, filter, err := q.filteredView(ctx, caller, in)
 	if err != nil {
 		return CardPage{}, err

@@ -26,7 +26,7 @@ const (
 // Tail reads what a coder did last, or is doing now.
 func (q *Queries) Tail(ctx context.Context, caller access.Caller, in CardQuery) (Tail, error) {
 	card, err := q.Card(ctx, caller, in)
-	if err != nil || len(card.Attempts) == 0 {
+	if err != nil || len(card.Attempts) == 0 || card.Remote != nil {
 		return Tail{Card: card}, err
 	}
 	tail := Tail{Card: card, Run: &card.Attempts[len(card.Attempts)-1]}
@@ -47,6 +47,10 @@ func (q *Queries) Tail(ctx context.Context, caller access.Caller, in CardQuery) 
 
 // Title is for a page that shows nothing else of a card.
 func (q *Queries) Title(ctx context.Context, caller access.Caller, in CardQuery) (string, error) {
+	if ref, isRemote := remoteRef(in.Card); isRemote {
+		card, err := q.remoteCard(ctx, caller, ref)
+		return card.Title, err
+	}
 	_, card, err := q.find(ctx, caller, in.Card)
 	return card.Title, err
 }

@@ -40,6 +40,9 @@ func TranscriptFrom(attempt job.Attempt) string {
 // Transcript reads on from a cursor. An answer keeps to one attempt, and every
 // attempt is in at least one.
 func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in TranscriptQuery) (Transcript, error) {
+	if ref, isRemote := remoteRef(in.Card); isRemote {
+		return q.remoteTranscript(ctx, caller, ref, in)
+	}
 	_, card, err := q.find(ctx, caller, in.Card)
 	if err != nil {
 		return Transcript{}, err

@@ -20,6 +20,8 @@ type FilingStore interface {
 	// FinishFiling hands the filing's links and its request to the issue's card.
 	FinishFiling(ctx context.Context, lease due.Lease, filing board.Filing, number int) error
 	FailFiling(ctx context.Context, lease due.Lease, problem string) error
+	// ReleaseDispatch has a planned dispatch sent to its remote, if all that it waits for is done.
+	ReleaseDispatch(ctx context.Context, lease due.Lease) error
 	linkReader
 }
 
@@ -39,6 +41,9 @@ type Filings struct {
 
 // Pass creates one issue, if all that it waits for is done.
 func (f *Filings) Pass(ctx context.Context, lease due.Lease) (time.Time, error) {
+	if lease.Key().IsPlannedOnRemote() {
+		return time.Time{}, f.Store.ReleaseDispatch(ctx, lease)
+	}
 	filing, err := f.Store.LoadFiling(ctx, lease.Key())
 	if err != nil || filing.State != board.FilingPlanned && filing.State != board.FilingPending {
 		return time.Time{}, err

@@ -68,6 +68,9 @@ func (l *Links) Pass(ctx context.Context, lease due.Lease) (again time.Time, err
 	if err != nil {
 		return again, err
 	}
+	if lease.Key().IsPlannedOnRemote() {
+		home = &board.Repo{}
+	}
 	var errs []error
 	for _, link := range links {
 		seen, err := l.follow(ctx, lease, *home, link)

@@ -23,7 +23,7 @@ func newCardCommand() *cobra.Command {
 		Use:     "card CARD [VERB [TEXT...]]",
 		Short:   "Show one card, or give it a command",
 		Long:    "With a verb, this does what the comment '/drover VERB TEXT' would. 'drover card CARD help' lists the verbs.",
-		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card acme/app#12 answer use the second\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
+		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card acme/app#12 answer use the second\n  drover card ghes:corp/auth#40 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
 	}
 	c := newClient(cmd)
 	var command commands.Command
@@ -39,9 +39,12 @@ func newCardCommand() *cobra.Command {
 		}
 		command.Verb, command.Text = board.Verb(args[1]), strings.Join(args[2:], " ")
 		return present(cmd, c, catalog.Command, command, func(s *screen, out commands.Commanded) {
-			if out.Pending {
+			switch {
+			case out.Waiting != "":
+				s.line("The command for %s is stored. %s", out.Card, out.Waiting)
+			case out.Pending:
 				s.line("The command for %s is stored, and the service will carry it out.", out.Card)
-			} else {
+			default:
 				s.line("%s", cmp.Or(out.Answer, fmt.Sprintf("%s: %s. %s", out.Card, out.Lane.Title(), out.NextAction)))
 			}
 		})
@@ -55,6 +58,9 @@ func keyFlag(cmd *cobra.Command, keyed *commands.Keyed) {
 
 func showCard(s *screen, card query.Card) {
 	s.line("%s  %s\n%s\n", card.Card, card.Title, card.URL)
+	if card.Remote != nil {
+		s.provenance(*card.Remote)
+	}
 	s.row("Lane:", fmt.Sprintf("%s (%s, priority %d)", card.Lane.Title(), card.Kind, card.Priority))
 	if card.Blocked != nil {
 		s.row("Blocked:", fmt.Sprintf("%s: %s", card.Blocked.Class, card.Blocked.Reason))

@@ -21,7 +21,8 @@ func newDispatchCommand() *cobra.Command {
 		Use:   "dispatch OWNER/REPO TITLE",
 		Short: "Create a card, now or once other cards are done",
 		Example: "  drover dispatch acme/app 'Add notes' --ready --spec 'We need notes.'\n" +
-			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2",
+			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2\n" +
+			"  drover dispatch ghes:corp/auth 'Add scopes' --ready --idempotency-key scopes",
 	}
 	c, flags := newClient(cmd), cmd.Flags()
 	var in commands.Dispatch
@@ -76,6 +77,9 @@ func readSpec(source io.Reader, path string) (string, error) {
 }
 
 func showDispatched(s *screen, out commands.Dispatched) {
+	if out.Waiting != "" {
+		s.line("%s", out.Waiting)
+	}
 	switch out.State {
 	case board.Filed:
 		s.line("Dispatched %s\n%s", out.Card, out.URL)

@@ -75,6 +75,7 @@ func showRollup(s *screen, rollup query.Rollup) {
 		if !remote.Up {
 			s.line("The remote %s does not answer, so its boards are unknown.", remote.Name)
 		}
+		s.queued(remote.Name, remote.Queued)
 	}
 	showNext(s, rollup.Next)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 )
 
 func newRemoteCommand() *cobra.Command {
-	cmd := newGroup("remote", "Have other Drovers' boards join this one's")
+	cmd := newGroup("remote", "Read other Drovers' boards, and hand work to them")
 	cmd.AddCommand(newRemoteAddCommand(), newRemoteListCommand(), newRemoteRemoveCommand())
 	return cmd
 }
@@ -25,7 +26,7 @@ func newRemoteAddCommand() *cobra.Command {
 	}
 	c := newClient(cmd)
 	var in commands.NewRemote
-	cmd.Flags().StringVar(&in.Token, "remote-token", "", "a read token of the remote's; better given as DROVER_REMOTE_TOKEN")
+	cmd.Flags().StringVar(&in.Token, "remote-token", "", "a token of the remote's, with the role dispatch or read; better given as DROVER_REMOTE_TOKEN")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 2 || in.Token == "" {
 			return errors.New("drover portfolio remote add takes a name, the remote's URL, and one of its tokens as DROVER_REMOTE_TOKEN")
@@ -37,7 +38,7 @@ func newRemoteAddCommand() *cobra.Command {
 }
 
 func newRemoteListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the remotes, and whether they answer", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the remotes, whether they answer, and what waits for them", Args: cobra.NoArgs}
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return present(cmd, c, catalog.Remotes, struct{}{}, func(s *screen, list query.RemoteList) { showRemotes(s, list.Remotes...) })
@@ -62,5 +63,25 @@ func showRemotes(s *screen, remotes ...query.RemoteState) {
 			state = "unknown: " + cmp.Or(remote.Problem, "it has not answered yet")
 		}
 		s.row(remote.Name, remote.URL, state)
+	}
+	for _, remote := range remotes {
+		s.queued(remote.Name, remote.Queued)
+	}
+}
+
+func (s *screen) queued(remote string, queued []query.Queued) {
+	section(s, "Not yet taken by "+remote, queued, func(q query.Queued) {
+		s.row(moment(q.At), q.Card, cmp.Or(string(q.Verb), q.Title), string(q.By), q.Waiting)
+	})
+}
+
+// provenance comes before a remote's card, so that nobody takes an old view for the present.
+func (s *screen) provenance(from query.Provenance) {
+	if !from.Up {
+		s.line("The remote %s does not answer. This is the card as it was at %s, %s ago.", from.Name, moment(from.ReadAt), span(time.Since(from.ReadAt).Seconds()))
+	}
+	s.queued(from.Name, from.Queued)
+	if !from.Up || len(from.Queued) > 0 {
+		s.line("")
 	}
 }

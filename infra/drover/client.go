@@ -1,4 +1,4 @@
-// Package drover is a client of Drover's API, for the CLI and for remotes.
+// Package drover calls a Drover: over its API for the CLI, and over A2A for a remote.
 package drover
 
 import (

@@ -41,3 +41,40 @@ CREATE TABLE roster (
     doc TEXT NOT NULL
 );
 INSERT INTO roster (id, doc) VALUES (1, '{}');
+
+-- Dispatches and commands for remotes. In edges, a dispatch that has no issue yet
+-- is the repository 0 and its negative id.
+CREATE TABLE outbox (
+    id      BIGINT PRIMARY KEY, -- from the counter of filings
+    remote  TEXT NOT NULL,
+    repo    TEXT NOT NULL,      -- with the remote's name in front
+    key     TEXT NOT NULL,
+    number  BIGINT NOT NULL,
+    state   TEXT NOT NULL,
+    made_at BIGINT NOT NULL,
+    sent_at BIGINT NOT NULL DEFAULT 0,
+    checked BOOLEAN NOT NULL DEFAULT FALSE, -- a planned one has passed the remote's dry run
+    held    BOOLEAN NOT NULL DEFAULT FALSE, -- an event has said that it waits for the remote
+    title   TEXT NOT NULL DEFAULT '',
+    doc     TEXT NOT NULL,
+    outcome TEXT NOT NULL DEFAULT '{}'
+);
+CREATE UNIQUE INDEX outbox_by_key ON outbox (lower(repo), key);
+CREATE INDEX outbox_by_state ON outbox (remote, state);
+CREATE INDEX outbox_unfiled ON outbox (id) WHERE number = 0;
+
+-- Remotes' cards as they were last read, to show during an outage.
+CREATE TABLE remote_cards (
+    card    TEXT PRIMARY KEY, -- its name here, in lower case
+    remote  TEXT NOT NULL,
+    read_at BIGINT NOT NULL,
+    doc     TEXT NOT NULL
+);
+CREATE INDEX remote_cards_by_age ON remote_cards (remote, read_at);
+
+ALTER TABLE remotes ADD COLUMN event_position TEXT NOT NULL DEFAULT '{}';
+
+-- For an event on a remote's board, whose repo_id is -2.
+ALTER TABLE events ADD COLUMN remote_repo TEXT NOT NULL DEFAULT '';
+ALTER TABLE events ADD COLUMN remote_title TEXT NOT NULL DEFAULT '';
+ALTER TABLE events ADD COLUMN remote_kind TEXT NOT NULL DEFAULT '';

@@ -7,6 +7,7 @@ import (
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/federation"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/reconcile"
 	"github.com/drover/drover/infra/drover"
@@ -23,14 +24,14 @@ func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {
 	if c.Pace == 0 {
 		useCases.Patience = Patience
 	}
-	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Commands: useCases}
+	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Dial: drover.ReadRemote, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Commands: useCases}
 }
 
 func portfolioPasses(c Config) map[due.Kind]due.Pass {
-	dial := func(url, token string) reconcile.RemoteHost { return drover.Client{URL: url, Token: token} }
+	dial := func(remote query.Endpoint) federation.Host { return drover.Dial(remote) }
 	return map[due.Kind]due.Pass{
 		due.KindLinks:  (&reconcile.Links{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}).Pass,
 		due.KindFiling: (&reconcile.Filings{Store: c.Store, GitHub: c.GitHub, Now: c.Now}).Pass,
-		due.KindRemote: (&reconcile.Remotes{Store: c.Store, Dial: dial, Interval: cmp.Or(c.Poll, DefaultPoll), Now: c.Now}).Pass,
+		due.KindRemote: (&federation.Remotes{Store: c.Store, Dial: dial, Interval: cmp.Or(c.Poll, DefaultPoll), Now: c.Now}).Pass,
 	}
 }

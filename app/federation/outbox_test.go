@@ -1,0 +1,238 @@
+package federation_test
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/store"
+)
+
+// onRelayed has the relayed requests served by serve, and the rest as usual.
+func (s *site) onRelayed(serve http.HandlerFunc) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if bytes.Contains(body, []byte(`"relay"`)) {
+			serve(w, r)
+		} else {
+			s.handler.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *site) loseAnswers() {
+	s.onRelayed(func(w http.ResponseWriter, r *http.Request) {
+		s.handler.ServeHTTP(httptest.NewRecorder(), r)
+		w.WriteHeader(http.StatusGatewayTimeout)
+	})
+}
+
+func TestLostAnswersAndANewTokenDoubleNothing(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		far.mustDispatch("acme/app", "old")
+		far.loseAnswers()
+		near.mustDispatch("FAR:Acme/App", "new")
+		near.command("far:acme/app#1", board.VerbRetry, "")
+		near.rounds(3)
+		near.expect("whether far is up", near.remote().Up, "true")
+		near.expectIn("the queue", near.remote().Queued, "far:acme/app@new", "Waiting for far to confirm it.")
+
+		far.comeBack()
+		near.add("far", far, far.token("rotated", access.RoleDispatch, "*"))
+		near.rounds(2)
+		out := near.mustDispatch("far:acme/app", "new")
+		near.expect("the dispatch", []any{out.Card, out.State, out.URL}, "[far:acme/app#2 created https://github.invalid/acme/app/issues/2]")
+		near.expect("the issues", far.titles(), "[old new]")
+		near.expect("the commands", far.verbs(), "[retry]")
+		near.expect("the actor", far.heard[0].By, "operator via office[token]")
+		near.expect("the queue", near.remote().Queued, "[]")
+	})
+}
+
+func TestARestoredSenderDoublesNothing(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	backup := scratch(t)
+	near.ok(store.Backup(t.Context(), near.location, backup))
+	for range 2 {
+		near.mustDispatch("far:acme/app", "once")
+		near.rounds(3)
+		near.expect("the card", near.mustDispatch("far:acme/app", "once").Card, "far:acme/app#1")
+		near.open(backup)
+	}
+	near.expect("the issues", far.titles(), "[once]")
+}
+
+func TestKeysOfDifferentCallersAndDroversDoNotCollide(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	shared := far.token("shared", access.RoleDispatch, "*")
+	other := near.newSite(scratch(t))
+	far.mustDispatch("acme/app", "same")
+	for _, s := range []*site{near, other} {
+		s.add("far", far, shared)
+		s.mustDispatch("far:acme/app", "same")
+		for _, name := range []string{"ann", "bob", "bob"} {
+			in := commands.Command{Card: "far:acme/app#1", Verb: board.VerbFix, Text: name, Keyed: commands.Keyed{Key: "same"}}
+			_, err := s.cases.Command(t.Context(), caller(name, access.RoleDispatch, "far:acme"), in)
+			s.ok(err)
+		}
+	}
+	near.rounds(4)
+	near.expect("the issues", far.titles(), "[same same same]")
+	near.expect("the commands", far.verbs(), "[fix fix fix fix]")
+
+	_, err := near.cases.Dispatch(t.Context(), operator, commands.Dispatch{Repo: "far:acme/app", Work: commands.Work{Title: "Other", Keyed: commands.Keyed{Key: "same"}}})
+	near.expect("other work under the key", err, commands.ErrNameTaken.Error())
+}
+
+func TestPlannedWorkCrossesInBothDirections(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		near.mustDispatch("acme/app", "first")
+		near.expect("the state", near.mustDispatch("far:acme/app", "second", "acme/app#1").State, "planned")
+		near.mustDispatch("acme/app", "third", "far:acme/app@second")
+		near.rounds(2)
+		near.expect("the plan", near.edges(), "[acme/app@third far:acme/app@second blocking far:acme/app@second acme/app#1 blocking]")
+		near.expect("the issues there", far.titles(), "[]")
+		_, err := near.cases.Link(near.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "acme/app@third"}})
+		near.expectIn("a cycle", err, "acme/app#1 → acme/app@third → far:acme/app@second → acme/app#1")
+
+		near.move("acme/app#1", board.Done)
+		near.rounds(2)
+		near.expect("the plan", near.edges(), "[acme/app@third far:acme/app#1 blocking]")
+		near.expect("the issues here", near.titles(), "[first]")
+
+		far.move("acme/app#1", board.Done)
+		near.rounds(1)
+		near.expect("the issues", append(far.titles(), near.titles()...), "[second first third]")
+	})
+}
+
+func TestADispatchWaitsOutAnOutageAndSaysSo(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		far.goDown()
+		near.rounds(1)
+		near.expectIn("the answer", near.mustDispatch("far:acme/app", "kept").Waiting, "far, which does not answer")
+		near.mustDispatch("far:acme/app", "dropped")
+		near.mustDispatch("acme/app", "behind", "far:acme/app@dropped")
+		near.expectIn("the withdrawal", near.command("far:acme/app@dropped", board.VerbCancel, "").Answer, "never sent")
+		near.clock.Add(int64(72 * time.Hour))
+		near.rounds(2)
+		near.expect("the plan", near.edges(), "[acme/app@behind far:acme/app@dropped dangling]")
+		rollup, err := near.cases.Rollup(near.Context(), caller("pm", access.RoleRead, "far:acme/app"), query.RollupQuery{})
+		near.ok(err)
+		near.expectIn("the rollup", rollup.Remotes, "far:acme/app@kept", "does not answer")
+		rollup, err = near.cases.Rollup(near.Context(), caller("pm", access.RoleRead, "far:acme/secret"), query.RollupQuery{})
+		near.ok(err)
+		near.expect("the queue of another board", rollup.Remotes[0].Queued, "[]")
+		_, err = near.cases.RemoveRemote(near.Context(), operator, commands.RemoteName{Name: "far"})
+		near.expectIn("the removal", err, "drover card far:acme/app@kept cancel")
+
+		far.comeBack()
+		near.rounds(2)
+		near.expect("the issues", far.titles(), "[kept]")
+		near.expect("the outage", near.all(board.EventRemoteDown, board.EventRemoteUp), "[remote-down far remote-up far]")
+		near.expect("the waits that were told", len(near.all(board.EventWaiting)), "2")
+	})
+}
+
+func TestCommandsGivenDuringAnOutage(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		const card = "far:acme/app#1"
+		far.mustDispatch("acme/app", "read")
+		near.rounds(1)
+		seen, err := near.card(operator, card)
+		near.ok(err)
+		far.goDown()
+		near.rounds(1)
+
+		_, err = near.cases.Command(t.Context(), operator, commands.Command{Card: "far:acme/app#2", Verb: board.VerbReady})
+		near.expectIn("an approval of an unread card", err, "not known here")
+		near.command(card, board.VerbCancel, "")
+		near.clock.Add(int64(time.Hour))
+		near.rounds(1)
+		givenAt := near.now()
+		for _, verb := range []board.Verb{board.VerbFix, board.VerbRetry, board.VerbBlock, board.VerbReady} {
+			near.expectIn("the answer", near.command(card, verb, "Why.").Waiting, "if far is back by 05:05 UTC")
+		}
+		far.comeBack()
+		near.rounds(4)
+		near.expect("the commands", far.verbs(), "[fix block ready]")
+		near.expect("when the last was given", far.heard[2].MadeAt.Equal(givenAt), "true")
+		near.expect("what it approves", far.heard[2].Revision, string(seen.Revision))
+		near.expectIn("the refusals", near.all(board.EventRefused), "cancel: far did not answer in time", "retry: It was never sent")
+	})
+}
+
+func TestAnApprovalWithoutARevisionDoesNotWaitLong(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.mustDispatch("acme/app", "card")
+	far.goDown() // Nobody knows yet.
+	near.command("far:acme/app#1", board.VerbReady, "")
+	near.rounds(4)
+	far.comeBack()
+	near.rounds(2)
+	near.expect("the commands", far.verbs(), "[]")
+	near.expectIn("the refusal", near.all(board.EventRefused), "ready: far did not answer in time")
+}
+
+func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	near.mustDispatch("acme/app", "blocker")
+	for _, c := range []struct{ key, token, cause string }{
+		{"role", far.token("reader", access.RoleRead, "*"), "it has the role read"},
+		{"revoked", "drv_revoked", "unknown or revoked"},
+	} {
+		near.add("far", far, c.token)
+		near.mustDispatch("far:acme/app", c.key)
+		near.mustDispatch("far:acme/app", "planned-"+c.key, "acme/app#1")
+		for _, key := range []string{c.key, "planned-" + c.key} {
+			out, err := near.db.FindOutgoing(t.Context(), "far:acme/app", key)
+			near.ok(err)
+			near.expectIn(key, out.Outcome.Problem, "far refused it", c.cause)
+		}
+		near.expect("the queue", near.remote().Queued, "[]")
+	}
+
+	near.add("far", far, far.token("narrow", access.RoleDispatch, "acme/app"))
+	for repo, c := range map[forge.RepoName]struct {
+		caller access.Caller
+		cause  string
+	}{
+		"far:acme/secret":  {operator, "within the scope of the token that this Drover holds"},
+		"far:acme/app":     {caller("reader", access.RoleRead, "*"), "wrong role"},
+		"far:ACME/app":     {caller("local", access.RoleAdmin, "acme", "far:acme/secret"), "no such board"},
+		"other:acme/app":   {operator, "no remote is named"},
+		"far:far:acme/app": {operator, "no such board"},
+	} {
+		_, err := near.dispatch(c.caller, repo, "refused")
+		near.expectIn(string(repo), err, c.cause)
+	}
+
+	near.mustDispatch("far:acme/app", "role")
+	near.rounds(2)
+	near.expect("the issues after one is sent again", far.titles(), "[role]")
+}
+
+func TestAnOlderRemoteIsReadAndToldToUpgrade(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.onRelayed(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"jsonrpc": "2.0", "id": "1", "error": {"code": -32602, "message": "The message names no skill of the agent's card."}}`)
+	})
+	near.mustDispatch("far:acme/app", "new")
+	near.rounds(1)
+	near.expectIn("the refusal", near.all(board.EventBlocked), "older Drover", "upgrade it")
+	near.expect("whether it is up", near.remote().Up, "true")
+}

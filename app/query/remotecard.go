@@ -1,0 +1,215 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/portfolio"
+)
+
+type remoteStore interface {
+	Remotes(ctx context.Context) ([]Remote, error)
+	// FindRemote gives nil when there is none of that name.
+	FindRemote(ctx context.Context, name string) (*Endpoint, error)
+	// Queued lists what waits to be sent, by remote and age.
+	Queued(ctx context.Context) ([]Queued, error)
+	// RemoteCopy gives nil for a card that has not been read.
+	RemoteCopy(ctx context.Context, card portfolio.Ref) (*Copy, error)
+	// SaveRemoteCopy takes nil for a card that the remote no longer shows.
+	SaveRemoteCopy(ctx context.Context, ref portfolio.Ref, card *Card) error
+}
+
+// Endpoint is where a remote is, and the token for it.
+type Endpoint struct {
+	Name, URL, Token string
+	// Down is true if the last pass over it has failed.
+	Down bool
+}
+
+// RemoteReader asks another Drover, under that Drover's own names. What the remote
+// refuses is an Error. Any other error means that it has not answered.
+type RemoteReader interface {
+	Card(ctx context.Context, in CardQuery) (Card, error)
+	Cards(ctx context.Context, in CardsQuery) (CardPage, error)
+	Transcript(ctx context.Context, in TranscriptQuery) (Transcript, error)
+}
+
+// Copy is a remote's card as it was last read, under the remote's own names.
+type Copy struct {
+	Card   Card
+	ReadAt time.Time
+}
+
+// Provenance says where a remote's card comes from, and how old it is.
+type Provenance struct {
+	Name   string    `json:"name" doc:"The remote's."`
+	Up     bool      `json:"up" doc:"It is false if the remote does not answer. The card is then as it was at read_at."`
+	ReadAt time.Time `json:"read_at" doc:"When the remote gave this card."`
+	Queued []Queued  `json:"queued,omitempty" doc:"The commands for this card that the remote has yet to take."`
+}
+
+// Queued is a dispatch or a command that a remote has yet to take.
+type Queued struct {
+	Card      portfolio.Name `json:"card" doc:"The card. A dispatch has its key in place of a number."`
+	Title     string         `json:"title,omitempty" doc:"A dispatch's."`
+	Verb      board.Verb     `json:"verb,omitempty" doc:"A command's."`
+	By        forge.Login    `json:"by" doc:"Who asked for it."`
+	At        time.Time      `json:"at" doc:"When they did."`
+	ExpiresAt time.Time      `json:"expires_at,omitzero" doc:"When a command is given up."`
+	Waiting   string         `json:"waiting" doc:"What it waits for, in words."`
+}
+
+const (
+	// readTimeout is how long a remote gets to give one of its cards. After that the last copy is shown.
+	//
+	//drover:limit portfolio
+	readTimeout = 5 * time.Second
+	// freshFor lets any number of open pages cost a remote one call in this time.
+	freshFor = 2 * time.Second
+)
+
+// ErrTooLarge is a remote's answer past the limit for its kind.
+var ErrTooLarge = errors.New("its answer is too large")
+
+var errDown = errors.New("the remote is down")
+
+// askRemote does not call one that is known to be down.
+func askRemote[Out any](ctx context.Context, q *Queries, remote Endpoint, ask func(context.Context, RemoteReader) (Out, error)) (Out, error) {
+	if remote.Down {
+		var none Out
+		return none, errDown
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return ask(ctx, q.Dial(remote))
+}
+
+// explain words an error of askRemote. Its cause may name the remote's address, which is the operator's to know.
+func (e Endpoint) explain(err error, scope access.Scope) error {
+	if refusal, refused := errors.AsType[*Error](err); refused {
+		return refusal.Fault.Errorf("%s says: %s", e.Name, ConcealRemote(refusal.Message, e.Name, scope))
+	}
+	if errors.Is(err, ErrTooLarge) {
+		return Conflict.Errorf("the answer of %s is too large; read this on the remote itself", e.Name)
+	}
+	return Conflict.Errorf("%s does not answer, and nothing of this is kept here; `drover portfolio remote list` says why", e.Name)
+}
+
+// endpoint finds the remote of a board that the caller may read, or else returns missing.
+func (q *Queries) endpoint(ctx context.Context, caller access.Caller, repo forge.RepoName, missing error) (Endpoint, error) {
+	if err := caller.Require(access.RoleRead); err != nil {
+		return Endpoint{}, err
+	}
+	if !caller.Scope.Covers(repo) {
+		return Endpoint{}, missing
+	}
+	remote, err := q.Store.FindRemote(ctx, portfolio.RemoteOf(repo))
+	if err != nil {
+		return Endpoint{}, err
+	}
+	if remote == nil {
+		return Endpoint{}, missing
+	}
+	return *remote, nil
+}
+
+// remoteRef reads the name of a remote's card that has an issue.
+func remoteRef(name portfolio.Name) (ref portfolio.Ref, isRemote bool) {
+	ref, err := name.Parse()
+	return ref, err == nil && ref.Key == "" && portfolio.RemoteOf(ref.Repo) != ""
+}
+
+// remoteCard asks the remote, and falls back on the copy from the last time.
+func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref portfolio.Ref) (Card, error) {
+	remote, err := q.endpoint(ctx, caller, ref.Repo, ErrNoCard)
+	if err != nil {
+		return Card{}, err
+	}
+	copied, err := q.Store.RemoteCopy(ctx, ref)
+	if err != nil {
+		return Card{}, err
+	}
+	up := !remote.Down
+	if copied == nil || q.Now().Sub(copied.ReadAt) >= freshFor {
+		_, there := ref.Remote()
+		card, readErr := askRemote(ctx, q, remote, func(ctx context.Context, reader RemoteReader) (Card, error) {
+			return reader.Card(ctx, CardQuery{Card: there.Name()})
+		})
+		_, refused := errors.AsType[*Error](readErr)
+		up = readErr == nil
+		switch {
+		case up:
+			copied = &Copy{Card: card, ReadAt: q.Now()}
+			err = q.Store.SaveRemoteCopy(ctx, ref, &card)
+		case refused:
+			err = errors.Join(remote.explain(readErr, caller.Scope), q.Store.SaveRemoteCopy(ctx, ref, nil))
+		case copied == nil:
+			err = remote.explain(readErr, caller.Scope)
+		}
+		if err != nil {
+			return Card{}, err
+		}
+	}
+	card := foreign{remote.Name, caller.Scope}.card(ref, copied.Card)
+	queued, err := q.Store.Queued(ctx)
+	queued = slices.DeleteFunc(queued, func(waiting Queued) bool { return waiting.Card != card.Card })
+	card.Remote = &Provenance{Name: remote.Name, Up: up, ReadAt: copied.ReadAt, Queued: queued}
+	return card, err
+}
+
+// remoteCards reads one of a remote's boards.
+func (q *Queries) remoteCards(ctx context.Context, caller access.Caller, repo forge.RepoName, in CardsQuery) (CardPage, error) {
+	remote, err := q.endpoint(ctx, caller, repo, ErrNoBoard)
+	if err != nil {
+		return CardPage{}, err
+	}
+	limit, err := bounded("limit", in.Limit, usualPage, MaxPage)
+	if err != nil {
+		return CardPage{}, err
+	}
+	_, there := portfolio.Ref{Repo: repo}.Remote()
+	if portfolio.RemoteOf(there.Repo) != "" {
+		return CardPage{}, ErrNoBoard
+	}
+	in.Where = Where{Repo: string(there.Repo)}
+	page, err := askRemote(ctx, q, remote, func(ctx context.Context, reader RemoteReader) (CardPage, error) { return reader.Cards(ctx, in) })
+	if err != nil {
+		return CardPage{}, remote.explain(err, caller.Scope)
+	}
+	page.Cards = foreign{remote.Name, caller.Scope}.rows(atMost(page.Cards, limit))
+	return page, nil
+}
+
+// remoteTranscript is only for a caller who may read all that the remote's token
+// may, since a coder there can have read any of those repositories.
+func (q *Queries) remoteTranscript(ctx context.Context, caller access.Caller, ref portfolio.Ref, in TranscriptQuery) (Transcript, error) {
+	remote, err := q.endpoint(ctx, caller, ref.Repo, ErrNoCard)
+	if err != nil {
+		return Transcript{}, err
+	}
+	remotes, err := q.Store.Remotes(ctx)
+	if err != nil {
+		return Transcript{}, err
+	}
+	if !caller.Scope.Unlimited() && !slices.ContainsFunc(remotes, func(r Remote) bool { return r.Name == remote.Name && r.liesWithin(caller.Scope) }) {
+		return Transcript{}, Conflict.Errorf("a transcript on %s takes a scope that covers all its boards, since its coder may have read any of them", remote.Name)
+	}
+	_, there := ref.Remote()
+	in.Card = there.Name()
+	part, err := askRemote(ctx, q, remote, func(ctx context.Context, reader RemoteReader) (Transcript, error) { return reader.Transcript(ctx, in) })
+	if err != nil {
+		return Transcript{}, remote.explain(err, caller.Scope)
+	}
+	part.Entries = pageOf(part.Entries)
+	return part, nil
+}
+
+func (r Remote) liesWithin(scope access.Scope) bool {
+	boards := r.boards()
+	return len(boards) > 0 && !slices.ContainsFunc(boards, func(b Board) bool { return !scope.Covers(b.Repo) })
+}
