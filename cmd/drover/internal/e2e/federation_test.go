@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -52,6 +53,7 @@ func TestTwoDroversFederate(t *testing.T) {
 		case asked <- struct{}{}:
 		default:
 		}
+		_, _ = io.Copy(io.Discard, r.Body) // Only then does the server notice a hang-up.
 		<-r.Context().Done()
 	}))
 	defer silent.Close()
