@@ -9,13 +9,14 @@ import (
 	"github.com/drover/drover/app/session"
 )
 
-// AddSession stores a session, and sweeps out those that have expired.
+// AddSession stores a session unless it exists, and sweeps out those that have expired.
 func (s *Store) AddSession(ctx context.Context, added session.Session) error {
 	return s.write(ctx, func(t *tx) error {
 		if err := t.exec(ctx, `DELETE FROM sessions WHERE expires_at <= $1`, millis(t.now)); err != nil {
 			return err
 		}
-		return t.exec(ctx, `INSERT INTO sessions (hash, expires_at, doc) VALUES ($1, $2, $3)`, added.Hash, millis(added.ExpiresAt), asJSON(&added))
+		return t.exec(ctx, `INSERT INTO sessions (hash, expires_at, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			added.Hash, millis(added.ExpiresAt), asJSON(&added))
 	})
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/drover/drover/app/access"
@@ -29,18 +28,7 @@ func (s *Store) SetupLinks(ctx context.Context) ([]access.Token, error) {
 	return all(ctx, s.reader, tokenColumns, selectTokens+` WHERE role = $1 AND revoked_at = 0`, setup.LinkRole)
 }
 
-// CloseSetup removes every link and stores these tokens. All callers but the
-// first get setup.ErrClosed.
-func (s *Store) CloseSetup(ctx context.Context, tokens ...access.Token) error {
-	return s.write(ctx, func(t *tx) error {
-		if wasOpen, err := t.changed(ctx, `DELETE FROM tokens WHERE role = $1`, setup.LinkRole); !wasOpen {
-			return cmp.Or(err, setup.ErrClosed)
-		}
-		for _, token := range tokens {
-			if err := t.exec(ctx, insertToken, tokenArgs(token)...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// CloseSetup removes every link.
+func (s *Store) CloseSetup(ctx context.Context) error {
+	return s.write(ctx, func(t *tx) error { return t.exec(ctx, `DELETE FROM tokens WHERE role = $1`, setup.LinkRole) })
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -49,5 +50,10 @@ func (s *Sessions) UseLink(ctx context.Context, secret string) (Ticket, error) {
 	if err := s.Store.EndSession(ctx, access.HashOf(secret)); err != nil {
 		return Ticket{}, err
 	}
-	return s.open(ctx, newTicket(s.Now().Add(operatorLife)), Session{Kind: Operator})
+	return s.AdmitOperator(ctx, rand.Text())
+}
+
+// AdmitOperator opens a session for someone who has proved to be the operator. Doing so again changes nothing.
+func (s *Sessions) AdmitOperator(ctx context.Context, secret string) (Ticket, error) {
+	return s.open(ctx, Ticket{Secret: secret, ExpiresAt: s.Now().Add(operatorLife)}, Session{Kind: Operator})
 }

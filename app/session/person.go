@@ -72,7 +72,7 @@ func (s *Sessions) Finish(ctx context.Context, attempt Attempt, state, code stri
 	ticket := newTicket(s.Now().Add(personLife))
 	token, err := s.GitHub.Exchange(ctx, attempt, code)
 	if err != nil {
-		return Ticket{}, err
+		return Ticket{}, blameGitHub(err)
 	}
 	session, err := s.identify(ctx, token, Session{Kind: Person})
 	if err != nil {
@@ -93,10 +93,21 @@ func (s *Sessions) identify(ctx context.Context, token string, session Session) 
 	}
 	session.CheckedAt = s.Now()
 	session.Login, session.Reach, err = s.GitHub.Identify(ctx, token, list.Under(s.Accounts))
-	if err == nil && len(session.Reach.Read) == 0 {
-		err = ErrNoAccess
+	if err != nil {
+		return Session{}, blameGitHub(err)
 	}
-	return session, err
+	if len(session.Reach.Read) == 0 {
+		return Session{}, ErrNoAccess
+	}
+	return session, nil
+}
+
+// blameGitHub marks any failure of a call but a plain no.
+func blameGitHub(err error) error {
+	if errors.Is(err, ErrRefused) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", forge.ErrNoAnswer, err)
 }
 
 // recheck lets nobody in while GitHub cannot be asked, and ends no session for that.

@@ -22,6 +22,20 @@ type Credentials struct {
 	Accounts  access.Scope `json:"accounts"`
 	GitHub    Site         `json:"github"`
 	PublicURL string       `json:"public_url,omitempty"`
+
+	// Code is the hash of the code for which GitHub gave these out.
+	Code access.Hash `json:"code_hash,omitempty"`
+	Keeping
+}
+
+// Keeping is what a vault holds beside the App in use.
+type Keeping struct {
+	// Provisional is true until setup is finished. Until then, another App may take this one's place.
+	Provisional bool `json:"provisional,omitempty"`
+	// Spares are the other Apps that setup has made. GitHub gives a key out once, so none is thrown away.
+	Spares []Credentials `json:"spares,omitempty"`
+	// Revision counts the saves after the first.
+	Revision int `json:"revision,omitempty"`
 }
 
 // App is what anyone may know of a GitHub App.
@@ -65,14 +79,27 @@ func (s Site) isEnterpriseServer() bool { return strings.HasSuffix(s.API, "/api/
 
 // Errors of a Vault.
 var (
-	ErrNoApp     = errors.New("no GitHub App is set up yet")
-	ErrAppExists = errors.New("a GitHub App is set up already")
+	ErrNoApp        = errors.New("no GitHub App is set up yet")
+	ErrVaultChanged = errors.New("the stored credentials have changed meanwhile")
 )
 
 // Vault keeps the credentials. They may appear at any time, saved by another process.
 type Vault interface {
 	// Load returns ErrNoApp until they are saved.
 	Load(ctx context.Context) (Credentials, error)
-	// Save stores all or nothing, and once: after that it returns ErrAppExists.
+	// Save stores all or nothing, and only over the revision before this one,
+	// or for the first over nothing. Otherwise it returns ErrVaultChanged.
 	Save(ctx context.Context, credentials Credentials) error
+}
+
+// Follows returns ErrVaultChanged unless c may be saved over what a vault holds.
+func (c Credentials) Follows(ctx context.Context, vault Vault) error {
+	stored, err := vault.Load(ctx)
+	switch {
+	case errors.Is(err, ErrNoApp) && c.Revision == 0, err == nil && c.Revision == stored.Revision+1:
+		return nil
+	case errors.Is(err, ErrNoApp), err == nil:
+		return ErrVaultChanged
+	}
+	return err
 }

@@ -54,9 +54,26 @@ func (f *Flow) Open(ctx context.Context, secret string) (string, error) {
 	if _, err := f.links(ctx); err != nil {
 		return "", err
 	}
+	if err := f.reopen(ctx); err != nil {
+		return "", err
+	}
 	hash := access.HashOf(secret)
 	return secret, f.Store.AddSetupLink(ctx, access.Token{
 		Hash: hash, Name: "setup-" + string(hash[:6]), Role: LinkRole, Scope: access.Everywhere(), CreatedAt: f.Now(),
+	})
+}
+
+// reopen lets an App that is stored be replaced, for a setup that was cut short.
+func (f *Flow) reopen(ctx context.Context) error {
+	stored, err := f.Vault.Load(ctx)
+	if errors.Is(err, ErrNoApp) || stored.Provisional {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.revise(ctx, func(stored Credentials) Credentials {
+		stored.Provisional = true
+		return stored
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/session"
@@ -25,6 +26,9 @@ const (
 
 // maxName is GitHub's limit on the name of an App.
 const maxName = 34
+
+// maxOthers bounds the list of other accounts as typed, which travels through GitHub in an address.
+const maxOthers = 2 << 10
 
 // Choices are the operator's answers, as typed.
 type Choices struct {
@@ -84,7 +88,7 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	}
 	m := manifest{
 		Name: name[:min(len(name), maxName)], Description: "Turns issues labelled ready into merged pull requests.",
-		URL: base, RedirectURL: base + CreatedPath, SetupURL: base + Path, Callbacks: []string{base + session.CallbackPath},
+		URL: base, RedirectURL: base + CreatedPath, SetupURL: base + Path, Callbacks: session.Callbacks(base),
 		// A private App can be installed on its owner alone.
 		Public: len(others) > 0, Permissions: map[string]board.Access{},
 	}
@@ -112,17 +116,25 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 }
 
 func (c Choices) accounts() (owner forge.Login, others access.Scope, err error) {
-	owners, err := access.ParseAccounts([]string{c.Organization})
-	if err != nil || owners.Unlimited() {
-		return "", nil, fmt.Errorf("%q is not an organisation's login; give the name in its address, such as acme", c.Organization)
+	if strings.TrimSpace(c.Organization) != "" {
+		name, err := accounts.ParseName(c.Organization)
+		if err != nil {
+			return "", nil, fmt.Errorf("%.100q is not an organisation's login; give the name in its address, such as acme", c.Organization)
+		}
+		owner = forge.Login(name)
 	}
-	if len(owners) > 0 {
-		owner = forge.Login(owners[0])
+	if len(c.Others) > maxOthers {
+		return "", nil, errors.New("name fewer accounts; more can be added once setup is done")
 	}
-	others, err = access.ParseAccounts(strings.FieldsFunc(c.Others, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }))
-	if others.Unlimited() {
-		return "", nil, errors.New("name each account, because * would let anyone on GitHub use your runners")
+	for _, typed := range strings.FieldsFunc(c.Others, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		name, err := accounts.ParseName(typed)
+		if err != nil {
+			return "", nil, err
+		}
+		if !owner.Is(forge.Login(name)) {
+			others = append(others, string(name))
+		}
 	}
 	slices.Sort(others)
-	return owner, slices.DeleteFunc(slices.Compact(others), func(other string) bool { return owner.Is(forge.Login(other)) }), err
+	return owner, slices.Compact(others), nil
 }

@@ -139,7 +139,7 @@ func spareMemory() {
 func (f *serveFlags) setupFlow(db *store.Store, file vault.File, known setup.Credentials) *setup.Flow {
 	return &setup.Flow{
 		Vault: file, Store: db, GitHub: github.Registrar{URLs: github.URLs(known.GitHub)},
-		Site: known.GitHub, PublicURL: known.PublicURL, HasRunner: f.runner.given(), Now: time.Now,
+		Site: known.GitHub, PublicURL: known.PublicURL, Now: time.Now,
 	}
 }
 

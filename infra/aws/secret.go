@@ -1,7 +1,6 @@
 package aws
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,24 +59,22 @@ func (v *Vault) Load(ctx context.Context) (credentials setup.Credentials, err er
 	return credentials, nil
 }
 
-// setupVersion names the one version that Save writes. Secrets Manager refuses
-// another text under it, which settles a race between two setups.
-const setupVersion = "drover-setup-credentials-version-1"
-
-// Save stores the credentials, and never over others.
+// Save stores the credentials, and only over the revision before them.
 func (v *Vault) Save(ctx context.Context, credentials setup.Credentials) error {
-	if _, err := v.Load(ctx); !errors.Is(err, setup.ErrNoApp) {
-		return cmp.Or(err, setup.ErrAppExists)
+	if err := credentials.Follows(ctx, v); err != nil {
+		return err
 	}
+	// Secrets Manager refuses a second text for one version, which settles a race.
+	version := fmt.Sprint("drover-setup-credentials-version-", credentials.Revision+1)
 	text, err := json.Marshal(credentials)
 	if err != nil {
 		return err
 	}
 	_, err = v.account.secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
-		SecretId: &v.id, SecretString: new(string(text)), ClientRequestToken: new(setupVersion),
+		SecretId: &v.id, SecretString: new(string(text)), ClientRequestToken: &version,
 	})
 	if _, taken := errors.AsType[*types.ResourceExistsException](err); taken {
-		return setup.ErrAppExists
+		return setup.ErrVaultChanged
 	}
 	return err
 }

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
 )
 
@@ -30,7 +32,9 @@ func (j *judge) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response, err := j.next.RoundTrip(request)
-	if err != nil {
+	if _, unreachable := errors.AsType[net.Error](err); unreachable {
+		return nil, silence{err}
+	} else if err != nil {
 		return nil, err
 	}
 	j.limits.observe(request, response, known)
@@ -58,6 +62,17 @@ type statusError struct {
 
 func (e *statusError) Error() string { return e.cause.Error() }
 func (e *statusError) Unwrap() error { return e.cause }
+
+// Is lets a page say that the fault is GitHub's.
+func (e *statusError) Is(target error) bool {
+	return e.status >= http.StatusInternalServerError && errors.Is(target, forge.ErrNoAnswer)
+}
+
+// silence is a call that got no answer at all.
+type silence struct{ error }
+
+func (s silence) Unwrap() error      { return s.error }
+func (silence) Is(target error) bool { return errors.Is(target, forge.ErrNoAnswer) }
 
 func hasStatus(err error, statuses ...int) bool {
 	failure, ok := errors.AsType[*statusError](err)

@@ -48,7 +48,7 @@ func (r Registrar) Convert(ctx context.Context, code string) (setup.Credentials,
 	if hasStatus(err, http.StatusNotFound) {
 		return setup.Credentials{}, setup.ErrSpentCode
 	} else if err != nil {
-		return setup.Credentials{}, fmt.Errorf("cannot fetch the new App's key; reload this page within the hour: %w", withoutURL(err))
+		return setup.Credentials{}, fmt.Errorf("cannot fetch the new App's key: %w", withoutURL(err))
 	}
 	return setup.Credentials{
 		App:        appFact(made.GetID(), made.GetSlug(), made.GetHTMLURL(), made.GetOwner()),
@@ -71,7 +71,11 @@ func (Registrar) Installations(ctx context.Context, credentials setup.Credential
 	if err != nil {
 		return nil, err
 	}
-	return app.Installations(ctx)
+	installations, err := app.Installations(ctx)
+	if hasStatus(err, http.StatusUnauthorized, http.StatusNotFound) {
+		return nil, setup.ErrAppGone
+	}
+	return installations, err
 }
 
 func appFact(id int64, slug, page string, owner *rest.User) setup.App {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
+
 	"github.com/drover/drover/app/setup"
 )
 
@@ -40,8 +42,8 @@ func (f File) Prepare() error {
 	return os.Chmod(dir, 0o700)
 }
 
-// Save writes the credentials whole or not at all, and never over others.
-func (f File) Save(_ context.Context, credentials setup.Credentials) error {
+// Save writes the credentials whole or not at all, and only over the revision before them.
+func (f File) Save(ctx context.Context, credentials setup.Credentials) error {
 	if err := f.Prepare(); err != nil {
 		return err
 	}
@@ -50,6 +52,15 @@ func (f File) Save(_ context.Context, credentials setup.Credentials) error {
 		return err
 	}
 	defer dir.Close()
+	lock := flock.New(filepath.Join(dir.Name(), ".credentials.lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := credentials.Follows(ctx, f); err != nil {
+		return err
+	}
+
 	draft, err := os.CreateTemp(dir.Name(), ".credentials-*")
 	if err != nil {
 		return err
@@ -60,10 +71,7 @@ func (f File) Save(_ context.Context, credentials setup.Credentials) error {
 	if err := errors.Join(encoder.Encode(credentials), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	// A link, unlike a rename, fails when the name is taken.
-	if err := os.Link(draft.Name(), string(f)); errors.Is(err, fs.ErrExist) {
-		return setup.ErrAppExists
-	} else if err != nil {
+	if err := os.Rename(draft.Name(), string(f)); err != nil {
 		return err
 	}
 	return dir.Sync()

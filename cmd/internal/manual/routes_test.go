@@ -34,7 +34,7 @@ func listRoutes(t *testing.T, page *reference.Page, source *reference.Source, mu
 		if strings.HasPrefix(path, "/runner/") {
 			ofRunners = append(ofRunners, path)
 		} else {
-			page.Row(reference.Code(path), strings.Join(methods[path], ", "))
+			page.Row(reference.Code(path), strings.Join(slices.Compact(methods[path]), ", "))
 		}
 	}
 

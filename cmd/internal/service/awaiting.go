@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/handlers"
 	"github.com/drover/drover/infra/github"
@@ -35,6 +36,9 @@ type Awaiting struct {
 
 	mu      sync.Mutex
 	service *Service
+	// app is the service's. It is final once setup can no longer put another in its place.
+	app   int64
+	final bool
 }
 
 // Await wires a service that has no App in c. It asks credentials for one until
@@ -60,19 +64,66 @@ func Await(c Config, flow *setup.Flow, credentials func(context.Context) (setup.
 func (a *Awaiting) Service(ctx context.Context) (*Service, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.service != nil {
+	if a.final {
 		return a.service, nil
 	}
 	credentials, err := a.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config, err := a.config.As(credentials)
-	if err != nil {
-		return nil, err
+	if a.service == nil || credentials.ID != a.app {
+		config, err := a.config.As(credentials)
+		if err != nil {
+			return nil, err
+		}
+		a.service = wire(config, a.stopping)
+		a.app = credentials.ID
 	}
-	a.service = wire(config, a.stopping)
+	a.final = !credentials.Provisional
 	return a.service, nil
+}
+
+// work does the background work of the App that is in use.
+func (a *Awaiting) work(ctx context.Context) error {
+	service, err := a.await(ctx)
+	for service != nil && err == nil {
+		var running sync.WaitGroup
+		workCtx, stop := context.WithCancel(ctx)
+		current := service
+		running.Go(func() { current.work(workCtx) })
+		service = a.awaitSuccessor(ctx, current)
+		stop()
+		running.Wait()
+		if service != nil {
+			// The former App may have used up the pass that was meant for this one.
+			err = a.config.Store.MarkDue(context.WithoutCancel(ctx), due.App())
+		}
+	}
+	return err
+}
+
+// awaitSuccessor gives the service of another App, or nil once ctx ends.
+func (a *Awaiting) awaitSuccessor(ctx context.Context, current *Service) *Service {
+	for {
+		if service, err := a.Service(ctx); err == nil && service != current {
+			return service
+		}
+		var again <-chan time.Time
+		if !a.isFinal(current) {
+			again = time.After(vaultPoll)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-again:
+		}
+	}
+}
+
+func (a *Awaiting) isFinal(service *Service) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.final && a.service == service
 }
 
 func (a *Awaiting) await(ctx context.Context) (*Service, error) {
@@ -89,7 +140,7 @@ func (a *Awaiting) await(ctx context.Context) (*Service, error) {
 }
 
 func (a *Awaiting) resident() resident {
-	return resident{handler: a.Handler, stopping: a.stopping, begin: a.config.Store.CatchUp, await: a.await}
+	return resident{handler: a.Handler, stopping: a.stopping, begin: a.config.Store.CatchUp, await: a.await, work: a.work}
 }
 
 // Serve is Service.Serve, with background work from when there is an App.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -41,7 +42,9 @@ type resident struct {
 	// begin comes before the first request.
 	begin func(ctx context.Context) error
 	// await gives the service once there is one, and nil if ctx ends first.
-	await    func(ctx context.Context) (*Service, error)
+	await func(ctx context.Context) (*Service, error)
+	// work is the background work. It lasts as long as ctx.
+	work     func(ctx context.Context) error
 	stopping chan struct{}
 }
 
@@ -49,7 +52,18 @@ func (s *Service) resident() resident {
 	return resident{
 		handler: s.Handler, stopping: s.stopping, begin: s.store.CatchUp,
 		await: func(context.Context) (*Service, error) { return s, nil },
+		work: func(ctx context.Context) error {
+			s.work(ctx)
+			return nil
+		},
 	}
+}
+
+func (s *Service) work(ctx context.Context) {
+	var listening sync.WaitGroup
+	listening.Go(func() { s.store.Listen(ctx, s.log) })
+	s.Worker.Run(ctx)
+	listening.Wait()
 }
 
 // Serve is the resident service. When ctx ends it takes no more requests, and
@@ -67,17 +81,7 @@ func (r resident) serve(ctx context.Context, listeners ...net.Listener) error {
 	}
 	server := &http.Server{Handler: r.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		service, err := r.await(ctx)
-		if service != nil {
-			group.Go(func() error {
-				service.store.Listen(ctx, service.log)
-				return nil
-			})
-			service.Worker.Run(ctx)
-		}
-		return err
-	})
+	group.Go(func() error { return r.work(ctx) })
 	for _, listener := range listeners {
 		group.Go(func() error {
 			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

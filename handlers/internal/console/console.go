@@ -3,7 +3,6 @@
 package console
 
 import (
-	"cmp"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -12,6 +11,8 @@ import (
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/app/setup"
+	"github.com/drover/drover/handlers/internal/browser"
 )
 
 // Console serves the pages.
@@ -65,6 +66,14 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"POST /resume":                   c.act(c.resume),
 		"POST /runners/revoke":           c.act(c.revokeToken),
 
+		"GET /accounts":            show(c, "accounts", c.accounts),
+		"POST /accounts/add":       c.act(c.addAccount),
+		"POST /accounts/remove":    c.act(c.removeAccount),
+		"POST /accounts/dismiss":   c.act(c.dismissAccounts),
+		"GET " + browser.StartPath: c.showStart,
+		// A service whose App comes from flags has no setup, and GitHub may still send people there.
+		"GET " + setup.Path: http.RedirectHandler("/", http.StatusSeeOther).ServeHTTP,
+
 		"GET " + signInPath:           c.offerSignIn,
 		"GET " + gitHubPath:           c.beginSignIn,
 		"GET " + session.CallbackPath: c.finishSignIn,
@@ -93,9 +102,4 @@ func protect(next http.Handler) http.Handler {
 }
 
 // base is the service's address as browsers know it.
-func (c *Console) base(r *http.Request) string {
-	if r.TLS != nil {
-		return cmp.Or(c.PublicURL, "https://"+r.Host)
-	}
-	return cmp.Or(c.PublicURL, "http://"+r.Host)
-}
+func (c *Console) base(r *http.Request) string { return c.site().Base(r) }

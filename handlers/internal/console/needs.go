@@ -23,8 +23,11 @@ type needsPage struct {
 	// Questions come before all else: each holds up work that is under way.
 	Questions section[question]
 	Setup     section[health.Problem]
+	Accounts  section[query.WaitingAccount]
 	Groups    []section[query.Row]
 	Next      string
+	// IsNew is true for an operator who has yet to give Drover any work.
+	IsNew bool
 }
 
 // needKind is a section's heading, and a choice of the filter.
@@ -47,6 +50,7 @@ type question struct {
 const (
 	questionsID = "questions"
 	setupID     = "setup"
+	accountsID  = "accounts"
 	blockedID   = "blocked"
 	awaitingID  = "awaiting"
 )
@@ -56,6 +60,7 @@ var listedNeeds = map[string][]query.Need{
 	"":          {query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview},
 	questionsID: {query.NeedsAnswer},
 	setupID:     {},
+	accountsID:  {},
 	blockedID:   {query.NeedsUnblocking},
 	awaitingID:  {query.NeedsReview},
 }
@@ -63,7 +68,7 @@ var listedNeeds = map[string][]query.Need{
 // IsEmpty reports whether there is nothing to list.
 func (p needsPage) IsEmpty() bool {
 	hasRows := slices.ContainsFunc(p.Groups, func(group section[query.Row]) bool { return len(group.Items) > 0 })
-	return !hasRows && len(p.Questions.Items) == 0 && len(p.Setup.Items) == 0
+	return !hasRows && len(p.Questions.Items) == 0 && len(p.Setup.Items) == 0 && len(p.Accounts.Items) == 0
 }
 
 // Rest leads to all of a kind, if the page shows several kinds and only some of this one.
@@ -78,7 +83,7 @@ func (c *Console) needsYou(v visit) (page needsPage, err error) {
 	chosen := v.FormValue("need")
 	listed, isKnown := listedNeeds[chosen]
 	if !isKnown {
-		return page, query.Invalid.Errorf("unknown need %.40q: use %s, %s, %s or %s", chosen, questionsID, setupID, blockedID, awaitingID)
+		return page, query.Invalid.Errorf("unknown need %.40q: use %s, %s, %s, %s or %s", chosen, questionsID, setupID, accountsID, blockedID, awaitingID)
 	}
 	page.Filter, err = c.filter(v)
 	if err != nil {
@@ -101,17 +106,26 @@ func (c *Console) needsYou(v visit) (page needsPage, err error) {
 	if err != nil {
 		return page, err
 	}
+	page.Accounts, err = c.waitingAccounts(v, chosen)
+	if err != nil {
+		return page, err
+	}
 	blocked := groupOf(blockedID, "Blocked", cards[query.NeedsUnblocking])
 	awaiting := groupOf(awaitingID, "Review or merge", cards[query.NeedsReview])
 	page.Groups = []section[query.Row]{blocked, awaiting}
-	page.Kinds = []needKind{page.Questions.needKind, page.Setup.needKind, blocked.needKind, awaiting.needKind}
+	page.Kinds = []needKind{page.Questions.needKind, page.Setup.needKind, blocked.needKind, awaiting.needKind, page.Accounts.needKind}
 	for _, kind := range page.Kinds {
 		page.Total += kind.Total
 	}
 	if len(listed) == 1 {
 		page.Next = v.nextPage(cards[listed[0]].Next)
 	}
-	return page, nil
+	if !v.IsOperator() || page.Total > page.Setup.Total+page.Accounts.Total {
+		return page, nil
+	}
+	latest, err := c.latestCard(v)
+	page.IsNew = latest == nil
+	return page, err
 }
 
 func groupOf(id, title string, cards query.NeedPage) section[query.Row] {

@@ -33,7 +33,7 @@ func formOf(r *http.Request) string {
 
 // submit serves the form of someone who is signed in.
 func (c *Console) submit(w http.ResponseWriter, v visit, serve func(http.ResponseWriter, visit) error) error {
-	v.submission = session.NewSubmission(c.readCookie(v.Request, sessionCookie), formOf(v.Request), v.ExpiresAt)
+	v.submission = session.NewSubmission(c.sessionSecret(v.Request), formOf(v.Request), v.ExpiresAt)
 	return c.once(w, v, serve)
 }
 

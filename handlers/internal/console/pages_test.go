@@ -87,6 +87,9 @@ func TestEveryTextOnEveryPageStaysText(t *testing.T) {
 	expectText[reposPage](t, pages, "repos")
 	expectText[repoPage](t, pages, "repo")
 	expectText[doctorPage](t, pages, "doctor")
+	expectText[accountsPage](t, pages, "accounts")
+	expectText[startPage](t, pages, "start")
+	expectText(t, pages, "start", func(p *startPage) { p.Coder, p.Card = nil, nil })
 	expectText[signInPage](t, pages, "signin")
 	expectText[refusalPage](t, pages, "refusal")
 }

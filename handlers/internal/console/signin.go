@@ -4,48 +4,32 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/handlers/internal/browser"
 )
 
 const (
 	signInPath = "/signin"
 	gitHubPath = "/signin/github"
 
-	sessionCookie = "drover_session"
-	// attemptCookie holds a sign-in while the person is on GitHub.
-	attemptCookie = "drover_signin"
+	// attemptCookie starts the name of a cookie that holds a sign-in while the person
+	// is on GitHub. Each has its own, since several tabs may sign in at once.
+	attemptCookie = "drover_signin_"
 	attemptLife   = 10 * time.Minute
+	maxAttempts   = 10
 )
 
-// cookie is Lax, so that a link from GitHub arrives signed in. Over HTTPS, its
-// prefix keeps other subdomains from planting one.
-func (c *Console) cookie(r *http.Request, name string) *http.Cookie {
-	secure := strings.HasPrefix(c.base(r), "https:")
-	if secure {
-		name = "__Host-" + name
-	}
-	return &http.Cookie{Name: name, Path: "/", Secure: secure, HttpOnly: true, SameSite: http.SameSiteLaxMode}
+func (c *Console) site() browser.Site { return browser.Site(c.PublicURL) }
+
+func (c *Console) sessionSecret(r *http.Request) string {
+	return c.site().Cookie(r, browser.SessionCookie)
 }
 
-func (c *Console) setCookie(w http.ResponseWriter, r *http.Request, name, value string, expires time.Time) {
-	cookie := c.cookie(r, name)
-	cookie.Value, cookie.Expires = value, expires
-	http.SetCookie(w, cookie)
-}
-
-func (c *Console) dropCookie(w http.ResponseWriter, r *http.Request, name string) {
-	c.setCookie(w, r, name, "", time.Unix(0, 0))
-}
-
-func (c *Console) readCookie(r *http.Request, name string) string {
-	cookie, err := r.Cookie(c.cookie(r, name).Name)
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
+func (c *Console) sessionOf(r *http.Request) (session.Session, error) {
+	return c.Sessions.Resume(r.Context(), c.sessionSecret(r))
 }
 
 type signInPage struct {
@@ -54,17 +38,22 @@ type signInPage struct {
 	// Link is where the operator confirms a one-time link, if the page was opened by one.
 	Link    string
 	Problem string
+	// Twin is this page under the machine's other name, if it may have been set up under that.
+	Twin link
 }
 
 func (c *Console) offerSignIn(w http.ResponseWriter, r *http.Request) {
-	c.showSignIn(w, r, http.StatusOK, "")
+	c.showSignIn(w, r, http.StatusOK, "", r.URL.Query()["next"]...)
 }
 
-func (c *Console) showSignIn(w http.ResponseWriter, r *http.Request, status int, problem string) {
+func (c *Console) showSignIn(w http.ResponseWriter, r *http.Request, status int, problem string, next ...string) {
 	page := signInPage{Problem: problem}
 	if c.Sessions.GitHub != nil {
 		// The attempt's cookie must be set on the host that GitHub sends people back to.
-		page.GitHub = c.PublicURL + address(gitHubPath, url.Values{"next": r.URL.Query()["next"]})
+		page.GitHub = c.PublicURL + address(gitHubPath, url.Values{"next": next})
+	}
+	if twin := session.Twin(c.base(r)); twin != "" && c.PublicURL == "" {
+		page.Twin = link{Label: twin, URL: twin + address(signInPath, url.Values{"next": next})}
 	}
 	render(c, w, r, status, "signin", frame[signInPage]{Page: page})
 }
@@ -75,26 +64,41 @@ func (c *Console) beginSignIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	attempt, onGitHub := c.Sessions.Begin(c.base(r))
+	earlier := c.site().CookiesLike(r, attemptCookie)
+	for _, name := range earlier[:max(len(earlier)+1-maxAttempts, 0)] {
+		c.site().DropCookie(w, r, name)
+	}
 	kept := url.Values{"state": {attempt.State}, "verifier": {attempt.Verifier}, "next": {r.FormValue("next")}}
-	c.setCookie(w, r, attemptCookie, kept.Encode(), c.Now().Add(attemptLife))
+	c.site().SetCookie(w, r, attemptCookie+attempt.State, kept.Encode(), c.Now().Add(attemptLife))
 	http.Redirect(w, r, onGitHub, http.StatusSeeOther)
 }
 
 func (c *Console) finishSignIn(w http.ResponseWriter, r *http.Request) {
-	kept, _ := url.ParseQuery(c.readCookie(r, attemptCookie)) // What is damaged has no state.
-	c.dropCookie(w, r, attemptCookie)
+	name := attemptCookie + r.FormValue("state")
+	kept, _ := url.ParseQuery(c.site().Cookie(r, name)) // What is damaged has no state.
+	if kept.Has("state") {
+		c.site().DropCookie(w, r, name)
+	} else if _, err := c.sessionOf(r); err == nil {
+		// The page was loaded again, or gone back to, after it had done its work.
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+		return
+	}
+	next := kept["next"]
 	if c.Sessions.GitHub == nil || r.FormValue("code") == "" {
-		c.showSignIn(w, r, http.StatusForbidden, "The sign-in was not completed on GitHub.")
+		c.showSignIn(w, r, http.StatusForbidden, "The sign-in was not completed on GitHub.", next...)
 		return
 	}
 	attempt := session.Attempt{State: kept.Get("state"), Verifier: kept.Get("verifier"), Base: c.base(r)}
 	switch ticket, err := c.Sessions.Finish(r.Context(), attempt, r.FormValue("state"), r.FormValue("code")); {
 	case errors.Is(err, session.ErrWrongState), errors.Is(err, session.ErrRefused), errors.Is(err, session.ErrNoAccess):
-		c.showSignIn(w, r, http.StatusForbidden, sentence(err.Error()))
+		c.showSignIn(w, r, http.StatusForbidden, sentence(err.Error()), next...)
+	case errors.Is(err, forge.ErrNoAnswer):
+		refused := c.refusalOf(r, err)
+		c.showSignIn(w, r, refused.Status, refused.Message, next...)
 	case err != nil:
 		c.refuse(w, r, err)
 	default:
-		c.admit(w, r, ticket, kept.Get("next"))
+		c.site().Admit(w, r, ticket, ownPath(kept.Get("next")))
 	}
 }
 
@@ -116,7 +120,7 @@ func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
 	err := c.once(w, visit{Request: r, submission: submission}, func(w http.ResponseWriter, v visit) error {
 		ticket, err := c.Sessions.UseLink(v.Context(), secret)
 		if err == nil {
-			c.admit(w, r, ticket, "/")
+			c.site().Admit(w, r, ticket, "/")
 		}
 		return err
 	})
@@ -137,20 +141,15 @@ func (c *Console) refuseLink(w http.ResponseWriter, r *http.Request, err error) 
 }
 
 func (c *Console) isOperator(r *http.Request) bool {
-	found, err := c.Sessions.Resume(r.Context(), c.readCookie(r, sessionCookie))
+	found, err := c.sessionOf(r)
 	return err == nil && found.Kind == session.Operator
 }
 
-func (c *Console) admit(w http.ResponseWriter, r *http.Request, ticket session.Ticket, next string) {
-	c.setCookie(w, r, sessionCookie, ticket.Secret, ticket.ExpiresAt)
-	http.Redirect(w, r, ownPath(next), http.StatusSeeOther)
-}
-
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
-	if err := c.Sessions.SignOut(r.Context(), c.readCookie(r, sessionCookie)); err != nil {
+	if err := c.Sessions.SignOut(r.Context(), c.sessionSecret(r)); err != nil {
 		c.refuse(w, r, err)
 		return
 	}
-	c.dropCookie(w, r, sessionCookie)
+	c.site().DropCookie(w, r, browser.SessionCookie)
 	http.Redirect(w, r, signInPath, http.StatusSeeOther)
 }

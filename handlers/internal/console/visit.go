@@ -47,7 +47,7 @@ func fromScript(r *http.Request) bool { return r.Header.Get("Drover-Script") != 
 
 func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		found, err := c.Sessions.Resume(r.Context(), c.readCookie(r, sessionCookie))
+		found, err := c.sessionOf(r)
 		switch {
 		case errors.Is(err, session.ErrSignedOut) && !fromScript(r) && typedText(r) == "":
 			next := url.Values{}
@@ -133,6 +133,10 @@ func (c *Console) refusalOf(r *http.Request, err error) refusal {
 		return refusal{http.StatusForbidden, sentence(err.Error())}
 	case errors.Is(err, access.ErrWrongRole):
 		return refusal{http.StatusForbidden, "Only the operator can do this. `drover console` prints their sign-in link."}
+	case errors.Is(err, forge.ErrNoAnswer):
+		c.Log.Warn("a page needs GitHub", "route", r.Pattern, "error", err)
+		// A status of 500 or more would tell the script, and any monitor, that Drover is down.
+		return refusal{http.StatusFailedDependency, "GitHub is not answering. Drover itself is running, so try again in a few minutes."}
 	case r.Context().Err() == nil:
 		c.Log.Error("cannot serve the console", "route", r.Pattern, "error", err)
 	}

@@ -1,50 +1,59 @@
-// Package setup serves the pages that create and install the App.
+// Package setup serves the pages that create and install the App. Each is the
+// answer to a GET, so that a browser can load it again, or go back to it.
 package setup
 
 import (
+	"crypto/rand"
 	"embed"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"strings"
+	"time"
 
 	"github.com/drover/drover/app/setup"
+	"github.com/drover/drover/handlers/internal/browser"
 	"github.com/drover/drover/handlers/internal/page"
 )
 
 const (
+	choosePath = setup.Path + "/new"
+	reviewPath = setup.Path + "/review"
 	// cookie carries the link's secret past GitHub, whose settings must not hold it.
-	cookie  = "drover_setup"
-	maxForm = 4 << 10
+	cookie = "drover_setup"
 )
 
 type choosing struct {
 	setup.Choices
 	PublicURL, Problem string
+	// Made are the Apps that exist already.
+	Made []setup.App
 }
 
-type finished struct {
-	setup.Progress
-	// RunnerLine lacks only its last word, one of Coders.
-	RunnerLine string
-	Coders     []string
+type reviewing struct {
+	setup.Proposal
+	Made []setup.App
+	// Change leads back to the form, filled in.
+	Change string
 }
 
-type refusal struct{ Title, Advice string }
+type installing struct {
+	setup.Candidate
+	Others []setup.Candidate
+	Site   setup.Site
+	// Claimed is true for a visitor who believes that the App is installed, and
+	// Requested for one who could only ask an owner to install it.
+	Claimed, Requested bool
+}
 
 var (
 	//go:embed *.html
 	files embed.FS
 
 	choosePage  = page.Parse[choosing](files, "steps.html", "choose.html")
-	reviewPage  = page.Parse[setup.Proposal](files, "steps.html", "review.html")
-	installPage = page.Parse[setup.Progress](files, "steps.html", "install.html")
-	donePage    = page.Parse[finished](files, "steps.html", "done.html")
-	refusalPage = page.Parse[refusal](files, "refusal.html")
-
-	presets = []string{"claude", "codex", "gemini", "opencode", "qwen", "proto"}
+	reviewPage  = page.Parse[reviewing](files, "steps.html", "review.html")
+	installPage = page.Parse[installing](files, "steps.html", "install.html")
+	noticePage  = page.Parse[notice](files, "notice.html")
 )
 
 // Pages serves /setup.
@@ -56,106 +65,86 @@ type Pages struct {
 // Register adds the routes.
 func (p *Pages) Register(mux *http.ServeMux) {
 	mux.HandleFunc("GET "+setup.Path, p.show)
-	mux.HandleFunc("POST "+setup.Path, p.review)
+	mux.HandleFunc("GET "+choosePath, p.choose)
+	mux.HandleFunc("GET "+reviewPath, p.review)
 	mux.HandleFunc("GET "+setup.CreatedPath, p.created)
 }
 
+func (p *Pages) site() browser.Site { return browser.Site(p.Flow.PublicURL) }
+
+func (p *Pages) visitor(r *http.Request) setup.Visitor {
+	kept, _ := url.ParseQuery(p.site().Cookie(r, cookie)) // What is damaged has no secret.
+	return setup.Visitor{Secret: kept.Get("secret"), Browser: kept.Get("browser")}
+}
+
+// show leads to the step that setup has reached.
 func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
-	if secret := r.URL.Query().Get(setup.LinkParameter); secret != "" {
-		p.enter(w, r, secret, p.Flow.Admit(r.Context(), secret))
+	if secret := r.FormValue(setup.LinkParameter); secret != "" {
+		p.enter(w, r, secret)
 		return
 	}
-	switch progress, err := p.Flow.Advance(r.Context(), secretOf(r)); {
+	action := r.FormValue("setup_action") // GitHub sends it, after its page that installs the App.
+	switch progress, err := p.Flow.Advance(r.Context(), p.visitor(r)); {
+	case errors.Is(err, setup.ErrClosed) && action != "":
+		noticePage.Write(w, http.StatusOK, "", laterInstallation)
 	case err != nil:
-		p.refuse(w, err)
-	case progress.Stage == setup.Create:
-		choosePage.Write(w, http.StatusOK, "", choosing{PublicURL: p.Flow.PublicURL})
-	case progress.Stage == setup.Install:
-		installPage.Write(w, http.StatusOK, "", progress)
+		p.refuse(w, r, err)
+	case progress.Ticket != nil:
+		p.site().Admit(w, r, *progress.Ticket, browser.StartPath)
+	case len(progress.Candidates) == 0:
+		p.choose(w, r)
 	default:
-		p.Log.Info("setup is done", "accounts", progress.Installed)
-		line := fmt.Sprintf("DROVER_TOKEN=%s drover runner --server '%s' --coder", progress.RunnerToken, p.base(r))
-		donePage.Write(w, http.StatusOK, "", finished{Progress: progress, RunnerLine: line, Coders: presets})
+		newest := progress.Candidates[0]
+		if newest.Unanswered != nil {
+			p.Log.Warn("cannot ask GitHub where the App is installed", "error", newest.Unanswered)
+		}
+		installPage.Write(w, http.StatusOK, "", installing{
+			Candidate: newest, Others: progress.Candidates[1:], Site: p.Flow.Site,
+			Claimed: r.Form.Has("installed") || action != "", Requested: action == "request",
+		})
 	}
 }
 
 // enter moves a secret into the cookie, and so out of the address bar.
-func (p *Pages) enter(w http.ResponseWriter, r *http.Request, secret string, err error) {
-	if err != nil {
-		p.refuse(w, err)
+func (p *Pages) enter(w http.ResponseWriter, r *http.Request, secret string) {
+	switch err := p.Flow.Admit(r.Context(), secret); {
+	case errors.Is(err, setup.ErrClosed):
+	case err != nil:
+		p.refuse(w, r, err)
 		return
+	case p.visitor(r).Secret != secret:
+		kept := url.Values{"secret": {secret}, "browser": {rand.Text()}}
+		p.site().SetCookie(w, r, cookie, kept.Encode(), time.Time{})
 	}
-	http.SetCookie(w, &http.Cookie{
-		Name: cookie, Value: url.QueryEscape(secret), Path: setup.Path,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(p.base(r), "https:"),
-	})
 	http.Redirect(w, r, setup.Path, http.StatusSeeOther)
 }
 
-func secretOf(r *http.Request) string {
-	sent, err := r.Cookie(cookie)
-	if err != nil {
-		return ""
-	}
-	secret, _ := url.QueryUnescape(sent.Value)
-	return secret
+func choicesOf(r *http.Request) setup.Choices {
+	return setup.Choices{Organization: r.FormValue("organization"), Others: r.FormValue("others"), Workflows: r.FormValue("workflows") != ""}
 }
 
-// base is the service's address, which through a forwarded port only the browser knows.
-func (p *Pages) base(r *http.Request) string {
-	switch {
-	case p.Flow.PublicURL != "":
-		return p.Flow.PublicURL
-	case r.TLS != nil, r.Header.Get("X-Forwarded-Proto") == "https":
-		return "https://" + r.Host
+func (p *Pages) choose(w http.ResponseWriter, r *http.Request) {
+	made, err := p.Flow.Made(r.Context(), p.visitor(r).Secret)
+	if err != nil {
+		p.refuse(w, r, err)
+		return
 	}
-	return "http://" + r.Host
+	choosePage.Write(w, http.StatusOK, "", choosing{Choices: choicesOf(r), PublicURL: p.Flow.PublicURL, Made: made})
 }
 
 func (p *Pages) review(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	if err := r.ParseForm(); err != nil {
-		refusalPage.Write(w, http.StatusBadRequest, "", refusal{"That form cannot be read", "Go back and send at most 4 KB."})
+	secret := p.visitor(r).Secret
+	made, err := p.Flow.Made(r.Context(), secret)
+	if err != nil {
+		p.refuse(w, r, err)
 		return
 	}
-	choices := setup.Choices{Organization: r.PostForm.Get("organization"), Others: r.PostForm.Get("others"), Workflows: r.PostForm.Has("workflows")}
-	switch proposal, err := p.Flow.Propose(r.Context(), secretOf(r), p.base(r), choices); {
+	switch proposal, err := p.Flow.Propose(r.Context(), secret, p.site().Base(r), choicesOf(r)); {
 	case errors.Is(err, setup.ErrChoice):
-		choosePage.Write(w, http.StatusBadRequest, "", choosing{Choices: choices, PublicURL: p.Flow.PublicURL, Problem: err.Error()})
+		choosePage.Write(w, http.StatusBadRequest, "", choosing{Choices: choicesOf(r), PublicURL: p.Flow.PublicURL, Problem: err.Error(), Made: made})
 	case err != nil:
-		p.refuse(w, err)
+		p.refuse(w, r, err)
 	default:
-		reviewPage.Write(w, http.StatusOK, p.Flow.Site.Web, proposal)
+		reviewPage.Write(w, http.StatusOK, p.Flow.Site.Web, reviewing{Proposal: proposal, Made: made, Change: choosePath + "?" + r.URL.Query().Encode()})
 	}
-}
-
-func (p *Pages) created(w http.ResponseWriter, r *http.Request) {
-	err := p.Flow.Created(r.Context(), r.URL.Query().Get("code"), r.URL.Query().Get("state"))
-	if err == nil {
-		p.Log.Info("the App is created, and its credentials are stored")
-	} else if !errors.Is(err, setup.ErrAppExists) {
-		p.refuse(w, err)
-		return
-	}
-	http.Redirect(w, r, setup.Path, http.StatusSeeOther)
-}
-
-func (p *Pages) refuse(w http.ResponseWriter, err error) {
-	const startAgain = "Open the setup link again. If GitHub has created an App already, delete it in GitHub's settings first."
-	var why refusal
-	status := http.StatusForbidden
-	switch {
-	case errors.Is(err, setup.ErrClosed):
-		status, why = http.StatusGone, refusal{"Setup is closed", "Drover has its GitHub App. If you have just installed it on an allowed account, there is nothing more to do. The operator makes runner tokens with “drover token create NAME”."}
-	case errors.Is(err, setup.ErrWrongLink):
-		why = refusal{"Setup needs its link", "Open the link that “drover serve” printed, in this browser. It lasts a day, and a restart prints a new one."}
-	case errors.Is(err, setup.ErrWrongState):
-		why = refusal{"This answer belongs to another setup", startAgain}
-	case errors.Is(err, setup.ErrSpentCode):
-		status, why = http.StatusBadRequest, refusal{"GitHub's code is used or has expired", startAgain}
-	default:
-		p.Log.Error("setup cannot go on", "error", err)
-		status, why = http.StatusServiceUnavailable, refusal{"Setup cannot go on", "The service's log says why. Reload this page once that is put right."}
-	}
-	refusalPage.Write(w, status, "", why)
 }

@@ -84,6 +84,7 @@ func (h *Hub) register(a *app, permissions Permissions, events []string) error {
 	}
 	a.key, a.secret, a.events = key, rand.Text(), append(a.events, events...)
 	maps.Copy(a.permissions, permissions)
+	h.apps = append(h.apps, a)
 	h.app = a
 	return nil
 }
@@ -143,5 +144,6 @@ func (h *Hub) viaAppJSON(author *account) object {
 }
 
 func (c *call) getApp() (any, error) {
-	return with(c.appJSON(c.app), object{"installations_count": len(c.installations)}), nil
+	a := first(c.apps, func(a *app) bool { return a.bot == c.who.account })
+	return with(c.appJSON(a), object{"installations_count": len(c.ownInstallations())}), nil
 }

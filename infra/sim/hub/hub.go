@@ -51,7 +51,8 @@ type Hub struct {
 	// throughout, so each is atomic.
 	mu            sync.Mutex
 	lastID        int64
-	app           *app
+	apps          []*app
+	app           *app                // the one of apps that can have installations
 	accounts      map[string]*account // by lower-case login
 	repos         map[string]*repo    // by lower-case full name, former ones too
 	installations []*installation

@@ -105,12 +105,20 @@ func (h *Hub) emitRepositories(in *installation, action string, r *repo) {
 		with(lists, object{"repository_selection": selection(in.selected), "requester": nil}))
 }
 
+// ownInstallations are none for an App other than the one that is installed.
+func (c *call) ownInstallations() []*installation {
+	if c.who.jwt && c.who.account != c.app.bot {
+		return nil
+	}
+	return c.installations
+}
+
 func (c *call) listInstallations() (any, error) {
-	return each(page(c, c.installations), c.installationJSON), nil
+	return each(page(c, c.ownInstallations()), c.installationJSON), nil
 }
 
 func (c *call) namedInstallation() *installation {
-	return first(c.installations, func(in *installation) bool { return in.id == c.number("installation_id") })
+	return first(c.ownInstallations(), func(in *installation) bool { return in.id == c.number("installation_id") })
 }
 
 func (c *call) showInstallation(in *installation) (any, error) {

@@ -110,6 +110,8 @@ func (h *Hub) newAppPage(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case slug == "" || len(name) > 34:
 		return invalidManifest("Name cannot be blank or longer than 34 characters.")
+	case h.appNamed(slug) != nil:
+		return invalidManifest("Name is already taken.")
 	case len(h.installations) > 0:
 		return unprocessable("The simulated GitHub serves one App, and that is already installed.")
 	}
@@ -145,8 +147,8 @@ func sendBack(w http.ResponseWriter, r *http.Request, address string, query url.
 
 // convertManifest hands the credentials over once, within the hour.
 func (c *call) convertManifest() (any, error) {
-	a := c.app
-	if a == nil || a.code != c.params["code"] || c.now().Sub(a.created) > time.Hour {
+	a := first(c.apps, func(a *app) bool { return a.code == c.params["code"] })
+	if a == nil || c.now().Sub(a.created) > time.Hour {
 		return nil, errNotFound
 	}
 	a.code = ""
@@ -155,9 +157,12 @@ func (c *call) convertManifest() (any, error) {
 
 // installPage offers each account that has repositories; a private App, only its owner.
 func (h *Hub) installPage(w http.ResponseWriter, r *http.Request) error {
-	a := h.app
-	if a == nil || a.slug != r.PathValue("slug") {
+	a := h.appNamed(r.PathValue("slug"))
+	if a == nil {
 		return errNotFound
+	}
+	if a != h.app && len(h.installations) > 0 {
+		return unprocessable("The simulated GitHub serves one App, and another is already installed.")
 	}
 	offered := map[string][]string{a.owner.login: nil}
 	for _, repo := range h.allRepos() {
@@ -172,6 +177,7 @@ func (h *Hub) installPage(w http.ResponseWriter, r *http.Request) error {
 	if _, isOffered := offered[login]; !isOffered {
 		return unprocessable("%s cannot be installed on %s.", a.name, login)
 	}
+	h.app = a
 	in, err := h.install(login, r.PostForm["repository"])
 	if err != nil {
 		return unprocessable("%v", err)

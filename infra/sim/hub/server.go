@@ -41,6 +41,8 @@ func (h *Hub) handler() http.Handler {
 	mux.HandleFunc("GET "+storagePath, h.serveStorage)
 	mux.HandleFunc("POST /settings/apps/new", h.webPage(h.newAppPage))
 	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", h.webPage(h.newAppPage))
+	mux.HandleFunc("/settings/apps/{slug}/advanced", h.webPage(h.advancedPage))
+	mux.HandleFunc("/organizations/{org}/settings/apps/{slug}/advanced", h.webPage(h.advancedPage))
 	mux.HandleFunc("/login/oauth/authorize", h.webPage(h.authorizePage))
 	mux.HandleFunc("POST /login/oauth/access_token", h.webPage(h.accessToken))
 	for _, apps := range []string{"/apps", "/github-apps"} { // the second is Enterprise Server's

@@ -23,7 +23,7 @@ func (h *Hub) authenticate(r *http.Request) (*principal, error) {
 	case scheme == "":
 		return &principal{}, nil
 	case who == nil && strings.EqualFold(scheme, "bearer") && strings.HasPrefix(secret, "eyJ") && h.app != nil:
-		return &principal{account: h.app.bot, jwt: true}, h.app.verify(secret, h.now())
+		return h.authenticateApp(secret)
 	case who == nil, who.throughApp && time.Now().After(who.expires):
 		return &principal{}, errBadCredentials
 	case who.installation == nil:
@@ -34,6 +34,19 @@ func (h *Hub) authenticate(r *http.Request) (*principal, error) {
 		return who, errSuspended
 	}
 	return who, nil
+}
+
+func (h *Hub) authenticateApp(token string) (*principal, error) {
+	for _, a := range h.apps {
+		if a != h.app && a.verify(token, h.now()) == nil {
+			return &principal{account: a.bot, jwt: true}, nil
+		}
+	}
+	who := &principal{account: h.app.bot, jwt: true}
+	if !slices.Contains(h.apps, h.app) {
+		return who, refuse(http.StatusNotFound, "Integration not found")
+	}
+	return who, h.app.verify(token, h.now())
 }
 
 func (a *app) verify(token string, now time.Time) error {

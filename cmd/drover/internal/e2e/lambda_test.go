@@ -48,6 +48,7 @@ func TestOnLambda(t *testing.T) {
 	c.land(c.fileWhileTheDatabaseSleeps("large.bin"))
 	c.refuseHugePush()
 	c.useConsole()
+	c.serveAnotherAccount()
 	c.outlastAHungGitHub()
 	c.reportPartOfABatch()
 	c.sweepUpALostWebhook()
@@ -107,12 +108,16 @@ func (c cloud) setUp() {
 	operator.open(setup.Link(publicURL, "a guess that is long enough"), nil, http.StatusForbidden)
 	link := setup.Link(publicURL, c.Secret("SetupSecret"))
 	operator.open(link, nil, http.StatusOK, "webhooks to <b>"+publicURL)
+	wrong, _ := operator.createAppAt(publicURL+"/setup/review", "Wrong owner")
+	operator.open(wrong, nil, http.StatusOK, "the personal account")
+	check(c.Sweep()) // Both functions now have that App.
 	callback, _ := operator.createApp(publicURL, url.Values{"organization": {"acme"}})
 	c.hub.SetWebhookURL(c.url + "/webhook")
 	operator.open(callback, nil, http.StatusOK, "Install on GitHub")
 	c.expectText("the App's secret", c.Secret("AppSecret"), "PRIVATE KEY", c.hub.App().WebhookSecret)
-	c.runnerToken = regexp.MustCompile(`drv_\w+`).FindString(operator.install("acme", publicURL))
-	operator.open(link, nil, http.StatusGone)
+	operator.install("acme", "Get started")
+	c.runnerToken = regexp.MustCompile(`drv_\w+`).FindString(operator.open(publicURL+"/runners/new", url.Values{"name": {"box"}}, http.StatusOK, publicURL))
+	c.visitor().open(link, nil, http.StatusGone)
 
 	var created struct{ Token string }
 	check(c.order(`{"create_token": {"name": "dashboard", "role": "read", "scope": ["acme"]}}`, &created))
@@ -190,6 +195,36 @@ func (c cloud) useConsole() {
 	c.awaitLane(number, board.Backlog)
 	person.open(fmt.Sprintf("%s/cards/%s/%d", publicURL, repo, number), url.Values{"verb": {"cancel"}}, http.StatusOK)
 	c.awaitLane(number, board.Cancelled)
+}
+
+// serveAnotherAccount has a web function that never saw the store tell an added account from a stranger.
+func (c cloud) serveAnotherAccount() {
+	for _, account := range []string{"globex", "initech"} {
+		c.addRepo(account+"/app", nil)
+		must(c.hub.Install(account))
+	}
+	var ordered struct{ Link string }
+	check(c.order(`{"console_link": true}`, &ordered))
+	operator := c.visitor()
+	operator.open(ordered.Link, url.Values{}, http.StatusOK)
+	operator.open(publicURL+"/accounts/add", url.Values{"name": {"globex"}}, http.StatusOK)
+	c.until("globex is read, and initech waits", func() bool {
+		return len(must(c.db.Repos(c.Context()))) == 2 && len(must(c.db.Roster(c.Context())).Waiting) == 1
+	})
+	c.settle()
+
+	c.ReplaceWeb()
+	before := len(c.hub.Calls())
+	must(c.maintainer.OpenIssue("initech/app", "A stranger's", issueText("a.md"), "backlog"))
+	check(c.hub.AwaitDeliveries(c.Context()))
+	number := must(c.maintainer.OpenIssue("globex/app", "Theirs", issueText("a.md"), "backlog"))
+	c.until("the added account's webhook makes a card", func() bool {
+		_, _, err := c.db.FindCard(c.Context(), "globex/app", number)
+		return err == nil
+	})
+	if slices.ContainsFunc(c.hub.Calls()[before:], func(call hub.Call) bool { return call.Route == "/app/installations/{installation_id}" }) {
+		c.Error("a stranger's webhook has reached the worker")
+	}
 }
 
 // outlastAHungGitHub never answers one call. The deployment fails the test if

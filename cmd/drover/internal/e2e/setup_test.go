@@ -124,14 +124,18 @@ type appManifest struct {
 
 // createApp has GitHub create the App, and returns where GitHub sends the browser next.
 func (v visitor) createApp(base string, choices url.Values) (callback string, manifest appManifest) {
-	form := manifestForm.FindStringSubmatch(v.open(base+"/setup", choices, http.StatusOK))
+	return v.createAppAt(base+"/setup/review?"+choices.Encode(), "Our Drover")
+}
+
+func (v visitor) createAppAt(review, name string) (callback string, manifest appManifest) {
+	form := manifestForm.FindStringSubmatch(v.open(review, nil, http.StatusOK))
 	action, text := html.UnescapeString(form[1]), html.UnescapeString(form[2])
 	check(json.Unmarshal([]byte(text), &manifest))
 	v.client = &http.Client{CheckRedirect: func(next *http.Request, _ []*http.Request) error {
 		callback = next.URL.String()
 		return http.ErrUseLastResponse
 	}}
-	v.open(action, url.Values{"manifest": {text}, "name": {"Our Drover"}}, http.StatusFound)
+	v.open(action, url.Values{"manifest": {text}, "name": {name}}, http.StatusFound)
 	return callback, manifest
 }
 
@@ -150,20 +154,23 @@ func TestSetupNeedsItsLinkAndSurvivesRestarts(t *testing.T) {
 		stranger.open(w.url+"/setup", nil, http.StatusForbidden)
 		stranger.open(link+"A", nil, http.StatusForbidden)
 		stranger.open(w.url+"/setup?key="+w.apiToken, nil, http.StatusForbidden)
-		stranger.open(w.url+"/setup", url.Values{"organization": {"acme"}}, http.StatusForbidden)
+		stranger.open(w.url+"/setup/review?organization=acme", nil, http.StatusForbidden)
 
 		operator.open(link, nil, http.StatusOK, "Drover will poll")
-		operator.open(w.url+"/setup", url.Values{"organization": {"<b>acme"}}, http.StatusBadRequest, "&lt;b&gt;acme", "is not an organisation")
-		operator.open(w.url+"/setup", url.Values{"others": {"*"}}, http.StatusBadRequest, "name each account")
+		operator.open(w.url+"/setup/review?organization=%3Cb%3Eacme", nil, http.StatusBadRequest, "&lt;b&gt;acme", "is not an organisation")
+		operator.open(w.url+"/setup/review?others=*", nil, http.StatusBadRequest, "name each account")
 		callback, manifest := operator.createApp(w.url, url.Values{"organization": {" @Acme "}})
 		if manifest.Public || manifest.Permissions["workflows"] != "" || manifest.Permissions["organization_projects"] != "write" || manifest.Events != nil {
 			t.Errorf("the manifest of a private App that polls is %+v", manifest)
 		}
 
+		late, _ := operator.createAppAt(w.url+"/setup/review", "Too late")
+
 		w.service.kill()
 		w.serveBare()
 		stranger.open(strings.Replace(callback, "state=", "state=x", 1), nil, http.StatusForbidden, "another setup")
-		operator.open(strings.Replace(callback, "code=", "code=x", 1), nil, http.StatusBadRequest, "has expired")
+		operator.open(strings.Replace(callback, "code=", "code=x", 1), nil, http.StatusOK, "Waiting for the App")
+		operator.open(w.url+"/setup/created?code=x&since=1", nil, http.StatusBadRequest, "has expired")
 		operator.open(callback, nil, http.StatusOK, "Install on GitHub")
 		operator.open(callback, nil, http.StatusOK, "Install on GitHub")
 		operator.open(w.url+"/setup?installation_id=1", nil, http.StatusOK, "Install on GitHub")
@@ -173,16 +180,23 @@ func TestSetupNeedsItsLinkAndSurvivesRestarts(t *testing.T) {
 		if saved := must(w.vault().Load(t.Context())); saved.ClientID == "" || saved.ClientSecret == "" || saved.WebhookSecret != "" {
 			t.Error("the client's id and secret must be stored, and no webhook secret")
 		}
-		if err := w.vault().Save(t.Context(), setup.Credentials{}); !errors.Is(err, setup.ErrAppExists) {
+		if err := w.vault().Save(t.Context(), setup.Credentials{}); !errors.Is(err, setup.ErrVaultChanged) {
 			t.Errorf("saving again gave %v", err)
 		}
 
 		w.service.kill()
 		link = w.serveBare()
 		w.expectText("the notice", w.service.stdout.String(), "/apps/our-drover/installations/new")
-		operator.install("acme", "DROVER_TOKEN=drv_")
-		operator.open(link, nil, http.StatusGone, "Setup is closed")
-		operator.open(callback, nil, http.StatusGone)
+		bystander := w.visitor()
+		bystander.open(link, nil, http.StatusOK)
+		stranger.open(w.url+"/setup?setup_action=install", nil, http.StatusForbidden, "needs its link")
+		operator.install("acme", "Get started", `id="viewer">Operator`)
+		operator.open(callback, nil, http.StatusOK, "Get started")
+		operator.open(late, nil, http.StatusConflict, "has not fetched the key")
+		bystander.open(link, nil, http.StatusGone, "Setup is finished")
+		bystander.open(w.url+"/start", nil, http.StatusOK, "Sign in with GitHub")
+		stranger.open(w.url+"/setup?setup_action=install", nil, http.StatusOK, "waits for the operator")
+		operator.open(w.url+"/signout", url.Values{}, http.StatusOK)
 		stranger.open(w.url+"/webhook", url.Values{}, http.StatusNotFound)
 
 		w.service.stop()
@@ -210,10 +224,9 @@ func TestSetupOfSeveralAccountsWithWebhooksAndARunner(t *testing.T) {
 	}
 	w.hub.SetWebhookURL(w.url + "/webhook")
 	operator.open(callback, nil, http.StatusOK, "<b>acme</b>, <b>maintainer</b>")
-	if page := operator.install("acme", "The runner on this machine is running", "Still to do"); strings.Contains(page, "drv_") {
-		t.Error("the page shows a token that nobody needs")
-	}
+	operator.install("acme", "Get started")
 	w.settle()
+	operator.open(publicURL+"/start", nil, http.StatusOK, "not installed on maintainer yet")
 	w.land(w.file("a.txt")) // The sweep is minutes away, so this takes webhooks.
 }
 
@@ -228,7 +241,7 @@ func TestAnotherProcessTakesUpTheCredentials(t *testing.T) {
 	w.service.stop()
 
 	w.backend.Store(bystander)
-	operator.install("acme", "DROVER_TOKEN=drv_")
+	operator.install("acme", "Get started")
 	w.until("the installation is found", func() bool { return len(must(w.db.Installations(w.Context()))) == 1 })
-	operator.open(w.url, nil, http.StatusOK, "Drover is running")
+	operator.open(w.url, nil, http.StatusOK, "Drover has no work yet")
 }
