@@ -1,7 +1,6 @@
 package board
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -55,11 +54,7 @@ func (s proposed) keepCodersOff(next step) step {
 func (a Agenda) describeLessons(body *prose.Page) {
 	var rows []string
 	for _, lesson := range a.Lessons {
-		var cards []string
-		for _, number := range lesson.Cards {
-			cards = append(cards, fmt.Sprint("#", number))
-		}
-		rows = append(rows, fmt.Sprintf("- %s (%s)", markdown.Text(lesson.Text), strings.Join(cards, ", ")))
+		rows = append(rows, "- "+markdown.Text(lesson.Text)+" "+lesson.Citation())
 	}
 	body.Paragraph("## Lessons, and the cards that show them")
 	body.Add(strings.Join(rows, "\n"))

@@ -3,6 +3,7 @@ package job
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 )
 
 // Limits on what a Teach proposes.
@@ -32,6 +33,15 @@ type Lesson struct {
 	Cards   []int        `json:"cards,omitempty" doc:"The numbers of the cards that show it."`
 	Drawn   []EvidenceID `json:"drawn,omitempty" doc:"The ids of the evidence from those cards."`
 	Example string       `json:"example,omitempty" doc:"The start of one piece of that evidence. It tells a later coder what the lesson was about, in words that no coder wrote."`
+}
+
+// Citation names the lesson's cards, as in "(#3, #5)".
+func (l Lesson) Citation() string {
+	var cards []string
+	for _, number := range l.Cards {
+		cards = append(cards, fmt.Sprint("#", number))
+	}
+	return "(" + strings.Join(cards, ", ") + ")"
 }
 
 // Study is what the coder of a Teach learns from.

@@ -42,7 +42,7 @@ func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earli
 			known++
 		case len(p.Lessons) < job.MaxLessons:
 			p.Lessons = append(p.Lessons, lesson)
-			p.observe("Lesson", job.Mended, "%s %s", lesson.Text, citation(lesson))
+			p.observe("Lesson", job.Mended, "%s %s", lesson.Text, lesson.Citation())
 			more.lines = append(more.lines, lineOf(lesson))
 		}
 	}
@@ -113,15 +113,7 @@ func plain(text string) string {
 }
 
 func lineOf(lesson job.Lesson) string {
-	return "- " + markdown.Text(lesson.Text) + " " + citation(lesson)
-}
-
-func citation(lesson job.Lesson) string {
-	var cards []string
-	for _, number := range lesson.Cards {
-		cards = append(cards, fmt.Sprint("#", number))
-	}
-	return "(" + strings.Join(cards, ", ") + ")"
+	return "- " + markdown.Text(lesson.Text) + " " + lesson.Citation()
 }
 
 // says reports whether the instructions have the lesson, however it is wrapped or marked up.
