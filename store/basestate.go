@@ -25,6 +25,9 @@ func (s *Store) BaseStates(ctx context.Context, repos []forge.RepoID) (map[forge
 	for _, row := range trials {
 		states[row.repo] = board.BaseState{Trial: &row.trial}
 	}
+	if err := s.addSpells(ctx, repos, states); err != nil {
+		return nil, err
+	}
 	return states, s.addRedBases(ctx, repos, states)
 }
 

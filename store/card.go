@@ -55,6 +55,10 @@ func (s *Store) LoadCard(ctx context.Context, key board.Key) (stored reconcile.S
 		}
 	}
 	stored.Requests, err = s.openRequests(ctx, due.Card(key))
+	if err != nil {
+		return stored, err
+	}
+	stored.RedBases, err = s.RedBases(ctx, key.Repo)
 	return stored, err
 }
 
@@ -124,6 +128,11 @@ func (t *tx) spreadChange(ctx context.Context, was, card board.Card) error {
 	}
 	if was.Lane != card.Lane && (was.Lane.Finished() || card.Lane.Finished()) {
 		if err := t.markLinked(ctx, card.Key); err != nil {
+			return err
+		}
+	}
+	if card.Trigger.Base != "" {
+		if err := t.mark(ctx, due.Bases(card.Repo), prompt); err != nil {
 			return err
 		}
 	}

@@ -100,7 +100,9 @@ func (t *tx) insertFiling(ctx context.Context, repo forge.RepoID, name string, i
 	if err != nil {
 		return nil, err
 	}
-	issue.AskedAt = t.now
+	if issue.AskedAt.IsZero() {
+		issue.AskedAt = t.now
+	}
 	// A caller who asks again after a restore gets the same nonce, and so the same issue.
 	nonce := fmt.Sprintf("%.13x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", name, issue.Title, issue.Body)))
 	filing := &board.Filing{Place: board.Key{Repo: repo, Number: -int(id)}, State: board.FilingWithdrawn}

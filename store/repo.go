@@ -55,6 +55,9 @@ func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo reconcile.
 		if err := t.mark(ctx, due.Labels(repo.ID), routine); err != nil {
 			return err
 		}
+		if err := t.markTriggers(ctx, repo.ID, watch); err != nil {
+			return err
+		}
 		if err := t.markUnfinished(ctx, repo.ID); err != nil {
 			return err
 		}

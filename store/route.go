@@ -83,6 +83,11 @@ func (t *tx) routeOne(ctx context.Context, hint due.Hint, repo *routing) error {
 		}
 	}
 
+	if repo.watch.RedBase {
+		if err := t.routeToBases(ctx, hint); err != nil {
+			return err
+		}
+	}
 	if hint.OneOff {
 		if err := t.mark(ctx, due.Thread(board.Key{Repo: hint.Repo, Number: hint.Number}), prompt); err != nil {
 			return err

@@ -17,7 +17,9 @@ type NewIssue struct {
 	Approved bool `json:"approved,omitempty"`
 	// Agenda makes it a chore.
 	Agenda *Agenda `json:"agenda,omitempty"`
-	// AskedAt is when the store took it.
+	// Trigger is set if the policy has asked for it. The approval is then the policy's.
+	Trigger Trigger `json:"trigger,omitzero"`
+	// AskedAt is when the store took it, or the time of a routine.
 	AskedAt time.Time `json:"asked_at,omitzero"`
 }
 
@@ -48,7 +50,7 @@ const (
 	FilingPending FilingState = "pending"
 	Filed         FilingState = "created"
 	FilingFailed  FilingState = "failed"
-	// FilingWithdrawn lost its last link before that was satisfied.
+	// FilingWithdrawn lost its last link before that was satisfied, or the policy has stopped asking for it.
 	FilingWithdrawn FilingState = "withdrawn"
 )
 
@@ -80,13 +82,14 @@ func (f Filing) FirstTry() time.Time {
 
 // Request puts the new issue on the board.
 func (f Filing) Request(now time.Time) Request {
-	return Request{Key: "filed", By: f.Issue.By, At: now, Filed: &FiledIssue{Approved: f.Issue.Approved, Agenda: f.Issue.Agenda}}
+	return Request{Key: "filed", By: f.Issue.By, At: now, Filed: &FiledIssue{Approved: f.Issue.Approved, Agenda: f.Issue.Agenda, Trigger: f.Issue.Trigger}}
 }
 
 // FiledIssue says that Drover has created the card's issue for someone.
 type FiledIssue struct {
 	Approved bool    `json:"approved,omitempty"`
 	Agenda   *Agenda `json:"agenda,omitempty"`
+	Trigger  Trigger `json:"trigger,omitzero"`
 }
 
 // takeFiled dates the approval from the issue's creation, so that every edit is judged.
@@ -96,7 +99,12 @@ func (d *decider) takeFiled(request Request) {
 		d.card.Kind = Chore
 		d.card.Agenda = agenda
 	}
+	approver := request.By
+	if trigger := request.Filed.Trigger; !trigger.IsZero() {
+		d.card.Trigger = trigger
+		approver = forge.Policy
+	}
 	if request.Filed.Approved {
-		d.approve(Approval{By: request.By, At: d.Issue.OpenedAt}, Moment{At: d.Issue.OpenedAt, HeardAt: d.now})
+		d.approve(Approval{By: approver, At: d.Issue.OpenedAt}, Moment{At: d.Issue.OpenedAt, HeardAt: d.now})
 	}
 }

@@ -15,6 +15,7 @@ import (
 func landPull(s proposed) step {
 	state, next := landing.Next(s.card.State, s.landingInput())
 	s.card.State = state
+	s.card, next = s.tellOfRedBase(next)
 	if want := next.Job; want != nil {
 		next.Job = &rule.Want{Order: s.roundOrder(want.Order), Failed: want.Failed}
 	}
@@ -69,6 +70,8 @@ func (s proposed) landingInput() landing.Input {
 		Pause:             s.Repo.Pause,
 		MustWait:          s.card.Stack.On != 0 || !s.blockersKnownDone() || s.awaitsScreening(),
 		Line:              s.Lines[s.Base.Name],
+		RedBase:           s.redBaseWait(),
+		MendsBase:         s.mendsBase(),
 		Foreign:           s.getsLess(),
 
 		Description: before + after,

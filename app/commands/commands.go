@@ -27,6 +27,7 @@ type Store interface {
 	commandStore
 	dispatchStore
 	choreStore
+	routineStore
 	linkStore
 	outboxStore
 	trialStore

@@ -46,6 +46,7 @@ type ring struct {
 type site struct {
 	*ring
 	reconcile.LinkHost
+	reconcile.PolicyHost
 	db       *store.Store
 	location string
 	cases    catalog.UseCases

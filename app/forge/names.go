@@ -16,7 +16,7 @@ import (
 type Login string
 
 // IsPerson reports whether l is somebody who can be mentioned or assigned.
-func (l Login) IsPerson() bool { return l != "" && !l.IsBot() && !l.IsToken() }
+func (l Login) IsPerson() bool { return l != "" && l != Policy && !l.IsBot() && !l.IsToken() }
 
 // Is compares logins as GitHub does.
 func (l Login) Is(other Login) bool { return strings.EqualFold(string(l), string(other)) }

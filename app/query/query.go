@@ -51,6 +51,7 @@ type Store interface {
 	exhibitStore
 	trialStore
 	retroStore
+	routineStore
 }
 
 // Queries is every use case that changes nothing.

@@ -23,6 +23,7 @@ type FilingStore interface {
 	// ReleaseDispatch has a planned dispatch sent to its remote, if all that it waits for is done.
 	ReleaseDispatch(ctx context.Context, lease due.Lease) error
 	linkReader
+	confirmStore
 }
 
 // FilingHost is GitHub as a pass over a filing needs it.
@@ -30,6 +31,8 @@ type FilingHost interface {
 	OwnIssues(ctx context.Context, repo board.Repo, since time.Time) ([]forge.OwnIssue, error)
 	Apply(ctx context.Context, repo board.Repo, key board.Key, write forge.Write) (forge.WriteResult, error)
 	Clock
+	PolicyHost
+	IssueHost
 }
 
 // Filings makes the passes that create issues, each exactly once.
@@ -85,17 +88,20 @@ func (f *Filings) released(ctx context.Context, filing board.Filing) (bool, erro
 var errWithdrawn = errors.New("the filing was withdrawn")
 
 func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, filing board.Filing) (again time.Time, err error) {
-	write := filing.Write()
 	var opened forge.OpenedIssue
 	again, err = forge.Once{
 		SentAt: filing.SentAt,
 		ReadAt: f.Now(),
 		Find: func() (found bool, err error) {
 			own, err := f.GitHub.OwnIssues(ctx, repo, filing.FirstTry().Add(f.GitHub.Skew()))
-			opened, found = write.FindIn(own)
+			opened, found = filing.Write().FindIn(own)
 			return found, err
 		},
-		Record: func() error {
+		Record: func() (err error) {
+			filing.Issue, err = f.confirm(ctx, lease, repo, filing.Issue)
+			if err != nil {
+				return err
+			}
 			wanted, err := f.Store.SendFiling(ctx, lease)
 			if err == nil && !wanted {
 				return errWithdrawn
@@ -103,7 +109,7 @@ func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, fi
 			return err
 		},
 		Send: func() error {
-			result, err := f.GitHub.Apply(ctx, repo, board.Key{Repo: repo.ID}, write)
+			result, err := f.GitHub.Apply(ctx, repo, board.Key{Repo: repo.ID}, filing.Write())
 			opened = result.Issue
 			return err
 		},
@@ -113,6 +119,8 @@ func (f *Filings) file(ctx context.Context, lease due.Lease, repo board.Repo, fi
 		return time.Time{}, f.Store.FailFiling(ctx, lease, board.Refused("create the issue", refusal.Message))
 	case errors.Is(err, errWithdrawn):
 		return time.Time{}, nil
+	case errors.Is(err, errInvalidPolicy):
+		return f.Now().Add(unreachableWatch), nil
 	case err != nil || !again.IsZero():
 		return again, err
 	}

@@ -78,3 +78,25 @@ ALTER TABLE remotes ADD COLUMN event_position TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE events ADD COLUMN remote_repo TEXT NOT NULL DEFAULT '';
 ALTER TABLE events ADD COLUMN remote_title TEXT NOT NULL DEFAULT '';
 ALTER TABLE events ADD COLUMN remote_kind TEXT NOT NULL DEFAULT '';
+
+-- Each routine's timer. Its runs are filings, whose chore is 'routine:' and its id.
+CREATE TABLE routines (
+    repo_id BIGINT NOT NULL REFERENCES repos (id),
+    id      TEXT NOT NULL,
+    next_at BIGINT NOT NULL,
+    doc     TEXT NOT NULL,
+    PRIMARY KEY (repo_id, id)
+);
+CREATE INDEX filings_by_chore ON filings (repo_id, chore, id);
+
+-- The branches whose checks are watched.
+CREATE TABLE bases (
+    repo_id BIGINT NOT NULL REFERENCES repos (id),
+    branch  TEXT NOT NULL,
+    head    TEXT NOT NULL,
+    doc     TEXT NOT NULL,
+    PRIMARY KEY (repo_id, branch)
+);
+
+-- A policy that got these keys before the upgrade was invalid when it was read.
+UPDATE repos SET policy_read = FALSE WHERE policy_own || policy_defaults LIKE '%routines%' OR policy_own || policy_defaults LIKE '%red_base%';

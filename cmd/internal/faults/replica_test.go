@@ -158,6 +158,8 @@ func (c *call) pass(lease due.Lease) {
 		due.KindCard:         (&reconcile.Cards{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
 		due.KindThread:       (&reconcile.Threads{Store: db, GitHub: gh, Now: now, Log: quiet}).Pass,
 		due.KindFiling:       (&reconcile.Filings{Store: db, GitHub: gh, Now: now}).Pass,
+		due.KindRoutines:     (&reconcile.Routines{Store: db, GitHub: gh, Now: now}).Pass,
+		due.KindBases:        (&reconcile.Bases{Store: db, GitHub: baseHost{gh}, Interval: sweep, Now: now, Log: quiet}).Pass,
 		due.KindQueue:        (&dispatch.Queues{Store: db, Grace: runnerLease / 4, Now: now}).Pass,
 	}[lease.Kind]
 	if !simulated {

@@ -51,6 +51,8 @@ type rules struct {
 	Runs, Cost, Rounds, DailyRuns int
 	// Stacks has a dependent built on its blocker's branch.
 	Stacks bool
+	// Triggers are further keys, which have Drover file issues by itself.
+	Triggers string
 }
 
 func drawRules(s *schedule) rules {
@@ -69,7 +71,7 @@ func (r rules) policy() string {
 	if r.Stacks {
 		ready = "ready: {after: review}\n"
 	}
-	return ready + fmt.Sprintf(`project: false
+	return ready + r.Triggers + fmt.Sprintf(`project: false
 merge: {auto: %v}
 adopt: {bots: [dependabot]}
 review: {gate: %v, request: [%s]}

@@ -94,6 +94,8 @@ func wire(c Config, stopping chan struct{}) *Service {
 	projects := &project.Follower{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
 	threads := &reconcile.Threads{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
 	policies := &policycheck.Checker{Store: c.Store, GitHub: c.GitHub, Now: c.Now, Log: c.Log}
+	routines := &reconcile.Routines{Store: c.Store, GitHub: c.GitHub, Now: c.Now}
+	bases := &reconcile.Bases{Store: c.Store, GitHub: c.GitHub, Interval: interval, Now: c.Now, Log: c.Log}
 	keeper := &retention.Keeper{Store: c.Store, Periods: c.Keep, Now: c.Now}
 	queues := &dispatch.Queues{Store: c.Store, Grace: lease / 4, Now: c.Now}
 
@@ -112,6 +114,8 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindThread:       threads.Pass,
 			due.KindProjects:     projects.Pass,
 			due.KindPolicyCheck:  policies.Pass,
+			due.KindRoutines:     routines.Pass,
+			due.KindBases:        bases.Pass,
 			due.KindRetention:    keeper.Pass,
 		},
 	}
