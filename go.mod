@@ -36,7 +36,11 @@ require (
 	golang.org/x/net v0.61.0
 )
 
-require github.com/robfig/cron/v3 v3.0.1
+require (
+	github.com/robfig/cron/v3 v3.0.1
+	github.com/standard-webhooks/standard-webhooks/libraries v1.4.2
+	golang.org/x/term v0.47.0
+)
 
 require (
 	github.com/a2aproject/a2a-go/v2 v2.7.0

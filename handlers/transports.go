@@ -51,6 +51,11 @@ func registerTransports(mux *http.ServeMux, c Config) {
 	offer(d, catalog.Remotes)
 	offer(d, catalog.AddRemote)
 	offer(d, catalog.RemoveRemote)
+
+	api.Offer(d.api, catalog.Destinations)
+	api.Offer(d.api, catalog.AddDestination)
+	api.Offer(d.api, catalog.RemoveDestination)
+	api.Offer(d.api, catalog.TestDestination)
 }
 
 // offer puts an operation behind every transport.

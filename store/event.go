@@ -16,8 +16,7 @@ func (t *tx) appendEvents(ctx context.Context, key board.Key, events []board.Eve
 	if len(events) == 0 {
 		return nil
 	}
-	t.wakes[eventsAdded] = true
-	seq, err := t.next(ctx, "events", len(events))
+	seq, err := t.numberEvents(ctx, len(events))
 	if err != nil {
 		return err
 	}
@@ -29,6 +28,16 @@ func (t *tx) appendEvents(ctx context.Context, key board.Key, events []board.Eve
 		}
 	}
 	return nil
+}
+
+// numberEvents takes the next places in the log, and wakes all who follow it.
+func (t *tx) numberEvents(ctx context.Context, count int) (first int64, err error) {
+	t.wakes[eventsAdded] = true
+	first, err = t.next(ctx, "events", count)
+	if err != nil {
+		return 0, err
+	}
+	return first, t.markDestinations(ctx)
 }
 
 // History gives a card's latest events, oldest first.

@@ -53,8 +53,7 @@ func (t *tx) copyEvent(ctx context.Context, change query.Change) error {
 }
 
 func (t *tx) appendRemoteEvent(ctx context.Context, change query.Change) error {
-	t.wakes[eventsAdded] = true
-	seq, err := t.next(ctx, "events", 1)
+	seq, err := t.numberEvents(ctx, 1)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/health"
+	"github.com/drover/drover/app/notify"
 	"github.com/drover/drover/app/query"
 )
 
@@ -21,6 +22,7 @@ import (
 type UseCases struct {
 	*query.Queries
 	*commands.Commands
+	*notify.Notifier
 	// Health is nil outside the service, which alone has GitHub.
 	Health *health.Health
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/notify"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/setup"
 )
@@ -27,6 +28,7 @@ type Store interface {
 	BaseStates(ctx context.Context, repos []forge.RepoID) (map[forge.RepoID]board.BaseState, error)
 	Repos(ctx context.Context) ([]board.Repo, error)
 	Projects(ctx context.Context, id forge.InstallationID) ([]project.State, error)
+	Destinations(ctx context.Context) ([]notify.Destination, error)
 	RefusedItems(ctx context.Context, id forge.InstallationID, choice project.Choice) ([]project.Item, error)
 }
 
@@ -84,6 +86,10 @@ const parallelRepos = 4
 func (d *Doctor) Examine(ctx context.Context, only forge.RepoName) Findings {
 	v := &visit{Doctor: new(*d)}
 	findings := v.meetRunners(ctx)
+	// Whoever asks about one repository need not be the operator.
+	if only == "" {
+		findings = append(findings, v.checkDestinations(ctx)...)
+	}
 	findings = append(findings, v.checkScopes(ctx)...)
 	findings = append(findings, v.meetAccounts(ctx)...)
 	key := v.meetApp(ctx)

@@ -10,18 +10,19 @@ type Check string
 
 // The checks.
 const (
-	Storage      Check = "store"
-	Key          Check = "key"
-	Deliveries   Check = "deliveries"
-	Installation Check = "installation"
-	Permissions  Check = "permissions"
-	Events       Check = "events"
-	Repository   Check = "repository"
-	Policy       Check = "policy"
-	Base         Check = "base"
-	Card         Check = "card"
-	Project      Check = "project"
-	Runners      Check = "runners"
+	Storage       Check = "store"
+	Key           Check = "key"
+	Deliveries    Check = "deliveries"
+	Installation  Check = "installation"
+	Permissions   Check = "permissions"
+	Events        Check = "events"
+	Repository    Check = "repository"
+	Policy        Check = "policy"
+	Base          Check = "base"
+	Card          Check = "card"
+	Project       Check = "project"
+	Runners       Check = "runners"
+	Notifications Check = "notifications"
 )
 
 // Verdict says how much a finding matters.
@@ -38,7 +39,7 @@ const (
 // Finding is one result of one check.
 type Finding struct {
 	Check Check `json:"check"`
-	// Subject is an account or a repository, or empty for the service.
+	// Subject is an account, a repository or a destination, or empty for the service.
 	Subject string  `json:"subject,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Message string  `json:"message"`

@@ -43,6 +43,8 @@ const (
 	KindProjects Kind = "projects"
 	// KindPolicyCheck is a pull request that may change the policy.
 	KindPolicyCheck Kind = "policy-check"
+	// KindDestination is a place to which notifications go.
+	KindDestination Kind = "destination"
 	// KindRetention is all that the store may forget.
 	KindRetention Kind = "retention"
 )

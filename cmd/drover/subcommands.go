@@ -18,6 +18,7 @@ func subcommands() []*cobra.Command {
 		newLogsCommand(),
 		newMCPCommand(),
 		newMigrateCommand(),
+		newNotifyCommand(),
 		newOnboardCommand(),
 		newPauseCommand(),
 		newPortfolioCommand(),

@@ -100,3 +100,16 @@ CREATE TABLE bases (
 
 -- A policy that got these keys before the upgrade was invalid when it was read.
 UPDATE repos SET policy_read = FALSE WHERE policy_own || policy_defaults LIKE '%routines%' OR policy_own || policy_defaults LIKE '%red_base%';
+
+-- Where notifications go. A row holds the one message that is being tried.
+CREATE TABLE destinations (
+    id       BIGINT PRIMARY KEY,
+    revision BIGINT NOT NULL DEFAULT 0,
+    name     TEXT NOT NULL UNIQUE,
+    url      TEXT NOT NULL,
+    secret   TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    progress TEXT NOT NULL,
+    state    TEXT NOT NULL
+);
+INSERT INTO counters (name, value) VALUES ('destinations', 0);

@@ -24,7 +24,7 @@ func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {
 	if c.Pace == 0 {
 		useCases.Patience = Patience
 	}
-	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Dial: drover.ReadRemote, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Commands: useCases}
+	return catalog.UseCases{Queries: &query.Queries{Store: c.Store, Dial: drover.ReadRemote, Pace: c.Pace, Stopping: stopping, Now: c.Now}, Commands: useCases, Notifier: notifier(c)}
 }
 
 func portfolioPasses(c Config) map[due.Kind]due.Pass {

@@ -116,6 +116,7 @@ func wire(c Config, stopping chan struct{}) *Service {
 			due.KindPolicyCheck:  policies.Pass,
 			due.KindRoutines:     routines.Pass,
 			due.KindBases:        bases.Pass,
+			due.KindDestination:  notifier(c).Pass,
 			due.KindRetention:    keeper.Pass,
 		},
 	}
