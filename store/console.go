@@ -22,6 +22,23 @@ func (s *Store) CountRows(ctx context.Context, filter query.RowFilter) (map[boar
 	return totals, err
 }
 
+// CountNeeds counts the cards that pass a filter and need a person, by their need.
+func (s *Store) CountNeeds(ctx context.Context, filter query.RowFilter) (map[query.Need]int, error) {
+	type count struct {
+		need  query.Need
+		total int
+	}
+	filter.NeedsPerson = true
+	conditions, args := rowConditions(filter)
+	counts, err := all(ctx, s.reader, func(c *count) []any { return []any{&c.need, &c.total} },
+		`SELECT `+needOfRow+`, count(*) FROM summaries WHERE `+conditions+` GROUP BY 1`, args...)
+	totals := map[query.Need]int{}
+	for _, c := range counts {
+		totals[c.need] = c.total
+	}
+	return totals, err
+}
+
 // TranscriptTail gives the number from which an attempt's entries keep within both limits.
 func (s *Store) TranscriptTail(ctx context.Context, id job.Attempt, entries, bytes int) (from int, err error) {
 	return one(ctx, s.reader, itself[int], `

@@ -111,7 +111,7 @@ func rowConditions(filter query.RowFilter) (_ string, args []any) {
 		conditions = append(conditions, termCondition(term, bind))
 	}
 	if filter.Need != "" {
-		conditions = append(conditions, isHeldUp, `needs_person`, needConditions[filter.Need])
+		conditions = append(conditions, isHeldUp, `needs_person`, needOfRow+` = `+bind(string(filter.Need)))
 	}
 	if filter.Blocked {
 		conditions = append(conditions, isHeldUp, `blocked <> ''`)
@@ -146,12 +146,10 @@ func termCondition(term query.Term, bind func(text string) string) string {
 }
 
 var (
-	isAsking       = oneOf("blocked", rule.BlockQuestion)
-	needConditions = map[query.Need]string{
-		query.NeedsAnswer:     isAsking,
-		query.NeedsUnblocking: `blocked <> '' AND NOT ` + isAsking,
-		query.NeedsReview:     `blocked = ''`,
-	}
+	isAsking = oneOf("blocked", rule.BlockQuestion)
+	// needOfRow is the query.Need of a card that needs a person.
+	needOfRow = fmt.Sprintf(`CASE WHEN %s THEN '%s' WHEN blocked <> '' THEN '%s' ELSE '%s' END`,
+		isAsking, query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview)
 )
 
 // isHeldUp is the condition of an index, word for word.

@@ -31,18 +31,15 @@ func (q *Queries) Needs(ctx context.Context, caller access.Caller, in CardsQuery
 	if err != nil {
 		return nil, err
 	}
+	totals, err := q.Store.CountNeeds(ctx, filter.fromTheStart())
+	if err != nil {
+		return nil, err
+	}
 	pages := map[Need]NeedPage{}
-	for _, need := range []Need{NeedsAnswer, NeedsUnblocking, NeedsReview} {
-		filter.Need = need
-		totals, err := q.Store.CountRows(ctx, filter.fromTheStart())
-		if err != nil {
-			return nil, err
-		}
-		var page NeedPage
-		for _, total := range totals {
-			page.Total += total
-		}
-		if page.Total > 0 && slices.Contains(listed, need) {
+	for need, total := range totals {
+		page := NeedPage{Total: total}
+		if slices.Contains(listed, need) {
+			filter.Need = need
 			page.CardPage, err = q.cardPage(ctx, v, filter)
 			if err != nil {
 				return nil, err
