@@ -13,6 +13,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -75,6 +76,12 @@ func (v *visit) deliverOne(ctx context.Context, out commands.Outgoing) (settled 
 		}
 	}
 	answered, err := v.call(ctx, out)
+	// Whoever hears how their command went will read the card next.
+	if !out.IsDispatch() && (isRefusal(err) || answered.State == commands.Delivered) {
+		if err := v.refreshCopy(ctx, forge.IssueRef{Repo: out.Repo, Number: out.Number}); err != nil {
+			return false, err
+		}
+	}
 	switch {
 	case isRefusal(err) || errors.Is(err, ErrOutdated):
 		return true, v.fail(ctx, out, fmt.Sprintf("%s refused it: %s", v.peer.Name, line(err.Error())))

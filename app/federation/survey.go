@@ -135,15 +135,24 @@ const maxCopies = 20
 // copyChangedCards keeps the cards that are moving readable through an outage.
 func (v *visit) copyChangedCards(ctx context.Context) error {
 	for _, issue := range slices.Clone(v.changed[max(len(v.changed)-maxCopies, 0):]) {
-		_, err := v.copyCard(ctx, issue)
-		if _, failed := errors.AsType[outage](err); failed {
-			return nil // One card that cannot be read is no outage, and the next pass finds a real one.
-		}
-		if err != nil && !errors.Is(err, query.ErrTooLarge) {
+		if err := v.refreshCopy(ctx, issue); err != nil || v.unsure {
 			return err
 		}
 	}
 	return nil
+}
+
+// refreshCopy returns only the store's errors. One card that cannot be read is no outage.
+func (v *visit) refreshCopy(ctx context.Context, issue forge.IssueRef) error {
+	_, err := v.copyCard(ctx, issue)
+	if _, unanswered := errors.AsType[outage](err); unanswered {
+		v.unsure = true
+		return nil
+	}
+	if errors.Is(err, query.ErrTooLarge) {
+		return nil
+	}
+	return err
 }
 
 func isRefusal(err error) bool {

@@ -1,6 +1,9 @@
 package console
 
-import "github.com/drover/drover/app/query"
+import (
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+)
 
 const (
 	// cardsPerLane is how many of its latest cards a lane shows. It links to the rest.
@@ -25,7 +28,9 @@ func (c *Console) board(v visit) (page boardPage, err error) {
 		return page, err
 	}
 	asked := query.CardsQuery{Where: v.where(), Lane: v.FormValue("lane"), Text: v.FormValue("text"), Recent: true, Limit: cardsPerLane}
-	if page.IsList = v.FormValue("view") == "list"; page.IsList {
+	// A remote gives its board only as a list.
+	page.IsList = v.FormValue("view") == "list" || portfolio.RemoteOf(portfolio.RepoNamed(asked.Repo)) != ""
+	if page.IsList {
 		asked.Limit, asked.After = rowsPerPage, v.FormValue("after")
 		cards, err := c.Cases.Cards(v.Context(), v.Reader(), asked)
 		page.Rows, page.Next, page.IsEmpty = cards.Cards, v.nextPage(cards.Next), len(cards.Cards) == 0

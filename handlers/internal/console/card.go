@@ -24,6 +24,7 @@ type cardPage struct {
 	Timeline   []moment
 	Transcript transcript
 	MoreBlocks int
+	PullURL    string
 }
 
 // attempt is a run, as it is listed.
@@ -64,6 +65,7 @@ func (c *Console) card(v visit) (page cardPage, err error) {
 		return page, err
 	}
 	page.Card = tail.Card
+	page.PullURL = c.pullURL(tail.Card)
 	page.Blocks, page.MoreBlocks = first(page.Blocks, maxBlocks)
 	for _, run := range slices.Backward(page.Attempts) {
 		listed := attemptOf(page.Row, run)

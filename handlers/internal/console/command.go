@@ -72,7 +72,7 @@ func (c *Console) command(v visit) (string, error) {
 	}
 	done, err := c.Cases.Command(v.Context(), v.Writer(), in)
 	if done.Pending {
-		return "Sent. The card will follow in a moment.", err
+		return cmp.Or(done.Waiting, "Sent. The card will follow in a moment."), err
 	}
 	return string(done.Card) + ": " + cmp.Or(done.Answer, done.NextAction), err
 }

@@ -58,6 +58,9 @@ func (c *Console) diff(v visit) (page diffPage, err error) {
 	if err != nil || page.PR == nil {
 		return page, err
 	}
+	if page.Remote != nil {
+		return page, query.NotFound.Errorf("the diff of a remote's card is read on its pull request")
+	}
 	number, _ := strconv.Atoi(v.FormValue("page"))
 	number = max(number, 1)
 	patches, err := c.Health.Patches(v.Context(), v.Reader(), page.Repo, *page.PR, number)

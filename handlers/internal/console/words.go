@@ -77,10 +77,10 @@ var (
 	verdictMarks     = map[doctor.Verdict]mark{doctor.OK: {"OK", good}, doctor.Warning: {"Warning", warning}, doctor.Problem: {"Problem", bad}}
 )
 
-// cardPath is empty for a card that has no page here: a remote's, or a planned one.
+// cardPath is empty for a planned card, which has no page.
 func cardPath(name portfolio.Name) string {
 	repo, number, filed := strings.Cut(string(name), "#")
-	if !filed || strings.Contains(repo, ":") {
+	if !filed {
 		return ""
 	}
 	return "/cards/" + repo + "/" + number

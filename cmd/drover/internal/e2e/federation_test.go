@@ -2,14 +2,20 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
+	"strings"
 	"testing"
 
+	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/session"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func TestTwoDroversFederate(t *testing.T) {
@@ -62,4 +68,62 @@ func TestTwoDroversFederate(t *testing.T) {
 	w.until("a remote that hangs is asked", func() bool { return len(asked) > 0 })
 	w.expectText("work beside it", m.do("dispatch", repo, "Unhindered"), "Dispatched acme/app#3")
 	w.expectText("the rollup", m.do("portfolio", "rollup"), "The remote silent does not answer")
+}
+
+func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
+	testenv.Costly(t)
+	w := newWorld(t)
+	far := newWorldOn(t, t.TempDir()+"/drover.db")
+	far.setPolicy(plainPolicy + noCI)
+	far.serve()
+	w.hub.AddCallbackURL(w.url + session.CallbackPath)
+	flags := []string{"--poll", "1s", "--client-id", w.hub.App().ClientID, "--client-secret", w.hub.App().ClientSecret}
+	w.serve(flags...)
+	m := w.manager()
+	m.do("portfolio", "remote", "add", "ghes", far.url, "--remote-token", far.newToken("office", access.RoleDispatch, "acme"))
+	operator := w.visitor()
+	operator.open(strings.TrimSpace(w.operate("console", "--public-url", w.url)), url.Values{}, http.StatusOK)
+
+	// The remote is down at the dispatch, and the sender crashes while it waits.
+	far.service.kill()
+	w.until("the outage is known", func() bool { return strings.Contains(m.do("portfolio", "remote", "list"), "unknown") })
+	dispatch := []string{"dispatch", "ghes:acme/app", "Add " + markup("scopes"), "--spec", issueText("a.txt"), "--idempotency-key", "scopes"}
+	w.expectText("the dispatch", m.do(dispatch...), "Waiting for ghes, which does not answer")
+	w.shelve(repo, "Use scopes", "b.txt")
+	m.do("portfolio", "link", "acme/app#1", "ghes:acme/app@scopes")
+	m.do("card", "acme/app#1", "ready")
+	w.awaitNext(1, "work planned for another Drover that does not answer")
+	operator.open(w.url+"/portfolio", nil, http.StatusOK, "Not yet taken by ghes", "Add &lt;xmp&gt;scopes")
+	w.service.kill()
+	w.startService(flags...)
+	far.startService()
+	w.awaitEdge("acme/app#1", "ghes:acme/app#1", portfolio.Blocking)
+	w.expectText("the same dispatch", m.do(dispatch...), "Dispatched ghes:acme/app#1")
+
+	// An approval is of what was read, and only the operator and tokens reach the remote.
+	page := w.url + "/cards/ghes:acme/app/1"
+	ready := url.Values{"verb": {"ready"}, "revision": {string(w.cardIn("ghes:acme/app", 1).Revision)}}
+	m.refused("has changed since you read it", "card", "ghes:acme/app#1", "ready", "--revision", strings.Repeat("0", 32))
+	person := w.signedInAs("maintainer")
+	person.open(page, nil, http.StatusNotFound)
+	person.open(page, ready, http.StatusForbidden)
+	operator.open(w.url+"/board?repo=ghes:acme/app", nil, http.StatusOK, `href="/cards/ghes:acme/app/1"`)
+	operator.open(page, nil, http.StatusOK, "Add &lt;xmp&gt;scopes", "Mark ready", ready.Get("revision"))
+	operator.open(page, ready, http.StatusOK)
+
+	far.run(far.recording())
+	w.run(w.recording())
+	merged := far.awaitLane(1, board.Done)
+	w.expectText("who approved", string(merged.ApprovedBy), "operator via office[token]")
+	w.awaitPull(1)
+	w.until("the merge is in the diff", func() bool { return strings.Contains(m.do("portfolio", "diff", "ghes:acme/app"), "merged") })
+	w.expectText("the transcript", m.do("logs", "ghes:acme/app#1"), "a.txt")
+
+	far.service.kill()
+	w.until("the card is an old one", func() bool { return !w.cardIn("ghes:acme/app", 1).Remote.Up })
+	w.expectText("the card", m.do("card", "ghes:acme/app#1"), "does not answer. This is the card as it was at", "Done", "manager via office[token]")
+	operator.open(page, nil, http.StatusOK, "This is the card as it was", fmt.Sprint(`/acme/app/pull/`, *merged.PR))
+	if diff := m.do("portfolio", "diff", "ghes:acme/app"); strings.Count(diff, "merged") != 1 || strings.Count(diff, " new ") != 1 {
+		t.Errorf("the diff does not tell of one card and one merge:\n%s", diff)
+	}
 }
