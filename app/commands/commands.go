@@ -24,6 +24,7 @@ type Store interface {
 	// Peek gives an issue's card and repository, each nil if it is not stored.
 	Peek(ctx context.Context, key board.Key) (*board.Repo, *board.Card, error)
 
+	accountStore
 	commandStore
 	dispatchStore
 	choreStore

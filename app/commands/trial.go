@@ -15,7 +15,6 @@ import (
 )
 
 type trialStore interface {
-	accountStore
 	// QueueTrial returns the open trial of the same card, rung and tier, if there is one.
 	QueueTrial(ctx context.Context, card board.Card, order job.Order) (job.ID, error)
 }

@@ -48,6 +48,7 @@ type Store interface {
 	Unfiled(ctx context.Context) ([]Unfiled, error)
 
 	remoteStore
+	accountStore
 	changeStore
 	exhibitStore
 	trialStore

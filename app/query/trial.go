@@ -12,7 +12,6 @@ import (
 )
 
 type trialStore interface {
-	accountStore
 	// FindTrial returns ErrNoTrial when there is none.
 	FindTrial(ctx context.Context, id job.ID) (forge.RepoName, board.Job, error)
 }
