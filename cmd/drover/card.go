@@ -23,7 +23,7 @@ func newCardCommand() *cobra.Command {
 		Use:     "card CARD [VERB [TEXT...]]",
 		Short:   "Show one card, or give it a command",
 		Long:    "With a verb, this does what the comment '/drover VERB TEXT' would. 'drover card CARD help' lists the verbs.",
-		Example: "  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card acme/app#12 answer use the second\n  drover card ghes:corp/auth#40 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
+		Example: "  drover card 12\n  drover card acme/app#12\n  drover card acme/app#12 retry\n  drover card acme/app#12 answer use the second\n  drover card ghes:corp/auth#40 retry\n  drover card https://github.com/acme/app/issues/12 fix rename the flag",
 	}
 	c := newClient(cmd)
 	var command commands.Command

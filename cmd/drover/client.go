@@ -36,6 +36,7 @@ func newClient(cmd *cobra.Command) *client {
 	flags.StringVar(&c.remote.Token, "token", "", "API token for --server; better given as DROVER_TOKEN")
 	flags.BoolVar(&c.json, "json", false, "print JSON")
 	c.where.register(flags)
+	cmd.PreRunE = c.expandArgs
 	return c
 }
 

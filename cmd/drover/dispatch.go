@@ -18,8 +18,9 @@ import (
 
 func newDispatchCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "dispatch OWNER/REPO TITLE",
+		Use:   "dispatch [OWNER/REPO] TITLE",
 		Short: "Create a card, now or once other cards are done",
+		Long:  "In a checkout, a title in quotes needs no repository before it.",
 		Example: "  drover dispatch acme/app 'Add notes' --ready --spec 'We need notes.'\n" +
 			"  drover dispatch acme/app 'Adopt v2' --ready --spec-file issue.md --after globex/lib#2\n" +
 			"  drover dispatch ghes:corp/auth 'Add scopes' --ready --idempotency-key scopes",
@@ -43,13 +44,24 @@ func newDispatchCommand() *cobra.Command {
 	cmd.ValidArgsFunction = complete(c.boardNames)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if len(args) == 1 && isTitle(args[0]) {
+			here, err := c.boardHere(cmd.Context(), " before the title")
+			if err != nil {
+				return err
+			}
+			args = []string{string(here), args[0]}
+		}
 		if len(args) < 2 {
 			return errors.New("drover dispatch takes a board, as owner/repo, and a title")
 		}
 		if in.Repo, in.Title = forge.RepoName(args[0]), strings.Join(args[1:], " "); flags.Changed("priority") {
 			in.Priority = priority
 		}
-		for _, card := range *after {
+		for _, typed := range *after {
+			card, err := c.expandCard(cmd.Context(), typed)
+			if err != nil {
+				return err
+			}
 			in.After = append(in.After, portfolio.Name(card))
 		}
 		if *specFile != "" {
@@ -61,6 +73,9 @@ func newDispatchCommand() *cobra.Command {
 	}
 	return cmd
 }
+
+// isTitle tells a title from a board whose title was forgotten.
+func isTitle(arg string) bool { return strings.Contains(arg, " ") || !strings.Contains(arg, "/") }
 
 // readSpec stops well past the longest issue, which the service then refuses.
 func readSpec(source io.Reader, path string) (string, error) {

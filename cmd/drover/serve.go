@@ -105,6 +105,9 @@ func (f *serveFlags) serve(ctx context.Context, out io.Writer) error {
 	return f.store.with(ctx, func(db *store.Store) error {
 		config.Store = db
 		base := cmp.Or(credentials.PublicURL, service.LocalURL(listener))
+		if err := db.NoteAddress(ctx, store.Address{Listen: service.LocalURL(listener), Public: credentials.PublicURL}); err != nil {
+			return err
+		}
 		var drover server
 		if f.app.given() {
 			drover = service.New(config)
