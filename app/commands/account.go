@@ -37,7 +37,7 @@ type AddedAccount struct {
 
 // Dismissal names waiting accounts.
 type Dismissal struct {
-	Names []string `json:"names"`
+	Names []string `json:"names" doc:"The waiting accounts."`
 }
 
 // AddAccount serves an account, whatever the settings say.

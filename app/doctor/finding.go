@@ -38,14 +38,12 @@ const (
 
 // Finding is one result of one check.
 type Finding struct {
-	Check Check `json:"check"`
-	// Subject is an account, a repository or a destination, or empty for the service.
-	Subject string  `json:"subject,omitempty"`
-	Verdict Verdict `json:"verdict"`
-	Message string  `json:"message"`
-	// Fix says what to do, and URL where on GitHub.
-	Fix string `json:"fix,omitempty"`
-	URL string `json:"url,omitempty"`
+	Check   Check   `json:"check" doc:"What was checked, such as store, key, policy or runners."`
+	Subject string  `json:"subject,omitempty" doc:"An account, a repository or a destination. It is absent for the service."`
+	Verdict Verdict `json:"verdict" doc:"ok, warning or problem."`
+	Message string  `json:"message" doc:"What was found."`
+	Fix     string  `json:"fix,omitempty" doc:"What to do about it."`
+	URL     string  `json:"url,omitempty" doc:"Where on GitHub to do that."`
 }
 
 // Findings are in the order in which they were made.

@@ -18,7 +18,7 @@ type DiagnosisQuery struct {
 // Diagnosis is all that doctor has found.
 type Diagnosis struct {
 	OK       bool            `json:"ok" doc:"No finding is a problem."`
-	Findings doctor.Findings `json:"findings"`
+	Findings doctor.Findings `json:"findings" doc:"What each check has found."`
 }
 
 // Diagnose examines all that the caller's scope reaches, or one repository of it.

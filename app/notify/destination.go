@@ -35,10 +35,10 @@ type Endpoint struct {
 
 // Settings are what the operator has chosen.
 type Settings struct {
-	Format Format       `json:"format" enum:"slack,json"`
-	Scope  access.Scope `json:"scope"`
-	Events []Event      `json:"events"`
-	Digest Schedule     `json:"digest,omitzero" required:"false"`
+	Format Format       `json:"format" enum:"slack,json" doc:"The format of its messages."`
+	Scope  access.Scope `json:"scope" doc:"The accounts and boards that it covers."`
+	Events []Event      `json:"events" doc:"The events that it is told of."`
+	Digest Schedule     `json:"digest,omitzero" required:"false" doc:"When it gets a digest, if it does."`
 }
 
 // Format is the shape of a destination's messages.
@@ -207,12 +207,12 @@ func (d Destination) reader() access.Caller {
 
 // Listed is what the operator is shown of a destination.
 type Listed struct {
-	Name string `json:"name"`
+	Name string `json:"name" doc:"The destination's name."`
 	Settings
 	State State `json:"state" enum:"ok,failing,stopped" doc:"A stopped one gets nothing more until a test succeeds."`
 	Record
-	RetryAt    time.Time `json:"retry_at,omitzero"`
-	NextDigest time.Time `json:"next_digest,omitzero"`
+	RetryAt    time.Time `json:"retry_at,omitzero" doc:"When a failing one is tried again."`
+	NextDigest time.Time `json:"next_digest,omitzero" doc:"When its next digest is due."`
 	Summary    string    `json:"summary" doc:"How it stands, in words."`
 }
 

@@ -94,7 +94,7 @@ func (n *Notifier) fromNow(ctx context.Context, d Destination) (Progress, error)
 
 // DestinationList is every destination.
 type DestinationList struct {
-	Destinations []Listed `json:"destinations"`
+	Destinations []Listed `json:"destinations" doc:"The destinations."`
 }
 
 // Destinations lists them, and how each stands.
@@ -121,8 +121,8 @@ func (n *Notifier) RemoveDestination(ctx context.Context, caller access.Caller, 
 
 // TestResult is what came of a test.
 type TestResult struct {
-	Name      string `json:"name"`
-	Delivered bool   `json:"delivered"`
+	Name      string `json:"name" doc:"The destination's name."`
+	Delivered bool   `json:"delivered" doc:"It has taken the test's message."`
 	Summary   string `json:"summary" doc:"The outcome in words."`
 }
 

@@ -26,8 +26,8 @@ type Progress struct {
 // Record is how deliveries have gone.
 type Record struct {
 	DeliveredAt  time.Time `json:"delivered_at,omitzero" doc:"When it last took a message."`
-	FailingSince time.Time `json:"failing_since,omitzero"`
-	StoppedAt    time.Time `json:"stopped_at,omitzero"`
+	FailingSince time.Time `json:"failing_since,omitzero" doc:"Since when its deliveries have failed."`
+	StoppedAt    time.Time `json:"stopped_at,omitzero" doc:"When Drover stopped sending to it."`
 	Problem      string    `json:"problem,omitempty" doc:"Why the last try failed."`
 	LostAt       time.Time `json:"lost_at,omitzero" doc:"When messages were last given up, unless a test has succeeded since."`
 }

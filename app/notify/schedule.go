@@ -10,8 +10,8 @@ import (
 
 // Schedule is when the digest is sent. It is zero for never.
 type Schedule struct {
-	Time string `json:"time"`
-	Zone string `json:"zone"`
+	Time string `json:"time" doc:"The time of day."`
+	Zone string `json:"zone" doc:"The time zone."`
 }
 
 const clockLayout = "15:04"

@@ -28,14 +28,14 @@ const (
 
 // Account is one that the operator or the settings have named.
 type Account struct {
-	Name     accounts.Name `json:"name"`
+	Name     accounts.Name `json:"name" doc:"The account's login."`
 	State    AccountState  `json:"state" enum:"served,not_installed,suspended,removed" doc:"One that is not_installed or suspended is served as soon as GitHub allows."`
 	Settings bool          `json:"from_settings,omitempty" doc:"True while the service's settings decide: nobody has added or removed it."`
 }
 
 // WaitingAccount has installed the App, and is not served.
 type WaitingAccount struct {
-	Name     accounts.Name   `json:"name"`
+	Name     accounts.Name   `json:"name" doc:"The account's login."`
 	ID       forge.AccountID `json:"id" doc:"GitHub's id of the account, which outlasts its name."`
 	Formerly accounts.Name   `json:"formerly,omitempty" doc:"The name under which it was served, if it has been renamed since."`
 	Namesake bool            `json:"namesake,omitempty" doc:"True if another account was served under this name. Adding this one takes its id."`
@@ -43,7 +43,7 @@ type WaitingAccount struct {
 
 // AccountList is who is served, and who waits to be.
 type AccountList struct {
-	Accounts    []Account        `json:"accounts"`
+	Accounts    []Account        `json:"accounts" doc:"The accounts, and how each stands."`
 	Anyone      bool             `json:"anyone,omitempty" doc:"True if the settings serve every account that has not been removed."`
 	Waiting     []WaitingAccount `json:"waiting" doc:"Newest first."`
 	MoreWaiting int              `json:"more_waiting,omitempty" doc:"How many more wait than are listed."`
