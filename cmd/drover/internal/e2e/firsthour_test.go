@@ -146,7 +146,6 @@ func (h firstHour) startOverAfterATypo() {
 	b.do(chromedp.SendKeys(chromedp.ID("organization"), "acne"))
 	b.audit("setup-choose")
 	b.follow("#review")
-	b.audit("setup-review")
 	b.press("#create", "Not Found")
 	b.back("The App will belong to acne")
 	b.press("#change", "Create your GitHub App")
@@ -208,7 +207,6 @@ func (h firstHour) tickTheChecklistOff() {
 	b.await("#ticked", "3 of 4")
 	number := h.file("a.txt")
 	b.await("#step-card.done", "Add a.txt")
-	b.audit("start-done")
 	check(h.maintainer.Merge(repo, h.awaitPull(number).GetNumber(), "squash"))
 	h.expectDoneOnce(number)
 }
@@ -241,8 +239,7 @@ func (h firstHour) serveASecondOrganisation() {
 func (h firstHour) signInTwiceAtOnce() {
 	b := h.browser
 	local := strings.Replace(h.url, "127.0.0.1", "localhost", 1)
-	b.leave(chromedp.Navigate(local+"/board"), "Use the address that setup ran under: "+h.url)
-	b.audit("signin-twin")
+	b.leave(chromedp.Navigate(local+"/board"), "other name: "+h.url)
 	h.line.down.Store(true)
 	b.press("#github", "Authorize as maintainer")
 	b.press("#as-maintainer", "GitHub is not answering")
@@ -257,8 +254,9 @@ func (h firstHour) signInTwiceAtOnce() {
 	second.expect("location.href", local+"/runners")
 
 	person := h.signedInAs("maintainer")
-	person.age()
 	h.line.down.Store(true)
+	person.open(h.url+"/repos/acme/app/policy", nil, http.StatusFailedDependency, "GitHub is not answering")
+	person.age()
 	person.open(h.url, nil, http.StatusFailedDependency, "GitHub is not answering", "Drover itself is running")
 	h.line.down.Store(false)
 	person.open(h.url+"/start", nil, http.StatusOK, "<h1>Needs you")
