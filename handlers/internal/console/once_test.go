@@ -29,7 +29,7 @@ func TestEveryFormGetsAKeyAndKeepsItsText(t *testing.T) {
 				continue
 			}
 			posted++
-			if !strings.Contains(string(withKeys([]byte(form))), `name="`+keyField+`"`) {
+			if !strings.Contains(string(withKey([]byte(form), "key")), `name="`+keyField+`"`) {
 				t.Errorf(`%s: %s gets no key; give it method="post"`, name, tag)
 			}
 			if strings.Contains(form, `name="`+keyField+`"`) || strings.Contains(form, "formaction") {

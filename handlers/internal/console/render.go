@@ -83,7 +83,7 @@ func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = w.Write(withKeys(body.Bytes()))
+	_, _ = w.Write(withKey(body.Bytes(), c.keyFor(r, framed.Viewer)))
 }
 
 // assetVersion changes with any asset, so that browsers may keep them for good.

@@ -117,7 +117,7 @@ func (c *Console) offerLink(w http.ResponseWriter, r *http.Request) {
 func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
 	secret := r.FormValue(session.LinkParameter)
 	submission := session.NewSubmission(secret, formOf(r), c.Now().Add(attemptLife))
-	err := c.once(w, visit{Request: r, submission: submission}, func(w http.ResponseWriter, v visit) error {
+	answer, err := c.once(visit{Request: r, submission: submission}, func(w http.ResponseWriter, v visit) error {
 		ticket, err := c.Sessions.UseLink(v.Context(), secret)
 		if err == nil {
 			c.site().Admit(w, r, ticket, "/")
@@ -126,7 +126,9 @@ func (c *Console) useLink(w http.ResponseWriter, r *http.Request) {
 	})
 	if err != nil {
 		c.refuseLink(w, r, err)
+		return
 	}
+	answer.replay(w)
 }
 
 func (c *Console) refuseLink(w http.ResponseWriter, r *http.Request, err error) {

@@ -54,6 +54,7 @@ func TestFindingThingsInABrowser(t *testing.T) {
 	}
 	b.wear(lightPhone)
 	screenshot(b.ctx, "board-phone")
+	b.expect(inView("#lane-ready .tile"), "true")
 	b.do(chromedp.Click(chromedp.CSS(`#jumps [href="#lane-in_review"]`)))
 	b.until(inView("#lane-in_review .tile"))
 

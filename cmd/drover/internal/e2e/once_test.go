@@ -2,29 +2,24 @@ package e2e
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/session"
-	"github.com/drover/drover/infra/testenv"
 )
 
 // badNetwork lies between a browser and the service. While it is losing, a form
@@ -32,16 +27,12 @@ import (
 type badNetwork struct {
 	url    string
 	losing atomic.Bool
-	posts  atomic.Int64
 }
 
 func (w *world) badNetwork() *badNetwork {
 	network := &badNetwork{}
 	service := httputil.NewSingleHostReverseProxy(must(url.Parse(w.url)))
 	server := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			network.posts.Add(1)
-		}
 		if r.Method == http.MethodPost && network.losing.Load() {
 			service.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
@@ -60,60 +51,6 @@ func (w *world) operatorsTab(base string) tab {
 	b.do(chromedp.Navigate(must((&session.Sessions{Store: w.db, Now: time.Now}).NewLink(w.Context(), base))))
 	b.follow("#operator")
 	return b
-}
-
-// until waits for a condition. It cannot be asked while one page gives way to the next.
-func (b tab) until(condition string) {
-	b.Helper()
-	testenv.Eventually(b, condition, func() bool {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		return err == nil && holds
-	})
-}
-
-// pointer rests at one place, whatever comes to be there.
-type pointer struct {
-	tab
-	x, y float64
-}
-
-func (b tab) pointAt(selector string) pointer {
-	b.Helper()
-	b.until(fmt.Sprintf("document.querySelector(%q)", selector+":not([aria-disabled])"))
-	x, y, _ := strings.Cut(b.eval(fmt.Sprintf(
-		"(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector(%q).getBoundingClientRect())", selector)), ",")
-	p := pointer{b, must(strconv.ParseFloat(x, 64)), must(strconv.ParseFloat(y, 64))}
-	p.send(input.DispatchMouseEventParams{Type: "mouseMoved"})
-	return p
-}
-
-func (p pointer) send(event input.DispatchMouseEventParams) {
-	event.X = p.x
-	event.Y = p.y
-	p.do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		_, err := cdp.Call(ctx, target, input.DispatchMouseEvent, event)
-		return err
-	}))
-}
-
-// click is the first or the second of a double click, as the operating system counts them.
-func (p pointer) click(count int64) {
-	p.send(input.DispatchMouseEventParams{Type: "mousePressed", Button: "left", ClickCount: count})
-	p.send(input.DispatchMouseEventParams{Type: "mouseReleased", Button: "left", ClickCount: count})
-}
-
-// awaitOver waits until another element has come under the pointer.
-func (p pointer) awaitOver(selector string) {
-	p.Helper()
-	p.until(fmt.Sprintf("document.elementFromPoint(%v, %v).closest(%q)", p.x, p.y, selector))
-}
-
-// expectIgnored clicks, and checks that no form is sent.
-func (p pointer) expectIgnored(count int64) {
-	p.Helper()
-	p.eval(`(window.sent = false, addEventListener("submit", () => { sent = true }, {once: true}))`)
-	p.click(count)
-	p.expect("sent", "false")
 }
 
 // clicker tries the ways in which one wish could become two actions.
@@ -241,23 +178,31 @@ func (c clicker) createATokenWithoutScript() {
 	button.click(2)
 	expectSecretOf("twice")
 
-	button = create("lost")
-	c.network.losing.Store(true)
-	before := c.network.posts.Load()
-	button.click(1)
-	c.b.until(`location.protocol == "chrome-error:"`)
-	c.network.losing.Store(false)
-	c.b.do(chromedp.Reload())
-	expectSecretOf("lost")
-	if sent := c.network.posts.Load() - before; sent < 2 {
-		c.Errorf("the form was sent %d times", sent)
+	loseAnswer := func(name string) {
+		button := create(name)
+		c.network.losing.Store(true)
+		button.click(1)
+		c.b.until(`location.protocol == "chrome-error:"`)
+		c.network.losing.Store(false)
 	}
+	loseAnswer("reloaded")
+	c.b.do(chromedp.Reload())
+	expectSecretOf("reloaded")
+
+	// Back fetches the form anew, since no page is cached.
+	loseAnswer("retyped")
+	create("retyped").click(1)
+	expectSecretOf("retyped")
+
+	// Once the answer has come, the same form is a new one.
+	create("retyped").click(1)
+	c.b.until(`document.querySelector(".callout").textContent.includes("exists")`)
 
 	var names []string
 	for _, token := range must(c.db.Tokens(c.Context())) {
 		names = append(names, token.Name)
 	}
-	if want := []string{"lost", "reader", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
+	if want := []string{"reader", "reloaded", "retyped", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
 		c.Errorf("the tokens are %q, want %q", names, want)
 	}
 }

@@ -33,6 +33,9 @@ func (w *world) signedInAs(login string) visitor {
 // age has the next request ask GitHub again what a visitor may see.
 func (v visitor) age() {
 	for _, cookie := range v.client.Jar.Cookies(must(url.Parse(v.url))) {
+		if cookie.Name != "drover_session" {
+			continue
+		}
 		stored := must(v.db.Session(v.Context(), access.HashOf(cookie.Value)))
 		stored.CheckedAt = time.Now().Add(-session.Recheck)
 		check(v.db.UpdateSession(v.Context(), stored))

@@ -8,6 +8,8 @@ const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const toastLife = 6000;
 const longestSend = 40_000;
 const typingPause = 150;
+/** @type {WeakSet<HTMLFormElement>} */
+const unanswered = new WeakSet();
 let toastTimer = 0;
 let typingTimer = 0;
 
@@ -47,6 +49,8 @@ async function post(form, fields) {
  */
 async function act(form) {
   if (form.ariaBusy) return;
+  // A page stays open for long, and another tab may have used the key that it came with.
+  if (!unanswered.has(form)) form.once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const sent = fieldsOf(form);
   form.ariaBusy = "true";
   const answer = await post(form, sent);
@@ -54,13 +58,14 @@ async function act(form) {
   const { ok, text } = answer ?? { ok: false, text: "Drover did not answer. Try again: it will not be done twice." };
   const typedOn = String(fieldsOf(form)) !== String(sent);
   if (ok && !typedOn) clear(form);
-  if (answer) form.once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  if (answer) unanswered.delete(form);
+  else unanswered.add(form);
   const problem = form.querySelector(".problem");
   problem?.replaceChildren(ok ? "" : text);
   if (ok || !problem?.checkVisibility()) announce(text);
   await refresh();
   // A text that changes under the reader's eyes counts as read only once they have been told.
-  if (form.dataset.revision) form.revision.value = form.dataset.revision;
+  if (answer && form.dataset.revision) form.revision.value = form.dataset.revision;
 }
 
 /** @param {HTMLFormElement} form */
