@@ -15,6 +15,7 @@ import (
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/notify"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/setup"
@@ -33,6 +34,8 @@ type Store interface {
 	OnlineRunners(ctx context.Context) ([]dispatch.Presence, error)
 	RunningJobs(ctx context.Context) ([]Work, error)
 	FailingPreflights(ctx context.Context) ([]Preflight, error)
+
+	Destinations(ctx context.Context) ([]notify.Destination, error)
 
 	Tokens(ctx context.Context) ([]access.Token, error)
 	AddToken(ctx context.Context, token access.Token) error

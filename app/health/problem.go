@@ -30,11 +30,12 @@ type Remedy string
 
 // The remedies.
 const (
-	VisitGitHub   Remedy = "github"
-	EditPolicy    Remedy = "policy"
-	MendPreflight Remedy = "preflight"
-	SeeToRunners  Remedy = "runners"
-	Resume        Remedy = "resume"
+	VisitGitHub       Remedy = "github"
+	EditPolicy        Remedy = "policy"
+	MendPreflight     Remedy = "preflight"
+	SeeToRunners      Remedy = "runners"
+	SeeToDestinations Remedy = "destinations"
+	Resume            Remedy = "resume"
 )
 
 // scene is all that problems are found in, cut to one caller's scope.
@@ -63,7 +64,8 @@ func (u *Health) Problems(ctx context.Context, caller access.Caller) ([]Problem,
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
-	return slices.Concat(s.serviceProblems(), s.installationProblems(), s.runnerProblems(), s.policyProblems(), s.repoProblems()), nil
+	undelivered, err := u.destinationProblems(ctx, caller)
+	return slices.Concat(s.serviceProblems(), s.installationProblems(), s.runnerProblems(), s.policyProblems(), s.repoProblems(), undelivered), err
 }
 
 func (s scene) serviceProblems() (problems []Problem) {

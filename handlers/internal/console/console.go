@@ -66,6 +66,12 @@ func (c *Console) Register(mux *http.ServeMux) {
 		"POST /resume":                   c.act(c.resume),
 		"POST /runners/revoke":           c.act(c.revokeToken),
 
+		"GET /notifications":         show(c, "notifications", c.notifications),
+		"GET /notifications/new":     show(c, "destination", c.destinationForm),
+		"POST /notifications/new":    show(c, "destination", c.addDestination),
+		"POST /notifications/test":   c.act(c.testDestination),
+		"POST /notifications/remove": c.act(c.removeDestination),
+
 		"GET /accounts":            show(c, "accounts", c.accounts),
 		"POST /accounts/add":       c.act(c.addAccount),
 		"POST /accounts/remove":    c.act(c.removeAccount),

@@ -83,6 +83,9 @@ func TestEveryTextOnEveryPageStaysText(t *testing.T) {
 	}
 	expectText[portfolioPage](t, pages, "portfolio")
 	expectText[runnersPage](t, pages, "runners")
+	expectText[notificationsPage](t, pages, "notifications")
+	expectText[destinationPage](t, pages, "destination")
+	expectText(t, pages, "destination", func(p *destinationPage) { p.Added = nil })
 	expectText[tokenPage](t, pages, "token")
 	expectText[reposPage](t, pages, "repos")
 	expectText[repoPage](t, pages, "repo")

@@ -19,6 +19,8 @@ func problemLink(problem health.Problem) *wayOut {
 		return &wayOut{link{"See the output", repoPath(problem.Repo) + "#preflight"}, false}
 	case health.SeeToRunners:
 		return &wayOut{link{"See runners", "/runners"}, false}
+	case health.SeeToDestinations:
+		return &wayOut{link{"See notifications", "/notifications"}, false}
 	case health.Resume:
 	}
 	return nil

@@ -46,7 +46,9 @@ func TestOnLambda(t *testing.T) {
 		{Match: "large.bin", Steps: []coder.Step{{Run: "head -c 4400000 /dev/urandom >large.bin"}, {Run: leaveLargestImage}}},
 	})
 	c.land(c.fileWhileTheDatabaseSleeps("large.bin"))
+	notified := c.manager().notifying("ci")
 	c.refuseHugePush()
+	c.awaitMessage(notified, `"type":"blocked"`)
 	c.useConsole()
 	c.serveAnotherAccount()
 	c.outlastAHungGitHub()
