@@ -82,6 +82,7 @@ linters:
             - "${base-path}/app/policy/**"
             - "${base-path}/app/portfolio/**"
             - "${base-path}/app/retro/**"
+            - "${base-path}/app/routine/**"
             - "${base-path}/app/spec/**"
             - "${base-path}/app/train/**"
             - "!$test"
@@ -97,7 +98,7 @@ linters:
             - {pkg: os, desc: a pure package does no I/O}
             - {pkg: syscall, desc: a pure package does no I/O}
         board:
-          files: ["${base-path}/app/board/**", "${base-path}/app/portfolio/**", "${base-path}/app/retro/**", "!$test"]
+          files: ["${base-path}/app/board/**", "${base-path}/app/portfolio/**", "${base-path}/app/retro/**", "${base-path}/app/routine/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/drover/drover/app/board
@@ -228,6 +229,6 @@ linters:
     paths: [node_modules]
     rules:
       - linters: [forbidigo]
-        path-except: ^app/(board|forge|job|landing|markdown|policy|portfolio|prose|retro|rule|spec|train)/
+        path-except: ^app/(board|forge|job|landing|markdown|policy|portfolio|prose|retro|routine|rule|spec|train)/
       - linters: [revive]
         text: 'exported method \w+\.Purpose should have comment' # The interface has it.

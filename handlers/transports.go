@@ -42,6 +42,8 @@ func registerTransports(mux *http.ServeMux, c Config) {
 	offer(d, catalog.Onboard)
 	offer(d, catalog.Retro)
 	offer(d, catalog.ProposeLessons)
+	offer(d, catalog.Routines)
+	offer(d, catalog.RunRoutine)
 	offer(d, catalog.Pause)
 	offer(d, catalog.Resume)
 	offer(d, catalog.Accounts)

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/job"
@@ -62,7 +63,11 @@ func (d *decider) takeNothingToDo(failure job.Failure) {
 // takeMendedBase finishes the card of a base that is no longer red, and closes its pull request. The branch stays.
 func (d *decider) takeMendedBase() {
 	trigger := d.card.Trigger
-	if trigger.Base == "" || d.RedBases[trigger.Base].Spell == trigger.Spell || d.Issue == nil || !d.Issue.Open || d.isDone() {
+	if trigger.Base == "" || d.RedBases[trigger.Base].Spell == trigger.Spell {
+		return
+	}
+	isCancelled := slices.Contains(d.card.pendingWrites(), forge.Write(forge.CloseIssue{NotPlanned: true}))
+	if d.Issue == nil || !d.Issue.Open || isCancelled || d.isDone() {
 		return
 	}
 	d.card.Needless = fmt.Sprintf("Nothing: %s no longer has a failing check that the policy wants mended.", prose.Quoted([]string{trigger.Base}))

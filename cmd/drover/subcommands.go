@@ -24,6 +24,7 @@ func subcommands() []*cobra.Command {
 		newPortfolioCommand(),
 		newResumeCommand(),
 		newRetroCommand(),
+		newRoutinesCommand(),
 		newRungCommand(),
 		newRunnerCommand(),
 		newServeCommand(),

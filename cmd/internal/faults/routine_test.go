@@ -51,7 +51,7 @@ func (w *world) playRoutine() {
 	}
 }
 
-// playRedBase begins with a base that has failed a rerun, so that its card is filed in the storm.
+// playRedBase begins with a base whose check fails, and fails again.
 func (w *world) playRedBase() {
 	w.rules.Triggers = "red_base: {mend: true}\n"
 	broken := w.github.Base
@@ -64,6 +64,12 @@ func (w *world) playRedBase() {
 
 // baseCheck runs only on the base. It passes on every commit that a story has not broken.
 const baseCheck = "integration"
+
+// isMendedWithout reports whether an issue is that of a red base which someone has since pushed to.
+func (w *world) isMendedWithout(number int) bool {
+	g := w.github
+	return strings.HasPrefix(g.Issues[number].Title, "Make the checks") && !g.Checks[g.Base].Has(baseCheck)
+}
 
 // baseHost is GitHub as a pass over the bases reaches it.
 type baseHost struct{ host }

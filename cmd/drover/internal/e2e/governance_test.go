@@ -37,6 +37,8 @@ var inputs = map[string][]string{
 	"unlink":           {`{"from": "acme/app#1", "to": "THERE#1"}`, `{"from": "THERE#1", "to": "acme/app#2"}`},
 	"retro":            {`{}`, `{"account": "OWNER"}`, `{"repo": "THERE"}`},
 	"doctor":           {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
+	"list_routines":    {`{"repo": "THERE"}`, `{"repo": "acme/app"}`},
+	"run_routine":      {`{"repo": "THERE", "name": "nightly"}`},
 	"onboard":          {`{"repo": "THERE"}`},
 	"propose_lessons":  {`{"repo": "THERE"}`},
 	"pause":            {`{}`, `{"repo": "THERE"}`, `{"repo": "acme/app"}`},
