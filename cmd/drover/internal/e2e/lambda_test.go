@@ -183,11 +183,15 @@ func (c cloud) refuseHugePush() {
 func (c cloud) useConsole() {
 	var ordered struct{ Link string }
 	check(c.order(`{"console_link": true}`, &ordered))
-	c.visitor().open(ordered.Link, url.Values{}, http.StatusOK, "Operator", "Add huge.bin", `data-pace="1000"`)
+	operator := c.visitor()
+	operator.open(ordered.Link, url.Values{}, http.StatusOK, "Operator", "Add huge.bin", `data-pace="1000"`)
+	form := url.Values{"once": {"the page's key"}, "name": {"resent"}}
+	secret := tokenSecret.FindString(operator.open(publicURL+"/runners/new", form, http.StatusOK, "DROVER_TOKEN=drv_"))
 
 	person := c.visitor()
 	onGitHub := person.leaveForGitHub(publicURL, "/board")
 	c.ReplaceWeb()
+	operator.open(publicURL+"/runners/new", form, http.StatusOK, secret)
 	person.open(onGitHub, url.Values{"login": {"maintainer"}}, http.StatusOK, "Kanban", "Add large.bin")
 	image := person.open(fmt.Sprintf("%s/cards/%s/1/evidence/%s", publicURL, repo, c.card(1).Evidence[0].Digest), nil, http.StatusOK)
 	if len(image) != job.MaxExhibitImage {
