@@ -73,6 +73,14 @@ func (d *decider) approve(approval Approval, given Moment) {
 	d.approveText(approval)
 }
 
+// Approver is whom to show as such. A bot cannot approve its own pull request: the policy does.
+func (a *Approval) Approver() forge.Login {
+	if a.IsByPolicy() {
+		return forge.Policy
+	}
+	return a.By
+}
+
 func (d *decider) approveText(approval Approval) {
 	approval.Title = d.Issue.Title
 	approval.Body = d.Issue.Body
@@ -81,11 +89,7 @@ func (d *decider) approveText(approval Approval) {
 	d.card.Inherited.Recalled = nil
 	d.card.NewText = true
 	d.cover()
-	if approval.IsByPolicy() {
-		d.record(Event{Type: EventApproved, Detail: "by the policy, which lists its author under `adopt.bots`"})
-	} else {
-		d.record(Event{Type: EventApproved, By: approval.By})
-	}
+	d.record(Event{Type: EventApproved, By: approval.Approver()})
 	d.text = d.parse(approval.Body)
 	d.rebuildIfChanged()
 }

@@ -212,7 +212,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 		out.Blocked.Words = status.Block.Words
 	}
 	if card.Approval != nil {
-		out.ApprovedBy = card.Approval.By
+		out.ApprovedBy = card.Approval.Approver()
 	}
 	if card.Build != nil {
 		out.Summary = card.Build.Summary

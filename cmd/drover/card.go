@@ -12,7 +12,6 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
-	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/landing"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
@@ -68,6 +67,9 @@ func showCard(s *screen, card query.Card) {
 	s.row("Next:", card.NextAction)
 	if card.PR != nil {
 		s.row("Pull request:", fmt.Sprintf("#%d", *card.PR))
+	}
+	if len(card.FailedChecks) > 0 {
+		s.row("Failed checks:", strings.Join(card.FailedChecks, ", "))
 	}
 	if card.Held != nil {
 		s.row("Held:", card.Held.Reason)
@@ -129,12 +131,6 @@ func (s *screen) note(note query.Note) {
 		state = "not delivered"
 	}
 	s.row(moment(note.At), state, note.By, note.Text)
-}
-
-func (s *screen) outline(outline job.Outline) {
-	s.line("\nOutline:\n%s", outline.Summary)
-	section(s, "Features", outline.Features(), func(feature *job.Feature) { s.row(feature.ID, feature.Title) })
-	section(s, "Objections", outline.Objections, func(objection string) { s.row(objection) })
 }
 
 func section[T any](s *screen, heading string, items []T, show func(T)) {

@@ -40,10 +40,11 @@ func (c *Console) notifications(v visit) (page notificationsPage, err error) {
 
 // destinationPage is a form until a destination has been added. It never has the URL.
 type destinationPage struct {
-	Name, Format, Scope, Digest, Zone string
-	Choices                           []eventChoice
-	Problem                           string
-	Added                             *notify.Added
+	Name, Scope, Digest, Zone string
+	Format                    notify.Format
+	Choices                   []eventChoice
+	Problem                   string
+	Added                     *notify.Added
 }
 
 type eventChoice struct {
@@ -66,11 +67,11 @@ func (c *Console) destinationForm(v visit) (destinationPage, error) {
 func (c *Console) addDestination(v visit) (destinationPage, error) {
 	events := v.PostForm["events"]
 	page := destinationPage{
-		Name: v.FormValue("name"), Format: v.FormValue("format"), Scope: v.FormValue("scope"), Digest: v.FormValue("digest"), Zone: v.FormValue("zone"),
+		Name: v.FormValue("name"), Format: notify.Format(v.FormValue("format")), Scope: v.FormValue("scope"), Digest: v.FormValue("digest"), Zone: v.FormValue("zone"),
 		Choices: eventChoices(func(choice notify.Choice) bool { return slices.Contains(events, string(choice.Event)) }),
 	}
 	added, err := c.Cases.AddDestination(v.Context(), v.Writer(), notify.NewDestination{
-		DestinationName: v.destination(), URL: v.PostFormValue("url"), Format: page.Format, Scope: []string{page.Scope}, Digest: page.Digest, Zone: page.Zone,
+		DestinationName: v.destination(), URL: v.PostFormValue("url"), Format: string(page.Format), Scope: []string{page.Scope}, Digest: page.Digest, Zone: page.Zone,
 		// Without a tick, the default events would be chosen.
 		Events: append([]string{notify.NoEvents}, events...),
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/job/workflow"
+	"github.com/drover/drover/app/notify"
 	"github.com/drover/drover/app/retro"
 )
 
@@ -24,6 +25,9 @@ var predicates = template.FuncMap{
 	"isDiff":    is(job.DiffEntry),
 	"isPrompt":  is(job.PromptEntry),
 	"isThought": is(job.ThoughtEntry),
+
+	"isSlack": is(notify.Slack),
+	"isJSON":  is(notify.JSON),
 
 	"isAnySecret": is(workflow.AnySecret),
 
