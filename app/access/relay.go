@@ -37,7 +37,7 @@ func (c Caller) Relaying(relay Relay) (Caller, error) {
 	}
 	relay.Via = c.Who
 	c.Relay = relay
-	c.Who = forge.Login(relay.For+" via ") + c.Who
+	c.Who = forge.RelayedLogin(relay.For, c.Who)
 	return c, nil
 }
 

@@ -54,6 +54,7 @@ func TestLostAnswersAndANewTokenDoubleNothing(t *testing.T) {
 		near.expect("the issues", far.titles(), "[old new]")
 		near.expect("the commands", far.verbs(), "[retry]")
 		near.expect("the actor", far.heard[0].By, "operator via office[token]")
+		near.expect("the actor in a sentence", far.heard[0].By.Spoken(), "`operator`, by way of the token `office`")
 		near.expect("the queue", near.remote().Queued, "[]")
 	})
 }

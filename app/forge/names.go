@@ -49,16 +49,25 @@ const Operator Login = "operator" + tokenSuffix
 // Spoken names l within a sentence, with `code spans`.
 func (l Login) Spoken() string {
 	name, isToken := strings.CutSuffix(string(l), tokenSuffix)
+	asker, token, isRelayed := strings.Cut(name, via)
 	switch {
 	case l == "":
 		return l.String()
 	case l == Operator:
 		return "the operator"
+	case isToken && isRelayed:
+		return "`" + asker + "`, by way of the token `" + token + "`"
 	case isToken:
 		return "the token `" + name + "`"
 	}
 	return "`" + name + "`"
 }
+
+// via has spaces, as no name of a token has.
+const via = " via "
+
+// RelayedLogin is what is recorded for someone at another Drover, which holds one of this one's tokens.
+func RelayedLogin(asker string, token Login) Login { return Login(asker+via) + token }
 
 // RepoID is GitHub's id of a repository.
 type RepoID int64
