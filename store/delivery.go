@@ -23,12 +23,15 @@ func (t *tx) changeOutgoing(ctx context.Context, id int64, change func(commands.
 	return change(out)
 }
 
-// ReleaseDispatch has a planned dispatch sent, unless a link has come since its pass looked.
+// isSatisfied is portfolio.Judge's Satisfied for an edge.
+const isSatisfied = `(on_lane = 'done' OR seen = 'done' AND on_lane IN ('', 'cancelled'))`
+
+// ReleaseDispatch has a planned dispatch sent, if all that it waits for is done.
 func (s *Store) ReleaseDispatch(ctx context.Context, lease due.Lease) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		return t.changeOutgoing(ctx, int64(-lease.Number), func(out commands.Outgoing) error {
 			unmet, err := one(ctx, t, itself[int], `
-				SELECT count(*) FROM edges WHERE repo_id = 0 AND number = $1 AND NOT removed AND seen <> 'done' AND on_lane <> 'done'`, lease.Number)
+				SELECT count(*) FROM edges WHERE repo_id = 0 AND number = $1 AND NOT removed AND NOT `+isSatisfied, lease.Number)
 			if err != nil || unmet > 0 || out.State != commands.Planned {
 				return err
 			}

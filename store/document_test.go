@@ -14,7 +14,9 @@ import (
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
+	"github.com/drover/drover/app/federation"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policycheck"
 	"github.com/drover/drover/app/project"
@@ -48,6 +50,9 @@ var documents = map[string]reflect.Type{
 // stores come, leaves no such row.
 var samples = map[string]reflect.Type{
 	"discovery.json": reflect.TypeFor[job.Discovery](),
+	"message.json":   reflect.TypeFor[commands.Message](),
+	"outcome.json":   reflect.TypeFor[commands.Outcome](),
+	"position.json":  reflect.TypeFor[federation.Position](),
 	"preflight.json": reflect.TypeFor[job.Failure](),
 	"remote.json":    reflect.TypeFor[query.Snapshot](),
 }

@@ -237,3 +237,12 @@ func TestAnOlderRemoteIsReadAndToldToUpgrade(t *testing.T) {
 	near.expectIn("the refusal", near.all(board.EventBlocked), "older Drover", "upgrade it")
 	near.expect("whether it is up", near.remote().Up, "true")
 }
+
+func TestACommandThatACardRefusesIsToldOnce(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.mustDispatch("acme/app", "card")
+	near.command("far:acme/app#1", board.VerbReject, "Why.")
+	near.rounds(4)
+	near.expect("the refusals", near.all(board.EventRefused), "[far:acme/app#1 command-refused reject: far refused it: There is nothing to reject.]")
+}

@@ -217,6 +217,9 @@ func (s *site) cardPass(ctx context.Context, lease due.Lease) (time.Time, error)
 		case request.Verb == board.VerbDeliver:
 			decision.Card.Lane = board.Lane(request.Text)
 			event = board.Event{Type: board.EventMoved, At: s.now(), Detail: request.Text}
+		case request.Verb == board.VerbReject:
+			event.Type = board.EventRefused
+			decision.Answers = map[board.RequestKey]string{request.Key: "There is nothing to reject."}
 		default:
 			s.heard = append(s.heard, request)
 		}

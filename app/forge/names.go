@@ -66,6 +66,9 @@ func (l Login) Spoken() string {
 // via has spaces, as no name of a token has.
 const via = " via "
 
+// IsRelayed reports whether l is a RelayedLogin.
+func (l Login) IsRelayed() bool { return l.IsToken() && strings.Contains(string(l), via) }
+
 // RelayedLogin is what is recorded for someone at another Drover, which holds one of this one's tokens.
 func RelayedLogin(asker string, token Login) Login { return Login(asker+via) + token }
 

@@ -65,8 +65,12 @@ func (p CardPage) Abridge() CardPage {
 	return p
 }
 
-// Abridge ends the page of boards halfway.
+// Abridge ends the page of boards halfway, and keeps the start of each remote's queue.
 func (r Rollup) Abridge() Rollup {
+	r.Remotes = slices.Clone(r.Remotes)
+	for i, remote := range r.Remotes {
+		r.Remotes[i].Queued = first(remote.Queued)
+	}
 	if half := len(r.Boards) / 2; half > 0 {
 		r.Boards, r.Next = r.Boards[:half], r.Boards[half-1].position()
 	}
