@@ -18,6 +18,7 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/federation"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/notify"
 	"github.com/drover/drover/app/policycheck"
 	"github.com/drover/drover/app/project"
 	"github.com/drover/drover/app/query"
@@ -49,12 +50,14 @@ var documents = map[string]reflect.Type{
 // samples has a file for each further column of JSON. The demo, from which the kept
 // stores come, leaves no such row.
 var samples = map[string]reflect.Type{
-	"discovery.json": reflect.TypeFor[job.Discovery](),
-	"message.json":   reflect.TypeFor[commands.Message](),
-	"outcome.json":   reflect.TypeFor[commands.Outcome](),
-	"position.json":  reflect.TypeFor[federation.Position](),
-	"preflight.json": reflect.TypeFor[job.Failure](),
-	"remote.json":    reflect.TypeFor[query.Snapshot](),
+	"destination-progress.json": reflect.TypeFor[notify.Progress](),
+	"destination-settings.json": reflect.TypeFor[notify.Settings](),
+	"discovery.json":            reflect.TypeFor[job.Discovery](),
+	"message.json":              reflect.TypeFor[commands.Message](),
+	"outcome.json":              reflect.TypeFor[commands.Outcome](),
+	"position.json":             reflect.TypeFor[federation.Position](),
+	"preflight.json":            reflect.TypeFor[job.Failure](),
+	"remote.json":               reflect.TypeFor[query.Snapshot](),
 }
 
 func TestEverySampleDocumentEncodesAsItWas(t *testing.T) {
