@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -104,7 +105,8 @@ func (t *tx) insertFiling(ctx context.Context, repo forge.RepoID, name string, i
 		issue.AskedAt = t.now
 	}
 	// A caller who asks again after a restore gets the same nonce, and so the same issue.
-	nonce := fmt.Sprintf("%.13x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", name, issue.Title, issue.Body)))
+	identity := cmp.Or(issue.Trigger.Occasion, fmt.Sprintf("%q %q %q", name, issue.Title, issue.Body))
+	nonce := fmt.Sprintf("%.13x", sha256.Sum256([]byte(identity)))
 	filing := &board.Filing{Place: board.Key{Repo: repo, Number: -int(id)}, State: board.FilingWithdrawn}
 	return filing, t.exec(ctx, `INSERT INTO filings (id, repo_id, key, state, nonce, title, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		id, repo, name, filing.State, nonce, storable(issue.Title), asJSON(&issue))

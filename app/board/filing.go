@@ -19,7 +19,7 @@ type NewIssue struct {
 	Agenda *Agenda `json:"agenda,omitempty"`
 	// Trigger is set if the policy has asked for it. The approval is then the policy's.
 	Trigger Trigger `json:"trigger,omitzero"`
-	// AskedAt is when the store took it, or the time of a routine.
+	// AskedAt is when the store took it, or a time before which its trigger cannot have come.
 	AskedAt time.Time `json:"asked_at,omitzero"`
 }
 

@@ -21,6 +21,8 @@ type Trigger struct {
 	// Base is the branch that the card is to mend.
 	Base  string  `json:"base,omitempty"`
 	Spell SpellID `json:"spell,omitempty"`
+	// Occasion names the failure in words that a restored store comes to again, which then finds the issue that it has forgotten.
+	Occasion string `json:"occasion,omitempty"`
 }
 
 // IsZero reports whether a person or a token has asked for the issue.

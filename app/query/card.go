@@ -30,6 +30,7 @@ type Card struct {
 	Base         string         `json:"base,omitempty" doc:"The base that a label has chosen."`
 	ChosenCoder  string         `json:"chosen_coder,omitempty" doc:"The coder that a label has chosen."`
 	StackedOn    portfolio.Name `json:"stacked_on,omitempty" doc:"The unmerged card on whose branch it is built."`
+	BaseCard     int            `json:"base_card,omitempty" doc:"The number of the card that is to mend the red base which holds its merge."`
 	FailedChecks []string       `json:"failed_checks,omitempty" doc:"The checks that are red on its open pull request."`
 	Advice       []string       `json:"advice,omitempty" doc:"What could be better about the issue. It holds nothing back."`
 
@@ -199,6 +200,7 @@ func describe(v *view, repo board.Repo, card board.Card) Card {
 	out.FailedChecks = status.FailedChecks
 	out.Base = card.ChosenBase
 	out.ChosenCoder = card.ChosenCoder
+	out.BaseCard = status.BaseCard
 	if card.Stack.On != 0 {
 		out.StackedOn = portfolio.Ref{Repo: repo.Name, Number: card.Stack.On}.Name()
 	}

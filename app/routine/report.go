@@ -11,6 +11,7 @@ import (
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 )
 
 // MaxLogs is the most failed checks whose logs the card of a red base has.
@@ -70,7 +71,8 @@ func (b Base) Filing(repo board.Repo, rules policy.Policy, isPolicysBase bool, e
 	issue := board.NewIssue{
 		Title: markdown.Cut("Make the checks on "+b.Branch+" pass again", maxName), Body: board.WithUntrustedText(body.String()),
 		Labels: forge.Labels{rules.Labels.PriorityPrefix + "0"},
-		By:     forge.Policy, Approved: b.Tries <= maxTries, Trigger: board.Trigger{Base: b.Branch, Spell: b.Spell.ID},
+		By:     forge.Policy, Approved: b.Tries <= maxTries, AskedAt: rule.Sooner(evidence.Commits[0].At, b.HeadAt),
+		Trigger: board.Trigger{Base: b.Branch, Spell: b.Spell.ID, Occasion: fmt.Sprintf("%s %s %d", b.Branch, b.Head, b.Tries)},
 	}
 	if !isPolicysBase {
 		issue.Labels = append(issue.Labels, board.BaseChoice.Label(b.Branch))

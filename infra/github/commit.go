@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 
@@ -37,6 +38,7 @@ func (a *App) readCommit(ctx context.Context, repo board.Repo, revision string) 
 				Commit struct {
 					commitNode
 					MessageHeadline string
+					CommittedDate   time.Time
 					Parents         struct{ Nodes []struct{ Oid job.SHA } } `graphql:"parents(first: 1)"`
 				} `graphql:"... on Commit"`
 			} `graphql:"object(expression: $revision)"`
@@ -54,7 +56,7 @@ func (a *App) readCommit(ctx context.Context, repo board.Repo, revision string) 
 	}
 	found := query.Repository.Object.Commit
 	checks, err := c.checksOf(ctx, found.commitNode)
-	commit = forge.Commit{SHA: found.Oid, Subject: found.MessageHeadline, Checks: append(checks, hiddenChecks(gaps)...)}
+	commit = forge.Commit{SHA: found.Oid, Subject: found.MessageHeadline, At: found.CommittedDate, Checks: append(checks, hiddenChecks(gaps)...)}
 	if parents := found.Parents.Nodes; len(parents) > 0 {
 		commit.Parent = parents[0].Oid
 	}

@@ -58,6 +58,7 @@ type repoPage struct {
 	Switch    pauseSwitch
 	Retro     query.BoardRetro
 	RetroDays int
+	Routines  query.Routines
 }
 
 func (c *Console) repository(v visit) (repoPage, error) {
@@ -69,8 +70,12 @@ func (c *Console) repository(v visit) (repoPage, error) {
 	if err != nil {
 		return repoPage{}, err
 	}
+	routines, err := c.Cases.Routines(v.Context(), v.Reader(), query.RoutinesQuery{Repo: repo.Name})
+	if err != nil {
+		return repoPage{}, err
+	}
 	pauses, err := c.Health.Pauses(v.Context(), v.Reader())
-	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}, retro.Boards[0], retro.Days}, err
+	return repoPage{repo, pauseSwitch{repo.Name, pauses.ByName(repo.ID)}, retro.Boards[0], retro.Days, routines}, err
 }
 
 // doctorPage is a page of its own because it waits for GitHub. The script puts it into the repository's.

@@ -42,6 +42,7 @@ func TestOnLambda(t *testing.T) {
 	c.startColdTogether()
 	c.setUp()
 	c.run(coder.Script{
+		findsNothing,
 		{Match: "huge.bin", Steps: []coder.Step{{Run: "head -c 5000000 /dev/urandom >huge.bin"}}},
 		{Match: "large.bin", Steps: []coder.Step{{Run: "head -c 4400000 /dev/urandom >large.bin"}, {Run: leaveLargestImage}}},
 	})
@@ -51,6 +52,7 @@ func TestOnLambda(t *testing.T) {
 	c.awaitMessage(notified, `"type":"blocked"`)
 	c.useConsole()
 	c.serveAnotherAccount()
+	c.runRoutine()
 	c.outlastAHungGitHub()
 	c.reportPartOfABatch()
 	c.sweepUpALostWebhook()
