@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/drover/drover/app/due"
@@ -34,7 +35,7 @@ func (s *Store) Destination(ctx context.Context, id int64) (*notify.Destination,
 	return optional(ctx, s.reader, destinationColumns, selectDestinations+` WHERE id = $1`, id)
 }
 
-// AddDestination gives it an id that no other has had.
+// AddDestination gives it a random id, so that a pass over one that was removed cannot take it for its own.
 func (s *Store) AddDestination(ctx context.Context, d notify.Destination) error {
 	return s.write(ctx, func(t *tx) error {
 		if err := t.lockEvents(ctx); err != nil {
@@ -47,13 +48,9 @@ func (s *Store) AddDestination(ctx context.Context, d notify.Destination) error 
 		if count >= notify.MaxDestinations {
 			return notify.ErrTooMany
 		}
-		id, err := t.next(ctx, "destinations", 1)
-		if err != nil {
-			return err
-		}
 		added, err := t.changed(ctx, `
 			INSERT INTO destinations (id, name, url, secret, settings, progress, state) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (name) DO NOTHING`, id, d.Name, storable(d.URL), d.Secret, asJSON(&d.Settings), asJSON(&d.Progress), notify.OK)
+			ON CONFLICT (name) DO NOTHING`, rand.Int64(), d.Name, storable(d.URL), d.Secret, asJSON(&d.Settings), asJSON(&d.Progress), notify.OK)
 		if err != nil {
 			return err
 		}

@@ -35,10 +35,10 @@ type Endpoint struct {
 
 // Settings are what the operator has chosen.
 type Settings struct {
-	Format Format       `json:"format" enum:"slack,json" doc:"The format of its messages."`
-	Scope  access.Scope `json:"scope" doc:"The accounts and boards that it covers."`
-	Events []Event      `json:"events" doc:"The events that it is told of."`
-	Digest Schedule     `json:"digest,omitzero" required:"false" doc:"When it gets a digest, if it does."`
+	Format Format         `json:"format" enum:"slack,json" doc:"The format of its messages."`
+	Scope  access.Scope   `json:"scope" doc:"The accounts and boards that it covers."`
+	Events []Event        `json:"events" doc:"The events that it is told of."`
+	Digest DigestSchedule `json:"digest,omitzero" required:"false" doc:"When it gets a digest, if it does."`
 }
 
 // Format is the shape of a destination's messages.
@@ -205,8 +205,8 @@ func (d Destination) reader() access.Caller {
 	return access.Caller{Role: access.RoleRead, Scope: d.Settings.Scope}
 }
 
-// Listed is what the operator is shown of a destination.
-type Listed struct {
+// ListedDestination is what the operator is shown of a destination.
+type ListedDestination struct {
 	Name string `json:"name" doc:"The destination's name."`
 	Settings
 	State State `json:"state" enum:"ok,failing,stopped" doc:"A stopped one gets nothing more until a test succeeds."`
@@ -217,10 +217,10 @@ type Listed struct {
 }
 
 // Listed leaves the endpoint out.
-func (d Destination) Listed() Listed {
+func (d Destination) Listed() ListedDestination {
 	p := d.Progress
-	return Listed{Name: d.Name, Settings: d.Settings, State: p.State(), Record: p.Record, RetryAt: p.RetryAt, NextDigest: p.Digest.Next, Summary: p.summary()}
+	return ListedDestination{Name: d.Name, Settings: d.Settings, State: p.State(), Record: p.Record, RetryAt: p.RetryAt, NextDigest: p.Digest.Next, Summary: p.summary()}
 }
 
 // IsTroubled reports whether the operator should look at it.
-func (l Listed) IsTroubled() bool { return l.State != OK || !l.LostAt.IsZero() }
+func (l ListedDestination) IsTroubled() bool { return l.State != OK || !l.LostAt.IsZero() }

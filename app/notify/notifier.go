@@ -52,34 +52,34 @@ type Notifier struct {
 	Log   *slog.Logger
 }
 
-// Added is a new destination.
-type Added struct {
-	Listed
+// AddedDestination is a new destination.
+type AddedDestination struct {
+	ListedDestination
 	Secret string `json:"secret,omitempty" doc:"What its messages are signed with. It is shown only now."`
 	Boards int    `json:"boards" doc:"How many boards its scope covers at present."`
 }
 
 // AddDestination has what happens from now on sent somewhere.
-func (n *Notifier) AddDestination(ctx context.Context, caller access.Caller, in NewDestination) (Added, error) {
+func (n *Notifier) AddDestination(ctx context.Context, caller access.Caller, in NewDestination) (AddedDestination, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
-		return Added{}, err
+		return AddedDestination{}, err
 	}
 	d, err := in.parse()
 	if err != nil {
-		return Added{}, err
+		return AddedDestination{}, err
 	}
 	d.Progress, err = n.fromNow(ctx, d)
 	if err != nil {
-		return Added{}, err
+		return AddedDestination{}, err
 	}
 	covered, err := n.Feed.Overview(ctx, d.reader(), n.Now(), 0)
 	if err != nil {
-		return Added{}, err
+		return AddedDestination{}, err
 	}
 	if err := n.Store.AddDestination(ctx, d); err != nil {
-		return Added{}, err
+		return AddedDestination{}, err
 	}
-	return Added{Listed: d.Listed(), Secret: d.Secret, Boards: covered.Boards}, nil
+	return AddedDestination{ListedDestination: d.Listed(), Secret: d.Secret, Boards: covered.Boards}, nil
 }
 
 // fromNow is the progress of a destination that is to get no history.
@@ -94,7 +94,7 @@ func (n *Notifier) fromNow(ctx context.Context, d Destination) (Progress, error)
 
 // DestinationList is every destination.
 type DestinationList struct {
-	Destinations []Listed `json:"destinations" doc:"The destinations."`
+	Destinations []ListedDestination `json:"destinations" doc:"The destinations."`
 }
 
 // Destinations lists them, and how each stands.
@@ -103,7 +103,7 @@ func (n *Notifier) Destinations(ctx context.Context, caller access.Caller, _ str
 		return DestinationList{}, err
 	}
 	stored, err := n.Store.Destinations(ctx)
-	list := DestinationList{Destinations: []Listed{}}
+	list := DestinationList{Destinations: []ListedDestination{}}
 	for _, d := range stored {
 		list.Destinations = append(list.Destinations, d.Listed())
 	}
@@ -119,8 +119,8 @@ func (n *Notifier) RemoveDestination(ctx context.Context, caller access.Caller, 
 	return DestinationName{Name: d.Name}, n.Store.RemoveDestination(ctx, d.ID)
 }
 
-// TestResult is what came of a test.
-type TestResult struct {
+// DestinationTest is what came of a test.
+type DestinationTest struct {
 	Name      string `json:"name" doc:"The destination's name."`
 	Delivered bool   `json:"delivered" doc:"It has taken the test's message."`
 	Summary   string `json:"summary" doc:"The outcome in words."`
@@ -128,20 +128,20 @@ type TestResult struct {
 
 // TestDestination sends a message at once. If that arrives, a destination that was
 // failing is tried again without its pause, and one that was stopped goes on from now.
-func (n *Notifier) TestDestination(ctx context.Context, caller access.Caller, in DestinationName) (TestResult, error) {
+func (n *Notifier) TestDestination(ctx context.Context, caller access.Caller, in DestinationName) (DestinationTest, error) {
 	d, err := n.find(ctx, caller, in)
 	if err != nil {
-		return TestResult{}, err
+		return DestinationTest{}, err
 	}
 	now := n.Now()
 	if failure := n.Sender.Send(ctx, d.Endpoint, *newMessage(d.Settings.Format.composeTest(d.Name, now), now)); failure != nil {
-		return TestResult{Name: d.Name, Summary: "The test did not reach " + d.Name + ": " + failure.Reason + "."}, nil
+		return DestinationTest{Name: d.Name, Summary: "The test did not reach " + d.Name + ": " + failure.Reason + "."}, nil
 	}
 	fresh, err := n.fromNow(ctx, d)
 	if err != nil {
-		return TestResult{}, err
+		return DestinationTest{}, err
 	}
-	result := TestResult{Name: d.Name, Delivered: true, Summary: "The test was delivered to " + d.Name + "."}
+	result := DestinationTest{Name: d.Name, Delivered: true, Summary: "The test was delivered to " + d.Name + "."}
 	if d.Progress.State() == Stopped {
 		result.Summary += " It was stopped, and gets what happens from now on."
 	}

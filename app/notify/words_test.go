@@ -55,7 +55,7 @@ func TestAnyNoticeFitsAndHasOnlyDroversMarkup(t *testing.T) {
 }
 
 func TestEachDayHasOneDigestWhenTheClocksChange(t *testing.T) {
-	for _, schedule := range []Schedule{{"02:30", "Europe/Berlin"}, {"01:30", "America/New_York"}, {"00:30", "America/Santiago"}, {"08:00", "Asia/Kolkata"}} {
+	for _, schedule := range []DigestSchedule{{"02:30", "Europe/Berlin"}, {"01:30", "America/New_York"}, {"00:30", "America/Santiago"}, {"08:00", "Asia/Kolkata"}} {
 		at := schedule.after(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 		for range 366 {
 			next := schedule.after(at)

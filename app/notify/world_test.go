@@ -188,13 +188,13 @@ func (w *world) wait(d time.Duration) {
 	}
 }
 
-func (w *world) listed(name string) notify.Listed {
+func (w *world) listed(name string) notify.ListedDestination {
 	list, err := w.Destinations(w.Context(), operator, struct{}{})
 	w.ok(err)
-	return list.Destinations[slices.IndexFunc(list.Destinations, func(l notify.Listed) bool { return l.Name == name })]
+	return list.Destinations[slices.IndexFunc(list.Destinations, func(l notify.ListedDestination) bool { return l.Name == name })]
 }
 
-func (w *world) test(name string) notify.TestResult {
+func (w *world) test(name string) notify.DestinationTest {
 	result, err := w.TestDestination(w.Context(), operator, notify.DestinationName{Name: name})
 	w.ok(err)
 	return result
@@ -211,7 +211,7 @@ type request struct {
 
 // receiver is a destination on loopback.
 type receiver struct {
-	notify.Added
+	notify.AddedDestination
 	mu       sync.Mutex
 	requests []request
 	answer   http.HandlerFunc
@@ -233,7 +233,7 @@ func (w *world) add(name string, in notify.NewDestination) *receiver {
 	in.Name = name
 	in.URL = server.URL + secretPath
 	var err error
-	r.Added, err = w.AddDestination(w.Context(), operator, in)
+	r.AddedDestination, err = w.AddDestination(w.Context(), operator, in)
 	w.ok(err)
 	return r
 }

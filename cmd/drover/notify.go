@@ -105,8 +105,8 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	}
 }
 
-func showAdded(s *screen, added notify.Added) {
-	showDestinations(s, added.Listed)
+func showAdded(s *screen, added notify.AddedDestination) {
+	showDestinations(s, added.ListedDestination)
 	s.line("")
 	if added.Boards == 0 {
 		s.line("Its scope covers no board yet. Compare it with 'drover boards'.")
@@ -136,7 +136,7 @@ func newNotifyListCommand() *cobra.Command {
 	return cmd
 }
 
-func showDestinations(s *screen, destinations ...notify.Listed) {
+func showDestinations(s *screen, destinations ...notify.ListedDestination) {
 	s.row("NAME", "FORMAT", "SCOPE", "EVENTS", "DIGEST", "STATE")
 	for _, d := range destinations {
 		s.row(d.Name, d.Format, strings.Join(d.Scope, ","), d.EventNames(), d.Digest, d.State)
@@ -168,7 +168,7 @@ func newNotifyTestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = output(cmd.OutOrStdout(), c, result, func(s *screen, _ notify.TestResult) { s.line("%s", result.Summary) })
+		err = output(cmd.OutOrStdout(), c, result, func(s *screen, _ notify.DestinationTest) { s.line("%s", result.Summary) })
 		if err == nil && !result.Delivered {
 			return errReported
 		}

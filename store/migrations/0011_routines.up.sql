@@ -112,4 +112,3 @@ CREATE TABLE destinations (
     progress TEXT NOT NULL,
     state    TEXT NOT NULL
 );
-INSERT INTO counters (name, value) VALUES ('destinations', 0);

@@ -12,11 +12,11 @@ import (
 type notificationsPage struct{ Destinations []destination }
 
 type destination struct {
-	notify.Listed
+	notify.ListedDestination
 	Mark mark
 }
 
-func markOfDestination(d notify.Listed) mark {
+func markOfDestination(d notify.ListedDestination) mark {
 	switch {
 	case d.State == notify.Stopped:
 		return mark{"Stopped", bad}
@@ -44,7 +44,7 @@ type destinationPage struct {
 	Format                    notify.Format
 	Choices                   []eventChoice
 	Problem                   string
-	Added                     *notify.Added
+	Added                     *notify.AddedDestination
 }
 
 type eventChoice struct {
