@@ -60,6 +60,7 @@ func TestLessonsAreDraftedFromWhatWasSentBack(t *testing.T) {
 	console.open(w.url+"/repos/"+repo+"/lessons", url.Values{}, http.StatusOK)
 	w.expectText("the command's answer", w.operate("retro", repo, "--propose"), "#5 is under way", tidyLesson+" (#1, #3)", dateLesson+" (#1, #3)", "show them: 1")
 	w.awaitNext(proposal, "never merges its own")
+	console.open(w.url+repoPage, nil, http.StatusOK, `Latest proposal: <a href="`+cardPage(proposal)+`">`)
 	pull := w.awaitPull(proposal)
 	if pull.GetChangedFiles() != 1 || strings.Contains(pull.GetBody(), "font") {
 		t.Errorf("it changes %d files, and says:\n%s", pull.GetChangedFiles(), pull.GetBody())
