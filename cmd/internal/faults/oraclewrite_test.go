@@ -77,7 +77,7 @@ func (o *oracle) once(l landing, what string) {
 func (o *oracle) isFinished(number int) bool {
 	g := o.w.github
 	pull := g.Issues[number].Pull()
-	return pull != nil && pull.State == forge.PullMerged || o.w.isMendedWithout(number) || o.of(number).accepted || len(g.Children(number)) > 0
+	return pull != nil && pull.State == forge.PullMerged || o.w.isNeedless(number) || o.of(number).accepted || len(g.Children(number)) > 0
 }
 
 // checkNewPull lets only a person have a pull request replaced. One that was

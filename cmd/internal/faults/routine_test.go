@@ -65,10 +65,17 @@ func (w *world) playRedBase() {
 // baseCheck runs only on the base. It passes on every commit that a story has not broken.
 const baseCheck = "integration"
 
-// isMendedWithout reports whether an issue is that of a red base which someone has since pushed to.
-func (w *world) isMendedWithout(number int) bool {
+// isNeedless reports whether an issue may close without a merge: someone has pushed to its red base, or its routine's coder has changed nothing.
+func (w *world) isNeedless(number int) bool {
 	g := w.github
-	return strings.HasPrefix(g.Issues[number].Title, "Make the checks") && !g.Checks[g.Base].Has(baseCheck)
+	switch {
+	case !g.Issues[number].Ours:
+	case strings.HasPrefix(w.rules.Triggers, "red_base"):
+		return !g.Checks[g.Base].Has(baseCheck)
+	case strings.HasPrefix(w.rules.Triggers, "routines"):
+		return slices.ContainsFunc(w.trace, func(line string) bool { return strings.Contains(line, "reports: failure "+string(job.NoDiff)) })
+	}
+	return false
 }
 
 // baseHost is GitHub as a pass over the bases reaches it.
