@@ -61,11 +61,13 @@ type site struct {
 
 // onBothStores gives a Drover on each store, and another that it knows as far.
 func onBothStores(t *testing.T, test func(near, far *site)) {
+	testenv.Slow(t)
 	t.Parallel()
 	testenv.Stores(t, func(t *testing.T, url string) { test(newPair(t, url)) })
 }
 
 func newPair(t *testing.T, url string) (near, far *site) {
+	testenv.Slow(t)
 	r := &ring{T: t}
 	r.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
 	near = r.newSite(url)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
@@ -112,6 +113,9 @@ func ask[In, Out any](ctx context.Context, c Client, limit int64, op catalog.Ope
 func refusalOf(err error, relayed bool) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return query.ErrTooLarge
+	}
+	if failure, unsent := errors.AsType[*url.Error](err); unsent {
+		return failure.Err // The layers around it only repeat the address.
 	}
 	refusal, answered := errors.AsType[*a2a.Error](err)
 	if !answered || !errors.Is(err, a2a.ErrInvalidParams) {

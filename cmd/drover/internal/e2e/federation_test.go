@@ -100,6 +100,10 @@ func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
 	w.awaitEdge("acme/app#1", "ghes:acme/app#1", portfolio.Blocking)
 	w.expectText("the same dispatch", m.do(dispatch...), "Dispatched ghes:acme/app#1")
 
+	for _, transport := range m.transports() {
+		w.expectText(transport.name, transport.ask(m, "command", `{"card": "ghes:acme/app@scopes", "verb": "help"}`), "ghes:acme/app#1", "/drover retry")
+	}
+
 	// An approval is of what was read, and only the operator and tokens reach the remote.
 	page := w.url + "/cards/ghes:acme/app/1"
 	ready := url.Values{"verb": {"ready"}, "revision": {string(w.cardIn("ghes:acme/app", 1).Revision)}}
