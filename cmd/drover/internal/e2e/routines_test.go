@@ -76,7 +76,7 @@ func TestARoutineFiresOnceThroughAReplicasCrash(t *testing.T) {
 	w.awaitStatus(1, "found nothing to change")
 	w.settle()
 	w.awaitRuns(1)
-	if card := w.card(1); card.Lane != board.Done || count(card, board.EventBlocked) > 0 || count(card, board.EventDispatched) != 1 {
+	if card := w.card(1); card.Lane != board.Done || count(w.card(1), board.EventBlocked) > 0 || count(w.card(1), board.EventDispatched) != 1 {
 		t.Errorf("the card is in %s, after %+v", card.Lane, card.History)
 	}
 
