@@ -47,8 +47,9 @@ func (m manager) transports() []transport {
 	for _, skill := range card.Skills {
 		a2a.operations = append(a2a.operations, skill.ID)
 	}
-	if len(mcp.operations) != len(inputs)-1 || !slices.Equal(slices.Sorted(slices.Values(a2a.operations)), mcp.operations) {
-		m.Errorf("the tools are %v and the skills %v, want every route but the watch", mcp.operations, a2a.operations)
+	forAgents := slices.DeleteFunc(slices.Sorted(maps.Keys(inputs)), func(name string) bool { return name == "watch" || strings.Contains(name, "_destination") })
+	if !slices.Equal(mcp.operations, forAgents) || !slices.Equal(slices.Sorted(slices.Values(a2a.operations)), mcp.operations) {
+		m.Errorf("the tools are %v and the skills %v, want every route but the watch and those of destinations", mcp.operations, a2a.operations)
 	}
 	return []transport{m.routes(), mcp, a2a}
 }
@@ -58,7 +59,7 @@ func (d transport) checkRoles(w *world) {
 		input := strings.NewReplacer("THERE", repo, "OWNER", "acme").Replace(inputs[name][0])
 		w.expectText(name+" without a token", d.ask(manager{w, "drv_wrong"}, name, input), `"status":401`)
 		w.expectText(name+" with a runner's", d.ask(manager{w, w.runnerToken}, name, input), `"status":403`)
-		reads := slices.Contains([]string{"list_boards", "read_board", "get_card", "get_transcript", "get_trial", "rollup", "plan", "diff", "watch", "save_cursor", "retro", "doctor"}, name)
+		reads := slices.Contains([]string{"list_boards", "read_board", "get_card", "get_transcript", "get_trial", "rollup", "plan", "diff", "watch", "save_cursor", "retro", "doctor", "list_routines"}, name)
 		answer := d.ask(manager{w, w.apiToken}, name, input)
 		if refused := strings.Contains(answer, "wrong role") || strings.Contains(answer, "unknown tool"); refused == reads {
 			w.Errorf("%s, %s with the role read: %s", d.name, name, answer)
