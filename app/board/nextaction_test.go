@@ -90,3 +90,9 @@ func TestWhoeverIsAskedToMergeHearsOfAnUnfinishedDependency(t *testing.T) {
 	b.settle()
 	same(t, "a warning", strings.Contains(b.cards[dependent].Status.NextAction, "depends"), false)
 }
+
+func TestABotsPullRequestIsApprovedByThePolicy(t *testing.T) {
+	b := withBump(t, "")
+	b.settle()
+	same(t, "the approver", b.cards[1].Approval.Approver(), forge.Policy)
+}
