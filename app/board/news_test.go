@@ -115,11 +115,27 @@ func TestTheOrderOfCommandNews(t *testing.T) {
 		},
 		{
 			Rule: "takeLossOfAccess",
+			Free: "An issue can either be read or not.",
 			Story: func(t ruletest.T) {
 				b := inReview(t, "")
 				b.Repo.Standing = board.Removed
 				b.settle()
 				same(t, "the approval", b.cards[1].Approval, nil)
+			},
+		},
+		{
+			Rule: "takeMendedBase",
+			Story: func(t ruletest.T) {
+				b := mendingCard(t)
+				b.claim(1)
+				b.redBases = nil
+				b.expect(board.Done, "", "no longer has a failing check")
+
+				b = mendingCard(t)
+				b.settle()
+				b.redBases = nil
+				b.say("/drover cancel")
+				b.expect(board.Cancelled, "", "closed")
 			},
 		},
 	})

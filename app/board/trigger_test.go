@@ -40,7 +40,7 @@ func TestNoChangeIsAFailureWhereThereWasWork(t *testing.T) {
 	b.expect(board.Ready, rule.BlockNoDiff, "")
 }
 
-func mendingCard(t *testing.T) *bench {
+func mendingCard(t tester) *bench {
 	b := newBench(t, "merge: {auto: true}\ngate: ''\n")
 	b.redBases = map[string]board.RedBase{"main": {Spell: 1, Card: 1, NextAction: "Waiting for #1."}}
 	return withTrigger(b, board.Trigger{Base: "main", Spell: 1})
