@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -25,12 +26,22 @@ func (s site) listIssues(w http.ResponseWriter, r *http.Request) error {
 	return pages.ExecuteTemplate(w, "list", listPage{Repo: repoOf(r), Issues: issues})
 }
 
+type formPage struct {
+	Repo string
+	// Labels are those that the link has asked for, as on GitHub.
+	Labels []string
+}
+
 func (s site) issueForm(w http.ResponseWriter, r *http.Request) error {
-	return pages.ExecuteTemplate(w, "new", repoOf(r))
+	labels := strings.FieldsFunc(r.FormValue("labels"), func(r rune) bool { return r == ',' })
+	return pages.ExecuteTemplate(w, "new", formPage{Repo: repoOf(r), Labels: labels})
 }
 
 func (s site) openIssue(w http.ResponseWriter, r *http.Request) error {
-	number, err := s.visitor.OpenIssue(repoOf(r), r.PostFormValue("title"), r.PostFormValue("body"))
+	if err := r.ParseForm(); err != nil {
+		return err
+	}
+	number, err := s.visitor.OpenIssue(repoOf(r), r.PostForm.Get("title"), r.PostForm.Get("body"), r.PostForm["label"]...)
 	if err != nil {
 		return err
 	}

@@ -4,16 +4,12 @@
 package site
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"html/template"
 	"net/http"
 
 	"github.com/google/go-github/v62/github"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/drover/drover/infra/sim/hub"
 )
@@ -73,12 +69,3 @@ func (s site) home(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func repoOf(r *http.Request) string { return r.PathValue("owner") + "/" + r.PathValue("repo") }
-
-// converter leaves raw HTML and dangerous links out, and keeps line breaks as GitHub's comments do.
-var converter = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithHardWraps()))
-
-func markdown(text string) (template.HTML, error) {
-	var out bytes.Buffer
-	err := converter.Convert([]byte(text), &out)
-	return template.HTML(out.String()), err
-}

@@ -34,7 +34,7 @@ func TestPages(t *testing.T) {
 		status int
 		shows  string
 	}{
-		{path: "/acme/app/issues", form: url.Values{"title": {"<b>Bold</b>"}, "body": {"**Yes** <script>no</script>"}}, status: 200, shows: "<strong>Yes</strong> <!-- raw HTML omitted -->"},
+		{path: "/acme/app/issues", form: url.Values{"title": {"<b>Bold</b>"}, "body": {"See #1, not lib#1 <script>"}}, status: 200, shows: `See <a href="/acme/app/issues/1">#1</a>, not lib#1 <!-- raw HTML omitted -->`},
 		{path: "/acme/app", status: 200, shows: "#1: &lt;b&gt;Bold&lt;/b&gt;"},
 		{path: "/acme/app/issues/1", form: url.Values{"do": {"label"}, "label": {"ready"}}, status: 200, shows: "ready ×"},
 		{path: "/acme/app/issues/1", form: url.Values{"do": {"unlabel"}, "label": {"ready"}}, status: 200, shows: "<option>ready</option>"},

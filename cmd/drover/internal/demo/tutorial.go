@@ -57,7 +57,7 @@ const tutorialPolicy = plainPolicy + "ci: false\n"
 var tutorialScript = coder.Script{
 	{Match: "Mention it in the README", Steps: []coder.Step{
 		write("README.md", readme+"Says hello, and goodbye: `sh bye.sh NAME`.\n"),
-		{Say: "## Summary\nThe README now shows the command.\n\n## Commit message\nMention the farewell in the README\n", Cost: 0.03},
+		{Say: "## Replies\n- c1: done — The README now shows the command.\n\n## Commit message\nMention the farewell in the README\n", Cost: 0.03},
 	}},
 	{Match: "Say goodbye", Steps: []coder.Step{
 		{Say: "I will add `bye.sh` beside `greet.sh`, with a test."},
