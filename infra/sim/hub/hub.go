@@ -1,9 +1,3 @@
-// Package hub is a simulated GitHub on loopback: REST, GraphQL, git over real
-// repositories, and signed webhooks. It is strict and keeps GitHub's awkward
-// habits, so that a product which works against it has earned it.
-//
-// The methods of Hub do what GitHub's settings pages would, and inject faults.
-// Everything else goes over HTTP; see Person.
 package hub
 
 import (

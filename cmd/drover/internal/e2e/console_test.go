@@ -119,6 +119,7 @@ func TestTheDemosConsoleHasSomethingInEveryView(t *testing.T) {
 	}
 	b.await("#lane-done", "Bump frames", "Adopted")
 	b.audit("board")
+	b.picture("board", 1440, 900)
 	b.follow("#lane-in_progress a")
 	b.await("#transcript", "Live", "Bonjour")
 	b.await("#blocks", "Translate the farewell")

@@ -40,7 +40,7 @@ func TestLive(t *testing.T) {
 		token: os.Getenv("DROVER_LIVE_TOKEN"), githubURL: os.Getenv("DROVER_LIVE_GITHUB_URL"), pace: 3 * time.Second,
 	}
 	if s.repo == "" || s.appID == "" || s.privateKey == "" || s.token == "" {
-		t.Skip("needs DROVER_LIVE_REPO, DROVER_LIVE_APP_ID, DROVER_LIVE_PRIVATE_KEY and DROVER_LIVE_TOKEN; see docs/install.md")
+		t.Skip("needs DROVER_LIVE_REPO, DROVER_LIVE_APP_ID, DROVER_LIVE_PRIVATE_KEY and DROVER_LIVE_TOKEN; see docs/testing.md")
 	}
 	s.takeOneCard(t)
 }
