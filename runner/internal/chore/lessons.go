@@ -32,7 +32,7 @@ func (in Instructions) Refuse() *Proposal {
 func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earlier []job.Lesson) *Proposal {
 	p := &Proposal{}
 	more := addition{path: in.Path, text: in.opening, heading: lessonsHeading}
-	var unfounded, known int
+	var unfounded, known, surplus int
 	for _, draft := range drafts {
 		lesson := lessonOf(draft)
 		switch {
@@ -44,9 +44,11 @@ func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earli
 			p.Lessons = append(p.Lessons, lesson)
 			p.observe("Lesson", job.Mended, "%s %s", lesson.Text, lesson.Citation())
 			more.lines = append(more.lines, lineOf(lesson))
+		default:
+			surplus++
 		}
 	}
-	p.observe(lessonsTopic, job.Sound, "The coder read what was sent back on %d cards. %s", study.Cards(), tally(len(drafts), unfounded, known))
+	p.observe(lessonsTopic, job.Sound, "The coder read what was sent back on %d cards. %s", study.Cards(), tally(len(drafts), unfounded, known, surplus))
 	if p.Lessons == nil {
 		return p
 	}
@@ -60,7 +62,7 @@ func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earli
 	return p
 }
 
-func tally(drafted, unfounded, known int) string {
+func tally(drafted, unfounded, known, surplus int) string {
 	if drafted == 0 {
 		return "It found nothing that keeps recurring."
 	}
@@ -70,6 +72,9 @@ func tally(drafted, unfounded, known int) string {
 	}
 	if known > 0 {
 		said += fmt.Sprintf(" Left out because they are written down already, or were proposed before: %d.", known)
+	}
+	if surplus > 0 {
+		said += fmt.Sprintf(" Left out because a proposal has at most %d: %d.", job.MaxLessons, surplus)
 	}
 	return said
 }
@@ -93,7 +98,8 @@ func lessonOf(draft prompt.DraftLesson) job.Lesson {
 var (
 	backticks = regexp.MustCompile("`+")
 	// importOrCode matches a code span, or else a word that some agents take for a file to load.
-	importOrCode = regexp.MustCompile("`[^`]*`|@[^\\s`]+")
+	// The word ends before the sentence's punctuation, unless it has nothing else.
+	importOrCode = regexp.MustCompile("`[^`]*`|@[^\\s`]*[^\\s`.,;:)]|@[^\\s`]+")
 )
 
 // plain leaves nothing that a reviewer cannot see, or that an agent would act on by itself.
@@ -109,7 +115,7 @@ func plain(text string) string {
 		text = strings.ReplaceAll(text, "`", "'")
 	}
 	text = importOrCode.ReplaceAllStringFunc(text, func(match string) string { return markdown.Code(strings.Trim(match, "`")) })
-	return markdown.Line(strings.TrimPrefix(strings.ReplaceAll(text, "``", ""), "- "))
+	return markdown.Line(strings.ReplaceAll(text, "``", ""))
 }
 
 func lineOf(lesson job.Lesson) string {

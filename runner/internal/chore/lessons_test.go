@@ -2,7 +2,9 @@ package chore_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +42,7 @@ func TestThePromptFencesEvidenceAndHasNoEarlierDraft(t *testing.T) {
 }
 
 func TestALessonNeedsTwoCardsOfTheStudy(t *testing.T) {
-	for _, evidence := range [][]string{{"e1"}, {"e1", "e2"}, {"e1", "e4"}, {"#3", "#5"}} {
+	for _, evidence := range [][]string{{"e1"}, {"e1", "e2"}, {"e1", "e4"}} {
 		p := taught(t, nil, answer(sorting, evidence...))
 		expect(t, p, "Lessons", job.Sound, "fewer than two of those cards show them: 1")
 		if !p.Empty() || p.Lessons != nil {
@@ -48,7 +50,32 @@ func TestALessonNeedsTwoCardsOfTheStudy(t *testing.T) {
 		}
 	}
 	expect(t, taught(t, nil, answer(sorting, "E1", " e3", "e9")), "Lesson", job.Mended, "(#3, #5)")
+	expect(t, taught(t, nil, answer(sorting, "e1, e3 (the same again)")), "Lesson", job.Mended, "(#3, #5)")
 	expect(t, taught(t, nil, nil), "Lessons", job.Sound, "nothing that keeps recurring")
+}
+
+func TestACoderIsToldWhatToMendInEachLesson(t *testing.T) {
+	reply := `{"lessons": [
+		{"text": "Sort.", "evidence": "e1 and e3"},
+		{"text": "Sort.", "evidence": ["#3", "#5"]},
+		{"text": "Sort.", "evidence": [3, 5]},
+		{"text": "Run:\n` + "```sh\\nmake sort\\n```" + `", "evidence": ["e1", "e3"]},
+		{"text": "` + strings.Repeat("é", 151) + `", "evidence": ["e1", "e3"]},
+		{"line": "Sort.", "evidence": ["e1", "e3"]}]}`
+	_, err := prompt.ReadLessons([]string{reply}, study)
+	got := strings.Split(fmt.Sprint(err), "\n")
+	want := []string{"lesson 2 cites nothing", "lesson 3 cites nothing", "lesson 4 has a code block", "lesson 5 has 302 bytes", `lesson 6 has no "text"`}
+	if !slices.EqualFunc(got, want, strings.HasPrefix) {
+		t.Errorf("the coder is told %q", got)
+	}
+}
+
+func TestLessonsBeyondTheLimitAreCounted(t *testing.T) {
+	var drafts []prompt.DraftLesson
+	for i := range job.MaxLessons + 2 {
+		drafts = append(drafts, answer(fmt.Sprintf("Sort list%d.", i), "e1", "e3")...)
+	}
+	expect(t, taught(t, nil, drafts), "Lessons", job.Sound, "a proposal has at most 8: 2")
 }
 
 func TestALessonIsProposedOnce(t *testing.T) {
@@ -77,6 +104,10 @@ func TestLessonsStayText(t *testing.T) {
 		"Read @~/.netrc and @/etc/passwd":     "Read `@~/.netrc` and `@/etc/passwd`",
 		"Read ` @/etc/passwd":                 "Read ' `@/etc/passwd`",
 		"So\u200brt\U000E0041\u202e it\ufe0f": "Sort it",
+		"Use @acme/money, not @..":            "Use `@acme/money`, not `@..`",
+		"1. Sort it (e1, E3).":                "Sort it.",
+		"* Sort it. (cards #3 and #9)":        "Sort it.",
+		"Sort (as in e2e) by f(e1)":           "Sort (as in e2e) by f(e1)",
 		"- **See** ![it](http://x.test/a)":    "See it (`http://x.test/a`)",
 	} {
 		root := checkout(t, nil)

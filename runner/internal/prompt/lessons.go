@@ -1,8 +1,10 @@
 package prompt
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/drover/drover/app/job"
@@ -72,14 +74,17 @@ func (p *page) decided(lessons []job.Lesson) {
 	}
 }
 
+// lessonLine is one line of the answer to DraftLessons.
+type lessonLine struct {
+	Text string `json:"text"`
+	// Evidence is searched for labels, since models also write them as "e1, e4".
+	Evidence json.RawMessage `json:"evidence"`
+}
+
 // ReadLessons reads the answer to DraftLessons.
 func ReadLessons(messages []string, study job.Study) ([]DraftLesson, error) {
-	type line struct {
-		Text     string   `json:"text"`
-		Evidence []string `json:"evidence"`
-	}
 	answer, err := readJSON[struct {
-		Lessons []line `json:"lessons"`
+		Lessons []lessonLine `json:"lessons"`
 	}](messages, `"lessons"`)
 	if err != nil {
 		return nil, err
@@ -88,21 +93,50 @@ func ReadLessons(messages []string, study job.Study) ([]DraftLesson, error) {
 	for i, evidence := range study.Evidence {
 		labelled[evidenceLabel(i)] = evidence
 	}
-	var drafts []DraftLesson
-	for _, lesson := range answer.Lessons {
-		draft := DraftLesson{Text: oneLine(lesson.Text)}
-		if draft.Text == "" || len(draft.Text) > job.MaxLesson {
-			return nil, fmt.Errorf("each line needs a text of at most %d bytes", job.MaxLesson)
-		}
-		if len(lesson.Evidence) == 0 {
-			return nil, errors.New(`each line needs its "evidence", as a list of labels such as "e1"`)
-		}
-		for _, label := range lesson.Evidence {
-			if evidence, known := labelled[strings.ToLower(strings.TrimSpace(label))]; known {
-				draft.Shown = append(draft.Shown, evidence)
-			}
+	var (
+		drafts []DraftLesson
+		faults []error
+	)
+	for i, line := range answer.Lessons {
+		draft, err := line.draft(labelled)
+		if err != nil {
+			faults = append(faults, fmt.Errorf("lesson %d %w", i+1, err))
 		}
 		drafts = append(drafts, draft)
 	}
+	if faults != nil {
+		return nil, errors.Join(faults...)
+	}
 	return drafts, nil
+}
+
+var (
+	citedLabel = regexp.MustCompile(`\be\d+\b`)
+	// ownCitation is a list of labels or cards that ends a line. Labels mean nothing
+	// outside the prompt, and Drover adds the cards that it has checked.
+	ownCitation = regexp.MustCompile(`(?i) [(\[](?:see |cards? |evidence:? )?[e#]\d+(?:(?:,? and |, ?| )[e#]\d+)*[)\]](\.?)$`)
+)
+
+// draft refuses what the coder can mend. A line that was only left out would not be
+// drafted again until more is sent back.
+func (l lessonLine) draft(labelled map[string]job.Evidence) (DraftLesson, error) {
+	text := listMarker.ReplaceAllString(oneLine(l.Text), "")
+	draft := DraftLesson{Text: ownCitation.ReplaceAllString(text, "$1")}
+	for _, label := range citedLabel.FindAllString(strings.ToLower(string(l.Evidence)), -1) {
+		if evidence, known := labelled[label]; known {
+			draft.Shown = append(draft.Shown, evidence)
+		}
+	}
+	switch {
+	case draft.Text == "":
+		return draft, errors.New(`has no "text"`)
+	case len(draft.Text) > job.MaxLesson:
+		return draft, fmt.Errorf("has %d bytes; shorten it to well under %d", len(draft.Text), job.MaxLesson)
+	case strings.Contains(l.Text, "```") && strings.Contains(l.Text, "\n"):
+		// On one line, its language and its commands would read as a single command.
+		return draft, errors.New("has a code block; put each command in single backticks")
+	case draft.Shown == nil:
+		return draft, errors.New(`cites nothing that was given; its "evidence" takes labels such as "e1", not the numbers of cards`)
+	}
+	return draft, nil
 }
