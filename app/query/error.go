@@ -35,7 +35,7 @@ func (f Fault) Errorf(format string, args ...any) error {
 // Each of these is the one answer both for what does not exist and for what is
 // outside the caller's scope, so that neither gives the other away.
 var (
-	ErrNoCard  = NotFound.Errorf("no such card; an issue becomes one when it is labelled ready or backlog")
+	ErrNoCard  = NotFound.Errorf("no such card; an issue becomes one when it is labelled ready or backlog, and a pull request goes by its issue's number")
 	ErrNoBoard = NotFound.Errorf("no such board; name a repository that the App is installed on, as owner/name")
 )
 

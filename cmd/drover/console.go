@@ -32,7 +32,9 @@ func newConsoleCommand() *cobra.Command {
 		Long:  "It opens the service's store, so run it where the service runs, with the same settings. The link works for an hour.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return flags.store.withExisting(cmd.Context(), func(db *store.Store) error { return flags.print(cmd.Context(), cmd.OutOrStdout(), db) })
+			return flags.store.withExisting(cmd.Context(), func(db *store.Store) error {
+				return flags.print(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), db)
+			})
 		},
 	}
 	flags.store.register(cmd.Flags())
@@ -42,8 +44,8 @@ func newConsoleCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *consoleFlags) print(ctx context.Context, out io.Writer, db *store.Store) error {
-	base, err := f.base(ctx, db)
+func (f *consoleFlags) print(ctx context.Context, out, warnings io.Writer, db *store.Store) error {
+	base, err := f.base(ctx, warnings, db)
 	if err != nil {
 		return err
 	}
@@ -60,7 +62,7 @@ func (f *consoleFlags) print(ctx context.Context, out io.Writer, db *store.Store
 }
 
 // base is where the browser is to go.
-func (f *consoleFlags) base(ctx context.Context, db *store.Store) (string, error) {
+func (f *consoleFlags) base(ctx context.Context, warnings io.Writer, db *store.Store) (string, error) {
 	_, public, err := f.app.addresses()
 	if public != "" || err != nil {
 		return public, err
@@ -75,7 +77,12 @@ func (f *consoleFlags) base(ctx context.Context, db *store.Store) (string, error
 	if len(started) > 0 && started[0].Public != "" { // It may run on another machine.
 		return started[0].Public, nil
 	}
-	return f.expectedBase(ctx)
+	expected, err := f.expectedBase(ctx)
+	if err != nil {
+		return "", err
+	}
+	_, err = fmt.Fprintln(warnings, "No service of this store answers on this machine, so the link's address is a guess. Start 'drover serve', or give --public-url.")
+	return expected, err
 }
 
 // findRunning prefers the service on the port of --listen, and then the one that started last.

@@ -112,6 +112,9 @@ func (f *doctorFlags) print(out io.Writer, diagnosis health.Diagnosis) error {
 		return json.NewEncoder(out).Encode(diagnosis)
 	}
 	var text strings.Builder
+	if f.remote.URL != "" { // A forgotten DROVER_SERVER would pass another service off as this machine's.
+		fmt.Fprintf(&text, "The service at %s has examined itself. For this machine's settings, give --server ''.\n\n", f.remote.URL)
+	}
 	counts := map[doctor.Verdict]int{}
 	for _, finding := range diagnosis.Findings {
 		counts[finding.Verdict]++

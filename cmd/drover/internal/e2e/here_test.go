@@ -54,7 +54,7 @@ func TestACheckoutNamesItsRepository(t *testing.T) {
 	expect("portfolio link 2 1", "acme/app#2 waits for acme/app#1")
 	expect("board .", "acme/app#1")
 	expect("retro --propose", "no new lesson")
-	expect("doctor .", "acme/app repository: the App is installed on it")
+	expect("doctor .", "The service at "+w.url, "acme/app repository: the App is installed on it")
 	expect("pause .", "Paused acme/app.")
 	expect("pause", "Paused the service.")
 
@@ -96,6 +96,12 @@ func TestTheConsolesLinkLeadsToAServiceThatRuns(t *testing.T) {
 				w.Errorf("the link is %s, want one to %s", link, base)
 			}
 		}
+		w.serve()
+		w.service.kill()
+		guess := start(w.T, w.serviceEnv(), "console", "--listen", "127.0.0.1:8787")
+		guess.wait(w.T)
+		w.expectText("the warning", guess.stderr.String(), "No service of this store answers")
+
 		w.serve()
 		first := w.backend.Load().String()
 		expectLinkTo(first)
