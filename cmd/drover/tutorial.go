@@ -12,7 +12,7 @@ import (
 
 // runTutorial is `drover serve --coder`, from its first start, against the simulated GitHub.
 func runTutorial(ctx context.Context, config demo.Config, runner runnerFlags) error {
-	return demo.Tutorial(ctx, config, func(stage demo.Stage) error {
+	return demo.Tutorial(config, func(stage demo.Stage) error {
 		if stage.Coder != "" {
 			runner.coders = []string{stage.Coder}
 			runner.scripted = true

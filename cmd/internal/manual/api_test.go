@@ -169,7 +169,7 @@ func (p *apiPage) errors(operations []operation) {
 
 // objects goes on until the objects that it has written name no further one.
 func (p *apiPage) objects() {
-	for i := 0; i < len(p.named); i++ {
+	for i := 0; i < len(p.named); i++ { //nolint:intrange // the list grows in the loop
 		object := p.document.Components.Schemas[p.named[i]]
 		p.Subsection(p.named[i] + " object")
 		p.Table("Field", "Type", "Meaning")

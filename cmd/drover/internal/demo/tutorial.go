@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"context"
 	"errors"
 	"math"
 	"os"
@@ -20,7 +19,7 @@ type Stage struct {
 
 // Tutorial starts a simulated GitHub with one repository and no App, and calls serve.
 // It plays nobody: the user goes through setup and labels an issue, as on GitHub.
-func Tutorial(ctx context.Context, config Config, serve func(Stage) error) (err error) {
+func Tutorial(config Config, serve func(Stage) error) (err error) {
 	temporary := config.Dir == ""
 	if config.Dir, err = makeDir(config.Dir); err != nil {
 		return err

@@ -110,7 +110,8 @@ func TestTheConsolesLinkLeadsToAServiceThatRuns(t *testing.T) {
 		w.service.kill()
 		expectLinkTo(first)
 
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(w.Context(), http.MethodGet, strings.TrimSpace(w.operate("console")), nil))))
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(w.Context(), http.MethodGet, strings.TrimSpace(w.operate("console")), nil)))
+		check(err)
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK || response.Request.URL.Host != must(url.Parse(first)).Host {
 			w.Errorf("the link answers %d at %s", response.StatusCode, response.Request.URL)
