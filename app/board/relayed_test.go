@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/rule"
 )
 
@@ -34,6 +35,15 @@ func TestACommandThatWaitedAtAnotherDroverYieldsToALaterOne(t *testing.T) {
 	}
 	b.send(cancel)
 	b.expect(board.InReview, "", "")
+}
+
+func TestOneTokenUnderTwoNamesVerifiesItself(t *testing.T) {
+	for verifier, want := range map[forge.Login]bool{"bob via office[token]": true, "office[token]": true, "ann via lab[token]": false, "ann": false} {
+		deliverable := board.Deliverable{By: "ann via office[token]", VerifiedBy: verifier}
+		if got := deliverable.SelfVerified(); got != want {
+			t.Errorf("verified by %s: self-verified is %t", verifier, got)
+		}
+	}
 }
 
 func TestAnotherDroversCommandsKeepTheirOrderThoughTheirTimesBlur(t *testing.T) {

@@ -35,7 +35,9 @@ type Rejection struct {
 const maxReasons = 5
 
 // SelfVerified reports whether whoever delivered it has also approved it.
-func (d Deliverable) SelfVerified() bool { return d.By != "" && d.By.Is(d.VerifiedBy) }
+func (d Deliverable) SelfVerified() bool {
+	return d.By != "" && d.By.Proved().Is(d.VerifiedBy.Proved())
+}
 
 var reference = regexp.MustCompile(`^(?:https?://[!#-;=?-\[\]_a-~]+|(?:[\w.-]+/[\w.-]+)?#\d+)$`)
 
@@ -192,7 +194,7 @@ func startTask(s approved) step { return run(s.afterRejection(s.order(job.Task))
 // verdictOnTask is what a finished task says.
 func (d Deliverable) verdictOnTask() string {
 	if d.SelfVerified() {
-		return fmt.Sprintf("Nothing: %s delivered the task and approved it (`self-verified`).", d.By)
+		return fmt.Sprintf("Nothing: %s delivered the task and approved it (`self-verified`).", d.By.Proved())
 	}
 	return fmt.Sprintf("Nothing: the task was delivered by %s and verified by %s.", d.author(), d.VerifiedBy)
 }

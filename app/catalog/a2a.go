@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/query"
@@ -17,6 +18,20 @@ type SkillCall struct {
 	Input json.RawMessage `json:"input"`
 	// Relay is set by another Drover that passes a request on.
 	Relay *access.Relay `json:"relay,omitempty"`
+}
+
+// Caller is whom the call is made for, given the token's own caller. A relay that a
+// skill would ignore is refused, so that no dry run is carried out for real.
+func (c SkillCall) Caller(token access.Caller) (access.Caller, error) {
+	switch {
+	case c.Relay == nil:
+		return token, nil
+	case c.Skill != Dispatch.Name && c.Skill != Command.Name:
+		return access.Caller{}, fmt.Errorf("relay goes only with %s and %s", Dispatch.Name, Command.Name)
+	case c.Skill != Dispatch.Name && c.Relay.DryRun:
+		return access.Caller{}, fmt.Errorf("relay.dry_run goes only with %s", Dispatch.Name)
+	}
+	return token.Relaying(*c.Relay)
 }
 
 // FaultDetail is the detail of an A2A error that has its FaultName.

@@ -69,6 +69,14 @@ const via = " via "
 // IsRelayed reports whether l is a RelayedLogin.
 func (l Login) IsRelayed() bool { return l.IsToken() && strings.Contains(string(l), via) }
 
+// Proved is the token of a RelayedLogin, since that can give any name beside its own. Any other login is itself.
+func (l Login) Proved() Login {
+	if _, token, isRelayed := strings.Cut(string(l), via); isRelayed {
+		return Login(token)
+	}
+	return l
+}
+
 // RelayedLogin is what is recorded for someone at another Drover, which holds one of this one's tokens.
 func RelayedLogin(asker string, token Login) Login { return Login(asker+via) + token }
 

@@ -96,12 +96,9 @@ func (a *Agent) answer(ctx context.Context, message *sdk.Message) (*sdk.Part, er
 	if err != nil || !known {
 		return nil, refusal(query.Invalid.Errorf("The message names no skill of the agent's card. %s", usage))
 	}
-	caller := bearer.Caller(ctx)
-	if asked.Relay != nil {
-		caller, err = caller.Relaying(*asked.Relay)
-		if err != nil {
-			return nil, refusal(query.Invalid.Errorf("%v", err))
-		}
+	caller, err := asked.Caller(bearer.Caller(ctx))
+	if err != nil {
+		return nil, refusal(query.Invalid.Errorf("%v", err))
 	}
 	part, err := run(ctx, caller, asked.Input)
 	switch {
