@@ -61,6 +61,21 @@ func (s *Store) WithdrawDispatch(ctx context.Context, id int64, by forge.Login) 
 	})
 }
 
+// holdDispatch has a dispatch wait for a link that it has just been given. The
+// remote knows nothing of the link, so it is too late for one that has been sent.
+func (t *tx) holdDispatch(ctx context.Context, place board.Key) error {
+	return t.changeOutgoing(ctx, int64(-place.Number), func(out commands.Outgoing) error {
+		switch {
+		case out.State != commands.Pending && out.State != commands.Delivered:
+			return nil
+		case out.Sent():
+			return query.Conflict.Errorf("%s has been sent already, so only %s can have it wait; make the link there", out.Card().Name(), out.Remote())
+		}
+		out.State = commands.Planned
+		return t.setOutgoing(ctx, out)
+	})
+}
+
 // withdrawUnlinkedDispatch keeps the removal of a planned dispatch's last link from sending it.
 func (t *tx) withdrawUnlinkedDispatch(ctx context.Context, place board.Key) error {
 	return t.changeOutgoing(ctx, int64(-place.Number), func(out commands.Outgoing) error {
@@ -157,7 +172,7 @@ func (t *tx) setOutgoing(ctx context.Context, out commands.Outgoing) error {
 }
 
 // tellHeld records, once for each, that messages wait for a remote that is down.
-func (t *tx) tellHeld(ctx context.Context, remote string) error {
+func (t *tx) tellHeld(ctx context.Context, remote string, outage query.Outage) error {
 	held, err := all(ctx, t, outgoingColumns, selectOutbox+` WHERE remote = $1 AND state = 'pending' AND NOT held ORDER BY id`, remote)
 	if err != nil {
 		return err
@@ -166,7 +181,7 @@ func (t *tx) tellHeld(ctx context.Context, remote string) error {
 		if err := t.exec(ctx, `UPDATE outbox SET held = TRUE WHERE id = $1`, out.ID); err != nil {
 			return err
 		}
-		if err := t.recordOutgoing(ctx, out, board.EventWaiting, out.Queued(true).Waiting); err != nil {
+		if err := t.recordOutgoing(ctx, out, board.EventWaiting, out.Queued(outage).Waiting); err != nil {
 			return err
 		}
 	}

@@ -107,6 +107,11 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget
 	} else if links > board.MaxLinks {
 		return commands.ErrTooManyLinks
 	}
+	if link.From.IsPlannedOnRemote() {
+		if err := t.holdDispatch(ctx, link.From); err != nil {
+			return err
+		}
+	}
 	if remote := portfolio.RemoteOf(link.Remote); remote != "" {
 		if err := t.markRemote(ctx, remote); err != nil {
 			return err

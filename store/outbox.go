@@ -46,7 +46,7 @@ func (s *Store) Queued(ctx context.Context) ([]query.Queued, error) {
 			return nil, err
 		}
 		for _, out := range waiting {
-			queued = append(queued, out.Queued(remote.Down))
+			queued = append(queued, out.Queued(remote.Outage))
 		}
 	}
 	return queued, nil
@@ -118,7 +118,7 @@ func (t *tx) addDispatch(ctx context.Context, out commands.Outgoing, earlier *co
 		out.ID = earlier.ID
 		out.State = earlier.State
 	}
-	if err != nil || out.State == commands.Delivered || out.State == commands.Pending {
+	if err != nil {
 		return err
 	}
 	for _, blocker := range after {
@@ -126,7 +126,7 @@ func (t *tx) addDispatch(ctx context.Context, out commands.Outgoing, earlier *co
 			return err
 		}
 	}
-	if out.State == commands.Planned {
+	if out.State != commands.Failed && out.State != commands.Withdrawn {
 		return nil
 	}
 	return t.startDispatch(ctx, out)

@@ -33,11 +33,19 @@ func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by fo
 		if err != nil {
 			return err
 		}
+		if err := t.forgetCopies(ctx, remote.Name); err != nil {
+			return err
+		}
 		if err := t.markRemote(ctx, remote.Name); err != nil {
 			return err
 		}
 		return t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteAdded, By: by, Detail: remote.Name})
 	})
+}
+
+// forgetCopies keeps what one token has read from being shown under another, or under none.
+func (t *tx) forgetCopies(ctx context.Context, remote string) error {
+	return t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1`, remote)
 }
 
 // markRemote puts all remotes under one installation that does not exist, so
@@ -67,7 +75,7 @@ func (s *Store) RemoveRemote(ctx context.Context, name string, by forge.Login) (
 		if err := t.emptyOutbox(ctx, name); err != nil {
 			return err
 		}
-		if err := t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1`, name); err != nil {
+		if err := t.forgetCopies(ctx, name); err != nil {
 			return err
 		}
 		return t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteRemoved, By: by, Detail: name})
@@ -92,19 +100,22 @@ func (t *tx) emptyOutbox(ctx context.Context, remote string) error {
 }
 
 const (
-	endpointFields  = `name, url, token, problem <> ''`
+	endpointFields  = `name, url, token, problem`
 	selectEndpoints = `SELECT ` + endpointFields + ` FROM remotes`
 )
 
-func endpointColumns(e *query.Endpoint) []any { return []any{&e.Name, &e.URL, &e.Token, &e.Down} }
+func endpointColumns(e *query.Endpoint) []any { return []any{&e.Name, &e.URL, &e.Token, &e.Outage} }
 
 // FindRemote gives nil when there is none of that name.
 func (s *Store) FindRemote(ctx context.Context, name string) (*query.Endpoint, error) {
 	return optional(ctx, s.reader, endpointColumns, selectEndpoints+` WHERE name = $1`, storable(name))
 }
 
-// RemoteIsDown reports whether the last pass over a remote has failed.
-func (s *Store) RemoteIsDown(ctx context.Context, name string) (bool, error) {
+// OutageOf says why the last pass over a remote has failed, if it has.
+func (s *Store) OutageOf(ctx context.Context, name string) (query.Outage, error) {
 	remote, err := s.FindRemote(ctx, name)
-	return remote != nil && remote.Down, err
+	if err != nil || remote == nil {
+		return "", err
+	}
+	return remote.Outage, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/federation"
+	"github.com/drover/drover/app/query"
 )
 
 // LoadRemote gives what a pass over a remote starts from, or nil.
@@ -85,17 +86,22 @@ func (t *tx) setProblem(ctx context.Context, lease due.Lease, name, problem stri
 	return true, t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteDown, Detail: name})
 }
 
-// SaveRemoteProblem records that a remote is down, and tells what waits for it.
-func (s *Store) SaveRemoteProblem(ctx context.Context, lease due.Lease, name, problem string) error {
+// SaveOutage records that a remote is down, and tells what waits for it.
+func (s *Store) SaveOutage(ctx context.Context, lease due.Lease, name string, outage query.Outage) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
 			return err
 		}
-		current, err := t.setProblem(ctx, lease, name, problem)
+		current, err := t.setProblem(ctx, lease, name, string(outage))
 		if err != nil || !current {
 			return err
 		}
-		if err := t.tellHeld(ctx, name); err != nil {
+		if outage == query.TokenRefused {
+			if err := t.forgetCopies(ctx, name); err != nil {
+				return err
+			}
+		}
+		if err := t.tellHeld(ctx, name, outage); err != nil {
 			return err
 		}
 		// A dispatch that has failed, or is only planned, does not wait for the remote.

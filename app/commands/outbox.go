@@ -20,8 +20,7 @@ type outboxStore interface {
 	FindOutgoing(ctx context.Context, repo forge.RepoName, key string) (*Outgoing, error)
 	// WithdrawDispatch does nothing to one that has been delivered.
 	WithdrawDispatch(ctx context.Context, id int64, by forge.Login) error
-	// RemoteIsDown reports whether the last call to a remote has failed.
-	RemoteIsDown(ctx context.Context, name string) (bool, error)
+	OutageOf(ctx context.Context, remote string) (query.Outage, error)
 	// RemoteCopy gives nil for a card that has not been read.
 	RemoteCopy(ctx context.Context, card portfolio.Ref) (*query.Copy, error)
 }

@@ -149,8 +149,8 @@ func (s *Commands) commandRemote(ctx context.Context, caller access.Caller, ref 
 
 // shownRevision pins an approval that has to wait to what its giver can have seen.
 func (s *Commands) shownRevision(ctx context.Context, out Outgoing) (board.Revision, error) {
-	down, err := s.Store.RemoteIsDown(ctx, out.Remote())
-	if err != nil || !down {
+	outage, err := s.Store.OutageOf(ctx, out.Remote())
+	if err != nil || !outage.IsDown() {
 		return "", err
 	}
 	copied, err := s.Store.RemoteCopy(ctx, out.Card())
@@ -165,7 +165,8 @@ func (s *Commands) shownRevision(ctx context.Context, out Outgoing) (board.Revis
 	if err != nil || earlier != nil {
 		return "", err
 	}
-	return "", query.Conflict.Errorf("%s does not answer, and this card's text is not known here; give the command with the revision that you read, or when %[1]s is back", out.Remote())
+	return "", query.Conflict.Errorf("%s %s, and this card's text is not known here; give the command with the revision that you read, or when %[1]s is back",
+		out.Remote(), outage.Predicate())
 }
 
 // withdraw is the one command for a dispatch that has no issue yet.
@@ -199,15 +200,15 @@ func (s *Commands) send(ctx context.Context, caller access.Caller, out Outgoing,
 	if err := s.Store.AddOutgoing(ctx, out, after); err != nil {
 		return out, "", explainCycle(caller, err)
 	}
-	var down bool
+	var outage query.Outage
 	err = s.await(ctx, func() (bool, error) {
 		stored, err := s.Store.FindOutgoing(ctx, out.Repo, out.Key)
 		if err != nil {
 			return false, err
 		}
 		out = *stored
-		down, err = s.Store.RemoteIsDown(ctx, out.Remote())
-		return down || out.State != Pending && (out.State != Planned || out.Checked), err
+		outage, err = s.Store.OutageOf(ctx, out.Remote())
+		return outage.IsDown() || out.State != Pending && (out.State != Planned || out.Checked), err
 	})
 	switch {
 	case err != nil:
@@ -215,13 +216,13 @@ func (s *Commands) send(ctx context.Context, caller access.Caller, out Outgoing,
 	case out.State == Failed:
 		return out, "", query.Conflict.Errorf("%s", query.ConcealRemote(out.Outcome.Problem, out.Remote(), caller.Scope))
 	case out.State == Pending:
-		return out, out.Queued(down).Waiting, nil
+		return out, out.Queued(outage).Waiting, nil
 	}
 	return out, "", nil
 }
 
 // Queued is how lists show one that is planned or pending.
-func (o Outgoing) Queued(remoteIsDown bool) query.Queued {
+func (o Outgoing) Queued(outage query.Outage) query.Queued {
 	queued := query.Queued{Card: o.Card().Name(), Verb: o.Message.Verb, By: o.Message.By, At: o.MadeAt, ExpiresAt: o.ExpiresAt()}
 	if o.IsDispatch() {
 		queued.Title = o.Message.Work.Title
@@ -229,8 +230,10 @@ func (o Outgoing) Queued(remoteIsDown bool) query.Queued {
 	switch {
 	case o.State == Planned:
 		queued.Waiting = "Waiting for other cards."
-	case !remoteIsDown:
+	case !outage.IsDown():
 		queued.Waiting = fmt.Sprintf("Waiting for %s to confirm it.", o.Remote())
+	case outage == query.TokenRefused:
+		queued.Waiting = fmt.Sprintf("Waiting for the operator to add %s again with a new token, since it %s.", o.Remote(), outage.Predicate())
 	case o.IsDispatch():
 		queued.Waiting = fmt.Sprintf("Waiting for %s, which does not answer. It is sent when %[1]s is back.", o.Remote())
 	default:

@@ -92,7 +92,7 @@ func (v *visit) nextBatch(ctx context.Context) (batch Batch, more bool, err erro
 	}
 	events, holds := at.after(diff.Events)
 	if err != nil || !holds {
-		wasAway := v.peer.Down || v.Now().Sub(v.peer.SeenAt) > longAbsence+v.Interval
+		wasAway := v.peer.Outage.IsDown() || v.Now().Sub(v.peer.SeenAt) > longAbsence+v.Interval
 		restart := Position{Cursor: "0", Latest: at.Latest, SkipUpTo: at.Latest}
 		return Batch{Position: restart, Gap: wasAway}, at != restart, nil
 	}

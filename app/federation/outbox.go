@@ -179,18 +179,6 @@ func (v *visit) expire(ctx context.Context, out commands.Outgoing) error {
 	return v.fail(ctx, out, fmt.Sprintf("%s did not answer in time, so it was never sent. Give it again if it still holds.", v.peer.Name))
 }
 
-// refuseAll is for a token that the remote does not know, which no wait will mend.
-func (v *visit) refuseAll(ctx context.Context) error {
-	problem := fmt.Sprintf("%s refused it: the token that this Drover holds for it is unknown or revoked. "+
-		"Give a new one with `drover portfolio remote add`, then send this again; a dispatch takes the same idempotency key.", v.peer.Name)
-	for _, out := range v.peer.Outbox {
-		if err := v.fail(ctx, out, problem); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (v *visit) fail(ctx context.Context, out commands.Outgoing, problem string) error {
 	out.State = commands.Failed
 	out.Outcome = commands.Outcome{Problem: problem}

@@ -5,14 +5,18 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/infra/drover"
 	"github.com/drover/drover/store"
 )
 
@@ -191,20 +195,15 @@ func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
 	t.Parallel()
 	near, far := newPair(t, scratch(t))
 	near.mustDispatch("acme/app", "blocker")
-	for _, c := range []struct{ key, token, cause string }{
-		{"role", far.token("reader", access.RoleRead, "*"), "it has the role read"},
-		{"revoked", "drv_revoked", "unknown or revoked"},
-	} {
-		near.add("far", far, c.token)
-		near.mustDispatch("far:acme/app", c.key)
-		near.mustDispatch("far:acme/app", "planned-"+c.key, "acme/app#1")
-		for _, key := range []string{c.key, "planned-" + c.key} {
-			out, err := near.db.FindOutgoing(t.Context(), "far:acme/app", key)
-			near.ok(err)
-			near.expectIn(key, out.Outcome.Problem, "far refused it", c.cause)
-		}
-		near.expect("the queue", near.remote().Queued, "[]")
+	near.add("far", far, far.token("reader", access.RoleRead, "*"))
+	near.mustDispatch("far:acme/app", "role")
+	near.mustDispatch("far:acme/app", "planned", "acme/app#1")
+	for _, key := range []string{"role", "planned"} {
+		out, err := near.db.FindOutgoing(t.Context(), "far:acme/app", key)
+		near.ok(err)
+		near.expectIn(key, out.Outcome.Problem, "far refused it", "it has the role read")
 	}
+	near.expect("the queue", near.remote().Queued, "[]")
 
 	near.add("far", far, far.token("narrow", access.RoleDispatch, "acme/app"))
 	for repo, c := range map[forge.RepoName]struct {
@@ -224,6 +223,63 @@ func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
 	near.mustDispatch("far:acme/app", "role")
 	near.rounds(2)
 	near.expect("the issues after one is sent again", far.titles(), "[role]")
+}
+
+func TestAMistypedTokenLosesNothing(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		far.goDown()
+		near.mustDispatch("far:acme/app", "before")
+		far.comeBack()
+		near.add("far", far, "drv_mistyped")
+		near.expectIn("the answer", near.mustDispatch("far:acme/app", "after").Waiting, "add far again with a new token")
+		near.rounds(2)
+		near.add("far", far, far.token("right", access.RoleDispatch, "*"))
+		near.rounds(2)
+		near.expect("the issues", slices.Sorted(slices.Values(far.titles())), "[after before]")
+	})
+}
+
+func TestALinkHoldsADispatchBackOrIsRefused(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		link := func(from portfolio.Name) error {
+			_, err := near.cases.Link(near.Context(), operator, commands.Link{Pair: commands.Pair{From: from, To: "acme/app#1"}})
+			return err
+		}
+		near.mustDispatch("acme/app", "blocker")
+		far.goDown()
+		near.mustDispatch("far:acme/app", "linked")
+		near.ok(link("far:acme/app@linked"))
+		near.mustDispatch("far:acme/app", "repeated")
+		near.mustDispatch("far:acme/app", "repeated", "acme/app#1")
+
+		far.loseAnswers()
+		near.mustDispatch("far:acme/app", "sent")
+		near.expectIn("a link from one that is on its way", link("far:acme/app@sent"), "has been sent already")
+		far.comeBack()
+		near.rounds(2)
+		_, err := near.dispatch(operator, "far:acme/app", "sent", "acme/app#1")
+		near.expectIn("a blocker for one that has arrived", err, "far:acme/app#1 has been sent already")
+		near.expect("the issues while the blocker is open", far.titles(), "[sent]")
+
+		near.move("acme/app#1", board.Done)
+		near.rounds(2)
+		near.expect("the issues", slices.Sorted(slices.Values(far.titles())), "[linked repeated sent]")
+		near.expect("the same planned dispatch again", near.mustDispatch("far:acme/app", "repeated", "acme/app#1").State, "created")
+	})
+}
+
+func TestARelayThatWouldBeIgnoredIsRefused(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.mustDispatch("acme/app", "card")
+	remote := drover.Dial(query.Endpoint{URL: far.url, Token: far.token("script", access.RoleDispatch, "*")})
+	_, err := remote.Command(t.Context(), access.Relay{For: "ann", DryRun: true}, commands.Command{Card: "acme/app#1", Verb: board.VerbCancel})
+	near.expectIn("a dry run of a command", err, "dry_run goes only with dispatch")
+	far.work()
+	near.expect("the commands", far.verbs(), "[]")
+
+	_, err = catalog.SkillCall{Skill: catalog.Diff.Name, Relay: &access.Relay{For: "ann"}}.Caller(operator)
+	near.expectIn("a read under another name", err, "relay goes only with")
 }
 
 func TestAnOlderRemoteIsReadAndToldToUpgrade(t *testing.T) {

@@ -34,8 +34,8 @@ type Peer struct {
 type Store interface {
 	// LoadRemote gives nil for one that has been removed.
 	LoadRemote(ctx context.Context, id int64) (*Peer, error)
-	// SaveRemoteProblem records that the remote is down.
-	SaveRemoteProblem(ctx context.Context, lease due.Lease, name, problem string) error
+	// SaveOutage records that the remote is down. If it refuses the token, the copies of its cards go.
+	SaveOutage(ctx context.Context, lease due.Lease, name string, outage query.Outage) error
 	SaveRemoteCopy(ctx context.Context, ref portfolio.Ref, card *query.Card) error
 
 	surveyStore
@@ -122,12 +122,11 @@ func (v *visit) run(ctx context.Context) error {
 }
 
 func (v *visit) noteOutage(ctx context.Context, cause error) (time.Time, error) {
+	why := query.Outage(line(cause.Error()))
 	if errors.Is(cause, access.ErrUnknownToken) {
-		if err := v.refuseAll(ctx); err != nil {
-			return time.Time{}, err
-		}
+		why = query.TokenRefused
 	}
-	return v.Now().Add(v.Interval), v.Store.SaveRemoteProblem(ctx, v.lease, v.peer.Name, line(cause.Error()))
+	return v.Now().Add(v.Interval), v.Store.SaveOutage(ctx, v.lease, v.peer.Name, why)
 }
 
 // comeBackBy has the next pass made no later than this.

@@ -66,6 +66,45 @@ func TestARemotesCardIsShownWithinScopeAndThroughAnOutage(t *testing.T) {
 	})
 }
 
+func TestCopiesGoWithTheTokenThatReadThem(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.mustDispatch("acme/secret", "first")
+	far.mustDispatch("acme/secret", "second")
+	near.rounds(1)
+	far.goDown()
+	near.add("far", far, far.token("narrow", access.RoleRead, "acme/app"))
+	_, err := near.card(operator, "far:acme/secret#1")
+	near.expectIn("under a narrower token", err, "nothing of this is kept here")
+
+	far.comeBack()
+	near.add("far", far, far.token("wide", access.RoleRead, "*"))
+	for _, name := range []portfolio.Name{"far:acme/secret#1", "far:acme/secret#2"} {
+		_, err = near.card(operator, name)
+		near.ok(err)
+	}
+	far.ok(far.db.RevokeToken(t.Context(), "wide"))
+	near.clock.Add(int64(time.Minute))
+	_, err = near.card(operator, "far:acme/secret#1")
+	near.expectIn("before a pass has met the refusal", err, "far does not take this Drover's token")
+	near.rounds(1)
+	_, err = near.card(operator, "far:acme/secret#2")
+	near.expectIn("after it", err, "far does not take this Drover's token")
+}
+
+func TestACardDescribesItsBlockerOnARemote(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.mustDispatch("acme/app", "blocker")
+	near.mustDispatch("acme/app", "card")
+	_, err := near.cases.Link(t.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "far:acme/app#1"}})
+	near.ok(err)
+	near.rounds(1)
+	card, err := near.card(operator, "acme/app#1")
+	near.ok(err)
+	near.expect("the blocker", card.WaitsFor[0].Node, "{far:acme/app#1 blocker backlog false}")
+}
+
 func TestWhatARemoteSaysIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	near, far := newPair(t, scratch(t))

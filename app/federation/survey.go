@@ -40,7 +40,7 @@ func (v *visit) survey(ctx context.Context) error {
 	}
 	next := v.peer.SeenAt.Add(v.Interval)
 	hasNews := slices.ContainsFunc(awaited, func(a Awaited) bool { return a.Unseen || slices.Contains(v.changed, a.IssueRef) })
-	if v.Now().Before(next) && !v.peer.Down && !v.unsure && !hasNews {
+	if v.Now().Before(next) && !v.peer.Outage.IsDown() && !v.unsure && !hasNews {
 		v.comeBackBy(next)
 		return nil
 	}

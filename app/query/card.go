@@ -148,7 +148,7 @@ func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio
 	case err != nil:
 		return repo, card, Invalid.Errorf("%v", err)
 	case ref.Key != "":
-		return repo, card, ErrPlanned
+		return repo, card, ErrNamedByKey
 	case remote != "":
 		return repo, card, errRemote
 	case !caller.Scope.Covers(ref.Repo):
@@ -279,5 +279,5 @@ func (q *Queries) addNeighbours(ctx context.Context, v *view, key board.Key, car
 			card.Blocks = append(card.Blocks, Neighbour{Node: nodes[edge.From], State: edge.State, Origin: edge.Origin})
 		}
 	}
-	return nil
+	return q.describeRemotes(ctx, card.WaitsFor)
 }

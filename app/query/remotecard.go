@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
+	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/portfolio"
 )
 
@@ -27,8 +28,25 @@ type remoteStore interface {
 // Endpoint is where a remote is, and the token for it.
 type Endpoint struct {
 	Name, URL, Token string
-	// Down is true if the last pass over it has failed.
-	Down bool
+	Outage           Outage
+}
+
+// Outage is why the last pass over a remote has failed. It is empty if that went well.
+type Outage string
+
+// TokenRefused is the Outage of a remote that does not know the token. What is for it waits all
+// the same, so that nothing is lost to a mistyped token, or between revoking one and adding the next.
+const TokenRefused Outage = "the token is unknown or revoked there; add the remote again with a new one"
+
+// IsDown is false if there is no outage.
+func (o Outage) IsDown() bool { return o != "" }
+
+// Predicate follows the remote's name in a sentence. It has no address in it, so anyone may read it.
+func (o Outage) Predicate() string {
+	if o == TokenRefused {
+		return "does not take this Drover's token"
+	}
+	return "does not answer"
 }
 
 // RemoteReader asks another Drover, under that Drover's own names. What the remote
@@ -80,7 +98,7 @@ var errDown = errors.New("the remote is down")
 
 // askRemote does not call one that is known to be down.
 func askRemote[Out any](ctx context.Context, q *Queries, remote Endpoint, ask func(context.Context, RemoteReader) (Out, error)) (Out, error) {
-	if remote.Down {
+	if remote.Outage.IsDown() {
 		var none Out
 		return none, errDown
 	}
@@ -97,7 +115,11 @@ func (e Endpoint) explain(err error, scope access.Scope) error {
 	if errors.Is(err, ErrTooLarge) {
 		return Conflict.Errorf("the answer of %s is too large; read this on the remote itself", e.Name)
 	}
-	return Conflict.Errorf("%s does not answer, and nothing of this is kept here; `drover portfolio remote list` says why", e.Name)
+	outage := e.Outage
+	if errors.Is(err, access.ErrUnknownToken) {
+		outage = TokenRefused
+	}
+	return Conflict.Errorf("%s %s, and nothing of this is kept here; `drover portfolio remote list` says why", e.Name, outage.Predicate())
 }
 
 // endpoint finds the remote of a board that the caller may read, or else returns missing.
@@ -134,7 +156,7 @@ func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref port
 	if err != nil {
 		return Card{}, err
 	}
-	up := !remote.Down
+	up := !remote.Outage.IsDown()
 	if copied == nil || q.Now().Sub(copied.ReadAt) >= freshFor {
 		_, there := ref.Remote()
 		card, readErr := askRemote(ctx, q, remote, func(ctx context.Context, reader RemoteReader) (Card, error) {
@@ -146,7 +168,7 @@ func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref port
 		case up:
 			copied = &Copy{Card: card, ReadAt: q.Now()}
 			err = q.Store.SaveRemoteCopy(ctx, ref, &card)
-		case refused:
+		case refused || errors.Is(readErr, access.ErrUnknownToken):
 			err = errors.Join(remote.explain(readErr, caller.Scope), q.Store.SaveRemoteCopy(ctx, ref, nil))
 		case copied == nil:
 			err = remote.explain(readErr, caller.Scope)
@@ -160,6 +182,25 @@ func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref port
 	queued = slices.DeleteFunc(queued, func(waiting Queued) bool { return waiting.Card != card.Card })
 	card.Remote = &Provenance{Name: remote.Name, Up: up, ReadAt: copied.ReadAt, Queued: queued}
 	return card, err
+}
+
+// describeRemotes gives those on remotes the titles and lanes with which they were last read.
+func (q *Queries) describeRemotes(ctx context.Context, neighbours []Neighbour) error {
+	for i, neighbour := range neighbours {
+		ref, isRemote := remoteRef(neighbour.Card)
+		if !isRemote {
+			continue
+		}
+		copied, err := q.Store.RemoteCopy(ctx, ref)
+		if err != nil {
+			return err
+		}
+		if copied != nil {
+			neighbours[i].Title = markdown.Cut(copied.Card.Title, MaxRemoteTitle)
+			neighbours[i].Lane = copied.Card.Lane
+		}
+	}
+	return nil
 }
 
 // remoteCards reads one of a remote's boards.

@@ -53,7 +53,7 @@ func cardPath(card portfolio.Name) (string, error) {
 	if err != nil {
 		return "", query.Invalid.Errorf("%v", err)
 	} else if ref.Key != "" {
-		return "", query.ErrPlanned
+		return "", query.ErrNamedByKey
 	}
 	return fmt.Sprintf("/cards/%s/%d", ref.Repo, ref.Number), nil
 }
