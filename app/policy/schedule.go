@@ -87,7 +87,7 @@ var (
 	longName = regexp.MustCompile(`\b(mon|tue|wed|thu|fri|sat|sun)(?:day|s|sday|nesday|r|rs|rsday|urday)\b|` +
 		`\b(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b`)
 	// untilSunday is a range of days that ends the week. The library has Sunday only at its start.
-	untilSunday = regexp.MustCompile(`^([1-6]|mon|tue|wed|thu|fri|sat)-(?:7|sun)$`)
+	untilSunday = regexp.MustCompile(`^([1-6]|mon|tue|wed|thu|fri|sat)-(?:0|7|sun)$`)
 )
 
 func parseSchedule(text string) (*cron.SpecSchedule, error) {

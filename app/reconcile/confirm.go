@@ -13,6 +13,7 @@ import (
 
 // confirmStore is the store as the last look at an issue of the policy's needs it.
 type confirmStore interface {
+	FindRepo(ctx context.Context, name forge.RepoName) (board.Repo, error)
 	RedBases(ctx context.Context, repo forge.RepoID) (map[string]board.RedBase, error)
 	// ReviseFiling replaces the issue of a filing that has yet to create it.
 	ReviseFiling(ctx context.Context, lease due.Lease, issue board.NewIssue) error
@@ -46,7 +47,7 @@ func (f *Filings) confirm(ctx context.Context, lease due.Lease, repo board.Repo,
 
 func (f *Filings) readMoment(ctx context.Context, repo board.Repo, trigger board.Trigger) (moment routine.Moment, err error) {
 	moment.Repo = repo
-	moment.Repo.Policy.Own, err = f.GitHub.ReadPolicy(ctx, repo)
+	moment.Repo.Policy, err = f.readPolicies(ctx, repo)
 	if err != nil {
 		return moment, err
 	}
@@ -57,4 +58,18 @@ func (f *Filings) readMoment(ctx context.Context, repo board.Repo, trigger board
 	last, err := f.GitHub.IssueState(ctx, repo, trigger.After)
 	moment.LastOpen = last.State == board.BlockerOpen
 	return moment, err
+}
+
+// readPolicies reads the repository's own policy and, if it has any, its account's defaults. A routine can come from either.
+func (f *Filings) readPolicies(ctx context.Context, repo board.Repo) (files board.PolicyFiles, err error) {
+	files.Own, err = f.GitHub.ReadPolicy(ctx, repo)
+	if err != nil || repo.Policy.Defaults == "" {
+		return files, err
+	}
+	home, err := f.Store.FindRepo(ctx, forge.RepoName(repo.Name.Owner()+"/"+board.DefaultsRepo))
+	if err != nil {
+		return files, err
+	}
+	files.Defaults, err = f.GitHub.ReadPolicy(ctx, home)
+	return files, err
 }

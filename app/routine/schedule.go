@@ -68,10 +68,10 @@ func Held(repo board.Repo) string {
 // Decide files an issue for each routine whose time has come. However many of its times
 // have passed, that is one issue, and the next time is after now. The issues are those that
 // earlier decisions have found missing.
+//
+// Routines that are held get their timers all the same. The end of a pause looks only where there is one.
 func Decide(state State, issues map[int]board.BlockerState, now time.Time) Decision {
-	if Held(state.Repo) != "" {
-		return Decision{Timers: state.Timers} // Whatever ends that brings another look.
-	}
+	isHeld := Held(state.Repo) != ""
 	rules, _ := state.Repo.Rules()
 	decision := Decision{Renamed: map[ID]ID{}}
 	dropped := slices.DeleteFunc(slices.Clone(state.Timers), func(timer Timer) bool {
@@ -87,7 +87,7 @@ func Decide(state State, issues map[int]board.BlockerState, now time.Time) Decis
 		}
 		last := state.Runs[timer.ID]
 		timer = timer.following(routine, now)
-		if !now.Before(timer.Next) {
+		if !isHeld && !now.Before(timer.Next) {
 			standing, isRead := issues[last.Number]
 			switch {
 			case last.Number != 0 && !isRead:
@@ -101,6 +101,9 @@ func Decide(state State, issues map[int]board.BlockerState, now time.Time) Decis
 		}
 		decision.Timers = append(decision.Timers, timer)
 		decision.Again = rule.Sooner(decision.Again, timer.Next)
+	}
+	if isHeld {
+		decision.Again = time.Time{} // Whatever ends that brings another look.
 	}
 	return decision
 }

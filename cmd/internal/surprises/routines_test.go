@@ -141,6 +141,17 @@ func TestAHeldRoutineRunsOnceWhenItIsLetGo(t *testing.T) {
 	}
 }
 
+func TestARoutineThatIsAddedDuringAPauseRuns(t *testing.T) {
+	w := newWorld(t, byHand)
+	w.pause(true)
+	w.setPolicy(nightly("tidy", "Tidy up"))
+	w.poll(2)
+	w.pause(false)
+	w.expectFiled(0)
+	w.pass(day)
+	w.expectFiled(1)
+}
+
 func TestARoutineIsFiledAsThePolicyHasItThen(t *testing.T) {
 	for name, c := range map[string]struct {
 		policy string
@@ -179,6 +190,21 @@ func TestAnAccountsRoutineRunsInItsRepositories(t *testing.T) {
 	w.expectFiled(1)
 	if card := w.card(); card.Lane != board.Backlog || card.Approval != nil {
 		t.Errorf("a run that is labelled backlog is in %s, with the approval %+v", card.Lane, card.Approval)
+	}
+}
+
+func TestAnAccountsRoutineIsFiledAsItsDefaultsHaveItThen(t *testing.T) {
+	t.Parallel()
+	w := emptyWorld(t)
+	w.addRepo(hub.Repo{Name: "acme/.github", Files: hub.Files{policy.Path: nightly("tidy", "Tidy up")}})
+	w.addRepo(hub.Repo{Name: repo})
+	w.install()
+	w.useWebhooks()
+	w.hub.SetWebhookURL("") // The push's webhook is lost, and the routine's time comes before the next sweep.
+	must(w.maintainer.Push("acme/.github", "main", "Reword it", hub.Files{policy.Path: nightly("tidy", "Sweep up")}))
+	w.pass(day / 2)
+	if title := w.expectFiled(1).GetTitle(); title != "Sweep up" {
+		t.Errorf("the title is %q", title)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -34,6 +35,7 @@ type world struct {
 	hub        *hub.Hub
 	maintainer *hub.Person
 	db         *store.Store
+	config     service.Config
 	worker     *due.Worker
 	begin      time.Time
 	elapsed    atomic.Int64
@@ -57,8 +59,21 @@ func emptyWorld(t *testing.T) *world {
 	t.Cleanup(func() { check(w.db.Close()) })
 	urls := must(github.ResolveURLs(github.URLs{Web: w.hub.URL()}))
 	client := must(github.New(github.Config{AppID: w.hub.App().ID, PrivateKey: w.hub.App().PrivateKey, URLs: urls, Now: w.now}))
-	w.worker = service.New(service.Config{Store: w.db, GitHub: client, Accounts: access.Everywhere(), Now: w.now, Log: slog.New(slog.DiscardHandler)}).Worker
+	w.config = service.Config{Store: w.db, GitHub: client, Accounts: access.Everywhere(), Now: w.now, Log: slog.New(slog.DiscardHandler)}
+	w.worker = service.New(w.config).Worker
 	return w
+}
+
+// useWebhooks replaces the service with one that hears them, and sweeps only once a day.
+func (w *world) useWebhooks() {
+	w.config.WebhookSecret = w.hub.App().WebhookSecret
+	w.config.Poll = day
+	hooked := service.New(w.config)
+	server := httptest.NewServer(hooked.Handler)
+	w.Cleanup(server.Close)
+	w.hub.SetWebhookURL(server.URL + "/webhook")
+	w.worker = hooked.Worker
+	w.pass(2 * time.Minute) // The looks that the polling service has ordered are over after this.
 }
 
 // newWorld has one private repository, with a policy and any further files.
@@ -103,6 +118,7 @@ func (w *world) poll(times int) {
 
 // pass moves the clock on, and has the service do what is then due.
 func (w *world) pass(d time.Duration) {
+	check(w.hub.AwaitDeliveries(w.Context()))
 	w.elapsed.Add(int64(d))
 	check(w.worker.RunDue(w.Context()))
 }
