@@ -42,10 +42,10 @@ func redOf(bases map[string]routines.Base) map[string]board.RedBase {
 	return red
 }
 
-// FiledCard gives a filing with the lane of its card. It is zero when there is no filing of that name.
+// FiledCard gives a filing with the lane and the block of its card. It is zero when there is no filing of that name.
 func (s *Store) FiledCard(ctx context.Context, repo forge.RepoID, name string) (board.FiledChore, error) {
-	filed, err := optional(ctx, s.reader, func(c *board.FiledChore) []any { return append(filingColumns(&c.Filing), &c.Lane) }, `
-		SELECT f.*, coalesce(c.lane, '') FROM (`+filingByName+`) AS f
+	filed, err := optional(ctx, s.reader, func(c *board.FiledChore) []any { return append(filingColumns(&c.Filing), &c.Lane, &c.Block) }, `
+		SELECT f.*, coalesce(c.lane, ''), coalesce(c.blocked, '') FROM (`+filingByName+`) AS f
 		LEFT JOIN cards c ON c.repo_id = f.repo_id AND c.number = f.number`, repo, name)
 	if filed == nil {
 		return board.FiledChore{}, err
@@ -126,7 +126,7 @@ func (s *Store) addSpells(ctx context.Context, repos []forge.RepoID, states map[
 	for _, base := range bases {
 		if base.Spell != nil {
 			state := states[base.repo]
-			state.Red = append(state.Red, rule.RedBase{Branch: base.Branch, Commit: base.Spell.FailedOn, Checks: base.Spell.Names()})
+			state.Red = append(state.Red, rule.RedBase{Branch: base.Branch, Commit: base.Spell.FailedOn, Checks: base.Spell.Failures.Names()})
 			states[base.repo] = state
 		}
 	}

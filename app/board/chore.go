@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/markdown"
 	"github.com/drover/drover/app/prose"
+	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
 )
 
@@ -34,10 +35,11 @@ func OnboardingIssue(by forge.Login) NewIssue {
 	return NewIssue{Title: onboardingTitle, Body: body.String(), By: by, Approved: true, Agenda: &Agenda{Work: job.Onboard}}
 }
 
-// FiledChore is a chore's filing, with the lane and the agenda of its card if it has one.
+// FiledChore is a chore's filing, with the lane, the block and the agenda of its card if it has one.
 type FiledChore struct {
 	Filing
 	Lane   Lane
+	Block  rule.BlockClass
 	Agenda Agenda
 }
 

@@ -24,7 +24,7 @@ type Routine struct {
 // RedBase is what Drover does about checks that fail on a base.
 type RedBase struct {
 	Mend     bool     `key:"mend" doc:"Whether checks that stay red on the base after a rerun become a card of priority 0. Drover merges nothing else into that base meanwhile."`
-	Ignore   []string `key:"ignore" doc:"Names of checks or workflows that do not count and are never rerun, such as a deployment. Letter case is ignored."`
+	Ignore   []string `key:"ignore" doc:"Checks, jobs or workflows that do not count and are never rerun, such as a deployment. A job stands for its whole matrix, and a workflow can be named by its file. Letter case is ignored."`
 	Branches []string `key:"branches" check:"branch" doc:"Branches to watch besides the base, such as those of releases."`
 }
 

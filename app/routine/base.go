@@ -2,7 +2,6 @@ package routine
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/drover/drover/app/board"
@@ -28,6 +27,7 @@ type Base struct {
 	// HeadAt is when that was first seen.
 	HeadAt time.Time `json:"head_at"`
 	Rerun  Rerun     `json:"rerun,omitzero"`
+	Doubt  Doubt     `json:"doubt,omitzero"`
 	// Spell is nil unless the branch has stayed red.
 	Spell *Spell `json:"spell,omitempty"`
 	// Tries counts the cards since the last head that was green for good.
@@ -39,9 +39,9 @@ type Base struct {
 // Spell is a time in which a base is red.
 type Spell struct {
 	ID board.SpellID `json:"id"`
-	// Failures have yet to pass on a head after FailedOn.
-	Failures []Failure `json:"failures"`
-	FailedOn job.SHA   `json:"failed_on"`
+	// Failures have yet to pass. FailedOn is the last head on which one has failed.
+	Failures Failures `json:"failures"`
+	FailedOn job.SHA  `json:"failed_on"`
 	// Filing names its latest card, which was filed for Commit.
 	Filing string  `json:"filing,omitempty"`
 	Commit job.SHA `json:"commit,omitempty"`
@@ -78,7 +78,7 @@ func Watch(base Base, look Look) Step {
 	w.observeHead()
 	staysRed := w.rerun()
 	w.followSpell(staysRed)
-	if staysRed && w.needsCard() && !look.Paused {
+	if staysRed && w.needsCard() {
 		w.file()
 	}
 	w.Base.Red = w.hold()
@@ -131,14 +131,12 @@ func (w *watcher) followSpell(staysRed bool) {
 	if w.Card.Lane == board.Done && spell.MergedAt.IsZero() {
 		spell.MergedAt = w.Now
 	}
-	failures := slices.DeleteFunc(slices.Clone(spell.Failures), func(f Failure) bool { return f.isIgnored(w.Policy) })
-	left := slices.DeleteFunc(slices.Clone(failures), func(f Failure) bool { return f.isMendedIn(w.checks) })
-	for _, check := range w.checks.In(forge.CheckFailed) {
+	failed := w.checks.In(forge.CheckFailed)
+	if len(failed) > 0 {
 		spell.FailedOn = w.Base.Head
-		if failure := failureOf(check); !slices.Contains(left, failure) {
-			left = append(left, failure)
-		}
 	}
+	failures := spell.Failures.withoutIgnored(w.Policy)
+	left := failures.withoutMended(w.checks).with(failed)
 	isRunning := len(w.checks.In(forge.CheckPending)) > 0
 	switch {
 	case len(left) > 0:
@@ -181,12 +179,12 @@ func (w *watcher) hold() board.RedBase {
 	spell := w.Base.Spell
 	if spell == nil {
 		if w.awaitsRerun {
-			return board.RedBase{NextAction: fmt.Sprintf("Waiting to see whether %s passes on %s at a second try.", prose.Quoted(w.Base.Rerun.Names), branch)}
+			return board.RedBase{NextAction: fmt.Sprintf("Waiting to see whether %s passes on %s at a second try.", prose.Quoted(w.Base.Doubt.Failures.Names()), branch)}
 		}
 		return board.RedBase{}
 	}
 	const regardless = " To have Drover merge regardless, list the check under `red_base.ignore` in `" + policy.Path + "`."
-	failed := prose.Quoted(spell.Names())
+	failed := prose.Quoted(spell.Failures.Names())
 	card := w.Card
 	red := board.RedBase{Spell: spell.ID, Card: card.Number}
 	switch {
@@ -207,6 +205,8 @@ func (w *watcher) hold() board.RedBase {
 	case card.Lane == board.Backlog:
 		red.Person = true
 		red.NextAction = fmt.Sprintf("Waiting for a maintainer to mend %s, where %s fails, or to approve #%d.", branch, failed, card.Number) + regardless
+	case card.Block != "": // That card has called for a person, so these need not.
+		red.NextAction = fmt.Sprintf("Waiting for #%[1]d to mend %[2]s, where %[3]s fails, but #%[1]d is blocked.", card.Number, branch, failed) + regardless
 	default:
 		red.NextAction = fmt.Sprintf("Waiting for #%d to mend %s, where %s fails.", card.Number, branch, failed)
 	}

@@ -53,6 +53,12 @@ func actions(name string, try int64, state forge.CheckState) forge.Check {
 	}
 }
 
+func skipped(name string) forge.Check {
+	check := actions(name, 1, passed)
+	check.Skipped = true
+	return check
+}
+
 func status(name string, state forge.CheckState) forge.Check {
 	return forge.Check{ID: forge.CheckID(name), Name: name, State: state}
 }
@@ -132,6 +138,74 @@ func TestASpellEndsOnlyWhenNothingElseMayFail(t *testing.T) {
 	b.see(0, 1, 1, "#1 to mend", actions("test", 1, passed), actions("lint", 1, pending))
 	b.see(0, 2, 1, "`lint` fails", actions("test", 1, passed), actions("lint", 1, failed))
 	b.see(0, 2, 1, "", actions("test", 1, passed), actions("lint", 2, passed))
+}
+
+func TestAPushDoesNotExcuseAFailure(t *testing.T) {
+	overtaken := func() *bench {
+		b := newBench(t)
+		b.see(0, 1, 0, secondTry, actions("test", 1, failed))
+		b.push("second")
+		b.see(time.Minute, 1, 0, "whether `test` passes")
+		return b
+	}
+	b := overtaken()
+	b.see(10*time.Minute, 1, 0, secondTry, actions("test", 2, pending))
+	b.see(0, 1, 0, "", actions("test", 2, passed), actions("lint", 2, pending))
+
+	// The failure may have been a flake, so merges do not wait for a check that never starts, or never ends.
+	overtaken().see(lag, 1, 0, "", actions("spelling", 2, passed), skipped("test"))
+	overtaken().see(time.Hour, 1, 0, "", actions("test", 2, pending))
+}
+
+func TestMergesWaitWhileAnotherAppTriesAgain(t *testing.T) {
+	b := newBench(t)
+	b.see(0, 0, 0, secondTry, status("ci", failed))
+	b.see(time.Minute, 0, 0, secondTry, status("ci", pending))
+	b.see(10*time.Minute, 0, 0, secondTry, status("ci", pending))
+	b.see(0, 0, 0, "", status("ci", passed))
+}
+
+func TestWhatShowsThatAFailureIsMended(t *testing.T) {
+	for name, c := range map[string]struct {
+		failed   string
+		checks   forge.Checks
+		isMended bool
+	}{
+		"a skipped matrix":            {"test (linux)", forge.Checks{actions("changes", 1, passed), skipped("test")}, false},
+		"a skipped matrix, by name":   {"Test on linux", forge.Checks{actions("changes", 1, passed), skipped("Test on ${{ matrix.os }}")}, false},
+		"a skipped, called workflow":  {"test / unit", forge.Checks{actions("changes", 1, passed), skipped("test")}, false},
+		"a changed matrix":            {"test (1.25)", forge.Checks{actions("test (1.26)", 1, passed), skipped("release")}, true},
+		"a workflow that starts anew": {"CI", forge.Checks{actions("test", 1, passed), skipped("release")}, true},
+	} {
+		if got := failureOf(actions(c.failed, 1, failed)).isMendedIn(c.checks); got != c.isMended {
+			t.Errorf("%s: mended is %v", name, got)
+		}
+	}
+}
+
+func TestWhatIsIgnoredIsNeverRerun(t *testing.T) {
+	for _, name := range []string{"deploy", "Deploy (production)", "deploy / upload"} {
+		b := newBench(t)
+		b.look.Policy.RedBase.Ignore = []string{"deploy"}
+		b.see(0, 0, 0, "", actions(name, 1, failed))
+		// GitHub reruns all the failed jobs of a run.
+		b.see(0, 0, 0, secondTry, actions(name, 1, failed), actions("test", 1, failed))
+		b.see(lag, 0, 1, "`test` fails", actions(name, 1, failed), actions("test", 1, failed))
+	}
+	b := newBench(t)
+	b.look.Policy.RedBase.Ignore = []string{"ci.yml"}
+	b.see(0, 0, 0, "", actions("test", 1, failed))
+}
+
+func TestAPauseLeavesNoWaitForACardThatNeverComes(t *testing.T) {
+	b := newBench(t)
+	b.look.Paused = true
+	b.see(0, 0, 0, secondTry, status("ci", failed))
+	b.see(lag, 0, 0, secondTry, status("ci", failed))
+	b.push("second")
+	b.see(0, 0, 0, secondTry)
+	b.look.Paused = false
+	b.see(lag, 0, 0, "")
 }
 
 func TestARenamedJobIsNotWaitedFor(t *testing.T) {

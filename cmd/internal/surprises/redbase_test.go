@@ -50,6 +50,16 @@ func (w *world) keepCard() (back func()) {
 	}
 }
 
+// standsInLine checks whether the card has a place in the line, and with that a run of the gate.
+func (w *world) standsInLine(want bool) {
+	w.Helper()
+	card := w.card()
+	hasJob := must(w.db.LoadCard(w.Context(), card.Key)).Job != nil
+	if card.Car.InLine() != want || hasJob != want {
+		w.Fatalf("#%d is in line: %v, has a job: %v, and says %q", card.Number, card.Car.InLine(), hasJob, said(card))
+	}
+}
+
 func TestARedBaseBecomesOneCardThatAloneIsMerged(t *testing.T) {
 	w := newWorld(t, mending+"limits: {in_review: 1}\nready: {require: [spec, criteria]}\n")
 	w.pushToBase("Still fine")
@@ -99,6 +109,79 @@ func TestAFlakeOnTheBaseOnlyDelaysMerges(t *testing.T) {
 	w.reportOn("main", "success", "")
 	w.expectMerged()
 	w.expectFiled(0)
+}
+
+func TestWebhooksAloneTellOfARedBaseAndOfItsMending(t *testing.T) {
+	w := newWorld(t, mending)
+	w.useWebhooks()
+	w.pushToBase("Break it")
+	w.poll(1)
+	w.failTwice("main", "")
+	w.poll(1)
+	w.expectFiled(1)
+	backToFix := w.keepCard()
+	w.propose()
+	w.green()
+	w.expectHeld("Waiting for #1 to mend")
+
+	w.pushToBase("Mend it by hand")
+	w.expectHeld("Waiting for #1 to mend")
+	w.reportOn("main", "success", "")
+	w.expectMerged()
+	backToFix()
+	if card := w.card(); card.Lane != board.Done {
+		t.Errorf("the base's card is in %s and says %q", card.Lane, said(card))
+	}
+}
+
+func TestARedBaseEmptiesTheLineForItsCard(t *testing.T) {
+	w := newWorld(t, "project: false\ngate: make\nproof: false\nmerge: {auto: true}\nred_base: {mend: true}\n")
+	var cars []func()
+	for range 2 {
+		w.propose()
+		w.green()
+		w.poll(2)
+		w.standsInLine(true)
+		cars = append(cars, w.keepCard())
+	}
+
+	w.failTwice("main", "")
+	w.expectFiled(1)
+	w.proposeFix()
+	w.green()
+	w.expectHeld("first in line")
+	for _, backToCar := range cars {
+		backToCar()
+		w.standsInLine(false)
+	}
+
+	w.reportOn("main", "success", "")
+	w.poll(3)
+	for _, backToCar := range cars {
+		backToCar()
+		w.standsInLine(true)
+	}
+}
+
+func TestABlockedCardSaysHowElseMergesGoOn(t *testing.T) {
+	w := newWorld(t, mending)
+	w.failTwice("main", "")
+	w.expectFiled(1)
+	backToFix := w.keepCard()
+	w.proposeFix()
+	w.poll(1)
+	check(w.maintainer.Close(repo, w.pull))
+
+	w.propose()
+	w.green()
+	w.expectHeld("#1 is blocked. To have Drover merge regardless")
+	w.pushToBase("Mend it by hand")
+	w.reportOn("main", "success", "")
+	w.expectMerged()
+	backToFix()
+	if card := w.card(); card.Lane != board.Done || card.Status.Block != nil {
+		t.Errorf("the base's card is in %s and says %q", card.Lane, said(card))
+	}
 }
 
 func TestTheCardClosesWhenSomeoneElseMendsTheBase(t *testing.T) {
