@@ -57,7 +57,7 @@ func (s *Store) LastSeq(ctx context.Context) (query.Seq, error) {
 func (s *Store) Changes(ctx context.Context, filter query.ChangeFilter) ([]query.Change, error) {
 	condition := `TRUE`
 	if filter.Headlines {
-		condition = `e.type = 'moved' AND e.detail IN ('done', 'cancelled')`
+		condition = `e.type = 'moved' AND e.detail IN ('done', '` + board.DoneNeedless + `', 'cancelled')`
 		for _, headline := range slices.Sorted(maps.Keys(query.Headlines)) {
 			condition += fmt.Sprintf(` OR e.type = '%s'`, headline)
 		}

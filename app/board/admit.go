@@ -56,7 +56,9 @@ type WaitReason struct {
 	Output string          `json:"output,omitempty"`
 	// RetryAt is set when GitHub has failed at a claim. Admit cannot find that out again, so it keeps the reason until then.
 	RetryAt time.Time `json:"retry_at,omitzero"`
-	// Until is when the wait ends by itself, if that is known.
+	// Since is when the job began to wait for a runner that only the operator can provide.
+	Since time.Time `json:"since,omitzero"`
+	// Until is when the wait ends or changes by itself, if that is known.
 	Until time.Time `json:"-"`
 }
 
@@ -75,7 +77,7 @@ type admission func(candidate Job, load Load, now time.Time) WaitReason
 var admissions = []admission{
 	requireAccess,
 	awaitSilentRunner,
-	requireRunner,
+	awaitRunner,
 	capDay,
 	pushBack,
 	avoidOverlap,

@@ -8,6 +8,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/job"
 	"github.com/drover/drover/app/policy"
+	"github.com/drover/drover/app/rule"
 )
 
 func TestAdmit(t *testing.T) {
@@ -66,4 +67,35 @@ func TestAdmit(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPersonIsCalledOnceWhenRunnersStayAway(t *testing.T) {
+	b := newBench(t, "")
+	b.file()
+	b.settle()
+	load := board.Load{Repo: b.Repo, Limits: b.policy().Limits}
+	admit := func() (until time.Time) {
+		wait := board.Admit(*b.jobs[1], load, b.now)
+		b.jobs[1].WaitReason = stored(wait)
+		return wait.Until
+	}
+	end := admit()
+	b.wait(14 * time.Minute)
+	same(t, "the next look", admit().Equal(end), true)
+	same(t, "the calls during a restart", len(b.calls()), 0)
+
+	b.now = end
+	admit()
+	b.expect(board.Ready, rule.BlockNoRunner, "none is online")
+	load.Runners = []board.Runner{{Runner: job.Runner{Kinds: []job.Kind{job.Build}, Coders: []job.Coder{{Name: "coder", Tier: 1}}, Paused: "its disk is full"}}}
+	admit()
+	b.expect(board.Ready, rule.BlockNoRunner, "its disk is full")
+	same(t, "the calls", b.calls(), []rule.Need{rule.NeedUnblock})
+
+	load.Runners[0].Paused = ""
+	admit()
+	b.expect(board.Ready, "", "Waiting for a free runner")
+	load.Runners = nil
+	admit()
+	b.expect(board.Ready, "", "none is online")
 }

@@ -59,7 +59,8 @@ const (
 	EventAnswered EventType = "answered"
 	// EventRescued means unfinished work was saved. The detail says where.
 	EventRescued EventType = "rescued"
-	// EventMoved means the card has changed its lane. The detail is the new one.
+	// EventMoved means the card has changed its lane. The detail is the new one, with `: needless` after `done` if nothing
+	// was left to merge.
 	EventMoved EventType = "moved"
 	// EventBlocked means the card is blocked. The detail has the class and the reason.
 	EventBlocked EventType = "blocked"
@@ -119,6 +120,26 @@ func (e Event) BlockClass() rule.BlockClass {
 	return class
 }
 
+// DoneNeedless is the detail of the move of a card that is done because nothing was left to merge.
+const DoneNeedless = string(Done) + ": needless"
+
+// move is the event of the card's arrival in its lane.
+func (c Card) move() Event {
+	if c.Lane == Done && (c.Needless != "" || c.Kind == Chore && c.Agenda.Needless) {
+		return Event{Type: EventMoved, Detail: DoneNeedless}
+	}
+	return Event{Type: EventMoved, Detail: string(c.Lane)}
+}
+
+// Lane is where an EventMoved has taken the card.
+func (e Event) Lane() Lane {
+	lane, _, _ := strings.Cut(e.Detail, ":")
+	return Lane(lane)
+}
+
+// IsNeedless reports whether an EventMoved has finished the card without the merge that its kind is for.
+func (e Event) IsNeedless() bool { return e.Detail == DoneNeedless }
+
 func (d *decider) record(event Event) {
 	event.At = d.now
 	d.decision.Events = append(d.decision.Events, event)
@@ -127,7 +148,7 @@ func (d *decider) record(event Event) {
 // recordChanges adds the events that follow from comparing the card with what it was.
 func (d *decider) recordChanges() {
 	if d.card.Lane != d.was.Lane {
-		d.record(Event{Type: EventMoved, Detail: string(d.card.Lane)})
+		d.record(d.card.move())
 	}
 	was := d.was.Status
 	is := d.card.Status

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,6 +22,29 @@ type Runner struct {
 // Suits reports whether a runner can do the job now.
 func (j Job) Suits(runner Runner, now time.Time) bool {
 	return !requireRunner(j, Load{Runners: []Runner{runner}}, now).Holds()
+}
+
+// runnerPatience is how long a job may lack a runner that could take it, as during a restart. Then its card is blocked,
+// so that someone is told.
+//
+//drover:limit cards
+const runnerPatience = 15 * time.Minute
+
+// awaitRunner makes a block of a wait for the operator that lasts.
+func awaitRunner(candidate Job, load Load, now time.Time) WaitReason {
+	wait := requireRunner(candidate, load, now)
+	endsByItself := !wait.Until.IsZero()
+	if !wait.Holds() || wait.Class != "" || endsByItself {
+		return wait
+	}
+	wait.Since = cmp.Or(candidate.WaitReason.Since, now)
+	if end := wait.Since.Add(runnerPatience); now.Before(end) {
+		wait.Until = end
+		return wait
+	}
+	wait.Class = rule.BlockNoRunner
+	wait.Reason = fmt.Sprintf("No runner has been able to take the job for over %.0f minutes.", runnerPatience.Minutes())
+	return wait
 }
 
 // requireRunner sifts the runners that are online, and names the first need that none meets.

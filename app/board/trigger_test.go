@@ -1,6 +1,7 @@
 package board_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/drover/drover/app/board"
@@ -24,6 +25,7 @@ func TestARoutinesRunWithNothingToChangeClosesQuietly(t *testing.T) {
 	b.expect(board.Done, "", "found nothing to change")
 	same(t, "whether the issue is open", b.Issues[1].Open, false)
 	same(t, "the alerts", b.cards[1].Alerts, 0)
+	same(t, "whether its history says that nothing was merged", slices.ContainsFunc(b.events, board.Event.IsNeedless), true)
 	same(t, "the comments with the coder's words", len(b.comments(1, "All is tidy, `@maintainer`.")), 1)
 	same(t, "the retro's class", retro.OutcomeOf(order, result), "")
 }

@@ -22,7 +22,7 @@ var (
 		Name: "remove_destination", Method: http.MethodDelete, Path: "/destinations", Role: access.RoleAdmin, Destructive: true, Title: "Remove a destination",
 		Summary: "Forgets a destination, and what it has yet to be sent. Takes the scope *. Not offered over MCP or A2A.",
 	}}
-	TestDestination = Operation[notify.DestinationName, notify.DestinationTest]{Run: UseCases.TestDestination, About: About{
+	TestDestination = Operation[notify.DestinationToTest, notify.DestinationTest]{Run: UseCases.TestDestination, About: About{
 		Name: "test_destination", Method: http.MethodPost, Path: "/destinations/test", Role: access.RoleAdmin, Title: "Test a destination",
 		Summary: "Sends a message now. If it arrives, a failing or stopped destination goes on. Takes the scope *. Not offered over MCP or A2A.",
 	}}

@@ -4,12 +4,16 @@
 package notify
 
 import (
+	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"net/url"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/query"
@@ -61,6 +65,8 @@ type NewDestination struct {
 	Events []string `json:"events,omitempty" doc:"Names of events, or default, all or none. Without any, what needs a person."`
 	Digest string   `json:"digest,omitempty" doc:"The time of a daily digest, such as 08:30. Without one, none is sent."`
 	Zone   string   `json:"zone,omitempty" doc:"The digest's time zone, such as Europe/Berlin. Without one, UTC."`
+	// Seed is a secret that is the same each time that one form is sent. Without one, the request is new.
+	Seed string `json:"-"`
 }
 
 // DestinationName names a destination.
@@ -108,7 +114,7 @@ func (in NewDestination) parse() (d Destination, err error) {
 		return d, err
 	}
 	if d.Settings.Format == JSON {
-		d.Secret = newSecret()
+		d.Secret = secretFrom(cmp.Or(in.Seed, rand.Text()))
 	} else if discordURL.MatchString(address.Host + address.Path) {
 		// Discord takes Slack's format only below the URL that it hands out.
 		address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), "/slack") + "/slack"
@@ -144,7 +150,7 @@ func split(lists []string) []string {
 
 // parseURL drops the parser's error, which quotes the URL.
 func parseURL(typed string) (*url.URL, error) {
-	typed = strings.Trim(strings.TrimSpace(strings.TrimPrefix(typed, "\uFEFF")), `"'<>`)
+	typed = strings.TrimFunc(typed, isWrapping)
 	if len(typed) > MaxURL {
 		return nil, query.Invalid.Errorf("the URL is longer than %d bytes", MaxURL)
 	}
@@ -154,6 +160,11 @@ func parseURL(typed string) (*url.URL, error) {
 	}
 	address.Host = strings.ToLower(address.Host)
 	return address, nil
+}
+
+// isWrapping is true of what is copied along with a URL, which includes characters that cannot be seen.
+func isWrapping(r rune) bool {
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`<>“”", r)
 }
 
 // These match a URL's host and path. Mattermost can be on any host.
@@ -193,11 +204,15 @@ func parseScope(entries []string) (access.Scope, error) {
 	return scope, nil
 }
 
-// newSecret has the form that the libraries of Standard Webhooks take.
-func newSecret() string {
-	key := make([]byte, 32)
-	_, _ = rand.Read(key) // It never fails.
-	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+// secretFrom has the form that the libraries of Standard Webhooks take.
+func secretFrom(seed string) string {
+	key := sha256.Sum256([]byte(seed))
+	return "whsec_" + base64.StdEncoding.EncodeToString(key[:])
+}
+
+// isSame reports whether both were described alike, down to the secret.
+func (d Destination) isSame(other Destination) bool {
+	return d.Name == other.Name && d.Endpoint == other.Endpoint && reflect.DeepEqual(d.Settings, other.Settings)
 }
 
 // reader sees what the destination may be told.

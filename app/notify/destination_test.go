@@ -24,7 +24,7 @@ func TestOnlyTheOperatorHasDestinations(t *testing.T) {
 		var errs [4]error
 		_, errs[0] = w.AddDestination(t.Context(), caller, notify.NewDestination{DestinationName: name, URL: "https://hook.invalid"})
 		_, errs[1] = w.Destinations(t.Context(), caller, struct{}{})
-		_, errs[2] = w.TestDestination(t.Context(), caller, name)
+		_, errs[2] = w.TestDestination(t.Context(), caller, notify.DestinationToTest{DestinationName: name})
 		_, errs[3] = w.RemoveDestination(t.Context(), caller, name)
 		for i, err := range errs {
 			if !errors.Is(err, access.ErrWrongRole) {
@@ -73,11 +73,12 @@ func TestADestinationIsReadAsPeopleTypeIt(t *testing.T) {
 		{"https://chat.invalid/hooks/abcdefghijklmnopqrstuvwxyz", "slack", "https://chat.invalid/hooks/abcdefghijklmnopqrstuvwxyz"},
 		{"https://discord.com/api/webhooks/1/x?thread_id=2", "slack", "https://discord.com/api/webhooks/1/x/slack?thread_id=2"},
 		{"https://discord.com/api/webhooks/1/x/slack", "slack", "https://discord.com/api/webhooks/1/x/slack"},
+		{"`https://chat.invalid/hooks/abcdefghijklmnopqrstuvwxyz\u200b`", "slack", "https://chat.invalid/hooks/abcdefghijklmnopqrstuvwxyz"},
 		{"http://ci.invalid/hooks/drover", "json", "http://ci.invalid/hooks/drover"},
 	} {
 		added, err := w.AddDestination(t.Context(), operator, notify.NewDestination{
 			DestinationName: notify.DestinationName{Name: fmt.Sprint("#Team-", i)}, URL: row.typed,
-			Events: []string{"Job-Failed, default", ""}, Scope: []string{"@Acme, ghes:corp"}, Digest: "7pm",
+			Events: []string{"Job-Failed, default", ""}, Scope: []string{"@Acme, ghes:corp"}, Digest: []string{"7pm", "19.00", "7.00 PM"}[i%3],
 		})
 		w.ok(err)
 		w.expect("the settings", []any{added.Format, added.EventNames(), added.Scope, added.Digest, added.Boards}, "["+row.format+" default,job_failed [acme ghes:corp] 19:00 UTC 2]")
@@ -93,4 +94,40 @@ func TestThereIsALimitToDestinations(t *testing.T) {
 		_, err := w.AddDestination(t.Context(), operator, notify.NewDestination{DestinationName: notify.DestinationName{Name: fmt.Sprint(i)}, URL: "https://hook.invalid"})
 		w.expect("whether it is refused", errors.Is(err, notify.ErrTooMany), fmt.Sprint(i == notify.MaxDestinations))
 	}
+}
+
+func TestAFormThatIsSentAgainGetsItsSecretAndNoOtherDoes(t *testing.T) {
+	onBothStores(t, func(w *world) {
+		for _, format := range []string{"json", "slack"} {
+			form := notify.NewDestination{
+				DestinationName: notify.DestinationName{Name: format}, URL: "https://hook.invalid", Format: format, Events: []string{"none"}, Digest: "8", Seed: "first",
+			}
+			first, err := w.AddDestination(w.Context(), operator, form)
+			w.ok(err)
+			again, err := w.AddDestination(w.Context(), operator, form)
+			w.ok(err)
+			w.expect("the secret", again.Secret, first.Secret)
+
+			form.Seed = "second"
+			if format == "slack" { // It has no secret to tell the forms apart.
+				form.Digest = "9"
+			}
+			_, err = w.AddDestination(w.Context(), operator, form)
+			w.expect("whether another form is refused", errors.Is(err, notify.ErrNameTaken), "true")
+		}
+	})
+}
+
+func TestATestThatIsSentAgainKeepsItsID(t *testing.T) {
+	w := newWorld(t)
+	r := w.add("hook", notify.NewDestination{})
+	for _, key := range []string{"FIRST", "FIRST", "SECOND"} {
+		_, err := w.TestDestination(t.Context(), operator, notify.DestinationToTest{DestinationName: notify.DestinationName{Name: "hook"}, Key: key})
+		w.ok(err)
+	}
+	var ids []string
+	for _, request := range r.take() {
+		ids = append(ids, request.header.Get("Webhook-Id"))
+	}
+	w.expect("the ids", ids, "[msg_first msg_first msg_second]")
 }

@@ -56,7 +56,7 @@ var Choices = []Choice{
 	{Created, "New card", "an issue has become a card", false},
 	{JobFailed, "Job failed", "a job has failed, though Drover may try again", false},
 	{Merged, "Merged", "a card's pull request has merged", false},
-	{Done, "Done", "a card without a pull request is done", false},
+	{Done, "Done", "a card is done without a merge", false},
 	{Cancelled, "Cancelled", "a card was cancelled", false},
 }
 
@@ -161,8 +161,8 @@ func classify(change query.Change) (Event, board.Call) {
 
 // ending is empty for a move that does not finish the card.
 func ending(change query.Change) Event {
-	switch lane := board.Lane(change.Detail); {
-	case lane == board.Done && change.Kind.HasPull():
+	switch lane := change.Lane(); {
+	case lane == board.Done && change.Kind.HasPull() && !change.IsNeedless():
 		return Merged
 	case lane == board.Done:
 		return Done

@@ -23,7 +23,7 @@ type Store interface {
 	RemoveDestination(ctx context.Context, id int64) error
 	// SaveProgress returns ErrChanged if the destination has been removed or revised since it was read.
 	SaveProgress(ctx context.Context, lease due.Lease, d Destination) error
-	// ReviseProgress is for the operator, who holds no lease.
+	// ReviseProgress needs no lease, and changes the progress as it is stored.
 	ReviseProgress(ctx context.Context, id int64, revise func(*Progress)) error
 	LastSeq(ctx context.Context) (query.Seq, error)
 }
@@ -76,10 +76,23 @@ func (n *Notifier) AddDestination(ctx context.Context, caller access.Caller, in 
 	if err != nil {
 		return AddedDestination{}, err
 	}
-	if err := n.Store.AddDestination(ctx, d); err != nil {
+	err = n.Store.AddDestination(ctx, d)
+	if err != nil && in.Seed != "" {
+		err = n.unlessStored(ctx, d, err)
+	}
+	if err != nil {
 		return AddedDestination{}, err
 	}
 	return AddedDestination{ListedDestination: d.Listed(), Secret: d.Secret, Boards: covered.Boards}, nil
+}
+
+// unlessStored drops the refusal of a form that is sent again because its answer, with the secret, was lost.
+func (n *Notifier) unlessStored(ctx context.Context, d Destination, refusal error) error {
+	stored, err := n.Store.Destinations(ctx)
+	if err != nil || slices.ContainsFunc(stored, d.isSame) {
+		return err
+	}
+	return refusal
 }
 
 // fromNow is the progress of a destination that is to get no history.
@@ -119,6 +132,13 @@ func (n *Notifier) RemoveDestination(ctx context.Context, caller access.Caller, 
 	return DestinationName{Name: d.Name}, n.Store.RemoveDestination(ctx, d.ID)
 }
 
+// DestinationToTest asks for a test.
+type DestinationToTest struct {
+	DestinationName
+	// Key is the same each time that one form is sent, and so is the message's id. Without one, the test is new.
+	Key string `json:"-"`
+}
+
 // DestinationTest is what came of a test.
 type DestinationTest struct {
 	Name      string `json:"name" doc:"The destination's name."`
@@ -128,13 +148,18 @@ type DestinationTest struct {
 
 // TestDestination sends a message at once. If that arrives, a destination that was
 // failing is tried again without its pause, and one that was stopped goes on from now.
-func (n *Notifier) TestDestination(ctx context.Context, caller access.Caller, in DestinationName) (DestinationTest, error) {
-	d, err := n.find(ctx, caller, in)
+func (n *Notifier) TestDestination(ctx context.Context, caller access.Caller, in DestinationToTest) (DestinationTest, error) {
+	d, err := n.find(ctx, caller, in.DestinationName)
 	if err != nil {
 		return DestinationTest{}, err
 	}
 	now := n.Now()
-	if failure := n.Sender.Send(ctx, d.Endpoint, *newMessage(d.Settings.Format.composeTest(d.Name, now), now)); failure != nil {
+	message := newMessage(d.Settings.Format.composeTest(d.Name, now), now)
+	if in.Key != "" {
+		message.ID = messageID(in.Key)
+	}
+	failure := n.Sender.Send(ctx, d.Endpoint, *message)
+	if failure != nil {
 		return DestinationTest{Name: d.Name, Summary: "The test did not reach " + d.Name + ": " + failure.Reason + "."}, nil
 	}
 	fresh, err := n.fromNow(ctx, d)

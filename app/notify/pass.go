@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -144,5 +145,18 @@ func (p *pass) send(ctx context.Context) error {
 		p.Log.Warn("cannot deliver a notification", "destination", p.to.Name, "message", message.ID,
 			"error", failure.Reason, "given_up", progress.Pending == nil, "state", progress.State())
 	}
-	return p.Store.SaveProgress(ctx, p.lease, p.to)
+	err := p.Store.SaveProgress(ctx, p.lease, p.to)
+	if failure == nil && errors.Is(err, ErrChanged) {
+		return cmp.Or(p.strike(ctx, message), err)
+	}
+	return err
+}
+
+// strike takes a delivered message off a destination that the operator has tested meanwhile, so that it is not sent again.
+func (p *pass) strike(ctx context.Context, message Message) error {
+	return p.Store.ReviseProgress(ctx, p.to.ID, func(stored *Progress) {
+		if stored.Pending != nil && stored.Pending.ID == message.ID {
+			stored.delivered(p.Now())
+		}
+	})
 }

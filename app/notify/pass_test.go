@@ -16,6 +16,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/notify"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/testenv"
 )
@@ -298,4 +299,50 @@ func TestABurstMakesFewMessagesInChat(t *testing.T) {
 	w.expect("the messages", len(texts), "3")
 	w.expect("the cards in them", strings.Count(strings.Join(texts, ""), "*Yours to merge*"), "30")
 	w.expect("the secret", r.Secret, "")
+}
+
+func TestCardsThatWaitForOneMoveShareALineInChat(t *testing.T) {
+	w := newWorld(t)
+	r := w.add("chat", notify.NewDestination{Format: "slack"})
+	for number := 1; number <= 5; number++ {
+		w.commit(card(app, number, needing(rule.NeedAction)))
+	}
+	w.wait(time.Minute)
+	text := strings.Join(r.texts(), "")
+	w.expect("the lines", strings.Count(text, "*Needs a person*"), "1")
+	w.expectIn(text, "acme/app#1>", "and 2 more")
+}
+
+func TestATestDuringASendRepeatsNothing(t *testing.T) {
+	w := newWorld(t)
+	r := w.add("hook", notify.NewDestination{})
+	r.answerBy(func(http.ResponseWriter, *http.Request) {
+		r.answerWith(http.StatusOK)
+		w.test("hook")
+	})
+	w.commit(card(app, 1, needing(rule.NeedReview)), card(app, 2, needing(rule.NeedMerge)))
+	w.wait(time.Hour)
+	w.expect("the messages", r.events(), "[needs_review acme/app#1 test needs_merge acme/app#2]")
+}
+
+func TestACardWithNothingToMergeIsDoneAndNotMerged(t *testing.T) {
+	onBothStores(t, func(w *world) {
+		r := w.add("hook", notify.NewDestination{Events: []string{"all"}})
+		morning := w.add("morning", mornings("json"))
+		needless := board.Decision{Card: card(app, 1, board.Status{}), Events: []board.Event{{Type: board.EventMoved, At: w.now(), Detail: board.DoneNeedless}}}
+		needless.Card.Lane = board.Done
+		w.under(due.Card(needless.Card.Key), func(lease due.Lease) error { return w.db.CommitCard(w.Context(), lease, needless) })
+		w.merge(app, 2, 0)
+		w.wait(day)
+		w.expect("the messages", r.events(), "[done acme/app#1 merged acme/app#2]")
+		w.expect("the digest", morning.digests(), "[Jan 3 08:30 +01: 1 merged, 0 waiting, $0]")
+
+		diff, err := w.Feed.Diff(w.Context(), operator, query.DiffQuery{})
+		w.ok(err)
+		var headlines []board.EventType
+		for _, change := range diff.Events {
+			headlines = append(headlines, change.Type)
+		}
+		w.expect("the diff", headlines, "[done merged]")
+	})
 }

@@ -101,5 +101,7 @@ func encode[Body Payload[Notice] | Payload[Digest] | slackMessage](body Body) st
 }
 
 func newMessage(body string, now time.Time) *Message {
-	return &Message{ID: "msg_" + strings.ToLower(rand.Text()), Body: body, MadeAt: now}
+	return &Message{ID: messageID(rand.Text()), Body: body, MadeAt: now}
 }
+
+func messageID(key string) string { return "msg_" + strings.ToLower(key) }

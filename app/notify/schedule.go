@@ -36,7 +36,7 @@ func parseSchedule(clock, zone string) (DigestSchedule, error) {
 	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
 		return DigestSchedule{}, query.Invalid.Errorf("no time zone is named %.32q; write it like Europe/Berlin or America/New_York, with its capitals", zone)
 	}
-	for _, layout := range []string{clockLayout, "15", "3:04pm", "3pm"} {
+	for _, layout := range []string{clockLayout, "15.04", "15", "3:04pm", "3.04pm", "3pm"} {
 		if at, err := time.Parse(layout, clock); err == nil {
 			return DigestSchedule{Time: at.Format(clockLayout), Zone: zone}, nil
 		}

@@ -47,26 +47,28 @@ func slackNotices(entries []entry) (body string, covered int) {
 	return slackBody(text), covered
 }
 
-// maxAlike is how many cards in a row are each told of when one cause blocks them all, as a bad policy does.
+// maxAlike is how many cards in a row are each told of when one cause holds them all, as a bad policy or a red base does.
 const maxAlike = 3
 
 // slackParagraph tells of the first entry, and of those that go with it.
 func slackParagraph(entries []entry) (text string, covered int) {
+	event := entries[0].Type
 	first := entries[0].Data
+	mayShareCause := event == Blocked || event == NeedsAction
 	for _, e := range entries {
-		if e.Type != Blocked || e.Data.Repo != first.Repo || e.Data.Text != first.Text || e.Data.Words != "" {
+		if !mayShareCause || e.Type != event || e.Data.Repo != first.Repo || e.Data.Text != first.Text || e.Data.Words != "" {
 			break
 		}
 		covered++
 	}
 	if covered <= maxAlike {
-		return slackNotice(entries[0].Type, first), 1
+		return slackNotice(event, first), 1
 	}
 	var cards []string
 	for _, e := range entries[:covered] {
 		cards = append(cards, e.Data.linkedName(e.Data.IssueURL))
 	}
-	return fmt.Sprintf("*%s* · %s\n> %s", Blocked.title(), prose.Enumerate(cards), invisibleBreak+sentence(first.Text, maxSlackText)), covered
+	return fmt.Sprintf("*%s* · %s\n> %s", event.title(), prose.Enumerate(cards), invisibleBreak+sentence(first.Text, maxSlackText)), covered
 }
 
 func slackNotice(event Event, n Notice) string {

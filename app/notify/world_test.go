@@ -195,7 +195,7 @@ func (w *world) listed(name string) notify.ListedDestination {
 }
 
 func (w *world) test(name string) notify.DestinationTest {
-	result, err := w.TestDestination(w.Context(), operator, notify.DestinationName{Name: name})
+	result, err := w.TestDestination(w.Context(), operator, notify.DestinationToTest{DestinationName: notify.DestinationName{Name: name}})
 	w.ok(err)
 	return result
 }

@@ -197,10 +197,10 @@ func (v *view) showChange(change Change, all bool) Change {
 	case all:
 	case change.Type != board.EventMoved:
 		change.Type = Headlines[change.Type]
-	case board.Lane(change.Detail) == board.Done && change.Kind.MergesByPolicy():
+	case change.Lane() == board.Done && change.Kind.MergesByPolicy() && !change.IsNeedless():
 		change.Type, change.Detail = "merged", ""
 	default:
-		change.Type, change.Detail = board.EventType(change.Detail), ""
+		change.Type, change.Detail = board.EventType(change.Lane()), ""
 	}
 	return change
 }

@@ -32,6 +32,8 @@ const (
 	BlockGitHub BlockClass = "github"
 	// BlockAuth means the coder is logged out on its runner.
 	BlockAuth BlockClass = "auth"
+	// BlockNoRunner means no runner that could take the job has been online for a while. Work resumes when one is.
+	BlockNoRunner BlockClass = "no-runner"
 	// BlockClosed means the pull request was closed without a merge. Reopen it, or comment `/drover retry`.
 	BlockClosed BlockClass = "closed-unmerged"
 	// BlockCI means checks are overdue, hidden from the App, or still red after their round. It takes a new head, or
@@ -87,6 +89,7 @@ var blockClasses = map[BlockClass]blockRow{
 	BlockInstallation: {liftedWithCause, MendInRepository, quiet, onHint, notSetback},
 	BlockGitHub:       {liftedWithCause, MendInRepository, quiet, onHint, notSetback},
 	BlockAuth:         {liftedWithCause, MendOnRunner, quiet, onHint, notSetback},
+	BlockNoRunner:     {liftedWithCause, MendOnRunner, quiet, onHint, notSetback},
 	BlockClosed:       {liftedWithCause, MendOnCard, alerting, onHint, notSetback},
 	BlockCI:           {liftedWithCause, MendOnCard, alerting, onPoll, setback},
 	BlockMergedState:  {liftedWithCause, MendOnCard, alerting, onPoll, setback},

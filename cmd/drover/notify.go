@@ -164,7 +164,7 @@ func newNotifyTestCommand() *cobra.Command {
 	}
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		result, err := call(cmd.Context(), c, catalog.TestDestination, notify.DestinationName{Name: args[0]})
+		result, err := call(cmd.Context(), c, catalog.TestDestination, notify.DestinationToTest{DestinationName: notify.DestinationName{Name: args[0]}})
 		if err != nil {
 			return err
 		}

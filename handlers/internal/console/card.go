@@ -122,7 +122,7 @@ func momentOf(event board.Event) moment {
 	label, detail := capital(strings.ReplaceAll(string(event.Type), "-", " ")), event.Detail
 	switch event.Type {
 	case board.EventMoved:
-		label, event.Detail = "Moved to "+board.Lane(detail).Title(), ""
+		label, event.Detail = "Moved to "+event.Lane().Title(), ""
 	case board.EventQueued:
 		label, event.Detail = capital(detail)+" queued", ""
 	case board.EventCommand:

@@ -74,6 +74,7 @@ func (c *Console) addDestination(v visit) (destinationPage, error) {
 		DestinationName: v.destination(), URL: v.PostFormValue("url"), Format: string(page.Format), Scope: []string{page.Scope}, Digest: page.Digest, Zone: page.Zone,
 		// Without a tick, the default events would be chosen.
 		Events: append([]string{notify.NoEvents}, events...),
+		Seed:   v.submission.Secret,
 	})
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		page.Problem = sentence(mistake.Message)
@@ -88,7 +89,7 @@ func (v visit) destination() notify.DestinationName {
 }
 
 func (c *Console) testDestination(v visit) (string, error) {
-	result, err := c.Cases.TestDestination(v.Context(), v.Writer(), v.destination())
+	result, err := c.Cases.TestDestination(v.Context(), v.Writer(), notify.DestinationToTest{DestinationName: v.destination(), Key: v.submission.Key})
 	if err == nil && !result.Delivered {
 		err = query.Conflict.Errorf("%s", result.Summary)
 	}
