@@ -152,8 +152,9 @@ func (v *visit) adopt(event query.Change) (own query.Change, isOwn bool) {
 	if err != nil || portfolio.RemoteOf(repo.Repo) != "" {
 		return own, false
 	}
-	if event.Type == board.EventRefused && event.By.IsRelayed() {
-		return own, false // The Drover that passed the command on records its refusal itself.
+	// A refusal calls for a person here only if the command came from here, and the outbox records those.
+	if event.Type == board.EventRefused {
+		return own, false
 	}
 	card, _ := event.Card.Parse() // An event of a board has none.
 	return query.Change{

@@ -299,6 +299,7 @@ func TestACommandThatACardRefusesIsToldOnce(t *testing.T) {
 	near, far := newPair(t, scratch(t))
 	far.mustDispatch("acme/app", "card")
 	near.command("far:acme/app#1", board.VerbReject, "Why.")
+	far.command("acme/app#1", board.VerbReject, "The remote's own people have heard of this one.")
 	near.rounds(4)
 	near.expect("the refusals", near.all(board.EventRefused), "[far:acme/app#1 command-refused reject: far refused it: There is nothing to reject.]")
 }

@@ -66,9 +66,6 @@ func (l Login) Spoken() string {
 // via has spaces, as no name of a token has.
 const via = " via "
 
-// IsRelayed reports whether l is a RelayedLogin.
-func (l Login) IsRelayed() bool { return l.IsToken() && strings.Contains(string(l), via) }
-
 // Proved is the token of a RelayedLogin, since that can give any name beside its own. Any other login is itself.
 func (l Login) Proved() Login {
 	if _, token, isRelayed := strings.Cut(string(l), via); isRelayed {
