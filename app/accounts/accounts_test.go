@@ -67,6 +67,15 @@ func TestAMistypedNameLeavesNoTrace(t *testing.T) {
 	}
 }
 
+func TestAddingADismissedAccountAddsThatAccount(t *testing.T) {
+	var roster accounts.Roster
+	survey(&roster, globex)
+	roster.Dismiss("globex")
+	if err := roster.Add("globex", 0); err != nil || !roster.Serves(globex) || roster.Serves(accounts.Identity{Login: "globex", ID: 9}) {
+		t.Errorf("the holders are %v: %v", roster.Holders, err)
+	}
+}
+
 func TestANameThatChangesHandsIsNotServed(t *testing.T) {
 	var roster accounts.Roster
 	survey(&roster, acme)
@@ -82,10 +91,9 @@ func TestANameThatChangesHandsIsNotServed(t *testing.T) {
 	}
 
 	roster.Dismiss("acme")
-	if err := roster.Add("acme", 0); err != nil || roster.Serves(namesake) {
-		t.Errorf("adding the name serves a dismissed namesake, or fails: %v", err)
+	if err := roster.Add("acme", 0); err == nil || roster.Serves(namesake) {
+		t.Errorf("adding the name of a dismissed namesake gave %v", err)
 	}
-	survey(&roster, namesake)
 	if err := roster.Add("acme", namesake.ID); err != nil || !roster.Serves(namesake) || roster.Serves(acme) {
 		t.Errorf("adding it by its id leaves the holders %v: %v", roster.Holders, err)
 	}

@@ -108,20 +108,33 @@ func named(name Name) func(Identity) bool {
 
 // HasMet reports whether an account of this name waits, or did until it was dismissed.
 func (r *Roster) HasMet(name Name) bool {
-	return slices.ContainsFunc(r.Waiting, named(name)) || slices.ContainsFunc(r.Dismissed, named(name))
+	_, found := r.met(name)
+	return found
+}
+
+// met gives the account that was last seen under a name.
+func (r *Roster) met(name Name) (account Identity, found bool) {
+	dismissed := slices.Clone(r.Dismissed)
+	slices.Reverse(dismissed)
+	latestFirst := slices.Concat(r.Waiting, dismissed)
+	at := slices.IndexFunc(latestFirst, named(name))
+	if at < 0 {
+		return Identity{}, false
+	}
+	return latestFirst[at], true
 }
 
 // Add serves an account. A namesake is served only by its id, so that a script
 // which adds the same names every day never lets one in. Otherwise id may be zero.
 func (r *Roster) Add(name Name, id forge.AccountID) error {
-	if at := slices.IndexFunc(r.Waiting, named(name)); at >= 0 {
-		switch waiting := r.Waiting[at]; {
-		case id == 0 && r.IsNamesake(waiting):
-			return fmt.Errorf("the name %s has passed to another account than the one that was served; if you trust that one, add it with the id %d", name, waiting.ID)
-		case id != 0 && id != waiting.ID:
-			return fmt.Errorf("the account that is named %s now has the id %d, not %d", name, waiting.ID, id)
+	if met, found := r.met(name); found {
+		switch {
+		case id == 0 && r.IsNamesake(met):
+			return fmt.Errorf("the name %s has passed to another account than the one that was served; if you trust that one, add it with the id %d", name, met.ID)
+		case id != 0 && id != met.ID:
+			return fmt.Errorf("the account that is named %s now has the id %d, not %d", name, met.ID, id)
 		default:
-			id = waiting.ID
+			id = met.ID
 		}
 	}
 	r.decide(name, true)

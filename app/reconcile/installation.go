@@ -141,35 +141,50 @@ func (i *Installations) Pass(ctx context.Context, lease due.Lease) (time.Time, e
 		before.Standing = board.Removed
 		return time.Time{}, i.Store.SaveInstallation(ctx, lease, before, nil)
 	}
-	switch served, err := i.serves(ctx, accounts.Of(installation)); {
+	account := accounts.Of(installation)
+	served, err := i.serves(ctx, account)
+	switch {
 	case err != nil:
 		return time.Time{}, err
 	case !served && !wasKnown:
 		return time.Time{}, i.surveySoon(ctx)
 	case !served && installation.Standing == board.Active:
-		return i.Now().Add(i.Interval), i.setAside(ctx, lease, before, installation)
+		err = i.setAside(ctx, lease, before, installation)
+	default:
+		err = i.takeUp(ctx, lease, before, installation, began)
 	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	// AppPass may have missed a decision that was made meanwhile, since nothing was saved yet.
+	if servedNow, err := i.serves(ctx, account); servedNow != served || err != nil {
+		return i.Now(), err
+	}
+	return i.Now().Add(i.Interval), nil
+}
 
-	var repos []board.Repo
-	installation.ReadAt = before.ReadAt
-	if installation.Standing == board.Active {
-		// A new repository arrived after the last reading, and changed the installation.
-		// A reading that is dated after this one was timed by a wrong clock.
-		readAt := began.Add(i.GitHub.Skew())
-		since := installation.UpdatedAt
-		if last := before.ReadAt.Truncate(time.Second); last.After(since) && !last.After(readAt) {
-			since = last
-		}
-		repos, err = i.readRepositories(ctx, installation.ID, since)
-		if err != nil {
-			return time.Time{}, err
-		}
-		installation.ReadAt = readAt
-		if i.GitHub.Skew() != 0 {
-			installation.ReadAt = readAt.Add(-board.ClockDoubt)
-		}
+// takeUp saves an installation with the repositories that it reaches. Began is when the pass did.
+func (i *Installations) takeUp(ctx context.Context, lease due.Lease, before, installation board.Installation, began time.Time) error {
+	if installation.Standing != board.Active {
+		installation.ReadAt = before.ReadAt
+		return i.Store.SaveInstallation(ctx, lease, installation, nil)
 	}
-	return i.Now().Add(i.Interval), i.Store.SaveInstallation(ctx, lease, installation, repos)
+	// A new repository arrived after the last reading, and changed the installation.
+	// A reading that is dated after this one was timed by a wrong clock.
+	readAt := began.Add(i.GitHub.Skew())
+	since := installation.UpdatedAt
+	if last := before.ReadAt.Truncate(time.Second); last.After(since) && !last.After(readAt) {
+		since = last
+	}
+	repos, err := i.readRepositories(ctx, installation.ID, since)
+	if err != nil {
+		return err
+	}
+	installation.ReadAt = readAt
+	if i.GitHub.Skew() != 0 {
+		installation.ReadAt = readAt.Add(-board.ClockDoubt)
+	}
+	return i.Store.SaveInstallation(ctx, lease, installation, repos)
 }
 
 // setAside has the cards of an account that is no longer served wait for it. Its

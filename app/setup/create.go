@@ -29,7 +29,7 @@ func (f *Flow) HasKey(ctx context.Context, code string) (bool, error) {
 	if errors.Is(err, ErrNoApp) {
 		return false, nil
 	}
-	return slices.ContainsFunc(stored.all(), func(c Credentials) bool { return c.Code == access.HashOf(code) }), err
+	return stored.has(access.HashOf(code)), err
 }
 
 // Created takes GitHub's answer to a Proposal, and stores the App's credentials.
@@ -42,6 +42,7 @@ func (f *Flow) Created(ctx context.Context, code, sealed string) error {
 	if err != nil {
 		return err
 	}
+	vacant := f.isVacant(ctx)
 
 	// GitHub gives the key out once, so a closed tab must not interrupt this.
 	ctx = context.WithoutCancel(ctx)
@@ -61,26 +62,45 @@ func (f *Flow) Created(ctx context.Context, code, sealed string) error {
 	if !chosen.Webhooks {
 		made.WebhookSecret = ""
 	}
-	if err := f.keep(ctx, made); err != nil {
+	if err := f.keep(ctx, made, vacant); err != nil {
 		return &KeyLost{App: made.App, Cause: err}
 	}
 	return nil
 }
 
-// keep stores a new App beside any others. It takes their place, unless setup has chosen one meanwhile.
-func (f *Flow) keep(ctx context.Context, made Credentials) error {
+// isVacant reports whether the App in use is known not to be installed. One that
+// is has cards, although setup stays open until the operator comes back to it.
+func (f *Flow) isVacant(ctx context.Context) bool {
+	stored, err := f.Vault.Load(ctx)
+	if err != nil {
+		return errors.Is(err, ErrNoApp)
+	}
+	candidate, installed := f.examine(ctx, stored)
+	return !installed && candidate.Unanswered == nil
+}
+
+// keep stores a new App beside any others. It takes a vacant place, unless setup has finished meanwhile.
+func (f *Flow) keep(ctx context.Context, made Credentials, vacant bool) error {
 	first := made
 	first.Provisional = true
-	if err := f.Vault.Save(ctx, first); !errors.Is(err, ErrVaultChanged) {
-		return err
+	err := f.Vault.Save(ctx, first)
+	if errors.Is(err, ErrVaultChanged) {
+		err = f.revise(ctx, func(stored Credentials) Credentials {
+			stored.Spares = slices.Insert(stored.Spares, 0, made)
+			if vacant && stored.Provisional {
+				return stored.preferring(made.ID)
+			}
+			return stored
+		})
 	}
-	return f.revise(ctx, func(stored Credentials) Credentials {
-		stored.Spares = append(stored.Spares, made)
-		if stored.Provisional {
-			return stored.preferring(made.ID)
-		}
-		return stored
-	})
+	if err == nil {
+		return nil
+	}
+	// A save can fail after it has taken effect, as when its answer is lost.
+	if stored, unread := f.Vault.Load(ctx); unread == nil && stored.has(made.Code) {
+		return nil
+	}
+	return err
 }
 
 // maxRevisionTries is far more than there can be tabs that race.
@@ -107,6 +127,11 @@ func (c Credentials) all() []Credentials {
 	spares := c.Spares
 	c.Keeping = Keeping{}
 	return append([]Credentials{c}, spares...)
+}
+
+// has reports whether one of the Apps came for this code.
+func (c Credentials) has(code access.Hash) bool {
+	return slices.ContainsFunc(c.all(), func(app Credentials) bool { return app.Code == code })
 }
 
 // preferring puts one of the Apps in use, and keeps the others as spares.

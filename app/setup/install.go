@@ -41,7 +41,7 @@ const maxElsewhere = 3
 
 // Progress is how far setup has come.
 type Progress struct {
-	// Candidates has the newest first. It is empty until an App is made.
+	// Candidates has the newest first, and those that are gone last. It is empty until an App is made.
 	Candidates []Candidate
 	// Ticket is the operator's, once setup is done.
 	Ticket *session.Ticket
@@ -64,15 +64,19 @@ func (f *Flow) Advance(ctx context.Context, visitor Visitor) (Progress, error) {
 	} else if err != nil {
 		return Progress{}, err
 	}
-	var progress Progress
+	var living, gone []Candidate
 	for _, credentials := range stored.all() {
 		candidate, installed := f.examine(ctx, credentials)
-		if installed {
+		switch {
+		case installed:
 			return f.finish(context.WithoutCancel(ctx), visitor, candidate.App)
+		case candidate.Gone:
+			gone = append(gone, candidate)
+		default:
+			living = append(living, candidate)
 		}
-		progress.Candidates = append(progress.Candidates, candidate)
 	}
-	return progress, nil
+	return Progress{Candidates: slices.Concat(living, gone)}, nil
 }
 
 // examine asks GitHub, because the installation named in its redirect can be forged.

@@ -22,7 +22,8 @@ func (c accountCopy) AccountList(ctx context.Context) (list accounts.List, err e
 	if err != nil {
 		return list, err
 	}
-	return list, json.Unmarshal([]byte(text), &list)
+	err = json.Unmarshal([]byte(text), &list)
+	return list, err
 }
 
 func (c accountCopy) read(ctx context.Context) (string, error) {

@@ -19,7 +19,7 @@ func (f *function) credentials(ctx context.Context) (setup.Credentials, error) {
 }
 
 // vetted checks credentials that an operator may have typed. To go on without
-// an account would cancel its cards.
+// an account would stop its cards.
 func vetted(c setup.Credentials) (setup.Credentials, error) {
 	accounts, badAccounts := access.ParseAccounts(c.Accounts)
 	urls, badURLs := github.ResolveURLs(github.URLs(c.GitHub))

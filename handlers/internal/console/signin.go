@@ -76,9 +76,7 @@ func (c *Console) beginSignIn(w http.ResponseWriter, r *http.Request) {
 func (c *Console) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	name := attemptCookie + r.FormValue("state")
 	kept, _ := url.ParseQuery(c.site().Cookie(r, name)) // What is damaged has no state.
-	if kept.Has("state") {
-		c.site().DropCookie(w, r, name)
-	} else if _, err := c.sessionOf(r); err == nil {
+	if !kept.Has("state") && c.isSignedIn(r) {
 		// The page was loaded again, or gone back to, after it had done its work.
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 		return
@@ -98,6 +96,8 @@ func (c *Console) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		c.refuse(w, r, err)
 	default:
+		// Until now, loading the page again could still finish the attempt.
+		c.site().DropCookie(w, r, name)
 		c.site().Admit(w, r, ticket, ownPath(kept.Get("next")))
 	}
 }
@@ -140,6 +140,11 @@ func (c *Console) refuseLink(w http.ResponseWriter, r *http.Request, err error) 
 	default:
 		c.showSignIn(w, r, http.StatusGone, "This link has been used, or has expired.")
 	}
+}
+
+func (c *Console) isSignedIn(r *http.Request) bool {
+	_, err := c.sessionOf(r)
+	return err == nil
 }
 
 func (c *Console) isOperator(r *http.Request) bool {

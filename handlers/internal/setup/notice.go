@@ -34,6 +34,10 @@ var (
 		Advice: "If this Drover serves the account, its repositories show in the console within a minute. " +
 			"If it does not, the installation waits for the operator under “Needs you”.",
 	}
+	laterRequest = notice{
+		Title: "An owner has to approve this", Next: link{theConsole.Label, "/"},
+		Advice: "The App is not installed there yet. GitHub has passed your request to the account's owners, and Drover notices once one of them agrees.",
+	}
 	lateApp = notice{
 		Title: "Setup was already finished", Next: theConsole,
 		Advice: "Drover works through the App that was installed before. It has not fetched the key of the one that you have just created, " +

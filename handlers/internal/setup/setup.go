@@ -84,7 +84,10 @@ func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	action := r.FormValue("setup_action") // GitHub sends it, after its page that installs the App.
+	requested := action == "request"
 	switch progress, err := p.Flow.Advance(r.Context(), p.visitor(r)); {
+	case errors.Is(err, setup.ErrClosed) && requested:
+		noticePage.Write(w, http.StatusOK, "", laterRequest)
 	case errors.Is(err, setup.ErrClosed) && action != "":
 		noticePage.Write(w, http.StatusOK, "", laterInstallation)
 	case err != nil:
@@ -100,7 +103,7 @@ func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
 		}
 		installPage.Write(w, http.StatusOK, "", installing{
 			Candidate: newest, Others: progress.Candidates[1:], Site: p.Flow.Site,
-			Claimed: r.Form.Has("installed") || action != "", Requested: action == "request",
+			Claimed: r.Form.Has("installed") || action != "", Requested: requested,
 		})
 	}
 }

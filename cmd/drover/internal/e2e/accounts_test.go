@@ -84,3 +84,32 @@ func TestAccountsChangeWithoutARestart(t *testing.T) {
 		}
 	})
 }
+
+func TestADecisionOvertakesTheReadingOfAnAccount(t *testing.T) {
+	testenv.Costly(t)
+	w := newWorld(t)
+	w.serve()
+	// overtake makes the second decision while the first is being carried out.
+	overtake := func(account, first, second string, want board.Standing) {
+		reading := w.hub.Inject(hub.Fault{Block: true, Times: 1, Match: func(c hub.Call) bool { return c.Path == "/installation/repositories" }})
+		w.operate("accounts", first, account)
+		<-reading.Reached()
+		before := len(w.hub.Calls())
+		w.operate("accounts", second, account)
+		w.until("the second decision is looked at", func() bool {
+			return slices.ContainsFunc(w.hub.Calls()[before:], func(c hub.Call) bool { return c.Path == "/app/installations" })
+		})
+		reading.Release()
+		w.settle()
+		for _, installation := range must(w.db.Installations(w.Context())) {
+			if string(installation.Account) == account && installation.Standing != want {
+				t.Errorf("after %s and %s, %s is %s", first, second, account, installation.Standing)
+			}
+		}
+	}
+	overtake("acme", "remove", "add", board.Active)
+	w.addRepo("initech/app", nil)
+	must(w.hub.Install("initech"))
+	w.settle()
+	overtake("initech", "add", "remove", board.Unserved)
+}

@@ -244,6 +244,7 @@ func (h firstHour) signInTwiceAtOnce() {
 	b.press("#github", "Authorize as maintainer")
 	b.press("#as-maintainer", "GitHub is not answering")
 	h.line.down.Store(false)
+	b.leave(chromedp.Reload(), "GitHub refused the sign-in") // The browser still has the attempt, but its code is spent.
 
 	b.press("#github", "Authorize as maintainer")
 	second := b.another(local + "/runners")
