@@ -82,7 +82,7 @@ func TestARoutinesProblemsAreNamed(t *testing.T) {
 		named + "    schedule: daily\n":                          "@daily",
 		named + "    schedule: 0 0 9 * * *\n":                    "must be five fields",
 		named + "    schedule: 0 24 * * *\n":                     "above maximum (23)",
-		named + "    schedule: 0 9 * * mondy\n":                  "from mondy)",
+		named + "    schedule: 0 9 * * mondy\n":                  "(Drover does not understand mondy)",
 		named + "    schedule: ', 9 * * *'\n":                    "must be five fields",
 		named + "    schedule: TZ=UTC\n":                         "give that under timezone",
 		daily + "    timezone: EST\n":                            ":5: routines.timezone must be UTC, or a name",

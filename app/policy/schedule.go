@@ -108,6 +108,7 @@ func parseSchedule(text string) (*cron.SpecSchedule, error) {
 	schedule, isSpec := parsed.(*cron.SpecSchedule)
 	if !isSpec {
 		cause, _, _ := strings.Cut(fmt.Sprint(err), ": strconv")
+		cause = strings.Replace(cause, "failed to parse int from", "Drover does not understand", 1)
 		return nil, fmt.Errorf("must be %s, not %s (%.100s)", scheduleForm, quote(text), cause)
 	}
 	return schedule, nil

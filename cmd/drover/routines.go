@@ -14,17 +14,24 @@ import (
 func newRoutinesCommand() *cobra.Command {
 	var run commands.RoutineRequest
 	cmd := &cobra.Command{
-		Use:   "routines OWNER/REPO",
+		Use:   "routines [OWNER/REPO]",
 		Short: "List a repository's routines with their next and last runs, or run one now",
 		Example: `  drover routines acme/app
   drover routines acme/app --run weekly-updates`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 	}
 	c := newClient(cmd)
 	cmd.Flags().StringVar(&run.Name, "run", "", "file the issue of the routine `NAME` now, unless its last is open")
 	cmd.ValidArgsFunction = complete(c.boardNames)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		run.Repo = forge.RepoName(args[0])
+		if len(args) == 0 {
+			args = []string{thisRepo}
+		}
+		repo, err := c.expandRepo(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		run.Repo = forge.RepoName(repo)
 		if cmd.Flags().Changed("run") {
 			started, err := call(cmd.Context(), c, catalog.RunRoutine, run)
 			if err != nil {

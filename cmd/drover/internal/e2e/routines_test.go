@@ -98,7 +98,7 @@ func TestARoutineFiresOnceThroughAReplicasCrash(t *testing.T) {
 	}
 	w.settle()
 	w.awaitRuns(3)
-	person.open(page, nil, http.StatusOK, "asked by maintainer", "Runs again once that is closed")
+	person.open(page, nil, http.StatusOK, "asked by maintainer", "No other run while its issue is open")
 }
 
 // runRoutine has a wake-up that the worker has ordered for itself start a routine.
