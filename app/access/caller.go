@@ -27,6 +27,9 @@ func Operator() Caller {
 	return Token{Name: "operator", Role: RoleAdmin, Scope: Everywhere()}.Caller()
 }
 
+// IsOperator reports whether the caller may do all that the operator may.
+func (c Caller) IsOperator() bool { return c.Role.Includes(RoleAdmin) && c.Scope.Unlimited() }
+
 // Require returns ErrWrongRole unless the caller has a role, or a higher one.
 func (c Caller) Require(role Role) error {
 	if !c.Role.Includes(role) {

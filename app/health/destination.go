@@ -8,7 +8,7 @@ import (
 
 // destinationProblems are the operator's alone. A dead destination cannot tell of itself.
 func (u *Health) destinationProblems(ctx context.Context, caller access.Caller) (problems []Problem, err error) {
-	if isOperator := caller.RequireEverywhere(access.RoleAdmin) == nil; !isOperator {
+	if !caller.IsOperator() {
 		return nil, nil
 	}
 	destinations, err := u.Store.Destinations(ctx)

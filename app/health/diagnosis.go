@@ -36,7 +36,7 @@ func (u *Health) Diagnose(ctx context.Context, caller access.Caller, in Diagnosi
 		return u.Doctor.ExamineWithin(ctx, caller.Scope, only)
 	}
 	var findings doctor.Findings
-	if caller.Require(access.RoleDispatch) == nil { // Whoever mends things must see the effect at once.
+	if caller.Role.Includes(access.RoleDispatch) { // Whoever mends things must see the effect at once.
 		findings = examine()
 	} else {
 		findings = u.visits.share(Stamp(fmt.Sprint(caller.Scope, only)), u.Now(), examine)

@@ -2,7 +2,6 @@ package health
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"slices"
 	"time"
@@ -53,10 +52,12 @@ func (u *Health) Repository(ctx context.Context, caller access.Caller, name forg
 	if err != nil {
 		return Repository{}, err
 	}
-	var errs [2]error
-	out.Onboarding, errs[0] = u.latestChore(ctx, repo.ID, job.Onboard)
-	out.Proposal, errs[1] = u.latestChore(ctx, repo.ID, job.Teach)
-	return out, errors.Join(errs[:]...)
+	out.Onboarding, err = u.latestChore(ctx, repo.ID, job.Onboard)
+	if err != nil {
+		return Repository{}, err
+	}
+	out.Proposal, err = u.latestChore(ctx, repo.ID, job.Teach)
+	return out, err
 }
 
 // describe leaves the chores out.

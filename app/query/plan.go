@@ -141,7 +141,8 @@ func (q *Queries) graphOf(ctx context.Context, v *view, waits []Wait) (*portfoli
 			continue
 		}
 		repo, reachable, visible := v.placeOf(wait, former)
-		from, on := node(home, wait.From), node(repo, wait.On)
+		from := node(home, wait.From)
+		on := node(repo, wait.On)
 		if state := portfolio.Judge(on.Lane, wait.Seen, reachable); visible {
 			graph.Wait(from, on, state, wait.Origin)
 		} else if state != portfolio.Satisfied {

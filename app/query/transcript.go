@@ -60,7 +60,8 @@ func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in Trans
 	page := pageOf(entries)
 	fitting := len(page)
 	out := Transcript{Run: &run, Entries: page, More: fitting < len(entries) || len(runs) > 1, Continues: fitting < len(entries)}
-	if out.Cursor = fmt.Sprintf(transcriptCursor, run.Attempt.Job, run.Attempt.Number, from+fitting); fitting == len(entries) && len(runs) > 1 {
+	out.Cursor = fmt.Sprintf(transcriptCursor, run.Attempt.Job, run.Attempt.Number, from+fitting)
+	if fitting == len(entries) && len(runs) > 1 {
 		out.Cursor = TranscriptFrom(runs[1].Attempt)
 	}
 	return out, err

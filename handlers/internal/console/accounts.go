@@ -24,10 +24,10 @@ func (r accountRow) IsRemoved() bool { return r.State == query.AccountRemoved }
 func (r accountRow) LacksApp() bool { return r.State == query.AccountNotInstalled }
 
 var accountMarks = map[query.AccountState]mark{
-	query.AccountServed:       {Tone: "good", Label: "Served"},
-	query.AccountNotInstalled: {Tone: "warning", Label: "The App is not installed"},
-	query.AccountSuspended:    {Tone: "warning", Label: "The App is suspended"},
-	query.AccountRemoved:      {Tone: "plain", Label: "Removed"},
+	query.AccountServed:       {Tone: good, Label: "Served"},
+	query.AccountNotInstalled: {Tone: warning, Label: "The App is not installed"},
+	query.AccountSuspended:    {Tone: warning, Label: "The App is suspended"},
+	query.AccountRemoved:      {Tone: plain, Label: "Removed"},
 }
 
 func (c *Console) accounts(v visit) (accountsPage, error) {

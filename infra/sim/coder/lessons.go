@@ -48,7 +48,8 @@ func recurring(prompt string) []Lesson {
 	var lessons []Lesson
 	cards := map[string][]string{}
 	for _, match := range evidence.FindAllStringSubmatch(prompt, -1) {
-		card, ending := match[2], match[4]
+		card := match[2]
+		ending := match[4]
 		if slices.Contains(cards[ending], card) {
 			continue
 		}

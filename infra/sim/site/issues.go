@@ -68,13 +68,16 @@ func (s site) showIssue(w http.ResponseWriter, r *http.Request) error {
 		return errNoPage
 	}
 	page := issuePage{Repo: repoOf(r)}
-	if page.Issue, err = s.visitor.Issue(page.Repo, number); err != nil {
+	page.Issue, err = s.visitor.Issue(page.Repo, number)
+	if err != nil {
 		return err
 	}
-	if page.Comments, err = s.visitor.Comments(page.Repo, number); err != nil {
+	page.Comments, err = s.visitor.Comments(page.Repo, number)
+	if err != nil {
 		return err
 	}
-	if page.Unused, err = list[*github.Label](s, page.Repo, "/labels"+onePage); err != nil {
+	page.Unused, err = list[*github.Label](s, page.Repo, "/labels"+onePage)
+	if err != nil {
 		return err
 	}
 	page.Unused = slices.DeleteFunc(page.Unused, func(label *github.Label) bool {
@@ -90,10 +93,12 @@ func (s site) showIssue(w http.ResponseWriter, r *http.Request) error {
 
 func (s site) readPull(page *issuePage) (err error) {
 	number := page.Issue.GetNumber()
-	if page.Pull, err = s.visitor.Pull(page.Repo, number); err != nil {
+	page.Pull, err = s.visitor.Pull(page.Repo, number)
+	if err != nil {
 		return err
 	}
-	if page.Checks, err = s.visitor.CheckRuns(page.Repo, page.Pull.GetHead().GetSHA()); err != nil {
+	page.Checks, err = s.visitor.CheckRuns(page.Repo, page.Pull.GetHead().GetSHA())
+	if err != nil {
 		return err
 	}
 	page.Files, err = list[*github.CommitFile](s, page.Repo, fmt.Sprintf("/pulls/%d/files%s", number, onePage))

@@ -57,7 +57,7 @@ func (s *Source) load(path string) *sourcePackage {
 		}
 		loaded.files = append(loaded.files, file)
 	}
-	// Most imports are left out, so errors are expected. A constant that they spoil has no value, and Constants says so.
+	// Most imports are left out, so errors are expected. A constant that they spoil has no value, which fails its page.
 	checker := types.Config{Importer: s, IgnoreFuncBodies: true, Error: func(error) {}}
 	loaded.types, _ = checker.Check(path, s.files, loaded.files, nil)
 	s.packages[path] = loaded

@@ -21,7 +21,8 @@ type Stage struct {
 // It plays nobody: the user goes through setup and labels an issue, as on GitHub.
 func Tutorial(config Config, serve func(Stage) error) (err error) {
 	temporary := config.Dir == ""
-	if config.Dir, err = makeDir(config.Dir); err != nil {
+	config.Dir, err = makeDir(config.Dir)
+	if err != nil {
 		return err
 	}
 	if temporary {

@@ -91,7 +91,8 @@ func (w *world) path(parts ...string) string {
 // startGitHub starts the simulator with these repositories, and with pages on which the user is the maintainer.
 func (w *world) startGitHub(config hub.Config, repos []hub.Repo) (err error) {
 	config.Dir = w.path(githubDir)
-	if w.hub, err = hub.Start(config); err != nil {
+	w.hub, err = hub.Start(config)
+	if err != nil {
 		return err
 	}
 	w.closers = append(w.closers, w.hub.Close)
@@ -142,7 +143,8 @@ func (w *world) wireService(ctx context.Context) error {
 	log := slog.New(slog.NewTextHandler(logs, nil))
 	w.config.Runner.Log = log
 
-	if w.store, err = store.Open(ctx, w.path(serviceDir, "drover.db"), time.Now); err != nil {
+	w.store, err = store.Open(ctx, w.path(serviceDir, "drover.db"), time.Now)
+	if err != nil {
 		return err
 	}
 	w.closers = append(w.closers, w.store.Close)
@@ -175,7 +177,8 @@ func (w *world) wireService(ctx context.Context) error {
 		Poll:  poll,
 		Store: w.store, GitHub: client, WebhookSecret: app.WebhookSecret, Accounts: access.Everywhere(), Now: time.Now, Log: log,
 	})
-	if w.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
+	w.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
 		return err
 	}
 	base := service.LocalURL(w.listener)
