@@ -25,10 +25,10 @@ const (
 	RoleRunner Role = "runner"
 	// RoleRead may read, watch and keep cursors.
 	RoleRead Role = "read"
-	// RoleDispatch may also dispatch, command, link, onboard and propose lessons.
+	// RoleDispatch may also dispatch, command, link, onboard, propose lessons and run routines.
 	RoleDispatch Role = "dispatch"
 	// RoleAdmin may also pause and resume. With no limit on its scope, it may do that for the whole service, and manage
-	// remotes.
+	// accounts, remotes and the destinations of notifications.
 	RoleAdmin Role = "admin"
 )
 

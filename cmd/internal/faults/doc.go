@@ -25,6 +25,8 @@
 //   - Authors: in histories of their own (-run Adopted), a maintainer, a stranger or a bot pushes to its adopted pull
 //     request, also by force, and also just before Drover moves or merges it. In others (-run OneOff) nobody hands it
 //     over, and people ask for fixes.
+//   - The policy: in histories of their own (-run ThePolicyFiles), a routine's time comes in the middle of the faults,
+//     or a check on the base fails and fails again.
 //
 // # What is checked
 //
@@ -63,6 +65,9 @@
 //     reviews, comments on the diff and edits of them; none is heard twice.
 //   - Once: no issue is filed twice, no comment gets a second round, no job id is used twice, and no answer, alert or
 //     reply is posted twice.
+//   - Routines and red bases: a time that has come gets its issue, unless a restore intervenes, and so does a base
+//     that stays red; such an issue closes without a merge only if the coder has changed nothing, or someone has
+//     pushed to that base.
 //   - Rest: every card has one status comment and no job, and is done, cancelled, or names the person, the cards or
 //     the daily cap that it waits for; one more look at every issue changes nothing.
 //
@@ -73,7 +78,7 @@
 //   - HTTP, the GitHub client, git, coders and PostgreSQL, which the other tests cover. The simulation makes hints
 //     itself, and has its own loop where the worker waits for due work. Its runners poll, as on Lambda, so the waking
 //     of a long poll gets no faults.
-//   - Projects, links, remotes, the preflight and the solve ladder; more than one repository; changes of policy,
-//     permissions or installation; calls that GitHub refuses for good; the budget of time.
+//   - Projects, links, remotes, notifications, lessons, the preflight and the solve ladder; more than one repository;
+//     changes of policy, permissions or installation; calls that GitHub refuses for good; the budget of time.
 //   - Disks and clocks. Only a restore loses a commit. Replicas agree on the time, and no clock jumps.
 package faults

@@ -41,6 +41,7 @@ var topics = []struct{ name, heading string }{
 	{"requests", "Sizes of requests"},
 	{"service", "The service"},
 	{"lambda", "Lambda"},
+	{"demo", "The demo"},
 }
 
 func TestReferenceOfLimits(t *testing.T) {

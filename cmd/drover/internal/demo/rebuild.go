@@ -125,9 +125,9 @@ func (b *rebuild) file(ctx context.Context) (err error) {
 	return nil
 }
 
-// patience is how long a card of a replay may wait while nothing at all happens. Then its commit is held.
+// patience is how long a card of `drover demo --replay` may wait while nothing at all happens. Then its commit is held.
 //
-//drover:limit cards
+//drover:limit demo
 const patience = 15 * time.Second
 
 // awaitMaintainersTurn follows the card until Drover can do no more for it. That
