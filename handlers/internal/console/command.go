@@ -71,8 +71,24 @@ func (c *Console) command(v visit) (string, error) {
 		return "", query.Invalid.Errorf("this page is out of date; reload it, and read the card again")
 	}
 	done, err := c.Cases.Command(v.Context(), v.Writer(), in)
-	if done.Pending {
-		return cmp.Or(done.Waiting, "Sent. The card will follow in a moment."), err
+	if err != nil {
+		return "", err
 	}
-	return string(done.Card) + ": " + cmp.Or(done.Answer, done.NextAction), err
+	if done.Pending {
+		return cmp.Or(done.Waiting, "Sent. The card will follow in a moment."), nil
+	}
+	return string(done.Card) + ": " + c.outcomeOf(v, done), nil
+}
+
+// outcomeOf names the card's buttons, as its page does. The command has been carried
+// out, so a card that cannot be read is no error.
+func (c *Console) outcomeOf(v visit, done commands.Commanded) string {
+	if done.Answer != "" {
+		return done.Answer
+	}
+	card, err := c.Cases.Card(v.Context(), v.Reader(), query.CardQuery{Card: done.Card})
+	if err != nil {
+		return done.NextAction
+	}
+	return say(card.Row, done.NextAction)
 }

@@ -164,6 +164,10 @@ func (r reader) seeOneAttempt() {
 		r.follow(`[rel="next"]`)
 	}
 	r.expect(attempt, first)
+
+	r.open(cardPage(number))
+	r.eval(`(form => { form.text.value = "Not now."; form.requestSubmit() })(document.querySelector('#commands form[id^="block"]'))`)
+	r.await("#toast", "“Retry”")
 }
 
 func (r reader) seeAFailedRefinement() {
