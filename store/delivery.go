@@ -112,7 +112,7 @@ func (s *Store) SendOutgoing(ctx context.Context, lease due.Lease, out commands.
 func (s *Store) SettleOutgoing(ctx context.Context, lease due.Lease, out commands.Outgoing) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		return t.changeOutgoing(ctx, out.ID, func(stored commands.Outgoing) error {
-			// What has arrived has arrived, even if it was withdrawn on its way.
+			// The remote has it, so it counts as delivered even if it was withdrawn on its way.
 			if out.State == commands.Delivered {
 				return t.setOutgoing(ctx, out)
 			}

@@ -40,7 +40,7 @@ func (s *Store) ShelveLinks(ctx context.Context, lease due.Lease, shelved bool) 
 }
 
 func (t *tx) shelveLinks(ctx context.Context, from board.Key, shelved bool) error {
-	// The first millisecond is long ago, and not "never".
+	// Zero means that a link has not ended, so 1 stands for one that ended long ago.
 	return t.exec(ctx, `UPDATE edges SET ended_at = CASE WHEN $3 THEN 1 ELSE 0 END WHERE repo_id = $1 AND number = $2`, from.Repo, from.Number, shelved)
 }
 

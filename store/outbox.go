@@ -108,7 +108,7 @@ func (t *tx) addCommand(ctx context.Context, out commands.Outgoing, earlier *com
 func (t *tx) addDispatch(ctx context.Context, out commands.Outgoing, earlier *commands.Outgoing, after []commands.LinkTarget) (err error) {
 	switch {
 	case earlier == nil:
-		// So a new one starts as an old one starts again.
+		// A new dispatch is stored as withdrawn, so that startDispatch serves both it and one that is sent again.
 		out.State = commands.Withdrawn
 		out.ID, err = t.insertOutgoing(ctx, out)
 	// What a remote has refused can be mended under its key. If an issue exists after all, the remote refuses again.

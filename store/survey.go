@@ -131,11 +131,11 @@ func (s *Store) SaveSurvey(ctx context.Context, lease due.Lease, name string, su
 		if err := t.resight(ctx, "", awaitsRemote+` AND on_number < 0 AND seen = $3`, name, board.BlockerUnreadable); err != nil {
 			return err
 		}
-		long := millis(t.now.Add(-keptFor))
-		if err := t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1 AND read_at < $2`, name, long); err != nil {
+		cutoff := millis(t.now.Add(-keptFor))
+		if err := t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1 AND read_at < $2`, name, cutoff); err != nil {
 			return err
 		}
 		// Only a dispatch has a title. Its row stays, as a filing's does, since its key is its name.
-		return t.exec(ctx, `DELETE FROM outbox WHERE remote = $1 AND made_at < $2 AND title = '' AND NOT `+isUnsettled, name, long)
+		return t.exec(ctx, `DELETE FROM outbox WHERE remote = $1 AND made_at < $2 AND title = '' AND NOT `+isUnsettled, name, cutoff)
 	})
 }

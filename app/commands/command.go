@@ -99,13 +99,15 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	}
 	_, now, err := s.Store.Peek(ctx, card.Key)
 	if now != nil {
-		out.Lane, out.NextAction = now.Lane, portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)
+		out.Lane = now.Lane
+		out.NextAction = portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)
 	}
 	return out, err
 }
 
 func (in Command) request(caller access.Caller, now time.Time) (board.Request, error) {
-	verb, text := board.Verb(strings.ToLower(strings.TrimSpace(string(in.Verb)))), clean(in.Text)
+	verb := board.Verb(strings.ToLower(strings.TrimSpace(string(in.Verb))))
+	text := clean(in.Text)
 	if nearest := verb.Nearest(); nearest != verb && nearest != "" {
 		return board.Request{}, query.Invalid.Errorf("unknown verb %.40q: did you mean %s?", in.Verb, nearest)
 	}

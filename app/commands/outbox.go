@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -146,4 +147,25 @@ var undone = map[board.Verb][]board.Verb{
 // all the same, it could start or merge something before this one arrives.
 func (o Outgoing) Overtakes(earlier Outgoing) bool {
 	return !earlier.Sent() && earlier.Card() == o.Card() && slices.Contains(undone[o.Message.Verb], earlier.Message.Verb)
+}
+
+// Queued is how lists show one that is planned or pending.
+func (o Outgoing) Queued(outage query.Outage) query.Queued {
+	queued := query.Queued{Card: o.Card().Name(), Verb: o.Message.Verb, By: o.Message.By, At: o.MadeAt, ExpiresAt: o.ExpiresAt()}
+	if o.IsDispatch() {
+		queued.Title = o.Message.Work.Title
+	}
+	switch {
+	case o.State == Planned:
+		queued.Waiting = "Waiting for other cards."
+	case !outage.IsDown():
+		queued.Waiting = fmt.Sprintf("Waiting for %s to confirm it.", o.Remote())
+	case outage == query.TokenRefused:
+		queued.Waiting = fmt.Sprintf("Waiting for the operator to add %s again with a new token, since it %s.", o.Remote(), outage.Predicate())
+	case o.IsDispatch():
+		queued.Waiting = fmt.Sprintf("Waiting for %s, which does not answer. It is sent when %[1]s is back.", o.Remote())
+	default:
+		queued.Waiting = fmt.Sprintf("Waiting for %s, which does not answer. It is sent if %[1]s is back by %s UTC.", o.Remote(), o.ExpiresAt().UTC().Format("15:04"))
+	}
+	return queued
 }

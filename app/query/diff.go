@@ -90,7 +90,7 @@ var Headlines = map[board.EventType]board.EventType{
 // DiffQuery asks what has changed.
 type DiffQuery struct {
 	Where
-	Since    Cursor `json:"since,omitempty" query:"since" doc:"The cursor of an earlier answer, or now. Without it, the consumer's saved cursor; without that, the beginning."`
+	Since    Cursor `json:"since,omitempty" query:"since" doc:"The cursor of an earlier answer, or now. Without it, the consumer's saved cursor, or the beginning if it has none. With no consumer either, a diff starts at the beginning, and a watch starts now."`
 	Consumer string `json:"consumer,omitempty" query:"consumer" doc:"The name under which you save your cursor."`
 	All      bool   `json:"all,omitempty" query:"all" doc:"Every event, with who did it, instead of only new, merged, done, cancelled, blocked, unblocked and coder-failed."`
 	Limit    int    `json:"limit,omitempty" query:"limit" doc:"The most events to give: 100 unless said, up to 1000."`

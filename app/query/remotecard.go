@@ -25,38 +25,6 @@ type remoteStore interface {
 	SaveRemoteCopy(ctx context.Context, ref portfolio.Ref, card *Card) error
 }
 
-// Endpoint is where a remote is, and the token for it.
-type Endpoint struct {
-	Name, URL, Token string
-	Outage           Outage
-}
-
-// Outage is why the last pass over a remote has failed. It is empty if that went well.
-type Outage string
-
-// TokenRefused is the Outage of a remote that does not know the token. What is for it waits all
-// the same, so that nothing is lost to a mistyped token, or between revoking one and adding the next.
-const TokenRefused Outage = "the token is unknown or revoked there; add the remote again with a new one"
-
-// IsDown is false if there is no outage.
-func (o Outage) IsDown() bool { return o != "" }
-
-// Predicate follows the remote's name in a sentence. It has no address in it, so anyone may read it.
-func (o Outage) Predicate() string {
-	if o == TokenRefused {
-		return "does not take this Drover's token"
-	}
-	return "does not answer"
-}
-
-// RemoteReader asks another Drover, under that Drover's own names. What the remote
-// refuses is an Error. Any other error means that it has not answered.
-type RemoteReader interface {
-	Card(ctx context.Context, in CardQuery) (Card, error)
-	Cards(ctx context.Context, in CardsQuery) (CardPage, error)
-	Transcript(ctx context.Context, in TranscriptQuery) (Transcript, error)
-}
-
 // Copy is a remote's card as it was last read, under the remote's own names.
 type Copy struct {
 	Card   Card
@@ -65,7 +33,7 @@ type Copy struct {
 
 // Provenance says where a remote's card comes from, and how old it is.
 type Provenance struct {
-	Name   string    `json:"name" doc:"The remote's."`
+	Name   string    `json:"name" doc:"The remote's name."`
 	Up     bool      `json:"up" doc:"It is false if the remote does not answer. The card is then as it was at read_at."`
 	ReadAt time.Time `json:"read_at" doc:"When the remote gave this card."`
 	Queued []Queued  `json:"queued,omitempty" doc:"The commands for this card that the remote has yet to take."`
@@ -74,70 +42,12 @@ type Provenance struct {
 // Queued is a dispatch or a command that a remote has yet to take.
 type Queued struct {
 	Card      portfolio.Name `json:"card" doc:"The card. A dispatch has its key in place of a number."`
-	Title     string         `json:"title,omitempty" doc:"A dispatch's."`
-	Verb      board.Verb     `json:"verb,omitempty" doc:"A command's."`
+	Title     string         `json:"title,omitempty" doc:"The title of a dispatch."`
+	Verb      board.Verb     `json:"verb,omitempty" doc:"The verb of a command."`
 	By        forge.Login    `json:"by" doc:"Who asked for it."`
-	At        time.Time      `json:"at" doc:"When they did."`
+	At        time.Time      `json:"at" doc:"When they asked."`
 	ExpiresAt time.Time      `json:"expires_at,omitzero" doc:"When a command is given up."`
 	Waiting   string         `json:"waiting" doc:"What it waits for, in words."`
-}
-
-const (
-	// readTimeout is how long a remote gets to give one of its cards. After that the last copy is shown.
-	//
-	//drover:limit portfolio
-	readTimeout = 5 * time.Second
-	// freshFor lets any number of open pages cost a remote one call in this time.
-	freshFor = 2 * time.Second
-)
-
-// ErrTooLarge is a remote's answer past the limit for its kind.
-var ErrTooLarge = errors.New("its answer is too large")
-
-var errDown = errors.New("the remote is down")
-
-// askRemote does not call one that is known to be down.
-func askRemote[Out any](ctx context.Context, q *Queries, remote Endpoint, ask func(context.Context, RemoteReader) (Out, error)) (Out, error) {
-	if remote.Outage.IsDown() {
-		var none Out
-		return none, errDown
-	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	return ask(ctx, q.Dial(remote))
-}
-
-// explain words an error of askRemote. Its cause may name the remote's address, which is the operator's to know.
-func (e Endpoint) explain(err error, scope access.Scope) error {
-	if refusal, refused := errors.AsType[*Error](err); refused {
-		return refusal.Fault.Errorf("%s says: %s", e.Name, ConcealRemote(refusal.Message, e.Name, scope))
-	}
-	if errors.Is(err, ErrTooLarge) {
-		return Conflict.Errorf("the answer of %s is too large; read this on the remote itself", e.Name)
-	}
-	outage := e.Outage
-	if errors.Is(err, access.ErrUnknownToken) {
-		outage = TokenRefused
-	}
-	return Conflict.Errorf("%s %s, and nothing of this is kept here; `drover portfolio remote list` says why", e.Name, outage.Predicate())
-}
-
-// endpoint finds the remote of a board that the caller may read, or else returns missing.
-func (q *Queries) endpoint(ctx context.Context, caller access.Caller, repo forge.RepoName, missing error) (Endpoint, error) {
-	if err := caller.Require(access.RoleRead); err != nil {
-		return Endpoint{}, err
-	}
-	if !caller.Scope.Covers(repo) {
-		return Endpoint{}, missing
-	}
-	remote, err := q.Store.FindRemote(ctx, portfolio.RemoteOf(repo))
-	if err != nil {
-		return Endpoint{}, err
-	}
-	if remote == nil {
-		return Endpoint{}, missing
-	}
-	return *remote, nil
 }
 
 // remoteRef reads the name of a remote's card that has an issue.
@@ -145,6 +55,9 @@ func remoteRef(name portfolio.Name) (ref portfolio.Ref, isRemote bool) {
 	ref, err := name.Parse()
 	return ref, err == nil && ref.Key == "" && portfolio.RemoteOf(ref.Repo) != ""
 }
+
+// freshFor lets any number of open pages cost a remote one call in this time.
+const freshFor = 2 * time.Second
 
 // remoteCard asks the remote, and falls back on the copy from the last time.
 func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref portfolio.Ref) (Card, error) {

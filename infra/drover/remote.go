@@ -84,7 +84,7 @@ func ask[In, Out any](ctx context.Context, c Client, limit int64, op catalog.Ope
 		return out, err
 	}
 	web := c.Authorized()
-	web.Transport = screen{next: web.Transport, url: c.URL, limit: limit}
+	web.Transport = checkedTransport{next: web.Transport, url: c.URL, limit: limit}
 	endpoints := []*a2a.AgentInterface{a2a.NewAgentInterface(c.Address(catalog.A2APath), a2a.TransportProtocolJSONRPC)}
 	agent, err := a2aclient.NewFromEndpoints(ctx, endpoints, a2aclient.WithDefaultsDisabled(), a2aclient.WithJSONRPCTransport(web))
 	if err != nil {
@@ -129,20 +129,20 @@ func refusalOf(err error, relayed bool) error {
 	return catalog.FaultNamed(name).Errorf("%s", markdown.Cut(refusal.Message, query.MaxRemoteLine))
 }
 
-// screen bounds an answer, and words a status, of which the SDK keeps only the text.
-type screen struct {
+// checkedTransport bounds an answer, and words a status, of which the SDK keeps only the text.
+type checkedTransport struct {
 	next  http.RoundTripper
 	url   string
 	limit int64
 }
 
-func (s screen) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := s.next.RoundTrip(request)
+func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode == http.StatusOK {
-		response.Body = http.MaxBytesReader(nil, response.Body, s.limit)
+		response.Body = http.MaxBytesReader(nil, response.Body, t.limit)
 		return response, nil
 	}
 	defer response.Body.Close()
@@ -151,8 +151,8 @@ func (s screen) RoundTrip(request *http.Request) (*http.Response, error) {
 	case response.StatusCode == http.StatusUnauthorized && response.Header.Get("Content-Type") == "application/problem+json":
 		return nil, access.ErrUnknownToken
 	case response.Header.Get("Location") != "":
-		return nil, fmt.Errorf("%s redirects, and the token is sent nowhere else; add the remote with its own address", s.url)
+		return nil, fmt.Errorf("%s redirects, and the token is sent nowhere else; add the remote with its own address", t.url)
 	}
 	// It is never a query.Error, since no skill has run.
-	return nil, errors.New(Client{URL: s.url}.problemOf(response).Error())
+	return nil, errors.New(Client{URL: t.url}.problemOf(response).Error())
 }
