@@ -21,10 +21,19 @@ func (s *Store) card(ctx context.Context, key board.Key) (board.Card, error) {
 	return one(ctx, s.reader, cardColumns, selectCard, key.Repo, key.Number)
 }
 
-// FindCard looks a card up as people name it.
+// cardOrPull prefers the card with that number to one whose pull request has it.
+func (s *Store) cardOrPull(ctx context.Context, repo forge.RepoID, number int) (board.Card, error) {
+	card, err := s.card(ctx, board.Key{Repo: repo, Number: number})
+	if !errors.Is(err, ErrNotFound) {
+		return card, err
+	}
+	return one(ctx, s.reader, cardColumns, `SELECT doc FROM cards WHERE repo_id = $1 AND pull = $2 AND pull <> 0 ORDER BY number LIMIT 1`, repo, number)
+}
+
+// FindCard looks a card up as people name it: by its own number, or by its pull request's.
 func (s *Store) FindCard(ctx context.Context, name forge.RepoName, number int) (repo board.Repo, card board.Card, err error) {
 	if repo, err = s.FindRepo(ctx, name); err == nil {
-		card, err = s.card(ctx, board.Key{Repo: repo.ID, Number: number})
+		card, err = s.cardOrPull(ctx, repo.ID, number)
 	}
 	if errors.Is(err, ErrNotFound) {
 		err = query.ErrNoCard

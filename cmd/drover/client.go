@@ -32,22 +32,28 @@ type client struct {
 // newClient gives a command its flags.
 func newClient(cmd *cobra.Command) *client {
 	c, flags := &client{}, cmd.Flags()
-	flags.StringVar(&c.remote.URL, "server", "", "`URL` of the service (default: use its store on this machine)")
+	flags.StringVar(&c.remote.URL, "server", "", "`URL` of the service (default: use its store on this machine); a typed --dir or --store overrules DROVER_SERVER")
 	flags.StringVar(&c.remote.Token, "token", "", "API token for --server; better given as DROVER_TOKEN")
 	flags.BoolVar(&c.json, "json", false, "print JSON")
 	c.where.register(flags)
+	markLocal(flags, "dir", "store")
 	cmd.PreRunE = c.expandArgs
 	return c
 }
 
-func (c *client) checkServer() error {
+// checkServer takes the role that the call needs, for its advice.
+func (c *client) checkServer(role access.Role) error {
 	switch {
 	case !strings.HasPrefix(c.remote.URL, "http://") && !strings.HasPrefix(c.remote.URL, "https://"):
 		return fmt.Errorf("--server %q: give the service's address, such as https://drover.example.com", c.remote.URL)
-	case c.remote.Token == "":
-		return errors.New("--server takes a token: set DROVER_TOKEN to one from 'drover token create --role dispatch NAME'")
+	case c.remote.Token != "":
+		return nil
 	}
-	return nil
+	advice := fmt.Sprintf("--server takes a token: set DROVER_TOKEN to one from 'drover token create --role %s NAME'", role)
+	if role == access.RoleRead { // A command that changes something may read first.
+		advice += "; to change anything, it needs a higher role"
+	}
+	return errors.New(advice)
 }
 
 func (c *client) locally(ctx context.Context, use func(catalog.UseCases) error) error {
@@ -74,7 +80,7 @@ func call[In, Out any](ctx context.Context, c *client, op catalog.Operation[In, 
 			out, err = op.Run(cases, ctx, access.Operator(), in)
 			return err
 		})
-	} else if err = c.checkServer(); err == nil {
+	} else if err = c.checkServer(op.Needs()); err == nil {
 		out, err = drover.Call(ctx, c.remote, op, in)
 	}
 	return out, err
@@ -102,7 +108,7 @@ func output[Out any](w io.Writer, c *client, out Out, show func(*screen, Out)) e
 
 func (c *client) watch(ctx context.Context, in query.DiffQuery, tell func(query.Change) error) error {
 	if c.remote.URL != "" {
-		if err := c.checkServer(); err != nil {
+		if err := c.checkServer(access.RoleRead); err != nil {
 			return err
 		}
 		return c.remote.Watch(ctx, in, tell)

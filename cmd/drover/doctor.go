@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/catalog"
@@ -51,6 +52,8 @@ func newDoctorCommand() *cobra.Command {
 		},
 	}
 	flags.app.register(cmd.Flags())
+	// So far the command has only the App's flags, and a service examines itself with its own.
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { markLocal(cmd.Flags(), flag.Name) })
 	flags.client = newClient(cmd)
 	return cmd
 }

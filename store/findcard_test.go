@@ -1,0 +1,32 @@
+package store_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/query"
+)
+
+func TestACardIsFoundByItsPullRequestsNumber(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		proposed := numbered(1)
+		proposed.Pull = 7
+		d.ok(d.commit(board.Decision{Card: proposed}))
+		d.ok(d.commit(board.Decision{Card: numbered(2)}))
+		stored, err := d.LoadCard(d.Context(), proposed.Key)
+		d.ok(err)
+
+		for number, want := range map[int]string{1: "1", 7: "1", 2: "2"} {
+			_, card, err := d.FindCard(d.Context(), stored.Repo.Name, number)
+			d.ok(err)
+			d.expect("the card", card.Number, want)
+		}
+		for _, number := range []int{0, 8} {
+			_, _, err := d.FindCard(d.Context(), stored.Repo.Name, number)
+			if !errors.Is(err, query.ErrNoCard) {
+				d.Errorf("#%d gives %v", number, err)
+			}
+		}
+	})
+}
