@@ -18,9 +18,11 @@ func (t *tx) classify(ctx context.Context, id job.Attempt, order job.Order, resu
 
 // Study gathers what a repository's lessons are drafted from.
 func (s *Store) Study(ctx context.Context, repo forge.RepoID, since time.Time) (job.Study, error) {
-	into := func(f *retro.Finished) []any { return []any{&f.Card, asJSON(&f.Order), asJSON(&f.Result)} }
+	into := func(f *retro.Finished) []any {
+		return []any{&f.Card, asJSON(&f.Order), asJSON(&f.Result), asJSON(&f.Siblings)}
+	}
 	attempts, err := all(ctx, s.reader, into, `
-		SELECT j.number, j.doc, a.result FROM attempts a JOIN jobs j ON j.id = a.job_id
+		SELECT j.number, j.doc, a.result, a.siblings FROM attempts a JOIN jobs j ON j.id = a.job_id
 		WHERE a.repo_id = $1 AND a.reported_at >= $2 AND j.number > 0 AND a.has_evidence
 		ORDER BY a.reported_at DESC, a.job_id DESC LIMIT $3`, repo, millis(since), retro.MaxAttempts)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/dispatch"
 	"github.com/drover/drover/app/job"
 )
 
@@ -37,9 +38,27 @@ func TestAStudyOutlastsItsCardsButNotItsPeriod(t *testing.T) {
 
 		study, err := d.Study(d.Context(), repo, d.now().Add(-time.Hour))
 		d.ok(err)
-		d.expect("the evidence", study.Evidence, "[{1 gate $ make\nunsorted}]")
+		d.expect("the evidence", study.Evidence, "[{1 gate $ make\nunsorted []}]")
 		study, err = d.Study(d.Context(), repo, d.now().Add(time.Hour))
 		d.ok(err)
 		d.expect("the evidence of a later period", study.Evidence, "[]")
+	})
+}
+
+func TestAGatesOutputIsStudiedOnlyWithThePrivateSiblingsThatItHad(t *testing.T) {
+	onBothDesks(t, func(d *desk) {
+		card := numbered(1)
+		siblings := job.Siblings{Given: []job.Sibling{{Repository: job.Repository{ID: 9, Name: "acme/lib"}, Private: true}}}
+		d.ok(d.commit(building(card)))
+		bid := dispatch.Bid{Job: d.waiting()[0], Runner: job.Runner{ID: "box"}, Token: d.token.Hash, Until: d.now().Add(time.Minute), Siblings: siblings}
+		_, err := d.Claim(d.Context(), bid, func(board.Job, board.Load) board.WaitReason { return board.WaitReason{} })
+		d.ok(err)
+		red := job.Result{FirstRed: job.Gate{Verdict: job.Failed, Command: "make", Output: "lib/a.go:3"}}
+		d.ok(d.Report(d.Context(), job.Attempt{Job: bid.Job.ID, Number: 1}, red, d.now()))
+
+		study, err := d.Study(d.Context(), card.Repo, d.now().Add(-time.Hour))
+		d.ok(err)
+		d.expect("the cards without the sibling", study.Within(job.Siblings{}).Cards(), "0")
+		d.expect("the cards with it", study.Within(siblings).Cards(), "1")
 	})
 }

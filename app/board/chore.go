@@ -130,7 +130,7 @@ func describeCheckup(p *prose.Page, observations []job.Observation) {
 	for _, section := range []struct {
 		state   job.Remedy
 		heading string
-	}{{job.Mended, "Added here"}, {job.Undecided, "For you to decide"}, {job.Sound, "Already in order"}} {
+	}{{job.Mended, "Added here"}, {job.Undecided, "For you to decide"}, {job.Omitted, "Left out"}, {job.Sound, "Already in order"}} {
 		var rows, outputs []string
 		for _, seen := range observations {
 			if seen.State == section.state {

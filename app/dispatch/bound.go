@@ -15,7 +15,7 @@ const (
 	maxNotes = 8
 	maxLinks = 50
 
-	maxObservations = 20
+	maxObservations = 30
 	// maxKind bounds the kind of a transcript's entry. A newer runner may have kinds that are unknown here.
 	maxKind = 32
 )

@@ -22,12 +22,14 @@ func (d *Dispatcher) lessons(ctx context.Context, attempt Attempt) []job.Lesson 
 	return retro.ForPrompt(occurrences)
 }
 
-// study is gathered at the claim too, so that no card or job stores a copy of it.
+// study is gathered at the claim too, so that no card or job stores a copy of it. It is held to
+// the attempt's own siblings, whose rules then guard its runner, its transcript and its pull request.
 func (d *Dispatcher) study(ctx context.Context, attempt Attempt) (job.Study, error) {
 	if attempt.Job.Order.Kind != job.Teach {
 		return job.Study{}, nil
 	}
-	return d.Store.Study(ctx, attempt.Repo.ID, retro.Since(d.Now(), retro.MemoryDays))
+	study, err := d.Store.Study(ctx, attempt.Repo.ID, retro.Since(d.Now(), retro.MemoryDays))
+	return study.Within(attempt.Siblings), err
 }
 
 // boundedLessons cuts them down to what a card can hold.

@@ -17,7 +17,7 @@ type ChoreOptions struct {
 // Observation is what a chore found on one topic.
 type Observation struct {
 	Topic  string `json:"topic" doc:"What was checked."`
-	State  Remedy `json:"state" doc:"ok, fixed by the pull request, or decide for a person."`
+	State  Remedy `json:"state" doc:"ok, fixed by the pull request, decide for a person, or omitted for a drafted line that is left out."`
 	Text   string `json:"text" doc:"What was found, as plain text with code spans."`
 	Output string `json:"output,omitempty" doc:"The end of what a failing command printed."`
 }
@@ -32,4 +32,6 @@ const (
 	Mended Remedy = "fixed"
 	// Undecided is left to a person.
 	Undecided Remedy = "decide"
+	// Omitted is a drafted line that the commit leaves out.
+	Omitted Remedy = "omitted"
 )

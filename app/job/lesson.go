@@ -3,6 +3,7 @@ package job
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -57,6 +58,8 @@ type Evidence struct {
 	Card   int            `json:"card"`
 	Source EvidenceSource `json:"source"`
 	Text   string         `json:"text"`
+	// Siblings are the ids of the private repositories that the text may quote.
+	Siblings []int64 `json:"siblings,omitempty"`
 }
 
 // EvidenceSource says who is behind a piece of evidence.
@@ -78,6 +81,15 @@ type EvidenceID string
 // ID is made from the card and the text.
 func (e Evidence) ID() EvidenceID {
 	return EvidenceID(fmt.Sprintf("%d-%.4x", e.Card, sha256.Sum256([]byte(e.Text))))
+}
+
+// Within leaves out the evidence that may quote a private repository other than these siblings.
+func (s Study) Within(siblings Siblings) Study {
+	given := siblings.PrivateIDs()
+	s.Evidence = slices.DeleteFunc(slices.Clone(s.Evidence), func(evidence Evidence) bool {
+		return slices.ContainsFunc(evidence.Siblings, func(id int64) bool { return !slices.Contains(given, id) })
+	})
+	return s
 }
 
 // Cards counts those that the evidence is from.

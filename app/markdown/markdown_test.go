@@ -29,6 +29,8 @@ func TestExamples(t *testing.T) {
 		{markdown.Text, "see https://example.com/a_b.", "see `https://example.com/a_b`."},
 		{markdown.Text, "keep `a*b` but not ` this", "keep `a*b` but not \\` this"},
 		{markdown.Text, "<b>*x*</b> ![a](b) &amp; $x$", `\<b>\*x\*\</b> !\[a\](b) \&amp; \$x\$`},
+		{markdown.Spanned, "Format **/*.go, `*.ts` and max_retries (not __init__.py).", "Format `**/*.go`, `*.ts` and max_retries (not `__init__.py`)."},
+		{markdown.Spanned, "--locked goes in app/[id].tsx - or $HOME", "`--locked` goes in `app/[id].tsx` - or `$HOME`"},
 		{markdown.Text, "# title", `\# title`},
 		{markdown.Text, "1. one", `1\. one`},
 		{markdown.IssueBody, "See [the docs](https://a.example/b) ([#12](https://a.example/12)).", "See the docs (`https://a.example/b`) (`#12` (`https://a.example/12`))."},
@@ -97,7 +99,7 @@ func staysText(t *testing.T, input string) {
 	// Backticks become code spans, and white space is squeezed.
 	essence := strings.NewReplacer("`", "", " ", "", "\t", "", "\n", "").Replace
 	want := inert(t, input, markdown.Block(input), "pre", "code")
-	for _, source := range []string{markdown.Text(input), markdown.Code(input)} {
+	for _, source := range []string{markdown.Text(input), markdown.Text(markdown.Spanned(input)), markdown.Code(input)} {
 		if got := inert(t, input, source, "p", "code"); essence(got) != essence(want) {
 			t.Fatalf("%q\nwritten as %q\nreads %q, want %q", input, source, got, want)
 		}

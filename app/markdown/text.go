@@ -20,6 +20,8 @@ var (
 	// markup matches, in this order: what looks like markup and is none, then
 	// what needs a backslash.
 	markup = regexp.MustCompile(`[\pL\pN](?:_+[\pL\pN]+)+| [*<] |&#?[[:alnum:]]+;|[\\*_\[\]<~|` + "`]")
+	// markedWord matches a word that may need a backslash.
+	markedWord = regexp.MustCompile(`[\\*\[\]<~|$]|&#?[[:alnum:]]+;|(?:^|[^\pL\pN_])_|_(?:$|[^\pL\pN_])`)
 	// blockStart matches up to the character that would begin a block.
 	blockStart = regexp.MustCompile(`^(?:[#>+=-]|:(?:-|$)|(?:\d+[.)]|\*)(?:\s|$))`)
 )
@@ -37,6 +39,34 @@ func Text(s string) string {
 		}
 	}
 	return withoutBlockStart(out.String())
+}
+
+// Spanned makes code of the words in which Text would put a backslash, such as *.go.
+// It is for a file that is read as source, where a backslash would change their meaning.
+// The result still goes through Text.
+func Spanned(s string) string {
+	var all []piece
+	for i, p := range pieces(oneLine(s)) {
+		switch {
+		case p.code:
+			all = append(all, p)
+		case i == 0 && blockStart.MatchString(p.text):
+			first := word.FindString(p.text)
+			all = append(all, piece{text: first, code: true})
+			all = append(all, liveWords(p.text[len(first):], markedWord)...)
+		default:
+			all = append(all, liveWords(p.text, markedWord)...)
+		}
+	}
+	var out strings.Builder
+	for _, p := range joined(all) {
+		if p.code {
+			out.WriteString(span(p.text))
+		} else {
+			out.WriteString(p.text)
+		}
+	}
+	return out.String()
 }
 
 func escaped(prose string, mayHaveFormula bool) string {

@@ -44,6 +44,8 @@ type Finished struct {
 	Card   int
 	Order  job.Order
 	Result job.Result
+	// Siblings are those that it was given.
+	Siblings job.Siblings
 }
 
 // Evidence lists what trusted people asked of the attempt, and what the gate and CI
@@ -102,7 +104,8 @@ func (f Finished) refusals() []job.Evidence {
 	for _, gate := range []job.Gate{f.Result.FirstRed, f.Result.Gate} {
 		if gate.Verdict == job.Failed && OutcomeOf(f.Order, f.Result) != Class(job.PreflightFailed) {
 			text := fmt.Sprintf("$ %s\n%s", name(gate.Command), ending(gate.Output))
-			found = append(found, job.Evidence{Card: f.Card, Source: job.FromGate, Text: text})
+			// Unlike comments and CI's logs, this is not on GitHub for all of the repository's readers.
+			found = append(found, job.Evidence{Card: f.Card, Source: job.FromGate, Text: text, Siblings: f.Siblings.PrivateIDs()})
 		}
 	}
 	return found

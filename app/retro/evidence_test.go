@@ -55,6 +55,9 @@ func TestEvidenceIsScrubbed(t *testing.T) {
 	filler := strings.Repeat("Zq9", 12)
 	for output, want := range map[string]string{
 		"push with gh" + "s_" + filler + " failed":           "push with [redacted] failed",
+		"refused drv" + "_" + filler:                         "refused [redacted]",
+		"SECRET_KEY_BASE=" + filler:                          "SECRET_KEY_BASE=[redacted]",
+		"hooks.slack.com/services/T1/B2/" + filler:           "hooks.slack.com/services/[redacted]",
 		"DB_PASSWORD=" + filler:                              "DB_PASSWORD=[redacted]",
 		`{"api_key": "` + filler + `"}`:                      `{"api_key": "[redacted]"}`,
 		"dial postgres://app:" + filler + "@db/x":            "dial postgres://app:[redacted]@db/x",

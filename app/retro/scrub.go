@@ -13,9 +13,10 @@ var secretShapes = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z)`),
 	regexp.MustCompile(`(?m)(^\S*[ \t]*)\b[A-Za-z0-9+/]{64,}=*$`), // A line of a key whose start is cut off.
 	regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@]+(@)`),
+	regexp.MustCompile(`(hooks\.slack\.com/\w+/)[\w/]+`),
 	regexp.MustCompile(`(?i)(\b(?:bearer|authorization: *\w+) +)[\w.~+/=-]{12,}`),
-	regexp.MustCompile(`(?i)((?:token|secret|passw(?:or)?d|credentials?|(?:api|access|private|secret)[_-]?key)["']?[ \t]*[=:][ \t]*["']?)[^\s"']{8,}`),
-	regexp.MustCompile(`()\b(?:gh[opsur]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[sr]k_live_|AIza)[\w-]{20,}`),
+	regexp.MustCompile(`(?i)((?:token|secret|passw(?:or)?d|credentials?|(?:api|access|private|secret)[_-]?key)(?:_\w+)?["']?[ \t]*[=:][ \t]*["']?)[^\s"']{8,}`),
+	regexp.MustCompile(`()\b(?:drv_|whsec_|gh[opsur]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[sr]k_live_|AIza)[\w-]{20,}`),
 	regexp.MustCompile(`()\b(?:A[KS]IA[A-Z0-9]{16}|eyJ[\w-]+\.[\w-]+\.[\w-]+)`),
 }
 

@@ -29,7 +29,7 @@ func (w *world) openOwn(branch, base string) {
 
 func (w *world) expectNoCard(number int) {
 	w.Helper()
-	if _, card, err := w.db.FindCard(w.Context(), repo, number); err == nil {
+	if _, card, err := w.db.FindCard(w.Context(), repo, number); err == nil && card.Number == number {
 		w.Errorf("#%d is a card, and says %q", number, said(card))
 	}
 }

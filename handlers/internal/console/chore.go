@@ -8,7 +8,12 @@ import (
 	"github.com/drover/drover/app/query"
 )
 
-var remedyMarks = map[job.Remedy]mark{job.Sound: {"In order", good}, job.Mended: {"Added", good}, job.Undecided: {"Yours to decide", warning}}
+var remedyMarks = map[job.Remedy]mark{
+	job.Sound:     {"In order", good},
+	job.Mended:    {"Added", good},
+	job.Undecided: {"Yours to decide", warning},
+	job.Omitted:   {"Left out", plain},
+}
 
 // chore is the button that starts one.
 func (c *Console) chore(op catalog.Operation[commands.ChoreRequest, commands.ChoreCard]) func(visit) (string, error) {

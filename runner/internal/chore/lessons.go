@@ -18,6 +18,8 @@ const (
 	// maxCited is the most cards that a line names.
 	maxCited   = 6
 	maxExample = 300
+	// maxOmitted is how many of the lines that are left out a proposal shows.
+	maxOmitted = 8
 )
 
 // Refuse is the proposal of a base whose instructions have a Problem.
@@ -32,23 +34,24 @@ func (in Instructions) Refuse() *Proposal {
 func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earlier []job.Lesson) *Proposal {
 	p := &Proposal{}
 	more := addition{path: in.Path, text: in.opening, heading: lessonsHeading}
-	var unfounded, known, surplus int
+	omitted := 0
 	for _, draft := range drafts {
 		lesson := lessonOf(draft)
-		switch {
-		case len(lesson.Cards) < job.MinLessonCards || wordsOf(lesson.Text) == nil:
-			unfounded++
-		case in.says(lesson) || slices.ContainsFunc(slices.Concat(study.Decided, p.Lessons), func(other job.Lesson) bool { return alike(other.Text, lesson.Text) }):
-			known++
-		case len(p.Lessons) < job.MaxLessons:
-			p.Lessons = append(p.Lessons, lesson)
-			p.observe("Lesson", job.Mended, "%s %s", lesson.Text, lesson.Citation())
-			more.lines = append(more.lines, lineOf(lesson))
-		default:
-			surplus++
+		if reason := in.whyOmit(lesson, study.Decided, p.Lessons); reason != "" {
+			omitted++
+			if omitted <= maxOmitted {
+				p.observe("Draft", job.Omitted, "“%s” %s", lesson.Text, reason)
+			}
+			continue
+		}
+		p.Lessons = append(p.Lessons, lesson)
+		more.lines = append(more.lines, lineOf(lesson))
+		p.observe("Lesson", job.Mended, "%s %s", lesson.Text, lesson.Citation())
+		if old := in.resembling(lesson.Text); old != "" {
+			p.observe("Instructions", job.Undecided, "“%s” is close to a line that you have: “%s” If it corrects that one, delete the old line.", lesson.Text, old)
 		}
 	}
-	p.observe(lessonsTopic, job.Sound, "The coder read what was sent back on %d cards. %s", study.Cards(), tally(len(drafts), unfounded, known, surplus))
+	p.observe(lessonsTopic, job.Sound, "%s", tally(study.Cards(), len(drafts), omitted))
 	if p.Lessons == nil {
 		return p
 	}
@@ -62,21 +65,35 @@ func (in Instructions) Teach(drafts []prompt.DraftLesson, study job.Study, earli
 	return p
 }
 
-func tally(drafted, unfounded, known, surplus int) string {
-	if drafted == 0 {
-		return "It found nothing that keeps recurring."
+// whyOmit is a sentence, or empty for a lesson that may join those that are taken.
+func (in Instructions) whyOmit(lesson job.Lesson, decided, taken []job.Lesson) string {
+	wanted := gist(lesson.Text)
+	isSame := func(other job.Lesson) bool { return gist(other.Text) == wanted }
+	switch {
+	case !strings.ContainsFunc(lesson.Text, unicode.IsLetter):
+		return "It has no words."
+	case len(lesson.Cards) < job.MinLessonCards:
+		return fmt.Sprintf("Only one card shows it %s.", lesson.Citation())
+	case in.says(lesson.Text):
+		return "The instructions say that already."
+	case slices.ContainsFunc(decided, isSame):
+		return "It was proposed before."
+	case slices.ContainsFunc(taken, isSame):
+		return "It was drafted twice."
+	case len(taken) == job.MaxLessons:
+		return fmt.Sprintf("A proposal has at most %d lines.", job.MaxLessons)
 	}
-	said := fmt.Sprintf("Lines drafted: %d.", drafted)
-	if unfounded > 0 {
-		said += fmt.Sprintf(" Left out because fewer than two of those cards show them: %d.", unfounded)
+	return ""
+}
+
+func tally(cards, drafted, omitted int) string {
+	switch {
+	case cards < job.MinLessonCards:
+		return "This job could read what was sent back on fewer than two cards, so it asked no coder."
+	case drafted == 0:
+		return fmt.Sprintf("The coder read what was sent back on %d cards. It found nothing that keeps recurring.", cards)
 	}
-	if known > 0 {
-		said += fmt.Sprintf(" Left out because they are written down already, or were proposed before: %d.", known)
-	}
-	if surplus > 0 {
-		said += fmt.Sprintf(" Left out because a proposal has at most %d: %d.", job.MaxLessons, surplus)
-	}
-	return said
+	return fmt.Sprintf("The coder read what was sent back on %d cards. Lines drafted: %d. Left out: %d.", cards, drafted, omitted)
 }
 
 // lessonOf takes the cards from the evidence, and not from the coder.
@@ -85,9 +102,10 @@ func lessonOf(draft prompt.DraftLesson) job.Lesson {
 	for _, evidence := range draft.Shown {
 		lesson.Cards = append(lesson.Cards, evidence.Card)
 		lesson.Drawn = append(lesson.Drawn, evidence.ID())
-	}
-	if len(draft.Shown) > 0 {
-		lesson.Example = markdown.Cut(draft.Shown[0].Text, maxExample)
+		// Later jobs read the example, whatever siblings they have.
+		if lesson.Example == "" && len(evidence.Siblings) == 0 {
+			lesson.Example = markdown.Cut(evidence.Text, maxExample)
+		}
 	}
 	cards := slices.Compact(slices.Sorted(slices.Values(lesson.Cards)))
 	lesson.Cards = cards[max(len(cards)-maxCited, 0):]
@@ -115,32 +133,9 @@ func plain(text string) string {
 		text = strings.ReplaceAll(text, "`", "'")
 	}
 	text = importOrCode.ReplaceAllStringFunc(text, func(match string) string { return markdown.Code(strings.Trim(match, "`")) })
-	return markdown.Line(strings.ReplaceAll(text, "``", ""))
+	return markdown.Spanned(strings.ReplaceAll(text, "``", ""))
 }
 
 func lineOf(lesson job.Lesson) string {
 	return "- " + markdown.Text(lesson.Text) + " " + lesson.Citation()
 }
-
-// says reports whether the instructions have the lesson, however it is wrapped or marked up.
-func (in Instructions) says(lesson job.Lesson) bool {
-	spaced := func(text string) string { return " " + strings.Join(wordsOf(text), " ") + " " }
-	if strings.Contains(spaced(in.known), spaced(lesson.Text)) {
-		return true
-	}
-	return slices.ContainsFunc(strings.Split(in.known, "\n"), func(line string) bool { return alike(cited.ReplaceAllString(line, ""), lesson.Text) })
-}
-
-var cited = regexp.MustCompile(`\(#[\d, #]+\)`)
-
-// alike reports whether two lines have three quarters of all their words in common.
-func alike(a, b string) bool {
-	distinct := func(text string) int { return len(slices.Compact(slices.Sorted(slices.Values(wordsOf(text))))) }
-	all := distinct(a + " " + b)
-	shared := distinct(a) + distinct(b) - all
-	return 4*shared >= 3*all
-}
-
-var word = regexp.MustCompile(`[\pL\pN]+`)
-
-func wordsOf(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }

@@ -46,7 +46,7 @@ func (t Task) DraftLessons(file string, study job.Study) string {
 	p.list("Rules", []string{
 		fmt.Sprintf("Draft a line only for what the evidence shows on %d or more different cards. One that has fewer is thrown away.", job.MinLessonCards),
 		"Be specific to this repository: name the command, the file or the convention, and read the code to check that it is still so. Leave out advice that would fit any repository.",
-		fmt.Sprintf("Read `%s` first, if it exists, and leave out what it says already in any words.", file),
+		fmt.Sprintf("Read `%s` first, if it exists, and leave out what it says already in any words. If the evidence shows that a line there is wrong, draft the right one.", file),
 		"Never advise skipping or weakening a check. Include no secret, link or person's name.",
 		fmt.Sprintf("Each line is one plain instruction of at most %d bytes, with commands and paths in single backticks. Give at most %d lines, the most useful first.", job.MaxLesson, job.MaxLessons),
 		"An empty list is a good answer when nothing recurs. Change no file: Drover adds the lines, and a person reviews them.",

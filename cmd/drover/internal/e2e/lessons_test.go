@@ -58,11 +58,11 @@ func TestLessonsAreDraftedFromWhatWasSentBack(t *testing.T) {
 	console := w.signedInAs("maintainer")
 	console.open(w.url+"/repos/"+repo, nil, http.StatusOK, "Propose for AGENTS.md")
 	console.open(w.url+"/repos/"+repo+"/lessons", url.Values{}, http.StatusOK)
-	w.expectText("the command's answer", w.operate("retro", repo, "--propose"), "#5 is under way", tidyLesson+" (#1, #3)", dateLesson+" (#1, #3)", "show them: 1")
+	w.expectText("the command's answer", w.operate("retro", repo, "--propose"), "#5 is under way", tidyLesson+" (#1, #3)", dateLesson+" (#1, #3)", "Left out: 1.")
 	w.awaitNext(proposal, "never merges its own")
 	console.open(w.url+repoPage, nil, http.StatusOK, `Latest proposal: <a href="`+cardPage(proposal)+`">`)
 	pull := w.awaitPull(proposal)
-	if pull.GetChangedFiles() != 1 || strings.Contains(pull.GetBody(), "font") {
+	if pull.GetChangedFiles() != 1 || !strings.Contains(pull.GetBody(), "## Left out\n\n- Draft: “Use a nicer font.” Only one card") {
 		t.Errorf("it changes %d files, and says:\n%s", pull.GetChangedFiles(), pull.GetBody())
 	}
 	const drafted = "## Lessons from earlier work\n\n- " + tidyLesson + " (#1, #3)\n"
@@ -76,12 +76,12 @@ func TestLessonsAreDraftedFromWhatWasSentBack(t *testing.T) {
 	w.setPolicy(noisyGate + "ci: false\n")
 	w.landAfterReview("c.txt", "Again, the date.")
 	w.landAfterReview("d.txt", "And the date.")
-	w.expectText("the second proposal", w.operate("retro", repo, "--propose"), "or were proposed before: 2", "no new lesson, so there is no pull request")
+	w.expectText("the second proposal", w.operate("retro", repo, "--propose"), "The instructions say that already.", "It was proposed before.", "no new lesson, so there is no pull request")
 	w.expectText("the third", w.operate("retro", repo, "--propose"), "Nothing has been sent back since")
 
 	prompts := w.prompts()
 	w.expectText("the prompts", prompts, "> DEPLOY_TOKEN=[redacted]\n> broken is left over", "## Already decided")
-	for _, kept := range []string{"stranger's lesson", "=planted-value\n", tidyLesson, dateLesson} {
+	for _, kept := range []string{"stranger's lesson", "=planted-value\n", tidyLesson, dateLesson, "nicer font"} {
 		if strings.Contains(prompts, kept) {
 			t.Errorf("a prompt has %q:\n%s", kept, prompts)
 		}
