@@ -52,7 +52,7 @@ func TestAMistakeIsNamedWithoutTheURL(t *testing.T) {
 		"nothing would be":    func(in *notify.NewDestination) { in.Events = []string{"none"} },
 		"a time of day":       func(in *notify.NewDestination) { in.Digest = "25:00" },
 		"digest's time too":   func(in *notify.NewDestination) { in.Zone = "UTC" },
-		"no time zone is": func(in *notify.NewDestination) {
+		"zone must be UTC": func(in *notify.NewDestination) {
 			in.Digest = "8"
 			in.Zone = "Local"
 		},

@@ -66,9 +66,9 @@ func (n *Notifier) digest(ctx context.Context, d Destination) (Digest, DigestMar
 	if err != nil {
 		return Digest{}, mark, err
 	}
-	zone := d.Settings.Digest.location()
+	schedule := d.Settings.Digest
 	digest := Digest{
-		Since: mark.Since.In(zone).Truncate(time.Second), Until: now.In(zone).Truncate(time.Second),
+		Since: schedule.local(mark.Since).Truncate(time.Second), Until: schedule.local(now).Truncate(time.Second),
 		Waiting:    Listing{Count: overview.Needing, Cards: []Notice{}},
 		CostUSD:    math.Round(max(overview.CostUSD-mark.SpentUSD, 0)*100) / 100,
 		Incomplete: overview.Incomplete, ConsoleURL: n.Links.Console,

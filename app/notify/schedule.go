@@ -1,10 +1,12 @@
 package notify
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"time"
-	_ "time/tzdata" // A container or a function may have no zones of its own.
 
+	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/query"
 )
 
@@ -29,39 +31,29 @@ func parseSchedule(clock, zone string) (DigestSchedule, error) {
 		return DigestSchedule{}, nil
 	case clock == "":
 		return DigestSchedule{}, query.Invalid.Errorf("a time zone is for the digest; give the digest's time too")
-	case zone == "" || strings.EqualFold(zone, "UTC"):
-		zone = "UTC"
 	}
-	// Replicas need not agree on what is local.
-	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
-		return DigestSchedule{}, query.Invalid.Errorf("no time zone is named %.32q; write it like Europe/Berlin or America/New_York, with its capitals", zone)
+	zone, err := policy.CheckZone(zone)
+	if err != nil {
+		return DigestSchedule{}, query.Invalid.Errorf("the time zone %v", err)
 	}
 	for _, layout := range []string{clockLayout, "15.04", "15", "3:04pm", "3.04pm", "3pm"} {
 		if at, err := time.Parse(layout, clock); err == nil {
-			return DigestSchedule{Time: at.Format(clockLayout), Zone: zone}, nil
+			return DigestSchedule{Time: at.Format(clockLayout), Zone: cmp.Or(zone, "UTC")}, nil
 		}
 	}
 	return DigestSchedule{}, query.Invalid.Errorf("the digest takes a time of day, such as 08:30")
 }
 
-// location is UTC for a zone that this release does not know.
-func (s DigestSchedule) location() *time.Location {
-	zone, err := time.LoadLocation(s.Zone)
-	if err != nil {
-		return time.UTC
-	}
-	return zone
+// routine is the schedule as a policy would write it, so that digests and routines follow the clocks alike.
+func (s DigestSchedule) routine() policy.Routine {
+	clock, _ := time.Parse(clockLayout, s.Time) // It was parsed before it was stored.
+	zone, _ := policy.CheckZone(s.Zone)         // One that this process does not know counts as UTC.
+	return policy.Routine{Schedule: fmt.Sprintf("%d %d * * *", clock.Minute(), clock.Hour()), Timezone: zone}
 }
+
+// local gives a time in the digest's zone.
+func (s DigestSchedule) local(at time.Time) time.Time { return s.routine().Local(at) }
 
 // after is the first time of a digest after this one. Each day has exactly one,
 // also when a change of the clocks skips or repeats its hour.
-func (s DigestSchedule) after(at time.Time) time.Time {
-	clock, _ := time.Parse(clockLayout, s.Time) // It was parsed before it was stored.
-	zone := s.location()
-	year, month, day := at.In(zone).Date()
-	for ; ; day++ {
-		if next := time.Date(year, month, day, clock.Hour(), clock.Minute(), 0, 0, zone); next.After(at) {
-			return next.UTC()
-		}
-	}
-}
+func (s DigestSchedule) after(at time.Time) time.Time { return s.routine().Next(at).UTC() }

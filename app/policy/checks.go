@@ -35,7 +35,7 @@ var checks = map[string]func(text string) (string, error){
 	"repository":       checkRepository,
 	"routine-name":     checkRoutineName,
 	"schedule":         checkSchedule,
-	"zone":             checkZone,
+	"zone":             CheckZone,
 	"title":            checkTitle,
 }
 

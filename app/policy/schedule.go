@@ -133,7 +133,8 @@ func withSundayFirst(days string) string {
 // such as EST, which ignore summer time.
 var zoneName = regexp.MustCompile(`^[A-Z][A-Za-z]+(/[A-Z][\w+-]*){1,2}$`)
 
-func checkZone(text string) (string, error) {
+// CheckZone gives the name of a time zone as it is stored, which is empty for UTC.
+func CheckZone(text string) (string, error) {
 	name := strings.TrimSpace(text)
 	if name == "" || strings.EqualFold(name, "UTC") || strings.EqualFold(name, "GMT") {
 		return "", nil
