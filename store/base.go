@@ -8,18 +8,18 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
-	routines "github.com/drover/drover/app/routine"
+	"github.com/drover/drover/app/routine"
 	"github.com/drover/drover/app/rule"
 )
 
 // Bases gives those of a repository whose checks are watched, by their branches.
-func (s *Store) Bases(ctx context.Context, repo forge.RepoID) (map[string]routines.Base, error) {
+func (s *Store) Bases(ctx context.Context, repo forge.RepoID) (map[string]routine.Base, error) {
 	return watchedBases(ctx, s.reader, repo)
 }
 
-func watchedBases(ctx context.Context, q querier, repo forge.RepoID) (map[string]routines.Base, error) {
-	rows, err := all(ctx, q, func(b *routines.Base) []any { return []any{asJSON(b)} }, `SELECT doc FROM bases WHERE repo_id = $1`, repo)
-	bases := map[string]routines.Base{}
+func watchedBases(ctx context.Context, q querier, repo forge.RepoID) (map[string]routine.Base, error) {
+	rows, err := all(ctx, q, func(b *routine.Base) []any { return []any{asJSON(b)} }, `SELECT doc FROM bases WHERE repo_id = $1`, repo)
+	bases := map[string]routine.Base{}
 	for _, base := range rows {
 		bases[base.Branch] = base
 	}
@@ -32,7 +32,7 @@ func (s *Store) RedBases(ctx context.Context, repo forge.RepoID) (map[string]boa
 	return redOf(bases), err
 }
 
-func redOf(bases map[string]routines.Base) map[string]board.RedBase {
+func redOf(bases map[string]routine.Base) map[string]board.RedBase {
 	red := map[string]board.RedBase{}
 	for branch, base := range bases {
 		if base.Red != (board.RedBase{}) {
@@ -54,7 +54,7 @@ func (s *Store) FiledCard(ctx context.Context, repo forge.RepoID, name string) (
 }
 
 // CommitBases replaces a repository's bases, adds the filings, and marks the cards to which that is news.
-func (s *Store) CommitBases(ctx context.Context, lease due.Lease, bases map[string]routines.Base, filings []routines.Filing) error {
+func (s *Store) CommitBases(ctx context.Context, lease due.Lease, bases map[string]routine.Base, filings []routine.Filing) error {
 	repo := lease.Repo()
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		before, err := watchedBases(ctx, t, repo)
@@ -82,7 +82,7 @@ func (s *Store) CommitBases(ctx context.Context, lease due.Lease, bases map[stri
 }
 
 // markWaitingForBases marks the cards with pull requests, and those that were filed to mend a base.
-func (t *tx) markWaitingForBases(ctx context.Context, repo forge.RepoID, before map[string]routines.Base) error {
+func (t *tx) markWaitingForBases(ctx context.Context, repo forge.RepoID, before map[string]routine.Base) error {
 	for _, base := range before {
 		if base.Spell == nil {
 			continue
@@ -119,7 +119,7 @@ func (t *tx) routeToBases(ctx context.Context, hint due.Hint) error {
 func (s *Store) addSpells(ctx context.Context, repos []forge.RepoID, states map[forge.RepoID]board.BaseState) error {
 	type watched struct {
 		repo forge.RepoID
-		routines.Base
+		routine.Base
 	}
 	bases, err := all(ctx, s.reader, func(w *watched) []any { return []any{&w.repo, asJSON(&w.Base)} },
 		`SELECT repo_id, doc FROM bases WHERE repo_id IN `+among(repos)+` ORDER BY branch`)

@@ -44,7 +44,7 @@ var openLines = fmt.Sprintf(`
 			ORDER BY due_at LIMIT 1
 		) AS since
 		FROM owners o, urgencies u WHERE o.id NOT IN (`+fullInstallations+`)
-	) AS heads WHERE since IS NOT NULL ORDER BY priority, since, id`, first, prompt, routine)
+	) AS heads WHERE since IS NOT NULL ORDER BY priority, since, id`, first, prompt, unhurried)
 
 // TakeDue leases the most urgent due subject whose installation has fewer passes
 // under way than its share, counting those of every process.
@@ -103,14 +103,14 @@ func (s *Store) ReleaseDue(ctx context.Context, lease due.Lease, again time.Time
 				return err
 			}
 		}
-		// What only a timer asks for is routine; a failed pass keeps its urgency.
+		// What only a timer asks for is unhurried; a failed pass keeps its urgency.
 		timed := failures == 0 && again.After(t.now) && lease.Kind != due.KindQueue
 		return t.exec(ctx, fmt.Sprintf(`
 			UPDATE due SET
 				due_at = CASE WHEN generation = read_generation OR ($5 > CAST(0 AS BIGINT) AND $5 < due_at) THEN $5 ELSE due_at END,
 				priority = CASE WHEN generation = read_generation AND $7 THEN %d ELSE priority END,
 				failures = $6, read_generation = 0, lease_token = '', lease_until = 0
-			WHERE `+leased, routine), leaseArgs(lease, millis(again), failures, timed)...)
+			WHERE `+leased, unhurried), leaseArgs(lease, millis(again), failures, timed)...)
 	})
 }
 

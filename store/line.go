@@ -103,7 +103,7 @@ func (t *tx) markTurns(ctx context.Context, repo forge.RepoID, base string, befo
 		}
 	}
 	for _, ticket := range others {
-		if err := t.markCards(ctx, routine, t.now.Add(placeDelay), hasTicket, repo, base, ticket); err != nil {
+		if err := t.markCards(ctx, unhurried, t.now.Add(placeDelay), hasTicket, repo, base, ticket); err != nil {
 			return err
 		}
 	}

@@ -58,7 +58,7 @@ func (t *tx) markLinked(ctx context.Context, issue board.Key) error {
 
 // markLinksInto marks what waits for a repository that has come into reach, or gone out of it.
 func (t *tx) markLinksInto(ctx context.Context, repo forge.RepoID) error {
-	return t.markSelected(ctx, due.KindLinks, routine, t.now, `
+	return t.markSelected(ctx, due.KindLinks, unhurried, t.now, `
 		e.repo_id, e.number, coalesce(r.installation_id, 0) FROM edges e LEFT JOIN repos r ON r.id = e.repo_id
 		WHERE e.origin = 'link' AND e.on_repo_id = $1 AND e.ended_at = 0 GROUP BY e.repo_id, e.number, r.installation_id`, repo)
 }

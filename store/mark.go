@@ -18,8 +18,8 @@ const (
 	// for what every card depends on.
 	first urgency = iota
 	prompt
-	// routine is for looks that nobody is known to be waiting for.
-	routine
+	// unhurried is for looks that nobody is known to be waiting for.
+	unhurried
 )
 
 // queueDelay lets a burst of changes to a queue cost one pass.
@@ -83,7 +83,7 @@ func (t *tx) markUnfinished(ctx context.Context, repo forge.RepoID) error {
 	if err := t.markOpenThreads(ctx, repo); err != nil {
 		return err
 	}
-	return t.markCards(ctx, routine, t.now, `(c.lane NOT IN ('done', 'cancelled') OR c.blocked <> '')`, repo)
+	return t.markCards(ctx, unhurried, t.now, `(c.lane NOT IN ('done', 'cancelled') OR c.blocked <> '')`, repo)
 }
 
 // jobChanged marks the two subjects that show a job's state.
@@ -104,7 +104,7 @@ func (s *Store) MarkDue(ctx context.Context, subjects ...due.Subject) error {
 
 // MarkDueAt marks subjects that nobody is known to be waiting for.
 func (s *Store) MarkDueAt(ctx context.Context, at time.Time, subjects ...due.Subject) error {
-	return s.markAll(ctx, subjects, routine, at)
+	return s.markAll(ctx, subjects, unhurried, at)
 }
 
 func (s *Store) markAll(ctx context.Context, subjects []due.Subject, urgency urgency, at time.Time) error {
@@ -137,10 +137,10 @@ func (s *Store) CatchUp(ctx context.Context) error {
 		if err := t.markSelected(ctx, due.KindInstallation, first, t.now, `id, 0, id FROM installations WHERE standing <> 'removed'`); err != nil {
 			return err
 		}
-		if err := t.markSelected(ctx, due.KindPulls, routine, t.now, `id, 0, id FROM installations WHERE standing = 'active'`); err != nil {
+		if err := t.markSelected(ctx, due.KindPulls, unhurried, t.now, `id, 0, id FROM installations WHERE standing = 'active'`); err != nil {
 			return err
 		}
-		if err := t.mark(ctx, due.Subject{Kind: due.KindRetention}, routine); err != nil {
+		if err := t.mark(ctx, due.Subject{Kind: due.KindRetention}, unhurried); err != nil {
 			return err
 		}
 		if err := t.markProjects(ctx, `TRUE`); err != nil {

@@ -39,7 +39,7 @@ func (t *tx) markPolicyCheck(ctx context.Context, repo forge.RepoID, pull int, h
 	if err != nil || !news {
 		return err
 	}
-	return t.mark(ctx, due.PolicyCheck(repo, pull), routine)
+	return t.mark(ctx, due.PolicyCheck(repo, pull), unhurried)
 }
 
 // LoadPolicyCheck gives what a pass over a pull request's policy starts from.

@@ -17,7 +17,7 @@ const followers = `-1`
 // markProjects marks the Projects of those project_repos that meet a condition.
 // A pass locks its due row before any item, so this comes before items too.
 func (t *tx) markProjects(ctx context.Context, condition string, args ...any) error {
-	return t.markSelected(ctx, due.KindProjects, routine, t.now,
+	return t.markSelected(ctx, due.KindProjects, unhurried, t.now,
 		`id, 0, `+followers+` FROM installations WHERE id IN (SELECT installation_id FROM project_repos WHERE `+condition+`)`, args...)
 }
 

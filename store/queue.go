@@ -103,9 +103,9 @@ func (t *tx) saveWaitReason(ctx context.Context, waiting board.Job) error {
 	}
 	t.wakes[jobsOffered] = t.wakes[jobsOffered] || !waiting.WaitReason.Holds()
 	if waiting.Order.Kind.IsOneOff() {
-		return t.mark(ctx, threadOf(waiting), routine)
+		return t.mark(ctx, threadOf(waiting), unhurried)
 	}
 	// The card waits a moment: an admitted job is often claimed at once, and then
 	// one edit of the status comment tells of both.
-	return t.markCards(ctx, routine, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)
+	return t.markCards(ctx, unhurried, t.now.Add(queueDelay), `c.number = $2`, waiting.Card.Repo, waiting.Card.Number)
 }

@@ -52,7 +52,7 @@ func (s *Store) SavePolicy(ctx context.Context, lease due.Lease, repo reconcile.
 		if err := t.saveCursor(ctx, repo.ID, repo.Cursor); err != nil {
 			return err
 		}
-		if err := t.mark(ctx, due.Labels(repo.ID), routine); err != nil {
+		if err := t.mark(ctx, due.Labels(repo.ID), unhurried); err != nil {
 			return err
 		}
 		if err := t.markTriggers(ctx, repo.ID, watch); err != nil {

@@ -8,19 +8,19 @@ import (
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/reconcile"
-	routines "github.com/drover/drover/app/routine"
+	"github.com/drover/drover/app/routine"
 )
 
 // runOf comes before a routine's id in the chore column of its filings.
 const runOf = "routine:"
 
 // Routines gives a repository with its timers and its routines' last runs.
-func (s *Store) Routines(ctx context.Context, repo forge.RepoID) (state routines.State, err error) {
+func (s *Store) Routines(ctx context.Context, repo forge.RepoID) (state routine.State, err error) {
 	state.Repo, err = one(ctx, s.reader, repoColumns, repoByID, repo)
 	if err != nil {
 		return state, err
 	}
-	state.Timers, err = all(ctx, s.reader, func(t *routines.Timer) []any { return []any{asJSON(t), timeColumn{&t.Next}} },
+	state.Timers, err = all(ctx, s.reader, func(t *routine.Timer) []any { return []any{asJSON(t), timeColumn{&t.Next}} },
 		`SELECT doc, next_at FROM routines WHERE repo_id = $1 ORDER BY id`, repo)
 	if err != nil {
 		return state, err
@@ -29,7 +29,7 @@ func (s *Store) Routines(ctx context.Context, repo forge.RepoID) (state routines
 	return state, err
 }
 
-func lastRuns(ctx context.Context, q querier, repo forge.RepoID) (map[routines.ID]board.FiledChore, error) {
+func lastRuns(ctx context.Context, q querier, repo forge.RepoID) (map[routine.ID]board.FiledChore, error) {
 	type run struct {
 		board.FiledChore
 		chore string
@@ -39,15 +39,15 @@ func lastRuns(ctx context.Context, q querier, repo forge.RepoID) (map[routines.I
 		FROM (`+selectFilings+` WHERE id IN (
 			SELECT max(id) FROM filings WHERE repo_id = $1 AND chore LIKE '`+runOf+`%' AND state <> 'withdrawn' GROUP BY chore)) AS f
 		LEFT JOIN cards c ON c.repo_id = f.repo_id AND c.number = f.number`, repo)
-	last := map[routines.ID]board.FiledChore{}
+	last := map[routine.ID]board.FiledChore{}
 	for _, run := range runs {
-		last[routines.ID(strings.TrimPrefix(run.chore, runOf))] = run.FiledChore
+		last[routine.ID(strings.TrimPrefix(run.chore, runOf))] = run.FiledChore
 	}
 	return last, err
 }
 
 // CommitRoutines stores the timers together with the filings, so that each time is used once.
-func (s *Store) CommitRoutines(ctx context.Context, lease due.Lease, decision routines.Decision) error {
+func (s *Store) CommitRoutines(ctx context.Context, lease due.Lease, decision routine.Decision) error {
 	repo := lease.Repo()
 	return s.writeUnder(ctx, lease, func(t *tx) error {
 		if err := t.exec(ctx, `DELETE FROM routines WHERE repo_id = $1`, repo); err != nil {
@@ -75,7 +75,7 @@ func (s *Store) CommitRoutines(ctx context.Context, lease due.Lease, decision ro
 
 // AddRun stores the intent to file a routine's issue, unless another run has come since
 // the one that it follows. It gives the name of whichever filing that is.
-func (s *Store) AddRun(ctx context.Context, repo forge.RepoID, filing routines.Filing) (name string, err error) {
+func (s *Store) AddRun(ctx context.Context, repo forge.RepoID, filing routine.Filing) (name string, err error) {
 	err = s.write(ctx, func(t *tx) (err error) {
 		name, err = t.addRun(ctx, repo, filing)
 		return err
@@ -83,7 +83,7 @@ func (s *Store) AddRun(ctx context.Context, repo forge.RepoID, filing routines.F
 	return name, err
 }
 
-func (t *tx) addRun(ctx context.Context, repo forge.RepoID, filing routines.Filing) (name string, err error) {
+func (t *tx) addRun(ctx context.Context, repo forge.RepoID, filing routine.Filing) (name string, err error) {
 	if err := t.lockLinks(ctx); err != nil {
 		return "", err
 	}
@@ -95,7 +95,7 @@ func (t *tx) addRun(ctx context.Context, repo forge.RepoID, filing routines.Fili
 	if err != nil {
 		return "", err
 	}
-	id := routines.IDOf(filing.Issue.Trigger.Routine)
+	id := routine.IDOf(filing.Issue.Trigger.Routine)
 	if last := runs[id]; last.State == board.FilingPending || last.Number != filing.Issue.Trigger.After {
 		return last.Name, nil
 	}

@@ -109,7 +109,7 @@ func (t *tx) commitOneOffJobs(ctx context.Context, key board.Key, decision oneof
 
 // markOpenThreads marks the threads of a repository on which someone is owed a reply.
 func (t *tx) markOpenThreads(ctx context.Context, repo forge.RepoID) error {
-	return t.markSelected(ctx, due.KindThread, routine, t.now,
+	return t.markSelected(ctx, due.KindThread, unhurried, t.now,
 		`h.repo_id, h.number, r.installation_id FROM threads h JOIN repos r ON r.id = h.repo_id WHERE h.repo_id = $1 AND h.is_open`, repo)
 }
 

@@ -37,5 +37,5 @@ func (t *tx) saveWaits(ctx context.Context, was, card board.Card) error {
 		return nil
 	}
 	// A blocker that finished between the card's read and this row told nobody.
-	return t.markSelected(ctx, due.KindCard, routine, t.now.Add(checkDelay), `id, CAST($2 AS BIGINT), installation_id FROM repos WHERE id = $1`, card.Repo, card.Number)
+	return t.markSelected(ctx, due.KindCard, unhurried, t.now.Add(checkDelay), `id, CAST($2 AS BIGINT), installation_id FROM repos WHERE id = $1`, card.Repo, card.Number)
 }

@@ -41,16 +41,16 @@ const followsBase = `(NOT c.ignores_base OR EXISTS (
 
 // baseMoved marks the cards on which a push to their base bears. The rest are looked at together, for conflicts.
 func (t *tx) baseMoved(ctx context.Context, repo forge.RepoID) error {
-	err := t.markCards(ctx, routine, t.now, `(`+isWatched+` AND c.lane = 'in_review' AND `+followsBase+` AND NOT `+behindInLine+` OR `+blockFollowsBase+`)`, repo)
+	err := t.markCards(ctx, unhurried, t.now, `(`+isWatched+` AND c.lane = 'in_review' AND `+followsBase+` AND NOT `+behindInLine+` OR `+blockFollowsBase+`)`, repo)
 	if err != nil {
 		return err
 	}
-	return t.markSelected(ctx, due.KindPush, routine, t.now.Add(pushDelay),
+	return t.markSelected(ctx, due.KindPush, unhurried, t.now.Add(pushDelay),
 		`id, 0, installation_id FROM repos WHERE id = $1 AND EXISTS (SELECT 1 FROM cards WHERE repo_id = $1 AND lane = 'in_review' AND ignores_base)`, repo)
 }
 
 // startPolls makes an installation's pull requests due, unless they have their time already.
 func (t *tx) startPolls(ctx context.Context, installation forge.InstallationID) error {
-	return t.markSelected(ctx, due.KindPulls, routine, t.now,
+	return t.markSelected(ctx, due.KindPulls, unhurried, t.now,
 		`id, 0, id FROM installations WHERE id = $1 AND standing = 'active' AND NOT EXISTS (SELECT 1 FROM due WHERE kind = 'pulls' AND id = $1)`, installation)
 }
