@@ -50,7 +50,8 @@ type Progress struct {
 // Advance takes setup as far as it can go. Once an App is installed it closes
 // setup, and signs the visitor in. Every other visitor then gets ErrClosed.
 func (f *Flow) Advance(ctx context.Context, visitor Visitor) (Progress, error) {
-	switch err := f.Admit(ctx, visitor.Secret); {
+	err := f.Admit(ctx, visitor.Secret)
+	switch {
 	case errors.Is(err, ErrClosed):
 		return f.resume(ctx, visitor)
 	case err != nil:

@@ -19,7 +19,8 @@ func (p *Pages) created(w http.ResponseWriter, r *http.Request) {
 		p.awaitKey(w, r, time.Unix(since, 0))
 		return
 	}
-	switch err := p.Flow.Created(r.Context(), r.FormValue("code"), r.FormValue("state")); {
+	err := p.Flow.Created(r.Context(), r.FormValue("code"), r.FormValue("state"))
+	switch {
 	case errors.Is(err, setup.ErrSpentCode):
 		p.awaitKey(w, r, p.Flow.Now())
 	case errors.Is(err, setup.ErrClosed):
@@ -35,7 +36,8 @@ func (p *Pages) created(w http.ResponseWriter, r *http.Request) {
 // awaitKey is for a code that is spent. If the page was loaded again while GitHub
 // was slow, the first request is about to store the key, perhaps in another process.
 func (p *Pages) awaitKey(w http.ResponseWriter, r *http.Request, since time.Time) {
-	switch stored, err := p.Flow.HasKey(r.Context(), r.FormValue("code")); {
+	stored, err := p.Flow.HasKey(r.Context(), r.FormValue("code"))
+	switch {
 	case err != nil:
 		p.refuse(w, r, err)
 	case stored:

@@ -85,7 +85,8 @@ func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
 	}
 	action := r.FormValue("setup_action") // GitHub sends it, after its page that installs the App.
 	requested := action == "request"
-	switch progress, err := p.Flow.Advance(r.Context(), p.visitor(r)); {
+	progress, err := p.Flow.Advance(r.Context(), p.visitor(r))
+	switch {
 	case errors.Is(err, setup.ErrClosed) && requested:
 		noticePage.Write(w, http.StatusOK, "", laterRequest)
 	case errors.Is(err, setup.ErrClosed) && action != "":
@@ -110,7 +111,8 @@ func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
 
 // enter moves a secret into the cookie, and so out of the address bar.
 func (p *Pages) enter(w http.ResponseWriter, r *http.Request, secret string) {
-	switch err := p.Flow.Admit(r.Context(), secret); {
+	err := p.Flow.Admit(r.Context(), secret)
+	switch {
 	case errors.Is(err, setup.ErrClosed):
 	case err != nil:
 		p.refuse(w, r, err)
@@ -142,7 +144,8 @@ func (p *Pages) review(w http.ResponseWriter, r *http.Request) {
 		p.refuse(w, r, err)
 		return
 	}
-	switch proposal, err := p.Flow.Propose(r.Context(), secret, p.site().Base(r), choicesOf(r)); {
+	proposal, err := p.Flow.Propose(r.Context(), secret, p.site().Base(r), choicesOf(r))
+	switch {
 	case errors.Is(err, setup.ErrChoice):
 		choosePage.Write(w, http.StatusBadRequest, "", choosing{Choices: choicesOf(r), PublicURL: p.Flow.PublicURL, Problem: err.Error(), Made: made})
 	case err != nil:
