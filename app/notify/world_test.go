@@ -162,7 +162,7 @@ func (w *world) worker() *due.Worker {
 	for _, kind := range []due.Kind{due.KindCard, due.KindQueue, due.KindRepository, due.KindPulls, due.KindLabels, due.KindProjects, due.KindRemote} {
 		passes[kind] = func(context.Context, due.Lease) (time.Time, error) { return time.Time{}, nil }
 	}
-	return &due.Worker{Store: w.db, Passes: passes, Lease: time.Minute, Now: w.now, Log: w.Notifier.Log}
+	return &due.Worker{Store: w.db, Passes: passes, Lease: time.Minute, Now: w.now, Log: w.Log}
 }
 
 // wait lets time pass, and has two replicas do the work that falls due on the way.

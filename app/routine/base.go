@@ -151,13 +151,14 @@ func (w *watcher) followSpell(staysRed bool) {
 // needsCard is false once a person has closed the spell's card, because they want none.
 func (w *watcher) needsCard() bool {
 	spell := w.Base.Spell
-	switch {
-	case w.Card.State == "", w.Card.State == board.FilingWithdrawn:
+	switch w.Card.State {
+	case "", board.FilingWithdrawn:
 		return true
-	case w.Card.State == board.FilingFailed:
+	case board.FilingFailed:
 		return spell.Commit != w.Base.Head
+	default:
+		return w.Card.Lane == board.Done && !w.isBefore(spell.MergedAt.Add(lag))
 	}
-	return w.Card.Lane == board.Done && !w.isBefore(spell.MergedAt.Add(lag))
 }
 
 func (w *watcher) file() {
