@@ -55,6 +55,10 @@ var (
 	// shortReference is 57, #57, app#57 or acme/app#57.
 	shortReference = regexp.MustCompile(`^(?:((?:[\w-]+/)?[\w.-]*)#)?(\d{1,9})$`)
 	linkReference  = regexp.MustCompile(`/([\w-]+/[\w.-]+)/(?:issues|pull)/(\d{1,9})(?:[/?#]|$)`)
+	// cardLink is the address of a card's page in the console.
+	cardLink = regexp.MustCompile(`/cards/([\w-]+/[\w.-]+)/(\d{1,9})(?:[/?#]|$)`)
+	// spacedReference is acme/app #57, as it is copied from a board or a card's page.
+	spacedReference = regexp.MustCompile(`^\s*([\w-]+/[\w.-]+)[\s/]+#(\d+)\s*$`)
 	// tabTitle is how GitHub ends the title of a browser's tab.
 	tabTitle = regexp.MustCompile(`(?is)^.* · (?:issue|pull request) #(\d+) · (\S+).*$`)
 )
@@ -64,8 +68,10 @@ func (v *view) terms(search string) ([]Term, error) {
 	if utf8.RuneCountInString(search) > MaxSearch {
 		return nil, Invalid.Errorf("text takes up to %d characters", MaxSearch)
 	}
+	search = tabTitle.ReplaceAllString(search, "$2#$1")
+	search = spacedReference.ReplaceAllString(search, "$1#$2")
 	var terms []Term
-	for _, word := range searchWords(tabTitle.ReplaceAllString(search, "$2#$1")) {
+	for _, word := range searchWords(search) {
 		terms = append(terms, v.term(word))
 	}
 	// By itself, #5 asks for that card, and not for titles that mention #57.
@@ -77,15 +83,10 @@ func (v *view) terms(search string) ([]Term, error) {
 
 func (v *view) term(word string) Term {
 	term := Term{Word: word}
-	match := shortReference.FindStringSubmatch(word)
-	if match == nil {
-		match = linkReference.FindStringSubmatch(word)
-	}
-	if match == nil {
+	repo, number := referenceIn(word)
+	if number == 0 {
 		return term
 	}
-	number, _ := strconv.Atoi(match[2]) // It has at most nine digits.
-	repo := match[1]
 	for _, b := range v.boards {
 		if strings.HasSuffix("/"+b.position(), "/"+repo) {
 			term.Repos = append(term.Repos, b.ID)
@@ -95,4 +96,15 @@ func (v *view) term(word string) Term {
 		term.Number = number
 	}
 	return term
+}
+
+// referenceIn gives the number zero for a word that names no card.
+func referenceIn(word string) (repo string, number int) {
+	for _, form := range []*regexp.Regexp{shortReference, linkReference, cardLink} {
+		if match := form.FindStringSubmatch(word); match != nil {
+			number, _ = strconv.Atoi(match[2]) // It has at most nine digits.
+			return match[1], number
+		}
+	}
+	return "", 0
 }
