@@ -39,6 +39,8 @@ type frame[Page any] struct {
 	Needed int
 	// Pace is how soon the script asks for the page again.
 	Pace time.Duration
+	// Posted is true for a page that answers a form.
+	Posted bool
 }
 
 // usualPace is the time between two updates of an open page, which is as often as runners send their transcripts. On
@@ -69,6 +71,7 @@ func show[Page any](c *Console, name string, load func(visit) (Page, error)) htt
 
 // render sends nothing to a script that has the page as it is now.
 func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status int, name string, framed frame[Page]) {
+	framed.Posted = r.Method == http.MethodPost
 	var body bytes.Buffer
 	if err := c.templates()[name].Execute(&body, framed); err != nil {
 		failed := c.refusalOf(r, err)

@@ -79,6 +79,7 @@ func TestEveryActionHappensOnce(t *testing.T) {
 	c.pauseOnce()
 	c.resendAFix()
 	c.keepOvertakenText()
+	c.goBackToAnsweredForms()
 	c.createATokenWithoutScript()
 }
 
@@ -150,6 +151,31 @@ func (c clicker) keepOvertakenText() {
 	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
 }
 
+func (c clicker) goBackToAnsweredForms() {
+	create := func(name string) {
+		c.b.eval(`document.querySelector("#name").value = "` + name + `"`)
+		c.b.until("document.getAnimations().length === 0")
+		c.b.follow("#create")
+	}
+	expectFormOnBack := func() {
+		c.Helper()
+		c.b.eval("history.back()")
+		c.b.until(`location.protocol == "chrome-error:" || document.querySelector("#create")`)
+		c.b.expect("location.pathname", "/runners/new")
+	}
+	c.open("/runners/new")
+	create("no spaces")
+	c.b.await(".callout", "Token name")
+	create("corrected")
+	c.b.await("#line", "drv_")
+	expectFormOnBack()
+
+	create("left")
+	c.b.await("#line", "drv_")
+	c.b.follow(`.actions [href="/runners"]`)
+	expectFormOnBack()
+}
+
 var tokenSecret = regexp.MustCompile(`drv_\w+`)
 
 func (c clicker) createATokenWithoutScript() {
@@ -202,7 +228,7 @@ func (c clicker) createATokenWithoutScript() {
 	for _, token := range must(c.db.Tokens(c.Context())) {
 		names = append(names, token.Name)
 	}
-	if want := []string{"reader", "reloaded", "retyped", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
+	if want := []string{"corrected", "left", "reader", "reloaded", "retyped", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
 		c.Errorf("the tokens are %q, want %q", names, want)
 	}
 }

@@ -32,8 +32,12 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 // follow clicks, and waits for the page that comes of it.
 func (b tab) follow(selector chromedp.CSS) {
 	b.Helper()
-	if response, err := chromedp.RunResponse(b.ctx, chromedp.Click(selector)); err != nil || response.Status != 200 {
-		b.Fatalf("clicking %s gave %+v, %v", selector, response, err)
+	// chromedp.RunResponse would take a replaced entry of the history for the next page.
+	b.eval("window.beforeClick = true")
+	b.do(chromedp.Click(selector))
+	b.until(`!window.beforeClick && document.readyState == "complete"`)
+	if status := b.eval(`performance.getEntriesByType("navigation")[0].responseStatus`); status != "200" {
+		b.Fatalf("clicking %s gave the status %s", selector, status)
 	}
 }
 

@@ -84,6 +84,17 @@ document.addEventListener("submit", (event) => {
   send(form);
 });
 
+// Back to a page that answered a form would show the browser's own error. A replaced entry
+// is fetched like any page. That waits until the reader leaves, so a reload still repeats the answer.
+function forgetPost() {
+  if (document.querySelector("#page[data-posted]")) history.replaceState(null, "");
+}
+
+document.addEventListener("submit", forgetPost);
+document.addEventListener("click", ({ target }) => {
+  if (/** @type {Element} */ (target).closest("a")) forgetPost();
+});
+
 document.addEventListener("input", (event) => {
   const { form, name } = /** @type {HTMLInputElement} */ (event.target);
   if (form?.id !== "filter") return;
