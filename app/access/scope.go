@@ -1,6 +1,8 @@
 package access
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,6 +37,11 @@ func ParseScope(entries []string) (Scope, error) {
 		scope = append(scope, entry)
 	}
 	return scope, nil
+}
+
+// UnmarshalJSON ignores letter case, since people write the App's credentials by hand too.
+func (s *Scope) UnmarshalJSON(text []byte) error {
+	return json.Unmarshal(bytes.ToLower(text), (*[]string)(s))
 }
 
 // Unlimited reports whether the scope reaches every allowed account.

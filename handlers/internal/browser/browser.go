@@ -13,6 +13,8 @@ import (
 const (
 	// SessionCookie holds the secret of whoever is signed in.
 	SessionCookie = "drover_session"
+	// SetupCookie carries the secret of setup's link past GitHub, whose settings must not hold it.
+	SetupCookie = "drover_setup"
 	// StartPath is the console's checklist, where setup ends.
 	StartPath = "/start"
 )

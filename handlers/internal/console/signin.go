@@ -158,5 +158,7 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c.site().DropCookie(w, r, browser.SessionCookie)
+	// With this one, the browser that finished setup could become the operator again.
+	c.site().DropCookie(w, r, browser.SetupCookie)
 	http.Redirect(w, r, signInPath, http.StatusSeeOther)
 }

@@ -89,7 +89,7 @@ func (p *Pages) explain(r *http.Request, err error) (status int, why notice) {
 	case errors.Is(err, forge.ErrNoAnswer):
 		return http.StatusFailedDependency, notice{
 			Title: "GitHub is not answering", Next: again,
-			Advice: "Your App is created, and GitHub keeps its key ready for an hour. Do not create another; try again in a moment.",
+			Advice: "Your App is created, and Drover has an hour to fetch its key. Do not create another yet; try again in a moment.",
 		}
 	}
 	return http.StatusServiceUnavailable, notice{Title: "Setup cannot go on", Advice: "The service's log says why. Try again once that is put right.", Next: again}

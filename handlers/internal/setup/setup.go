@@ -19,8 +19,6 @@ import (
 const (
 	choosePath = setup.Path + "/new"
 	reviewPath = setup.Path + "/review"
-	// cookie carries the link's secret past GitHub, whose settings must not hold it.
-	cookie = "drover_setup"
 )
 
 type choosing struct {
@@ -73,7 +71,7 @@ func (p *Pages) Register(mux *http.ServeMux) {
 func (p *Pages) site() browser.Site { return browser.Site(p.Flow.PublicURL) }
 
 func (p *Pages) visitor(r *http.Request) setup.Visitor {
-	kept, _ := url.ParseQuery(p.site().Cookie(r, cookie)) // What is damaged has no secret.
+	kept, _ := url.ParseQuery(p.site().Cookie(r, browser.SetupCookie)) // What is damaged has no secret.
 	return setup.Visitor{Secret: kept.Get("secret"), Browser: kept.Get("browser")}
 }
 
@@ -119,7 +117,7 @@ func (p *Pages) enter(w http.ResponseWriter, r *http.Request, secret string) {
 		return
 	case p.visitor(r).Secret != secret:
 		kept := url.Values{"secret": {secret}, "browser": {rand.Text()}}
-		p.site().SetCookie(w, r, cookie, kept.Encode(), time.Time{})
+		p.site().SetCookie(w, r, browser.SetupCookie, kept.Encode(), time.Time{})
 	}
 	http.Redirect(w, r, setup.Path, http.StatusSeeOther)
 }

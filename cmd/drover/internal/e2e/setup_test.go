@@ -228,6 +228,11 @@ func TestSetupOfSeveralAccountsWithWebhooksAndARunner(t *testing.T) {
 	w.settle()
 	operator.open(publicURL+"/start", nil, http.StatusOK, "not installed on maintainer yet")
 	w.land(w.file("a.txt")) // The sweep is minutes away, so this takes webhooks.
+
+	// Whoever uses this browser next is not the operator.
+	operator.open(operator.leaveForGitHub(publicURL, "/"), url.Values{"login": {"maintainer"}}, http.StatusOK, "Sign out")
+	operator.open(publicURL+"/signout", url.Values{}, http.StatusOK)
+	operator.open(publicURL+"/setup", nil, http.StatusGone)
 }
 
 func TestAnotherProcessTakesUpTheCredentials(t *testing.T) {
