@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/drover/drover/app/retention"
@@ -13,6 +14,7 @@ import (
 // runTutorial is `drover serve --coder`, from its first start, against the simulated GitHub.
 func runTutorial(ctx context.Context, config demo.Config, runner runnerFlags) error {
 	return demo.Tutorial(config, func(stage demo.Stage) error {
+		slog.SetDefault(slog.New(slog.NewTextHandler(stage.Log, nil)))
 		if stage.Coder != "" {
 			runner.coders = []string{stage.Coder}
 			runner.scripted = true

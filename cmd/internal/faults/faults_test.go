@@ -18,7 +18,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
 	seeds     = flag.Uint64("seeds", 50, "how many seeds to play")
-	traces    = flag.Bool("trace", false, "print the trace of every history, not only of the first that fails")
+	traces    = flag.Bool("steps", false, "print the trace of every history, not only of the first that fails")
 )
 
 func TestHistories(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -54,7 +55,17 @@ func TestTheTutorial(t *testing.T) {
 
 	b.do(chromedp.Navigate(console + "/start"))
 	b.press("#first-card", "Done", "Mention it in the README")
+	b.eval(`document.querySelector("#transcript").querySelectorAll("*").forEach(part => part.scrollTop = 0)`)
 	b.picture("tutorial-card", 1200, 740)
+
+	_, dir, _ := strings.Cut(demo.stdout.String(), "export DROVER_DIR='")
+	dir, _, _ = strings.Cut(dir, "'")
+	for command, want := range map[string]string{"card acme/app#1": "Say goodbye", "doctor": "Problems: 0"} {
+		other := start(t, []string{"DROVER_DIR=" + dir}, strings.Fields(command)...)
+		if code := other.wait(t); code != 0 || !strings.Contains(other.stdout.String(), want) {
+			t.Errorf("drover %s ended with %d, and lacks %q", command, code, want)
+		}
+	}
 	demo.stop()
 	if code := demo.wait(t); code != 0 {
 		t.Errorf("Ctrl-C ended the tutorial with %d", code)
