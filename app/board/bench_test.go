@@ -44,6 +44,7 @@ type bench struct {
 	requests map[int][]board.Request
 	runners  []job.Runner
 	redBases map[string]board.RedBase
+	links    []board.Link
 
 	// orders, events, writes, answers and lookups are all that there have been.
 	orders  []job.Order

@@ -153,7 +153,9 @@ func (p *benchPass) Peek(_ context.Context, key board.Key) (*board.Repo, *board.
 
 func (p *benchPass) MarkDue(context.Context, ...due.Subject) error { return nil }
 
-func (p *benchPass) Links(context.Context, board.Key) ([]board.Link, error) { return nil, nil }
+func (p *benchPass) Links(_ context.Context, from board.Key) ([]board.Link, error) {
+	return slices.DeleteFunc(slices.Clone(p.b.links), func(link board.Link) bool { return link.From != from }), nil
+}
 
 func (p *benchPass) RunnersFor(context.Context, forge.RepoName) ([]job.Runner, error) {
 	return p.b.runners, nil

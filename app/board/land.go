@@ -26,9 +26,9 @@ func landPull(s proposed) step {
 	return s.mindBranch(s.keepCodersOff(wanted))
 }
 
-// mergeCaution keeps a person from merging a dependent that was released early before what it depends on.
+// mergeCaution keeps a person from merging a dependent before what it depends on.
 func (s proposed) mergeCaution() string {
-	if len(s.card.WaitsFor) == 0 {
+	if !s.mayHaveBlockers() {
 		return ""
 	}
 	var names []string
@@ -41,6 +41,19 @@ func (s proposed) mergeCaution() string {
 		return ""
 	}
 	return " It depends on " + prose.Enumerate(names) + ", which should be done first."
+}
+
+// mayHaveBlockers spares most cards a call to GitHub. WaitsFor alone would not do: it lacks
+// what was added since the last look, and blockers that are planned or on another Drover.
+func (s proposed) mayHaveBlockers() bool {
+	if len(s.card.WaitsFor) > 0 || len(s.text.DependsOn) > 0 {
+		return true
+	}
+	if s.Linked == nil {
+		s.lookup.missingLinked = true
+		return false
+	}
+	return *s.Linked
 }
 
 func (s proposed) landingInput() landing.Input {

@@ -13,6 +13,8 @@ type MissingFacts struct {
 	rule.MissingFacts
 	// Blockers asks for GitHub's own dependencies of the issue, and for these.
 	Blockers *[]forge.IssueRef
+	// Linked asks whether the card has links, which costs no call to GitHub.
+	Linked   bool
 	Children bool
 	// Base asks for Facts.Base to be read again, by this choice.
 	Base     *string
@@ -25,13 +27,14 @@ type MissingFacts struct {
 
 // Any reports whether a fact is missing.
 func (m MissingFacts) Any() bool {
-	return m.Blockers != nil || m.Children || m.Base != nil || m.Branches || m.Pushes || m.Protected || m.MissingFacts.Any()
+	return m.Blockers != nil || m.Linked || m.Children || m.Base != nil || m.Branches || m.Pushes || m.Protected || m.MissingFacts.Any()
 }
 
 // Answers has a field for each of MissingFacts, which is nil until it has been read.
 type Answers struct {
 	rule.Answers
 	Blockers *[]Blocker
+	Linked   *bool
 	// Children are the issue's sub-issues.
 	Children *[]Child
 	Branches *[]string
@@ -44,6 +47,7 @@ type Answers struct {
 type lookup struct {
 	rule.Lookup
 	missingBlockers  *[]forge.IssueRef
+	missingLinked    bool
 	missingBase      *string
 	missingBranches  bool
 	below            job.SHA
@@ -58,7 +62,7 @@ func newLookup(facts Facts, rules policy.Policy) *lookup {
 
 func (l *lookup) missing() MissingFacts {
 	return MissingFacts{
-		Base: l.missingBase, Branches: l.missingBranches, Below: l.below,
+		Base: l.missingBase, Branches: l.missingBranches, Below: l.below, Linked: l.missingLinked,
 		MissingFacts: l.Missing, Blockers: l.missingBlockers, Children: l.missingChildren, Pushes: l.missingPushes, Protected: l.missingProtected,
 	}
 }

@@ -59,6 +59,8 @@ func (p *cardPass) answer(ctx context.Context, asked board.MissingFacts, facts *
 		facts.Branches, err = answered(p.GitHub.Branches(ctx, p.repo))
 	case asked.Blockers != nil:
 		facts.Blockers, err = answered(p.blockers(ctx, *asked.Blockers))
+	case asked.Linked:
+		facts.Linked, err = answered(p.hasLinks(ctx))
 	case len(asked.Paths) > 0:
 		facts.Paths, err = p.GitHub.PathsExist(ctx, p.repo, facts.Base.Head, asked.Paths)
 	case asked.BranchRules:

@@ -158,6 +158,11 @@ func (l *Links) mirror(ctx context.Context, home board.Repo, link *board.Link, b
 	return gone, err
 }
 
+func (p *cardPass) hasLinks(ctx context.Context) (bool, error) {
+	links, err := p.Store.Links(ctx, p.card.Key)
+	return len(links) > 0, err
+}
+
 // linked gives the blockers that a card has by links, and not already by GitHub.
 func (p *cardPass) linked(ctx context.Context, known []board.Blocker) (blockers []board.Blocker, err error) {
 	links, err := p.Store.Links(ctx, p.card.Key)
