@@ -47,6 +47,16 @@ func (c Card) NotesToCoder() []Note {
 	return notes
 }
 
+// NoteOf is the note that a command has left. It is zero if there is none.
+func (c Card) NoteOf(command RequestKey) Note {
+	for _, note := range c.NotesToCoder() {
+		if note.ID == job.CommentID(command) {
+			return note
+		}
+	}
+	return Note{}
+}
+
 // hasYielded reports whether a task has its deliverable, or a plan its outline.
 func (c Card) hasYielded() bool {
 	return !c.Kind.HasPull() && (c.Deliverable != nil || c.Planning != nil)

@@ -45,7 +45,7 @@ type Commanded struct {
 	Card       portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
 	Pending    bool           `json:"pending,omitempty" doc:"It is stored, and has not been carried out yet."`
 	Waiting    string         `json:"waiting,omitempty" doc:"What a pending command for a remote's card waits for."`
-	Answer     string         `json:"answer,omitempty" doc:"What the verb help gives, or where the answer to ask will be."`
+	Answer     string         `json:"answer,omitempty" doc:"What the verb help gives, where the answer to ask will be, or what has become of an answer to no question."`
 	Lane       board.Lane     `json:"lane,omitempty" doc:"The card's lane after the command."`
 	NextAction string         `json:"next_action,omitempty" doc:"What the card waits for now."`
 }
@@ -71,7 +71,8 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	} else if err := requireActive(card.repo); err != nil {
 		return Commanded{}, err
 	}
-	if _, known, err := s.Store.Peek(ctx, card.Key); err != nil || known == nil && !request.MakesCard() && !request.Verb.IsOneOff() {
+	_, known, err := s.Store.Peek(ctx, card.Key)
+	if err != nil || known == nil && !request.MakesCard() && !request.Verb.IsOneOff() {
 		return Commanded{}, cmp.Or(err, query.ErrNoCard)
 	}
 	if err := s.Store.AddRequest(ctx, card.Key, request); err != nil {
@@ -101,8 +102,23 @@ func (s *Commands) Command(ctx context.Context, caller access.Caller, in Command
 	if now != nil {
 		out.Lane = now.Lane
 		out.NextAction = portfolio.Conceal(now.Shown().NextAction, caller.Scope.Covers)
+		if request.Verb == board.VerbAnswer && (known == nil || known.Question == nil) {
+			out.Answer = describeUnasked(*now, request.Key) + " " + out.NextAction
+		}
 	}
 	return out, err
+}
+
+// describeUnasked says what has become of an answer for which no question was waiting.
+func describeUnasked(card board.Card, key board.RequestKey) string {
+	fate := "which is pending until a coder's next turn"
+	switch note := card.NoteOf(key); {
+	case note.Delivered:
+		fate = "which a coder has heard"
+	case note.Missed:
+		fate = "but no run is left to hear it"
+	}
+	return "The card has no open question. Your text is kept as a note, " + fate + "."
 }
 
 func (in Command) request(caller access.Caller, now time.Time) (board.Request, error) {
