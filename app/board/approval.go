@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -51,6 +52,8 @@ func requireApproval(s situation) step {
 			unknown.Again = s.now.Add(forge.SettleTime)
 		}
 		return unknown
+	case s.isBlockedInBacklog():
+		return s.holdInBacklog()
 	case labelling.At.Before(s.Repo.Since):
 		return wait(Backlog, "This %s was labelled before Drover was installed. To start it, comment `/drover ready`, or remove the `%s` label and add it again.", s.noun(), ready)
 	case labelling.Ours:
@@ -97,6 +100,8 @@ func (s situation) awaitApproval() step {
 		return s.handBack()
 	case !s.card.ClosesAt.IsZero():
 		return s.awaitClosing(Backlog)
+	case s.isBlockedInBacklog():
+		return s.holdInBacklog()
 	case s.card.Inherited.Recalled != nil:
 		return wait(Backlog, "Waiting for someone with write access to let its epic, #%d, carry on, or to add the `%s` label.", s.card.Inherited.RecalledBy, ready)
 	case s.card.Kind == Epic:
@@ -106,6 +111,19 @@ func (s situation) awaitApproval() step {
 	default:
 		return wait(Backlog, "Waiting for someone with write access to add the `%s` label.", ready)
 	}
+}
+
+// isBlockedInBacklog reports whether a person has blocked the card since it lost its approval, if it had one.
+func (s situation) isBlockedInBacklog() bool {
+	block := s.card.StickyBlock
+	last := s.card.Last
+	order := cmp.Or(last.Blocked.At.Compare(last.Withdrawn.At), last.Blocked.HeardAt.Compare(last.Withdrawn.HeardAt))
+	return s.card.Approval == nil && block != nil && block.Class == rule.BlockManual && order >= 0
+}
+
+func (s situation) holdInBacklog() step {
+	return blocked(Backlog, *s.card.StickyBlock,
+		"Waiting for someone with write access to comment `/drover retry`, which lifts the block. Approving the %s lifts it too.", s.noun())
 }
 
 // revoked reports whether the ready label is left from an approval that was taken back.

@@ -94,6 +94,7 @@ func blockedAs(class rule.BlockClass) func(Summary) bool {
 
 func isApproved(c Summary) bool { return c.Lane != Backlog }
 func isBlocked(c Summary) bool  { return isApproved(c) && c.Block != "" }
+func canRetry(c Summary) bool   { return isBlocked(c) || c.Block == rule.BlockManual }
 func isMendedOnCard(c Summary) bool {
 	return c.Block.MendPlace() == rule.MendOnCard && !c.HasQuestion()
 }

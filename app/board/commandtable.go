@@ -101,7 +101,7 @@ func commandTable() []commandRow {
 		}}},
 		{VerbRetry, movesCard, (*decider).obeyRetry, []commandForm{{
 			help:   "Lifts any block and renews the budgets",
-			button: &Button{Rank: 6, Label: "Retry", fits: isBlocked, resolves: isMendedOnCard},
+			button: &Button{Rank: 6, Label: "Retry", fits: canRetry, resolves: isMendedOnCard},
 		}, {
 			option: "fresh",
 			help:   "The same, and starts over from the base; the old work is kept on a `stranded/` branch",

@@ -112,7 +112,7 @@ func (d *decider) obeyBlock(command Request) string {
 
 func (d *decider) obeyRetry(command Request) string {
 	unapproved := d.card.Approval == nil && !d.Issue.Labels.Has(d.approvingLabel()) || d.card.Approval != nil && d.card.Approval.Void != ""
-	if unapproved && d.card.Refinement == nil { // A draft takes no approval.
+	if unapproved && d.card.Refinement == nil && !d.isBlockedInBacklog() { // A draft takes no approval.
 		return "The " + d.noun() + " is not approved. Read it, then comment `/drover ready`."
 	}
 	words := strings.Fields(strings.ToLower(command.Text))

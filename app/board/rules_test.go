@@ -2,6 +2,7 @@ package board_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
@@ -138,7 +139,9 @@ func TestTheOrderOfStartRules(t *testing.T) {
 			Before: "A card without approval is in the backlog, blocked or not.",
 			Story: func(t ruletest.T) {
 				b := inReview(t, "")
-				b.say("/drover block Not now.\n/drover backlog")
+				b.say("/drover block Not now.")
+				b.wait(time.Minute)
+				b.say("/drover backlog")
 				b.expect(board.Backlog, "", "add the `ready` label")
 			},
 		},
