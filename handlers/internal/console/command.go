@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/commands"
@@ -23,6 +24,12 @@ type button struct {
 func (b button) Beside(revision board.Revision) button {
 	b.Revision = revision
 	return b
+}
+
+// IsOnRow reports whether a list shows the button: it is the way on, or the row names it and it takes one press.
+func (b button) IsOnRow() bool {
+	isNamed := strings.Contains(say(b.Row, b.Row.NextAction), "“"+b.Label+"”")
+	return !b.Vouches && (b.Primary || isNamed && b.Effect == "")
 }
 
 // Buttons are those that the viewer may press on a card.

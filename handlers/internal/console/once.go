@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"regexp"
 
-	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/session"
 )
@@ -23,19 +23,9 @@ const (
 // postForm cannot match a user's text, in which templates escape every angle bracket.
 var postForm = regexp.MustCompile(`<form [^>]*method="post"[^>]*>`)
 
-// withKey gives a page's forms their key. Templates leave that out, so that none can forget it.
+// withKey gives a page's forms their key, which no other page has. Templates leave that out, so that none can forget it.
 func withKey(page []byte, key string) []byte {
 	return postForm.ReplaceAll(page, []byte(`$0<input type="hidden" name="`+keyField+`" value="`+key+`" data-keep>`))
-}
-
-// keyFor stays the same until the browser gets an answer. So someone who loses one,
-// goes back and sends the same form from a fresh page still sends a repeat.
-func (c *Console) keyFor(r *http.Request, v viewer) string {
-	// Without a session, only the key keeps a stranger from getting the answer again.
-	if v.Kind == "" || r.Method == http.MethodPost {
-		return rand.Text()
-	}
-	return string(access.HashOf(c.site().Cookie(r, answeredCookie)))
 }
 
 // formOf is all that a parsed form says, with its key. One that has no key is new.
@@ -49,7 +39,7 @@ func formOf(r *http.Request) string {
 // submit serves the form of someone who is signed in.
 func (c *Console) submit(w http.ResponseWriter, v visit, serve func(http.ResponseWriter, visit) error) error {
 	v.submission = session.NewSubmission(c.sessionSecret(v.Request), formOf(v.Request), v.ExpiresAt)
-	answer, err := c.once(v, serve)
+	answer, err := c.once(v, c.unlessAnswerWasLost(serve))
 	// After any other error, nobody knows whether the action was done.
 	if _, isRefusal := errors.AsType[*query.Error](err); err == nil || isRefusal {
 		c.site().SetCookie(w, v.Request, answeredCookie, rand.Text(), v.ExpiresAt)
@@ -59,6 +49,27 @@ func (c *Console) submit(w http.ResponseWriter, v visit, serve func(http.Respons
 	}
 	answer.replay(w)
 	return nil
+}
+
+// unlessAnswerWasLost is for someone who loses an answer, goes back and sends the same form
+// from a fresh page. That has a new key, but it is a repeat while the browser has had no answer since.
+func (c *Console) unlessAnswerWasLost(serve func(http.ResponseWriter, visit) error) func(http.ResponseWriter, visit) error {
+	return func(w http.ResponseWriter, v visit) error {
+		// The script stays on its page, and sends the same key again.
+		if fromScript(v.Request) || v.Form.Get(keyField) == "" {
+			return serve(w, v)
+		}
+		form := maps.Clone(v.Form)
+		form.Del(keyField)
+		form.Set(answeredCookie, c.site().Cookie(v.Request, answeredCookie))
+		v.submission = session.NewSubmission(c.sessionSecret(v.Request), address(v.URL.EscapedPath(), form), v.ExpiresAt)
+		answer, err := c.once(v, serve)
+		if err != nil {
+			return err
+		}
+		answer.replay(w)
+		return nil
+	}
 }
 
 // once serves a submission the first time that it is sent, and gives the same answer after that.

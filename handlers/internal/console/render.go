@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -86,7 +87,7 @@ func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = w.Write(withKey(body.Bytes(), c.keyFor(r, framed.Viewer)))
+	_, _ = w.Write(withKey(body.Bytes(), rand.Text()))
 }
 
 // assetVersion changes with any asset, so that browsers may keep them for good.
