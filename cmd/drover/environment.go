@@ -13,6 +13,9 @@ import (
 // localAnnotation marks the flags that --server would leave without effect.
 const localAnnotation = "drover-local"
 
+// twinAnnotation marks the flags that have their value from the environment.
+const twinAnnotation = "drover-twin"
+
 // markLocal says of some flags that they name a service on this machine.
 func markLocal(flags *pflag.FlagSet, names ...string) {
 	for _, name := range names {
@@ -35,6 +38,7 @@ func applyEnvironment(flags *pflag.FlagSet) error {
 		if flag.Changed || value == "" || flag.Name == "server" && local != "" {
 			return
 		}
+		errs = append(errs, flags.SetAnnotation(flag.Name, twinAnnotation, []string{twin}))
 		if err := flags.Set(flag.Name, value); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", twin, err))
 		}
@@ -45,7 +49,7 @@ func applyEnvironment(flags *pflag.FlagSet) error {
 // typedLocal names a marked flag that was typed, if there is one.
 func typedLocal(flags *pflag.FlagSet) (name string) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Annotations[localAnnotation] != nil {
+		if flag.Annotations[localAnnotation] != nil && flag.Annotations[twinAnnotation] == nil {
 			name = flag.Name
 		}
 	})

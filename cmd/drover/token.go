@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -22,6 +23,7 @@ func newTokenCommand() *cobra.Command {
 		Long:  "These commands open the service's store, so run them where it runs. It need not be stopped.",
 	}
 	where.register(cmd.PersistentFlags())
+	markLocal(cmd.PersistentFlags(), "dir", "store")
 	cmd.AddCommand(newTokenCreateCommand(&where), newTokenListCommand(&where), newTokenRevokeCommand(&where))
 	return cmd
 }
@@ -53,6 +55,10 @@ func newTokenCreateCommand(where *storeFlags) *cobra.Command {
 				return err
 			}
 			if missing := where.missing(); missing != "" {
+				if meansAnotherService(cmd) {
+					return fmt.Errorf("DROVER_SERVER is set, and there is no store at %s: tokens are made where the service runs, "+
+						"or for a runner in its console; to start a store here, give --dir or --store", missing)
+				}
 				fmt.Fprintf(cmd.ErrOrStderr(), "Starting a new store at %s.\n", missing)
 			}
 			return where.with(cmd.Context(), func(db *store.Store) error {
@@ -70,6 +76,11 @@ func newTokenCreateCommand(where *storeFlags) *cobra.Command {
 	cmd.Flags().StringVar(&role, "role", string(access.RoleRunner), "what the token is for: runner; or, for the API, read, dispatch or admin")
 	cmd.Flags().StringSliceVar(&entries, "scope", access.Everywhere(), "`account` or owner/name that the token reaches; repeatable")
 	return cmd
+}
+
+// meansAnotherService reports whether DROVER_SERVER names a service, and no typed flag overrules it.
+func meansAnotherService(cmd *cobra.Command) bool {
+	return strings.TrimSpace(os.Getenv("DROVER_SERVER")) != "" && typedLocal(cmd.Flags()) == ""
 }
 
 func newTokenListCommand(where *storeFlags) *cobra.Command {
