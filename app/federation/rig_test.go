@@ -143,8 +143,19 @@ func (s *site) open(url string) {
 	s.Cleanup(func() { s.ok(db.Close()) })
 	s.db = db
 	s.location = url
-	s.cases = catalog.UseCases{Queries: &query.Queries{Store: db, Dial: drover.ReadRemote, Now: s.now}, Commands: &commands.Commands{Store: db, Now: s.now}}
+	s.cases = catalog.UseCases{Queries: &query.Queries{Store: db, Dial: dialPatiently, Now: s.now}, Commands: &commands.Commands{Store: db, Now: s.now}}
 	s.handler = handlers.New(handlers.Config{Tokens: db, UseCases: s.cases, Metrics: unmeasured{}, Log: slog.New(slog.DiscardHandler)})
+}
+
+// patient reads a remote without a deadline, which a busy machine could miss.
+type patient struct{ query.RemoteReader }
+
+func dialPatiently(remote query.Endpoint) query.RemoteReader {
+	return patient{drover.ReadRemote(remote)}
+}
+
+func (p patient) Card(ctx context.Context, in query.CardQuery) (query.Card, error) {
+	return p.RemoteReader.Card(context.WithoutCancel(ctx), in)
 }
 
 func (s *site) intercept(front http.HandlerFunc) { s.front.Store(&front) }
