@@ -27,7 +27,8 @@ const bustle = `
 	UPDATE summaries SET lane = 'in_progress' WHERE number = 20;
 	UPDATE summaries SET coder = 'claude', checks = 'passed', pull = 1000 + number WHERE lane IN ('in_review', 'done');
 	UPDATE cards SET doc = '%s' WHERE repo_id = 1 AND number = 12;
-	INSERT INTO events SELECT n, 1, 12, TODAY, 'job-failed', '', 'timeout: The coder was silent for ten minutes.' FROM counting WHERE n <= 100;
+	INSERT INTO events (seq, repo_id, number, at, type, actor, detail)
+	SELECT n, 1, 12, TODAY, 'job-failed', '', 'timeout: The coder was silent for ten minutes.' FROM counting WHERE n <= 100;
 	INSERT INTO jobs (id, repo_id, number, kind, state, priority, opened_at, queued_at, heads, checkpoints, base_head, doc)
 	VALUES (1, 1, 12, 'build', 'stopped', 2, 0, 0, '[]', '[]', '', '{}');
 	INSERT INTO attempts (job_id, number, repo_id, token_hash, runner_name, claimed_at, runs, result)

@@ -62,12 +62,15 @@ const (
 	maxLabels = 20
 )
 
-var routineName = regexp.MustCompile(`^[\pL\d][\pL\d _-]{0,39}$`)
+const maxRoutineName = 40
+
+// routineName has no count, which would compile to forty copies of the table of letters.
+var routineName = regexp.MustCompile(`^[\pL\d][\pL\d _-]*$`)
 
 func checkRoutineName(text string) (string, error) {
 	name := strings.Join(strings.Fields(text), " ")
-	if !routineName.MatchString(name) {
-		return "", fmt.Errorf("must be up to 40 letters, digits, spaces, - and _, such as weekly-updates, not %s", quote(text))
+	if utf8.RuneCountInString(name) > maxRoutineName || !routineName.MatchString(name) {
+		return "", fmt.Errorf("must be up to %d letters, digits, spaces, - and _, such as weekly-updates, not %s", maxRoutineName, quote(text))
 	}
 	return name, nil
 }

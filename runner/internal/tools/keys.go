@@ -3,6 +3,7 @@ package tools
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // kind says how the value of a setting is passed on.
@@ -30,7 +31,7 @@ const (
 // Tools spell one setting in several ways, such as index-url, indexUrl and
 // INDEX_URL, so letter case and the characters "-", "_" and "." in a name are
 // ignored. In a pattern, "." leads to a nested key and "*" is any text within one.
-type keys map[kind]*regexp.Regexp
+type keys map[kind]func() *regexp.Regexp
 
 const nesting = "\n"
 
@@ -42,7 +43,10 @@ func allow(patterns map[kind]string) keys {
 	allowed := keys{}
 	for k, list := range patterns {
 		alternatives := strings.Join(strings.Fields(list), "|")
-		allowed[k] = regexp.MustCompile("(?i)^(?:" + toRegexp.Replace(alternatives) + ")$")
+		// They are large, and the service, which is the same program, never needs them.
+		allowed[k] = sync.OnceValue(func() *regexp.Regexp {
+			return regexp.MustCompile("(?i)^(?:" + toRegexp.Replace(alternatives) + ")$")
+		})
 	}
 	return allowed
 }
@@ -51,7 +55,7 @@ func allow(patterns map[kind]string) keys {
 func (allowed keys) kindOf(path ...string) kind {
 	name := separators.Replace(strings.Join(path, nesting))
 	for k := javaOptions; k > unknown; k-- {
-		if pattern := allowed[k]; pattern != nil && pattern.MatchString(name) {
+		if pattern := allowed[k]; pattern != nil && pattern().MatchString(name) {
 			return k
 		}
 	}
