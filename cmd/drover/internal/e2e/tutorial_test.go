@@ -55,7 +55,7 @@ func TestTheTutorial(t *testing.T) {
 
 	b.do(chromedp.Navigate(console + "/start"))
 	b.press("#first-card", "Done", "Mention it in the README")
-	b.eval(`document.querySelector("#transcript").querySelectorAll("*").forEach(part => part.scrollTop = 0)`)
+	b.eval(`document.querySelector("#transcript").querySelectorAll("*").forEach(part => part.scrollTop = -part.scrollHeight)`)
 	b.picture("tutorial-card", 1200, 740)
 
 	_, dir, _ := strings.Cut(demo.stdout.String(), "export DROVER_DIR='")
