@@ -58,6 +58,8 @@ type Deployment struct {
 	used map[string][]Grant
 	// failed holds the receipts of the messages that the worker has given back.
 	failed []*string
+	// delivered holds the body of each message that the worker has been given.
+	delivered []string
 }
 
 const webInstances = 2

@@ -97,6 +97,9 @@ func (d *Deployment) deliverBatch(ctx context.Context, queues *sqs.Client) error
 	var batch events.SQSEvent
 	for _, message := range received.Messages {
 		batch.Records = append(batch.Records, events.SQSMessage{MessageId: *message.MessageId, Body: *message.Body})
+		d.mu.Lock()
+		d.delivered = append(d.delivered, *message.Body)
+		d.mu.Unlock()
 	}
 	answer, ok := trigger[events.SQSEventResponse](ctx, d, Worker, batch)
 	for _, message := range received.Messages {
@@ -109,6 +112,13 @@ func (d *Deployment) deliverBatch(ctx context.Context, queues *sqs.Client) error
 		}
 	}
 	return nil
+}
+
+// Delivered lists the bodies of the messages that the worker has been given.
+func (d *Deployment) Delivered() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.delivered)
 }
 
 // Failed counts the messages that the worker has given back, and that are not yet visible again.

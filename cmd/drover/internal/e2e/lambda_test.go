@@ -207,9 +207,10 @@ func (c cloud) useConsole() {
 
 // serveAnotherAccount has a web function that never saw the store tell an added account from a stranger.
 func (c cloud) serveAnotherAccount() {
+	installations := map[string]int64{}
 	for _, account := range []string{"globex", "initech"} {
 		c.addRepo(account+"/app", nil)
-		must(c.hub.Install(account))
+		installations[account] = must(c.hub.Install(account))
 	}
 	var ordered struct{ Link string }
 	check(c.order(`{"console_link": true}`, &ordered))
@@ -220,9 +221,9 @@ func (c cloud) serveAnotherAccount() {
 		return len(must(c.db.Repos(c.Context()))) == 2 && len(must(c.db.Roster(c.Context())).Waiting) == 1
 	})
 	c.settle()
+	check(c.Sweep()) // Each run of the worker begins by copying the list.
 
 	c.ReplaceWeb()
-	before := len(c.hub.Calls())
 	must(c.maintainer.OpenIssue("initech/app", "A stranger's", issueText("a.md"), "backlog"))
 	check(c.hub.AwaitDeliveries(c.Context()))
 	number := must(c.maintainer.OpenIssue("globex/app", "Theirs", issueText("a.md"), "backlog"))
@@ -230,8 +231,11 @@ func (c cloud) serveAnotherAccount() {
 		_, _, err := c.db.FindCard(c.Context(), "globex/app", number)
 		return err == nil
 	})
-	if slices.ContainsFunc(c.hub.Calls()[before:], func(call hub.Call) bool { return call.Route == "/app/installations/{installation_id}" }) {
-		c.Error("a stranger's webhook has reached the worker")
+	for account, want := range map[string]bool{"globex": true, "initech": false} {
+		ofARepository := fmt.Sprintf(`"installation":%d,"repo":`, installations[account])
+		if got := strings.Contains(strings.Join(c.Delivered(), "\n"), ofARepository); got != want {
+			c.Errorf("a webhook of %s's repository has reached the worker: %t, want %t", account, got, want)
+		}
 	}
 }
 
