@@ -11,22 +11,27 @@ import (
 )
 
 // ExamineWithin is Examine for someone who may see only a part of the service.
-// A problem that affects that part is told in any case, if need be without its details.
 func (d *Doctor) ExamineWithin(ctx context.Context, scope access.Scope, only forge.RepoName) Findings {
-	if scope.Unlimited() {
-		return d.Examine(ctx, only)
-	}
 	confined := *d
 	confined.GitHub = confinedHost{Host: d.GitHub, scope: scope}
+	return confined.Examine(ctx, only).Within(scope)
+}
+
+// Within keeps the findings that someone with this scope may see. A problem that
+// affects their repositories is told in any case, if need be without its details.
+func (f Findings) Within(scope access.Scope) Findings {
+	if scope.Unlimited() {
+		return f
+	}
 	shown := Findings{}
-	for _, finding := range confined.Examine(ctx, only) {
+	for _, finding := range f {
 		subject := forge.RepoName(finding.Subject)
 		isAccount := subject.Short() == ""
 		switch {
 		case subject != "" && scope.Covers(subject), finding.Check == Permissions:
 			shown = append(shown, finding)
 		case finding.Verdict == Problem && (subject == "" || isAccount && touches(scope, subject.Owner())):
-			shown = append(shown, about(finding.Check, finding.Subject).problem("there is a problem here, which this token may not see").
+			shown = append(shown, about(finding.Check, finding.Subject).problem("there is a problem here, which only the operator may see").
 				fix("Ask the operator to run `drover doctor`.", "")...)
 		}
 	}
@@ -35,7 +40,7 @@ func (d *Doctor) ExamineWithin(ctx context.Context, scope access.Scope, only for
 
 // touches reports whether the scope reaches any of an account.
 func touches(scope access.Scope, account forge.Login) bool {
-	return slices.ContainsFunc(scope, func(entry string) bool {
+	return scope.Unlimited() || slices.ContainsFunc(scope, func(entry string) bool {
 		owner, _, _ := strings.Cut(entry, "/")
 		return account.Is(forge.Login(owner))
 	})

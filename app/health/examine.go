@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -37,7 +35,7 @@ func stampOf(repo Repository, installations []board.Installation, runners []disp
 }
 
 // Examine gives doctor's findings on a repository, which takes several calls to
-// GitHub. Those on the service and the whole account are the operator's alone.
+// GitHub. So all who look at it share one examination.
 func (u *Health) Examine(ctx context.Context, caller access.Caller, name forge.RepoName) (doctor.Findings, error) {
 	repo, err := u.repo(ctx, caller, name)
 	if err != nil {
@@ -52,9 +50,7 @@ func (u *Health) Examine(ctx context.Context, caller access.Caller, name forge.R
 		defer cancel()
 		return u.Doctor.Examine(ctx, repo.Name)
 	})
-	return slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool {
-		return !caller.Scope.Unlimited() && !strings.EqualFold(f.Subject, string(repo.Name)) && f.Check != doctor.Permissions
-	}), nil
+	return findings.Within(caller.Scope), nil
 }
 
 const (

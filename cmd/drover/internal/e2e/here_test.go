@@ -83,7 +83,7 @@ func TestDoctorAsksTheServiceWithinTheTokensScope(t *testing.T) {
 
 	w.hub.SetWebhookURL("")
 	said, code = w.askFrom(w.dir, confined, "doctor", repo)
-	if code != 1 || !strings.Contains(said, "deliveries: there is a problem here, which this token may not see") {
+	if code != 1 || !strings.Contains(said, "deliveries: there is a problem here, which only the operator may see") {
 		t.Errorf("exit code %d for a problem of the whole service:\n%s", code, said)
 	}
 }

@@ -105,6 +105,17 @@ func TestWhoMaySeeAndDoWhatInTheConsole(t *testing.T) {
 	})
 }
 
+func TestAPersonIsToldOfAProblemThatOnlyTheOperatorMaySee(t *testing.T) {
+	w := newWorld(t)
+	w.serveWithSignIn()
+	w.settle()
+	w.hub.SetWebhookURL("")
+	page := w.signedInAs("triager").open(w.url+"/repos/acme/app/doctor", nil, http.StatusOK, "Deliveries", "only the operator may see")
+	if strings.Contains(page, "webhook URL") {
+		w.Errorf("a reader is shown the details:\n%s", page)
+	}
+}
+
 func (v visitor) expectCrossSiteRefusal(address string) {
 	request := must(http.NewRequestWithContext(v.Context(), http.MethodPost, address+"?verb=block&text=forged", nil))
 	request.Header.Set("Sec-Fetch-Site", "same-site")
