@@ -46,11 +46,10 @@ func Tutorial(config Config, serve func(Stage) error) (err error) {
 	if err := os.Mkdir(w.path(serviceDir), 0o700); err != nil {
 		return err
 	}
-	logs, err := os.Create(w.path(logFile))
+	logs, err := w.createLog()
 	if err != nil {
 		return err
 	}
-	w.closers = append(w.closers, logs.Close)
 	stage := Stage{GitHubURL: w.hub.URL(), ServiceDir: w.path(serviceDir), RunnerDir: w.path(runnerDir), Log: logs}
 	if w.scripted {
 		stage.Coder = w.scriptedCoder()

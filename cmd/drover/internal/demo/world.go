@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"math"
 	"net"
@@ -134,12 +135,20 @@ func (w *world) install(s story) error {
 	return nil
 }
 
-func (w *world) wireService(ctx context.Context) error {
+func (w *world) createLog() (io.Writer, error) {
 	logs, err := os.Create(w.path(logFile))
+	if err != nil {
+		return nil, err
+	}
+	w.closers = append(w.closers, logs.Close)
+	return logs, nil
+}
+
+func (w *world) wireService(ctx context.Context) error {
+	logs, err := w.createLog()
 	if err != nil {
 		return err
 	}
-	w.closers = append(w.closers, logs.Close)
 	log := slog.New(slog.NewTextHandler(logs, nil))
 	w.config.Runner.Log = log
 
