@@ -23,16 +23,16 @@ func (s *Store) CountRows(ctx context.Context, filter query.RowFilter) (map[boar
 }
 
 // CountNeeds counts the cards that pass a filter and need a person, by their need.
-func (s *Store) CountNeeds(ctx context.Context, filter query.RowFilter) (map[query.Need]int, error) {
+func (s *Store) CountNeeds(ctx context.Context, filter query.RowFilter) (map[query.NeedGroup]int, error) {
 	type count struct {
-		need  query.Need
+		need  query.NeedGroup
 		total int
 	}
 	filter.NeedsPerson = true
 	conditions, args := rowConditions(filter)
 	counts, err := all(ctx, s.reader, func(c *count) []any { return []any{&c.need, &c.total} },
 		`SELECT `+needOfRow+`, count(*) FROM summaries WHERE `+conditions+` GROUP BY 1`, args...)
-	totals := map[query.Need]int{}
+	totals := map[query.NeedGroup]int{}
 	for _, c := range counts {
 		totals[c.need] = c.total
 	}

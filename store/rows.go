@@ -147,7 +147,7 @@ func termCondition(term query.Term, bind func(text string) string) string {
 
 var (
 	isAsking = oneOf("blocked", rule.BlockQuestion)
-	// needOfRow is the query.Need of a card that needs a person.
+	// needOfRow is the query.NeedGroup of a card that needs a person.
 	needOfRow = fmt.Sprintf(`CASE WHEN %s THEN '%s' WHEN blocked <> '' THEN '%s' ELSE '%s' END`,
 		isAsking, query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview)
 )

@@ -89,8 +89,8 @@ func TestNoNeedCrowdsOutAnother(t *testing.T) {
 		for number := 4; number <= 6; number++ {
 			d.put(number, board.Ready, board.Status{Block: &rule.Block{Class: rule.BlockNoDiff}})
 		}
-		every := []query.Need{query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview}
-		expect := func(want string, in query.CardsQuery, listed ...query.Need) map[query.Need]query.NeedPage {
+		every := []query.NeedGroup{query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview}
+		expect := func(want string, in query.CardsQuery, listed ...query.NeedGroup) map[query.NeedGroup]query.NeedPage {
 			d.Helper()
 			pages, err := d.queries().Needs(d.Context(), operator, in, listed...)
 			d.ok(err)

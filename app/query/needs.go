@@ -7,26 +7,27 @@ import (
 	"github.com/drover/drover/app/access"
 )
 
-// Need is what a card wants of a person. A card has at most one.
-type Need string
+// NeedGroup is the list in which a card that needs a person stands. It is coarser than
+// rule.Need: every card that is not blocked stands with those that await a review.
+type NeedGroup string
 
-// The needs.
+// The groups.
 const (
-	NeedsAnswer     Need = "answer"
-	NeedsUnblocking Need = "unblocking"
-	NeedsReview     Need = "review"
+	NeedsAnswer     NeedGroup = "answer"
+	NeedsUnblocking NeedGroup = "unblocking"
+	NeedsReview     NeedGroup = "review"
 )
 
-// NeedPage is a page of the cards that have one need.
+// NeedPage is a page of the cards of one group.
 type NeedPage struct {
 	CardPage
 	// Total counts all that pass the filter.
 	Total int
 }
 
-// Needs is Cards need by need, with the limit for each, so that no need crowds out
-// another. It counts the cards of every need, and lists those of the given ones.
-func (q *Queries) Needs(ctx context.Context, caller access.Caller, in CardsQuery, listed ...Need) (map[Need]NeedPage, error) {
+// Needs is Cards group by group, with the limit for each, so that no group crowds out
+// another. It counts the cards of every group, and lists those of the given ones.
+func (q *Queries) Needs(ctx context.Context, caller access.Caller, in CardsQuery, listed ...NeedGroup) (map[NeedGroup]NeedPage, error) {
 	v, filter, err := q.filteredView(ctx, caller, in)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func (q *Queries) Needs(ctx context.Context, caller access.Caller, in CardsQuery
 	if err != nil {
 		return nil, err
 	}
-	pages := map[Need]NeedPage{}
+	pages := map[NeedGroup]NeedPage{}
 	for need, total := range totals {
 		page := NeedPage{Total: total}
 		if slices.Contains(listed, need) {

@@ -22,7 +22,7 @@ type Store interface {
 	FormerBoards(ctx context.Context) (map[forge.RepoID]forge.RepoName, error)
 	Rows(ctx context.Context, filter RowFilter) ([]Row, error)
 	CountRows(ctx context.Context, filter RowFilter) (map[board.Lane]int, error)
-	CountNeeds(ctx context.Context, filter RowFilter) (map[Need]int, error)
+	CountNeeds(ctx context.Context, filter RowFilter) (map[NeedGroup]int, error)
 	// HeldUp lists the cards that are blocked, wait for others or need a person.
 	HeldUp(ctx context.Context, repos []forge.RepoID) ([]Rank, error)
 	RowsOf(ctx context.Context, keys []board.Key) ([]Row, error)

@@ -88,7 +88,7 @@ type RowFilter struct {
 	Terms                                []Term
 	Blocked, NeedsPerson, Asking, Recent bool
 	// Need is empty for any card.
-	Need Need
+	Need NeedGroup
 	// After is nil for the first page.
 	After *Position
 	Limit int

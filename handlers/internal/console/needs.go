@@ -56,7 +56,7 @@ const (
 )
 
 // listedNeeds says which cards each choice lists.
-var listedNeeds = map[string][]query.Need{
+var listedNeeds = map[string][]query.NeedGroup{
 	"":          {query.NeedsAnswer, query.NeedsUnblocking, query.NeedsReview},
 	questionsID: {query.NeedsAnswer},
 	setupID:     {},
