@@ -12,15 +12,16 @@ import (
 )
 
 // changeOutgoing runs a change on a message as it is now, under the lock that every change to one takes.
+// It passes over one that has been forgotten with its remote.
 func (t *tx) changeOutgoing(ctx context.Context, id int64, change func(commands.Outgoing) error) error {
 	if err := t.lockLinks(ctx); err != nil {
 		return err
 	}
-	out, err := one(ctx, t, outgoingColumns, outgoingByID, id)
-	if err != nil {
+	out, err := optional(ctx, t, outgoingColumns, outgoingByID, id)
+	if err != nil || out == nil {
 		return err
 	}
-	return change(out)
+	return change(*out)
 }
 
 // isSatisfied is portfolio.Judge's Satisfied for an edge.
@@ -45,9 +46,9 @@ func (s *Store) ReleaseDispatch(ctx context.Context, lease due.Lease) error {
 }
 
 // WithdrawDispatch stops a dispatch from being sent.
-func (s *Store) WithdrawDispatch(ctx context.Context, id int64, by forge.Login) error {
+func (s *Store) WithdrawDispatch(ctx context.Context, place board.Key, by forge.Login) error {
 	return s.write(ctx, func(t *tx) error {
-		return t.changeOutgoing(ctx, id, func(out commands.Outgoing) error {
+		return t.changeOutgoing(ctx, int64(-place.Number), func(out commands.Outgoing) error {
 			if out.State != commands.Planned && out.State != commands.Pending {
 				return nil
 			}

@@ -13,13 +13,14 @@ import (
 // Remotes lists the remotes by name, as they were last seen.
 func (s *Store) Remotes(ctx context.Context) ([]query.Remote, error) {
 	into := func(r *query.Remote) []any {
-		return []any{&r.Name, &r.URL, &r.Up, timeColumn{&r.SeenAt}, &r.Problem, asJSON(&r.Snapshot)}
+		return []any{&r.Name, &r.URL, &r.Up, &r.TokenRefused, timeColumn{&r.SeenAt}, &r.Problem, asJSON(&r.Snapshot)}
 	}
-	return all(ctx, s.reader, into, `SELECT name, url, seen_at <> 0 AND problem = '', seen_at, problem, snapshot FROM remotes ORDER BY name`)
+	return all(ctx, s.reader, into,
+		`SELECT name, url, seen_at <> 0 AND problem = '', problem = $1, seen_at, problem, snapshot FROM remotes ORDER BY name`, query.TokenRefused)
 }
 
 // SaveRemote adds a remote, or replaces the address and the token of one.
-func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by forge.Login) error {
+func (s *Store) SaveRemote(ctx context.Context, remote commands.CheckedRemote, by forge.Login) error {
 	return s.write(ctx, func(t *tx) error {
 		id, err := t.next(ctx, "remotes", 1)
 		if err != nil {
@@ -27,14 +28,16 @@ func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by fo
 		}
 		// With a new id, a pass that is under way with the old settings stores nothing.
 		err = t.exec(ctx, `
-			INSERT INTO remotes (id, name, url, token) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (name) DO UPDATE SET id = excluded.id, url = excluded.url, token = excluded.token, seen_at = 0, problem = ''`,
-			id, remote.Name, remote.URL, remote.Token)
+			INSERT INTO remotes (id, name, url, token, snapshot) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (name) DO UPDATE SET id = excluded.id, url = excluded.url, token = excluded.token, snapshot = excluded.snapshot, seen_at = 0, problem = ''`,
+			id, remote.Name, remote.URL, remote.Token, asJSON(&remote.Snapshot))
 		if err != nil {
 			return err
 		}
-		if err := t.forgetCopies(ctx, remote.Name); err != nil {
-			return err
+		if remote.Narrowed {
+			if err := t.forgetCopies(ctx, remote.Name); err != nil {
+				return err
+			}
 		}
 		if err := t.markRemote(ctx, remote.Name); err != nil {
 			return err
@@ -43,7 +46,7 @@ func (s *Store) SaveRemote(ctx context.Context, remote commands.NewRemote, by fo
 	})
 }
 
-// forgetCopies keeps what one token has read from being shown under another, or under none.
+// forgetCopies keeps what one token has read from being shown under a narrower one, or under none.
 func (t *tx) forgetCopies(ctx context.Context, remote string) error {
 	return t.exec(ctx, `DELETE FROM remote_cards WHERE remote = $1`, remote)
 }
@@ -55,7 +58,7 @@ func (t *tx) markRemote(ctx context.Context, name string) error {
 }
 
 // RemoveRemote forgets a remote, unless a link or a dispatch would be left waiting for ever.
-// Its events stay in the log, and its delivered dispatches keep their keys.
+// Its events stay in the log.
 func (s *Store) RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if err := t.lockLinks(ctx); err != nil {
@@ -75,12 +78,27 @@ func (s *Store) RemoveRemote(ctx context.Context, name string, by forge.Login) (
 		if err := t.emptyOutbox(ctx, name); err != nil {
 			return err
 		}
-		if err := t.forgetCopies(ctx, name); err != nil {
+		if err := t.forgetCards(ctx, name); err != nil {
 			return err
 		}
 		return t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteRemoved, By: by, Detail: name})
 	})
 	return found, err
+}
+
+// forgetCards drops all that names a remote's card by its number, which means another issue on
+// the next Drover to get the name. A dispatch that is sent to the same one again is known there.
+func (t *tx) forgetCards(ctx context.Context, remote string) error {
+	for _, statement := range []string{
+		`DELETE FROM edges WHERE origin = 'link' AND on_repo_id = 0 AND on_number > 0 AND on_name LIKE CAST($1 AS TEXT) || ':%'`,
+		`DELETE FROM edges WHERE repo_id = 0 AND -number IN (SELECT id FROM outbox WHERE remote = $1 AND state = 'delivered')`,
+		`DELETE FROM outbox WHERE remote = $1 AND state = 'delivered'`,
+	} {
+		if err := t.exec(ctx, statement, remote); err != nil {
+			return err
+		}
+	}
+	return t.forgetCopies(ctx, remote)
 }
 
 func (t *tx) emptyOutbox(ctx context.Context, remote string) error {

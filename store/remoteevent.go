@@ -9,6 +9,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/due"
 	"github.com/drover/drover/app/federation"
+	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
 
@@ -35,12 +36,15 @@ func (s *Store) CopyEvents(ctx context.Context, lease due.Lease, name string, ba
 }
 
 // copyEvent passes over what a restored remote finds out for the second time: that a
-// card exists, or has moved to the lane in which it was last seen.
+// card exists, or has moved to the lane in which it was last seen. What came before a
+// remote was removed does not count, since it may be another Drover's.
 func (t *tx) copyEvent(ctx context.Context, change query.Change) error {
 	if change.Type == board.EventCreated || change.Type == board.EventMoved {
 		last, err := optional(ctx, t, itself[string], `
-			SELECT detail FROM events WHERE repo_id = $1 AND number = $2 AND remote_repo = $3 AND type = $4 ORDER BY seq DESC LIMIT 1`,
-			query.RemoteRepo, change.Key.Number, change.Repo, change.Type)
+			SELECT detail FROM events WHERE repo_id = $1 AND number = $2 AND remote_repo = $3 AND type = $4
+				AND seq > (SELECT coalesce(max(seq), 0) FROM events WHERE repo_id = 0 AND number = 0 AND type = $5 AND detail = $6)
+			ORDER BY seq DESC LIMIT 1`,
+			query.RemoteRepo, change.Key.Number, change.Repo, change.Type, board.EventRemoteRemoved, portfolio.RemoteOf(change.Repo))
 		if err != nil || last != nil && *last == change.Detail {
 			return err
 		}

@@ -22,7 +22,7 @@ func (s *Store) LoadRemote(ctx context.Context, id int64) (*federation.Peer, err
 	if err != nil || peer == nil {
 		return nil, err
 	}
-	peer.Self, err = s.identity(ctx)
+	peer.Self, err = s.Identity(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +31,8 @@ func (s *Store) LoadRemote(ctx context.Context, id int64) (*federation.Peer, err
 	return peer, err
 }
 
-// identity is a random number that this store keeps for good. It is made at its first use.
-func (s *Store) identity(ctx context.Context) (int64, error) {
+// Identity is a random number that this store keeps for good. It is made at its first use.
+func (s *Store) Identity(ctx context.Context) (int64, error) {
 	const read = `SELECT value FROM counters WHERE name = 'identity'`
 	known, err := optional(ctx, s.reader, itself[int64], read)
 	if err == nil && known == nil {
@@ -66,24 +66,25 @@ func awaited(ctx context.Context, q querier, remote string) ([]federation.Awaite
 // awaitsRemote picks the links that still wait for the remote whose name is $2.
 const awaitsRemote = `on_repo_id = 0 AND on_name LIKE CAST($2 AS TEXT) || ':%' AND seen <> 'done' AND NOT removed`
 
-// setProblem stores why a remote is down, or that it is up, and records a change between the two.
-func (t *tx) setProblem(ctx context.Context, lease due.Lease, name, problem string) (current bool, err error) {
-	type state struct{ down, seen bool }
-	was, err := optional(ctx, t, func(s *state) []any { return []any{&s.down, &s.seen} },
-		`SELECT problem <> '', seen_at <> 0 FROM remotes WHERE id = $1`+t.forUpdate, lease.ID)
+// setOutage stores why a remote is down, or that it is up, and records an event if that is news.
+func (t *tx) setOutage(ctx context.Context, lease due.Lease, name string, outage query.Outage) (current bool, err error) {
+	type state struct {
+		outage query.Outage
+		seen   bool
+	}
+	was, err := optional(ctx, t, func(s *state) []any { return []any{&s.outage, &s.seen} },
+		`SELECT problem, seen_at <> 0 FROM remotes WHERE id = $1`+t.forUpdate, lease.ID)
 	if err != nil || was == nil {
 		return false, err
 	}
-	if err := t.exec(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(problem)); err != nil {
+	if err := t.exec(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(string(outage))); err != nil {
 		return false, err
 	}
-	switch {
-	case !was.seen || was.down == (problem != ""):
+	// Whoever adds a remote learns whether it answers. If it does not, they cannot learn that it refuses the token.
+	if outage.Event() == was.outage.Event() || !was.seen && outage != query.TokenRefused {
 		return true, nil
-	case was.down:
-		return true, t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteUp, Detail: name})
 	}
-	return true, t.record(ctx, board.Key{}, board.Event{Type: board.EventRemoteDown, Detail: name})
+	return true, t.record(ctx, board.Key{}, board.Event{Type: outage.Event(), Detail: name})
 }
 
 // SaveOutage records that a remote is down, and tells what waits for it.
@@ -92,7 +93,7 @@ func (s *Store) SaveOutage(ctx context.Context, lease due.Lease, name string, ou
 		if err := t.lockLinks(ctx); err != nil {
 			return err
 		}
-		current, err := t.setProblem(ctx, lease, name, string(outage))
+		current, err := t.setOutage(ctx, lease, name, outage)
 		if err != nil || !current {
 			return err
 		}
@@ -116,7 +117,7 @@ const keptFor = 30 * 24 * time.Hour
 // SaveSurvey stores how a remote's boards stand.
 func (s *Store) SaveSurvey(ctx context.Context, lease due.Lease, name string, survey federation.Survey) error {
 	return s.writeUnder(ctx, lease, func(t *tx) error {
-		current, err := t.setProblem(ctx, lease, name, "")
+		current, err := t.setOutage(ctx, lease, name, "")
 		if err != nil || !current {
 			return err
 		}

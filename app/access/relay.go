@@ -20,8 +20,8 @@ type Relay struct {
 	Via forge.Login `json:"-"`
 }
 
-// maxRelayAge is far beyond what a Drover sends.
-const maxRelayAge = 24 * time.Hour
+// MaxRelayAge is the age of a request that has waited this long, or longer.
+const MaxRelayAge = 24 * time.Hour
 
 // Age is how long the request has waited at the other Drover.
 func (r Relay) Age() time.Duration { return time.Duration(r.AgeMillis) * time.Millisecond }
@@ -32,8 +32,8 @@ func (c Caller) Relaying(relay Relay) (Caller, error) {
 	if !tokenName.MatchString(relay.For) {
 		return Caller{}, fmt.Errorf("relay.for %.70q is no name of a token or a person", relay.For)
 	}
-	if relay.AgeMillis < 0 || relay.AgeMillis > maxRelayAge.Milliseconds() {
-		return Caller{}, fmt.Errorf("relay.age_ms must be between 0 and %d", maxRelayAge.Milliseconds())
+	if relay.AgeMillis < 0 || relay.AgeMillis > MaxRelayAge.Milliseconds() {
+		return Caller{}, fmt.Errorf("relay.age_ms must be between 0 and %d", MaxRelayAge.Milliseconds())
 	}
 	relay.Via = c.Who
 	c.Relay = relay

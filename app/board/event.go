@@ -98,6 +98,8 @@ const (
 	EventRemoteRemoved EventType = "remote-removed"
 	// EventRemoteDown means a remote has stopped answering. The detail is its name.
 	EventRemoteDown EventType = "remote-down"
+	// EventRemoteRefused means a remote answers, and does not take this Drover's token. The detail is its name.
+	EventRemoteRefused EventType = "remote-refused"
 	// EventRemoteUp means a remote answers again. The detail is its name.
 	EventRemoteUp EventType = "remote-up"
 	// EventRemoteGap means some of a remote's events may be missing, since it was restored or has forgotten them.

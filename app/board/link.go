@@ -36,7 +36,7 @@ func (l Link) Blocker(repo *Repo) Blocker {
 		if l.Seen == BlockerUnreadable {
 			// It will be back, and nobody need be called.
 			b.State = BlockerOpen
-			b.Alias += " that does not answer"
+			b.Alias += " that is out of reach"
 		}
 	case l.On.IsPlanned():
 		b.Alias = "planned work"

@@ -18,7 +18,9 @@ type adminStore interface {
 	SetPaused(ctx context.Context, repo forge.RepoID, paused bool, by forge.Login) error
 	Boards(ctx context.Context) ([]query.Board, error)
 	// SaveRemote replaces the address and the token of one that has the name.
-	SaveRemote(ctx context.Context, remote NewRemote, by forge.Login) error
+	SaveRemote(ctx context.Context, remote CheckedRemote, by forge.Login) error
+	// FindRemote gives nil when there is none of that name.
+	FindRemote(ctx context.Context, name string) (*query.Endpoint, error)
 	// RemoveRemote returns a query.Error while a link waits for one of its cards, or a dispatch for it.
 	RemoveRemote(ctx context.Context, name string, by forge.Login) (found bool, err error)
 	LastSeq(ctx context.Context) (query.Seq, error)
@@ -96,11 +98,15 @@ func (s *Commands) AddRemote(ctx context.Context, caller access.Caller, in NewRe
 	case query.CheckKey("token", in.Token) != nil:
 		return query.RemoteState{}, query.Invalid.Errorf("token must be one from `drover token create --role dispatch` on the remote")
 	}
-	if err := s.Store.SaveRemote(ctx, in, caller.Who); err != nil {
+	checked, err := s.checkRemote(ctx, in)
+	if err != nil {
+		return query.RemoteState{}, err
+	}
+	if err := s.Store.SaveRemote(ctx, checked, caller.Who); err != nil {
 		return query.RemoteState{}, err
 	}
 	var state query.RemoteState
-	err := s.await(ctx, func() (bool, error) {
+	err = s.await(ctx, func() (bool, error) {
 		remotes, err := s.Store.Remotes(ctx)
 		for _, remote := range remotes {
 			if remote.Name == in.Name {

@@ -38,6 +38,8 @@ type Store interface {
 // Commands is every use case that changes something.
 type Commands struct {
 	Store Store
+	// Dial is for trying the token of a remote that is being added.
+	Dial func(query.Endpoint) query.RemoteReader
 	// Patience is how long a caller is kept waiting to hear what a pass has made
 	// of their request. After that they are told that it is pending.
 	Patience time.Duration

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
@@ -63,10 +64,25 @@ func (s *Commands) Dispatch(ctx context.Context, caller access.Caller, in Dispat
 	if caller.Relay.DryRun {
 		return Dispatched{Card: portfolio.Ref{Repo: repo.Name, Key: key}.Name(), State: board.FilingPlanned, Repo: repo.Name, Key: key}, nil
 	}
+	if caller.IsRelayed() {
+		if err := s.failureSince(ctx, repo, key, s.Now().Add(-caller.Relay.Age())); err != nil {
+			return Dispatched{}, err
+		}
+	}
 	if err := s.Store.AddFiling(ctx, repo.ID, key, issue, after); err != nil {
 		return Dispatched{}, explainCycle(caller, err)
 	}
 	return s.awaitFiling(ctx, repo, key)
+}
+
+// failureSince is GitHub's refusal of a filing that was tried after it was asked for. Another Drover
+// repeats a dispatch until it learns the outcome, and would otherwise only start it again each time.
+func (s *Commands) failureSince(ctx context.Context, repo board.Repo, key string, askedAt time.Time) error {
+	filing, err := s.Store.FindFiling(ctx, repo.ID, key)
+	if err != nil || filing == nil || filing.State != board.FilingFailed || filing.SentAt.Before(askedAt) {
+		return err
+	}
+	return query.Conflict.Errorf("%s", filing.Problem)
 }
 
 func (s *Commands) awaitFiling(ctx context.Context, repo board.Repo, key string) (Dispatched, error) {

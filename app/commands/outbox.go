@@ -20,7 +20,7 @@ type outboxStore interface {
 	// FindOutgoing gives nil when there is none.
 	FindOutgoing(ctx context.Context, repo forge.RepoName, key string) (*Outgoing, error)
 	// WithdrawDispatch does nothing to one that has been delivered.
-	WithdrawDispatch(ctx context.Context, id int64, by forge.Login) error
+	WithdrawDispatch(ctx context.Context, place board.Key, by forge.Login) error
 	OutageOf(ctx context.Context, remote string) (query.Outage, error)
 	// RemoteCopy gives nil for a card that has not been read.
 	RemoteCopy(ctx context.Context, card portfolio.Ref) (*query.Copy, error)

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ import (
 
 // errRelayedOn keeps every request to one hop, so that no ring of Drovers can pass one round.
 var errRelayedOn = query.Invalid.Errorf("a request from another Drover is not passed on to a third")
+
+// errRemoved is for a message that has been forgotten with its remote while its caller waited.
+var errRemoved = query.Conflict.Errorf("the remote took it, and has just been removed")
 
 // remoteBoard finds a remote's board that the caller may write to, and spells it
 // as the remote does.
@@ -124,8 +128,8 @@ func (s *Commands) send(ctx context.Context, caller access.Caller, out Outgoing,
 	var outage query.Outage
 	err = s.await(ctx, func() (bool, error) {
 		stored, err := s.Store.FindOutgoing(ctx, out.Repo, out.Key)
-		if err != nil {
-			return false, err
+		if err != nil || stored == nil {
+			return false, cmp.Or(err, errRemoved)
 		}
 		out = *stored
 		outage, err = s.Store.OutageOf(ctx, out.Remote())

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,7 +17,7 @@ func (s *Commands) commandRemote(ctx context.Context, caller access.Caller, ref 
 		return Commanded{}, err
 	}
 	if card.Key.IsPlanned() {
-		return s.withdraw(ctx, caller, portfolio.Ref{Repo: card.Remote, Key: ref.Key}, request.Verb)
+		return s.withdraw(ctx, caller, portfolio.Ref{Repo: card.Remote, Key: ref.Key}, card.Key, request.Verb)
 	}
 	out := Outgoing{
 		Repo: card.Remote, Number: card.Key.Number,
@@ -64,22 +65,18 @@ func (s *Commands) shownRevision(ctx context.Context, out Outgoing) (board.Revis
 }
 
 // withdraw is the one command for a dispatch that has no issue yet.
-func (s *Commands) withdraw(ctx context.Context, caller access.Caller, ref portfolio.Ref, verb board.Verb) (Commanded, error) {
+func (s *Commands) withdraw(ctx context.Context, caller access.Caller, ref portfolio.Ref, place board.Key, verb board.Verb) (Commanded, error) {
 	if verb != board.VerbCancel {
 		return Commanded{}, query.Conflict.Errorf("%s has no issue yet, so it takes only the command cancel", ref.Name())
 	}
-	out, err := s.Store.FindOutgoing(ctx, ref.Repo, ref.Key)
-	if err != nil {
-		return Commanded{}, err
-	}
-	if err := s.Store.WithdrawDispatch(ctx, out.ID, caller.Who); err != nil {
+	if err := s.Store.WithdrawDispatch(ctx, place, caller.Who); err != nil {
 		return Commanded{}, err
 	}
 	// Only now can it no longer be sent.
-	out, err = s.Store.FindOutgoing(ctx, ref.Repo, ref.Key)
+	out, err := s.Store.FindOutgoing(ctx, ref.Repo, ref.Key)
 	switch {
-	case err != nil:
-		return Commanded{}, err
+	case err != nil || out == nil:
+		return Commanded{}, cmp.Or(err, errRemoved)
 	case out.State == Delivered:
 		return Commanded{}, query.Conflict.Errorf("it has just become %s; give the command again", out.Card().Name())
 	case out.Sent():

@@ -152,8 +152,8 @@ func (v *visit) adopt(event query.Change) (own query.Change, isOwn bool) {
 	if err != nil || portfolio.RemoteOf(repo.Repo) != "" {
 		return own, false
 	}
-	// A refusal calls for a person here only if the command came from here, and the outbox records those.
-	if event.Type == board.EventRefused {
+	// A refused command or dispatch calls for a person here only if it came from here, and the outbox records those.
+	if event.Type == board.EventRefused || event.Type == board.EventBlocked && event.Card == "" {
 		return own, false
 	}
 	card, _ := event.Card.Parse() // An event of a board has none.

@@ -106,6 +106,7 @@ func TestARemoteThatIsAddedAgainRepeatsNothing(t *testing.T) {
 	_, err := near.cases.RemoveRemote(t.Context(), operator, commands.RemoteName{Name: "far"})
 	near.ok(err)
 	near.add("far", far, far.token("again", access.RoleDispatch, "*"))
+	near.mustDispatch("far:acme/app", "card")
 	near.expect("the same dispatch", near.mustDispatch("far:acme/app", "card").Card, "far:acme/app#1")
 	far.command("acme/app#1", board.VerbBlock, "")
 	near.rounds(2)

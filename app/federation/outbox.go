@@ -109,7 +109,8 @@ func (v *visit) dispatch(ctx context.Context, out commands.Outgoing) (commands.O
 	in := commands.Dispatch{Repo: there.Repo, Work: *out.Message.Work, Ready: out.Message.Ready}
 	in.Key = v.keyThere(out)
 	// A planned one is tried out now, so that a refusal does not come only days later.
-	relay := access.Relay{For: out.Message.By.Bare(), DryRun: out.State == commands.Planned}
+	relay := v.relayOf(out)
+	relay.DryRun = out.State == commands.Planned
 	answer, err := v.host.Dispatch(ctx, relay, in)
 	switch {
 	case err != nil:
@@ -138,14 +139,18 @@ func (v *visit) command(ctx context.Context, out commands.Outgoing) (commands.Ou
 	message := out.Message
 	in := commands.Command{Card: there.Name(), Verb: message.Verb, Text: message.Text, Revision: cmp.Or(message.Revision, message.Shown)}
 	in.Key = v.keyThere(out)
-	relay := access.Relay{For: message.By.Bare(), AgeMillis: max(v.Now().Sub(out.MadeAt).Milliseconds(), 0)}
-	answer, err := v.host.Command(ctx, relay, in)
+	answer, err := v.host.Command(ctx, v.relayOf(out), in)
 	if err != nil || answer.Pending {
 		return out, err
 	}
 	out.State = commands.Delivered
 	out.Outcome = commands.Outcome{Answer: line(answer.Answer), Lane: answer.Lane, NextAction: line(answer.NextAction)}
 	return out, nil
+}
+
+func (v *visit) relayOf(out commands.Outgoing) access.Relay {
+	age := min(max(v.Now().Sub(out.MadeAt), 0), access.MaxRelayAge)
+	return access.Relay{For: out.Message.By.Bare(), AgeMillis: age.Milliseconds()}
 }
 
 // keyThere cannot be the key of the remote's own callers, or of another Drover's. It
@@ -176,7 +181,11 @@ func (v *visit) expire(ctx context.Context, out commands.Outgoing) error {
 	if out.Sent() {
 		return v.fail(ctx, out, fmt.Sprintf("%s did not confirm it in time, and may have carried it out. Read the card before you give it again.", v.peer.Name))
 	}
-	return v.fail(ctx, out, fmt.Sprintf("%s did not answer in time, so it was never sent. Give it again if it still holds.", v.peer.Name))
+	cause := "did not answer in time"
+	if v.peer.Outage == query.TokenRefused {
+		cause = v.peer.Outage.Predicate()
+	}
+	return v.fail(ctx, out, fmt.Sprintf("%s %s, so it was never sent. Give it again if it still holds.", v.peer.Name, cause))
 }
 
 func (v *visit) fail(ctx context.Context, out commands.Outgoing, problem string) error {

@@ -225,12 +225,13 @@ func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
 	near.expect("the issues after one is sent again", far.titles(), "[role]")
 }
 
-func TestAMistypedTokenLosesNothing(t *testing.T) {
+func TestARevokedTokenLosesNothing(t *testing.T) {
 	onBothStores(t, func(near, far *site) {
 		far.goDown()
 		near.mustDispatch("far:acme/app", "before")
 		far.comeBack()
-		near.add("far", far, "drv_mistyped")
+		far.ok(far.db.RevokeToken(far.Context(), "office"))
+		near.rounds(1)
 		near.expectIn("the answer", near.mustDispatch("far:acme/app", "after").Waiting, "add far again with a new token")
 		near.rounds(2)
 		near.add("far", far, far.token("right", access.RoleDispatch, "*"))
@@ -302,4 +303,21 @@ func TestACommandThatACardRefusesIsToldOnce(t *testing.T) {
 	far.command("acme/app#1", board.VerbReject, "The remote's own people have heard of this one.")
 	near.rounds(4)
 	near.expect("the refusals", near.all(board.EventRefused), "[far:acme/app#1 command-refused reject: far refused it: There is nothing to reject.]")
+}
+
+// The remote answers before it has tried, as one on Lambda does.
+func TestADispatchThatTheRemotesGitHubRefusesEnds(t *testing.T) {
+	t.Parallel()
+	near, far := newPair(t, scratch(t))
+	far.refusal = "Issues are disabled"
+	near.mustDispatch("far:acme/app", "card")
+	near.rounds(4)
+	near.expect("the queue", near.remote().Queued, "[]")
+	near.expect("the refusals", len(near.all(board.EventBlocked)), "1")
+	near.expectIn("the refusal", near.all(board.EventBlocked), "far:acme/app@card: far refused it", "Issues are disabled")
+
+	far.refusal = ""
+	near.mustDispatch("far:acme/app", "card")
+	near.rounds(2)
+	near.expect("the issues after it is sent again", far.titles(), "[card]")
 }

@@ -47,7 +47,6 @@ type Store interface {
 // return access.ErrUnknownToken, query.ErrTooLarge and ErrOutdated.
 type Host interface {
 	query.RemoteReader
-	Rollup(ctx context.Context, in query.RollupQuery) (query.Rollup, error)
 	Plan(ctx context.Context, in query.PlanQuery) (query.Plan, error)
 	Diff(ctx context.Context, in query.DiffQuery) (query.Diff, error)
 	Dispatch(ctx context.Context, relay access.Relay, in commands.Dispatch) (commands.Dispatched, error)

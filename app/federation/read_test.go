@@ -72,8 +72,8 @@ func TestCopiesGoWithTheTokenThatReadThem(t *testing.T) {
 	far.mustDispatch("acme/secret", "first")
 	far.mustDispatch("acme/secret", "second")
 	near.rounds(1)
-	far.goDown()
 	near.add("far", far, far.token("narrow", access.RoleRead, "acme/app"))
+	far.goDown()
 	_, err := near.card(operator, "far:acme/secret#1")
 	near.expectIn("under a narrower token", err, "nothing of this is kept here")
 
@@ -125,6 +125,9 @@ func TestWhatARemoteSaysIsNotTrusted(t *testing.T) {
 	say(far, said)
 	_, err = near.card(operator, "far:acme/app#2")
 	near.expectIn("a huge card", err, "too large")
+	near.clock.Add(int64(time.Minute))
+	_, err = near.card(operator, "far:acme/app#1")
+	near.expectIn("one of which there is a copy", err, "too large")
 
 	future := board.Event{Type: board.EventFailed, At: near.now().Add(999 * time.Hour), Detail: "a\x00" + strings.Repeat("x", 1<<20)}
 	say(far, query.Diff{Events: []query.Change{{Cursor: "1", Repo: "acme/app' --", Event: future}, {Cursor: "2", Repo: "acme/app", Event: future}}})

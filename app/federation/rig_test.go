@@ -57,6 +57,8 @@ type site struct {
 
 	issues []forge.OpenIssue
 	heard  []board.Request
+	// refusal, if it is set, is GitHub's answer to a new issue.
+	refusal string
 }
 
 // onBothStores gives a Drover on each store, and another that it knows as far.
@@ -121,19 +123,25 @@ func (unmeasured) Webhooks(next http.Handler) http.Handler { return next }
 func (r *ring) newSite(url string) *site {
 	s := &site{ring: r}
 	s.open(url)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if front := s.front.Load(); front != nil {
-			(*front)(w, request)
-		} else {
-			s.handler.ServeHTTP(w, request)
-		}
-	}))
-	r.Cleanup(server.Close)
-	s.url = server.URL
+	s.url = s.newAddress()
 	r.ok(s.db.MarkDue(r.Context(), due.Installation(1)))
 	s.work()
 	r.sites = append(r.sites, s)
 	return s
+}
+
+func (s *site) newAddress() string {
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	s.Cleanup(server.Close)
+	return server.URL
+}
+
+func (s *site) serve(w http.ResponseWriter, request *http.Request) {
+	if front := s.front.Load(); front != nil {
+		(*front)(w, request)
+	} else {
+		s.handler.ServeHTTP(w, request)
+	}
 }
 
 // open starts the Drover on a store.
@@ -143,7 +151,10 @@ func (s *site) open(url string) {
 	s.Cleanup(func() { s.ok(db.Close()) })
 	s.db = db
 	s.location = url
-	s.cases = catalog.UseCases{Queries: &query.Queries{Store: db, Dial: dialPatiently, Now: s.now}, Commands: &commands.Commands{Store: db, Now: s.now}}
+	s.cases = catalog.UseCases{
+		Queries:  &query.Queries{Store: db, Dial: dialPatiently, Now: s.now},
+		Commands: &commands.Commands{Store: db, Dial: dialPatiently, Now: s.now},
+	}
 	s.handler = handlers.New(handlers.Config{Tokens: db, UseCases: s.cases, Metrics: unmeasured{}, Log: slog.New(slog.DiscardHandler)})
 }
 
@@ -156,6 +167,10 @@ func dialPatiently(remote query.Endpoint) query.RemoteReader {
 
 func (p patient) Card(ctx context.Context, in query.CardQuery) (query.Card, error) {
 	return p.RemoteReader.Card(context.WithoutCancel(ctx), in)
+}
+
+func (p patient) Rollup(ctx context.Context, in query.RollupQuery) (query.Rollup, error) {
+	return p.RemoteReader.Rollup(context.WithoutCancel(ctx), in)
 }
 
 func (s *site) intercept(front http.HandlerFunc) { s.front.Store(&front) }
@@ -172,9 +187,14 @@ func (s *site) token(name string, role access.Role, scope ...string) string {
 	return secret
 }
 
+func (s *site) tryAdd(name, url, token string) error {
+	_, err := s.cases.AddRemote(s.Context(), operator, commands.NewRemote{RemoteName: commands.RemoteName{Name: name}, URL: url, Token: token})
+	return err
+}
+
 func (s *site) add(name string, remote *site, token string) {
-	_, err := s.cases.AddRemote(s.Context(), operator, commands.NewRemote{RemoteName: commands.RemoteName{Name: name}, URL: remote.url, Token: token})
-	s.ok(err)
+	s.Helper()
+	s.ok(s.tryAdd(name, remote.url, token))
 	s.work()
 }
 
@@ -248,6 +268,9 @@ func (s *site) OwnIssues(context.Context, board.Repo, time.Time) ([]forge.OwnIss
 }
 
 func (s *site) Apply(_ context.Context, _ board.Repo, _ board.Key, write forge.Write) (forge.WriteResult, error) {
+	if s.refusal != "" {
+		return forge.WriteResult{}, &reconcile.Refusal{Message: s.refusal}
+	}
 	s.issues = append(s.issues, write.(forge.OpenIssue))
 	return forge.WriteResult{Issue: forge.OpenedIssue{Number: len(s.issues)}}, nil
 }

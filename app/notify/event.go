@@ -52,7 +52,7 @@ var Choices = []Choice{
 	{NeedsMerge, "Yours to merge", "a pull request waits for a person to merge it", true},
 	{NeedsApproval, "Approval needed", "a deliverable, outline, draft or diff waits for approval", true},
 	{NeedsAction, "Needs a person", "a card waits for any other move of a person's", true},
-	{RemoteTrouble, "Trouble with a remote", "another Drover is down, or has lost history (scope * only)", true},
+	{RemoteTrouble, "Trouble with a remote", "another Drover is down, refuses the token, or has lost history (scope * only)", true},
 	{Created, "New card", "an issue has become a card", false},
 	{JobFailed, "Job failed", "a job has failed, though Drover may try again", false},
 	{Merged, "Merged", "a card's pull request has merged", false},
@@ -135,8 +135,8 @@ func classify(change query.Change) (Event, board.Call) {
 	case board.EventCalled:
 		return Event(change.Call().Need), change.Call()
 	case board.EventBlocked:
-		// A card's blocks come as calls. One without a class is a dispatch's, which has no card.
-		if change.BlockClass() == "" {
+		// A card's blocks come as calls. A dispatch has no card.
+		if change.Key.Number <= 0 {
 			return Blocked, detail
 		}
 	case board.EventRefused:
@@ -146,6 +146,8 @@ func classify(change query.Change) (Event, board.Call) {
 		}
 	case board.EventRemoteDown:
 		return RemoteTrouble, board.Call{Text: "The remote " + change.Detail + " does not answer. What is sent to it waits."}
+	case board.EventRemoteRefused:
+		return RemoteTrouble, board.Call{Text: "The remote " + change.Detail + " does not take this Drover's token. What is sent to it waits for a new one."}
 	case board.EventRemoteGap:
 		return RemoteTrouble, board.Call{Text: "The remote " + change.Detail + "."}
 	case board.EventCreated:

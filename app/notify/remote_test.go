@@ -19,7 +19,7 @@ func TestARemotesEventsAreSentWithinTheScope(t *testing.T) {
 		local := w.add("local", notify.NewDestination{Scope: []string{"acme", "corp"}, Events: []string{"all"}})
 		usual := w.add("usual", notify.NewDestination{})
 		remote := commands.NewRemote{RemoteName: commands.RemoteName{Name: "ghes"}, URL: "https://ghes.invalid", Token: "dummy"}
-		w.ok(w.db.SaveRemote(w.Context(), remote, "operator"))
+		w.ok(w.db.SaveRemote(w.Context(), commands.CheckedRemote{NewRemote: remote}, "operator"))
 		lease := w.take(due.Subject{Kind: due.KindRemote, ID: 1})
 		w.clock.Add(int64(3 * time.Second))
 		w.ok(w.worker().RunDue(w.Context())) // Only the copy is to make the destinations due.
@@ -33,11 +33,13 @@ func TestARemotesEventsAreSentWithinTheScope(t *testing.T) {
 			change("ghes:labs/x", 1, board.EventCalled, "needs_review: Waiting."),
 			change("ghes:corp/auth", 41, board.EventMoved, "done"),
 			change("ghes:corp/auth", 0, board.EventBlocked, "ghes:corp/auth@key: it was refused"),
+			change("ci:labs/x", 0, board.EventBlocked, "ci:labs/x@key: its remote has the name of a class of block"),
 		}}))
+		w.ok(w.db.SaveOutage(w.Context(), lease, "ghes", query.TokenRefused))
 		w.ok(w.db.ReleaseDue(w.Context(), lease, time.Time{}, 0))
 		w.wait(time.Minute)
 
-		w.expect("by default", usual.events(), "[remote_trouble blocked ghes:corp/auth#40 needs_review ghes:labs/x#1 blocked]")
+		w.expect("by default", usual.events(), "[remote_trouble blocked ghes:corp/auth#40 needs_review ghes:labs/x#1 blocked blocked remote_trouble]")
 		w.expect("for this service's accounts", local.events(), "[]")
 		got := corp.take()
 		w.expect("the messages for the remote's account", len(got), "3")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 )
@@ -20,7 +21,7 @@ type Endpoint struct {
 type Outage string
 
 // TokenRefused is the Outage of a remote that does not know the token. What is for it waits all
-// the same, so that nothing is lost to a mistyped token, or between revoking one and adding the next.
+// the same, so that nothing is lost between revoking one and adding the next.
 const TokenRefused Outage = "the token is unknown or revoked there; add the remote again with a new one"
 
 // IsDown is false if there is no outage.
@@ -34,9 +35,21 @@ func (o Outage) Predicate() string {
 	return "does not answer"
 }
 
+// Event is the one that tells of a change to this outage, or to none.
+func (o Outage) Event() board.EventType {
+	switch {
+	case o == TokenRefused:
+		return board.EventRemoteRefused
+	case o.IsDown():
+		return board.EventRemoteDown
+	}
+	return board.EventRemoteUp
+}
+
 // RemoteReader asks another Drover, under that Drover's own names. What the remote
 // refuses is an Error. Any other error means that it has not answered.
 type RemoteReader interface {
+	Rollup(ctx context.Context, in RollupQuery) (Rollup, error)
 	Card(ctx context.Context, in CardQuery) (Card, error)
 	Cards(ctx context.Context, in CardsQuery) (CardPage, error)
 	Transcript(ctx context.Context, in TranscriptQuery) (Transcript, error)

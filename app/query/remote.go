@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
@@ -21,12 +22,24 @@ type Remote struct {
 
 // RemoteState says whether a remote answers.
 type RemoteState struct {
-	Name    string    `json:"name" doc:"Its name here."`
-	URL     string    `json:"url,omitempty" doc:"The address of its service."`
-	Up      bool      `json:"up" doc:"It answers."`
-	SeenAt  time.Time `json:"seen_at,omitzero" doc:"When it last answered."`
-	Problem string    `json:"problem,omitempty" doc:"Why it does not."`
-	Queued  []Queued  `json:"queued,omitempty" doc:"The dispatches and commands that it has yet to take."`
+	Name         string    `json:"name" doc:"Its name here."`
+	URL          string    `json:"url,omitempty" doc:"The address of its service."`
+	Up           bool      `json:"up" doc:"It answers, and takes this Drover's token."`
+	TokenRefused bool      `json:"token_refused,omitempty" doc:"It answers, and does not take the token."`
+	SeenAt       time.Time `json:"seen_at,omitzero" doc:"When it last answered."`
+	Problem      string    `json:"problem,omitempty" doc:"Why it is not up."`
+	Queued       []Queued  `json:"queued,omitempty" doc:"The dispatches and commands that it has yet to take."`
+}
+
+// Trouble follows the name of a remote that is not up, in a sentence that anyone may read.
+func (s RemoteState) Trouble() string {
+	switch {
+	case s.TokenRefused:
+		return TokenRefused.Predicate()
+	case s.SeenAt.IsZero():
+		return "has not answered yet"
+	}
+	return "does not answer"
 }
 
 // Snapshot is what a remote said of its own boards, under its own names.
@@ -53,6 +66,12 @@ type RemoteList struct {
 	Remotes []RemoteState `json:"remotes" doc:"All the remotes."`
 }
 
+// identity is a digest, since the store's own number keeps the keys of relayed requests from being guessed.
+func (q *Queries) identity(ctx context.Context) (string, error) {
+	number, err := q.Store.Identity(ctx)
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, number))), err
+}
+
 // Remotes lists the remotes, with their addresses and problems.
 func (q *Queries) Remotes(ctx context.Context, caller access.Caller, _ struct{}) (RemoteList, error) {
 	if err := caller.RequireEverywhere(access.RoleAdmin); err != nil {
@@ -74,7 +93,7 @@ func (q *Queries) remoteStates(ctx context.Context, v *view) ([]RemoteState, err
 	var states []RemoteState
 	for _, r := range v.remotes {
 		if v.scope.Unlimited() || slices.ContainsFunc(v.scope, func(entry string) bool { return strings.HasPrefix(entry, r.Name+":") }) {
-			states = append(states, RemoteState{Name: r.Name, Up: r.Up, SeenAt: r.SeenAt})
+			states = append(states, RemoteState{Name: r.Name, Up: r.Up, TokenRefused: r.TokenRefused, SeenAt: r.SeenAt})
 		}
 	}
 	return states, q.addQueued(ctx, states, v.takes)

@@ -14,6 +14,8 @@ import (
 )
 
 type remoteStore interface {
+	// Identity is a random number that this store keeps for good.
+	Identity(ctx context.Context) (int64, error)
 	Remotes(ctx context.Context) ([]Remote, error)
 	// FindRemote gives nil when there is none of that name.
 	FindRemote(ctx context.Context, name string) (*Endpoint, error)
@@ -81,7 +83,7 @@ func (q *Queries) remoteCard(ctx context.Context, caller access.Caller, ref port
 		case up:
 			copied = &Copy{Card: card, ReadAt: q.Now()}
 			err = q.Store.SaveRemoteCopy(ctx, ref, &card)
-		case refused || errors.Is(readErr, access.ErrUnknownToken):
+		case refused || errors.Is(readErr, access.ErrUnknownToken) || errors.Is(readErr, ErrTooLarge):
 			err = errors.Join(remote.explain(readErr, caller.Scope), q.Store.SaveRemoteCopy(ctx, ref, nil))
 		case copied == nil:
 			err = remote.explain(readErr, caller.Scope)

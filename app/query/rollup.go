@@ -26,6 +26,7 @@ type Rollup struct {
 	CriticalPath []portfolio.Name `json:"critical_path" doc:"The longest chain of unfinished cards, in the order of work."`
 	Boards       []BoardRollup    `json:"boards" doc:"This page's boards."`
 	Remotes      []RemoteState    `json:"remotes,omitempty" doc:"The remotes, and whether they answer."`
+	Identity     string           `json:"identity,omitempty" doc:"Tells this Drover from every other, at any address. It is given only with local."`
 	Next         string           `json:"next,omitempty" doc:"Give this as after for the next page of boards. The last page has none."`
 }
 
@@ -69,6 +70,9 @@ func (q *Queries) Rollup(ctx context.Context, caller access.Caller, in RollupQue
 	reads.Go(func() (err error) { out.Remotes, err = q.remoteStates(readCtx, v); return err })
 	reads.Go(func() (err error) { out.Days, err = q.days(readCtx, v, days); return err })
 	reads.Go(func() (err error) { list, err = q.shortlist(readCtx, page.Boards, most); return err })
+	if in.Local {
+		reads.Go(func() (err error) { out.Identity, err = q.identity(readCtx); return err })
+	}
 	if err := reads.Wait(); err != nil {
 		return Rollup{}, err
 	}

@@ -63,7 +63,7 @@ func (c *client) locally(ctx context.Context, use func(catalog.UseCases) error) 
 	return c.where.with(ctx, func(db *store.Store) error {
 		return use(catalog.UseCases{
 			Queries:  &query.Queries{Store: db, Dial: drover.ReadRemote, Now: time.Now},
-			Commands: &commands.Commands{Store: db, Patience: service.Patience, Now: time.Now},
+			Commands: &commands.Commands{Store: db, Dial: drover.ReadRemote, Patience: service.Patience, Now: time.Now},
 			Notifier: service.Notifier(db, time.Now),
 		})
 	})

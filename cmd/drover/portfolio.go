@@ -73,7 +73,7 @@ func showRollup(s *screen, rollup query.Rollup) {
 	}
 	for _, remote := range rollup.Remotes {
 		if !remote.Up {
-			s.line("The remote %s does not answer, so its boards are unknown.", remote.Name)
+			s.line("The remote %s %s, so its boards are unknown.", remote.Name, remote.Trouble())
 		}
 		s.queued(remote.Name, remote.Queued)
 	}

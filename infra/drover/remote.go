@@ -147,8 +147,9 @@ func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	}
 	defer response.Body.Close()
 	switch {
-	// A proxy's own 401 is no problem document, and may pass.
-	case response.StatusCode == http.StatusUnauthorized && response.Header.Get("Content-Type") == "application/problem+json":
+	// A runner's token gets 403. A proxy's own refusal is no problem document, and may pass.
+	case (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) &&
+		response.Header.Get("Content-Type") == "application/problem+json":
 		return nil, access.ErrUnknownToken
 	case response.Header.Get("Location") != "":
 		return nil, fmt.Errorf("%s redirects, and the token is sent nowhere else; add the remote with its own address", t.url)

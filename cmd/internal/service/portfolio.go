@@ -20,7 +20,7 @@ import (
 const Patience = 8 * time.Second
 
 func useCases(c Config, stopping <-chan struct{}) catalog.UseCases {
-	useCases := &commands.Commands{Store: c.Store, Now: c.Now}
+	useCases := &commands.Commands{Store: c.Store, Dial: drover.ReadRemote, Now: c.Now}
 	if c.Pace == 0 {
 		useCases.Patience = Patience
 	}

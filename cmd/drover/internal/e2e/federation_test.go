@@ -29,7 +29,7 @@ func TestTwoDroversFederate(t *testing.T) {
 	farManager.do("portfolio", "link", "acme/app#2", "acme/app#1")
 	w.serve("--poll", "1s")
 	m := w.manager()
-	w.expectText("a wrong token", m.do("portfolio", "remote", "add", "ghes", far.url, "--remote-token", "drv_wrong"), "unknown or revoked")
+	m.refused("does not take this token", "portfolio", "remote", "add", "ghes", far.url, "--remote-token", "drv_wrong")
 	w.expectText("the remote", m.do("portfolio", "remote", "add", "GHES", far.url+"/", "--remote-token", far.apiToken), "up")
 	farManager.do("portfolio", "remote", "add", "back", w.url, "--remote-token", w.apiToken)
 
@@ -51,6 +51,10 @@ func TestTwoDroversFederate(t *testing.T) {
 	if card := w.awaitLane(2, board.Ready); card.Title != "Follow" {
 		t.Errorf("the second issue is %q", card.Title)
 	}
+	check(far.db.RevokeToken(t.Context(), "reader"))
+	w.until("the rollup tells of the refusal", func() bool {
+		return strings.Contains(m.do("portfolio", "rollup"), "The remote ghes does not take this Drover's token")
+	})
 	m.do("portfolio", "remote", "remove", "ghes")
 
 	asked := make(chan struct{}, 1)
@@ -64,10 +68,11 @@ func TestTwoDroversFederate(t *testing.T) {
 	}))
 	defer silent.Close()
 	defer w.service.kill()
-	check(w.db.SaveRemote(t.Context(), commands.NewRemote{RemoteName: commands.RemoteName{Name: "silent"}, URL: silent.URL, Token: "drv_x"}, "operator"))
+	hanging := commands.NewRemote{RemoteName: commands.RemoteName{Name: "silent"}, URL: silent.URL, Token: "drv_x"}
+	check(w.db.SaveRemote(t.Context(), commands.CheckedRemote{NewRemote: hanging}, "operator"))
 	w.until("a remote that hangs is asked", func() bool { return len(asked) > 0 })
 	w.expectText("work beside it", m.do("dispatch", repo, "Unhindered"), "Dispatched acme/app#3")
-	w.expectText("the rollup", m.do("portfolio", "rollup"), "The remote silent does not answer")
+	w.expectText("the rollup", m.do("portfolio", "rollup"), "The remote silent has not answered yet")
 }
 
 func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
@@ -92,7 +97,7 @@ func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
 	w.shelve(repo, "Use scopes", "b.txt")
 	m.do("portfolio", "link", "acme/app#1", "ghes:acme/app@scopes")
 	m.do("card", "acme/app#1", "ready")
-	w.awaitNext(1, "work planned for another Drover that does not answer")
+	w.awaitNext(1, "work planned for another Drover that is out of reach")
 	operator.open(w.url+"/portfolio", nil, http.StatusOK, "Not yet taken by ghes", "Add &lt;xmp&gt;scopes")
 	w.service.kill()
 	w.startService(flags...)
