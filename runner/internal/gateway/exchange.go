@@ -49,6 +49,8 @@ func (e *exchange) serve(w http.ResponseWriter, r *http.Request) {
 	// An upstream may begin its answer before the last of the request has been read.
 	_ = http.NewResponseController(w).EnableFullDuplex() // HTTP/2 always is.
 	proxy.ServeHTTP(w, r)
+	// In full duplex, net/http panics if it has to finish an unread body itself.
+	_ = r.Body.Close()
 }
 
 func (e *exchange) addCredentials(r *http.Request) error {

@@ -6,6 +6,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -101,6 +102,35 @@ func TestOnlyCallsOfAModelPass(t *testing.T) {
 	}
 	wantStart(t, ask(t, "GET", base+"/responses", "Connection: Upgrade", "Upgrade: websocket"), "426")
 	wantStart(t, ask(t, "POST", strings.TrimSuffix(base, "/v1")+"X/v1/messages"), "404")
+}
+
+func TestAConnectionOutlivesARequestThatNoUpstreamRead(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	base := open(t, gone.URL, Fixed(realKey), nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/messages", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A client would hide a broken connection by opening another.
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", request.Host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	answers := bufio.NewReader(conn)
+	for try := range 20 {
+		request.Body = io.NopCloser(strings.NewReader("{}"))
+		if err := request.Write(conn); err != nil {
+			t.Fatalf("request %d: %v", try, err)
+		}
+		answer, err := http.ReadResponse(answers, request)
+		if err != nil {
+			t.Fatalf("answer %d: %v", try, err)
+		}
+		_ = answer.Body.Close()
+		wantStart(t, answer.Status, "502")
+	}
 }
 
 func TestAnAnswerThatQuotesTheKeyIsMasked(t *testing.T) {
