@@ -79,7 +79,8 @@ const (
 
 var presets = []preset{
 	{
-		name: "claude", command: "claude-agent-acp", cli: "claude", npmPackage: "@agentclientprotocol/claude-agent-acp", loginHint: "run `claude` and enter /login",
+		name: "claude", command: "claude-agent-acp", cli: "claude", npmPackage: "@agentclientprotocol/claude-agent-acp",
+		loginHint: "run `claude-agent-acp --cli auth login`",
 		env: []string{
 			"CLAUDE_CODE_MAX_RETRIES=2", // by default it retries a refused key for minutes, in silence
 			"CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false", "DISABLE_AUTOUPDATER=1",
@@ -107,7 +108,7 @@ var presets = []preset{
 		modelVariable: "ANTHROPIC_MODEL", mode: "default",
 	},
 	{
-		name: "codex", command: "codex-acp", cli: "codex", npmPackage: "@agentclientprotocol/codex-acp", loginHint: "run `codex login`",
+		name: "codex", command: "codex-acp", cli: "codex", npmPackage: "@agentclientprotocol/codex-acp", loginHint: "run `codex-acp cli login`",
 		env: []string{
 			`DEFAULT_AUTH_REQUEST={"methodId":"api-key"}`, // without a login, it would not look at these keys by itself
 			"OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_HOME", "NO_BROWSER=1",
@@ -145,9 +146,10 @@ var presets = []preset{
 		fallbackProvider: "opencode", losesAnswers: true,
 	},
 	{
-		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code", loginHint: "run `qwen` and enter /auth",
-		env:    []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "QWEN_HOME", "NO_BROWSER=1"},
-		folder: qwenHome, skillFolders: []string{qwenHome + "/skills"},
+		name: "qwen", command: "qwen --acp", npmPackage: "@qwen-code/qwen-code",
+		loginHint: "run `qwen` and enter /auth, or set all of `OPENAI_API_KEY`, `OPENAI_BASE_URL` and `OPENAI_MODEL`",
+		env:       []string{"OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "DASHSCOPE_API_KEY", "QWEN_HOME", "NO_BROWSER=1"},
+		folder:    qwenHome, skillFolders: []string{qwenHome + "/skills"},
 		login: qwenHome + "/oauth_creds.json", refreshMargin: 30 * time.Second,
 		settings: []string{qwenHome + "/settings.json", qwenHome + "/.env"}, hookFolders: []string{qwenHome + "/hooks"},
 		modelVariable: "OPENAI_MODEL",
