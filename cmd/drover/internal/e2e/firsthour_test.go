@@ -16,7 +16,6 @@ import (
 	"github.com/drover/drover/app/doctor"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/infra/sim/hub"
-	"github.com/drover/drover/infra/testenv"
 )
 
 // line is the way from the service to GitHub's API. Unlike the simulator's faults,
@@ -63,35 +62,17 @@ func (b tab) another(address string) tab {
 	return other
 }
 
-// leave does what loads another page, whatever its status, and waits for some texts on it.
-func (b tab) leave(step chromedp.Action[chromedp.Void], texts ...string) {
-	b.Helper()
-	b.do(step)
-	b.arrive(texts...)
-}
-
-// arrive is await for a page that may still be replaced by another.
-func (b tab) arrive(texts ...string) {
-	b.Helper()
-	for _, text := range texts {
-		testenv.Eventually(b, "the page shows "+text, func() bool {
-			shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState == "complete" ? document.body.innerText : ""`))
-			return err == nil && strings.Contains(shown, text)
-		})
-	}
-}
-
 // press clicks in a tab that may be in the background.
 func (b tab) press(selector string, texts ...string) {
 	b.Helper()
 	b.eval("setTimeout(() => document.querySelector('" + selector + "').click())")
-	b.arrive(texts...)
+	b.await("body", texts...)
 }
 
 func (b tab) back(texts ...string) {
 	b.Helper()
 	b.eval("setTimeout(() => history.back())")
-	b.arrive(texts...)
+	b.await("body", texts...)
 }
 
 type firstHour struct {
@@ -134,15 +115,16 @@ func (h firstHour) createUnderTheWrongOwner() {
 	callback, _ := impatient.createAppAt(review, "Mine")
 	b.eval("setTimeout(() => location.assign('" + callback + "'))")
 	h.until("GitHub has spent the code", h.line.held.Load)
-	b.leave(chromedp.Navigate(callback), "Waiting for the App's key")
+	b.do(chromedp.Navigate(callback))
+	b.await("body", "Waiting for the App's key")
 	close(slow)
-	b.arrive("It belongs to the personal account operator")
+	b.await("body", "It belongs to the personal account operator")
 }
 
 func (h firstHour) startOverAfterATypo() {
 	b := h.browser
 	b.follow("#start-over")
-	b.arrive("You have already created mine")
+	b.await("body", "You have already created mine")
 	b.do(chromedp.SendKeys(chromedp.ID("organization"), "acne"))
 	b.audit("setup-choose")
 	b.follow("#review")
@@ -165,7 +147,8 @@ func (h firstHour) installTheAppOfTheFirstTab() {
 	second.press("#installed", "not installed on acme yet")
 	second.audit("setup-install")
 	h.line.down.Store(true)
-	second.leave(chromedp.Reload(), "GitHub is not answering", "double is created")
+	second.do(chromedp.Reload())
+	second.await("body", "GitHub is not answering", "double is created")
 	h.line.down.Store(false)
 
 	b.press("#install", "Install on acme")
@@ -174,8 +157,10 @@ func (h firstHour) installTheAppOfTheFirstTab() {
 	if saved.Slug != "drover-acme" || saved.Provisional || len(saved.Spares) != 2 || slices.ContainsFunc(saved.Spares, func(c setup.Credentials) bool { return c.PrivateKey == "" }) {
 		h.Errorf("the vault has %s, provisional: %v, with %d spares", saved.Slug, saved.Provisional, len(saved.Spares))
 	}
-	second.leave(chromedp.Reload(), "Get started")
-	second.leave(chromedp.Navigate(h.link), "Get started")
+	second.do(chromedp.Reload())
+	second.await("body", "Get started")
+	second.do(chromedp.Navigate(h.link))
+	second.await("body", "Get started")
 	check(chromedp.Cancel(second.ctx))
 	h.visitor().open(h.link, nil, http.StatusGone, "Setup is finished", `href="/start"`)
 }
@@ -239,12 +224,14 @@ func (h firstHour) serveASecondOrganisation() {
 func (h firstHour) signInTwiceAtOnce() {
 	b := h.browser
 	local := strings.Replace(h.url, "127.0.0.1", "localhost", 1)
-	b.leave(chromedp.Navigate(local+"/board"), "other name: "+h.url)
+	b.do(chromedp.Navigate(local + "/board"))
+	b.await("body", "other name: "+h.url)
 	h.line.down.Store(true)
 	b.press("#github", "Authorize as maintainer")
 	b.press("#as-maintainer", "GitHub is not answering")
 	h.line.down.Store(false)
-	b.leave(chromedp.Reload(), "GitHub refused the sign-in") // The browser still has the attempt, but its code is spent.
+	b.do(chromedp.Reload())
+	b.await("body", "GitHub refused the sign-in") // The browser still has the attempt, but its code is spent.
 
 	b.press("#github", "Authorize as maintainer")
 	second := b.another(local + "/runners")

@@ -9,18 +9,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-
-	"github.com/drover/drover/infra/testenv"
 )
-
-// until waits for a condition. It cannot be asked while one page gives way to the next.
-func (b tab) until(condition string) {
-	b.Helper()
-	testenv.Eventually(b, condition, func() bool {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
-		return err == nil && holds
-	})
-}
 
 // pointer rests at one place, whatever comes to be there.
 type pointer struct {

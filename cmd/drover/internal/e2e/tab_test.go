@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -57,13 +56,20 @@ func (b tab) expect(expression, want string) {
 	}
 }
 
-// await waits until an element has some texts.
+// until waits for a condition. It cannot be asked while one page gives way to the next.
+func (b tab) until(condition string) {
+	b.Helper()
+	testenv.Eventually(b, condition, func() bool {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+condition+")"))
+		return err == nil && holds
+	})
+}
+
+// await waits until an element has some texts, on this page or on one that replaces it.
 func (b tab) await(selector string, texts ...string) {
 	b.Helper()
 	for _, text := range texts {
-		testenv.Eventually(b, fmt.Sprintf("%s shows %q", selector, text), func() bool {
-			return strings.Contains(b.eval(fmt.Sprintf("document.querySelector(%q)?.textContent", selector)), text)
-		})
+		b.until(fmt.Sprintf(`document.readyState == "complete" && document.querySelector(%q)?.textContent.includes(%q)`, selector, text))
 	}
 }
 
