@@ -17,6 +17,7 @@ type Installation struct {
 	// Permissions are those that the account has granted, by GitHub's names.
 	Permissions map[string]Access `json:"permissions"`
 	Events      []string          `json:"events"`
+	CreatedAt   time.Time         `json:"created_at,omitzero"`
 	UpdatedAt   time.Time         `json:"updated_at"`
 	// ReadAt is when its repositories were last listed, by GitHub's clock.
 	ReadAt time.Time `json:"read_at,omitzero"`

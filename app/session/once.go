@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -12,12 +13,15 @@ import (
 )
 
 const (
-	// actionTimeout is shorter than submissionLease, so only a process that has died loses its claim.
-	actionTimeout   = 25 * time.Second
-	submissionLease = 30 * time.Second
+	actionTimeout = 25 * time.Second
+	// recordTimeout is for storing what came of an action. A claim lasts for both, so only a process that has died loses it.
+	recordTimeout = 5 * time.Second
 	// answerInterval is how often a repeat looks for the answer that the first will get.
 	answerInterval = 50 * time.Millisecond
 )
+
+// ErrUnderWay is the answer to a repeat whose action has not ended.
+var ErrUnderWay = errors.New("an earlier request is still at it")
 
 type submissionStore interface {
 	// ClaimSubmission succeeds if the submission is new, or if its lease has lapsed without an answer.
@@ -59,38 +63,10 @@ func (s Submission) hash() access.Hash { return access.HashOf(s.Key) }
 //
 // The action goes on if ctx ends: a browser hangs up on the first click of a double click.
 func (s *Sessions) Once(ctx context.Context, submission Submission, action func(context.Context) ([]byte, error)) ([]byte, error) {
-	box, err := boxFor(submission.seal)
-	if err != nil {
-		return nil, err
-	}
-	sealed, err := s.claimOrAwait(ctx, submission)
-	if err != nil {
-		return nil, err
-	}
-	if len(sealed) > 0 {
-		return box.Open(nil, nil, sealed, nil)
-	}
-
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), actionTimeout)
-	defer cancel()
-	answer, err := action(ctx)
-	if err != nil {
-		return nil, errors.Join(err, s.Store.ForgetSubmission(ctx, submission.hash()))
-	}
-	return answer, s.Store.AnswerSubmission(ctx, submission.hash(), box.Seal(nil, nil, answer, nil))
-}
-
-// claimOrAwait returns the sealed answer, or nothing if the caller is to run the action.
-func (s *Sessions) claimOrAwait(ctx context.Context, submission Submission) ([]byte, error) {
 	for {
-		// A claim that was cancelled as it committed would hold repeats up for a whole lease.
-		claimed, err := s.Store.ClaimSubmission(context.WithoutCancel(ctx), submission.hash(), s.Now().Add(submissionLease), submission.expiresAt)
-		if err != nil || claimed {
-			return nil, err
-		}
-		sealed, err := s.Store.SubmissionAnswer(ctx, submission.hash())
-		if err != nil || len(sealed) > 0 {
-			return sealed, err
+		answer, err := s.TryOnce(ctx, submission, actionTimeout, action)
+		if !errors.Is(err, ErrUnderWay) {
+			return answer, err
 		}
 		select {
 		case <-ctx.Done():
@@ -98,4 +74,41 @@ func (s *Sessions) claimOrAwait(ctx context.Context, submission Submission) ([]b
 		case <-time.After(answerInterval):
 		}
 	}
+}
+
+// TryOnce is Once for a slow action. A repeat does not wait for it, but gets ErrUnderWay.
+// An answer that cannot be stored is returned with the error.
+func (s *Sessions) TryOnce(ctx context.Context, submission Submission, timeout time.Duration, action func(context.Context) ([]byte, error)) ([]byte, error) {
+	box, err := boxFor(submission.seal)
+	if err != nil {
+		return nil, err
+	}
+	// A claim that was cancelled as it committed would hold repeats up for a whole lease.
+	detached := context.WithoutCancel(ctx)
+	claimed, err := s.Store.ClaimSubmission(detached, submission.hash(), s.Now().Add(timeout+recordTimeout), submission.expiresAt)
+	if err != nil {
+		return nil, err
+	}
+	if !claimed {
+		sealed, err := s.Store.SubmissionAnswer(ctx, submission.hash())
+		if err != nil || len(sealed) == 0 {
+			return nil, cmp.Or(err, ErrUnderWay)
+		}
+		return box.Open(nil, nil, sealed, nil)
+	}
+
+	actionCtx, cancelAction := context.WithTimeout(detached, timeout)
+	defer cancelAction()
+	answer, err := action(actionCtx)
+	recordCtx, cancelRecord := context.WithTimeout(detached, recordTimeout)
+	defer cancelRecord()
+	if err != nil {
+		return nil, errors.Join(err, s.Forget(recordCtx, submission))
+	}
+	return answer, s.Store.AnswerSubmission(recordCtx, submission.hash(), box.Seal(nil, nil, answer, nil))
+}
+
+// Forget drops a submission and its answer, so that a repeat runs the action again.
+func (s *Sessions) Forget(ctx context.Context, submission Submission) error {
+	return s.Store.ForgetSubmission(ctx, submission.hash())
 }

@@ -3,56 +3,47 @@ package setup
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover/drover/app/access"
-	"github.com/drover/drover/app/forge"
 )
 
-// KeyLost is the answer when GitHub has created an App whose key cannot be stored.
-type KeyLost struct {
-	App   App
-	Cause error
-}
-
-func (e *KeyLost) Error() string {
-	return fmt.Sprintf("GitHub created the App %s, but its key could not be stored: %v", e.App.Slug, e.Cause)
-}
-
-func (e *KeyLost) Unwrap() error { return e.Cause }
-
-// HasKey reports whether the key that a code stands for is stored.
-func (f *Flow) HasKey(ctx context.Context, code string) (bool, error) {
-	stored, err := f.Vault.Load(ctx)
-	if errors.Is(err, ErrNoApp) {
-		return false, nil
-	}
-	return stored.has(access.HashOf(code)), err
-}
+// vaultTimeout ends a save that hangs, so that the page can say what to mend.
+const vaultTimeout = 15 * time.Second
 
 // Created takes GitHub's answer to a Proposal, and stores the App's credentials.
-// It returns ErrSpentCode also while an earlier call is still waiting for them.
-func (f *Flow) Created(ctx context.Context, code, sealed string) error {
-	if known, err := f.HasKey(ctx, code); known || err != nil {
+// After session.ErrUnderWay or a *VaultFailure, a later call goes on from there.
+func (f *Flow) Created(ctx context.Context, visitor Visitor, code, sealed string) error {
+	if f.hasKey(ctx, code) {
+		return nil
+	}
+	err := f.storeKey(ctx, visitor, code, sealed)
+	// Another call may have been quicker, and a save can fail after it has taken effect.
+	if err != nil && !f.hasKey(ctx, code) {
 		return err
 	}
+	f.releaseKey(context.WithoutCancel(ctx), code)
+	return nil
+}
+
+func (f *Flow) hasKey(ctx context.Context, code string) bool {
+	stored, err := f.Vault.Load(ctx)
+	return err == nil && stored.has(access.HashOf(code))
+}
+
+func (f *Flow) storeKey(ctx context.Context, visitor Visitor, code, sealed string) error {
 	chosen, err := f.unseal(ctx, sealed)
 	if err != nil {
 		return err
 	}
-	vacant := f.isVacant(ctx)
-
-	// GitHub gives the key out once, so a closed tab must not interrupt this.
-	ctx = context.WithoutCancel(ctx)
-	made, err := f.GitHub.Convert(ctx, code)
-	if errors.Is(err, ErrSpentCode) {
+	made, inMemory, err := f.fetchKey(ctx, code)
+	if err != nil {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("%w: %w", forge.ErrNoAnswer, err)
 	}
 	made.Code = access.HashOf(code)
+	made.Maker = access.HashOf(visitor.Browser)
 	made.Accounts = chosen.Others
 	if !made.Accounts.CoversAccount(made.Owner) {
 		made.Accounts = append(made.Accounts, strings.ToLower(string(made.Owner)))
@@ -62,45 +53,44 @@ func (f *Flow) Created(ctx context.Context, code, sealed string) error {
 	if !chosen.Webhooks {
 		made.WebhookSecret = ""
 	}
-	if err := f.keep(ctx, made, vacant); err != nil {
-		return &KeyLost{App: made.App, Cause: err}
+
+	// A closed tab must not interrupt this.
+	ctx = context.WithoutCancel(ctx)
+	if err := f.keep(ctx, made, f.isVacant(ctx)); err != nil {
+		return &VaultFailure{Held: &made.App, InMemory: inMemory, Cause: err}
 	}
 	return nil
 }
 
-// isVacant reports whether the App in use is known not to be installed. One that
-// is has cards, although setup stays open until the operator comes back to it.
+// isVacant reports whether the App in use is known not to be installed. One that is may have cards.
 func (f *Flow) isVacant(ctx context.Context) bool {
 	stored, err := f.Vault.Load(ctx)
 	if err != nil {
 		return errors.Is(err, ErrNoApp)
 	}
-	candidate, installed := f.examine(ctx, stored)
-	return !installed && candidate.Unanswered == nil
+	inUse := f.examine(ctx, stored)
+	return inUse.installation == nil && inUse.Unanswered == nil
 }
 
 // keep stores a new App beside any others. It takes a vacant place, unless setup has finished meanwhile.
 func (f *Flow) keep(ctx context.Context, made Credentials, vacant bool) error {
+	ctx, cancel := context.WithTimeout(ctx, vaultTimeout)
+	defer cancel()
 	first := made
 	first.Provisional = true
-	err := f.Vault.Save(ctx, first)
-	if errors.Is(err, ErrVaultChanged) {
-		err = f.revise(ctx, func(stored Credentials) Credentials {
-			stored.Spares = slices.Insert(stored.Spares, 0, made)
-			if vacant && stored.Provisional {
-				return stored.preferring(made.ID)
-			}
+	if err := f.Vault.Save(ctx, first); !errors.Is(err, ErrVaultChanged) {
+		return err
+	}
+	return f.revise(ctx, func(stored Credentials) Credentials {
+		if stored.has(made.Code) {
 			return stored
-		})
-	}
-	if err == nil {
-		return nil
-	}
-	// A save can fail after it has taken effect, as when its answer is lost.
-	if stored, unread := f.Vault.Load(ctx); unread == nil && stored.has(made.Code) {
-		return nil
-	}
-	return err
+		}
+		stored.Spares = slices.Insert(stored.Spares, 0, made)
+		if vacant && stored.Provisional {
+			return stored.preferring(made.ID)
+		}
+		return stored
+	})
 }
 
 // maxRevisionTries is far more than there can be tabs that race.

@@ -25,6 +25,8 @@ type Credentials struct {
 
 	// Code is the hash of the code for which GitHub gave these out.
 	Code access.Hash `json:"code_hash,omitempty"`
+	// Maker is the hash of the Browser that brought the code.
+	Maker access.Hash `json:"maker_hash,omitempty"`
 	Keeping
 }
 
@@ -90,6 +92,8 @@ type Vault interface {
 	// Save stores all or nothing, and only over the revision before this one,
 	// or for the first over nothing. Otherwise it returns ErrVaultChanged.
 	Save(ctx context.Context, credentials Credentials) error
+	// Check writes as Save would, and leaves the credentials as they are.
+	Check(ctx context.Context) error
 }
 
 // Follows returns ErrVaultChanged unless c may be saved over what a vault holds.

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,7 +26,7 @@ func (v Visitor) sessionSecret() string {
 	return string(access.HashOf("session\n" + v.Browser + "\n" + v.Secret))
 }
 
-// Candidate is an App that setup has made, and that is not yet installed where it should be.
+// Candidate is an App that setup has made.
 type Candidate struct {
 	App
 	// Accounts are those on which it may be installed.
@@ -35,20 +36,24 @@ type Candidate struct {
 	// Gone is true once GitHub refuses its key, and Unanswered is why GitHub could not be asked.
 	Gone       bool
 	Unanswered error
+
+	// installation is the earliest on one of Accounts, if there is one.
+	installation *board.Installation
 }
 
 const maxElsewhere = 3
 
 // Progress is how far setup has come.
 type Progress struct {
-	// Candidates has the newest first, and those that are gone last. It is empty until an App is made.
+	// Candidates has the App in use first, and those that are gone last. It is empty until an App is made.
 	Candidates []Candidate
 	// Ticket is the operator's, once setup is done.
 	Ticket *session.Ticket
 }
 
 // Advance takes setup as far as it can go. Once an App is installed it closes
-// setup, and signs the visitor in. Every other visitor then gets ErrClosed.
+// setup, and signs in a visitor who made the App or has come in time. Every other
+// visitor gets ErrClosed.
 func (f *Flow) Advance(ctx context.Context, visitor Visitor) (Progress, error) {
 	err := f.Admit(ctx, visitor.Secret)
 	switch {
@@ -65,11 +70,19 @@ func (f *Flow) Advance(ctx context.Context, visitor Visitor) (Progress, error) {
 	} else if err != nil {
 		return Progress{}, err
 	}
+	var inUse Candidate
 	var living, gone []Candidate
-	for _, credentials := range stored.all() {
-		candidate, installed := f.examine(ctx, credentials)
+	for i, credentials := range stored.all() {
+		candidate := f.examine(ctx, credentials)
+		if i == 0 {
+			inUse = candidate
+		}
 		switch {
-		case installed:
+		// No spare takes the place of an App that may be installed too, and have cards.
+		case candidate.installation != nil && inUse.Unanswered == nil:
+			if f.isLate(candidate) && credentials.Maker != access.HashOf(visitor.Browser) {
+				return Progress{}, f.closeUnattended(ctx, candidate.App)
+			}
 			return f.finish(context.WithoutCancel(ctx), visitor, candidate.App)
 		case candidate.Gone:
 			gone = append(gone, candidate)
@@ -81,21 +94,53 @@ func (f *Flow) Advance(ctx context.Context, visitor Visitor) (Progress, error) {
 }
 
 // examine asks GitHub, because the installation named in its redirect can be forged.
-func (f *Flow) examine(ctx context.Context, credentials Credentials) (candidate Candidate, installed bool) {
-	candidate = Candidate{App: credentials.App, Accounts: credentials.Accounts}
+func (f *Flow) examine(ctx context.Context, credentials Credentials) Candidate {
+	candidate := Candidate{App: credentials.App, Accounts: credentials.Accounts}
 	installations, err := f.GitHub.Installations(ctx, credentials)
 	candidate.Gone = errors.Is(err, ErrAppGone)
 	if !candidate.Gone {
 		candidate.Unanswered = err
 	}
-	for _, installation := range installations[:min(len(installations), maxElsewhere)] {
-		candidate.Elsewhere = append(candidate.Elsewhere, installation.Account)
+	for _, installation := range installations {
+		switch {
+		case credentials.Accounts.CoversAccount(installation.Account):
+			if candidate.installation == nil || installation.CreatedAt.Before(candidate.installation.CreatedAt) {
+				candidate.installation = &installation
+			}
+		case len(candidate.Elsewhere) < maxElsewhere:
+			candidate.Elsewhere = append(candidate.Elsewhere, installation.Account)
+		}
 	}
-	return candidate, slices.ContainsFunc(installations, func(i board.Installation) bool { return credentials.Accounts.CoversAccount(i.Account) })
+	return candidate
+}
+
+// isLate reports whether an App has been installed for so long that the link no longer counts.
+func (f *Flow) isLate(candidate Candidate) bool {
+	return candidate.installation != nil && f.Now().Sub(candidate.installation.CreatedAt) > installedLinkLife
 }
 
 // finish closes setup last, so that the next visit repeats what has failed.
 func (f *Flow) finish(ctx context.Context, visitor Visitor, app App) (Progress, error) {
+	if err := f.adopt(ctx, app); err != nil {
+		return Progress{}, err
+	}
+	ticket, err := f.sessions().AdmitOperator(ctx, visitor.sessionSecret())
+	if err != nil {
+		return Progress{}, err
+	}
+	return Progress{Ticket: &ticket}, f.Store.CloseSetup(ctx)
+}
+
+// closeUnattended finishes setup without signing anyone in. It returns ErrClosed once it has.
+func (f *Flow) closeUnattended(ctx context.Context, app App) error {
+	if err := f.adopt(ctx, app); err != nil {
+		return err
+	}
+	return cmp.Or(f.Store.CloseSetup(ctx), ErrClosed)
+}
+
+// adopt makes an App the service's for good.
+func (f *Flow) adopt(ctx context.Context, app App) error {
 	err := f.revise(ctx, func(stored Credentials) Credentials {
 		if stored.Provisional {
 			stored = stored.preferring(app.ID)
@@ -104,16 +149,9 @@ func (f *Flow) finish(ctx context.Context, visitor Visitor, app App) (Progress, 
 		return stored
 	})
 	if err != nil {
-		return Progress{}, err
+		return err
 	}
-	if err := f.Store.MarkDue(ctx, due.App()); err != nil {
-		return Progress{}, err
-	}
-	ticket, err := f.sessions().AdmitOperator(ctx, visitor.sessionSecret())
-	if err != nil {
-		return Progress{}, err
-	}
-	return Progress{Ticket: &ticket}, f.Store.CloseSetup(ctx)
+	return f.Store.MarkDue(ctx, due.App())
 }
 
 func (f *Flow) resume(ctx context.Context, visitor Visitor) (Progress, error) {

@@ -23,11 +23,17 @@ import (
 const LinkRole access.Role = "setup"
 
 const (
-	// linkLife is how long the link to setup works. That limits the worth of one that is found in an old log.
+	// linkLife is how long the link to setup works, on Lambda from its first use. That limits the worth of one that is found
+	// in an old log.
 	//
 	//drover:limit signin
-	linkLife  = 24 * time.Hour
-	minSecret = 20
+	linkLife = 24 * time.Hour
+	// installedLinkLife is how long the link to setup still works once the App is installed. After that, it signs in only the
+	// browser that made the App.
+	//
+	//drover:limit signin
+	installedLinkLife = 10 * time.Minute
+	minSecret         = 20
 )
 
 // LinkParameter is the part of a link's query that holds its secret.
@@ -48,7 +54,8 @@ var (
 // Open makes a link work, and returns its secret: the one given, or else a new
 // one. Earlier links stay good. It returns ErrClosed once setup is done.
 func (f *Flow) Open(ctx context.Context, secret string) (string, error) {
-	if secret = cmp.Or(secret, rand.Text()); len(secret) < minSecret {
+	secret = cmp.Or(secret, rand.Text())
+	if len(secret) < minSecret {
 		return "", fmt.Errorf("the setup secret needs at least %d characters", minSecret)
 	}
 	if _, err := f.links(ctx); err != nil {
@@ -63,13 +70,32 @@ func (f *Flow) Open(ctx context.Context, secret string) (string, error) {
 	})
 }
 
-// reopen lets an App that is stored be replaced, for a setup that was cut short.
+// OpenOnce is Open for a service that has no start. It never renews a link, or using one would keep it alive.
+func (f *Flow) OpenOnce(ctx context.Context, secret string) error {
+	links, err := f.Store.SetupLinks(ctx)
+	if err != nil || includes(links, secret) {
+		return err
+	}
+	_, err = f.Open(ctx, secret)
+	return err
+}
+
+func includes(links []access.Token, secret string) bool {
+	return slices.ContainsFunc(links, func(link access.Token) bool { return link.Hash == access.HashOf(secret) })
+}
+
+// reopen takes up a setup that was cut short. It lets the stored App be replaced, unless that has long been installed.
 func (f *Flow) reopen(ctx context.Context) error {
 	stored, err := f.Vault.Load(ctx)
-	if errors.Is(err, ErrNoApp) || stored.Provisional {
+	switch {
+	case errors.Is(err, ErrNoApp):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
+	case f.isLate(f.examine(ctx, stored)):
+		return f.closeUnattended(ctx, stored.App)
+	case stored.Provisional:
+		return nil
 	}
 	return f.revise(ctx, func(stored Credentials) Credentials {
 		stored.Provisional = true
@@ -94,7 +120,7 @@ func (f *Flow) links(ctx context.Context) ([]access.Token, error) {
 // Admit checks a link's secret.
 func (f *Flow) Admit(ctx context.Context, secret string) error {
 	links, err := f.links(ctx)
-	if err == nil && !slices.ContainsFunc(links, func(link access.Token) bool { return link.Hash == access.HashOf(secret) }) {
+	if err == nil && !includes(links, secret) {
 		return ErrWrongLink
 	}
 	return err

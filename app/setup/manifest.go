@@ -81,6 +81,9 @@ func (f *Flow) Propose(ctx context.Context, secret, base string, choices Choices
 	if err != nil {
 		return Proposal{}, fmt.Errorf("%w: %w", ErrChoice, err)
 	}
+	if err := f.checkVault(ctx); err != nil {
+		return Proposal{}, err
+	}
 	link := access.HashOf(secret)
 	name := "Drover " + string(owner)
 	if owner == "" {

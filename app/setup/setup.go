@@ -1,6 +1,5 @@
 // Package setup creates Drover's GitHub App through GitHub's manifest flow, and
-// says what that App needs. It keeps nothing in memory, so each step may be
-// taken by another process.
+// says what that App needs. Each step may be taken by another process.
 //
 // A second tab, or a second try, makes a second App. The key of each is kept,
 // and the one that is installed becomes the service's.
@@ -9,6 +8,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/drover/drover/app/access"
@@ -37,7 +37,7 @@ var (
 
 // Host is GitHub as setup needs it.
 type Host interface {
-	// Convert trades the manifest flow's code for the new App. It works once.
+	// Convert trades the manifest flow's code for the new App. It works once, and waits for as long as ctx.
 	Convert(ctx context.Context, code string) (Credentials, error)
 	// Installations returns ErrAppGone for an App that has been deleted.
 	Installations(ctx context.Context, credentials Credentials) ([]board.Installation, error)
@@ -52,4 +52,7 @@ type Flow struct {
 	// PublicURL is where GitHub reaches the service, or empty for one that polls.
 	PublicURL string
 	Now       func() time.Time
+
+	// heldKeys has, by their codes, the credentials that the store could not hold, as on a full disk.
+	heldKeys sync.Map
 }

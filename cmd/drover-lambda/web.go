@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/infra/aws"
 )
@@ -57,11 +58,12 @@ func (f *function) prepare(r *http.Request) error {
 		return nil
 	}
 	secret, err := f.account.Secret(r.Context(), f.settings.linkSecret)
-	if err == nil {
-		_, err = f.flow.Open(r.Context(), secret)
+	// A stranger's guess must not start the link's day.
+	if err != nil || access.HashOf(secret) != access.HashOf(r.URL.Query().Get(setup.LinkParameter)) {
+		return err
 	}
-	if errors.Is(err, setup.ErrClosed) {
-		return nil
+	if err := f.flow.OpenOnce(r.Context(), secret); !errors.Is(err, setup.ErrClosed) {
+		return err
 	}
-	return err
+	return nil
 }

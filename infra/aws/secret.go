@@ -48,7 +48,7 @@ func (a *Account) Vault(id string) *Vault { return &Vault{account: a, id: id} }
 // Load reads the credentials, or returns setup.ErrNoApp.
 func (v *Vault) Load(ctx context.Context) (credentials setup.Credentials, err error) {
 	text, err := v.account.Secret(ctx, v.id)
-	if errors.Is(err, ErrEmptySecret) {
+	if errors.Is(err, ErrEmptySecret) || text == trialText {
 		return credentials, setup.ErrNoApp
 	} else if err != nil {
 		return credentials, err
@@ -76,5 +76,24 @@ func (v *Vault) Save(ctx context.Context, credentials setup.Credentials) error {
 	if _, taken := errors.AsType[*types.ResourceExistsException](err); taken {
 		return setup.ErrVaultChanged
 	}
-	return err
+	return v.failure(err)
+}
+
+// trialText is what Check writes. A secret's first version always becomes the current one, so Load can meet it.
+const trialText = "Drover has no App yet."
+
+// Check writes a version that replaces no other. Doing so again adds none.
+func (v *Vault) Check(ctx context.Context) error {
+	_, err := v.account.secrets.PutSecretValue(ctx, &secretsmanager.PutSecretValueInput{
+		SecretId: &v.id, SecretString: new(trialText),
+		ClientRequestToken: new("drover-setup-credentials-version-trial"), VersionStages: []string{"drover-trial"},
+	})
+	return v.failure(err)
+}
+
+func (v *Vault) failure(err error) error {
+	if err != nil {
+		return fmt.Errorf("write the secret %s: %w", v.id, err)
+	}
+	return nil
 }

@@ -91,9 +91,9 @@ type client struct {
 	appID int64
 }
 
-func (a *App) newClient(transport http.RoundTripper) client {
+func (a *App) newClient(transport http.RoundTripper, timeout time.Duration) client {
 	web := &http.Client{
-		Transport: transport, Timeout: requestTimeout,
+		Transport: transport, Timeout: timeout,
 		// A redirect may lead off GitHub, where the token must not go.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -102,10 +102,10 @@ func (a *App) newClient(transport http.RoundTripper) client {
 	return c
 }
 
-func (a *App) appClient() client { return a.newClient(a.asApp) }
+func (a *App) appClient() client { return a.newClient(a.asApp, requestTimeout) }
 
 func (a *App) clientFor(id forge.InstallationID) client {
-	return a.newClient(a.installation(id).transport)
+	return a.newClient(a.installation(id).transport, requestTimeout)
 }
 
 // KnownBot is the login of the App's bot. It never calls GitHub, so until that

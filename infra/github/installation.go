@@ -25,6 +25,7 @@ type installationJSON struct {
 	} `json:"account"`
 	Permissions map[string]board.Access `json:"permissions"`
 	Events      []string                `json:"events"`
+	CreatedAt   time.Time               `json:"created_at"`
 	UpdatedAt   time.Time               `json:"updated_at"`
 	SuspendedAt *time.Time              `json:"suspended_at"`
 }
@@ -32,7 +33,7 @@ type installationJSON struct {
 func (i installationJSON) fact() board.Installation {
 	installation := board.Installation{
 		ID: i.ID, Account: i.Account.Login, AccountID: i.Account.ID, Organization: i.Account.Type == "Organization",
-		Standing: board.Active, Permissions: i.Permissions, Events: i.Events, UpdatedAt: i.UpdatedAt,
+		Standing: board.Active, Permissions: i.Permissions, Events: i.Events, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
 	}
 	if i.SuspendedAt != nil {
 		installation.Standing = board.Suspended

@@ -43,7 +43,8 @@ func (r Registrar) Convert(ctx context.Context, code string) (setup.Credentials,
 		return setup.Credentials{}, err
 	}
 	nobody := &App{urls: r.URLs, api: api, now: time.Now, ledger: newOwnLedger()}
-	anonymous := nobody.newClient(&judge{next: http.DefaultTransport, limits: limits{app: nobody}})
+	// The answer comes once, so only ctx may give up on it.
+	anonymous := nobody.newClient(&judge{next: http.DefaultTransport, limits: limits{app: nobody}}, 0)
 	made, _, err := anonymous.Apps.CompleteAppManifest(ctx, url.PathEscape(code))
 	if hasStatus(err, http.StatusNotFound) {
 		return setup.Credentials{}, setup.ErrSpentCode

@@ -50,7 +50,7 @@ func (s signIn) Exchange(ctx context.Context, attempt session.Attempt, code stri
 }
 
 func (s signIn) Identify(ctx context.Context, token string, served accounts.List) (forge.Login, session.Reach, error) {
-	person := s.app.newClient(&oauth2.Transport{Base: s.app.network, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
+	person := s.app.newClient(&oauth2.Transport{Base: s.app.network, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}, requestTimeout)
 	user, response, err := person.Users.Get(ctx, "")
 	if response != nil && response.StatusCode == http.StatusUnauthorized {
 		err = session.ErrRefused

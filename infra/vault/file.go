@@ -44,6 +44,28 @@ func (f File) Prepare() error {
 
 // Save writes the credentials whole or not at all, and only over the revision before them.
 func (f File) Save(ctx context.Context, credentials setup.Credentials) error {
+	text, err := json.MarshalIndent(credentials, "", "  ")
+	if err != nil {
+		return err
+	}
+	return f.withDraft(append(text, '\n'), func(draft string) error {
+		if err := credentials.Follows(ctx, f); err != nil {
+			return err
+		}
+		return os.Rename(draft, string(f))
+	})
+}
+
+// trialSize is room for the credentials of several Apps.
+const trialSize = 16 << 10
+
+// Check writes a draft, and throws it away.
+func (f File) Check(context.Context) error {
+	return f.withDraft(make([]byte, trialSize), func(string) error { return nil })
+}
+
+// withDraft writes text beside the credentials, and calls use with its path while no other process may write.
+func (f File) withDraft(text []byte, use func(draft string) error) error {
 	if err := f.Prepare(); err != nil {
 		return err
 	}
@@ -57,21 +79,17 @@ func (f File) Save(ctx context.Context, credentials setup.Credentials) error {
 		return err
 	}
 	defer lock.Close()
-	if err := credentials.Follows(ctx, f); err != nil {
-		return err
-	}
 
 	draft, err := os.CreateTemp(dir.Name(), ".credentials-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	encoder := json.NewEncoder(draft)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(credentials), draft.Sync(), draft.Close()); err != nil {
+	_, err = draft.Write(text)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), string(f)); err != nil {
+	if err := use(draft.Name()); err != nil {
 		return err
 	}
 	return dir.Sync()

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
 	"github.com/drover/drover/handlers/internal/browser"
 	"github.com/drover/drover/handlers/internal/page"
@@ -86,9 +87,9 @@ func (p *Pages) show(w http.ResponseWriter, r *http.Request) {
 	progress, err := p.Flow.Advance(r.Context(), p.visitor(r))
 	switch {
 	case errors.Is(err, setup.ErrClosed) && requested:
-		noticePage.Write(w, http.StatusOK, "", laterRequest)
+		laterRequest.write(w, http.StatusOK)
 	case errors.Is(err, setup.ErrClosed) && action != "":
-		noticePage.Write(w, http.StatusOK, "", laterInstallation)
+		laterInstallation.write(w, http.StatusOK)
 	case err != nil:
 		p.refuse(w, r, err)
 	case progress.Ticket != nil:
@@ -150,5 +151,21 @@ func (p *Pages) review(w http.ResponseWriter, r *http.Request) {
 		p.refuse(w, r, err)
 	default:
 		reviewPage.Write(w, http.StatusOK, p.Flow.Site.Web, reviewing{Proposal: proposal, Made: made, Change: choosePath + "?" + r.URL.Query().Encode()})
+	}
+}
+
+// created takes GitHub's code for a new App.
+func (p *Pages) created(w http.ResponseWriter, r *http.Request) {
+	err := p.Flow.Created(r.Context(), p.visitor(r), r.FormValue("code"), r.FormValue("state"))
+	switch {
+	case errors.Is(err, session.ErrUnderWay):
+		keyUnderWay.write(w, http.StatusOK)
+	case errors.Is(err, setup.ErrClosed):
+		lateApp.write(w, http.StatusConflict)
+	case err != nil:
+		p.refuse(w, r, err)
+	default:
+		p.Log.Info("the App is created, and its credentials are stored")
+		http.Redirect(w, r, setup.Path, http.StatusSeeOther)
 	}
 }

@@ -111,6 +111,10 @@ func (c cloud) setUp() {
 	operator := c.visitor()
 	operator.open(setup.Link(publicURL, "a guess that is long enough"), nil, http.StatusForbidden)
 	link := setup.Link(publicURL, c.Secret("SetupSecret"))
+	operator.open(link, nil, http.StatusOK)
+	c.ageSetupLink(25 * time.Hour)
+	c.visitor().open(link, nil, http.StatusForbidden, "SetupSecret")
+	c.ageSetupLink(0)
 	operator.open(link, nil, http.StatusOK, "webhooks to <b>"+publicURL)
 	wrong, _ := operator.createAppAt(publicURL+"/setup/review", "Wrong owner")
 	operator.open(wrong, nil, http.StatusOK, "the personal account")
@@ -133,6 +137,12 @@ func (c cloud) setUp() {
 	if offer.Pause != 1 {
 		c.Errorf("an idle runner is told to pause for %v seconds, want 1", offer.Pause)
 	}
+}
+
+func (c cloud) ageSetupLink(age time.Duration) {
+	link := must(c.db.SetupLinks(c.Context()))[0]
+	link.CreatedAt = time.Now().Add(-age)
+	check(c.db.AddSetupLink(c.Context(), link))
 }
 
 func (c cloud) postAsRunner(path, body string) string {

@@ -3,8 +3,6 @@ package e2e
 import (
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,12 +22,6 @@ func TestSetupLeadsOnAfterEachMishap(t *testing.T) {
 	deleteApp := func(slug string) {
 		operator.open(w.hub.URL()+"/organizations/acme/settings/apps/"+slug+"/advanced", url.Values{"change": {"delete"}}, http.StatusOK)
 	}
-
-	// The vault cannot be written while a folder is in the place of its lock.
-	lock := filepath.Join(filepath.Dir(string(w.vault())), ".credentials.lock")
-	check(os.Mkdir(lock, 0o700))
-	operator.open(create("Unstorable"), nil, http.StatusServiceUnavailable, "could not be stored", "/settings/apps/unstorable/advanced")
-	check(os.Remove(lock))
 
 	operator.open(create("Deleted"), nil, http.StatusOK, "<b>deleted</b> is created")
 	deleteApp("deleted")
