@@ -17,34 +17,7 @@ import (
 )
 
 func TestHistoriesOfAnAdoptedPullRequest(t *testing.T) {
-	playPulls(t, (*world).adoptPull, "merges", "commits added", "commits overtaken", "jobs on a stranger's code", "authors' pushes")
-}
-
-// playPulls plays histories of someone else's pull request, in which all that is wanted must happen.
-func playPulls(t *testing.T, history func(*world), wanted ...string) {
-	if testing.Short() {
-		t.Skip("-short leaves out random histories")
-	}
-	stage := newStage(t)
-	tally := map[string]int{}
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		w := stage.enact(t, seed, history)
-		if w.violation != "" && (*traces || !t.Failed()) {
-			t.Log(strings.Join(w.trace, "\n"))
-		}
-		if w.violation != "" {
-			t.Errorf("seed %d: %s\nreplay: go test ./cmd/internal/faults -run %s -seed %[1]d -seeds 1", seed, w.violation, t.Name())
-		}
-		for what, count := range w.oracle.tally {
-			tally[what] += count
-		}
-	}
-	t.Log(tally)
-	for _, what := range wanted {
-		if tally[what] == 0 && *seeds >= 50 {
-			t.Errorf("the histories have no %s, so they prove little", what)
-		}
-	}
+	playSeeds(t, *seeds, (*world).adoptPull, "merges", "commits added", "commits overtaken", "jobs on a stranger's code", "authors' pushes")
 }
 
 // adoptPull is the history of a pull request by a maintainer, a stranger or a bot.

@@ -22,33 +22,43 @@ var (
 )
 
 func TestHistories(t *testing.T) {
+	playSeeds(t, *seeds, (*world).play, "restores", "console commands", "remarks in prompts", "questions", "answers", "notes to running coders",
+		"merges", "issues filed", "fix jobs", "prove jobs", "failing old tests", "task jobs", "ask jobs", "cards ended", "cards waiting")
+}
+
+// playSeeds plays a story with this many seeds. Each thing that is wanted must happen in one of them.
+func playSeeds(t *testing.T, count uint64, story func(*world), wanted ...string) {
 	if testing.Short() {
 		t.Skip("-short leaves out random histories")
 	}
-	stage, tally, failures := newStage(t), map[string]int{}, 0
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		w := stage.play(t, seed)
-		for what, count := range w.oracle.tally {
-			tally[what] += count
+	stage := newStage(t)
+	tally := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		w := stage.enact(t, seed, story)
+		for what, times := range w.oracle.tally {
+			tally[what] += times
 		}
-		if *traces || w.violation != "" && failures == 0 {
+		if *traces || w.violation != "" && !t.Failed() {
 			t.Logf("seed %d:\n%s", seed, strings.Join(w.trace, "\n"))
 		}
-		if w.violation != "" {
-			failures++
-			t.Errorf("seed %d: %s\nreplay: go test ./cmd/internal/faults -run Histories -seed %[1]d -seeds 1", seed, w.violation)
-			if flag.Lookup("test.failfast").Value.String() == "true" {
-				return
-			}
+		if w.violation == "" {
+			continue
+		}
+		t.Errorf("seed %d: %s\nreplay: go test ./cmd/internal/faults -run '%s$' -seed %[1]d -seeds 1", seed, w.violation, t.Name())
+		if flag.Lookup("test.failfast").Value.String() == "true" {
+			return
 		}
 	}
-	t.Logf("%d of %d seeds failed; %v", failures, *seeds, tally)
-	for _, what := range []string{"restores", "console commands", "remarks in prompts", "questions", "answers", "notes to running coders", "merges", "issues filed", "fix jobs", "prove jobs", "failing old tests", "task jobs", "ask jobs", "cards ended", "cards waiting"} {
+	t.Logf("%d seeds: %v", count, tally)
+	for _, what := range wanted {
 		if tally[what] == 0 && *seeds >= 50 {
 			t.Errorf("the histories have no %s, so they prove little", what)
 		}
 	}
 }
+
+// seedsAtCost is how many seeds to play of a story that costs so many times the usual.
+func seedsAtCost(cost uint64) uint64 { return (*seeds + cost - 1) / cost }
 
 func TestASeedIsOneHistory(t *testing.T) {
 	if testing.Short() {

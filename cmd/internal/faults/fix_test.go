@@ -17,7 +17,7 @@ import (
 
 func TestHistoriesOfOneOffFixes(t *testing.T) {
 	testenv.Costly(t)
-	playPulls(t, (*world).fixPull, "one-off commits added", "commits overtaken", "fixes of a stranger's code", "held commits published")
+	playSeeds(t, *seeds, (*world).fixPull, "one-off commits added", "commits overtaken", "fixes of a stranger's code", "held commits published")
 }
 
 const fixCommand = "/drover fix errand"

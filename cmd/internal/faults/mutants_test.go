@@ -28,7 +28,6 @@ var mutants = []mutant{
 	{"hold for old tests", "app/landing/next.go", "\tholdWeakenedTests,\n", "", "proof"},
 	{"proof of each head", "app/landing/proof.go", "s.Proof.Head != in.Pull.Head || ", "", "proof"},
 	{"trust in comments", "app/landing/words.go", "case in.lookup.TrustsText(text):", "case !text.Ours:", "untrusted text"},
-	{"edits of comments", "app/landing/words.go", "\tif isReworded(text) {", "\tif false {", "lost word"},
 	{"answered comments", "app/landing/delivery.go", "s.MarkAnswered(comment.ID)", "_ = comment", "(once|twice|evidence)"},
 	{"trust in the thread", "app/board/thread.go", "&& lookup.TrustsText(comment.Writing)", "&& lookup.Trusts(comment.By)", "untrusted text"},
 	{"screening", "app/board/screen.go", "if held == nil {", "if true {", "secrets"},
@@ -43,9 +42,18 @@ var mutants = []mutant{
 	{"trust in questions", "app/oneoff/hear.go", "if d.lookup.TrustsText(comment.Writing) {", "if true {", "untrusted text"},
 	{"one answer", "app/oneoff/decide.go", "return len(marker.Find(d.Topic.Comments)) > 0", "return false", "once"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
+	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
+}
+
+// reviewMutants are caught only where a review goes on for long.
+var reviewMutants = []mutant{
+	{"edits of comments", "app/landing/words.go", "\tif isReworded(text) {", "\tif false {", "lost word"},
+}
+
+// adoptedMutants are caught only where Drover takes on a pull request.
+var adoptedMutants = []mutant{
 	{"trust in pushes", "app/board/adoptedhead.go", "case at >= 0:", "case false:", "(untrusted code|evidence)"},
 	{"a bot's secrets", "app/board/adoptedhead.go", "approval.Covers.Unread = true", "", "secrets"},
-	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
 }
 
 // trainMutants are caught only where cards stand in line together.
@@ -64,18 +72,23 @@ var fixMutants = []mutant{
 // overlay, so the product has no switch and the checkout is not touched.
 func TestMutants(t *testing.T) {
 	playMutants(t, mutants, "Histories")
+	playMutants(t, reviewMutants, "HistoriesOfALongReview")
+	playMutants(t, adoptedMutants, "HistoriesOfAnAdoptedPullRequest")
 	playMutants(t, trainMutants, "HistoriesOfATrain")
 	playMutants(t, fixMutants, "HistoriesOfOneOffFixes")
 }
 
-func playMutants(t *testing.T, mutants []mutant, tests string) {
+func playMutants(t *testing.T, mutants []mutant, test string) {
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
 			overlay := m.overlay(t)
 			if !*mutate {
 				t.Skip("it still fits the source; playing it needs -mutants")
 			}
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, ".", "-run", tests, "-failfast", "-seeds", "1000").CombinedOutput()
+			t.Parallel()
+			// Some safeguards are missed only after hundreds of seeds, which on a busy machine outlast Go's timeout.
+			play := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, ".", "-run", test+"$", "-failfast", "-timeout", "0", "-seeds", "1000")
+			output, _ := play.CombinedOutput()
 			caught := regexp.MustCompile(`seed \d+: ` + m.breaks + `: .*`).Find(output)
 			if caught == nil {
 				t.Fatalf("no history breaks %q:\n%s", m.breaks, output)

@@ -18,26 +18,7 @@ var wishes = regexp.MustCompile(`wish\d+`)
 
 // In most histories a pull request opens too late for more than a round or two.
 func TestHistoriesOfALongReview(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out random histories")
-	}
-	stage := newStage(t)
-	tally := map[string]int{}
-	for seed := *firstSeed; seed <= *firstSeed+*seeds/5; seed++ {
-		w := stage.enact(t, seed, (*world).reviewAtLength)
-		if w.violation != "" {
-			t.Fatalf("%s\nseed %d: %s", strings.Join(w.trace, "\n"), seed, w.violation)
-		}
-		for what, count := range w.oracle.tally {
-			tally[what] += count
-		}
-	}
-	t.Log(tally)
-	for _, what := range []string{"edited comments in rounds", "threads in rounds"} {
-		if tally[what] == 0 && *seeds >= 50 {
-			t.Errorf("the histories have no %s, so they prove little", what)
-		}
-	}
+	playSeeds(t, seedsAtCost(5), (*world).reviewAtLength, "edited comments in rounds", "threads in rounds")
 }
 
 // reviewAtLength has one pull request reviewed through a longer storm, by people who do nothing else.

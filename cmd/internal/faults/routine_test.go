@@ -18,22 +18,8 @@ import (
 
 // The oracle sees to it that no issue is filed twice. These stories add that each is filed at all.
 func TestIssuesThatThePolicyFiles(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out random histories")
-	}
-	stage := newStage(t)
-	for name, story := range map[string]func(*world){"a routine": (*world).playRoutine, "a red base": (*world).playRedBase} {
-		filed := 0
-		for seed := *firstSeed; seed < *firstSeed+*seeds/5; seed++ {
-			w := stage.enact(t, seed, story)
-			filed += w.oracle.tally["issues filed"]
-			if w.violation != "" {
-				t.Fatalf("%s\n%s, seed %d: %s", strings.Join(w.trace, "\n"), name, seed, w.violation)
-			}
-		}
-		if filed == 0 && *seeds >= 50 {
-			t.Errorf("the histories of %s have no issue, so they prove little", name)
-		}
+	for name, story := range map[string]func(*world){"routine": (*world).playRoutine, "red base": (*world).playRedBase} {
+		t.Run(name, func(t *testing.T) { playSeeds(t, seedsAtCost(5), story, "issues filed") })
 	}
 }
 

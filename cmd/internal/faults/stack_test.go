@@ -17,24 +17,7 @@ import (
 // TestStacks plays a fifth as many seeds, since each has three cards and twice the storm.
 func TestStacks(t *testing.T) {
 	testenv.Costly(t)
-	stage := newStage(t)
-	tally := map[string]int{}
-	for seed := *firstSeed; seed <= *firstSeed+(*seeds-1)/5; seed++ {
-		w := stage.enact(t, seed, (*world).playStack)
-		for what, count := range w.oracle.tally {
-			tally[what] += count
-		}
-		if *traces || w.violation != "" && !t.Failed() {
-			t.Logf("seed %d:\n%s", seed, strings.Join(w.trace, "\n"))
-		}
-		if w.violation != "" {
-			t.Errorf("seed %d: %s\nreplay: go test ./cmd/internal/faults -run Stacks -seed %[1]d -seeds 1", seed, w.violation)
-		}
-	}
-	t.Log(tally)
-	if tally["moves to the base"] == 0 && *seeds >= 50 {
-		t.Error("no stacked card moves to the base, so the histories prove little")
-	}
+	playSeeds(t, seedsAtCost(5), (*world).playStack, "moves to the base")
 }
 
 // playStack has a chain of three under a policy that lets it get somewhere.

@@ -3,7 +3,6 @@ package faults
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,27 +14,12 @@ import (
 )
 
 func TestHistoriesOfATrain(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out random histories")
-	}
-	stage := newStage(t)
-	tally := map[string]int{}
-	for seed := *firstSeed; seed <= *firstSeed+*seeds/3; seed++ {
-		w := stage.enact(t, seed, func(w *world) {
-			w.fileTrain()
-			w.endure()
-		})
-		if w.violation != "" {
-			t.Fatalf("%s\nseed %d: %s", strings.Join(w.trace, "\n"), seed, w.violation)
-		}
-		for what, count := range w.oracle.tally {
-			tally[what] += count
-		}
-	}
-	t.Log(tally)
-	if tally["merges of cars behind another"] == 0 && *seeds >= 50 {
-		t.Error("no car was merged on a run behind another, so the histories prove little")
-	}
+	playSeeds(t, seedsAtCost(3), (*world).playTrain, "merges of cars behind another")
+}
+
+func (w *world) playTrain() {
+	w.fileTrain()
+	w.endure()
 }
 
 // trains is the oracle's account of the trees that gates have judged.
