@@ -149,6 +149,14 @@ func (o Outgoing) Overtakes(earlier Outgoing) bool {
 	return !earlier.Sent() && earlier.Card() == o.Card() && slices.Contains(undone[o.Message.Verb], earlier.Message.Verb)
 }
 
+// Dispatch is how a dispatch is read under its key.
+func (o Outgoing) Dispatch(outage query.Outage) query.Dispatch {
+	return query.Dispatch{
+		Ref: portfolio.Ref{Repo: o.Repo, Key: o.Key}, Place: o.Place(), Title: o.Message.Work.Title, Spec: o.Message.Work.Spec,
+		State: filingStates[o.State], Number: o.Number, Problem: o.Outcome.Problem, Waiting: o.Queued(outage).Waiting,
+	}
+}
+
 // Queued is how lists show one that is planned or pending.
 func (o Outgoing) Queued(outage query.Outage) query.Queued {
 	queued := query.Queued{Card: o.Card().Name(), Verb: o.Message.Verb, By: o.Message.By, At: o.MadeAt, ExpiresAt: o.ExpiresAt()}

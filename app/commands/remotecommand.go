@@ -67,7 +67,7 @@ func (s *Commands) shownRevision(ctx context.Context, out Outgoing) (board.Revis
 // withdraw is the one command for a dispatch that has no issue yet.
 func (s *Commands) withdraw(ctx context.Context, caller access.Caller, ref portfolio.Ref, place board.Key, verb board.Verb) (Commanded, error) {
 	if verb != board.VerbCancel {
-		return Commanded{}, query.Conflict.Errorf("%s has no issue yet, so it takes only the command cancel", ref.Name())
+		return Commanded{}, query.Conflict.Errorf("%s has no issue yet, so it takes only the command cancel; read it to see what it waits for", ref.Name())
 	}
 	if err := s.Store.WithdrawDispatch(ctx, place, caller.Who); err != nil {
 		return Commanded{}, err

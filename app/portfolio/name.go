@@ -28,6 +28,22 @@ func (r Ref) Name() Name {
 	return Name(string(r.Repo) + "#" + strconv.Itoa(r.Number))
 }
 
+// Path is the card's place below /cards, in the API and in the console. NameAt is its inverse.
+func (r Ref) Path() string {
+	if r.Key != "" {
+		return string(r.Repo) + "/@" + r.Key
+	}
+	return string(r.Repo) + "/" + strconv.Itoa(r.Number)
+}
+
+// NameAt names the card whose path ends in a number, or in @KEY.
+func NameAt(repo forge.RepoName, end string) Name {
+	if strings.HasPrefix(end, "@") {
+		return Name(string(repo) + end)
+	}
+	return Name(string(repo) + "#" + end)
+}
+
 // Remote splits off the name of the remote, which is empty for a card of this service.
 func (r Ref) Remote() (remote string, there Ref) {
 	remote, repo, isRemote := strings.Cut(string(r.Repo), ":")

@@ -17,7 +17,7 @@ import (
 
 // CardQuery names one card.
 type CardQuery struct {
-	Card portfolio.Name `json:"card" query:"card" required:"true" doc:"The card, as owner/repo#12 or by its URL; on a remote, as remote:owner/repo#12."`
+	Card portfolio.Name `json:"card" query:"card" required:"true" doc:"The card, as owner/repo#12 or by its URL; on a remote, as remote:owner/repo#12. A dispatch is also owner/repo@KEY."`
 }
 
 // Card is all that is told of one card.
@@ -89,6 +89,9 @@ const (
 
 // Card reads one card.
 func (q *Queries) Card(ctx context.Context, caller access.Caller, in CardQuery) (Card, error) {
+	if ref, isKeyed := keyedRef(in.Card); isKeyed {
+		return q.keyedCard(ctx, caller, ref)
+	}
 	if ref, isRemote := remoteRef(in.Card); isRemote {
 		return q.remoteCard(ctx, caller, ref)
 	}
@@ -147,11 +150,9 @@ func (q *Queries) find(ctx context.Context, caller access.Caller, name portfolio
 	switch remote, _ := ref.Remote(); {
 	case err != nil:
 		return repo, card, Invalid.Errorf("%v", err)
-	case ref.Key != "":
-		return repo, card, ErrNamedByKey
 	case remote != "":
 		return repo, card, errRemote
-	case !caller.Scope.Covers(ref.Repo):
+	case ref.Key != "" || !caller.Scope.Covers(ref.Repo):
 		return repo, card, ErrNoCard
 	}
 	return q.Store.FindCard(ctx, ref.Repo, ref.Number)

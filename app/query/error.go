@@ -39,11 +39,8 @@ var (
 	ErrNoBoard = NotFound.Errorf("no such board; name a repository that the App is installed on, as owner/name")
 )
 
-// ErrNamedByKey is the answer to a read of owner/repo@KEY, which may or may not have an issue by now.
-var ErrNamedByKey = NotFound.Errorf("a card is read by its number, which the same dispatch tells if you give it again; until it has one, the plan or the rollup shows what it waits for")
-
 // ErrPlanned is the answer to what takes an issue, for a card that has none yet.
-var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; the plan shows what it waits for")
+var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; read it to see what it waits for")
 
 var errRemote = Invalid.Errorf("a remote gives its cards one by one, or as the list of one board; the rest is read on the remote itself")
 

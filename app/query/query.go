@@ -46,6 +46,8 @@ type Store interface {
 	// WaitsAround lists the edges from a card and to it.
 	WaitsAround(ctx context.Context, card board.Key) ([]Wait, error)
 	Unfiled(ctx context.Context) ([]Unfiled, error)
+	// FindDispatch gives nil unless the board has one under the key.
+	FindDispatch(ctx context.Context, ref portfolio.Ref) (*Dispatch, error)
 
 	remoteStore
 	accountStore

@@ -19,11 +19,11 @@ type Row struct {
 	Card        portfolio.Name `json:"card" doc:"The card, as owner/repo#12."`
 	RepoID      forge.RepoID   `json:"-"`
 	Repo        forge.RepoName `json:"repo" doc:"The board, as owner/name."`
-	Number      int            `json:"number" doc:"The number of its issue."`
+	Number      int            `json:"number" doc:"The number of its issue. It is 0 for a dispatch that is no card yet, which has no kind or priority either."`
 	Title       string         `json:"title" doc:"The title of its issue."`
 	Kind        board.Kind     `json:"kind" doc:"feature, task, plan, epic, chore or adopted."`
 	Priority    int            `json:"priority" doc:"From 0, which goes first, to 4."`
-	Lane        board.Lane     `json:"lane" doc:"Where it stands on the board."`
+	Lane        board.Lane     `json:"lane" doc:"Where it stands on the board. A dispatch that is no card yet is planned, or else cancelled."`
 	Blocked     *Blocked       `json:"blocked" doc:"Why it is blocked, or null."`
 	NeedsPerson bool           `json:"needs_person,omitempty" doc:"It cannot go on without a person."`
 	Waiting     bool           `json:"waiting,omitempty" doc:"It waits for other cards."`

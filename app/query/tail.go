@@ -47,8 +47,10 @@ func (q *Queries) Tail(ctx context.Context, caller access.Caller, in CardQuery) 
 
 // Title is for a page that shows nothing else of a card.
 func (q *Queries) Title(ctx context.Context, caller access.Caller, in CardQuery) (string, error) {
-	if ref, isRemote := remoteRef(in.Card); isRemote {
-		card, err := q.remoteCard(ctx, caller, ref)
+	_, isKeyed := keyedRef(in.Card)
+	_, isRemote := remoteRef(in.Card)
+	if isKeyed || isRemote {
+		card, err := q.Card(ctx, caller, in)
 		return card.Title, err
 	}
 	_, card, err := q.find(ctx, caller, in.Card)

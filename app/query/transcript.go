@@ -40,6 +40,13 @@ func TranscriptFrom(attempt job.Attempt) string {
 // Transcript reads on from a cursor. An answer keeps to one attempt, and every
 // attempt is in at least one.
 func (q *Queries) Transcript(ctx context.Context, caller access.Caller, in TranscriptQuery) (Transcript, error) {
+	if ref, isKeyed := keyedRef(in.Card); isKeyed {
+		card, err := q.keyedCard(ctx, caller, ref)
+		if err != nil || card.Number == 0 {
+			return Transcript{Entries: []job.Entry{}}, err
+		}
+		in.Card = card.Card
+	}
 	if ref, isRemote := remoteRef(in.Card); isRemote {
 		return q.remoteTranscript(ctx, caller, ref, in)
 	}

@@ -55,7 +55,23 @@ func keyFlag(cmd *cobra.Command, keyed *commands.Keyed) {
 	cmd.Flags().StringVar(&keyed.Key, "idempotency-key", "", "any `name`; running this again with the same one does nothing more")
 }
 
+// showDispatch is for a card that has no issue yet.
+func showDispatch(s *screen, card query.Card) {
+	s.line("%s  %s\n\n%s", card.Card, card.Title, card.NextAction)
+	if card.Spec != "" {
+		s.line("\n%s", card.Spec)
+	}
+	section(s, "Waits for", card.WaitsFor, s.neighbour)
+	section(s, "Blocks", card.Blocks, s.neighbour)
+}
+
+func (s *screen) neighbour(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
+
 func showCard(s *screen, card query.Card) {
+	if card.Number == 0 {
+		showDispatch(s, card)
+		return
+	}
 	s.line("%s  %s\n%s\n", card.Card, card.Title, card.URL)
 	if card.Remote != nil {
 		s.provenance(*card.Remote)
@@ -101,7 +117,6 @@ func showCard(s *screen, card query.Card) {
 	if card.Outline != nil {
 		s.outline(*card.Outline)
 	}
-	neighbour := func(n query.Neighbour) { s.row(n.Card, n.State, n.Lane, n.Title) }
 	section(s, "Asked", card.Asks, func(ask query.Ask) {
 		s.line("\n%s: %s\n%s", ask.By, ask.Question, cmp.Or(ask.Answer, ask.Problem, ask.NextAction))
 	})
@@ -116,8 +131,8 @@ func showCard(s *screen, card query.Card) {
 	section(s, "Notes for the coder", card.Notes, s.note)
 	section(s, "Files", card.Files, func(path string) { s.row(path) })
 	section(s, "Sub-issues", card.SubIssues, func(row query.Row) { s.row(row.Card, row.Lane, row.Title) })
-	section(s, "Waits for", card.WaitsFor, neighbour)
-	section(s, "Blocks", card.Blocks, neighbour)
+	section(s, "Waits for", card.WaitsFor, s.neighbour)
+	section(s, "Blocks", card.Blocks, s.neighbour)
 	section(s, "Worth knowing", card.Advice, func(advice string) { s.row(advice) })
 	section(s, "Attempts", card.Attempts, func(run query.Run) { s.row(moment(run.StartedAt), run.Kind, run.Runner, outcomeOf(run)) })
 	section(s, "History", card.History, func(e board.Event) { s.row(moment(e.At), e.Type, string(e.By), e.Detail) })

@@ -101,6 +101,6 @@ func showDispatched(s *screen, out commands.Dispatched) {
 	case board.FilingPlanned:
 		s.line("Planned %s. Its issue is created when what it waits for is done.", out.Card)
 	default:
-		s.line("%s is %s. To learn its number, run this again with --idempotency-key %s", out.Card, out.State, out.Key)
+		s.line("%s is %s. To see how it stands, run: drover card %[1]s", out.Card, out.State)
 	}
 }

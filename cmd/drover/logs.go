@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func (p *logPrinter) print(ctx context.Context, follow bool) error {
 			return err
 		}
 		if !follow || card.Lane.Finished() {
-			p.line("== %s. %s", card.Lane.Title(), card.NextAction)
+			p.line("== %s. %s", cmp.Or(card.Lane.Title(), "Planned"), card.NextAction)
 			return nil
 		}
 		select {

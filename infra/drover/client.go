@@ -52,10 +52,8 @@ func cardPath(card portfolio.Name) (string, error) {
 	ref, err := card.Parse()
 	if err != nil {
 		return "", query.Invalid.Errorf("%v", err)
-	} else if ref.Key != "" {
-		return "", query.ErrNamedByKey
 	}
-	return fmt.Sprintf("/cards/%s/%d", ref.Repo, ref.Number), nil
+	return "/cards/" + ref.Path(), nil
 }
 
 // Authorized adds the token to every request. It follows no redirect, which

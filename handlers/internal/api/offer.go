@@ -31,7 +31,7 @@ type keyed interface{ DefaultKey(key string) }
 type cardPath struct {
 	Owner  string `path:"owner" maxLength:"100" doc:"The account."`
 	Repo   string `path:"repo" maxLength:"100" doc:"The repository's name."`
-	Number int    `path:"number" minimum:"1" maximum:"999999999" doc:"The number of the issue or pull request."`
+	Number string `path:"number" maxLength:"101" doc:"The number of the issue or pull request, or @KEY for a dispatch."`
 }
 
 // Offer adds an operation's route.
@@ -40,7 +40,7 @@ func Offer[In, Out any](a *API, op catalog.Operation[In, Out]) {
 	switch onCard, isOnCard := any(op).(catalog.Operation[query.CardQuery, Out]); {
 	case isOnCard && op.ReadOnly():
 		route(a, onCard, func(path *cardPath) query.CardQuery {
-			return query.CardQuery{Card: portfolio.Ref{Repo: forge.RepoName(path.Owner + "/" + path.Repo), Number: path.Number}.Name()}
+			return query.CardQuery{Card: portfolio.NameAt(forge.RepoName(path.Owner+"/"+path.Repo), path.Number)}
 		})
 	case op.Method != http.MethodPost:
 		route(a, op, func(in *In) In { return *in })

@@ -35,7 +35,7 @@ func (v visit) repo() forge.RepoName {
 }
 
 func (v visit) card() query.CardQuery {
-	return query.CardQuery{Card: portfolio.Name(string(v.repo()) + "#" + v.PathValue("number"))}
+	return query.CardQuery{Card: portfolio.NameAt(v.repo(), v.PathValue("number"))}
 }
 
 func (v visit) where() query.Where {

@@ -77,13 +77,13 @@ var (
 	verdictMarks     = map[doctor.Verdict]mark{doctor.OK: {"OK", good}, doctor.Warning: {"Warning", warning}, doctor.Problem: {"Problem", bad}}
 )
 
-// cardPath is empty for a planned card, which has no page.
+// cardPath is empty for what is no card's name, as a remote may send.
 func cardPath(name portfolio.Name) string {
-	repo, number, filed := strings.Cut(string(name), "#")
-	if !filed {
+	ref, err := name.Parse()
+	if err != nil {
 		return ""
 	}
-	return "/cards/" + repo + "/" + number
+	return "/cards/" + ref.Path()
 }
 
 func numberedCardPath(repo forge.RepoName, number int) string {

@@ -98,7 +98,17 @@ func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
 	m.do("portfolio", "link", "acme/app#1", "ghes:acme/app@scopes")
 	m.do("card", "acme/app#1", "ready")
 	w.awaitNext(1, "work planned for another Drover that is out of reach")
-	operator.open(w.url+"/portfolio", nil, http.StatusOK, "Not yet taken by ghes", "Add &lt;xmp&gt;scopes")
+	operator.open(w.url+"/portfolio", nil, http.StatusOK, "Not yet taken by ghes", "Add &lt;xmp&gt;scopes", `href="/cards/ghes:acme/app/@scopes"`)
+	const waiting = "Waiting for ghes, which does not answer"
+	planned := operator.open(w.url+"/cards/ghes:acme/app/@scopes", nil, http.StatusOK, waiting, "Use scopes")
+	if strings.Contains(planned, `name="verb"`) {
+		t.Error("the page of a dispatch offers a command")
+	}
+	w.expectText("the dispatch as a card", m.do("card", "ghes:acme/app@scopes"), waiting, "a.txt", "acme/app#1")
+	w.expectText("its transcript", m.do("logs", "ghes:acme/app@scopes"), "== Planned. "+waiting)
+	for _, transport := range m.transports() {
+		w.expectText(transport.name, transport.ask(m, "get_card", `{"card": "ghes:acme/app@scopes"}`), waiting)
+	}
 	w.service.kill()
 	w.startService(flags...)
 	far.startService()
@@ -126,7 +136,7 @@ func TestOneDroverDispatchesToAnotherWhoseMergeReleasesACard(t *testing.T) {
 	w.expectText("who approved", string(merged.ApprovedBy), "operator via office[token]")
 	w.awaitPull(1)
 	w.until("the merge is in the diff", func() bool { return strings.Contains(m.do("portfolio", "diff", "ghes:acme/app"), "merged") })
-	w.expectText("the transcript", m.do("logs", "ghes:acme/app#1"), "a.txt")
+	w.expectText("the transcript", m.do("logs", "ghes:acme/app@scopes"), "a.txt")
 
 	far.service.kill()
 	w.until("the card is an old one", func() bool { return !w.cardIn("ghes:acme/app", 1).Remote.Up })

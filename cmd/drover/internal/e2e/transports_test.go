@@ -112,7 +112,7 @@ func requestFor(method, path, input string) (_, body string) {
 	var fields map[string]any
 	check(json.Unmarshal([]byte(input), &fields))
 	if start, _, isCard := strings.Cut(path, "{owner}"); isCard {
-		return start + strings.Replace(fields["card"].(string), "#", "/", 1), ""
+		return start + strings.NewReplacer("#", "/", "@", "/@").Replace(fields["card"].(string)), ""
 	}
 	values := url.Values{}
 	for name, value := range fields {

@@ -1,0 +1,56 @@
+package federation_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/drover/drover/app/access"
+	"github.com/drover/drover/app/board"
+	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
+	"github.com/drover/drover/infra/drover"
+)
+
+// readBy gives a card's name, lane and next action, or the refusal, as the API tells them to a token.
+func (s *site) readBy(token string, name portfolio.Name) string {
+	client := drover.Client{URL: s.url, Token: token}
+	in := query.CardQuery{Card: name}
+	card, err := drover.Call(s.Context(), client, catalog.Card, in)
+	if err != nil {
+		return err.Error()
+	}
+	_, err = drover.Call(s.Context(), client, catalog.Transcript, query.TranscriptQuery{CardQuery: in})
+	s.ok(err)
+	return fmt.Sprintf("%s %s: %s", card.Card, card.Lane, card.NextAction)
+}
+
+func TestADispatchIsReadByItsKey(t *testing.T) {
+	onBothStores(t, func(near, far *site) {
+		wide := near.token("wide", access.RoleRead, "*")
+		narrow := near.token("narrow", access.RoleRead, "far:acme/app")
+		near.mustDispatch("acme/app", "first")
+		near.mustDispatch("far:acme/app", "second", "acme/app@first")
+		near.mustDispatch("acme/app", "third", "far:acme/app@second")
+		near.expectIn("one that has become a card", near.readBy(wide, "ACME/app@first"), "acme/app#1 backlog")
+		near.expect("a planned one", near.readBy(wide, "Far:Acme/app@second"), "far:acme/app@second planned: Waiting for acme/app#1 to be done.")
+		near.expect("one on this Drover", near.readBy(wide, "acme/app@third"), "acme/app@third planned: Waiting for far:acme/app@second to be done.")
+		near.expect("within a scope", near.readBy(narrow, "far:acme/app@second"), "far:acme/app@second planned: Waiting for other cards to be done.")
+		near.expect("outside it", near.readBy(narrow, "acme/app@third"), near.readBy(narrow, "far:acme/app@unknown"))
+		near.expectIn("an unknown key", near.readBy(wide, "far:acme/app@Second"), "nothing was dispatched")
+
+		far.goDown()
+		near.move("acme/app#1", board.Done)
+		near.mustDispatch("far:acme/app", "dropped")
+		near.command("far:acme/app@dropped", board.VerbCancel, "")
+		near.expectIn("during an outage", near.readBy(wide, "far:acme/app@second"), "planned: Waiting for far, which does not answer")
+		near.expectIn("a withdrawn one", near.readBy(wide, "far:acme/app@dropped"), "cancelled: It was withdrawn.")
+
+		far.comeBack()
+		near.rounds(2)
+		near.expectIn("one that has arrived", near.readBy(wide, "far:acme/app@second"), "far:acme/app#1 backlog")
+		near.add("far", far, far.token("reader", access.RoleRead, "*"))
+		near.mustDispatch("far:acme/app", "refused")
+		near.expectIn("a refused one", near.readBy(wide, "far:acme/app@refused"), "cancelled: far refused it", "it has the role read")
+	})
+}
