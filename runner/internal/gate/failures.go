@@ -25,7 +25,7 @@ var (
 		`FAIL +(.+ > .+)`,                              // Vitest
 		`not ok \d+ (?:- )?(.+)`,                       // TAP
 		`✖ (.+) \([\d.]+ms\)`,                          // Node.js
-		`\d+\) (.+?):?`,                                // Mocha, RSpec, PHPUnit and ExUnit
+		`\d+\) (.+?)(?::| ─+)?`,                        // Mocha, RSpec, PHPUnit, ExUnit and Playwright
 		`([A-Z].*#test_.+?)(?: \[.*\])?:`,              // Minitest
 		`(?:Failure|Error): (test[_:].*?\([\w:]+\)).*`, // test-unit
 		`\[ERROR\] +(\w+\.\w+):\d+.*`,                  // Maven

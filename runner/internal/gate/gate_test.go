@@ -63,6 +63,7 @@ func TestFailedTestsAreNamedWhateverIsPrintedAfterThem(t *testing.T) {
 		"test tests::adds ... FAILED":                                             "tests::adds",
 		"  \x1b[1m● sums › adds\x1b[22m":                                          "sums › adds",
 		" FAIL  src/a.test.ts > sums > adds":                                      "src/a.test.ts > sums > adds",
+		"  1) a.spec.js:3:1 › adds ──────":                                        "a.spec.js:3:1 › adds",
 		"not ok 3 - adds\r":                                                       "adds",
 		"[ERROR]   SumTest.adds:12 expected: <2>":                                 "SumTest.adds",
 		"FAIL\tapp [build failed]":                                                "",
