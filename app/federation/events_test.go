@@ -18,7 +18,7 @@ func TestARemotesEventsJoinTheLogWithinScope(t *testing.T) {
 		far.mustDispatch("acme/app", "open")
 		far.mustDispatch("acme/secret", "hidden")
 		_, err := far.cases.Link(far.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "acme/secret#2"}})
-		far.ok(err)
+		far.OK(err)
 		far.move("acme/app#1", board.Done)
 		added := near.db.EventsAdded()
 		near.rounds(3)
@@ -30,13 +30,13 @@ func TestARemotesEventsJoinTheLogWithinScope(t *testing.T) {
 
 		const app = "[far:acme/app#1 new far:acme/app#1 merged]"
 		narrow := caller("pm", access.RoleRead, "far:acme/app")
-		near.expect("the headlines", near.events(operator, query.DiffQuery{}), "[far:acme/app#1 new far:acme/secret#2 new far:acme/app#1 merged]")
-		near.expect("those of one board", near.events(operator, query.DiffQuery{Where: query.Where{Repo: "far:acme/app"}}), app)
-		near.expect("those within a scope", near.events(narrow, query.DiffQuery{}), app)
-		near.expect("a link", near.events(narrow, query.DiffQuery{All: true}, board.EventLinked), "[far:acme/app#1 linked acme/app#1 → another card]")
-		near.expect("those of a local account", near.events(operator, query.DiffQuery{Where: query.Where{Account: "acme"}}), "[]")
+		near.Expect("the headlines", near.events(operator, query.DiffQuery{}), "[far:acme/app#1 new far:acme/secret#2 new far:acme/app#1 merged]")
+		near.Expect("those of one board", near.events(operator, query.DiffQuery{Where: query.Where{Repo: "far:acme/app"}}), app)
+		near.Expect("those within a scope", near.events(narrow, query.DiffQuery{}), app)
+		near.Expect("a link", near.events(narrow, query.DiffQuery{All: true}, board.EventLinked), "[far:acme/app#1 linked acme/app#1 → another card]")
+		near.Expect("those of a local account", near.events(operator, query.DiffQuery{Where: query.Where{Account: "acme"}}), "[]")
 		for _, scope := range []string{"acme", "far:acme/ap", "far:acm", "far:acme/a_p"} {
-			near.expect("those for "+scope, near.events(caller("pm", access.RoleRead, scope), query.DiffQuery{All: true}), "[]")
+			near.Expect("those for "+scope, near.events(caller("pm", access.RoleRead, scope), query.DiffQuery{All: true}), "[]")
 		}
 	})
 }
@@ -48,7 +48,7 @@ func TestEventsAreCopiedOnceFromARestoredRemote(t *testing.T) {
 		near, far := newPair(t, scratch(t))
 		far.mustDispatch("acme/app", "card")
 		backup := scratch(t)
-		far.ok(store.Backup(t.Context(), far.location, backup))
+		far.OK(store.Backup(t.Context(), far.location, backup))
 		far.move("acme/app#1", board.Ready)
 		far.move("acme/app#1", board.Done)
 		near.rounds(1)
@@ -63,9 +63,9 @@ func TestEventsAreCopiedOnceFromARestoredRemote(t *testing.T) {
 		far.work()
 		far.comeBack()
 		near.rounds(2)
-		near.expect("the moves", near.all(board.EventCreated, board.EventMoved), "[far:acme/app#1 created far:acme/app#1 moved ready far:acme/app#1 moved done]")
-		near.expect("the later events", len(near.all(board.EventCommand)), fmt.Sprint(later))
-		near.expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
+		near.Expect("the moves", near.all(board.EventCreated, board.EventMoved), "[far:acme/app#1 created far:acme/app#1 moved ready far:acme/app#1 moved done]")
+		near.Expect("the later events", len(near.all(board.EventCommand)), fmt.Sprint(later))
+		near.Expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
 	}
 }
 
@@ -78,21 +78,21 @@ func TestAnExpiredCursorSkipsOnlyWhatIsGone(t *testing.T) {
 		near.clock.Add(int64(48 * time.Hour))
 		far.move("acme/app#1", board.Done)
 		_, err := far.db.ForgetHistory(far.Context(), far.now().Add(-time.Hour))
-		far.ok(err)
+		far.OK(err)
 		far.comeBack()
 		near.rounds(2)
-		near.expect("the events", near.all(board.EventCreated, board.EventMoved), "[far:acme/app#1 created far:acme/app#1 moved done]")
-		near.expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
+		near.Expect("the events", near.all(board.EventCreated, board.EventMoved), "[far:acme/app#1 created far:acme/app#1 moved done]")
+		near.Expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
 
 		// A quiet remote forgets the last event that was copied, and nothing is missing.
 		near.rounds(1)
 		_, err = far.db.ForgetHistory(far.Context(), far.now())
-		far.ok(err)
+		far.OK(err)
 		near.rounds(1)
 		far.mustDispatch("acme/app", "next")
 		near.rounds(1)
-		near.expect("the new cards", near.all(board.EventCreated), "[far:acme/app#1 created far:acme/app#2 created]")
-		near.expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
+		near.Expect("the new cards", near.all(board.EventCreated), "[far:acme/app#1 created far:acme/app#2 created]")
+		near.Expect("the gaps", len(near.all(board.EventRemoteGap)), "1")
 	})
 }
 
@@ -104,13 +104,13 @@ func TestARemoteThatIsAddedAgainRepeatsNothing(t *testing.T) {
 	near.command("far:acme/app#1", board.VerbRetry, "")
 	near.rounds(3)
 	_, err := near.cases.RemoveRemote(t.Context(), operator, commands.RemoteName{Name: "far"})
-	near.ok(err)
+	near.OK(err)
 	near.add("far", far, far.token("again", access.RoleDispatch, "*"))
 	near.mustDispatch("far:acme/app", "card")
-	near.expect("the same dispatch", near.mustDispatch("far:acme/app", "card").Card, "far:acme/app#1")
+	near.Expect("the same dispatch", near.mustDispatch("far:acme/app", "card").Card, "far:acme/app#1")
 	far.command("acme/app#1", board.VerbBlock, "")
 	near.rounds(2)
-	near.expect("the events", near.all(board.EventCommand), "[far:acme/app#1 command retry far:acme/app#1 command block]")
+	near.Expect("the events", near.all(board.EventCommand), "[far:acme/app#1 command retry far:acme/app#1 command block]")
 }
 
 func TestNothingGoesRoundARing(t *testing.T) {
@@ -129,12 +129,12 @@ func TestNothingGoesRoundARing(t *testing.T) {
 	a.rounds(4)
 	before := fmt.Sprint(a.all(), b.all(), c.all())
 	a.rounds(3)
-	a.expect("the logs", fmt.Sprint(a.all(), b.all(), c.all()), before)
-	a.expect("the issues", fmt.Sprint(slices.Sorted(slices.Values(a.titles())), b.titles(), c.titles()), "[card own] [card] [card]")
-	a.expect("the new cards that a has heard of", len(a.all(board.EventCreated)), "5")
+	a.Expect("the logs", fmt.Sprint(a.all(), b.all(), c.all()), before)
+	a.Expect("the issues", fmt.Sprint(slices.Sorted(slices.Values(a.titles())), b.titles(), c.titles()), "[card own] [card] [card]")
+	a.Expect("the new cards that a has heard of", len(a.all(board.EventCreated)), "5")
 
 	relayed, err := operator.Relaying(access.Relay{For: "ann"})
-	a.ok(err)
+	a.OK(err)
 	_, err = a.dispatch(relayed, "far:acme/app", "onward")
-	a.expectIn("a dispatch for a third", err, "not passed on")
+	a.ExpectIn("a dispatch for a third", err, "not passed on")
 }

@@ -47,19 +47,19 @@ func TestLostAnswersAndANewTokenDoubleNothing(t *testing.T) {
 		near.mustDispatch("FAR:Acme/App", "new")
 		near.command("far:acme/app#1", board.VerbRetry, "")
 		near.rounds(3)
-		near.expect("whether far is up", near.remote().Up, "true")
-		near.expectIn("the queue", near.remote().Queued, "far:acme/app@new", "Waiting for far to confirm it.")
+		near.Expect("whether far is up", near.remote().Up, "true")
+		near.ExpectIn("the queue", near.remote().Queued, "far:acme/app@new", "Waiting for far to confirm it.")
 
 		far.comeBack()
 		near.add("far", far, far.token("rotated", access.RoleDispatch, "*"))
 		near.rounds(2)
 		out := near.mustDispatch("far:acme/app", "new")
-		near.expect("the dispatch", []any{out.Card, out.State, out.URL}, "[far:acme/app#2 created https://github.invalid/acme/app/issues/2]")
-		near.expect("the issues", far.titles(), "[old new]")
-		near.expect("the commands", far.verbs(), "[retry]")
-		near.expect("the actor", far.heard[0].By, "operator via office[token]")
-		near.expect("the actor in a sentence", far.heard[0].By.Spoken(), "`operator`, by way of the token `office`")
-		near.expect("the queue", near.remote().Queued, "[]")
+		near.Expect("the dispatch", []any{out.Card, out.State, out.URL}, "[far:acme/app#2 created https://github.invalid/acme/app/issues/2]")
+		near.Expect("the issues", far.titles(), "[old new]")
+		near.Expect("the commands", far.verbs(), "[retry]")
+		near.Expect("the actor", far.heard[0].By, "operator via office[token]")
+		near.Expect("the actor in a sentence", far.heard[0].By.Spoken(), "`operator`, by way of the token `office`")
+		near.Expect("the queue", near.remote().Queued, "[]")
 	})
 }
 
@@ -67,14 +67,14 @@ func TestARestoredSenderDoublesNothing(t *testing.T) {
 	t.Parallel()
 	near, far := newPair(t, scratch(t))
 	backup := scratch(t)
-	near.ok(store.Backup(t.Context(), near.location, backup))
+	near.OK(store.Backup(t.Context(), near.location, backup))
 	for range 2 {
 		near.mustDispatch("far:acme/app", "once")
 		near.rounds(3)
-		near.expect("the card", near.mustDispatch("far:acme/app", "once").Card, "far:acme/app#1")
+		near.Expect("the card", near.mustDispatch("far:acme/app", "once").Card, "far:acme/app#1")
 		near.open(backup)
 	}
-	near.expect("the issues", far.titles(), "[once]")
+	near.Expect("the issues", far.titles(), "[once]")
 }
 
 func TestKeysOfDifferentCallersAndDroversDoNotCollide(t *testing.T) {
@@ -89,36 +89,36 @@ func TestKeysOfDifferentCallersAndDroversDoNotCollide(t *testing.T) {
 		for _, name := range []string{"ann", "bob", "bob"} {
 			in := commands.Command{Card: "far:acme/app#1", Verb: board.VerbFix, Text: name, Keyed: commands.Keyed{Key: "same"}}
 			_, err := s.cases.Command(t.Context(), caller(name, access.RoleDispatch, "far:acme"), in)
-			s.ok(err)
+			s.OK(err)
 		}
 	}
 	near.rounds(4)
-	near.expect("the issues", far.titles(), "[same same same]")
-	near.expect("the commands", far.verbs(), "[fix fix fix fix]")
+	near.Expect("the issues", far.titles(), "[same same same]")
+	near.Expect("the commands", far.verbs(), "[fix fix fix fix]")
 
 	_, err := near.cases.Dispatch(t.Context(), operator, commands.Dispatch{Repo: "far:acme/app", Work: commands.Work{Title: "Other", Keyed: commands.Keyed{Key: "same"}}})
-	near.expect("other work under the key", err, commands.ErrNameTaken.Error())
+	near.Expect("other work under the key", err, commands.ErrNameTaken.Error())
 }
 
 func TestPlannedWorkCrossesInBothDirections(t *testing.T) {
 	onBothStores(t, func(near, far *site) {
 		near.mustDispatch("acme/app", "first")
-		near.expect("the state", near.mustDispatch("far:acme/app", "second", "acme/app#1").State, "planned")
+		near.Expect("the state", near.mustDispatch("far:acme/app", "second", "acme/app#1").State, "planned")
 		near.mustDispatch("acme/app", "third", "far:acme/app@second")
 		near.rounds(2)
-		near.expect("the plan", near.edges(), "[acme/app@third far:acme/app@second blocking far:acme/app@second acme/app#1 blocking]")
-		near.expect("the issues there", far.titles(), "[]")
+		near.Expect("the plan", near.edges(), "[acme/app@third far:acme/app@second blocking far:acme/app@second acme/app#1 blocking]")
+		near.Expect("the issues there", far.titles(), "[]")
 		_, err := near.cases.Link(near.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "acme/app@third"}})
-		near.expectIn("a cycle", err, "acme/app#1 → acme/app@third → far:acme/app@second → acme/app#1")
+		near.ExpectIn("a cycle", err, "acme/app#1 → acme/app@third → far:acme/app@second → acme/app#1")
 
 		near.move("acme/app#1", board.Done)
 		near.rounds(2)
-		near.expect("the plan", near.edges(), "[acme/app@third far:acme/app#1 blocking]")
-		near.expect("the issues here", near.titles(), "[first]")
+		near.Expect("the plan", near.edges(), "[acme/app@third far:acme/app#1 blocking]")
+		near.Expect("the issues here", near.titles(), "[first]")
 
 		far.move("acme/app#1", board.Done)
 		near.rounds(1)
-		near.expect("the issues", append(far.titles(), near.titles()...), "[second first third]")
+		near.Expect("the issues", append(far.titles(), near.titles()...), "[second first third]")
 	})
 }
 
@@ -126,27 +126,27 @@ func TestADispatchWaitsOutAnOutageAndSaysSo(t *testing.T) {
 	onBothStores(t, func(near, far *site) {
 		far.goDown()
 		near.rounds(1)
-		near.expectIn("the answer", near.mustDispatch("far:acme/app", "kept").Waiting, "far, which does not answer")
+		near.ExpectIn("the answer", near.mustDispatch("far:acme/app", "kept").Waiting, "far, which does not answer")
 		near.mustDispatch("far:acme/app", "dropped")
 		near.mustDispatch("acme/app", "behind", "far:acme/app@dropped")
-		near.expectIn("the withdrawal", near.command("far:acme/app@dropped", board.VerbCancel, "").Answer, "never sent")
+		near.ExpectIn("the withdrawal", near.command("far:acme/app@dropped", board.VerbCancel, "").Answer, "never sent")
 		near.clock.Add(int64(72 * time.Hour))
 		near.rounds(2)
-		near.expect("the plan", near.edges(), "[acme/app@behind far:acme/app@dropped dangling]")
+		near.Expect("the plan", near.edges(), "[acme/app@behind far:acme/app@dropped dangling]")
 		rollup, err := near.cases.Rollup(near.Context(), caller("pm", access.RoleRead, "far:acme/app"), query.RollupQuery{})
-		near.ok(err)
-		near.expectIn("the rollup", rollup.Remotes, "far:acme/app@kept", "does not answer")
+		near.OK(err)
+		near.ExpectIn("the rollup", rollup.Remotes, "far:acme/app@kept", "does not answer")
 		rollup, err = near.cases.Rollup(near.Context(), caller("pm", access.RoleRead, "far:acme/secret"), query.RollupQuery{})
-		near.ok(err)
-		near.expect("the queue of another board", rollup.Remotes[0].Queued, "[]")
+		near.OK(err)
+		near.Expect("the queue of another board", rollup.Remotes[0].Queued, "[]")
 		_, err = near.cases.RemoveRemote(near.Context(), operator, commands.RemoteName{Name: "far"})
-		near.expectIn("the removal", err, "drover card far:acme/app@kept cancel")
+		near.ExpectIn("the removal", err, "drover card far:acme/app@kept cancel")
 
 		far.comeBack()
 		near.rounds(2)
-		near.expect("the issues", far.titles(), "[kept]")
-		near.expect("the outage", near.all(board.EventRemoteDown, board.EventRemoteUp), "[remote-down far remote-up far]")
-		near.expect("the waits that were told", len(near.all(board.EventWaiting)), "2")
+		near.Expect("the issues", far.titles(), "[kept]")
+		near.Expect("the outage", near.all(board.EventRemoteDown, board.EventRemoteUp), "[remote-down far remote-up far]")
+		near.Expect("the waits that were told", len(near.all(board.EventWaiting)), "2")
 	})
 }
 
@@ -156,25 +156,25 @@ func TestCommandsGivenDuringAnOutage(t *testing.T) {
 		far.mustDispatch("acme/app", "read")
 		near.rounds(1)
 		seen, err := near.card(operator, card)
-		near.ok(err)
+		near.OK(err)
 		far.goDown()
 		near.rounds(1)
 
 		_, err = near.cases.Command(t.Context(), operator, commands.Command{Card: "far:acme/app#2", Verb: board.VerbReady})
-		near.expectIn("an approval of an unread card", err, "not known here")
+		near.ExpectIn("an approval of an unread card", err, "not known here")
 		near.command(card, board.VerbCancel, "")
 		near.clock.Add(int64(time.Hour))
 		near.rounds(1)
 		givenAt := near.now()
 		for _, verb := range []board.Verb{board.VerbFix, board.VerbRetry, board.VerbBlock, board.VerbReady} {
-			near.expectIn("the answer", near.command(card, verb, "Why.").Waiting, "if far is back by 05:05 UTC")
+			near.ExpectIn("the answer", near.command(card, verb, "Why.").Waiting, "if far is back by 05:05 UTC")
 		}
 		far.comeBack()
 		near.rounds(4)
-		near.expect("the commands", far.verbs(), "[fix block ready]")
-		near.expect("when the last was given", far.heard[2].MadeAt.Equal(givenAt), "true")
-		near.expect("what it approves", far.heard[2].Revision, string(seen.Revision))
-		near.expectIn("the refusals", near.all(board.EventRefused), "cancel: far did not answer in time", "retry: It was never sent")
+		near.Expect("the commands", far.verbs(), "[fix block ready]")
+		near.Expect("when the last was given", far.heard[2].MadeAt.Equal(givenAt), "true")
+		near.Expect("what it approves", far.heard[2].Revision, string(seen.Revision))
+		near.ExpectIn("the refusals", near.all(board.EventRefused), "cancel: far did not answer in time", "retry: It was never sent")
 	})
 }
 
@@ -187,8 +187,8 @@ func TestAnApprovalWithoutARevisionDoesNotWaitLong(t *testing.T) {
 	near.rounds(4)
 	far.comeBack()
 	near.rounds(2)
-	near.expect("the commands", far.verbs(), "[]")
-	near.expectIn("the refusal", near.all(board.EventRefused), "ready: far did not answer in time")
+	near.Expect("the commands", far.verbs(), "[]")
+	near.ExpectIn("the refusal", near.all(board.EventRefused), "ready: far did not answer in time")
 }
 
 func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
@@ -200,10 +200,10 @@ func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
 	near.mustDispatch("far:acme/app", "planned", "acme/app#1")
 	for _, key := range []string{"role", "planned"} {
 		out, err := near.db.FindOutgoing(t.Context(), "far:acme/app", key)
-		near.ok(err)
-		near.expectIn(key, out.Outcome.Problem, "far refused it", "it has the role read")
+		near.OK(err)
+		near.ExpectIn(key, out.Outcome.Problem, "far refused it", "it has the role read")
 	}
-	near.expect("the queue", near.remote().Queued, "[]")
+	near.Expect("the queue", near.remote().Queued, "[]")
 
 	near.add("far", far, far.token("narrow", access.RoleDispatch, "acme/app"))
 	for repo, c := range map[forge.RepoName]struct {
@@ -217,12 +217,12 @@ func TestARefusalNamesItsCauseAndEnds(t *testing.T) {
 		"far:far:acme/app": {operator, "no such board"},
 	} {
 		_, err := near.dispatch(c.caller, repo, "refused")
-		near.expectIn(string(repo), err, c.cause)
+		near.ExpectIn(string(repo), err, c.cause)
 	}
 
 	near.mustDispatch("far:acme/app", "role")
 	near.rounds(2)
-	near.expect("the issues after one is sent again", far.titles(), "[role]")
+	near.Expect("the issues after one is sent again", far.titles(), "[role]")
 }
 
 func TestARevokedTokenLosesNothing(t *testing.T) {
@@ -230,13 +230,13 @@ func TestARevokedTokenLosesNothing(t *testing.T) {
 		far.goDown()
 		near.mustDispatch("far:acme/app", "before")
 		far.comeBack()
-		far.ok(far.db.RevokeToken(far.Context(), "office"))
+		far.OK(far.db.RevokeToken(far.Context(), "office"))
 		near.rounds(1)
-		near.expectIn("the answer", near.mustDispatch("far:acme/app", "after").Waiting, "add far again with a new token")
+		near.ExpectIn("the answer", near.mustDispatch("far:acme/app", "after").Waiting, "add far again with a new token")
 		near.rounds(2)
 		near.add("far", far, far.token("right", access.RoleDispatch, "*"))
 		near.rounds(2)
-		near.expect("the issues", slices.Sorted(slices.Values(far.titles())), "[after before]")
+		near.Expect("the issues", slices.Sorted(slices.Values(far.titles())), "[after before]")
 	})
 }
 
@@ -249,23 +249,23 @@ func TestALinkHoldsADispatchBackOrIsRefused(t *testing.T) {
 		near.mustDispatch("acme/app", "blocker")
 		far.goDown()
 		near.mustDispatch("far:acme/app", "linked")
-		near.ok(link("far:acme/app@linked"))
+		near.OK(link("far:acme/app@linked"))
 		near.mustDispatch("far:acme/app", "repeated")
 		near.mustDispatch("far:acme/app", "repeated", "acme/app#1")
 
 		far.loseAnswers()
 		near.mustDispatch("far:acme/app", "sent")
-		near.expectIn("a link from one that is on its way", link("far:acme/app@sent"), "has been sent already")
+		near.ExpectIn("a link from one that is on its way", link("far:acme/app@sent"), "has been sent already")
 		far.comeBack()
 		near.rounds(2)
 		_, err := near.dispatch(operator, "far:acme/app", "sent", "acme/app#1")
-		near.expectIn("a blocker for one that has arrived", err, "far:acme/app#1 has been sent already")
-		near.expect("the issues while the blocker is open", far.titles(), "[sent]")
+		near.ExpectIn("a blocker for one that has arrived", err, "far:acme/app#1 has been sent already")
+		near.Expect("the issues while the blocker is open", far.titles(), "[sent]")
 
 		near.move("acme/app#1", board.Done)
 		near.rounds(2)
-		near.expect("the issues", slices.Sorted(slices.Values(far.titles())), "[linked repeated sent]")
-		near.expect("the same planned dispatch again", near.mustDispatch("far:acme/app", "repeated", "acme/app#1").State, "created")
+		near.Expect("the issues", slices.Sorted(slices.Values(far.titles())), "[linked repeated sent]")
+		near.Expect("the same planned dispatch again", near.mustDispatch("far:acme/app", "repeated", "acme/app#1").State, "created")
 	})
 }
 
@@ -275,12 +275,12 @@ func TestARelayThatWouldBeIgnoredIsRefused(t *testing.T) {
 	far.mustDispatch("acme/app", "card")
 	remote := drover.Dial(query.Endpoint{URL: far.url, Token: far.token("script", access.RoleDispatch, "*")})
 	_, err := remote.Command(t.Context(), access.Relay{For: "ann", DryRun: true}, commands.Command{Card: "acme/app#1", Verb: board.VerbCancel})
-	near.expectIn("a dry run of a command", err, "dry_run goes only with dispatch")
+	near.ExpectIn("a dry run of a command", err, "dry_run goes only with dispatch")
 	far.work()
-	near.expect("the commands", far.verbs(), "[]")
+	near.Expect("the commands", far.verbs(), "[]")
 
 	_, err = catalog.SkillCall{Skill: catalog.Diff.Name, Relay: &access.Relay{For: "ann"}}.Caller(operator)
-	near.expectIn("a read under another name", err, "relay goes only with")
+	near.ExpectIn("a read under another name", err, "relay goes only with")
 }
 
 func TestAnOlderRemoteIsReadAndToldToUpgrade(t *testing.T) {
@@ -291,8 +291,8 @@ func TestAnOlderRemoteIsReadAndToldToUpgrade(t *testing.T) {
 	})
 	near.mustDispatch("far:acme/app", "new")
 	near.rounds(1)
-	near.expectIn("the refusal", near.all(board.EventBlocked), "older Drover", "upgrade it")
-	near.expect("whether it is up", near.remote().Up, "true")
+	near.ExpectIn("the refusal", near.all(board.EventBlocked), "older Drover", "upgrade it")
+	near.Expect("whether it is up", near.remote().Up, "true")
 }
 
 func TestACommandThatACardRefusesIsToldOnce(t *testing.T) {
@@ -302,7 +302,7 @@ func TestACommandThatACardRefusesIsToldOnce(t *testing.T) {
 	near.command("far:acme/app#1", board.VerbReject, "Why.")
 	far.command("acme/app#1", board.VerbReject, "The remote's own people have heard of this one.")
 	near.rounds(4)
-	near.expect("the refusals", near.all(board.EventRefused), "[far:acme/app#1 command-refused reject: far refused it: There is nothing to reject.]")
+	near.Expect("the refusals", near.all(board.EventRefused), "[far:acme/app#1 command-refused reject: far refused it: There is nothing to reject.]")
 }
 
 // The remote answers before it has tried, as one on Lambda does.
@@ -312,12 +312,12 @@ func TestADispatchThatTheRemotesGitHubRefusesEnds(t *testing.T) {
 	far.refusal = "Issues are disabled"
 	near.mustDispatch("far:acme/app", "card")
 	near.rounds(4)
-	near.expect("the queue", near.remote().Queued, "[]")
-	near.expect("the refusals", len(near.all(board.EventBlocked)), "1")
-	near.expectIn("the refusal", near.all(board.EventBlocked), "far:acme/app@card: far refused it", "Issues are disabled")
+	near.Expect("the queue", near.remote().Queued, "[]")
+	near.Expect("the refusals", len(near.all(board.EventBlocked)), "1")
+	near.ExpectIn("the refusal", near.all(board.EventBlocked), "far:acme/app@card: far refused it", "Issues are disabled")
 
 	far.refusal = ""
 	near.mustDispatch("far:acme/app", "card")
 	near.rounds(2)
-	near.expect("the issues after it is sent again", far.titles(), "[card]")
+	near.Expect("the issues after it is sent again", far.titles(), "[card]")
 }

@@ -20,7 +20,7 @@ import (
 // say has every skill answered with the same data.
 func say[Data any](s *site, data Data) {
 	encoded, err := json.Marshal(data)
-	s.ok(err)
+	s.OK(err)
 	s.intercept(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"jsonrpc": "2.0", "id": "1", "result": {"message": {"messageId": "1", "role": "ROLE_AGENT", "parts": [{"data": %s}]}}}`, encoded)
 	})
@@ -31,38 +31,38 @@ func TestARemotesCardIsShownWithinScopeAndThroughAnOutage(t *testing.T) {
 		far.mustDispatch("acme/app", "open")
 		far.mustDispatch("acme/secret", "hidden")
 		_, err := far.cases.Link(far.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "acme/secret#2"}})
-		far.ok(err)
+		far.OK(err)
 		near.rounds(1)
 		card, err := near.card(operator, "Far:ACME/app#1")
-		near.ok(err)
-		near.expect("the card", []any{card.Card, card.Title, card.WaitsFor[0].Card, card.Remote.Up}, "[far:acme/app#1 open far:acme/secret#2 true]")
+		near.OK(err)
+		near.Expect("the card", []any{card.Card, card.Title, card.WaitsFor[0].Card, card.Remote.Up}, "[far:acme/app#1 open far:acme/secret#2 true]")
 
 		narrow := caller("pm", access.RoleRead, "far:acme/app")
 		card, err = near.card(narrow, "far:acme/app#1")
-		near.ok(err)
+		near.OK(err)
 		if shown, _ := json.Marshal(card); strings.Contains(string(shown), "secret") {
 			near.Errorf("a narrow scope is shown %s", shown)
 		}
 		_, err = near.card(narrow, "far:acme/secret#2")
-		near.expect("a card outside the scope", err, query.ErrNoCard.Error())
+		near.Expect("a card outside the scope", err, query.ErrNoCard.Error())
 		_, err = near.card(narrow, "far:acme/app#9")
-		near.expectIn("a card that does not exist", err, "far says: no such card")
+		near.ExpectIn("a card that does not exist", err, "far says: no such card")
 		_, err = near.cases.Transcript(near.Context(), narrow, query.TranscriptQuery{CardQuery: query.CardQuery{Card: "far:acme/app#1"}})
-		near.expectIn("a transcript", err, "covers all its boards")
+		near.ExpectIn("a transcript", err, "covers all its boards")
 		page, err := near.cases.Cards(near.Context(), narrow, query.CardsQuery{Where: query.Where{Repo: "far:acme/app"}})
-		near.ok(err)
-		near.expect("the board", page.Cards[0].Card, "far:acme/app#1")
+		near.OK(err)
+		near.Expect("the board", page.Cards[0].Card, "far:acme/app#1")
 
 		var calls atomic.Int32
 		far.goDown()
 		near.rounds(2)
 		far.intercept(func(http.ResponseWriter, *http.Request) { calls.Add(1) })
 		card, err = near.card(operator, "far:acme/secret#2")
-		near.ok(err)
-		near.expect("a card that nobody had opened", []any{card.Title, card.Remote.Up, near.now().Sub(card.Remote.ReadAt)}, "[hidden false 1m0s]")
+		near.OK(err)
+		near.Expect("a card that nobody had opened", []any{card.Title, card.Remote.Up, near.now().Sub(card.Remote.ReadAt)}, "[hidden false 1m0s]")
 		_, err = near.card(operator, "far:acme/app#9")
-		near.expectIn("a card of which there is no copy", err, "far does not answer")
-		near.expect("the calls to a remote that is down", calls.Load(), "0")
+		near.ExpectIn("a card of which there is no copy", err, "far does not answer")
+		near.Expect("the calls to a remote that is down", calls.Load(), "0")
 	})
 }
 
@@ -75,21 +75,21 @@ func TestCopiesGoWithTheTokenThatReadThem(t *testing.T) {
 	near.add("far", far, far.token("narrow", access.RoleRead, "acme/app"))
 	far.goDown()
 	_, err := near.card(operator, "far:acme/secret#1")
-	near.expectIn("under a narrower token", err, "nothing of this is kept here")
+	near.ExpectIn("under a narrower token", err, "nothing of this is kept here")
 
 	far.comeBack()
 	near.add("far", far, far.token("wide", access.RoleRead, "*"))
 	for _, name := range []portfolio.Name{"far:acme/secret#1", "far:acme/secret#2"} {
 		_, err = near.card(operator, name)
-		near.ok(err)
+		near.OK(err)
 	}
-	far.ok(far.db.RevokeToken(t.Context(), "wide"))
+	far.OK(far.db.RevokeToken(t.Context(), "wide"))
 	near.clock.Add(int64(time.Minute))
 	_, err = near.card(operator, "far:acme/secret#1")
-	near.expectIn("before a pass has met the refusal", err, "far does not take this Drover's token")
+	near.ExpectIn("before a pass has met the refusal", err, "far does not take this Drover's token")
 	near.rounds(1)
 	_, err = near.card(operator, "far:acme/secret#2")
-	near.expectIn("after it", err, "far does not take this Drover's token")
+	near.ExpectIn("after it", err, "far does not take this Drover's token")
 }
 
 func TestACardDescribesItsBlockerOnARemote(t *testing.T) {
@@ -98,11 +98,11 @@ func TestACardDescribesItsBlockerOnARemote(t *testing.T) {
 	far.mustDispatch("acme/app", "blocker")
 	near.mustDispatch("acme/app", "card")
 	_, err := near.cases.Link(t.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: "far:acme/app#1"}})
-	near.ok(err)
+	near.OK(err)
 	near.rounds(1)
 	card, err := near.card(operator, "acme/app#1")
-	near.ok(err)
-	near.expect("the blocker", card.WaitsFor[0].Node, "{far:acme/app#1 blocker backlog false}")
+	near.OK(err)
+	near.Expect("the blocker", card.WaitsFor[0].Node, "{far:acme/app#1 blocker backlog false}")
 }
 
 func TestWhatARemoteSaysIsNotTrusted(t *testing.T) {
@@ -117,24 +117,24 @@ func TestWhatARemoteSaysIsNotTrusted(t *testing.T) {
 	}
 	say(far, said)
 	card, err := near.card(operator, "far:acme/app#1")
-	near.ok(err)
-	near.expect("the card", fmt.Sprintf("%q", []any{card.Card, card.URL, card.Held.Diff, card.StackedOn, card.Remote.Name}), `["far:acme/app#1" "" "" "" "far"]`)
-	near.expect("its sizes", []int{len(card.Title), len(card.History), len(card.SubIssues)}, "[1024 100 0]")
+	near.OK(err)
+	near.Expect("the card", fmt.Sprintf("%q", []any{card.Card, card.URL, card.Held.Diff, card.StackedOn, card.Remote.Name}), `["far:acme/app#1" "" "" "" "far"]`)
+	near.Expect("its sizes", []int{len(card.Title), len(card.History), len(card.SubIssues)}, "[1024 100 0]")
 
 	said.Spec = strings.Repeat("x", 4<<20)
 	say(far, said)
 	_, err = near.card(operator, "far:acme/app#2")
-	near.expectIn("a huge card", err, "too large")
+	near.ExpectIn("a huge card", err, "too large")
 	near.clock.Add(int64(time.Minute))
 	_, err = near.card(operator, "far:acme/app#1")
-	near.expectIn("one of which there is a copy", err, "too large")
+	near.ExpectIn("one of which there is a copy", err, "too large")
 
 	future := board.Event{Type: board.EventFailed, At: near.now().Add(999 * time.Hour), Detail: "a\x00" + strings.Repeat("x", 1<<20)}
 	say(far, query.Diff{Events: []query.Change{{Cursor: "1", Repo: "acme/app' --", Event: future}, {Cursor: "2", Repo: "acme/app", Event: future}}})
 	near.rounds(1)
 	diff, err := near.cases.Diff(t.Context(), operator, query.DiffQuery{})
-	near.ok(err)
-	near.expect("the events", []any{len(diff.Events), len(diff.Events[0].Detail) < 9000, diff.Events[0].At.After(near.now())}, "[1 true false]")
+	near.OK(err)
+	near.Expect("the events", []any{len(diff.Events), len(diff.Events[0].Detail) < 9000, diff.Events[0].At.After(near.now())}, "[1 true false]")
 }
 
 func TestARemotesAbsurdFiguresSpoilNoRollup(t *testing.T) {
@@ -145,8 +145,8 @@ func TestARemotesAbsurdFiguresSpoilNoRollup(t *testing.T) {
 		say(far, query.Rollup{Boards: boards, Days: []portfolio.Day{{Flow: flow}}})
 		near.rounds(1)
 		rollup, err := near.cases.Rollup(t.Context(), operator, query.RollupQuery{})
-		near.ok(err)
-		near.expect("the last board, and whether it is up", []any{rollup.Boards[2].Repo, rollup.Remotes[0].Up}, fmt.Sprint([]any{"far:globex/lib", i == 0}))
+		near.OK(err)
+		near.Expect("the last board, and whether it is up", []any{rollup.Boards[2].Repo, rollup.Remotes[0].Up}, fmt.Sprint([]any{"far:globex/lib", i == 0}))
 	}
 }
 
@@ -164,6 +164,6 @@ func TestTheTokenGoesOnlyToTheRegisteredAddress(t *testing.T) {
 	})
 	near.mustDispatch("far:acme/app", "card")
 	near.rounds(1)
-	near.expect("the calls elsewhere, and for the agent's card", []int32{elsewhere.Load(), agentCards.Load()}, "[0 0]")
-	near.expectIn("the problem", near.remote().Problem, "redirects")
+	near.Expect("the calls elsewhere, and for the agent's card", []int32{elsewhere.Load(), agentCards.Load()}, "[0 0]")
+	near.ExpectIn("the problem", near.remote().Problem, "redirects")
 }

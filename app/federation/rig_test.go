@@ -36,7 +36,7 @@ var operator = access.Operator()
 
 // ring is some Drovers on one clock, which the test moves.
 type ring struct {
-	*testing.T
+	testenv.Checker
 	clock atomic.Int64
 	sites []*site
 }
@@ -70,7 +70,7 @@ func onBothStores(t *testing.T, test func(near, far *site)) {
 
 func newPair(t *testing.T, url string) (near, far *site) {
 	testenv.Slow(t)
-	r := &ring{T: t}
+	r := &ring{Checker: testenv.Checker{T: t}}
 	r.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
 	near = r.newSite(url)
 	far = r.newSite(scratch(t))
@@ -81,29 +81,6 @@ func newPair(t *testing.T, url string) (near, far *site) {
 func scratch(t *testing.T) string { return filepath.Join(t.TempDir(), "drover.db") }
 
 func (r *ring) now() time.Time { return time.Unix(0, r.clock.Load()) }
-
-func (r *ring) ok(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
-}
-
-func (r *ring) expect(what string, got any, want string) {
-	r.Helper()
-	if text := fmt.Sprint(got); text != want {
-		r.Errorf("%s:\n got %s\nwant %s", what, text, want)
-	}
-}
-
-func (r *ring) expectIn(what string, got any, parts ...string) {
-	r.Helper()
-	for _, part := range parts {
-		if text := fmt.Sprint(got); !strings.Contains(text, part) {
-			r.Errorf("%s lacks %q: %.2000s", what, part, text)
-		}
-	}
-}
 
 // rounds lets an interval pass, and has every Drover do what is due, some times over.
 func (r *ring) rounds(count int) {
@@ -124,7 +101,7 @@ func (r *ring) newSite(url string) *site {
 	s := &site{ring: r}
 	s.open(url)
 	s.url = s.newAddress()
-	r.ok(s.db.MarkDue(r.Context(), due.Installation(1)))
+	r.OK(s.db.MarkDue(r.Context(), due.Installation(1)))
 	s.work()
 	r.sites = append(r.sites, s)
 	return s
@@ -147,8 +124,8 @@ func (s *site) serve(w http.ResponseWriter, request *http.Request) {
 // open starts the Drover on a store.
 func (s *site) open(url string) {
 	db, err := store.Open(s.Context(), url, s.now)
-	s.ok(err)
-	s.Cleanup(func() { s.ok(db.Close()) })
+	s.OK(err)
+	s.Cleanup(func() { s.OK(db.Close()) })
 	s.db = db
 	s.location = url
 	s.cases = catalog.UseCases{
@@ -183,7 +160,7 @@ func (s *site) comeBack() { s.front.Store(nil) }
 
 func (s *site) token(name string, role access.Role, scope ...string) string {
 	token, secret, err := access.NewToken(name, role, scope, s.now())
-	s.ok(errors.Join(err, s.db.AddToken(s.Context(), token)))
+	s.OK(errors.Join(err, s.db.AddToken(s.Context(), token)))
 	return secret
 }
 
@@ -194,7 +171,7 @@ func (s *site) tryAdd(name, url, token string) error {
 
 func (s *site) add(name string, remote *site, token string) {
 	s.Helper()
-	s.ok(s.tryAdd(name, remote.url, token))
+	s.OK(s.tryAdd(name, remote.url, token))
 	s.work()
 }
 
@@ -211,16 +188,16 @@ func (s *site) work() {
 	}
 	for range 200 {
 		lease, found, err := s.db.TakeDue(s.Context(), s.now().Add(time.Minute), 4)
-		s.ok(err)
+		s.OK(err)
 		if !found {
 			return
 		}
 		var again time.Time
 		if pass := passes[lease.Kind]; pass != nil {
 			again, err = pass(s.Context(), lease)
-			s.ok(err)
+			s.OK(err)
 		}
-		s.ok(s.db.ReleaseDue(s.Context(), lease, again, 0))
+		s.OK(s.db.ReleaseDue(s.Context(), lease, again, 0))
 	}
 	s.Fatal("the passes do not come to rest")
 }
@@ -302,7 +279,7 @@ func (s *site) dispatch(caller access.Caller, repo forge.RepoName, title string,
 func (s *site) mustDispatch(repo forge.RepoName, title string, after ...portfolio.Name) commands.Dispatched {
 	s.Helper()
 	out, err := s.dispatch(operator, repo, title, after...)
-	s.ok(err)
+	s.OK(err)
 	s.work()
 	return out
 }
@@ -310,7 +287,7 @@ func (s *site) mustDispatch(repo forge.RepoName, title string, after ...portfoli
 func (s *site) command(card portfolio.Name, verb board.Verb, text string) commands.Commanded {
 	s.Helper()
 	out, err := s.cases.Command(s.Context(), operator, commands.Command{Card: card, Verb: verb, Text: text})
-	s.ok(err)
+	s.OK(err)
 	return out
 }
 
@@ -330,7 +307,7 @@ func (s *site) events(caller access.Caller, in query.DiffQuery, types ...board.E
 	s.Helper()
 	in.Limit = query.MaxPage
 	diff, err := s.cases.Diff(s.Context(), caller, in)
-	s.ok(err)
+	s.OK(err)
 	for _, event := range diff.Events {
 		if len(types) == 0 || slices.Contains(types, event.Type) {
 			events = append(events, strings.TrimSpace(fmt.Sprint(event.Card, " ", event.Type, " ", event.Detail)))
@@ -347,7 +324,7 @@ func (s *site) all(types ...board.EventType) []string {
 func (s *site) edges() (edges []string) {
 	s.Helper()
 	plan, err := s.cases.Plan(s.Context(), operator, query.PlanQuery{})
-	s.ok(err)
+	s.OK(err)
 	for _, edge := range plan.Edges {
 		edges = append(edges, fmt.Sprint(edge.From, " ", edge.To, " ", edge.State))
 	}
@@ -358,7 +335,7 @@ func (s *site) edges() (edges []string) {
 func (s *site) remote() query.RemoteState {
 	s.Helper()
 	list, err := s.cases.Remotes(s.Context(), operator, struct{}{})
-	s.ok(err)
+	s.OK(err)
 	return list.Remotes[0]
 }
 

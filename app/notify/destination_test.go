@@ -32,7 +32,7 @@ func TestOnlyTheOperatorHasDestinations(t *testing.T) {
 			}
 		}
 	}
-	w.expect("the requests", len(r.take()), "0")
+	w.Expect("the requests", len(r.take()), "0")
 }
 
 func TestAMistakeIsNamedWithoutTheURL(t *testing.T) {
@@ -80,11 +80,11 @@ func TestADestinationIsReadAsPeopleTypeIt(t *testing.T) {
 			DestinationName: notify.DestinationName{Name: fmt.Sprint("#Team-", i)}, URL: row.typed,
 			Events: []string{"Job-Failed, default", ""}, Scope: []string{"@Acme, ghes:corp"}, Digest: []string{"7pm", "19.00", "7.00 PM"}[i%3],
 		})
-		w.ok(err)
-		w.expect("the settings", []any{added.Format, added.EventNames(), added.Scope, added.Digest, added.Boards}, "["+row.format+" default,job_failed [acme ghes:corp] 19:00 UTC 2]")
+		w.OK(err)
+		w.Expect("the settings", []any{added.Format, added.EventNames(), added.Scope, added.Digest, added.Boards}, "["+row.format+" default,job_failed [acme ghes:corp] 19:00 UTC 2]")
 		stored, err := w.db.Destinations(t.Context())
-		w.ok(err)
-		w.expect("the URL", stored[i].URL, row.stored)
+		w.OK(err)
+		w.Expect("the URL", stored[i].URL, row.stored)
 	}
 }
 
@@ -92,7 +92,7 @@ func TestThereIsALimitToDestinations(t *testing.T) {
 	w := newWorld(t)
 	for i := range notify.MaxDestinations + 1 {
 		_, err := w.AddDestination(t.Context(), operator, notify.NewDestination{DestinationName: notify.DestinationName{Name: fmt.Sprint(i)}, URL: "https://hook.invalid"})
-		w.expect("whether it is refused", errors.Is(err, notify.ErrTooMany), fmt.Sprint(i == notify.MaxDestinations))
+		w.Expect("whether it is refused", errors.Is(err, notify.ErrTooMany), fmt.Sprint(i == notify.MaxDestinations))
 	}
 }
 
@@ -103,17 +103,17 @@ func TestAFormThatIsSentAgainGetsItsSecretAndNoOtherDoes(t *testing.T) {
 				DestinationName: notify.DestinationName{Name: format}, URL: "https://hook.invalid", Format: format, Events: []string{"none"}, Digest: "8", Seed: "first",
 			}
 			first, err := w.AddDestination(w.Context(), operator, form)
-			w.ok(err)
+			w.OK(err)
 			again, err := w.AddDestination(w.Context(), operator, form)
-			w.ok(err)
-			w.expect("the secret", again.Secret, first.Secret)
+			w.OK(err)
+			w.Expect("the secret", again.Secret, first.Secret)
 
 			form.Seed = "second"
 			if format == "slack" { // It has no secret to tell the forms apart.
 				form.Digest = "9"
 			}
 			_, err = w.AddDestination(w.Context(), operator, form)
-			w.expect("whether another form is refused", errors.Is(err, notify.ErrNameTaken), "true")
+			w.Expect("whether another form is refused", errors.Is(err, notify.ErrNameTaken), "true")
 		}
 	})
 }
@@ -123,11 +123,11 @@ func TestATestThatIsSentAgainKeepsItsID(t *testing.T) {
 	r := w.add("hook", notify.NewDestination{})
 	for _, key := range []string{"FIRST", "FIRST", "SECOND"} {
 		_, err := w.TestDestination(t.Context(), operator, notify.DestinationToTest{DestinationName: notify.DestinationName{Name: "hook"}, Key: key})
-		w.ok(err)
+		w.OK(err)
 	}
 	var ids []string
 	for _, request := range r.take() {
 		ids = append(ids, request.header.Get("Webhook-Id"))
 	}
-	w.expect("the ids", ids, "[msg_first msg_first msg_second]")
+	w.Expect("the ids", ids, "[msg_first msg_first msg_second]")
 }

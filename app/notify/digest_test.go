@@ -37,8 +37,8 @@ func TestTheDigestComesOnceADayWhenThereIsSomethingToSay(t *testing.T) {
 		w.wait(15 * time.Hour)
 		w.merge(app, 6, 0.5)
 		w.wait(9 * time.Hour)
-		w.expect("the first", all.digests(), "[Jan 3 08:30 +01: 3 merged, 2 waiting, $11.75]")
-		w.expect("the first in chat", strings.ReplaceAll(strings.Join(chat.texts(), "\n---\n"), "\u200b", ""), `*Drover's digest for Thursday, 3 January*
+		w.Expect("the first", all.digests(), "[Jan 3 08:30 +01: 3 merged, 2 waiting, $11.75]")
+		w.Expect("the first in chat", strings.ReplaceAll(strings.Join(chat.texts(), "\n---\n"), "\u200b", ""), `*Drover's digest for Thursday, 3 January*
 
 *Merged: 2*
 • <https://github.invalid/acme/app/pull/1002|acme/app#2> Card 2
@@ -52,12 +52,12 @@ Coders reported a cost of $1.75 since Wednesday 13:00 CET.`)
 		w.merge(app, 4, 2)
 		w.merge(vault, 5, 0)
 		w.wait(3 * day)
-		w.expect("the next three days", all.digests(), "[Jan 4 08:30 +01: 2 merged, 0 waiting, $2]")
+		w.Expect("the next three days", all.digests(), "[Jan 4 08:30 +01: 2 merged, 0 waiting, $2]")
 
 		w.merge(app, 7, 3)
 		w.clock.Add(int64(3 * day)) // The service is down.
 		w.wait(time.Hour)
-		w.expect("after an outage", all.digests(), "[Jan 9 13:00 +01: 1 merged, 0 waiting, $3]")
+		w.Expect("after an outage", all.digests(), "[Jan 9 13:00 +01: 1 merged, 0 waiting, $3]")
 	})
 }
 
@@ -68,8 +68,8 @@ func TestACrashMakesNoSecondDigest(t *testing.T) {
 	w.commit(card(app, 1, needing(rule.NeedReview)))
 	w.wait(day)
 	got := r.take()
-	w.expect("the tries", len(got), "2")
-	w.expect("the second", got[1].header.Get("Webhook-Id")+string(got[1].body), got[0].header.Get("Webhook-Id")+string(got[0].body))
+	w.Expect("the tries", len(got), "2")
+	w.Expect("the second", got[1].header.Get("Webhook-Id")+string(got[1].body), got[0].header.Get("Webhook-Id")+string(got[0].body))
 }
 
 func TestADigestOfAThousandCardsIsShort(t *testing.T) {
@@ -88,9 +88,9 @@ func TestADigestOfAThousandCardsIsShort(t *testing.T) {
 	}
 	w.wait(day)
 	digest := decode[notify.Payload[notify.Digest]](hook.take()[0]).Data
-	w.expect("the cards", []int{digest.Merged.Count, len(digest.Merged.Cards), digest.Waiting.Count, len(digest.Waiting.Cards)}, "[500 10 500 10]")
+	w.Expect("the cards", []int{digest.Merged.Count, len(digest.Merged.Cards), digest.Waiting.Count, len(digest.Waiting.Cards)}, "[500 10 500 10]")
 	text := chat.texts()[0]
-	w.expectIn(text, "*Merged: 500*", "*Waiting for a person: 500*", "acme/app#2>", " more>")
+	w.ExpectIn("the message", text, "*Merged: 500*", "*Waiting for a person: 500*", "acme/app#2>", " more>")
 	if length := utf8.RuneCountInString(text); length > 2000 {
 		t.Errorf("the digest has %d characters", length)
 	}

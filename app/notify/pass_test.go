@@ -40,16 +40,16 @@ func TestEachDestinationGetsItsOwnEventsOnceAndNoHistory(t *testing.T) {
 		w.commit(card(app, 2, needing(rule.NeedMerge)), card(app, 6, blocked(rule.BlockDependency, "It depends on acme/vault#4 and acme/app#1.")))
 		w.wait(day)
 
-		w.expect("by default", usual.events(), "[needs_merge acme/app#2 needs_answer acme/vault#4 blocked acme/app#6]")
-		w.expect("the merges", merges.events(), "[merged acme/app#5]")
+		w.Expect("by default", usual.events(), "[needs_merge acme/app#2 needs_answer acme/vault#4 blocked acme/app#6]")
+		w.Expect("the merges", merges.events(), "[merged acme/app#5]")
 		got := narrow.take()
-		w.expect("the messages within the scope", len(got), "3")
-		w.expect("the last", string(got[2].body), `{"type":"blocked","timestamp":"2030-01-02T12:01:00Z","data":{"repo":"acme/app","card":"acme/app#6","title":"Card 6",`+
+		w.Expect("the messages within the scope", len(got), "3")
+		w.Expect("the last", string(got[2].body), `{"type":"blocked","timestamp":"2030-01-02T12:01:00Z","data":{"repo":"acme/app","card":"acme/app#6","title":"Card 6",`+
 			`"text":"It depends on another card and acme/app#1. Waiting for a maintainer.","issue_url":"https://github.invalid/acme/app/issues/6",`+
 			`"pull_url":"https://github.invalid/acme/app/pull/1006","console_url":"https://drover.invalid/cards/acme/app/6"}}`)
 		next, err := w.db.NextDue(w.Context())
-		w.ok(err)
-		w.expect("whether anything is left to wake for", !next.IsZero(), "false")
+		w.OK(err)
+		w.Expect("whether anything is left to wake for", !next.IsZero(), "false")
 	})
 }
 
@@ -58,8 +58,8 @@ func TestWithoutDestinationsAnEventMakesNothingDue(t *testing.T) {
 	w.wait(time.Minute)
 	w.commit(card(app, 1, needing(rule.NeedReview)))
 	next, err := w.db.NextDue(w.Context())
-	w.ok(err)
-	w.expect("whether anything is due", !next.IsZero(), "false")
+	w.OK(err)
+	w.Expect("whether anything is due", !next.IsZero(), "false")
 }
 
 func TestEveryTryHasTheSameIDAndAFreshSignature(t *testing.T) {
@@ -70,7 +70,7 @@ func TestEveryTryHasTheSameIDAndAFreshSignature(t *testing.T) {
 		w.wait(10 * time.Second)
 		w.commit(card(app, 2, needing(rule.NeedReview))) // It must not cut the pause short.
 		w.wait(10 * time.Second)
-		w.expectIn(w.listed("hook").Summary, "Failing since 12:00:02", "503 Service Unavailable", "next try is at 12:00:37")
+		w.ExpectIn("the summary", w.listed("hook").Summary, "Failing since 12:00:02", "503 Service Unavailable", "next try is at 12:00:37")
 		r.answerBy(func(out http.ResponseWriter, _ *http.Request) {
 			out.Header().Set("Retry-After", "600")
 			out.WriteHeader(http.StatusTooManyRequests)
@@ -81,16 +81,16 @@ func TestEveryTryHasTheSameIDAndAFreshSignature(t *testing.T) {
 
 		tries := r.take()
 		verifier, err := standardwebhooks.NewWebhook(r.Secret)
-		w.ok(err)
+		w.OK(err)
 		var times []string
 		for i, try := range tries {
 			times = append(times, try.at.Format(time.TimeOnly))
-			w.ok(verifier.VerifyIgnoringTimestamp(try.body, try.header)) // The library reads the real clock.
-			w.expect("the timestamp", try.header.Get("Webhook-Timestamp"), strconv.FormatInt(try.at.Unix(), 10))
-			w.expect("whether the id is the first's", try.header.Get("Webhook-Id") == tries[0].header.Get("Webhook-Id"), fmt.Sprint(i < 5))
+			w.OK(verifier.VerifyIgnoringTimestamp(try.body, try.header)) // The library reads the real clock.
+			w.Expect("the timestamp", try.header.Get("Webhook-Timestamp"), strconv.FormatInt(try.at.Unix(), 10))
+			w.Expect("whether the id is the first's", try.header.Get("Webhook-Id") == tries[0].header.Get("Webhook-Id"), fmt.Sprint(i < 5))
 		}
-		w.expect("the tries", times, "[12:00:02 12:00:07 12:00:17 12:00:37 12:10:37 12:10:37]")
-		w.expect("the state", w.listed("hook").IsTroubled(), "false")
+		w.Expect("the tries", times, "[12:00:02 12:00:07 12:00:17 12:00:37 12:10:37 12:10:37]")
+		w.Expect("the state", w.listed("hook").IsTroubled(), "false")
 	})
 }
 
@@ -114,9 +114,9 @@ func TestACrashAfterASendRepeatsThatMessageAlone(t *testing.T) {
 	w.commit(card(app, 1, needing(rule.NeedReview)), card(app, 2, needing(rule.NeedMerge)))
 	w.wait(time.Hour)
 	got := r.take()
-	w.expect("the requests", len(got), "3")
-	w.expect("the second id", got[1].header.Get("Webhook-Id"), got[0].header.Get("Webhook-Id"))
-	w.expectIn(string(got[2].body), "needs_merge")
+	w.Expect("the requests", len(got), "3")
+	w.Expect("the second id", got[1].header.Get("Webhook-Id"), got[0].header.Get("Webhook-Id"))
+	w.ExpectIn("the message", string(got[2].body), "needs_merge")
 }
 
 func TestADeadDestinationStopsUntilATestSucceeds(t *testing.T) {
@@ -127,26 +127,26 @@ func TestADeadDestinationStopsUntilATestSucceeds(t *testing.T) {
 		w.commit(card(app, number, needing(rule.NeedReview)))
 	}
 	w.wait(2 * day)
-	w.expect("the state after two days", w.listed("hook").State, "failing")
+	w.Expect("the state after two days", w.listed("hook").State, "failing")
 	w.wait(2 * day)
 	stopped := w.listed("hook")
-	w.expectIn(stopped.Summary, "Drover gave up", "404 Not Found")
+	w.ExpectIn("the summary", stopped.Summary, "Drover gave up", "404 Not Found")
 	r.take()
 	w.commit(card(app, 21, needing(rule.NeedReview)))
 	next, err := w.db.NextDue(w.Context())
-	w.ok(err)
-	w.expect("whether it is ever due again", !next.IsZero(), "false")
+	w.OK(err)
+	w.Expect("whether it is ever due again", !next.IsZero(), "false")
 
 	failed := w.test("hook")
-	w.expect("a test", failed.Delivered, "false")
+	w.Expect("a test", failed.Delivered, "false")
 	if shown := fmt.Sprint(stopped, failed, w.log.String()); strings.Contains(shown, "hush") || strings.Contains(shown, "127.0.0.1") || strings.Contains(shown, r.Secret) {
 		t.Errorf("a secret is shown: %s", shown)
 	}
 	r.answerWith(http.StatusOK)
-	w.expectIn(w.test("HOOK").Summary, "delivered", "from now on")
+	w.ExpectIn("the summary", w.test("HOOK").Summary, "delivered", "from now on")
 	w.commit(card(app, 22, needing(rule.NeedReview)))
 	w.wait(day)
-	w.expect("what follows", r.events(), "[test test needs_review acme/app#22 digest]")
+	w.Expect("what follows", r.events(), "[test test needs_review acme/app#22 digest]")
 }
 
 func TestGoneStopsADestinationAtOnce(t *testing.T) {
@@ -155,8 +155,8 @@ func TestGoneStopsADestinationAtOnce(t *testing.T) {
 	r.answerWith(http.StatusGone)
 	w.commit(card(app, 1, needing(rule.NeedReview)), card(app, 2, needing(rule.NeedReview)))
 	w.wait(day)
-	w.expect("the tries", len(r.take()), "1")
-	w.expect("the state", w.listed("hook").State, "stopped")
+	w.Expect("the tries", len(r.take()), "1")
+	w.Expect("the state", w.listed("hook").State, "stopped")
 }
 
 func TestARefusedMessageMakesWayForTheNext(t *testing.T) {
@@ -168,10 +168,10 @@ func TestARefusedMessageMakesWayForTheNext(t *testing.T) {
 	r.take()
 	r.answerWith(http.StatusOK)
 	w.wait(time.Hour)
-	w.expect("what follows", r.events(), "[needs_merge acme/app#2]")
-	w.expectIn(w.listed("hook").Summary, "last message was delivered", "given up")
+	w.Expect("what follows", r.events(), "[needs_merge acme/app#2]")
+	w.ExpectIn("the summary", w.listed("hook").Summary, "last message was delivered", "given up")
 	w.test("hook")
-	w.expect("whether a test leaves the note", w.listed("hook").IsTroubled(), "false")
+	w.Expect("whether a test leaves the note", w.listed("hook").IsTroubled(), "false")
 }
 
 func TestATestEndsThePauseOfAFailingDestination(t *testing.T) {
@@ -184,7 +184,7 @@ func TestATestEndsThePauseOfAFailingDestination(t *testing.T) {
 		r.answerWith(http.StatusOK)
 		w.test("hook")
 		w.wait(5 * time.Second)
-		w.expect("what follows", r.events(), "[test needs_review acme/app#1]")
+		w.Expect("what follows", r.events(), "[test needs_review acme/app#1]")
 	})
 }
 
@@ -204,10 +204,10 @@ func TestRemovalDropsWhatIsPending(t *testing.T) {
 		remove("failing")
 		successor := w.add("failing", notify.NewDestination{})
 		w.wait(day)
-		w.expect("the requests", []int{len(failing.take()), len(busy.take()), len(successor.take())}, "[1 1 0]")
+		w.Expect("the requests", []int{len(failing.take()), len(busy.take()), len(successor.take())}, "[1 1 0]")
 		next, err := w.db.NextDue(w.Context())
-		w.ok(err)
-		w.expect("whether anything is left to wake for", !next.IsZero(), "false")
+		w.OK(err)
+		w.Expect("whether anything is left to wake for", !next.IsZero(), "false")
 	})
 }
 
@@ -245,9 +245,9 @@ func TestDestinationsThatHangHoldUpNoOther(t *testing.T) {
 	go func() { ended <- worker.RunDue(ctx) }()
 	testenv.Eventually(t, "the dead take all their places", func() bool { return hanging.Load() >= 4 })
 	testenv.Eventually(t, "the sound one is told", func() bool { return len(sound.take()) > 0 })
-	w.ok(w.db.MarkDue(ctx, due.Card(board.Key{Repo: app, Number: 1})))
+	w.OK(w.db.MarkDue(ctx, due.Card(board.Key{Repo: app, Number: 1})))
 	testenv.Eventually(t, "a card gets its pass", cardPassed.Load)
-	w.expect("the tries that hang", hanging.Load(), "4")
+	w.Expect("the tries that hang", hanging.Load(), "4")
 	stop()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Error(err)
@@ -262,15 +262,15 @@ func TestRetentionIsNoticedOnlyWhereItLosesSomething(t *testing.T) {
 	w.commit(card(app, 1, needing(rule.NeedReview)), card(app, 2, needing(rule.NeedReview)))
 	w.wait(time.Minute)
 	_, err := w.db.ForgetHistory(w.Context(), w.now())
-	w.ok(err)
+	w.OK(err)
 	behind.take()
 	behind.answerWith(http.StatusOK)
 	w.commit(card(vault, 3, needing(rule.NeedMerge)))
 	w.wait(time.Hour)
-	w.expect("the quiet one's", quiet.events(), "[needs_merge acme/vault#3]")
-	w.expect("whether it has lost any", w.listed("quiet").IsTroubled(), "false")
-	w.expect("the other's", behind.events(), "[needs_review acme/app#1 needs_merge acme/vault#3]")
-	w.expectIn(w.listed("behind").Summary, "given up")
+	w.Expect("the quiet one's", quiet.events(), "[needs_merge acme/vault#3]")
+	w.Expect("whether it has lost any", w.listed("quiet").IsTroubled(), "false")
+	w.Expect("the other's", behind.events(), "[needs_review acme/app#1 needs_merge acme/vault#3]")
+	w.ExpectIn("the summary", w.listed("behind").Summary, "given up")
 }
 
 func TestABurstMakesFewMessagesInChat(t *testing.T) {
@@ -283,7 +283,7 @@ func TestABurstMakesFewMessagesInChat(t *testing.T) {
 		w.commit(card(app, number, blocked(rule.BlockPolicy, "The policy is invalid.")))
 	}
 	w.wait(time.Minute)
-	w.expect("the messages", strings.ReplaceAll(strings.Join(r.texts(), "\n---\n"), "\u200b", ""), ""+
+	w.Expect("the messages", strings.ReplaceAll(strings.Join(r.texts(), "\n---\n"), "\u200b", ""), ""+
 		"*Question* · <https://github.invalid/acme/app/issues/1|acme/app#1> Card 1 · <https://drover.invalid/cards/acme/app/1|console>\n"+
 		"> “Nil, or empty?”\n"+
 		"> The coder `claude` has a question. Waiting for a maintainer.\n\n"+
@@ -296,9 +296,9 @@ func TestABurstMakesFewMessagesInChat(t *testing.T) {
 	}
 	w.wait(time.Minute)
 	texts := r.texts()
-	w.expect("the messages", len(texts), "3")
-	w.expect("the cards in them", strings.Count(strings.Join(texts, ""), "*Yours to merge*"), "30")
-	w.expect("the secret", r.Secret, "")
+	w.Expect("the messages", len(texts), "3")
+	w.Expect("the cards in them", strings.Count(strings.Join(texts, ""), "*Yours to merge*"), "30")
+	w.Expect("the secret", r.Secret, "")
 }
 
 func TestCardsThatWaitForOneMoveShareALineInChat(t *testing.T) {
@@ -309,8 +309,8 @@ func TestCardsThatWaitForOneMoveShareALineInChat(t *testing.T) {
 	}
 	w.wait(time.Minute)
 	text := strings.Join(r.texts(), "")
-	w.expect("the lines", strings.Count(text, "*Needs a person*"), "1")
-	w.expectIn(text, "acme/app#1>", "and 2 more")
+	w.Expect("the lines", strings.Count(text, "*Needs a person*"), "1")
+	w.ExpectIn("the message", text, "acme/app#1>", "and 2 more")
 }
 
 func TestATestDuringASendRepeatsNothing(t *testing.T) {
@@ -322,7 +322,7 @@ func TestATestDuringASendRepeatsNothing(t *testing.T) {
 	})
 	w.commit(card(app, 1, needing(rule.NeedReview)), card(app, 2, needing(rule.NeedMerge)))
 	w.wait(time.Hour)
-	w.expect("the messages", r.events(), "[needs_review acme/app#1 test needs_merge acme/app#2]")
+	w.Expect("the messages", r.events(), "[needs_review acme/app#1 test needs_merge acme/app#2]")
 }
 
 func TestACardWithNothingToMergeIsDoneAndNotMerged(t *testing.T) {
@@ -334,15 +334,15 @@ func TestACardWithNothingToMergeIsDoneAndNotMerged(t *testing.T) {
 		w.under(due.Card(needless.Card.Key), func(lease due.Lease) error { return w.db.CommitCard(w.Context(), lease, needless) })
 		w.merge(app, 2, 0)
 		w.wait(day)
-		w.expect("the messages", r.events(), "[done acme/app#1 merged acme/app#2]")
-		w.expect("the digest", morning.digests(), "[Jan 3 08:30 +01: 1 merged, 0 waiting, $0]")
+		w.Expect("the messages", r.events(), "[done acme/app#1 merged acme/app#2]")
+		w.Expect("the digest", morning.digests(), "[Jan 3 08:30 +01: 1 merged, 0 waiting, $0]")
 
 		diff, err := w.Feed.Diff(w.Context(), operator, query.DiffQuery{})
-		w.ok(err)
+		w.OK(err)
 		var headlines []board.EventType
 		for _, change := range diff.Events {
 			headlines = append(headlines, change.Type)
 		}
-		w.expect("the diff", headlines, "[done merged]")
+		w.Expect("the diff", headlines, "[done merged]")
 	})
 }

@@ -32,7 +32,7 @@ import (
 
 // world is a real store, worker and sender, on a clock that the test moves.
 type world struct {
-	*testing.T
+	testenv.Checker
 	*notify.Notifier
 	db    *store.Store
 	clock atomic.Int64
@@ -58,12 +58,12 @@ func newWorld(t *testing.T) *world {
 }
 
 func newWorldOn(t *testing.T, url string) *world {
-	w := &world{T: t, cards: map[board.Key]board.Card{}}
+	w := &world{Checker: testenv.Checker{T: t}, cards: map[board.Key]board.Card{}}
 	w.clock.Store(time.Date(2030, 1, 2, 12, 0, 0, 0, time.UTC).UnixNano())
 	var err error
 	w.db, err = store.Open(t.Context(), url, w.now)
-	w.ok(err)
-	t.Cleanup(func() { w.ok(w.db.Close()) })
+	w.OK(err)
+	t.Cleanup(func() { w.OK(w.db.Close()) })
 	w.Notifier = &notify.Notifier{
 		Store: w.db, Feed: &query.Queries{Store: w.db, Now: w.now}, Sender: hook.Sender{Now: w.now}, Now: w.now,
 		Links: notify.Links{GitHub: "https://github.invalid", Console: "https://drover.invalid"}, Log: slog.New(slog.NewTextHandler(&w.log, nil)),
@@ -79,48 +79,25 @@ func newWorldOn(t *testing.T, url string) *world {
 
 func (w *world) now() time.Time { return time.Unix(0, w.clock.Load()).UTC() }
 
-func (w *world) ok(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
-func (w *world) expect(what string, got any, want string) {
-	w.Helper()
-	if text := fmt.Sprint(got); text != want {
-		w.Errorf("%s:\n got %s\nwant %s", what, text, want)
-	}
-}
-
-func (w *world) expectIn(text string, parts ...string) {
-	w.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			w.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
 // take leases a subject that is due, and drops whatever stands before it.
 func (w *world) take(subject due.Subject) due.Lease {
 	for {
 		lease, found, err := w.db.TakeDue(w.Context(), w.now().Add(time.Minute), 4)
-		w.ok(err)
+		w.OK(err)
 		if !found || lease.Kind == due.KindDestination {
 			w.Fatalf("took %v in place of %v", lease.Subject, subject)
 		}
 		if lease.Subject == subject {
 			return lease
 		}
-		w.ok(w.db.ReleaseDue(w.Context(), lease, time.Time{}, 0))
+		w.OK(w.db.ReleaseDue(w.Context(), lease, time.Time{}, 0))
 	}
 }
 
 func (w *world) under(subject due.Subject, work func(due.Lease) error) {
-	w.ok(w.db.MarkDue(w.Context(), subject))
+	w.OK(w.db.MarkDue(w.Context(), subject))
 	lease := w.take(subject)
-	w.ok(errors.Join(work(lease), w.db.ReleaseDue(w.Context(), lease, time.Time{}, 0)))
+	w.OK(errors.Join(work(lease), w.db.ReleaseDue(w.Context(), lease, time.Time{}, 0)))
 }
 
 func card(repo forge.RepoID, number int, status board.Status) board.Card {
@@ -179,7 +156,7 @@ func (w *world) wait(d time.Duration) {
 		}
 		replicas.Wait()
 		next, err := w.db.NextDue(w.Context())
-		w.ok(err)
+		w.OK(err)
 		if next.IsZero() || next.After(end) {
 			w.clock.Store(end.UnixNano())
 			return
@@ -190,13 +167,13 @@ func (w *world) wait(d time.Duration) {
 
 func (w *world) listed(name string) notify.ListedDestination {
 	list, err := w.Destinations(w.Context(), operator, struct{}{})
-	w.ok(err)
+	w.OK(err)
 	return list.Destinations[slices.IndexFunc(list.Destinations, func(l notify.ListedDestination) bool { return l.Name == name })]
 }
 
 func (w *world) test(name string) notify.DestinationTest {
 	result, err := w.TestDestination(w.Context(), operator, notify.DestinationToTest{DestinationName: notify.DestinationName{Name: name}})
-	w.ok(err)
+	w.OK(err)
 	return result
 }
 
@@ -234,7 +211,7 @@ func (w *world) add(name string, in notify.NewDestination) *receiver {
 	in.URL = server.URL + secretPath
 	var err error
 	r.AddedDestination, err = w.AddDestination(w.Context(), operator, in)
-	w.ok(err)
+	w.OK(err)
 	return r
 }
 
