@@ -107,6 +107,11 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget
 	} else if links > board.MaxLinks {
 		return commands.ErrTooManyLinks
 	}
+	if link.On.IsPlanned() {
+		if err := t.noteIfDropped(ctx, link.On); err != nil {
+			return err
+		}
+	}
 	if link.From.IsPlannedOnRemote() {
 		if err := t.holdDispatch(ctx, link.From); err != nil {
 			return err
@@ -118,6 +123,13 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget
 		}
 	}
 	return t.linkChanged(ctx, link.From, board.Event{Type: board.EventLinked, By: by}, on.Name)
+}
+
+// noteIfDropped tells a new link that its planned blocker has failed or was withdrawn, since no pass looks at one.
+func (t *tx) noteIfDropped(ctx context.Context, place board.Key) error {
+	return t.resight(ctx, board.BlockerDropped, `on_repo_id = $2 AND on_number = $3 AND (
+		SELECT state FROM filings WHERE id = $4 UNION ALL SELECT state FROM outbox WHERE id = $4) IN ('failed', 'withdrawn')`,
+		place.Repo, place.Number, -place.Number)
 }
 
 func (t *tx) liveLinks(ctx context.Context, from board.Key) (int, error) {

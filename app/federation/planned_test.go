@@ -7,6 +7,8 @@ import (
 	"github.com/drover/drover/app/access"
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/catalog"
+	"github.com/drover/drover/app/commands"
+	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/infra/drover"
@@ -52,5 +54,23 @@ func TestADispatchIsReadByItsKey(t *testing.T) {
 		near.add("far", far, far.token("reader", access.RoleRead, "*"))
 		near.mustDispatch("far:acme/app", "refused")
 		near.ExpectIn("a refused one", near.readBy(wide, "far:acme/app@refused"), "cancelled: far refused it", "it has the role read")
+	})
+}
+
+func TestALinkToAWithdrawnDispatchKnowsThatItWaitsInVain(t *testing.T) {
+	onBothStores(t, func(near, _ *site) {
+		near.mustDispatch("acme/app", "card")
+		near.mustDispatch("acme/app", "blocker")
+		for _, repo := range []forge.RepoName{"acme/app", "far:acme/app"} {
+			withdrawn := near.mustDispatch(repo, "withdrawn", "acme/app#2").Card
+			_, err := near.cases.Unlink(near.Context(), operator, commands.Pair{From: withdrawn, To: "acme/app#2"})
+			near.OK(err)
+			_, err = near.cases.Link(near.Context(), operator, commands.Link{Pair: commands.Pair{From: "acme/app#1", To: withdrawn}})
+			near.OK(err)
+		}
+		near.rounds(1)
+		links, err := near.db.Links(near.Context(), board.Key{Repo: 1, Number: 1})
+		near.OK(err)
+		near.Expect("what the card's pass is told", []board.BlockerState{links[0].Seen, links[1].Seen}, "[dropped dropped]")
 	})
 }
