@@ -38,7 +38,7 @@ func (r *runner) claim(ctx context.Context) (job.Assignment, error) {
 
 // awaitChange returns once the runner differs from self, has a slot free again, or ctx has ended.
 func (r *runner) awaitChange(ctx context.Context, self job.Runner, busy bool) {
-	for busy == r.isBusy() && reflect.DeepEqual(self, r.describe()) {
+	for busy == r.isBusy() && reflect.DeepEqual(self.ForDispatch(), r.describe().ForDispatch()) {
 		select {
 		case <-time.After(lookEvery):
 		case <-r.Rested():

@@ -121,7 +121,7 @@ func profileOf(token access.Token, runner job.Runner) (string, error) {
 		runner.Name = ""
 		runner.Slots = 0
 	}
-	text, err := json.Marshal([]any{token.Hash, runner})
+	text, err := json.Marshal([]any{token.Hash, runner.ForDispatch()})
 	return fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 

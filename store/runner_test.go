@@ -24,7 +24,7 @@ func TestOneRunnerStandsForAllThatAreAlike(t *testing.T) {
 		}
 		checkIn(job.Runner{ID: "away"}, -time.Minute)
 		for i, id := range []job.RunnerID{"box", "crate", "desk"} {
-			checkIn(job.Runner{ID: id, Slots: i}, time.Hour)
+			checkIn(job.Runner{ID: id, Slots: i, Coders: []job.Coder{{Answered: i > 0}}}, time.Hour)
 		}
 		checkIn(job.Runner{ID: "gpu", Labels: []string{"gpu"}}, time.Hour)
 		expectDistinct("at first", "[box gpu]")

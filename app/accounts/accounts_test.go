@@ -76,6 +76,21 @@ func TestAddingADismissedAccountAddsThatAccount(t *testing.T) {
 	}
 }
 
+func TestADismissedAccountIsListedAsItIsNow(t *testing.T) {
+	var roster accounts.Roster
+	survey(&roster, globex)
+	roster.Dismiss("globex")
+	renamed := accounts.Identity{Login: "globex-inc", ID: globex.ID}
+	survey(&roster, renamed)
+	if !slices.Equal(roster.Dismissed, []accounts.Identity{renamed}) {
+		t.Errorf("after a rename, the dismissed accounts are %v", roster.Dismissed)
+	}
+	survey(&roster, accounts.Identity{Login: acme.Login, ID: globex.ID})
+	if len(roster.Dismissed) > 0 {
+		t.Errorf("an account that the settings serve is dismissed: %v", roster.Dismissed)
+	}
+}
+
 func TestANameThatChangesHandsIsNotServed(t *testing.T) {
 	var roster accounts.Roster
 	survey(&roster, acme)

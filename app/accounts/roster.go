@@ -59,6 +59,7 @@ func (r *Roster) Survey(settings access.Scope, links Links, installed []board.In
 	r.Settings = settings
 	r.Links = links
 	r.Waiting = nil
+	r.updateDismissed(installed)
 	newestFirst := func(a, b board.Installation) int { return cmp.Compare(b.ID, a.ID) }
 	for _, installation := range slices.SortedFunc(slices.Values(installed), newestFirst) {
 		account := Of(installation)
@@ -70,6 +71,37 @@ func (r *Roster) Survey(settings access.Scope, links Links, installed []board.In
 	}
 	r.MoreWaiting = max(len(r.Waiting)-MaxWaiting, 0)
 	r.Waiting = r.Waiting[:len(r.Waiting)-r.MoreWaiting]
+}
+
+// updateDismissed follows renames, and drops the accounts that are served by now.
+func (r *Roster) updateDismissed(installed []board.Installation) {
+	logins := map[forge.AccountID]forge.Login{}
+	for _, installation := range installed {
+		logins[installation.AccountID] = installation.Account
+	}
+	var dismissed []Identity
+	for _, account := range r.Dismissed {
+		account.Login = cmp.Or(logins[account.ID], account.Login)
+		if !r.Serves(account) {
+			dismissed = append(dismissed, account)
+		}
+	}
+	r.Dismissed = dismissed
+}
+
+// Dismissals lists the dismissed accounts, latest first. It leaves out one whose name another has taken since.
+func (r *Roster) Dismissals() (dismissed []Identity) {
+	taken := map[Name]bool{}
+	for _, account := range r.Waiting {
+		taken[NameOf(account.Login)] = true
+	}
+	for _, account := range slices.Backward(r.Dismissed) {
+		if name := NameOf(account.Login); !taken[name] {
+			taken[name] = true
+			dismissed = append(dismissed, account)
+		}
+	}
+	return dismissed
 }
 
 // IsSettled reports whether the operator has decided on an account, or dismissed it.
@@ -114,9 +146,7 @@ func (r *Roster) HasMet(name Name) bool {
 
 // met gives the account that was last seen under a name.
 func (r *Roster) met(name Name) (account Identity, found bool) {
-	dismissed := slices.Clone(r.Dismissed)
-	slices.Reverse(dismissed)
-	latestFirst := slices.Concat(r.Waiting, dismissed)
+	latestFirst := slices.Concat(r.Waiting, r.Dismissals())
 	at := slices.IndexFunc(latestFirst, named(name))
 	if at < 0 {
 		return Identity{}, false

@@ -12,7 +12,7 @@ import (
 var (
 	Accounts = Operation[struct{}, query.AccountList]{Run: UseCases.Accounts, About: About{
 		Name: "list_accounts", Method: http.MethodGet, Path: "/accounts", Role: access.RoleAdmin, Title: "List accounts",
-		Summary: "Lists the accounts that are served or removed, and those that have installed the App and wait. Takes the scope *.",
+		Summary: "Lists the accounts that are served or removed, and those that have installed the App and wait or were dismissed. Takes the scope *.",
 	}}
 	AddAccount = Operation[commands.NewAccount, commands.AddedAccount]{Run: UseCases.AddAccount, About: About{
 		Name: "add_account", Method: http.MethodPost, Path: "/accounts", Role: access.RoleAdmin, Title: "Serve an account",

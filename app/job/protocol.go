@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -105,6 +106,17 @@ type Coder struct {
 	Tier Tier `json:"tier,omitempty"`
 	// Rest is set while the coder cannot work.
 	Rest *Rest `json:"rest,omitempty"`
+	// Answered is true from when the coder finishes a turn until its login or model is refused, or the runner stops.
+	Answered bool `json:"answered,omitempty"`
+}
+
+// ForDispatch gives the runner without what is only shown to people, and bears on no job.
+func (r Runner) ForDispatch() Runner {
+	r.Coders = slices.Clone(r.Coders)
+	for i := range r.Coders {
+		r.Coders[i].Answered = false
+	}
+	return r
 }
 
 // Rest is a coder's time out.

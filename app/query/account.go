@@ -47,6 +47,7 @@ type AccountList struct {
 	Anyone      bool             `json:"anyone,omitempty" doc:"True if the settings serve every account that has not been removed."`
 	Waiting     []WaitingAccount `json:"waiting" doc:"Newest first."`
 	MoreWaiting int              `json:"more_waiting,omitempty" doc:"How many more wait than are listed."`
+	Dismissed   []WaitingAccount `json:"dismissed,omitempty" doc:"Those that waited until they were dismissed, latest first. They can still be added."`
 	accounts.Links
 }
 
@@ -82,11 +83,16 @@ func (q *Queries) Accounts(ctx context.Context, caller access.Caller, _ struct{}
 		list.Accounts = append(list.Accounts, Account{Name: name, State: accountState(decided && !added, standings[name]), Settings: !decided})
 	}
 	for _, account := range roster.Waiting {
-		list.Waiting = append(list.Waiting, WaitingAccount{
-			Name: accounts.NameOf(account.Login), ID: account.ID, Formerly: roster.FormerName(account), Namesake: roster.IsNamesake(account),
-		})
+		list.Waiting = append(list.Waiting, waitingAccount(roster.List, account))
+	}
+	for _, account := range roster.Dismissals() {
+		list.Dismissed = append(list.Dismissed, waitingAccount(roster.List, account))
 	}
 	return list, nil
+}
+
+func waitingAccount(list accounts.List, account accounts.Identity) WaitingAccount {
+	return WaitingAccount{Name: accounts.NameOf(account.Login), ID: account.ID, Formerly: list.FormerName(account), Namesake: list.IsNamesake(account)}
 }
 
 func accountState(removed bool, standing board.Standing) AccountState {

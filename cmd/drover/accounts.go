@@ -73,14 +73,14 @@ func newAccountsDismissCommand() *cobra.Command {
 			return errors.New("drover accounts dismiss takes the names of waiting accounts, from 'drover accounts list'")
 		}
 		return present(cmd, c, catalog.DismissAccounts, commands.Dismissal{Names: args}, func(s *screen, out commands.Dismissal) {
-			s.line("Dismissed %s.", strings.Join(out.Names, ", "))
+			s.line("Dismissed %s. 'drover accounts add' still serves a dismissed account.", strings.Join(out.Names, ", "))
 		})
 	}
 	return cmd
 }
 
 func newAccountsListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the accounts that are served, and those that wait", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the accounts that are served, that wait and that were dismissed", Args: cobra.NoArgs}
 	c := newClient(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return present(cmd, c, catalog.Accounts, struct{}{}, showAccounts)
@@ -98,13 +98,10 @@ func showAccounts(s *screen, list query.AccountList) {
 		s.row(account.Name, strings.ReplaceAll(string(account.State), "_", " "), why)
 	}
 	for _, account := range list.Waiting {
-		why := "it has installed the App"
-		if account.Namesake {
-			why = "it is not the account that was served under this name"
-		} else if account.Formerly != "" {
-			why = "it was served as " + string(account.Formerly)
-		}
-		s.row(account.Name, "waiting", why)
+		s.row(account.Name, "waiting", whyUnserved(account, "it has installed the App"))
+	}
+	for _, account := range list.Dismissed {
+		s.row(account.Name, "dismissed", whyUnserved(account, "your decision"))
 	}
 	if list.MoreWaiting > 0 {
 		s.line("And %d more are waiting.", list.MoreWaiting)
@@ -112,4 +109,14 @@ func showAccounts(s *screen, list query.AccountList) {
 	if list.Anyone {
 		s.line("The settings serve anyone who installs the App, unless you remove them.")
 	}
+}
+
+func whyUnserved(account query.WaitingAccount, otherwise string) string {
+	switch {
+	case account.Namesake:
+		return "it is not the account that was served under this name"
+	case account.Formerly != "":
+		return "it was served as " + string(account.Formerly)
+	}
+	return otherwise
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover/drover/app/accounts"
 	"github.com/drover/drover/app/commands"
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/query"
@@ -12,6 +13,8 @@ import (
 type accountsPage struct {
 	query.AccountList
 	Rows []accountRow
+	// MoreDismissed counts those that the page has no room for.
+	MoreDismissed int
 }
 
 type accountRow struct {
@@ -33,6 +36,8 @@ var accountMarks = map[query.AccountState]mark{
 func (c *Console) accounts(v visit) (accountsPage, error) {
 	list, err := c.Cases.Accounts(v.Context(), v.Writer(), struct{}{})
 	page := accountsPage{AccountList: list}
+	// One press dismisses no more than this, so all of the last one are shown.
+	page.Dismissed, page.MoreDismissed = first(list.Dismissed, accounts.MaxWaiting)
 	for _, account := range list.Accounts {
 		page.Rows = append(page.Rows, accountRow{Account: account, Mark: accountMarks[account.State]})
 	}

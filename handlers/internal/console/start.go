@@ -21,8 +21,8 @@ type startPage struct {
 	Uninstalled []string
 
 	Runners []string
-	// Coder can work. Without one, Resting may be one that cannot.
-	Coder, Resting *placedCoder
+	// Coder is known to work, and Refused known not to. Only a prompt would tell of Untried.
+	Coder, Refused, Untried *placedCoder
 
 	Card *query.Row
 	// NewIssues lead to GitHub's form, for a few repositories.
@@ -92,10 +92,13 @@ func (p *startPage) meet(runners []health.Runner) {
 		p.Runners = append(p.Runners, runner.Name)
 		for _, coder := range runner.Coders {
 			placed := &placedCoder{Coder: coder, Runner: runner.Name}
-			if coder.Rest == nil || coder.Rest.Cause == job.RateLimited {
+			switch {
+			case coder.Rest != nil && coder.Rest.Cause != job.RateLimited:
+				p.Refused = placed
+			case coder.Answered:
 				p.Coder = placed
-			} else {
-				p.Resting = placed
+			default:
+				p.Untried = placed
 			}
 		}
 	}

@@ -44,7 +44,8 @@ type member struct {
 	lastTurn int
 	rest     job.Rest
 	// limits counts the rate limits since the coder last worked.
-	limits int
+	limits   int
+	answered bool
 }
 
 func (m *member) resting() bool { return time.Now().Before(m.rest.Until) }
@@ -109,8 +110,10 @@ func (p *Pool) Rest(c Coder, why *ProviderError) time.Time {
 	switch why.Cause {
 	case job.LoggedOut:
 		pause = loggedOutRest
+		m.answered = false
 	case job.ModelRefused:
 		pause = modelRefusedRest
+		m.answered = false
 	case job.RateLimited:
 		pause = min(firstLimitRest<<min(m.limits, 8), longestLimitRest)
 		m.limits++
@@ -123,7 +126,9 @@ func (p *Pool) Rest(c Coder, why *ProviderError) time.Time {
 func (p *Pool) Worked(c Coder) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.find(c).limits = 0
+	m := p.find(c)
+	m.limits = 0
+	m.answered = true
 }
 
 // Describe returns what the service is told of the coders.
@@ -132,7 +137,7 @@ func (p *Pool) Describe() []job.Coder {
 	defer p.mu.Unlock()
 	described := make([]job.Coder, len(p.members))
 	for i, m := range p.members {
-		described[i] = job.Coder{Name: m.Name, Model: m.Model, Tier: m.Tier}
+		described[i] = job.Coder{Name: m.Name, Model: m.Model, Tier: m.Tier, Answered: m.answered}
 		if m.resting() {
 			described[i].Rest = new(m.rest)
 		}

@@ -51,6 +51,7 @@ func TestAccountsChangeWithoutARestart(t *testing.T) {
 		writer.open(w.url+"/accounts/add", url.Values{"name": {"initech"}}, http.StatusForbidden)
 
 		w.expectText("dismiss", remotely("dismiss", "@Hooli"), "Dismissed hooli")
+		w.expectText("list", strings.Join(strings.Fields(remotely("list")), " "), "hooli dismissed")
 		w.expectText("add", w.operate("accounts", "add", "https://github.com/Initech"), "Serving initech")
 		w.expectText("add", remotely("add", "umbrella"), "/settings/apps/drover/advanced", "/apps/drover/installations/new")
 		w.until("initech is read", func() bool { return len(must(w.db.Repos(w.Context()))) == 2 })

@@ -189,9 +189,10 @@ func (h firstHour) tickTheChecklistOff() {
 		h.Fatalf("the runner's line is %q: %v", printed, err)
 	}
 	start(h.T, append(env, "DROVER_SHARE="+h.shared), words[1:]...)
-	b.await("#ticked", "3 of 4")
+	b.await("#step-coder:not(.done)", "has not answered a prompt yet")
 	number := h.file("a.txt")
 	b.await("#step-card.done", "Add a.txt")
+	b.await("#ticked", "4 of 4")
 	check(h.maintainer.Merge(repo, h.awaitPull(number).GetNumber(), "squash"))
 	h.expectDoneOnce(number)
 }
@@ -214,8 +215,10 @@ func (h firstHour) serveASecondOrganisation() {
 
 	b.do(chromedp.Navigate(h.url))
 	b.audit("needs-account")
-	b.press("#open-serve-globex", "run code on your runners")
-	b.press("#waiting-globex [popover] .primary", "Nothing needs you")
+	b.press("#dismiss-globex button", "Nothing needs you")
+	b.do(chromedp.Navigate(h.url + "/accounts"))
+	b.press("#dismissed #open-serve-globex", "run code on your runners")
+	b.press("#dismissed [popover] .primary", "Serving globex")
 	b.do(chromedp.Navigate(h.url + "/repos"))
 	b.await("#rows", "globex/app")
 }

@@ -38,7 +38,7 @@ func TestTheTutorial(t *testing.T) {
 	b.press("#create", "Create GitHub App for acme")
 	b.press("#create", "Install on GitHub")
 	b.press("#install", "Install on acme")
-	b.press("#install-acme", "Get started", "3 of 4", "New issue in acme/app")
+	b.press("#install-acme", "Get started", "2 of 4", "has not answered a prompt yet", "New issue in acme/app")
 	b.picture("tutorial-checklist", 1200, 460)
 	console := b.eval("location.origin")
 
@@ -51,9 +51,11 @@ func TestTheTutorial(t *testing.T) {
 	b.picture("tutorial-pull", 1200, 740)
 	b.do(chromedp.SendKeys(chromedp.ID("body"), "/drover fix Mention it in the README."))
 	b.press("#comment", "Says hello, and goodbye", "The README now shows the command")
-	b.press("#merge", "Merged")
+	b.press("#merge")
+	b.await(".state", "merged")
 
 	b.do(chromedp.Navigate(console + "/start"))
+	b.await("#all-set", "You are set up")
 	b.press("#first-card", "Done", "Mention it in the README")
 	b.eval(`document.querySelector("#transcript").querySelectorAll("*").forEach(part => part.scrollTop = -part.scrollHeight)`)
 	b.picture("tutorial-card", 1200, 740)
