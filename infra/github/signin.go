@@ -83,7 +83,8 @@ func reachOf(ctx context.Context, person client, served accounts.List) (reach se
 		}
 		for _, repo := range repos {
 			name := strings.ToLower(repo.GetFullName())
-			if reach.Read = append(reach.Read, name); repo.Permissions["push"] {
+			reach.Read = append(reach.Read, name)
+			if repo.Permissions["push"] {
 				reach.Write = append(reach.Write, name)
 			}
 		}

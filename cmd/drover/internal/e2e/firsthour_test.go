@@ -211,12 +211,12 @@ func (h firstHour) serveASecondOrganisation() {
 	b.eval(`document.querySelector("#name").value = " @Initech"`)
 	b.do(chromedp.Click(chromedp.CSS("#add button")))
 	b.await("#account-initech", "not installed")
-	b.audit("accounts")
 
 	b.do(chromedp.Navigate(h.url))
 	b.audit("needs-account")
 	b.press("#dismiss-globex button", "Nothing needs you")
 	b.do(chromedp.Navigate(h.url + "/accounts"))
+	b.audit("accounts")
 	b.press("#dismissed #open-serve-globex", "run code on your runners")
 	b.press("#dismissed [popover] .primary", "Serving globex")
 	b.do(chromedp.Navigate(h.url + "/repos"))
