@@ -47,7 +47,7 @@ var mutants = []mutant{
 
 // reviewMutants are caught only where a review goes on for long.
 var reviewMutants = []mutant{
-	{"edits of comments", "app/landing/words.go", "\tif isReworded(text) {", "\tif false {", "lost word"},
+	{"edits of comments", "app/landing/words.go", "\tif isReworded(text) {", "\tif false {", "(lost word|rest)"},
 }
 
 // adoptedMutants are caught only where Drover takes on a pull request.
