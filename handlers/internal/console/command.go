@@ -28,15 +28,19 @@ func (b button) Beside(revision board.Revision) button {
 
 // IsOnRow reports whether a list shows the button: it is the way on, or the row names it and it takes one press.
 func (b button) IsOnRow() bool {
-	isNamed := strings.Contains(say(b.Row, b.Row.NextAction), "“"+b.Label+"”")
+	isNamed := strings.Contains(say(b.Row, b.Row.NextAction), quote(b.Label))
 	return !b.Vouches && (b.Primary || isNamed && b.Effect == "")
 }
 
 // Buttons are those that the viewer may press on a card.
-func (v viewer) Buttons(row query.Row) (buttons []button) {
+func (v viewer) Buttons(row query.Row) []button {
 	if !v.May(row.Repo) {
 		return nil
 	}
+	return buttonsOf(row)
+}
+
+func buttonsOf(row query.Row) (buttons []button) {
 	for _, offered := range row.Summary().Buttons() {
 		buttons = append(buttons, button{CardButton: offered, Row: row})
 	}
@@ -78,24 +82,23 @@ func (c *Console) command(v visit) (string, error) {
 		return "", query.Invalid.Errorf("this page is out of date; reload it, and read the card again")
 	}
 	done, err := c.Cases.Command(v.Context(), v.Writer(), in)
+	if refused, isRefusal := errors.AsType[*query.Error](err); isRefusal {
+		return "", refused.Fault.Errorf("%s", c.sayOfCard(v, refused.Message))
+	}
 	if err != nil {
 		return "", err
 	}
 	if done.Pending {
 		return cmp.Or(done.Waiting, "Sent. The card will follow in a moment."), nil
 	}
-	return string(done.Card) + ": " + c.outcomeOf(v, done), nil
+	return string(done.Card) + ": " + c.sayOfCard(v, cmp.Or(done.Answer, done.NextAction)), nil
 }
 
-// outcomeOf names the card's buttons, as its page does. The command has been carried
-// out, so a card that cannot be read is no error.
-func (c *Console) outcomeOf(v visit, done commands.Commanded) string {
-	if done.Answer != "" {
-		return done.Answer
-	}
-	card, err := c.Cases.Card(v.Context(), v.Reader(), query.CardQuery{Card: done.Card})
+// sayOfCard is say for what came of a command. That must be told even if the card cannot be read.
+func (c *Console) sayOfCard(v visit, text string) string {
+	card, err := c.Cases.Card(v.Context(), v.Reader(), v.card())
 	if err != nil {
-		return done.NextAction
+		return text
 	}
-	return say(card.Row, done.NextAction)
+	return say(card.Row, text)
 }

@@ -22,6 +22,8 @@ func TestAdviceNamesAButtonOnlyWhereTheCardHasIt(t *testing.T) {
 		{stuck, "With `/drover retry`, it decides", "With “Retry”, it decides"},
 		{stuck, "comment `/drover retry fresh`", "press “Start over”"},
 		{stuck, "tell it more with `/drover retry TEXT`", "tell it more with a note on the card"},
+		{stuck, "Comment `/drover retry`.", "Press “Retry”."},
+		{stuck, "Say why, for whoever lifts the block: `/drover block WHY`.", "Say why, for whoever lifts the block."},
 		{stuck, "comment `/drover carry`", "comment `/drover carry`"},
 		{task, "comment `/drover approve` or `/drover reject WHY`", "press “Approve” or “Reject”"},
 		{task, "comment `/drover retry`", "comment `/drover retry`"},

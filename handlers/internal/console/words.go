@@ -31,7 +31,7 @@ func (c *Console) functions() template.FuncMap {
 		"age":   func(at time.Time) string { return span(c.Now().Sub(at)) },
 		"until": func(at time.Time) string { return span(at.Sub(c.Now())) },
 		"iso":   func(at time.Time) string { return at.UTC().Format(time.RFC3339) },
-		"join":  strings.Join, "lanes": board.Lanes, "say": say, "quoted": prose.Quoted,
+		"join":  strings.Join, "lanes": board.Lanes, "say": say, "sayOnRow": sayOnRow, "quoted": prose.Quoted,
 
 		"checksMark":      func(state forge.CheckState) mark { return checksMarks[state] },
 		"edgeMark":        func(state portfolio.State) mark { return edgeMarks[state] },
