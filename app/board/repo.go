@@ -39,6 +39,10 @@ func Installed(repos []Repo) (names []forge.RepoName) {
 // DefaultsRepo is the repository whose policy an account's others inherit.
 const DefaultsRepo = ".github"
 
+func defaultsRepoOf(account forge.Login) forge.RepoName {
+	return forge.RepoName(string(account) + "/" + DefaultsRepo)
+}
+
 // PolicyFiles are the texts that a policy is made of. A missing file is empty.
 type PolicyFiles struct {
 	Defaults string `json:"defaults,omitempty"`
@@ -48,14 +52,15 @@ type PolicyFiles struct {
 // UnreadablePolicy stands for a file that GitHub gives no text for.
 const UnreadablePolicy = "\uFFFD"
 
-// Files names the texts, in the order in which they apply.
-func (f PolicyFiles) Files() []policy.File {
-	return []policy.File{{Name: DefaultsRepo + "/" + policy.Path, Text: f.Defaults}, {Name: policy.Path, Text: f.Own}}
+// Files names the texts of one of an account's repositories, in the order in which they apply.
+func (f PolicyFiles) Files(account forge.Login) []policy.File {
+	defaults := "repository " + string(defaultsRepoOf(account)) + ", file " + policy.Path
+	return []policy.File{{Name: defaults, Text: f.Defaults}, {Name: policy.Path, Text: f.Own}}
 }
 
 // Parse lays the repository's own policy over its account's defaults.
-func (f PolicyFiles) Parse() (policy.Policy, error) {
-	files := f.Files()
+func (f PolicyFiles) Parse(account forge.Login) (policy.Policy, error) {
+	files := f.Files(account)
 	for _, file := range files {
 		if file.Text == UnreadablePolicy {
 			return policy.Policy{}, policy.Errors{{File: file.Name, Line: 1, Message: "this is not a small text file; save it as UTF-8"}}
@@ -67,14 +72,14 @@ func (f PolicyFiles) Parse() (policy.Policy, error) {
 // Rules returns the policy in force. While the files are invalid that is the
 // last valid one, whose labels still say what is a card, with the problems.
 func (r Repo) Rules() (rules policy.Policy, problems []string) {
-	rules, err := r.Policy.Parse()
+	rules, err := r.Policy.Parse(r.Name.Owner())
 	if err == nil {
 		return rules, nil
 	}
 	for _, mistake := range r.mistakesOf(err) {
 		problems = append(problems, mistake.Text)
 	}
-	rules, err = r.ValidPolicy.Parse()
+	rules, err = r.ValidPolicy.Parse(r.Name.Owner())
 	if err != nil {
 		rules = policy.Default()
 	}
@@ -90,7 +95,7 @@ type PolicyMistake struct {
 
 // PolicyMistakes is empty for a valid policy.
 func (r Repo) PolicyMistakes() []PolicyMistake {
-	_, err := r.Policy.Parse()
+	_, err := r.Policy.Parse(r.Name.Owner())
 	return r.mistakesOf(err)
 }
 
@@ -107,7 +112,7 @@ func (r Repo) HomeOf(file string) forge.RepoName {
 	if file == policy.Path {
 		return r.Name
 	}
-	return forge.RepoName(string(r.Name.Owner()) + "/" + DefaultsRepo)
+	return defaultsRepoOf(r.Name.Owner())
 }
 
 // Standing says whether Drover can work in a repository or an installation.

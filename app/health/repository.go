@@ -68,7 +68,7 @@ func (u *Health) describe(ctx context.Context, repo board.Repo) (Repository, err
 	if len(out.Mistakes) > 0 {
 		inForce = repo.ValidPolicy
 	}
-	out.Settings = policy.Settings(inForce.Files()...)
+	out.Settings = policy.Settings(inForce.Files(repo.Name.Owner())...)
 
 	bases, err := u.Store.BaseStates(ctx, []forge.RepoID{repo.ID})
 	if err != nil {

@@ -22,10 +22,10 @@ const (
 // the account's defaults are not this pull request's.
 func verdict(repo board.Repo, head job.SHA, text string) forge.PostCheck {
 	files := board.PolicyFiles{Own: text}
-	if _, err := (board.PolicyFiles{Defaults: repo.Policy.Defaults}).Parse(); err == nil && repo.Name.Short() != board.DefaultsRepo {
+	if _, err := (board.PolicyFiles{Defaults: repo.Policy.Defaults}).Parse(repo.Name.Owner()); err == nil && repo.Name.Short() != board.DefaultsRepo {
 		files.Defaults = repo.Policy.Defaults
 	}
-	rules, err := files.Parse()
+	rules, err := files.Parse(repo.Name.Owner())
 	problems, _ := errors.AsType[policy.Errors](err)
 	if len(problems) == 0 {
 		var summary prose.Page

@@ -86,6 +86,7 @@ func (r reader) seeInvalidDefaults() {
 	file := r.w.hub.URL() + "/acme/.github/blob/HEAD/" + policyPath
 	must(r.w.maintainer.Push("acme/.github", "main", "Slip", hub.Files{policyPath: "gaet: make\n"}))
 	r.await("#mistakes", "gaet")
+	r.expect(`document.querySelector("#mistakes").textContent.includes("repository acme/.github, file .github/drover.yml:1: ")`, "true")
 	r.expectLink("#mistakes a", file)
 	r.open("/")
 	r.await("#setup", "The default policy of acme is invalid")
