@@ -40,8 +40,6 @@ type frame[Page any] struct {
 	Needed int
 	// Pace is how soon the script asks for the page again.
 	Pace time.Duration
-	// Posted is true for a page that answers a form.
-	Posted bool
 }
 
 // usualPace is the time between two updates of an open page, which is as often as runners send their transcripts. On
@@ -53,6 +51,14 @@ const usualPace = time.Second
 // show serves a page to someone who is signed in.
 func show[Page any](c *Console, name string, load func(visit) (Page, error)) http.HandlerFunc {
 	return c.signedIn(func(w http.ResponseWriter, v visit) error {
+		answered, err := c.answeredPage(v)
+		if err != nil {
+			return err
+		}
+		if answered != nil {
+			answered.replay(w)
+			return nil
+		}
 		page, err := load(v)
 		if err != nil {
 			return err
@@ -72,7 +78,6 @@ func show[Page any](c *Console, name string, load func(visit) (Page, error)) htt
 
 // render sends nothing to a script that has the page as it is now.
 func render[Page any](c *Console, w http.ResponseWriter, r *http.Request, status int, name string, framed frame[Page]) {
-	framed.Posted = r.Method == http.MethodPost
 	var body bytes.Buffer
 	if err := c.templates()[name].Execute(&body, framed); err != nil {
 		failed := c.refusalOf(r, err)

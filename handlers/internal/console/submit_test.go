@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -20,13 +21,20 @@ type plainBrowser struct {
 	*testing.T
 	console *Console
 	cookies []*http.Cookie
+	// address is that of the latest answer.
+	address string
 	// losing has each answer get lost on its way.
 	losing bool
-	done   []string
+	// crashing has the service fail once the action is done, and before its answer is stored.
+	crashing bool
+	done     []string
+	// keys are the idempotency keys of what was done.
+	keys []string
 }
 
 var (
 	operator   = viewer{session.Session{Kind: session.Operator, ExpiresAt: time.Now().Add(time.Hour)}}
+	errCrash   = errors.New("the service has crashed")
 	keyOfAPage = regexp.MustCompile(`name="` + keyField + `" value="(\w+)"`)
 )
 
@@ -63,16 +71,36 @@ func (b *plainBrowser) press(key, action string) string {
 	answer := httptest.NewRecorder()
 	err := cmp.Or(r.ParseForm(), b.console.submit(answer, visit{Request: r, viewer: operator}, func(w http.ResponseWriter, v visit) error {
 		b.done = append(b.done, action)
+		b.keys = append(b.keys, v.submission.Key)
+		if b.crashing {
+			return errCrash
+		}
 		tell(w, http.StatusOK, v.submission.Secret)
 		return nil
 	}))
+	if errors.Is(err, errCrash) {
+		return ""
+	}
 	if err != nil {
 		b.Fatal(err)
 	}
 	if !b.losing {
 		b.cookies = answer.Result().Cookies()
 	}
-	return answer.Body.String()
+	b.address = answer.Header().Get("Location")
+	return b.load(b.address)
+}
+
+// load gives the answer that an address shows, or nothing if it shows the form.
+func (b *plainBrowser) load(address string) string {
+	page, err := b.console.answeredPage(visit{Request: b.request(http.MethodGet, address, nil), viewer: operator})
+	if err != nil {
+		b.Fatal(err)
+	}
+	if page == nil {
+		return ""
+	}
+	return string(page.Body)
 }
 
 func (b *plainBrowser) expectDone(want string) {
@@ -114,5 +142,38 @@ func TestAFormThatIsSentAgainIsARepeat(t *testing.T) {
 		if answer != lost {
 			t.Errorf("%s gives %s, want %s", way, answer, lost)
 		}
+	}
+}
+
+func TestAReloadAfterACrashIsARepeatWhateverCameBetween(t *testing.T) {
+	b := newPlainBrowser(t)
+	page := b.open()
+	b.crashing = true
+	b.press(page, "create")
+	b.crashing = false
+	b.press(b.open(), "pause")
+	b.press(page, "create")
+	if first, again := b.keys[0], b.keys[2]; first != again {
+		t.Errorf("the use case has got the key %s, and then %s", first, again)
+	}
+}
+
+func TestASecretsAddressShowsItOnlyToItsBrowserAndNotForLong(t *testing.T) {
+	b := newPlainBrowser(t)
+	secret := b.press(b.open(), "create")
+	if again := b.load(b.address); secret == "" || again != secret {
+		t.Errorf("the page shows %q, and then %q", secret, again)
+	}
+	own := b.cookies
+	signIn := httptest.NewRecorder()
+	b.console.site().Admit(signIn, b.request(http.MethodGet, "/", nil), session.Ticket{Secret: "another"}, "/")
+	b.cookies = signIn.Result().Cookies()
+	if shown := b.load(b.address); shown != "" {
+		t.Errorf("another session is shown %q", shown)
+	}
+	b.cookies = own
+	b.console.Now = func() time.Time { return time.Now().Add(answerPageLife) }
+	if shown := b.load(b.address); shown != "" {
+		t.Errorf("later the page shows %q", shown)
 	}
 }

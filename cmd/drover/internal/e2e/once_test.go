@@ -78,8 +78,9 @@ func TestEveryActionHappensOnce(t *testing.T) {
 	c.retryOneRow()
 	c.pauseOnce()
 	c.resendAFix()
+	c.pressWhatNoLongerFits()
 	c.keepOvertakenText()
-	c.goBackToAnsweredForms()
+	c.goBackAndForward("scripted")
 	c.createATokenWithoutScript()
 }
 
@@ -134,6 +135,13 @@ func (c clicker) resendAFix() {
 	}
 }
 
+// pressWhatNoLongerFits sends Reject, as a page that is out of date would.
+func (c clicker) pressWhatNoLongerFits() {
+	c.b.eval(`(form => { form.verb.value = "reject"; form.text.value = "No."; form.requestSubmit() })(document.querySelector('form[id^="block"]'))`)
+	c.b.await("#toast", "to reject")
+	c.b.expect(`document.querySelector("#toast").textContent.split(". ")[1]`, "For a change to a pull request, press “Request a fix”.")
+}
+
 func (c clicker) keepOvertakenText() {
 	c.open("/cards/acme/app/3")
 	c.b.do(chromedp.Click(chromedp.CSS(`[id^="open-fix"]`)), chromedp.KeyEvent("Half "))
@@ -143,37 +151,37 @@ func (c clicker) keepOvertakenText() {
 	c.say(3, "/drover cancel")
 	c.b.await("#unsent", "Your text is kept")
 	c.b.do(chromedp.KeyEvent("thought."))
+	c.open("/board")
+	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
+	c.open("/cards/acme/app/3")
+	c.b.expect(`document.querySelector("#unsent").childElementCount`, "1")
 	c.b.pointAt("#unsent .primary").click(1)
 	c.b.await("#unsent .problem", "is closed")
 	c.b.expect(`document.querySelector("#unsent textarea").value`, "Half a thought.")
 	c.b.audit("unsent")
 	c.b.pointAt("#unsent .discard").click(1)
+	c.open("/cards/acme/app/3")
 	c.b.expect(`document.querySelector("#unsent").childElementCount`, "0")
 }
 
-func (c clicker) goBackToAnsweredForms() {
+// goBackAndForward passes over a form that was refused, and over the page with the secret.
+func (c clicker) goBackAndForward(name string) {
 	create := func(name string) {
 		c.b.eval(`document.querySelector("#name").value = "` + name + `"`)
 		c.b.until("document.getAnimations().length === 0")
 		c.b.follow("#create")
 	}
-	expectFormOnBack := func() {
-		c.Helper()
-		c.b.eval("history.back()")
-		c.b.until(`location.protocol == "chrome-error:" || document.querySelector("#create")`)
-		c.b.expect("location.pathname", "/runners/new")
-	}
 	c.open("/runners/new")
 	create("no spaces")
-	c.b.await(".callout", "Token name")
-	create("corrected")
-	c.b.await("#line", "drv_")
-	expectFormOnBack()
-
-	create("left")
-	c.b.await("#line", "drv_")
-	c.b.follow(`.actions [href="/runners"]`)
-	expectFormOnBack()
+	create(name)
+	secret := c.b.eval(`document.querySelector("#line").textContent`)
+	// chromedp's own Back and Forward wait for ever for a page that the browser has kept.
+	c.b.eval("history.back()")
+	c.b.await("main", "Token name")
+	c.b.eval("history.forward()")
+	c.b.await("main", secret)
+	c.b.do(chromedp.Reload())
+	c.b.await("main", secret)
 }
 
 var tokenSecret = regexp.MustCompile(`drv_\w+`)
@@ -198,6 +206,8 @@ func (c clicker) createATokenWithoutScript() {
 			c.Errorf("the page of %s shows the secret of %q, %v", name, token.Name, err)
 		}
 	}
+
+	c.goBackAndForward("plain")
 
 	button := create("twice")
 	button.click(1)
@@ -228,7 +238,7 @@ func (c clicker) createATokenWithoutScript() {
 	for _, token := range must(c.db.Tokens(c.Context())) {
 		names = append(names, token.Name)
 	}
-	if want := []string{"corrected", "left", "reader", "reloaded", "retyped", "runner", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
+	if want := []string{"plain", "reader", "reloaded", "retyped", "runner", "scripted", "twice"}; !slices.Equal(slices.Sorted(slices.Values(names)), want) {
 		c.Errorf("the tokens are %q, want %q", names, want)
 	}
 }

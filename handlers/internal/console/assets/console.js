@@ -8,8 +8,6 @@ const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const toastLife = 6000;
 const longestSend = 40_000;
 const typingPause = 150;
-/** @type {WeakSet<HTMLFormElement>} */
-const unanswered = new WeakSet();
 let toastTimer = 0;
 let typingTimer = 0;
 
@@ -50,7 +48,8 @@ async function post(form, fields) {
 async function act(form) {
   if (form.ariaBusy) return;
   // A page stays open for long, and another tab may have used the key that it came with.
-  if (!unanswered.has(form)) form.once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  if (!form.hasAttribute("data-unanswered")) form.once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  form.toggleAttribute("data-unanswered", true);
   const sent = fieldsOf(form);
   form.ariaBusy = "true";
   const answer = await post(form, sent);
@@ -58,8 +57,7 @@ async function act(form) {
   const { ok, text } = answer ?? { ok: false, text: "Drover did not answer. Try again: it will not be done twice." };
   const typedOn = String(fieldsOf(form)) !== String(sent);
   if (ok && !typedOn) clear(form);
-  if (answer) unanswered.delete(form);
-  else unanswered.add(form);
+  if (answer) form.removeAttribute("data-unanswered");
   const problem = form.querySelector(".problem");
   problem?.replaceChildren(ok ? "" : text);
   if (ok || !problem?.checkVisibility()) announce(text);
@@ -82,17 +80,6 @@ document.addEventListener("submit", (event) => {
   if (!send) return;
   event.preventDefault();
   send(form);
-});
-
-// Back to a page that answered a form would show the browser's own error. A replaced entry
-// is fetched like any page. That waits until the reader leaves, so a reload still repeats the answer.
-function forgetPost() {
-  if (document.querySelector("#page[data-posted]")) history.replaceState(null, "");
-}
-
-document.addEventListener("submit", forgetPost);
-document.addEventListener("click", ({ target }) => {
-  if (/** @type {Element} */ (target).closest("a")) forgetPost();
 });
 
 document.addEventListener("input", (event) => {

@@ -3,11 +3,18 @@
 
 const unsent = /** @type {HTMLElement} */ (document.getElementById("unsent"));
 const unsentFrame = /** @type {HTMLTemplateElement} */ (document.getElementById("unsent-frame"));
+/** What is set aside waits in the tab's storage, until the same person is back on the same page. */
+const storageKey = `unsent ${document.getElementById("viewer")?.textContent} ${location.pathname}`;
+
+/** @param {HTMLElement} parent */
+function textFields(parent) {
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (parent.querySelectorAll("textarea, input"));
+  return [...fields].filter((field) => field.selectionStart !== null);
+}
 
 /** @param {HTMLFormElement} form */
 function hasDraft(form) {
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("textarea, input"));
-  return [...fields].some((field) => field.selectionStart !== null && field.value.trim() && field.value !== field.defaultValue);
+  return textFields(form).some((field) => field.value.trim() && field.value !== field.defaultValue);
 }
 
 /**
@@ -59,3 +66,13 @@ export function clear(form) {
 unsent.addEventListener("click", ({ target, defaultPrevented }) => {
   if (!defaultPrevented) /** @type {Element} */ (target).closest(".discard")?.closest(".unsent")?.remove();
 });
+
+// This is the last event that a page surely gets, whether it is left or the browser discards it.
+document.addEventListener("visibilitychange", () => {
+  // Only a field's default is part of its markup.
+  for (const field of textFields(unsent)) field.defaultValue = field.value;
+  sessionStorage.setItem(storageKey, unsent.innerHTML);
+});
+
+unsent.innerHTML = sessionStorage.getItem(storageKey) ?? "";
+for (const form of unsent.querySelectorAll("form")) form.ariaBusy = null;

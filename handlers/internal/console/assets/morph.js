@@ -16,7 +16,7 @@ export function morph(shown, next) {
 }
 
 /** These are the reader's, or the script's, and not the server's. */
-const ownAttributes = new Set(["open", "aria-busy", "aria-disabled"]);
+const ownAttributes = new Set(["open", "aria-busy", "aria-disabled", "data-unanswered"]);
 
 /**
  * @param {Node} shown
