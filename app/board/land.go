@@ -46,7 +46,7 @@ func (s proposed) mergeCaution() string {
 // mayHaveBlockers spares most cards a call to GitHub. WaitsFor alone would not do: it lacks
 // what was added since the last look, and blockers that are planned or on another Drover.
 func (s proposed) mayHaveBlockers() bool {
-	if len(s.card.WaitsFor) > 0 || len(s.text.DependsOn) > 0 {
+	if len(s.card.WaitsFor) > 0 || len(s.text.DependsOn) > 0 || s.Issue.HasBlockers {
 		return true
 	}
 	if s.Linked == nil {

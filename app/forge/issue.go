@@ -21,6 +21,8 @@ type Issue struct {
 	Ours      bool
 	Labels    Labels
 	Assignees []Login
+	// HasBlockers is true if GitHub lists any issue as blocking it.
+	HasBlockers bool
 	// People has the names and addresses of those who may have approved it.
 	People map[Login]job.Identity
 	// Labellings are the recent times that a label was put on, oldest first.

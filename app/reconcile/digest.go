@@ -17,6 +17,8 @@ type Digest struct {
 	Merge string `json:"merge,omitempty"`
 	// Base is the head of the branch that it is into.
 	Base job.SHA `json:"base,omitempty"`
+	// Blockers counts the open issues that GitHub lists as blocking the card's.
+	Blockers int `json:"blockers,omitempty"`
 }
 
 // Seen is a card's pull request as the card's last pass saw it.
@@ -43,5 +45,5 @@ func (s Seen) decided(card board.Card, again, now time.Time) Seen {
 
 // isOutdatedBy reports whether the card needs another pass.
 func (s Seen) isOutdatedBy(now Digest) bool {
-	return now.Sum != s.Sum || now.Merge != "" && now.Merge != s.Merge || !s.IgnoresBase && now.Base != s.Base
+	return now.Sum != s.Sum || now.Blockers != s.Blockers || now.Merge != "" && now.Merge != s.Merge || !s.IgnoresBase && now.Base != s.Base
 }

@@ -53,6 +53,8 @@ type App struct {
 	storedBot forge.Login
 	self      atomic.Pointer[setup.App]
 	committer atomic.Pointer[job.Identity]
+	// lacksDependencies is set once the server has refused a query for them.
+	lacksDependencies atomic.Bool
 
 	mu            sync.Mutex
 	installations map[forge.InstallationID]*installation
@@ -89,6 +91,8 @@ type client struct {
 	*rest.Client
 	graph *githubv4.Client
 	appID int64
+	// lacksDependencies is the App's.
+	lacksDependencies *atomic.Bool
 }
 
 func (a *App) newClient(transport http.RoundTripper, timeout time.Duration) client {
@@ -97,7 +101,7 @@ func (a *App) newClient(transport http.RoundTripper, timeout time.Duration) clie
 		// A redirect may lead off GitHub, where the token must not go.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	c := client{Client: rest.NewClient(web), graph: githubv4.NewEnterpriseClient(a.urls.GraphQL, web), appID: a.id}
+	c := client{Client: rest.NewClient(web), graph: githubv4.NewEnterpriseClient(a.urls.GraphQL, web), appID: a.id, lacksDependencies: &a.lacksDependencies}
 	c.BaseURL = a.api
 	return c
 }

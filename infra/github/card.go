@@ -39,6 +39,15 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 		} `graphql:"repository(owner: $owner, name: $name)"`
 		Approver *profile `graphql:"user(login: $approver) @include(if: $hasApprover)"`
 	}
+	var dependencies struct {
+		Repository struct {
+			Issue struct {
+				dependencySummary
+				// The summary lags behind this list, and so behind the webhook.
+				BlockedBy struct{ TotalCount int } `graphql:"blockedBy(first: 1)"`
+			} `graphql:"issue(number: $number)"`
+		} `graphql:"repository(owner: $owner, name: $name)"`
+	}
 	key := card.Key
 	variables := variablesOf(repo)
 	variables["pull"], variables["hasPull"] = githubv4.Int(card.Pull), githubv4.Boolean(card.Pull != 0 && card.Kind != board.Adopted)
@@ -54,7 +63,7 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	// A hidden check holds the merge, and nothing else about the card.
 	ctx, _ = acceptGaps(ctx, checkFields...)
 	c := a.clientFor(repo.Installation)
-	if err := c.graph.Query(ctx, &query, variables); err != nil {
+	if err := queryWithDependencies(ctx, c, &query, &dependencies, variables); err != nil {
 		return reconcile.Reading{}, err
 	}
 	found := query.Repository
@@ -83,6 +92,8 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 		return reading, err
 	}
 	reading.Issue.People = a.people(found.Issue, approver, query.Approver)
+	blockers := dependencies.Repository.Issue
+	reading.Issue.HasBlockers = blockers.Summary.BlockedBy > 0 || blockers.BlockedBy.TotalCount > 0
 
 	number, err := c.choosePull(ctx, repo, key, found.Pulls)
 	if err != nil || number == 0 {
@@ -92,6 +103,7 @@ func (a *App) readCard(ctx context.Context, repo board.Repo, card board.Card, ba
 	if found.Pull != nil && found.Pull.Number == number {
 		pull = &found.Pull.pullNode
 		reading.Seen = found.Pull.seen(found.Issue.ID)
+		reading.Seen.Blockers = blockers.Summary.BlockedBy
 	} else if pull, err = c.readPull(ctx, repo, number); err != nil {
 		return reading, err
 	}

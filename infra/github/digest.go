@@ -161,13 +161,18 @@ func (c client) queryDigests(ctx context.Context, cards []reconcile.Watched) ([]
 		} `graphql:"pulls: nodes(ids: $pulls)"`
 		Issues []*struct{ ID forge.NodeID } `graphql:"issues: nodes(ids: $issues)"`
 	}
+	var dependencies struct {
+		Issues []struct {
+			Issue dependencySummary `graphql:"... on Issue"`
+		} `graphql:"issues: nodes(ids: $issues)"`
+	}
 	var pulls, issues []githubv4.ID
 	for _, card := range cards {
 		pulls = append(pulls, card.Seen.Pull)
 		issues = append(issues, card.Seen.Issue)
 	}
 	ctx, _ = acceptGaps(ctx, checkFields...)
-	if err := c.graph.Query(ctx, &query, variables{"pulls": pulls, "issues": issues}); err != nil {
+	if err := queryWithDependencies(ctx, c, &query, &dependencies, variables{"pulls": pulls, "issues": issues}); err != nil {
 		return nil, err
 	}
 	digests := make([]reconcile.Digest, len(cards))
@@ -175,6 +180,9 @@ func (c client) queryDigests(ctx context.Context, cards []reconcile.Watched) ([]
 		if pull, issue := query.Pulls[i], query.Issues[i]; pull != nil && issue != nil && issue.ID == cards[i].Seen.Issue {
 			digests[i] = pull.Pull.digest()
 		}
+	}
+	for i := range min(len(cards), len(dependencies.Issues)) {
+		digests[i].Blockers = dependencies.Issues[i].Issue.Summary.BlockedBy
 	}
 	return digests, nil
 }

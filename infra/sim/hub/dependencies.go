@@ -22,7 +22,10 @@ func (i *issue) dependenciesJSON() object {
 	return out
 }
 
-func (i *issue) dependenciesGraph() any {
+func (c *call) dependenciesGraph(i *issue) any {
+	if c.quirks.LaggingSummary {
+		i = &issue{}
+	}
 	out := object{}
 	out["blockedBy"], out["totalBlockedBy"] = tally(i.blockedBy)
 	out["blocking"], out["totalBlocking"] = tally(i.blocking)

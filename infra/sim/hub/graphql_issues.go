@@ -69,7 +69,7 @@ func (i *issue) graph(c *call) (object, error) {
 		"assignees":     func() any { return graphs(c, i.assignees) },
 
 		"subIssuesSummary":         i.subIssuesGraph,
-		"issueDependenciesSummary": i.dependenciesGraph,
+		"issueDependenciesSummary": func() any { return c.dependenciesGraph(i) },
 	})
 	if i.pull != nil {
 		with(with(out, c.pullGraph(i)), c.reviewsGraph(i))

@@ -18,6 +18,8 @@ type Quirks struct {
 	Forbidden, Null string
 	// OldServer is an Enterprise Server without sub-issues and dependencies.
 	OldServer bool
+	// LaggingSummary has the summary of an issue's dependencies count none, as just after the first is added.
+	LaggingSummary bool
 	// TooQuick refuses the App's writes as submitted too quickly, and Abuse with the
 	// code abuse. Neither says that it is a rate limit.
 	TooQuick, Abuse bool

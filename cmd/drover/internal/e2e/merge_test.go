@@ -102,6 +102,16 @@ func TestConflictUnderSignedCommitsAndAStrictRule(t *testing.T) {
 	}
 }
 
+// queuedBranch is empty while the merge queue is.
+func (w *world) queuedBranch() string {
+	for _, name := range must(w.maintainer.Branches(repo)) {
+		if strings.HasPrefix(name, "gh-readonly-queue/") {
+			return name
+		}
+	}
+	return ""
+}
+
 func TestHoldTakesAPullRequestOutOfTheQueue(t *testing.T) {
 	w := newWorld(t)
 	w.setPolicy(autoMerge)
@@ -112,19 +122,11 @@ func TestHoldTakesAPullRequestOutOfTheQueue(t *testing.T) {
 	w.report(pull.GetHead().GetSHA(), "success")
 	w.awaitNext(number, "Waiting for the merge queue")
 
-	queued := func() (branch string) {
-		for _, name := range must(w.maintainer.Branches(repo)) {
-			if strings.HasPrefix(name, "gh-readonly-queue/") {
-				branch = name
-			}
-		}
-		return branch
-	}
 	check(w.maintainer.Label(repo, pull.GetNumber(), "merge-hold"))
-	w.until("the queue is empty", func() bool { return queued() == "" })
+	w.until("the queue is empty", func() bool { return w.queuedBranch() == "" })
 
 	check(w.maintainer.Unlabel(repo, pull.GetNumber(), "merge-hold"))
-	w.until("the queue has it again", func() bool { return queued() != "" })
-	w.report(queued(), "success")
+	w.until("the queue has it again", func() bool { return w.queuedBranch() != "" })
+	w.report(w.queuedBranch(), "success")
 	w.expectDoneOnce(number)
 }

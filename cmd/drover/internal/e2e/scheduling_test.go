@@ -6,6 +6,7 @@ import (
 	"github.com/drover/drover/app/board"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/infra/sim/hub"
+	"github.com/drover/drover/infra/testenv"
 )
 
 func (w *world) fileAfter(name, dependencies string) int {
@@ -30,6 +31,42 @@ func TestDependentsWaitForTheirBlockers(t *testing.T) {
 		check(w.maintainer.Reopen("acme/lib", plain))
 		check(w.maintainer.Close("acme/lib", plain))
 		w.land(dependent)
+	})
+}
+
+// TestAFirstDependencyInReview adds it on GitHub, where that changes neither issue's text or time.
+func TestAFirstDependencyInReview(t *testing.T) {
+	testenv.Costly(t)
+	story := func(w *world, flags ...string) {
+		blocker := must(w.maintainer.OpenIssue(repo, "Comes first", ""))
+		w.serve(flags...)
+		w.run(nil)
+		number := w.file("a.md")
+		pull := w.awaitPull(number)
+		w.awaitNext(number, "merge")
+		w.settle()
+		check(w.maintainer.AddBlocker(repo, number, repo, blocker))
+		w.awaitNext(number, "It depends on #1, ")
+		w.awaitStatus(number, "which should be done first.")
+
+		w.report(pull.GetHead().GetSHA(), "success")
+		w.setPolicy(autoMerge)
+		w.awaitNext(number, "Waiting for #1, on which it depends")
+
+		check(w.hub.SetRules(repo, "main", hub.Rules{MergeQueue: true, RequiredChecks: []string{"test"}}))
+		check(w.maintainer.Close(repo, blocker))
+		w.awaitNext(number, "Waiting for the merge queue")
+
+		late := must(w.maintainer.OpenIssue(repo, "Comes first too", ""))
+		w.settle()
+		check(w.maintainer.AddBlocker(repo, number, repo, late))
+		w.until("the queue is empty", func() bool { return w.queuedBranch() == "" })
+	}
+	t.Run("webhooks", func(t *testing.T) { story(newWorld(t)) })
+	t.Run("polling", func(t *testing.T) {
+		w := newWorld(t)
+		w.hub.SetWebhookURL("")
+		story(w, "--webhook-secret", "", "--poll", "200ms")
 	})
 }
 
