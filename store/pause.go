@@ -29,6 +29,9 @@ func (s *Store) SetPaused(ctx context.Context, repo forge.RepoID, paused bool, b
 		if err := t.markKnownTriggers(ctx, repo); err != nil {
 			return err
 		}
+		if err := t.markOpenThreads(ctx, repo); err != nil {
+			return err
+		}
 		return t.markSelected(ctx, due.KindCard, unhurried, t.now, `
 			c.repo_id, c.number, r.installation_id FROM cards c JOIN repos r ON r.id = c.repo_id
 			WHERE CAST($1 AS BIGINT) IN (0, r.id) AND c.lane = 'in_review'`, repo)

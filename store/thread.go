@@ -107,10 +107,10 @@ func (t *tx) commitOneOffJobs(ctx context.Context, key board.Key, decision oneof
 	return thread, t.mark(ctx, due.Queue(key.Repo), first)
 }
 
-// markOpenThreads marks the threads of a repository on which someone is owed a reply.
+// markOpenThreads marks the threads on which someone is owed a reply: those of a repository, or for 0 all.
 func (t *tx) markOpenThreads(ctx context.Context, repo forge.RepoID) error {
 	return t.markSelected(ctx, due.KindThread, unhurried, t.now,
-		`h.repo_id, h.number, r.installation_id FROM threads h JOIN repos r ON r.id = h.repo_id WHERE h.repo_id = $1 AND h.is_open`, repo)
+		`h.repo_id, h.number, r.installation_id FROM threads h JOIN repos r ON r.id = h.repo_id WHERE CAST($1 AS BIGINT) IN (0, r.id) AND h.is_open`, repo)
 }
 
 // markThreadOfPull is for news of a pull request. Any change may bear on a fix that is

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/policy"
 	"github.com/drover/drover/app/rule"
 	"github.com/drover/drover/app/spec"
@@ -14,14 +13,13 @@ import (
 // holdOnBadPolicy starts and publishes nothing under rules that Drover cannot
 // read. A running job was ordered under a valid policy, so it may finish.
 func holdOnBadPolicy(s situation) step {
-	const mend = "Waiting for a maintainer to correct `" + policy.Path + "` on the default branch of `%s`. Work then resumes by itself."
 	var held step
 	switch {
 	case len(s.PolicyProblems) > 0:
-		held = blocked(s.restingLane(), listing(rule.BlockPolicy, "The policy is invalid", s.PolicyProblems), mend, s.homeOfMistake())
+		held = blocked(s.restingLane(), listing(rule.BlockPolicy, "The policy is invalid", s.PolicyProblems), "%s", s.Repo.AwaitPolicy())
 	case s.Base.Head == "" && s.card.ChosenBase == "":
 		block := rule.Block{Class: rule.BlockPolicy, Reason: fmt.Sprintf("The base branch `%s` does not exist.", s.Base.Name)}
-		held = blocked(s.restingLane(), block, mend, s.Repo.Name).until(s.now.Add(outsideWatch))
+		held = blocked(s.restingLane(), block, "%s", s.Repo.AwaitPolicy()).until(s.now.Add(outsideWatch))
 	default:
 		return pass
 	}
@@ -159,10 +157,11 @@ func (s approved) absentFiles() (absent []string) {
 	return absent
 }
 
-// homeOfMistake is where an invalid policy is to be mended first, which may be in the account's defaults.
-func (s situation) homeOfMistake() forge.RepoName {
-	if mistakes := s.Repo.PolicyMistakes(); len(mistakes) > 0 {
-		return mistakes[0].Home
+// AwaitPolicy is the next action of work that a mistake in the policy holds. That may be in the account's defaults.
+func (r Repo) AwaitPolicy() string {
+	home := r.Name
+	if mistakes := r.PolicyMistakes(); len(mistakes) > 0 {
+		home = mistakes[0].Home
 	}
-	return s.Repo.Name
+	return fmt.Sprintf("Waiting for a maintainer to correct `%s` on the default branch of `%s`. Work then resumes by itself.", policy.Path, home)
 }

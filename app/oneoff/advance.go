@@ -63,6 +63,10 @@ func (d *decider) start(o *OneOff) {
 		d.giveUp(o, problem)
 		return
 	}
+	if d.badPolicy {
+		d.wait(o, d.Repo.AwaitPolicy())
+		return
+	}
 	if o.changesCode() {
 		d.startChange(o)
 		return
@@ -104,21 +108,26 @@ func (d *decider) retry(o *OneOff) {
 	d.lookAgain(o.RetryAt)
 }
 
-// wait says once what a long wait is for, and gives up in the end.
+// wait is for a one-off that has yet to get a coder. It gives up in the end.
 func (d *decider) wait(o *OneOff, nextAction string) {
-	o.NextAction = nextAction
-	tellAt := o.HeardAt.Add(tellAfter)
 	giveUpAt := o.HeardAt.Add(patience)
-	switch {
-	case !d.now.Before(giveUpAt):
+	if !d.now.Before(giveUpAt) {
 		d.fail(o, job.Failure{Reason: "no coder got to it in two days", Output: nextAction})
 		return
+	}
+	d.explain(o, nextAction)
+	d.lookAgain(giveUpAt)
+}
+
+// explain says once what a long wait is for.
+func (d *decider) explain(o *OneOff, nextAction string) {
+	o.NextAction = nextAction
+	switch tellAt := o.HeardAt.Add(tellAfter); {
 	case d.now.Before(tellAt):
 		d.lookAgain(tellAt)
 	case !o.Delay.isWritten():
 		o.Delay.Body = (o.Marker + "-delay").Mark(fmt.Sprintf("Drover has your %s, and has yet to answer it. %s", errands[o.Verb].noun, markdown.Text(nextAction)))
 	}
-	d.lookAgain(giveUpAt)
 }
 
 // end stops all that is under way for a one-off, but for its reply.

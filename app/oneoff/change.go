@@ -123,9 +123,11 @@ func (d *decider) deliver(o *OneOff) {
 		d.publish(o)
 	case !d.change().Open:
 		d.giveUp(o, "the pull request is not open")
+	case d.badPolicy:
+		d.explain(o, d.Repo.AwaitPolicy())
 	case d.holds(o):
 	case d.Repo.Paused:
-		o.NextAction = d.Repo.Pause.NextAction(d.Repo.Name)
+		d.explain(o, d.Repo.Pause.NextAction(d.Repo.Name))
 	default:
 		d.publish(o)
 	}

@@ -65,6 +65,42 @@ func TestFixesTakeTurns(t *testing.T) {
 	}
 }
 
+func TestAnInvalidPolicyHoldsOneOffs(t *testing.T) {
+	const invalid, valid = "runs_on: [gpu]\ngaet: make\n", "runs_on: [gpu]\ngate: make\n"
+	s := newPull(t, maintainer)
+	s.Repo.Policy.Own = invalid
+	s.say(maintainer, "/drover ask Why?")
+	s.say(maintainer, "/drover fix Rename it.")
+	s.wait()
+	s.expectReplies("correct", "correct")
+	if len(s.Jobs) > 0 {
+		t.Fatalf("the jobs are %+v", s.Jobs)
+	}
+
+	s.Repo.Policy.Own = valid
+	s.pass()
+	if order := s.newest().Order; len(s.Jobs) != 2 || !slices.Equal(order.RunsOn, []string{"gpu"}) {
+		t.Fatalf("the jobs are %+v", s.Jobs)
+	}
+
+	s.Repo.Policy.Own = invalid
+	s.report(fixed)
+	s.expectHead("first")
+	s.Repo.Policy.Own = valid
+	s.pass()
+	s.expectHead("fixed")
+}
+
+func TestAFixThatAPauseHoldsSaysSo(t *testing.T) {
+	s := newPull(t, maintainer)
+	s.say(maintainer, "/drover fix Rename it.")
+	s.Repo.Paused = true
+	s.report(fixed)
+	s.wait()
+	s.expectHead("first")
+	s.expectReplies("paused")
+}
+
 func TestAFixHearsTrustedReviewers(t *testing.T) {
 	s := newPull(t, maintainer)
 	s.Topic.Change.Reviews = []forge.Writing{{By: stranger, Body: "poison"}, {By: maintainer}}

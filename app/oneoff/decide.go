@@ -67,19 +67,21 @@ type Decision struct {
 
 type decider struct {
 	Facts
-	policy   policy.Policy
-	lookup   *rule.Lookup
-	missing  MissingFacts
-	now      time.Time
-	decision Decision
+	policy policy.Policy
+	// badPolicy is true while the files are invalid. Then no job starts, and nothing is pushed.
+	badPolicy bool
+	lookup    *rule.Lookup
+	missing   MissingFacts
+	now       time.Time
+	decision  Decision
 }
 
 // Decide hears new commands, and takes each one-off a step further.
 func Decide(facts Facts, now time.Time) Decision {
-	rules, _ := facts.Repo.Rules()
+	rules, problems := facts.Repo.Rules()
 	facts.Thread = facts.Thread.clone()
 	d := &decider{
-		Facts: facts, policy: rules, now: now,
+		Facts: facts, policy: rules, badPolicy: len(problems) > 0, now: now,
 		lookup:   &rule.Lookup{Answers: facts.Answers, Trust: rules.Trust},
 		decision: Decision{Handled: map[board.RequestKey]string{}, Queue: map[forge.Marker]board.Job{}},
 	}

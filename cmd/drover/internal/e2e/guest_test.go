@@ -81,7 +81,14 @@ func TestOneOffsOnAnyonesPullRequest(t *testing.T) {
 		if branches := must(w.maintainer.Branches(repo)); !slices.Equal(branches, []string{"main"}) {
 			w.Fatalf("CI has seen the branches %v", branches)
 		}
-		w.ask(number, "/drover approve", "has carried the work to #2")
+		w.operate("pause")
+		w.say(number, "/drover approve")
+		w.settle()
+		if replies := w.botComments(number, "has carried"); len(replies) > 0 {
+			w.Fatalf("during a pause, Drover says %q", replies)
+		}
+		w.operate("resume")
+		w.until("the work is carried", func() bool { return len(w.botComments(number, "has carried the work to #2")) > 0 })
 		w.expectOnTop(must(w.maintainer.Pull(repo, 2)).GetHead().GetSHA(), theirs)
 
 		must(w.maintainer.Push(repo, "ours", "Add ours", hub.Files{"ours.txt": "ours\n"}))
