@@ -25,5 +25,5 @@ func namespaceRemedy(bwrap, restriction string) string {
 	if strings.TrimSpace(string(setting)) == "1" {
 		return fmt.Sprintf(appArmorRemedy, realPath(bwrap))
 	}
-	return "allow unprivileged user namespaces for it"
+	return "allow it unprivileged user namespaces and a new /proc, which a container or a systemd unit can forbid"
 }

@@ -11,7 +11,7 @@ func TestTheRemedyIsAProfileWhereAppArmorForbidsNamespaces(t *testing.T) {
 	restriction := filepath.Join(t.TempDir(), "restriction")
 	for setting, want := range map[string]string{
 		"1\n": "profile bwrap \"/absent/bwrap\" flags=(unconfined) {\n    userns,\n",
-		"0\n": "allow unprivileged user namespaces",
+		"0\n": "user namespaces and a new /proc",
 	} {
 		if err := os.WriteFile(restriction, []byte(setting), 0o600); err != nil {
 			t.Fatal(err)
