@@ -8,7 +8,7 @@ services:
     environment:
       DROVER_STORE: postgres://drover@postgres/drover?sslmode=disable
       # Apart from the URL, so that it may hold any character.
-      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      PGPASSWORD: ${POSTGRES_PASSWORD:?put the password of the database in .env}
       DROVER_PUBLIC_URL: ${DROVER_PUBLIC_URL:-}
       DROVER_GITHUB_URL: ${DROVER_GITHUB_URL:-}
     ports: ["127.0.0.1:8787:8787"]
@@ -20,7 +20,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: drover
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put the password of the database in .env}
     volumes: ["database:/var/lib/postgresql/data"]
     healthcheck:
       # Over TCP, which the server that only initialises the database does not offer.
