@@ -21,7 +21,8 @@
 //     fail; ask questions; weaken tests; bring no proof.
 //   - People: a maintainer and a stranger edit, retitle, label, comment, command, review, close and reopen; the
 //     maintainer also commands from the console, drags on the Project, changes their mind within seconds, pushes,
-//     deletes the branch and merges; at any moment, also between a decision and its write.
+//     deletes the branch and merges; at any moment, also between a decision and its write. In histories of
+//     their own (-run LastStop), the maintainer's last word is a stop that a restore loses, or that overtakes a retry.
 //   - Authors: in histories of their own (-run Adopted), a maintainer, a stranger or a bot pushes to its adopted pull
 //     request, also by force, and also just before Drover moves or merges it. In others (-run OneOff) nobody hands it
 //     over, and people ask for fixes.

@@ -31,9 +31,7 @@ var mutants = []mutant{
 	{"answered comments", "app/landing/delivery.go", "s.MarkAnswered(comment.ID)", "_ = comment", "(once|twice|evidence)"},
 	{"trust in the thread", "app/board/thread.go", "&& lookup.TrustsText(comment.Writing)", "&& lookup.Trusts(comment.By)", "untrusted text"},
 	{"screening", "app/board/screen.go", "if held == nil {", "if true {", "secrets"},
-	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
 	{"revision", "app/board/revision.go", `if command.Revision == "" {`, "if true {", "untrusted text"},
-	{"restore", "app/board/news.go", "d.catchUp()", "", "(evidence|once)"},
 	{"trust in the console", "app/board/request.go", "request.By.IsToken() || d.lookup.Trusts(request.By):", `request.Text != "" || d.lookup.Trusts(request.By):`, "untrusted text"},
 	{"late note", "app/board/said.go", "order.Steering[:min(max(result.Steered, 0), len(order.Steering))]", "order.Steering", "lost word"},
 	{"steered fix", "app/board/said.go", "return fix.ID == note.ID })", "return false })", "twice"},
@@ -43,6 +41,12 @@ var mutants = []mutant{
 	{"one answer", "app/oneoff/decide.go", "return len(marker.Find(d.Topic.Comments)) > 0", "return false", "once"},
 	{"job ids", "store/job.go", "WHEN value < $1", "WHEN 0 > $1", "fence"},
 	{"budget of runs", "app/board/budget.go", "case coder && s.Runs >= budget.Runs:", "case false:", "budget"},
+}
+
+// stopMutants are caught only where a stop is the last word on a card that would merge.
+var stopMutants = []mutant{
+	{"order of commands", "app/board/order.go", "return moment.compare(blocked) <= 0", "return false", "evidence"},
+	{"restore", "app/board/news.go", "d.catchUp()", "", "evidence"},
 }
 
 // reviewMutants are caught only where a review goes on for long.
@@ -72,6 +76,7 @@ var fixMutants = []mutant{
 // overlay, so the product has no switch and the checkout is not touched.
 func TestMutants(t *testing.T) {
 	playMutants(t, mutants, "Histories")
+	playMutants(t, stopMutants, "HistoriesOfALastStop")
 	playMutants(t, reviewMutants, "HistoriesOfALongReview")
 	playMutants(t, adoptedMutants, "HistoriesOfAnAdoptedPullRequest")
 	playMutants(t, trainMutants, "HistoriesOfATrain")

@@ -12,15 +12,20 @@ import (
 // backUpAndRestore takes a backup during the storm, and later puts it in the store's place.
 func (w *world) backUpAndRestore() {
 	w.after(w.upTo(storm/2), func() {
-		w.log("the operator takes a backup")
-		backup := w.path + ".backup"
-		w.must(store.Backup(context.Background(), w.path, backup))
-		rollBack := w.oracle.backUp()
-		w.after(w.upTo(storm/2-time.Second), func() {
-			w.restore(backup)
-			rollBack()
-		})
+		restore := w.backUp()
+		w.after(w.upTo(storm/2-time.Second), restore)
 	})
+}
+
+func (w *world) backUp() (restore func()) {
+	w.log("the operator takes a backup")
+	backup := w.path + ".backup"
+	w.must(store.Backup(context.Background(), w.path, backup))
+	rollBack := w.oracle.backUp()
+	return func() {
+		w.restore(backup)
+		rollBack()
+	}
 }
 
 // restore tells the service nothing. It is down for longer than a write takes to show.

@@ -88,21 +88,25 @@ func (w *world) press(number int, command string) {
 		words := fmt.Sprint(poison, w.sayings)
 		w.act(outsider, number, "slips in "+words, func() { w.github.Edit(outsider, number, w.github.Issues[number].Body+"\n"+words) })
 	}
-	w.after(w.upTo(10*time.Second), func() {
-		if w.anyReplica() == nil {
-			return
-		}
-		w.log("maintainer, in the console on #%d: %s", number, command)
-		verb, text, _ := strings.Cut(command, " ")
-		request := board.Request{Verb: board.Verb(verb), Text: text, By: maintainer, MadeAt: now()}
-		if request.Verb == board.VerbReady || request.Verb == board.VerbApprove {
-			request.Revision = seen.Revision()
-		}
-		code := poisonedCode(w.github.Issues[number], seen.Adoption.Head)
-		w.oracle.commanded(number, command, append(code, poisons.FindAllString(seen.Title+"\n"+seen.Text(), -1)...))
-		w.oracle.tally["console commands"]++
-		w.request(number, request, w.oracle.says(number, command))
-	})
+	w.after(w.upTo(10*time.Second), func() { w.submit(*seen, command) })
+}
+
+// submit is the console's command on a card as it was seen.
+func (w *world) submit(seen board.Card, command string) {
+	if w.anyReplica() == nil {
+		return
+	}
+	number := seen.Number
+	w.log("maintainer, in the console on #%d: %s", number, command)
+	verb, text, _ := strings.Cut(command, " ")
+	request := board.Request{Verb: board.Verb(verb), Text: text, By: maintainer, MadeAt: now()}
+	if request.Verb == board.VerbReady || request.Verb == board.VerbApprove {
+		request.Revision = seen.Revision()
+	}
+	code := poisonedCode(w.github.Issues[number], seen.Adoption.Head)
+	w.oracle.commanded(number, command, append(code, poisons.FindAllString(seen.Title+"\n"+seen.Text(), -1)...))
+	w.oracle.tally["console commands"]++
+	w.request(number, request, w.oracle.says(number, command))
 }
 
 // drag is the maintainer on the Project. Only a webhook tells of it, which may be late.
