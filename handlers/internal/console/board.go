@@ -1,6 +1,8 @@
 package console
 
 import (
+	"slices"
+
 	"github.com/drover/drover/app/portfolio"
 	"github.com/drover/drover/app/query"
 )
@@ -24,22 +26,23 @@ type boardPage struct {
 }
 
 func (c *Console) board(v visit) (page boardPage, err error) {
-	if page.Filter, err = c.filter(v); err != nil {
+	page.Filter, err = c.filter(v)
+	if err != nil {
 		return page, err
 	}
 	asked := query.CardsQuery{Where: v.where(), Lane: v.FormValue("lane"), Text: v.FormValue("text"), Recent: true, Limit: cardsPerLane}
 	// A remote gives its board only as a list.
 	page.IsList = v.FormValue("view") == "list" || portfolio.RemoteOf(portfolio.RepoNamed(asked.Repo)) != ""
 	if page.IsList {
-		asked.Limit, asked.After = rowsPerPage, v.FormValue("after")
+		asked.Limit = rowsPerPage
+		asked.After = v.FormValue("after")
 		cards, err := c.Cases.Cards(v.Context(), v.Reader(), asked)
-		page.Rows, page.Next, page.IsEmpty = cards.Cards, v.nextPage(cards.Next), len(cards.Cards) == 0
+		page.Rows = cards.Cards
+		page.Next = v.nextPage(cards.Next)
+		page.IsEmpty = len(cards.Cards) == 0
 		return page, err
 	}
 	page.Columns, err = c.Cases.Columns(v.Context(), v.Reader(), asked)
-	page.IsEmpty = true
-	for _, column := range page.Columns {
-		page.IsEmpty = page.IsEmpty && column.Total == 0
-	}
+	page.IsEmpty = !slices.ContainsFunc(page.Columns, func(column query.Column) bool { return column.Total > 0 })
 	return page, err
 }

@@ -119,15 +119,21 @@ var eventMarks = map[board.EventType]mark{
 }
 
 func momentOf(event board.Event) moment {
-	label, detail := capital(strings.ReplaceAll(string(event.Type), "-", " ")), event.Detail
 	switch event.Type {
 	case board.EventMoved:
-		label, event.Detail = "Moved to "+event.Lane().Title(), ""
+		return labelled(event, "Moved to "+event.Lane().Title())
 	case board.EventQueued:
-		label, event.Detail = capital(detail)+" queued", ""
+		return labelled(event, capital(event.Detail)+" queued")
 	case board.EventCommand:
-		label, event.Detail = "Command "+detail, ""
+		return labelled(event, "Command "+event.Detail)
 	default:
+		label := capital(strings.ReplaceAll(string(event.Type), "-", " "))
+		return moment{event, cmp.Or(eventMarks[event.Type], mark{label, plain})}
 	}
-	return moment{event, cmp.Or(eventMarks[event.Type], mark{label, plain})}
+}
+
+// labelled is a moment whose label tells its detail.
+func labelled(event board.Event, label string) moment {
+	event.Detail = ""
+	return moment{event, mark{label, plain}}
 }

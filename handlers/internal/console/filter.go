@@ -28,13 +28,16 @@ type choice struct {
 }
 
 func (c *Console) filter(v visit) (filter, error) {
-	f, where := v.bareFilter(), v.where()
+	f := v.bareFilter()
+	where := v.where()
 	boards, err := c.Cases.OwnBoards(v.Context(), v.Reader())
 	for _, b := range boards {
 		account := b.Repo.Owner()
 		isChosen := account.Is(forge.Login(where.Account))
 		f.Accounts = append(f.Accounts, choice{string(account), isChosen})
-		if repo := (choice{string(b.Repo), strings.EqualFold(string(b.Repo), where.Repo)}); repo.Chosen || len(f.Repos) < maxChoices && (isChosen || where.Account == "") {
+		repo := choice{string(b.Repo), strings.EqualFold(string(b.Repo), where.Repo)}
+		isInAccount := isChosen || where.Account == ""
+		if repo.Chosen || isInAccount && len(f.Repos) < maxChoices {
 			f.Repos = append(f.Repos, repo)
 		}
 	}

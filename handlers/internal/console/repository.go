@@ -28,7 +28,8 @@ type listedBoard struct {
 }
 
 func (c *Console) repositories(v visit) (page reposPage, err error) {
-	if page.Filter, err = c.filter(v); err != nil {
+	page.Filter, err = c.filter(v)
+	if err != nil {
 		return page, err
 	}
 	pauses, err := c.Health.Pauses(v.Context(), v.Reader())

@@ -64,8 +64,8 @@ func (c *Console) revokeToken(v visit) (string, error) {
 	return "Revoked " + name + ".", c.Health.RevokeRunnerToken(v.Context(), v.Writer(), name)
 }
 
-// toggle names a repository, or with none the service.
-func (v visit) toggle() (commands.Switch, error) {
+// whatToSwitch is the repository to pause or resume, or with none the service.
+func (v visit) whatToSwitch() (commands.Switch, error) {
 	repo := forge.RepoName(v.FormValue("repo"))
 	if repo != "" && !v.May(repo) {
 		return commands.Switch{}, errReadOnly
@@ -74,19 +74,21 @@ func (v visit) toggle() (commands.Switch, error) {
 }
 
 func (c *Console) pause(v visit) (string, error) {
-	what, err := v.toggle()
-	if err == nil {
-		_, err = c.Cases.Pause(v.Context(), v.Writer(), what)
+	what, err := v.whatToSwitch()
+	if err != nil {
+		return "", err
 	}
+	_, err = c.Cases.Pause(v.Context(), v.Writer(), what)
 	return "Paused. No job starts, and nothing is merged.", err
 }
 
 func (c *Console) resume(v visit) (string, error) {
-	what, err := v.toggle()
+	what, err := v.whatToSwitch()
 	if err != nil {
 		return "", err
 	}
-	switch resumed, err := c.Cases.Resume(v.Context(), v.Writer(), what); {
+	resumed, err := c.Cases.Resume(v.Context(), v.Writer(), what)
+	switch {
 	case len(resumed.StillPaused) == 0:
 		return "Resumed.", err
 	case what.Repo == "":

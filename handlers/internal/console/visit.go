@@ -47,7 +47,7 @@ func fromScript(r *http.Request) bool { return r.Header.Get("Drover-Script") != 
 
 func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		found, err := c.sessionOf(r)
+		err := c.serveVisit(w, r, serve)
 		switch {
 		case errors.Is(err, session.ErrSignedOut) && !fromScript(r) && typedText(r) == "":
 			next := url.Values{}
@@ -55,18 +55,25 @@ func (c *Console) signedIn(serve func(http.ResponseWriter, visit) error) http.Ha
 				next.Set("next", r.URL.RequestURI())
 			}
 			http.Redirect(w, r, address(signInPath, next), http.StatusSeeOther)
-			return
-		case err == nil && r.ParseForm() != nil:
-			err = query.Invalid.Errorf("the request is too long, or malformed")
-		case err == nil && r.Method == http.MethodPost:
-			err = c.submit(w, visit{Request: r, viewer: viewer{found}}, serve)
-		case err == nil:
-			err = serve(w, visit{Request: r, viewer: viewer{found}})
-		}
-		if err != nil {
+		case err != nil:
 			c.refuse(w, r, err)
 		}
 	}
+}
+
+func (c *Console) serveVisit(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter, visit) error) error {
+	found, err := c.sessionOf(r)
+	if err != nil {
+		return err
+	}
+	if err := r.ParseForm(); err != nil {
+		return query.Invalid.Errorf("the request is too long, or malformed")
+	}
+	v := visit{Request: r, viewer: viewer{found}}
+	if r.Method == http.MethodPost {
+		return c.submit(w, v, serve)
+	}
+	return serve(w, v)
 }
 
 // act carries a form out. The script shows what came of it; a window goes back to where it was.
