@@ -163,7 +163,8 @@ func (w *world) operator() tab {
 
 func (b tab) open(address string, status int, texts ...string) string {
 	b.Helper()
-	response := must(b.client.Do(must(http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil))))
+	response, err := b.client.Do(must(http.NewRequestWithContext(b.Context(), http.MethodGet, address, nil)))
+	check(err)
 	defer response.Body.Close()
 	page := string(must(io.ReadAll(response.Body)))
 	_, shown, _ := strings.Cut(page, "</style>")
@@ -182,7 +183,8 @@ func (b tab) open(address string, status int, texts ...string) string {
 func (b tab) postToGitHub(address string, form url.Values) string {
 	request := must(http.NewRequestWithContext(b.Context(), http.MethodPost, address, strings.NewReader(form.Encode())))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response := must(http.DefaultTransport.RoundTrip(request))
+	response, err := http.DefaultTransport.RoundTrip(request)
+	check(err)
 	defer response.Body.Close()
 	return must(response.Location()).String()
 }
