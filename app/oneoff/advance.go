@@ -33,7 +33,7 @@ func (d *decider) advance(o *OneOff) {
 	switch {
 	case o.Work.Commit != "":
 		d.deliver(o)
-	case exists && d.isOutdated(current):
+	case exists && d.isOutdated(current), d.badPolicy && current.State == board.Queued:
 		d.decision.Stop = append(d.decision.Stop, o.Job)
 		d.start(o)
 	case !exists || current.State == board.Stopped:

@@ -91,6 +91,24 @@ func TestAnInvalidPolicyHoldsOneOffs(t *testing.T) {
 	s.expectHead("fixed")
 }
 
+func TestAnInvalidPolicyHoldsAOneOffThatWaitsForARunner(t *testing.T) {
+	s := newPull(t, maintainer)
+	s.say(maintainer, "/drover fix Rename it.")
+	s.Repo.Policy.Own = "runs_on: [gpu]\ngaet: make\n"
+	s.pass()
+	if held := s.newest(); held.Waiting() {
+		t.Fatalf("a runner could still claim %+v", held.Order.Kind)
+	}
+	s.wait()
+	s.expectReplies("correct")
+
+	s.Repo.Policy.Own = "runs_on: [gpu]\n"
+	s.pass()
+	if queued := s.newest(); !queued.Waiting() || !slices.Equal(queued.Order.RunsOn, []string{"gpu"}) {
+		t.Errorf("the jobs are %+v", s.Jobs)
+	}
+}
+
 func TestAFixThatAPauseHoldsSaysSo(t *testing.T) {
 	s := newPull(t, maintainer)
 	s.say(maintainer, "/drover fix Rename it.")
