@@ -49,6 +49,16 @@ func TestTheBrowserThatMadeTheAppMayComeBackLate(t *testing.T) {
 	operator.open(wayBack, http.StatusOK, signedIn)
 }
 
+func TestTheBrowserThatMadeTheAppIsKnownUnderANewLink(t *testing.T) {
+	w := newWorld(t)
+	operator := w.operator()
+	operator.open(operator.create("mine"), http.StatusOK)
+	operator.open(setup.Link(w.url, must(w.restart().Open(t.Context(), ""))), http.StatusOK)
+	wayBack := operator.install("mine")
+	w.pass(5 * time.Hour)
+	operator.open(wayBack, http.StatusOK, signedIn)
+}
+
 func TestNoAppReplacesOneThatMayBeInstalled(t *testing.T) {
 	w := newWorld(t)
 	b := w.operator()

@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	"errors"
@@ -117,7 +118,8 @@ func (p *Pages) enter(w http.ResponseWriter, r *http.Request, secret string) {
 		p.refuse(w, r, err)
 		return
 	case p.visitor(r).Secret != secret:
-		kept := url.Values{"secret": {secret}, "browser": {rand.Text()}}
+		// The browser that made the App must be known under the link of a restart too.
+		kept := url.Values{"secret": {secret}, "browser": {cmp.Or(p.visitor(r).Browser, rand.Text())}}
 		p.site().SetCookie(w, r, browser.SetupCookie, kept.Encode(), time.Time{})
 	}
 	http.Redirect(w, r, setup.Path, http.StatusSeeOther)
