@@ -54,7 +54,7 @@ const (
 	stopsCard
 	// actsOnRepository counts whatever has become of the card.
 	actsOnRepository
-	// informs changes nothing, and its answer is no refusal.
+	// informs changes nothing about a card, and its answer is no refusal.
 	informs
 	// runsOneOff is for any issue or pull request, and never reaches a card.
 	runsOneOff
