@@ -116,6 +116,7 @@ func TestNotificationsFromTheCommandLineAndTheConsole(t *testing.T) {
 	number := must(w.maintainer.OpenIssue(repo, "Add <!channel> *now*", issueText("a.txt"), "ready"))
 	w.awaitMessage(chat, fmt.Sprintf("*Yours to merge* · <%s|acme/app#1> Add &lt;!channel&gt; ∗now∗", w.awaitPull(number).GetHTMLURL()))
 	w.until("a delivery fails", func() bool { return signed.refused.Load() > 0 })
+	w.settle() // A kill before the chat's delivery is recorded would double it.
 	w.service.kill()
 	logged := w.service.stderr.String()
 	signed.refusal.Store(0)
