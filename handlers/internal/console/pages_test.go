@@ -11,6 +11,8 @@ import (
 	"github.com/drover/drover/app/forge"
 	"github.com/drover/drover/app/health"
 	"github.com/drover/drover/app/job"
+	"github.com/drover/drover/app/portfolio"
+	"github.com/drover/drover/app/query"
 	"github.com/drover/drover/app/session"
 	"github.com/drover/drover/app/setup"
 )
@@ -104,5 +106,14 @@ func TestASearchIsToldInTriesAsInThePullRequest(t *testing.T) {
 	err := parseTemplates((&Console{Now: time.Now}).functions())["card"].ExecuteTemplate(&facts, "attempt-facts", run)
 	if err != nil || !strings.Contains(facts.String(), "try 3 of 4, from the rung best-of-k") {
 		t.Errorf("got %s, %v", &facts, err)
+	}
+}
+
+func TestACancelledNeighbourIsShownAsCancelled(t *testing.T) {
+	withdrawn := query.Neighbour{Node: portfolio.Node{Card: "acme/app@v2", Lane: board.Cancelled}, State: portfolio.Satisfied}
+	var list strings.Builder
+	err := parseTemplates((&Console{Now: time.Now}).functions())["card"].ExecuteTemplate(&list, "neighbours", []query.Neighbour{withdrawn})
+	if err != nil || !strings.Contains(list.String(), "acme/app@v2 · cancelled") {
+		t.Errorf("got %s, %v", &list, err)
 	}
 }

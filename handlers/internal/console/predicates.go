@@ -15,6 +15,7 @@ var predicates = template.FuncMap{
 	"isFeature":     is(board.Feature),
 	"isAdopted":     is(board.Adopted),
 	"isActive":      is(board.Active),
+	"isCancelled":   is(board.Cancelled),
 	"isSaid":        is(board.EventSaid),
 	"isForOperator": is(retro.Operator),
 
