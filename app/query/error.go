@@ -40,7 +40,7 @@ var (
 )
 
 // ErrPlanned is the answer to what takes an issue, for a card that has none yet.
-var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; read it to see what it waits for")
+var ErrPlanned = NotFound.Errorf("a planned card has no issue yet; read it to see what it waits for, or remove its links to withdraw it")
 
 var errRemote = Invalid.Errorf("a remote gives its cards one by one, or as the list of one board; the rest is read on the remote itself")
 
