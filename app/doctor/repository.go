@@ -78,18 +78,26 @@ func (v *visit) checkRunners(ctx context.Context, repo board.Repo) Findings {
 	}
 	rules, _ := repo.Rules()
 	build := board.Job{Order: job.Order{Kind: job.Build, RunsOn: rules.RunsOn, Preflight: rules.Preflight}}
-	load, now := board.Load{Repo: repo}, time.Now()
+	load := board.Load{Repo: repo}
+	now := time.Now()
 	var able []string
+	var coders []job.Coder
 	for _, presence := range v.runners {
-		if runner := (board.Runner{Runner: presence.Runner, Preflight: preflights[presence.Runner.ID]}); presence.Scope.Covers(repo.Name) {
-			if load.Runners = append(load.Runners, runner); build.Suits(runner, now) {
-				able = append(able, runner.Name)
-			}
+		if !presence.Scope.Covers(repo.Name) {
+			continue
+		}
+		runner := board.Runner{Runner: presence.Runner, Preflight: preflights[presence.Runner.ID]}
+		load.Runners = append(load.Runners, runner)
+		if build.Suits(runner, now) {
+			able = append(able, runner.Name)
+			coders = append(coders, runner.Coders...)
 		}
 	}
 	switch {
-	case len(able) > 0:
+	case slices.ContainsFunc(coders, func(coder job.Coder) bool { return coder.Answered }):
 		return it.ok("%s can take its work", strings.Join(able, ", "))
+	case len(able) > 0:
+		return it.ok("%s can take its work, though no coder there has answered a prompt yet; `drover runner --check` tries them", strings.Join(able, ", "))
 	case len(load.Runners) > 0:
 		wait := board.Admit(build, load, now)
 		return it.problem("no runner can take its work").fix(strings.TrimSpace(wait.Reason+" "+wait.NextAction), "")

@@ -28,7 +28,7 @@ func stampOf(repo Repository, installations []board.Installation, runners []disp
 	for _, presence := range runners {
 		facts = append(facts, presence.Runner.Name, presence.Runner.Paused, presence.Runner.Labels)
 		for _, coder := range presence.Runner.Coders {
-			facts = append(facts, coder.Name, coder.Rest == nil)
+			facts = append(facts, coder.Name, coder.Rest == nil, coder.Answered)
 		}
 	}
 	return Stamp(fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendln(nil, facts...))))

@@ -66,7 +66,7 @@ func TestDoctorOnRunnersAndPolicies(t *testing.T) {
 
 	w.addRepo("acme/lib", hub.Files{policyPath: "merge:\n  atuo: true\n"})
 	findings := w.examine(w.serviceEnv())
-	w.expectFinding(findings, doctor.OK, doctor.Runners, repo, "box")
+	w.expectFinding(findings, doctor.OK, doctor.Runners, repo, "box", "no coder there has answered", "drover runner --check")
 	w.expectFinding(findings, doctor.Problem, doctor.Runners, "acme/lib", "token", "--scope acme/lib")
 	w.expectFinding(findings, doctor.Problem, doctor.Policy, "acme/lib", "drover.yml:2", "atuo", "/acme/lib/blob/HEAD/"+policyPath)
 
