@@ -163,7 +163,24 @@ func (ns *namespace) listen(address netip.AddrPort) (net.Listener, error) {
 	if err := syscall.Listen(socket, syscall.SOMAXCONN); err != nil {
 		return nil, err
 	}
-	return net.FileListener(file)
+	listener, err := net.FileListener(file)
+	if err != nil {
+		return nil, err
+	}
+	return promptListener{listener.(*net.TCPListener)}, nil
+}
+
+// promptListener frees its port as it closes. A plain one keeps it while any child of the runner
+// is between fork and exec, since that has a copy, and the next command could not listen there.
+type promptListener struct{ *net.TCPListener }
+
+func (l promptListener) Close() error {
+	raw, err := l.SyscallConn()
+	if err != nil {
+		return err
+	}
+	err = raw.Control(func(socket uintptr) { _ = syscall.Shutdown(int(socket), syscall.SHUT_RDWR) }) // Closing is all that is left to try.
+	return errors.Join(err, l.TCPListener.Close())
 }
 
 // patience bounds a connection to a child whose backlog is full. Any other answers at once.

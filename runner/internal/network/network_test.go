@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"golang.org/x/net/dns/dnsmessage"
@@ -119,6 +120,31 @@ func TestTheMachinesLoopbackIsReachedOnlyWhileItIsNamed(t *testing.T) {
 	plain.want("http://localhost:"+port, "hello")
 	second.Close()
 	plain.want("http://localhost:"+port, "connection refused")
+}
+
+// From its fork to its exec, any child of the runner has a copy of every descriptor.
+func TestAPortIsFreeAtOnceThoughAChildIsStarting(t *testing.T) {
+	const port = 8081
+	n := private(t)
+	listener := must(n.Listen(port))
+	copied := false
+	for descriptor := range 1024 {
+		name, _ := syscall.Getsockname(descriptor)
+		if address, isIP := name.(*syscall.SockaddrInet4); isIP && address.Port == port {
+			inherited := must(syscall.Dup(descriptor))
+			t.Cleanup(func() { _ = syscall.Close(inherited) })
+			copied = true
+			break
+		}
+	}
+	if err := listener.Close(); err != nil || !copied {
+		t.Fatalf("copied: %v, closed: %v", copied, err)
+	}
+	again, err := n.Listen(port)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = again.Close()
 }
 
 func TestAServiceKeepsItsPortFromAGrant(t *testing.T) {
