@@ -16,7 +16,13 @@ const ownChoice = "Nobody is here to decide that. Take the choice that you think
 
 // answerQuestion replies once to each. The card's budget bounds how many there are.
 func (w *world) answerQuestion(t *thread) error {
-	asked := t.card.Attempts[len(t.card.Attempts)-1].Attempt
+	// The attempts are read after the card, so the last may be one that the answer has started.
+	var asked job.Attempt
+	for _, run := range t.card.Attempts {
+		if run.Result != nil && run.Result.Asks() {
+			asked = run.Attempt
+		}
+	}
 	if t.answered == asked {
 		return nil
 	}
