@@ -14,7 +14,7 @@ func (d *desk) baseState() board.BaseState {
 	d.Helper()
 	repo := numbered(1).Repo
 	states, err := d.BaseStates(d.Context(), []forge.RepoID{repo})
-	d.ok(err)
+	d.OK(err)
 	return states[repo]
 }
 
@@ -23,13 +23,13 @@ func TestTheBaseIsAsTheLatestJobFoundIt(t *testing.T) {
 		slow := d.startBuild(1)
 		d.clock.Add(int64(time.Second))
 		quick := d.startBuild(2)
-		d.expect("before any report", d.baseState().Trial, "<nil>")
+		d.Expect("before any report", d.baseState().Trial, "<nil>")
 
-		d.ok(d.Report(d.Context(), quick, job.Result{Preflight: job.Gate{Verdict: job.Failed, Base: "new"}}, d.now()))
-		d.ok(d.Report(d.Context(), slow, job.Result{Preflight: job.Gate{Verdict: job.Passed, Base: "old"}}, d.now()))
-		d.ok(d.commit(retrying(3)))
+		d.OK(d.Report(d.Context(), quick, job.Result{Preflight: job.Gate{Verdict: job.Failed, Base: "new"}}, d.now()))
+		d.OK(d.Report(d.Context(), slow, job.Result{Preflight: job.Gate{Verdict: job.Passed, Base: "old"}}, d.now()))
+		d.OK(d.commit(retrying(3)))
 		trial := d.baseState().Trial
-		d.expect("the trial", []any{trial.Gate.Verdict, trial.Gate.Base, trial.Runner}, "[failed new box]")
+		d.Expect("the trial", []any{trial.Gate.Verdict, trial.Gate.Base, trial.Runner}, "[failed new box]")
 	})
 }
 
@@ -38,13 +38,13 @@ func TestABaseIsRedWhileACardWaitsForThat(t *testing.T) {
 		for number := 1; number <= 2; number++ {
 			card := numbered(number)
 			card.Status = board.Status{Person: true, Checks: forge.CheckFailed, RedBase: &rule.RedBase{Branch: "main", Commit: "abc", Checks: []string{"test"}}}
-			d.ok(d.commit(board.Decision{Card: card}))
+			d.OK(d.commit(board.Decision{Card: card}))
 		}
-		d.expect("while they wait", d.baseState().Failures(), "[CI fails on `main` at abc: `test`.]")
+		d.Expect("while they wait", d.baseState().Failures(), "[CI fails on `main` at abc: `test`.]")
 		for number := 1; number <= 2; number++ {
-			d.ok(d.commit(board.Decision{Card: numbered(number)}))
+			d.OK(d.commit(board.Decision{Card: numbered(number)}))
 		}
-		d.expect("afterwards", d.baseState().Failures(), "[]")
+		d.Expect("afterwards", d.baseState().Failures(), "[]")
 	})
 }
 
@@ -53,13 +53,13 @@ func TestAPauseOfTheServiceIsNamedBeforeARepositorys(t *testing.T) {
 		id := numbered(1).Repo
 		pause := func() rule.Pause {
 			load, err := d.Load(d.Context(), id)
-			d.ok(err)
+			d.OK(err)
 			return load.Repo.Pause
 		}
-		d.ok(d.SetPaused(d.Context(), id, true, "ada"))
-		d.ok(d.SetPaused(d.Context(), 0, true, forge.Operator))
-		d.expect("with both", pause(), "{operator[token] true}")
-		d.ok(d.SetPaused(d.Context(), 0, false, forge.Operator))
-		d.expect("with one", pause(), "{ada false}")
+		d.OK(d.SetPaused(d.Context(), id, true, "ada"))
+		d.OK(d.SetPaused(d.Context(), 0, true, forge.Operator))
+		d.Expect("with both", pause(), "{operator[token] true}")
+		d.OK(d.SetPaused(d.Context(), 0, false, forge.Operator))
+		d.Expect("with one", pause(), "{ada false}")
 	})
 }

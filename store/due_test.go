@@ -26,14 +26,14 @@ func TestNotIdleWhileOnePassHandsOverToAnother(t *testing.T) {
 			}
 			return d.now()
 		})
-		d.ok(err)
+		d.OK(err)
 		meanwhile = func() {
 			d.clock.Add(int64(time.Millisecond))
-			d.ok(d.MarkDue(t.Context(), due.Card(numbered(2).Key)))
-			d.ok(d.ReleaseDue(t.Context(), running, time.Time{}, 0))
+			d.OK(d.MarkDue(t.Context(), due.Card(numbered(2).Key)))
+			d.OK(d.ReleaseDue(t.Context(), running, time.Time{}, 0))
 		}
 		idle, err := watcher.Idle(t.Context())
-		if d.ok(errors.Join(err, watcher.Close())); idle {
+		if d.OK(errors.Join(err, watcher.Close())); idle {
 			t.Error("the store is idle, though there was work at every moment")
 		}
 	})

@@ -15,10 +15,10 @@ func TestExhibitsAreBoundedAndBelongToTheirCard(t *testing.T) {
 		_, attempt := d.start(building(numbered(1)), "box")
 		content := []byte("\x89PNG\x00\xff")
 		for i := range 2 * (job.MaxExhibits + 1) { // Each is sent twice.
-			d.ok(d.AddExhibit(d.Context(), attempt, job.Exhibit{Digest: job.Digest(fmt.Sprint(i / 2)), Type: "image/png", Content: content}))
+			d.OK(d.AddExhibit(d.Context(), attempt, job.Exhibit{Digest: job.Digest(fmt.Sprint(i / 2)), Type: "image/png", Content: content}))
 		}
 		listed, err := d.Exhibits(d.Context(), numbered(1).Key)
-		d.ok(err)
+		d.OK(err)
 		if len(listed) != job.MaxExhibits || listed[0].Content != nil {
 			d.Errorf("the card has %+v", listed)
 		}

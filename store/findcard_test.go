@@ -12,15 +12,15 @@ func TestACardIsFoundByItsPullRequestsNumber(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		proposed := numbered(1)
 		proposed.Pull = 7
-		d.ok(d.commit(board.Decision{Card: proposed}))
-		d.ok(d.commit(board.Decision{Card: numbered(2)}))
+		d.OK(d.commit(board.Decision{Card: proposed}))
+		d.OK(d.commit(board.Decision{Card: numbered(2)}))
 		stored, err := d.LoadCard(d.Context(), proposed.Key)
-		d.ok(err)
+		d.OK(err)
 
 		for number, want := range map[int]string{1: "1", 7: "1", 2: "2"} {
 			_, card, err := d.FindCard(d.Context(), stored.Repo.Name, number)
-			d.ok(err)
-			d.expect("the card", card.Number, want)
+			d.OK(err)
+			d.Expect("the card", card.Number, want)
 		}
 		for _, number := range []int{0, 8} {
 			_, _, err := d.FindCard(d.Context(), stored.Repo.Name, number)

@@ -28,7 +28,7 @@ func TestAFullDiskIsUnhealthyUntilThereIsRoom(t *testing.T) {
 	}
 
 	d := newDesk(t, filepath.Join(disk, "drover.db"))
-	d.ok(d.Health(t.Context()))
+	d.OK(d.Health(t.Context()))
 	ballast := filepath.Join(disk, "ballast")
 	if err := os.WriteFile(ballast, make([]byte, 32<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("filling the disk: %v", err)
@@ -37,9 +37,9 @@ func TestAFullDiskIsUnhealthyUntilThereIsRoom(t *testing.T) {
 	if d.Health(t.Context()) == nil {
 		t.Error("a full disk is healthy")
 	}
-	d.ok(os.Remove(ballast))
+	d.OK(os.Remove(ballast))
 	d.clock.Add(int64(time.Minute))
-	d.ok(d.Health(t.Context()))
+	d.OK(d.Health(t.Context()))
 }
 
 // Hosted databases turn read-only when their disk is full.

@@ -15,7 +15,7 @@ import (
 func (d *desk) join(number int) board.Decision {
 	card := numbered(number)
 	lines, err := d.Lines(d.Context(), card.Key)
-	d.ok(err)
+	d.OK(err)
 	line := lines["main"]
 	card.Car = &train.Car{Pull: 100 + number, Base: "main", Ticket: line.NextTicket()}
 	turn := line.TurnOf(*card.Car)
@@ -28,14 +28,14 @@ func (d *desk) dueCards() map[int]bool {
 	cards := map[int]bool{}
 	for {
 		lease, found, err := d.TakeDue(d.Context(), d.now().Add(time.Minute), 4)
-		d.ok(err)
+		d.OK(err)
 		if !found {
 			return cards
 		}
 		if lease.Kind == due.KindCard {
 			cards[lease.Number] = true
 		}
-		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		d.OK(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
 	}
 }
 
@@ -43,15 +43,15 @@ func TestALineIsJoinedInTurnAndWakesItsNextCar(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		first := d.join(1)
 		rival := d.join(2)
-		d.ok(d.commit(first))
+		d.OK(d.commit(first))
 		if err := d.commit(rival); !errors.Is(err, reconcile.ErrLineMoved) {
 			d.Fatalf("a second card at the front got %v", err)
 		}
-		d.ok(d.commit(d.join(2)))
-		d.ok(d.commit(d.join(3)))
+		d.OK(d.commit(d.join(2)))
+		d.OK(d.commit(d.join(3)))
 
 		first.Card.Car.MergedAs = "commit"
-		d.ok(d.commit(first))
+		d.OK(d.commit(first))
 		if cards := d.dueCards(); len(cards) != 1 || !cards[2] {
 			d.Errorf("after a merge, these are due at once: %v", cards)
 		}

@@ -128,7 +128,7 @@ func TestBackupIsOneMomentOfABusyStore(t *testing.T) {
 	})
 	testenv.Eventually(t, "a backup has every card", func() bool {
 		backup := filepath.Join(t.TempDir(), "copy.db")
-		d.ok(store.Backup(t.Context(), path, backup))
+		d.OK(store.Backup(t.Context(), path, backup))
 		if file, err := os.Stat(backup); err != nil || file.Mode() != 0o600 {
 			t.Fatalf("the backup is %v: %v", file, err)
 		}

@@ -16,11 +16,11 @@ func TestAChoresPullRequestIsWokenLikeAFeatures(t *testing.T) {
 		chore := numbered(1)
 		chore.Kind = board.Chore
 		chore.Lane = board.InReview
-		d.ok(d.commit(board.Decision{Card: chore}))
+		d.OK(d.commit(board.Decision{Card: chore}))
 		if watched, err := d.WatchedCards(d.Context(), 1, 0); err != nil || len(watched) != 1 {
 			d.Errorf("a poll looks at %+v: %v", watched, err)
 		}
-		d.ok(d.Accept(d.Context(), due.Hint{About: due.AboutRef, Installation: 1, Repo: 1}))
+		d.OK(d.Accept(d.Context(), due.Hint{About: due.AboutRef, Installation: 1, Repo: 1}))
 		if _, isDue := d.take(due.Card(chore.Key)); !isDue {
 			d.Error("a move of the base did not wake it")
 		}
@@ -32,18 +32,18 @@ func TestAPushWakesACardThatWaitsForAPersonOnlyDuringItsPass(t *testing.T) {
 		card := numbered(1)
 		card.Kind = board.Feature
 		card.Lane = board.InReview
-		d.ok(d.commit(board.Decision{Card: card}))
+		d.OK(d.commit(board.Decision{Card: card}))
 		push := due.Hint{About: due.AboutRepository, SamePolicy: true, Installation: 1, Repo: 1}
 		lease := d.lease(due.Card(card.Key))
-		d.ok(d.SaveSeen(d.Context(), lease, reconcile.Seen{IgnoresBase: true}))
-		d.ok(d.Accept(d.Context(), push))
-		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		d.OK(d.SaveSeen(d.Context(), lease, reconcile.Seen{IgnoresBase: true}))
+		d.OK(d.Accept(d.Context(), push))
+		d.OK(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
 		lease, isDue := d.take(due.Card(card.Key))
 		if !isDue {
 			d.Fatal("a push during its pass was lost")
 		}
-		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
-		d.ok(d.Accept(d.Context(), push))
+		d.OK(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		d.OK(d.Accept(d.Context(), push))
 		if _, isDue := d.take(due.Card(card.Key)); isDue {
 			d.Error("a push has woken it")
 		}
@@ -53,7 +53,7 @@ func TestAPushWakesACardThatWaitsForAPersonOnlyDuringItsPass(t *testing.T) {
 func TestARevokedRunnersJobIsOfferedAgainAtOnce(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		d.start(building(numbered(1)), "laptop")
-		d.ok(d.RevokeToken(d.Context(), d.token.Name))
+		d.OK(d.RevokeToken(d.Context(), d.token.Name))
 		if offered := d.waiting(); len(offered) != 1 {
 			d.Errorf("the offers are %+v", offered)
 		}
@@ -67,9 +67,9 @@ func TestNoCardIsDoneInNoTime(t *testing.T) {
 			d.Helper()
 			card.Lane = board.Done
 			card.OpenedAt = opened
-			d.ok(d.commit(board.Decision{Card: card}))
+			d.OK(d.commit(board.Decision{Card: card}))
 			days, err := d.Days(d.Context(), []forge.RepoID{1}, opened.Add(-24*time.Hour))
-			d.ok(err)
+			d.OK(err)
 			if len(days) != 1 || days[0].CycleSeconds != wantMean.Seconds() {
 				d.Errorf("after #%d the days are %+v, want a mean of %s", card.Number, days, wantMean)
 			}
@@ -77,7 +77,7 @@ func TestNoCardIsDoneInNoTime(t *testing.T) {
 		d.clock.Add(int64(time.Hour))
 		child := numbered(1)
 		child.Lane = board.InProgress
-		d.ok(d.commit(board.Decision{Card: child}))
+		d.OK(d.commit(board.Decision{Card: child}))
 		d.clock.Add(int64(time.Hour))
 		finish(child, time.Hour)
 
@@ -92,11 +92,11 @@ func TestNoCardIsDoneInNoTime(t *testing.T) {
 func TestAStoppedAttemptsLastFiguresReachItsCard(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		waiting, attempt := d.start(building(numbered(1)), "laptop")
-		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: waiting.ID, RetireFrom: board.Running}))
+		d.OK(d.commit(board.Decision{Card: numbered(1), Retire: waiting.ID, RetireFrom: board.Running}))
 		used := job.Usage{Seconds: 9, CostUSD: 4, Tokens: 100}
-		d.ok(d.SettleUsage(d.Context(), attempt, used))
+		d.OK(d.SettleUsage(d.Context(), attempt, used))
 		stored, err := d.LoadCard(d.Context(), waiting.Card)
-		d.ok(err)
+		d.OK(err)
 		if len(stored.Requests) != 1 || *stored.Requests[0].Late != (board.Charge{Job: waiting.ID, Usage: used}) {
 			d.Errorf("the requests are %+v", stored.Requests)
 		}

@@ -30,7 +30,7 @@ func (d *desk) put(number int, lane board.Lane, status board.Status) {
 	d.Helper()
 	card := numbered(number)
 	card.Title, card.Lane, card.Status = fmt.Sprint("Card ", number), lane, status
-	d.ok(d.commit(board.Decision{Card: card}))
+	d.OK(d.commit(board.Decision{Card: card}))
 }
 
 func named(number int) portfolio.Name { return portfolio.Ref{Repo: "acme/app", Number: number}.Name() }
@@ -40,17 +40,10 @@ func (d *desk) link(from, to portfolio.Name) error {
 	return err
 }
 
-func (d *desk) expect(what string, got any, want string) {
-	d.Helper()
-	if text := fmt.Sprint(got); text != want {
-		d.Errorf("%s:\n got %s\nwant %s", what, text, want)
-	}
-}
-
 func (d *desk) rollup(cards int) query.Rollup {
 	d.Helper()
 	rollup, err := d.queries().Rollup(d.Context(), operator, query.RollupQuery{Cards: cards})
-	d.ok(err)
+	d.OK(err)
 	return rollup
 }
 
@@ -68,22 +61,22 @@ func TestRollupShowsOnlyWhatCallsForAttention(t *testing.T) {
 				d.put(number, board.Ready, status)
 			}
 		}
-		d.ok(errors.Join(d.link(named(7), named(3)), d.link(named(3), named(1))))
+		d.OK(errors.Join(d.link(named(7), named(3)), d.link(named(3), named(1))))
 		for most, want := range map[int]string{9: "[5 4 1 3 7 2] 0", 3: "[5 4 1] 3", 1: "[5] 5"} {
 			only := d.rollup(most).Boards[0]
-			d.expect("the cards, and how many more", fmt.Sprint(numbersOf(only.Cards), only.More), want)
+			d.Expect("the cards, and how many more", fmt.Sprint(numbersOf(only.Cards), only.More), want)
 		}
 
 		d.put(1, board.InProgress, board.Status{})
 		d.clock.Add(int64(time.Hour))
 		merged := numbered(1)
 		merged.Lane, merged.Total.CostUSD = board.Done, 1.5
-		d.ok(errors.Join(d.commit(board.Decision{Card: merged}), d.commit(board.Decision{Card: merged})))
+		d.OK(errors.Join(d.commit(board.Decision{Card: merged}), d.commit(board.Decision{Card: merged})))
 		d.put(4, board.Cancelled, board.Status{})
 		rollup := d.rollup(9)
-		d.expect("the totals", rollup.Totals, "{{0 5 0 0 1 1} 0 1 3}")
-		d.expect("the flow", rollup.Flow, "{1 3600 1.5}")
-		d.expect("the critical path", rollup.CriticalPath, "[acme/app#3 acme/app#7]")
+		d.Expect("the totals", rollup.Totals, "{{0 5 0 0 1 1} 0 1 3}")
+		d.Expect("the flow", rollup.Flow, "{1 3600 1.5}")
+		d.Expect("the critical path", rollup.CriticalPath, "[acme/app#3 acme/app#7]")
 	})
 }
 
@@ -92,14 +85,14 @@ func TestPlanDescribesBothEndsOfEveryEdge(t *testing.T) {
 		for i, lane := range []board.Lane{board.Ready, board.Backlog, board.InReview, board.Done} {
 			d.put(i+1, lane, board.Status{})
 		}
-		d.ok(errors.Join(d.link(named(1), named(2)), d.link(named(1), named(3)), d.link(named(2), named(3)), d.link(named(2), named(4)), d.link(named(2), named(5))))
+		d.OK(errors.Join(d.link(named(1), named(2)), d.link(named(1), named(3)), d.link(named(2), named(3)), d.link(named(2), named(4)), d.link(named(2), named(5))))
 		plan, err := d.queries().Plan(d.Context(), operator, query.PlanQuery{})
-		d.ok(err)
+		d.OK(err)
 		var cards []string
 		for _, card := range plan.Cards {
 			cards = append(cards, fmt.Sprint(card.Title, ":", card.Lane))
 		}
-		d.expect("the cards", cards, "[Card 1:ready Card 2:backlog Card 3:in_review Card 4:done :]")
+		d.Expect("the cards", cards, "[Card 1:ready Card 2:backlog Card 3:in_review Card 4:done :]")
 	})
 }
 
@@ -108,18 +101,18 @@ func TestPagesOfABoardHaveEachCardOnce(t *testing.T) {
 		for number, title := range []string{"100% Größe", "100 größe", "a_b 100% GRÖßE", "other", "größe: 100%"} {
 			card := numbered(number + 1)
 			card.Title = title
-			d.ok(d.commit(board.Decision{Card: card}))
+			d.OK(d.commit(board.Decision{Card: card}))
 		}
 		for recent, want := range map[bool]string{false: "[1 3 5]", true: "[5 3 1]"} {
 			in := query.CardsQuery{Where: query.Where{Repo: " ACME/App"}, Lane: "Open", Text: "größe 100%", Recent: recent, Limit: 2}
 			var rows []query.Row
 			for more := true; more; more = in.After != "" {
 				page, err := d.queries().Cards(d.Context(), operator, in)
-				d.ok(err)
+				d.OK(err)
 				page = page.Abridge()
 				rows, in.After = append(rows, page.Cards...), page.Next
 			}
-			d.expect("the cards", numbersOf(rows), want)
+			d.Expect("the cards", numbersOf(rows), want)
 		}
 	})
 }
@@ -128,14 +121,14 @@ func TestCycleIsRefusedWithItsPath(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := numbered(2)
 		card.BlockerSnapshots = []board.BlockerSnapshot{{Key: numbered(3).Key, Origin: board.FromText, State: board.BlockerOpen}}
-		d.ok(errors.Join(d.commit(board.Decision{Card: card}), d.link(named(1), named(2))))
+		d.OK(errors.Join(d.commit(board.Decision{Card: card}), d.link(named(1), named(2))))
 		refusal, _ := errors.AsType[*query.Error](d.link(named(3), named(1)))
 		if refusal == nil || refusal.Fault != query.Conflict {
 			d.Fatalf("a cycle through an issue's text got %v", refusal)
 		}
-		d.expect("the cycle", refusal.Path, "[acme/app#3 acme/app#1 acme/app#2 acme/app#3]")
+		d.Expect("the cycle", refusal.Path, "[acme/app#3 acme/app#1 acme/app#2 acme/app#3]")
 		_, err := d.useCases().Unlink(d.Context(), operator, commands.Pair{From: named(1), To: named(2)})
-		d.ok(errors.Join(err, d.link(named(3), named(1))))
+		d.OK(errors.Join(err, d.link(named(3), named(1))))
 
 		ring := make([]error, 8)
 		var linkers sync.WaitGroup
@@ -159,27 +152,27 @@ func TestPlannedCardIsOneWhoeverAsksAndKeepsItsLinks(t *testing.T) {
 		}
 		var askers sync.WaitGroup
 		for range 6 {
-			askers.Go(func() { d.expect("a retry", dispatch(), "acme/app@k planned <nil>") })
+			askers.Go(func() { d.Expect("a retry", dispatch(), "acme/app@k planned <nil>") })
 		}
 		askers.Wait()
-		d.ok(d.link(named(2), "acme/app@k"))
+		d.OK(d.link(named(2), "acme/app@k"))
 		edges := func() []portfolio.Edge {
 			plan, err := d.queries().Plan(d.Context(), operator, query.PlanQuery{})
-			d.ok(err)
+			d.OK(err)
 			return plan.Edges
 		}
-		d.expect("the plan", edges(), "[{acme/app@k acme/app#1 blocking link} {acme/app#2 acme/app@k blocking link}]")
+		d.Expect("the plan", edges(), "[{acme/app@k acme/app#1 blocking link} {acme/app#2 acme/app@k blocking link}]")
 
 		filing, err := d.FindFiling(d.Context(), 1, "k")
-		d.ok(err)
+		d.OK(err)
 		slow := d.lease(due.Filing(filing.Place))
 		_, err = d.useCases().Unlink(d.Context(), operator, commands.Pair{From: "acme/app@k", To: named(1)})
 		wanted, sendErr := d.SendFiling(d.Context(), slow)
-		if d.ok(errors.Join(err, sendErr)); wanted {
+		if d.OK(errors.Join(err, sendErr)); wanted {
 			d.Error("a card that has lost its last link is still to be created")
 		}
-		d.expect("the plan without it", edges(), "[{acme/app#2 acme/app@k dangling link}]")
-		d.expect("planning it again", dispatch(), "acme/app@k planned <nil>")
+		d.Expect("the plan without it", edges(), "[{acme/app#2 acme/app@k dangling link}]")
+		d.Expect("planning it again", dispatch(), "acme/app@k planned <nil>")
 
 		d.clock.Add(int64(2 * time.Minute))
 		lease := d.lease(due.Filing(filing.Place))
@@ -187,16 +180,16 @@ func TestPlannedCardIsOneWhoeverAsksAndKeepsItsLinks(t *testing.T) {
 			d.Errorf("a pass that was taken over got %v", err)
 		}
 		d.put(1, board.Done, board.Status{})
-		d.ok(d.FinishFiling(d.Context(), lease, *filing, 7))
+		d.OK(d.FinishFiling(d.Context(), lease, *filing, 7))
 		d.put(7, board.Ready, board.Status{})
 		if wanted, err := d.SendFiling(d.Context(), lease); wanted || err != nil {
 			d.Errorf("the issue is to be created a second time: %v", err)
 		}
-		d.expect("the plan with its issue", edges(), "[{acme/app#2 acme/app#7 blocking link} {acme/app#7 acme/app#1 satisfied link}]")
-		d.expect("the critical path", d.rollup(0).CriticalPath, "[acme/app#7 acme/app#2]")
-		d.expect("a late retry", dispatch(), "acme/app#7 created <nil>")
+		d.Expect("the plan with its issue", edges(), "[{acme/app#2 acme/app#7 blocking link} {acme/app#7 acme/app#1 satisfied link}]")
+		d.Expect("the critical path", d.rollup(0).CriticalPath, "[acme/app#7 acme/app#2]")
+		d.Expect("a late retry", dispatch(), "acme/app#7 created <nil>")
 		in.Title = "Other work"
-		d.expect("the key, used again", dispatch(), fmt.Sprint("  ", commands.ErrNameTaken))
+		d.Expect("the key, used again", dispatch(), fmt.Sprint("  ", commands.ErrNameTaken))
 	})
 }
 
@@ -204,15 +197,15 @@ func TestDiffGoesOnFromEachConsumersCursor(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := numbered(1)
 		card.Kind = board.Feature
-		d.ok(d.commit(board.Decision{Card: card, Events: []board.Event{
+		d.OK(d.commit(board.Decision{Card: card, Events: []board.Event{
 			{Type: board.EventCreated}, {Type: board.EventMoved, Detail: "ready"}, {Type: board.EventFailed}, {Type: board.EventBlocked},
 			{Type: board.EventUnblocked}, {Type: board.EventQueued}, {Type: board.EventMoved, Detail: "done"},
 		}}))
 		read := func(caller access.Caller, consumer string) (told []any) {
 			diff, err := d.queries().Diff(d.Context(), caller, query.DiffQuery{Consumer: consumer, Limit: 3})
-			d.ok(err)
+			d.OK(err)
 			_, err = d.useCases().SaveCursor(d.Context(), caller, commands.ConsumerCursor{Consumer: consumer, Cursor: diff.Cursor})
-			d.ok(err)
+			d.OK(err)
 			for _, change := range diff.Events {
 				told = append(told, change.Type)
 			}
@@ -220,10 +213,10 @@ func TestDiffGoesOnFromEachConsumersCursor(t *testing.T) {
 		}
 		const start = "[new coder-failed blocked true]"
 		for _, want := range []string{start, "[unblocked merged false]", "[false]"} {
-			d.expect("the diff", read(operator, "standup"), want)
+			d.Expect("the diff", read(operator, "standup"), want)
 		}
-		d.expect("another consumer's", read(operator, "weekly"), start)
-		d.expect("another token's", read(access.Token{Name: "other", Role: access.RoleRead, Scope: access.Everywhere()}.Caller(), "standup"), start)
+		d.Expect("another consumer's", read(operator, "weekly"), start)
+		d.Expect("another token's", read(access.Token{Name: "other", Role: access.RoleRead, Scope: access.Everywhere()}.Caller(), "standup"), start)
 	})
 }
 
@@ -273,9 +266,9 @@ func TestWatchMissesNothingWhenCommitsOvertakeEachOther(t *testing.T) {
 				return nil
 			})
 			if !errors.Is(err, errHangUp) {
-				d.ok(err)
+				d.OK(err)
 			}
 		}
-		d.expect("each card's events", told, "map[acme/app#1:012345 acme/app#2:012345 acme/app#3:012345 acme/app#4:012345]")
+		d.Expect("each card's events", told, "map[acme/app#1:012345 acme/app#2:012345 acme/app#3:012345 acme/app#4:012345]")
 	})
 }

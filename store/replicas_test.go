@@ -49,7 +49,7 @@ func TestOneReplicaWakesAnotherAlsoAfterACrash(t *testing.T) {
 	offerJob := func(number int) {
 		awaitWake(t, "the waiter listens", connected)
 		offered := waiter.JobsOffered()
-		maker.ok(maker.commit(building(numbered(number))))
+		maker.OK(maker.commit(building(numbered(number))))
 		awaitWake(t, "the waiter hears of the job", offered)
 	}
 	offerJob(1)
@@ -62,9 +62,9 @@ func TestOneReplicaWakesAnotherAlsoAfterACrash(t *testing.T) {
 func TestWorkersTogetherKeepToAnInstallationsShare(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		for number := range 20 {
-			d.ok(d.MarkDue(d.Context(), due.Card(numbered(number+1).Key)))
+			d.OK(d.MarkDue(d.Context(), due.Card(numbered(number+1).Key)))
 		}
-		d.ok(d.MarkDue(d.Context(), due.Installation(2)))
+		d.OK(d.MarkDue(d.Context(), due.Installation(2)))
 		for range 10 {
 			d.clock.Add(int64(time.Hour)) // The last round's leases lapse.
 			var workers sync.WaitGroup
@@ -90,7 +90,7 @@ func TestAlarmsDoNotMultiply(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		var ordered []time.Duration
 		set := func() {
-			d.ok(d.SetAlarm(d.Context(), func(_ context.Context, at time.Time) error {
+			d.OK(d.SetAlarm(d.Context(), func(_ context.Context, at time.Time) error {
 				ordered = append(ordered, at.Sub(d.now()))
 				return nil
 			}))
@@ -98,14 +98,14 @@ func TestAlarmsDoNotMultiply(t *testing.T) {
 		d.clock.Add(int64(time.Hour))
 		d.take(due.Installation(9)) // This clears all that is due.
 		set()
-		d.ok(d.ReleaseDue(d.Context(), d.lease(due.App()), d.now().Add(time.Hour), 0))
+		d.OK(d.ReleaseDue(d.Context(), d.lease(due.App()), d.now().Add(time.Hour), 0))
 		down := errors.New("the queue is down")
 		if err := d.SetAlarm(d.Context(), func(context.Context, time.Time) error { return down }); !errors.Is(err, down) {
 			d.Errorf("a failed order gave %v", err)
 		}
 		set()
 		set()
-		d.ok(d.MarkDue(d.Context(), due.Installation(1)))
+		d.OK(d.MarkDue(d.Context(), due.Installation(1)))
 		set()
 		set()
 		d.clock.Add(int64(time.Second))

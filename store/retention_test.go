@@ -22,10 +22,10 @@ func TestRetention(t *testing.T) {
 			start.Events = []board.Event{{Type: board.EventCreated, At: d.now()}}
 			_, attempt := d.start(start, "box")
 			attempts = append(attempts, attempt)
-			d.ok(d.AppendTranscript(d.Context(), attempt, job.Transcript{Entries: []job.Entry{{Text: "Hello"}}}))
-			d.ok(d.AddExhibit(d.Context(), attempt, job.Exhibit{Digest: "a", Type: job.PlainText, Content: []byte("Hello")}))
+			d.OK(d.AppendTranscript(d.Context(), attempt, job.Transcript{Entries: []job.Entry{{Text: "Hello"}}}))
+			d.OK(d.AddExhibit(d.Context(), attempt, job.Exhibit{Digest: "a", Type: job.PlainText, Content: []byte("Hello")}))
 		}
-		d.ok(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job, RetireFrom: board.Running}))
+		d.OK(d.commit(board.Decision{Card: numbered(1), Retire: attempts[0].Job, RetireFrom: board.Running}))
 
 		keeper := retention.Keeper{Store: d.Store, Periods: retention.Periods{History: 10, Transcripts: 2}, Now: d.now}
 		expectAfter := func(days int64, want [2][3]int) {
@@ -34,14 +34,14 @@ func TestRetention(t *testing.T) {
 			for again := d.now(); !again.After(d.now()); {
 				var err error
 				again, err = keeper.Pass(d.Context(), due.Lease{})
-				d.ok(err)
+				d.OK(err)
 			}
 			for i, attempt := range attempts {
 				entries, err1 := d.Transcript(d.Context(), attempt, 0)
 				runs, err2 := d.Runs(d.Context(), numbered(i+1).Key)
 				events, err3 := d.History(d.Context(), numbered(i+1).Key, 9)
 				exhibits, err4 := d.Exhibits(d.Context(), numbered(i+1).Key)
-				d.ok(errors.Join(err1, err2, err3, err4))
+				d.OK(errors.Join(err1, err2, err3, err4))
 				if len(exhibits) != len(entries) {
 					d.Errorf("card %d has %d exhibits, and %d entries", i+1, len(exhibits), len(entries))
 				}

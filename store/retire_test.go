@@ -17,10 +17,10 @@ func TestAJobThatHasMovedOnIsNotRetired(t *testing.T) {
 			return d.commit(board.Decision{Card: numbered(1), Retire: attempt.Job, RetireFrom: from})
 		}
 		claimed := retire(board.Queued)
-		d.ok(d.Report(d.Context(), attempt, job.Result{}, d.now()))
+		d.OK(d.Report(d.Context(), attempt, job.Result{}, d.now()))
 		if reported := retire(board.Running); !errors.Is(claimed, reconcile.ErrJobMoved) || !errors.Is(reported, reconcile.ErrJobMoved) {
 			d.Errorf("retiring a job gives %v after its claim, and %v after its report", claimed, reported)
 		}
-		d.ok(retire(board.Reported))
+		d.OK(retire(board.Reported))
 	})
 }

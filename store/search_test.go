@@ -19,7 +19,7 @@ func TestSearchFindsACardAsPeopleNameIt(t *testing.T) {
 			{Key: numbered(57).Key, Lane: board.Ready, Title: "Read axb in C"},
 			{Key: numbered(58).Key, Lane: board.Backlog, Title: "Follow up on #57 and globex/lib#5"},
 		} {
-			d.ok(d.commit(board.Decision{Card: card}))
+			d.OK(d.commit(board.Decision{Card: card}))
 		}
 		var most strings.Builder
 		for letter := range query.MaxSearch / 2 {
@@ -62,21 +62,21 @@ func TestSearchFindsACardAsPeopleNameIt(t *testing.T) {
 			most.String():                                          "[]",
 		} {
 			page, err := d.queries().Cards(d.Context(), operator, query.CardsQuery{Text: search})
-			d.ok(err)
-			d.expect(search, numbersOf(page.Cards), want)
+			d.OK(err)
+			d.Expect(search, numbersOf(page.Cards), want)
 		}
 
 		_, err := d.queries().Cards(d.Context(), operator, query.CardsQuery{Text: most.String() + "x"})
-		d.expect("a longer text", err, "text takes up to 600 characters")
+		d.Expect("a longer text", err, "text takes up to 600 characters")
 
 		for search, want := range map[string]string{"": "[backlog ready in_progress in_review done]", "read": "[ready cancelled]"} {
 			columns, err := d.queries().Columns(d.Context(), operator, query.CardsQuery{Text: search})
-			d.ok(err)
+			d.OK(err)
 			var lanes []board.Lane
 			for _, column := range columns {
 				lanes = append(lanes, column.Lane)
 			}
-			d.expect("the lanes for "+search, lanes, want)
+			d.Expect("the lanes for "+search, lanes, want)
 		}
 	})
 }
@@ -93,12 +93,12 @@ func TestNoNeedCrowdsOutAnother(t *testing.T) {
 		expect := func(want string, in query.CardsQuery, listed ...query.NeedGroup) map[query.NeedGroup]query.NeedPage {
 			d.Helper()
 			pages, err := d.queries().Needs(d.Context(), operator, in, listed...)
-			d.ok(err)
+			d.OK(err)
 			var got []string
 			for _, need := range every {
 				got = append(got, fmt.Sprint(numbersOf(pages[need].Cards), " of ", pages[need].Total))
 			}
-			d.expect("the needs", strings.Join(got, ", "), want)
+			d.Expect("the needs", strings.Join(got, ", "), want)
 			return pages
 		}
 		first := expect("[2] of 1, [6 5] of 3, [1] of 1", query.CardsQuery{Recent: true, Limit: 2}, every...)

@@ -46,27 +46,27 @@ func TestAFormSentToSeveralReplicasRunsOnce(t *testing.T) {
 			}
 			return action(ctx)
 		})
-		d.ok(err)
+		d.OK(err)
 		repeats.Wait()
-		d.expect("the runs", runs.Load(), "1")
+		d.Expect("the runs", runs.Load(), "1")
 
 		stored, err := d.SubmissionAnswer(t.Context(), access.HashOf(form.Key))
-		if d.ok(err); len(stored) == 0 || bytes.Contains(stored, []byte("secret")) {
+		if d.OK(err); len(stored) == 0 || bytes.Contains(stored, []byte("secret")) {
 			t.Errorf("the store has the answer %q", stored)
 		}
 
 		for _, other := range []session.Submission{d.submission("other cookie", "form"), d.submission("cookie", "other form")} {
 			_, err := replicas[0].Once(t.Context(), other, action)
-			d.ok(err)
+			d.OK(err)
 		}
-		d.expect("the runs with two other submissions", runs.Load(), "3")
+		d.Expect("the runs with two other submissions", runs.Load(), "3")
 
 		d.clock.Add(int64(time.Hour))
 		_, err = replicas[0].Once(t.Context(), d.submission("cookie", "later"), action)
-		d.ok(err)
+		d.OK(err)
 		stored, err = d.SubmissionAnswer(t.Context(), access.HashOf(form.Key))
-		d.ok(err)
-		d.expect("the answer once its session is over", stored, "[]")
+		d.OK(err)
+		d.Expect("the answer once its session is over", stored, "[]")
 	})
 }
 
@@ -80,7 +80,7 @@ func TestAFormOutlivesAFailureAndACrash(t *testing.T) {
 		}
 
 		_, err := sessions.Once(d.Context(), form, func(context.Context) ([]byte, error) { return nil, errors.New("down") })
-		d.expect("the failure", err, "down")
+		d.Expect("the failure", err, "down")
 
 		var crash sync.WaitGroup
 		crash.Go(func() {
@@ -91,15 +91,15 @@ func TestAFormOutlivesAFailureAndACrash(t *testing.T) {
 		})
 		crash.Wait()
 		before, err := d.Tokens(d.Context())
-		d.ok(err)
+		d.OK(err)
 		d.clock.Add(int64(time.Minute))
 
 		secret, err := sessions.Once(d.Context(), form, createToken)
-		d.ok(err)
+		d.OK(err)
 		token, err := d.Token(d.Context(), access.HashOf(string(secret)))
-		d.ok(err)
+		d.OK(err)
 		after, err := d.Tokens(d.Context())
-		d.ok(err)
-		d.expect("the token, and how many there were and are", []any{token.Name, len(before), len(after)}, "[laptop 2 2]")
+		d.OK(err)
+		d.Expect("the token, and how many there were and are", []any{token.Name, len(before), len(after)}, "[laptop 2 2]")
 	})
 }

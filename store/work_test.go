@@ -19,7 +19,7 @@ import (
 
 // desk is a store with one repository, and a clock that the test moves.
 type desk struct {
-	*testing.T
+	testenv.Checker
 	*store.Store
 	clock atomic.Int64
 	token access.Token
@@ -31,43 +31,36 @@ func onBothDesks(t *testing.T, test func(*desk)) {
 }
 
 func newDesk(t *testing.T, url string) *desk {
-	d := &desk{T: t}
+	d := &desk{Checker: testenv.Checker{T: t}}
 	d.clock.Store(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixNano())
 	var err error
 	d.Store, err = store.Open(t.Context(), url, d.now)
-	d.ok(err)
-	t.Cleanup(func() { d.ok(d.Close()) })
+	d.OK(err)
+	t.Cleanup(func() { d.OK(d.Close()) })
 	d.token, _, err = access.NewToken("box", access.RoleRunner, access.Everywhere(), d.now())
-	d.ok(errors.Join(err, d.AddToken(t.Context(), d.token)))
+	d.OK(errors.Join(err, d.AddToken(t.Context(), d.token)))
 	lease := d.lease(due.Installation(1))
-	d.ok(d.SaveInstallation(t.Context(), lease, board.Installation{ID: 1, Standing: board.Active},
+	d.OK(d.SaveInstallation(t.Context(), lease, board.Installation{ID: 1, Standing: board.Active},
 		[]board.Repo{{ID: 1, Installation: 1, Name: "acme/app", Standing: board.Active}}))
-	d.ok(d.ReleaseDue(t.Context(), lease, time.Time{}, 0))
+	d.OK(d.ReleaseDue(t.Context(), lease, time.Time{}, 0))
 	return d
 }
 
 func (d *desk) now() time.Time { return time.Unix(0, d.clock.Load()) }
 
-func (d *desk) ok(err error) {
-	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
-}
-
 // take leases a subject if it is due, and clears what stands before it.
 func (d *desk) take(subject due.Subject) (due.Lease, bool) {
 	for {
 		lease, found, err := d.TakeDue(d.Context(), d.now().Add(time.Minute), 4)
-		if d.ok(err); !found || lease.Subject == subject {
+		if d.OK(err); !found || lease.Subject == subject {
 			return lease, found
 		}
-		d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+		d.OK(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
 	}
 }
 
 func (d *desk) lease(subject due.Subject) due.Lease {
-	d.ok(d.MarkDue(d.Context(), subject))
+	d.OK(d.MarkDue(d.Context(), subject))
 	lease, found := d.take(subject)
 	if !found {
 		d.Fatalf("%s is not due", subject)
@@ -90,7 +83,7 @@ func building(card board.Card) board.Decision {
 
 func (d *desk) waiting() (jobs []board.Job) {
 	for candidate, err := range d.Candidates(d.Context()) {
-		d.ok(err)
+		d.OK(err)
 		jobs = append(jobs, candidate.Job)
 	}
 	return jobs
@@ -108,10 +101,10 @@ func (d *desk) claim(waiting board.Job, runner string) (*dispatch.Attempt, error
 
 // start commits a decision with a job, and has a runner claim that.
 func (d *desk) start(decision board.Decision, runner string) (waiting board.Job, first job.Attempt) {
-	d.ok(d.commit(decision))
+	d.OK(d.commit(decision))
 	waiting = d.waiting()[0]
 	_, err := d.claim(waiting, runner)
-	d.ok(err)
+	d.OK(err)
 	return waiting, job.Attempt{Job: waiting.ID, Number: 1}
 }
 
@@ -119,12 +112,12 @@ func TestHintDuringAPassCausesAnother(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := due.Card(numbered(1).Key)
 		lease := d.lease(card)
-		d.ok(d.MarkDue(d.Context(), card))
+		d.OK(d.MarkDue(d.Context(), card))
 		if _, found := d.take(card); found {
 			d.Fatal("two passes at once")
 		}
 		for _, want := range []bool{true, false} {
-			d.ok(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
+			d.OK(d.ReleaseDue(d.Context(), lease, time.Time{}, 0))
 			var found bool
 			if lease, found = d.take(card); found != want {
 				d.Fatalf("due again is %v, want %v", found, want)
@@ -138,7 +131,7 @@ func TestPassCommitsOnlyUnderItsLease(t *testing.T) {
 		card := numbered(1)
 		slow := d.lease(due.Card(card.Key))
 		d.clock.Add(int64(2 * time.Minute))
-		d.ok(d.commit(board.Decision{Card: card}))
+		d.OK(d.commit(board.Decision{Card: card}))
 		if err := d.CommitCard(d.Context(), slow, building(card)); !errors.Is(err, due.ErrLeaseLost) || len(d.waiting()) > 0 {
 			d.Fatalf("a pass that was taken over got %v", err)
 		}
@@ -147,7 +140,7 @@ func TestPassCommitsOnlyUnderItsLease(t *testing.T) {
 
 func TestOneJobAtMost(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
-		d.ok(d.commit(building(numbered(1))))
+		d.OK(d.commit(building(numbered(1))))
 		if err := d.commit(building(numbered(1))); err == nil {
 			d.Error("a card got a second open job")
 		}
@@ -159,7 +152,7 @@ func TestClaimsGoByPriorityThenAgeAndHoldTheCap(t *testing.T) {
 		for number, priority := range []int{2, 2, 0, 4} {
 			card := numbered(number + 1)
 			card.Priority, card.OpenedAt = priority, d.now().Add(-time.Duration(number)*time.Hour)
-			d.ok(d.commit(building(card)))
+			d.OK(d.commit(building(card)))
 		}
 		var order []int
 		var claims sync.WaitGroup
@@ -188,13 +181,13 @@ func TestLapsedLeaseHoldsUntilAnotherClaims(t *testing.T) {
 		waiting, first := d.start(building(numbered(1)), "laptop")
 		lapse := func() {
 			d.clock.Add(int64(time.Hour))
-			d.ok(d.LapseLeases(d.Context(), 1, d.now()))
+			d.OK(d.LapseLeases(d.Context(), 1, d.now()))
 		}
 		lapse()
-		d.ok(d.Renew(d.Context(), first, d.now().Add(time.Minute), job.Usage{}))
+		d.OK(d.Renew(d.Context(), first, d.now().Add(time.Minute), job.Usage{}))
 		lapse()
 		waiting.Attempts = 1
-		d.ok(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		d.OK(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
 		if attempt, err := d.claim(waiting, "desktop"); err != nil || attempt == nil {
 			d.Fatalf("the second claim got %v and %v", attempt, err)
 		}
@@ -213,28 +206,28 @@ func TestUsageOfEachAttemptCountsOnce(t *testing.T) {
 		waiting, first := d.start(building(numbered(1)), "laptop")
 		lost, final := job.Usage{Seconds: 60, CostUSD: 2, Tokens: 500}, job.Usage{Seconds: 30, CostUSD: 1.5, Tokens: 70}
 		for _, used := range []job.Usage{{Seconds: 20}, lost, {Seconds: 40, CostUSD: 1}, {Seconds: 90}, {Seconds: 90, CostUSD: -1}} {
-			d.ok(d.Renew(d.Context(), first, d.now(), used))
+			d.OK(d.Renew(d.Context(), first, d.now(), used))
 		}
 		d.clock.Add(int64(time.Hour))
-		d.ok(d.LapseLeases(d.Context(), 1, d.now()))
+		d.OK(d.LapseLeases(d.Context(), 1, d.now()))
 		waiting.Attempts = 1
-		d.ok(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
+		d.OK(d.SaveWaitReasons(d.Context(), d.lease(due.Repository(1)), []board.Job{waiting}))
 		_, err := d.claim(waiting, "desktop")
-		d.ok(err)
+		d.OK(err)
 		second := job.Attempt{Job: first.Job, Number: 2}
-		d.ok(d.Renew(d.Context(), second, d.now(), job.Usage{Seconds: 10, CostUSD: 1}))
+		d.OK(d.Renew(d.Context(), second, d.now(), job.Usage{Seconds: 10, CostUSD: 1}))
 		running, err := d.LoadCard(d.Context(), waiting.Card)
-		if d.ok(err); running.Job.Unreported.CostUSD != 3 || running.Job.Superseded != lost {
+		if d.OK(err); running.Job.Unreported.CostUSD != 3 || running.Job.Superseded != lost {
 			d.Errorf("the running job is %+v", running.Job)
 		}
-		d.ok(d.Report(d.Context(), second, job.Result{Usage: final}, d.now()))
+		d.OK(d.Report(d.Context(), second, job.Result{Usage: final}, d.now()))
 
 		stored, err := d.LoadCard(d.Context(), waiting.Card)
-		if d.ok(err); stored.Job.Unreported != lost || stored.Job.Superseded != lost {
+		if d.OK(err); stored.Job.Unreported != lost || stored.Job.Superseded != lost {
 			d.Errorf("the job has %+v unreported and %+v superseded, want %+v", stored.Job.Unreported, stored.Job.Superseded, lost)
 		}
 		runs, err := d.Runs(d.Context(), waiting.Card)
-		if d.ok(err); len(runs) != 2 || runs[0].Usage != lost || runs[1].Usage != final {
+		if d.OK(err); len(runs) != 2 || runs[0].Usage != lost || runs[1].Usage != final {
 			d.Errorf("the attempts are %+v", runs)
 		}
 	})
@@ -244,9 +237,9 @@ func TestTextThatPostgreSQLRefusesIsKept(t *testing.T) {
 	onBothDesks(t, func(d *desk) {
 		card := numbered(1)
 		card.Title = "'); DROP TABLE cards; --\x00"
-		d.ok(d.commit(board.Decision{Card: card, Events: []board.Event{{Type: board.EventFailed, Detail: "a\x00b\xff"}}}))
+		d.OK(d.commit(board.Decision{Card: card, Events: []board.Event{{Type: board.EventFailed, Detail: "a\x00b\xff"}}}))
 		stored, err := d.LoadCard(d.Context(), card.Key)
-		if d.ok(err); stored.Card.Title != card.Title {
+		if d.OK(err); stored.Card.Title != card.Title {
 			d.Errorf("the title is %q", stored.Card.Title)
 		}
 	})
