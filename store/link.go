@@ -125,7 +125,8 @@ func (t *tx) addLink(ctx context.Context, from board.Key, on commands.LinkTarget
 	return t.linkChanged(ctx, link.From, board.Event{Type: board.EventLinked, By: by}, on.Name)
 }
 
-// noteIfDropped tells a new link that its planned blocker has failed or was withdrawn, since no pass looks at one.
+// noteIfDropped tells a new link that its planned blocker has failed or was withdrawn.
+// No later pass would, because none looks at such a blocker.
 func (t *tx) noteIfDropped(ctx context.Context, place board.Key) error {
 	return t.resight(ctx, board.BlockerDropped, `on_repo_id = $2 AND on_number = $3 AND (
 		SELECT state FROM filings WHERE id = $4 UNION ALL SELECT state FROM outbox WHERE id = $4) IN ('failed', 'withdrawn')`,

@@ -80,7 +80,8 @@ func (t *tx) setOutage(ctx context.Context, lease due.Lease, name string, outage
 	if err := t.exec(ctx, `UPDATE remotes SET problem = $2 WHERE id = $1`, lease.ID, storable(string(outage))); err != nil {
 		return false, err
 	}
-	// Whoever adds a remote learns whether it answers. If it does not, they cannot learn that it refuses the token.
+	// Whoever adds a remote is told whether it answers, so that is no news. A refused token is,
+	// since the remote may have been down when it was added.
 	if outage.Event() == was.outage.Event() || !was.seen && outage != query.TokenRefused {
 		return true, nil
 	}

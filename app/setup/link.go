@@ -70,7 +70,7 @@ func (f *Flow) Open(ctx context.Context, secret string) (string, error) {
 	})
 }
 
-// OpenOnce is Open for a service that has no start. It never renews a link, or using one would keep it alive.
+// OpenOnce is Open for Lambda, which opens the link when it is used. It never renews one, or each use would prolong it.
 func (f *Flow) OpenOnce(ctx context.Context, secret string) error {
 	links, err := f.Store.SetupLinks(ctx)
 	if err != nil || includes(links, secret) {

@@ -45,7 +45,7 @@ func formOf(r *http.Request) string {
 	return address(r.URL.EscapedPath(), r.Form)
 }
 
-// submissionOf derives from a name what only the visitor's browser can.
+// submissionOf joins a name with the session's secret, so that only this browser can get the answer.
 func (c *Console) submissionOf(v visit, name string) session.Submission {
 	return session.NewSubmission(c.sessionSecret(v.Request), name, v.ExpiresAt)
 }

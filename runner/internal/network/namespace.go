@@ -167,19 +167,21 @@ func (ns *namespace) listen(address netip.AddrPort) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return promptListener{listener.(*net.TCPListener)}, nil
+	return freeingListener{listener.(*net.TCPListener)}, nil
 }
 
-// promptListener frees its port as it closes. A plain one keeps it while any child of the runner
-// is between fork and exec, since that has a copy, and the next command could not listen there.
-type promptListener struct{ *net.TCPListener }
+// freeingListener frees its port as it closes. Between fork and exec, each child of the runner has
+// a copy of the socket. That would keep the port taken, so the socket is shut down first.
+type freeingListener struct{ *net.TCPListener }
 
-func (l promptListener) Close() error {
+func (l freeingListener) Close() error {
 	raw, err := l.SyscallConn()
 	if err != nil {
 		return err
 	}
-	err = raw.Control(func(socket uintptr) { _ = syscall.Shutdown(int(socket), syscall.SHUT_RDWR) }) // Closing is all that is left to try.
+	err = raw.Control(func(socket uintptr) {
+		_ = syscall.Shutdown(int(socket), syscall.SHUT_RDWR) // If this fails, the port is freed a little later.
+	})
 	return errors.Join(err, l.TCPListener.Close())
 }
 
